@@ -46,6 +46,7 @@ libclrig_driver_la_SOURCES = \
 	driver/three-call/driver.c \
 	driver/three-call/firmware.c driver/three-call/firmware.h \
 	driver/three-call/lane.c driver/three-call/lane.h \
+	driver/three-call/latch.h \
 	driver/three-call/loan.c driver/three-call/loan.h \
 	driver/three-call/pinned.c driver/three-call/pinned.h \
 	driver/three-call/plain.c driver/three-call/plain.h \

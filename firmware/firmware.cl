@@ -60,16 +60,18 @@ kernel void firmware(global int *input1, global int *input2, global int *output,
 #ifdef FIRMWARE_BATCH
 /*
  * Many requests in one launch, all in one buffer. Each is padded with zeros to whole work-groups,
- * and each work-group has its own pair of weights and its own status word. The block starts with
- * those words, and the other arguments are indices into it. The results replace the first input.
+ * and each work-group has its own status word and three parameters: the weights, and where its
+ * second input is. That and the first arguments are indices into the block. The results replace
+ * the values, which are the first input.
  */
-kernel void firmware_batch(const uint values, const uint input2, const uint weights, global int *block)
+kernel void firmware_batch(const uint status, const uint params, const uint values, global int *block)
 {
-	size_t i = get_global_id(0), group = get_group_id(0);
-	global const int *w = block + weights + 2 * group;
+	size_t i = get_local_id(0), group = get_group_id(0);
+	global const int *mine = block + params + 3 * group, *b = block + mine[2];
+	global int *a = block + values + group * get_local_size(0), *word = block + status + group;
 
-	block[values + i] = compute(block[values + i], block[input2 + i], w[0], w[1], &block[group]);
-	if (get_local_id(0) == 0)
-		answer(&block[group]);
+	a[i] = compute(a[i], b[i], mine[0], mine[1], word);
+	if (i == 0)
+		answer(word);
 }
 #endif

@@ -2,55 +2,89 @@
 
 #include "driver/three-call/batch.h"
 
-#define MAX_GROUPS 4096
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#define MAX_YIELDS 8
+
+struct batch *batch_new(size_t room)
+{
+	struct batch *batch = calloc(1, sizeof(*batch));
+
+	if (!batch)
+		return NULL;
+	batch->room = room;
+	latch_init(&batch->prepared);
+	latch_init(&batch->served);
+	sem_init(&batch->packed, 0, 0);
+	return batch;
+}
+
+void batch_free(struct batch *batch)
+{
+	sem_destroy(&batch->packed);
+	latch_destroy(&batch->served);
+	latch_destroy(&batch->prepared);
+	free(batch);
+}
 
 bool batch_add(struct batch *batch, const struct firmware *firmware, struct request *request)
 {
 	size_t n_groups = batch->n_groups + firmware_count_groups(firmware, request->count);
 
-	if (n_groups > MAX_GROUPS)
+	if (n_groups > batch->room)
 		return false;
-	request->next = batch->first;
-	*batch = (struct batch){request, n_groups};
+	request->group = batch->n_groups;
+	batch->n_groups = n_groups;
+	batch->n_requests++;
 	return true;
 }
 
-static void pack(const struct batch *batch, struct block *block)
+void batch_prepare(struct batch *batch, struct block *block)
 {
-	size_t group = 0;
-
-	for (const struct request *request = batch->first; request; request = request->next) {
-		block_put(block, group, request);
-		group += firmware_count_groups(block->firmware, request->count);
-	}
+	batch->block = block;
+	batch->rc = block_begin(block, batch->room);
+	latch_open(&batch->prepared);
 }
 
-static void unpack(const struct batch *batch, const struct block *block)
+void batch_pack(struct batch *batch, const struct request *request)
 {
-	size_t group = 0;
-
-	for (struct request *request = batch->first; request; request = request->next) {
-		request_answer(request, 0, block_get(block, group, request));
-		group += firmware_count_groups(block->firmware, request->count);
-	}
+	latch_wait(&batch->prepared);
+	if (batch->rc == 0)
+		block_put(batch->block, request);
+	sem_post(&batch->packed);
 }
 
-void batch_serve(const struct batch *batch, struct block *block)
+void batch_launch(struct batch *batch)
 {
-	bool is_alone = !batch->first->next;
-	int rc = block_begin(block, batch->n_groups);
-
-	if (rc == 0) {
-		pack(batch, block);
-		rc = block_start(block);
+	for (size_t i = 0; i < batch->n_requests; i++) {
+		while (sem_wait(&batch->packed) != 0 && errno == EINTR)
+			continue;
 	}
+	batch->n_unfinished = batch->n_requests;
+	if (batch->rc == 0)
+		batch->rc = block_start(batch->block, batch->n_groups);
 	/* In a crowd, other callers have a better use for the core. */
-	if (rc == 0 && is_alone)
-		lane_spin(&block->lane);
-	if (rc == 0)
-		rc = block_wait(block);
-	if (rc == 0)
-		unpack(batch, block);
-	else if (is_alone)
-		request_answer(batch->first, rc, STATUS_BUSY);
+	if (batch->rc == 0 && batch->n_requests == 1)
+		lane_spin(&batch->block->lane);
+	if (batch->rc == 0)
+		batch->rc = block_wait(batch->block);
+}
+
+void batch_announce(struct batch *batch)
+{
+	latch_open(&batch->served);
+}
+
+bool batch_finish(struct batch *batch, struct request *request)
+{
+	for (int i = 0; batch->yields_since && i < MAX_YIELDS && !batch->served.is_open; i++)
+		sched_yield();
+	latch_wait(&batch->served);
+	if (batch->rc == 0)
+		request_answer(request, 0, block_get(batch->block, request));
+	else if (batch->n_requests == 1)
+		request_answer(request, batch->rc, STATUS_BUSY);
+	return --batch->n_unfinished == 0;
 }

@@ -12,10 +12,16 @@
 
 /* The kernel's arguments. The first three say where those arrays start, in words. */
 enum {
+	STATUS,
+	PARAMS,
 	VALUES,
-	INPUT2,
-	WEIGHTS,
 	BLOCK
+};
+
+/* Of one work-group, as the firmware reads them. */
+struct params {
+	cl_int w1, w2;
+	cl_uint input2; /* where its part starts, in words */
 };
 
 struct layout {
@@ -23,13 +29,14 @@ struct layout {
 	size_t size; /* in bytes */
 };
 
-static struct layout lay_out(const struct block *block, size_t n_groups)
+static struct layout lay_out(const struct block *block, size_t room)
 {
-	size_t values = roundup(n_groups, ALIGNMENT),
-	       count = n_groups * block->firmware->group_size;
+	size_t count = roundup(room * block->firmware->group_size, ALIGNMENT);
+	size_t status = count + room * sizeof(struct params) / sizeof(cl_int);
+	size_t values = roundup(status + room, ALIGNMENT);
 
-	return (struct layout){{values, values + count, values + 2 * count},
-			       (values + 2 * count + 2 * n_groups) * sizeof(cl_int)};
+	return (struct layout){{[PARAMS] = count, [STATUS] = status, [VALUES] = values},
+			       (values + count) * sizeof(cl_int)};
 }
 
 static int allocate_shared(struct block *block, cl_context context, size_t size)
@@ -103,11 +110,11 @@ static int grow(struct block *block, size_t n_groups)
 				: allocate_pinned(block, context, size);
 }
 
-int block_begin(struct block *block, size_t n_groups)
+int block_begin(struct block *block, size_t room)
 {
-	int rc = n_groups > block->capacity ? grow(block, n_groups) : 0;
+	int rc = room > block->capacity ? grow(block, room) : 0;
 
-	block->n_groups = n_groups;
+	block->room = room;
 	return check(block, rc);
 }
 
@@ -117,37 +124,44 @@ static void copy_padded(cl_int *to, const int *from, size_t count, size_t group_
 	memset(to + count, 0, (roundup(count, group_size) - count) * sizeof(*to));
 }
 
-void block_put(struct block *block, size_t group, const struct request *request)
+void block_put(const struct block *block, const struct request *request)
 {
-	struct layout layout = lay_out(block, block->n_groups);
-	size_t group_size = block->firmware->group_size;
-	size_t end = group + firmware_count_groups(block->firmware, request->count);
-	cl_int *part = block->words + group * group_size,
-	       *weights = block->words + layout.at[WEIGHTS];
+	struct layout layout = lay_out(block, block->room);
+	size_t size = block->firmware->group_size;
+	size_t n_groups = firmware_count_groups(block->firmware, request->count);
+	size_t values = layout.at[VALUES] + request->group * size;
+	size_t input2 = layout.at[PARAMS] - (request->group + n_groups) * size;
+	struct params *params =
+		(struct params *)(block->words + layout.at[PARAMS]) + request->group;
+	cl_int *status = block->words + layout.at[STATUS] + request->group;
 
-	copy_padded(part + layout.at[VALUES], request->input1, request->count, group_size);
-	copy_padded(part + layout.at[INPUT2], request->input2, request->count, group_size);
-	for (; group < end; group++) {
-		block->words[group] = STATUS_BUSY;
-		weights[2 * group] = request->w1;
-		weights[2 * group + 1] = request->w2;
+	copy_padded(block->words + values, request->input1, request->count, size);
+	copy_padded(block->words + input2, request->input2, request->count, size);
+	for (size_t i = 0; i < n_groups; i++) {
+		params[i] = (struct params){request->w1, request->w2, input2 + i * size};
+		status[i] = STATUS_BUSY;
 	}
 }
 
-int block_start(struct block *block)
+/* Words @p first up to @p end, between the host's side and the device's. */
+#define TRANSFER(block, function, first, end)                                      \
+	LANE_ENQUEUE(&(block)->lane, function, (block)->buffer, CL_FALSE,          \
+		     (first) * sizeof(cl_int), ((end) - (first)) * sizeof(cl_int), \
+		     (block)->words + (first))
+
+int block_start(struct block *block, size_t n_groups)
 {
-	struct layout layout = lay_out(block, block->n_groups);
+	struct layout layout = lay_out(block, block->room);
 	struct lane *lane = &block->lane;
+	size_t count = n_groups * block->firmware->group_size, end = layout.at[VALUES] + count;
 	int rc = lane_set_words(lane, 0, layout.at, BLOCK);
 
 	if (rc == 0 && !block->is_shared)
-		rc = LANE_ENQUEUE(lane, clEnqueueWriteBuffer, block->buffer, CL_FALSE, 0,
-				  layout.size, block->words);
+		rc = TRANSFER(block, clEnqueueWriteBuffer, layout.at[PARAMS] - count, end);
 	if (rc == 0)
-		rc = lane_launch(lane, block->n_groups);
+		rc = lane_launch(lane, n_groups);
 	if (rc == 0 && !block->is_shared)
-		rc = LANE_ENQUEUE(lane, clEnqueueReadBuffer, block->buffer, CL_FALSE, 0,
-				  layout.at[INPUT2] * sizeof(cl_int), block->words);
+		rc = TRANSFER(block, clEnqueueReadBuffer, layout.at[STATUS], end);
 	if (rc == 0)
 		rc = clFlush(lane->queue);
 	return check(block, rc);
@@ -171,14 +185,15 @@ static int merge_status(const cl_int *words, size_t count)
 	return status;
 }
 
-int block_get(const struct block *block, size_t group, const struct request *request)
+int block_get(const struct block *block, const struct request *request)
 {
-	const cl_int *values = block->words + lay_out(block, block->n_groups).at[VALUES];
-	int status = merge_status(&block->words[group],
+	struct layout layout = lay_out(block, block->room);
+	const cl_int *values = block->words + layout.at[VALUES];
+	int status = merge_status(block->words + layout.at[STATUS] + request->group,
 				  firmware_count_groups(block->firmware, request->count));
 
 	if (status == 0)
-		memcpy(request->output, values + group * block->firmware->group_size,
+		memcpy(request->output, values + request->group * block->firmware->group_size,
 		       request->count * sizeof(cl_int));
 	return status;
 }

@@ -5,41 +5,25 @@
 #include "driver/three-call/batch.h"
 #include "util/clock.h"
 
-#include <sched.h>
-#include <stdatomic.h>
-#include <stdlib.h>
+/* In work-groups. Batches get twice the room whenever one fills up, until they have this much. */
+#define MAX_ROOM 4096
 
 /*
  * In a crowd, giving the core to the next caller is much cheaper than sleeping and being woken. But
  * any other work gets a whole time slice for each yield, which shows as a batch that took too long.
  */
-#define MAX_YIELDS 8
 #define YIELD_CAUTION 16
 #define MIN_CROWD 16
 #define CROWD_MEMORY 8 /* batches, roughly */
 #define PROMPT_NS 1000000
 #define PROMPT_NS_PER_CALLER 20000
 
-/* The callers of one batch. They sleep on one condition, so that one system call wakes them all. */
-struct party {
-	/* While the party is open, the combiner's lock guards these. */
-	struct batch batch;
-	size_t n_callers; /* the last to leave frees the party */
-
-	pthread_mutex_t lock;
-	pthread_cond_t served;
-	atomic_bool is_served;
-
-	bool yields;
-	uint64_t start;
-};
-
 void combiner_init(struct combiner *combiner, const struct firmware *firmware, bool is_shared)
 {
-	*combiner = (struct combiner){.firmware = firmware};
+	*combiner = (struct combiner){firmware, .room = BATCH_MAX_REQUEST_GROUPS};
 	pthread_mutex_init(&combiner->lock, NULL);
-	turnstile_init(&combiner->turnstile, combiner->blocks, COMBINER_BLOCKS,
-		       sizeof(struct block));
+	turnstile_init(&combiner->device, combiner, 1, 0);
+	turnstile_init(&combiner->stock, combiner->blocks, COMBINER_BLOCKS, sizeof(struct block));
 	for (size_t i = 0; i < COMBINER_BLOCKS; i++)
 		combiner->blocks[i] = (struct block){firmware, .is_shared = is_shared};
 }
@@ -48,55 +32,54 @@ void combiner_destroy(struct combiner *combiner)
 {
 	for (size_t i = 0; i < COMBINER_BLOCKS; i++)
 		block_clear(&combiner->blocks[i]);
-	turnstile_destroy(&combiner->turnstile);
+	turnstile_destroy(&combiner->stock);
+	turnstile_destroy(&combiner->device);
 	pthread_mutex_destroy(&combiner->lock);
 }
 
-static struct party *new_party(struct combiner *combiner, struct request *request)
+static struct batch *open_batch(struct combiner *combiner, struct request *request)
 {
-	struct party *party = calloc(1, sizeof(*party));
+	if (combiner->open)
+		combiner->room = MIN(2 * combiner->room, MAX_ROOM);
 
-	if (!party)
+	struct batch *batch = batch_new(combiner->room);
+	if (!batch)
 		return NULL;
-	pthread_mutex_init(&party->lock, NULL);
-	pthread_cond_init(&party->served, NULL);
-	batch_add(&party->batch, combiner->firmware, request);
-	party->yields = combiner->crowd >= MIN_CROWD && backoff_allows(&combiner->yielding);
-	party->start = party->yields ? clock_now() : 0;
-	return party;
+	batch_add(batch, combiner->firmware, request);
+	if (combiner->crowd >= MIN_CROWD && backoff_allows(&combiner->yielding))
+		batch->yields_since = clock_now();
+	return batch;
 }
 
 /* @return NULL when out of memory. */
-static struct party *join(struct combiner *combiner, struct request *request, bool *leads)
+static struct batch *join(struct combiner *combiner, struct request *request, bool *leads)
 {
 	pthread_mutex_lock(&combiner->lock);
-	*leads = !combiner->open || !batch_add(&combiner->open->batch, combiner->firmware, request);
+	*leads = !combiner->open || !batch_add(combiner->open, combiner->firmware, request);
 	if (*leads)
-		combiner->open = new_party(combiner, request);
+		combiner->open = open_batch(combiner, request);
 
-	struct party *party = combiner->open;
-	if (party)
-		party->n_callers++;
+	struct batch *batch = combiner->open;
 	pthread_mutex_unlock(&combiner->lock);
-	return party;
+	return batch;
 }
 
 /* @return whether it had filled up, which closed it already. */
-static bool close_party(struct combiner *combiner, const struct party *party)
+static bool close_batch(struct combiner *combiner, const struct batch *batch)
 {
 	pthread_mutex_lock(&combiner->lock);
-	bool is_full = combiner->open != party;
+	bool is_full = combiner->open != batch;
 	if (!is_full)
 		combiner->open = NULL;
 	combiner->crowd =
-		MAX(party->n_callers, combiner->crowd - howmany(combiner->crowd, CROWD_MEMORY));
+		MAX(batch->n_requests, combiner->crowd - howmany(combiner->crowd, CROWD_MEMORY));
 	pthread_mutex_unlock(&combiner->lock);
 	return is_full;
 }
 
-static void judge_yielding(struct combiner *combiner, const struct party *party)
+static void judge_yielding(struct combiner *combiner, const struct batch *batch)
 {
-	uint64_t took = clock_now() - party->start;
+	uint64_t took = clock_now() - batch->yields_since;
 
 	pthread_mutex_lock(&combiner->lock);
 	backoff_note(&combiner->yielding, took < PROMPT_NS + PROMPT_NS_PER_CALLER * combiner->crowd,
@@ -104,59 +87,43 @@ static void judge_yielding(struct combiner *combiner, const struct party *party)
 	pthread_mutex_unlock(&combiner->lock);
 }
 
-static void wake_all(struct party *party)
+static void lead(struct combiner *combiner, struct batch *batch)
 {
-	pthread_mutex_lock(&party->lock);
-	party->is_served = true;
-	pthread_mutex_unlock(&party->lock);
-	pthread_cond_broadcast(&party->served);
-}
+	void *turn = turnstile_enter(&combiner->device);
+	bool is_full = close_batch(combiner, batch);
 
-static void lead(struct combiner *combiner, struct party *party)
-{
-	struct block *block = turnstile_enter(&combiner->turnstile);
-	bool is_full = close_party(combiner, party);
+	batch_launch(batch);
+	if (batch->yields_since)
+		judge_yielding(combiner, batch);
 
-	batch_serve(&party->batch, block);
-	if (party->yields)
-		judge_yielding(combiner, party);
-
-	/* While batches have room, the next waits a little for callers that come straight back. */
-	if (is_full) {
-		turnstile_leave(&combiner->turnstile, block);
-		wake_all(party);
+	/*
+	 * A device of its own can work while callers are woken. One that shares the host's cores
+	 * gains nothing from that, so the next batch, if this had room, waits for those who come
+	 * straight back.
+	 */
+	if (is_full || !batch->block->is_shared) {
+		turnstile_leave(&combiner->device, turn);
+		batch_announce(batch);
 	} else {
-		wake_all(party);
-		turnstile_leave(&combiner->turnstile, block);
-	}
-}
-
-static void leave_when_served(struct party *party)
-{
-	for (int i = 0; party->yields && i < MAX_YIELDS && !party->is_served; i++)
-		sched_yield();
-	pthread_mutex_lock(&party->lock);
-	while (!party->is_served)
-		pthread_cond_wait(&party->served, &party->lock);
-
-	bool is_last = --party->n_callers == 0;
-	pthread_mutex_unlock(&party->lock);
-
-	if (is_last) {
-		pthread_cond_destroy(&party->served);
-		pthread_mutex_destroy(&party->lock);
-		free(party);
+		batch_announce(batch);
+		turnstile_leave(&combiner->device, turn);
 	}
 }
 
 void combiner_offer(struct combiner *combiner, struct request *request)
 {
 	bool leads;
-	struct party *party = join(combiner, request, &leads);
+	struct batch *batch = join(combiner, request, &leads);
 
-	if (!party)
+	if (!batch)
 		return;
 	if (leads)
-		lead(combiner, party);
-	leave_when_served(party);
+		batch_prepare(batch, turnstile_enter(&combiner->stock));
+	batch_pack(batch, request);
+	if (leads)
+		lead(combiner, batch);
+	if (batch_finish(batch, request)) {
+		turnstile_leave(&combiner->stock, batch->block);
+		batch_free(batch);
+	}
 }

@@ -1,6 +1,6 @@
 /*
  * Lets concurrent small requests share a launch. There is no thread of the driver's own: a caller
- * that finds no batch with room starts one and leads it, and others join until it gets a block.
+ * that finds no batch with room starts one and leads it, and others join until it gets the device.
  */
 #ifndef THREE_CALL_COMBINER_H
 #define THREE_CALL_COMBINER_H
@@ -8,23 +8,28 @@
 #include "driver/three-call/block.h"
 #include "driver/three-call/turnstile.h"
 
-/* One batch is packed, or its callers woken, while the device works on the other. */
-#define COMBINER_BLOCKS 2
+/* One is filled, one is on the device, and the rest wait for their last callers to come for
+ * results. */
+#define COMBINER_BLOCKS 8
 
 struct combiner {
 	const struct firmware *firmware;
-	pthread_mutex_t lock; /* guards the next three */
-	struct party *open;   /* the one that may be joined, or NULL */
+	pthread_mutex_t lock; /* guards the next four */
+	struct batch *open;   /* the one that may be joined, or NULL */
+	size_t room;	      /* of the next batch */
 	size_t crowd;	      /* the callers of recent batches */
 	struct backoff yielding;
-	struct turnstile turnstile;
+
+	/* It has one place: launches side by side contend in the runtime, and are smaller. */
+	struct turnstile device;
+	struct turnstile stock; /* of blocks */
 	struct block blocks[COMBINER_BLOCKS];
 };
 
 void combiner_init(struct combiner *combiner, const struct firmware *firmware, bool is_shared);
 void combiner_destroy(struct combiner *combiner);
 
-/* Thread-safe. The request may stay unanswered: see batch_serve(). */
+/* Thread-safe. The request may stay unanswered: see batch_finish(). */
 void combiner_offer(struct combiner *combiner, struct request *request);
 
 #endif

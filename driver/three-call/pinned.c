@@ -40,11 +40,12 @@ static void start_next(struct pipeline *pipeline)
 {
 	struct block *block = &pipeline->blocks[pipeline->started % PINNED_BLOCKS];
 	struct request chunk = get_chunk(pipeline, pipeline->started);
+	size_t n_groups = firmware_count_groups(block->firmware, chunk.count);
 
-	pipeline->rc = block_begin(block, firmware_count_groups(block->firmware, chunk.count));
+	pipeline->rc = block_begin(block, n_groups);
 	if (pipeline->rc == 0) {
-		block_put(block, 0, &chunk);
-		pipeline->rc = block_start(block);
+		block_put(block, &chunk);
+		pipeline->rc = block_start(block, n_groups);
 	}
 	pipeline->started += pipeline->rc == 0;
 }
@@ -59,7 +60,7 @@ static void finish_oldest(struct pipeline *pipeline)
 	if (is_well(pipeline))
 		pipeline->rc = rc;
 	if (is_well(pipeline))
-		pipeline->word = block_get(block, 0, &chunk);
+		pipeline->word = block_get(block, &chunk);
 }
 
 void pinned_serve(struct block blocks[PINNED_BLOCKS], size_t min_chunk, struct request *request)

@@ -16,8 +16,8 @@ struct request {
 	cl_int w1, w2;
 	int *output;
 
-	struct request *next; /* in its batch */
-	unsigned int tries;   /* that found the device busy */
+	size_t group;	    /* its first work-group, in a launch that it shares */
+	unsigned int tries; /* that found the device busy */
 	bool is_answered;
 	int status; /* once answered */
 };

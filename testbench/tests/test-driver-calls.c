@@ -240,6 +240,31 @@ START_TEST(concurrent_requests_share_launches)
 }
 END_TEST
 
+/* The most that a batch takes of one caller, and all that the first batches have room for. */
+#define LARGEST_SMALL_GROUPS 32
+
+static void make_largest_small_requests(unsigned int thread, void *context)
+{
+	struct crowd *crowd = context;
+
+	for (unsigned int i = 0; i < 4; i++)
+		crowd->surprises += request(crowd->ocl, 8192 - thread, rng_derive(thread, i)) != 0;
+}
+
+START_TEST(batches_that_fill_up_get_more_room)
+{
+	struct crowd crowd = {.ocl = start_on(_i ? "batch" : "auto")};
+
+	spy.dawdles = true;
+	for (int i = 0; i < 100 && spy.most_groups <= 4 * LARGEST_SMALL_GROUPS; i++)
+		ck_assert_ok(host_run(64, make_largest_small_requests, &crowd));
+	ck_assert_uint_eq(crowd.surprises, 0);
+	ck_assert_uint_gt(spy.most_groups, 4 * LARGEST_SMALL_GROUPS);
+	ck_assert_ok(request(crowd.ocl, 1, APART));
+	stop(crowd.ocl);
+}
+END_TEST
+
 static void make_large_request(unsigned int thread, void *context)
 {
 	struct crowd *crowd = context;
@@ -453,6 +478,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, a_path_can_be_forced);
 	tcase_add_test(tests, the_objects_fields_are_live_and_the_callers_to_use);
 	tcase_add_loop_test(tests, concurrent_requests_share_launches, 0, 2);
+	tcase_add_loop_test(tests, batches_that_fill_up_get_more_room, 0, 2);
 	tcase_add_loop_test(tests, a_crowd_holds_device_memory_for_sixteen_requests, 0, 2);
 	tcase_add_test(tests, threads_share_read_only_inputs_without_aliasing_buffers);
 	tcase_add_test(tests, r7_threads_make_the_first_driver_call_together);

@@ -9,6 +9,7 @@
 #define OUR_KERNEL "firmware"
 #define OUR_BATCH_KERNEL "firmware_batch" /* it has a word for each work-group */
 #define OUR_STATUS_ARG 3
+#define OUR_BATCH_INDEX_ARG 0 /* says where in that buffer the words start */
 #define LONGEST_PAUSE_NS 10000000
 
 struct words {
@@ -25,6 +26,17 @@ static size_t count_groups(const struct launch *launch)
 	size_t local = launch->has_local ? launch->local[0] : 0;
 
 	return local ? launch->global[0] / local : 1;
+}
+
+static bool skip_to_batch_words(const struct arg *arg, struct words *words)
+{
+	cl_uint index;
+
+	if (!arg || arg->kind == ARG_EMPTY || arg->size != sizeof(index))
+		return false;
+	memcpy(&index, arg->bytes, sizeof(index));
+	words->offset += index * sizeof(cl_int);
+	return true;
 }
 
 static bool find_words(const struct command *command, struct words *words)
@@ -54,7 +66,9 @@ static bool find_words(const struct command *command, struct words *words)
 		memcpy(&pointer, arg->bytes, sizeof(pointer));
 		words->offset = (size_t)(pointer - words->mem->host_ptr);
 	}
-	return words->count <= (words->mem->size - words->offset) / sizeof(cl_int);
+	if (is_batch && !skip_to_batch_words(launch->args[OUR_BATCH_INDEX_ARG], words))
+		return false;
+	return words->offset + words->count * sizeof(cl_int) <= words->mem->size;
 }
 
 bool status_word_is_in(const struct command *command)
