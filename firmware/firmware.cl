@@ -70,6 +70,8 @@ kernel void firmware_batch(const uint status, const uint params, const uint valu
 	global const int *mine = block + params + 3 * group, *b = block + mine[2];
 	global int *a = block + values + group * get_local_size(0), *word = block + status + group;
 
+	/* Nothing is shared. But PoCL then reads the index once, rather than gather b by elements. */
+	barrier(CLK_LOCAL_MEM_FENCE);
 	a[i] = compute(a[i], b[i], mine[0], mine[1], word);
 	if (i == 0)
 		answer(word);
