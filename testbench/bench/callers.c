@@ -14,11 +14,17 @@
 /* A thread takes turns with two requests, so an output that was left as it was is wrong. */
 #define N_VARIANTS 2
 
+/*
+ * Inputs repeat after this many elements, so that what is expected stays in the cache and the check
+ * reads only the output from memory. It is a prime, so a misplaced chunk or work-group still shows.
+ */
+#define PERIOD 16381
+
 struct caller {
 	int *input1, *input2, *output;
 	struct {
 		int w1, w2;
-		int *expected;
+		int *expected; /* one period */
 	} variants[N_VARIANTS];
 	size_t turn;
 
@@ -50,20 +56,22 @@ static int *random_array(struct rng *rng, size_t count)
 	int *array = xcalloc(count, sizeof(*array));
 
 	for (size_t i = 0; i < count; i++)
-		array[i] = (int)rng_next(rng);
+		array[i] = i < PERIOD ? (int)rng_next(rng) : array[i - PERIOD];
 	return array;
 }
 
 static void prepare(struct caller *caller, size_t size, struct rng rng)
 {
+	size_t period = MIN(size, PERIOD);
+
 	caller->input1 = random_array(&rng, size);
 	caller->input2 = random_array(&rng, size);
 	caller->output = xcalloc(size, sizeof(int));
 	for (size_t v = 0; v < N_VARIANTS; v++) {
 		uint32_t w1 = (uint32_t)rng_next(&rng), w2 = (uint32_t)rng_next(&rng);
-		int *expected = xcalloc(size, sizeof(int));
+		int *expected = xcalloc(period, sizeof(int));
 
-		for (size_t i = 0; i < size; i++) {
+		for (size_t i = 0; i < period; i++) {
 			uint32_t a = (uint32_t)caller->input1[i], b = (uint32_t)caller->input2[i];
 
 			expected[i] = (int)(w1 * a * a + w2 * b * b);
@@ -104,7 +112,17 @@ void callers_free(struct callers *callers)
 
 uint64_t callers_get_bytes(unsigned int threads, unsigned int size)
 {
-	return (uint64_t)threads * size * sizeof(int) * (3 + N_VARIANTS);
+	return threads * sizeof(int) *
+	       (3 * (uint64_t)size + N_VARIANTS * (uint64_t)MIN(size, PERIOD));
+}
+
+static bool is_right(const int *output, const int *expected, size_t size)
+{
+	for (size_t first = 0; first < size; first += PERIOD) {
+		if (memcmp(output + first, expected, MIN(size - first, PERIOD) * sizeof(int)) != 0)
+			return false;
+	}
+	return true;
 }
 
 static bool call_once(const struct callers *callers, struct caller *caller)
@@ -119,8 +137,7 @@ static bool call_once(const struct callers *callers, struct caller *caller)
 	uint64_t wait = clock_now() - start;
 	caller->waited += wait;
 	caller->longest_wait = MAX(caller->longest_wait, wait);
-	caller->is_wrong = memcmp(caller->output, caller->variants[v].expected,
-				  callers->size * sizeof(int)) != 0;
+	caller->is_wrong = !is_right(caller->output, caller->variants[v].expected, callers->size);
 	caller->requests++;
 	caller->end = clock_now();
 	return caller->status == 0 && !caller->is_wrong;
