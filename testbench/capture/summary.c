@@ -5,7 +5,6 @@
 #include "testbench/run/paths.h"
 #include "util/file.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 struct tally {
@@ -13,26 +12,6 @@ struct tally {
 	uint64_t skipped; /* launches and calls without a vector */
 	bool split;
 };
-
-/* As opposed to the signals with which someone else stops a program. */
-static bool is_crash(int signal)
-{
-	return signal == SIGABRT || signal == SIGSEGV || signal == SIGBUS || signal == SIGILL ||
-	       signal == SIGFPE || signal == SIGTRAP || signal == SIGSYS;
-}
-
-static void add_crash(const char *line, const char *text, struct report *report)
-{
-	struct result *result = report_add(report, "program", NULL);
-	struct finding *finding =
-		findings_add(&result->findings, "crash", BLAME_UNKNOWN, "%s", text);
-
-	result->runs = 1;
-	finding->hint = xstrdup(
-		"the launches before the crash are kept; `clrig monitor` looks for its cause");
-	finding->rerun = paths_command("monitor");
-	text_append(&finding->rerun, " -- %s", line);
-}
 
 void summary_add_program(char *const *command, const struct trace_outcome *outcome,
 			 struct report *report)
@@ -46,10 +25,6 @@ void summary_add_program(char *const *command, const struct trace_outcome *outco
 			   json_pack("{s:o, s:i, s:i}", "command", json_text(line), "exit_status",
 				     outcome->exit_status, "signal", outcome->signal),
 			   text);
-	if (is_crash(outcome->signal))
-		add_crash(line, text, report);
-	else if (outcome->signal)
-		report_unchecked(report, "the rest of the run, since %s", text);
 	free(text);
 	free(ending);
 	free(line);

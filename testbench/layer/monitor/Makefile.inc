@@ -11,7 +11,6 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/monitor/board.h \
 	testbench/layer/monitor/control.c \
 	testbench/layer/monitor/control.h \
-	testbench/layer/monitor/crash.c \
 	testbench/layer/monitor/edges.c \
 	testbench/layer/monitor/explain.c \
 	testbench/layer/monitor/graph.c \

@@ -9,9 +9,8 @@
 
 /* Each may rely on those before it having had the same hook. */
 static const struct part *const parts[] = {
-	&actor_part,	 &crash_part,	&locks_part,   &edges_part,   &handles_part,
-	&arguments_part, &graph_part,	&roles_part,   &hazards_part, &progress_part,
-	&leaks_part,	 &explain_part, &control_part,
+	&actor_part, &locks_part,   &edges_part,    &handles_part, &arguments_part, &graph_part,
+	&roles_part, &hazards_part, &progress_part, &leaks_part,   &explain_part,   &control_part,
 };
 
 #define N_PARTS (sizeof(parts) / sizeof(*parts))
