@@ -19,7 +19,13 @@ folder=$1 verb=$2
 shift 2
 mkdir -p -- "$folder"
 
+seed=(--seed "$SLURM_ARRAY_JOB_ID")
+for argument; do
+	[[ $argument != -- ]] || break
+	[[ $argument != --seed && $argument != --seed=* ]] || seed=()
+done
+
 # With exec, the SIGTERM of scancel or of the time limit reaches clrig, which then writes its report.
 exec "${CLRIG:-clrig}" "$verb" \
 	--shard "$SLURM_ARRAY_TASK_ID/${CLRIG_SHARDS:-$SLURM_ARRAY_TASK_COUNT}" \
-	--seed "$SLURM_ARRAY_JOB_ID" --json "$folder/$SLURM_ARRAY_TASK_ID.json" "$@"
+	"${seed[@]}" --json "$folder/$SLURM_ARRAY_TASK_ID.json" "$@"

@@ -111,6 +111,12 @@ void text_append_option(char **command, const char *option, const char *value)
 	}
 }
 
+void text_append_options(char **command, const char *option, const char *const *values)
+{
+	for (; values && *values; values++)
+		text_append_option(command, option, *values);
+}
+
 void text_append_path(char **command, const char *path)
 {
 	char *safe = text_format("%s%s", path[0] == '-' ? "./" : "", path);

@@ -26,6 +26,9 @@ void text_append_word(char **command, const char *word);
 void text_append_option(char **command, const char *option, const char *value);
 void text_append_path(char **command, const char *path);
 
+/* The option once for each of @p values, which end with NULL or are NULL. */
+void text_append_options(char **command, const char *option, const char *const *values);
+
 /* Replaces *error with a message. */
 PRINTF(2, 3) void text_replace(char **text, const char *format, ...);
 

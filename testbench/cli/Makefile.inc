@@ -23,4 +23,4 @@ clrig_SOURCES = \
 	testbench/cli/verify.c \
 	testbench/cli/worker.c
 
-CLI_TESTS += testbench/tests/show.test
+CLI_TESTS += testbench/tests/options.test testbench/tests/show.test

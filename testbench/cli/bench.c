@@ -76,17 +76,17 @@ int verb_bench(int argc, char **argv)
 		 "elements in a request, or files to replay (each benchmark's own)", .min = 1,
 		 .max = UINT_MAX},
 		{"duration", OPTION_NUMBER, &duration, "SECONDS",
-		 .help = "time for each benchmark, both sides together (3)"},
-		{"rounds", OPTION_COUNT, &rounds, "N", "timed rounds of each side (5)", .min = 1,
+		 .help = "time for each benchmark, both sides together"},
+		{"rounds", OPTION_COUNT, &rounds, "N", "timed rounds of each side", .min = 1,
 		 .max = BENCH_MAX_ROUNDS},
 		{"piglit", OPTION_TEXT, &piglit, "DIR",
 		 .help = "the folder that holds piglit's bin and tests (where it is installed)"},
 		{"defects", OPTION_TEXT, &detection.folder, "DIR",
 		 .help = "instead: how soon each strategy finds the fault of each driver in DIR"},
 		{"seeds", OPTION_COUNT, &detection.seeds, "N",
-		 "searches for each figure of --defects (5)", .min = 1, .max = 1000},
-		{"schedules", OPTION_COUNT, &detection.limit, "N",
-		 "the most in one such search (500)", .min = 1},
+		 "searches for each figure of --defects", .min = 1, .max = 1000},
+		{"schedules", OPTION_COUNT, &detection.limit, "N", "the most in one such search",
+		 .min = 1},
 		{"strategy", OPTION_TEXT, &detection.column, "NAME",
 		 .help = "only this column of --defects"},
 		{0},
@@ -103,7 +103,8 @@ int verb_bench(int argc, char **argv)
 		.summary = summary,
 		.options = options,
 		.has_other_sources = true,
-		.groups = SHARED_DEVICE | SHARED_DRIVER | SHARED_SEED | SHARED_REPORTS,
+		.groups = SHARED_DEVICE | SHARED_DRIVER | SHARED_SEED | SHARED_REPORTS |
+			  SHARED_SOURCES,
 	};
 
 	free(long_names);
@@ -113,8 +114,6 @@ int verb_bench(int argc, char **argv)
 	check_column(detection.column);
 	if (detection.folder && (line.n_operands || line.shared.driver))
 		usage_error("--defects takes no benchmark and no --driver");
-	if (!detection.folder)
-		options_check_cflags(line.shared.cflags, line.shared.driver);
 	if (duration > MAX_DURATION)
 		usage_error("--duration takes %d seconds at most", MAX_DURATION);
 
@@ -128,6 +127,10 @@ int verb_bench(int argc, char **argv)
 		.piglit = piglit_folder,
 		.seed = line.shared.seed,
 	};
+
+	if (!detection.folder)
+		options_check_sources(&settings.rig, settings.rig.driver);
+
 	const struct benchmark **chosen = choose(line.operands, threads || size);
 	struct report *report = report_new("bench", settings.seed, line.shared.strict);
 

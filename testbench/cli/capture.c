@@ -143,7 +143,7 @@ int verb_capture(int argc, char **argv)
 		{"unique", OPTION_FLAG, &capture.settings.unique,
 		 .help = "only the first launch of each kernel and shape"},
 		{"max-bytes", OPTION_TEXT, &selection.max_bytes, "SIZE",
-		 .help = "store no more contents than this (" DEFAULT_MAX_BYTES ")"},
+		 .help = "store no more contents than this"},
 		{"chain", OPTION_TEXT, &selection.chain, "A..B",
 		 .help = "keep these launches, with their copies and fills, as one vector"},
 		{"calls", OPTION_FLAG, &capture.settings.calls,

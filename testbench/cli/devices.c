@@ -205,5 +205,6 @@ int verb_devices(int argc, char **argv)
 	options_parse(&line, argc, argv);
 	if (line.n_operands)
 		usage_error("devices takes no argument, not '%s'", line.operands[0]);
+	options_check_report_file("--json", json);
 	return list_devices(line.shared.devices.items[0], json);
 }

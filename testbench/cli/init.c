@@ -54,14 +54,14 @@ int verb_init(int argc, char **argv)
 		{"define", OPTION_LIST, &macros, "NAME=VALUE", "a macro for the build",
 		 .letter = 'D'},
 		{"include", OPTION_LIST, &includes, "DIR", "a folder of headers", .letter = 'I'},
-		{"options", OPTION_TEXT, &build_options, "FLAGS",
+		{"options", OPTION_JOINED, &build_options, "FLAGS", .separator = ' ',
 		 .help = "any other build options"},
 		{"global", OPTION_TEXT, &global, "X,Y,Z",
 		 .help = "the range (64 work-items, in as many dimensions as the kernel uses)"},
 		{"local", OPTION_TEXT, &local, "X,Y,Z",
 		 .help = "the work-group size, for kernels that require none"},
 		{"timeout", OPTION_NUMBER, &timeout, "SECONDS",
-		 .help = "give up trying a kernel that runs for this long (10)"},
+		 .help = "give up trying a kernel that runs for this long"},
 		{0},
 	};
 	struct command_line line = {

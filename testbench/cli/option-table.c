@@ -32,8 +32,20 @@ void usage_error(const char *format, ...)
 	_exit(EXIT_BAD_INPUT);
 }
 
-void option_table_print(const struct option_table *table)
+static void append_default(char **lines, const struct option_spec *spec)
 {
+	if (spec->kind == OPTION_TEXT && *(const char **)spec->value)
+		text_append(lines, " (%s)", *(const char **)spec->value);
+	if (spec->kind == OPTION_COUNT && *(uint64_t *)spec->value)
+		text_append(lines, " (%ju)", (uintmax_t) * (uint64_t *)spec->value);
+	if (spec->kind == OPTION_NUMBER && *(double *)spec->value > 0)
+		text_append(lines, " (%g)", *(double *)spec->value);
+}
+
+char *option_table_describe(const struct option_table *table)
+{
+	char *lines = NULL;
+
 	for (size_t i = 0; i < table->count; i++) {
 		const struct option_spec *spec = &table->specs[i];
 		char *left =
@@ -41,9 +53,21 @@ void option_table_print(const struct option_table *table)
 
 		if (spec->letter)
 			text_replace(&left, "-%c, %s", spec->letter, left);
-		printf("  %-24s %s\n", left, spec->help);
+		text_append(&lines, "  %-24s %s", left, spec->help);
+		append_default(&lines, spec);
+		text_append(&lines, "\n");
 		free(left);
 	}
+	return lines;
+}
+
+bool option_table_was_given(const struct option_table *table, const char *name)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		if (text_equal(table->specs[i].name, name))
+			return table->specs[i].given != NULL;
+	}
+	return false;
 }
 
 static uint64_t parse_count(const struct option_spec *spec, const char *text)
@@ -69,11 +93,26 @@ static double parse_number(const struct option_spec *spec, const char *text)
 	return value;
 }
 
-static void store(const struct option_table *table, const struct option_spec *spec,
-		  const char *text)
+/* Like the arguments that it is made of, the result lasts as long as the process. */
+static const char *join(const char *first, char separator, const char *second)
+{
+	static char **joined;
+	static size_t count;
+
+	return *PUSH(joined, count) = text_format("%s%c%s", first, separator, second);
+}
+
+static void store(const struct option_table *table, struct option_spec *spec, const char *text)
 {
 	struct option_list *list = spec->value;
+	const char **string = spec->value, *earlier = spec->given;
+	bool adds_up = spec->kind == OPTION_LIST || spec->kind == OPTION_JOINED;
 
+	if (earlier && !adds_up && !text_equal(earlier, text))
+		usage_error("--%s takes one value, but is given both '%s' and '%s'", spec->name,
+			    earlier, text);
+	if (!earlier)
+		spec->given = text;
 	if (table->identity)
 		identity_add_option(table->identity, spec->name, text);
 	switch (spec->kind) {
@@ -81,7 +120,10 @@ static void store(const struct option_table *table, const struct option_spec *sp
 		*(bool *)spec->value = true;
 		break;
 	case OPTION_TEXT:
-		*(const char **)spec->value = text;
+		*string = text;
+		break;
+	case OPTION_JOINED:
+		*string = earlier ? join(*string, spec->separator, text) : text;
 		break;
 	case OPTION_LIST:
 		if (list->count == OPTION_LIST_MAX)
@@ -98,7 +140,7 @@ static void store(const struct option_table *table, const struct option_spec *sp
 	}
 }
 
-static const struct option_spec *find(const struct option_table *table, int key)
+static struct option_spec *find(const struct option_table *table, int key)
 {
 	for (size_t i = 0; key && i < table->count; i++) {
 		if (key == FIRST_KEY + (int)i || key == table->specs[i].letter)
@@ -127,7 +169,7 @@ size_t option_table_scan(const struct option_table *table, int argc, char **argv
 			text_append(&letters, "%c%s", spec->letter, takes_value ? ":" : "");
 	}
 	while ((key = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
-		const struct option_spec *spec = find(table, key);
+		struct option_spec *spec = find(table, key);
 
 		if (key == 1)
 			operands[count++] = optarg;

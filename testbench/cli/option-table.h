@@ -9,18 +9,22 @@ enum option_kind {
 	OPTION_FLAG,   /* bool */
 	OPTION_TEXT,   /* const char * */
 	OPTION_LIST,   /* struct option_list: may be given again */
+	OPTION_JOINED, /* const char *: may be given again, and is joined by the separator */
 	OPTION_COUNT,  /* uint64_t, from min to max (0 for no limit) */
 	OPTION_NUMBER, /* double, above 0 */
 };
 
-#define OPTION_LIST_MAX 16
+#define OPTION_LIST_MAX 256
 
 struct option_list {
-	const char *items[OPTION_LIST_MAX];
+	const char *items[OPTION_LIST_MAX + 1]; /* then NULL */
 	size_t count;
 };
 
-/* A table of these ends with a zeroed entry. */
+/*
+ * A table of these ends with a zeroed entry. What *value holds before parsing is the default, which
+ * --help shows. An option that takes one value is refused when it is given a second, different one.
+ */
 struct option_spec {
 	const char *name;
 	enum option_kind kind;
@@ -29,6 +33,8 @@ struct option_spec {
 	const char *help;
 	uint64_t min, max;
 	char letter;
+	char separator;
+	const char *given; /* out: its first value, or NULL */
 };
 
 struct option_table {
@@ -44,7 +50,10 @@ struct option_table {
 size_t option_table_scan(const struct option_table *table, int argc, char **argv,
 			 size_t *n_before_dashes);
 
-void option_table_print(const struct option_table *table);
+/* The lines for --help. Call this before the scan, and release them with free(). */
+char *option_table_describe(const struct option_table *table);
+
+bool option_table_was_given(const struct option_table *table, const char *name);
 
 /* Complains, points at --help and exits with status 2. */
 __attribute__((noreturn)) PRINTF(1, 2) void usage_error(const char *format, ...);

@@ -3,6 +3,7 @@
 #include "testbench/cli/options.h"
 
 #include "testbench/cli/identity.h"
+#include "testbench/report/file.h"
 #include "testbench/timeline/timeline.h"
 #include "testbench/vector/text-file.h"
 #include "util/clock.h"
@@ -10,13 +11,14 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_THREADS 8
 #define SHARDS_SEED 1 /* shards that each drew their own would be no parts of one run */
-#define NO_SEED UINT64_MAX
 
 static const char *current_verb;
 static json_t *identity;
@@ -35,7 +37,7 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		 {"partition", OPTION_TEXT, &shared->partition, "HOW",
 		  .help = "also run on sub-devices: equally:N or counts:A,B,... compute units"}},
 		{SHARED_WAYS,
-		 {"sweep", OPTION_TEXT, &shared->sweep, "WHAT",
+		 {"sweep", OPTION_JOINED, &shared->sweep, "WHAT", .separator = ',',
 		  .help = "also run in other legal ways: local, queue, memory or all"}},
 		{SHARED_WAYS,
 		 {"tolerance", OPTION_TEXT, &shared->tolerance, "T",
@@ -50,10 +52,10 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		 {"firmware", OPTION_TEXT, &shared->firmware, "FILE",
 		  .help = "its firmware.cl (the one beside the driver, else clrig's own)"}},
 		{SHARED_DRIVER,
-		 {"cflags", OPTION_TEXT, &shared->cflags, "FLAGS",
-		  .help = "more flags for compiling the driver"}},
+		 {"cflags", OPTION_JOINED, &shared->cflags, "FLAGS", .separator = ' ',
+		  .help = "more flags for compiling the driver; may be repeated"}},
 		{SHARED_THREADS,
-		 {"threads", OPTION_COUNT, &shared->threads, "N", "host threads, 1 to 4096 (8)",
+		 {"threads", OPTION_COUNT, &shared->threads, "N", "host threads, 1 to 4096",
 		  .min = 1, .max = HOST_MAX_THREADS}},
 		{SHARED_SEED,
 		 {"seed", OPTION_COUNT, &shared->seed, "N",
@@ -64,7 +66,7 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		  .help = "do part I of N, from 1, for 'clrig report' to merge (the seed is then 1)"}},
 		{SHARED_TIMEOUT,
 		 {"timeout", OPTION_NUMBER, &shared->timeout, "SECONDS",
-		  .help = "call it a hang when nothing finishes for this long (60)"}},
+		  .help = "call it a hang when nothing finishes for this long"}},
 		{SHARED_REPORTS,
 		 {"json", OPTION_TEXT, &shared->outputs.json, "FILE",
 		  .help = "write a JSON report; - is standard output"}},
@@ -126,21 +128,23 @@ static struct shard parse_shard(const char *text)
 }
 
 /* Taking --json for a flag, as in `--json *.yaml`, would cost the first file and skip its tests. */
-static void protect_input(const char *option, const char *report)
+void options_check_report_file(const char *option, const char *path)
 {
-	static const char *const inputs[] = {".yaml", ".yml", ".program_test", ".cl",	   ".c",
-					     ".h",    ".so",  ".npy",	       ".schedule"};
-
-	for (size_t i = 0; report && i < ARRAY_SIZE(inputs); i++) {
-		if (path_has_extension(report, inputs[i]) && access(report, F_OK) == 0)
-			usage_error("%s takes the name of a report to write, and would replace %s",
-				    option, report);
-	}
+	if (path && strcmp(path, "-") != 0 && report_file_holds_other_data(path))
+		usage_error(
+			"%s takes the name of a report to write, and would replace %s, which is not one of clrig's reports",
+			option, path);
 }
 
-void options_check_cflags(const char *cflags, const char *subject)
+void options_check_sources(const struct rig_settings *settings, const char *subject)
 {
-	if (cflags && !(subject && text_ends_with(subject, ".c")))
+	if (subject && text_ends_with(subject, ".c"))
+		return;
+	if (settings->more_sources && *settings->more_sources)
+		usage_error(
+			"%s is one of more sources, which need a driver or a harness that is a .c file",
+			*settings->more_sources);
+	if (settings->cflags)
 		usage_error("--cflags needs a driver or a harness that is a .c file");
 }
 
@@ -151,7 +155,7 @@ static void check_outputs(const struct report_outputs *outputs)
 	int on_stdout = outputs->tap;
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		protect_input(options[i], files[i]);
+		options_check_report_file(options[i], files[i]);
 		on_stdout += text_equal(files[i], "-");
 		if (on_stdout > 1)
 			usage_error("only one report can go to standard output");
@@ -181,11 +185,46 @@ static void check_shared(const struct command_line *line)
 	if (complaint)
 		usage_error("%s", complaint);
 	if (!line->has_other_sources)
-		options_check_cflags(line->shared.cflags, line->shared.driver);
+		options_check_sources(&settings, line->shared.driver);
 	check_outputs(&line->shared.outputs);
 	if (line->shared.devices.count > max_devices)
 		usage_error("--device may be given %zu time%s at most", max_devices,
 			    text_plural(max_devices));
+}
+
+static bool is_compiler_input(const char *path)
+{
+	static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx",
+						 ".s", ".o",  ".a",   ".so"};
+	struct stat status;
+
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++) {
+		if (path_has_extension(path, extensions[i]))
+			return true;
+	}
+	return fnmatch("*.so.*[0-9]", path, 0) == 0;
+}
+
+/* Moves the operands that are for the compiler. Like them, the list lasts as long as the process.
+ */
+static void take_sources(struct command_line *line)
+{
+	static char **sources;
+	size_t n_sources = 0, kept = 0, n_before_dashes = line->n_before_dashes;
+
+	for (size_t i = 0; i < line->n_operands; i++) {
+		if (i < n_before_dashes && is_compiler_input(line->operands[i]))
+			*PUSH(sources, n_sources) = line->operands[i];
+		else
+			line->operands[kept++] = line->operands[i];
+	}
+	line->operands[kept] = NULL;
+	line->n_operands = kept;
+	line->n_before_dashes -= n_sources;
+	*PUSH(sources, n_sources) = NULL;
+	line->shared.more_sources = sources;
 }
 
 void options_parse(struct command_line *line, int argc, char **argv)
@@ -197,8 +236,6 @@ void options_parse(struct command_line *line, int argc, char **argv)
 	current_verb = argv[0];
 	if (!shared->threads)
 		shared->threads = DEFAULT_THREADS;
-	if (!shared->seed)
-		shared->seed = NO_SEED;
 	if (line->groups & SHARED_SHARD)
 		table.identity = identity =
 			must(json_pack("{s:s}", "the version", PACKAGE_VERSION));
@@ -211,23 +248,30 @@ void options_parse(struct command_line *line, int argc, char **argv)
 	*PUSH(table.specs, table.count) = (struct option_spec){"help", OPTION_FLAG, &help,
 							       .help = "show this", .letter = 'h'};
 
+	char *descriptions = option_table_describe(&table);
+
 	line->operands = argv + 1;
 	line->n_operands = option_table_scan(&table, argc, argv, &line->n_before_dashes);
-	if (help) {
-		printf("Usage: clrig %s\n%s\n\n", line->usage, line->summary);
-		option_table_print(&table);
-	}
+	shared->has_timeout = option_table_was_given(&table, "timeout");
+
+	bool has_seed = option_table_was_given(&table, "seed");
+
+	if (help)
+		printf("Usage: clrig %s\n%s\n\n%s", line->usage, line->summary, descriptions);
+	free(descriptions);
 	free(table.specs);
 	if (help)
 		exit(EXIT_PASSED);
-	check_shared(line);
-	if (line->groups & SHARED_TIMELINE)
-		start_timeline(shared);
 	if (shared->shard_text) {
 		shared->shard = parse_shard(shared->shard_text);
 		identity_add_operands(identity, line->operands, line->n_before_dashes + 1);
 	}
-	if (shared->seed == NO_SEED)
+	if (line->groups & SHARED_SOURCES)
+		take_sources(line);
+	check_shared(line);
+	if (line->groups & SHARED_TIMELINE)
+		start_timeline(shared);
+	if (!has_seed)
 		shared->seed = shared->shard.count
 				       ? SHARDS_SEED
 				       : rng_derive(clock_now(), (uint64_t)getpid()) % 1000000000;
@@ -263,6 +307,7 @@ struct rig_settings options_get_rig_settings(const struct shared_options *shared
 		.driver = shared->driver,
 		.firmware = shared->firmware,
 		.cflags = shared->cflags,
+		.more_sources = shared->more_sources,
 		.timeout = shared->timeout,
 		.show_output = shared->outputs.verbose,
 		.shard = shared->shard,

@@ -17,16 +17,20 @@ enum shared_group {
 	SHARED_WAYS = 1 << 6, /* --partition --sweep --tolerance --profile, and a second --device */
 	SHARED_SHARD = 1 << 7,	  /* --shard */
 	SHARED_TIMELINE = 1 << 8, /* --timeline, and recording one for --html and --trace */
+	SHARED_SOURCES =
+		1 << 9, /* operands such as pool.c are compiled with the driver or harness */
 };
 
 /* A verb may set its own defaults before parsing; what it leaves 0 gets the usual one. */
 struct shared_options {
 	struct option_list devices;
 	const char *driver, *firmware, *cflags;
+	char *const *more_sources;
 	const char *partition, *sweep, *tolerance;
 	bool profile;
 	uint64_t threads, seed;
 	double timeout;
+	bool has_timeout; /* on the command line */
 	bool strict, timeline;
 	struct report_outputs outputs;
 	const char *shard_text;
@@ -38,7 +42,7 @@ struct command_line {
 	const char *summary;
 	const struct option_spec *options; /* or NULL */
 	unsigned int groups;
-	bool has_other_sources; /* than --driver's, so the verb itself checks --cflags */
+	bool has_other_sources; /* than --driver's, so the verb itself checks them */
 
 	struct shared_options shared;
 	char **operands; /* out: NULL-terminated */
@@ -49,8 +53,12 @@ struct command_line {
 /* Parses a verb's arguments; argv[0] is the verb. --help and bad usage end the process. */
 void options_parse(struct command_line *line, int argc, char **argv);
 
-/* Refuses @p cflags unless @p subject, a driver or a harness or NULL, is one to compile. */
-void options_check_cflags(const char *cflags, const char *subject);
+/* Refuses --cflags and more sources unless @p subject, a driver or a harness or NULL, is compiled.
+ */
+void options_check_sources(const struct rig_settings *settings, const char *subject);
+
+/* Refuses a report's file that holds something else. @p path may be NULL. */
+void options_check_report_file(const char *option, const char *path);
 
 struct rig_settings options_get_rig_settings(const struct shared_options *shared);
 

@@ -37,12 +37,13 @@ static void check_workload_usage(const struct command_line *line,
 int verb_record(int argc, char **argv)
 {
 	struct record_options options = {.runs = RECORD_DEFAULT_RUNS};
-	const char *filter = NULL, *workload = NULL;
+	struct option_list filters = {0};
+	const char *workload = NULL;
 	const struct option_spec specs[] = {
-		{"filter", OPTION_TEXT, &filter, "NAME",
-		 .help = "only vectors whose name matches this glob, or contains it"},
+		{"filter", OPTION_LIST, &filters, "NAME",
+		 .help = "only vectors whose name matches this glob, or contains it; may be repeated"},
 		{"repeat", OPTION_COUNT, &options.runs, "N",
-		 "runs of each vector that must agree, at least (4)", .min = 1, .max = MAX_RUNS},
+		 "runs of each vector that must agree, at least", .min = 1, .max = MAX_RUNS},
 		{"allow-errors", OPTION_FLAG, &options.allow_errors,
 		 .help = "record a build failure or an OpenCL error as the expected status"},
 		{"model", OPTION_TEXT, &options.model, "COMMAND",
@@ -54,12 +55,12 @@ int verb_record(int argc, char **argv)
 		{0},
 	};
 	struct command_line line = {
-		.usage = "record [OPTION]... PATH...",
+		.usage = "record [OPTION]... PATH... [MORE.c]...",
 		.summary =
 			"Run the vectors in these files and folders, and write what comes out into them.",
 		.options = specs,
 		.groups = SHARED_DEVICE | SHARED_DRIVER | SHARED_THREADS | SHARED_SEED |
-			  SHARED_TIMEOUT | SHARED_REPORTS | SHARED_TIMELINE,
+			  SHARED_TIMEOUT | SHARED_REPORTS | SHARED_TIMELINE | SHARED_SOURCES,
 		.shared.threads =
 			1, /* a driver's races are for replay to find, not to be recorded */
 	};
@@ -72,7 +73,7 @@ int verb_record(int argc, char **argv)
 	struct campaign campaign = {
 		.paths = line.operands,
 		.n_paths = line.n_operands,
-		.filter = filter,
+		.filters = filters.items,
 		.settings = options_get_rig_settings(&line.shared),
 		.threads = (unsigned int)line.shared.threads,
 		.seed = line.shared.seed,

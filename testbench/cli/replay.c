@@ -20,26 +20,27 @@ static json_t *make_parameters(const char *save_actual)
 
 int verb_replay(int argc, char **argv)
 {
-	const char *filter = NULL, *save_actual = NULL;
+	struct option_list filters = {0};
+	const char *save_actual = NULL;
 	uint64_t repeat = 0;
 	const struct option_spec options[] = {
 		{"repeat", OPTION_COUNT, &repeat, "N",
 		 "runs of each vector (enough to give every thread work)", .min = 1,
 		 .max = MAX_REPEAT},
-		{"filter", OPTION_TEXT, &filter, "NAME",
-		 .help = "only vectors whose name matches this glob, or contains it"},
+		{"filter", OPTION_LIST, &filters, "NAME",
+		 .help = "only vectors whose name matches this glob, or contains it; may be repeated"},
 		{"save-actual", OPTION_TEXT, &save_actual, "DIR",
 		 .help = "write what came out, as DIR/VECTOR/BUFFER.npy"},
 		{0},
 	};
 	struct command_line line = {
-		.usage = "replay [OPTION]... PATH...",
+		.usage = "replay [OPTION]... PATH... [MORE.c]...",
 		.summary =
 			"Run the vectors in these files and folders on many threads, and check the results.",
 		.options = options,
 		.groups = SHARED_DEVICE | SHARED_WAYS | SHARED_DRIVER | SHARED_THREADS |
 			  SHARED_SEED | SHARED_SHARD | SHARED_TIMEOUT | SHARED_REPORTS |
-			  SHARED_TIMELINE,
+			  SHARED_TIMELINE | SHARED_SOURCES,
 	};
 
 	options_parse(&line, argc, argv);
@@ -51,7 +52,7 @@ int verb_replay(int argc, char **argv)
 		.parameters = make_parameters(save_actual),
 		.paths = line.operands,
 		.n_paths = line.n_operands,
-		.filter = filter,
+		.filters = filters.items,
 		.settings = options_get_rig_settings(&line.shared),
 		.threads = (unsigned int)line.shared.threads,
 		.repeat = repeat,

@@ -5,13 +5,13 @@
 #include "testbench/cli/verbs.h"
 #include "testbench/play/play.h"
 #include "testbench/report/print.h"
-#include "testbench/run/campaign.h"
+#include "testbench/run/filter.h"
 #include "testbench/vector/load.h"
 
 #include <stdlib.h>
 
 struct show {
-	const char *filter;
+	struct filter *filter;
 	bool full, play;
 	struct rig_settings settings;
 	size_t n_shown, n_refused;
@@ -46,7 +46,7 @@ static void show_file(struct show *show, const char *path)
 
 		if (!vector)
 			refuse(show, file.entries[i].error);
-		else if (campaign_filter_matches(show->filter, vector->name))
+		else if (filter_matches(show->filter, vector->name))
 			show_one(show, vector);
 	}
 	vector_file_clear(&file);
@@ -67,12 +67,23 @@ static void show_paths(struct show *show, char *const *operands)
 	free(error);
 }
 
+static void refuse_unmatched(struct show *show)
+{
+	size_t position = 0;
+
+	for (const char *pattern; (pattern = filter_next_unmatched(show->filter, &position));) {
+		fprintf(stderr, "clrig: no vector's name matches '%s'\n", pattern);
+		show->n_refused++;
+	}
+}
+
 int verb_show(int argc, char **argv)
 {
 	struct show show = {0};
+	struct option_list filters = {0};
 	const struct option_spec options[] = {
-		{"filter", OPTION_TEXT, &show.filter, "PATTERN",
-		 .help = "only the vectors whose name matches this glob, or contains it"},
+		{"filter", OPTION_LIST, &filters, "PATTERN",
+		 .help = "only the vectors whose name matches this glob, or contains it; may be repeated"},
 		{"full", OPTION_FLAG, &show.full,
 		 .help = "print every element, and the program's source"},
 		{"play", OPTION_FLAG, &show.play,
@@ -90,11 +101,12 @@ int verb_show(int argc, char **argv)
 	if (!line.n_operands)
 		usage_error("show needs a vector file or a folder");
 	show.settings = options_get_rig_settings(&line.shared);
+	show.filter = filter_new(filters.items);
 	show_paths(&show, line.operands);
+	refuse_unmatched(&show);
+	filter_free(show.filter);
 	if (!show.n_shown && !show.n_refused && show.play)
 		fputs("clrig: --play needs a vector that repeats a kernel and swaps a 2-D grid\n",
 		      stderr);
-	else if (!show.n_shown && !show.n_refused)
-		fprintf(stderr, "clrig: no vector's name matches '%s'\n", show.filter);
 	return show.n_shown && !show.n_refused ? show.status : EXIT_BAD_INPUT;
 }

@@ -15,7 +15,7 @@
 
 /* The options that need more parsing. */
 struct texts {
-	struct option_list workloads;
+	struct option_list workloads, filters;
 	const char *size, *only;
 };
 
@@ -91,7 +91,7 @@ static void check_combination(const struct stress_settings *settings, const stru
 	    (rig->sweep || rig->partition || rig->profile || rig->tolerance || rig->second_device))
 		usage_error(
 			"--harness runs and checks its own requests, so it goes with no --sweep, --partition, --profile, --tolerance or second --device");
-	options_check_cflags(rig->cflags, settings->harness ? settings->harness : rig->driver);
+	options_check_sources(rig, settings->harness ? settings->harness : rig->driver);
 	if (settings->fault_rate > 1)
 		usage_error("--fault-rate is a chance, so it is at most 1");
 	if (settings->fault_rate > 0 && (rig->sweep || rig->partition || rig->second_device))
@@ -99,7 +99,7 @@ static void check_combination(const struct stress_settings *settings, const stru
 			"a fault would spoil the comparison of runs, so --fault-rate goes with no --sweep, --partition or second --device");
 	if (texts->size && !settings->n_workloads)
 		usage_error("--size is for workloads; vectors and harnesses have their own sizes");
-	if (settings->filter && !settings->n_paths)
+	if (texts->filters.count && !settings->n_paths)
 		usage_error("--filter picks vectors, so it needs a PATH");
 	if (texts->only &&
 	    (settings->n_paths || shape->requests || shape->duration > 0 || rig->shard.count))
@@ -130,8 +130,8 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 	const struct option_spec options[] = {
 		{"workload", OPTION_LIST, &texts->workloads, "NAME",
 		 .help = "firmware, vadd, matmul or life; may be repeated (all, without a PATH)"},
-		{"filter", OPTION_TEXT, &settings->filter, "NAME",
-		 .help = "only vectors whose name matches this glob, or contains it"},
+		{"filter", OPTION_LIST, &texts->filters, "NAME",
+		 .help = "only vectors whose name matches this glob, or contains it; may be repeated"},
 		{"harness", OPTION_TEXT, &settings->harness, "FILE",
 		 .help = "drive a library through this harness, as .c or .so"},
 		{"duration", OPTION_NUMBER, &shape->duration, "SECONDS",
@@ -148,31 +148,33 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 		{"churn", OPTION_COUNT, &shape->churn, "N",
 		 "replace each thread after about N requests", .min = 1, .max = MAX_COUNT},
 		{"cycles", OPTION_COUNT, &shape->cycles, "N",
-		 "start and shut down the driver N times (1)", .min = 1, .max = MAX_COUNT},
+		 "start and shut down the driver N times", .min = 1, .max = MAX_COUNT},
 		{"fault-rate", OPTION_NUMBER, &settings->fault_rate, "P",
 		 .help = "the chance, up to 1, that an OpenCL call of a request fails"},
 		{"only", OPTION_TEXT, &texts->only, "THREAD:INDEX",
 		 .help = "make just this request of the seed's, on one thread"},
-		{"save", OPTION_TEXT, &settings->save, "DIR",
-		 .help = "where failing vectors go (clrig-failures)"},
+		{"save", OPTION_TEXT, &settings->save, "DIR", .help = "where failing vectors go"},
 		{"shrink-time", OPTION_NUMBER, &settings->shrink_seconds, "SECONDS",
-		 .help = "the most to spend on cutting down one failure (20)"},
+		 .help = "the most to spend on cutting down one failure"},
 		{0},
 	};
 	struct command_line line = {
-		.usage = "stress [OPTION]... [PATH]...",
+		.usage = "stress [OPTION]... [PATH]... [DRIVER.c] [MORE.c]...",
 		.summary =
 			"Check generated requests, or the vectors in PATH, on many threads. A failing request is\nshrunk and saved as a vector. --firmware also takes any workload's kernel.",
 		.options = options,
 		.has_other_sources = true,
 		.groups = SHARED_DEVICE | SHARED_WAYS | SHARED_DRIVER | SHARED_THREADS |
 			  SHARED_SEED | SHARED_SHARD | SHARED_TIMEOUT | SHARED_REPORTS |
-			  SHARED_TIMELINE,
+			  SHARED_TIMELINE | SHARED_SOURCES,
 	};
 
 	options_parse(&line, argc, argv);
 	*shared = line.shared;
 	settings->rig = options_get_rig_settings(shared);
+	if (!settings->rig.driver && !settings->harness && *settings->rig.more_sources)
+		settings->rig.driver = *settings->rig.more_sources++;
+	settings->filters = texts->filters.items;
 	settings->seed = shared->seed;
 	settings->strict = shared->strict;
 	settings->paths = line.operands;

@@ -3,13 +3,12 @@
 #include "testbench/cli/options.h"
 #include "testbench/cli/verbs.h"
 #include "testbench/faults/notation.h"
+#include "testbench/layer/faults/codes.h"
 #include "testbench/run/process.h"
 #include "testbench/verify/verify.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define NO_TIMEOUT (-1)
 
 static unsigned int find_stage(const char *word, size_t length)
 {
@@ -76,10 +75,8 @@ static void take_library(struct verify_options *options, const struct command_li
 
 	if (first && !is_source && !strstr(first, ".so"))
 		usage_error("%s is neither a .c nor a .so file; a program comes after --", first);
-	if (!is_source && *more)
-		usage_error("more sources need a driver or a harness that is a .c file");
-	options_check_cflags(settings->cflags, first);
 	settings->more_sources = more;
+	options_check_sources(settings, first);
 }
 
 static void take_faults(struct verify_options *options, const char *faults, const char *scene)
@@ -95,6 +92,11 @@ static void take_faults(struct verify_options *options, const char *faults, cons
 		usage_error("--fault-scene: %s", error);
 	if (scene && !faults)
 		usage_error("--fault-scene needs --fault");
+	for (const char *const *glob = options->fault_calls; glob && *glob; glob++) {
+		if (!fault_codes_exist_for(*glob))
+			usage_error("--fault-calls: '%s' matches no OpenCL function that can fail",
+				    *glob);
+	}
 }
 
 static void check_strategy(const char *strategy)
@@ -129,7 +131,7 @@ static void check_replay(struct verify_options *options)
 int verb_verify(int argc, char **argv)
 {
 	struct verify_options options = {.schedule.save = "clrig-failures"};
-	struct option_list stages = {0};
+	struct option_list stages = {0}, fault_calls = {0};
 	uint64_t clean_failure_exit = 0;
 	const char *faults = NULL, *fault_scene = NULL;
 	const struct option_spec specs[] = {
@@ -142,9 +144,9 @@ int verb_verify(int argc, char **argv)
 		 .help = "findings to leave out, for code that you cannot change"},
 		{"clean-failure-exit", OPTION_COUNT, &clean_failure_exit, "N",
 		 "the status with which PROGRAM reports an honest failure", .min = 1, .max = 255},
-		{"fault-calls", OPTION_TEXT, &options.fault_calls, "GLOB",
-		 .help = "fail only the OpenCL calls that match"},
-		{"fault", OPTION_TEXT, &faults, "KEY=VALUE,...",
+		{"fault-calls", OPTION_LIST, &fault_calls, "GLOB",
+		 .help = "fail only the OpenCL calls that match; may be repeated"},
+		{"fault", OPTION_JOINED, &faults, "KEY=VALUE,...", .separator = '+',
 		 .help = "inject just this fault, in place of the sweep"},
 		{"fault-scene", OPTION_TEXT, &fault_scene, "NAME,...",
 		 .help = "its traffic (alone, mixed, crowd) and poison (zeros, ones, random)"},
@@ -157,7 +159,7 @@ int verb_verify(int argc, char **argv)
 		{"strategy", OPTION_TEXT, &options.schedule.strategy, "NAME",
 		 .help = "mix, random, pct1, pct2, pct3, pos, sites, naps, delay or stress (mix)"},
 		{"save", OPTION_TEXT, &options.schedule.save, "DIR",
-		 .help = "where a failing schedule goes (clrig-failures)"},
+		 .help = "where a failing schedule goes"},
 		{"replay", OPTION_TEXT, &options.schedule.replay, "FILE",
 		 .help = "run a saved schedule, and nothing else"},
 		{"in-process", OPTION_FLAG, &options.schedule.in_process,
@@ -169,12 +171,13 @@ int verb_verify(int argc, char **argv)
 			"verify [OPTION]... [DRIVER.c [MORE.c]... | DRIVER.so | -- PROGRAM [ARG]...]",
 		.summary =
 			"Find what breaks a driver, a harness or a self-checking program, and on which line.\n"
-			"With none of them, verify clrig's own driver.",
+			"With none of them, verify clrig's own driver. For a program, --timeout bounds each run;\n"
+			"without it the first may take 10 minutes.",
 		.options = specs,
 		.has_other_sources = true,
 		.groups = SHARED_DEVICE | SHARED_DRIVER | SHARED_THREADS | SHARED_SEED |
 			  SHARED_SHARD | SHARED_TIMEOUT | SHARED_REPORTS | SHARED_TIMELINE,
-		.shared = {.threads = VERIFY_THREADS, .timeout = NO_TIMEOUT},
+		.shared = {.threads = VERIFY_THREADS, .timeout = VERIFY_TIMEOUT},
 	};
 
 	bool ends_with_dashes = strcmp(argv[argc - 1], "--") == 0;
@@ -183,9 +186,8 @@ int verb_verify(int argc, char **argv)
 	if (ends_with_dashes && line.n_operands == line.n_before_dashes)
 		usage_error("a program must follow --");
 	options.settings = options_get_rig_settings(&line.shared);
-	options.has_timeout = line.shared.timeout != NO_TIMEOUT;
-	if (!options.has_timeout)
-		options.settings.timeout = VERIFY_TIMEOUT;
+	options.has_timeout = line.shared.has_timeout;
+	options.fault_calls = fault_calls.count ? fault_calls.items : NULL;
 	options.clean_failure_exit = (int)clean_failure_exit;
 	options.stages = parse_stages(&stages);
 	options.strict = line.shared.strict;

@@ -27,7 +27,7 @@ static int shoot(const struct vector *vector, const struct rig_settings *setting
 					json_text(vector->name)),
 		.paths = &vector->file,
 		.n_paths = 1,
-		.filter = vector->name,
+		.filters = (const char *[]){vector->name, NULL},
 		.settings = *settings,
 		.threads = 1,
 		.rerun_options = "--play",

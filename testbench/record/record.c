@@ -5,6 +5,7 @@
 #include "testbench/record/model.h"
 #include "testbench/record/observe.h"
 #include "testbench/record/revision.h"
+#include "testbench/run/filter.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/vector/bounds.h"
 #include "testbench/vector/load.h"
@@ -26,6 +27,7 @@ struct recorder {
 	uint64_t *digests; /* of the files, before anything ran */
 	size_t n_paths;
 	size_t next_result; /* the campaign's results are in the order of the files' entries */
+	struct filter *filter;
 	struct uses *uses;
 	size_t n_changed, n_unchanged;
 	FILE *story; /* a line for each change */
@@ -135,7 +137,7 @@ static void ask_model(const struct recorder *recorder, const char *path,
 
 	if (!vector)
 		refuse(recorder, entry->name, path, entry->error);
-	if (!vector || !campaign_filter_matches(campaign->filter, vector->name))
+	if (!vector || !filter_matches(recorder->filter, vector->name))
 		return;
 	member->result = report_add(recorder->report, vector->name, path);
 	member->result->skipped = xstrdup(interrupt_signal() ? "interrupted" : vector->skip);
@@ -228,9 +230,9 @@ static void record_file(struct recorder *recorder, size_t index)
 static void record_files(struct recorder *recorder)
 {
 	struct report *report = recorder->report;
-	const char *filter = recorder->campaign->filter;
-	size_t first = recorder->next_result = report_count(report);
 
+	recorder->next_result = report_count(report);
+	recorder->filter = filter_new(recorder->campaign->filters);
 	if (!recorder->options->model)
 		run_on_device(recorder);
 	recorder->uses = uses_new(recorder->paths, recorder->n_paths);
@@ -239,9 +241,9 @@ static void record_files(struct recorder *recorder)
 	uses_free(recorder->uses);
 	if (interrupt_signal())
 		report_set_interrupted(report, interrupt_signal());
-	else if (filter && report_count(report) == first)
-		result_set_trouble(report_add(report, "--filter", NULL), TROUBLE_INPUT,
-				   "--filter: no vector's name matches '%s'", filter);
+	else if (recorder->options->model)
+		filter_report_unmatched(recorder->filter, report);
+	filter_free(recorder->filter);
 	if (recorder->options->model && recorder->n_changed + recorder->n_unchanged)
 		report_unchecked(report,
 				 "no kernel was run: `clrig replay` compares them with the model");

@@ -1,5 +1,6 @@
 libtestbench_a_SOURCES += \
 	testbench/report/excerpt.c \
+	testbench/report/file.c testbench/report/file.h \
 	testbench/report/finish.c \
 	testbench/report/html.c \
 	testbench/report/internal.h \

@@ -3,15 +3,14 @@
 
 #include "testbench/report/internal.h"
 
+#include "testbench/report/file.h"
 #include "testbench/report/print.h"
-#include "util/file.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
@@ -65,18 +64,10 @@ static int deliver(const struct report *report, const struct destination *destin
 	bool whole = !ferror(out);
 	int error = fclose(out) == 0 && whole ? 0 : ENOMEM;
 
-	if (!error && file_write(destination->path, text, size) < 0)
-		error = errno;
+	if (!error)
+		error = report_file_write(destination->path, text, size);
 	free(text);
 	return error;
-}
-
-/* A pipe cannot. */
-static bool can_be_replaced(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 /* A file that cannot be written changes the verdict, so the others are written again. */
@@ -91,7 +82,7 @@ static void deliver_files(struct report *report, struct destination *all, size_t
 
 		int error = deliver(report, destination);
 
-		if (error || !can_be_replaced(path))
+		if (error || !report_file_can_be_rewritten(path))
 			destination->path = NULL;
 		if (error) {
 			result_set_trouble(report_add(report, "report", NULL), TROUBLE_MACHINE,

@@ -16,6 +16,7 @@ libtestbench_a_SOURCES += \
 	testbench/run/execute-call.c \
 	testbench/run/execute-faults.c \
 	testbench/run/execute-job.c \
+	testbench/run/filter.c testbench/run/filter.h \
 	testbench/run/fixture.c testbench/run/fixture.h \
 	testbench/run/interrupt.c testbench/run/interrupt.h \
 	testbench/run/json-path.c testbench/run/json-path.h \

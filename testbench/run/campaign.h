@@ -10,7 +10,7 @@ struct campaign {
 	json_t *parameters; /* for the task; paths in it are absolute, made with json_path() */
 	char *const *paths;
 	size_t n_paths;
-	const char *filter; /* a glob or part of a name; or NULL */
+	const char *const *filters; /* as for filter_new() */
 	struct rig_settings settings;
 	unsigned int threads;
 	size_t repeat; /* 0: just enough to give every thread work */
@@ -22,8 +22,5 @@ struct campaign {
 
 /* Adds a result for each vector, in the order of the files and of their entries. */
 void campaign_run(const struct campaign *campaign, struct report *report);
-
-/* A NULL filter matches every name. */
-bool campaign_filter_matches(const char *filter, const char *name);
 
 #endif

@@ -12,15 +12,16 @@ static char *make_command(const struct campaign *campaign, const struct plan *pl
 			  const struct item *item)
 {
 	struct rig_settings settings = campaign->settings;
-	const char *filter = item ? item->result->name : campaign->filter;
 	char *command = paths_command(campaign->task->name);
 
 	if (item)
 		text_append_path(&command, item->result->file);
 	for (size_t i = 0; !item && i < campaign->n_paths; i++)
 		text_append_path(&command, campaign->paths[i]);
-	if (!item || item->shares_file)
-		text_append_option(&command, "--filter", filter);
+	if (!item)
+		text_append_options(&command, "--filter", campaign->filters);
+	else if (item->shares_file)
+		text_append_option(&command, "--filter", item->result->name);
 	if (campaign->task->judges)
 		text_append(&command, " --threads %u --repeat %zu --seed %ju", campaign->threads,
 			    plan->repeat, (uintmax_t)campaign->seed);

@@ -3,18 +3,13 @@
 #include "testbench/run/plan.h"
 
 #include "testbench/run/digest.h"
+#include "testbench/run/filter.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/vector/load.h"
 #include "util/file.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-
-bool campaign_filter_matches(const char *filter, const char *name)
-{
-	return !filter || strstr(name, filter) || fnmatch(filter, name, 0) == 0;
-}
 
 /* Any kernel that gets launched passes such a vector, whatever it writes. */
 static bool ignores_its_buffers(const struct vector *vector)
@@ -29,6 +24,8 @@ struct planner {
 	const struct campaign *campaign;
 	struct report *report;
 	size_t vectors, runnable;
+	bool has_refused;
+	struct filter *filter;
 	json_t *name_uses;
 	uint64_t digest;
 };
@@ -109,9 +106,10 @@ static void add_file(struct planner *planner, const char *path)
 		/* Whatever the filter: it may have been meant for this very document. */
 		struct result *refusal = entry->vector ? NULL : deal(planner, entry->name, path);
 
+		planner->has_refused |= !entry->vector;
 		if (refusal)
 			result_set_trouble(refusal, TROUBLE_INPUT, "%s", entry->error);
-		if (entry->vector && campaign_filter_matches(campaign->filter, entry->vector->name))
+		if (entry->vector && filter_matches(planner->filter, entry->vector->name))
 			add_vector(planner, path, &file, i);
 	}
 	if (campaign->settings.shard.count)
@@ -136,19 +134,20 @@ static void add_files(struct planner *planner)
 		add_file(planner, files.paths[i]);
 	if (!interrupt_signal())
 		report_identify(planner->report, "the hash of the vectors", planner->digest);
-	if (!planner->vectors && !error && campaign->filter && !interrupt_signal())
-		result_set_trouble(report_add(planner->report, "--filter", NULL), TROUBLE_INPUT,
-				   "--filter: no vector's name matches '%s'", campaign->filter);
+	if (!error && !planner->has_refused && !interrupt_signal())
+		filter_report_unmatched(planner->filter, planner->report);
 	vector_files_clear(&files);
 	free(error);
 }
 
 void plan_make(struct plan *plan, const struct campaign *campaign, struct report *report)
 {
-	struct planner planner = {plan, campaign, report, .name_uses = must(json_object())};
+	struct planner planner = {plan, campaign, report, .filter = filter_new(campaign->filters),
+				  .name_uses = must(json_object())};
 
 	*plan = (struct plan){.repeat = campaign->repeat};
 	add_files(&planner);
+	filter_free(planner.filter);
 	json_decref(planner.name_uses);
 	if (!plan->repeat && planner.runnable)
 		plan->repeat = (campaign->threads + planner.runnable - 1) / planner.runnable;

@@ -10,6 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+void rig_settings_append_sources(const struct rig_settings *settings, char **command)
+{
+	for (char *const *source = settings->more_sources; source && *source; source++)
+		text_append_path(command, *source);
+}
+
 void rig_settings_append(const struct rig_settings *settings, char **command)
 {
 	text_append_option(command, "--device",
@@ -19,6 +25,8 @@ void rig_settings_append(const struct rig_settings *settings, char **command)
 	text_append_option(command, "--sweep", settings->sweep);
 	text_append_option(command, "--tolerance", settings->tolerance);
 	text_append_option(command, "--driver", settings->driver);
+	if (settings->driver)
+		rig_settings_append_sources(settings, command);
 	text_append_option(command, "--firmware", settings->firmware);
 	text_append_option(command, "--cflags", settings->cflags);
 	if (settings->timeout != DEFAULT_TIMEOUT)

@@ -13,7 +13,7 @@ struct rig_settings {
 	const char *partition, *sweep, *tolerance;
 	bool profile;
 	const char *driver, *firmware, *cflags;
-	char *const *more_sources; /* of the driver, NULL-terminated */
+	char *const *more_sources; /* of the driver or the harness, NULL-terminated */
 	double timeout;
 	bool show_output;
 	struct shard shard;
@@ -22,6 +22,9 @@ struct rig_settings {
 
 /* Appends to a shell command the options that ask for these settings, but for the shard. */
 void rig_settings_append(const struct rig_settings *settings, char **command);
+
+/* Only the more sources, which follow a harness too. */
+void rig_settings_append_sources(const struct rig_settings *settings, char **command);
 
 /* The part that a worker needs. The strings that come back belong to @p object. */
 json_t *rig_settings_to_json(const struct rig_settings *settings);

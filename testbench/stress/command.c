@@ -30,8 +30,10 @@ char *command_stress(const struct stress_settings *settings)
 		text_append_path(&command, settings->paths[i]);
 	for (size_t i = 0; i < settings->n_workloads; i++)
 		text_append_option(&command, "--workload", settings->workloads[i]->name);
-	text_append_option(&command, "--filter", settings->filter);
+	text_append_options(&command, "--filter", settings->filters);
 	text_append_option(&command, "--harness", settings->harness);
+	if (settings->harness)
+		rig_settings_append_sources(&settings->rig, &command);
 	if (settings->only)
 		text_append(&command, " --only %u:%ju", settings->only->thread,
 			    (uintmax_t)settings->only->index);

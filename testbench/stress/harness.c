@@ -2,7 +2,7 @@
 
 #include "testbench/stress/harness.h"
 
-#include "testbench/run/compile.h"
+#include "testbench/run/driver-stage.h"
 #include "util/file.h"
 
 #include <dlfcn.h>
@@ -22,8 +22,8 @@ struct harness {
 	bool running;
 };
 
-enum trouble harness_stage(const char *file, const char *cflags, const char *scratch,
-			   char **library, char **error)
+enum trouble harness_stage(const char *file, struct rig_settings settings, bool gpu,
+			   const char *scratch, char **library, char **error)
 {
 	bool is_source = text_ends_with(file, ".c");
 
@@ -31,8 +31,10 @@ enum trouble harness_stage(const char *file, const char *cflags, const char *scr
 		text_replace(error, "%s: %s", file, strerror(errno));
 		return TROUBLE_INPUT;
 	}
+	settings.driver = file;
 	*library = is_source ? text_format("%s/harness.so", scratch) : path_absolute(file);
-	return is_source ? compile_library(&file, 1, cflags, false, *library, error) : TROUBLE_NONE;
+	return is_source ? driver_stage_compile(&settings, NULL, gpu, *library, error)
+			 : TROUBLE_NONE;
 }
 
 static bool find(void *handle, const char *name, void *function, char **error)

@@ -5,14 +5,15 @@
 #include "driver/harness.h"
 #include "host/stimulus.h"
 #include "testbench/report/report.h"
+#include "testbench/run/settings.h"
 #include "testbench/run/worker.h"
 
 /*
  * Compiles @p file into @p scratch if it is source. @p library gets the absolute path to load;
  * release it with free().
  */
-enum trouble harness_stage(const char *file, const char *cflags, const char *scratch,
-			   char **library, char **error);
+enum trouble harness_stage(const char *file, struct rig_settings settings, bool gpu,
+			   const char *scratch, char **library, char **error);
 
 struct harness;
 

@@ -100,7 +100,7 @@ static void add_vectors(struct roster *roster, struct report *report)
 
 	roster->campaign.paths = settings->paths;
 	roster->campaign.n_paths = settings->n_paths;
-	roster->campaign.filter = settings->filter;
+	roster->campaign.filters = settings->filters;
 	plan_make(&roster->plan, &roster->campaign, report);
 	for (size_t i = 0; i < roster->plan.count; i++) {
 		struct item *item = &roster->plan.items[i];

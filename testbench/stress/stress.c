@@ -27,9 +27,9 @@ static bool stage_harness(struct run *run)
 {
 	const struct stress_settings *settings = run->roster.settings;
 	char *error = NULL;
-	enum trouble trouble = harness_stage(settings->harness, settings->rig.cflags,
-					     supervisor_get_scratch(run->supervisor),
-					     &run->roster.harness_library, &error);
+	enum trouble trouble = harness_stage(
+		settings->harness, settings->rig, supervisor_has_gpu(run->supervisor),
+		supervisor_get_scratch(run->supervisor), &run->roster.harness_library, &error);
 
 	if (trouble != TROUBLE_NONE && !interrupt_signal())
 		result_set_trouble(run->roster.sources[0].result, trouble, "%s", error);

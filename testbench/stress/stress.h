@@ -23,7 +23,7 @@ struct stress_settings {
 	size_t n_workloads;
 	char *const *paths;
 	size_t n_paths;
-	const char *filter;
+	const char *const *filters;
 	const char *harness;
 
 	const char *save; /* the folder for failing vectors */

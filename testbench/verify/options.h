@@ -24,7 +24,8 @@ struct verify_options {
 	uint64_t seed;
 	const char *suppressions;
 
-	const char *fault_calls, *status_arg;
+	const char *const *fault_calls; /* globs, then NULL; or NULL for all */
+	const char *status_arg;
 	struct fault_plan faults; /* has status_arg, and those of --fault in place of a sweep */
 	struct scene fault_scene;
 	struct schedule_options schedule;

@@ -50,7 +50,7 @@ static char *stage_rerun(const struct stage_run *run, const char *more_options)
 	if (settings.driver)
 		text_append_word(&command, settings.driver);
 	text_append_option(&command, "--harness", options->harness);
-	append_words(&command, settings.more_sources);
+	rig_settings_append_sources(&settings, &command);
 	settings.driver = NULL;
 	settings.timeout = DEFAULT_TIMEOUT;
 	rig_settings_append(&settings, &command);
@@ -59,7 +59,7 @@ static char *stage_rerun(const struct stage_run *run, const char *more_options)
 	if (options->clean_failure_exit)
 		text_append(&command, " --clean-failure-exit %d", options->clean_failure_exit);
 	text_append_option(&command, "--suppressions", options->suppressions);
-	text_append_option(&command, "--fault-calls", options->fault_calls);
+	text_append_options(&command, "--fault-calls", options->fault_calls);
 	text_append_option(&command, "--status-arg", options->status_arg);
 	if (options->threads != VERIFY_THREADS)
 		text_append(&command, " --threads %u", options->threads);

@@ -88,6 +88,14 @@ uint32_t fault_codes_of(const char *call)
 	return set;
 }
 
+bool fault_codes_exist_for(const char *glob)
+{
+	for (size_t i = 0; i < sizeof(calls) / sizeof(*calls); i++)
+		if (fnmatch(glob, calls[i], 0) == 0 && fault_codes_of(calls[i]))
+			return true;
+	return false;
+}
+
 int32_t fault_codes_pick(uint32_t set, uint64_t index)
 {
 	for (index %= (unsigned)__builtin_popcount(set); index; index--)

@@ -5,6 +5,7 @@
 #ifndef FAULTS_CODES_H
 #define FAULTS_CODES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define FAULT_CODE_COUNT 16
@@ -23,6 +24,9 @@ uint32_t fault_code_bit(int32_t value);
 
 /* The set for a function, whatever its arguments. It is empty for an unknown name. */
 uint32_t fault_codes_of(const char *call);
+
+/* Whether @p glob matches a function that has any. */
+bool fault_codes_exist_for(const char *glob);
 
 /* The code at @p index in a set that is not empty, counting round and round. */
 int32_t fault_codes_pick(uint32_t set, uint64_t index);

@@ -55,9 +55,12 @@ static void survey(struct campaign *campaign, enum scene_traffic traffic)
 
 static bool is_wanted(const struct campaign *campaign, const struct point *point)
 {
-	const char *glob = campaign->options->fault_calls;
+	const char *const *globs = campaign->options->fault_calls;
+	bool wanted = !globs;
 
-	return !glob || fnmatch(glob, point->call, 0) == 0;
+	for (; !wanted && *globs; globs++)
+		wanted = fnmatch(*globs, point->call, 0) == 0;
+	return wanted;
 }
 
 /* By its id, as threads change the order. Only the shard that comes to an error path knows of it.
