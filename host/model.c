@@ -6,7 +6,11 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <time.h>
+
+#define WATCH_NANOSECONDS 50000000
 
 struct host {
 	pthread_mutex_t gate; /* held until every thread exists, or one has failed to */
@@ -20,6 +24,7 @@ struct host_thread {
 	struct host *host;
 	pthread_t id;
 	unsigned int index;
+	bool returned, joined;
 };
 
 static void *thread_main(void *argument)
@@ -29,14 +34,52 @@ static void *thread_main(void *argument)
 
 	pthread_mutex_lock(&host->gate);
 	pthread_mutex_unlock(&host->gate);
-	if (host->error)
-		return NULL;
-	pthread_barrier_wait(&host->start);
-	host->body(thread->index, host->context);
+	if (!host->error) {
+		pthread_barrier_wait(&host->start);
+		host->body(thread->index, host->context);
+	}
+	thread->returned = true;
 	return NULL;
 }
 
+static bool join_soon(pthread_t id)
+{
+	struct timespec deadline;
+
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_nsec += WATCH_NANOSECONDS;
+	deadline.tv_sec += deadline.tv_nsec / 1000000000;
+	deadline.tv_nsec %= 1000000000;
+	return pthread_timedjoin_np(id, NULL, &deadline) == 0;
+}
+
+/* Each round waits a moment for one thread, and only looks at the others. */
+static void join_watched(struct host_thread *all, unsigned int count,
+			 void (*on_lost)(void *context), void *context)
+{
+	for (unsigned int left = count; left;) {
+		bool waited = false;
+
+		for (struct host_thread *thread = all; thread < all + count; thread++) {
+			if (thread->joined)
+				continue;
+			thread->joined = waited ? pthread_tryjoin_np(thread->id, NULL) == 0
+						: join_soon(thread->id);
+			waited |= !thread->joined;
+			left -= thread->joined;
+			if (thread->joined && !thread->returned)
+				on_lost(context);
+		}
+	}
+}
+
 int host_run(unsigned int threads, void (*body)(unsigned int thread, void *context), void *context)
+{
+	return host_run_watched(threads, body, NULL, context);
+}
+
+int host_run_watched(unsigned int threads, void (*body)(unsigned int thread, void *context),
+		     void (*on_lost)(void *context), void *context)
 {
 	struct host host = {.gate = PTHREAD_MUTEX_INITIALIZER, .body = body, .context = context};
 	unsigned int started = 0;
@@ -54,7 +97,9 @@ int host_run(unsigned int threads, void (*body)(unsigned int thread, void *conte
 	}
 	pthread_mutex_unlock(&host.gate);
 
-	for (unsigned int i = 0; i < started; i++)
+	if (on_lost)
+		join_watched(all, started, on_lost, context);
+	for (unsigned int i = 0; !on_lost && i < started; i++)
 		pthread_join(all[i].id, NULL);
 	pthread_barrier_destroy(&host.start);
 	free(all);

@@ -13,6 +13,13 @@
  */
 int host_run(unsigned int threads, void (*body)(unsigned int thread, void *context), void *context);
 
+/*
+ * Also calls @p on_lost, on the calling thread, soon after a thread has ended inside @p body, as by
+ * pthread_exit(), cancellation or the exit system call. The others may be waiting for it in vain.
+ */
+int host_run_watched(unsigned int threads, void (*body)(unsigned int thread, void *context),
+		     void (*on_lost)(void *context), void *context);
+
 /* How many requests really were inside the driver together. It starts zeroed. */
 struct concurrency {
 	atomic_uint now, peak;

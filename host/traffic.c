@@ -25,6 +25,7 @@ struct seat {
 	struct cycle *cycle;
 	unsigned int thread;
 	bool has_run, finished; /* in this cycle */
+	bool in_request;
 };
 
 /* Spreads the threads so that the run's first requests go to one source each. */
@@ -80,7 +81,9 @@ static bool take_turn(struct seat *seat)
 		request.late = (uint64_t)((now - due) * 1e9);
 	/* First, so that a run which is resumed after a crash does not repeat the request. */
 	atomic_store_explicit(&traffic->turns[seat->thread], turn + 1, memory_order_relaxed);
+	seat->in_request = true;
 	traffic->request(&request, traffic->context);
+	seat->in_request = false;
 	seat->has_run = true;
 	return true;
 }
@@ -114,7 +117,18 @@ static void fill_seat(unsigned int thread, void *context)
 			return;
 		}
 		pthread_join(visitor, NULL);
+		if (seat.in_request)
+			pthread_exit(
+				NULL); /* the visitor was lost, and only this thread is watched */
 	}
+}
+
+static void tell_lost(void *context)
+{
+	const struct traffic *traffic = ((const struct cycle *)context)->traffic;
+
+	if (traffic->on_lost)
+		traffic->on_lost(traffic->context);
 }
 
 int traffic_run(const struct traffic *traffic)
@@ -134,7 +148,7 @@ int traffic_run(const struct traffic *traffic)
 	if (shape->duration > 0)
 		cycle.end_time = shape->duration * (double)parts / (double)shape->cycles;
 
-	int error = host_run(shape->threads, fill_seat, &cycle);
+	int error = host_run_watched(shape->threads, fill_seat, tell_lost, &cycle);
 
 	return error ? error : cycle.error;
 }

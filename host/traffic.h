@@ -37,6 +37,7 @@ struct traffic {
 	/* Asked before each request, and now and then during a wait for one. */
 	bool (*go_on)(void *context);
 	void (*request)(const struct traffic_turn *turn, void *context);
+	void (*on_lost)(void *context); /* as for host_run_watched(); or NULL */
 	void *context;
 };
 

@@ -49,6 +49,7 @@ struct callers {
 
 	unsigned int rounds;
 	uint64_t longest_wait; /* in the rounds after the first */
+	bool has_lost_thread;
 };
 
 static int *random_array(struct rng *rng, size_t count)
@@ -179,6 +180,11 @@ static void count_round(struct callers *callers)
 	}
 }
 
+static void note_lost_thread(void *context)
+{
+	((struct callers *)context)->has_lost_thread = true;
+}
+
 static double run_round(void *context, double seconds, struct result *result)
 {
 	struct callers *callers = context;
@@ -187,7 +193,14 @@ static double run_round(void *context, double seconds, struct result *result)
 	callers->duration = (uint64_t)(seconds * 1e9);
 	callers->start = 0;
 
-	int error = host_run(callers->threads, call_until_deadline, callers);
+	int error =
+		host_run_watched(callers->threads, call_until_deadline, note_lost_thread, callers);
+	if (callers->has_lost_thread) {
+		findings_add(&result->findings, "exit", BLAME_DRIVER,
+			     "%s: a call ended the caller's thread instead of returning",
+			     callers->name);
+		return 0;
+	}
 	if (error) {
 		result_set_trouble(result, TROUBLE_MACHINE, "cannot start %u threads: %s",
 				   callers->threads, strerror(error));

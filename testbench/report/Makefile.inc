@@ -1,4 +1,5 @@
 libtestbench_a_SOURCES += \
+	testbench/report/account.c \
 	testbench/report/excerpt.c \
 	testbench/report/file.c testbench/report/file.h \
 	testbench/report/finish.c \

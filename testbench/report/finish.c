@@ -42,6 +42,20 @@ void report_progress(const char *format, ...)
 	free(text);
 }
 
+static void erase_progress(void)
+{
+	if (atomic_exchange(&progress_shown, false))
+		fputs(ERASE_LINE, stderr);
+}
+
+void report_alert(const char *message)
+{
+	erase_progress();
+	fputs("clrig: ", stderr);
+	print_text(stderr, message);
+	fputc('\n', stderr);
+}
+
 static bool is_standard_output(const char *path)
 {
 	return path && strcmp(path, "-") == 0;
@@ -106,8 +120,8 @@ int report_finish(struct report *report, const struct report_outputs *outputs)
 				    {outputs->html, report_write_html},
 				    {outputs->trace, report_write_trace}};
 
-	if (atomic_exchange(&progress_shown, false))
-		fputs(ERASE_LINE, stderr);
+	erase_progress();
+	report_account(report);
 	if ((outputs->json || outputs->html) && !outputs->retold)
 		report_quote_sources(report);
 

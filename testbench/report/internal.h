@@ -33,6 +33,7 @@ struct report {
 struct totals {
 	size_t verdicts[VERDICT_ERROR + 1];
 	size_t runs, warnings;
+	bool lacks_runs;
 	enum trouble trouble; /* the worst */
 };
 
@@ -43,6 +44,9 @@ double report_get_seconds(const struct report *report);
 
 /* Why the results are not the whole story: the run was interrupted, or is empty. Else NULL. */
 const char *report_get_shortfall(const struct report *report);
+
+/* Whether some of its planned work is neither judged nor skipped for a reason. */
+bool result_lacks_runs(const struct result *result);
 
 const char *result_get_skip_reason(const struct result *result);
 

@@ -31,6 +31,11 @@ static json_t *result_to_json(const struct report *report, const struct result *
 		json_text(reason), "seconds", round_seconds(result->seconds), "runs",
 		(json_int_t)result->runs, "findings", findings_to_json(&result->findings)));
 
+	if (result->planned)
+		json_object_set_new(object, "planned", json_integer((json_int_t)result->planned));
+	if (result->skipped_runs)
+		json_object_set_new(object, "skipped_runs",
+				    json_integer((json_int_t)result->skipped_runs));
 	if (report->shard.count && result->position)
 		json_object_set_new(object, "position", json_integer((json_int_t)result->position));
 	if (result->facts)

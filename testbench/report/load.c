@@ -20,8 +20,9 @@ static const char *const report_keys[] = {
 	"partial",   "signal",	"seconds", "totals", "notes",  "unchecked",
 	"summaries", "results", "shard",   NULL,
 };
-static const char *const result_keys[] = {"name", "file",     "verdict",  "reason", "seconds",
-					  "runs", "findings", "position", NULL};
+static const char *const result_keys[] = {"name",    "file",	     "verdict",	 "reason",
+					  "seconds", "runs",	     "findings", "position",
+					  "planned", "skipped_runs", NULL};
 
 static json_t *copy_others(json_t *object, const char *const *keys)
 {
@@ -58,6 +59,8 @@ static int read_result(struct report *report, json_t *object, char **error)
 
 	findings_from_json(&result->findings, json_object_get(object, "findings"));
 	result->runs = runs > 0 ? (size_t)runs : 0;
+	result->planned = json_get_count(object, "planned");
+	result->skipped_runs = json_get_count(object, "skipped_runs");
 	result->seconds = json_number_value(json_object_get(object, "seconds"));
 	result->position = json_get_count(object, "position");
 	result->skipped = xstrdup(json_get_text(object, "reason"));

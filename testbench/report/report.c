@@ -162,7 +162,8 @@ enum verdict report_get_result_verdict(const struct report *report, const struct
 		return VERDICT_ERROR;
 	if (report->strict ? result->findings.count > 0 : findings_have_error(&result->findings))
 		return VERDICT_FAIL;
-	return result->skipped || result->runs == 0 ? VERDICT_SKIP : VERDICT_PASS;
+	return result->skipped || !result->runs || result_lacks_runs(result) ? VERDICT_SKIP
+									     : VERDICT_PASS;
 }
 
 struct totals report_get_totals(const struct report *report)
@@ -174,6 +175,7 @@ struct totals report_get_totals(const struct report *report)
 
 		totals.verdicts[report_get_result_verdict(report, result)]++;
 		totals.runs += result->runs;
+		totals.lacks_runs |= result_lacks_runs(result);
 		for (size_t k = 0; k < result->findings.count; k++)
 			totals.warnings += result->findings.items[k].severity == SEVERITY_WARNING;
 		if (result->trouble > totals.trouble)
@@ -194,6 +196,8 @@ int report_get_exit_status(const struct report *report)
 		return EXIT_SIGNAL_BASE + report->signal;
 	if (report_get_shortfall(report))
 		return EXIT_BAD_INPUT;
+	if (totals.lacks_runs)
+		return EXIT_MACHINE;
 	return totals.verdicts[VERDICT_PASS] ? EXIT_PASSED : EXIT_SKIPPED;
 }
 

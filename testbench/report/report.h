@@ -35,9 +35,11 @@ struct result {
 	char *name;
 	char *file;
 	double seconds;
-	size_t runs;
+	size_t planned; /* runs, if their number is known beforehand; else 0, for at least one */
+	size_t runs;	/* that were judged */
+	size_t skipped_runs; /* by report_skip_runs() */
 	struct findings findings;
-	char *skipped;	      /* the reason */
+	char *skipped;	      /* why it has no verdict; this covers all its runs */
 	enum trouble trouble; /* its cause is among the findings */
 	json_t *facts;	      /* an object whose members join the result's JSON; or NULL */
 	size_t position;      /* in the whole run, from 1, if one shard alone has it; else 0 */
@@ -87,7 +89,19 @@ void report_demand(struct report *report, const struct demand *demand, const cha
 /* Marks the run as cut short by @p signal. It then never passes. */
 void report_set_interrupted(struct report *report, int signal);
 
-/* Trouble is an error, and findings fail. With neither, a result that has no runs is skipped. */
+/* Leaves @p count of a result's planned runs out, and lists them as unchecked. It may still pass.
+ */
+void report_skip_runs(struct report *report, struct result *result, size_t count,
+		      const char *reason);
+
+/*
+ * Finds the results whose planned runs were neither judged nor skipped for a reason. They become
+ * errors, unless the run has failed or was interrupted, which is then their reason. report_finish()
+ * does this, so it is only for a report that is read instead.
+ */
+void report_account(struct report *report);
+
+/* Trouble is an error, and findings fail. With neither, a result that lacks runs is skipped. */
 enum verdict report_get_result_verdict(const struct report *report, const struct result *result);
 
 /* One of enum exit_status, or 128 + the signal when an interrupted run has nothing worse. */
@@ -110,5 +124,8 @@ int report_finish(struct report *report, const struct report_outputs *outputs);
 
 /* Rewrites one status line on standard error if that is a terminal; report_finish() erases it. */
 PRINTF(1, 2) void report_progress(const char *format, ...);
+
+/* Prints a line on standard error at once, for what should not wait for the report. */
+void report_alert(const char *message);
 
 #endif

@@ -56,3 +56,4 @@ SUITES += testbench/tests/test-cache
 testbench_tests_test_cache_LDADD = $(LOWER_SUITE_LIBS)
 testbench_tests_test_cache_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE)
 CLI_TESTS += testbench/tests/signals.test
+CLI_TESTS += testbench/tests/lost-work.test

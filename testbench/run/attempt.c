@@ -112,7 +112,8 @@ static void read_tallies(struct attempt *attempt, const struct board *board)
 			continue;
 		item->result->runs += runs;
 		item->result->seconds += seconds;
-		/* A worker that finished has said why any run was left out. */
+		/* A worker that finished gets no second try: the report asks after what it left
+		 * out. */
 		item->remaining = attempt->ending.kind == ENDING_DONE || runs > item->remaining
 					  ? 0
 					  : item->remaining - runs;

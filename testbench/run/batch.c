@@ -259,7 +259,7 @@ static void run_threads(struct batch *batch)
 	rig_enter_scratch(batch->rig, true);
 	board_enter(batch->board, PHASE_RUN);
 
-	int error = host_run(batch->threads, run_thread, batch);
+	int error = host_run_watched(batch->threads, run_thread, service_on_lost_thread, batch);
 
 	if (error) {
 		char *cause =

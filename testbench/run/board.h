@@ -28,7 +28,8 @@ enum phase {
 struct board {
 	_Atomic uint64_t progress; /* a worker hangs when this stands still */
 	_Atomic enum phase phase;
-	atomic_bool stop; /* the supervisor asks for an early, orderly end */
+	atomic_bool stop;	 /* the supervisor asks for an early, orderly end */
+	atomic_bool lost_thread; /* the worker exits because a call has ended its thread */
 	struct concurrency concurrency;
 	char activity[256]; /* the end of a sentence about its death: ", with local size 4" */
 	_Alignas(64) unsigned char service[BOARD_SERVICE_BYTES]; /* for the request's own struct */

@@ -53,8 +53,10 @@ static struct finding *convict(struct item *item, const struct finding *death)
 			     item->is_call ? BLAME_DRIVER : BLAME_FIRMWARE, "%s", death->message);
 
 	finding->detail = xstrdup(death->detail);
+	finding->hint = xstrdup(death->hint);
 	finding->where = text_format("%s:%d", item->result->file, item->line);
 	item->result->runs++;
+	item->result->skipped_runs += item->remaining ? item->remaining - 1 : 0;
 	item->remaining = 0;
 	item->convicted = true;
 	return finding;
@@ -252,6 +254,8 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 
 	interrupt_catch();
 	plan_make(&runner.plan, campaign, report);
+	for (size_t i = 0; i < runner.plan.count; i++)
+		runner.plan.items[i].result->planned = runner.plan.items[i].remaining;
 	if (runner.plan.has_faults)
 		injector = injector_new(&settings, report);
 	if (runner.plan.count && (injector || !runner.plan.has_faults))

@@ -60,9 +60,14 @@ static struct proc_stat get_stat(pid_t pid)
 	return stat;
 }
 
+bool process_has_lost_main_thread(pid_t pid)
+{
+	return get_stat(pid).state == 'Z';
+}
+
 bool process_is_zombie(pid_t pid)
 {
-	return get_stat(pid).state == 'Z' && !process_is_busy(pid);
+	return process_has_lost_main_thread(pid) && !process_is_busy(pid);
 }
 
 pid_t process_get_parent(pid_t pid)

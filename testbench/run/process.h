@@ -14,6 +14,9 @@ bool process_is_busy(pid_t pid);
 /* The cores that this process may run on. */
 unsigned int process_count_cores(void);
 
+/* Whether its first thread has ended. The others may live on. */
+bool process_has_lost_main_thread(pid_t pid);
+
 /* Whether all of it has ended, but for its exit status. */
 bool process_is_zombie(pid_t pid);
 

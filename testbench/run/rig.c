@@ -188,6 +188,7 @@ enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 		state = DRIVER_UNUSABLE;
 	} else {
 		rig->driver = rig->plugin.init();
+		pthread_testcancel();
 	}
 	board_enter(rig->board, phase);
 	if (state == DRIVER_READY && !rig->driver) {
@@ -208,6 +209,7 @@ void rig_stop_driver(struct rig *rig, struct findings *findings)
 
 	int status = rig->plugin.shutdown(rig->driver);
 
+	pthread_testcancel();
 	board_enter(rig->board, phase);
 	rig->driver = NULL;
 	if (status != 0)
@@ -222,6 +224,7 @@ int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input
 
 	int status = rig->plugin.run(rig->driver, count, input1, input2, w1, w2, output);
 
+	pthread_testcancel(); /* so that a thread which the call has cancelled ends in that call */
 	concurrency_leave(&rig->board->concurrency);
 	board_tick(rig->board);
 	return status;

@@ -18,6 +18,15 @@
 
 #define BOARD_GUARD_BYTES ((size_t)64 << 20)
 
+static struct board *own_board;
+
+void service_on_lost_thread(void *unused)
+{
+	(void)unused;
+	own_board->lost_thread = true;
+	_exit(EXIT_FINDING);
+}
+
 void service_send(json_t *message)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -97,6 +106,7 @@ int service_main(const struct service *const *services)
 		fputs("clrig: only clrig itself starts workers\n", stderr);
 		return EXIT_BAD_INPUT;
 	}
+	own_board = board;
 	prctl(PR_SET_NAME, "clrig-worker");
 	close(WORKER_BOARD_FD);
 	fcntl(WORKER_CHANNEL_FD, F_SETFD, FD_CLOEXEC);

@@ -19,4 +19,10 @@ int service_main(const struct service *const *services);
 /* Sends an object to the supervisor, from any thread, and drops the reference. */
 void service_send(json_t *message);
 
+/*
+ * For host_run_watched(). It ends the worker, since the lost thread may hold anything, and the
+ * supervisor goes on as after exit().
+ */
+void service_on_lost_thread(void *unused);
+
 #endif

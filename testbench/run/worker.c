@@ -292,7 +292,9 @@ static struct ending bury(struct worker *worker, const struct worker_request *re
 	/* Bounded, since something that left the group may be writing still. */
 	for (int i = 0; i < 1000 && listen_for(worker, request, 0, &done); i++)
 		;
-	if (kind == ENDING_EXIT && WIFSIGNALED(status)) {
+	if (kind == ENDING_EXIT && worker->board->lost_thread) {
+		ending.code = ENDING_LOST_THREAD;
+	} else if (kind == ENDING_EXIT && WIFSIGNALED(status)) {
 		ending.kind = ENDING_CRASH;
 		ending.code = WTERMSIG(status);
 	}
@@ -335,6 +337,16 @@ static bool lull_is_hang(const struct lull *lull, pid_t pid, double limit)
 		process_get_cpu_seconds(pid) - lull->cpu_before >= limit || !process_is_busy(pid));
 }
 
+/*
+ * The runtime's threads keep a process alive whose first thread has ended. A process that is dying
+ * looks the same, but it is busy until it is gone.
+ */
+static bool has_lost_main_thread(const struct worker *worker, bool is_hang)
+{
+	return process_has_lost_main_thread(worker->pid) &&
+	       (is_hang || !process_is_busy(worker->pid)) && !has_ended(worker);
+}
+
 struct ending worker_ask(struct worker *worker, const struct worker_request *request)
 {
 	struct board *board = worker->board;
@@ -366,7 +378,14 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 			continue;
 		last_tick = clock_now();
 		lull_update(&lull, worker, elapsed);
-		if (lull_is_hang(&lull, worker->pid, limit))
+
+		bool is_hang = lull_is_hang(&lull, worker->pid, limit);
+
+		if (lull.seconds > 0 && has_lost_main_thread(worker, is_hang)) {
+			board->lost_thread = true;
+			return bury(worker, request, ENDING_EXIT, 0);
+		}
+		if (is_hang)
 			return bury(worker, request, ENDING_HANG, limit);
 		if (lull.seconds > 0 && request->is_stuck &&
 		    request->is_stuck(worker->pid, request->context))
@@ -401,6 +420,10 @@ struct finding *worker_explain(const struct worker *worker, struct ending ending
 		finding = findings_add(findings, "crash", blame,
 				       "the process died of signal %d (%s)%s", ending.code,
 				       strsignal(ending.code), when);
+	else if (ending.code == ENDING_LOST_THREAD)
+		finding = findings_add(findings, "exit", blame,
+				       "a call ended the caller's thread instead of returning%s",
+				       when);
 	else if (ending.kind == ENDING_EXIT)
 		finding = findings_add(findings, "exit", blame,
 				       "the process was ended by exit(%d)%s", ending.code, when);
@@ -408,6 +431,9 @@ struct finding *worker_explain(const struct worker *worker, struct ending ending
 		finding = findings_add(findings, "timeout", blame,
 				       "nothing finished for %g seconds%s", ending.seconds, when);
 
+	if (ending.code == ENDING_LOST_THREAD)
+		finding->hint = xstrdup(
+			"return an error instead of calling pthread_exit() or cancelling the thread");
 	text_append(&finding->message, "%.*s", (int)sizeof(worker->board->activity),
 		    worker->board->activity);
 	if (worker->tail_size) {

@@ -15,6 +15,9 @@ enum ending_kind {
 	ENDING_INTERRUPT,
 };
 
+/* The code of an exit if it was only a thread that ended, in a call that should have returned. */
+#define ENDING_LOST_THREAD (-1)
+
 /* How a request ended. */
 struct ending {
 	enum ending_kind kind;

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,6 +78,7 @@ bool harness_start(struct harness *harness, struct findings *findings)
 
 	int status = harness->setup(&harness->state);
 
+	pthread_testcancel();
 	board_enter(harness->board, phase);
 	if (status != 0)
 		findings_add(findings, "init-failed", BLAME_DRIVER,
@@ -95,6 +97,7 @@ void harness_stop(struct harness *harness, struct findings *findings)
 
 	int status = harness->teardown(harness->state);
 
+	pthread_testcancel();
 	board_enter(harness->board, phase);
 	harness->running = false;
 	if (status != 0)
@@ -130,6 +133,7 @@ enum clrig_answer harness_request(struct harness *harness, struct stimulus_key k
 	enum clrig_answer answer =
 		harness->request(harness->state, key.seed, key.thread, key.index, why, WHY_BYTES);
 
+	pthread_testcancel(); /* so that a thread which the call has cancelled ends in that call */
 	concurrency_leave(&harness->board->concurrency);
 	board_tick(harness->board);
 	if (answer != CLRIG_ANSWER_RIGHT)

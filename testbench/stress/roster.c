@@ -3,7 +3,6 @@
 #include "testbench/stress/roster.h"
 
 #include "testbench/run/conclude.h"
-#include "testbench/run/interrupt.h"
 #include "testbench/stress/command.h"
 #include "testbench/stress/wrap.h"
 #include "util/file.h"
@@ -11,6 +10,7 @@
 
 #include <regex.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define MAX_FIRMWARE_BYTES (64 << 20)
 
@@ -260,23 +260,35 @@ static void demand_output(const struct roster *roster, struct result *result, co
 		result->skipped = xstrdup(SHARD_ELSEWHERE);
 }
 
+/* Its part of the requests that were never made, unless --duration may have come first. */
+static uint64_t count_unmade(const struct roster *roster, const struct tally *tally)
+{
+	const struct traffic_shape *shape = &roster->settings->shape;
+	uint64_t left = shape->duration > 0 ? 0 : tally_count_turns_left(tally, shape->threads);
+
+	return left ? (left + roster->count - 1) / roster->count : 0;
+}
+
 static void conclude_source(const struct roster *roster, struct source *source,
-			    const struct source_tally *tally, bool finished)
+			    const struct source_tally *tally, uint64_t unmade, bool finished)
 {
 	struct result *result = source->result;
 
+	result->planned = source->retired ? 0 : tally->begun + unmade;
 	result->runs += tally->requests;
 	result->seconds = (double)tally->nanoseconds / 1e9;
 	if (result->trouble || result->skipped || findings_have_error(&result->findings))
 		return;
 	finished &= !source->retired;
-	if (finished)
+	if (finished) {
+		report_skip_runs(roster->report, result, source->lost,
+				 "they were in flight when a worker died");
 		demand_output(roster, result, explain_idleness(result, tally));
-	else if (source->item)
-		source->item->remaining = 1; /* conclude() says why, and leaves its xfail alone */
-	else
-		result->skipped =
-			xstrdup(interrupt_signal() ? "interrupted" : "its traffic was cut short");
+		return;
+	}
+	result->planned = MAX(tally->begun + unmade, result->runs + 1);
+	if (source->item)
+		source->item->remaining = 1; /* conclude() then leaves its xfail alone */
 }
 
 static void check_driver_was_called(const struct roster *roster)
@@ -310,10 +322,11 @@ static void add_reruns(const struct result *result, const char *rerun)
 void roster_conclude(struct roster *roster, const struct tally *tally, bool finished)
 {
 	char *rerun = command_stress(roster->settings);
+	uint64_t unmade = count_unmade(roster, tally);
 
 	for (size_t i = 0; i < roster->count; i++) {
 		add_reruns(roster->sources[i].result, rerun);
-		conclude_source(roster, &roster->sources[i], &tally->sources[i], finished);
+		conclude_source(roster, &roster->sources[i], &tally->sources[i], unmade, finished);
 	}
 	if (roster->driver)
 		add_reruns(roster->driver, rerun);

@@ -18,6 +18,7 @@ struct source {
 	struct item *item;
 
 	bool retired;	  /* it gets no more requests */
+	uint64_t lost;	  /* requests that were in flight when a worker died */
 	bool has_culprit; /* its first error came of this request */
 	struct stimulus_key culprit;
 	bool passes_alone; /* although it has failed */

@@ -149,6 +149,7 @@ static void make_request(const struct traffic_turn *turn, void *context)
 		key.index = get_item(server->only, 1);
 	}
 	note_request(&thread->in_flight, feed, key);
+	TALLY_ADD(server->context.tally->sources[feed->number].begun, 1);
 	TALLY_ADD(server->busy, 1);
 
 	struct stamp stamp =
@@ -334,6 +335,7 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 			    .turns = tally->turns,
 			    .go_on = go_on,
 			    .request = make_request,
+			    .on_lost = service_on_lost_thread,
 			    .context = &server},
 		.seed = json_get_count(request, "seed"),
 		.only = json_object_get(request, "only"),
@@ -352,6 +354,7 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 
 	bool has_share = take_share(&server, json_object_get(request, "shard"));
 
+	tally->planned = server.traffic.shape.requests;
 	while (has_share && tally->cycle < shape.cycles && go_on(&server))
 		run_cycle(&server);
 

@@ -53,8 +53,13 @@ static void credit(struct run *run, const struct leg *leg)
 	for (size_t i = 0; i < json_array_size(leg->messages); i++)
 		roster_credit(roster, json_array_get(leg->messages, i));
 	tally_add(run->tally, leg->tally, roster->settings->shape.threads, roster->count);
-	for (size_t i = 0; i < roster->count; i++)
+	for (size_t i = 0; i < roster->count; i++) {
+		const struct source_tally *tally = &leg->tally->sources[i];
+
 		roster->sources[i].gives_errors = run->tally->sources[i].excused != 0;
+		if (leg->death.count && tally->begun > tally->requests)
+			roster->sources[i].lost += tally->begun - tally->requests;
+	}
 }
 
 /* A worker's death retires a source, and the rest go on. @return whether the run reached its end */

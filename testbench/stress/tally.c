@@ -22,6 +22,7 @@ void tally_add(struct tally *total, const struct tally *part, unsigned int threa
 {
 	raise_to(&total->elapsed, part->elapsed);
 	raise_to(&total->cycle, part->cycle);
+	raise_to(&total->planned, part->planned);
 	total->faults += part->faults;
 	total->warm = part->warm;
 	total->end = part->end;
@@ -35,6 +36,7 @@ void tally_add(struct tally *total, const struct tally *part, unsigned int threa
 		coverage_add(&total->groups[i].coverage, &part->groups[i].coverage);
 	}
 	for (size_t i = 0; i < n_sources; i++) {
+		total->sources[i].begun += part->sources[i].begun;
 		total->sources[i].requests += part->sources[i].requests;
 		total->sources[i].nanoseconds += part->sources[i].nanoseconds;
 		total->sources[i].excused += part->sources[i].excused;
@@ -50,4 +52,13 @@ uint64_t tally_count_requests(const struct tally *tally, unsigned int threads)
 	for (size_t i = 0; i < threads; i++)
 		requests += tally->threads[i].requests;
 	return requests;
+}
+
+uint64_t tally_count_turns_left(const struct tally *tally, unsigned int threads)
+{
+	uint64_t taken = 0;
+
+	for (size_t i = 0; i < threads; i++)
+		taken += tally->turns[i];
+	return tally->planned > taken ? tally->planned - taken : 0;
 }

@@ -11,7 +11,7 @@
 #define MAX_GROUPS 32
 
 struct source_tally {
-	_Atomic uint64_t requests, nanoseconds;
+	_Atomic uint64_t begun, requests, nanoseconds; /* requests are those that were judged */
 	_Atomic uint64_t excused; /* requests that gave an allowed error in place of values */
 	_Atomic uint64_t faulted; /* those that failed cleanly while a fault fired */
 	_Atomic uint64_t digest;  /* the sum of the stimulus's hashes */
@@ -47,6 +47,7 @@ struct tally {
 	_Atomic uint64_t elapsed; /* nanoseconds of traffic */
 	_Atomic uint64_t cycle;
 	_Atomic uint64_t turns[HOST_MAX_THREADS];
+	_Atomic uint64_t planned; /* this shard's share of --requests; or 0 */
 
 	_Atomic uint64_t faults;    /* that have fired */
 	_Atomic uint64_t preparing; /* the source, in PHASE_PREPARE */
@@ -72,5 +73,8 @@ void tally_add(struct tally *total, const struct tally *part, unsigned int threa
 	       size_t n_sources);
 
 uint64_t tally_count_requests(const struct tally *tally, unsigned int threads);
+
+/* The planned turns that no thread has taken. */
+uint64_t tally_count_turns_left(const struct tally *tally, unsigned int threads);
 
 #endif

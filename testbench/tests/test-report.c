@@ -17,7 +17,8 @@
 /* What report_finish() printed. */
 static char *out, *err;
 
-/* A result for each letter: pass, warning, fail, skip, bad input, machine. '!' interrupts. */
+/* A result for each letter: pass, warning, fail, skip, bad input, machine. '?' never ran,
+ * 'h' ran half of its plan, 'H' skipped the other half for a reason, and '!' interrupts. */
 static struct report *report_of(const char *letters, bool strict)
 {
 	struct report *report = report_new("replay", 42, strict);
@@ -30,7 +31,10 @@ static struct report *report_of(const char *letters, bool strict)
 
 		struct result *result = report_add(report, (char[]){*letter, '\0'}, "v.yaml");
 
-		result->runs = strchr("pwf", *letter) ? 2 : 0;
+		result->runs = strchr("pwfhH", *letter) ? 2 : 0;
+		result->planned = strchr("hH", *letter) ? 4 : 0;
+		if (*letter == 'H')
+			report_skip_runs(report, result, 2, "they are too large");
 		if (*letter == 'w')
 			findings_add(&result->findings, "weak", BLAME_UNKNOWN, "hm")->severity =
 				SEVERITY_WARNING;
@@ -115,13 +119,16 @@ static const struct exit_case {
 	int status;
 	const char *verdict;
 } exit_cases[] = {
-	{"p", false, 0, "\"pass\""},	{"ps", false, 0, "\"pass\""},
-	{"w", false, 0, "\"pass\""},	{"w", true, 1, "\"fail\""},
-	{"pfs", false, 1, "\"fail\""},	{"pfi", false, 2, "\"error\""},
-	{"mif", false, 3, "\"error\""}, {"fim", false, 3, "\"error\""},
-	{"ss", false, 77, "\"skip\""},	{"?", false, 77, "\"skip\""},
-	{"", false, 2, "\"error\""},	{"p!", false, 130, "\"error\""},
-	{"f!", false, 1, "\"fail\""},	{"!", false, 130, "\"error\""},
+	{"p", false, 0, "\"pass\""},	 {"ps", false, 0, "\"pass\""},
+	{"w", false, 0, "\"pass\""},	 {"w", true, 1, "\"fail\""},
+	{"pfs", false, 1, "\"fail\""},	 {"pfi", false, 2, "\"error\""},
+	{"mif", false, 3, "\"error\""},	 {"fim", false, 3, "\"error\""},
+	{"ss", false, 77, "\"skip\""},	 {"p?", false, 3, "\"error\""},
+	{"ph", false, 3, "\"error\""},	 {"H", false, 0, "\"pass\""},
+	{"fh", false, 1, "\"fail\""},	 {"i?", false, 2, "\"error\""},
+	{"h!", false, 130, "\"error\""}, {"", false, 2, "\"error\""},
+	{"p!", false, 130, "\"error\""}, {"f!", false, 1, "\"fail\""},
+	{"!", false, 130, "\"error\""},
 };
 
 START_TEST(every_format_follows_the_exit_table)

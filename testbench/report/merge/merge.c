@@ -59,7 +59,10 @@ static void add_result(struct merger *merger, const char *index, struct result *
 		free(result->skipped);
 		result->skipped = xstrdup(part->skipped);
 	}
+	if (!text_equal(part->skipped, SHARD_ELSEWHERE))
+		result->planned += part->planned;
 	result->runs += part->runs;
+	result->skipped_runs += part->skipped_runs;
 	result->seconds += part->seconds;
 	if (part->trouble > result->trouble)
 		result->trouble = part->trouble;
@@ -136,6 +139,19 @@ static void press_demands(struct merger *merger)
 	}
 }
 
+/* That each shard left it to the others is no reason for a skip. */
+static void unskip_unchecked(struct report *merged)
+{
+	for (size_t i = 0; i < merged->count; i++) {
+		struct result *result = merged->results[i];
+
+		if (text_equal(result->skipped, NOWHERE)) {
+			free(result->skipped);
+			result->skipped = NULL;
+		}
+	}
+}
+
 static int by_position(const void *left, const void *right)
 {
 	size_t a = (*(struct result *const *)left)->position;
@@ -189,8 +205,10 @@ static struct report *merge(const struct muster *muster)
 		add_part(&merger, &muster->parts[i]);
 	for (size_t i = 0; i < muster->complaints->count; i++)
 		add_result(&merger, "", muster->complaints->results[i]);
-	if (!merged->partial)
+	if (!merged->partial) {
 		press_demands(&merger);
+		unskip_unchecked(merged);
+	}
 	sort_results(merged);
 	merge_figures(&merger, first->shard.count);
 	merge_conclude_verb(merged);
