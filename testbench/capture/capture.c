@@ -5,43 +5,18 @@
 #include "testbench/capture/confirm.h"
 #include "testbench/capture/summary.h"
 #include "testbench/run/interrupt.h"
-#include "testbench/trace/journal.h"
-#include "testbench/trace/launch.h"
+#include "testbench/run/paths.h"
+#include "testbench/trace/program-end.h"
 #include "util/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static void set_trouble(struct report *report, enum trouble trouble, const char *cause)
 {
 	result_set_trouble(report_add(report, "capture", NULL), trouble, "%s", cause);
-}
-
-/* @return false if the program could not be run. */
-static bool run_program(const struct capture *capture, const struct trace_setup *setup,
-			struct trace_outcome *outcome, struct report *report)
-{
-	int kept = capture->quiet_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
-	char *error = NULL;
-
-	if (kept >= 0)
-		dup2(STDERR_FILENO, STDOUT_FILENO);
-
-	enum trace_result result = trace_launch(setup, capture->command, 0, outcome, &error);
-
-	if (kept >= 0) {
-		dup2(kept, STDOUT_FILENO);
-		close(kept);
-	}
-	if (result != TRACE_RAN)
-		set_trouble(report, result == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
-			    error);
-	free(error);
-	return result == TRACE_RAN;
 }
 
 static char *explain_silence(const struct capture *capture, const struct capture_control *control)
@@ -58,17 +33,6 @@ static char *explain_silence(const struct capture *capture, const struct capture
 			program, (uintmax_t)control->failed_builds,
 			text_plural(control->failed_builds));
 	return text_format("no kernel launch was seen in %s", program);
-}
-
-/* Calls are seen through the preloaded layer, whether or not a loader takes it on. */
-static void check_sight(const struct capture *capture, const struct trace_setup *setup,
-			const struct capture_control *control, char **error)
-{
-	if (capture->settings.calls ? journal_folder_check(setup->folder, error) < 0
-				    : trace_confirm(setup, capture->command[0], error) < 0)
-		return;
-	if (!control->seen)
-		*error = explain_silence(capture, control);
 }
 
 static void make_vectors(const struct capture *capture, const char *journals,
@@ -89,42 +53,91 @@ static void make_vectors(const struct capture *capture, const char *journals,
 	free(damage);
 }
 
-static void conclude(const struct capture *capture, const struct trace_setup *setup,
+/* `monitor` looks for the cause. */
+static char *rerun_command(const struct capture *capture)
+{
+	char *command = paths_command("monitor");
+
+	if (capture->expected_status)
+		text_append(&command, " --expect-exit %ju", (uintmax_t)capture->expected_status);
+	text_append_word(&command, "--");
+	for (char *const *word = capture->command; *word; word++)
+		text_append_word(&command, *word);
+	return command;
+}
+
+/* A program that ends as expected has no result, so that only a vector can make the run pass. */
+static void judge_program(const struct capture *capture, const struct program_run *run,
+			  enum program_end end, struct findings *findings, struct report *report)
+{
+	if (!findings->count && end != PROGRAM_FAILED && end != PROGRAM_SKIPPED)
+		return;
+
+	struct result *result = report_add(report, "program", NULL);
+
+	program_end_judge(run, end, findings, NULL, result);
+	/* The vectors are kept, but a test that has skipped itself must not come out as passed. */
+	for (size_t i = 0; result->skipped && i < report_count(report); i++)
+		if (!report_get(report, i)->skipped)
+			report_get(report, i)->skipped = xstrdup(result->skipped);
+	for (size_t i = 0; i < findings->count; i++) {
+		findings->items[i].hint = xstrdup(
+			"the launches before that are kept; `clrig monitor` looks for its cause");
+		findings->items[i].rerun = rerun_command(capture);
+	}
+	findings_merge(&result->findings, findings);
+}
+
+static void conclude(const struct capture *capture, struct program_run *run,
 		     struct workspace *workspace, struct report *report)
 {
+	struct findings findings = {0};
 	char *error = NULL;
+	enum program_end end = program_end_find(run, &findings, &error);
 
-	check_sight(capture, setup, workspace->control, &error);
+	if (end == PROGRAM_PASSED && !workspace->control->seen)
+		error = explain_silence(capture, workspace->control);
 	if (workspace->control->error)
 		text_replace(&error, "%s: %s", capture->output,
 			     strerror(workspace->control->error));
-	make_vectors(capture, setup->folder, workspace, report, &error);
+	make_vectors(capture, run->setup->folder, workspace, report, &error);
 	if (error || workspace->error)
 		set_trouble(report, TROUBLE_MACHINE, error ? error : workspace->error);
-	else if (!report_count(report))
+	else if (!report_count(report) && end == PROGRAM_PASSED)
 		set_trouble(report, TROUBLE_INPUT,
 			    "the selection takes in nothing that the program did");
+	judge_program(capture, run, end, &findings, report);
+	program_end_list_unchecked(run, report);
+	summary_add_program(capture->command, &run->outcome, report);
+	if (run->outcome.interrupted || interrupt_signal())
+		report_set_interrupted(report, run->outcome.interrupted ? run->outcome.interrupted
+									: interrupt_signal());
 	free(error);
 }
 
 static void run_in_workspace(const struct capture *capture, const char *journals,
 			     struct workspace *workspace, struct report *report)
 {
-	char *setting = text_format(CAPTURE_VARIABLE "=%s", workspace->folder);
+	char *setting = text_format(CAPTURE_VARIABLE "=%s", workspace->folder), *error = NULL;
 	const char *settings[] = {setting, NULL};
-	struct trace_setup setup = {
-		.folder = journals, .settings = settings, .preload = capture->settings.calls};
-	struct trace_outcome outcome;
+	const struct trace_setup setup = {.folder = journals,
+					  .settings = settings,
+					  .preload = true,
+					  .quiet_stdout = capture->quiet_stdout};
+	struct program_run run = {capture->command[0], &setup, .watch = watch_new(journals, NULL),
+				  .expected_status = (int)capture->expected_status,
+				  .needs_no_loader = capture->settings.calls};
+	enum trace_result ran = trace_launch(&setup, capture->command, 0, &run.outcome, &error);
 
-	if (run_program(capture, &setup, &outcome, report)) {
-		/* Not before now, since the program would inherit it. */
-		signal(SIGXFSZ, SIG_IGN);
-		conclude(capture, &setup, workspace, report);
-		summary_add_program(capture->command, &outcome, report);
-		if (outcome.interrupted || interrupt_signal())
-			report_set_interrupted(report, outcome.interrupted ? outcome.interrupted
-									   : interrupt_signal());
-	}
+	/* Not before now, since the program would inherit it. */
+	signal(SIGXFSZ, SIG_IGN);
+	if (ran == TRACE_RAN)
+		conclude(capture, &run, workspace, report);
+	else
+		set_trouble(report, ran == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
+			    error);
+	watch_free(run.watch);
+	free(error);
 	free(setting);
 }
 

@@ -9,6 +9,7 @@ struct capture {
 	const char *output; /* a folder, which is made if need be */
 	char *const *command;
 	struct capture_settings settings;
+	uint64_t expected_status;
 	bool quiet_stdout; /* the program's standard output goes to standard error */
 	const struct campaign *confirming; /* its settings, threads and seed; or NULL */
 };

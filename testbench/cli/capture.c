@@ -150,6 +150,8 @@ int verb_capture(int argc, char **argv)
 		 .help = "record run_driver() calls instead of launches"},
 		{"no-confirm", OPTION_FLAG, &no_confirm,
 		 .help = "do not replay the vectors; they then count as skipped"},
+		{"expect-exit", OPTION_COUNT, &capture.expected_status, "N",
+		 "the status with which the program is to exit", .max = 255},
 		{0},
 	};
 	struct command_line line = {

@@ -6,80 +6,25 @@
 #include "testbench/run/interrupt.h"
 #include "testbench/run/paths.h"
 #include "testbench/timeline/timeline.h"
-#include "testbench/trace/launch.h"
-#include "testbench/trace/watch.h"
+#include "testbench/trace/program-end.h"
 #include "util/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct session {
 	char **command;
 	const char *suppressions_path;
 	bool probe;
 	double timeout; /* 0 for none */
+	uint64_t expected_status;
 	bool report_takes_stdout;
 
 	struct suppressions *suppressions;
-	struct trace_outcome outcome;
 	struct report *report;
 	struct result *result;
 };
-
-static enum trace_result run_program(struct session *session, const struct trace_setup *setup,
-				     char **error)
-{
-	int kept = session->report_takes_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
-
-	if (kept >= 0)
-		dup2(STDERR_FILENO, STDOUT_FILENO);
-
-	enum trace_result result =
-		trace_launch(setup, session->command, session->timeout, &session->outcome, error);
-
-	if (kept >= 0) {
-		dup2(kept, STDOUT_FILENO);
-		close(kept);
-	}
-	return result;
-}
-
-static const char *kind_of_ending(const struct trace_outcome *outcome)
-{
-	if (outcome->interrupted)
-		return "interrupted";
-	if (outcome->timed_out)
-		return "timeout";
-	return outcome->signal ? "crash" : outcome->exit_status ? "exit" : NULL;
-}
-
-/* A program may fail for its own good reasons, so its exit status is only a warning. */
-static void judge_ending(struct session *session, struct watch *watch,
-			 const struct findings *evidence)
-{
-	const char *kind = kind_of_ending(&session->outcome);
-	struct findings ending = {0};
-
-	if (!kind)
-		return;
-
-	char *how = trace_describe(&session->outcome);
-	struct finding *finding =
-		findings_add(&ending, kind, BLAME_UNKNOWN, "%s %s", session->command[0], how);
-
-	if (watch_count_unfinished(watch))
-		watch_explain(watch, 0, finding);
-	watch_attach_evidence(finding, evidence);
-	if (strcmp(finding->kind, "exit") == 0 || strcmp(finding->kind, "interrupted") == 0)
-		finding->severity = SEVERITY_WARNING;
-	if (!suppressions_cover(session->suppressions, finding, NULL))
-		findings_merge(&session->result->findings, &ending);
-	findings_clear(&ending);
-	free(how);
-}
 
 static char *rerun_command(const struct session *session)
 {
@@ -89,6 +34,8 @@ static char *rerun_command(const struct session *session)
 		text_append_word(&command, "--probe");
 	if (session->timeout > 0)
 		text_append(&command, " --timeout %g", session->timeout);
+	if (session->expected_status)
+		text_append(&command, " --expect-exit %ju", (uintmax_t)session->expected_status);
 	if (session->suppressions_path) {
 		text_append_word(&command, "--suppressions");
 		text_append_word(&command, session->suppressions_path);
@@ -99,10 +46,9 @@ static char *rerun_command(const struct session *session)
 	return command;
 }
 
-static void describe_program(const struct session *session, uint64_t calls,
-			     const struct findings *evidence)
+static void describe_program(const struct session *session, const struct trace_outcome *outcome,
+			     uint64_t calls, const struct findings *evidence)
 {
-	const struct trace_outcome *outcome = &session->outcome;
 	char *how = trace_describe(outcome);
 	char *text = text_format("%s made %ju OpenCL call%s and %s\n", session->command[0],
 				 (uintmax_t)calls, text_plural(calls), how);
@@ -123,45 +69,70 @@ static void describe_program(const struct session *session, uint64_t calls,
 	free(how);
 }
 
-static void judge(struct session *session, const struct trace_setup *setup, struct watch *watch)
+/* A test that finds that it cannot run may leave its objects to the end of the process. */
+static void excuse_leaks(struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		if (finding_is(&findings->items[i], "leak"))
+			findings->items[i].severity = SEVERITY_WARNING;
+}
+
+static void list_unchecked(const struct program_run *run, struct watch_totals totals,
+			   struct report *report)
+{
+	if (!totals.calls)
+		report_unchecked(report, "everything, since no OpenCL call was seen in %s",
+				 run->name);
+	else if (!totals.commands)
+		report_unchecked(report, "kernels and transfers, since %s enqueued none",
+				 run->name);
+	if (totals.unfinished)
+		report_unchecked(report, UNCHECKED_LEAKS);
+	program_end_list_unchecked(run, report);
+	watch_report(run->watch, report);
+}
+
+static void judge(struct session *session, struct program_run *run)
 {
 	struct result *result = session->result;
-	struct findings evidence = {0};
-	char *error = NULL;
-	bool whole = watch_read(watch, &error) == 0 &&
-		     trace_confirm(setup, session->command[0], &error) == 0;
-	uint64_t calls = watch_count_calls(watch);
+	struct findings evidence = {0}, ending = {0};
+	char *cause = NULL;
+	enum program_end end = program_end_find(run, &ending, &cause);
+	struct watch_totals totals = watch_get_totals(run->watch);
 
-	watch_take(watch, WATCH_EVERY_SCENARIO, &result->findings, &evidence);
-	judge_ending(session, watch, &evidence);
+	watch_take(run->watch, WATCH_EVERY_SCENARIO, &result->findings, &evidence);
+	if (end == PROGRAM_SKIPPED)
+		excuse_leaks(&result->findings);
+	program_end_judge(run, end, &ending, session->suppressions, result);
+	for (size_t i = 0; i < ending.count; i++)
+		watch_attach_evidence(&ending.items[i], &evidence);
+	findings_merge(&result->findings, &ending);
 	for (size_t i = 0; i < result->findings.count; i++)
 		result->findings.items[i].rerun = rerun_command(session);
-	if (!whole)
-		result_set_trouble(result, TROUBLE_MACHINE, "%s", error);
-	else if (!calls)
+	if (cause)
+		result_set_trouble(result, TROUBLE_MACHINE, "%s", cause);
+	else if (!totals.calls && end != PROGRAM_SKIPPED && end != PROGRAM_INTERRUPTED &&
+		 !findings_have_error(&result->findings))
 		result_set_trouble(result, TROUBLE_MACHINE, "no OpenCL call was seen in %s",
-				   session->command[0]);
-	result->runs = 1;
-	result->seconds = session->outcome.seconds;
-	describe_program(session, calls, &evidence);
-	if (watch_count_unfinished(watch))
-		report_unchecked(session->report, "leaks, in a process that did not end by exit()");
-	watch_report(watch, session->report);
-	if (session->outcome.interrupted)
-		report_set_interrupted(session->report, session->outcome.interrupted);
-	else if (session->outcome.signal || session->outcome.timed_out)
+				   run->name);
+	describe_program(session, &run->outcome, totals.calls, &evidence);
+	list_unchecked(run, totals, session->report);
+	if (end == PROGRAM_INTERRUPTED)
+		report_set_interrupted(session->report, run->outcome.interrupted);
+	else if (end == PROGRAM_CRASHED || end == PROGRAM_TIMED_OUT)
 		timeline_note_death(0);
-	timeline_report(session->report, setup->folder);
+	timeline_report(session->report, run->setup->folder);
 	findings_clear(&evidence);
-	free(error);
+	free(cause);
 }
 
 /* A journal that cannot be read fails again in judge(), which reports it. */
 static bool is_stuck(int pid, void *watch)
 {
 	char *error = NULL;
-	bool stuck = watch_read(watch, &error) == 0 && watch_is_at_standstill(watch, pid);
+	bool stuck = watch_read(watch, &error) == 0 && watch_is_at_standstill(watch);
 
+	(void)pid;
 	free(error);
 	return stuck;
 }
@@ -173,13 +144,17 @@ static void monitor_in(struct session *session, const char *folder)
 	const struct trace_setup setup = {.folder = folder,
 					  .settings = settings,
 					  .preload = true,
+					  .quiet_stdout = session->report_takes_stdout,
 					  .is_stuck = is_stuck,
 					  .context = watch};
+	struct program_run run = {session->command[0], &setup, .watch = watch,
+				  .expected_status = (int)session->expected_status};
 	char *error = NULL;
-	enum trace_result ran = run_program(session, &setup, &error);
+	enum trace_result ran =
+		trace_launch(&setup, session->command, session->timeout, &run.outcome, &error);
 
 	if (ran == TRACE_RAN)
-		judge(session, &setup, watch);
+		judge(session, &run);
 	else
 		result_set_trouble(session->result,
 				   ran == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE, "%s",
@@ -219,6 +194,8 @@ int verb_monitor(int argc, char **argv)
 		 .help = "also provoke what is suspected, by legal delays, to prove it"},
 		{"timeout", OPTION_NUMBER, &session.timeout, "SECONDS",
 		 .help = "end the program after this long, and say where it was (no limit)"},
+		{"expect-exit", OPTION_COUNT, &session.expected_status, "N",
+		 "the status with which the program is to exit", .max = 255},
 		{0},
 	};
 	struct command_line line = {

@@ -1,4 +1,5 @@
 libtestbench_a_SOURCES += \
+	testbench/layer/crash/exit-status.c \
 	testbench/trace/confirm.c \
 	testbench/trace/environment.c testbench/trace/environment.h \
 	testbench/trace/journal.c testbench/trace/journal.h \
@@ -8,6 +9,11 @@ libtestbench_a_SOURCES += \
 
 libtestbench_a_SOURCES += \
 	testbench/trace/autopsy.c testbench/trace/autopsy.h \
+	testbench/trace/program-end.c testbench/trace/program-end.h \
 	testbench/trace/sighting.c testbench/trace/sighting.h \
 	testbench/trace/suppressions.c testbench/trace/suppressions.h \
 	testbench/trace/watch.c testbench/trace/watch.h
+
+include testbench/layer/crash/Makefile.inc
+
+CLI_TESTS += testbench/tests/program-end.test

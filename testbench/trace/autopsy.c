@@ -2,7 +2,6 @@
 
 #include "testbench/trace/autopsy.h"
 
-#include "testbench/trace/sighting.h"
 #include "util/file.h"
 
 #include <fcntl.h>
@@ -13,6 +12,7 @@
 
 #define MAX_BOARD_SIZE (64 << 20)
 #define MAX_GROUPS 12
+#define SHOWN_CRASH_FRAMES 16
 
 struct teller {
 	const struct autopsy *autopsy;
@@ -38,6 +38,7 @@ static bool read_header(const char *path, struct board_header *header)
 
 	if (fd >= 0)
 		close(fd);
+	header->crash.paths[sizeof(header->crash.paths) - 1] = '\0';
 	return whole;
 }
 
@@ -170,8 +171,8 @@ static const struct board_thread *find_suspect(const struct autopsy *autopsy)
 
 	for (const struct board_thread *thread = autopsy->threads; thread < end_of(autopsy);
 	     thread++) {
-		if (autopsy->header.crash_signal && thread->life != BOARD_VACANT &&
-		    thread->id == autopsy->header.crash_thread && thread->call[0])
+		if (autopsy->header.crash.signal && thread->life != BOARD_VACANT &&
+		    thread->id == autopsy->header.crash.thread && thread->call[0])
 			return thread;
 		if (!best || interest_of(thread) > interest_of(best) ||
 		    (interest_of(thread) == interest_of(best) && thread->serial > best->serial))
@@ -345,29 +346,67 @@ static void explain_suspect(const struct teller *teller, const struct board_thre
 			"signal after each change that a waiter depends on, on error paths too");
 }
 
-/* The handler needs the heap, so one that finds itself corrupt leaves the process standing. */
-static void call_crash(struct finding *failure, int signal)
+static struct symbols_stack look_up_crash(const struct board_crash *crash, struct symbols *symbols)
 {
-	text_replace(&failure->kind, "crash");
-	text_replace(&failure->message, "the process got the fatal signal %d (%s)", signal,
-		     strsignal(signal));
-	free(failure->hint);
-	failure->hint = NULL;
+	struct symbols_frame frames[BOARD_CRASH_FRAMES];
+	size_t count = 0;
+
+	for (size_t i = 0; i < crash->n_frames && i < BOARD_CRASH_FRAMES; i++) {
+		const struct board_frame *frame = &crash->frames[i];
+
+		if (frame->module && frame->module < sizeof(crash->paths))
+			frames[count++] = (struct symbols_frame){crash->paths + frame->module,
+								 frame->address};
+	}
+	return symbols_look_up(symbols, frames, count);
+}
+
+static void explain_crash(const struct board_crash *crash, struct symbols *symbols,
+			  struct finding *failure)
+{
+	struct symbols_stack stack = look_up_crash(crash, symbols);
+	char *rest = stack.is_plumbing ? NULL : stack.backtrace;
+
+	text_append(&failure->detail, "the signal came in ");
+	if (crash->in_runtime)
+		text_append(&failure->detail,
+			    "a thread of the runtime's, so in a kernel or a transfer");
+	else if (crash->thread)
+		text_append(&failure->detail, "thread %u", crash->thread);
+	else
+		text_append(&failure->detail, "a thread that made no OpenCL call");
+	if (stack.is_plumbing && !crash->in_runtime)
+		text_append(
+			&failure->detail,
+			", with only the C library or the runtime on its stack, so memory may have been damaged earlier");
+	text_append(&failure->detail, rest ? ":\n" : "\n");
+	/* For a kernel, the call that the runtime was serving says more than an offset does. */
+	if (rest && !(crash->in_runtime && failure->where))
+		text_replace(&failure->where, "%s", stack.where);
+	for (size_t i = 0; rest && *rest && i < SHOWN_CRASH_FRAMES; i++)
+		text_append(&failure->detail, "  %s\n", strsep(&rest, "\n"));
+	free(stack.backtrace);
+	free(stack.where);
 }
 
 void autopsy_explain(const struct autopsy *autopsy, struct symbols *symbols,
 		     const struct journal *journal, struct finding *failure)
 {
 	const struct teller teller = {autopsy, symbols, journal};
-	const struct board_header *header = &autopsy->header;
+	const struct board_crash *crash = &autopsy->header.crash;
 
-	if (header->crash_signal && finding_is(failure, "timeout"))
-		call_crash(failure, header->crash_signal);
+	/* The program's handler has exited, or has got stuck on its way there. */
+	if (crash->signal && !finding_is(failure, "crash")) {
+		text_replace(&failure->kind, "crash");
+		text_replace(&failure->message, "the process got the fatal signal %d (%s)",
+			     crash->signal, strsignal(crash->signal));
+		free(failure->hint);
+		failure->hint = NULL;
+	}
 
-	bool hung = strcmp(failure->kind, "crash") != 0 && strcmp(failure->kind, "exit") != 0;
+	bool hung = !finding_is(failure, "crash") && !finding_is(failure, "exit");
 	const struct board_thread *stuck = hung ? find_stuck(autopsy) : NULL;
 	const struct board_thread *suspect = stuck ? stuck : find_suspect(autopsy);
-	char *stack = symbols_backtrace(symbols, journal, header->crash_stack);
 
 	if (failure->detail && !text_ends_with(failure->detail, "\n"))
 		text_append(&failure->detail, "\n");
@@ -375,21 +414,7 @@ void autopsy_explain(const struct autopsy *autopsy, struct symbols *symbols,
 		explain_stuck(&teller, stuck, failure);
 	else if (suspect)
 		explain_suspect(&teller, suspect, failure, hung);
-	if (header->crash_stack && !header->crash_thread) {
-		text_append(
-			&failure->detail,
-			"the signal came in a thread of the runtime's, so in a kernel or a transfer\n");
-	} else if (stack && symbols_is_plumbing(symbols, journal, header->crash_stack)) {
-		text_append(
-			&failure->detail,
-			"the signal came in thread %u, with only the C library or the runtime on its stack, so memory may have been damaged earlier\n",
-			header->crash_thread);
-	} else if (stack) {
-		point_at(&teller, failure, header->crash_stack);
-		text_append(&failure->detail, "the signal came in thread %u:\n",
-			    header->crash_thread);
-		sighting_append_stack(&failure->detail, symbols, journal, header->crash_stack);
-	}
+	if (crash->signal)
+		explain_crash(crash, symbols, failure);
 	list_threads(&teller, suspect, &failure->detail);
-	free(stack);
 }

@@ -170,25 +170,31 @@ static bool blame_platforms(char **error)
 	return true;
 }
 
-static void explain(const struct trace_setup *setup, const char *program, char **error)
+/* @return whether it found the cause */
+static bool explain(const struct trace_setup *setup, const char *program, char **error)
 {
 	char *capable = loader_find_capable();
+	bool found = true;
 
-	if (!capable)
+	if (!capable) {
 		text_replace(
 			error, UNSEEN
 			"no OpenCL loader here loads layers. Install ocl-icd 2.3 or later, or the Khronos loader, and put its folder first in LD_LIBRARY_PATH");
-	else if (!blame_layer(setup, error) && !blame_program(program, capable, error) &&
-		 !blame_platforms(error))
+	} else if (!blame_layer(setup, error) && !blame_program(program, capable, error) &&
+		   !blame_platforms(error)) {
 		text_replace(
 			error,
 			UNSEEN
 			"either %s made no OpenCL call, or it cleared its environment, or it uses a loader of its own that ignores layers (as CUDA's does) or none. If it has its own, run it with LD_PRELOAD=%s",
 			program, capable);
+		found = false;
+	}
 	free(capable);
+	return found;
 }
 
-int trace_confirm(const struct trace_setup *setup, const char *program, char **error)
+/* 1 if any process did, 0 if none, or -1. */
+static int find_check_in(const struct trace_setup *setup, char **error)
 {
 	char **paths;
 	int rc = 0;
@@ -201,7 +207,25 @@ int trace_confirm(const struct trace_setup *setup, const char *program, char **e
 	for (char **path = paths; rc == 0 && *path; path++)
 		rc = has_checked_in(*path, error);
 	journal_folder_list_free(paths);
+	return rc;
+}
+
+int trace_confirm(const struct trace_setup *setup, const char *program, char **error)
+{
+	int rc = find_check_in(setup, error);
+
 	if (rc == 0)
 		explain(setup, program, error);
 	return rc > 0 ? 0 : -1;
+}
+
+int trace_find_obstacle(const struct trace_setup *setup, const char *program, char **error)
+{
+	int rc = find_check_in(setup, error);
+
+	if (rc < 0 || (rc == 0 && explain(setup, program, error)))
+		return -1;
+	free(*error);
+	*error = NULL;
+	return 0;
 }

@@ -9,7 +9,10 @@ struct trace_setup {
 	const char *const *settings; /* "NAME=value" for the clients, then NULL; may be NULL */
 	bool preload;		     /* also preload the layer, so that it sees pthread calls */
 	const char *layer;	     /* a path; NULL for the layer that came with clrig */
-	/* trace_launch() asks this now and then, and times the program out if so. It may be NULL.
+	bool quiet_stdout;	     /* trace_launch() sends the program's to standard error */
+	/*
+	 * trace_launch() asks this now and then, and times the program out if so. It may be NULL.
+	 * @p pid is 0 once only the program's descendants are left.
 	 */
 	bool (*is_stuck)(int pid, void *context);
 	void *context;

@@ -24,9 +24,9 @@ struct stack {
 	size_t count;
 };
 
+/* It keeps no descriptor, since a test suite may have more processes than clrig may have files. */
 struct journal {
 	char *path;
-	int fd;
 	/* A file that grows is mapped again, and the earlier views stay for the records in them. */
 	struct view *views;
 	size_t n_views;
@@ -42,12 +42,16 @@ struct listed {
 	uint64_t started;
 };
 
-static int read_header(int fd, const char *path, struct journal_header *header, char **error)
+static int read_header(const char *path, struct journal_header *header, char **error)
 {
-	ssize_t size = pread(fd, header, sizeof(*header), 0);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t size = fd < 0 ? -1 : read(fd, header, sizeof(*header));
+	int cause = errno;
 
+	if (fd >= 0)
+		close(fd);
 	if (size < 0)
-		return FAIL(error, "%s: %s", path, strerror(errno));
+		return FAIL(error, "%s: %s", path, strerror(cause));
 	if ((size_t)size < sizeof(*header) ||
 	    memcmp(header->magic, JOURNAL_MAGIC, sizeof(header->magic)) != 0)
 		return FAIL(error, "%s: not a journal of clrig's layer", path);
@@ -59,11 +63,11 @@ static int read_header(int fd, const char *path, struct journal_header *header, 
 	return 0;
 }
 
-static int check_written(int fd, const char *path, char **error)
+static int check_written(const char *path, char **error)
 {
 	struct journal_header header;
 
-	if (read_header(fd, path, &header, error) < 0)
+	if (read_header(path, &header, error) < 0)
 		return -1;
 	if (header.error)
 		return FAIL(error, "the layer could not write all of %s: %s", path,
@@ -87,16 +91,8 @@ int journal_folder_check(const char *folder, char **error)
 	char **paths = journal_folder_list(folder, error);
 	int rc = paths ? 0 : -1;
 
-	for (char **path = paths; rc == 0 && *path; path++) {
-		int fd = open(*path, O_RDONLY | O_CLOEXEC);
-
-		if (fd < 0) {
-			rc = FAIL(error, "%s: %s", *path, strerror(errno));
-		} else {
-			rc = check_written(fd, *path, error);
-			close(fd);
-		}
-	}
+	for (char **path = paths; rc == 0 && *path; path++)
+		rc = check_written(*path, error);
 	if (rc == 0 && access(intact, F_OK) != 0)
 		rc = FAIL(error, "the layer could not write its journal in %s: is the disk full?",
 			  folder);
@@ -164,21 +160,13 @@ void journal_folder_list_free(char **paths)
 
 struct journal *journal_open(const char *path, char **error)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct journal_header header;
 	struct journal *journal;
 
-	if (fd < 0) {
-		text_replace(error, "%s: %s", path, strerror(errno));
+	if (read_header(path, &header, error) < 0)
 		return NULL;
-	}
-	if (read_header(fd, path, &header, error) < 0) {
-		close(fd);
-		return NULL;
-	}
 	journal = xcalloc(1, sizeof(*journal));
 	journal->path = xstrdup(path);
-	journal->fd = fd;
 	journal->position = sizeof(header);
 	journal->process.pid = header.pid;
 	journal->process.parent_pid = header.parent_pid;
@@ -193,7 +181,6 @@ void journal_close(struct journal *journal)
 		munmap(journal->views[i].data, journal->views[i].size);
 	for (size_t i = 0; i < journal->process.n_unseen; i++)
 		free(journal->process.unseen[i]);
-	close(journal->fd);
 	free(journal->process.unseen);
 	free(journal->process.command);
 	free(journal->process.clients);
@@ -209,15 +196,21 @@ static int map_more(struct journal *journal, char **error)
 {
 	size_t mapped = journal->n_views ? journal->views[journal->n_views - 1].size : 0;
 	struct stat status;
-	void *data;
 
-	if (fstat(journal->fd, &status) < 0)
+	if (stat(journal->path, &status) < 0)
 		return FAIL(error, "%s: %s", journal->path, strerror(errno));
 	if ((size_t)status.st_size <= mapped)
 		return 0;
-	data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, journal->fd, 0);
+
+	int fd = open(journal->path, O_RDONLY | O_CLOEXEC);
+	void *data = fd < 0 ? MAP_FAILED
+			    : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+	int cause = errno;
+
+	if (fd >= 0)
+		close(fd);
 	if (data == MAP_FAILED)
-		return FAIL(error, "%s: %s", journal->path, strerror(errno));
+		return FAIL(error, "%s: %s", journal->path, strerror(cause));
 	*PUSH(journal->views, journal->n_views) = (struct view){data, (size_t)status.st_size};
 	return 1;
 }
@@ -275,8 +268,11 @@ static bool absorb(struct journal *journal, struct journal_record *record)
 	case JOURNAL_UNSEEN:
 		return absorb_text(journal, record);
 	case JOURNAL_COMMAND_LINE:
-		while ((word = journal_take_text(record)))
+		while ((word = journal_take_text(record))) {
+			if (!journal->process.name)
+				journal->process.name = word;
 			text_append_word(&journal->process.command, word);
+		}
 		return !record->size;
 	case JOURNAL_STACK:
 		*PUSH(journal->stacks, journal->n_stacks) =
@@ -308,7 +304,7 @@ int journal_next(struct journal *journal, struct journal_record *record, char **
 		}
 		grown = map_more(journal, error);
 		if (grown <= 0)
-			return grown < 0 ? -1 : check_written(journal->fd, journal->path, error);
+			return grown < 0 ? -1 : check_written(journal->path, error);
 	}
 }
 

@@ -18,6 +18,7 @@ struct journal_record {
 /* What the core's records have told, as far as the journal has been read. */
 struct journal_process {
 	int pid, parent_pid;
+	const char *name; /* its first argument; NULL if unknown */
 	char *command; /* quoted for the shell; NULL if unknown */
 	char *clients; /* NULL until the layer has checked in */
 	char **unseen; /* extension functions whose calls the layer could not see */

@@ -2,6 +2,7 @@
 
 #include "testbench/trace/launch.h"
 
+#include "testbench/layer/crash/exit-status.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/run/process.h"
 #include "testbench/run/reaper.h"
@@ -54,12 +55,14 @@ static bool reap(struct watch *watch)
 	pid_t pid;
 
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+		exit_status_store(watch->setup->folder, pid, signal);
 		if (pid != watch->program)
 			continue;
 		watch->program = 0;
-		outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-		outcome->exit_status =
-			outcome->signal ? 128 + outcome->signal : WEXITSTATUS(status);
+		outcome->signal = signal;
+		outcome->exit_status = signal ? 128 + signal : WEXITSTATUS(status);
 	}
 	return pid == 0;
 }
@@ -81,7 +84,7 @@ static bool is_overdue(const struct watch *watch)
 
 	if (watch->timeout > 0 && clock_seconds_since(watch->start) >= watch->timeout)
 		return true;
-	return watch->program && setup->is_stuck && setup->is_stuck(watch->program, setup->context);
+	return setup->is_stuck && setup->is_stuck(watch->program, setup->context);
 }
 
 static void follow(struct watch *watch)
@@ -104,8 +107,9 @@ static void follow(struct watch *watch)
 	}
 }
 
-static int spawn(pid_t *pid, char *const *argv, char *const *environment, const sigset_t *mask)
+static int spawn(struct watch *watch, char *const *argv, char *const *environment, const sigset_t *mask)
 {
+	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t defaults;
 	int error;
@@ -118,7 +122,11 @@ static int spawn(pid_t *pid, char *const *argv, char *const *environment, const 
 	posix_spawnattr_setsigdefault(&attributes, &defaults);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 	fflush(NULL);
-	error = posix_spawnp(pid, argv[0], NULL, &attributes, argv, environment);
+	posix_spawn_file_actions_init(&actions);
+	if (watch->setup->quiet_stdout)
+		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+	error = posix_spawnp(&watch->program, argv[0], &actions, &attributes, argv, environment);
+	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
 	return error;
 }
@@ -150,7 +158,8 @@ static int run(char *const *argv, char *const *environment, struct watch *watch)
 	pthread_sigmask(SIG_BLOCK, &watch->signals, &former_mask);
 	prctl(PR_GET_CHILD_SUBREAPER, &was_reaper);
 	prctl(PR_SET_CHILD_SUBREAPER, 1UL);
-	error = spawn(&watch->program, argv, environment, &former_mask);
+	error = spawn(watch, argv, environment, &former_mask);
+	watch->outcome->pid = watch->program;
 	/* One that came just before the signals were blocked. */
 	if (!error && interrupt_signal())
 		pass_on(watch, &(siginfo_t){.si_signo = interrupt_signal()});
@@ -182,15 +191,19 @@ enum trace_result trace_launch(const struct trace_setup *setup, char *const *arg
 	return failure == EAGAIN || failure == ENOMEM ? TRACE_BAD_MACHINE : TRACE_BAD_PROGRAM;
 }
 
+char *trace_describe_signal(int signal)
+{
+	const char *name = sigabbrev_np(signal);
+
+	return name ? text_format("was killed by SIG%s", name)
+		    : text_format("was killed by signal %d", signal);
+}
+
 char *trace_describe(const struct trace_outcome *outcome)
 {
-	const char *name = outcome->signal ? sigabbrev_np(outcome->signal) : NULL;
-
 	if (outcome->timed_out)
 		return text_format("was stopped after %.1f seconds", outcome->seconds);
-	if (name)
-		return text_format("was killed by SIG%s", name);
 	if (outcome->signal)
-		return text_format("was killed by signal %d", outcome->signal);
+		return trace_describe_signal(outcome->signal);
 	return text_format("exited with status %d", outcome->exit_status);
 }

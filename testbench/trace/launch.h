@@ -5,6 +5,7 @@
 #include "testbench/trace/environment.h"
 
 struct trace_outcome {
+	int pid;
 	int exit_status; /* as a shell gives it: 128 plus the signal, if one ended the program */
 	int signal;	 /* that ended it, or 0 */
 	bool timed_out;
@@ -32,7 +33,11 @@ enum trace_result trace_launch(const struct trace_setup *setup, char *const *arg
  */
 int trace_confirm(const struct trace_setup *setup, const char *program, char **error);
 
+/* The same, but it passes if it finds no cause: the program may have ended before its first call. */
+int trace_find_obstacle(const struct trace_setup *setup, const char *program, char **error);
+
 /* Such as "exited with status 1" or "was killed by SIGSEGV". Release it with free(). */
 char *trace_describe(const struct trace_outcome *outcome);
+char *trace_describe_signal(int signal);
 
 #endif

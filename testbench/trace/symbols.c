@@ -236,6 +236,15 @@ static const struct places *find_frame(struct symbols *symbols, const char *path
 	return &symbols->frames[json_integer_value(number)];
 }
 
+static void append_frame(struct symbols *symbols, struct places *places, struct symbols_frame frame)
+{
+	const struct places *found =
+		frame.module ? find_frame(symbols, frame.module, frame.address) : NULL;
+
+	for (size_t k = 0; found && k < found->count; k++)
+		*PUSH(places->list, places->count) = found->list[k];
+}
+
 /* Innermost first. Only the list is the caller's to free. */
 static struct places places_of(struct symbols *symbols, const struct journal *journal,
 			       uint32_t stack)
@@ -244,14 +253,10 @@ static struct places places_of(struct symbols *symbols, const struct journal *jo
 	size_t count;
 	const struct journal_frame *frames = journal_stack(journal, stack, &count);
 
-	for (size_t i = 0; i < count; i++) {
-		const char *path = journal_module(journal, frames[i].module);
-		const struct places *frame =
-			path ? find_frame(symbols, path, frames[i].address) : NULL;
-
-		for (size_t k = 0; frame && k < frame->count; k++)
-			*PUSH(places.list, places.count) = frame->list[k];
-	}
+	for (size_t i = 0; i < count; i++)
+		append_frame(symbols, &places,
+			     (struct symbols_frame){journal_module(journal, frames[i].module),
+						    frames[i].address});
 	return places;
 }
 
@@ -265,40 +270,53 @@ static enum owner best_owner(const struct places *places)
 	return best;
 }
 
-bool symbols_is_plumbing(struct symbols *symbols, const struct journal *journal, uint32_t stack)
+static char *describe(const struct places *places, bool all)
 {
-	struct places places = places_of(symbols, journal, stack);
-	enum owner best = best_owner(&places);
-
-	free(places.list);
-	return best == PLUMBING;
-}
-
-static char *describe(struct symbols *symbols, const struct journal *journal, uint32_t stack,
-		      bool all)
-{
-	struct places places = places_of(symbols, journal, stack);
-	enum owner best = best_owner(&places);
+	enum owner best = best_owner(places);
 	char *text = NULL;
 
-	for (size_t i = 0; i < places.count; i++) {
-		const struct place *place = &places.list[i];
+	for (size_t i = 0; i < places->count; i++) {
+		const struct place *place = &places->list[i];
 
 		if (place->owner == best && all && place->function)
 			text_append(&text, "%s at %s\n", place->function, place->where);
 		else if (place->owner == best && (all || !text))
 			text_append(&text, "%s%s", place->where, all ? "\n" : "");
 	}
+	return text;
+}
+
+static char *describe_stack(struct symbols *symbols, const struct journal *journal, uint32_t stack,
+			    bool all)
+{
+	struct places places = places_of(symbols, journal, stack);
+	char *text = describe(&places, all);
+
 	free(places.list);
 	return text;
 }
 
 char *symbols_where(struct symbols *symbols, const struct journal *journal, uint32_t stack)
 {
-	return describe(symbols, journal, stack, false);
+	return describe_stack(symbols, journal, stack, false);
 }
 
 char *symbols_backtrace(struct symbols *symbols, const struct journal *journal, uint32_t stack)
 {
-	return describe(symbols, journal, stack, true);
+	return describe_stack(symbols, journal, stack, true);
+}
+
+struct symbols_stack symbols_look_up(struct symbols *symbols, const struct symbols_frame *frames,
+				     size_t count)
+{
+	struct places places = {0};
+
+	for (size_t i = 0; i < count; i++)
+		append_frame(symbols, &places, frames[i]);
+
+	struct symbols_stack stack = {describe(&places, false), describe(&places, true),
+				      best_owner(&places) == PLUMBING};
+
+	free(places.list);
+	return stack;
 }

@@ -20,7 +20,18 @@ char *symbols_where(struct symbols *symbols, const struct journal *journal, uint
 /* All such frames, innermost first, as lines of "function at file:line"; or NULL. */
 char *symbols_backtrace(struct symbols *symbols, const struct journal *journal, uint32_t stack);
 
-/* Whether every frame is in clrig, the C library or the OpenCL runtime. */
-bool symbols_is_plumbing(struct symbols *symbols, const struct journal *journal, uint32_t stack);
+struct symbols_frame {
+	const char *module; /* a path, or NULL */
+	uint64_t address;   /* as in a journal's frame */
+};
+
+/* The two texts above, for a stack that is in no journal. Release each with free(). */
+struct symbols_stack {
+	char *where, *backtrace;
+	bool is_plumbing; /* every frame is in clrig, the C library or the OpenCL runtime */
+};
+
+struct symbols_stack symbols_look_up(struct symbols *symbols, const struct symbols_frame *frames,
+				     size_t count);
 
 #endif

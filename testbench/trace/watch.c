@@ -3,6 +3,7 @@
 #include "testbench/trace/watch.h"
 
 #include "testbench/layer/breach-format.h"
+#include "testbench/run/process.h"
 #include "testbench/trace/sighting.h"
 
 #include <stdlib.h>
@@ -25,7 +26,6 @@ struct watch {
 	struct process *processes; /* oldest first */
 	size_t n_processes;
 	json_t *opened; /* a set of the journals' paths, those forgotten included */
-	uint64_t forgotten_calls;
 	struct sighting *sightings;
 	size_t n_sightings;
 	char *damage;	   /* why a journal could not be read, which no later read undoes */
@@ -264,13 +264,15 @@ void watch_attach_evidence(struct finding *failure, const struct findings *evide
 		failure->hint = xstrdup(evidence->items->hint);
 }
 
+/* 0 for one whose end needs no explaining, or is explained by itself. */
 static int badness_of(const struct process *process, const struct autopsy *autopsy)
 {
-	if (autopsy->header.crash_signal)
-		return 3;
+	if (autopsy->header.crash.signal || signal_is_crash(autopsy->header.killed_by) ||
+	    journal_process(process->journal)->exited)
+		return 0;
 	if (autopsy_has_stuck_lock(autopsy))
-		return 2;
-	return !journal_process(process->journal)->exited;
+		return 3;
+	return autopsy->header.killed_by ? 2 : 1;
 }
 
 /* Among equals the newest, since a process keeps its id across exec. */
@@ -286,7 +288,8 @@ static const struct process *examine(const struct watch *watch, int pid, struct 
 		if ((pid && journal_process(process->journal)->pid != pid) ||
 		    !autopsy_read(&autopsy, process->board))
 			continue;
-		if (chosen && !pid && badness_of(process, &autopsy) < badness_of(chosen, worst)) {
+		if (!pid &&
+		    badness_of(process, &autopsy) < (chosen ? badness_of(chosen, worst) : 1)) {
 			autopsy_clear(&autopsy);
 			continue;
 		}
@@ -313,32 +316,63 @@ bool watch_read_board(struct watch *watch, int pid, struct autopsy *board)
 	return examine(watch, pid, board);
 }
 
-static bool shows(const struct watch *watch, int pid, bool (*sign)(const struct autopsy *autopsy))
+bool watch_get_end(const struct watch *watch, size_t index, struct process_end *end)
 {
-	struct autopsy autopsy;
-	bool shown = examine(watch, pid, &autopsy) && sign(&autopsy);
+	if (index >= watch->n_processes)
+		return false;
 
+	const struct process *process = &watch->processes[index];
+	const struct journal_process *about = journal_process(process->journal);
+	struct autopsy autopsy;
+
+	*end = (struct process_end){about->pid, .name = about->name ? about->name : "a process"};
+	if (autopsy_read(&autopsy, process->board)) {
+		const struct board_header *header = &autopsy.header;
+
+		end->signal = header->crash.signal ? header->crash.signal : header->killed_by;
+		end->handled = header->crash.handled && header->killed_by != end->signal;
+		end->by_layer = header->ended_by_layer;
+	}
 	autopsy_clear(&autopsy);
+	return true;
+}
+
+void watch_explain_end(struct watch *watch, size_t index, struct finding *failure)
+{
+	const struct process *process = &watch->processes[index];
+	struct autopsy autopsy;
+
+	if (autopsy_read(&autopsy, process->board))
+		autopsy_explain(&autopsy, watch->symbols, process->journal, failure);
+	autopsy_clear(&autopsy);
+}
+
+static bool shows(const struct watch *watch, bool (*sign)(const struct autopsy *autopsy))
+{
+	bool shown = false;
+
+	for (size_t i = 0; !shown && i < watch->n_processes; i++) {
+		const struct process *process = &watch->processes[i];
+		const struct journal_process *about = journal_process(process->journal);
+		struct autopsy autopsy;
+
+		if (about->exited || kill(about->pid, 0) != 0)
+			continue;
+		shown = autopsy_read(&autopsy, process->board) && sign(&autopsy) &&
+			!process_is_zombie(about->pid);
+		autopsy_clear(&autopsy);
+	}
 	return shown;
 }
 
-bool watch_is_deadlocked(struct watch *watch, int pid)
+bool watch_is_deadlocked(struct watch *watch)
 {
-	return shows(watch, pid, autopsy_has_stuck_lock);
+	return shows(watch, autopsy_has_stuck_lock);
 }
 
-bool watch_is_at_standstill(struct watch *watch, int pid)
+bool watch_is_at_standstill(struct watch *watch)
 {
-	return shows(watch, pid, autopsy_is_at_standstill);
-}
-
-static uint64_t calls_of(const struct process *process)
-{
-	struct autopsy autopsy;
-	uint64_t calls = autopsy_read(&autopsy, process->board) ? autopsy.header.calls : 0;
-
-	autopsy_clear(&autopsy);
-	return calls;
+	return shows(watch, autopsy_is_at_standstill);
 }
 
 void watch_forget(struct watch *watch, int pid)
@@ -352,7 +386,6 @@ void watch_forget(struct watch *watch, int pid)
 			watch->processes[kept++] = *process;
 			continue;
 		}
-		watch->forgotten_calls += calls_of(process);
 		if (process->board)
 			unlink(process->board);
 		close_process(process);
@@ -360,23 +393,22 @@ void watch_forget(struct watch *watch, int pid)
 	watch->n_processes = kept;
 }
 
-uint64_t watch_count_calls(struct watch *watch)
+struct watch_totals watch_get_totals(const struct watch *watch)
 {
-	uint64_t calls = watch->forgotten_calls;
+	struct watch_totals totals = {0};
 
-	for (size_t i = 0; i < watch->n_processes; i++)
-		calls += calls_of(&watch->processes[i]);
-	return calls;
-}
+	for (size_t i = 0; i < watch->n_processes; i++) {
+		const struct process *process = &watch->processes[i];
+		struct autopsy autopsy;
 
-size_t watch_count_unfinished(const struct watch *watch)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < watch->n_processes; i++)
-		count += watch->processes[i].board &&
-			 !journal_process(watch->processes[i].journal)->exited;
-	return count;
+		if (autopsy_read(&autopsy, process->board)) {
+			totals.calls += autopsy.header.calls;
+			totals.commands += autopsy.header.commands;
+			totals.unfinished += !journal_process(process->journal)->exited;
+		}
+		autopsy_clear(&autopsy);
+	}
+	return totals;
 }
 
 void watch_report(const struct watch *watch, struct report *report)

@@ -37,18 +37,34 @@ void watch_attach_evidence(struct finding *failure, const struct findings *evide
  * For a process that hangs, was killed, crashed or called exit(), after watch_read(): adds to
  * @p failure the stack of the crash, each thread's last call and the locks that it holds or waits
  * for, and sets `where`. If the threads can be shown to wait for ever, the kind becomes "deadlock".
- * A @p pid of 0 picks the process that looks worst. False if nothing is known about it.
+ * A @p pid of 0 picks the worst of those that neither exited nor crashed. False if nothing is known
+ * about it.
  */
 bool watch_explain(struct watch *watch, int pid, struct finding *failure);
 
+/* How a process ended, as far as is known. */
+struct process_end {
+	int pid;
+	const char *name; /* lasts as long as the watch */
+	int signal;	  /* of its crash, or else the one that killed it; or 0 */
+	bool handled;	  /* a handler of its own ended it after the crash */
+	bool by_layer;
+};
+
+/* Of the processes that watch_read() has met, oldest first. False past the last. */
+bool watch_get_end(const struct watch *watch, size_t index, struct process_end *end);
+
+/* As watch_explain(), for the process at that index. */
+void watch_explain_end(struct watch *watch, size_t index, struct finding *failure);
+
 /*
- * Whether a running process has a cycle of locks, or a thread that waits for a lock whose holder
+ * Whether any running process has a cycle of locks, or a thread that waits for a lock whose holder
  * has ended or returned to the rig. It saves waiting for a timeout. Call watch_read() first.
  */
-bool watch_is_deadlocked(struct watch *watch, int pid);
+bool watch_is_deadlocked(struct watch *watch);
 
-/* The same, and no thread of the process is still running, so it will do nothing more. */
-bool watch_is_at_standstill(struct watch *watch, int pid);
+/* The same, and no thread of that process is still running, so it will do nothing more. */
+bool watch_is_at_standstill(struct watch *watch);
 
 /* Reads the board of a running process. Release it with autopsy_clear(). False if it has none. */
 bool watch_read_board(struct watch *watch, int pid, struct autopsy *board);
@@ -59,11 +75,16 @@ bool watch_has_error(const struct watch *watch, uint64_t scenario);
 /* Forgets a process that has ended and been explained, so that long campaigns stay small. */
 void watch_forget(struct watch *watch, int pid);
 
-/* The OpenCL calls that the monitor has seen in all processes, however they ended. */
-uint64_t watch_count_calls(struct watch *watch);
+#define UNCHECKED_LEAKS "leaks, in a process that did not end by exit()"
 
-/* How many processes used OpenCL and did not reach the end of exit(), where leaks are found. */
-size_t watch_count_unfinished(const struct watch *watch);
+struct watch_totals {
+	uint64_t calls, commands;
+	size_t unfinished; /* processes that did not reach the end of exit(), where leaks are found
+			    */
+};
+
+/* Over the processes that used OpenCL, however they ended, but for those that are forgotten. */
+struct watch_totals watch_get_totals(const struct watch *watch);
 
 /* Adds what went unchecked. */
 void watch_report(const struct watch *watch, struct report *report);

@@ -382,6 +382,7 @@ bool library_play(struct subject *subject, const struct scenario *scenario, stru
 		library->threads = scenario->threads;
 	upshot->id = subject->scenarios;
 	upshot->journals = subject->journals;
+	upshot->timeout = library->settings.timeout;
 
 	char *path = subject_get_library(subject, scenario->variant);
 	const struct worker *worker = ask(&hearing, scenario, path);

@@ -5,7 +5,7 @@
 
 #include "testbench/layer/monitor/control.h"
 #include "testbench/layer/witness/control.h"
-#include "testbench/trace/launch.h"
+#include "testbench/trace/program-end.h"
 #include "testbench/verify/instrument.h"
 #include "testbench/verify/standstill.h"
 #include "testbench/verify/testimony.h"
@@ -30,7 +30,7 @@ struct run {
 	int output; /* a file with what the program prints */
 	struct trace_setup setup;
 	struct standstill standstill;
-	struct trace_outcome outcome;
+	struct program_run program;
 };
 
 /* Release each, and the list, with free(). */
@@ -85,7 +85,7 @@ static enum trace_result launch(struct run *run, char **error)
 	}
 
 	enum trace_result result = trace_launch(&run->setup, run->subject->options->program,
-						choose_timeout(run->subject), &run->outcome, error);
+						choose_timeout(run->subject), &run->program.outcome, error);
 
 	for (int fd = 0; fd < STREAMS; fd++) {
 		dup2(former[fd], fd);
@@ -131,61 +131,81 @@ static void add_output(const struct run *run, struct finding *finding)
 		return;
 
 	const char *break_at = from ? strchr(tail, '\n') : NULL;
+	const char *shown = break_at && break_at[1] ? break_at + 1 : tail;
 
-	finding->detail =
-		text_format("its last output:\n%s", break_at && break_at[1] ? break_at + 1 : tail);
+	text_replace(&finding->detail, "its last output:\n%s%s%s", shown,
+		     text_ends_with(shown, "\n") ? "" : "\n", finding->detail ? finding->detail : "");
 }
 
-static enum answer answer_of(const struct run *run)
+static enum answer answer_of(const struct run *run, enum program_end end)
 {
 	int honest = run->subject->options->clean_failure_exit;
 
-	if (run->outcome.signal || run->outcome.timed_out)
-		return ANSWER_PENDING;
-	if (run->outcome.exit_status == 0)
+	if (end == PROGRAM_PASSED)
 		return ANSWER_RIGHT;
+	/* As when a fault hides the device. */
+	if (end == PROGRAM_SKIPPED)
+		return ANSWER_CLEAN_ERROR;
+	if (end != PROGRAM_FAILED)
+		return ANSWER_PENDING;
 	if (!honest)
 		return ANSWER_FAILED;
-	return run->outcome.exit_status == honest ? ANSWER_CLEAN_ERROR : ANSWER_WRONG;
+	return run->program.outcome.exit_status == honest ? ANSWER_CLEAN_ERROR : ANSWER_WRONG;
 }
 
-static void add_finding(const struct run *run, enum answer answer, struct upshot *upshot)
+static void add_failure(const struct run *run, enum answer answer, struct upshot *upshot)
 {
-	bool is_failure = answer == ANSWER_CLEAN_ERROR || answer == ANSWER_FAILED;
-	const char *kind = is_failure		    ? "wrong-status"
-			   : answer == ANSWER_WRONG ? "wrong-output"
-			   : run->outcome.timed_out ? "timeout"
-						    : "crash";
-	char *ending = trace_describe(&run->outcome);
-	struct finding *finding = findings_add(is_failure ? &upshot->failures : &upshot->symptoms,
-					       kind, BLAME_DRIVER, "the program %s", ending);
+	bool is_wrong = answer == ANSWER_WRONG;
+	char *ending = trace_describe(&run->program.outcome);
+	struct finding *finding =
+		findings_add(is_wrong ? &upshot->symptoms : &upshot->failures,
+			     is_wrong ? "wrong-output" : "wrong-status", BLAME_DRIVER,
+			     "the program %s", ending);
 
-	free(ending);
+	finding->hint =
+		xstrdup("the program's own check failed; --verbose shows all that it prints");
 	add_output(run, finding);
-	if (answer != ANSWER_PENDING) {
-		finding->hint = xstrdup(
-			"the program's own check failed; --verbose shows all that it prints");
-		return;
-	}
-	upshot->ending = (struct ending){run->outcome.timed_out ? ENDING_HANG : ENDING_CRASH,
-					 run->outcome.signal, run->outcome.seconds, PHASE_RUN};
-	watch_explain(run->standstill.watch, 0, finding);
-	standstill_explain(&run->standstill, finding);
+	free(ending);
 }
 
-static void judge(const struct run *run, struct upshot *upshot)
+/* The last of the symptoms stands for the end of the run. */
+static void explain_death(const struct run *run, enum program_end end, struct upshot *upshot)
+{
+	const struct trace_outcome *outcome = &run->program.outcome;
+	struct findings *symptoms = &upshot->symptoms;
+
+	if (end == PROGRAM_STOPPED)
+		findings_add(symptoms, "deadlock", BLAME_DRIVER, "the scheduler ended the program");
+	for (size_t i = 0; i < symptoms->count; i++) {
+		symptoms->items[i].blame = BLAME_DRIVER;
+		add_output(run, &symptoms->items[i]);
+		standstill_explain(&run->standstill, &symptoms->items[i]);
+	}
+	upshot->ending = (struct ending){end == PROGRAM_TIMED_OUT ? ENDING_HANG : ENDING_CRASH,
+					 outcome->signal, outcome->seconds, PHASE_RUN};
+}
+
+static void judge(const struct run *run, enum program_end end, struct upshot *upshot)
 {
 	struct subject *subject = run->subject;
-	enum answer answer = answer_of(run);
+	const struct program_run *program = &run->program;
+	enum answer answer = answer_of(run, end);
 
-	*PUSH(upshot->steps, upshot->n_steps) =
-		(struct step){STEP_PROGRAM, .answer = answer, .status = run->outcome.exit_status};
+	*PUSH(upshot->steps, upshot->n_steps) = (struct step){
+		STEP_PROGRAM, .answer = answer, .status = program->outcome.exit_status};
 	if (answer == ANSWER_RIGHT)
-		subject->slowest_pass = fmax(subject->slowest_pass, run->outcome.seconds);
+		subject->slowest_pass = fmax(subject->slowest_pass, program->outcome.seconds);
+	else if (answer == ANSWER_PENDING)
+		explain_death(run, end, upshot);
 	else
-		add_finding(run, answer, upshot);
-	subject->launches += testimony_take(run->standstill.watch, upshot);
-	watch_report(run->standstill.watch, subject->report);
+		add_failure(run, answer, upshot);
+	subject->launches += testimony_take(program->watch, upshot);
+	watch_report(program->watch, subject->report);
+	if (answer != ANSWER_RIGHT)
+		return;
+	if (watch_get_totals(program->watch).unfinished)
+		report_unchecked(subject->report, UNCHECKED_LEAKS);
+	program_end_list_unchecked(program, subject->report);
 }
 
 static bool run_and_judge(struct run *run, struct upshot *upshot)
@@ -193,18 +213,20 @@ static bool run_and_judge(struct run *run, struct upshot *upshot)
 	struct subject *subject = run->subject;
 	char *error = NULL;
 	enum trace_result result = launch(run, &error);
+	enum program_end end = result == TRACE_RAN
+				       ? program_end_find(&run->program, &upshot->symptoms, &error)
+				       : PROGRAM_UNJUDGED;
 
-	if (result != TRACE_RAN)
+	if (end == PROGRAM_UNJUDGED)
 		subject_give_up(subject, "program",
 				result == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
 				error);
-	else if (run->outcome.interrupted)
-		report_set_interrupted(subject->report, run->outcome.interrupted);
-	else if (trace_confirm(&run->setup, subject->options->program[0], &error) < 0 ||
-		 watch_read(run->standstill.watch, &error) < 0)
-		subject_give_up(subject, "layer", TROUBLE_MACHINE, error);
+	else if (end == PROGRAM_INTERRUPTED)
+		report_set_interrupted(subject->report, run->program.outcome.interrupted);
+	else if (end == PROGRAM_SKIPPED && subject->scenarios == 1)
+		subject->stop_reason = "the program exited with status 77, so it skipped itself";
 	else
-		judge(run, upshot);
+		judge(run, end, upshot);
 	free(error);
 	return upshot->n_steps > 0;
 }
@@ -232,7 +254,10 @@ bool program_play(struct subject *subject, const struct scenario *scenario, stru
 					 .preload = true,
 					 .is_stuck = is_stuck,
 					 .context = &run.standstill};
+	run.program = (struct program_run){subject->options->program[0], &run.setup,
+					   .watch = run.standstill.watch};
 	upshot->journals = subject->journals;
+	upshot->timeout = choose_timeout(subject);
 
 	if (subject->in_this_process)
 		become_program(&run);

@@ -171,7 +171,7 @@ bool standstill_is_proven(struct standstill *standstill, int pid)
 	/* A journal that cannot be read is reported when the scenario has ended. */
 	bool deadlocked = !standstill->ignores_locks &&
 			  watch_read(standstill->watch, &error) == 0 &&
-			  watch_is_deadlocked(standstill->watch, pid);
+			  watch_is_deadlocked(standstill->watch);
 
 	free(error);
 	look(standstill, pid);

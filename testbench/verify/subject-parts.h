@@ -12,7 +12,9 @@ struct subject {
 	uint64_t scenarios, launches; /* so far */
 	bool is_simulated;
 	bool in_this_process; /* see subject_play_in_this_process() */
-	bool failed;	      /* the report says why */
+	bool failed;	      /* the report says why, or stop_reason does */
+	const char *stop_reason;
+	double timeouts_spent; /* on hangs, each as a share of its time limit */
 
 	struct library *library;
 	double slowest_pass; /* of a program, in seconds */

@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* No scenario starts after that, so with the last one hangs cost under three times --timeout. */
+#define TIMEOUTS_FOR_HANGS 1.5
+
 bool subject_give_up(struct subject *subject, const char *name, enum trouble trouble,
 		     const char *cause)
 {
@@ -90,11 +93,26 @@ bool subject_has_failed(const struct subject *subject)
 	return subject->failed || interrupt_signal();
 }
 
+const char *subject_get_stop_reason(const struct subject *subject)
+{
+	return subject->stop_reason ? subject->stop_reason : "the run ended early";
+}
+
 int subject_build(struct subject *subject, const struct variant *variant, char **error)
 {
 	if (!subject->library)
 		return FAIL(error, "a program is run as it was built");
 	return library_build(subject, variant, error);
+}
+
+/* The scenario that hung is still judged. */
+static void count_hang(struct subject *subject, const struct upshot *upshot)
+{
+	subject->timeouts_spent += upshot->ending.seconds / upshot->timeout;
+	if (subject->timeouts_spent <= TIMEOUTS_FOR_HANGS)
+		return;
+	subject->stop_reason = "not run to its end, since hangs have used up their time (fix them, then verify again)";
+	subject->failed = true;
 }
 
 bool subject_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)
@@ -115,5 +133,7 @@ bool subject_play(struct subject *subject, const struct scenario *scenario, stru
 	upshot->number = subject->scenarios;
 	if (upshot->ending.kind != ENDING_DONE)
 		timeline_note_death(0);
+	if (upshot->ending.kind == ENDING_HANG)
+		count_hang(subject, upshot);
 	return true;
 }

@@ -45,6 +45,9 @@ bool subject_play(struct subject *subject, const struct scenario *scenario, stru
 /* Whether subject_play() has failed, or would. */
 bool subject_has_failed(const struct subject *subject);
 
+/* Why it has, for a stage that is skipped. */
+const char *subject_get_stop_reason(const struct subject *subject);
+
 /*
  * For a debugger: the next scenario runs in this very process. See worker_trade_places(). After a
  * program there is no report.

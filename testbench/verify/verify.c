@@ -60,7 +60,7 @@ static void run_stage(struct stage_run *run)
 	require_launch(run);
 	run->result->seconds = clock_seconds_since(start);
 	if (subject_has_failed(run->subject) && !run->result->skipped)
-		run->result->skipped = xstrdup("the run ended early");
+		run->result->skipped = xstrdup(subject_get_stop_reason(run->subject));
 }
 
 static json_t *make_facts(void)
@@ -101,6 +101,8 @@ static void run_stages(struct stage_run run)
 		if (run.hopeless)
 			run.result->skipped = xstrdup(
 				"not run, since even a plain request fails (fix that, then verify again)");
+		else if (subject_has_failed(run.subject))
+			run.result->skipped = xstrdup(subject_get_stop_reason(run.subject));
 		else if (is_needed(options, i))
 			run_stage(&run);
 	}

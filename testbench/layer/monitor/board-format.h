@@ -5,19 +5,44 @@
 #ifndef MONITOR_BOARD_FORMAT_H
 #define MONITOR_BOARD_FORMAT_H
 
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define BOARD_MAX_HELD 12
 #define BOARD_NAME_SIZE 48
+#define BOARD_CRASH_FRAMES 32
+
+/* As opposed to the signals with which someone stops a process. */
+static inline bool signal_is_crash(int number)
+{
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+	       number == SIGABRT || number == SIGTRAP || number == SIGSYS;
+}
+
+struct board_frame {
+	uint64_t address; /* as in a journal's frame */
+	uint32_t module;  /* the offset of its path in `paths` */
+};
+
+/* Its stack is not the journal's, since to add one there takes the layer's lock and the heap. */
+struct board_crash {
+	int32_t signal;	 /* 0 if there has been none */
+	uint32_t thread; /* 0 for one that the layer has not met */
+	uint8_t in_runtime, handled, is_whole;
+	uint32_t n_frames;
+	struct board_frame frames[BOARD_CRASH_FRAMES]; /* innermost first */
+	char paths[3072];
+};
 
 struct board_header {
 	uint64_t changes; /* odd while a slot is being written */
-	uint64_t calls;
+	uint64_t calls, commands;
 	uint32_t n_slots;
-	uint32_t callbacks; /* that the runtime still owes, and that may wake a thread */
-	int32_t crash_signal;
-	uint32_t crash_thread, crash_stack;
-	uint32_t unused;
+	uint32_t callbacks;	 /* that the runtime still owes, and that may wake a thread */
+	int32_t killed_by;	 /* a signal, once the process has been waited for; or 0 */
+	uint32_t ended_by_layer; /* as the scheduler ends one that cannot go on */
+	struct board_crash crash;
 };
 
 enum board_life {

@@ -3,6 +3,7 @@
 #include "testbench/layer/monitor/board.h"
 
 #include "testbench/layer/breach.h"
+#include "testbench/layer/crash/exit-status.h"
 #include "testbench/layer/journal.h"
 #include "util/clock.h"
 
@@ -92,9 +93,20 @@ bool board_open(void)
 
 	const char *name = basename(path);
 
-	if (grow(SLOTS_A_STEP))
-		journal_write(JOURNAL_BOARD, name, strlen(name) + 1, NULL, 0);
-	return board;
+	if (!grow(SLOTS_A_STEP))
+		return false;
+	journal_write(JOURNAL_BOARD, name, strlen(name) + 1, NULL, 0);
+
+	int error = exit_status_link_board(folder, name);
+
+	if (error)
+		journal_fail(error);
+	return true;
+}
+
+const char *board_folder(void)
+{
+	return folder[0] ? folder : NULL;
 }
 
 bool board_is_open(void)
@@ -125,6 +137,8 @@ static uint32_t take_slot(void)
 
 	if (n_vacancies)
 		return vacancies[--n_vacancies];
+	if (used == MAX_SLOTS)
+		breach_unchecked("deadlocks among the threads beyond the first 32,768");
 	if (used == MAX_SLOTS || (used && used % SLOTS_A_STEP == 0 && !grow(used + SLOTS_A_STEP)))
 		return 0;
 	return ++board->header.n_slots;

@@ -10,6 +10,9 @@
 bool board_open(void);
 bool board_is_open(void);
 
+/* The folder of all the boards; NULL outside clrig. Needs no lock. */
+const char *board_folder(void);
+
 /* In the child of a fork, which must not write on its parent's. */
 void board_abandon(void);
 

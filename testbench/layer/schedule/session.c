@@ -2,6 +2,7 @@
 
 #include "testbench/layer/schedule/session.h"
 
+#include "testbench/layer/monitor/board.h"
 #include "testbench/layer/schedule/decide.h"
 #include "testbench/layer/schedule/delay.h"
 #include "testbench/layer/schedule/device.h"
@@ -167,6 +168,8 @@ static void kill_program(void)
 {
 	if (schedule.sheet->plan.debugged)
 		raise(SIGTRAP);
+	board_open();
+	board_header()->ended_by_layer = true;
 	kill(getpid(), SIGKILL);
 }
 

@@ -129,8 +129,13 @@ bool accuse_pursue(struct table *table, const struct trial *trial)
 	saved->trial = *trial;
 	trial_take_decisions(&saved->trial, table);
 
-	/* Memory that is misused can fail in another way in another process. */
-	bool confirmed = table_confirm(table, &saved->trial) && table->failure;
+	/*
+	 * Memory that is misused can fail in another way in another process. A hang that has used up
+	 * the time for hangs is taken as it is.
+	 */
+	bool confirmed =
+		(subject_has_failed(table->run->subject) || table_confirm(table, &saved->trial)) &&
+		table->failure;
 
 	if (confirmed)
 		snprintf(saved->kind, sizeof(saved->kind), "%s", table->failure->kind);
