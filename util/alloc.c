@@ -7,10 +7,19 @@
 #include <string.h>
 #include <unistd.h>
 
+static void (*on_failure)(void);
+
+void alloc_on_failure(void (*hook)(void))
+{
+	on_failure = hook;
+}
+
 void *must(void *pointer)
 {
 	if (!pointer) {
 		fputs("clrig: out of memory\n", stderr);
+		if (on_failure)
+			on_failure();
 		_exit(3);
 	}
 	return pointer;

@@ -10,6 +10,9 @@
 /* Ends the process if @p pointer is NULL. */
 NEVER_NULL void *must(void *pointer);
 
+/* Has must() call @p hook before it ends the process. */
+void alloc_on_failure(void (*hook)(void));
+
 NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xreallocarray(void *old, size_t count, size_t size);

@@ -2,6 +2,7 @@
 
 #include "testbench/cli/options.h"
 #include "testbench/cli/verbs.h"
+#include "testbench/run/interrupt.h"
 #include "testbench/run/paths.h"
 #include "testbench/run/reaper.h"
 
@@ -60,8 +61,10 @@ static int dispatch(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
 		if (strcmp(argv[1], verbs[i].name) != 0)
 			continue;
-		if (verbs[i].summary)
+		if (verbs[i].summary) {
+			interrupt_survive_size_limit();
 			reaper_start();
+		}
 		return verbs[i].run(argc - 1, argv + 1);
 	}
 	usage_error("unknown verb '%s'", argv[1]);

@@ -9,6 +9,7 @@ libtestbench_a_SOURCES += \
 	testbench/run/campaign.c testbench/run/campaign.h \
 	testbench/run/compile.c testbench/run/compile.h \
 	testbench/run/conclude.c testbench/run/conclude.h \
+	testbench/run/control.c testbench/run/control.h \
 	testbench/run/devices.c testbench/run/devices.h \
 	testbench/run/digest.c testbench/run/digest.h \
 	testbench/run/driver-stage.c testbench/run/driver-stage.h \
@@ -21,6 +22,7 @@ libtestbench_a_SOURCES += \
 	testbench/run/interrupt.c testbench/run/interrupt.h \
 	testbench/run/json-path.c testbench/run/json-path.h \
 	testbench/run/logbook.c testbench/run/logbook.h \
+	testbench/run/machine.c testbench/run/machine.h \
 	testbench/run/oclgrind.c testbench/run/oclgrind.h \
 	testbench/run/paths.c testbench/run/paths.h \
 	testbench/run/plan.c testbench/run/plan.h \
@@ -35,6 +37,7 @@ libtestbench_a_SOURCES += \
 	testbench/run/settings.c testbench/run/settings.h \
 	testbench/run/shelf.c testbench/run/shelf.h \
 	testbench/run/supervisor.c testbench/run/supervisor.h \
+	testbench/run/symptom.c testbench/run/symptom.h \
 	testbench/run/task.h \
 	testbench/run/terms.c testbench/run/terms.h \
 	testbench/run/ways/derive.c testbench/run/ways/derive.h \
@@ -56,4 +59,4 @@ SUITES += testbench/tests/test-cache
 testbench_tests_test_cache_LDADD = $(LOWER_SUITE_LIBS)
 testbench_tests_test_cache_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE)
 CLI_TESTS += testbench/tests/signals.test
-CLI_TESTS += testbench/tests/lost-work.test
+CLI_TESTS += testbench/tests/lost-work.test testbench/tests/machine.test

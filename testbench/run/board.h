@@ -22,6 +22,16 @@ enum phase {
 	PHASE_CLOSE,
 };
 
+/* Failures that the machine may have caused. */
+enum symptom {
+	SYMPTOM_NONE,
+	SYMPTOM_BUILD,	    /* a program did not build */
+	SYMPTOM_ALLOCATION, /* the runtime says that it lacks memory */
+	SYMPTOM_ERROR,	    /* a driver or harness returned one */
+	SYMPTOM_DEATH,
+	SYMPTOM_HANG,
+};
+
 #define BOARD_SERVICE_BYTES (16 << 20)
 
 /* All of it is zeroed before each request. */
@@ -30,6 +40,8 @@ struct board {
 	_Atomic enum phase phase;
 	atomic_bool stop;	 /* the supervisor asks for an early, orderly end */
 	atomic_bool lost_thread; /* the worker exits because a call has ended its thread */
+	atomic_bool out_of_memory;
+	_Atomic enum symptom symptom; /* the worker waits for the supervisor to clear it */
 	struct concurrency concurrency;
 	char activity[256]; /* the end of a sentence about its death: ", with local size 4" */
 	_Alignas(64) unsigned char service[BOARD_SERVICE_BYTES]; /* for the request's own struct */

@@ -3,6 +3,8 @@
 #include "testbench/run/compile.h"
 
 #include "install-dirs.h"
+#include "testbench/run/interrupt.h"
+#include "testbench/run/machine.h"
 #include "testbench/run/paths.h"
 #include "util/file.h"
 
@@ -10,8 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define MAX_LOG_BYTES 8000
+#define SHELL_SIGNAL_BASE 128
 #define SHELL_COMMAND_NOT_FOUND 127
 
 /*
@@ -46,31 +50,88 @@ static char *make_command(const char *const *sources, size_t count, const char *
 	return command;
 }
 
+/* @return the wait status, or -1 */
+static int run_compiler(const char *command, char log[static MAX_LOG_BYTES + 1])
+{
+	FILE *compiler = popen(command, "re");
+
+	log[0] = '\0';
+	if (!compiler)
+		return -1;
+	log[fread(log, 1, MAX_LOG_BYTES, compiler)] = '\0';
+	while (getc(compiler) != EOF)
+		;
+	return pclose(compiler);
+}
+
+/* The shell gives its command's signal as an exit status. */
+static int get_signal(int status)
+{
+	if (WIFSIGNALED(status))
+		return WTERMSIG(status);
+	return WEXITSTATUS(status) > SHELL_SIGNAL_BASE ? WEXITSTATUS(status) - SHELL_SIGNAL_BASE
+						       : 0;
+}
+
+/* @return why not, if even a source that is known to be good fails */
+static char *try_control(const char *output)
+{
+	static const char text[] = "#include <driver.h>\n";
+	char *source = text_format("%s-control.c", output), *cause = NULL;
+	char *command = make_command((const char *[]){source}, 1, NULL, false, output);
+	char log[MAX_LOG_BYTES + 1] = "";
+
+	if (file_write(source, text, strlen(text)) < 0 || run_compiler(command, log) != 0) {
+		char *suspects = machine_list_suspects();
+
+		cause = text_format("a known-good C file does not compile on this machine%s%s\n%s",
+				    suspects ? ": " : "", suspects ? suspects : "", log);
+		free(suspects);
+	}
+	unlink(source);
+	unlink(output);
+	free(command);
+	free(source);
+	return cause;
+}
+
+/* @return NULL unless the machine is at fault */
+static char *explain(int status, const char *source, const char *output, const char *log)
+{
+	if (status < 0)
+		return text_format("cannot run the compiler: %s", strerror(errno));
+	if (status == 0) {
+		char *folder = path_dir(output), *cause = machine_check_exec(folder);
+
+		if (cause)
+			text_append(&cause, "; set TMPDIR to another folder");
+		free(folder);
+		return cause;
+	}
+	if (WEXITSTATUS(status) == SHELL_COMMAND_NOT_FOUND)
+		return text_format("%s needs a C compiler; install one, or set CC\n%s", source,
+				   log);
+	if (interrupt_await(get_signal(status)) || get_signal(status))
+		return text_format("the compiler was killed: %s", strsignal(get_signal(status)));
+	return try_control(output);
+}
+
 enum trouble compile_library(const char *const *sources, size_t count, const char *cflags, bool gpu,
 			     const char *output, char **error)
 {
 	char *command = make_command(sources, count, cflags, gpu, output);
-	FILE *compiler = popen(command, "re");
 	char log[MAX_LOG_BYTES + 1];
+	int status = run_compiler(command, log);
+	char *cause = explain(status, sources[0], output, log);
 
 	free(command);
-	if (!compiler) {
-		text_replace(error, "cannot run the compiler: %s", strerror(errno));
+	if (cause) {
+		free(*error);
+		*error = cause;
 		return TROUBLE_MACHINE;
 	}
-	log[fread(log, 1, MAX_LOG_BYTES, compiler)] = '\0';
-	while (getc(compiler) != EOF)
-		;
-
-	int status = pclose(compiler);
-
 	if (status == 0)
 		return TROUBLE_NONE;
-	if (WEXITSTATUS(status) == SHELL_COMMAND_NOT_FOUND) {
-		text_replace(error, "%s needs a C compiler; install one, or set CC\n%s", sources[0],
-			     log);
-		return TROUBLE_MACHINE;
-	}
 	text_replace(error, "%s: does not compile\n%s", sources[0], log);
 	return TROUBLE_INPUT;
 }

@@ -3,6 +3,7 @@
 #include "testbench/run/execute.h"
 
 #include "host/draw.h"
+#include "testbench/run/symptom.h"
 #include "util/large.h"
 
 #include <stdlib.h>
@@ -75,6 +76,8 @@ void execute_call(struct rig *rig, const struct vector *vector, struct outcome *
 				(int *)arrays[CALL_INPUT1].data,
 				(int *)arrays[call->same_input ? CALL_INPUT1 : CALL_INPUT2].data,
 				call->w1, call->w2, (int *)arrays[CALL_OUTPUT].data);
+	if (outcome->status != 0)
+		symptom_show(SYMPTOM_ERROR);
 	outcome->has_data = true;
 	for (size_t i = 0; i < CALL_BUFFERS; i++)
 		array_finish(&arrays[i], &outcome->buffers[i]);

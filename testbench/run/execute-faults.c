@@ -9,6 +9,8 @@
 #include "testbench/faults/injector.h"
 #include "testbench/faults/notation.h"
 #include "testbench/run/programs.h"
+#include "testbench/run/service.h"
+#include "testbench/run/symptom.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,10 +40,11 @@ static void run_call(struct faulty_run *run)
 
 	rig_stop_driver(run->rig, findings);
 	/* The thread is new too, since a driver may keep objects for each. */
-	if (rig_start_driver(run->rig, findings) != DRIVER_READY ||
-	    host_run(1, call_under_faults, run) != 0) {
+	if (rig_start_driver(run->rig, findings) != DRIVER_READY) {
 		run->outcome->status = CL_OUT_OF_HOST_MEMORY;
 		run->outcome->failure = xstrdup("starting the driver anew");
+	} else if (host_run_watched(1, call_under_faults, service_on_lost_thread, run) != 0) {
+		symptom_blame_machine("cannot start a thread");
 	}
 	/* It may rightly pass on what went wrong before. */
 	rig_stop_driver(run->rig, &after_faults);

@@ -2,8 +2,10 @@
 
 #include "testbench/run/execute.h"
 
+#include "testbench/faults/injector.h"
 #include "testbench/run/arguments.h"
 #include "testbench/run/build-log.h"
+#include "testbench/run/symptom.h"
 #include "util/clock.h"
 #include "util/large.h"
 
@@ -111,6 +113,18 @@ static void collect(const struct clrig_run *run, const struct vector *vector,
 	}
 }
 
+/* For the statuses that need not be the job's fault. An injected fault may feign a lack of memory.
+ */
+static void show_symptom(const struct rig *rig, int status)
+{
+	if ((status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE) &&
+	    !injector_find_control(rig))
+		symptom_show(SYMPTOM_ALLOCATION);
+	else if (status == CL_OUT_OF_RESOURCES ||
+		 status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+		symptom_show(SYMPTOM_ERROR);
+}
+
 void execute_job(struct rig *rig, const struct vector *vector, struct clrig_program *program,
 		 const struct configuration *configuration, struct outcome *outcome)
 {
@@ -124,6 +138,7 @@ void execute_job(struct rig *rig, const struct vector *vector, struct clrig_prog
 	if (rc == 0)
 		rc = configure(run, vector, configuration);
 	if (rc < 0) {
+		show_symptom(rig, rc);
 		outcome->status = rc;
 		outcome->failure = xstrdup("preparing the run");
 		clrig_run_free(run);
@@ -141,6 +156,7 @@ void execute_job(struct rig *rig, const struct vector *vector, struct clrig_prog
 	const struct clrig_failure *failure = clrig_run_get_failure(run);
 
 	if (failure) {
+		show_symptom(rig, outcome->status);
 		outcome->failure = describe_failure(vector, program, failure);
 		outcome->failed_step = failure->step;
 	} else {

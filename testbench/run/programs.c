@@ -2,6 +2,7 @@
 
 #include "testbench/run/programs.h"
 
+#include "testbench/run/symptom.h"
 #include "util/text.h"
 
 #include <pthread.h>
@@ -152,6 +153,8 @@ const struct built *programs_get(struct programs *programs, struct clrig_device 
 		*entry = (struct entry){.next = programs->first, .device = device, .key = key};
 		entry->built.status = build(device, source, &entry->built.program);
 		programs->first = entry;
+		if (entry->built.status != 0)
+			symptom_show(SYMPTOM_BUILD);
 	}
 	entry->wanted = true;
 	pthread_mutex_unlock(&programs->lock);

@@ -8,6 +8,7 @@
 #include "testbench/run/json-path.h"
 #include "testbench/run/plugin.h"
 #include "testbench/run/programs.h"
+#include "testbench/run/symptom.h"
 #include "util/file.h"
 
 #include <fcntl.h>
@@ -192,6 +193,7 @@ enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 	}
 	board_enter(rig->board, phase);
 	if (state == DRIVER_READY && !rig->driver) {
+		symptom_show(SYMPTOM_ERROR);
 		rig_explain_failed_init(rig, findings);
 		state = DRIVER_FAILED;
 	}

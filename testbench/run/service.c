@@ -4,9 +4,11 @@
 
 #include "testbench/report/report.h"
 #include "testbench/run/logbook.h"
+#include "testbench/run/symptom.h"
 #include "util/file.h"
 #include "util/json.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -102,11 +104,14 @@ int service_main(const struct service *const *services)
 	struct board *board = map_board();
 	FILE *channel = board == MAP_FAILED ? NULL : fdopen(WORKER_CHANNEL_FD, "r");
 
+	if (!channel && errno == ENOMEM)
+		must(NULL);
 	if (!channel) {
 		fputs("clrig: only clrig itself starts workers\n", stderr);
 		return EXIT_BAD_INPUT;
 	}
 	own_board = board;
+	symptom_start(board);
 	prctl(PR_SET_NAME, "clrig-worker");
 	close(WORKER_BOARD_FD);
 	fcntl(WORKER_CHANNEL_FD, F_SETFD, FD_CLOEXEC);

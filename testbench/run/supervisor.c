@@ -6,14 +6,19 @@
 #include "testbench/run/interrupt.h"
 #include "testbench/run/json-path.h"
 #include "testbench/run/logbook.h"
+#include "testbench/run/machine.h"
 #include "testbench/timeline/timeline.h"
 #include "testbench/trace/environment.h"
+#include "util/clock.h"
 #include "util/file.h"
 #include "util/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A signal that ends a worker later than this is taken to come from outside. */
+#define MAX_REPEATED_SECONDS 5
 
 struct supervisor {
 	struct rig_settings settings;
@@ -22,6 +27,8 @@ struct supervisor {
 	struct worker *worker;
 	bool alive, used; /* of the worker */
 	bool failed;
+	int own_signal; /* one of the interrupting kind that the code under test is known to raise
+			 */
 	json_t *description; /* from rig_describe() */
 	struct concurrency concurrency;
 	struct findings shutdown;
@@ -35,6 +42,40 @@ static int give_up(struct supervisor *supervisor, const char *name, enum trouble
 	result_set_trouble(report_add(supervisor->report, name, NULL), trouble, "%s", cause);
 	supervisor->failed = true;
 	return -1;
+}
+
+/* Takes @p cause, which may be NULL. @return whether the run has to end */
+static bool blame_machine(struct supervisor *supervisor, char *cause)
+{
+	/* The signal may have ended the control, too. */
+	if (cause && !interrupt_signal())
+		give_up(supervisor, "machine", TROUBLE_MACHINE, cause);
+	free(cause);
+	return cause != NULL;
+}
+
+/* For a failed set-up, which is the machine's fault in any case. */
+static int give_up_with_suspects(struct supervisor *supervisor, const char *name, const char *cause)
+{
+	char *suspects = machine_list_suspects();
+	int first_line = (int)strcspn(cause, "\n");
+	char *text = text_format("%.*s%s%s%s", first_line, cause, suspects ? "; note that " : "",
+				 suspects ? suspects : "", cause + first_line);
+
+	give_up(supervisor, name, TROUBLE_MACHINE, text);
+	free(text);
+	free(suspects);
+	return -1;
+}
+
+static bool check_symptom(const struct board *board, void *context)
+{
+	struct supervisor *supervisor = context;
+	struct failure failure = {.symptom = board->symptom,
+				  .out_of_memory = board->out_of_memory,
+				  .device = supervisor->settings.device};
+
+	return blame_machine(supervisor, machine_explain(&failure));
 }
 
 static void keep_description(const json_t *message, void *context)
@@ -57,6 +98,11 @@ static json_t *open_request(const struct supervisor *supervisor)
 	return request;
 }
 
+static int get_signal(struct ending ending)
+{
+	return ending.kind == ENDING_CRASH ? ending.code : 0;
+}
+
 static int open_rig(struct supervisor *supervisor)
 {
 	struct worker_request request = {
@@ -71,14 +117,14 @@ static int open_rig(struct supervisor *supervisor)
 
 	json_decref(request.body);
 	if (ending.kind == ENDING_DONE)
-		return error ? give_up(supervisor, "device", TROUBLE_MACHINE, error) : 0;
-	if (ending.kind != ENDING_INTERRUPT) {
+		return error ? give_up_with_suspects(supervisor, "device", error) : 0;
+	if (ending.kind != ENDING_INTERRUPT && !interrupt_await(get_signal(ending))) {
 		struct finding *finding =
 			worker_explain(supervisor->worker, ending, BLAME_DEVICE, &death);
 
 		if (finding->detail)
 			text_append(&finding->message, "; %s", finding->detail);
-		give_up(supervisor, "device", TROUBLE_MACHINE, finding->message);
+		give_up_with_suspects(supervisor, "device", finding->message);
 		findings_clear(&death);
 	}
 	return -1;
@@ -93,9 +139,14 @@ static int ensure_worker(struct supervisor *supervisor)
 	worker_free(supervisor->worker);
 	supervisor->worker =
 		worker_start(supervisor->settings.environment, supervisor->settings.show_output);
-	if (!supervisor->worker)
-		return give_up(supervisor, "cannot start a worker", TROUBLE_MACHINE,
-			       strerror(errno));
+	if (!supervisor->worker) {
+		char *cause = text_format("cannot start a worker: %s", strerror(errno));
+
+		give_up_with_suspects(supervisor, "worker", cause);
+		free(cause);
+		return -1;
+	}
+	worker_check_symptoms(supervisor->worker, check_symptom, supervisor);
 	supervisor->used = false;
 	supervisor->alive = open_rig(supervisor) == 0;
 	return supervisor->alive ? 0 : -1;
@@ -175,13 +226,80 @@ struct supervisor *supervisor_new(const struct rig_settings *settings, struct re
 	return supervisor;
 }
 
+/*
+ * A driver may send itself SIGTERM, and a runtime's signal handlers hide the sender. So a fresh
+ * worker gets the same request, and about as long as the first had.
+ */
+static bool dies_again(struct supervisor *supervisor, const struct worker_request *request,
+		       int signal, double seconds)
+{
+	struct worker_request again = {
+		.body = request->body, .timeout = request->timeout, .time_limit = 2 * seconds + 1};
+	struct worker *first = supervisor->worker;
+
+	if (seconds > MAX_REPEATED_SECONDS)
+		return false;
+	supervisor->worker = NULL;
+	supervisor->alive = false;
+
+	bool dies = ensure_worker(supervisor) == 0 &&
+		    get_signal(worker_ask(supervisor->worker, &again)) == signal;
+
+	worker_free(supervisor->worker);
+	supervisor->worker = first;
+	supervisor->alive = false;
+	return dies;
+}
+
+/* @return the cause if it is the machine, or someone outside */
+static char *explain_death(struct supervisor *supervisor, const struct worker_request *request,
+			   struct ending ending, double seconds)
+{
+	const struct worker *worker = supervisor->worker;
+	struct failure failure = {
+		.symptom = ending.kind == ENDING_HANG ? SYMPTOM_HANG : SYMPTOM_DEATH,
+		.signal = get_signal(ending),
+		.only_kernels = !supervisor->settings.driver && !request->has_host_code,
+		.out_of_memory = worker_get_board(worker)->out_of_memory,
+		.device = supervisor->settings.device,
+	};
+
+	if (worker_get_machine_trouble(worker))
+		return xstrdup(worker_get_machine_trouble(worker));
+	if (!interrupt_is_kind(failure.signal) || failure.signal == supervisor->own_signal)
+		return machine_explain(&failure);
+	if (failure.only_kernels || !dies_again(supervisor, request, failure.signal, seconds))
+		return text_format("the process was killed from outside by signal %d (%s)",
+				   failure.signal, strsignal(failure.signal));
+	supervisor->own_signal = failure.signal;
+	return NULL;
+}
+
+/* A death that is not the fault of the code under test ends the run, as an interrupt does. */
+static struct ending ask(struct supervisor *supervisor, const struct worker_request *request)
+{
+	uint64_t start = clock_now();
+	struct ending ending = worker_ask(supervisor->worker, request);
+	double seconds = clock_seconds_since(start);
+	int signal = get_signal(ending);
+
+	if (ending.kind == ENDING_DONE || ending.kind == ENDING_INTERRUPT ||
+	    (ending.kind == ENDING_EXIT && ending.code == 0))
+		return ending;
+	if (interrupt_await(signal == supervisor->own_signal ? 0 : signal) ||
+	    blame_machine(supervisor, explain_death(supervisor, request, ending, seconds)) ||
+	    interrupt_signal())
+		ending.kind = ENDING_INTERRUPT;
+	return ending;
+}
+
 const struct worker *supervisor_ask(struct supervisor *supervisor,
 				    const struct worker_request *request, struct ending *ending)
 {
 	timeline_stop_if_failed();
 	if (ensure_worker(supervisor) < 0)
 		return NULL;
-	*ending = worker_ask(supervisor->worker, request);
+	*ending = ask(supervisor, request);
 	supervisor->used = true;
 	if (ending->kind != ENDING_DONE && ending->kind != ENDING_INTERRUPT)
 		timeline_note_death(worker_get_pid(supervisor->worker));
@@ -209,7 +327,7 @@ static void close_worker(struct supervisor *supervisor)
 	};
 
 	if (supervisor->alive && !interrupt_signal()) {
-		struct ending ending = worker_ask(supervisor->worker, &request);
+		struct ending ending = ask(supervisor, &request);
 		bool in_driver = ending.phase == PHASE_DRIVER_SHUTDOWN;
 		bool clean = ending.kind == ENDING_EXIT && ending.code == 0 && !in_driver;
 

@@ -5,6 +5,7 @@
 #include "testbench/run/interrupt.h"
 #include "testbench/run/process.h"
 #include "util/clock.h"
+#include "util/json.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,6 +34,9 @@ struct worker {
 	struct board *board;
 	bool show_output;
 	bool is_parent;
+	bool (*blames_machine)(const struct board *board, void *context);
+	void *blame_context;
+	char *machine_trouble;
 	json_t *logbook;
 	char *inbox; /* an unfinished line from the channel */
 	size_t inbox_size;
@@ -175,6 +179,7 @@ void worker_free(struct worker *worker)
 	if (worker->board)
 		munmap(worker->board, sizeof(struct board));
 	json_decref(worker->logbook);
+	free(worker->machine_trouble);
 	free(worker->inbox);
 	free(worker);
 }
@@ -187,6 +192,19 @@ int worker_get_pid(const struct worker *worker)
 const struct board *worker_get_board(const struct worker *worker)
 {
 	return worker->board;
+}
+
+void worker_check_symptoms(struct worker *worker,
+			   bool (*blames_machine)(const struct board *board, void *context),
+			   void *context)
+{
+	worker->blames_machine = blames_machine;
+	worker->blame_context = context;
+}
+
+const char *worker_get_machine_trouble(const struct worker *worker)
+{
+	return worker->machine_trouble;
 }
 
 json_t *worker_get_logbook(const struct worker *worker)
@@ -225,7 +243,9 @@ static bool deliver(struct worker *worker, const char *line, size_t length,
 
 	if (last)
 		worker->logbook = json_incref(json_object_get(message, "logbook"));
-	else if (message && request->on_message)
+	else if (json_get_text(message, "machine"))
+		text_replace(&worker->machine_trouble, "%s", json_get_text(message, "machine"));
+	else if (message && !json_object_get(message, "wake") && request->on_message)
 		request->on_message(message, request->context);
 	json_decref(message);
 	return last;
@@ -347,11 +367,23 @@ static bool has_lost_main_thread(const struct worker *worker, bool is_hang)
 	       (is_hang || !process_is_busy(worker->pid)) && !has_ended(worker);
 }
 
+/* @return false if the machine is at fault */
+static bool clear_symptom(struct worker *worker)
+{
+	if (worker->board->symptom == SYMPTOM_NONE)
+		return true;
+	if (worker->blames_machine && worker->blames_machine(worker->board, worker->blame_context))
+		return false;
+	board_tick(worker->board);
+	worker->board->symptom = SYMPTOM_NONE;
+	return true;
+}
+
 struct ending worker_ask(struct worker *worker, const struct worker_request *request)
 {
 	struct board *board = worker->board;
 	struct lull lull = {.cpu_before = process_get_cpu_seconds(worker->pid)};
-	uint64_t last_tick = clock_now();
+	uint64_t start = clock_now(), last_tick = start;
 	double stopping = 0;
 	bool done = false;
 
@@ -368,6 +400,8 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 			return (struct ending){ENDING_DONE};
 		if (has_ended(worker))
 			return bury(worker, request, ENDING_EXIT, 0);
+		if (!clear_symptom(worker))
+			return bury(worker, request, ENDING_INTERRUPT, 0);
 
 		/* A long gap means that we were suspended, which is not the worker's fault. */
 		double elapsed = fmin(clock_seconds_since(last_tick), 1);
@@ -385,7 +419,8 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 			board->lost_thread = true;
 			return bury(worker, request, ENDING_EXIT, 0);
 		}
-		if (is_hang)
+		if (is_hang ||
+		    (request->time_limit && clock_seconds_since(start) > request->time_limit))
 			return bury(worker, request, ENDING_HANG, limit);
 		if (lull.seconds > 0 && request->is_stuck &&
 		    request->is_stuck(worker->pid, request->context))

@@ -12,7 +12,7 @@ enum ending_kind {
 	ENDING_CRASH,
 	ENDING_EXIT,
 	ENDING_HANG,
-	ENDING_INTERRUPT,
+	ENDING_INTERRUPT, /* by a signal, or by a fault of the machine: the run cannot go on */
 };
 
 /* The code of an exit if it was only a thread that ended, in a call that should have returned. */
@@ -34,6 +34,8 @@ struct worker_request {
 	void (*on_tick)(const struct board *board, void *context); /* ten times a second; or NULL */
 	/* Asked at each tick without progress, to end a hang before the timeout; or NULL. */
 	bool (*is_stuck)(int pid, void *context);
+	double time_limit; /* seconds after which it is ended like a hang, whatever it does; or 0 */
+	bool has_host_code; /* of the user's, even without a driver in the settings */
 	void *context;
 };
 
@@ -52,6 +54,14 @@ void worker_trade_places(void);
 
 /* Kills the worker, and whatever it started, if they are still there. */
 void worker_free(struct worker *worker);
+
+/* Has @p blames_machine decide on each symptom that the worker shows; true ends the request. */
+void worker_check_symptoms(struct worker *worker,
+			   bool (*blames_machine)(const struct board *board, void *context),
+			   void *context);
+
+/* What the worker gave to symptom_blame_machine(), or NULL. */
+const char *worker_get_machine_trouble(const struct worker *worker);
 
 /* Sends a request and waits for its end. */
 struct ending worker_ask(struct worker *worker, const struct worker_request *request);

@@ -6,6 +6,7 @@
 #include "testbench/run/json-path.h"
 #include "testbench/run/programs.h"
 #include "testbench/run/service.h"
+#include "testbench/run/symptom.h"
 #include "testbench/run/terms.h"
 #include "testbench/run/ways/ways.h"
 #include "testbench/stress/wrap.h"
@@ -210,9 +211,11 @@ static void request_harness(const struct feed *feed, const struct feed_context *
 			    struct stimulus_key key, struct response *response)
 {
 	uint64_t start = begin(context, response);
+	enum clrig_answer answer = harness_request(feed->harness, key, &response->findings);
 
-	harness_request(feed->harness, key, &response->findings);
 	response->nanoseconds = clock_now() - start;
+	if (answer == CLRIG_ANSWER_CLEAN_ERROR)
+		symptom_show(SYMPTOM_ERROR);
 }
 
 void feed_request(const struct feed *feed, const struct feed_context *context,

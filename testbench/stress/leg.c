@@ -105,6 +105,7 @@ bool leg_run(struct leg *leg)
 		.body = make_request(leg),
 		.timeout = leg->settings->rig.timeout,
 		.grace = GRACE_SECONDS,
+		.has_host_code = leg->settings->harness != NULL,
 		.on_message = keep_message,
 		.on_tick = leg->so_far ? show_progress : NULL,
 		.context = leg,

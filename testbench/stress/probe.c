@@ -124,7 +124,8 @@ struct probe probe_harness(struct prober *prober, const struct stress_settings *
 	struct leg leg = {
 		.settings = &own, .roster = prober->roster, .supervisor = prober->supervisor};
 
-	prober->stopped = !leg_run(&leg) || interrupt_signal();
+	prober->stopped =
+		!leg_run(&leg) || leg.ending.kind == ENDING_INTERRUPT || interrupt_signal();
 	for (size_t i = 0; i < json_array_size(leg.messages); i++) {
 		const json_t *failure = json_object_get(json_array_get(leg.messages, i), "failure");
 

@@ -4,6 +4,7 @@
 
 #include "host/traffic.h"
 #include "testbench/report/shard.h"
+#include "testbench/run/symptom.h"
 #include "testbench/stress/feed.h"
 #include "testbench/stress/sabotage.h"
 #include "testbench/timeline/stamp.h"
@@ -207,6 +208,8 @@ static void start_driver(struct server *server)
 		else if (feed->harness && !harness_start(feed->harness, &findings))
 			state = DRIVER_FAILED;
 	}
+	if (state == DRIVER_FAILED)
+		symptom_show(SYMPTOM_ERROR);
 	if (state != DRIVER_READY)
 		tell_driver_failed(server, &findings, state == DRIVER_UNUSABLE);
 	findings_clear(&findings);

@@ -80,6 +80,7 @@ static bool run_traffic(struct run *run)
 			live = count_live(&run->roster);
 			going = live < before;
 		} else {
+			going &= leg.ending.kind == ENDING_DONE;
 			live = 0;
 		}
 		leg_clear(&leg);

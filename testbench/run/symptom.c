@@ -1,0 +1,84 @@
+#include "config.h"
+
+#include "testbench/run/symptom.h"
+
+#include "testbench/report/report.h"
+#include "testbench/run/machine.h"
+#include "testbench/run/service.h"
+#include "util/clock.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A runtime needs this much to start a few threads, or to compile. */
+#define LEAST_FREE_BYTES ((size_t)32 << 20)
+/* Traffic may have a driver return errors all the time. */
+#define ERROR_PAUSE_NANOSECONDS 1000000000
+#define NAP_MICROSECONDS 200
+
+static struct board *board;
+static bool is_limited;
+
+static bool is_short_of_memory(void)
+{
+	void *room = mmap(NULL, LEAST_FREE_BYTES, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	return room == MAP_FAILED || munmap(room, LEAST_FREE_BYTES) < 0;
+}
+
+static void note_out_of_memory(void)
+{
+	board->out_of_memory = true;
+}
+
+/* Runtimes abort when an allocation fails, or use the null pointer. */
+static void look_at_crash(int signal)
+{
+	if ((signal == SIGABRT && errno == ENOMEM) || is_short_of_memory())
+		note_out_of_memory();
+	raise(signal);
+}
+
+void symptom_start(struct board *own_board)
+{
+	struct sigaction action = {.sa_handler = look_at_crash, .sa_flags = SA_RESETHAND};
+
+	board = own_board;
+	alloc_on_failure(note_out_of_memory);
+	is_limited = machine_limits_memory();
+	if (is_limited) {
+		sigaction(SIGABRT, &action, NULL);
+		sigaction(SIGSEGV, &action, NULL);
+	}
+}
+
+void symptom_show(enum symptom symptom)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static _Atomic uint64_t paused_until;
+
+	if (!board || (symptom == SYMPTOM_ERROR &&
+		       clock_now() < atomic_load_explicit(&paused_until, memory_order_relaxed)))
+		return;
+	pthread_mutex_lock(&lock);
+	if (symptom != SYMPTOM_ERROR || clock_now() >= paused_until) {
+		if (is_limited && (symptom == SYMPTOM_ALLOCATION || is_short_of_memory()))
+			note_out_of_memory();
+		board->symptom = symptom;
+		service_send(json_pack("{s:b}", "wake", true));
+		while (board->symptom != SYMPTOM_NONE)
+			usleep(NAP_MICROSECONDS);
+		paused_until = clock_now() + ERROR_PAUSE_NANOSECONDS;
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+void symptom_blame_machine(const char *cause)
+{
+	service_send(json_pack("{s:o}", "machine", json_text(cause)));
+	_exit(EXIT_MACHINE);
+}

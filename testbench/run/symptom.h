@@ -1,0 +1,19 @@
+/*
+ * Inside a worker: a failure that the machine may have caused is shown to the supervisor before
+ * anything is judged by it. If the machine is at fault (see machine.h), the worker ends there.
+ */
+#ifndef RUN_SYMPTOM_H
+#define RUN_SYMPTOM_H
+
+#include "testbench/run/board.h"
+
+/* Before any other of these. From then on, running out of memory is noted on the board. */
+void symptom_start(struct board *board);
+
+/* From any thread. It returns once the machine has been cleared. */
+void symptom_show(enum symptom symptom);
+
+/* Ends the worker for a fault that is the machine's beyond doubt. */
+__attribute__((noreturn)) void symptom_blame_machine(const char *cause);
+
+#endif
