@@ -31,7 +31,8 @@ struct candidate {
 	json_t *poisoned;
 	size_t bytes;
 	bool changes_nothing;
-	bool has_untyped; /* some output is compared as bytes */
+	bool has_raw_value; /* some argument may be a struct, and is of no known type */
+	bool has_untyped;   /* some output is compared as bytes */
 };
 
 struct candidates {

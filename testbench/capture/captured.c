@@ -2,6 +2,7 @@
 
 #include "testbench/capture/captured.h"
 
+#include "testbench/layer/capture/words.h"
 #include "testbench/trace/journal.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 static void step_free(struct captured_step *step)
 {
 	free(step->args);
-	free(step->command);
+	free(step->program);
 	free(step->storage);
 	free(step);
 }
@@ -25,7 +26,7 @@ static bool take_arg(struct journal_record *record, const struct step_record *st
 	arg->name = journal_take_text(record);
 	arg->type = journal_take_text(record);
 	if (arg->record.kind == VALUE_BYTES &&
-	    !(arg->value = journal_take(record, arg->record.size)))
+	    !(arg->value = (void *)journal_take(record, arg->record.size)))
 		return false;
 	return arg->name && arg->type &&
 	       (arg->record.kind != VALUE_MEMORY || arg->record.region < step->n_regions);
@@ -57,12 +58,20 @@ static bool take_step(struct journal_record *record, struct captured_step *step)
 	return true;
 }
 
+/* Its arguments may be secrets. */
+static char *name_program(const char *command)
+{
+	struct word first = command ? word_next(&command) : (struct word){0};
+
+	return first.length ? text_format("%.*s", (int)first.length, first.start) : NULL;
+}
+
 static struct captured_step *parse_step(const struct journal *journal, struct journal_record record)
 {
 	struct captured_step *step = xcalloc(1, sizeof(*step));
 
 	step->phase = record.type;
-	step->command = xstrdup(journal_process(journal)->command);
+	step->program = name_program(journal_process(journal)->command);
 	record.data = step->storage = xmemdup(record.data, record.size);
 	if (take_step(&record, step))
 		return step;

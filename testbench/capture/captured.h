@@ -8,7 +8,7 @@
 struct captured_arg {
 	struct arg_record record;
 	const char *name, *type; /* "" where the runtime does not tell */
-	const void *value;
+	void *value;
 };
 
 struct captured_step {
@@ -20,7 +20,7 @@ struct captured_step {
 	const char *name;
 	const char *refusal; /* why it could not be captured, or NULL */
 	size_t process;	     /* the index of its journal */
-	char *command;	     /* of that process */
+	char *program;	     /* that process runs */
 	void *storage;
 };
 

@@ -111,6 +111,7 @@ static void replay(const struct confirmer *confirmer, const struct batch *batch,
 	campaign.repeat = RUNS;
 	campaign.threads = choose_threads(batch, campaign.threads);
 	campaign_run(&campaign, replays);
+	report_account(replays);
 	captured_device_clear(&device);
 	free(firmware);
 	free(driver);

@@ -7,6 +7,7 @@
 #include "testbench/vector/image.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_VECTOR_BYTES ((uint64_t)4 << 30)
 #define NO_WORDS "vectors cannot describe one of its arguments"
@@ -171,6 +172,18 @@ static struct clrig_arg convert_arg(struct assembly *assembly, const struct capt
 	}
 }
 
+/* The program never set those bytes, so they are whatever its stack held. */
+static void clear_padding(const struct type *type, char *value)
+{
+	size_t end = 0;
+
+	for (const struct leaf *leaf = type->leaves; leaf < type->leaves + type->n_leaves; leaf++) {
+		memset(value + end, 0, leaf->offset - end);
+		end = leaf->offset + scalar_size(leaf->scalar);
+	}
+	memset(value + end, 0, type->size - end);
+}
+
 /* Release its arguments with free(). */
 static struct clrig_launch convert_launch(struct assembly *assembly,
 					  const struct captured_step *step, const size_t *places,
@@ -189,10 +202,14 @@ static struct clrig_launch convert_launch(struct assembly *assembly,
 	entry->arg_types = xcalloc(record->n_args, sizeof(*entry->arg_types));
 	for (size_t i = 0; i < record->n_args; i++) {
 		args[i] = convert_arg(assembly, step, places, i);
-		if (args[i].kind == CLRIG_ARG_VALUE)
-			entry->arg_types[i] =
-				use_type(assembly->vector,
-					 types_find(assembly->types, step, &step->args[i]));
+		if (args[i].kind != CLRIG_ARG_VALUE)
+			continue;
+		entry->arg_types[i] = use_type(assembly->vector,
+					       types_find(assembly->types, step, &step->args[i]));
+		if (entry->arg_types[i] && entry->arg_types[i]->size == args[i].size)
+			clear_padding(entry->arg_types[i], step->args[i].value);
+		else if (args[i].size > sizeof(cl_ulong))
+			assembly->candidate->has_raw_value = true;
 	}
 	if (record->local[0])
 		assembly->vector->pins |= PIN_LOCAL;

@@ -157,7 +157,7 @@ void origin_describe(struct workspace *workspace, const struct candidate *candid
 	const struct captured_step *lead = candidate_get_lead(candidate);
 
 	vector->origin = json_object();
-	set_text(vector->origin, "command", lead->command);
+	set_text(vector->origin, "command", lead->program);
 	if (vector->call) {
 		char *driver = workspace_read(workspace, lead->record.program, NULL);
 

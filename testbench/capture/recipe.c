@@ -102,6 +102,18 @@ static bool place_options(const struct cook *cook, size_t first_source, bool as_
 	return true;
 }
 
+bool recipes_clash(struct workspace *workspace, struct blob first, struct blob second)
+{
+	size_t n_a, n_b;
+	struct recipe_part *a = read_parts(workspace, first, &n_a);
+	struct recipe_part *b = read_parts(workspace, second, &n_b);
+	bool clash = recipe_parts_clash(a, n_a, b, n_b);
+
+	free(a);
+	free(b);
+	return clash;
+}
+
 bool recipe_add_to_program(struct workspace *workspace, struct blob recipe, bool as_units,
 			   struct vector_program *program)
 {

@@ -19,4 +19,7 @@ bool program_mentions(const struct vector_program *program, const char *text);
 /* The same for a recipe, with all of its files. */
 bool recipe_mentions(struct workspace *workspace, struct blob recipe, const char *text);
 
+/* Whether they have different headers of one name, and so cannot be linked into one program. */
+bool recipes_clash(struct workspace *workspace, struct blob first, struct blob second);
+
 #endif

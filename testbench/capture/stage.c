@@ -62,6 +62,8 @@ static bool assemble_program(struct workspace *workspace, const struct captured 
 
 		for (size_t k = 0; !known && k < count; k++)
 			known = blob_equals(recipes[k], recipe);
+		for (size_t k = 0; !known && fits && k < count; k++)
+			fits = !recipes_clash(workspace, recipes[k], recipe);
 		if (!known)
 			*PUSH(recipes, count) = recipe;
 	}

@@ -7,10 +7,13 @@
 
 #include <stdlib.h>
 
+#define KIND_INCOMPLETE "incomplete-capture"
+
 struct tally {
-	size_t vectors, marked, untyped;
-	uint64_t skipped; /* launches and calls without a vector */
+	size_t vectors, marked, untyped, raw_values;
+	uint64_t kept, skipped; /* launches and calls with a vector, and without */
 	bool split;
+	struct result *first, *first_skipped;
 };
 
 void summary_add_program(char *const *command, const struct trace_outcome *outcome,
@@ -57,11 +60,17 @@ static void publish(struct workspace *workspace, struct candidate *candidate, st
 	result->skipped = xstrdup(candidate->reason);
 	findings_merge(&result->findings, &candidate->findings);
 	add_reruns(result);
+	if (!tally->first)
+		tally->first = result;
+	if (!tally->first_skipped && !path)
+		tally->first_skipped = result;
 	tally->vectors += path != NULL;
 	tally->marked += candidate->state == CANDIDATE_MARKED;
+	tally->raw_values += path && candidate->has_raw_value;
 	tally->untyped += path && candidate->has_untyped;
-	for (size_t i = 0; !path && i < candidate->steps.count; i++)
-		tally->skipped += candidate->steps.steps[i]->record.number != 0;
+	for (size_t i = 0; i < candidate->steps.count; i++)
+		*(path ? &tally->kept : &tally->skipped) +=
+			candidate->steps.steps[i]->record.number != 0;
 	free(path);
 	free(name);
 }
@@ -69,13 +78,15 @@ static void publish(struct workspace *workspace, struct candidate *candidate, st
 static void add_remarks(const struct capture_control *control, struct tally *tally,
 			struct report *report)
 {
-	if (control->over_limit > CAPTURE_MAX_NAMED_SKIPS) {
-		uintmax_t unnamed = control->over_limit - CAPTURE_MAX_NAMED_SKIPS;
+	uint64_t named = tally->kept + tally->skipped;
 
-		report_unchecked(report,
-				 "%ju more were skipped at the capture's limits, and are not named",
-				 unnamed);
-		tally->skipped += unnamed;
+	if (control->selected > named) {
+		report_unchecked(report, "%ju more were %s, and are not named",
+				 (uintmax_t)(control->selected - named),
+				 control->over_limit > CAPTURE_MAX_NAMED_SKIPS
+					 ? "skipped at the capture's limits"
+					 : "lost as their process ended");
+		tally->skipped += control->selected - named;
 	}
 	if (control->failed_builds)
 		report_note(report, "%ju of the program's builds failed, and made no vector",
@@ -89,6 +100,37 @@ static void add_remarks(const struct capture_control *control, struct tally *tal
 			report,
 			"in %zu vector%s an output's type is not known, so it is compared as bytes, whatever the tolerance",
 			tally->untyped, text_plural(tally->untyped));
+	if (tally->raw_values)
+		report_note(
+			report,
+			"in %zu vector%s the layout of an argument's value is not known, so any padding in it is kept as the program passed it",
+			tally->raw_values, text_plural(tally->raw_values));
+}
+
+/* It goes to a result that is there, so that the totals still count launches. */
+static void warn_if_incomplete(const struct capture_control *control, const struct tally *tally)
+{
+	struct result *result = tally->first_skipped ? tally->first_skipped : tally->first;
+	struct finding *finding;
+
+	if (!result || (!tally->skipped && !control->unknown_enqueues))
+		return;
+	if (tally->skipped) {
+		finding = findings_add(&result->findings, KIND_INCOMPLETE, BLAME_UNKNOWN,
+				       "%ju of the %ju selected %s got no vector",
+				       (uintmax_t)tally->skipped,
+				       (uintmax_t)(tally->skipped + tally->kept),
+				       control->settings.calls ? "calls" : "launches");
+		finding->hint = xstrdup(
+			control->full || control->over_limit
+				? "raise --max-bytes, or select fewer with --unique, --kernel or --launches"
+				: "leave out what cannot be captured with --kernel or --launches");
+	} else {
+		finding = findings_add(
+			&result->findings, KIND_INCOMPLETE, BLAME_UNKNOWN,
+			"the program calls extension functions that may launch kernels, and those get no vector");
+	}
+	finding->severity = SEVERITY_WARNING;
 }
 
 static void add_section(const struct workspace *workspace, const struct tally *tally,
@@ -123,5 +165,6 @@ void summary_publish(struct workspace *workspace, const struct candidates *candi
 			publish(workspace, candidates->items[i], &tally, report);
 	}
 	add_remarks(workspace->control, &tally, report);
+	warn_if_incomplete(workspace->control, &tally);
 	add_section(workspace, &tally, report);
 }

@@ -52,7 +52,7 @@ static void unpoison(struct candidate *candidate, const char *name, const char *
 	json_object_set_new_nocheck(candidate->unpoisoned, name, json_true());
 	add_warning(
 		candidate, "uninitialised",
-		"the program never initialised %s, and %s: the vector starts it with the bytes that it happened to hold",
+		"the program never initialised %s, and %s: the vector starts it with zeros, as the capture did",
 		name, why);
 }
 

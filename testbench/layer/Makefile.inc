@@ -32,13 +32,16 @@ liblayer_core_la_SOURCES = \
 	testbench/layer/mem.c testbench/layer/mem.h \
 	testbench/layer/object.c testbench/layer/object.h \
 	testbench/layer/params.c \
+	testbench/layer/passthrough.c \
 	testbench/layer/process.c \
 	testbench/layer/program.c testbench/layer/program.h \
 	testbench/layer/route.c \
 	testbench/layer/span.c testbench/layer/span.h \
 	testbench/layer/stack.c testbench/layer/stack.h \
 	testbench/layer/submit.c \
+	testbench/layer/thunk.c testbench/layer/thunk.h \
 	testbench/layer/track.c \
+	testbench/layer/unknown.c testbench/layer/unknown.h \
 	testbench/layer/unwind.c testbench/layer/unwind.h \
 	testbench/layer/validate.c \
 	testbench/layer/wrappers.c \
@@ -64,4 +67,5 @@ include testbench/layer/schedule/Makefile.inc
 include testbench/layer/timeline/Makefile.inc
 include testbench/layer/witness/Makefile.inc
 include testbench/trace/Makefile.inc
+include testbench/tests/extensions/Makefile.inc
 include testbench/tests/layer/Makefile.inc

@@ -4,6 +4,7 @@
 
 #include "testbench/layer/core.h"
 #include "testbench/layer/stack.h"
+#include "testbench/layer/thunk.h"
 
 #include <string.h>
 
@@ -46,6 +47,7 @@ static const struct signature signatures[] = {
 #define CALL(shape, type, name, ...) \
 	{#name, SHAPE_##shape, name##_parameters, COUNT_OF(name##_parameters)},
 #include "testbench/layer/calls.def"
+	{"an extension function", SHAPE_ACTION, &(const struct parameter){.name = ""}, 1},
 };
 
 /* Each argument follows a comma; the first comma goes with a dummy that INVOKE drops. */
@@ -72,6 +74,9 @@ void call_forward_unlocked(struct call *call)
 		FORWARD_##shape(TARGET(name), 0 EACH(ARGUMENT, name, __VA_ARGS__)); \
 		break;
 #include "testbench/layer/calls.def"
+	case CALL_unknown:
+		thunk_forward(call->args.unknown.frame, call->extension);
+		break;
 	case CALL_COUNT:
 		break;
 	}
@@ -117,7 +122,7 @@ enum call_id call_named(const char *name)
 {
 	enum call_id id = 0;
 
-	while (id < CALL_COUNT && strcmp(signatures[id].name, name) != 0)
+	while (id < CALL_unknown && strcmp(signatures[id].name, name) != 0)
 		id++;
 	return id;
 }

@@ -17,6 +17,7 @@ typedef void CL_CALLBACK native_fn(void *);
 enum call_id {
 #define CALL(shape, type, name, ...) CALL_##name,
 #include "testbench/layer/calls.def"
+	CALL_unknown, /* an extension function that calls.def lacks: see unknown.h */
 	CALL_COUNT
 };
 
@@ -40,10 +41,16 @@ enum call_shape {
 	};
 #include "testbench/layer/calls.def"
 
+struct unknown_args {
+	struct thunk_frame *frame;
+	size_t index; /* of its thunk */
+};
+
 /* Named as in calls.def: `call->args.clCreateBuffer.flags`. */
 union call_args {
 #define CALL(shape, type, name, ...) struct name##_args name;
 #include "testbench/layer/calls.def"
+	struct unknown_args unknown;
 };
 
 struct call {
@@ -55,6 +62,8 @@ struct call {
 	union call_args args;  /* as the runtime gets them: `enter` hooks may change these */
 	const cl_int
 		*errcode; /* where the status goes, for a call that returns a handle; or NULL */
+
+	unsigned effects; /* of enum effect: what it may do that the layer cannot follow */
 
 	/* The answer, which `leave` hooks may change. */
 	cl_int status;
@@ -69,13 +78,14 @@ struct call {
 
 	/* The core's own. */
 	uint32_t stack;
-	void (*extension)(void); /* where to forward it, if not to the dispatch table */
+	uint64_t enqueues_before; /* unknown.enqueues as it began */
+	void (*extension)(void);  /* where to forward it, if not to the dispatch table */
 };
 
 const char *call_name(enum call_id id);
 enum call_shape call_shape(enum call_id id);
 
-/* CALL_COUNT if there is no such call. */
+/* CALL_unknown if there is no such call. */
 enum call_id call_named(const char *name);
 
 /*

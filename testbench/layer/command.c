@@ -4,6 +4,7 @@
 
 #include "testbench/layer/core.h"
 #include "testbench/layer/engine-core.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,23 @@ void command_fault(struct command *command, cl_int flaw)
 {
 	if (!command->flaw)
 		command->flaw = flaw;
+}
+
+void command_doubt(struct command *command, cl_int flaw)
+{
+	command_fault(command, flaw);
+	command->opaque = true;
+}
+
+static bool may_be_foreign(enum object_kind kind, const void *handle)
+{
+	return unknown.calls && handle && !object_find(kind, handle);
+}
+
+void command_lack(struct command *command, enum object_kind kind, const void *handle, cl_int flaw)
+{
+	command_fault(command, flaw);
+	command->opaque |= may_be_foreign(kind, handle);
 }
 
 struct command *command_pin(struct command *command)
@@ -130,6 +148,10 @@ static void describe_waits(struct command *command, cl_uint count, const cl_even
 	for (cl_uint i = 0; i < count; i++) {
 		struct event *event = object_find_usable(OBJECT_EVENT, (*list)[i]);
 
+		if (may_be_foreign(OBJECT_EVENT, (*list)[i])) {
+			command->has_foreign_waits = true;
+			continue;
+		}
 		if (!event) {
 			command_fault(command,
 				      is_old_call ? CL_INVALID_EVENT : CL_INVALID_EVENT_WAIT_LIST);
@@ -156,10 +178,11 @@ static struct command *new_command(struct call *call)
 	command->blocking = common.blocking && *common.blocking;
 	if (!object_is_usable(command->queue))
 		command_fault(command, CL_INVALID_COMMAND_QUEUE);
+	command->opaque = call->effects;
 	command_describe(command);
 	if (common.wait)
 		describe_waits(command, *common.n_wait, common.wait);
-	command->after_all = !command->n_wait &&
+	command->after_all = !command->n_wait && !command->has_foreign_waits &&
 			     (command->kind == COMMAND_MARKER || command->kind == COMMAND_BARRIER);
 	return command;
 }
@@ -234,6 +257,20 @@ static void accept(struct call *call)
 			object_drop(&command->accesses[i].mem->object);
 }
 
+static bool note_unlisted(const struct call_handle *handle, void *found)
+{
+	*(bool *)found = handle->handle && !handle->object;
+	return !*(bool *)found;
+}
+
+static bool has_unlisted_handle(const struct call *call)
+{
+	bool found = false;
+
+	call_visit_handles(call, note_unlisted, &found);
+	return found;
+}
+
 void track_enqueue(struct call *call)
 {
 	struct command *command = call->command = new_command(call);
@@ -243,6 +280,14 @@ void track_enqueue(struct call *call)
 		engine_enqueue(call);
 	else
 		call_forward(call);
+	/* The runtime knows a handle that came from where the layer could not see. */
+	if (call->status == CL_SUCCESS && command->flaw && !command->opaque &&
+	    has_unlisted_handle(call)) {
+		command->opaque = true;
+		unknown.calls++;
+	}
+	if (call->status == CL_SUCCESS && command->opaque)
+		unknown_count_command();
 	if (call->status == CL_SUCCESS)
 		accept(call);
 	else if (command->kind == COMMAND_UNMAP && command->mapping)

@@ -67,6 +67,12 @@ struct command {
 	 * incomplete (even the queue may be NULL) and the command is never held.
 	 */
 	cl_int flaw;
+	/*
+	 * It involves something that the layer does not know, so it may use any memory and its flaw
+	 * may be none. It is never held.
+	 */
+	bool opaque;
+	bool has_foreign_waits; /* it also waits for events that unknown functions made */
 
 	/* For clients to set. */
 	bool hold; /* in `command`: pass it through the engine */
@@ -88,11 +94,13 @@ struct command {
 	uint64_t since;	  /* when it was enqueued or, later, flushed */
 	uint64_t visited; /* by which search */
 	bool enqueuing;	  /* its call has not returned */
+	bool on_device;	  /* it is between its `before` and `after` hooks */
 	bool doom_inherited;
 	cl_int doom; /* the status that it is to end with, instead of running */
 	struct command *earlier, *later, *next_to_visit;
 	struct event *event;
 	cl_event token; /* the runtime's user event that serves as its handle */
+	cl_event gate;	/* to set when it ends: see passthrough.c */
 	struct profile *profile;
 };
 

@@ -1,4 +1,4 @@
-/* mem_read() and mem_write(): clients' own transfers. */
+/* Clients' own transfers. */
 #include "config.h"
 
 #include "testbench/layer/mem.h"
@@ -39,7 +39,7 @@ static cl_mem new_staging(const struct queue *queue, size_t size, const void *co
 
 cl_int mem_read(struct queue *queue, struct mem *mem, size_t offset, size_t size, void *to)
 {
-	cl_command_queue handle = queue->object.handle;
+	cl_command_queue handle = queue_for_held(queue);
 	cl_mem buffer = mem->object.handle, staging;
 	cl_int status;
 
@@ -64,7 +64,7 @@ cl_int mem_read(struct queue *queue, struct mem *mem, size_t offset, size_t size
 
 cl_int mem_write(struct queue *queue, struct mem *mem, size_t offset, size_t size, const void *from)
 {
-	cl_command_queue handle = queue->object.handle;
+	cl_command_queue handle = queue_for_held(queue);
 	cl_mem buffer = mem->object.handle, staging;
 	cl_int status;
 
@@ -84,5 +84,53 @@ cl_int mem_write(struct queue *queue, struct mem *mem, size_t offset, size_t siz
 		return status;
 	status = copy(handle, staging, 0, buffer, offset, size);
 	RUNTIME(clReleaseMemObject(staging));
+	return status;
+}
+
+static cl_int enqueue_fill(cl_command_queue queue, const struct mem *mem, uint32_t word)
+{
+	static const size_t origin[3];
+	const uint32_t color[4] = {word, word, word, word};
+	cl_int status;
+
+	if (mem->object.kind == OBJECT_MEM)
+		return RUNTIME(clEnqueueFillImage(queue, mem->object.handle, color, origin,
+						  mem->extent, 0, NULL, NULL));
+	status = RUNTIME(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, mem->host_ptr, mem->size, 0,
+					 NULL, NULL));
+	if (status != CL_SUCCESS)
+		return status;
+	span_fill(mem->host_ptr, mem->size, word);
+	return RUNTIME(clEnqueueSVMUnmap(queue, mem->host_ptr, 0, NULL, NULL));
+}
+
+/* On a queue that lasts no longer, or it would keep the context alive. */
+static cl_int fill_on(cl_device_id device, const struct mem *mem, uint32_t word)
+{
+	cl_context context = mem->object.context->object.handle;
+	cl_int status;
+	cl_command_queue queue = RUNTIME(clCreateCommandQueue(context, device, 0, &status));
+
+	if (!queue)
+		return status;
+	status = enqueue_fill(queue, mem, word);
+	if (status == CL_SUCCESS)
+		status = RUNTIME(clFinish(queue));
+	RUNTIME(clReleaseCommandQueue(queue));
+	return status;
+}
+
+cl_int mem_fill_new(const struct mem *mem, uint32_t word)
+{
+	cl_device_id devices[256] = {0};
+	cl_int status = CL_INVALID_CONTEXT;
+
+	if (mem->object.context)
+		RUNTIME(clGetContextInfo(mem->object.context->object.handle, CL_CONTEXT_DEVICES,
+					 sizeof(devices), devices, NULL));
+	/* Not every device of a context need have images or SVM. */
+	for (size_t i = 0;
+	     status != CL_SUCCESS && i < sizeof(devices) / sizeof(*devices) && devices[i]; i++)
+		status = fill_on(devices[i], mem, word);
 	return status;
 }

@@ -63,7 +63,20 @@ struct object *call_find_subject(const struct call *call);
 /* The stack to note as the place where something was made. */
 uint32_t call_site(struct call *call);
 
+/* unknown.c */
+
+/* What to give the application in place of a function that calls.def lacks. */
+void *unknown_wrap(const char *name, void *address);
+/* Around each call, from the first unknown thing on. The first sets `effects`. */
+void unknown_begin_call(struct call *call);
+void unknown_end_call(struct call *call);
+/* The runtime has accepted an opaque command. */
+void unknown_count_command(void);
+void unknown_forked(void);
+
 /* object.c */
+
+uint64_t object_newest_generation(void);
 
 /*
  * Enters a described object, allocated with layer_alloc(), and tells the clients. @p call is NULL
@@ -108,6 +121,8 @@ void program_clear(struct program *program);
 void track_kernel(struct call *call);
 void track_kernels(struct call *call);
 void track_arg(struct call *call);
+/* An unknown function may have changed its arguments, or anything about it. */
+void kernel_forget_state(struct kernel *kernel, bool only_args);
 void kernel_retire(struct kernel *kernel);
 void kernel_clear(struct kernel *kernel);
 struct arg **args_share(struct arg *const *args, size_t count);
@@ -138,6 +153,10 @@ struct common_args command_common_args(enum call_id id, union call_args *args);
 void track_enqueue(struct call *call);
 /* Notes the first flaw found. */
 void command_fault(struct command *command, cl_int flaw);
+/* The same, for what only the layer takes for one: the command is opaque too. */
+void command_doubt(struct command *command, cl_int flaw);
+/* For a handle that is not usable, which an unknown function may have made. */
+void command_lack(struct command *command, enum object_kind kind, const void *handle, cl_int flaw);
 /* A copy that lasts as long as the command. NULL gives NULL. */
 void *command_copy(struct command *command, const void *data, size_t size);
 void command_forget_waits(struct command *command);

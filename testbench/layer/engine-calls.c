@@ -3,6 +3,7 @@
 
 #include "testbench/layer/core.h"
 #include "testbench/layer/engine-core.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
 
@@ -141,6 +142,9 @@ static void hold(struct call *call)
 	bool wants_event = event && *event;
 	bool must_wait = false;
 
+	call->status = passthrough_add_proxies(command);
+	if (call->status != CL_SUCCESS)
+		return;
 	engine_keep_objects(command);
 	object_keep(command->queue);
 	call->status = admit(command, wants_event, &must_wait);
@@ -175,8 +179,13 @@ void engine_enqueue(struct call *call)
 	bool unmaps_held =
 		command->kind == COMMAND_UNMAP && command->mapping && command->mapping->held;
 
+	/* For a call with effects, engine_take_call() has. */
+	if (command->opaque && !unmaps_held && !call->effects)
+		passthrough_prepare();
 	if (!object_is_usable(command->queue) || !command->queue->object.context)
 		call_forward(call);
+	else if (command->opaque && !unmaps_held)
+		forward(call);
 	else if (command->flaw)
 		forward_flawed(call);
 	else if (command->hold || command->skip || command->doom || unmaps_held ||
@@ -283,6 +292,8 @@ static bool take_wait(struct call *call)
 
 	if (valid)
 		call->status = wait_for(&events);
+	else if (unknown.calls)
+		passthrough_drain();
 	for (size_t i = 0; i < events.count; i++)
 		object_let_go(events.list[i]);
 	free(events.list);
@@ -397,6 +408,10 @@ bool engine_take_call(struct call *call)
 {
 	struct object *subject = call->subject;
 
+	if (call->effects & EFFECT_ENQUEUES)
+		passthrough_prepare();
+	else if (call->effects)
+		passthrough_drain();
 	if (call->id == CALL_clWaitForEvents)
 		return take_wait(call);
 	if (!object_is_usable(subject))

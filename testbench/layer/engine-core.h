@@ -18,9 +18,16 @@ cl_int held_doom(const struct command *command);
 void held_need(struct command *command);
 /* Whether a command that is not held yet depends, however remotely, on an unset user event. */
 bool held_is_gated(struct command *command);
+/* Likewise, or on a proxy that is not set: the engine alone cannot bring it to its end. */
+bool held_is_stuck(struct command *command);
+/* The queues that have held commands, linked by `next_busy`. */
+struct queue *held_busy_queues(void);
 
 /* engine.c: running them */
 
+/* No held command runs between these, but for the application's own code. The first unlocks. */
+void engine_take_turn(const void *owner);
+void engine_give_turn(const void *owner);
 /* Runs what the clients want run now, and leaves the rest to the engine's thread. Unlocks. */
 void engine_advance(enum engine_occasion occasion);
 /* Runs needed commands until @p over says true. Unlocks. */
@@ -47,6 +54,17 @@ bool engine_take_call(struct call *call);
 void engine_enqueue(struct call *call);
 /* The event of a held command has been entered in the table. */
 void engine_adopt_event(struct event *event);
+
+/* passthrough.c. All but the last unlock. */
+
+/* Runs every held command that can run. */
+void passthrough_drain(void);
+/* Whatever the runtime is given next then comes after the held commands, on any queue. */
+void passthrough_prepare(void);
+void passthrough_open_gate(struct command *command);
+/* Makes a command that is about to be held wait for what it follows in the runtime. */
+cl_int passthrough_add_proxies(struct command *command);
+bool passthrough_uses_proxies(void);
 
 /* validate.c */
 

@@ -23,7 +23,7 @@ struct engine_settings engine_settings = {
 static struct signal progress;
 static unsigned running;
 /* Commands run one at a time, so that a client finds memory as each of them left it. */
-static bool turn_taken;
+static const void *turn_owner;
 static struct signal turn_given;
 
 static struct {
@@ -135,6 +135,8 @@ static void end_command(struct command *command, cl_int status)
 	/* The runtime is never told of a failure: it cannot be trusted with one. */
 	if (command->token)
 		RUNTIME(clSetUserEventStatus(command->token, CL_COMPLETE));
+	if (command->gate)
+		passthrough_open_gate(command);
 	/* Whoever sees the end may count on the destructors of what was released before it. */
 	object_keep(queue);
 	engine_let_go_objects(command);
@@ -169,7 +171,27 @@ static cl_int carry_out(struct command *command)
 		return status;
 	engine_notify(command->event);
 	TELL_CLIENTS(before, command);
-	return command->doom ? command->doom : submit_command(command);
+	if (command->doom)
+		return command->doom;
+	command->on_device = true;
+	status = submit_command(command);
+	command->on_device = false;
+	return status;
+}
+
+void engine_take_turn(const void *owner)
+{
+	while (turn_owner)
+		signal_wait(&turn_given, FOREVER);
+	turn_owner = owner;
+}
+
+void engine_give_turn(const void *owner)
+{
+	if (turn_owner != owner)
+		return;
+	turn_owner = NULL;
+	signal_wake_all(&turn_given);
 }
 
 void engine_run(struct command *command)
@@ -180,17 +202,69 @@ void engine_run(struct command *command)
 
 	command->status = CL_RUNNING;
 	running++;
-	while (takes_turn && turn_taken)
-		signal_wait(&turn_given, FOREVER);
-	turn_taken |= takes_turn;
+	if (takes_turn)
+		engine_take_turn(command);
 	status = carry_out(command);
 	TELL_CLIENTS_BACKWARDS(after, command, status);
-	if (takes_turn) {
-		turn_taken = false;
-		signal_wake_all(&turn_given);
-	}
+	engine_give_turn(command);
 	end_command(command, status);
 	running--;
+}
+
+/* The thread takes none of the application's signals, but for those of its own faults. */
+static int start_thread(void *(*routine)(void *), void *argument)
+{
+	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+	sigset_t blocked, former;
+	pthread_t thread;
+	int error;
+
+	sigfillset(&blocked);
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		sigdelset(&blocked, faults[i]);
+	pthread_sigmask(SIG_SETMASK, &blocked, &former);
+	error = pthread_create(&thread, NULL, routine, argument);
+	pthread_sigmask(SIG_SETMASK, &former, NULL);
+	if (!error)
+		pthread_detach(thread);
+	return error;
+}
+
+static void hand_over(void);
+
+static void *run_launch(void *command)
+{
+	layer_thread()->inside = true;
+	layer_lock();
+	engine_run(command);
+	hand_over();
+	layer_unlock();
+	return NULL;
+}
+
+/* See launch_ns. */
+static void run_on_own_thread(struct command *command)
+{
+	uint64_t deadline = clock_now() + engine_settings.launch_ns;
+	bool was_on_device = false;
+
+	if (start_thread(run_launch, command) != 0) {
+		engine_run(command);
+		return;
+	}
+	command_pin(command)->status = CL_RUNNING;
+	while (command->status == CL_RUNNING) {
+		signal_wait(&progress, deadline);
+		if (clock_now() < deadline)
+			continue;
+		if (was_on_device && command->on_device) {
+			engine_give_turn(command);
+			break;
+		}
+		was_on_device = command->on_device;
+		deadline = clock_now() + engine_settings.launch_ns;
+	}
+	command_unpin(command);
 }
 
 void engine_terminate(struct command *command, cl_int status)
@@ -275,7 +349,10 @@ static bool run_one(enum engine_occasion occasion, struct command *otherwise)
 		command = otherwise;
 	if (!command)
 		return false;
-	engine_run(command);
+	if (engine_settings.launch_ns && command->kind == COMMAND_LAUNCH)
+		run_on_own_thread(command);
+	else
+		engine_run(command);
 	end_the_doomed();
 	return true;
 }
@@ -314,23 +391,13 @@ static void *help(void *unused)
 	return unused;
 }
 
-/* The thread takes none of the application's signals. */
 static void start_helper(void)
 {
-	sigset_t all, former;
-	pthread_t thread;
-	int error;
+	int error = start_thread(help, NULL);
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &former);
-	error = pthread_create(&thread, NULL, help, NULL);
-	pthread_sigmask(SIG_SETMASK, &former, NULL);
-	if (error) {
+	if (error)
 		journal_fail(error);
-		return;
-	}
-	pthread_detach(thread);
-	helper.started = true;
+	helper.started = !error;
 }
 
 static void rouse_helper(void)

@@ -2,7 +2,8 @@
  * The command engine holds commands back and runs them one by one, with events, waits and event
  * callbacks of its own. It is on if a client has wants_engine. It then holds each command that a
  * client asks for, and each that depends on a held command or an unset user event. All others go
- * straight to the runtime, which so never has anything that it cannot finish by itself.
+ * straight to the runtime, which so never has anything that it cannot finish by itself, except
+ * where the layer does not understand a command: see passthrough.c.
  */
 #ifndef LAYER_ENGINE_H
 #define LAYER_ENGINE_H
@@ -26,6 +27,12 @@ struct engine_settings {
 	uint64_t idle_ns;  /* before ENGINE_IDLE */
 	uint64_t stall_ns; /* before ENGINE_STALL */
 	uint64_t grace_ns; /* how long a wait lingers for callbacks that are due; may be 0 */
+	/*
+	 * Unless it is 0, a launch runs on a thread of its own. If the device has not ended it
+	 * after one to two times this long it may be waiting for the host or for another command,
+	 * so both go on without it.
+	 */
+	uint64_t launch_ns;
 	/*
 	 * For a scheduler. If set, the engine starts no thread and runs nothing of itself. A thread
 	 * that must wait calls this instead, again and again until @p over says true.

@@ -3,6 +3,7 @@
 
 #include "testbench/layer/core.h"
 #include "testbench/layer/footprint.h"
+#include "testbench/layer/unknown.h"
 
 #include <string.h>
 
@@ -54,13 +55,31 @@ static void touch_indirect_svm(struct command *command, const struct arg *settin
 	}
 }
 
+/* The engine could not keep such an object alive for a held launch. Unlocks. */
+static bool has_unknown_handle(const struct launch *launch)
+{
+	for (cl_uint i = 0; i < launch->kernel->n_args; i++) {
+		const struct arg *arg = launch->args[i];
+		const struct param *params;
+
+		if (!arg || arg->object || arg->kind != ARG_BYTES || arg->size != sizeof(void *) ||
+		    !*(void *const *)arg->bytes)
+			continue;
+		params = kernel_params(launch->kernel);
+		if (!params || params[i].address != CL_KERNEL_ARG_ADDRESS_PRIVATE ||
+		    strcmp(params[i].type, "sampler_t") == 0)
+			return true;
+	}
+	return false;
+}
+
 static void snapshot_kernel(struct command *command, cl_kernel handle)
 {
 	struct kernel *kernel = object_find_usable(OBJECT_KERNEL, handle);
 	struct launch *launch = &command->launch;
 
 	if (!kernel) {
-		command_fault(command, CL_INVALID_KERNEL);
+		command_lack(command, OBJECT_KERNEL, handle, CL_INVALID_KERNEL);
 		return;
 	}
 	launch->kernel = object_pin(kernel);
@@ -70,8 +89,11 @@ static void snapshot_kernel(struct command *command, cl_kernel handle)
 	for (cl_uint i = 0; i < kernel->n_args; i++) {
 		struct object *object = launch->args[i] ? launch->args[i]->object : NULL;
 
+		command->opaque |=
+			object ? object->opaque : !launch->args[i] && kernel->forgot_args;
 		if (!object)
 			continue;
+		command->opaque |= object->uncounted;
 		if (!object_is_usable(object))
 			command_fault(command, CL_INVALID_KERNEL_ARGS);
 		if (object->kind == OBJECT_MEM || object->kind == OBJECT_SVM)
@@ -79,6 +101,7 @@ static void snapshot_kernel(struct command *command, cl_kernel handle)
 	}
 	for (size_t i = 0; i < launch->n_exec_info; i++)
 		touch_indirect_svm(command, launch->exec_info[i]);
+	command->opaque |= kernel->object.opaque || (unknown.calls && has_unknown_handle(launch));
 }
 
 static void copy_range(const size_t **given, size_t copy[3], cl_uint dimensions)

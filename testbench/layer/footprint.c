@@ -3,6 +3,7 @@
 
 #include "testbench/layer/core.h"
 #include "testbench/layer/footprint.h"
+#include "testbench/layer/unknown.h"
 
 #include <string.h>
 
@@ -15,6 +16,7 @@ static struct access *touch(struct command *command, struct mem *mem, struct spa
 
 	if (mem)
 		span.start = span_add_product(span.start, 1, mem->origin);
+	command->opaque |= mem && mem->object.opaque;
 	*access = (struct access){object_pin(mem), span, mode & READS, mode & WRITES, true, -1};
 	return access;
 }
@@ -51,7 +53,7 @@ static struct mem *find_mem(struct command *command, cl_mem handle)
 	struct mem *mem = object_find_usable(OBJECT_MEM, handle);
 
 	if (!mem)
-		command_fault(command, CL_INVALID_MEM_OBJECT);
+		command_lack(command, OBJECT_MEM, handle, CL_INVALID_MEM_OBJECT);
 	return mem;
 }
 
@@ -112,7 +114,7 @@ static struct mem *touch_image(struct command *command, cl_mem handle, const siz
 	}
 	/* Its origins hold a level too, and the levels' layout is unknown. */
 	if (image->mipmapped) {
-		command_fault(command, CL_INVALID_OPERATION);
+		command_doubt(command, CL_INVALID_OPERATION);
 		return NULL;
 	}
 	if (!copy_triple(command, origin) || !copy_triple(command, region))
@@ -357,6 +359,7 @@ static void end_mapping(struct command *command, struct mem *mem, const void *po
 	while (*link && (*link)->pointer != pointer)
 		link = &(*link)->next;
 	if (!*link) {
+		command->opaque |= unknown.calls || mem->mipmapped;
 		command_fault(command, CL_INVALID_VALUE);
 		return;
 	}
@@ -405,9 +408,11 @@ void touch_list(struct command *command, const cl_mem **list, cl_uint count, int
 
 static int migration_mode(struct command *command, cl_mem_migration_flags flags, cl_uint count)
 {
-	if (!count || flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST |
-							CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
+	if (!count)
 		command_fault(command, CL_INVALID_VALUE);
+	else if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST |
+						   CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
+		command_doubt(command, CL_INVALID_VALUE);
 	return flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? WRITES : READS;
 }
 
@@ -427,7 +432,7 @@ static void migrate_svm(struct command *command)
 		struct mem *svm = mem_find_svm(a->pointers[i]);
 
 		if (!svm)
-			command_fault(command, CL_INVALID_VALUE);
+			command_doubt(command, CL_INVALID_VALUE);
 		else if (a->sizes && a->sizes[i])
 			touch_svm(command, a->pointers[i], a->sizes[i], mode);
 		else

@@ -175,7 +175,7 @@ struct search {
 	uint64_t id;
 	struct command *to_visit;
 	bool marks_needed;
-	bool found_gate;
+	bool found_gate, found_proxy;
 };
 
 static void reach(struct search *search, struct command *command)
@@ -199,7 +199,9 @@ static void reach_prerequisites(struct search *search, const struct command *com
 
 		if (status_of(event) <= CL_COMPLETE)
 			continue;
-		if (event->user)
+		if (event->proxy)
+			search->found_proxy = true;
+		else if (event->user)
 			search->found_gate = true;
 		else
 			reach(search, event->command);
@@ -213,7 +215,7 @@ static void reach_prerequisites(struct search *search, const struct command *com
 	}
 }
 
-static bool search_from(struct command *command, bool marks_needed)
+static struct search search_from(struct command *command, bool marks_needed)
 {
 	struct search search = {.id = ++searches, .marks_needed = marks_needed};
 
@@ -223,7 +225,7 @@ static bool search_from(struct command *command, bool marks_needed)
 		search.to_visit = command->next_to_visit;
 		reach_prerequisites(&search, command);
 	}
-	return search.found_gate;
+	return search;
 }
 
 void held_need(struct command *command)
@@ -233,5 +235,17 @@ void held_need(struct command *command)
 
 bool held_is_gated(struct command *command)
 {
-	return search_from(command, false);
+	return search_from(command, false).found_gate;
+}
+
+bool held_is_stuck(struct command *command)
+{
+	struct search search = search_from(command, false);
+
+	return search.found_gate || search.found_proxy;
+}
+
+struct queue *held_busy_queues(void)
+{
+	return busy_queues;
 }

@@ -41,7 +41,7 @@ enum journal_type {
 	JOURNAL_COMMAND_LINE, /* the process's arguments, each ended by a NUL */
 	JOURNAL_MODULE,	      /* text: the path of the next module; they count from 1 */
 	JOURNAL_STACK,	      /* the journal_frames of the next stack; they count from 1 */
-	JOURNAL_UNSEEN,	      /* text: an extension function, handed out, that bypasses the layer */
+	JOURNAL_UNSEEN,	      /* text: an unknown extension function that was called */
 	JOURNAL_EXIT,	      /* journal_exit: the process reached the end of exit() */
 
 	/* Each client numbers its records from its own base, in a header of its own. */

@@ -62,6 +62,8 @@ static void add_clone(struct call *call, const struct kernel *original)
 	kernel->name = layer_copy_text(original->name);
 	kernel->n_args = original->n_args;
 	kernel->args = args_share(original->args, original->n_args);
+	kernel->forgot_args = original->forgot_args;
+	kernel->object.opaque = original->object.opaque;
 	kernel->n_exec_info = original->n_exec_info;
 	kernel->exec_info = args_share(original->exec_info, original->n_exec_info);
 	object_add(kernel, OBJECT_KERNEL, call->result, original->object.context, call);
@@ -133,6 +135,8 @@ static void set_exec_info(struct kernel *kernel, cl_uint param, struct arg *sett
 	size_t i = 0;
 
 	setting->param = param;
+	kernel->object.opaque |= param != CL_KERNEL_EXEC_INFO_SVM_PTRS &&
+				 param != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM;
 	while (i < kernel->n_exec_info && kernel->exec_info[i]->param != param)
 		i++;
 	if (i < kernel->n_exec_info)
@@ -163,6 +167,16 @@ void track_arg(struct call *call)
 	} else {
 		set_exec_info(kernel, info->param, new_arg(call, info->value, info->size));
 	}
+}
+
+void kernel_forget_state(struct kernel *kernel, bool only_args)
+{
+	for (cl_uint i = 0; i < kernel->n_args; i++) {
+		arg_free(kernel->args[i]);
+		kernel->args[i] = NULL;
+	}
+	kernel->forgot_args = true;
+	kernel->object.opaque |= !only_args;
 }
 
 void kernel_retire(struct kernel *kernel)

@@ -39,7 +39,8 @@ struct kernel {
 	struct program *program;
 	char *name;
 	cl_uint n_args;
-	struct arg **args; /* NULL where never set */
+	struct arg **args; /* NULL where never set, or forgotten */
+	bool forgot_args;  /* since an unknown function may have set them */
 	struct arg **exec_info;
 	size_t n_exec_info;
 

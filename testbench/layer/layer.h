@@ -32,8 +32,9 @@ enum client_id {
 
 /* It lives in thread-local storage: keep the id, not the pointer. */
 struct thread {
-	uint32_t id; /* from 1, in order of first appearance */
-	bool inside; /* in the layer or the runtime, so its calls are not the application's */
+	uint32_t id;	 /* from 1, in order of first appearance */
+	bool inside;	 /* in the layer or the runtime, so its calls are not the application's */
+	bool of_runtime; /* the runtime started it, as far as the shim saw */
 	unsigned callbacks; /* how many application callbacks it is in */
 	struct call *call;  /* the innermost call that it is making */
 	void *slot[CLIENT_COUNT];

@@ -4,6 +4,7 @@
 
 #include "testbench/layer/core.h"
 #include "testbench/layer/journal.h"
+#include "testbench/layer/unknown.h"
 
 #include <errno.h>
 #include <search.h>
@@ -11,6 +12,8 @@
 #define KERNEL_FLAGS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
 #define HOST_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
 #define POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+#define OTHER_FLAGS \
+	(CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS | CL_MEM_KERNEL_READ_AND_WRITE)
 
 /* The live SVM allocations, by address. */
 static void *svm_tree;
@@ -57,6 +60,15 @@ static void *host_ptr_of(enum call_id id, union call_args *args)
 	return place ? *place : NULL;
 }
 
+bool mem_call_is_opaque(struct call *call)
+{
+	const cl_mem_properties *const *properties = call_arg(call->id, &call->asked, "properties");
+	cl_mem_flags known = KERNEL_FLAGS | HOST_FLAGS | POINTER_FLAGS | OTHER_FLAGS;
+
+	return flags_of(call->id, &call->asked) & ~known ||
+	       (properties && *properties && **properties);
+}
+
 static struct mem *new_mem(struct call *call)
 {
 	struct mem *mem = layer_alloc(sizeof(*mem));
@@ -65,7 +77,9 @@ static struct mem *new_mem(struct call *call)
 	mem->type = CL_MEM_OBJECT_BUFFER;
 	mem->root = mem;
 	mem->flags = flags_of(call->id, &call->asked);
-	mem->host_ptr = mem->flags & CL_MEM_USE_HOST_PTR ? host_ptr : NULL;
+	mem->object.opaque = mem_call_is_opaque(call);
+	/* Some extensions pass a description of the memory there. */
+	mem->host_ptr = mem->flags & CL_MEM_USE_HOST_PTR && !mem->object.opaque ? host_ptr : NULL;
 	mem->disguised = mem->flags != flags_of(call->id, &call->args) ||
 			 host_ptr != host_ptr_of(call->id, &call->args);
 	return mem;
@@ -75,6 +89,7 @@ static void place_within(struct mem *mem, struct mem *parent, size_t offset)
 {
 	mem->parent = object_pin(parent);
 	mem->root = parent->root;
+	mem->object.opaque |= parent->object.opaque;
 	mem->origin = parent->origin + offset;
 	mem->host_ptr = parent->host_ptr ? parent->host_ptr + offset : NULL;
 }
@@ -112,8 +127,13 @@ void track_sub_buffer(struct call *call)
 	struct mem *mem;
 
 	call_forward(call);
-	if (!call->result || !parent)
+	if (!call->result)
 		return;
+	if (!parent || call->asked.clCreateSubBuffer.type != CL_BUFFER_CREATE_TYPE_REGION) {
+		/* It stays out of the table, like an object that an unknown function made. */
+		unknown.calls++;
+		return;
+	}
 	mem = new_mem(call);
 	mem->size = region->size;
 	inherit(mem, parent, region->origin);
@@ -178,6 +198,8 @@ static void describe_image(struct mem *mem, struct call *call)
 	parent = object_find(OBJECT_MEM, desc.buffer);
 	if (parent)
 		inherit(mem, parent, 0);
+	else if (desc.buffer)
+		mem->object.opaque = true;
 	if (parent && mem_is_image(parent))
 		layout = mem_image_layout(mem, mem->extent, parent->pitch[0], 0);
 	else if (parent || mem->host_ptr)

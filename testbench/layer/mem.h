@@ -50,6 +50,10 @@ struct mapping {
 
 bool mem_is_image(const struct mem *mem);
 
+/* Whether a call that makes a memory object has flags or properties that the layer does not know.
+ */
+bool mem_call_is_opaque(struct call *call);
+
 /* The bytes of a region of an image in memory with these pitches, which are 0 if it is packed. */
 struct span mem_image_layout(const struct mem *image, const size_t region[3], size_t row_pitch,
 			     size_t slice_pitch);
@@ -65,5 +69,8 @@ struct mem *mem_find_svm(const void *pointer);
 cl_int mem_read(struct queue *queue, struct mem *mem, size_t offset, size_t size, void *to);
 cl_int mem_write(struct queue *queue, struct mem *mem, size_t offset, size_t size,
 		 const void *from);
+
+/* Fills an image or SVM allocation that no command has used yet with a word. Unlocks. */
+cl_int mem_fill_new(const struct mem *mem, uint32_t word);
 
 #endif

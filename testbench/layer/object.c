@@ -3,6 +3,7 @@
 #include "testbench/layer/object.h"
 
 #include "testbench/layer/core.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ static struct list live, buried;
 static struct object **buckets;
 static size_t n_buckets, n_hashed;
 static uint64_t generations;
+static bool has_forgotten;
 
 static void list_append(struct list *list, struct object *object)
 {
@@ -83,13 +85,33 @@ static void unhash(struct object *object)
 	}
 }
 
-void *object_find(enum object_kind kind, const void *handle)
+static struct object *find_latest(enum object_kind kind, const void *handle)
 {
 	struct object *object = n_buckets ? *bucket_of(handle) : NULL;
 
 	while (object && (object->handle != handle || object->kind != kind))
 		object = object->next_in_bucket;
 	return object;
+}
+
+void *object_find(enum object_kind kind, const void *handle)
+{
+	struct object *object = find_latest(kind, handle);
+
+	if (object && !object_is_usable(object) &&
+	    (object->uncounted || object->died != unknown.calls))
+		return NULL;
+	return object;
+}
+
+bool object_has_forgotten_any(void)
+{
+	return has_forgotten;
+}
+
+uint64_t object_newest_generation(void)
+{
+	return generations;
 }
 
 bool object_is_usable(const void *any)
@@ -143,6 +165,7 @@ static void destroy(struct object *object)
 		break;
 	case OBJECT_QUEUE:
 		object_unpin(((struct queue *)object)->device);
+		object_unpin(((struct queue *)object)->marker);
 		break;
 	case OBJECT_MEM:
 		object_unpin(((struct mem *)object)->parent);
@@ -184,13 +207,16 @@ static void forget(struct object *object)
 static void bury(struct object *object)
 {
 	object->refs = 0;
+	object->died = unknown.calls;
 	list_remove(&live, object);
 	list_append(&buried, object);
 	object->buried = true;
 	if (object->kind == OBJECT_SVM)
 		mem_forget_svm((struct mem *)object);
-	if (buried.count > MAX_BURIED)
+	if (buried.count > MAX_BURIED) {
+		has_forgotten = true;
 		forget(buried.oldest);
+	}
 }
 
 /* The runtime has used the handle again, so its former object is gone, whatever we had counted. */
@@ -208,7 +234,7 @@ void object_add(void *any, enum object_kind kind, void *handle, struct context *
 		struct call *call)
 {
 	struct object *object = any;
-	struct object *former = object_find(kind, handle);
+	struct object *former = find_latest(kind, handle);
 
 	object->kind = kind;
 	object->handle = handle;
@@ -233,11 +259,17 @@ void object_add(void *any, enum object_kind kind, void *handle, struct context *
 static void retire(struct object *object)
 {
 	struct event *event = (struct event *)object;
+	struct queue *queue = (struct queue *)object;
 
 	if (object->kind == OBJECT_KERNEL) {
 		kernel_retire((struct kernel *)object);
 	} else if (object->kind == OBJECT_PROGRAM) {
 		program_retire((struct program *)object);
+	} else if (object->kind == OBJECT_QUEUE && queue->side) {
+		cl_command_queue side = queue->side;
+
+		queue->side = NULL;
+		RUNTIME(clReleaseCommandQueue(side));
 	} else if (object->kind == OBJECT_EVENT && event->keeps_queue) {
 		event->keeps_queue = false;
 		object_let_go(event->command->queue);
@@ -279,6 +311,7 @@ void object_let_go(void *any)
 
 	if (object && --object->keeps == 0 && object->release_owed) {
 		object->release_owed = false;
+		object->died = unknown.calls;
 		if (!object->refs)
 			retire(object);
 		release_in_runtime(object);
@@ -339,7 +372,7 @@ void object_release(struct call *call, struct object *object)
 			return;
 		if (!object->release_owed)
 			retire(object);
-	} else if (counted && object->release_owed) {
+	} else if (counted && object->release_owed && !object->uncounted) {
 		/* One too many, which would take the object from under a held command. */
 		call->status = invalid_handle_status(object->kind);
 		return;

@@ -27,9 +27,11 @@ struct object {
 	unsigned pins;
 	enum object_kind kind;
 	void *handle;
-	uint64_t generation;	 /* from 1, in order of creation; unlike handles, never reused */
-	unsigned refs;		 /* the application's: creation, plus retains, less releases */
-	bool permanent;		 /* a root device, which is not counted */
+	uint64_t generation; /* from 1, in order of creation; unlike handles, never reused */
+	unsigned refs;	     /* the application's: creation, plus retains, less releases */
+	bool permanent;	     /* a root device, which is not counted */
+	bool uncounted;	     /* an unknown function may have retained or released it */
+	bool opaque;	     /* it has flags, properties or state that the layer does not know */
 	struct context *context; /* NULL for devices and contexts */
 
 	/* Its creation. The stack is 0 unless a client has wants_sites. */
@@ -41,6 +43,7 @@ struct object {
 	/* The core's own. */
 	unsigned keeps;
 	bool release_owed, buried;
+	uint64_t died; /* unknown.calls when the runtime got its last release */
 	struct object *older, *newer;
 };
 
@@ -62,13 +65,26 @@ struct queue {
 	struct device *device;
 	cl_command_queue_properties properties;
 
+	uint64_t enqueues_ended; /* unknown.enqueues when it was last known to be empty */
+
 	/* The engine's own. */
 	struct command *first_held, *last_held;
 	struct queue *next_busy;
 	unsigned held_barriers;
 	unsigned forwarding; /* enqueues that are on their way straight to the runtime */
 	uint64_t forwarded, settled;
+	/* See passthrough.c. */
+	unsigned gates;
+	cl_command_queue side;
+	struct event *marker;
+	uint64_t marked;
 };
+
+/* Where held commands run, and so where the `before` and `after` hooks put their own. */
+static inline cl_command_queue queue_for_held(const struct queue *queue)
+{
+	return queue->gates ? queue->side : queue->object.handle;
+}
 
 struct sampler {
 	struct object object;
@@ -87,13 +103,18 @@ struct event {
 	/* The engine's own. */
 	struct callback *callbacks;
 	bool keeps_queue;
+	bool proxy; /* a user event that the runtime sets: see passthrough.c */
 };
 
 /*
  * The latest object of that kind with that handle, or NULL. It is dead if refs is 0: the table
- * remembers the most recently released objects, and those that something has pinned.
+ * remembers the most recently released objects, and those that something has pinned. A dead one is
+ * not found once an unknown function may have given its handle to another.
  */
 void *object_find(enum object_kind kind, const void *handle);
+
+/* Whether so many were released that a handle which is not found may be a dead one. */
+bool object_has_forgotten_any(void);
 
 /* Visits the objects that the application still holds, oldest first. @p visit must not unlock. */
 void object_visit_live(void (*visit)(struct object *object, void *data), void *data);

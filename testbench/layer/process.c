@@ -46,6 +46,7 @@ static void after_fork_in_child(void)
 	journal_forked();
 	stack_forked();
 	engine_forked();
+	unknown_forked();
 	TELL_CLIENTS(forked);
 	after_fork();
 }

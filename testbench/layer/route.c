@@ -3,6 +3,7 @@
 
 #include "testbench/layer/core.h"
 #include "testbench/layer/engine-core.h"
+#include "testbench/layer/unknown.h"
 
 static void track_extension(struct call *call)
 {
@@ -89,21 +90,17 @@ static void carry_out(struct call *call)
 		call_forward(call);
 }
 
-void route_call(struct call *call)
+static void route(struct call *call, struct thread *thread)
 {
-	struct thread *thread = layer_enter();
-	struct call *outer;
+	struct call *outer = thread->call;
 
-	if (!thread) {
-		call_forward_unlocked(call);
-		return;
-	}
-	outer = thread->call;
 	thread->call = call;
 	call->thread = thread;
 	call->serial = ++process.calls;
 	call->asked = call->args;
 	call->subject = object_pin(call_find_subject(call));
+	if (unknown.calls || unknown.enqueues || call->id == CALL_unknown)
+		unknown_begin_call(call);
 
 	TELL_CLIENTS(enter, call);
 	if (!call->answered) {
@@ -112,11 +109,36 @@ void route_call(struct call *call)
 		if (call->status != CL_SUCCESS)
 			callback_cancel(call);
 	}
+	if (unknown.calls || unknown.enqueues)
+		unknown_end_call(call);
 	TELL_CLIENTS_BACKWARDS(leave, call);
 
 	callback_unpin(call->callback);
 	command_unpin(call->command);
 	object_unpin(call->subject);
 	thread->call = outer;
-	layer_leave();
+}
+
+/* A callback that was given to an unknown function has no trampoline to mark it as the program's.
+ */
+static bool may_be_in_unknown_callback(const struct thread *thread)
+{
+	return thread->call
+		       ? thread->call->id == CALL_unknown
+		       : thread->of_runtime && __atomic_load_n(&unknown.calls, __ATOMIC_RELAXED);
+}
+
+void route_call(struct call *call)
+{
+	struct thread *thread = layer_thread();
+
+	if (thread->inside && !may_be_in_unknown_callback(thread)) {
+		call_forward_unlocked(call);
+		return;
+	}
+
+	bool was_inside = layer_arrive();
+
+	route(call, thread);
+	layer_depart(was_inside);
 }

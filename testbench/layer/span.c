@@ -98,3 +98,10 @@ void span_copy(char *to, const struct span *to_span, const char *from, const str
 		memmove(to + span_row_start(to_span, row), from + span_row_start(from_span, row),
 			to_span->width);
 }
+
+void span_fill(char *row, size_t width, uint32_t word)
+{
+	memcpy(row, &word, width < sizeof(word) ? width : sizeof(word));
+	for (size_t done = sizeof(word); done < width; done *= 2)
+		memcpy(row + done, row, done < width - done ? done : width - done);
+}

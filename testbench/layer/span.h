@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct span {
 	size_t start; /* an offset, or an address */
@@ -31,5 +32,8 @@ bool span_overlaps(const struct span *a, const struct span *b);
 /* Copies between spans that differ only in start and pitches. */
 void span_copy(char *to, const struct span *to_span, const char *from,
 	       const struct span *from_span);
+
+/* Repeats @p word over one row. */
+void span_fill(char *row, size_t width, uint32_t word);
 
 #endif

@@ -16,7 +16,7 @@ cl_int submit_settle(struct command *command)
 	uint64_t forwarded = queue->forwarded;
 	cl_int status;
 
-	if (queue->settled < forwarded) {
+	if (queue->settled < forwarded && !passthrough_uses_proxies()) {
 		RUNTIME(clFinish(queue->object.handle));
 		queue->settled = forwarded;
 	}
@@ -144,7 +144,7 @@ static void enqueue_unmap(struct call *call, struct mapping *mapping)
 void submit_end_mapping(struct command *command)
 {
 	struct mapping *mapping = command->mapping;
-	cl_command_queue queue = command->queue->object.handle;
+	cl_command_queue queue = queue_for_held(command->queue);
 	void *pointer;
 
 	/* An unmap that was refused within its call has had no effect. */
@@ -186,6 +186,7 @@ static cl_int enqueue(struct command *command, cl_event *event)
 	struct call call = {.id = command->id, .args = command->args};
 	struct common_args common = command_common_args(call.id, &call.args);
 
+	call.args.clFinish.queue = queue_for_held(command->queue); /* every enqueue begins so */
 	*common.n_wait = 0;
 	*common.wait = NULL;
 	*common.event = event;
@@ -212,7 +213,7 @@ static void take_profile(struct command *command, cl_event event)
 
 cl_int submit_command(struct command *command)
 {
-	cl_command_queue queue = command->queue->object.handle;
+	cl_command_queue queue = queue_for_held(command->queue);
 	bool profiled = command->token && command->queue->properties & CL_QUEUE_PROFILING_ENABLE;
 	cl_event event = NULL;
 	cl_int status = CL_SUCCESS;

@@ -3,6 +3,7 @@
 
 #include "testbench/layer/core.h"
 #include "testbench/layer/engine-core.h"
+#include "testbench/layer/unknown.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -91,6 +92,7 @@ void track_queue(struct call *call)
 	if (!call->result)
 		return;
 	queue = layer_alloc(sizeof(*queue));
+	queue->enqueues_ended = unknown.enqueues;
 	queue->device = object_pin(meet_device(call, call->args.clCreateCommandQueue.device));
 	ASK(clGetCommandQueueInfo, call->result, CL_QUEUE_PROPERTIES, queue->properties);
 	object_add(queue, OBJECT_QUEUE, call->result, (struct context *)call->subject, call);
@@ -110,6 +112,15 @@ void track_queue_property(struct call *call)
 		queue->properties &= ~args->properties;
 }
 
+static bool has_unknown_properties(const cl_sampler_properties *list)
+{
+	for (; list && *list; list += 2)
+		if (*list != CL_SAMPLER_NORMALIZED_COORDS && *list != CL_SAMPLER_ADDRESSING_MODE &&
+		    *list != CL_SAMPLER_FILTER_MODE)
+			return true;
+	return false;
+}
+
 void track_sampler(struct call *call)
 {
 	struct sampler *sampler;
@@ -118,6 +129,9 @@ void track_sampler(struct call *call)
 	if (!call->result)
 		return;
 	sampler = layer_alloc(sizeof(*sampler));
+	sampler->object.opaque =
+		call->id == CALL_clCreateSamplerWithProperties &&
+		has_unknown_properties(call->asked.clCreateSamplerWithProperties.properties);
 	ASK(clGetSamplerInfo, call->result, CL_SAMPLER_NORMALIZED_COORDS, sampler->normalized);
 	ASK(clGetSamplerInfo, call->result, CL_SAMPLER_ADDRESSING_MODE, sampler->addressing);
 	ASK(clGetSamplerInfo, call->result, CL_SAMPLER_FILTER_MODE, sampler->filter);

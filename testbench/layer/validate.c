@@ -72,12 +72,12 @@ static void check_map(struct doubt *doubt, const struct mapping *mapping)
 {
 	cl_map_flags flags = mapping->flags;
 
-	insist(doubt, flags & ~(cl_map_flags)ALL_MAP_FLAGS, CL_INVALID_VALUE);
+	suspect(doubt, flags & ~(cl_map_flags)ALL_MAP_FLAGS, CL_INVALID_VALUE);
 	insist(doubt,
 	       flags & CL_MAP_WRITE_INVALIDATE_REGION && flags & (CL_MAP_READ | CL_MAP_WRITE),
 	       CL_INVALID_VALUE);
 	check_host_flags(doubt, mapping->mem, flags & CL_MAP_READ,
-			 flags & ~(cl_map_flags)CL_MAP_READ);
+			 flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION));
 	for (const struct mapping *other = mapping->mem->mappings; other; other = other->next)
 		suspect(doubt,
 			(flags != CL_MAP_READ || other->flags != CL_MAP_READ) &&

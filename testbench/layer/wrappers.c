@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include "testbench/layer/core.h"
-#include "testbench/layer/journal.h"
 
 #include <string.h>
 
@@ -97,7 +96,7 @@ void *wrappers_for_extension(const char *name, void *address)
 {
 	enum call_id id = call_named(name);
 
-	if (id != CALL_COUNT)
+	if (id != CALL_unknown)
 		return wrappers[id];
 	for (size_t i = 0; i < COUNT_OF(aliases); i++) {
 		void (**target)(void) = aliases[i].target;
@@ -109,6 +108,5 @@ void *wrappers_for_extension(const char *name, void *address)
 			return aliases[i].wrapper;
 		}
 	}
-	journal_write(JOURNAL_UNSEEN, name, strlen(name) + 1, NULL, 0);
-	return address;
+	return unknown_wrap(name, address);
 }

@@ -9,5 +9,6 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/capture/snapshot.c testbench/layer/capture/snapshot.h \
 	testbench/layer/capture/step.c testbench/layer/capture/step.h \
 	testbench/layer/capture/store.c testbench/layer/capture/store.h \
+	testbench/layer/capture/undefined.c testbench/layer/capture/undefined.h \
 	testbench/layer/capture/format.h \
 	testbench/layer/capture/words.h

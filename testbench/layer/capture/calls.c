@@ -4,15 +4,18 @@
 #include "testbench/layer/capture/select.h"
 #include "testbench/layer/capture/step.h"
 #include "testbench/layer/capture/store.h"
+#include "util/rng.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #define ALIGNMENT 128
+#define MASK_SEED 0x6d61736b
 
 typedef int run_fn(void *object, unsigned int count, int *input1, int *input2, int w1, int w2,
 		   int *output);
@@ -25,6 +28,7 @@ struct driver_call {
 	int *arrays[CALL_ARG_W1];
 	int weights[2];
 	struct step step;
+	uint32_t *former_output; /* NULL unless the output has been masked */
 };
 
 struct host_source {
@@ -70,6 +74,83 @@ static void store_array(struct driver_call *call, enum call_arg which)
 									       : &region->before));
 }
 
+static bool write_output(const struct driver_call *call, uint32_t *words)
+{
+	struct iovec from = {words, call->count * sizeof(*words)};
+	struct iovec into = {call->arrays[CALL_ARG_OUTPUT], from.iov_len};
+
+	return process_vm_writev(getpid(), &from, 1, &into, 1, 0) == (ssize_t)from.iov_len;
+}
+
+/* NULL if it cannot be read. Release it with free(). */
+static uint32_t *read_output(const struct driver_call *call)
+{
+	size_t size = call->count * sizeof(uint32_t);
+	struct host_source output = {.data = (char *)call->arrays[CALL_ARG_OUTPUT]};
+	uint32_t *words = malloc(size + 1);
+
+	if (words && !read_host(&output.source, 0, size, words))
+		return words;
+	free(words);
+	return NULL;
+}
+
+static uint32_t mask_of(const struct driver_call *call, size_t index)
+{
+	return call->former_output[index] ? (uint32_t)rng_derive(MASK_SEED, index) : 0;
+}
+
+static bool output_overlaps(const struct driver_call *call, enum call_arg input)
+{
+	size_t size = call->count * sizeof(int);
+	struct span a = span_range((uintptr_t)call->arrays[input], size);
+	struct span b = span_range((uintptr_t)call->arrays[CALL_ARG_OUTPUT], size);
+
+	return span_overlaps(&a, &b);
+}
+
+/*
+ * What a driver leaves unwritten of its output is the caller's old data, which must not be stored.
+ * So for the time of the call a mask stands in for every element that is not 0.
+ */
+static void mask_output(struct driver_call *call)
+{
+	if (call->step.refusal || output_overlaps(call, CALL_ARG_INPUT1) ||
+	    output_overlaps(call, CALL_ARG_INPUT2))
+		return;
+
+	uint32_t *masked = read_output(call);
+
+	if (!masked)
+		return;
+	call->former_output = layer_copy(masked, call->count * sizeof(*masked));
+	for (size_t i = 0; i < call->count; i++)
+		masked[i] = mask_of(call, i);
+	write_output(call, masked);
+	free(masked);
+}
+
+/* Among millions of results one may equal its mask by chance, but not two in a row. */
+static void unmask_output(struct driver_call *call)
+{
+	uint32_t *words = call->former_output ? read_output(call) : NULL;
+	bool changed = false;
+
+	for (size_t i = 0, run; words && i < call->count; i += run + 1) {
+		for (run = 0; i + run < call->count && words[i + run] == mask_of(call, i + run);)
+			run++;
+		if (run > 1 || (run && (i == 0 || i + 1 == call->count))) {
+			changed |= memcmp(words + i, call->former_output + i,
+					  run * sizeof(*words)) != 0;
+			memcpy(words + i, call->former_output + i, run * sizeof(*words));
+		}
+	}
+	if (changed)
+		write_output(call, words);
+	free(words);
+	free(call->former_output);
+}
+
 static void add_array(struct driver_call *call, enum call_arg which)
 {
 	struct step *step = &call->step;
@@ -99,6 +180,7 @@ static bool begin(struct driver_call *call, const struct thread *thread, const c
 
 	if (!number || !select_call_shape(call->count))
 		return false;
+	capture_control->selected++;
 	step->name = "run_driver";
 	step->record = (struct step_record){
 		.kind = STEP_CALL, .thread = thread->id, .number = number, .serial = number};
@@ -118,6 +200,7 @@ static bool begin(struct driver_call *call, const struct thread *thread, const c
 	step->record.device = store_path("firmware.cl");
 	store_array(call, CALL_ARG_INPUT1);
 	store_array(call, CALL_ARG_INPUT2);
+	mask_output(call);
 	step_journal(step, CAPTURE_STARTED);
 	return true;
 }
@@ -145,6 +228,7 @@ static void leave(struct driver_call *call, int status)
 	layer_enter();
 	if (status == 0)
 		store_array(call, CALL_ARG_OUTPUT);
+	unmask_output(call);
 	call->step.record.status = status;
 	step_journal(&call->step, CAPTURE_ENDED);
 	step_clear(&call->step);

@@ -12,8 +12,12 @@
 #include "testbench/layer/capture/select.h"
 #include "testbench/layer/capture/snapshot.h"
 #include "testbench/layer/capture/store.h"
+#include "testbench/layer/capture/undefined.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
+
+#define LAUNCH_NS UINT64_C(1000000000)
 
 /* In the slot of a selected launch, and of every command within a chain. */
 struct tracked {
@@ -32,6 +36,7 @@ static bool start(void)
 		return false;
 	store_start(folder);
 	client.wants_engine = !capture_control->settings.calls;
+	engine_settings.launch_ns = LAUNCH_NS;
 	return true;
 }
 
@@ -115,6 +120,7 @@ static bool consider_launch(struct command *command)
 
 	struct step *step = &track(command)->step;
 
+	capture_control->selected++;
 	step->record.number = number;
 	describe_launch(step, command);
 	admit(command);
@@ -143,7 +149,7 @@ static void on_command(struct command *command)
 	if (in_chain)
 		link_into_chain(command);
 	if (!open_step(command) || !command->hold)
-		snapshot_note_writes(command);
+		undefined_note_writes(command);
 }
 
 static void before(struct command *command)
@@ -154,7 +160,7 @@ static void before(struct command *command)
 		return;
 	describe_fully(step, command);
 	snapshot_take(step, command->queue, MOMENT_BEFORE);
-	snapshot_note_writes(command);
+	undefined_note_writes(command);
 	step_journal(step, CAPTURE_STARTED);
 }
 
@@ -192,10 +198,20 @@ static void leave_enqueue(const struct call *call)
 	end(step, call->status);
 }
 
+static void enter(struct call *call)
+{
+	if (!client.wants_engine)
+		return;
+	undefined_enter(call);
+	if (call->id == CALL_unknown && call->effects & EFFECT_ENQUEUES && select_is_open())
+		capture_control->unknown_enqueues = true;
+}
+
 static void leave(struct call *call)
 {
 	if (!client.wants_engine)
 		return;
+	undefined_leave(call);
 	if (call->command)
 		leave_enqueue(call);
 	else if (call->id == CALL_clBuildProgram || call->id == CALL_clCompileProgram)
@@ -208,6 +224,8 @@ static void created(struct object *object)
 {
 	if (object->kind == OBJECT_SVM)
 		snapshot_note_svm((struct mem *)object);
+	if (client.wants_engine && (object->kind == OBJECT_SVM || object->kind == OBJECT_MEM))
+		undefined_created((struct mem *)object);
 }
 
 static void object_freed(struct object *object)
@@ -233,6 +251,7 @@ static struct client client = {
 	.id = CLIENT_CAPTURE,
 	.name = "capture",
 	.start = start,
+	.enter = enter,
 	.leave = leave,
 	.created = created,
 	.object_freed = object_freed,

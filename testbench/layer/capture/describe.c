@@ -143,6 +143,12 @@ void describe_launch(struct step *step, const struct command *command)
 
 	step->record.kind = STEP_LAUNCH;
 	step->name = launch->kernel ? launch->kernel->name : "unknown";
+	if (command->opaque) {
+		step_refuse(
+			step,
+			"an extension that clrig does not know made or changed its kernel, queue or arguments");
+		return;
+	}
 	if (!is_expressible(command)) {
 		step_refuse(step, "the call is malformed in a way that a vector cannot be");
 		return;
@@ -179,7 +185,7 @@ bool describe_transfer(struct step *step, const struct command *command)
 {
 	const union call_args *args = &command->args;
 
-	if (command->flaw)
+	if (command->flaw || command->opaque)
 		return false;
 	switch (command->id) {
 	case CALL_clEnqueueFillBuffer:

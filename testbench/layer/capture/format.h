@@ -31,12 +31,13 @@ struct capture_settings {
 
 struct capture_control {
 	struct capture_settings settings;
-	_Atomic uint64_t seen, kept;
+	_Atomic uint64_t seen, selected, kept;
 	_Atomic uint64_t over_limit; /* selected, but beyond --max-bytes or CAPTURE_MAX_KEPT */
 	_Atomic uint64_t bytes;
 	_Atomic uint64_t failed_builds;
-	_Atomic bool full; /* no more is stored */
-	_Atomic int error; /* the errno of a blob that could not be written */
+	_Atomic bool unknown_enqueues; /* an unknown extension function may have launched kernels */
+	_Atomic bool full;	       /* no more is stored */
+	_Atomic int error;	       /* the errno of a blob that could not be written */
 	_Atomic uint64_t shapes[CAPTURE_SHAPE_SLOTS]; /* a hash set, for --unique */
 };
 
@@ -78,9 +79,21 @@ struct recipe_part {
 		PART_BINARY,
 		PART_SPIRV,
 	} kind;
-	uint32_t zero;
+	uint32_t name; /* PART_FILE: a hash of its name without the folder */
 	struct blob label, contents;
 };
+
+/* In one program all units search the same folders, so one might find the other's header. */
+static inline bool recipe_parts_clash(const struct recipe_part *a, size_t n_a,
+				      const struct recipe_part *b, size_t n_b)
+{
+	for (size_t i = 0; i < n_a; i++)
+		for (size_t k = 0; a[i].kind == PART_FILE && k < n_b; k++)
+			if (b[k].kind == PART_FILE && a[i].name == b[k].name &&
+			    !blob_equals(a[i].contents, b[k].contents))
+				return true;
+	return false;
+}
 
 /* A device's blob holds these texts, each with its NUL. */
 enum device_text {

@@ -128,13 +128,16 @@ const char *includes_get_other_options(const struct includes *includes)
 	return includes->other_options;
 }
 
-static char *read_header(const char *path)
+static char *read_header(const struct includes *includes, const char *path)
 {
 	struct stat status;
 
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
-	    status.st_size > MAX_HEADER_BYTES)
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
 		return NULL;
+	if (status.st_size > MAX_HEADER_BYTES) {
+		includes->recipe->needs_binary = true;
+		return NULL;
+	}
 
 	FILE *file = fopen(path, "re");
 	char *text = file ? layer_alloc((size_t)status.st_size + 1) : NULL;
@@ -152,7 +155,7 @@ static struct blob scan_and_store(struct includes *includes, char *text, const c
 static bool add_file(struct includes *includes, const char *folder, struct word name)
 {
 	char *path = join(folder, name);
-	char *text = read_header(path);
+	char *text = read_header(includes, path);
 
 	if (!text) {
 		free(path);
@@ -162,34 +165,37 @@ static bool add_file(struct includes *includes, const char *folder, struct word 
 	if (texts_add(&includes->files, path)) {
 		char *own_folder = layer_copy(path, (size_t)(strrchr(path, '/') - path));
 		struct blob contents = scan_and_store(includes, text, own_folder);
+		const char *base = strrchr(path, '/');
 
 		recipe_add(includes->recipe,
-			   (struct recipe_part){PART_FILE, .label = store_text(path),
-						.contents = contents});
+			   (struct recipe_part){PART_FILE,
+						(uint32_t)store_hash(base, strlen(base)).low,
+						.label = store_text(path), .contents = contents});
 		free(own_folder);
 	}
 	free(text);
 	return true;
 }
 
-/* Every match is kept, so that the compiler makes the same choice among the copies. */
-static bool add_matches(struct includes *includes, struct word name, const char *own_folder)
+/* Compilers take the first match. Only #include_next, which @p all is for, reaches the others. */
+static bool add_matches(struct includes *includes, struct word name, const char *own_folder,
+			bool all)
 {
 	bool found = own_folder && add_file(includes, own_folder, name);
 
-	for (size_t i = 0; i < includes->folders.count; i++)
+	for (size_t i = 0; (all || !found) && i < includes->folders.count; i++)
 		found |= add_file(includes, includes->folders.items[i], name);
 	return found;
 }
 
-static void follow(struct includes *includes, char *operand, const char *own_folder)
+static void follow(struct includes *includes, char *operand, const char *own_folder, bool all)
 {
 	struct word name = {operand + 1, *operand ? strcspn(operand + 1, "\">\r\n") : 0};
 
 	if (*operand != '"' && *operand != '<') {
 		includes->computed = true;
 	} else if (*name.start != '/') {
-		add_matches(includes, name, own_folder);
+		add_matches(includes, name, *operand == '"' ? own_folder : NULL, all);
 	} else if (add_file(includes, "", name)) {
 		/* The path becomes relative, and the root becomes a folder to search. */
 		operand[1] = operand[0];
@@ -218,7 +224,7 @@ static void scan_directive(struct includes *includes, char *at, const char *own_
 	char *operand = skip_space(at + length);
 
 	if (strncmp(at, "include", strlen("include")) == 0)
-		follow(includes, operand, own_folder);
+		follow(includes, operand, own_folder, length > strlen("include"));
 	else if (strncmp(at, "define", strlen("define")) == 0)
 		*LAYER_PUSH(includes->macros.items, includes->macros.count) =
 			layer_copy(operand, strcspn(operand, "\r\n"));
@@ -255,12 +261,12 @@ static bool add_files_named_in(struct includes *includes, const char *text)
 	while (*(text += strspn(text, NOT_IN_A_NAME))) {
 		struct word name = {text, strcspn(text, NOT_IN_A_NAME)};
 		char *path = join("", name);
-		char *header = *text == '/' ? read_header(path) : NULL;
+		char *header = *text == '/' ? read_header(includes, path) : NULL;
 
 		if (header)
 			includes->recipe->needs_binary = true;
 		else if (memchr(name.start, '.', name.length))
-			found |= add_matches(includes, name, NULL);
+			found |= add_matches(includes, name, NULL, false);
 		free(header);
 		free(path);
 		text += name.length;

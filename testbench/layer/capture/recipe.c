@@ -59,7 +59,9 @@ static void add_inputs(struct recipe *recipe)
 		const struct recipe *unit =
 			input->build ? find_recipe(input->program, input->build) : NULL;
 
-		recipe->needs_binary |= !unit || unit->needs_binary;
+		recipe->needs_binary |=
+			!unit || unit->needs_binary ||
+			recipe_parts_clash(recipe->parts, recipe->count, unit->parts, unit->count);
 		for (size_t k = 0; unit && k < unit->count; k++) {
 			recipe->needs_binary |= unit->parts[k].kind == PART_SPIRV;
 			if (unit->parts[k].kind != PART_OPTIONS)

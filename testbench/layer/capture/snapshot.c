@@ -3,6 +3,7 @@
 #include "testbench/layer/capture/snapshot.h"
 
 #include "testbench/layer/capture/store.h"
+#include "testbench/layer/capture/undefined.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,29 +44,6 @@ bool snapshot_has_pointer(const void *data, size_t size)
 	return false;
 }
 
-/* A root's slot points to the root once something may have written to it. */
-void snapshot_note_writes(const struct command *command)
-{
-	for (size_t i = 0; i < command->n_accesses; i++) {
-		struct mem *mem = command->accesses[i].mem;
-
-		if (mem && command->accesses[i].writes)
-			mem->root->object.slot[CLIENT_CAPTURE] = mem->root;
-	}
-	if (command->mapping) {
-		struct mem *root = command->mapping->mem->root;
-
-		root->object.slot[CLIENT_CAPTURE] = root;
-	}
-}
-
-static bool is_fresh(const struct mem *root)
-{
-	return !root->object.slot[CLIENT_CAPTURE] &&
-	       !(root->flags &
-		 (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_SVM_FINE_GRAIN_BUFFER));
-}
-
 static const char *read_buffer(const struct source *source, size_t offset, size_t size, void *to)
 {
 	const struct device_source *self = (const struct device_source *)source;
@@ -83,7 +61,7 @@ static const char *read_pixels(const struct source *source, size_t offset, size_
 {
 	const struct device_source *self = (const struct device_source *)source;
 
-	return RUNTIME(clEnqueueReadBuffer(self->queue->object.handle, self->pixels, CL_TRUE,
+	return RUNTIME(clEnqueueReadBuffer(queue_for_held(self->queue), self->pixels, CL_TRUE,
 					   offset, size, to, 0, NULL, NULL))
 		       ? UNREADABLE
 		       : NULL;
@@ -94,7 +72,7 @@ static cl_int pack_through_host(const struct device_source *self)
 {
 	static const size_t origin[3];
 	const struct mem *image = self->region->mem;
-	cl_command_queue queue = self->queue->object.handle;
+	cl_command_queue queue = queue_for_held(self->queue);
 	void *pixels = malloc(self->source.size);
 	cl_int status =
 		pixels ? RUNTIME(clEnqueueReadImage(queue, image->object.handle, CL_TRUE, origin,
@@ -121,7 +99,7 @@ static const char *store_image(struct device_source *self, struct blob *blob)
 					      CL_MEM_READ_WRITE, self->source.size, NULL, NULL));
 	if (!self->pixels)
 		return failure;
-	if (RUNTIME(clEnqueueCopyImageToBuffer(self->queue->object.handle, image->object.handle,
+	if (RUNTIME(clEnqueueCopyImageToBuffer(queue_for_held(self->queue), image->object.handle,
 					       self->pixels, origin, image->extent, 0, 0, NULL,
 					       &copied)) == CL_SUCCESS) {
 		if (RUNTIME(clWaitForEvents(1, &copied)) == CL_SUCCESS)
@@ -140,15 +118,20 @@ void snapshot_take(struct step *step, struct queue *queue, enum moment moment)
 		struct region_record *record = &step->regions[i].record;
 		struct blob *blob = moment == MOMENT_BEFORE ? &record->before : &record->after;
 
+		if (undefined_has_leftovers(step->regions[i].mem)) {
+			step_refuse(
+				step,
+				"it takes memory that could not be cleared, and may hold the process's other data");
+			return;
+		}
 		if (moment == MOMENT_BEFORE)
-			record->fresh = is_fresh(step->regions[i].mem->root);
+			record->fresh = undefined_is_fresh(step->regions[i].mem);
 
 		struct device_source self = {
 			.source = {read_buffer, record->size},
 			.queue = queue,
 			.region = &step->regions[i],
-			/* Memory that was never written is full of the allocator's old pointers. */
-			.refuses_pointers = moment == MOMENT_BEFORE && !record->fresh,
+			.refuses_pointers = moment == MOMENT_BEFORE,
 		};
 
 		step_refuse(step, record->image_type ? store_image(&self, blob)

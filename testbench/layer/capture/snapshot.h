@@ -12,9 +12,6 @@ enum moment {
 /* From the `before` and `after` hooks. What goes wrong refuses the step. Unlocks. */
 void snapshot_take(struct step *step, struct queue *queue, enum moment moment);
 
-/* Marks what @p command may write as no longer fresh. */
-void snapshot_note_writes(const struct command *command);
-
 void snapshot_note_svm(const struct mem *allocation);
 
 /* Whether an aligned word points into SVM: such an address would mean nothing in a replay. */

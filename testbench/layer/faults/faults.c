@@ -108,7 +108,7 @@ static void leave(struct call *call)
 
 static void command(struct command *command)
 {
-	if (!sheet || command->flaw)
+	if (!sheet || command->flaw || command->opaque)
 		return;
 
 	struct fault_point *point = aim_find_point(layer_thread()->call);

@@ -82,7 +82,8 @@ static void check_creation(struct call *call)
 	size_t size = *(size_t *)call_arg(call->id, &call->asked, "size");
 	struct span span = span_range((uintptr_t)host_ptr, size);
 
-	if (!host_ptr || !(flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)))
+	if (!host_ptr || !(flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) ||
+	    mem_call_is_opaque(call))
 		return;
 	if (flags & CL_MEM_COPY_HOST_PTR)
 		check_copy_at_creation(call, &span);
@@ -94,6 +95,10 @@ static void enter(struct call *call)
 	uses_check_frames(false);
 	if (call->answered)
 		return;
+	if (call->effects) {
+		uses_share_all();
+		uses_excuse_all();
+	}
 	if (call->id == CALL_clCreateBuffer || call->id == CALL_clCreateBufferWithProperties)
 		check_creation(call);
 	else if (call->id == CALL_clSetUserEventStatus)

@@ -105,8 +105,11 @@ struct trap *trap_add(const struct trap *trap)
 		install();
 	while (slot < n_slots && traps[slot].size)
 		slot++;
-	if (slot == MAX_TRAPS)
+	if (slot == MAX_TRAPS) {
+		breach_unchecked(
+			"accesses to some host memory, since 4,096 ranges had guard pages already");
 		return NULL;
+	}
 	traps[slot] = *trap;
 	n_slots += slot == n_slots;
 	return &traps[slot];

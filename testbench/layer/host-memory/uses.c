@@ -6,6 +6,7 @@
 #include "testbench/layer/host-memory/checksum.h"
 #include "testbench/layer/host-memory/lent-array.h"
 #include "testbench/layer/monitor/order.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -293,6 +294,15 @@ void uses_excuse_all(void)
 		excuse(&uses[i]);
 }
 
+void uses_share_all(void)
+{
+	for (size_t i = 0; i < n_uses; i++) {
+		check_sum(&uses[i]);
+		uses[i].summed = false;
+		yield(&uses[i], false);
+	}
+}
+
 void uses_forget_all(void)
 {
 	while (n_uses)
@@ -366,6 +376,8 @@ void uses_meet(const struct command *command)
 
 	if (is_host_code(command))
 		uses_excuse_all();
+	if (command->opaque)
+		uses_share_all();
 	for (size_t i = 0; !command->flaw && i < command->n_accesses; i++)
 		if (use_of_access(command, &command->accesses[i], &use))
 			share(&use.span, use.writes || command->kind == COMMAND_UNMAP);
@@ -428,6 +440,11 @@ static void add(struct use *use)
 		return;
 	}
 	alone = !n_unrecorded && !uses_find(&use->span, !use->writes);
+	if (alone && !use->storage && unknown_may_precede(use->command)) {
+		breach_unchecked(
+			"changes to the host memory of non-blocking transfers that came after an extension's commands");
+		alone = false;
+	}
 	use->summed = alone && !use->excused && must_stay(use);
 	if (use->summed)
 		use->sum = checksum(&use->span, checksum_limit);

@@ -73,6 +73,8 @@ void uses_check_frames(bool all);
 void uses_sweep(void);
 /* Every command on the memory object has ended, since it is being deleted. */
 void uses_end_for(const struct mem *mem);
+/* Something is about to run that may use any memory. */
+void uses_share_all(void);
 void uses_excuse_all(void);
 void uses_forget_all(void);
 

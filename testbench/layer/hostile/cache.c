@@ -7,6 +7,7 @@
 #include "testbench/layer/host-memory/checksum.h"
 #include "testbench/layer/host-memory/storage.h"
 #include "testbench/layer/hostile/device.h"
+#include "testbench/layer/unknown.h"
 
 #define POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
 
@@ -31,12 +32,15 @@ static uint64_t sum_of(const struct mem *root)
 {
 	struct span span = storage_span(root);
 
+	if (root->size > CHECKSUM_LIMIT)
+		breach_unchecked(
+			"CL_MEM_USE_HOST_PTR storage above 64 KiB was only sampled for changes that the host made without a map");
 	return checksum(&span, CHECKSUM_LIMIT);
 }
 
 void cache_created(struct mem *mem)
 {
-	struct tampering tampering = {.cached = true};
+	struct tampering tampering = {.cached = true, .unknown_waits = unknown.waits};
 
 	if (!hostile_does(HOSTILE_CACHE) || !(mem->flags & CL_MEM_USE_HOST_PTR) || mem->parent)
 		return;
@@ -121,9 +125,10 @@ void cache_before(const struct command *command)
 		    synchronises(command, access->mem->root))
 			continue;
 		sum = sum_of(access->mem->root);
-		if (sum != state->sum)
+		if (sum != state->sum && state->unknown_waits == unknown.waits)
 			report_stale(command, access->mem->root);
 		state->sum = sum;
+		state->unknown_waits = unknown.waits;
 	}
 }
 

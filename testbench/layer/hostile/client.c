@@ -103,6 +103,8 @@ static void enter(struct call *call)
 {
 	if (call->answered)
 		return;
+	if (call->effects)
+		svm_share_all();
 	if (call_shape(call->id) == SHAPE_CREATE) {
 		void **host_ptr = call_arg(call->id, &call->args, "host_ptr");
 
@@ -112,6 +114,8 @@ static void enter(struct call *call)
 		offer_control(call);
 	} else if (call->id == CALL_clCreateBuffer ||
 		   call->id == CALL_clCreateBufferWithProperties) {
+		if (mem_call_is_opaque(call))
+			return;
 		call->slot[CLIENT_HOSTILE] = fresh_enter(call);
 		cache_enter(call);
 	} else if (call->id == CALL_clReleaseContext) {
@@ -130,6 +134,12 @@ static void created(struct object *object)
 {
 	if (object->kind != OBJECT_MEM && object->kind != OBJECT_SVM)
 		return;
+	if (object->opaque) {
+		if (hostile.settings.behaviours)
+			breach_unchecked(
+				"memory with flags or properties of an extension was not poisoned or cached");
+		return;
+	}
 	cache_created((struct mem *)object);
 	fresh_created((struct mem *)object);
 	svm_created((struct mem *)object);
@@ -155,6 +165,13 @@ static void object_freed(struct object *object)
 
 static void command(struct command *command)
 {
+	if (command->opaque) {
+		if (hostile.settings.behaviours)
+			breach_unchecked(
+				"commands that involve an extension or a mipmapped image were not delayed or reordered");
+		svm_share_all();
+		return;
+	}
 	if (hostile.settings.behaviours && !command->flaw) {
 		command->hold = true;
 		hostile.counts.held++;

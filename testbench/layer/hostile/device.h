@@ -28,9 +28,10 @@ struct tampering {
 	bool launched; /* a kernel may have written to it */
 
 	bool cached;
-	unsigned maps;	     /* that have run, less the unmaps that have */
-	uint64_t sum;	     /* of the host's copy, when it last agreed with the device's */
-	struct side written; /* the last command that made the device's copy the newer one */
+	unsigned maps;		/* that have run, less the unmaps that have */
+	uint64_t sum;		/* of the host's copy, when it last agreed with the device's */
+	uint64_t unknown_waits; /* unknown.waits then: such a call may bring them together */
+	struct side written;	/* the last command that made the device's copy the newer one */
 
 	/* Coarse-grained SVM, which also has `poison` and `maps`. */
 	char *device_copy;
@@ -99,6 +100,8 @@ void veil_after(struct command *command);
 void svm_created(struct mem *mem);
 /* The runtime is to use @p pointer as host memory. If it is SVM, that has one copy from now on. */
 void svm_share(const void *pointer);
+/* Likewise for all SVM, which something that the layer does not know may use. */
+void svm_share_all(void);
 void svm_command(struct command *command);
 void svm_before(const struct command *command);
 void svm_after(const struct command *command, cl_int status);

@@ -2,8 +2,8 @@
 #include "config.h"
 
 #include "testbench/layer/host-memory/checksum.h"
-#include "testbench/layer/host-memory/storage.h"
 #include "testbench/layer/hostile/device.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,42 +49,6 @@ void *fresh_enter(struct call *call)
 	return *host_ptr;
 }
 
-static cl_int enqueue_fill(cl_command_queue queue, const struct mem *mem, uint32_t poison)
-{
-	static const size_t origin[3];
-	const uint32_t color[4] = {poison, poison, poison, poison};
-	struct span span = storage_span(mem);
-	cl_int status;
-
-	if (mem->object.kind == OBJECT_MEM)
-		return RUNTIME(clEnqueueFillImage(queue, mem->object.handle, color, origin,
-						  mem->extent, 0, NULL, NULL));
-	status = RUNTIME(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, mem->host_ptr, mem->size, 0,
-					 NULL, NULL));
-	if (status != CL_SUCCESS)
-		return status;
-	poison_fill(&span, poison);
-	return RUNTIME(clEnqueueSVMUnmap(queue, mem->host_ptr, 0, NULL, NULL));
-}
-
-/* On a queue that lasts no longer, or it would keep the context alive. */
-static bool fill_through_queue(const struct mem *mem, uint32_t poison)
-{
-	cl_context context = mem->object.context->object.handle;
-	cl_device_id devices[256] = {0};
-	cl_command_queue queue;
-	cl_int status;
-
-	RUNTIME(clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(devices), devices, NULL));
-	queue = RUNTIME(clCreateCommandQueue(context, devices[0], 0, &status));
-	if (!queue)
-		return false;
-	status = enqueue_fill(queue, mem, poison);
-	RUNTIME(clFinish(queue));
-	RUNTIME(clReleaseCommandQueue(queue));
-	return status == CL_SUCCESS;
-}
-
 static bool needs_queue(const struct mem *mem, const struct call *call)
 {
 	union call_args asked = call->asked;
@@ -106,7 +70,7 @@ void fresh_created(struct mem *mem)
 		memcpy(&tampering.poison, call->slot[CLIENT_HOSTILE], sizeof(tampering.poison));
 		mem->object.slot[CLIENT_HOSTILE] = layer_copy(&tampering, sizeof(tampering));
 	} else if (needs_queue(mem, call) && is_affordable(mem->size) &&
-		   !fill_through_queue(mem, draw())) {
+		   mem_fill_new(mem, draw()) != CL_SUCCESS) {
 		breach_unchecked("the runtime would not let some images or SVM be poisoned");
 	}
 }
@@ -121,6 +85,8 @@ static void note_unwritten(const struct command *command, const struct mem *mem,
 		.object = &mem->object,
 	};
 
+	if (unknown_may_have_written(mem))
+		return;
 	breach_report(&breach, "%s %s that nothing has written since its creation (poison 0x%08x)",
 		      call_name(command->id), what, tampering_of(mem)->poison);
 }

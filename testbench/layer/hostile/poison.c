@@ -39,13 +39,8 @@ static size_t smaller(size_t a, size_t b)
 
 void poison_fill(const struct span *span, uint32_t poison)
 {
-	for (size_t row = 0; row < span->rows * span->slices; row++) {
-		char *start = host_address(span_row_start(span, row));
-
-		memcpy(start, &poison, smaller(sizeof(poison), span->width));
-		for (size_t done = sizeof(poison); done < span->width; done *= 2)
-			memcpy(start + done, start, smaller(done, span->width - done));
-	}
+	for (size_t row = 0; row < span->rows * span->slices; row++)
+		span_fill(host_address(span_row_start(span, row)), span->width, poison);
 }
 
 bool poison_is_intact(const struct span *span, uint32_t poison)

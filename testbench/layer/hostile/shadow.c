@@ -8,6 +8,8 @@
 #include "testbench/layer/host-memory/checksum.h"
 #include "testbench/layer/host-memory/trap.h"
 #include "testbench/layer/hostile/device.h"
+#include "testbench/layer/monitor/order.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -26,12 +28,13 @@ struct shadow {
 	struct span span; /* the mapped bytes, as one range */
 	int protection;
 	bool read_only;
-	struct side map, unmap; /* the latter has no label until it is enqueued */
-	bool filled;		/* the map has run */
-	bool hidden;		/* but nobody knows that */
-	bool retired;		/* the unmap has run */
-	bool busy;		/* the engine is copying */
-	bool exposed;		/* a transfer needs it, or a finding has been made */
+	struct side map, unmap;		     /* the latter has no label until it is enqueued */
+	const struct command *pending_unmap; /* from its enqueue to its end */
+	bool filled;			     /* the map has run */
+	bool hidden;			     /* but nobody knows that */
+	bool retired;			     /* the unmap has run */
+	bool busy;			     /* the engine is copying */
+	bool exposed;			     /* a transfer needs it, or a finding has been made */
 };
 
 static size_t resident;
@@ -77,6 +80,9 @@ static void report_inside(const struct shadow *shadow, struct side access)
 		breach.kind = "use-after-unmap";
 		breach.hint =
 			"finish with the mapped memory before enqueueing the unmap, and order the unmap after any transfer that uses it";
+		/* The specification is unclear about the time until the user event is set. */
+		if (shadow->pending_unmap && order_is_gated(shadow->pending_unmap))
+			breach.level = LEVEL_WARNING;
 		breach.sides[1] = shadow->unmap;
 		breach_report(&breach, "a mapped pointer was used after %s", shadow->unmap.label);
 	} else if (!shadow->filled || shadow->hidden) {
@@ -176,8 +182,13 @@ void shadow_command(struct command *command)
 {
 	struct mapping *mapping = command->mapping;
 
-	if (hostile_does(HOSTILE_SHADOW) && command->kind == COMMAND_MAP && !command->flaw &&
-	    mapping && !mapping->mem->host_ptr && !span_is_empty(&mapping->host))
+	if (!hostile_does(HOSTILE_SHADOW) || command->kind != COMMAND_MAP || command->flaw ||
+	    !mapping || span_is_empty(&mapping->host))
+		return;
+	if (mapping->mem->host_ptr)
+		breach_unchecked(
+			"maps of CL_MEM_USE_HOST_PTR storage and of SVM have no guard pages");
+	else
 		make_shadow(command, mapping);
 }
 
@@ -188,8 +199,10 @@ void shadow_unmapped(const struct command *command)
 	if (!shadow)
 		return;
 	shadow->unmap = side_of_command(command);
-	/* A transfer that is running now would only fault and open it again. */
-	shadow->exposed = false;
+	shadow->pending_unmap = command->held && command->status > CL_RUNNING ? command : NULL;
+	/* A transfer that is running now would only fault and open it again. One that the layer
+	 * does not know may be using it by right. */
+	shadow->exposed = unknown_may_precede(command);
 	protect(shadow);
 }
 
@@ -266,6 +279,8 @@ void shadow_after(const struct command *command)
 
 	if (!shadow)
 		return;
+	if (shadow->pending_unmap == command)
+		shadow->pending_unmap = NULL;
 	shadow->busy = true;
 	protect(shadow);
 	if (command->kind == COMMAND_MAP)

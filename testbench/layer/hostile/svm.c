@@ -16,6 +16,8 @@
 #define HINT \
 	"the host may touch coarse-grained SVM only between clEnqueueSVMMap and clEnqueueSVMUnmap; or use clEnqueueSVMMemcpy"
 
+static bool any_cached;
+
 /* Any other device shows such mistakes by itself, and might not bear ours. */
 static bool is_on_one_cpu(const struct mem *mem)
 {
@@ -43,7 +45,7 @@ void svm_created(struct mem *mem)
 				      .device_copy = layer_copy(mem->host_ptr, mem->size)};
 
 	mem->object.slot[CLIENT_HOSTILE] = layer_copy(&tampering, sizeof(tampering));
-	mem->disguised = true;
+	mem->disguised = any_cached = true;
 	hostile.counts.cached++;
 }
 
@@ -54,18 +56,38 @@ static struct tampering *copies_of(const struct mem *mem)
 	return state && state->device_copy && mem->root->object.refs ? state : NULL;
 }
 
-void svm_share(const void *pointer)
+/* @return whether it had two copies. */
+static bool stop_caching(const struct mem *svm)
 {
-	struct mem *svm = pointer ? mem_find_svm(pointer) : NULL;
 	struct tampering *state = copies_of(svm);
 
 	if (!state)
-		return;
+		return false;
 	if (state->behind && !state->in_place && !state->maps)
 		memcpy(svm->host_ptr, state->device_copy, svm->size);
 	free(state->device_copy);
 	*state = (struct tampering){0};
-	breach_unchecked("SVM was no longer cached once it had served as a host pointer");
+	return true;
+}
+
+void svm_share(const void *pointer)
+{
+	if (pointer && stop_caching(mem_find_svm(pointer)))
+		breach_unchecked("SVM was no longer cached once it had served as a host pointer");
+}
+
+static void share_if_svm(struct object *object, void *unused)
+{
+	(void)unused;
+	if (object->kind == OBJECT_SVM && stop_caching((struct mem *)object))
+		breach_unchecked("SVM was no longer cached once an extension could have used it");
+}
+
+void svm_share_all(void)
+{
+	if (any_cached)
+		object_visit_live(share_if_svm, NULL);
+	any_cached = false;
 }
 
 void svm_command(struct command *command)

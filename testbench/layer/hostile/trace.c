@@ -7,7 +7,7 @@
 
 /* The latest. */
 static struct trace traces[MAX_TRACES];
-static size_t n_traces;
+static size_t n_traces, n_checked;
 
 void trace_add(const struct trace *trace)
 {
@@ -34,6 +34,10 @@ void trace_check(const struct lent_array *array)
 {
 	if (!array->writable || array->size < sizeof(uint32_t))
 		return;
+	if (n_traces - n_checked > MAX_TRACES)
+		breach_unchecked(
+			"whether poison reached the caller from any but the last 64 non-blocking reads of a call");
+	n_checked = n_traces;
 	for (size_t i = 0; i < n_traces && i < MAX_TRACES; i++) {
 		const struct trace *trace = &traces[i];
 		struct breach breach = {

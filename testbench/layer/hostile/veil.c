@@ -65,17 +65,23 @@ static bool can_veil(const struct use *use)
 
 	return hostile_does(HOSTILE_LATE) && !use->storage && command->held &&
 	       command->status > CL_RUNNING && !order_is_gated(command) &&
-	       !storage_find(&use->span) && !mem_find_svm(host_address(use->span.start)) &&
-	       span_end(&use->span) - use->span.start <= HOSTILE_LARGEST;
+	       !storage_find(&use->span) && !mem_find_svm(host_address(use->span.start));
 }
 
 void veil_draw(const struct use *use)
 {
-	char *stash = can_veil(use) ? malloc(span_end(&use->span) - use->span.start) : NULL;
+	size_t size = span_end(&use->span) - use->span.start;
 	struct veil *veil;
+	char *stash;
 
-	if (!stash)
+	if (!can_veil(use))
 		return;
+	stash = size <= HOSTILE_LARGEST ? malloc(size) : NULL;
+	if (!stash) {
+		breach_unchecked(
+			"the destinations of some non-blocking reads were too large to be poisoned");
+		return;
+	}
 	veil = use->command->slot[CLIENT_HOSTILE] = layer_alloc(sizeof(*veil));
 	*veil = (struct veil){use->span, stash, poison_draw_for_veil(),
 			      .read = side_of_command(use->command)};

@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define MAX_LOSSES 256
+/* Beyond this a size is likely to be wrong, and the runtime will say so without reading. */
+#define MAX_VALUE_BYTES 1024
 #define PAUSES_A_SCENARIO 32
 #define PAUSE_NS 2000000
 
@@ -157,8 +159,11 @@ static void record_setting(struct call *call, struct kernel *kernel, cl_uint ind
 		    !by_another(&settings->losses[i].setting.side))
 			remove_loss(settings, i);
 	if (by_another(&latest->side) && !latest->launched && latest->status == CL_SUCCESS) {
-		if (settings->n_losses == MAX_LOSSES)
+		if (settings->n_losses == MAX_LOSSES) {
+			breach_unchecked(
+				"some races on a kernel's arguments, since hundreds of settings were overwritten before a launch");
 			remove_loss(settings, call->serial % MAX_LOSSES);
+		}
 		*LAYER_PUSH(settings->losses, settings->n_losses) = (struct loss){index, *latest};
 	}
 	if (by_another(&latest->side) && latest->value != value) {
@@ -181,13 +186,11 @@ static bool argument_of(const struct call *call, const struct kernel *kernel, cl
 
 static uint64_t value_of(const struct call *call)
 {
-	/* Beyond this a size is surely wrong, and the runtime will say so without reading. */
-	static const size_t most = 1024;
 	const struct clSetKernelArg_args *args = &call->asked.clSetKernelArg;
 
 	if (call->id == CALL_clSetKernelArgSVMPointer)
 		return (uintptr_t)call->asked.clSetKernelArgSVMPointer.pointer;
-	return digest_bytes(0, args->size <= most ? args->value : NULL, args->size);
+	return digest_bytes(0, args->size <= MAX_VALUE_BYTES ? args->value : NULL, args->size);
 }
 
 static void begin_change(struct call *call, struct kernel *kernel)
@@ -216,6 +219,9 @@ static void begin_change(struct call *call, struct kernel *kernel)
 		record_setting(call, kernel, index, value);
 	}
 	settings->change = (struct use){side_of_call(call), order_now()};
+	if (!ordered && monitor.probing && !pauses_left && !settings->proven)
+		breach_unchecked(
+			"a suspected race on a kernel's arguments was provoked only 32 times");
 	if (!ordered)
 		pause_for_rival(actor, kernel);
 }
@@ -226,6 +232,10 @@ static void end_change(const struct call *call, const struct kernel *kernel)
 	cl_uint index;
 
 	settings->n_changing--;
+	if (settings->shared && call->id == CALL_clSetKernelArg && call->status == CL_SUCCESS &&
+	    call->asked.clSetKernelArg.value && call->asked.clSetKernelArg.size > MAX_VALUE_BYTES)
+		breach_unchecked(
+			"whether threads overwrite each other's kernel arguments of more than 1 KiB");
 	if (argument_of(call, kernel, &index) && !by_another(&settings->latest[index].side))
 		settings->latest[index].status = call->status;
 }
@@ -285,7 +295,10 @@ static void check_dead_argument(struct command *command, cl_uint index)
 	struct kernel *kernel = command->launch.kernel;
 	const struct arg *arg = command->launch.args[index];
 
-	if (!arg || !arg->object || arg->object->refs || state_of(arg->object)->borrowed)
+	if (arg && arg->object && arg->object->kind == OBJECT_QUEUE)
+		breach_unchecked("commands that kernels enqueue on a device queue");
+	if (!arg || !arg->object || arg->object->refs || arg->object->uncounted ||
+	    state_of(arg->object)->borrowed)
 		return;
 	/* It is another thread's value, which that thread was right to release. */
 	if (settings_of(kernel)->proven && arg->thread != command->thread)
@@ -373,7 +386,7 @@ static void leave(struct call *call)
 
 	if (kernel && call_shape(call->id) == SHAPE_ENQUEUE) {
 		settings_of(kernel)->n_launching--;
-		if (call->status == CL_SUCCESS)
+		if (call->status == CL_SUCCESS && !kernel->forgot_args)
 			check_unset_arguments(call, kernel);
 	} else if (kernel) {
 		end_change(call, kernel);

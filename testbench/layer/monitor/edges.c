@@ -107,11 +107,14 @@ static void take_lock(struct actor *actor, const struct sync *sync, const void *
 	vclock_join(&actor->clock, &channel->clock);
 	if (!shared)
 		vclock_join(&actor->clock, &channel->readers);
-	if (actor->shown.n_held < BOARD_MAX_HELD)
+	if (actor->shown.n_held < BOARD_MAX_HELD) {
 		actor->shown.held[actor->shown.n_held++] =
 			(struct board_lock){(uintptr_t)lock, site_of(sync, false), shared};
-	else
-		actor->holds_more = true;
+		return;
+	}
+	actor->holds_more = true;
+	breach_unchecked(
+		"misuse of some locks and deadlocks on them, since a thread held more than 12 at once");
 }
 
 static void unlist(struct actor *actor, struct board_lock *held)

@@ -5,6 +5,7 @@
 
 #include "testbench/layer/monitor/actor.h"
 #include "testbench/layer/monitor/node.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,17 @@ struct timeline {
  * pass on only this much, so an order that is missing from here is missing for certain.
  */
 static struct vclock observed;
+
+/*
+ * An unknown function may have waited for any earlier command, or put any later one behind it. So
+ * the ends of those enqueued before the latest such call count as known to all.
+ */
+static struct vclock assumed;
+static uint64_t assumed_serial, latest_serial;
+
+/* An unknown command may be holding later ones back until it is signalled. */
+static bool may_be_blocked;
+static size_t n_unset_events;
 
 /* User events that are being set. A waiter can return before the call that sets one does. */
 static struct node **opening;
@@ -59,6 +71,8 @@ static void settle_command(struct node *node, struct command *command)
 		vclock_join(&observed, &node->clock);
 	node->end = timeline->latest = vclock_advance(&node->clock, timeline->latest);
 	vclock_join(&timeline->settled, &node->clock);
+	if (command->serial < assumed_serial)
+		vclock_add(&assumed, node->end);
 	if (!node->withdrawn && !command->flaw && command->status >= 0)
 		hazards_judge(command);
 }
@@ -112,6 +126,14 @@ static void block_on(struct node *node)
 	actor_show_wait(node->waiter, BOARD_USER_EVENT, node->gate);
 }
 
+static void hold_until_settled(struct node *node, struct command *command)
+{
+	node->command = command_pin(command);
+	for (size_t i = 0; i < command->n_accesses; i++)
+		if (command->accesses[i].mem)
+			node_replace(&state_of(command->accesses[i].mem)->node, node);
+}
+
 static void add_command(struct command *command)
 {
 	if (!command->queue)
@@ -139,7 +161,7 @@ static void add_command(struct command *command)
 	if (node->settled)
 		settle_command(node, command);
 	else
-		node->command = command_pin(command);
+		hold_until_settled(node, command);
 	if (command->blocking)
 		block_on(node);
 }
@@ -251,6 +273,7 @@ static void end_setting(const struct call *call)
 {
 	struct node *gate = state_of(call->subject)->node;
 
+	n_unset_events -= gate && call->status == CL_SUCCESS && n_unset_events;
 	for (size_t i = 0; i < n_opening; i++) {
 		if (opening[i] != gate)
 			continue;
@@ -312,8 +335,21 @@ static bool may_register(struct call *call)
 	return calls[call->id].notifies;
 }
 
+static void assume_all_ended(const struct call *call)
+{
+	breach_unchecked(
+		"hazards, flushes and host memory of commands that were pending when an unknown extension function was called, since it may wait for them");
+	vclock_add_all(&assumed);
+	assumed_serial = latest_serial + 1;
+	may_be_blocked |= call->effects & EFFECT_BLOCKS ||
+			  (call->effects & EFFECT_ENQUEUES && n_unset_events);
+}
+
 static void enter(struct call *call)
 {
+	latest_serial = call->serial;
+	if (call->effects)
+		assume_all_ended(call);
 	if (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents)
 		call_state(call)->node = begin_wait(call);
 	else if (call->id == CALL_clSetUserEventStatus && call->subject)
@@ -347,6 +383,12 @@ static void leave(struct call *call)
 	else if (has_seen_end(call))
 		learn(node_of_event((struct event *)call->subject));
 	node_drop(call_state(call)->node);
+	if (call->effects) {
+		assume_all_ended(call);
+		tell_listeners();
+	} else if (call->id == CALL_clFinish && !n_unset_events) {
+		may_be_blocked = false;
+	}
 }
 
 static void callback_begin(struct callback *callback)
@@ -376,6 +418,7 @@ static void created(struct object *object)
 	if (object->kind == OBJECT_EVENT && ((struct event *)object)->user) {
 		state_of(object)->node = node_new(side_of_creation(object));
 		state_of(object)->node->gate = object->stack;
+		n_unset_events++;
 	}
 }
 
@@ -418,9 +461,9 @@ const struct part graph_part = {
 
 static enum order grade(struct moment end, const struct vclock *known, const struct vclock *told)
 {
-	if (vclock_has(known, end))
+	if (vclock_has(known, end) || vclock_has(&assumed, end))
 		return ORDER_KNOWN;
-	return monitor.blind || vclock_has(told, end) ? ORDER_UNSEEN : ORDER_NONE;
+	return vclock_has(told, end) ? ORDER_UNSEEN : ORDER_NONE;
 }
 
 struct moment graph_end_of(const struct command *command)
@@ -436,13 +479,14 @@ const struct vclock *graph_clock_of(const struct command *command)
 enum order graph_order(struct moment end, const struct command *command)
 {
 	const struct node *node = command_state(command)->node;
+	enum order order = grade(end, &node->clock, &node->observed);
 
-	return grade(end, &node->clock, &node->observed);
+	return order == ORDER_NONE && may_be_blocked ? ORDER_UNSEEN : order;
 }
 
 bool graph_is_observed(struct moment end)
 {
-	return vclock_has(&observed, end);
+	return vclock_has(&observed, end) || vclock_has(&assumed, end);
 }
 
 void graph_learn(struct moment end)
@@ -466,6 +510,14 @@ struct side graph_waiter_of(const struct event *event)
 			return follower->side;
 	}
 	return (struct side){0};
+}
+
+struct side graph_gated_user_of(const struct object *mem)
+{
+	const struct node *node = state_of(mem)->node;
+	bool waits = node && node->command && !node->withdrawn && node->command->status >= 0;
+
+	return waits && !n_opening ? node->side : (struct side){0};
 }
 
 bool order_is_on(void)

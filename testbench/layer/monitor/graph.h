@@ -20,6 +20,9 @@ void graph_learn(struct moment end);
 /* A command or a thread that waits for this user event, which is not set; or no label. */
 struct side graph_waiter_of(const struct event *event);
 
+/* A command that uses @p mem and waits for a user event which is not set; or no label. */
+struct side graph_gated_user_of(const struct object *mem);
+
 /* All that is known to precede the command's end. */
 const struct vclock *graph_clock_of(const struct command *command);
 

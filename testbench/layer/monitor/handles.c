@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "testbench/layer/monitor/actor.h"
+#include "testbench/layer/unknown.h"
 
 #include <string.h>
 
@@ -21,8 +22,6 @@ static void report_dead(struct call *call, const struct object *object)
 	bool again = call_shape(call->id) == SHAPE_RELEASE || call->id == CALL_clSVMFree;
 	struct breach breach = {
 		.kind = again ? "double-release" : "use-after-release",
-		/* An extension may have made another object with the same handle. */
-		.level = monitor.blind ? LEVEL_WARNING : LEVEL_ERROR,
 		.hint = again ? "release each reference once, and clear the handle when you do"
 			      : "release it after its last use, or retain it for as long as it is needed",
 		.subject = object_noun(object),
@@ -56,12 +55,24 @@ static void check_failed_output(struct call *call, const struct call_handle *han
 			      status_name(actor->failure_status));
 }
 
+static void note_unlisted(void)
+{
+	if (unknown.calls)
+		breach_unchecked(
+			"leaks and uses after release of handles that an extension may have made");
+	else if (object_has_forgotten_any())
+		breach_unchecked(
+			"whether an unknown handle had been released, since only the last 1,024 releases are remembered");
+}
+
 static bool check_handle(const struct call_handle *handle, void *data)
 {
 	struct call *call = data;
 	const struct object *object = handle->object;
 	const struct actor *actor = actor_self();
 
+	if (!object && handle->handle && handle->kind != OBJECT_DEVICE)
+		note_unlisted();
 	if (!object && actor->failure.label)
 		check_failed_output(call, handle);
 	if (!object || object->refs || object->permanent)
@@ -183,8 +194,6 @@ static void check_accepted_list(struct call *call)
 	if (!count != !list)
 		breach_report(&breach, "%s has a count of %u for a wait list that is %s",
 			      call_name(call->id), count, list ? "not NULL" : "NULL");
-	else
-		monitor.blind = true;
 }
 
 /* Such an object may be kept alive by another, whatever the application has released. */
@@ -259,40 +268,24 @@ static void note_failure(struct call *call)
 	actor->failure = side_of_call(call);
 	actor->failure_status = call->status;
 	actor->failed_kind = unforeseeable ? kind : OBJECT_NONE;
-	actor->unwritten_event = output && !object_find(OBJECT_EVENT, *output) ? *output : NULL;
-}
-
-static bool is_in_layer(const void *function)
-{
-	/* The linker marks the bounds of this library. */
-	extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-	extern const char __etext[] __attribute__((visibility("hidden")));
-
-	return (uintptr_t)function >= (uintptr_t)__ehdr_start &&
-	       (uintptr_t)function < (uintptr_t)__etext;
-}
-
-static void note_extension(struct call *call)
-{
-	static const char *const makers[] = {"clCreate", "clEnqueue", "clImport"};
-	const char *name = *(const char **)call_arg(call->id, &call->asked, "name");
-
-	for (size_t i = 0; name && i < sizeof(makers) / sizeof(*makers); i++)
-		if (strncmp(name, makers[i], strlen(makers[i])) == 0 && !is_in_layer(call->result))
-			monitor.blind = true;
+	actor->unwritten_event =
+		output && !object_find(OBJECT_EVENT, *output) && !unknown.calls ? *output : NULL;
 }
 
 static void leave(struct call *call)
 {
+	/* It may have made an event with that handle. */
+	if (call->id == CALL_unknown)
+		actor_self()->unwritten_event = NULL;
+	if (call->status == CL_SUCCESS && call->command && call->command->opaque)
+		breach_unchecked(
+			"the memory that some commands use, since they involve an extension or a mipmapped image");
 	if (call->status != CL_SUCCESS)
 		note_failure(call);
 	else if (call->command && call->command->flaw == CL_INVALID_EVENT_WAIT_LIST)
 		check_accepted_list(call);
 	else if (call_shape(call->id) == SHAPE_QUERY)
 		note_borrowed(call);
-	else if (call->result && (call->id == CALL_clGetExtensionFunctionAddress ||
-				  call->id == CALL_clGetExtensionFunctionAddressForPlatform))
-		note_extension(call);
 }
 
 static void request_ended(void)

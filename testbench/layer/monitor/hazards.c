@@ -4,6 +4,7 @@
 #include "testbench/layer/monitor/graph.h"
 #include "testbench/layer/monitor/parts.h"
 #include "testbench/layer/monitor/touch.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,8 @@ static void add_hazard(struct command *command, struct hazard hazard)
 	}
 	if (state->n_hazards < MAX_HAZARDS)
 		*LAYER_PUSH(state->hazards, state->n_hazards) = hazard;
+	else
+		breach_unchecked("further hazards of a command that has 16");
 }
 
 /* A touch whose end some thread has seen can give no more than a warning. */
@@ -270,14 +273,19 @@ static void judge_access(struct command *command, const struct access *access)
 	struct history *history = mem ? history_of(mem) : &host_history;
 	struct touch touch = touch_of(command, access);
 
-	if (mem && mem->root->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER && !touch.exact)
+	if (mem && mem->root->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER && !touch.exact) {
+		breach_unchecked(
+			"kernels' use of fine-grained SVM, which the host may share while they run");
 		return;
+	}
 	if (mem && touch.mapping && command->kind == COMMAND_UNMAP) {
 		judge_unmap(command, history, &touch, mem);
 		return;
 	}
-	if (mem)
+	if (mem) {
+		history->filled |= unknown_may_have_written(mem);
 		trace_filling(history, &touch);
+	}
 	compare_with_mappings(command, history, &touch, mem);
 	compare(command, history, &touch, mem);
 	if (touch.mapping)

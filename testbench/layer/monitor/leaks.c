@@ -95,6 +95,11 @@ static void tally(struct object *object, void *data)
 
 	if (object->generation <= answered)
 		return;
+	if (object->uncounted) {
+		breach_unchecked(
+			"leaks of objects that an unknown extension function may have released");
+		return;
+	}
 	while (site < sites->list + sites->count &&
 	       (site->first->stack != object->stack || site->first->kind != object->kind))
 		site++;

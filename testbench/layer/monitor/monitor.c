@@ -165,6 +165,8 @@ void monitor_begin_scenario(uint64_t scenario)
 
 size_t monitor_conclude(void)
 {
+	if (!shim_is_present())
+		breach_unchecked("locks, threads and free(), since the layer was not preloaded");
 	progress_conclude();
 	return leaks_report();
 }

@@ -25,8 +25,6 @@ struct monitor {
 	bool on;
 	bool probing;
 	bool steered; /* by a worker, which says when to look for leaks */
-	/* The program has ways to make objects or edges that bypass the layer. */
-	bool blind;
 	uint64_t calls;
 };
 
@@ -38,7 +36,7 @@ struct object_state {
 
 	struct timeline *timeline; /* queues */
 	struct flushing *flushing;
-	struct node *node;	   /* user events */
+	struct node *node;	   /* user events; for memory, the last gated command to use it */
 	struct history *history;   /* memory objects that own their storage */
 	struct settings *settings; /* kernels */
 	struct role *role;

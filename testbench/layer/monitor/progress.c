@@ -4,6 +4,7 @@
 #include "testbench/layer/monitor/actor.h"
 #include "testbench/layer/monitor/graph.h"
 #include "testbench/layer/stack.h"
+#include "testbench/layer/unknown.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ struct flushing {
 	/* Counts of commands. A call's serial would not do, since a thread can be held up after it.
 	 */
 	uint64_t enqueued, flushed;
+	uint64_t unknown_waits; /* unknown.waits, when `flushed` last took it into account */
 	struct debts debts;
 
 	/*
@@ -60,6 +62,11 @@ static struct flushing *flushing_of(const void *queue)
 
 	if (!state->flushing)
 		state->flushing = layer_alloc(sizeof(*state->flushing));
+	if (state->flushing->unknown_waits != unknown.waits) {
+		state->flushing->unknown_waits = unknown.waits;
+		state->flushing->flushed = state->flushing->enqueued;
+		state->flushing->suspicion.thread = 0;
+	}
 	return state->flushing;
 }
 
@@ -89,10 +96,13 @@ static void add_debt(struct debts *debts, struct debt debt)
 			return;
 		}
 	}
-	if (debts->count < MAX_DEBTS) {
-		object_pin(debt.queue);
-		debts->list[debts->count++] = debt;
+	if (debts->count == MAX_DEBTS) {
+		breach_unchecked(
+			"some missing flushes, since a command depended on more than four unflushed queues");
+		return;
 	}
+	object_pin(debt.queue);
+	debts->list[debts->count++] = debt;
 }
 
 static void add_debts(struct debts *into, const struct debts *from)
@@ -142,7 +152,7 @@ static void convict(const struct object *queue)
 	bool proven = suspicion->reliance == WAITED || suspicion->reliance == STALLED;
 	struct breach breach = {
 		.kind = "missing-flush",
-		.level = proven && !monitor.blind ? LEVEL_ERROR : LEVEL_WARNING,
+		.level = proven ? LEVEL_ERROR : LEVEL_WARNING,
 		.hint = "call clFlush on that command's queue after enqueueing it",
 		.sides = {suspicion->sides[0], suspicion->sides[1], suspicion->sides[2]},
 		.object = queue,
@@ -419,8 +429,26 @@ static void check_abandoned(const struct event *event)
 			      waiter.label);
 }
 
+static void check_early_release(const struct object *mem)
+{
+	struct breach breach = {
+		.kind = "early-release",
+		.level = LEVEL_WARNING,
+		.hint = "set the user event first: OpenCL leaves a release before that undefined",
+		.sides = {state_of(mem)->released, graph_gated_user_of(mem)},
+		.object = mem,
+	};
+
+	if (breach.sides[1].label)
+		breach_report(&breach,
+			      "a %s is released while %s, which uses it, waits for a user event",
+			      object_noun(mem), breach.sides[1].label);
+}
+
 static void released(struct object *object)
 {
+	if (object->kind == OBJECT_MEM)
+		check_early_release(object);
 	if (object->kind == OBJECT_EVENT && ((struct event *)object)->user)
 		check_abandoned((struct event *)object);
 	if (object->kind == OBJECT_QUEUE) {

@@ -111,9 +111,13 @@ static bool wants_sample(const struct role *role, const struct access *access)
 	/* Until the launch runs, disguised SVM holds the host's copy. */
 	if (arg && access->mem->object.kind == OBJECT_SVM && access->mem->disguised)
 		return false;
-	return arg && arg->suspected && !arg->only_reads && !arg->writes_throughout &&
-	       arg->samples < SAMPLES && access->writes &&
-	       access->mem->type == CL_MEM_OBJECT_BUFFER && access->mem->size <= MAX_SAMPLE_BYTES;
+	if (!arg || !arg->suspected || arg->only_reads || arg->writes_throughout ||
+	    arg->samples >= SAMPLES || !access->writes || access->mem->type != CL_MEM_OBJECT_BUFFER)
+		return false;
+	if (access->mem->size > MAX_SAMPLE_BYTES)
+		breach_unchecked(
+			"whether kernels write to buffers above 16 MiB, so conflicts there stay warnings");
+	return access->mem->size <= MAX_SAMPLE_BYTES;
 }
 
 static void hold_if_wanted(struct command *command)

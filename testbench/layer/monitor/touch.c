@@ -38,6 +38,8 @@ struct touch touch_of(const struct command *command, const struct access *access
 	/* SVM is mapped by the region. */
 	if (mem->object.kind == OBJECT_MEM)
 		touch.whole = span_range(mem->origin, mem->size);
+	else
+		touch.coarse_svm = !(mem->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
 	if (command->mapping) {
 		touch.mapping = true;
 		touch.writes = command->mapping->flags != CL_MAP_READ;
@@ -74,8 +76,11 @@ static enum certainty meet(const struct touch *a, const struct touch *b)
 {
 	if (a->mapping && b->mapping)
 		return span_overlaps(&a->span, &b->span) ? SURELY : NO;
+	/* Another region of mapped SVM is undefined too, but works on common devices. */
 	if (a->mapping || b->mapping)
-		return span_overlaps(&a->whole, &b->whole) ? SURELY : NO;
+		return span_overlaps(&a->whole, &b->whole) ? SURELY
+		       : a->coarse_svm && a->mem == b->mem ? MAYBE
+							   : NO;
 	/* A buffer and its sub-buffer conflict whichever bytes they use. */
 	if (a->mem && (a->mem == b->parent || b->mem == a->parent))
 		return SURELY;

@@ -22,6 +22,7 @@ struct touch {
 	uint64_t parent; /* only for sub-buffers */
 	const char *noun;
 	struct span whole; /* of the object */
+	bool coarse_svm;
 
 	/* Kernels may use any part of the span. */
 	bool exact;

@@ -168,3 +168,9 @@ struct moment vclock_advance(struct vclock *clock, struct moment previous)
 	vclock_add(clock, moment);
 	return moment;
 }
+
+void vclock_add_all(struct vclock *clock)
+{
+	for (uint32_t lane = 0; lane < n_lanes; lane++)
+		vclock_add(clock, (struct moment){lane, lane_ends[lane]});
+}

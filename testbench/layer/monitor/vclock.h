@@ -17,6 +17,8 @@ struct vclock {
 bool vclock_has(const struct vclock *clock, struct moment moment);
 bool vclock_has_all(const struct vclock *clock, const struct vclock *moments);
 void vclock_add(struct vclock *clock, struct moment moment);
+/* Adds every moment that there has been. */
+void vclock_add_all(struct vclock *clock);
 void vclock_join(struct vclock *into, const struct vclock *from);
 void vclock_clear(struct vclock *clock);
 

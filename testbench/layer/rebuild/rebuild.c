@@ -13,6 +13,7 @@
 #include "testbench/layer/rebuild/links.h"
 #include "testbench/layer/rebuild/setting.h"
 #include "testbench/layer/rebuild/shelf.h"
+#include "testbench/layer/thunk.h"
 #include "util/digest.h"
 
 #include <stdlib.h>
@@ -434,10 +435,20 @@ static cl_int CL_API_CALL release_context(cl_context context)
 	return runtime.clReleaseContext(context);
 }
 
+/* An unknown function has no wrapper to give it the built one of a pair. */
+static void pass_twins(struct thunk_frame *frame)
+{
+	for (size_t i = 0; i < n_pairs; i++)
+		for (size_t k = 0; k < THUNK_ARGUMENTS; k++)
+			if (frame->words[k] == (uintptr_t)pairs[i].program)
+				frame->words[k] = (uintptr_t)pairs[i].twin;
+}
+
 /* A preloaded layer starts its clients before the loader has filled layer_next in. */
 static void enter(struct call *call)
 {
-	(void)call;
+	if (call->id == CALL_unknown)
+		pass_twins(call->args.unknown.frame);
 	if (layer_next.clCreateKernel == create_kernel)
 		return;
 	contexts_install(evict_spares);

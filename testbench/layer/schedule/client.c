@@ -10,9 +10,12 @@
 #include "testbench/layer/schedule/sync.h"
 #include "testbench/layer/schedule/turn.h"
 #include "testbench/layer/stack.h"
+#include "testbench/layer/unknown.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define UNKNOWN_COMMAND "a command involves an extension that the layer does not know"
 
 bool schedule_runs_this_thread(void)
 {
@@ -93,6 +96,8 @@ static void enter(struct call *call)
 		delay_at(call_stack(call));
 	if (!schedule.in_control)
 		return;
+	if (call->effects & EFFECT_ENQUEUES)
+		turn_lose(UNKNOWN_COMMAND);
 
 	struct op op = {.name = call_name(call->id), .stack = call_stack(call)};
 
@@ -120,8 +125,11 @@ static void leave(struct call *call)
 
 static void command(struct command *command)
 {
-	if (schedule_runs_this_thread())
-		device_adopt_command(task_self(), command);
+	if (!schedule_runs_this_thread())
+		return;
+	if (command->opaque || command->has_foreign_waits)
+		turn_lose(UNKNOWN_COMMAND);
+	device_adopt_command(task_self(), command);
 }
 
 /* The runtime makes all but event callbacks from within a call, and may hold its own locks. */

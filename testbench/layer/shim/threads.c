@@ -22,7 +22,7 @@ struct birth {
 	void *(*routine)(void *);
 	thrd_start_t c11_routine;
 	void *argument;
-	bool inside;
+	bool inside, of_runtime;
 };
 
 struct once {
@@ -53,7 +53,9 @@ static struct birth *conceive(struct birth birth)
 	birth.inside = layer_thread()->inside;
 	if (!birth.inside && !shim_is_heard())
 		return NULL;
-	birth.inside = birth.inside || is_in_loader();
+	birth.of_runtime =
+		birth.inside ? layer_thread()->call || layer_thread()->of_runtime : is_in_loader();
+	birth.inside |= birth.of_runtime;
 	copy = malloc(sizeof(*copy));
 	if (copy)
 		*copy = birth;
@@ -67,6 +69,7 @@ static struct birth be_born(struct birth *given)
 		.op = SYNC_START, .type = SYNC_THREAD, .object = given, .name = "start"};
 
 	layer_thread()->inside = birth.inside;
+	layer_thread()->of_runtime = birth.of_runtime;
 	shim_tell(&sync);
 	free(given);
 	return birth;

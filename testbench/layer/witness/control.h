@@ -26,7 +26,7 @@
 #define WITNESS_ACCESS_FLAGS "access-flags"
 
 struct witness_counts {
-	uint64_t launches; /* that were accepted, so far */
+	uint64_t launches; /* that were accepted so far, and unknown calls that may be some */
 	size_t threads;	   /* that the driver started, and that have not ended */
 	size_t pending;	   /* callbacks and held commands that are still to come */
 };

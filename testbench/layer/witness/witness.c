@@ -6,6 +6,7 @@
 #include "testbench/layer/client.h"
 #include "testbench/layer/shim/shim.h"
 #include "testbench/layer/stack.h"
+#include "testbench/layer/unknown.h"
 #include "testbench/layer/witness/access-flags.h"
 
 #include <stdlib.h>
@@ -156,8 +157,8 @@ static void leave(struct call *call)
 {
 	bool is_launch = call->id == CALL_clEnqueueNDRangeKernel || call->id == CALL_clEnqueueTask;
 
-	if (is_launch && call->status == CL_SUCCESS && witness.counts.launches++ == 0 &&
-	    witness.in_program)
+	if ((is_launch || call->effects & EFFECT_ENQUEUES) && call->status == CL_SUCCESS &&
+	    witness.counts.launches++ == 0 && witness.in_program)
 		give_evidence(WITNESS_LAUNCH, side_of_call(call));
 	if (witness.in_program)
 		return;

@@ -202,11 +202,14 @@ static void run_out_of_space(void)
 
 static void ask_for_extensions(void)
 {
+	__typeof__(clGetPlatformIDs) *list_platforms;
 	cl_platform_id platform;
+	cl_uint count;
 
 	OK(clGetPlatformIDs(1, &platform, NULL));
-	EXPECT(!clGetExtensionFunctionAddressForPlatform(platform, "clIcdGetPlatformIDsKHR"),
-	       false);
+	list_platforms =
+		clGetExtensionFunctionAddressForPlatform(platform, "clIcdGetPlatformIDsKHR");
+	OK(list_platforms(0, NULL, &count));
 	EXPECT(!clGetExtensionFunctionAddressForPlatform(platform, "clNoSuchFunction"), true);
 }
 

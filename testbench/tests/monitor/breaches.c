@@ -239,7 +239,7 @@ static void dead_handles(void)
 		WRITE(queue, dead, AFTER(event));
 	SET(step, 0, dead);
 	SET(step, 1, k);
-	OK(clReleaseMemObject(dead));
+	OK(clReleaseMemObject(dead)); /* handles: warning early-release */
 	clGetMemObjectInfo(dead, CL_MEM_SIZE, sizeof(size), &size, NULL); /* handles: error use-after-release */
 	RUN(queue, step, PLAIN); /* handles: error use-after-release */
 	clReleaseMemObject(dead); /* handles: error double-release */
