@@ -41,6 +41,7 @@ struct board {
 	atomic_bool stop;	 /* the supervisor asks for an early, orderly end */
 	atomic_bool lost_thread; /* the worker exits because a call has ended its thread */
 	atomic_bool out_of_memory;
+	atomic_bool low_on_memory; /* a build or a run began with too little left below a limit */
 	_Atomic enum symptom symptom; /* the worker waits for the supervisor to clear it */
 	struct concurrency concurrency;
 	char activity[256]; /* the end of a sentence about its death: ", with local size 4" */

@@ -43,7 +43,7 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 	struct clrig_program *program = NULL;
 
 	(void)request;
-	board_enter(board, PHASE_PREPARE);
+	(void)board;
 	if (clrig_program_new(rig_get_device(rig, 0), &program) == 0 &&
 	    clrig_program_add_source(program, SOURCE, NULL) == 0 &&
 	    clrig_program_build(program, NULL) == 0) {
@@ -84,6 +84,8 @@ static void ask(struct worker *worker, json_t *body, struct control *control)
 	if (ending.kind == ENDING_CRASH)
 		control->signal = ending.code;
 	if (ending.kind != ENDING_DONE) {
+		ending.phase = PHASE_RUN; /* the phase only gave it time to compile */
+
 		const struct finding *finding =
 			worker_explain(worker, ending, BLAME_UNKNOWN, &death);
 

@@ -148,6 +148,8 @@ void execute_job(struct rig *rig, const struct vector *vector, struct clrig_prog
 	if (!rig_is_simulator(rig, configuration->device))
 		clrig_run_set_guards(run, GUARD_BYTES, outcome->poison);
 
+	symptom_check_memory(vector_bytes(vector));
+
 	uint64_t start = clock_now();
 
 	outcome->status = rig_execute(rig, run);

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -39,6 +40,24 @@ static rlim_t get_limit(int resource)
 bool machine_limits_memory(void)
 {
 	return get_limit(RLIMIT_AS) != RLIM_INFINITY || get_limit(RLIMIT_DATA) != RLIM_INFINITY;
+}
+
+size_t machine_get_free_memory(void)
+{
+	char line[128] = "", *next = line;
+	int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+	rlim_t used[6]; /* the first is the address space, and the last the data */
+
+	if (fd >= 0) {
+		(void)!read(fd, line, sizeof(line) - 1);
+		close(fd);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(used); i++)
+		used[i] = strtoull(next, &next, 10) * (rlim_t)getpagesize();
+
+	rlim_t space = get_limit(RLIMIT_AS), data = get_limit(RLIMIT_DATA);
+
+	return MIN(space - MIN(space, used[0]), data - MIN(data, used[5]));
 }
 
 /* Takes @p cause, which may be NULL. */

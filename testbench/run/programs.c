@@ -151,6 +151,7 @@ const struct built *programs_get(struct programs *programs, struct clrig_device 
 	if (!entry) {
 		entry = xmalloc(sizeof(*entry));
 		*entry = (struct entry){.next = programs->first, .device = device, .key = key};
+		symptom_check_memory(0);
 		entry->built.status = build(device, source, &entry->built.program);
 		programs->first = entry;
 		if (entry->built.status != 0)

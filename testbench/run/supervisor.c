@@ -14,6 +14,7 @@
 #include "util/json.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,7 +124,7 @@ static int open_rig(struct supervisor *supervisor)
 			worker_explain(supervisor->worker, ending, BLAME_DEVICE, &death);
 
 		if (finding->detail)
-			text_append(&finding->message, "; %s", finding->detail);
+			text_append(&finding->message, "\n%s", finding->detail);
 		give_up_with_suspects(supervisor, "device", finding->message);
 		findings_clear(&death);
 	}
@@ -260,9 +261,14 @@ static char *explain_death(struct supervisor *supervisor, const struct worker_re
 		.symptom = ending.kind == ENDING_HANG ? SYMPTOM_HANG : SYMPTOM_DEATH,
 		.signal = get_signal(ending),
 		.only_kernels = !supervisor->settings.driver && !request->has_host_code,
-		.out_of_memory = worker_get_board(worker)->out_of_memory,
 		.device = supervisor->settings.device,
 	};
+	const struct board *board = worker_get_board(worker);
+	/* A kernel cannot call abort(), and does not run in a build. */
+	bool in_runtime = failure.only_kernels && ending.kind != ENDING_HANG &&
+			  (ending.phase != PHASE_RUN || failure.signal == SIGABRT);
+
+	failure.out_of_memory = board->out_of_memory || (board->low_on_memory && in_runtime);
 
 	if (worker_get_machine_trouble(worker))
 		return xstrdup(worker_get_machine_trouble(worker));

@@ -10,11 +10,12 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-/* A runtime needs this much to start a few threads, or to compile. */
+/* A runtime needs this much to start a few threads. */
 #define LEAST_FREE_BYTES ((size_t)32 << 20)
+/* What it may take to compile, in address space. */
+#define COMPILER_BYTES ((size_t)512 << 20)
 /* Traffic may have a driver return errors all the time. */
 #define ERROR_PAUSE_NANOSECONDS 1000000000
 #define NAP_MICROSECONDS 200
@@ -24,10 +25,7 @@ static bool is_limited;
 
 static bool is_short_of_memory(void)
 {
-	void *room = mmap(NULL, LEAST_FREE_BYTES, PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-	return room == MAP_FAILED || munmap(room, LEAST_FREE_BYTES) < 0;
+	return machine_get_free_memory() < LEAST_FREE_BYTES;
 }
 
 static void note_out_of_memory(void)
@@ -54,6 +52,13 @@ void symptom_start(struct board *own_board)
 		sigaction(SIGABRT, &action, NULL);
 		sigaction(SIGSEGV, &action, NULL);
 	}
+}
+
+/* LLVM takes over the signals, so look_at_crash() does not see every death. */
+void symptom_check_memory(size_t bytes)
+{
+	if (is_limited && machine_get_free_memory() < COMPILER_BYTES + bytes)
+		board->low_on_memory = true;
 }
 
 void symptom_show(enum symptom symptom)

@@ -10,6 +10,9 @@
 /* Before any other of these. From then on, running out of memory is noted on the board. */
 void symptom_start(struct board *board);
 
+/* Before the runtime compiles, and takes @p bytes besides. It costs nothing without a limit. */
+void symptom_check_memory(size_t bytes);
+
 /* From any thread. It returns once the machine has been cleared. */
 void symptom_show(enum symptom symptom);
 
