@@ -1,4 +1,5 @@
 libtestbench_a_SOURCES += \
+	testbench/score/box-tree.c testbench/score/box-tree.h \
 	testbench/score/checks.h \
 	testbench/score/compare.c testbench/score/compare.h \
 	testbench/score/context.c \
@@ -15,4 +16,4 @@ libtestbench_a_SOURCES += \
 	testbench/score/unordered.c testbench/score/unordered.h \
 	testbench/score/value.c testbench/score/value.h
 
-SUITES += testbench/tests/test-compare testbench/tests/test-score
+SUITES += testbench/tests/test-compare testbench/tests/test-score testbench/tests/test-unordered

@@ -1,20 +1,16 @@
-/* Pairing off as many as possible of two equally large sets: a maximum bipartite matching. */
+/* Pairing boxes with points that lie in them, as many as can be: a maximum bipartite matching. */
 #ifndef SCORE_PAIRING_H
 #define SCORE_PAIRING_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "testbench/score/box-tree.h"
 
-#define UNPAIRED ((size_t)-1)
+#define UNPAIRED BOX_NONE
 
-/* Each side's members are numbered from 0 to count - 1. */
+/* Boxes and points are each numbered from 0 to count - 1. A point is a box without width. */
 struct pairing {
-	size_t count;
-	/* The right members that may fit a left one lie from *first up to, but not at, *end. */
-	void (*get_range)(const void *context, size_t left, size_t *first, size_t *end);
-	bool (*fits)(const void *context, size_t left, size_t right);
-	const void *context;
-	size_t *right_of, *left_of; /* out: each member's partner, or UNPAIRED */
+	size_t count, dimensions;
+	const struct interval *boxes, *points;
+	uint32_t *point_of, *box_of; /* out: each one's partner, or UNPAIRED */
 };
 
 /* @return how many stay unpaired on each side. Release the result with pairing_clear(). */

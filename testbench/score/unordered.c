@@ -1,6 +1,8 @@
 /*
- * A record is a row of numbers. Both sides are sorted by the columns that must be equal, and then
- * by one that has a tolerance; the records that can match a given one then lie side by side.
+ * A record is a row of numbers. Both sides are sorted, which pairs them off unless a tolerance has
+ * changed their order. Otherwise each actual record becomes a point, whose coordinates are its
+ * ranks: one by all the columns that must be equal, and one by each column that has a tolerance.
+ * The records that an expected one accepts fill a box, and pairing.h does the rest.
  */
 #include "config.h"
 
@@ -13,10 +15,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define MAX_LISTED 4
 #define MAX_ELEMENTS_SPELT 8
-#define SAMPLES 64
 
 struct column {
 	enum scalar scalar;
@@ -127,56 +129,37 @@ static void records_clear(struct records *records)
 	free(records->elements.data);
 }
 
-static size_t count_sampled_matches(const struct sides *sides, const struct column *column)
+/* Whether @p actual sorts before (-1), among (0) or after (1) what @p expected accepts. */
+static int locate(const struct layout *axis, const char *expected, const char *actual)
 {
-	size_t stride = sides->expected.count / SAMPLES + 1, matches = 0;
+	if (!axis->n_exact && column_matches(axis->columns, expected, actual))
+		return 0;
+	return order_by(axis->columns, axis->n_columns, actual, expected);
+}
 
-	for (size_t e = 0; e < sides->expected.count; e += stride) {
-		for (size_t a = 0; a < sides->actual.count; a += stride)
-			matches += column_matches(column, sides->expected.sorted[e],
-						  sides->actual.sorted[a]);
+/*
+ * The first of @p count sorted records for which locate() gives @p order or more. The search starts
+ * at @p near, and takes the logarithm of the way from there.
+ */
+static size_t find_rank(const struct layout *axis, const char *const *sorted, size_t count,
+			const char *expected, int order, size_t near)
+{
+	size_t low = near, high = near;
+
+	for (size_t step = 1; low > 0 && locate(axis, expected, sorted[low - 1]) >= order;
+	     step *= 2) {
+		high = low - 1;
+		low -= MIN(step, low);
 	}
-	return matches;
-}
-
-/* Of the columns with a tolerance, puts first the one that leaves the fewest candidates. */
-static void choose_key(struct sides *sides)
-{
-	struct layout *layout = &sides->layout;
-	size_t fewest = SIZE_MAX;
-
-	for (size_t i = layout->n_exact; i < layout->n_columns; i++) {
-		struct column column = layout->columns[i];
-		size_t matches = count_sampled_matches(sides, &column);
-
-		if (matches < fewest) {
-			fewest = matches;
-			layout->columns[i] = layout->columns[layout->n_exact];
-			layout->columns[layout->n_exact] = column;
-		}
+	for (size_t step = 1; high < count && locate(axis, expected, sorted[high]) < order;
+	     step *= 2) {
+		low = high + 1;
+		high += MIN(step, count - high);
 	}
-}
-
-/* Whether @p actual sorts before (-1), among (0) or after (1) the candidates for @p expected. */
-static int locate(const struct layout *layout, const char *expected, const char *actual)
-{
-	const struct column *key = &layout->columns[layout->n_exact];
-	int order = order_by(layout->columns, layout->n_exact, actual, expected);
-
-	if (order || layout->n_exact == layout->n_columns || column_matches(key, expected, actual))
-		return order;
-	return order_by(key, 1, actual, expected);
-}
-
-/* The first actual record for which locate() gives @p order or more. */
-static size_t bisect(const struct sides *sides, const char *expected, int order)
-{
-	size_t low = 0, high = sides->actual.count;
-
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (locate(&sides->layout, expected, sides->actual.sorted[middle]) < order)
+		if (locate(axis, expected, sorted[middle]) < order)
 			low = middle + 1;
 		else
 			high = middle;
@@ -184,31 +167,68 @@ static size_t bisect(const struct sides *sides, const char *expected, int order)
 	return low;
 }
 
-static void get_candidates(const void *context, size_t expected, size_t *first, size_t *end)
+/* Records are numbered as they lie in their array. */
+static size_t number_of(const struct records *records, const char *record)
 {
-	const struct sides *sides = context;
-
-	*first = bisect(sides, sides->expected.sorted[expected], 0);
-	*end = bisect(sides, sides->expected.sorted[expected], 1);
+	return (size_t)(record - element_at(&records->elements, 0)) /
+	       (records->record * records->elements.type->size);
 }
 
-static bool record_matches(const void *context, size_t expected, size_t actual)
+/* Fills in one dimension of the points and the boxes, which lie @p stride intervals apart. */
+static void rank_along(struct sides *sides, struct layout axis, struct interval *points,
+		       struct interval *boxes, size_t stride)
 {
-	const struct sides *sides = context;
+	const char **actual = sides->actual.sorted, **expected = sides->expected.sorted;
+	size_t count = sides->actual.count, first = 0, end = 0;
+	uint32_t rank = 0;
 
-	for (size_t i = sides->layout.n_columns; i-- > 0;) {
-		if (!column_matches(&sides->layout.columns[i], sides->expected.sorted[expected],
-				    sides->actual.sorted[actual]))
-			return false;
+	records_sort(&sides->actual, &axis);
+	records_sort(&sides->expected, &axis);
+	for (size_t i = 0; i < count; i++) {
+		if (i && order_by(axis.columns, axis.n_columns, actual[i - 1], actual[i]))
+			rank = (uint32_t)i;
+		points[number_of(&sides->actual, actual[i]) * stride] =
+			(struct interval){rank, rank};
+		first = find_rank(&axis, actual, count, expected[i], 0, first);
+		end = find_rank(&axis, actual, count, expected[i], 1, end);
+		boxes[number_of(&sides->expected, expected[i]) * stride] =
+			first < end ? (struct interval){(uint32_t)first, (uint32_t)end - 1}
+				    : (struct interval){(uint32_t)first + 1, (uint32_t)first};
 	}
-	return true;
+}
+
+static size_t pair_off(struct sides *sides, struct pairing *pairing)
+{
+	const struct layout *layout = &sides->layout;
+	size_t count = sides->expected.count, d = 0;
+	size_t dimensions = layout->n_columns - layout->n_exact + (layout->n_exact > 0);
+	struct interval *points = xcalloc(count, dimensions * sizeof(*points));
+	struct interval *boxes = xcalloc(count, dimensions * sizeof(*boxes));
+
+	for (size_t c = 0; c < layout->n_columns; d++) {
+		size_t n_exact = c ? 0 : layout->n_exact;
+		struct layout axis = {&layout->columns[c], n_exact ? n_exact : 1, n_exact};
+
+		rank_along(sides, axis, points + d, boxes + d, dimensions);
+		c += axis.n_columns;
+	}
+	*pairing = (struct pairing){count, dimensions, .boxes = boxes, .points = points};
+
+	size_t unpaired = pairing_solve(pairing);
+
+	free(boxes);
+	free(points);
+	return unpaired;
 }
 
 static bool match_as_sorted(const struct sides *sides)
 {
 	for (size_t i = 0; i < sides->expected.count; i++) {
-		if (!record_matches(sides, i, i))
-			return false;
+		for (size_t c = 0; c < sides->layout.n_columns; c++) {
+			if (!column_matches(&sides->layout.columns[c], sides->expected.sorted[i],
+					    sides->actual.sorted[i]))
+				return false;
+		}
 	}
 	return true;
 }
@@ -245,11 +265,13 @@ static size_t original_index(const struct records *records, const char *record,
 	return index;
 }
 
-static size_t next_unpaired(const size_t *partners, size_t from)
+/* The first record without a partner from position *at in the sorted ones. Moves *at past it. */
+static const char *next_unpaired(const struct records *records, const uint32_t *partners,
+				 size_t *at)
 {
-	while (partners[from] != UNPAIRED)
-		from++;
-	return from;
+	while (partners[number_of(records, records->sorted[*at])] != UNPAIRED)
+		++*at;
+	return records->sorted[(*at)++];
 }
 
 static void describe(const char *name, const struct array *actual, const bool *selected,
@@ -257,12 +279,10 @@ static void describe(const char *name, const struct array *actual, const bool *s
 		     struct difference *difference)
 {
 	*difference = (struct difference){0};
-	for (size_t i = 0, e = 0, a = 0; i < unpaired && i < MAX_LISTED; i++, e++, a++) {
-		e = next_unpaired(pairing->right_of, e);
-		a = next_unpaired(pairing->left_of, a);
-
-		const char *record = sides->actual.sorted[a];
-		char *missing = record_format(&sides->expected, sides->expected.sorted[e]);
+	for (size_t i = 0, e = 0, a = 0; i < unpaired && i < MAX_LISTED; i++) {
+		const char *record = next_unpaired(&sides->actual, pairing->box_of, &a);
+		char *missing = record_format(
+			&sides->expected, next_unpaired(&sides->expected, pairing->point_of, &e));
 		char *surplus = record_format(&sides->actual, record);
 		char *place = element_name(name, actual,
 					   original_index(&sides->actual, record, selected));
@@ -285,16 +305,12 @@ bool unordered_compare(const char *name, const struct expectation *rules,
 	struct sides sides = {layout_of(expected->type, rules->record, &rules->tolerance),
 			      records_of(expected, rules->selected, rules->record),
 			      records_of(actual, rules->selected, rules->record)};
-	struct pairing pairing = {.count = sides.expected.count,
-				  .get_range = get_candidates,
-				  .fits = record_matches,
-				  .context = &sides};
+	struct pairing pairing = {0};
 
-	choose_key(&sides);
 	records_sort(&sides.expected, &sides.layout);
 	records_sort(&sides.actual, &sides.layout);
 
-	size_t unpaired = match_as_sorted(&sides) ? 0 : pairing_solve(&pairing);
+	size_t unpaired = match_as_sorted(&sides) ? 0 : pair_off(&sides, &pairing);
 
 	if (unpaired && difference)
 		describe(name, actual, rules->selected, &sides, &pairing, unpaired, difference);
