@@ -9,7 +9,7 @@
 /* The values, or the error. */
 static char *parse(const char *name, const struct type *type, const char *text)
 {
-	struct array array = {.type = type};
+	struct array array = {.type = type, .count = CLRIG_NONE};
 	char *result = NULL;
 
 	if (number_text_parse(name, text, strlen(text), &array, &result) == 0)
@@ -62,6 +62,12 @@ static const struct sample accepted[] = {
 	{"a.csv", "float3", "1,2,3\n4,5,6\n", "float3: 1 2 3 4 5 6"},
 	{"a.csv", "int2", "1,2,3,4\n5,6,7,8\n", "int2 2x2: 1 2 3 4 5 6 7 8"},
 	{"a.txt", "ulong", "18446744073709551615", "ulong: 18446744073709551615"},
+	{"a.csv", "int", "#####\n#TODO check\n#####\n1\n#2\n#note\n3 ## why\n", "int: 1 3"},
+	{"a.csv", "int", "#X,Y\n1,2\n", "int: 1 2"},
+	{"a.csv", "int", "c1,c2\n10,20\n", "int: 10 20"},
+	{"a.csv", "int2", "x,y\n1,2\n", "int2: 1 2"},
+	{"a.csv", "float", "acc\n0.5\n", "float: 0.5"},
+	{"a.csv", "float", "1, 5\n2, 5\n", "float 2x2: 1 5 2 5"},
 	{"a.csv", "int", "Title\n\"\"\nширина1\n−2\n", "int: -2"},
 };
 
@@ -101,6 +107,21 @@ static const struct sample refused[] = {
 	{"a.txt", "float", "O.5\n1\n", "a.txt:1: 'O.5' is not a number"},
 	{"a.txt", "float", "N/A\n1\n", "a.txt:1: 'N/A' is not a number"},
 	{"a.csv", "float", "1\n#DIV/0!\n", "a.csv:2: '#DIV/0!' is not a number"},
+	{"a.csv", "int", "1\n#WERT!\n2\n", "a.csv:2: '#WERT!' is not a number; put the value"},
+	{"a.csv", "int", "#NV\n2\n", "a.csv:1: '#NV' is not a number"},
+	{"a.csv", "int", "1;2\n#ЗНАЧ!;4\n", "a.csv:2: '#ЗНАЧ!' is not a number"},
+	{"a.csv", "int", "1\n#Н/Д\n", "a.csv:2: '#Н/Д' is not a number"},
+	{"a.txt", "int", "1 2 #¡VALOR!\n", "a.txt:1: '#¡VALOR!' is not a number"},
+	{"a.csv", "int", "1\n#####\n2\n", "a.csv:2: '#####' is not a number"},
+	{"a.csv", "int", "Err:502\n2\n", "a.csv:1: 'Err:502' is not a number"},
+	{"a.txt", "int", "ff\n10\n", "a.txt:1: 'ff' may be a header or a hexadecimal number"},
+	{"a.txt", "int", "byte\na0\n10\n", "a.txt:2: 'a0' may be a header or a hexadecimal number"},
+	{"a.txt", "int", "10\nff\n",
+	 "a.txt:2: 'ff' is not a number; write hexadecimal numbers with 0x"},
+	{"a.csv", "float", "1,5\n2,25\n", "a.csv:1: '1,5' may be one number or two"},
+	{"a.csv", "float", "0,1\n0.5,2.0\n",
+	 "a.csv:1: this row may be a header that numbers the columns"},
+	{"a.csv", "int3", ",Z,Y,X\n,3,2,1\n", "a.csv:1: 'Z' is column 1, but value 3 of int3"},
 	{"a.txt", "float", "1.#INF\n", "a.txt:1: '1.#INF' is not a number"},
 	{"a.csv", "int", "1\r\n2\r\ntotal\r\n", "a.csv:3: 'total' is not a number"},
 	{"a.csv", "int", "a,b\n", "a.csv:1: the file holds no numbers"},

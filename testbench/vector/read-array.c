@@ -3,6 +3,7 @@
 
 #include "testbench/vector/reader.h"
 
+#include "testbench/vector/formats/data-file.h"
 #include "testbench/vector/formats/npy.h"
 #include "testbench/vector/formats/number-text.h"
 #include "testbench/vector/text-file.h"
@@ -162,9 +163,7 @@ static bool is_npy(const struct node *file)
 
 static bool is_number_text(const struct node *file)
 {
-	return file && file->kind == NODE_SCALAR &&
-	       (path_has_extension(file->text, ".txt") || path_has_extension(file->text, ".csv") ||
-		path_has_extension(file->text, ".tsv"));
+	return file && file->kind == NODE_SCALAR && data_file_get_separator(file->text);
 }
 
 static void *map_or_read(struct reader *reader, const struct node *node, size_t *size)
@@ -188,6 +187,11 @@ static void read_raw(struct reader *reader, const struct node *node, struct arra
 		refuse(reader, node, "%s is an archive: save each array as .npy", node->text);
 	array->data = map_or_read(reader, node, &size);
 	array->count = size / array->type->size;
+
+	const char *problem = data_file_check_raw(node->text, array->data, size, array->type);
+
+	if (problem)
+		refuse(reader, node, "%s %s", node->text, problem);
 	if (size % array->type->size)
 		refuse(reader, node, "%s has %zu bytes, which is no whole number of %s elements",
 		       node->text, size, array->type->name);
@@ -289,12 +293,11 @@ void read_array(struct reader *reader, const struct node *node, struct array *ar
 	if (!array->type && !is_npy(file))
 		refuse(reader, node, "'type' is missing");
 
+	array->count = stated.count == CLRIG_NONE ? count : stated.count;
 	if (data)
 		read_data(reader, data, array);
 	else if (file)
 		read_array_file(reader, file, array);
-	else
-		array->count = stated.count == CLRIG_NONE ? count : stated.count;
 
 	if (data || file)
 		check_stated_size(reader, data ? data : file, array, &stated);

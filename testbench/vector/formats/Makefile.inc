@@ -1,4 +1,5 @@
 libtestbench_a_SOURCES += \
+	testbench/vector/formats/data-file.c testbench/vector/formats/data-file.h \
 	testbench/vector/formats/npy-dtype.c \
 	testbench/vector/formats/npy-dtype.h \
 	testbench/vector/formats/npy-read.c \
@@ -6,6 +7,7 @@ libtestbench_a_SOURCES += \
 	testbench/vector/formats/npy.h \
 	testbench/vector/formats/number-text.c \
 	testbench/vector/formats/number-text.h \
+	testbench/vector/formats/number-write.c testbench/vector/formats/number-write.h \
 	testbench/vector/formats/piglit-arg.c \
 	testbench/vector/formats/piglit-arg.h \
 	testbench/vector/formats/piglit-config.c \

@@ -12,11 +12,13 @@
 #include <strings.h>
 
 #define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
 
 struct sheet {
 	const char *name;
 	const struct type *type;
 	char separator;
+	const struct text_row *titles; /* the rows above the numbers, up to the header */
 	const struct text_row *header; /* or NULL */
 	const struct text_row *rows;   /* those with numbers */
 	size_t n_rows;
@@ -24,6 +26,7 @@ struct sheet {
 	bool *used;	/* whether each column has a value or a name */
 	size_t columns; /* how many are used */
 	bool ragged;
+	bool count_is_open;  /* nothing but the file tells how many numbers there are */
 	bool dots_may_group; /* 1.234 could be a thousand and more */
 	char **error;
 };
@@ -39,55 +42,6 @@ static PRINTF(3, 4) int refuse(const struct sheet *sheet, size_t line, const cha
 	text_replace(sheet->error, "%s:%zu: %s", sheet->name, line, cause);
 	free(cause);
 	return -1;
-}
-
-static bool is_number(const char *cell)
-{
-	double value;
-
-	return !scalar_parse(SCALAR_DOUBLE, cell, &value);
-}
-
-/* In UTF-8, signs, currencies, dashes and full-width digits start with these bytes. */
-static bool starts_with_symbol(const char *cell)
-{
-	return *cell == '\xc2' || *cell == '\xe2' || text_starts_with(cell, "\xef\xbc");
-}
-
-/* Whether @p cell is a name, and not a value that is mistyped, missing or decorated. */
-static bool is_name(const char *cell)
-{
-	static const char *const values[] = {"na", "n/a", "null", "none", "true", "false"};
-
-	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
-		if (strcasecmp(cell, values[i]) == 0)
-			return false;
-	}
-	if (is_number(cell) || starts_with_symbol(cell) || strchr("#+-.?", *cell))
-		return false;
-	if (!strpbrk(cell, DIGITS))
-		return true;
-	/* The letters here are the ones that people type for 0 and 1. */
-	return (isalpha((unsigned char)*cell) || *cell == '_' || !isascii(*cell)) &&
-	       cell[strspn(cell, DIGITS "OolI.")];
-}
-
-static bool is_all_names(const struct text_row *row)
-{
-	for (size_t i = 0; i < row->width; i++) {
-		if (*row->cells[i] && !is_name(row->cells[i]))
-			return false;
-	}
-	return true;
-}
-
-static size_t count_filled(const struct text_row *row)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < row->width; i++)
-		count += *row->cells[i] != '\0';
-	return count;
 }
 
 static const char *skip_sign(const char *cell)
@@ -135,14 +89,10 @@ static void mark_used(struct sheet *sheet, const struct text_row *row)
 /* Sets titles and the header apart from the numbers, and measures those. */
 static void survey(struct sheet *sheet, const struct text_table *table)
 {
-	size_t first = 0;
+	size_t first = table->n_titles;
 
-	for (size_t r = 0; r < table->n_rows && is_all_names(&table->rows[r]); r++) {
-		if (count_filled(&table->rows[r]) > 0) {
-			sheet->header = &table->rows[r];
-			first = r + 1;
-		}
-	}
+	sheet->titles = table->rows;
+	sheet->header = first ? &table->rows[first - 1] : NULL;
 	sheet->n_rows = table->n_rows - first;
 	sheet->rows = sheet->n_rows ? &table->rows[first] : NULL;
 	sheet->separator = table->separator;
@@ -158,21 +108,33 @@ static void survey(struct sheet *sheet, const struct text_table *table)
 	sheet->dots_may_group = dots_may_group(sheet);
 }
 
-/* A struct's columns are read in order, so a header that names another order is a trap. */
+/* Whether a column's name is that of a struct's field, or of a lane as in "s2" or "z". */
+static bool names_leaf(const struct type *type, size_t leaf, const char *name)
+{
+	if (strcasecmp(type->leaves[leaf].path + 1, name) == 0)
+		return true;
+	return !type->fields && leaf < 4 && tolower((unsigned char)*name) == "xyzw"[leaf] &&
+	       !name[1];
+}
+
+/* Columns are read in order, so a header that names another order is a trap. */
 static int check_field_order(const struct sheet *sheet)
 {
 	const struct text_row *header = sheet->header;
 	const struct type *type = sheet->type;
+	size_t margin = header->width - text_row_count_filled(header);
 
-	if (!type->fields || header->width != type->n_leaves)
+	if (type->n_leaves < 2 || header->width - margin != type->n_leaves)
 		return 0;
-	for (size_t c = 0; c < header->width; c++) {
-		for (size_t l = 0; l < type->n_leaves; l++) {
-			if (l != c && strcmp(type->leaves[l].path + 1, header->cells[c]) == 0)
+	for (size_t c = 0; c < type->n_leaves; c++) {
+		const char *name = header->cells[margin + c];
+
+		for (size_t l = 0; l < type->n_leaves && !names_leaf(type, c, name); l++) {
+			if (names_leaf(type, l, name))
 				return refuse(
 					sheet, header->line,
 					"'%s' is column %zu, but value %zu of %s; reorder the columns",
-					header->cells[c], c + 1, l + 1, type->name);
+					name, c + 1, l + 1, type->name);
 		}
 	}
 	return 0;
@@ -181,7 +143,7 @@ static int check_field_order(const struct sheet *sheet)
 static int check_header(const struct sheet *sheet)
 {
 	const struct text_row *header = sheet->header;
-	size_t names = count_filled(header);
+	size_t names = text_row_count_filled(header);
 	bool is_title = names == 1 && header->width == 1 &&
 			(sheet->columns > 2 || !strchr(", ", sheet->separator));
 
@@ -289,11 +251,15 @@ static bool looks_like_bits(const char *cell, enum scalar scalar)
 static const char *suggest_fix(const struct sheet *sheet, const struct text_row *row,
 			       const char *cell)
 {
-	if (is_number(cell))
+	if (text_cell_is_number(cell))
 		return "";
+	if (*cell == '#')
+		return "; put the value in place of the spreadsheet's error or, if this is a comment, a space after the first #";
+	if (!cell[strspn(cell, HEX_DIGITS)])
+		return "; write hexadecimal numbers with 0x";
 	if (row == sheet->rows && !sheet->header && !strpbrk(cell, ", "))
 		return "; correct it or, if this line is a header, start it with #";
-	if (*cell != '#' && strpbrk(cell, DIGITS))
+	if (strpbrk(cell, DIGITS))
 		return "; write numbers as 1234.5, with no decimal comma, thousands separator or unit";
 	return "; correct it, or start the line with #";
 }
@@ -377,6 +343,101 @@ static int set_shape(const struct sheet *sheet, struct array *array)
 	return 0;
 }
 
+static bool row_has_only(const struct text_row *row, const char *characters)
+{
+	for (size_t c = 0; c < row->width; c++) {
+		if (row->cells[c][strspn(row->cells[c], characters)])
+			return false;
+	}
+	return true;
+}
+
+static bool rows_have_only(const struct sheet *sheet, const char *characters)
+{
+	for (size_t r = 0; r < sheet->n_rows; r++) {
+		if (!row_has_only(&sheet->rows[r], characters))
+			return false;
+	}
+	return true;
+}
+
+/* Such as a,b,c or c1,c2,c3. */
+static bool is_series_of_names(const struct sheet *sheet, const struct text_row *row)
+{
+	bool letters = true, numbered = row->width > 1 && sheet->separator != ' ';
+
+	for (size_t c = 0; c < row->width; c++) {
+		const char *cell = row->cells[c];
+
+		letters &= strlen(cell) <= 1;
+		numbered &= *cell && *cell == *row->cells[0] && isdigit((unsigned char)cell[1]);
+	}
+	return row == sheet->header && (letters || numbered);
+}
+
+/* Above whole numbers, a row such as "ff" may be the first of a dump in hexadecimal. */
+static int check_titles(const struct sheet *sheet)
+{
+	for (const struct text_row *row = sheet->titles; row <= sheet->header; row++) {
+		if (*row->cells[0] && row_has_only(row, HEX_DIGITS) &&
+		    !is_series_of_names(sheet, row) && rows_have_only(sheet, DIGITS))
+			return refuse(
+				sheet, row->line,
+				"'%.40s' may be a header or a hexadecimal number; start a header with '# ', and write hexadecimal numbers with 0x",
+				row->cells[0]);
+	}
+	return 0;
+}
+
+/* Such as 1,5 on every line, where floats are wanted and none has a point. */
+static bool may_have_decimal_commas(const struct sheet *sheet)
+{
+	if (sheet->separator != ',' || sheet->width != 2 || sheet->ragged ||
+	    sheet->type->n_leaves != 1 || !scalar_is_float(sheet->type->leaves[0].scalar))
+		return false;
+	for (size_t r = 0; r < sheet->n_rows; r++) {
+		char *const *cells = sheet->rows[r].cells;
+		bool is_tight = cells[1] == cells[0] + strlen(cells[0]) + 1;
+
+		if (!is_tight || strchr(cells[0], '.') || strchr(cells[1], '.') ||
+		    !isdigit((unsigned char)*cells[1]))
+			return false;
+	}
+	return true;
+}
+
+/* As pandas names columns: 0,1,2 above rows in which every number has a point. */
+static bool may_have_numbered_columns(const struct sheet *sheet)
+{
+	for (size_t r = 0; r < sheet->n_rows; r++) {
+		for (size_t c = 0; c < sheet->rows[r].width; c++) {
+			const char *cell = sheet->rows[r].cells[c];
+
+			if (r ? !strpbrk(cell, ".eE")
+			      : cell[strspn(cell, DIGITS)] || strtoul(cell, NULL, 10) != c)
+				return false;
+		}
+	}
+	return sheet->n_rows > 1 && sheet->width > 1 && !sheet->ragged;
+}
+
+/* Either reading of these gives another count, so one that is known settles it. */
+static int check_count_is_plain(const struct sheet *sheet)
+{
+	const struct text_row *row = sheet->rows;
+
+	if (may_have_decimal_commas(sheet))
+		return refuse(
+			sheet, row->line,
+			"'%.40s,%.40s' may be one number or two; write one as 1234.5, or give the buffer a count or a shape",
+			row->cells[0], row->cells[1]);
+	if (may_have_numbered_columns(sheet))
+		return refuse(
+			sheet, row->line,
+			"this row may be a header that numbers the columns; start it with '# ', or give the buffer a count or a shape");
+	return 0;
+}
+
 static int read_sheet(const struct sheet *sheet, struct array *array)
 {
 	if (sheet->n_rows == 0)
@@ -386,7 +447,9 @@ static int read_sheet(const struct sheet *sheet, struct array *array)
 		return -1;
 	if (sheet->ragged && check_ragged(sheet) < 0)
 		return -1;
-	if (sheet->header && check_header(sheet) < 0)
+	if (sheet->header && (check_titles(sheet) < 0 || check_header(sheet) < 0))
+		return -1;
+	if (!sheet->header && sheet->count_is_open && check_count_is_plain(sheet) < 0)
 		return -1;
 	return set_shape(sheet, array);
 }
@@ -394,7 +457,10 @@ static int read_sheet(const struct sheet *sheet, struct array *array)
 int number_text_parse(const char *name, const char *text, size_t size, struct array *array,
 		      char **error)
 {
-	struct sheet sheet = {.name = name, .type = array->type, .error = error};
+	struct sheet sheet = {.name = name,
+			      .type = array->type,
+			      .count_is_open = array->count == CLRIG_NONE,
+			      .error = error};
 	struct array result = {.type = array->type};
 	struct text_table table;
 

@@ -6,7 +6,8 @@
 
 /*
  * Parses @p size bytes as elements of array->type and fills in the rest of @p array; equal rows
- * give it a shape. @return 0, or -1 with *error as "name:line: cause".
+ * give it a shape. A count of CLRIG_NONE says that the caller cannot check the count, so text that
+ * could give two counts is refused. @return 0, or -1 with *error as "name:line: cause".
  */
 int number_text_parse(const char *name, const char *text, size_t size, struct array *array,
 		      char **error);

@@ -15,12 +15,17 @@ struct text_row {
 struct text_table {
 	struct text_row *rows;
 	size_t n_rows;
-	char separator; /* ' ' stands for any run of blanks */
-	char *text;	/* the cells point into it */
+	size_t n_titles; /* the rows above the numbers, which hold only names; the last is the
+			    header */
+	char separator;	 /* ' ' stands for any run of blanks */
+	char *text;	 /* the cells point into it */
 };
 
 /* Cuts up a copy of @p text, which holds no NUL. Release the table with text_table_clear(). */
 void text_table_split(struct text_table *table, const char *text, size_t size);
 void text_table_clear(struct text_table *table);
+
+size_t text_row_count_filled(const struct text_row *row);
+bool text_cell_is_number(const char *cell);
 
 #endif
