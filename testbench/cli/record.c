@@ -17,8 +17,10 @@ static void check_usage(const struct command_line *line, const struct record_opt
 	if (!line->n_operands)
 		usage_error(
 			"record needs a vector file, or a folder of them; with --workload, the file to write");
-	if (options->model && !*options->model)
+	if (options->model && !options->model[strspn(options->model, " \t\r\n")])
 		usage_error("--model needs a command");
+	if (options->model && options->from_device)
+		usage_error("--model and --from-device exclude each other");
 	if (options->model && (options->emit_binary || shared->driver || shared->firmware))
 		usage_error(
 			"--model builds and runs no kernel, so --emit-binary, --driver and --firmware do not go with it");
@@ -29,9 +31,10 @@ static void check_workload_usage(const struct command_line *line,
 {
 	if (strcmp(workload, "matmul") != 0)
 		usage_error("only the matmul workload has a text form, not '%s'", workload);
-	if (line->n_operands != 1 || options->model || options->emit_binary || line->shared.driver)
+	if (line->n_operands != 1 || options->model || options->from_device ||
+	    options->emit_binary || line->shared.driver)
 		usage_error(
-			"--workload takes the one file to write, and no --model, --emit-binary or --driver");
+			"--workload takes the one file to write, and no --model, --from-device, --emit-binary or --driver");
 }
 
 int verb_record(int argc, char **argv)
@@ -47,7 +50,9 @@ int verb_record(int argc, char **argv)
 		{"allow-errors", OPTION_FLAG, &options.allow_errors,
 		 .help = "record a build failure or an OpenCL error as the expected status"},
 		{"model", OPTION_TEXT, &options.model, "COMMAND",
-		 .help = "take the values from 'COMMAND DIR': it reads DIR/in/*.npy and writes DIR/out/*.npy"},
+		 .help = "take the values from 'COMMAND DIR': it reads DIR/in/*.npy and writes DIR/out/*.npy; kept as the vector's `model`"},
+		{"from-device", OPTION_FLAG, &options.from_device,
+		 .help = "take the values from the device although the vector names a model"},
 		{"emit-binary", OPTION_FLAG, &options.emit_binary,
 		 .help = "also save each built program as NAME.program.bin, for `binary:`"},
 		{"workload", OPTION_TEXT, &workload, "matmul",

@@ -73,6 +73,8 @@ static void show_conditions(const struct view *view)
 
 	if (vector->skip)
 		say(view, 1, "skip: %s", vector->skip);
+	if (vector->model)
+		say(view, 1, "model: %s", vector->model);
 	say_json(view, "origin", vector->origin);
 	say_json(view, "matrix", vector->matrix);
 	say_json(view, "requires", vector->requires);
@@ -151,6 +153,8 @@ static void append_job_buffer(char **text, const struct view *view, size_t index
 			    buffer->offset);
 	else if (!view->vector->buffers[index].array.data)
 		text_append(text, ", poisoned");
+	if (view->vector->buffers[index].scratch)
+		text_append(text, ", scratch");
 	if (buffer->kind == CLRIG_BUFFER_SVM)
 		text_append(text, ", svm");
 	if (buffer->kind == CLRIG_BUFFER_IMAGE)

@@ -3,6 +3,7 @@
 #include "testbench/init/destination.h"
 
 #include "testbench/layer/capture/words.h"
+#include "testbench/vector/write/relative-path.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -48,29 +49,6 @@ int destination_check(const char *path, char **error)
 	return 0;
 }
 
-/* Both are absolute, without links. Where they share only the root, @p target stays absolute. */
-static char *relate(const char *target, const char *folder)
-{
-	char *from = text_format("%s/", folder), *to = text_format("%s/", target),
-	     *path = xstrdup("");
-	size_t shared = 0;
-
-	for (size_t i = 0; from[i] && from[i] == to[i]; i++)
-		shared = from[i] == '/' ? i + 1 : shared;
-	for (const char *slash = from + shared; (slash = strchr(slash, '/')); slash++)
-		text_append(&path, "../");
-	text_append(&path, "%s", to + shared);
-	if (shared <= 1)
-		text_replace(&path, "%s", target);
-	else if (!*path)
-		text_replace(&path, ".");
-	else
-		path[strlen(path) - 1] = '\0';
-	free(from);
-	free(to);
-	return path;
-}
-
 static bool is_utf8(const char *text)
 {
 	json_t *string = json_string(text);
@@ -86,7 +64,7 @@ static char *locate_folder(const char *name, const char *base, char **error)
 	char *real = realpath(inside, NULL), *path = NULL;
 
 	if (real)
-		path = base ? relate(real, base) : xstrdup(real);
+		path = base ? path_relative(real, base) : xstrdup(real);
 	else
 		text_replace(error, "cannot use the folder %s: %s", name, strerror(errno));
 	free(real);

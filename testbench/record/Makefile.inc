@@ -12,18 +12,20 @@ libtestbench_a_SOURCES += \
 	testbench/record/model-request.c \
 	testbench/record/observe.c testbench/record/observe.h \
 	testbench/record/outputs.c testbench/record/outputs.h \
+	testbench/record/ownership.c testbench/record/ownership.h \
 	testbench/record/place.c testbench/record/place.h \
 	testbench/record/record.c testbench/record/record.h \
 	testbench/record/recording.c testbench/record/recording.h \
 	testbench/record/revision.c testbench/record/revision.h \
 	testbench/record/splice.c testbench/record/splice.h \
 	testbench/record/uses.c testbench/record/uses.h \
-	testbench/record/verify.c
+	testbench/record/verify.c \
+	testbench/run/local-memory.c testbench/run/local-memory.h
 
 SUITES += testbench/tests/test-manuscript
 CLI_TESTS += testbench/tests/record.test testbench/tests/record-kernels.test \
 	testbench/tests/record-model.test
-CLI_TESTS += testbench/tests/record-workload.test
+CLI_TESTS += testbench/tests/record-files.test testbench/tests/record-workload.test
 CLI_TESTS += testbench/tests/mishaps.test
 
 SUITES += testbench/tests/test-round-trip

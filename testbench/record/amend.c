@@ -26,7 +26,7 @@ static struct place enter(struct place place, const struct vector *vector, const
 
 static bool gains_outputs(const struct member *member)
 {
-	return member->is_recorded && !member->vector->n_expectations && member->recording.count;
+	return member->is_recorded && member->recording.count > member->vector->n_expectations;
 }
 
 static bool expects_nothing(const struct member *member)
@@ -55,8 +55,10 @@ static bool has_same_outputs(const struct member *a, const struct member *b)
 	if (!b->is_recorded || a->recording.count != b->recording.count)
 		return false;
 	for (size_t i = 0; i < a->recording.count; i++) {
-		if (a->recording.items[i].expectation.buffer !=
-		    b->recording.items[i].expectation.buffer)
+		const struct expectation *x = &a->recording.items[i].expectation,
+					 *y = &b->recording.items[i].expectation;
+
+		if (x->buffer != y->buffer || x->step != y->step)
 			return false;
 	}
 	return true;
@@ -80,7 +82,7 @@ static void split_if_need_be(const struct amendment *amendment)
 	for (size_t i = 0; leader && i < amendment->count; i++)
 		alike = alike && has_same_outputs(leader, &amendment->members[i]);
 	if (!alike)
-		place_split(top(amendment, "expect"), leader->vector->status_line != 0);
+		place_split(top(amendment, "expect"), !expects_nothing(leader));
 }
 
 static bool statuses_differ(const struct amendment *amendment, int status)
@@ -126,7 +128,8 @@ static struct place find_expect(const struct amendment *amendment, const struct 
 
 	place.mapping = NULL;
 	if (list && list->kind == YNODE_SEQUENCE && index < list->count &&
-	    ynode_get(list->items[index], "expect")) {
+	    ynode_resolve(list->items[index])->kind == YNODE_MAPPING &&
+	    !ynode_get(list->items[index], "select")) {
 		struct ynode *steps = manuscript_open_value(at.document, at.mapping, at.key);
 
 		place.mapping = manuscript_open(at.document, &steps->items[index]);
@@ -149,8 +152,8 @@ static const struct recorded *find_recorded(const struct member *member, size_t 
 static bool is_stale(const struct member *member, const struct recorded *item)
 {
 	return !item->holds && (item->index == CLRIG_NONE ||
-				!recording_meets(&member->vector->expectations[item->index],
-						 &item->expectation.values, true));
+				!score_meets(&member->vector->expectations[item->index],
+					     &item->expectation.values, true));
 }
 
 static bool element_differs(const struct type *type, const char *a, const char *b)
@@ -202,8 +205,8 @@ static void note_change(const struct entry *entry, const struct claim *claim)
 
 	if (claim->path)
 		text_append(&text, " in %s", claim->path);
-	if (claim->path && old && old->file && strcmp(old->file, claim->path) != 0)
-		text_append(&text, ", because %s is not its own", old->file);
+	if (claim->obstacle)
+		text_append(&text, ", because %s %s", old->file, claim->obstacle);
 	member_note(claim->member, "%s%s%s: %s", vector->buffers[found->buffer].name,
 		    step ? " after " : "", step ? step : "", text);
 	free(step);
@@ -295,6 +298,16 @@ static void amend_buffers(const struct amendment *amendment)
 	json_decref(done);
 }
 
+static void amend_model(const struct amendment *amendment, struct member *member)
+{
+	if (!member->is_recorded || !member->model ||
+	    text_equal(member->model, member->vector->model))
+		return;
+	place_set(place_own(top(amendment, "model"), member->vector), ynode_string(member->model));
+	member_note(member, "model: %s %s", member->vector->model ? "changed to" : "recorded as",
+		    member->model);
+}
+
 void amend_document(struct revision *revision, struct member *members, size_t count)
 {
 	struct amendment amendment = {
@@ -304,6 +317,8 @@ void amend_document(struct revision *revision, struct member *members, size_t co
 		.count = count,
 	};
 
+	for (size_t i = 0; i < count; i++)
+		amend_model(&amendment, &members[i]);
 	split_if_need_be(&amendment);
 	for (size_t i = 0; i < count; i++) {
 		if (needs_status(&amendment, &members[i]))

@@ -33,6 +33,7 @@ static int spawn(const struct command *command, pid_t *pid)
 	posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, command->log,
 					 O_WRONLY | O_CREAT | O_TRUNC, 0666);
 	posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+	posix_spawn_file_actions_addchdir_np(&files, command->folder);
 
 	const char *argv[] = {"sh", "-c", script, NULL};
 	int rc = posix_spawn(pid, "/bin/sh", &files, &attributes, (char **)argv, environ);

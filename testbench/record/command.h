@@ -5,6 +5,7 @@
 struct command {
 	const char *line;
 	const char *argument; /* added as the last word */
+	const char *folder;   /* to run it in */
 	const char *log;      /* the file that takes what it prints */
 	double timeout;
 	int interruption; /* out: the signal that asked this process to stop, or 0 */

@@ -23,8 +23,7 @@ static const struct expectation *claim_get_goal(const struct claim *claim)
 
 bool claim_agrees(const struct claim *claim, const struct claim *other)
 {
-	return other->found &&
-	       recording_meets(claim_get_goal(claim), &other->found->values, false) &&
+	return other->found && score_meets(claim_get_goal(claim), &other->found->values, false) &&
 	       claim_get_goal(claim)->values.rank == other->found->values.rank &&
 	       memcmp(claim_get_goal(claim)->values.shape, other->found->values.shape,
 		      other->found->values.rank * sizeof(size_t)) == 0;

@@ -11,6 +11,7 @@ struct claim {
 	const struct expectation *found; /* NULL if the vector was not recorded */
 	bool is_stale;			 /* the values found are to be written */
 	char *path;			 /* of the file that has its values in the end; or NULL */
+	const char *obstacle; /* why the file that it named is kept, to follow that name; or NULL */
 };
 
 struct entry {

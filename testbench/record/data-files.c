@@ -3,12 +3,16 @@
 
 #include "testbench/record/contents.h"
 
+#include "testbench/record/ownership.h"
+#include "testbench/vector/formats/data-file.h"
 #include "testbench/vector/write/store.h"
 #include "util/file.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define NOT_ITS_OWN "is not its own"
 
 static const char *named_file(const struct claim *claim)
 {
@@ -27,60 +31,6 @@ static bool peers_agree(const struct entry *entry, const struct claim *claim)
 	return true;
 }
 
-/* A link's target, and a file named by its contents, are likely to be shared beyond our sight. */
-static bool may_write(const struct entry *entry, const struct claim *claim,
-		      const struct ynode *name)
-{
-	const struct revision *revision = entry->revision;
-	const char *path = named_file(claim);
-	struct stat status;
-
-	if (store_owns(path) || !peers_agree(entry, claim))
-		return false;
-	return lstat(path, &status) < 0 ||
-	       (S_ISREG(status.st_mode) &&
-		!uses_have_another(revision->uses, path, revision->path, name));
-}
-
-static bool draft_will_do(const struct draft *draft, const struct claim *claim)
-{
-	struct expectation drafted = *claim->found;
-
-	if (!draft->values)
-		return false;
-	drafted.values = *draft->values;
-	return recording_meets(&drafted, &claim->found->values, false);
-}
-
-static bool keep_name(struct entry *entry, struct place place, struct claim *claim)
-{
-	const struct ynode *name = place_get(place_follow(place, claim->member->vector));
-	struct drafts *drafts = &entry->revision->drafts;
-	const char *path = named_file(claim);
-
-	if (!path || !name || !name->text)
-		return false;
-
-	const struct draft *draft = drafts_find(drafts, path);
-
-	if (draft ? !draft_will_do(draft, claim) : !may_write(entry, claim, name))
-		return false;
-	if (!draft)
-		drafts_add_array(drafts, path, &claim->found->values);
-	claim->path = xstrdup(path);
-	return true;
-}
-
-static bool is_taken(const struct revision *revision, const char *name)
-{
-	char *path = path_beside(revision->path, name);
-	struct stat status;
-	bool taken = lstat(path, &status) == 0 || drafts_find(&revision->drafts, path);
-
-	free(path);
-	return taken;
-}
-
 static char *invent_stem(const struct revision *revision, const struct claim *claim, bool is_shared)
 {
 	const struct vector *vector = claim->member->vector;
@@ -96,21 +46,124 @@ static char *invent_stem(const struct revision *revision, const struct claim *cl
 	return stem;
 }
 
-/* The file that the user named, as seen from the vector; "" if there is none to take after. */
-static const char *user_name(const struct revision *revision, const struct claim *claim)
+static bool has_own_name(const struct revision *revision, const struct claim *claim,
+			 const char *path)
 {
-	const char *path = named_file(claim), *slash = strrchr(revision->path, '/');
-	size_t length = slash ? (size_t)(slash + 1 - revision->path) : 0;
+	char *own = invent_stem(revision, claim, false),
+	     *shared = invent_stem(revision, claim, true);
+	bool has = ownership_is_named(revision->path, path, own) ||
+		   ownership_is_named(revision->path, path, shared);
 
-	if (!path || store_owns(path))
-		return "";
-	return strncmp(path, revision->path, length) == 0 ? path + length : path;
+	free(shared);
+	free(own);
+	return has;
+}
+
+static bool holds_numbers(const struct claim *claim)
+{
+	return claim->old->values.data ||
+	       data_file_holds_numbers(named_file(claim), claim->found->values.type);
+}
+
+/* Whether the file that the claim names is there, and holds something else than values. */
+static bool names_other_file(const struct claim *claim)
+{
+	struct stat status;
+
+	return stat(named_file(claim), &status) == 0 && status.st_size && !holds_numbers(claim);
+}
+
+/* @return NULL if the file that the claim names may be written, else why it is kept. */
+static const char *find_obstacle(const struct entry *entry, const struct claim *claim,
+				 const struct ynode *name)
+{
+	const struct revision *revision = entry->revision;
+	const char *path = named_file(claim);
+	struct stat status;
+
+	if (store_owns(path) || !peers_agree(entry, claim))
+		return NOT_ITS_OWN;
+	if (lstat(path, &status) < 0)
+		return NULL;
+	if (!S_ISREG(status.st_mode) || status.st_nlink > 1)
+		return NOT_ITS_OWN;
+
+	bool is_listed = ownership_is_listed(entry->place.document, revision->path, path);
+
+	if (!is_listed && names_other_file(claim))
+		return "holds something else than values";
+	if (uses_have_another(revision->uses, path, revision->path, name))
+		return NOT_ITS_OWN;
+	if (!is_listed && status.st_size && !has_own_name(revision, claim, path))
+		return "is not as record wrote it for this vector";
+	return NULL;
+}
+
+static void draft_values(struct entry *entry, const struct claim *claim, const char *like)
+{
+	struct revision *revision = entry->revision;
+
+	drafts_add_array(&revision->drafts, claim->path, &claim->found->values, like);
+	if (!has_own_name(revision, claim, claim->path))
+		ownership_list(entry->place.document, revision->path, claim->path);
+}
+
+static bool draft_will_do(const struct draft *draft, const struct claim *claim)
+{
+	struct expectation drafted = *claim->found;
+
+	if (!draft->values)
+		return false;
+	drafted.values = *draft->values;
+	return score_meets(&drafted, &claim->found->values, false);
+}
+
+static void keep_name(struct entry *entry, struct place place, struct claim *claim)
+{
+	const struct ynode *name = place_get(place_follow(place, claim->member->vector));
+	struct drafts *drafts = &entry->revision->drafts;
+	const char *path = named_file(claim);
+
+	if (!path || !name || !name->text)
+		return;
+
+	const struct draft *draft = drafts_find(drafts, path);
+
+	if (draft)
+		claim->obstacle = draft_will_do(draft, claim) ? NULL : NOT_ITS_OWN;
+	else
+		claim->obstacle = find_obstacle(entry, claim, name);
+	if (claim->obstacle)
+		return;
+	claim->path = xstrdup(path);
+	if (!draft)
+		draft_values(entry, claim, path);
+}
+
+static bool is_taken(const struct revision *revision, const char *name)
+{
+	char *path = path_beside(revision->path, name);
+	struct stat status;
+	bool taken = lstat(path, &status) == 0 || drafts_find(&revision->drafts, path);
+
+	free(path);
+	return taken;
+}
+
+/* The user's file that a new one takes after; or NULL. */
+static const char *find_example(const struct claim *claim)
+{
+	const char *path = named_file(claim);
+
+	return path && !store_owns(path) && !names_other_file(claim) ? path : NULL;
 }
 
 /* A file that stands in for one of the user's goes in the same folder, in the same format. */
-static char *invent_name(const struct revision *revision, const struct claim *claim, bool is_shared)
+static char *invent_name(const struct revision *revision, const struct claim *claim,
+			 const char *example, bool is_shared)
 {
-	const char *old = user_name(revision, claim), *dot = strrchr(old, '.');
+	const char *old = example ? ownership_spell(revision->path, example) : "";
+	const char *dot = strrchr(old, '.');
 	const char *extension = dot && !strchr(dot, '/') ? dot : ".npy";
 	char *stem = invent_stem(revision, claim, is_shared);
 	char *start = path_beside(old, stem);
@@ -128,11 +181,12 @@ static void use_new_file(struct entry *entry, struct place place, struct claim *
 	struct revision *revision = entry->revision;
 	struct place own = entry_place_for(entry, place, claim);
 	bool is_shared = entry->count > 1 && place_equals(own, place);
-	char *name = invent_name(revision, claim, is_shared);
+	const char *example = find_example(claim);
+	char *name = invent_name(revision, claim, example, is_shared);
 
 	place_set(own, ynode_string(name));
 	claim->path = path_beside(revision->path, name);
-	drafts_add_array(&revision->drafts, claim->path, &claim->found->values);
+	draft_values(entry, claim, example);
 	uses_add(revision->uses, claim->path);
 	for (size_t i = 0; is_shared && i < entry->count; i++) {
 		if (&entry->claims[i] != claim)

@@ -2,7 +2,10 @@
 
 #include "testbench/record/drafts.h"
 
+#include "testbench/vector/bounds.h"
+#include "testbench/vector/formats/data-file.h"
 #include "testbench/vector/formats/npy.h"
+#include "testbench/vector/formats/number-write.h"
 #include "testbench/vector/text-file.h"
 #include "testbench/vector/write/includes.h"
 #include "util/file.h"
@@ -92,38 +95,38 @@ static void add_npy(struct drafts *drafts, const char *path, const struct array 
 	free(name);
 }
 
-/* A line for each row of the shape, or else for each element. */
-static void add_table(struct drafts *drafts, const char *path, const struct array *array,
-		      char separator)
+/* A byte-order mark of UTF-8 stays, since spreadsheets need it. */
+static char *read_layout(const char *path)
 {
-	const struct type *type = array->type;
-	size_t row = type->n_leaves * (array->rank > 1 ? array->shape[array->rank - 1] : 1);
-	char *text = NULL, number[SCALAR_TEXT_SIZE];
+	char *error = NULL;
 	size_t size = 0;
-	FILE *out = must(open_memstream(&text, &size));
+	char *text = path ? regular_file_read(path, LIMIT_LOADED, &size, &error) : NULL;
 
-	for (size_t i = 0; i < array->count * type->n_leaves; i++) {
-		const struct leaf *leaf = &type->leaves[i % type->n_leaves];
-		const char *element = (const char *)array->data + i / type->n_leaves * type->size;
-
-		fputs(scalar_format(leaf->scalar, element + leaf->offset, number), out);
-		fputc((i + 1) % row ? separator : '\n', out);
-	}
-	must(fclose(out) == 0 ? text : NULL);
-	add_bytes(drafts, (struct draft){.values = array}, path, text, size);
-	free(text);
+	if (text && strlen(text) != size)
+		text = text_decode(text, &size, &error);
+	free(error);
+	return text;
 }
 
-void drafts_add_array(struct drafts *drafts, const char *path, const struct array *array)
+static void add_table(struct drafts *drafts, const char *path, const struct array *array,
+		      const char *like)
+{
+	size_t size = 0;
+	char *old = read_layout(like);
+	char *text = number_text_write(array, data_file_get_separator(path), old, &size);
+
+	add_bytes(drafts, (struct draft){.values = array}, path, text, size);
+	free(text);
+	free(old);
+}
+
+void drafts_add_array(struct drafts *drafts, const char *path, const struct array *array,
+		      const char *like)
 {
 	if (path_has_extension(path, ".npy"))
 		add_npy(drafts, path, array);
-	else if (path_has_extension(path, ".txt"))
-		add_table(drafts, path, array, ' ');
-	else if (path_has_extension(path, ".csv"))
-		add_table(drafts, path, array, ',');
-	else if (path_has_extension(path, ".tsv"))
-		add_table(drafts, path, array, '\t');
+	else if (data_file_get_separator(path))
+		add_table(drafts, path, array, like);
 	else
 		add_bytes(drafts, (struct draft){.values = array}, path, array->data,
 			  array_bytes(array));

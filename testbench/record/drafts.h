@@ -25,8 +25,10 @@ char *drafts_name(const char *path);
 
 void drafts_add_bytes(struct drafts *drafts, const char *path, const void *data, size_t size);
 
-/* In the format that a vector's `file` reads by this extension. */
-void drafts_add_array(struct drafts *drafts, const char *path, const struct array *array);
+/* In the format that a vector's `file` reads by this extension. Text takes its header, comments and
+ * layout from the file @p like, if there is one. */
+void drafts_add_array(struct drafts *drafts, const char *path, const struct array *array,
+		      const char *like);
 void drafts_add_link(struct drafts *drafts, const char *path);
 
 /* The draft of the file that @p path names, however it is spelt; or NULL. */

@@ -105,6 +105,7 @@ void record_matmul_from_text(const char *path, const char *firmware, struct repo
 		result_set_trouble(result, TROUBLE_INPUT, "%s", error);
 	} else {
 		text_replace(&vector->name, "%s", name);
+		vector->origin = json_pack("{s:s}", "workload", matmul_workload.name);
 		if (vector_write(path, vector, &error) < 0)
 			result_set_trouble(result,
 					   errno == ENOENT ? TROUBLE_INPUT : TROUBLE_MACHINE, "%s",

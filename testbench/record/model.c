@@ -6,8 +6,10 @@
 #include "testbench/run/interrupt.h"
 #include "testbench/vector/bounds.h"
 #include "testbench/vector/formats/npy.h"
+#include "testbench/vector/write/relative-path.h"
 #include "util/file.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <signal.h>
@@ -22,6 +24,7 @@ struct consultation {
 	const struct model *model;
 	const struct vector *vector;
 	struct recording *recording;
+	struct findings *findings;
 	char *dir, *in, *out, *log;
 	char *error;
 };
@@ -58,12 +61,15 @@ static int lay_out_inputs(struct consultation *visit)
 
 static int run_command(struct consultation *visit)
 {
+	char *folder = path_dir(visit->vector->file);
 	struct command command = {.line = visit->model->command,
+				  .folder = folder,
 				  .argument = visit->dir,
 				  .log = visit->log,
 				  .timeout = visit->model->timeout};
 	int rc = command_run(&command, &visit->error);
 
+	free(folder);
 	if (command.interruption)
 		raise(command.interruption);
 	return rc;
@@ -120,6 +126,9 @@ static int read_values(struct consultation *visit, struct recorded *item, const 
 		rc = FAIL(&visit->error, "wrote %s in another shape than the buffer's", name);
 	else
 		recorded_set_values(item, array.data, array.count);
+	item->holds = rc == 0 && item->index != CLRIG_NONE &&
+		      score_meets(&visit->vector->expectations[item->index],
+				  &item->expectation.values, true);
 	free(array.data);
 	unlink(path);
 	return rc;
@@ -140,15 +149,15 @@ static int read_named(struct consultation *visit, size_t index)
 	return rc;
 }
 
-static int read_unnamed(struct consultation *visit, size_t buffer)
+static int read_unnamed(struct consultation *visit, size_t buffer, size_t step)
 {
 	const struct vector *vector = visit->vector;
-	char *path = model_file_name(visit->out, vector, buffer, CLRIG_NONE);
+	char *path = model_file_name(visit->out, vector, buffer, step);
 	int rc = 0;
 
 	if (access(path, F_OK) == 0)
-		rc = read_values(visit, recording_add_output(visit->recording, vector, buffer),
-				 path);
+		rc = read_values(
+			visit, recording_add_output(visit->recording, vector, buffer, step), path);
 	free(path);
 	return rc;
 }
@@ -158,19 +167,50 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-/* A misspelt name would leave an output unchecked for good. */
-static int check_nothing_is_left(struct consultation *visit)
+static bool has_files_left(const struct consultation *visit, char **first)
 {
 	struct dirent **entries = NULL;
 	int count = scandir(visit->out, &entries, is_visible, alphasort);
 
-	if (count > 0)
-		text_replace(&visit->error, "wrote out/%s, which is no buffer's file",
-			     entries[0]->d_name);
+	if (count > 0 && first)
+		*first = xstrdup(entries[0]->d_name);
 	for (int i = 0; i < count; i++)
 		free(entries[i]);
 	free(entries);
-	return count > 0 ? -1 : 0;
+	return count > 0;
+}
+
+/*
+ * A misspelt name would leave an output unchecked for good. It is only a warning where the vector
+ * names its outputs, since one model may serve vectors with different buffers.
+ */
+static int check_nothing_is_left(struct consultation *visit)
+{
+	const struct vector *vector = visit->vector;
+	char *name = NULL;
+
+	if (!has_files_left(visit, &name))
+		return 0;
+	text_replace(&visit->error, "wrote out/%s, which is no buffer's file", name);
+	free(name);
+	if (!vector->n_expectations)
+		return -1;
+
+	struct finding *finding = findings_add(visit->findings, "unused-model-output",
+					       BLAME_UNKNOWN, "the model %s", visit->error);
+
+	finding->severity = SEVERITY_WARNING;
+	finding->where = text_format("%s:%d", vector->file, vector->line);
+	return 0;
+}
+
+static int read_all_unnamed(struct consultation *visit, size_t step)
+{
+	int rc = 0;
+
+	for (size_t i = 0; rc == 0 && i < visit->vector->n_buffers; i++)
+		rc = read_unnamed(visit, i, step);
+	return rc;
 }
 
 static int read_outputs(struct consultation *visit)
@@ -180,15 +220,15 @@ static int read_outputs(struct consultation *visit)
 
 	for (size_t i = 0; rc == 0 && i < vector->n_expectations; i++)
 		rc = read_named(visit, i);
-	/* One model may serve many vectors, so it may write more than this one names. */
-	if (rc < 0 || vector->n_expectations)
-		return rc;
-	for (size_t i = 0; rc == 0 && i < vector->n_buffers; i++)
-		rc = read_unnamed(visit, i);
+	if (rc == 0)
+		rc = read_all_unnamed(visit, CLRIG_NONE);
+	for (size_t i = 0; rc == 0 && i < vector->n_steps && has_files_left(visit, NULL); i++)
+		rc = read_all_unnamed(visit, i);
 	if (rc < 0 || check_nothing_is_left(visit) < 0)
 		return -1;
 	if (!visit->recording->count && !visit->recording->status)
 		return FAIL(&visit->error, "wrote nothing to the folder out");
+	recording_review(visit->recording, vector, visit->findings);
 	return 0;
 }
 
@@ -227,6 +267,7 @@ bool model_consult(const struct model *model, const struct vector *vector, struc
 		.model = model,
 		.vector = vector,
 		.recording = recording,
+		.findings = &result->findings,
 		.dir = text_format("%s/model", model->scratch),
 		.in = text_format("%s/model/in", model->scratch),
 		.out = text_format("%s/model/out", model->scratch),
@@ -245,4 +286,28 @@ bool model_consult(const struct model *model, const struct vector *vector, struc
 	free(visit.in);
 	free(visit.dir);
 	return !result->trouble && !result->skipped;
+}
+
+char *model_command_for(const char *file, const char *command)
+{
+	char *dir = path_dir(file), *folder = realpath(dir, NULL), *here = realpath(".", NULL);
+	char *way = folder && here ? path_relative(here, folder) : path_absolute("."), *line = NULL;
+	size_t length = strlen(command);
+
+	while (length && isspace((unsigned char)command[length - 1]))
+		length--;
+	/* -P, since the shell may know the folder by a link; "./" keeps CDPATH out of it. */
+	if (strcmp(way, ".") != 0) {
+		if (*way != '/' && strcmp(way, "..") != 0 && !text_starts_with(way, "../"))
+			text_replace(&way, "./%s", way);
+		text_append(&line, "cd -P");
+		text_append_word(&line, way);
+		text_append(&line, " && ");
+	}
+	text_append(&line, "%.*s", (int)length, command);
+	free(way);
+	free(here);
+	free(folder);
+	free(dir);
+	return line;
 }

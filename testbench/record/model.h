@@ -6,7 +6,7 @@
 #include "testbench/report/report.h"
 
 struct model {
-	const char *command;
+	const char *command; /* to run in the vector's folder */
 	const char *scratch; /* a folder to work in */
 	double timeout;
 };
@@ -14,6 +14,12 @@ struct model {
 /* @return whether there is a recording; if not, the result says why. */
 bool model_consult(const struct model *model, const struct vector *vector, struct result *result,
 		   struct recording *recording);
+
+/*
+ * A command that does in the folder of the vector file @p file what @p command does in the working
+ * directory. Release it with free().
+ */
+char *model_command_for(const char *file, const char *command);
 
 /* In model-request.c */
 

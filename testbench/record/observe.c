@@ -5,6 +5,7 @@
 #include "testbench/record/atomics.h"
 #include "testbench/record/outputs.h"
 #include "testbench/run/arguments.h"
+#include "testbench/run/local-memory.h"
 #include "testbench/vector/device-info.h"
 #include "testbench/vector/load.h"
 
@@ -19,6 +20,7 @@ struct observation {
 	const struct vector *vector;
 	struct outcome runs[ARRAY_SIZE(poisons)]; /* the latest with each poison */
 	size_t n_runs;
+	bool same_local_poison; /* every run finds the first poison in local memory */
 	struct recording recording;
 };
 
@@ -26,6 +28,7 @@ static void run_with_each_poison(struct observation *seen)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(poisons); i++) {
 		outcome_clear(&seen->runs[i], seen->vector);
+		local_memory_poison(seen->trial->fixture, poisons[seen->same_local_poison ? 0 : i]);
 		fixture_run(seen->trial->fixture, NULL, poisons[i], &seen->runs[i]);
 		seen->n_runs++;
 		/* They tell of a fault that did not fire. */
@@ -123,7 +126,7 @@ static bool choose_buffers(struct observation *seen)
 	for (size_t i = 0; i < vector->n_buffers && !vector->n_expectations; i++) {
 		if (outputs_include(vector, &runs[0], i) ||
 		    (runs[1].has_data && outputs_include(vector, &runs[1], i)))
-			recording_add_output(&seen->recording, vector, i);
+			recording_add_output(&seen->recording, vector, i, CLRIG_NONE);
 	}
 	if (seen->recording.count || vector->status_line ||
 	    clrig_job_get_status_word(vector->job, NULL) != CLRIG_NONE)
@@ -162,7 +165,7 @@ static void check_old_expectations(struct observation *seen, const struct outcom
 
 		item->holds = item->holds &&
 			      outcome_get_array(run, seen->vector, item->index, &actual) &&
-			      recording_meets(&seen->vector->expectations[i], &actual, false);
+			      score_meets(&seen->vector->expectations[i], &actual, false);
 	}
 }
 
@@ -180,6 +183,20 @@ static bool poison_matters(struct observation *seen)
 	return steady;
 }
 
+/* Whether the runs agree once local memory starts alike in each. */
+static bool local_poison_matters(struct observation *seen)
+{
+	struct findings findings = {0};
+
+	seen->same_local_poison = true;
+	run_with_each_poison(seen);
+
+	bool agree = judge(seen, ARRAY_SIZE(poisons), &findings);
+
+	findings_clear(&findings);
+	return agree;
+}
+
 static void call_unstable(struct finding *finding, const char *hint)
 {
 	text_replace(&finding->kind, "unstable");
@@ -192,10 +209,12 @@ static void explain_refusal(struct observation *seen, bool has_values)
 {
 	const struct findings *findings = &seen->trial->findings;
 	const char *hint =
-		"look for a race, or allow for what may vary with `tolerance`, `order: any` or a `mask`";
+		"look for a race or for uninitialised local memory, or allow for what may vary with `tolerance`, `order: any` or a `mask`";
 
 	if (has_values && poison_matters(seen))
-		hint = "the result depends on what a buffer held at the start; give that buffer contents, such as `fill: 0`";
+		hint = local_poison_matters(seen)
+			       ? "the result depends on what local memory held at the start; write it, and pass a barrier, before reading it"
+			       : "the result depends on what a buffer held at the start; give that buffer contents, such as `fill: 0`";
 	for (size_t i = 0; i < findings->count; i++) {
 		struct finding *finding = &findings->items[i];
 
@@ -207,7 +226,7 @@ static void explain_refusal(struct observation *seen, bool has_values)
 		else if (finding_is(finding, "unwritten-output") && seen->vector->job)
 			add_hint(
 				finding,
-				"to leave scratch space or padding out, name the outputs under `expect`, with a `region` or `length`");
+				"to leave scratch space or padding out, give a buffer `scratch: true`, or name the outputs under `expect` with a `region` or `length`");
 	}
 }
 
@@ -226,6 +245,27 @@ static bool check_agreement(struct observation *seen)
 	return false;
 }
 
+/* The vectors that clrig makes for a workload expect what its C model gives. */
+static bool check_workload_values(struct observation *seen)
+{
+	const struct vector *vector = seen->vector;
+	struct findings *findings = &seen->trial->findings;
+	bool holds = recording_status_holds(vector, seen->recording.status);
+
+	for (size_t i = 0; i < seen->recording.count; i++)
+		holds &= seen->recording.items[i].holds;
+	if (holds || !json_object_get(vector->origin, "workload") || is_asked(seen, "from_device"))
+		return true;
+
+	struct finding *finding = findings_add(
+		findings, "model-differs", BLAME_UNKNOWN,
+		"the device's results differ from the expected ones, which come from the workload's C model");
+
+	finding->where = text_format("%s:%d", vector->file, vector->line);
+	add_hint(finding, "clrig replay shows how; --from-device replaces them");
+	return false;
+}
+
 static bool observe(struct observation *seen)
 {
 	run_with_each_poison(seen);
@@ -238,7 +278,7 @@ static bool observe(struct observation *seen)
 		return false;
 	}
 	take_values(seen);
-	return check_agreement(seen);
+	return check_agreement(seen) && check_workload_values(seen);
 }
 
 static void review(const struct observation *seen)
@@ -248,6 +288,9 @@ static void review(const struct observation *seen)
 	struct vector candidate = imagine(seen);
 
 	score_review(&candidate, findings);
+	arguments_review_outputs(&candidate, fixture_get_program(seen->trial->fixture),
+				 &seen->runs[0], findings);
+	recording_review(&seen->recording, vector, findings);
 	forget(&candidate);
 	if (seen->recording.status && !vector->faults &&
 	    !recording_status_holds(vector, seen->recording.status)) {
@@ -306,11 +349,36 @@ static bool is_known_to_fail(const struct trial *trial, const struct vector *vec
 	return false;
 }
 
+static bool has_model(const struct vector *vector, const json_t *parameters)
+{
+	return json_is_true(json_object_get(parameters, "model")) ||
+	       (vector->model && !json_is_true(json_object_get(parameters, "from_device")));
+}
+
+/* A vector that has a model needs the device only for its binary. */
+static bool leaves_out(const struct vector *vector, const json_t *parameters)
+{
+	return has_model(vector, parameters) &&
+	       !(vector->job && json_is_true(json_object_get(parameters, "emit_binary")));
+}
+
+static void take_binary(struct observation *seen)
+{
+	seen->n_runs = 1;
+	if (fixture_get_program(seen->trial->fixture))
+		hand_over(seen);
+	else
+		findings_add(&seen->trial->findings, "no-binary", BLAME_FIRMWARE,
+			     "the program does not build; clrig replay shows why");
+}
+
 static void run(struct trial *trial)
 {
 	struct observation seen = {.trial = trial, .vector = fixture_get_vector(trial->fixture)};
 
-	if (!is_known_to_fail(trial, seen.vector)) {
+	if (has_model(seen.vector, trial->parameters)) {
+		take_binary(&seen);
+	} else if (!is_known_to_fail(trial, seen.vector)) {
 		if (observe(&seen) && !trial->probe) {
 			review(&seen);
 			hand_over(&seen);
@@ -325,13 +393,15 @@ static void run(struct trial *trial)
 	recording_clear(&seen.recording);
 }
 
-const struct task record_task = {.name = "record", .load_flags = LOAD_UNRECORDED, .run = run};
+const struct task record_task = {
+	.name = "record", .load_flags = LOAD_UNRECORDED, .run = run, .leaves_out = leaves_out};
 
 json_t *observe_parameters(const struct record_options *options, const char *scratch)
 {
-	return must(json_pack("{s:o, s:I, s:b, s:b}", "scratch", json_path(scratch), "runs",
-			      (json_int_t)options->runs, "allow_errors", options->allow_errors,
-			      "emit_binary", options->emit_binary));
+	return must(json_pack("{s:o, s:I, s:b, s:b, s:b, s:b}", "scratch", json_path(scratch),
+			      "runs", (json_int_t)options->runs, "allow_errors",
+			      options->allow_errors, "emit_binary", options->emit_binary, "model",
+			      options->model != NULL, "from_device", options->from_device));
 }
 
 bool observe_collect(const char *scratch, const struct vector *vector, struct result *result,

@@ -37,7 +37,8 @@ bool outputs_include(const struct vector *vector, const struct outcome *outcome,
 	const struct array *before = &vector->buffers[buffer].array;
 	struct array after = *before;
 
-	if (buffer == clrig_job_get_status_word(vector->job, NULL))
+	if (buffer == clrig_job_get_status_word(vector->job, NULL) ||
+	    vector->buffers[buffer].scratch)
 		return false;
 	/* A view's parent speaks for it, unless only its views are ever written. */
 	if (layout->kind == CLRIG_BUFFER_VIEW)

@@ -6,7 +6,7 @@
 
 /*
  * Whether @p buffer starts without contents and some step is given it, or has contents and
- * changed in the run. The status word is no output.
+ * changed in the run. The status word and scratch buffers are no outputs.
  */
 bool outputs_include(const struct vector *vector, const struct outcome *outcome, size_t buffer);
 

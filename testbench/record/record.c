@@ -5,7 +5,6 @@
 #include "testbench/record/model.h"
 #include "testbench/record/observe.h"
 #include "testbench/record/revision.h"
-#include "testbench/run/filter.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/vector/bounds.h"
 #include "testbench/vector/load.h"
@@ -27,9 +26,9 @@ struct recorder {
 	uint64_t *digests; /* of the files, before anything ran */
 	size_t n_paths;
 	size_t next_result; /* the campaign's results are in the order of the files' entries */
-	struct filter *filter;
 	struct uses *uses;
 	size_t n_changed, n_unchanged;
+	bool used_model;
 	FILE *story; /* a line for each change */
 };
 
@@ -90,6 +89,8 @@ static void run_on_device(struct recorder *recorder)
 		text_append(&rerun, "--repeat %ju", (uintmax_t)options->runs);
 	if (options->allow_errors)
 		text_append_word(&rerun, "--allow-errors");
+	if (options->from_device)
+		text_append_word(&rerun, "--from-device");
 	campaign.task = &record_task;
 	campaign.parameters = observe_parameters(options, recorder->scratch);
 	campaign.paths = recorder->paths;
@@ -110,40 +111,48 @@ static bool is_of_file(const struct recorder *recorder, size_t index, const char
 	return file && strcmp(file, path) == 0;
 }
 
-static void ask_device(struct recorder *recorder, const char *path, struct member *member)
+/* @return the index of the vector's result, or CLRIG_NONE if it was filtered out */
+static size_t find_result(const struct recorder *recorder, const char *path,
+			  const struct vector *vector)
 {
-	for (size_t i = recorder->next_result; member->vector && is_of_file(recorder, i, path);
-	     i++) {
-		struct result *result = report_get(recorder->report, i);
-
-		if (strcmp(result->name, member->vector->name) != 0)
-			continue;
-		member->result = result;
-		member->is_recorded =
-			observe_collect(recorder->scratch, member->vector, result, i,
-					&member->recording) &&
-			report_get_result_verdict(recorder->report, result) == VERDICT_PASS;
-		return;
+	for (size_t i = recorder->next_result; vector && is_of_file(recorder, i, path); i++) {
+		if (strcmp(report_get(recorder->report, i)->name, vector->name) == 0)
+			return i;
 	}
+	return CLRIG_NONE;
 }
 
-static void ask_model(const struct recorder *recorder, const char *path,
-		      const struct vector_entry *entry, struct member *member)
+static bool ask_model(struct recorder *recorder, const char *command, struct member *member)
 {
-	const struct campaign *campaign = recorder->campaign;
-	const struct vector *vector = entry->vector;
-	struct model model = {recorder->options->model, recorder->scratch,
-			      campaign->settings.timeout};
+	struct model model = {command, recorder->scratch, recorder->campaign->settings.timeout};
+	struct result *result = member->result;
 
-	if (!vector)
-		refuse(recorder, entry->name, path, entry->error);
-	if (!vector || !filter_matches(recorder->filter, vector->name))
+	if (interrupt_signal() && !result->skipped)
+		result->skipped = xstrdup("interrupted");
+	if (result->skipped || result->trouble || findings_have_error(&result->findings) ||
+	    !model_consult(&model, member->vector, result, &member->recording))
+		return false;
+	recorder->used_model = true;
+	return true;
+}
+
+/* Takes the values from the member's model if it has one, else from what the device gave. */
+static void take_recording(struct recorder *recorder, const char *path, struct member *member)
+{
+	size_t index = find_result(recorder, path, member->vector);
+
+	if (index == CLRIG_NONE)
 		return;
-	member->result = report_add(recorder->report, vector->name, path);
-	member->result->skipped = xstrdup(interrupt_signal() ? "interrupted" : vector->skip);
-	if (!member->result->skipped)
-		member->is_recorded =
-			model_consult(&model, vector, member->result, &member->recording);
+
+	const char *command = member->model ? member->model : member->vector->model;
+
+	member->result = report_get(recorder->report, index);
+	member->is_recorded = observe_collect(recorder->scratch, member->vector, member->result,
+					      index, &member->recording);
+	if (command && !recorder->options->from_device)
+		member->is_recorded = ask_model(recorder, command, member);
+	member->is_recorded &=
+		report_get_result_verdict(recorder->report, member->result) == VERDICT_PASS;
 }
 
 static void tell_changes(struct recorder *recorder, const char *path, const struct member *member)
@@ -170,27 +179,27 @@ static void record_entries(struct recorder *recorder, const char *path, const ch
 {
 	struct revision revision = {.path = path, .count = file->count, .uses = recorder->uses};
 	struct member *members = revision.members = xcalloc(file->count, sizeof(*members));
+	char *model =
+		recorder->options->model ? model_command_for(path, recorder->options->model) : NULL;
 
 	for (size_t i = 0; i < file->count; i++) {
 		members[i].vector = file->entries[i].vector;
-		if (recorder->options->model)
-			ask_model(recorder, path, &file->entries[i], &members[i]);
-		else
-			ask_device(recorder, path, &members[i]);
+		members[i].model = model;
+		take_recording(recorder, path, &members[i]);
 	}
 	for (size_t i = 0; i < file->count && interrupt_signal(); i++) {
 		if (members[i].is_recorded)
 			text_replace(&members[i].result->skipped, "interrupted");
 		members[i].is_recorded = false;
 	}
-	if (text)
-		revision_apply(&revision, text, size);
+	revision_apply(&revision, text, size);
 	for (size_t i = 0; i < file->count; i++) {
 		if (members[i].is_recorded)
 			tell_changes(recorder, path, &members[i]);
 		json_decref(members[i].changes);
 		recording_clear(&members[i].recording);
 	}
+	free(model);
 	free(members);
 }
 
@@ -201,7 +210,11 @@ static void close_results(struct recorder *recorder, const char *path)
 		struct result *result = report_get(recorder->report, recorder->next_result);
 
 		json_object_del(result->facts, "observed");
-		if (report_get_result_verdict(recorder->report, result) == VERDICT_PASS &&
+
+		enum verdict verdict = report_get_result_verdict(recorder->report, result);
+		bool awaits_model = verdict == VERDICT_SKIP && !result->skipped && !result->planned;
+
+		if ((verdict == VERDICT_PASS || awaits_model) &&
 		    !json_object_get(result->facts, "changes"))
 			result_set_trouble(
 				result, TROUBLE_INPUT,
@@ -217,8 +230,7 @@ static void record_file(struct recorder *recorder, size_t index)
 	size_t size = 0;
 	char *text = read_bytes(path, &size);
 
-	if (recorder->options->model ||
-	    (text && digest_bytes(0, text, size) == recorder->digests[index])) {
+	if (text && digest_bytes(0, text, size) == recorder->digests[index]) {
 		vector_file_load(path, LOAD_UNRECORDED, &file);
 		record_entries(recorder, path, text, size, &file);
 	}
@@ -232,21 +244,17 @@ static void record_files(struct recorder *recorder)
 	struct report *report = recorder->report;
 
 	recorder->next_result = report_count(report);
-	recorder->filter = filter_new(recorder->campaign->filters);
-	if (!recorder->options->model)
-		run_on_device(recorder);
+	run_on_device(recorder);
 	recorder->uses = uses_new(recorder->paths, recorder->n_paths);
 	for (size_t i = 0; i < recorder->n_paths; i++)
 		record_file(recorder, i);
 	uses_free(recorder->uses);
 	if (interrupt_signal())
 		report_set_interrupted(report, interrupt_signal());
-	else if (recorder->options->model)
-		filter_report_unmatched(recorder->filter, report);
-	filter_free(recorder->filter);
-	if (recorder->options->model && recorder->n_changed + recorder->n_unchanged)
-		report_unchecked(report,
-				 "no kernel was run: `clrig replay` compares them with the model");
+	if (recorder->used_model)
+		report_unchecked(
+			report,
+			"no kernel was run for the vectors that have a model: `clrig replay` compares the two");
 }
 
 static void record_and_tell(struct recorder *recorder)

@@ -7,7 +7,8 @@
 #define RECORD_DEFAULT_RUNS 4
 
 struct record_options {
-	const char *model; /* a shell command that stands in for the device; or NULL */
+	const char *model; /* a shell command to become each vector's model; or NULL */
+	bool from_device;  /* the vectors' own models are passed over */
 	uint64_t runs;	   /* of each vector, at least */
 	bool allow_errors; /* an OpenCL error may become the expected status */
 	bool emit_binary;

@@ -2,7 +2,7 @@
 
 #include "testbench/record/recording.h"
 
-#include "testbench/score/compare.h"
+#include "testbench/score/element.h"
 #include "util/alloc.h"
 
 #include <errno.h>
@@ -41,10 +41,10 @@ struct recorded *recording_add_named(struct recording *recording, const struct v
 }
 
 struct recorded *recording_add_output(struct recording *recording, const struct vector *vector,
-				      size_t buffer)
+				      size_t buffer, size_t step)
 {
 	struct expectation rules = {.buffer = buffer,
-				    .step = CLRIG_NONE,
+				    .step = step,
 				    .length_buffer = CLRIG_NONE,
 				    .line = vector->buffers[buffer].line};
 
@@ -122,23 +122,49 @@ void recorded_set_values(struct recorded *item, const void *data, size_t count)
 		qsort_r(values->data, count / record, record * size, order_records, expectation);
 }
 
-bool recording_meets(const struct expectation *expectation, const struct array *actual,
-		     bool exactly)
+/* Whether it checks floats, and none of them is finite. */
+static bool lacks_finite_values(const struct expectation *expectation)
 {
-	struct expectation rules = *expectation;
+	const struct array *values = &expectation->values;
+	const struct type *type = values->type;
+	bool any = false;
 
-	if (rules.hash) {
-		char *hash = array_hash(actual);
-		bool same = strcmp(hash, rules.hash) == 0;
+	for (size_t i = 0; type_has_scalar(type, SCALAR_HALF, SCALAR_DOUBLE) && i < values->count;
+	     i++) {
+		for (size_t l = 0; l < type->n_leaves; l++) {
+			const struct leaf *leaf = &type->leaves[l];
 
-		free(hash);
-		return same;
+			if (!scalar_is_float(leaf->scalar) ||
+			    (expectation->selected && !expectation->selected[i]))
+				continue;
+			if (isfinite(
+				    scalar_get(leaf->scalar, element_at(values, i) + leaf->offset)))
+				return false;
+			any = true;
+		}
 	}
-	if (exactly)
-		rules.tolerance = (struct tolerance){0};
-	return rules.values.data && rules.values.type->size == actual->type->size &&
-	       strcmp(rules.values.type->name, actual->type->name) == 0 &&
-	       compare_arrays("", &rules, &rules.values, actual, NULL);
+	return any;
+}
+
+void recording_review(const struct recording *recording, const struct vector *vector,
+		      struct findings *findings)
+{
+	for (size_t i = 0; i < recording->count; i++) {
+		const struct expectation *expectation = &recording->items[i].expectation;
+		const char *name = vector->buffers[expectation->buffer].name;
+
+		if (recording->items[i].holds || !lacks_finite_values(expectation))
+			continue;
+
+		struct finding *finding =
+			findings_add(findings, "not-finite", BLAME_UNKNOWN,
+				     "every float to record for %s is NaN or infinite", name);
+
+		finding->severity = SEVERITY_WARNING;
+		finding->where = text_format("%s:%d", vector->file, expectation->line);
+		finding->subject = xstrdup(name);
+		finding->hint = xstrdup("check that the inputs lie in the kernel's domain");
+	}
 }
 
 bool recording_status_holds(const struct vector *vector, int status)
@@ -187,9 +213,10 @@ static bool load_item(struct recording *recording, const struct vector *vector, 
 	    (saved.index != CLRIG_NONE && saved.index >= vector->n_expectations))
 		return false;
 
-	struct recorded *item = saved.index == CLRIG_NONE
-					? recording_add_output(recording, vector, saved.buffer)
-					: recording_add_named(recording, vector, saved.index);
+	struct recorded *item =
+		saved.index == CLRIG_NONE
+			? recording_add_output(recording, vector, saved.buffer, CLRIG_NONE)
+			: recording_add_named(recording, vector, saved.index);
 	struct array *values = &item->expectation.values;
 
 	if (saved.count != values->count && item->expectation.length_buffer == CLRIG_NONE)

@@ -2,7 +2,7 @@
 #ifndef RECORD_RECORDING_H
 #define RECORD_RECORDING_H
 
-#include "testbench/vector/vector.h"
+#include "testbench/score/score.h"
 
 struct recorded {
 	size_t index; /* of the vector's expectation; CLRIG_NONE for an output that it does not name
@@ -23,7 +23,7 @@ struct recording {
 struct recorded *recording_add_named(struct recording *recording, const struct vector *vector,
 				     size_t index);
 struct recorded *recording_add_output(struct recording *recording, const struct vector *vector,
-				      size_t buffer);
+				      size_t buffer, size_t step);
 void recording_clear(struct recording *recording);
 
 /*
@@ -32,10 +32,9 @@ void recording_clear(struct recording *recording);
  */
 void recorded_set_values(struct recorded *item, const void *data, size_t count);
 
-/* Whether @p expectation has been recorded and @p actual meets it; with no tolerance if @p exactly.
- */
-bool recording_meets(const struct expectation *expectation, const struct array *actual,
-		     bool exactly);
+/* Warns of new values that are unlikely to be right. */
+void recording_review(const struct recording *recording, const struct vector *vector,
+		      struct findings *findings);
 
 bool recording_status_holds(const struct vector *vector, int status);
 

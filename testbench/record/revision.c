@@ -2,10 +2,12 @@
 
 #include "testbench/record/revision.h"
 
+#include "testbench/record/ownership.h"
 #include "util/file.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 void member_note(struct member *member, const char *format, ...)
 {
@@ -108,28 +110,41 @@ static bool file_holds(const char *path, const void *data, size_t size)
 	return same;
 }
 
+static bool is_free_for_binary(const struct revision *revision, const struct member *member,
+			       const char *path)
+{
+	const struct recording *recording = &member->recording;
+	const struct ynode *document = revision->manuscript.documents[member->vector->document];
+	struct stat status;
+
+	if (drafts_find(&revision->drafts, path))
+		return false;
+	return lstat(path, &status) < 0 ||
+	       file_holds(path, recording->binary, recording->binary_size) ||
+	       (S_ISREG(status.st_mode) && status.st_nlink == 1 &&
+		ownership_is_listed(document, revision->path, path));
+}
+
 static void draft_binary(struct revision *revision, struct member *member)
 {
 	const struct recording *recording = &member->recording;
 	char *prefix = revision_file_prefix(revision, member->vector);
-	char *safe = path_safe_name(prefix);
-	char *name = text_format("%s.program.bin", safe);
-	char *path = path_beside(revision->path, name);
+	char *safe = path_safe_name(prefix), *start = path_beside(revision->path, safe);
+	char *path = text_format("%s.program.bin", start);
 
-	for (size_t n = 2; drafts_find(&revision->drafts, path); n++) {
-		text_replace(&name, "%s-%zu.program.bin", safe, n);
-		free(path);
-		path = path_beside(revision->path, name);
-	}
+	for (size_t n = 2; !is_free_for_binary(revision, member, path); n++)
+		text_replace(&path, "%s-%zu.program.bin", start, n);
 	if (file_holds(path, recording->binary, recording->binary_size)) {
 		drafts_add_link(&revision->drafts, path); /* the name is taken all the same */
 	} else {
 		drafts_add_bytes(&revision->drafts, path, recording->binary,
 				 recording->binary_size);
+		ownership_list(revision->manuscript.documents[member->vector->document],
+			       revision->path, path);
 		member_note(member, "program: saved in %s", path);
 	}
 	free(path);
-	free(name);
+	free(start);
 	free(safe);
 	free(prefix);
 }
@@ -198,8 +213,11 @@ void revision_apply(struct revision *revision, const char *text, size_t size)
 	manuscript_parse(&revision->manuscript, text, size);
 	revise_documents(revision);
 	for (size_t i = 0; i < revision->count; i++) {
-		if (revision->members[i].is_recorded && revision->members[i].recording.binary)
-			draft_binary(revision, &revision->members[i]);
+		struct member *member = &revision->members[i];
+
+		if (member->is_recorded && member->recording.binary &&
+		    has_tree(revision, member->vector))
+			draft_binary(revision, member);
 	}
 	if (commit(revision, text, size, &error) < 0) {
 		text_replace(&error, "%s: left as it was, because %s", revision->path, error);

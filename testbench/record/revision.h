@@ -14,7 +14,8 @@ struct member {
 	struct result *result;	     /* NULL if it was filtered out */
 	struct recording recording;
 	bool is_recorded;
-	json_t *changes; /* an array of phrases for the user; or NULL */
+	const char *model; /* the command that the vector is to name; NULL to leave that alone */
+	json_t *changes;   /* an array of phrases for the user; or NULL */
 };
 
 struct revision {

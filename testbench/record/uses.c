@@ -13,6 +13,7 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_EXPANSIONS 65536 /* of one name; more than a matrix that loads can have */
 #define MANY ""
@@ -193,7 +194,7 @@ static void read_folder(struct uses *uses, char *dir)
 	free(dir);
 }
 
-/* Only two levels of it: that far from the vector, a folder may be anything. */
+/* Only three levels of it: that far from the vector, a folder may be anything. */
 static void read_parent_folder(struct uses *uses, const char *file)
 {
 	char *parent = path_beside(file, ".."), *pattern = xstrdup("");
@@ -202,7 +203,7 @@ static void read_parent_folder(struct uses *uses, const char *file)
 
 	for (const char *c = parent; *c; c++)
 		text_append(&pattern, *c == '/' ? "%c" : "\\%c", *c);
-	text_append(&pattern, "/{,*/}*.{yaml,yml}");
+	text_append(&pattern, "/{,*/,*/*/}*.{yaml,yml}");
 	if (is_new(uses, mark))
 		glob(pattern, GLOB_BRACE, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
@@ -211,6 +212,23 @@ static void read_parent_folder(struct uses *uses, const char *file)
 	free(mark);
 	free(pattern);
 	free(parent);
+}
+
+/* A project that is under version control has known bounds. */
+static void read_repository(struct uses *uses, const char *file)
+{
+	char *dir = canonical(file), *mark = NULL, *slash;
+
+	while ((slash = strrchr(dir, '/')) && slash != dir) {
+		*slash = '\0';
+		text_replace(&mark, "%s/.git", dir);
+		if (access(mark, F_OK) == 0) {
+			read_folder(uses, xstrdup(dir));
+			break;
+		}
+	}
+	free(mark);
+	free(dir);
 }
 
 /* The folder that a name such as "../golden/c.npy" climbs to from @p file. */
@@ -231,6 +249,7 @@ bool uses_have_another(struct uses *uses, const char *path, const char *file,
 	read_folder(uses, folder_climbed_to(file, own->text));
 	read_folder(uses, path_dir(path));
 	read_parent_folder(uses, file);
+	read_repository(uses, file);
 
 	char *key = canonical(path), *self = name_user(file, own);
 	const char *user = json_get_text(uses->users, key);

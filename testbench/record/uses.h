@@ -12,7 +12,8 @@ void uses_free(struct uses *uses);
 
 /*
  * Whether anything names the existing file @p path but the node @p own of the vector file @p file.
- * Besides the files being recorded, this searches the folders around those two.
+ * Besides the files being recorded, this searches the folders around those two and the
+ * vector's Git repository. Finding none proves nothing: see ownership.h for what may be replaced.
  */
 bool uses_have_another(struct uses *uses, const char *path, const char *file,
 		       const struct ynode *own);

@@ -45,7 +45,7 @@ static bool expects(const struct vector *now, const struct expectation *wanted)
 		return false;
 	if (wanted->hash)
 		return actual->hash && strcmp(wanted->hash, actual->hash) == 0;
-	return !wanted->values.data || recording_meets(actual, &wanted->values, false);
+	return !wanted->values.data || score_meets(actual, &wanted->values, false);
 }
 
 static bool has_recording(const struct vector *now, const struct recording *recording)
@@ -75,6 +75,8 @@ static int check_member(const struct member *member, const struct vector_entry *
 		    !(member->is_recorded ? has_recording(now, &member->recording)
 					  : is_unchanged(now, old))))
 		return FAIL(error, "%s would not read back as it should", old->name);
+	if (old && member->is_recorded && member->model && !text_equal(member->model, now->model))
+		return FAIL(error, "the model of %s would not read back as it should", old->name);
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "testbench/report/internal.h"
 
 #include "testbench/report/print.h"
+#include "util/json.h"
 
 #include <libxml/xmlwriter.h>
 #include <stdlib.h>
@@ -70,17 +71,28 @@ static void write_failure(xmlTextWriter *xml, const char *element, const struct 
 	xmlTextWriterEndElement(xml);
 }
 
+/* The reason for a known failure that passed by failing; or NULL. */
+static const char *find_xfail(const struct report *report, const struct result *result)
+{
+	if (report_get_result_verdict(report, result) != VERDICT_PASS)
+		return NULL;
+	return json_get_text(json_object_get(result->facts, "xfail"), "reason");
+}
+
 static void write_case(xmlTextWriter *xml, const struct report *report, const struct result *result)
 {
 	enum verdict verdict = report_get_result_verdict(report, result);
+	const char *xfail = find_xfail(report, result);
 
 	start(xml, "testcase");
 	attribute(xml, "name", "%s", result->name);
 	attribute(xml, "classname", "%s", result->file ? result->file : report->verb);
 	attribute(xml, "time", "%.3f", result->seconds);
-	if (verdict == VERDICT_SKIP) {
+	if (verdict == VERDICT_SKIP || xfail) {
 		start(xml, "skipped");
-		attribute(xml, "message", "%s", result_get_skip_reason(result));
+		if (xfail)
+			attribute(xml, "type", "xfail");
+		attribute(xml, "message", "%s", xfail ? xfail : result_get_skip_reason(result));
 		xmlTextWriterEndElement(xml);
 	}
 	if (verdict == VERDICT_FAIL || verdict == VERDICT_ERROR) {
@@ -132,6 +144,16 @@ static void write_properties(xmlTextWriter *xml, const struct report *report)
 	free(seed);
 }
 
+/* JUnit has no verdict for a known failure, so it counts as skipped, as with pytest. */
+static size_t count_xfails(const struct report *report)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < report->count; i++)
+		count += find_xfail(report, report->results[i]) != NULL;
+	return count;
+}
+
 void report_write_junit(const struct report *report, FILE *out)
 {
 	xmlTextWriter *xml = must(xmlNewTextWriter(must(xmlOutputBufferCreateFile(out, NULL))));
@@ -147,7 +169,7 @@ void report_write_junit(const struct report *report, FILE *out)
 	attribute(xml, "tests", "%zu", report->count + extra);
 	attribute(xml, "failures", "%zu", totals.verdicts[VERDICT_FAIL]);
 	attribute(xml, "errors", "%zu", totals.verdicts[VERDICT_ERROR] + extra);
-	attribute(xml, "skipped", "%zu", totals.verdicts[VERDICT_SKIP]);
+	attribute(xml, "skipped", "%zu", totals.verdicts[VERDICT_SKIP] + count_xfails(report));
 	attribute(xml, "time", "%.3f", report_get_seconds(report));
 	write_properties(xml, report);
 	for (size_t i = 0; i < report->count; i++)

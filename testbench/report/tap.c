@@ -3,6 +3,7 @@
 #include "testbench/report/internal.h"
 
 #include "testbench/report/print.h"
+#include "util/json.h"
 
 #include <stdlib.h>
 
@@ -23,13 +24,20 @@ static void print_test(FILE *out, const struct report *report, size_t index)
 {
 	const struct result *result = report->results[index];
 	enum verdict verdict = report_get_result_verdict(report, result);
-	bool ok = verdict == VERDICT_PASS || verdict == VERDICT_SKIP;
+	const char *xfail =
+		verdict == VERDICT_PASS
+			? json_get_text(json_object_get(result->facts, "xfail"), "reason")
+			: NULL;
+	bool ok = (verdict == VERDICT_PASS && !xfail) || verdict == VERDICT_SKIP;
 
 	fprintf(out, "%s %zu - ", ok ? "ok" : "not ok", index + 1);
 	print_escaped(out, result->name);
 	if (verdict == VERDICT_SKIP) {
 		fputs(" # SKIP ", out);
 		print_text(out, result_get_skip_reason(result));
+	} else if (xfail) {
+		fputs(" # TODO ", out);
+		print_text(out, xfail);
 	}
 	fputc('\n', out);
 	for (size_t i = 0; i < result->findings.count; i++)

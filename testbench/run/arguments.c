@@ -2,6 +2,8 @@
 
 #include "testbench/run/arguments.h"
 
+#include "testbench/score/review.h"
+
 #include <stdlib.h>
 
 /* NULL for a step that is no launch, and for a kernel that the program lacks. */
@@ -36,25 +38,36 @@ static size_t root_of(const struct clrig_job *job, size_t index)
 	return buffer->kind == CLRIG_BUFFER_VIEW ? buffer->parent : index;
 }
 
-static void clear_written(const struct clrig_job *job, const struct clrig_step *step,
-			  struct clrig_program *program, bool *read_only)
+static void mark_writable(const struct clrig_job *job, const struct clrig_step *step,
+			  struct clrig_program *program, bool *writable)
 {
 	const struct clrig_kernel_info *info = find_kernel(program, step);
 
 	if (step->swaps)
-		read_only[root_of(job, step->swap[0])] = read_only[root_of(job, step->swap[1])] =
-			false;
+		writable[step->swap[0]] = writable[step->swap[1]] = true;
 	if (step->kind == CLRIG_STEP_COPY)
-		read_only[root_of(job, step->copy.to)] = false;
+		writable[step->copy.to] = true;
 	if (step->kind == CLRIG_STEP_FILL)
-		read_only[root_of(job, step->fill.buffer)] = false;
+		writable[step->fill.buffer] = true;
 	for (size_t i = 0; step->kind == CLRIG_STEP_LAUNCH && i < step->launch.n_args; i++) {
 		const struct clrig_arg *arg = &step->launch.args[i];
 
 		if (arg->kind == CLRIG_ARG_BUFFER && may_write(find_parameter(info, i)) &&
 		    clrig_job_get_buffer(job, arg->buffer)->access != CLRIG_ACCESS_READ)
-			read_only[root_of(job, arg->buffer)] = false;
+			writable[arg->buffer] = true;
 	}
+}
+
+/* For each buffer, whether some step is given it and may write it. Release it with free(). */
+static bool *find_writable(const struct vector *vector, struct clrig_program *program)
+{
+	bool *writable = xcalloc(vector->n_buffers, sizeof(bool));
+
+	if (vector->call)
+		writable[CALL_OUTPUT] = true;
+	for (size_t i = 0; i < vector->n_steps; i++)
+		mark_writable(vector->job, clrig_job_get_step(vector->job, i), program, writable);
+	return writable;
 }
 
 bool *arguments_find_read_only(const struct vector *vector, struct clrig_program *program)
@@ -66,10 +79,14 @@ bool *arguments_find_read_only(const struct vector *vector, struct clrig_program
 		read_only[CALL_INPUT1] = read_only[CALL_INPUT2] = true;
 		return read_only;
 	}
+
+	bool *writable = find_writable(vector, program);
+
 	for (size_t i = 0; i < vector->n_buffers; i++)
 		read_only[i] = vector->buffers[i].array.data != NULL;
-	for (size_t i = 0; i < vector->n_steps; i++)
-		clear_written(job, clrig_job_get_step(job, i), program, read_only);
+	for (size_t i = 0; i < vector->n_buffers; i++)
+		read_only[root_of(job, i)] &= !writable[i];
+	free(writable);
 	if (clrig_job_get_status_word(job, NULL) != CLRIG_NONE)
 		read_only[root_of(job, clrig_job_get_status_word(job, NULL))] = false;
 	/* A kernel may cast const away, and a vector may expect just that. */
@@ -118,6 +135,16 @@ void arguments_review(const struct vector *vector, struct clrig_program *program
 		if (info)
 			review_step(vector, i, info, findings);
 	}
+}
+
+void arguments_review_outputs(const struct vector *vector, struct clrig_program *program,
+			      const struct outcome *outcome, struct findings *findings)
+{
+	bool *writable = find_writable(vector, program);
+
+	if (program || vector->call)
+		review_outputs(vector, writable, outcome, findings);
+	free(writable);
 }
 
 void arguments_explain(const struct vector *vector, struct clrig_program *program,

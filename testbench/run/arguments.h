@@ -2,8 +2,7 @@
 #ifndef RUN_ARGUMENTS_H
 #define RUN_ARGUMENTS_H
 
-#include "testbench/score/finding.h"
-#include "testbench/vector/vector.h"
+#include "testbench/score/score.h"
 
 /*
  * For each buffer, whether it must come out as it went in: a call's inputs, and buffers that are
@@ -19,5 +18,9 @@ void arguments_review(const struct vector *vector, struct clrig_program *program
 /* Appends to @p text what the program has in place of a kernel or argument that was refused. */
 void arguments_explain(const struct vector *vector, struct clrig_program *program,
 		       const struct clrig_failure *failure, char **text);
+
+/* As review_outputs(), for the buffers that the program's kernels may write. */
+void arguments_review_outputs(const struct vector *vector, struct clrig_program *program,
+			      const struct outcome *outcome, struct findings *findings);
 
 #endif

@@ -42,6 +42,43 @@ char *conclude_whole_command(const struct campaign *campaign, const struct plan 
 	return make_command(campaign, plan, NULL);
 }
 
+/* An xfail without a kind is about what kernels do, which says nothing if they never ran. */
+static bool xfail_covers(const struct item *item, struct finding *finding)
+{
+	if (item->xfail_kind)
+		return finding_is(finding, item->xfail_kind);
+	if (!text_equal(finding->subject, SUBJECT_SET_UP))
+		return true;
+	text_append(
+		&finding->hint,
+		"%sthe vector's xfail covers a kernel that does not build or launch only with `kind: wrong-status`",
+		finding->hint ? "; " : "");
+	return false;
+}
+
+static bool is_error(const struct finding *finding)
+{
+	return finding->severity == SEVERITY_ERROR;
+}
+
+static bool is_unknown_requirement(const struct finding *finding)
+{
+	return finding_is(finding, "unknown-requirement");
+}
+
+static void remove_findings(struct findings *findings, bool (*is_removed)(const struct finding *))
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < findings->count; i++) {
+		if (is_removed(&findings->items[i]))
+			finding_clear(&findings->items[i]);
+		else
+			findings->items[kept++] = findings->items[i];
+	}
+	findings->count = kept;
+}
+
 /* A known failure passes by failing in the known way, and its findings are kept as facts. */
 static void apply_xfail(const struct item *item, struct report *report)
 {
@@ -49,11 +86,11 @@ static void apply_xfail(const struct item *item, struct report *report)
 	const struct finding *error = NULL;
 
 	for (size_t i = 0; i < result->findings.count; i++) {
-		const struct finding *finding = &result->findings.items[i];
+		struct finding *finding = &result->findings.items[i];
 
-		if (finding->severity != SEVERITY_ERROR)
+		if (!is_error(finding))
 			continue;
-		if (item->xfail_kind && !finding_is(finding, item->xfail_kind))
+		if (!xfail_covers(item, finding))
 			return;
 		if (!error)
 			error = finding;
@@ -72,7 +109,7 @@ static void apply_xfail(const struct item *item, struct report *report)
 				      findings_to_json(&result->findings)));
 	report_unchecked(report, "%s failed as it is known to: %s (%s)", result->name,
 			 item->xfail_reason, error->message);
-	findings_clear(&result->findings);
+	remove_findings(&result->findings, is_error);
 }
 
 static void add_reruns(const struct campaign *campaign, const struct plan *plan,
@@ -114,11 +151,11 @@ void conclude(const struct campaign *campaign, const struct plan *plan, struct r
 		const struct item *item = &plan->items[i];
 		struct result *result = item->result;
 
-		if (item->remaining && !findings_have_error(&result->findings))
-			result->skipped = xstrdup(
-				interrupt_signal() ? "interrupted" : "the rig could not be set up");
-		else if (item->xfail_reason && campaign->task->judges && result->runs &&
-			 !result->trouble)
+		/* A name that the device offers is spelt right, however new it is. */
+		if (!result->skipped)
+			remove_findings(&result->findings, is_unknown_requirement);
+		if (!item->remaining && item->xfail_reason && campaign->task->judges &&
+		    result->runs && !result->trouble)
 			apply_xfail(item, report);
 		add_reruns(campaign, plan, item);
 	}

@@ -6,6 +6,7 @@
 #include "testbench/run/filter.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/vector/load.h"
+#include "testbench/vector/misspelt.h"
 #include "util/file.h"
 
 #include <stdlib.h>
@@ -58,11 +59,28 @@ static char *choose_file_name(struct planner *planner, const struct vector *vect
 	return name;
 }
 
+static void review_requirements(const struct vector *vector, struct result *result)
+{
+	char *doubt = misspelt_requirement(vector);
+
+	if (!doubt)
+		return;
+
+	struct finding *finding =
+		findings_add(&result->findings, "unknown-requirement", BLAME_UNKNOWN,
+			     "the vector may be skipped on every device: %s", doubt);
+
+	finding->severity = SEVERITY_WARNING;
+	finding->where = text_format("%s:%d", result->file, vector->line);
+	free(doubt);
+}
+
 static void add_vector(struct planner *planner, const char *path, const struct vector_file *file,
 		       size_t entry)
 {
 	const struct vector *vector = file->entries[entry].vector;
 	struct result *result = deal(planner, vector->name, path);
+	const struct task *task = planner->campaign->task;
 	struct plan *plan = planner->plan;
 
 	if (vector->skip) {
@@ -70,6 +88,8 @@ static void add_vector(struct planner *planner, const char *path, const struct v
 			result->skipped = xstrdup(vector->skip);
 		return;
 	}
+	if (task->leaves_out && task->leaves_out(vector, planner->campaign->parameters))
+		return;
 
 	char *file_name = choose_file_name(planner, vector);
 
@@ -79,7 +99,8 @@ static void add_vector(struct planner *planner, const char *path, const struct v
 		free(file_name);
 		return;
 	}
-	if (planner->campaign->task->judges && ignores_its_buffers(vector))
+	review_requirements(vector, result);
+	if (task->judges && ignores_its_buffers(vector))
 		report_unchecked(planner->report, "the buffers of %s, which expects only status 0",
 				 vector->name);
 	*PUSH(plan->items, plan->count) = (struct item){

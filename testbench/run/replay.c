@@ -25,8 +25,11 @@ static void run(struct trial *trial)
 	if (folder && !trial->probe)
 		save_actual(folder, trial, &outcome);
 	if (trial->round == 0) {
+		struct clrig_program *program = fixture_get_program(trial->fixture);
+
 		score_review(vector, &trial->findings);
-		arguments_review(vector, fixture_get_program(trial->fixture), &trial->findings);
+		arguments_review(vector, program, &trial->findings);
+		arguments_review_outputs(vector, program, &outcome, &trial->findings);
 	}
 	outcome_clear(&outcome, vector);
 	free(folder);

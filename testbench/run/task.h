@@ -24,6 +24,8 @@ struct task {
 	const char *name;
 	unsigned int load_flags;
 	void (*run)(struct trial *trial);
+	/* Whether a vector gets a result but no runs, being the caller's to see to; or NULL. */
+	bool (*leaves_out)(const struct vector *vector, const json_t *parameters);
 	/* Its findings are verdicts on the vector, so `xfail` applies and failures are tried alone.
 	 */
 	bool judges;

@@ -11,9 +11,11 @@ libtestbench_a_SOURCES += \
 	testbench/score/picture.c testbench/score/picture.h \
 	testbench/score/poison.c testbench/score/poison.h \
 	testbench/score/quick.c testbench/score/quick.h \
+	testbench/score/review.c testbench/score/review.h \
 	testbench/score/score.c testbench/score/score.h \
 	testbench/score/status.c \
 	testbench/score/unordered.c testbench/score/unordered.h \
 	testbench/score/value.c testbench/score/value.h
 
 SUITES += testbench/tests/test-compare testbench/tests/test-score testbench/tests/test-unordered
+CLI_TESTS += testbench/tests/weak-checks.test

@@ -22,6 +22,9 @@ enum blame {
 /* Starts a line of a detail that tells of another finding, which this one explains. */
 #define FINDING_EFFECT "it came with "
 
+/* The subject of a wrong status that says that the kernels could not be built or launched. */
+#define SUBJECT_SET_UP "set-up"
+
 /* The strings are owned, and NULL where there is nothing to say. */
 struct finding {
 	char *kind; /* such as "wrong-output" */

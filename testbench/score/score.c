@@ -3,9 +3,9 @@
 #include "testbench/score/checks.h"
 
 #include "testbench/score/compare.h"
-#include "testbench/score/value.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct finding *score_add(struct findings *findings, const struct vector *vector, int line,
 			  const char *subject, const char *kind, const char *format, ...)
@@ -192,41 +192,20 @@ void score_outcome(const struct vector *vector, const struct outcome *outcome,
 	findings_merge(findings, &both);
 }
 
-static bool zeros_would_pass(const struct expectation *expectation)
+bool score_meets(const struct expectation *expectation, const struct array *actual, bool exactly)
 {
-	if (!expectation->values.data || tolerance_is_zero(&expectation->tolerance))
-		return false;
+	struct expectation rules = *expectation;
 
-	struct expectation exactly = {.selected = expectation->selected};
-	struct expectation roughly = {.selected = expectation->selected,
-				      .tolerance = expectation->tolerance};
-	struct array zeros = expectation->values;
+	if (rules.hash) {
+		char *hash = array_hash(actual);
+		bool same = strcmp(hash, rules.hash) == 0;
 
-	zeros.data = xcalloc(zeros.count, zeros.type->size);
-
-	bool passes = compare_arrays("", &roughly, &expectation->values, &zeros, NULL) &&
-		      !compare_arrays("", &exactly, &expectation->values, &zeros, NULL);
-
-	free(zeros.data);
-	return passes;
-}
-
-void score_review(const struct vector *vector, struct findings *findings)
-{
-	for (size_t i = 0; i < vector->n_expectations; i++) {
-		const struct expectation *expectation = &vector->expectations[i];
-		const char *name = vector->buffers[expectation->buffer].name;
-
-		if (!zeros_would_pass(expectation))
-			continue;
-
-		struct finding *finding = score_add(
-			findings, vector, expectation->line, name, "weak-expectation",
-			"all zeros would pass for %s: its tolerance is larger than every expected value",
-			name);
-
-		finding->severity = SEVERITY_WARNING;
-		finding->blame = BLAME_UNKNOWN;
-		finding->hint = xstrdup("use a smaller abs, or a rel below 1, or ulp");
+		free(hash);
+		return same;
 	}
+	if (exactly)
+		rules.tolerance = (struct tolerance){0};
+	return rules.values.data && rules.values.type->size == actual->type->size &&
+	       strcmp(rules.values.type->name, actual->type->name) == 0 &&
+	       compare_arrays("", &rules, &rules.values, actual, NULL);
 }

@@ -62,6 +62,9 @@ bool score_needs_second_run(const struct vector *vector, const struct outcome *o
 void score_outcome(const struct vector *vector, const struct outcome *outcome,
 		   const struct outcome *second, struct findings *findings);
 
+/* Whether @p expectation has values and @p actual meets it; with no tolerance if @p exactly. */
+bool score_meets(const struct expectation *expectation, const struct array *actual, bool exactly);
+
 /* Warns of expectations that are too weak to mean anything, such as one that zeros would meet. */
 void score_review(const struct vector *vector, struct findings *findings);
 

@@ -93,16 +93,25 @@ bool status_is_expected(const struct vector *vector, const struct outcome *outco
 	return vector->any_failure ? outcome->status != 0 : outcome->status == vector->status;
 }
 
+static bool is_missing_code(int status)
+{
+	return status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE ||
+	       status == CL_LINK_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
+	       status == CL_INVALID_KERNEL_NAME;
+}
+
 void status_report(const struct vector *vector, const struct outcome *outcome,
 		   struct findings *findings)
 {
 	const struct explanation *explanation = find_explanation(outcome->status);
+	bool ran = !is_missing_code(outcome->status) &&
+		   !(outcome->failure && blame_in_job(outcome->status) == BLAME_HOST);
 	char *actual = status_format(vector, outcome->status);
 	char *expected =
 		vector->any_failure ? xstrdup("a failure") : status_format(vector, vector->status);
-	struct finding *finding =
-		score_add(findings, vector, line_to_look_at(vector, outcome), "status",
-			  "wrong-status", "status is %s, expected %s", actual, expected);
+	struct finding *finding = score_add(findings, vector, line_to_look_at(vector, outcome),
+					    ran ? "status" : SUBJECT_SET_UP, "wrong-status",
+					    "status is %s, expected %s", actual, expected);
 
 	if (outcome->failure)
 		text_append(&finding->message, ": %s", outcome->failure);
@@ -114,13 +123,6 @@ void status_report(const struct vector *vector, const struct outcome *outcome,
 		finding->blame = blame_in_job(outcome->status);
 	free(expected);
 	free(actual);
-}
-
-static bool is_missing_code(int status)
-{
-	return status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE ||
-	       status == CL_LINK_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
-	       status == CL_INVALID_KERNEL_NAME;
 }
 
 void status_review(const struct vector *vector, const struct outcome *outcome,

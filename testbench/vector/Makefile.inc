@@ -9,6 +9,8 @@ libtestbench_a_SOURCES += \
 	testbench/vector/keyword.h \
 	testbench/vector/load.c \
 	testbench/vector/load.h \
+	testbench/vector/misspelt.c \
+	testbench/vector/misspelt.h \
 	testbench/vector/pool.c \
 	testbench/vector/pool.h \
 	testbench/vector/read-arg.c \
@@ -29,6 +31,8 @@ libtestbench_a_SOURCES += \
 	testbench/vector/requires.c \
 	testbench/vector/requires.h \
 	testbench/vector/scalar.c \
+	testbench/vector/spelling.c \
+	testbench/vector/spelling.h \
 	testbench/vector/split.c \
 	testbench/vector/split.h \
 	testbench/vector/text-file.c \

@@ -33,7 +33,7 @@ static void add_buffer(struct reader *reader, const char *name, int line, struct
 	name_add(reader->buffer_names, name, vector->n_buffers);
 	pool_take(&reader->pool, array.data);
 	*PUSH(vector->buffers, vector->n_buffers) =
-		(struct vector_buffer){xstrdup(name), array, line};
+		(struct vector_buffer){.name = xstrdup(name), .array = array, .line = line};
 }
 
 static size_t read_image_extent(struct reader *reader, const struct node *image, const char *key,
@@ -134,7 +134,7 @@ static void read_buffer(struct reader *reader, const struct node *name, const st
 	struct clrig_buffer buffer = {0};
 	struct array array = {0};
 
-	check_keys(reader, node, "a buffer", ARRAY_KEYS " access svm view image");
+	check_keys(reader, node, "a buffer", ARRAY_KEYS " access svm view image scratch");
 	if (map_get(node, "access"))
 		buffer.access = read_keyword(reader, map_get(node, "access"), keywords_access);
 	if (read_bool(reader, map_get(node, "svm")))
@@ -155,6 +155,8 @@ static void read_buffer(struct reader *reader, const struct node *name, const st
 	buffer.size = array_bytes(&array);
 	check_job_status(reader, node, clrig_job_add_buffer(reader->vector->job, &buffer));
 	add_buffer(reader, name->text, name->line, array);
+	reader->vector->buffers[reader->vector->n_buffers - 1].scratch =
+		read_bool(reader, map_get(node, "scratch"));
 }
 
 void read_buffers(struct reader *reader, const struct node *node)

@@ -3,6 +3,7 @@
 
 #include "testbench/vector/reader.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define JOB_KEYS "types|program|buffers|status|steps"
@@ -68,6 +69,25 @@ static void read_skip(struct reader *reader, const struct node *node)
 		reader->vector->skip = xstrdup(reason);
 }
 
+static void read_model(struct reader *reader, const struct node *node)
+{
+	const char *command = read_text(reader, node);
+	size_t length = strlen(command);
+
+	/* Its folder is added as the last word, which must not land on a line of its own. */
+	while (length && isspace((unsigned char)command[length - 1]))
+		length--;
+	if (!length)
+		refuse(reader, node, "'model' needs a command");
+	reader->vector->model = must(strndup(command, length));
+}
+
+/* Only `record` looks inside. */
+static void read_recorded(struct reader *reader, const struct node *node)
+{
+	check_map(reader, node, "'recorded'");
+}
+
 static void read_pins(struct reader *reader, const struct node *node)
 {
 	for (size_t i = 0; i < list_count(node); i++)
@@ -99,8 +119,9 @@ static const struct {
 	const char *key;
 	void (*read)(struct reader *reader, const struct node *node);
 } annotations[] = {
-	{"skip", read_skip}, {"origin", read_origin}, {"requires", read_requires},
-	{"pin", read_pins},  {"xfail", read_xfails},
+	{"skip", read_skip},	     {"origin", read_origin}, {"requires", read_requires},
+	{"pin", read_pins},	     {"xfail", read_xfails},  {"model", read_model},
+	{"recorded", read_recorded},
 };
 
 static void check_top_keys(struct reader *reader, const struct node *root)

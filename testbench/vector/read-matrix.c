@@ -15,6 +15,8 @@ struct combination {
 	struct binding *bindings;
 	size_t count;
 	size_t expansion; /* the weight of what has been put in so far */
+	const struct node *root;
+	bool in_command; /* a ${NAME} that the matrix lacks is the shell's */
 };
 
 size_t read_matrix(struct reader *reader, const struct node *root)
@@ -84,7 +86,7 @@ static struct combination combine(struct reader *reader, const struct node *matr
 		bindings[--first] = (struct binding){node_key(matrix, i)->text, values, value,
 						     make_label(reader, value, index)};
 	}
-	return (struct combination){bindings + first, matrix->count - first, 0};
+	return (struct combination){.bindings = bindings + first, .count = matrix->count - first};
 }
 
 static const struct binding *find_binding(const struct combination *combination, const char *name,
@@ -97,6 +99,13 @@ static const struct binding *find_binding(const struct combination *combination,
 			return binding;
 	}
 	return NULL;
+}
+
+static bool starts_with_variable(const struct combination *combination, const char *text)
+{
+	return text_starts_with(text, "${") &&
+	       (!combination->in_command ||
+		find_binding(combination, text + 2, strcspn(text + 2, "}")));
 }
 
 /* The value of the ${NAME} that @p text starts with. Moves @p text past it. */
@@ -129,7 +138,7 @@ static size_t expand_text(struct reader *reader, struct combination *combination
 		const char *piece = text;
 		size_t size = 1;
 
-		if (text_starts_with(text, "${")) {
+		if (starts_with_variable(combination, text)) {
 			const struct node *value = take_variable(reader, combination, node, &text);
 
 			if (!has_text(value))
@@ -154,7 +163,7 @@ static void substitute_scalar(struct reader *reader, struct combination *combina
 	char *expanded;
 	int line = node->line;
 
-	if (text_starts_with(text, "${") && end && !end[1]) {
+	if (starts_with_variable(combination, text) && end && !end[1]) {
 		*node = *take_variable(reader, combination, node, &text);
 		node->line = line;
 		return;
@@ -239,6 +248,7 @@ static void substitute_pairs(struct reader *reader, struct combination *combinat
 			     struct node *map)
 {
 	const struct node *repeated;
+	bool was_in_command = combination->in_command;
 
 	for (size_t i = 0; i < map->count; i++) {
 		struct node *key = &map->items[2 * i];
@@ -246,10 +256,13 @@ static void substitute_pairs(struct reader *reader, struct combination *combinat
 		substitute(reader, combination, key);
 		if (!has_text(key))
 			refuse(reader, key, "a key must be a name, not %s", describe(reader, key));
+		combination->in_command = was_in_command || (strcmp(key->text, "model") == 0 &&
+							     map == combination->root);
 		/* These are not read as part of the vector, so they may mention ${ANYTHING}. */
 		if (!is_note(key) && strcmp(key->text, "origin") != 0 &&
 		    strcmp(key->text, "matrix") != 0)
 			substitute(reader, combination, key + 1);
+		combination->in_command = was_in_command;
 	}
 	repeated = node_find_repeated_key(map);
 	if (repeated)
@@ -302,6 +315,7 @@ const struct node *matrix_substitute(struct reader *reader, const struct node *r
 	combination = combine(reader, matrix, number);
 	label_vector(reader->vector, &combination);
 	copy = pool_own(&reader->pool, xmemdup(root, sizeof(*root)));
+	combination.root = copy;
 	substitute(reader, &combination, copy);
 	return copy;
 }

@@ -2,12 +2,13 @@
 
 #include "testbench/vector/reader.h"
 
+#include "testbench/vector/spelling.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define EXCERPT_LENGTH 60
-#define MAX_SUGGESTED_LENGTH 40
 
 bool reader_try(struct reader *reader, void (*read)(struct reader *, void *), void *context)
 {
@@ -64,39 +65,6 @@ const char *describe(struct reader *reader, const struct node *node)
 						   node->text[length] ? "..." : ""));
 }
 
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
-static bool same_letter(char a, char b)
-{
-	return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-/* Insertions, deletions, changes and swaps of neighbours; case is free. */
-static size_t count_edits(const char *a, size_t n_a, const char *b, size_t n_b)
-{
-	size_t edits[MAX_SUGGESTED_LENGTH + 1][MAX_SUGGESTED_LENGTH + 1];
-
-	if (n_a > MAX_SUGGESTED_LENGTH || n_b > MAX_SUGGESTED_LENGTH)
-		return SIZE_MAX;
-	for (size_t i = 0; i <= n_a; i++) {
-		for (size_t j = 0; j <= n_b; j++) {
-			size_t best = i + j;
-
-			if (i && j)
-				best = least(least(edits[i - 1][j], edits[i][j - 1]) + 1,
-					     edits[i - 1][j - 1] +
-						     !same_letter(a[i - 1], b[j - 1]));
-			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-				best = least(best, edits[i - 2][j - 2] + 1);
-			edits[i][j] = best;
-		}
-	}
-	return edits[n_a][n_b];
-}
-
 /* Steps over a word of @p length and the separator after it. */
 static const char *skip_word(const char *word, size_t length)
 {
@@ -105,21 +73,12 @@ static const char *skip_word(const char *word, size_t length)
 
 const char *suggest(struct reader *reader, const char *text, const char *words)
 {
-	size_t fewest = strlen(text) / 3 + 1, length;
-	const char *hint = "";
+	char *word = spelling_find_nearest(text, words, strlen(text) / 3);
 
-	for (const char *word = words; *word; word = skip_word(word, length)) {
-		size_t edits;
-
-		length = strcspn(word, " |");
-		edits = count_edits(text, strlen(text), word, length);
-		if (edits < fewest) {
-			fewest = edits;
-			hint = pool_own(&reader->pool,
-					text_format("; did you mean '%.*s'?", (int)length, word));
-		}
-	}
-	return hint;
+	if (!word)
+		return "";
+	text_replace(&word, "; did you mean '%s'?", word);
+	return pool_own(&reader->pool, word);
 }
 
 /* Whether @p text is one of the synonyms that @p group starts with. */

@@ -85,6 +85,7 @@ void vector_free(struct vector *vector)
 	json_decref(vector->requires);
 	json_decref(vector->origin);
 	free(vector->combination);
+	free(vector->model);
 	free(vector->skip);
 	free(vector->file);
 	free(vector->name);

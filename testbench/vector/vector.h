@@ -33,6 +33,7 @@ struct vector_buffer {
 	char *name;
 	struct array array; /* without data it starts poisoned, or is a view of its parent */
 	int line;
+	bool scratch; /* what it holds in the end means nothing */
 };
 
 /* Entry i describes the job's step i. Steps are sorted so that each follows those it waits for. */
@@ -128,6 +129,7 @@ struct vector {
 	char *skip;	   /* why it cannot be run anywhere */
 	json_t *requires;  /* an object, as under `requires`: see requires.h */
 	json_t *origin;
+	char *model; /* a shell command that gives the expected values, run in the file's folder */
 
 	struct vector_call *call; /* either this, or the job with its program and steps */
 	struct clrig_job *job;

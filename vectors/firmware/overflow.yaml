@@ -24,6 +24,7 @@ expect:
     select:
       default: 0
       LAST=297: 1
+model: cd -P ../.. && build/vectors/model
 ---
 # Each term overflows by far, but they cancel.
 clrig: 1
@@ -43,3 +44,4 @@ steps:
 expect:
   buffers:
     output: {data: [0, 0]}
+model: cd -P ../.. && build/vectors/model

@@ -31,6 +31,7 @@ expect:
           N=1025: sizes.size_N=1025.output.npy
           N=8191: sizes.size_N=8191.output.npy
           N=8193: sizes.size_N=8193.output.npy
+model: cd -P ../.. && build/vectors/model
 ---
 clrig: 1
 name: one-mi
@@ -43,3 +44,4 @@ call:
 expect:
   buffers:
     output: {hash: 'xxh128:d38f55171ed147b1a2ab896aa5951ee8'}
+model: cd -P ../.. && build/vectors/model

@@ -4,6 +4,7 @@ call: {input1: [1, 2, 3], input2: [4, 5, 6], w1: 6, w2: 7}
 expect:
   buffers:
     output: {data: [118, 199, 306]}
+model: cd -P ../.. && build/vectors/model
 ---
 # 46340 is the largest number whose square fits an int. Results wrap modulo 2^32.
 clrig: 1
@@ -34,6 +35,7 @@ expect:
             0]
           W1=2147483647,W2=2147483647: [0, -2, 131070, -2147400233, -2147400233, 2147483647, -2,
             0]
+model: cd -P ../.. && build/vectors/model
 ---
 clrig: 1
 name: one-array-for-both
@@ -46,6 +48,7 @@ expect:
   buffers:
     output: {data: [2816, 2475, 2156, 1859, 1584, 1331, 1100, 891, 704, 539, 396, 275, 176, 99, 44, 11,
           0, 11, 44, 99, 176, 275, 396, 539, 704, 891, 1100, 1331, 1584, 1859, 2156, 2475, 2816]}
+model: cd -P ../.. && build/vectors/model
 ---
 clrig: 1
 name: unaligned-arrays
@@ -61,3 +64,4 @@ expect:
           78944, 22076, 19041, 86753, 41703, 64028, 24956, 3825, 16892, -19009, 71088, 38903,
           -13971, -7221, -20793, -15328, 43416, 40163, 2048, 15936, 66816, 12381, 60236, 37664,
           -11988]}
+model: cd -P ../.. && build/vectors/model

@@ -28,6 +28,7 @@ expect:
         - [0, 0, 1, 0, 0]
         - [0, 0, 1, 0, 0]
         - [0, 0, 0, 0, 0]
+model: cd -P ../.. && build/vectors/model
 ---
 # A toad has period 2.
 clrig: 1
@@ -61,6 +62,7 @@ expect:
         - [0, 1, 1, 1, 0, 0]
         - [0, 0, 0, 0, 0, 0]
         - [0, 0, 0, 0, 0, 0]
+model: cd -P ../.. && build/vectors/model
 ---
 # A glider moves one cell down and right every 4 generations; after 20 it lies across the edges.
 clrig: 1
@@ -94,3 +96,4 @@ expect:
         - [0, 0, 0, 0, 0, 0, 0]
         - [0, 0, 0, 0, 0, 0, 0]
         - [0, 0, 0, 0, 0, 0, 1]
+model: cd -P ../.. && build/vectors/model

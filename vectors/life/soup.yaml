@@ -14,6 +14,7 @@ steps:
 expect:
   buffers:
     grid: {file: soup-24x24-for-1000.grid.npy}
+model: cd -P ../.. && build/vectors/model
 ---
 # Grids so narrow that a cell is its own neighbour, and ones that fill no whole work-group.
 clrig: 1
@@ -41,3 +42,4 @@ expect:
           HEIGHT=1,WIDTH=21: soup_HEIGHT=1_WIDTH=21.grid.npy
           HEIGHT=13,WIDTH=2: soup_HEIGHT=13_WIDTH=2.grid.npy
           HEIGHT=13,WIDTH=21: soup_HEIGHT=13_WIDTH=21.grid.npy
+model: cd -P ../.. && build/vectors/model

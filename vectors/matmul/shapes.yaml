@@ -10,6 +10,7 @@ steps:
 expect:
   buffers:
     c: {data: [[58, 64], [139, 154]]}
+model: cd -P ../.. && build/vectors/model
 ---
 # Less than a tile, and some tiles and a bit, along each side. With values within 1, a sum of K
 # floats is within K * K * 2^-24 of the true one: 6.5e-5 for K = 33.
@@ -40,3 +41,4 @@ expect:
       'M=17,K=1,N=40': shapes.matmul_M=17_K=1_N=40.c.npy,
       'M=17,K=33,N=3': shapes.matmul_M=17_K=33_N=3.c.npy,
       'M=17,K=33,N=40': shapes.matmul_M=17_K=33_N=40.c.npy}}}
+model: cd -P ../.. && build/vectors/model

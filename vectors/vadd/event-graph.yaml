@@ -20,6 +20,7 @@ expect:
       N=1: event-graph_N=1.c.npy,
       N=63: event-graph_N=63.c.npy,
       N=1024: event-graph_N=1024.c.npy}}}
+model: cd -P ../.. && build/vectors/model
 ---
 clrig: 1
 name: special-floats
@@ -37,3 +38,4 @@ steps:
 expect:
   buffers:
     c: {data: [inf, nan, nan, inf, 0, 2]}
+model: cd -P ../.. && build/vectors/model
