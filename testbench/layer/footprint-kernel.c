@@ -89,8 +89,7 @@ static void snapshot_kernel(struct command *command, cl_kernel handle)
 	for (cl_uint i = 0; i < kernel->n_args; i++) {
 		struct object *object = launch->args[i] ? launch->args[i]->object : NULL;
 
-		command->opaque |=
-			object ? object->opaque : !launch->args[i] && kernel->forgot_args;
+		command->opaque |= object ? object->opaque : !launch->args[i] && unknown.calls;
 		if (!object)
 			continue;
 		command->opaque |= object->uncounted;

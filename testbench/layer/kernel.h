@@ -40,7 +40,7 @@ struct kernel {
 	char *name;
 	cl_uint n_args;
 	struct arg **args; /* NULL where never set, or forgotten */
-	bool forgot_args;  /* since an unknown function may have set them */
+	bool forgot_args;  /* an unknown function may have set them */
 	struct arg **exec_info;
 	size_t n_exec_info;
 

@@ -3,9 +3,20 @@
 #include "testbench/layer/thunk.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* The kernel reads the mask before it refuses the operation, so this has no effect. */
+bool thunk_can_read(const void *address)
+{
+	int saved = errno;
+	bool readable =
+		address && (syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == 0 ||
+			    errno != EFAULT);
+
+	errno = saved;
+	return readable;
+}
 
 #if defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
 
@@ -165,22 +176,11 @@ void *thunk_address(size_t index)
 	return index < THUNK_COUNT ? thunk_table + index * THUNK_SIZE : NULL;
 }
 
-/* The kernel reads the mask before it refuses the operation, so this has no effect. */
-static bool is_readable(const char *address)
-{
-	int saved = errno;
-	bool readable = syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == 0 ||
-			errno != EFAULT;
-
-	errno = saved;
-	return readable;
-}
-
 /* A coroutine's stack may end just above the caller's frame. */
 void thunk_forward(struct thunk_frame *frame, void (*function)(void))
 {
 	size_t on_page = -(uintptr_t)frame->stack % LEAST_PAGE;
-	bool is_cut = on_page < STACK_BYTES && !is_readable(frame->stack + on_page);
+	bool is_cut = on_page < STACK_BYTES && !thunk_can_read(frame->stack + on_page);
 
 	thunk_invoke(frame, function, is_cut ? on_page : STACK_BYTES);
 }

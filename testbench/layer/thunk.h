@@ -5,6 +5,7 @@
 #ifndef LAYER_THUNK_H
 #define LAYER_THUNK_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,5 +28,8 @@ void *thunk_address(size_t index);
 void thunk_called(size_t index, struct thunk_frame *frame);
 
 void thunk_forward(struct thunk_frame *frame, void (*function)(void));
+
+/* Whether there are 8 bytes there, for a word that may be no address at all. */
+bool thunk_can_read(const void *address);
 
 #endif

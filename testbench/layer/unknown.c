@@ -14,6 +14,7 @@
 #define ALL_EFFECTS (EFFECT_WAITS | EFFECT_ENQUEUES)
 /* An argument below this is a number, not a handle. */
 #define LEAST_ADDRESS 65536
+#define LISTED_WORDS 4
 
 /* What a function's name tells. */
 enum trait {
@@ -125,14 +126,13 @@ static bool names_any(const struct call *call, enum object_kind kind)
 
 static unsigned effects_of_function(const struct call *call, unsigned traits)
 {
-	if (!(traits & ENQUEUES) && traits & (GETS | SETS | MANAGES)) {
-		if (traits & GETS)
-			return names_any(call, OBJECT_EVENT) || names_any(call, OBJECT_QUEUE)
-				       ? EFFECT_WAITS
-				       : 0;
-		return traits & SETS && argument(call, 0, OBJECT_KERNEL) ? 0 : EFFECT_WAITS;
-	}
-	return ALL_EFFECTS | (traits & AWAITS ? EFFECT_BLOCKS : 0);
+	if (traits & ENQUEUES || !(traits & (GETS | SETS | MANAGES)) ||
+	    argument(call, 0, OBJECT_QUEUE))
+		return ALL_EFFECTS | (traits & AWAITS ? EFFECT_BLOCKS : 0);
+	if (traits & GETS && !names_any(call, OBJECT_EVENT) && !names_any(call, OBJECT_QUEUE) &&
+	    !names_any(call, OBJECT_MEM))
+		return 0;
+	return traits & SETS && argument(call, 0, OBJECT_KERNEL) ? 0 : EFFECT_WAITS;
 }
 
 static void forget_kernel_state(struct object *object, void *traits)
@@ -141,13 +141,22 @@ static void forget_kernel_state(struct object *object, void *traits)
 		kernel_forget_state((struct kernel *)object, *(unsigned *)traits & ON_ARGUMENTS);
 }
 
+/* Those at the start of any list or struct that it is given. */
+static void forget_listed_kernels(const struct call *call, unsigned traits)
+{
+	for (size_t i = 0; i < THUNK_ARGUMENTS; i++) {
+		void *const *list;
+
+		memcpy(&list, &call->asked.unknown.frame->words[i], sizeof(list));
+		for (size_t k = 0; k < LISTED_WORDS && thunk_can_read(list + k); k++)
+			forget_kernel_state(object_find_usable(OBJECT_KERNEL, list[k]), &traits);
+	}
+}
+
 static void forget_kernels(const struct call *call, unsigned traits)
 {
 	if (traits & (GETS | ENQUEUES | RECORDS | MANAGES))
 		return;
-	/* They may be in a list. */
-	if (traits & ON_KERNELS && !names_any(call, OBJECT_KERNEL))
-		object_visit_live(forget_kernel_state, &traits);
 	for (size_t i = 0; i < THUNK_ARGUMENTS; i++) {
 		struct object *kernel = argument(call, i, OBJECT_KERNEL);
 
@@ -155,6 +164,10 @@ static void forget_kernels(const struct call *call, unsigned traits)
 		if (kernel)
 			return;
 	}
+	if (traits & ON_KERNELS)
+		object_visit_live(forget_kernel_state, &traits);
+	else
+		forget_listed_kernels(call, traits);
 }
 
 static void forget_count(struct object *object, void *unused)

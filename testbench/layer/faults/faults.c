@@ -92,6 +92,8 @@ static void enter(struct call *call)
 		call->result = &control;
 		call_answer(call, CL_SUCCESS);
 	} else if (sheet && !call->answered) {
+		if (call->effects)
+			termination_spare();
 		failed_call_enter(call);
 		failed_build_enter(call);
 	}
@@ -108,6 +110,8 @@ static void leave(struct call *call)
 
 static void command(struct command *command)
 {
+	if (sheet && command->opaque)
+		termination_spare();
 	if (!sheet || command->flaw || command->opaque)
 		return;
 

@@ -51,6 +51,8 @@ void termination_reset(void);
 void termination_command(struct command *command);
 void termination_before(struct command *command);
 void termination_after(struct command *command, cl_int status);
+/* Calls off the terminations that are to come of commands which are held now. */
+void termination_spare(void);
 void termination_forget(struct command *command);
 void termination_leave(struct call *call);
 void termination_callback(struct callback *callback);

@@ -98,6 +98,19 @@ void termination_before(struct command *command)
 	}
 }
 
+/* What the layer does not know would outlive the victim, and so hide its end from later commands.
+ */
+void termination_spare(void)
+{
+	for (size_t i = 0; i < sheet->plan.count; i++) {
+		if (!state.victims[i].command || sheet->plan.faults[i].kind != FAULT_TERMINATE)
+			continue;
+		breach_unchecked(
+			"the termination of commands that were pending when an unknown extension was used");
+		termination_forget(state.victims[i].command);
+	}
+}
+
 void termination_forget(struct command *command)
 {
 	bool any_left = false;

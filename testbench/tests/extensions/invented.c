@@ -51,6 +51,11 @@ cl_int clSetKernelArgBufferTEST(cl_kernel kernel, cl_uint index, cl_mem buffer)
 	return runtime.clSetKernelArg(kernel, index, sizeof(cl_mem), &buffer);
 }
 
+cl_int clBindTEST(const struct binding *binding)
+{
+	return clSetKernelArgBufferTEST(binding->kernel, 0, binding->buffer);
+}
+
 cl_mem clCreateRampTEST(cl_context in)
 {
 	return runtime.clCreateBuffer(in, CL_MEM_COPY_HOST_PTR, BYTES, ramp, NULL);
@@ -100,6 +105,7 @@ static void *CL_API_CALL find(cl_platform_id in, const char *name)
 		OFFER(clReleaseBufferTEST),
 		OFFER(clCallBackTEST),
 		OFFER(clGetSumTEST),
+		OFFER(clBindTEST),
 	};
 
 	for (size_t i = 0; i < sizeof(functions) / sizeof(*functions); i++)

@@ -11,6 +11,11 @@ struct many {
 	long values[40];
 };
 
+struct binding {
+	cl_mem buffer;
+	cl_kernel kernel;
+};
+
 /* The function of that name, as the platform gives it out. */
 #define EXTENSION(name) ((__typeof__(name) *)invented_look_up(#name))
 void *invented_look_up(const char *name);
@@ -27,6 +32,7 @@ cl_int clEnqueuePauseTEST(cl_command_queue on);
 cl_int clSignalTEST(void);
 cl_int clDrainTEST(void);
 cl_int clSetKernelArgBufferTEST(cl_kernel kernel, cl_uint index, cl_mem buffer);
+cl_int clBindTEST(const struct binding *binding);
 cl_mem clCreateRampTEST(cl_context in);
 cl_command_queue clCreateQueueTEST(cl_context in);
 cl_int clReleaseBufferTEST(cl_mem buffer);

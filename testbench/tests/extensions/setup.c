@@ -13,12 +13,12 @@ cl_command_queue queue;
 cl_program program;
 int ramp[COUNT];
 
-void check(bool condition, const char *text, int line)
+void check(bool condition, int status, const char *text, int line)
 {
 	if (condition)
 		return;
 	fprintf(stderr, "line %d: not true: %s\n", line, text);
-	exit(1);
+	exit(status);
 }
 
 cl_mem new_buffer(cl_mem_flags flags, size_t size, void *contents)

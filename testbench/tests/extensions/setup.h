@@ -8,7 +8,9 @@
 #define COUNT 4096
 #define BYTES (COUNT * sizeof(int))
 
-#define CHECK(condition) check((condition), #condition, __LINE__)
+/* The program exits with 2 when OpenCL fails, and with 1 when data is wrong. */
+#define CHECK(condition) check((condition), 2, #condition, __LINE__)
+#define CHECK_DATA(condition) check((condition), 1, #condition, __LINE__)
 #define OK(call) CHECK((call) == CL_SUCCESS)
 
 extern cl_platform_id platform;
@@ -23,8 +25,7 @@ struct test_case {
 	void (*run)(void);
 };
 
-/* Exits with 1 unless it holds. */
-void check(bool condition, const char *text, int line);
+void check(bool condition, int status, const char *text, int line);
 
 cl_mem new_buffer(cl_mem_flags flags, size_t size, void *contents);
 cl_kernel new_kernel(const char *name, cl_mem first_argument);

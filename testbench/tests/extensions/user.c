@@ -12,7 +12,7 @@ static const char source[] = "kernel void twice(global int *x) { x[get_global_id
 static void expect_multiples(const int *values, int factor)
 {
 	for (int i = 0; i < COUNT; i++)
-		CHECK(values[i] == factor * i);
+		CHECK_DATA(values[i] == factor * i);
 }
 
 static void expect_and_release(cl_mem buffer, int factor)
@@ -72,6 +72,16 @@ static void copy_between_launches(void)
 	OK(clReleaseEvent(copied));
 	expect_and_release(b, 4);
 	expect_and_release(a, 2);
+}
+
+static void relay_a_write(void)
+{
+	cl_mem a = new_buffer(0, BYTES, NULL), b = new_buffer(0, BYTES, NULL);
+
+	OK(clEnqueueWriteBuffer(queue, a, CL_FALSE, 0, BYTES, ramp, 0, NULL, NULL));
+	OK(EXTENSION(clEnqueueCopyTEST)(queue, a, b, 0, NULL, NULL));
+	expect_and_release(b, 1);
+	OK(clReleaseMemObject(a));
 }
 
 static void copy_behind_a_user_event(void)
@@ -145,6 +155,18 @@ static void replace_an_argument(void)
 	launch(kernel, COUNT, NULL);
 	expect_and_release(b, 2);
 	expect_and_release(c, 2);
+	OK(clReleaseKernel(kernel));
+}
+
+static void bind_an_argument(void)
+{
+	cl_mem a = new_ramp(), b = new_ramp();
+	cl_kernel kernel = new_kernel("twice", a);
+
+	OK(EXTENSION(clBindTEST)(&(struct binding){b, kernel}));
+	launch(kernel, COUNT, NULL);
+	expect_and_release(a, 1);
+	expect_and_release(b, 2);
 	OK(clReleaseKernel(kernel));
 }
 
@@ -299,11 +321,13 @@ int main(int argc, char **argv)
 	static const struct test_case cases[] = {
 		{"arguments", pass_many_arguments},
 		{"copy", copy_between_launches},
+		{"relay", relay_a_write},
 		{"gated", copy_behind_a_user_event},
 		{"pause", launch_behind_a_pause},
 		{"wait", wait_through_the_extension},
 		{"staging", stage_through_the_host},
 		{"set-argument", replace_an_argument},
+		{"bind", bind_an_argument},
 		{"objects", use_its_objects},
 		{"release", release_through_the_extension},
 		{"svm", read_svm},
