@@ -63,7 +63,8 @@ struct call {
 	const cl_int
 		*errcode; /* where the status goes, for a call that returns a handle; or NULL */
 
-	unsigned effects; /* of enum effect: what it may do that the layer cannot follow */
+	bool defers_callback; /* set in `enter`: a build calls back on the engine's thread */
+	unsigned effects;     /* of enum effect: what it may do that the layer cannot follow */
 
 	/* The answer, which `leave` hooks may change. */
 	cl_int status;

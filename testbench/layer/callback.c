@@ -51,9 +51,19 @@ static void run_event(struct callback *callback, cl_event event)
 	end(callback);
 }
 
-void callback_run_event(struct callback *callback)
+static void run_program(struct callback *callback, cl_program program)
 {
-	run_event(callback, callback->object->handle);
+	begin(callback);
+	((program_fn *)callback->function)(program, callback->user_data);
+	end(callback);
+}
+
+void callback_run_due(struct callback *callback)
+{
+	if (callback->kind == CALLBACK_EVENT)
+		run_event(callback, callback->object->handle);
+	else
+		run_program(callback, callback->object->handle);
 }
 
 static void CL_CALLBACK on_event(cl_event event, cl_int status, void *data)
@@ -76,9 +86,13 @@ static void CL_CALLBACK on_program(cl_program program, void *data)
 
 	if (callback->link && program)
 		program_adopt_linked(callback, program);
-	begin(callback);
-	((program_fn *)callback->function)(program, callback->user_data);
-	end(callback);
+	if (callback->by_engine) {
+		callback->ran = true;
+		object_keep(callback->object);
+		engine_make_due(callback);
+	} else {
+		run_program(callback, program);
+	}
 	layer_depart(was_inside);
 }
 
@@ -172,6 +186,7 @@ void callback_intercept(struct call *call)
 		.serial = call->serial,
 		.thread = call->thread->id,
 		.stack = call_site(call),
+		.by_engine = call->defers_callback,
 		.pins = 2, /* the call's, and the registration's */
 	};
 	if (callback->kind == CALLBACK_EVENT)

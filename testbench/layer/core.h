@@ -136,8 +136,8 @@ void callback_intercept(struct call *call);
 /* The call failed, so the runtime will not call back. */
 void callback_cancel(struct call *call);
 void callback_unpin(struct callback *callback);
-/* Runs an event's callback, and ends its registration. Unlocks. */
-void callback_run_event(struct callback *callback);
+/* Runs a callback that the engine has made due, and ends its registration. Unlocks. */
+void callback_run_due(struct callback *callback);
 
 /* command.c and footprint.c */
 

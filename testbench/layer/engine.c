@@ -91,7 +91,7 @@ void engine_deliver(struct callback *callback)
 	*link = callback->next;
 	if (!*link)
 		due.end = link;
-	callback_run_event(callback);
+	callback_run_due(callback);
 	object_let_go(event);
 	due.delivered++;
 	signal_wake_all(&progress);

@@ -1,9 +1,11 @@
 clrig_layer_la_SOURCES += \
+	testbench/layer/hostile/build.c \
 	testbench/layer/hostile/cache.c \
 	testbench/layer/hostile/client.c \
 	testbench/layer/hostile/control.h \
 	testbench/layer/hostile/device.h \
 	testbench/layer/hostile/fresh.c \
+	testbench/layer/hostile/limits.c \
 	testbench/layer/hostile/poison.c \
 	testbench/layer/hostile/schedule.c \
 	testbench/layer/hostile/shadow.c \

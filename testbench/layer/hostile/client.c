@@ -103,6 +103,8 @@ static void enter(struct call *call)
 {
 	if (call->answered)
 		return;
+	build_enter(call);
+	limits_enter(call);
 	if (call->effects)
 		svm_share_all();
 	if (call_shape(call->id) == SHAPE_CREATE) {
@@ -126,7 +128,11 @@ static void enter(struct call *call)
 static void leave(struct call *call)
 {
 	free(call->slot[CLIENT_HOSTILE]);
-	if (call->command && call->command->kind == COMMAND_UNMAP && call->status == CL_SUCCESS)
+	build_leave(call);
+	if (!call->command || call->status != CL_SUCCESS)
+		return;
+	limits_check(call->command);
+	if (call->command->kind == COMMAND_UNMAP)
 		shadow_unmapped(call->command);
 }
 

@@ -57,6 +57,18 @@ void schedule_callback_end(struct callback *callback);
 void schedule_await_callbacks(void);
 void schedule_drain(void);
 
+/* build.c: builds that have a callback. These unlock. */
+
+void build_enter(struct call *call);
+void build_leave(const struct call *call);
+void build_delay_callback(struct callback *callback);
+
+/* limits.c: work-group sizes */
+
+void limits_enter(const struct call *call);
+/* For a command that the runtime has accepted. */
+void limits_check(const struct command *command);
+
 /* poison.c: a poison is a word, repeated from the start of each row */
 
 uint32_t poison_draw(enum hostile_poison kind);

@@ -75,17 +75,19 @@ void schedule_callback_begin(struct callback *callback)
 {
 	struct signal never = {0};
 
-	if (callback->kind != CALLBACK_EVENT)
+	if (!callback->by_engine)
 		return;
 	callbacks_running++;
+	if (callback->kind == CALLBACK_BUILD)
+		build_delay_callback(callback);
 	/* With more of them due, those are late enough already. */
-	if (hostile_does(HOSTILE_LATE) && !engine_due_callbacks())
+	else if (hostile_does(HOSTILE_LATE) && !engine_due_callbacks())
 		signal_wait(&never, clock_now() + CALLBACK_DELAY_NS);
 }
 
 void schedule_callback_end(struct callback *callback)
 {
-	if (callback->kind != CALLBACK_EVENT)
+	if (!callback->by_engine)
 		return;
 	callbacks_running--;
 	signal_wake_all(&callback_ended);

@@ -17,6 +17,7 @@
 
 #define GUARD_SIZE ((size_t)256 << 10)
 #define LEAST_ALIGNMENT 128 /* of the widest OpenCL type */
+#define PADDING_PIXELS 16
 #define CANARY 0x5ac35ac3U
 /* A program may leave any number of mappings open. */
 #define MOST_RESIDENT ((size_t)1 << 30)
@@ -178,6 +179,22 @@ static void check_slack(const struct shadow *shadow)
 		report_outside(shadow, shadow->map, "wrote");
 }
 
+static void pad_rows(const struct command *command, struct mapping *mapping)
+{
+	struct span *host = &mapping->host;
+	struct breach breach = {
+		.kind = "padded-rows",
+		.level = LEVEL_EVIDENCE,
+		.hint = "step from row to row by the pitch that clEnqueueMapImage gives",
+		.sides = {side_of_command(command)},
+	};
+
+	host->row_pitch = host->width + PADDING_PIXELS * mapping->mem->pixel_size;
+	host->slice_pitch = host->row_pitch * host->rows;
+	breach_report(&breach, "the mapped image had rows of %zu bytes, %zu bytes apart",
+		      host->width, host->row_pitch);
+}
+
 void shadow_command(struct command *command)
 {
 	struct mapping *mapping = command->mapping;
@@ -185,11 +202,14 @@ void shadow_command(struct command *command)
 	if (!hostile_does(HOSTILE_SHADOW) || command->kind != COMMAND_MAP || command->flaw ||
 	    !mapping || span_is_empty(&mapping->host))
 		return;
-	if (mapping->mem->host_ptr)
+	if (mapping->mem->host_ptr) {
 		breach_unchecked(
 			"maps of CL_MEM_USE_HOST_PTR storage and of SVM have no guard pages");
-	else
-		make_shadow(command, mapping);
+		return;
+	}
+	if (mapping->host.rows * mapping->host.slices > 1)
+		pad_rows(command, mapping);
+	make_shadow(command, mapping);
 }
 
 void shadow_unmapped(const struct command *command)

@@ -4,6 +4,7 @@
 #include "testbench/tests/extensions/invented.h"
 #include "testbench/tests/extensions/setup.h"
 
+#include <semaphore.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -316,6 +317,70 @@ static void reach_limits(void)
 	expect_and_release(buffer, 0);
 }
 
+static void CL_CALLBACK post(cl_program built, void *semaphore)
+{
+	(void)built;
+	sem_post(semaphore);
+}
+
+static void build_with_a_callback(bool waits)
+{
+	static sem_t built;
+	const char *text = source;
+	cl_program second = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
+
+	sem_init(&built, 0, 0);
+	OK(clBuildProgram(second, 0, NULL, NULL, post, &built));
+	if (waits)
+		sem_wait(&built);
+	OK(clReleaseKernel(clCreateKernel(second, "twice", NULL)));
+	OK(clReleaseProgram(second));
+}
+
+static void launch_one_group(size_t items)
+{
+	cl_mem buffer = new_ramp();
+	cl_kernel kernel = new_kernel("twice", buffer);
+
+	OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){COUNT}, &items, 0, NULL, NULL));
+	expect_and_release(buffer, 2);
+	OK(clReleaseKernel(kernel));
+}
+
+static void map_an_image(bool heeds_pitch)
+{
+	const size_t origin[3] = {0}, region[3] = {8, 2, 1};
+	const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+	const cl_image_desc desc = {
+		.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 8, .image_height = 2};
+	cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &desc, ramp, NULL);
+	size_t pitch;
+	int *pixels = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ, origin, region, &pitch,
+					NULL, 0, NULL, NULL, NULL);
+
+	CHECK(pixels);
+	CHECK_DATA(pixels[heeds_pitch ? pitch / sizeof(int) : 8] == 8);
+	OK(clEnqueueUnmapMemObject(queue, image, pixels, 0, NULL, NULL));
+	OK(clReleaseMemObject(image));
+}
+
+static void ask_the_device(void)
+{
+	size_t most;
+
+	OK(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(most), &most, NULL));
+	build_with_a_callback(true);
+	launch_one_group(most < COUNT ? most : COUNT);
+	map_an_image(true);
+}
+
+static void assume_a_cpu(void)
+{
+	build_with_a_callback(false);
+	launch_one_group(2048);
+	map_an_image(false);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -337,6 +402,8 @@ int main(int argc, char **argv)
 		{"gated-unmap", fill_a_mapping_before_its_unmap_may_run},
 		{"gated-release", release_behind_a_user_event},
 		{"svm-region", write_svm_beside_a_mapping},
+		{"asking", ask_the_device},
+		{"assuming", assume_a_cpu},
 		{"limits", reach_limits},
 		{NULL, NULL},
 	};
