@@ -349,7 +349,8 @@ static bool run_one(enum engine_occasion occasion, struct command *otherwise)
 		command = otherwise;
 	if (!command)
 		return false;
-	if (engine_settings.launch_ns && command->kind == COMMAND_LAUNCH)
+	if (engine_settings.launch_ns && command->kind == COMMAND_LAUNCH &&
+	    !command->queue->device->is_oclgrind)
 		run_on_own_thread(command);
 	else
 		engine_run(command);

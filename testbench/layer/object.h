@@ -54,6 +54,7 @@ struct device {
 	size_t max_work_items[3];
 	cl_ulong local_memory;
 	bool has_images, has_native_kernels, has_svm;
+	bool is_oclgrind; /* which is not thread-safe, and runs kernels only while the host waits */
 };
 
 struct context {

@@ -16,7 +16,9 @@ static void describe_device(struct device *device, cl_device_id handle)
 	cl_bool images = CL_FALSE;
 	cl_device_exec_capabilities execution = 0;
 	cl_device_svm_capabilities svm = 0;
+	char name[256] = "";
 
+	ASK(clGetDeviceInfo, handle, CL_DEVICE_NAME, name);
 	ASK(clGetDeviceInfo, handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, work_items);
 	ASK(clGetDeviceInfo, handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits);
 	ASK(clGetDeviceInfo, handle, CL_DEVICE_LOCAL_MEM_SIZE, device->local_memory);
@@ -28,6 +30,7 @@ static void describe_device(struct device *device, cl_device_id handle)
 	device->has_images = images;
 	device->has_native_kernels = execution & CL_EXEC_NATIVE_KERNEL;
 	device->has_svm = svm;
+	device->is_oclgrind = strncmp(name, "Oclgrind", strlen("Oclgrind")) == 0;
 }
 
 static struct device *add_device(struct call *call, cl_device_id handle, struct device *parent)
