@@ -1,8 +1,9 @@
 /* Quoting the lines that findings point at, so that a report can be read away from the sources. */
 #include "config.h"
 
-#include "testbench/report/internal.h"
+#include "testbench/report/excerpt.h"
 
+#include "testbench/report/internal.h"
 #include "util/file.h"
 
 #include <stdlib.h>
@@ -15,6 +16,36 @@
 #define MAX_QUOTED 1000
 #define MAX_FILE_BYTES (16 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* For each "file:line" from debug information, its path, or null if that cannot be told. */
+static json_t *paths;
+
+void excerpt_locate(const char *place, const char *path)
+{
+	char *file = text_format("%.*s", (int)(strrchr(place, ':') - place), place);
+	char *real = *path == '/' ? realpath(path, NULL) : NULL;
+	const json_t *known = json_object_get(paths, place);
+	bool is_certain = real && (!known || text_equal(json_string_value(known), real));
+
+	if (!paths)
+		paths = must(json_object());
+	json_object_set_new_nocheck(paths, place,
+				    is_certain ? json_string_nocheck(real) : json_null());
+	/* Nor is another line of it, which a helper process looked up, in the working directory. */
+	json_object_set_new_nocheck(paths, file, json_null());
+	free(real);
+	free(file);
+}
+
+/* NULL if it cannot be told. A place that is not from debug information has a path already. */
+static const char *find_path(const char *place, const char *file)
+{
+	const json_t *known = json_object_get(paths, place);
+
+	if (!known)
+		known = json_object_get(paths, file);
+	return known ? json_string_value(known) : file;
+}
 
 /* The file that was read last. */
 struct source {
@@ -66,8 +97,8 @@ static json_t *quote_place(struct source *source, const char *place)
 	if (wanted < 1 || *end)
 		return NULL;
 
-	char *path = text_format("%.*s", (int)(colon - place), place);
-	const char *line = read_source(source, path);
+	char *file = text_format("%.*s", (int)(colon - place), place);
+	const char *path = find_path(place, file), *line = path ? read_source(source, path) : NULL;
 	long first = wanted > CONTEXT_LINES ? wanted - CONTEXT_LINES : 1, number = 1;
 	json_t *lines = must(json_array()), *quote = NULL;
 
@@ -79,10 +110,10 @@ static json_t *quote_place(struct source *source, const char *place)
 		line = stop + (*stop != '\0');
 	}
 	if (number > wanted)
-		quote = json_pack("{s:o, s:I, s:I, s:O}", "file", json_text(path), "line",
+		quote = json_pack("{s:o, s:I, s:I, s:O}", "file", json_text(file), "line",
 				  (json_int_t)wanted, "first", (json_int_t)first, "lines", lines);
 	json_decref(lines);
-	free(path);
+	free(file);
 	return quote;
 }
 

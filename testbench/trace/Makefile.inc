@@ -1,5 +1,6 @@
 libtestbench_a_SOURCES += \
 	testbench/layer/crash/exit-status.c \
+	testbench/report/excerpt.h \
 	testbench/trace/confirm.c \
 	testbench/trace/environment.c testbench/trace/environment.h \
 	testbench/trace/journal.c testbench/trace/journal.h \
@@ -16,4 +17,4 @@ libtestbench_a_SOURCES += \
 
 include testbench/layer/crash/Makefile.inc
 
-CLI_TESTS += testbench/tests/program-end.test
+CLI_TESTS += testbench/tests/program-end.test testbench/tests/excerpts.test

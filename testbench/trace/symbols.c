@@ -2,6 +2,7 @@
 
 #include "testbench/trace/symbols.h"
 
+#include "testbench/report/excerpt.h"
 #include "testbench/run/paths.h"
 #include "util/text.h"
 
@@ -123,13 +124,20 @@ static Dwfl_Module *open_module(struct symbols *symbols, const char *path)
 	return module->elf;
 }
 
-static void add_line(struct places *places, enum owner owner, const char *function,
+/* A relative @p file is seen from the folder in which @p unit was compiled. */
+static void add_line(struct places *places, enum owner owner, const char *function, Dwarf_Die *unit,
 		     const char *file, uint64_t line)
 {
+	Dwarf_Attribute attribute;
+	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	char *path = *file != '/' && folder ? text_format("%s/%s", folder, file) : xstrdup(file);
+	char *where = text_format("%s:%" PRIu64, basename(file), line);
+
 	if (matches_any(file, plumbing_sources, ARRAY_SIZE(plumbing_sources)))
 		owner = PLUMBING;
-	*PUSH(places->list, places->count) = (struct place){
-		owner, xstrdup(function), text_format("%s:%" PRIu64, basename(file), line)};
+	*PUSH(places->list, places->count) = (struct place){owner, xstrdup(function), where};
+	excerpt_locate(where, path);
+	free(path);
 }
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
@@ -176,12 +184,13 @@ static bool add_lines(struct places *places, enum owner owner, Dwfl_Module *elf,
 	for (int i = 0; file && i < n_scopes; i++) {
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
 			continue;
-		add_line(places, owner, dwarf_diename(&scopes[i]), file, (uint64_t)line);
+		add_line(places, owner, dwarf_diename(&scopes[i]), &unit, file, (uint64_t)line);
 		file = dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL);
 		line = (int)number_of(&scopes[i], DW_AT_call_line);
 	}
 	if (file)
-		add_line(places, owner, dwfl_module_addrname(elf, address), file, (uint64_t)line);
+		add_line(places, owner, dwfl_module_addrname(elf, address), &unit, file,
+			 (uint64_t)line);
 	free(scopes);
 	return true;
 }

@@ -2,6 +2,7 @@
 
 #include "testbench/verify/sanitizer.h"
 
+#include "testbench/report/excerpt.h"
 #include "util/file.h"
 
 #include <stdio.h>
@@ -70,8 +71,15 @@ static void add_frame(struct finding *finding, char *fields, const char *library
 
 	if (column)
 		*column = '\0';
-	if (!finding->where && line)
+	if (!finding->where && line) {
+		char *file = text_format("%.*s", (int)(line - fields), fields);
+		char *path = path_absolute(file); /* clrig compiled it in this folder */
+
 		finding->where = xstrdup(place);
+		excerpt_locate(place, path);
+		free(path);
+		free(file);
+	}
 	text_append(&finding->detail, "  %s at %s\n", function, place);
 }
 
