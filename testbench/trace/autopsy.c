@@ -39,6 +39,7 @@ static bool read_header(const char *path, struct board_header *header)
 	if (fd >= 0)
 		close(fd);
 	header->crash.paths[sizeof(header->crash.paths) - 1] = '\0';
+	header->kernel[sizeof(header->kernel) - 1] = '\0';
 	return whole;
 }
 
@@ -416,5 +417,11 @@ void autopsy_explain(const struct autopsy *autopsy, struct symbols *symbols,
 		explain_suspect(&teller, suspect, failure, hung);
 	if (crash->signal)
 		explain_crash(crash, symbols, failure);
+	if (autopsy->header.kernel[0] && (crash->in_runtime || (finding_is(failure, "timeout") &&
+								suspect && suspect->in_call))) {
+		text_replace(&failure->subject, "%s", autopsy->header.kernel);
+		text_append(&failure->detail, "the last kernel that was enqueued is %s\n",
+			    failure->subject);
+	}
 	list_threads(&teller, suspect, &failure->detail);
 }

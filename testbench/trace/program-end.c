@@ -4,20 +4,12 @@
 
 #include "testbench/layer/crash/exit-status.h"
 #include "testbench/run/interrupt.h"
+#include "testbench/run/machine.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SHELL_SIGNAL_BASE 128
-/* A signal to a whole job reaches its processes one after another. */
-#define INTERRUPT_NAPS 100
-#define NAP_MICROSECONDS 10000
-
-static bool is_stop_request(int signal)
-{
-	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
-}
 
 /* These come from the kernel or a batch system when memory, file size or CPU time runs out. */
 static bool is_limit(int signal)
@@ -46,14 +38,11 @@ static struct process_end find_killed(const struct program_run *run, bool (*matc
 
 static bool is_interrupted(struct program_run *run)
 {
-	bool may_be = is_stop_request(run->outcome.exit_status - SHELL_SIGNAL_BASE) ||
-		      find_killed(run, is_stop_request).signal;
+	int signal = find_killed(run, interrupt_is_kind).signal;
 
-	for (int i = 0; may_be && i < INTERRUPT_NAPS; i++)
-		if (!run->outcome.interrupted && !interrupt_signal())
-			usleep(NAP_MICROSECONDS);
 	if (!run->outcome.interrupted)
-		run->outcome.interrupted = interrupt_signal();
+		run->outcome.interrupted = interrupt_await(
+			signal ? signal : run->outcome.exit_status - SHELL_SIGNAL_BASE);
 	return run->outcome.interrupted;
 }
 
@@ -73,18 +62,15 @@ static char *describe_outside_kill(const struct program_run *run)
 	struct process_end end = find_killed(run, is_limit);
 
 	if (!end.signal && !is_as_expected(run))
-		end = find_killed(run, is_stop_request);
+		end = find_killed(run, interrupt_is_kind);
 	if (!end.signal)
 		return NULL;
 
-	char *how = trace_describe_signal(end.signal);
-	char *cause = text_format("%s %s: %s", end.name, how,
-				  end.signal == SIGXFSZ	  ? "it went over the limit on a file's size"
-				  : end.signal == SIGXCPU ? "it went over the limit on CPU time"
-				  : end.signal == SIGKILL
-					  ? "it was ended from outside, as when memory runs out"
-					  : "it was ended from outside");
+	char *how = trace_describe_signal(end.signal), *why = machine_explain_signal(end.signal);
+	char *cause =
+		text_format("%s %s: %s", end.name, how, why ? why : "the signal came from outside");
 
+	free(why);
 	free(how);
 	return cause;
 }
@@ -97,7 +83,8 @@ static void add_crash(const struct program_run *run, size_t index, const struct 
 	struct findings crash = {0};
 
 	if (end->handled)
-		text_replace(&how, "got SIG%s, and its handler ended it", sigabbrev_np(end->signal));
+		text_replace(&how, "got SIG%s, and its handler ended it",
+			     sigabbrev_np(end->signal));
 	watch_explain_end(run->watch, index,
 			  findings_add(&crash, "crash", BLAME_UNKNOWN, "%s %s", name, how));
 	findings_merge(findings, &crash);
@@ -122,7 +109,7 @@ static bool add_crashes(const struct program_run *run, struct findings *findings
 	int signal = run->outcome.signal;
 	/* Nothing is known of a program that made no OpenCL call itself, but for its signal. */
 	bool own = signal_is_crash(signal) ||
-		   (signal && !is_limit(signal) && !is_stop_request(signal) &&
+		   (signal && !is_limit(signal) && !interrupt_is_kind(signal) &&
 		    !is_as_expected(run) && !run->outcome.interrupted);
 	size_t before = findings->count;
 	struct process_end end;
@@ -170,6 +157,23 @@ static int check_layer(const struct program_run *run, enum program_end end, char
 									     cause);
 }
 
+/* NULL unless a full disk or a limit makes a known-good kernel fail in the same way. */
+static char *blame_machine(const struct program_run *run, enum program_end end)
+{
+	struct failure failure = {end == PROGRAM_TIMED_OUT ? SYMPTOM_HANG : SYMPTOM_DEATH,
+				  .device = run->device};
+	struct process_end process;
+
+	if (end != PROGRAM_FAILED && end != PROGRAM_CRASHED && end != PROGRAM_TIMED_OUT)
+		return NULL;
+	if (end == PROGRAM_CRASHED)
+		failure.signal = run->outcome.signal;
+	for (size_t i = 0; watch_get_end(run->watch, i, &process); i++)
+		if (signal_is_crash(process.signal))
+			failure.signal = process.signal;
+	return machine_explain(&failure);
+}
+
 enum program_end program_end_find(struct program_run *run, struct findings *findings, char **cause)
 {
 	char *damage = NULL;
@@ -181,6 +185,10 @@ enum program_end program_end_find(struct program_run *run, struct findings *find
 	if (end == PROGRAM_INTERRUPTED || end == PROGRAM_UNJUDGED) {
 		free(damage);
 		return end;
+	}
+	if (!damage && (*cause = blame_machine(run, end))) {
+		findings_clear(findings);
+		return PROGRAM_UNJUDGED;
 	}
 	*cause = damage;
 	return damage || check_layer(run, end, cause) < 0 ? PROGRAM_UNJUDGED : end;

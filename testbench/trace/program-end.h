@@ -15,6 +15,7 @@ struct program_run {
 	struct trace_outcome outcome;
 	struct watch *watch; /* of the setup's folder */
 	int expected_status;
+	const char *device;   /* the selector of the one that it was given; or NULL */
 	bool needs_no_loader; /* the preloaded layer sees all that is wanted */
 };
 

@@ -11,6 +11,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 /* The program's handlers that ask for an alternate stack, and have made none, run on it too. */
@@ -61,10 +62,14 @@ static void enter(struct call *call)
 			"the locks and threads of a process that was started without clrig's LD_PRELOAD");
 }
 
-static void count_command(struct command *command)
+static void note_command(struct command *command)
 {
-	(void)command;
-	board_header()->commands++;
+	struct board_header *header = board_header();
+
+	header->commands++;
+	if (command->kind == COMMAND_LAUNCH && command->launch.kernel &&
+	    command->launch.kernel->name)
+		strncpy(header->kernel, command->launch.kernel->name, sizeof(header->kernel) - 1);
 }
 
 /* For the threads that make no OpenCL call. */
@@ -100,6 +105,6 @@ static struct client client = {
 	.forked = forked,
 	.thread_ended = thread_ended,
 	.enter = enter,
-	.command = count_command,
+	.command = note_command,
 };
 LAYER_CLIENT(client);

@@ -39,9 +39,10 @@ struct board_header {
 	uint64_t changes; /* odd while a slot is being written */
 	uint64_t calls, commands;
 	uint32_t n_slots;
-	uint32_t callbacks;	 /* that the runtime still owes, and that may wake a thread */
-	int32_t killed_by;	 /* a signal, once the process has been waited for; or 0 */
-	uint32_t ended_by_layer; /* as the scheduler ends one that cannot go on */
+	uint32_t callbacks;	      /* that the runtime still owes, and that may wake a thread */
+	int32_t killed_by;	      /* a signal, once the process has been waited for; or 0 */
+	uint32_t ended_by_layer;      /* as the scheduler ends one that cannot go on */
+	char kernel[BOARD_NAME_SIZE]; /* the last that was enqueued */
 	struct board_crash crash;
 };
 
