@@ -36,3 +36,5 @@ testbench_tests_test_standstill_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=file_read
 CLI_TESTS += testbench/tests/verify.test
 
 include testbench/verify/faults/Makefile.inc
+
+CLI_TESTS += testbench/tests/verify-limits.test

@@ -4,6 +4,7 @@
 #include "testbench/verify/stage.h"
 
 #include "testbench/run/driver-stage.h"
+#include "testbench/run/machine.h"
 #include "testbench/run/paths.h"
 #include "testbench/verify/ledger.h"
 #include "testbench/verify/sanitizer.h"
@@ -22,6 +23,9 @@
 #define BRISK_CROWD_SECONDS 1.0
 /* Each failure at an edge costs a scenario, and each death a worker too. */
 #define MAX_DEATHS 3
+
+#define KERNEL_ACCESS \
+	"whether kernels keep to their buffers' CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY"
 
 static bool play(struct stage_run *run, const struct scenario *scenario, struct upshot *upshot)
 {
@@ -170,6 +174,8 @@ static bool try_edges(struct stage_run *run)
 		stage_left_out(run, "%u more edges, the largest size among them (%s)",
 			       traffic_count_edges(false) - count,
 			       run->options->quick ? "--quick" : "the device is a simulator");
+	if (!is_driver)
+		stage_left_out(run, KERNEL_ACCESS);
 	if (sweep.tried < count)
 		stage_left_out(run, "%u more requests on one thread, after the failures",
 			       count - sweep.tried);
@@ -268,7 +274,9 @@ static void try_sanitizer(struct stage_run *run)
 	static struct variant variant = {.name = "asan", .cflags = SANITIZER_CFLAGS};
 	char *preload = NULL, *error = NULL;
 
-	if (subject_build(run->subject, &variant, &error) < 0) {
+	if (machine_limits_memory()) {
+		stage_left_out(run, "AddressSanitizer, which cannot start under a limit on memory");
+	} else if (subject_build(run->subject, &variant, &error) < 0) {
 		stage_left_out(run, "AddressSanitizer: %.*s", (int)strcspn(error, "\n"), error);
 	} else if (!(preload = sanitizer_preload_setting())) {
 		stage_left_out(run, "AddressSanitizer: the compiler has no libasan.so");
@@ -294,6 +302,7 @@ static void try_program(struct stage_run *run)
 	stage_left_out(
 		run,
 		"sizes, values, threads and the bounds of arrays, which are the program's own");
+	stage_left_out(run, KERNEL_ACCESS);
 	stage_file(run, &scenario, &upshot, NULL, NULL);
 	upshot_clear(&upshot);
 }

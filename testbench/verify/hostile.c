@@ -102,6 +102,7 @@ static void run_hostile(struct stage_run *run)
 	size_t count = run->options->quick ? QUICK_ROUNDS : ARRAY_SIZE(rounds);
 	json_t *totals = must(json_object());
 
+	run->result->planned = count;
 	for (size_t i = 0; i < count && play_round(run, i, count, totals);)
 		i++;
 	stage_covered(

@@ -8,6 +8,7 @@
 #include "testbench/layer/witness/control.h"
 #include "testbench/run/driver-stage.h"
 #include "testbench/run/json-path.h"
+#include "testbench/run/machine.h"
 #include "testbench/run/process.h"
 #include "testbench/run/supervisor.h"
 #include "testbench/trace/launch.h"
@@ -169,6 +170,8 @@ int library_build(struct subject *subject, const struct variant *variant, char *
 		driver_stage_compile(&library->settings, variant->cflags,
 				     supervisor_has_gpu(library->supervisor), path, error);
 
+	if (trouble == TROUBLE_MACHINE)
+		subject_give_up(subject, "machine", trouble, *error);
 	free(path);
 	return trouble == TROUBLE_NONE ? 0 : -1;
 }
@@ -294,18 +297,47 @@ static void copy_steps(struct upshot *upshot, const struct scenario *scenario,
 	}
 }
 
-/* The worker has lived on, so a call that is still pending has ended its thread. */
+/* Only an answer that is not right is a reason to leave the later requests out. */
+static bool has_unmade_requests(const struct upshot *upshot)
+{
+	size_t right = 0, unmade = 0;
+
+	for (size_t i = 0; i < upshot->n_steps; i++) {
+		if (upshot->steps[i].answer == ANSWER_PENDING)
+			return true;
+		right += upshot->steps[i].answer == ANSWER_RIGHT;
+		unmade += upshot->steps[i].answer == ANSWER_NOT_ASKED;
+	}
+	return unmade && right + unmade == upshot->n_steps;
+}
+
+/* The worker has lived on, so a request that was not finished has lost its thread. */
 static bool find_lost_thread(struct upshot *upshot)
 {
-	for (size_t i = 0; i < upshot->n_steps; i++) {
-		if (upshot->steps[i].answer != ANSWER_PENDING)
-			continue;
-		findings_add(&upshot->symptoms, "exit", BLAME_DRIVER,
-			     "a request ended the caller's thread instead of returning")
-			->hint = xstrdup("return an error instead of calling pthread_exit()");
-		return true;
-	}
-	return false;
+	if (!has_unmade_requests(upshot))
+		return false;
+	findings_add(&upshot->symptoms, "exit", BLAME_DRIVER,
+		     "a request ended the caller's thread instead of returning")
+		->hint = xstrdup(
+		"return an error instead of calling pthread_exit() or cancelling the thread");
+	return true;
+}
+
+/* The supervisor does this for a worker that dies. */
+static bool is_machines_fault(struct subject *subject, const struct upshot *upshot)
+{
+	struct failure failure = {SYMPTOM_ERROR, .device = subject->options->settings.device};
+
+	if (upshot->ending.kind != ENDING_DONE ||
+	    (!upshot->failures.count && !upshot->symptoms.count))
+		return false;
+
+	char *cause = machine_explain(&failure);
+
+	if (cause)
+		subject_give_up(subject, "machine", TROUBLE_MACHINE, cause);
+	free(cause);
+	return subject->failed;
 }
 
 static bool collect(struct hearing *hearing, const struct scenario *scenario,
@@ -324,6 +356,8 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
 		free(error);
 		return false;
 	}
+	if (is_machines_fault(subject, upshot))
+		return false;
 	copy_steps(upshot, scenario, shared);
 	subject->launches += shared->launches;
 	if (upshot->ending.kind == ENDING_EXIT && shared->cut_short)
@@ -382,7 +416,6 @@ bool library_play(struct subject *subject, const struct scenario *scenario, stru
 		library->threads = scenario->threads;
 	upshot->id = subject->scenarios;
 	upshot->journals = subject->journals;
-	upshot->timeout = library->settings.timeout;
 
 	char *path = subject_get_library(subject, scenario->variant);
 	const struct worker *worker = ask(&hearing, scenario, path);

@@ -21,10 +21,6 @@
 #define TAIL_BYTES 1500
 #define STREAMS 3
 
-/* Without --timeout, a program that has passed once may take this much longer. */
-#define FIRST_RUN_SECONDS 600
-#define SLOWDOWN 30
-
 struct run {
 	struct subject *subject;
 	int output; /* a file with what the program prints */
@@ -55,17 +51,6 @@ static char **make_settings(const struct subject *subject, const struct scenario
 	return settings;
 }
 
-static double choose_timeout(const struct subject *subject)
-{
-	const struct verify_options *options = subject->options;
-
-	if (options->has_timeout)
-		return options->settings.timeout;
-	if (subject->slowest_pass == 0)
-		return FIRST_RUN_SECONDS;
-	return options->settings.timeout + SLOWDOWN * subject->slowest_pass;
-}
-
 static bool is_stuck(int pid, void *context)
 {
 	return standstill_is_proven(context, pid);
@@ -84,8 +69,9 @@ static enum trace_result launch(struct run *run, char **error)
 		dup2(fd == STDIN_FILENO ? input : output, fd);
 	}
 
-	enum trace_result result = trace_launch(&run->setup, run->subject->options->program,
-						choose_timeout(run->subject), &run->program.outcome, error);
+	enum trace_result result =
+		trace_launch(&run->setup, run->subject->options->program,
+			     subject_get_timeout(run->subject), &run->program.outcome, error);
 
 	for (int fd = 0; fd < STREAMS; fd++) {
 		dup2(former[fd], fd);
@@ -134,7 +120,8 @@ static void add_output(const struct run *run, struct finding *finding)
 	const char *shown = break_at && break_at[1] ? break_at + 1 : tail;
 
 	text_replace(&finding->detail, "its last output:\n%s%s%s", shown,
-		     text_ends_with(shown, "\n") ? "" : "\n", finding->detail ? finding->detail : "");
+		     text_ends_with(shown, "\n") ? "" : "\n",
+		     finding->detail ? finding->detail : "");
 }
 
 static enum answer answer_of(const struct run *run, enum program_end end)
@@ -157,10 +144,9 @@ static void add_failure(const struct run *run, enum answer answer, struct upshot
 {
 	bool is_wrong = answer == ANSWER_WRONG;
 	char *ending = trace_describe(&run->program.outcome);
-	struct finding *finding =
-		findings_add(is_wrong ? &upshot->symptoms : &upshot->failures,
-			     is_wrong ? "wrong-output" : "wrong-status", BLAME_DRIVER,
-			     "the program %s", ending);
+	struct finding *finding = findings_add(is_wrong ? &upshot->symptoms : &upshot->failures,
+					       is_wrong ? "wrong-output" : "wrong-status",
+					       BLAME_DRIVER, "the program %s", ending);
 
 	finding->hint =
 		xstrdup("the program's own check failed; --verbose shows all that it prints");
@@ -255,9 +241,9 @@ bool program_play(struct subject *subject, const struct scenario *scenario, stru
 					 .is_stuck = is_stuck,
 					 .context = &run.standstill};
 	run.program = (struct program_run){subject->options->program[0], &run.setup,
-					   .watch = run.standstill.watch};
+					   .watch = run.standstill.watch,
+					   .device = subject->options->settings.device};
 	upshot->journals = subject->journals;
-	upshot->timeout = choose_timeout(subject);
 
 	if (subject->in_this_process)
 		become_program(&run);

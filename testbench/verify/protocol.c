@@ -26,6 +26,7 @@ static void run_protocol(struct stage_run *run)
 	bool timed_out = false;
 	struct upshot upshot;
 
+	run->result->planned = count;
 	for (size_t i = 0; i < count && !timed_out; i++) {
 		struct scenario *scenario = &scenarios[i];
 

@@ -91,7 +91,7 @@ struct upshot {
 	bool spent;		   /* the subject left something at work, so the worker must go */
 	uint64_t id;		   /* the scenario's number in the journals */
 	uint64_t number;	   /* among all of the subject's, from 1 */
-	double seconds, timeout;
+	double seconds;
 };
 
 /* Lists the steps of a library's scenario in @p steps, unless that is NULL. @return how many */

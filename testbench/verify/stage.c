@@ -22,6 +22,27 @@ static void keep_timeline(struct stage_run *run, const struct scenario *scenario
 		run->shows_crowd = scenario->threads > 1;
 }
 
+/* The report may be minutes away. */
+static void announce_hang(const struct stage_run *run, const struct upshot *upshot)
+{
+	if (upshot->ending.kind != ENDING_HANG || !upshot->symptoms.count)
+		return;
+
+	const struct finding *hang = &upshot->symptoms.items[upshot->symptoms.count - 1];
+
+	if (!finding_is(hang, "timeout"))
+		return;
+
+	char *line = text_format("the %s stage hangs%s%s: %s", run->stage->name,
+				 hang->where ? " at " : "", hang->where ? hang->where : "",
+				 hang->message);
+
+	if (hang->subject)
+		text_append(&line, "; the last kernel that was enqueued is %s", hang->subject);
+	report_alert(line);
+	free(line);
+}
+
 bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t done, size_t planned,
 		struct upshot *upshot)
 {
@@ -30,6 +51,7 @@ bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t d
 	if (!subject_play(run->subject, scenario, upshot))
 		return false;
 	run->result->runs++;
+	announce_hang(run, upshot);
 	keep_timeline(run, scenario, upshot);
 	return true;
 }
@@ -104,6 +126,7 @@ bool stage_has_timed_out(struct stage_run *run, const struct upshot *upshot)
 	for (size_t i = 0; i < upshot->symptoms.count; i++) {
 		if (strcmp(upshot->symptoms.items[i].kind, "timeout") == 0) {
 			stage_left_out(run, "any scenarios after the one that timed out");
+			run->result->planned = run->result->runs;
 			return true;
 		}
 	}

@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Without --timeout, a program that has passed once may take this much longer. */
+#define FIRST_RUN_SECONDS 600
+#define SLOWDOWN 30
 /* No scenario starts after that, so with the last one hangs cost under three times --timeout. */
 #define TIMEOUTS_FOR_HANGS 1.5
 
@@ -78,6 +81,17 @@ struct suppressions *subject_get_suppressions(const struct subject *subject)
 	return subject->suppressions;
 }
 
+double subject_get_timeout(const struct subject *subject)
+{
+	const struct verify_options *options = subject->options;
+
+	if (options->has_timeout || !options->program)
+		return options->settings.timeout;
+	if (subject->slowest_pass == 0)
+		return FIRST_RUN_SECONDS;
+	return options->settings.timeout + SLOWDOWN * subject->slowest_pass;
+}
+
 const char *subject_get_scratch(const struct subject *subject)
 {
 	return subject->scratch;
@@ -108,10 +122,11 @@ int subject_build(struct subject *subject, const struct variant *variant, char *
 /* The scenario that hung is still judged. */
 static void count_hang(struct subject *subject, const struct upshot *upshot)
 {
-	subject->timeouts_spent += upshot->ending.seconds / upshot->timeout;
+	subject->timeouts_spent += upshot->ending.seconds / subject_get_timeout(subject);
 	if (subject->timeouts_spent <= TIMEOUTS_FOR_HANGS)
 		return;
-	subject->stop_reason = "not run to its end, since hangs have used up their time (fix them, then verify again)";
+	subject->stop_reason =
+		"not run to its end, since hangs have used up their time (fix them, then verify again)";
 	subject->failed = true;
 }
 

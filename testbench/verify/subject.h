@@ -27,6 +27,9 @@ struct suppressions *subject_get_suppressions(const struct subject *subject);
 /* Whether its device is a simulator, on which a large request would pass for a hang. */
 bool subject_is_simulated(const struct subject *subject);
 
+/* The seconds that the next scenario may go without progress. */
+double subject_get_timeout(const struct subject *subject);
+
 /* A private folder that lasts as long as the subject. */
 const char *subject_get_scratch(const struct subject *subject);
 

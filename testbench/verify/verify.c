@@ -118,7 +118,7 @@ static void leave_to_other_shards(struct shard shard, const struct report *repor
 			if (!text_equal(result->name, verify_stages[k]->name) ||
 			    verify_stages[k]->splits || shard_owns(shard, 0))
 				continue;
-			result->runs = 0;
+			result->runs = result->planned = 0;
 			json_decref(result->facts);
 			result->facts = make_facts();
 		}

@@ -135,6 +135,53 @@ ATOMICS_OF_SIZE(8)
 ATOMICS_OF_SIZE(16)
 ATOMICS_OF_SIZE(32)
 ATOMICS_OF_SIZE(64)
+
+/* The built-ins would take libatomic for 16 bytes, so these stand in for them from here on. */
+#ifdef __SIZEOF_INT128__
+typedef unsigned __int128 uint128_t;
+
+static uint128_t replace_wide(volatile uint128_t *word, const uint128_t *expected, uint128_t value)
+{
+	static bool locked;
+
+	while (__atomic_test_and_set(&locked, __ATOMIC_SEQ_CST))
+		;
+
+	uint128_t old = *word;
+
+	if (expected && old == *expected)
+		*word = value;
+	__atomic_clear(&locked, __ATOMIC_SEQ_CST);
+	return old;
+}
+
+static bool compare_exchange_wide(volatile uint128_t *word, uint128_t *expected, uint128_t value)
+{
+	uint128_t wanted = *expected;
+
+	*expected = replace_wide(word, &wanted, value);
+	return *expected == wanted;
+}
+
+#define UPDATE_WIDE(word, result)                                \
+	({                                                       \
+		uint128_t seen = 0;                              \
+		while (!compare_exchange_wide(word, &seen, result)) \
+			;                                        \
+		seen;                                            \
+	})
+#define __atomic_load_n(word, order) replace_wide((volatile uint128_t *)(word), NULL, 0)
+#define __atomic_store_n(word, value, order) (void)UPDATE_WIDE(word, value)
+#define __atomic_compare_exchange_n(word, expected, value, ...) compare_exchange_wide(word, expected, value)
+#define __atomic_exchange_n(word, value, order) UPDATE_WIDE(word, value)
+#define __atomic_fetch_add(word, value, order) UPDATE_WIDE(word, seen + (value))
+#define __atomic_fetch_sub(word, value, order) UPDATE_WIDE(word, seen - (value))
+#define __atomic_fetch_and(word, value, order) UPDATE_WIDE(word, seen & (value))
+#define __atomic_fetch_or(word, value, order) UPDATE_WIDE(word, seen | (value))
+#define __atomic_fetch_xor(word, value, order) UPDATE_WIDE(word, seen ^ (value))
+#define __atomic_fetch_nand(word, value, order) UPDATE_WIDE(word, ~(seen & (value)))
+ATOMICS_OF_SIZE(128)
+#endif
 /* clang-format on */
 /* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses,cert-dcl*,readability-non-const-parameter)
  */

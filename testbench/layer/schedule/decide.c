@@ -147,6 +147,8 @@ struct choice decide(const struct choices *choices)
 		choice = schedule.sheet->plan.strategy == STRATEGY_REPLAY
 				 ? replay(choices, usual)
 				 : strategy_choose(choices);
+	else if (choices->count > 1)
+		schedule_reach_limit(LIMIT_SWITCHES);
 	record(choice, usual);
 	if (choice.task->kind != TASK_COMMAND)
 		last = choice.task;

@@ -9,7 +9,6 @@
 
 /* Long enough for another thread to get through a small request. */
 #define LONGEST_PAUSE_NS 1000000
-#define MAX_PAUSES 32
 #define ONE_SITE_IN 5
 
 static struct rng rng;
@@ -27,8 +26,13 @@ void delay_at(uint32_t stack)
 	struct signal never = {0};
 
 	schedule.sheet->log.total++;
-	if (rng_derive(schedule.sheet->plan.seed, stack_hash(stack)) % ONE_SITE_IN != 0 ||
-	    pauses == MAX_PAUSES || rng_below(&rng, 2))
+	if (rng_derive(schedule.sheet->plan.seed, stack_hash(stack)) % ONE_SITE_IN != 0)
+		return;
+	if (pauses == SCHEDULE_MAX_PAUSES) {
+		schedule_reach_limit(LIMIT_PAUSES);
+		return;
+	}
+	if (rng_below(&rng, 2))
 		return;
 	pauses++;
 	signal_wait(&never, clock_now() + rng_below(&rng, LONGEST_PAUSE_NS));

@@ -10,7 +10,6 @@
 #define KIND_MASK 3
 #define KIND_ROBUST 16
 
-#define MAX_EDGES 256
 #define MAX_GUARDS 4
 
 /* Somebody waited for one lock while holding another. */
@@ -21,7 +20,7 @@ struct edge {
 
 static struct claim *holds;
 static size_t n_holds;
-static struct edge edges[MAX_EDGES];
+static struct edge edges[SCHEDULE_MAX_NESTINGS];
 static size_t n_edges;
 
 void locks_begin(void)
@@ -119,9 +118,13 @@ static size_t close_cycle(const struct edge **path, size_t count)
 {
 	if (count > 1 && waits_for(path[count - 1], path[0]))
 		return count;
-	for (size_t i = 0; i < n_edges && count < SHEET_MAX_CYCLE; i++) {
+	for (size_t i = 0; i < n_edges; i++) {
 		if (!can_join(path, count, &edges[i]))
 			continue;
+		if (count == SHEET_MAX_CYCLE) {
+			schedule_reach_limit(LIMIT_CYCLE_LENGTH);
+			break;
+		}
 		path[count] = &edges[i];
 
 		size_t length = close_cycle(path, count + 1);
@@ -157,6 +160,10 @@ static void add_edge(const struct claim *held, const struct claim *wanted)
 		    known->held.task == held->task && known->wanted.stack == wanted->stack &&
 		    memcmp(known->guards, edge.guards, sizeof(edge.guards)) == 0)
 			return;
+	if (n_edges == SCHEDULE_MAX_NESTINGS) {
+		schedule_reach_limit(LIMIT_NESTINGS);
+		return;
+	}
 	edges[n_edges] = edge;
 	look_for_cycle(&edges[n_edges++]);
 }
@@ -180,8 +187,7 @@ static void note_nesting(const struct claim *claim)
 	if (claim->may_give_up || find_hold(claim->task, claim->lock) || tasks_count_threads() < 2)
 		return;
 	for (size_t i = 0; i < n_holds; i++)
-		if (holds[i].task == claim->task && n_edges < MAX_EDGES &&
-		    !schedule.sheet->log.n_cycle)
+		if (holds[i].task == claim->task && !schedule.sheet->log.n_cycle)
 			add_edge(&holds[i], claim);
 }
 

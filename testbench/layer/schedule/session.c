@@ -19,13 +19,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* A thread that outlives the shutdown may well keep busy for ever. */
-#define DRAIN_MOVES 500
-
 /* glibc's, behind C++'s thread_local. In exit(), these destructors run before any handler. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module); /* NOLINT */
 
 static struct sheet *program_sheet;
+static bool is_counted; /* among the program's processes */
 
 static struct {
 	size_t first; /* in schedule.tasks */
@@ -115,12 +113,14 @@ static void drain(void)
 {
 	layer_lock();
 
-	uint64_t limit = schedule.turns + DRAIN_MOVES;
+	uint64_t limit = schedule.turns + SCHEDULE_DRAIN_MOVES;
 
 	if (schedule.in_control && !is_drained(&limit)) {
 		turn_note_progress();
 		turn_take(task_self(),
 			  &(struct op){.name = "the end", .ready = is_drained, .data = &limit});
+		if (turn_has_others(schedule.tasks[0]))
+			schedule_reach_limit(LIMIT_DRAIN);
 	}
 	layer_unlock();
 }
@@ -183,15 +183,12 @@ static void note_exit(void *unused)
 void session_begin_program(bool is_opencl_call)
 {
 	struct sheet *sheet = program_sheet;
-	int32_t nobody = 0;
 
-	if (!sheet || schedule.sheet || (!is_opencl_call && !dl_iterate_phdr(is_loader, NULL)))
+	if (!sheet || is_counted || (!is_opencl_call && !dl_iterate_phdr(is_loader, NULL)))
 		return;
-	if (!__atomic_compare_exchange_n(&sheet->log.pid, &nobody, getpid(), false,
-					 __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
-		sheet->log.other_processes |= is_opencl_call;
+	is_counted = true;
+	if (__atomic_fetch_add(&sheet->log.processes, 1, __ATOMIC_SEQ_CST) != sheet->plan.process)
 		return;
-	}
 	schedule.is_program = true;
 	begin_locked(sheet, kill_program);
 	if (!schedule.in_control)
@@ -202,5 +199,6 @@ void session_begin_program(bool is_opencl_call)
 
 void session_forked(void)
 {
+	is_counted = false;
 	end_locked();
 }

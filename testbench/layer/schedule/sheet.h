@@ -14,6 +14,24 @@
 #define SHEET_NAME_SIZE 48
 #define SHEET_MAX_STUCK 32
 #define SHEET_MAX_CYCLE 4
+/* After this many moves without progress, tasks simply take turns, and nothing is logged. */
+#define SCHEDULE_STALL_MOVES 1000
+/* A thread that outlives the shutdown may well keep busy for ever. */
+#define SCHEDULE_DRAIN_MOVES 500
+#define SCHEDULE_MAX_NESTINGS 256
+#define SCHEDULE_MAX_PAUSES 32
+
+/* What keeps part of a schedule from being searched or judged. */
+enum schedule_limit {
+	LIMIT_SWITCHES,
+	LIMIT_STALL,
+	LIMIT_NESTINGS,
+	LIMIT_CYCLE_LENGTH,
+	LIMIT_DRAIN,
+	LIMIT_PAUSES,
+	LIMIT_HURRY, /* a failure was excused, since the log is `hurried` */
+	SCHEDULE_LIMITS
+};
 
 /* The task that loads, starts and shuts down a library, or a program's first. */
 #define MAIN_TASK 0
@@ -70,8 +88,11 @@ struct schedule_plan {
 	uint32_t horizon;  /* the contested moves to expect */
 	uint32_t patience; /* the moves for each thread, without progress, that make a livelock */
 	uint32_t grace_ms; /* real time for unseen parties to end a deadlock or livelock */
-	bool is_light;	   /* its kernels are too small to need a second core */
-	bool debugged;	   /* so a thread may stand still for any time */
+	uint32_t stall_ms; /* CPU time for a long loop to end, before it is taken for a livelock */
+	uint32_t
+		process; /* which of a program's to schedule, from 0 in the order of their starts */
+	bool is_light;	 /* its kernels are too small to need a second core */
+	bool debugged;	 /* so a thread may stand still for any time */
 	/* Sites at which a thread that holds a lock is kept from taking another; 0 if unused. */
 	uint64_t steer[SHEET_MAX_CYCLE];
 };
@@ -119,8 +140,9 @@ struct nesting {
 };
 
 struct schedule_log {
-	int32_t pid;	      /* of the process that took the sheet; 0 if none did */
-	bool other_processes; /* more of them used OpenCL, unscheduled */
+	int32_t pid;	    /* of the process that took the sheet; 0 if none did */
+	uint32_t processes; /* of a program, that could have taken it */
+	uint32_t limits;    /* a bit for each enum schedule_limit that was reached */
 	enum schedule_end end;
 	char why_lost[96];
 	bool held_up;		   /* the running task stood still while others could have run */

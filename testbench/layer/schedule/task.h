@@ -79,6 +79,11 @@ struct schedule {
 
 extern struct schedule schedule;
 
+static inline void schedule_reach_limit(enum schedule_limit limit)
+{
+	schedule.sheet->log.limits |= 1U << limit;
+}
+
 /* The calling thread's task, or NULL. */
 struct task *task_self(void);
 

@@ -13,14 +13,14 @@
 
 /* A task that makes this many moves in a row, with no progress, may be spinning. */
 #define SPIN_MOVES 64
-/* After this many moves without progress, tasks simply take turns, and nothing is logged. */
-#define STALL_MOVES 1000
 /* In a stall. A spin that gives up in the end may take a million. */
 #define ACCESSES_PER_MOVE 64
 /* How often a stall may be put down to a long sleep, and that cut short. */
 #define MAX_LEAPS 3
 /* A program may well poll for a file or another process. */
 #define PROGRAM_GRACE 10
+/* Reading the CPU clock takes longer than a move. */
+#define MOVES_PER_READING 256
 #define NS_PER_MS UINT64_C(1000000)
 
 static struct choices choices;
@@ -29,6 +29,8 @@ static struct choices choices;
 static struct lull {
 	uint64_t moves, streak, accesses;
 	uint64_t stalled_at; /* real time */
+	uint64_t cpu_at_stall;
+	bool is_overdue; /* it is a livelock, unless it ends in the time that it is given */
 	unsigned leaps;
 	bool churns; /* a variable has changed late in it, so a long loop may be getting on */
 } lull;
@@ -46,12 +48,12 @@ void turn_note_progress(void)
 
 bool turn_skips_access(void)
 {
-	return lull.moves > STALL_MOVES && ++lull.accesses % ACCESSES_PER_MOVE;
+	return lull.moves > SCHEDULE_STALL_MOVES && ++lull.accesses % ACCESSES_PER_MOVE;
 }
 
 void turn_note_change(void)
 {
-	lull.churns |= lull.moves > STALL_MOVES;
+	lull.churns |= lull.moves > SCHEDULE_STALL_MOVES;
 }
 
 static bool is_waiting(const struct task *task)
@@ -206,13 +208,34 @@ __attribute__((noreturn)) static void end_in_deadlock(void)
 	end_stuck(SCHEDULE_DEADLOCK);
 }
 
+static uint64_t read_cpu_time(void)
+{
+	struct timespec used = {0};
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+	return (uint64_t)used.tv_sec * 1000 * NS_PER_MS + (uint64_t)used.tv_nsec;
+}
+
+/* No count of moves tells a loop that never ends from a long one. */
+static bool has_had_its_time(void)
+{
+	uint64_t allowed = schedule.sheet->plan.stall_ms * NS_PER_MS;
+
+	if (clock_now() - lull.stalled_at < grace() * (schedule.is_program ? PROGRAM_GRACE : 1))
+		return false;
+	return !allowed || (lull.moves % MOVES_PER_READING == 0 &&
+			    read_cpu_time() - lull.cpu_at_stall >= allowed);
+}
+
 static void check_for_livelock(void)
 {
 	uint64_t patience = schedule.sheet->plan.patience * tasks_count_threads();
 
 	time_race_ahead();
-	if (!lull.stalled_at)
+	if (!lull.stalled_at) {
 		lull.stalled_at = clock_now();
+		lull.cpu_at_stall = read_cpu_time();
+	}
 	if (lull.moves < patience)
 		return;
 
@@ -220,19 +243,34 @@ static void check_for_livelock(void)
 
 	if (deadline && lull.leaps++ < MAX_LEAPS) {
 		time_idle_until(deadline);
-		lull.moves = STALL_MOVES;
+		lull.moves = SCHEDULE_STALL_MOVES;
 	} else if (lull.churns) {
 		turn_lose("a thread works on an atomic or volatile variable for very long");
-	} else if (clock_now() - lull.stalled_at >=
-		   grace() * (schedule.is_program ? PROGRAM_GRACE : 1)) {
+	} else if (has_had_its_time()) {
 		end_stuck(SCHEDULE_LIVELOCK);
+	} else {
+		lull.is_overdue = true;
 	}
+}
+
+/* A switch takes far longer than a call, so a loop that is given time to end has longer turns. */
+static struct choice choose_in_stall(void)
+{
+	if (choices.n_ready > 1)
+		schedule_reach_limit(LIMIT_STALL);
+	for (size_t i = 0; lull.is_overdue && i < choices.n_ready; i++) {
+		const struct task *task = choices.items[i].task;
+
+		if (task->last_turn == schedule.turns && !task->op.yields)
+			return choices.items[i];
+	}
+	return decide_fairly(&choices);
 }
 
 /* A spurious wake-up alone is no way forward: nothing says that one will ever come. */
 static struct task *pick(void)
 {
-	bool stalled = ++lull.moves > STALL_MOVES;
+	bool stalled = ++lull.moves > SCHEDULE_STALL_MOVES;
 
 	if (stalled)
 		check_for_livelock();
@@ -244,7 +282,7 @@ static struct task *pick(void)
 		time_idle_until(deadline);
 	}
 
-	struct choice choice = stalled ? decide_fairly(&choices) : decide(&choices);
+	struct choice choice = stalled ? choose_in_stall() : decide(&choices);
 
 	if (choice.manner == MANNER_EARLY && can_idle_until(choice.task->op.deadline))
 		time_idle_until(choice.task->op.deadline);

@@ -205,7 +205,7 @@ static void report_points(const struct campaign *campaign)
 		on_error_paths += point->struck && point->depth;
 		unwanted += !is_wanted(campaign, point);
 		if (!point->struck && is_wanted(campaign, point) && is_own(campaign, point) &&
-		    !(campaign->options->quick && point->depth)) {
+		    point->depth <= (campaign->options->quick ? 0 : MAX_DEPTH)) {
 			missed++;
 			json_object_set_new(calls, point->call, json_true());
 		}
@@ -257,6 +257,34 @@ static bool has_status_word_elsewhere(const struct campaign *campaign)
 	return false;
 }
 
+/* A loop may go wrong only when one of its later passes fails. */
+static void report_spared_calls(const struct campaign *campaign)
+{
+	const struct atlas *atlas = &campaign->sweep.atlas;
+	size_t points = 0, deep = 0;
+	uintmax_t calls = 0;
+
+	for (size_t i = 0; i < atlas->count; i++) {
+		const struct point *point = &atlas->points[i];
+		struct variants variants = list(campaign, i, point->home, variants_of_call);
+		size_t spared = variants.count ? point->calls[point->home] -
+							 variants_count_failed_calls(&variants)
+					       : 0;
+
+		calls += spared;
+		points += spared > 0;
+		deep += point->depth > MAX_DEPTH;
+		free(variants.items);
+	}
+	if (calls)
+		stage_left_out(campaign->sweep.run,
+			       "a failure of %ju more call%s, at %zu point%s reached repeatedly",
+			       calls, text_plural(calls), points, text_plural(points));
+	if (deep)
+		stage_left_out(campaign->sweep.run, "%zu point%s that it takes two faults to reach",
+			       deep, text_plural(deep));
+}
+
 static void report_gaps(const struct campaign *campaign)
 {
 	const struct sweep *sweep = &campaign->sweep;
@@ -273,6 +301,7 @@ static void report_gaps(const struct campaign *campaign)
 		stage_left_out(run,
 			       "%zu more fault%s at points where one of that kind had done harm",
 			       campaign->spared, text_plural(campaign->spared));
+	report_spared_calls(campaign);
 	if (sweep->hangs >= MAX_HANGS)
 		stage_left_out(run, "the rest of the sweep, after %d hangs", MAX_HANGS);
 	if (sweep->atlas.overflowed)

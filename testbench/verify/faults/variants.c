@@ -181,3 +181,18 @@ struct variants variants_of_call(const struct point *point, struct variants_wish
 	}
 	return maker.variants;
 }
+
+size_t variants_count_failed_calls(const struct variants *variants)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < variants->count; i++) {
+		const struct fault *fault = &variants->items[i];
+		bool is_new = fault->kind == FAULT_ERROR;
+
+		for (const struct fault *other = variants->items; other < fault; other++)
+			is_new &= other->kind != FAULT_ERROR || other->nth != fault->nth;
+		count += is_new;
+	}
+	return count;
+}

@@ -26,4 +26,7 @@ struct variants_wish {
 struct variants variants_of_status_word(const struct point *point, struct variants_wish wish);
 struct variants variants_of_call(const struct point *point, struct variants_wish wish);
 
+/* At how many of a point's calls these begin to fail it. */
+size_t variants_count_failed_calls(const struct variants *variants);
+
 #endif

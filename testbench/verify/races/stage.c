@@ -9,6 +9,7 @@
 #include "testbench/verify/races/take.h"
 #include "testbench/verify/schedule/accuse.h"
 #include "testbench/verify/schedule/deal.h"
+#include "testbench/verify/schedule/limits.h"
 #include "testbench/verify/schedule/search.h"
 #include "util/clock.h"
 
@@ -43,7 +44,9 @@ struct hunt {
 	size_t n_apart; /* the first of them, which showed before any schedule that failed */
 	uint64_t scenarios, accesses;
 	bool has_played, saw_access, has_atomics; /* also in trials that are other shards' */
-	bool met_faults, cut_short, is_lost;
+	bool met_faults, cut_short;
+	char *lost; /* why it fell back to delays */
+	struct limit_counts limits;
 };
 
 static void take_tally(struct hunt *hunt)
@@ -56,6 +59,7 @@ static void take_tally(struct hunt *hunt)
 	hunt->has_atomics |= tally->unlocked > 0;
 	if (dealer_owns_trial(&hunt->dealer)) {
 		hunt->scenarios++;
+		limits_count(&hunt->limits, hunt->table->log.limits);
 		hunt->accesses += tally->accesses;
 	}
 	if (tally->bare_futex)
@@ -75,14 +79,19 @@ static void take_races(struct findings *breaches, void *context)
 static void deal_with_failure(struct hunt *hunt)
 {
 	struct table *table = hunt->table;
+	struct findings first = {0};
 
 	hunt->cut_short = true;
 	if (ledger_has_error(hunt->run->ledger))
 		return;
-	if (trial_is_controlled(&hunt->trial) && !hunt->run->options->schedule.only_detect)
-		accuse_pursue(table, &hunt->trial);
-	else
+	if (!trial_is_controlled(&hunt->trial) || hunt->run->options->schedule.only_detect) {
 		table_file(table, &hunt->trial, "in a build with the race detector", NULL);
+		return;
+	}
+	table_copy_failure(table, &first);
+	if (!accuse_pursue(table, &hunt->trial) && !subject_has_failed(hunt->run->subject))
+		accuse_file_unconfirmed(table, &hunt->trial, first.items, SEVERITY_WARNING, NULL);
+	findings_clear(&first);
 }
 
 /* The search has little patience, so only a fresh process can tell. */
@@ -108,7 +117,8 @@ static enum sequel play(struct hunt *hunt)
 		return STOP;
 	if (table->lost || table->log.end == SCHEDULE_LIVELOCK) {
 		hunt->dealer.strategy = "delay";
-		hunt->is_lost = true;
+		text_replace(&hunt->lost, "%s",
+			     table->lost ? table->lost : "a thread loops for very long");
 		return GO_ON;
 	}
 	take_tally(hunt);
@@ -176,8 +186,17 @@ static void report_hunt(const struct hunt *hunt)
 			run, "data races, judged on happens-before: %ju accesses in %ju scenario%s",
 			(uintmax_t)hunt->accesses, (uintmax_t)hunt->scenarios,
 			text_plural(hunt->scenarios));
+	if (hunt->lost)
+		stage_left_out(run, "exact schedules: %s, so the rig fell back to injected delays",
+			       hunt->lost);
+	limits_report(&hunt->limits, run);
+	if (findings_have_error(&hunt->races))
+		stage_left_out(run,
+			       "races that only the schedules after the first race would show");
 	if (!hunt->met_faults)
 		stage_left_out(run, "data races on the paths that handle errors");
+	stage_left_out(run,
+		       "races on memory that another library allocates, and on __thread variables");
 	if (run->options->threads < 2)
 		stage_left_out(run, "races between requests, which take two threads");
 	if (hunt->cut_short && !findings_have_error(&hunt->races))
@@ -199,12 +218,16 @@ static void search_with_faults(struct hunt *hunt, uint64_t budget)
 		dealer_add_faults(&hunt->dealer, &hunt->trial);
 		sequel = play(hunt);
 	}
+	if (sequel == FAILED_OTHERWISE || (sequel == GO_ON && hunt->dealer.cost < expected))
+		stage_left_out(hunt->run, "the rest of its schedules with faults, %s",
+			       sequel == GO_ON ? "which take too long"
+					       : "after one that failed for another reason");
 }
 
 /* A wrong order of atomic operations is no race, so it shows only in a schedule that fails. */
 static void search_atomics(struct hunt *hunt)
 {
-	if (hunt->has_atomics && !hunt->is_lost && !findings_have_error(&hunt->races) &&
+	if (hunt->has_atomics && !hunt->lost && !findings_have_error(&hunt->races) &&
 	    !ledger_has_error(hunt->run->ledger) && !subject_has_failed(hunt->run->subject))
 		search_schedules(hunt->table,
 				 hunt->run->options->quick ? SHORT_BUDGET : ATOMICS_BUDGET);
@@ -222,6 +245,8 @@ static void search(struct hunt *hunt)
 							 hunt->table->cost < OVERRUN * budget)))
 		if (dealer_deal(&hunt->dealer, &hunt->trial))
 			sequel = play(hunt);
+	if (sequel == GO_ON && hunt->dealer.cost < budget)
+		stage_left_out(hunt->run, "the rest of its schedules, which take too long");
 	if (sequel == FAILED_OTHERWISE || hunt->cut_short || findings_have_error(&hunt->races))
 		search_note_failure(hunt->run, hunt->dealer.dealt, started);
 	if (sequel == FAILED_OTHERWISE)
@@ -258,6 +283,7 @@ static void hunt_races(struct stage_run *run, struct variant *variant)
 	free(exemption);
 	variables_close(hunt->variables);
 	free(hunt->library);
+	free(hunt->lost);
 	table_free(hunt->table);
 	free(hunt);
 }

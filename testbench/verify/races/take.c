@@ -61,13 +61,24 @@ static bool is_same_memory(const struct finding *a, const struct finding *b)
 	       strcmp(a->where, b->where) == 0;
 }
 
+static bool has_side(const struct finding *race, const char *place)
+{
+	size_t length = strlen(place);
+
+	for (const char *side = race->sides; side; side = strchr(side, '\n')) {
+		side += *side == '\n';
+		if (strcspn(side, "\n") == length && strncmp(side, place, length) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* So that lines which need a fix of their own are not lost. */
 static void mention(struct finding *kept, const struct finding *other)
 {
 	const char *second = other->sides ? strchr(other->sides, '\n') : NULL;
 
-	if (!second || !kept->sides ||
-	    (strstr(kept->sides, other->where) && strstr(kept->sides, second + 1)))
+	if (!second || !kept->sides || (has_side(kept, other->where) && has_side(kept, second + 1)))
 		return;
 
 	char *line = text_format(RACE_MENTION "%s and %s\n", other->where, second + 1);

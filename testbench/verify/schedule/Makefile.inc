@@ -7,6 +7,7 @@ libtestbench_a_SOURCES += \
 	testbench/verify/schedule/deal.h \
 	testbench/verify/schedule/instrument.c \
 	testbench/verify/schedule/instrument.h \
+	testbench/verify/schedule/limits.c testbench/verify/schedule/limits.h \
 	testbench/verify/schedule/mishaps.c \
 	testbench/verify/schedule/mishaps.h \
 	testbench/verify/schedule/options.h \

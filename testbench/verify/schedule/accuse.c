@@ -122,6 +122,23 @@ static bool shrink_and_confirm(struct table *table, struct saved *saved,
 	return confirmed;
 }
 
+void accuse_file_unconfirmed(struct table *table, const struct trial *trial,
+			     const struct finding *failure, enum severity severity,
+			     const char *rerun_options)
+{
+	struct upshot upshot = {0};
+	struct finding *finding = findings_add(
+		&upshot.breaches, "unconfirmed", BLAME_UNKNOWN,
+		"a schedule failed, and then passed in a fresh process; it was a %s: %s",
+		failure->kind, failure->message);
+
+	finding->severity = severity;
+	finding->where = xstrdup(failure->where);
+	finding->hint = xstrdup(
+		"look for memory that is read before it is written or after it is freed, and for state that outlives the shutdown");
+	stage_file(table->run, &trial->scenario, &upshot, NULL, rerun_options);
+}
+
 bool accuse_pursue(struct table *table, const struct trial *trial)
 {
 	struct saved *saved = xcalloc(1, sizeof(*saved));
@@ -130,12 +147,12 @@ bool accuse_pursue(struct table *table, const struct trial *trial)
 	trial_take_decisions(&saved->trial, table);
 
 	/*
-	 * Memory that is misused can fail in another way in another process. A hang that has used up
-	 * the time for hangs is taken as it is.
+	 * Memory that is misused can fail in another way in another process. A hang that has used
+	 * up the time for hangs is taken as it is.
 	 */
-	bool confirmed =
-		(subject_has_failed(table->run->subject) || table_confirm(table, &saved->trial)) &&
-		table->failure;
+	bool confirmed = (subject_has_failed(table->run->subject) ||
+			  table_confirm_at_length(table, &saved->trial)) &&
+			 table->failure;
 
 	if (confirmed)
 		snprintf(saved->kind, sizeof(saved->kind), "%s", table->failure->kind);

@@ -16,4 +16,9 @@ bool accuse_pursue(struct table *table, const struct trial *trial);
 /* Files the last trial, which was a replay, with its story. @p path is its file, or NULL. */
 void accuse_file(struct table *table, const struct trial *trial, const char *path);
 
+/* For a @p failure that did happen, but whose schedule does not make it happen again. */
+void accuse_file_unconfirmed(struct table *table, const struct trial *trial,
+			     const struct finding *failure, enum severity severity,
+			     const char *rerun_options);
+
 #endif

@@ -121,6 +121,14 @@ bool dealer_owns_trial(const struct dealer *dealer)
 	return shard_owns(dealer->run->options->settings.shard, dealer->dealt - 1);
 }
 
+/* Each round starts one further on, so that no process has only one strategy, or all the faults. */
+static uint32_t choose_process(const struct dealer *dealer)
+{
+	uint64_t count = dealer->processes;
+
+	return count ? (uint32_t)((dealer->dealt + dealer->dealt / count) % count) : 0;
+}
+
 bool dealer_deal(struct dealer *dealer, struct trial *trial)
 {
 	struct rng rng = {rng_derive(dealer->run->seed, dealer->dealt)};
@@ -133,6 +141,7 @@ bool dealer_deal(struct dealer *dealer, struct trial *trial)
 		.seed = rng_next(&rng),
 		.horizon = (uint32_t)expect(dealer, dealer->contested, trial),
 		.patience = dealer->patience,
+		.process = choose_process(dealer),
 	};
 	trial->unscheduled = trial->plan.strategy == STRATEGY_REPLAY;
 	trial->switches.count = 0;
@@ -145,15 +154,22 @@ bool dealer_deal(struct dealer *dealer, struct trial *trial)
 	return ++dealer->dealt <= GAUGES || dealer_owns_trial(dealer);
 }
 
+void dealer_drop_faults(struct dealer *dealer, const char *why)
+{
+	dealer->with_faults = false;
+	dealer->why_no_more_faults = why;
+}
+
 void dealer_learn(struct dealer *dealer, const struct trial *trial, const struct table *table)
 {
 	/* Each costs a process, and says nothing new about a driver that exits on any error. */
 	if (table->upshot.ending.kind == ENDING_EXIT && ++dealer->exits == MAX_EXITS)
-		dealer->with_faults = false;
+		dealer_drop_faults(dealer, "they had ended the process three times");
 	if (dealer->dealt > GAUGES)
 		return;
 	dealer->requests += count_requests(&trial->scenario);
 	dealer->moves += table->log.total;
 	dealer->contested += table->log.contested;
+	dealer->processes = table->log.processes;
 	dealer->needs_processes = !trial->scenario.threads || table->upshot.spent;
 }

@@ -54,11 +54,12 @@ json_t *schedule_settings(const struct schedule_plan *plan, const struct switche
 
 	for (size_t i = 0; i < SHEET_MAX_CYCLE; i++)
 		json_array_append_new(steer, json_integer((json_int_t)plan->steer[i]));
-	return must(json_pack("{s:i, s:I, s:i, s:i, s:i, s:b, s:b, s:o, s:o}", "strategy",
+	return must(json_pack("{s:i, s:I, s:i, s:i, s:i, s:i, s:b, s:b, s:o, s:o}", "strategy",
 			      plan->strategy, "seed", (json_int_t)plan->seed, "horizon",
 			      plan->horizon, "patience", plan->patience, "grace_ms", plan->grace_ms,
-			      "is_light", plan->is_light, "debugged", plan->debugged, "steer",
-			      steer, "switches", switches_to_json(switches)));
+			      "stall_ms", plan->stall_ms, "is_light", plan->is_light, "debugged",
+			      plan->debugged, "steer", steer, "switches",
+			      switches_to_json(switches)));
 }
 
 static void read_settings(struct sheet *sheet, const json_t *settings)
@@ -71,6 +72,7 @@ static void read_settings(struct sheet *sheet, const json_t *settings)
 		.horizon = (uint32_t)json_get_count(settings, "horizon"),
 		.patience = (uint32_t)json_get_count(settings, "patience"),
 		.grace_ms = (uint32_t)json_get_count(settings, "grace_ms"),
+		.stall_ms = (uint32_t)json_get_count(settings, "stall_ms"),
 		.is_light = json_is_true(json_object_get(settings, "is_light")),
 		.debugged = json_is_true(json_object_get(settings, "debugged")),
 	};

@@ -49,6 +49,17 @@ static void conclude(struct table *table, const struct saved *saved, uint64_t co
 		table_file(table, &saved->trial, NULL, NULL);
 }
 
+/* Where the code has changed, what looks like the livelock may be a loop that ends. */
+static bool confirm(struct table *table, const struct saved *saved)
+{
+	if (!table_confirm(table, &saved->trial))
+		return false;
+	if (table->log.end != SCHEDULE_LIVELOCK ||
+	    saved->subject == saved_digest_subject(table->run->options))
+		return true;
+	return table_confirm_at_length(table, &saved->trial);
+}
+
 static void replay(struct table *table, struct saved *saved)
 {
 	const struct schedule_options *options = &table->run->options->schedule;
@@ -59,7 +70,7 @@ static void replay(struct table *table, struct saved *saved)
 	if (options->in_process)
 		subject_play_in_this_process(table->run->subject);
 	while (count < table->planned) {
-		if (!table_confirm(table, &saved->trial))
+		if (!confirm(table, saved))
 			return;
 		count++;
 		alike += fits(table, saved) && table_failed_with(table, saved->kind);

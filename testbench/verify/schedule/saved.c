@@ -74,7 +74,7 @@ static json_t *to_json(const struct saved *saved)
 {
 	const struct scenario *scenario = &saved->trial.scenario;
 
-	return must(json_pack(
+	json_t *object = must(json_pack(
 		"{s:i, s:s, s:o, s:o, s:o, s:b, s:i, s:i, s:i, s:i, s:o, s:b, s:o}", VERSION_KEY,
 		FORMAT_VERSION, "kind", saved->kind, "subject", hex(saved->subject), "trace",
 		hex(saved->trace), "seed", hex(scenario->seed), "mixed_sizes",
@@ -83,6 +83,10 @@ static json_t *to_json(const struct saved *saved)
 		saved->trial.mishaps.odds, "fault", fault_to_json(&saved->trial.mishaps.fault),
 		"instrumented", saved->instrumented, "switches",
 		switches_to_json(&saved->trial.switches)));
+
+	if (saved->trial.plan.process)
+		json_object_set_new(object, "process", json_integer(saved->trial.plan.process));
+	return object;
 }
 
 char *saved_write(const struct saved *saved, const char *folder, const char *subject_name)
@@ -145,12 +149,13 @@ static int from_json(struct saved *saved, json_t *object, const char *path, char
 		return FAIL(error, "%s: a schedule of version %d, and this clrig reads version %d",
 			    path, version, FORMAT_VERSION);
 	if (json_unpack_ex(object, &fault, JSON_STRICT,
-			   "{s:i, s:s, s:s, s:s, s:s, s:b, s:i, s:i, s:i, s:i, s:s, s?b, s:o}",
+			   "{s:i, s:s, s:s, s:s, s:s, s:b, s:i, s:i, s:i, s:i, s:s, s?b, s?i, s:o}",
 			   VERSION_KEY, &version, "kind", &kind, "subject", &subject, "trace",
 			   &trace, "seed", &seed, "mixed_sizes", &mixed, "threads",
 			   &scenario->threads, "requests", &scenario->requests, "before",
 			   &scenario->before, "fault_odds", &trial->mishaps.odds, "fault",
-			   &injected, "instrumented", &instrumented, "switches", &switches) < 0)
+			   &injected, "instrumented", &instrumented, "process",
+			   &trial->plan.process, "switches", &switches) < 0)
 		return FAIL(error, "%s: %s", path, fault.text);
 	if (!read_hex(subject, &saved->subject) || !read_hex(trace, &saved->trace) ||
 	    !read_hex(seed, &scenario->seed))

@@ -124,8 +124,9 @@ static bool play_next(struct scout *scout)
 		describe_failure(scout->table->failure, dispatch);
 	dispatch->word = word;
 	dispatch->trial = trial_digest(&scout->trial);
-	dispatch->summary = (struct table_summary){
-		scout->table->log.hash, scout->table->log.contested, scout->table->cost - cost};
+	dispatch->summary =
+		(struct table_summary){scout->table->log.hash, scout->table->log.contested,
+				       scout->table->cost - cost, scout->table->log.limits};
 	dispatch->number = number;
 	scout->has_had_last_word = word == WORD_FAILED || word == WORD_LAST;
 	return !scout->has_had_last_word;

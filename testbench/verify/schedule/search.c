@@ -5,6 +5,7 @@
 #include "testbench/verify/ledger.h"
 #include "testbench/verify/schedule/accuse.h"
 #include "testbench/verify/schedule/deal.h"
+#include "testbench/verify/schedule/limits.h"
 #include "testbench/verify/schedule/scouts.h"
 #include "testbench/verify/schedule/stuck.h"
 #include "util/clock.h"
@@ -13,6 +14,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* By which the table's cost may exceed what the dealer expects. */
 #define OVERRUN 2
@@ -42,8 +44,9 @@ struct search {
 	uint64_t digest;  /* of the trials that count, in any order */
 	uint64_t *hashes; /* of the controlled ones */
 	size_t n_hashes;
-	char *lost; /* why it fell back to delays */
-	bool other_processes;
+	char *lost;	    /* why it fell back to delays */
+	uint32_t processes; /* the most that a program had */
+	struct limit_counts limits;
 	unsigned int unconfirmed;
 
 	struct scouts *scouts;
@@ -52,6 +55,7 @@ struct search {
 
 	uint64_t cycles[MAX_CYCLES]; /* those that have been steered at */
 	size_t n_cycles;
+	bool has_more_cycles;
 };
 
 static bool goes_on(struct search *search)
@@ -80,7 +84,8 @@ static void fall_back(struct search *search, const char *why)
 	/* A program that gives up ends amid its threads, which says nothing about its other runs.
 	 */
 	if (!search->trial.scenario.threads && mishaps_exist(&search->trial.mishaps)) {
-		search->dealer.with_faults = false;
+		dealer_drop_faults(&search->dealer,
+				   "the scheduler lost control of the program after one");
 		return;
 	}
 	search->lost = xstrdup(why);
@@ -88,21 +93,13 @@ static void fall_back(struct search *search, const char *why)
 	search->over |= search->table->variant != NULL;
 }
 
-/* It did happen, but what it takes to happen is not in the schedule. Often is an error. */
+/* Often is an error. */
 static void file_unconfirmed(struct search *search, const struct finding *failure)
 {
-	struct upshot upshot = {0};
-	struct finding *finding = findings_add(
-		&upshot.breaches, "unconfirmed", BLAME_UNKNOWN,
-		"a schedule failed, and then passed in a fresh process; it was a %s: %s",
-		failure->kind, failure->message);
-
 	search->over = ++search->unconfirmed == MAX_UNCONFIRMED;
-	finding->severity = search->over ? SEVERITY_ERROR : SEVERITY_WARNING;
-	finding->where = xstrdup(failure->where);
-	finding->hint = xstrdup(
-		"look for memory that is read before it is written or after it is freed, and for state that outlives the shutdown");
-	stage_file(search->run, &search->trial.scenario, &upshot, NULL, search->rerun_options);
+	accuse_file_unconfirmed(search->table, &search->trial, failure,
+				search->over ? SEVERITY_ERROR : SEVERITY_WARNING,
+				search->rerun_options);
 }
 
 static void pursue(struct search *search)
@@ -111,8 +108,7 @@ static void pursue(struct search *search)
 	bool was_livelock = table->log.end == SCHEDULE_LIVELOCK;
 	struct findings first = {0};
 
-	findings_add(&first, table->failure->kind, BLAME_UNKNOWN, "%s", table->failure->message)
-		->where = xstrdup(table->failure->where);
+	table_copy_failure(table, &first);
 	if (accuse_pursue(table, &search->trial) || subject_has_failed(search->run->subject))
 		search->over = true;
 	else if (table->lost)
@@ -120,7 +116,9 @@ static void pursue(struct search *search)
 	else if (was_livelock && search->dealer.patience < FULL_PATIENCE)
 		search->dealer.patience = FULL_PATIENCE;
 	else if (was_livelock)
-		fall_back(search, "a thread polls for something outside the process's threads");
+		fall_back(
+			search,
+			"a thread loops for very long, or polls for something outside the process");
 	else
 		file_unconfirmed(search, first.items);
 	findings_clear(&first);
@@ -164,7 +162,9 @@ static void count_trial(struct search *search)
 	search->scouts_were_warm |= has_warm_scouts;
 	search->digest += trial_digest(trial);
 	search->faulty += mishaps_exist(&trial->mishaps);
-	search->other_processes |= log->other_processes;
+	if (log->processes > search->processes)
+		search->processes = log->processes;
+	limits_count(&search->limits, log->limits);
 	search->contested += log->contested > 0;
 	if (trial_is_controlled(trial))
 		*PUSH(search->hashes, search->n_hashes) = rng_derive(log->hash, shape);
@@ -256,7 +256,10 @@ static bool is_new_cycle(struct search *search)
 	for (size_t i = 0; i < search->n_cycles; i++)
 		if (search->cycles[i] == key)
 			return false;
-	if (!search->table->log.n_cycle || search->n_cycles == MAX_CYCLES)
+	if (!search->table->log.n_cycle)
+		return false;
+	search->has_more_cycles |= search->n_cycles == MAX_CYCLES;
+	if (search->has_more_cycles)
 		return false;
 	search->cycles[search->n_cycles++] = key;
 	return true;
@@ -303,6 +306,26 @@ static size_t count_distinct(uint64_t *hashes, size_t count)
 	return distinct;
 }
 
+static void report_limits(const struct search *search)
+{
+	const struct dealer *dealer = &search->dealer;
+	struct stage_run *run = search->run;
+	uint64_t scheduled = MIN(dealer->processes, dealer->dealt);
+
+	if (dealer->why_no_more_faults && dealer->faulty)
+		stage_left_out(run, "more schedules with faults, since %s",
+			       dealer->why_no_more_faults);
+	if (search->processes > MAX(scheduled, 1))
+		stage_left_out(run, "all but %ju of the program's %u processes that use OpenCL",
+			       (uintmax_t)MAX(scheduled, 1), search->processes);
+	if (search->has_more_cycles)
+		stage_left_out(run, "cycles in the order of locks after the first %d", MAX_CYCLES);
+	if (search->is_costly)
+		stage_left_out(run,
+			       "the rest of its schedules, which take too long; see --duration");
+	limits_report(&search->limits, run);
+}
+
 static void report_search(struct search *search)
 {
 	struct stage_run *run = search->run;
@@ -338,11 +361,7 @@ static void report_search(struct search *search)
 			       search->lost);
 	if (search->n_hashes && !search->contested)
 		stage_left_out(run, "orders of threads, since there were never two at a time");
-	if (search->other_processes)
-		stage_left_out(run, "all of the program's processes but the first to use OpenCL");
-	if (search->is_costly)
-		stage_left_out(run,
-			       "the rest of its schedules, which take too long; see --duration");
+	report_limits(search);
 	/* A failure that could not be pinned down is still no pass. */
 	if (search->unconfirmed && !ledger_has_error(run->ledger))
 		run->result->skipped = xstrdup("a schedule failed, but not in a fresh process");

@@ -181,6 +181,10 @@ bool shrink_trial(struct table *table, struct trial *trial, const char *kind,
 
 	bool broken = shrinker->broken;
 
+	if (!broken && !may_go_on(shrinker))
+		report_note(
+			table->run->report,
+			"shrinking used up its budget, so the schedule may have switches that it does not need");
 	free(shrinker);
 	return !broken;
 }

@@ -194,6 +194,9 @@ char *story_tell(const struct schedule_log *log, struct cast *cast)
 		else if (i == first + MAX_SPELLS / 2)
 			say(&story, story.hero, "(%zu more turns)", count - first - MAX_SPELLS);
 	}
+	if (log->total > log->n_moves)
+		say(&story, story.hero, "(%ju more moves were not logged)",
+		    (uintmax_t)(log->total - log->n_moves));
 	free(spells);
 	return lay_out(&story);
 }

@@ -116,6 +116,9 @@ void stuck_explain(const struct schedule_log *log, struct cast *cast, struct fin
 		describe_wait(stuck, cast, &finding->detail);
 		text_append(&finding->detail, "\n");
 	}
+	if (log->n_stuck == SHEET_MAX_STUCK)
+		text_append(&finding->detail, "only the first %d threads are listed\n",
+			    SHEET_MAX_STUCK);
 	if (log->n_stuck)
 		finding->where = xstrdup(cast_where(cast, find_culprit(log)->at.stack));
 }

@@ -10,11 +10,14 @@
 #include "util/file.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #define GRACE_MS 300
+/* Of the timeout. After as long, free threads that only lock and yield are taken to hang too. */
+#define STALL_SHARE 0.075
 #define MOVES_PER_COST 400
 #define PROCESS_COST 40
 #define DELAY_COST 8
@@ -200,7 +203,7 @@ static void drop_death(struct upshot *upshot)
 }
 
 /* To give up when time has run out is an honest answer, but no clock makes a call invalid. */
-static void excuse_timeouts(struct upshot *upshot)
+static void excuse_timeouts(struct upshot *upshot, struct schedule_log *log)
 {
 	for (size_t i = 0; i < upshot->failures.count; i++) {
 		const struct finding *failure = &upshot->failures.items[i];
@@ -209,6 +212,8 @@ static void excuse_timeouts(struct upshot *upshot)
 		    strstr(failure->message, "failed with CL_INVALID_"))
 			return;
 	}
+	if (upshot->failures.count)
+		log->limits |= 1U << LIMIT_HURRY;
 	findings_clear(&upshot->failures);
 }
 
@@ -235,7 +240,7 @@ static void judge(struct table *table, const struct trial *trial)
 	if (log->end != SCHEDULE_RAN)
 		stuck_add_finding(log, &upshot->symptoms);
 	if (log->hurried)
-		excuse_timeouts(upshot);
+		excuse_timeouts(upshot, &table->log);
 	table->failure = first_error(table, &upshot->breaches);
 	table->failure_is_breach = table->failure;
 	if (!table->failure)
@@ -276,6 +281,7 @@ void table_take_summary(struct table *table, const struct table_summary *summary
 	clear(table);
 	table->log.hash = summary->hash;
 	table->log.contested = summary->contested;
+	table->log.limits = summary->limits;
 	table->cost += summary->cost;
 	table->run->result->runs++;
 	report_progress("%s: scenario %zu", table->run->stage->name, ++table->played);
@@ -290,18 +296,29 @@ uint64_t table_digest_cycle(const struct table *table)
 	return digest;
 }
 
-bool table_confirm(struct table *table, const struct trial *trial)
+static bool confirm(struct table *table, const struct trial *trial, double stall_seconds)
 {
 	struct trial *strict = xmemdup(trial, sizeof(*trial));
 
 	strict->scenario.fresh_process = true;
 	strict->plan.patience = FULL_PATIENCE;
 	strict->plan.grace_ms = GRACE_MS;
+	strict->plan.stall_ms = (uint32_t)fmin(stall_seconds * 1000, INT32_MAX);
 
 	bool played = table_play(table, strict);
 
 	free(strict);
 	return played;
+}
+
+bool table_confirm(struct table *table, const struct trial *trial)
+{
+	return confirm(table, trial, 0);
+}
+
+bool table_confirm_at_length(struct table *table, const struct trial *trial)
+{
+	return confirm(table, trial, STALL_SHARE * subject_get_timeout(table->run->subject));
 }
 
 void table_file(struct table *table, const struct trial *trial, const char *circumstance,
@@ -311,6 +328,12 @@ void table_file(struct table *table, const struct trial *trial, const char *circ
 	stage_file(table->run, &trial->scenario, &table->upshot, circumstance, rerun_options);
 }
 
+void table_copy_failure(const struct table *table, struct findings *findings)
+{
+	findings_add(findings, table->failure->kind, BLAME_UNKNOWN, "%s", table->failure->message)
+		->where = xstrdup(table->failure->where);
+}
+
 bool table_failed_with(const struct table *table, const char *kind)
 {
 	return table->failure && strcmp(table->failure->kind, kind) == 0;
@@ -318,7 +341,8 @@ bool table_failed_with(const struct table *table, const char *kind)
 
 void trial_take_decisions(struct trial *trial, const struct table *table)
 {
-	trial->plan = (struct schedule_plan){STRATEGY_REPLAY, .patience = trial->plan.patience};
+	trial->plan = (struct schedule_plan){STRATEGY_REPLAY, .patience = trial->plan.patience,
+					     .process = trial->plan.process};
 	trial->switches = table->log.switches;
 }
 
@@ -331,6 +355,9 @@ char *trial_describe(const struct trial *trial)
 
 	if (!scenario->threads)
 		text_replace(&text, "the program's threads");
+	if (trial->plan.process)
+		text_replace(&text, "the threads of the program's process %u",
+			     trial->plan.process + 1);
 	if (scenario->before)
 		text_append(&text, " after %u alone", scenario->before);
 	if (mishaps_exist(&trial->mishaps))

@@ -40,6 +40,7 @@ struct table {
 struct table_summary {
 	uint64_t hash, contested; /* as in the log */
 	uint64_t cost;
+	uint32_t limits;
 };
 
 /* The trials in which a worker is still starting, and building the firmware. */
@@ -61,6 +62,9 @@ uint64_t table_digest_cycle(const struct table *table);
 void table_file(struct table *table, const struct trial *trial, const char *circumstance,
 		const char *rerun_options);
 
+/* Adds the kind, message and place of the last trial's failure, which the next one forgets. */
+void table_copy_failure(const struct table *table, struct findings *findings);
+
 /* Whether the last trial failed with a finding of that kind. */
 bool table_failed_with(const struct table *table, const char *kind);
 
@@ -78,6 +82,9 @@ void trial_take_decisions(struct trial *trial, const struct table *table);
 
 /* Plays it in a fresh process, which waits long before it believes a deadlock or livelock. */
 bool table_confirm(struct table *table, const struct trial *trial);
+
+/* The same, and a loop gets about as long to end as it would on free threads. Once is enough. */
+bool table_confirm_at_length(struct table *table, const struct trial *trial);
 
 /* Such as "3 threads x 2 requests, with faults". Release it with free(). */
 char *trial_describe(const struct trial *trial);
