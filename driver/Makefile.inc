@@ -30,7 +30,7 @@ libclrig_core_la_SOURCES = \
 lib_LTLIBRARIES += libclrig.la
 libclrig_la_SOURCES =
 libclrig_la_LIBADD = libclrig-core.la $(OPENCL_LIBS)
-libclrig_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 \
+libclrig_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:1 \
 	-Wl,--version-script=$(srcdir)/driver/libclrig.sym
 EXTRA_libclrig_la_DEPENDENCIES = driver/libclrig.sym
 

@@ -7,7 +7,8 @@
  *
  * Functions that return int give 0 or a negative code: OpenCL's, or one of enum clrig_error.
  * Failure leaves outputs alone and every object usable. Each _free() accepts NULL. The library
- * never prints and never exits. Fields named reserved must be zero. All of it is @since 0.1.
+ * never prints and never exits. Fields named reserved must be zero. It is @since 0.1 unless it says
+ * otherwise.
  */
 #ifndef CLRIG_H
 #define CLRIG_H
@@ -334,6 +335,14 @@ void clrig_run_set_profiling(struct clrig_run *run, bool on);
  *         unless clrig_run_get_failure() names a call.
  */
 int clrig_run_execute(struct clrig_run *run);
+
+/**
+ * From another thread, while clrig_run_execute() is at work: the step that it is waiting for.
+ * @p is_running tells whether the device has begun that step.
+ * @return the step's index, or CLRIG_NONE if the run is at none, as during a transfer.
+ * @since 0.2
+ */
+size_t clrig_run_find_step(struct clrig_run *run, bool *is_running);
 
 /* What the last clrig_run_execute() saw. Results belong to the run. */
 

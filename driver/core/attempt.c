@@ -218,7 +218,7 @@ int core_attempt(struct clrig_run *run, cl_int *word)
 		return core_check(&run->failure, "malloc", CL_OUT_OF_HOST_MEMORY);
 
 	int rc = core_schedule_open(&attempt.schedule, run->program->device, run->n_steps,
-				    run->queue_mode, run->profiling, &run->failure);
+				    run->queue_mode, run->profiling, &run->failure, &run->progress);
 	if (rc == 0)
 		rc = for_each_buffer(&attempt, acquire);
 	if (run->profiling)

@@ -18,6 +18,7 @@ int clrig_run_new(struct clrig_program *program, const struct clrig_job *job,
 
 	if (!run)
 		return CL_OUT_OF_HOST_MEMORY;
+	run->progress = (struct progress){.lock = PTHREAD_MUTEX_INITIALIZER, .step = CLRIG_NONE};
 	run->program = program;
 	run->job = job;
 	run->n_buffers = clrig_job_count_buffers(job);
@@ -191,6 +192,11 @@ int clrig_run_execute(struct clrig_run *run)
 	drop_saved_inputs(run);
 	run->has_profile = run->profiling && !run->failure.call;
 	return rc;
+}
+
+size_t clrig_run_find_step(struct clrig_run *run, bool *is_running)
+{
+	return core_progress_find_step(&run->progress, is_running);
 }
 
 const struct clrig_failure *clrig_run_get_failure(const struct clrig_run *run)

@@ -2,6 +2,7 @@
 #define CORE_RUN_H
 
 #include "driver/core/program.h"
+#include "driver/core/schedule.h"
 
 struct run_buffer {
 	const void *input;
@@ -34,6 +35,7 @@ struct clrig_run {
 	enum clrig_memory_mode memory_mode;
 	bool profiling;
 
+	struct progress progress;
 	struct clrig_failure failure;
 	struct clrig_profile profile;
 	uint64_t *step_times;

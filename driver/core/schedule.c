@@ -38,12 +38,14 @@ static int add_lane(struct schedule *schedule)
 }
 
 int core_schedule_open(struct schedule *schedule, struct clrig_device *device, size_t n_steps,
-		       enum clrig_queue_mode mode, bool profiling, struct clrig_failure *failure)
+		       enum clrig_queue_mode mode, bool profiling, struct clrig_failure *failure,
+		       struct progress *progress)
 {
 	*schedule = (struct schedule){
 		.device = device,
 		.mode = mode,
 		.failure = failure,
+		.progress = progress,
 		.lanes = calloc(n_steps + 1, sizeof(struct lane)),
 		.chains = calloc(n_steps + 1, sizeof(struct chain)),
 		.n_chains = n_steps + 1,
@@ -76,10 +78,18 @@ void core_schedule_set_clock(struct schedule *schedule, uint64_t *clock)
 	schedule->clock = schedule->properties & CL_QUEUE_PROFILING_ENABLE ? clock : NULL;
 }
 
+static size_t get_step(const struct schedule *schedule)
+{
+	return schedule->chain == schedule->chains
+		       ? CLRIG_NONE
+		       : (size_t)(schedule->chain - schedule->chains) - 1;
+}
+
 static void begin(struct schedule *schedule, struct chain *chain, size_t lane, uint64_t *clock)
 {
 	chain->lane = lane;
 	schedule->chain = chain;
+	atomic_store_explicit(&schedule->progress->step, get_step(schedule), memory_order_relaxed);
 	schedule->lanes[lane].last = chain;
 	schedule->queue = schedule->lanes[lane].queue;
 	schedule->n_waits = 0;
@@ -105,13 +115,61 @@ static size_t choose_lane(const struct schedule *schedule, const struct clrig_st
 	return schedule->n_lanes;
 }
 
+static void show_waiting(struct progress *progress, const struct schedule *schedule)
+{
+	pthread_mutex_lock(&progress->lock);
+	progress->waiting = schedule;
+	pthread_mutex_unlock(&progress->lock);
+}
+
+static int wait_for(const struct schedule *schedule, size_t count, const cl_event *events)
+{
+	if (count == 0)
+		return 0;
+	show_waiting(schedule->progress, schedule);
+
+	int rc = clWaitForEvents((cl_uint)count, events);
+
+	show_waiting(schedule->progress, NULL);
+	return rc;
+}
+
+/* The first command that is running, or else the first that is not over. */
+static size_t find_pending_step(const struct schedule *schedule, bool *is_running)
+{
+	size_t step = CLRIG_NONE;
+
+	for (size_t i = 0; i < schedule->n_pending && !*is_running; i++) {
+		cl_int status = CL_COMPLETE;
+
+		clGetEventInfo(schedule->pending[i], CL_EVENT_COMMAND_EXECUTION_STATUS,
+			       sizeof(status), &status, NULL);
+		*is_running = status == CL_RUNNING;
+		if (*is_running || (status > CL_COMPLETE && step == CLRIG_NONE))
+			step = schedule->steps[i];
+	}
+	return step;
+}
+
+size_t core_progress_find_step(struct progress *progress, bool *is_running)
+{
+	pthread_mutex_lock(&progress->lock);
+	*is_running = false;
+
+	size_t step = progress->waiting ? find_pending_step(progress->waiting, is_running)
+					: progress->step;
+
+	pthread_mutex_unlock(&progress->lock);
+	return step;
+}
+
 /*
  * Runtimes release the dependants of an event in an order of their own: PoCL's is last come, first
  * served. Waiting here for what a step follows lets the unordered step before it start first.
  */
 static int give_head_start(struct schedule *schedule)
 {
-	int rc = schedule->n_waits ? clWaitForEvents(schedule->n_waits, schedule->waits) : 0;
+	int rc = wait_for(schedule, schedule->n_waits, schedule->waits);
 
 	return core_check(schedule->failure, "clWaitForEvents", rc);
 }
@@ -155,7 +213,7 @@ static int wait_for_pending(const struct schedule *schedule)
 
 	for (size_t i = 0; i < count; i++)
 		events[i] = schedule->pending[count - 1 - i];
-	return count ? clWaitForEvents((cl_uint)count, events) : 0;
+	return wait_for(schedule, count, events);
 }
 
 static int add_time(cl_event event, uint64_t *clock)
@@ -200,6 +258,7 @@ int core_schedule_add(struct schedule *schedule, const char *call, int rc)
 	if (rc != 0)
 		return core_check(schedule->failure, call, rc);
 	schedule->clocks[schedule->n_pending] = schedule->clock;
+	schedule->steps[schedule->n_pending] = get_step(schedule);
 	schedule->pending[schedule->n_pending++] = schedule->event;
 	schedule->chain->end = schedule->n_settled + schedule->n_pending;
 	schedule->n_waits = 0;
@@ -223,6 +282,7 @@ int core_schedule_add_nothing(struct schedule *schedule)
 int core_schedule_close(struct schedule *schedule, int rc)
 {
 	rc = settle(schedule, rc);
+	schedule->progress->step = CLRIG_NONE;
 	for (size_t i = 0; i < schedule->n_lanes; i++) {
 		cl_command_queue queue = schedule->lanes[i].queue;
 

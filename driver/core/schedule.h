@@ -9,8 +9,18 @@
 
 #include "driver/core/device.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 /* With this many commands pending, the host waits for them, which bounds a long job's memory. */
 #define SCHEDULE_WINDOW 128
+
+/* How far a schedule has come, for other threads to see. */
+struct progress {
+	pthread_mutex_t lock;
+	const struct schedule *waiting; /* while it waits for commands, and so does not change */
+	atomic_size_t step;		/* that is being enqueued, or CLRIG_NONE */
+};
 
 struct schedule {
 	/* For ENQUEUE(). */
@@ -24,6 +34,7 @@ struct schedule {
 	enum clrig_queue_mode mode;
 	cl_command_queue_properties properties;
 	struct clrig_failure *failure;
+	struct progress *progress;
 	struct lane *lanes;
 	size_t n_lanes;
 	struct chain *chains, *chain; /* the transfers' and then each step's; the current one */
@@ -32,6 +43,7 @@ struct schedule {
 
 	cl_event pending[SCHEDULE_WINDOW];
 	uint64_t *clocks[SCHEDULE_WINDOW];
+	size_t steps[SCHEDULE_WINDOW]; /* CLRIG_NONE for a transfer */
 	size_t n_pending, n_settled;
 };
 
@@ -54,7 +66,8 @@ static inline int core_check(struct clrig_failure *failure, const char *call, in
 
 /* Whatever the result, end with core_schedule_close(). */
 int core_schedule_open(struct schedule *schedule, struct clrig_device *device, size_t n_steps,
-		       enum clrig_queue_mode mode, bool profiling, struct clrig_failure *failure);
+		       enum clrig_queue_mode mode, bool profiling, struct clrig_failure *failure,
+		       struct progress *progress);
 
 /* Each starts a chain. With profiling, its commands' times are added to @p clock. */
 void core_schedule_begin_uploads(struct schedule *schedule, uint64_t *clock);
@@ -73,6 +86,9 @@ int core_schedule_add_nothing(struct schedule *schedule);
 
 /* Waits for the commands so far. More may follow. */
 int core_schedule_settle(struct schedule *schedule);
+
+/* As clrig_run_find_step(). */
+size_t core_progress_find_step(struct progress *progress, bool *is_running);
 
 /* Waits until nothing is in flight. @return @p rc, the result so far, or else the commands'. */
 int core_schedule_close(struct schedule *schedule, int rc);

@@ -19,7 +19,9 @@ libtestbench_a_SOURCES += \
 	testbench/run/execute-job.c \
 	testbench/run/filter.c testbench/run/filter.h \
 	testbench/run/fixture.c testbench/run/fixture.h \
+	testbench/run/hang-budget.c testbench/run/hang-budget.h \
 	testbench/run/interrupt.c testbench/run/interrupt.h \
+	testbench/run/isolate.c testbench/run/isolate.h \
 	testbench/run/json-path.c testbench/run/json-path.h \
 	testbench/run/logbook.c testbench/run/logbook.h \
 	testbench/run/machine.c testbench/run/machine.h \
@@ -36,6 +38,7 @@ libtestbench_a_SOURCES += \
 	testbench/run/service.c testbench/run/service.h \
 	testbench/run/settings.c testbench/run/settings.h \
 	testbench/run/shelf.c testbench/run/shelf.h \
+	testbench/run/stall.c testbench/run/stall.h \
 	testbench/run/supervisor.c testbench/run/supervisor.h \
 	testbench/run/symptom.c testbench/run/symptom.h \
 	testbench/run/task.h \
@@ -59,4 +62,4 @@ SUITES += testbench/tests/test-cache
 testbench_tests_test_cache_LDADD = $(LOWER_SUITE_LIBS)
 testbench_tests_test_cache_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE)
 CLI_TESTS += testbench/tests/signals.test
-CLI_TESTS += testbench/tests/lost-work.test testbench/tests/machine.test
+CLI_TESTS += testbench/tests/lost-work.test testbench/tests/machine.test testbench/tests/hangs.test

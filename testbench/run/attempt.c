@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#define MAX_NAMED 8
+
 static json_t *make_request(const struct attempt *attempt)
 {
 	const struct campaign *campaign = attempt->campaign;
@@ -97,6 +99,28 @@ static void show_progress(const struct board *board, void *context)
 				(uintmax_t)attempt->runs_planned);
 }
 
+/* Jobs are left out where the worker names their steps. */
+static char *name_in_flight(const struct board *board, void *context)
+{
+	const struct attempt *attempt = context;
+	const struct batch_tally *tallies = ((const struct batch_board *)board->service)->items;
+	char *names = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < attempt->count; i++) {
+		const struct item *item = attempt->items[i];
+
+		if (tallies[i].in_flight && (item->is_call || !board->stuck[0]) &&
+		    count++ < MAX_NAMED)
+			text_append(
+				&names, "%s%s%s", names ? ", " : "in flight: ", item->result->name,
+				item->is_call && board->phase == PHASE_RUN ? " (run_driver)" : "");
+	}
+	if (count > MAX_NAMED)
+		text_append(&names, " and %zu more", count - MAX_NAMED);
+	return names;
+}
+
 static void read_tallies(struct attempt *attempt, const struct board *board)
 {
 	const struct batch_tally *tallies = ((const struct batch_board *)board->service)->items;
@@ -107,6 +131,7 @@ static void read_tallies(struct attempt *attempt, const struct board *board)
 		size_t runs = tallies[i].runs;
 
 		attempt->in_flight[i] = tallies[i].in_flight;
+		attempt->was_running[i] = tallies[i].is_running;
 		attempt->seconds += seconds;
 		if (attempt->probe_runs)
 			continue;
@@ -127,6 +152,8 @@ bool attempt_run(struct attempt *attempt)
 		.timeout = attempt->timeout,
 		.on_message = on_message,
 		.on_tick = show_progress,
+		.describe = name_in_flight,
+		.is_probe = attempt->probe_runs != 0,
 		.context = attempt,
 	};
 	const struct worker *worker =
@@ -134,6 +161,7 @@ bool attempt_run(struct attempt *attempt)
 
 	json_decref(request.body);
 	attempt->in_flight = xcalloc(attempt->count, sizeof(*attempt->in_flight));
+	attempt->was_running = xcalloc(attempt->count, sizeof(*attempt->was_running));
 	if (!worker)
 		return false;
 	read_tallies(attempt, worker_get_board(worker));
@@ -148,5 +176,6 @@ void attempt_clear(struct attempt *attempt)
 {
 	findings_clear(&attempt->findings);
 	findings_clear(&attempt->death);
+	free(attempt->was_running);
 	free(attempt->in_flight);
 }

@@ -23,6 +23,7 @@ struct attempt {
 	struct findings findings;
 	struct findings death;	 /* one finding, if the worker crashed, exited or hung */
 	unsigned int *in_flight; /* for each item, when the worker ended */
+	bool *was_running;	 /* likewise: whether the device was at it, in a hang */
 	double seconds;		 /* that the finished runs took, added up */
 };
 

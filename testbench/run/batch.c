@@ -7,6 +7,7 @@
 #include "testbench/run/builders.h"
 #include "testbench/run/programs.h"
 #include "testbench/run/shelf.h"
+#include "testbench/run/stall.h"
 #include "testbench/run/task.h"
 #include "testbench/run/terms.h"
 #include "testbench/timeline/stamp.h"
@@ -206,6 +207,7 @@ static void run_item(const struct batch *batch, const struct batch_item *item, u
 
 	rig_reserve(batch->rig, bytes);
 	tally->in_flight++;
+	stall_set_flag(&tally->is_running);
 
 	struct stamp stamp = stamp_begin(thread, "%s", fixture_get_vector(item->fixture)->name);
 	uint64_t start = clock_now();
@@ -225,6 +227,8 @@ static void run_item(const struct batch *batch, const struct batch_item *item, u
 		tell(item->index, "facts", trial.facts);
 	if (trial.machine_trouble)
 		tell(item->index, "machine_trouble", json_text(trial.machine_trouble));
+	stall_set_flag(NULL);
+	tally->is_running = false;
 	tally->runs++;
 	tally->in_flight--;
 	rig_release(batch->rig, bytes);

@@ -18,7 +18,8 @@
 /* In the board's service area. */
 struct batch_board {
 	struct batch_tally {
-		atomic_uint in_flight;		    /* runs, or 1 while it is being prepared */
+		atomic_uint in_flight;	/* runs, or 1 while it is being prepared */
+		atomic_bool is_running; /* the device has been at it while nothing finished */
 		_Atomic uint64_t runs, nanoseconds; /* of those that finished */
 	} items[BATCH_MAX_ITEMS];
 };

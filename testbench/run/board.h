@@ -45,6 +45,7 @@ struct board {
 	_Atomic enum symptom symptom; /* the worker waits for the supervisor to clear it */
 	struct concurrency concurrency;
 	char activity[256]; /* the end of a sentence about its death: ", with local size 4" */
+	char stuck[1024];   /* likewise, while nothing finishes: " in step 2 (blur) of photo" */
 	_Alignas(64) unsigned char service[BOARD_SERVICE_BYTES]; /* for the request's own struct */
 };
 

@@ -132,6 +132,7 @@ static bool ask(struct worker *builder, struct backlog *backlog, json_t *body)
 		.body = must(body),
 		.timeout = REHEARSAL_SECONDS,
 		.on_tick = keep_alive,
+		.is_probe = true,
 		.context = backlog->board,
 	};
 	bool lives = worker_ask(builder, &request).kind == ENDING_DONE;

@@ -76,6 +76,7 @@ static void ask(struct worker *worker, json_t *body, struct control *control)
 {
 	struct worker_request request = {.body = must(body),
 					 .timeout = TIMEOUT_SECONDS,
+					 .is_probe = true,
 					 .on_message = take_message,
 					 .context = control};
 	struct ending ending = worker_ask(worker, &request);

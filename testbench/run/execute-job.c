@@ -152,7 +152,7 @@ void execute_job(struct rig *rig, const struct vector *vector, struct clrig_prog
 
 	uint64_t start = clock_now();
 
-	outcome->status = rig_execute(rig, run);
+	outcome->status = rig_execute(rig, vector, run);
 	outcome->nanoseconds = clock_now() - start;
 
 	const struct clrig_failure *failure = clrig_run_get_failure(run);

@@ -17,6 +17,7 @@ struct item {
 
 	size_t remaining;   /* runs */
 	bool convicted;	    /* of a worker's death */
+	bool timed_out;	    /* it has been in flight for the whole of a timeout */
 	bool needs_company; /* its failure has not been seen alone */
 	char *xfail_kind,
 		*xfail_reason; /* of the known failure that applies; the kind may be NULL */

@@ -42,6 +42,18 @@ bool process_is_busy(pid_t pid)
 	return busy;
 }
 
+size_t process_get_resident(pid_t pid)
+{
+	char *path = text_format("/proc/%d/statm", pid);
+	char *statm = file_read(path, STATUS_MAX_BYTES, NULL);
+	const char *second = statm ? strchr(statm, ' ') : NULL;
+	size_t pages = second ? strtoull(second, NULL, 10) : 0;
+
+	free(statm);
+	free(path);
+	return pages * (size_t)getpagesize();
+}
+
 unsigned int process_count_cores(void)
 {
 	cpu_set_t cores;

@@ -11,6 +11,9 @@ double process_get_cpu_seconds(pid_t pid);
 /* Whether any of its threads is running, or waiting for a core or for the disk. */
 bool process_is_busy(pid_t pid);
 
+/* Its resident memory in bytes; 0 once it is gone. */
+size_t process_get_resident(pid_t pid);
+
 /* The cores that this process may run on. */
 unsigned int process_count_cores(void);
 

@@ -8,6 +8,7 @@
 #include "testbench/run/json-path.h"
 #include "testbench/run/plugin.h"
 #include "testbench/run/programs.h"
+#include "testbench/run/stall.h"
 #include "testbench/run/symptom.h"
 #include "util/file.h"
 
@@ -232,13 +233,17 @@ int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input
 	return status;
 }
 
-int rig_execute(struct rig *rig, struct clrig_run *run)
+int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *run)
 {
+	struct stall_watch watch;
+
+	stall_begin(&watch, rig->board, vector, run);
 	concurrency_enter(&rig->board->concurrency);
 
 	int status = clrig_run_execute(run);
 
 	concurrency_leave(&rig->board->concurrency);
+	stall_end(&watch);
 	board_tick(rig->board);
 	return status;
 }

@@ -68,7 +68,7 @@ int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input
 		    int *output);
 
 /* clrig_run_execute(), from any thread. */
-int rig_execute(struct rig *rig, struct clrig_run *run);
+int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *run);
 
 /* Waits until a run of @p bytes fits in memory beside the others, and gives the room back. */
 void rig_reserve(struct rig *rig, size_t bytes);

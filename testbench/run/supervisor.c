@@ -3,6 +3,7 @@
 #include "testbench/run/supervisor.h"
 
 #include "testbench/run/driver-stage.h"
+#include "testbench/run/hang-budget.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/run/json-path.h"
 #include "testbench/run/logbook.h"
@@ -14,6 +15,7 @@
 #include "util/json.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +30,7 @@ struct supervisor {
 	struct worker *worker;
 	bool alive, used; /* of the worker */
 	bool failed;
+	bool hangs_in_close; /* so no other worker is asked to */
 	int own_signal; /* one of the interrupting kind that the code under test is known to raise
 			 */
 	json_t *description; /* from rig_describe() */
@@ -234,8 +237,10 @@ struct supervisor *supervisor_new(const struct rig_settings *settings, struct re
 static bool dies_again(struct supervisor *supervisor, const struct worker_request *request,
 		       int signal, double seconds)
 {
-	struct worker_request again = {
-		.body = request->body, .timeout = request->timeout, .time_limit = 2 * seconds + 1};
+	struct worker_request again = {.body = request->body,
+				       .timeout = request->timeout,
+				       .is_probe = true,
+				       .time_limit = 2 * seconds + 1};
 	struct worker *first = supervisor->worker;
 
 	if (seconds > MAX_REPEATED_SECONDS)
@@ -281,11 +286,31 @@ static char *explain_death(struct supervisor *supervisor, const struct worker_re
 	return NULL;
 }
 
+/* Those who look for hangs themselves also bound and announce them. */
+static struct ending ask_within_budget(struct supervisor *supervisor,
+				       const struct worker_request *request)
+{
+	struct worker_request bounded = *request;
+	double timeout = fmax(supervisor->settings.timeout, request->timeout);
+
+	if (request->is_stuck)
+		bounded.is_probe = true;
+	else
+		bounded.timeout = fmin(request->timeout, hang_budget_get_wait(timeout));
+	bounded.is_short = bounded.timeout < timeout;
+
+	struct ending ending = worker_ask(supervisor->worker, &bounded);
+
+	if (ending.kind == ENDING_HANG && !request->is_stuck)
+		hang_budget_charge(bounded.timeout);
+	return ending;
+}
+
 /* A death that is not the fault of the code under test ends the run, as an interrupt does. */
 static struct ending ask(struct supervisor *supervisor, const struct worker_request *request)
 {
 	uint64_t start = clock_now();
-	struct ending ending = worker_ask(supervisor->worker, request);
+	struct ending ending = ask_within_budget(supervisor, request);
 	double seconds = clock_seconds_since(start);
 	int signal = get_signal(ending);
 
@@ -332,12 +357,18 @@ static void close_worker(struct supervisor *supervisor)
 		.context = &findings,
 	};
 
-	if (supervisor->alive && !interrupt_signal()) {
+	if (supervisor->alive && !supervisor->hangs_in_close && !interrupt_signal()) {
 		struct ending ending = ask(supervisor, &request);
 		bool in_driver = ending.phase == PHASE_DRIVER_SHUTDOWN;
 		bool clean = ending.kind == ENDING_EXIT && ending.code == 0 && !in_driver;
 
-		if (!clean && ending.kind != ENDING_INTERRUPT)
+		supervisor->hangs_in_close = ending.kind == ENDING_HANG;
+		if (supervisor->hangs_in_close && ending.seconds < request.timeout)
+			report_unchecked(
+				supervisor->report,
+				"shutdown_driver: it did not return in the %g seconds that other hangs had left",
+				ending.seconds);
+		else if (!clean && ending.kind != ENDING_INTERRUPT)
 			worker_explain(supervisor->worker, ending,
 				       in_driver ? BLAME_DRIVER : BLAME_UNKNOWN, &findings);
 		findings_merge(&supervisor->shutdown, &findings);

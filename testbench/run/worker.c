@@ -2,6 +2,7 @@
 
 #include "testbench/run/worker.h"
 
+#include "testbench/report/report.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/run/process.h"
 #include "util/clock.h"
@@ -24,6 +25,7 @@
 #define TICK_MS 100
 #define COMPILER_SECONDS 30 /* added to the timeout in phases that build */
 #define MAX_STARVATION 10   /* times the timeout */
+#define GROWTH_BYTES (256 << 10)
 #define TAIL_BYTES 1500
 #define READ_BYTES 65536
 
@@ -337,16 +339,52 @@ static void send_request(struct worker *worker, const json_t *body)
 struct lull {
 	uint64_t progress;
 	double seconds, cpu_before;
+	double excused;	 /* seconds before those, in which it seemed to be compiling */
+	size_t resident; /* the most that has been seen */
+	bool is_told;
 };
 
-static void lull_update(struct lull *lull, const struct worker *worker, double elapsed)
+/* Whether a compiler may be at work, although the timeout makes no allowance for one. */
+static bool may_compile(const struct board *board, const struct worker_request *request)
+{
+	return board->phase == PHASE_DRIVER_INIT || board->phase == PHASE_DRIVER_SHUTDOWN ||
+	       (board->phase == PHASE_RUN && request->is_short);
+}
+
+static double get_limit(const struct board *board, const struct worker_request *request)
+{
+	bool allows_for_builds = board->phase != PHASE_RUN && !may_compile(board, request);
+
+	return request->timeout + (allows_for_builds ? COMPILER_SECONDS : 0);
+}
+
+/* A compiler keeps taking memory, which tells it from a loop or a deadlock. */
+static void lull_excuse_compiler(struct lull *lull, pid_t pid)
+{
+	size_t resident = process_get_resident(pid);
+
+	if (resident < lull->resident + GROWTH_BYTES || lull->excused >= COMPILER_SECONDS)
+		return;
+	if (lull->resident) {
+		lull->excused += lull->seconds;
+		lull->seconds = 0;
+		lull->cpu_before = process_get_cpu_seconds(pid);
+	}
+	lull->resident = resident;
+}
+
+static void lull_update(struct lull *lull, const struct worker *worker,
+			const struct worker_request *request, double elapsed)
 {
 	uint64_t progress = worker->board->progress;
 
 	if (progress == lull->progress)
 		lull->seconds += elapsed;
 	else
-		*lull = (struct lull){progress, 0, process_get_cpu_seconds(worker->pid)};
+		*lull = (struct lull){.progress = progress,
+				      .cpu_before = process_get_cpu_seconds(worker->pid)};
+	if (may_compile(worker->board, request))
+		lull_excuse_compiler(lull, worker->pid);
 }
 
 /* On a loaded machine, a worker that wants to run gets its time in CPU seconds. */
@@ -355,6 +393,39 @@ static bool lull_is_hang(const struct lull *lull, pid_t pid, double limit)
 	return lull->seconds >= limit &&
 	       (lull->seconds >= MAX_STARVATION * limit ||
 		process_get_cpu_seconds(pid) - lull->cpu_before >= limit || !process_is_busy(pid));
+}
+
+static const char *describe_phase(enum phase phase)
+{
+	static const char *const during[] = {
+		[PHASE_RUN] = "",
+		[PHASE_OPEN] = " while opening the device",
+		[PHASE_PREPARE] = " while loading the vector and building its program",
+		[PHASE_DRIVER_INIT] = " in init_driver",
+		[PHASE_DRIVER_SHUTDOWN] = " in shutdown_driver",
+		[PHASE_CLOSE] = " while the worker was closing",
+	};
+
+	/* The board is within reach of a wild write. */
+	return (size_t)phase < ARRAY_SIZE(during) ? during[phase] : "";
+}
+
+static void tell_timeout(struct lull *lull, const struct board *board,
+			 const struct worker_request *request)
+{
+	if (lull->is_told || request->is_probe || lull->seconds < request->timeout)
+		return;
+
+	char *more = request->describe ? request->describe(board, request->context) : NULL;
+	char *text = text_format("nothing has finished for %g seconds%s%.*s%s%s", request->timeout,
+				 request->has_host_code ? "" : describe_phase(board->phase),
+				 (int)sizeof(board->stuck), board->stuck, more ? "; " : "",
+				 more ? more : "");
+
+	report_alert(text);
+	lull->is_told = true;
+	free(text);
+	free(more);
 }
 
 /*
@@ -405,13 +476,13 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 
 		/* A long gap means that we were suspended, which is not the worker's fault. */
 		double elapsed = fmin(clock_seconds_since(last_tick), 1);
-		double limit =
-			request->timeout + (board->phase == PHASE_RUN ? 0 : COMPILER_SECONDS);
+		double limit = get_limit(board, request);
 
 		if (elapsed < TICK_MS / 1e3 || worker->is_parent)
 			continue;
 		last_tick = clock_now();
-		lull_update(&lull, worker, elapsed);
+		lull_update(&lull, worker, request, elapsed);
+		tell_timeout(&lull, board, request);
 
 		bool is_hang = lull_is_hang(&lull, worker->pid, limit);
 
@@ -439,16 +510,7 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 struct finding *worker_explain(const struct worker *worker, struct ending ending, enum blame blame,
 			       struct findings *findings)
 {
-	static const char *const during[] = {
-		[PHASE_RUN] = "",
-		[PHASE_OPEN] = " while opening the device",
-		[PHASE_PREPARE] = " while loading the vector and building its program",
-		[PHASE_DRIVER_INIT] = " in init_driver",
-		[PHASE_DRIVER_SHUTDOWN] = " in shutdown_driver",
-		[PHASE_CLOSE] = " while the worker was closing",
-	};
-	/* The board is within reach of a wild write. */
-	const char *when = (size_t)ending.phase < ARRAY_SIZE(during) ? during[ending.phase] : "";
+	const char *when = describe_phase(ending.phase);
 	struct finding *finding;
 
 	if (ending.kind == ENDING_CRASH)
@@ -463,8 +525,10 @@ struct finding *worker_explain(const struct worker *worker, struct ending ending
 		finding = findings_add(findings, "exit", blame,
 				       "the process was ended by exit(%d)%s", ending.code, when);
 	else
-		finding = findings_add(findings, "timeout", blame,
-				       "nothing finished for %g seconds%s", ending.seconds, when);
+		finding =
+			findings_add(findings, "timeout", blame,
+				     "nothing finished for %g seconds%s%.*s", ending.seconds, when,
+				     (int)sizeof(worker->board->stuck), worker->board->stuck);
 
 	if (ending.code == ENDING_LOST_THREAD)
 		finding->hint = xstrdup(

@@ -34,6 +34,11 @@ struct worker_request {
 	void (*on_tick)(const struct board *board, void *context); /* ten times a second; or NULL */
 	/* Asked at each tick without progress, to end a hang before the timeout; or NULL. */
 	bool (*is_stuck)(int pid, void *context);
+	/* Names what is in flight, for the line on standard error when the timeout passes; or NULL.
+	 */
+	char *(*describe)(const struct board *board, void *context);
+	bool is_probe; /* it only tries out a suspect, so its hang gets no such line */
+	bool is_short; /* its timeout is less than the user's, and must not cut a compiler short */
 	double time_limit; /* seconds after which it is ended like a hang, whatever it does; or 0 */
 	bool has_host_code; /* of the user's, even without a driver in the settings */
 	void *context;

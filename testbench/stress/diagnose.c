@@ -2,8 +2,10 @@
 
 #include "testbench/stress/diagnose.h"
 
+#include "testbench/run/hang-budget.h"
 #include "testbench/stress/command.h"
 #include "testbench/stress/shrink.h"
+#include "util/clock.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -79,9 +81,17 @@ static bool reproduce(struct diagnosis *diagnosis, unsigned int flags)
 	size_t patience = afford(diagnosis, LONG_SEARCH_REPEAT + threads, race_repeat(threads));
 
 	/* Something that runs out, such as memory, takes as many requests as the run had made. */
-	return (threads > 1 && shows(diagnosis, threads, race_repeat(threads), flags)) ||
-	       shows(diagnosis, 1, history, flags) ||
-	       (threads > 1 && shows(diagnosis, threads, patience, flags));
+	if ((threads > 1 && shows(diagnosis, threads, race_repeat(threads), flags)) ||
+	    shows(diagnosis, 1, history, flags) ||
+	    (threads > 1 && shows(diagnosis, threads, patience, flags)))
+		return true;
+	if (!diagnosis->prober->stopped)
+		report_note(
+			exhibit->roster->report,
+			"the search for what makes %s fail ended after %zu rounds on one thread and %zu on several; it had served %ju requests",
+			diagnosis->source->result->name, history, threads > 1 ? patience : 0,
+			(uintmax_t)diagnosis->requests);
+	return false;
 }
 
 static void start_again(struct diagnosis *diagnosis)
@@ -94,8 +104,12 @@ static void start_again(struct diagnosis *diagnosis)
 static bool shrink_and_prove(struct diagnosis *diagnosis, const char *kind, unsigned int flags)
 {
 	const struct exhibit *exhibit = &diagnosis->exhibit;
+	bool has_room = hang_budget_has_room(exhibit->roster->rig.timeout);
 
 	shrink(diagnosis->prober, &diagnosis->exhibit, kind, flags);
+	/* Nothing was cut, so the run that has just hung is the proof. */
+	if (!has_room && strcmp(kind, "timeout") == 0)
+		return true;
 	return shows(diagnosis, exhibit->threads,
 		     exhibit->repeat * (exhibit->threads > 1 ? RACE_MARGIN : 1), PROBE_PATIENT);
 }
@@ -298,6 +312,7 @@ static void diagnose_harness(struct prober *prober, const struct source *source,
 	struct stress_settings serial = probe_settings_alone(settings, NULL);
 	const char *verdict = settings->shape.threads > 1 ? NEEDS_CONCURRENCY : NEEDS_SEQUENCE;
 	char *rerun = NULL;
+	uint64_t start = clock_now();
 
 	serial.shape.requests = requests + settings->shape.threads;
 	serial.shape.duration = settings->shrink_seconds;
@@ -310,6 +325,11 @@ static void diagnose_harness(struct prober *prober, const struct source *source,
 		rerun = command_stress(&serial);
 	} else if (prober->stopped) {
 		verdict = NOT_TRIED;
+	} else if (settings->shape.threads > 1 &&
+		   clock_seconds_since(start) >= settings->shrink_seconds) {
+		report_note(
+			prober->roster->report,
+			"the harness ran on one thread only until --shrink-time, so its failure may not need concurrency");
 	}
 	pronounce(source, verdict, json_object(), name_culprit(source), rerun);
 }

@@ -2,6 +2,7 @@
 
 #include "testbench/stress/inquest.h"
 
+#include "testbench/run/hang-budget.h"
 #include "testbench/stress/command.h"
 #include "testbench/stress/diagnose.h"
 #include "util/clock.h"
@@ -74,7 +75,14 @@ static const struct suspect *find_dying_alone(const struct inquest *inquest)
 	double seconds = inquest->roster->settings->shrink_seconds;
 	uint64_t start = clock_now();
 
-	for (size_t i = 0; i < inquest->count && clock_seconds_since(start) < seconds; i++) {
+	for (size_t i = 0; i < inquest->count; i++) {
+		if (clock_seconds_since(start) >= seconds) {
+			report_note(
+				inquest->roster->report,
+				"after a worker died, --shrink-time let only %zu of %zu recent requests be tried alone",
+				i, inquest->count);
+			break;
+		}
 		if (dies_alone(inquest, &inquest->suspects[i]))
 			return &inquest->suspects[i];
 	}
@@ -130,6 +138,10 @@ static const struct suspect *find_culprit(const struct inquest *inquest, bool *p
 		*proven = diagnose_fails_in_company(inquest->prober, line[i]->source, line[i]->key);
 		culprit = *proven ? line[i] : NULL;
 	}
+	if (!*proven && count == MAX_SOURCES_TRIED)
+		report_note(inquest->roster->report,
+			    "after a worker died, no more than %d sources were tried by themselves",
+			    MAX_SOURCES_TRIED);
 	return culprit || !count ? culprit : line[0];
 }
 
@@ -151,6 +163,8 @@ static void convict(const struct suspect *culprit, bool proven, struct findings 
 			"other kinds of request were in flight too, and none of them does this by itself");
 	if (source->item)
 		finding->where = text_format("%s:%d", source->result->file, source->item->line);
+	if (source_has_xfail(source))
+		hang_budget_reset();
 	source->result->runs += culprit->in_flight;
 	source_convict(source, &culprit->key, death);
 }

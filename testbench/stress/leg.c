@@ -99,6 +99,50 @@ static void show_progress(const struct board *board, void *context)
 	free(text);
 }
 
+static const char *name_harness_call(enum phase phase)
+{
+	if (phase == PHASE_DRIVER_INIT)
+		return "clrig_harness_setup";
+	if (phase == PHASE_DRIVER_SHUTDOWN)
+		return "clrig_harness_teardown";
+	return phase == PHASE_RUN ? "clrig_harness_request" : "loading";
+}
+
+/* The oldest request is where a hang began. */
+static char *name_in_flight(const struct board *board, void *context)
+{
+	const struct leg *leg = context;
+	const struct tally *tally = (const struct tally *)board->service;
+	const struct request_note *oldest = NULL;
+	unsigned int thread = 0;
+
+	for (unsigned int i = 0; i < leg->settings->shape.threads; i++) {
+		const struct request_note *note = &tally->threads[i].in_flight;
+
+		if (note->time && (!oldest || note->time < oldest->time)) {
+			oldest = note;
+			thread = i;
+		}
+	}
+
+	uint64_t number = oldest ? oldest->source : tally->preparing;
+
+	if (number >= leg->roster->count ||
+	    (!oldest && board->phase != PHASE_PREPARE && !leg->settings->harness))
+		return NULL;
+
+	const struct source *source = &leg->roster->sources[number];
+	char *text = text_format("in flight: %s", source->result->name);
+
+	if (leg->settings->harness)
+		text_append(&text, " (%s)", name_harness_call(board->phase));
+	else if (oldest && source->needs_driver)
+		text_append(&text, " (run_driver)");
+	if (oldest)
+		text_append(&text, ", request %ju of thread %u", (uintmax_t)oldest->index, thread);
+	return text;
+}
+
 bool leg_run(struct leg *leg)
 {
 	struct worker_request request = {
@@ -106,6 +150,8 @@ bool leg_run(struct leg *leg)
 		.timeout = leg->settings->rig.timeout,
 		.grace = GRACE_SECONDS,
 		.has_host_code = leg->settings->harness != NULL,
+		.is_probe = !leg->so_far,
+		.describe = name_in_flight,
 		.on_message = keep_message,
 		.on_tick = leg->so_far ? show_progress : NULL,
 		.context = leg,

@@ -3,6 +3,7 @@
 #include "testbench/stress/probe.h"
 
 #include "testbench/run/attempt.h"
+#include "testbench/run/hang-budget.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/stress/leg.h"
 
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #define IMPATIENT_SECONDS 5
+#define SHARE_AFTER_HANG 0.125 /* of --timeout */
 #define HASTY_SECONDS 0.25
 
 static bool get_ready(struct prober *prober, unsigned int flags)
@@ -40,7 +42,11 @@ static double choose_timeout(const struct prober *prober, unsigned int flags)
 
 	if (flags & PROBE_HASTY)
 		return fmin(timeout, HASTY_SECONDS);
-	return flags & PROBE_PATIENT ? timeout : fmin(timeout, IMPATIENT_SECONDS);
+	if (flags & PROBE_PATIENT)
+		return timeout;
+	if (!hang_budget_is_untouched())
+		timeout = fmin(timeout, fmax(SHARE_AFTER_HANG * timeout, HASTY_SECONDS));
+	return fmin(timeout, IMPATIENT_SECONDS);
 }
 
 /* Takes the findings out of both lists. */

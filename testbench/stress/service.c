@@ -4,12 +4,12 @@
 
 #include "host/traffic.h"
 #include "testbench/report/shard.h"
+#include "testbench/run/process.h"
 #include "testbench/run/symptom.h"
 #include "testbench/stress/feed.h"
 #include "testbench/stress/sabotage.h"
 #include "testbench/timeline/stamp.h"
 #include "util/clock.h"
-#include "util/file.h"
 #include "util/json.h"
 #include "util/large.h"
 
@@ -50,14 +50,8 @@ static bool retire(struct server *server, struct feed *feed)
 
 static void measure(struct footprint *footprint, uint64_t at)
 {
-	/* The second number is the resident pages. */
-	char *statm = file_read("/proc/self/statm", SIZE_MAX, NULL);
-	const char *pages = statm ? strchr(statm, ' ') : NULL;
-
-	if (pages)
-		footprint->bytes = strtoull(pages, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
+	footprint->bytes = process_get_resident(getpid());
 	footprint->at = at;
-	free(statm);
 }
 
 /* Whether the run has reached a @p share of its duration or of its requests. */

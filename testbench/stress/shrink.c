@@ -2,6 +2,7 @@
 
 #include "testbench/stress/shrink.h"
 
+#include "testbench/run/hang-budget.h"
 #include "util/clock.h"
 
 #include <string.h>
@@ -21,13 +22,22 @@ struct shrinker {
 	unsigned int flags;
 	uint64_t start;
 	size_t effort;
+	const char *limit; /* that it has reached; or NULL */
 };
 
-static bool is_spent(const struct shrinker *shrinker)
+/* Asked only before a cut, so a limit that is found has ended the search. */
+static bool is_spent(struct shrinker *shrinker)
 {
-	return shrinker->effort >= EFFORT || shrinker->prober->stopped ||
-	       clock_seconds_since(shrinker->start) >=
-		       shrinker->exhibit->roster->settings->shrink_seconds;
+	const struct stress_settings *settings = shrinker->exhibit->roster->settings;
+
+	if (shrinker->effort >= EFFORT)
+		shrinker->limit = "its limit of tries";
+	else if (clock_seconds_since(shrinker->start) >= settings->shrink_seconds)
+		shrinker->limit = "--shrink-time";
+	else if (strcmp(shrinker->kind, "timeout") == 0 &&
+		 !hang_budget_has_room(settings->rig.timeout))
+		shrinker->limit = "the time that hangs may take, three times --timeout";
+	return shrinker->limit || shrinker->prober->stopped;
 }
 
 static bool fails_once(struct shrinker *shrinker)
@@ -198,4 +208,8 @@ void shrink(struct prober *prober, struct exhibit *exhibit, const char *kind, un
 	for_each_stimulus(&shrinker, simplify);
 	/* With the values that do not matter out of the way, a crop may now keep those that do. */
 	for_each_stimulus(&shrinker, cut_sizes);
+	if (shrinker.limit)
+		report_note(exhibit->roster->report,
+			    "shrinking stopped at %s, so %s may fail with less than was saved",
+			    shrinker.limit, exhibit->source->result->name);
 }

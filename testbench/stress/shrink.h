@@ -6,8 +6,8 @@
 
 /*
  * Keeps each cut after which the exhibit still fails with a finding of that @p kind, or of any
- * kind if it has several threads. It stops after --shrink-time at the latest. @p flags are for
- * every probe.
+ * kind if it has several threads. It stops after --shrink-time at the latest, and the report says
+ * if a limit stopped it. @p flags are for every probe.
  */
 void shrink(struct prober *prober, struct exhibit *exhibit, const char *kind, unsigned int flags);
 

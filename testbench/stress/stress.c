@@ -75,7 +75,14 @@ static bool run_traffic(struct run *run)
 
 		if (going)
 			credit(run, &leg);
-		if (leg.death.count) {
+		if (leg.ending.kind == ENDING_HANG &&
+		    leg.ending.seconds < run->roster.rig.timeout) {
+			report_note(
+				run->roster.report,
+				"the traffic ended when nothing finished in the %g seconds that other hangs had left",
+				leg.ending.seconds);
+			going = false;
+		} else if (leg.death.count) {
 			inquest_hold(&run->prober, &run->roster, &leg);
 			live = count_live(&run->roster);
 			going = live < before;
@@ -124,13 +131,21 @@ static bool needs_faults(struct run *run, struct source *source)
 static void diagnose_failures(struct run *run)
 {
 	struct source *failed[MAX_DIAGNOSES], *sources = run->roster.sources;
-	size_t count = 0;
+	size_t count = 0, left_out = 0;
 
-	for (size_t i = 0; i < run->roster.count && count < MAX_DIAGNOSES; i++) {
-		if (sources[i].has_culprit && !source_has_xfail(&sources[i]) &&
-		    !needs_faults(run, &sources[i]))
+	for (size_t i = 0; i < run->roster.count; i++) {
+		if (!sources[i].has_culprit || source_has_xfail(&sources[i]))
+			continue;
+		if (count == MAX_DIAGNOSES)
+			left_out++;
+		else if (!needs_faults(run, &sources[i]))
 			failed[count++] = &sources[i];
 	}
+	if (left_out)
+		report_note(
+			run->roster.report,
+			"only the first %d of %zu failures were tried alone; the others' rerun is the whole command",
+			MAX_DIAGNOSES, count + left_out);
 	find_company(run, failed, count);
 	for (size_t i = 0; i < count; i++)
 		diagnose(&run->prober, failed[i],
