@@ -6,15 +6,13 @@
 
 #include "testbench/capture/confirm.h"
 #include "testbench/capture/recipe.h"
-#include "testbench/vector/device-info.h"
+#include "testbench/run/local-memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define REVERSED_ROUND 1
 #define LITTERED_ROUND 2
-#define LITTER_WORDS 4096 /* the least local memory that a device may have */
-#define LITTER_GROUPS_A_UNIT 512
 
 /* Each work-item plays the one opposite: the same launch, as if scheduled from the other end. */
 static const char reversal[] =
@@ -22,12 +20,6 @@ static const char reversal[] =
 	"#define get_local_id(d) (get_local_size(d) - 1 - get_local_id(d))\n"
 	"#define get_group_id(d) (get_num_groups(d) - 1 - get_group_id(d))\n"
 	"#line 1\n";
-
-static const char litter_source[] = "kernel void litter(volatile local uint *words, uint count)\n"
-				    "{\n"
-				    "	for (uint i = 0; i < count; i++)\n"
-				    "		words[i] = 0x4b1d5eedu + i;\n"
-				    "}\n";
 
 static bool has_even_groups(const struct clrig_launch *launch)
 {
@@ -85,54 +77,13 @@ static void check_reversed(struct rig *rig, const struct vector *vector, struct 
 	free(sources);
 }
 
-/* Enough that every compute unit is likely to get one. */
-static size_t count_litter_groups(const struct rig *rig)
-{
-	uint64_t units = device_number(rig_get_device(rig, 0), CL_DEVICE_MAX_COMPUTE_UNITS);
-
-	return units > 1 ? (size_t)units * LITTER_GROUPS_A_UNIT : 1;
-}
-
-/* Leaves other bytes in local memory than the zeros that a new process finds there. */
-static void litter_local_memory(struct rig *rig)
-{
-	const cl_uint count = LITTER_WORDS;
-	const struct clrig_arg args[] = {{CLRIG_ARG_LOCAL, .size = count * sizeof(cl_uint)},
-					 {CLRIG_ARG_VALUE, .value = &count, .size = sizeof(count)}};
-	const struct clrig_step step = {.launch = {"litter",
-						   1,
-						   {count_litter_groups(rig)},
-						   {1},
-						   .args = args,
-						   .n_args = ARRAY_SIZE(args)}};
-	struct vector *vector = vector_new();
-
-	PUSH(vector->program.sources, vector->program.n_sources)->text = xstrdup(litter_source);
-	PUSH(vector->steps, vector->n_steps)->position = 1;
-	if (clrig_job_new(&vector->job) == 0 && clrig_job_add_step(vector->job, &step) == 0) {
-		struct fixture *fixture = fixture_new(rig, vector);
-		struct outcome outcome;
-
-		fixture_run(fixture, NULL, POISON_FIRST, &outcome);
-		outcome_clear(&outcome, vector);
-		fixture_free(fixture);
-	}
-	vector_free(vector);
-}
-
-static bool uses_local_memory(const struct vector *vector)
-{
-	return program_mentions(&vector->program, "local ") ||
-	       program_mentions(&vector->program, "__local");
-}
-
 static void run(struct trial *trial)
 {
 	const struct vector *vector = fixture_get_vector(trial->fixture);
 	struct rig *rig = fixture_get_rig(trial->fixture);
 
-	if (trial->round == LITTERED_ROUND && uses_local_memory(vector))
-		litter_local_memory(rig);
+	if (trial->round == LITTERED_ROUND)
+		local_memory_poison(trial->fixture, POISON_FIRST);
 	fixture_check(trial->fixture, NULL, trial->round, NULL, &trial->findings);
 	if (trial->round == REVERSED_ROUND && !trial->findings.count && can_reverse(vector))
 		check_reversed(rig, vector, &trial->findings);

@@ -178,18 +178,16 @@ void engine_enqueue(struct call *call)
 	struct command *command = call->command;
 	bool unmaps_held =
 		command->kind == COMMAND_UNMAP && command->mapping && command->mapping->held;
+	bool must_hold = command->hold || command->skip || command->doom;
 
-	/* For a call with effects, engine_take_call() has. */
+	/* For a call with effects, engine_take_call() has done this. */
 	if (command->opaque && !unmaps_held && !call->effects)
 		passthrough_prepare();
 	if (!object_is_usable(command->queue) || !command->queue->object.context)
 		call_forward(call);
-	else if (command->opaque && !unmaps_held)
-		forward(call);
-	else if (command->flaw)
+	else if (command->flaw && !command->opaque)
 		forward_flawed(call);
-	else if (command->hold || command->skip || command->doom || unmaps_held ||
-		 held_precedes(command))
+	else if (unmaps_held || (!command->opaque && (must_hold || held_precedes(command))))
 		hold(call);
 	else
 		forward(call);

@@ -273,7 +273,8 @@ static void end_setting(const struct call *call)
 {
 	struct node *gate = state_of(call->subject)->node;
 
-	n_unset_events -= gate && call->status == CL_SUCCESS && n_unset_events;
+	if (call->status == CL_SUCCESS && n_unset_events)
+		n_unset_events--;
 	for (size_t i = 0; i < n_opening; i++) {
 		if (opening[i] != gate)
 			continue;
