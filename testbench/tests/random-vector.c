@@ -116,7 +116,8 @@ static void add_buffer(struct maker *maker, struct array array, struct clrig_buf
 	layout.size = array_bytes(&array);
 	layout.access = below(maker, 3);
 	ck_assert_int_eq(clrig_job_add_buffer(vector->job, &layout), 0);
-	*PUSH(vector->buffers, vector->n_buffers) = (struct vector_buffer){name, array, 0};
+	*PUSH(vector->buffers, vector->n_buffers) =
+		(struct vector_buffer){.name = name, .array = array};
 }
 
 static void add_image(struct maker *maker)
@@ -381,7 +382,7 @@ static void add_call(struct maker *maker)
 				i == CALL_OUTPUT ? NULL : any_data(maker, array.type, array.count);
 		}
 		*PUSH(vector->buffers, vector->n_buffers) =
-			(struct vector_buffer){xstrdup(names[i]), array, 0};
+			(struct vector_buffer){.name = xstrdup(names[i]), .array = array};
 	}
 	add_expectation(maker, CALL_OUTPUT, CLRIG_NONE);
 }

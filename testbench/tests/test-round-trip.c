@@ -61,7 +61,7 @@ static void expect_read_back(const char *path, const struct array *array, const 
 	struct drafts drafts = {0};
 	struct vector_file file;
 
-	drafts_add_array(&drafts, path, array);
+	drafts_add_array(&drafts, path, array, NULL);
 	suite_write("v.yaml", text);
 	vector_file_load("v.yaml", 0, &file);
 	ck_assert_msg(file.entries->vector, "%s: %s", text, file.entries->error);
