@@ -54,17 +54,15 @@ static void run_call(struct faulty_run *run)
 static void run_job(struct faulty_run *run)
 {
 	static const struct configuration usual;
-	struct programs *programs = programs_new();
+	struct programs *programs = programs_new(rig_get_scratch(run->rig));
 	struct clrig_device *device = NULL;
 	const struct built *built = NULL;
 	int status = clrig_device_open(NULL, &device);
 
-	rig_enter_scratch(run->rig, false);
 	if (status == 0) {
 		built = programs_get(programs, device, &run->vector->program);
 		status = built->status;
 	}
-	rig_enter_scratch(run->rig, true);
 	if (status == 0) {
 		run->control->arm(run->sheet);
 		execute_job(run->rig, run->vector, built->program, &usual, run->outcome);

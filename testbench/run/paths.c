@@ -131,8 +131,21 @@ static bool make_private(const char *path)
 	       !(status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
+/* Workers change their folder. */
+static void make_absolute(const char *variable)
+{
+	const char *value = getenv(variable);
+	char *path = value && *value ? path_absolute(value) : NULL;
+
+	if (path)
+		setenv(variable, path, 1);
+	free(path);
+}
+
 void paths_provide_cache(void)
 {
+	make_absolute("POCL_CACHE_DIR");
+	make_absolute("XDG_CACHE_HOME");
 	if (getenv("POCL_CACHE_DIR") || has_cache())
 		return;
 

@@ -3,12 +3,19 @@
 #include "testbench/run/programs.h"
 
 #include "testbench/run/symptom.h"
+#include "util/file.h"
 #include "util/text.h"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
+
+/* Deep, so that an #include of "../../name.h" finds nothing from there either. */
+#define EMPTY_FOLDER ".build/_/_/_/_/_/_/_"
 
 struct entry {
 	struct entry *next;
@@ -21,13 +28,15 @@ struct entry {
 struct programs {
 	pthread_mutex_t lock;
 	struct entry *first;
+	char *empty_folder;
 };
 
-struct programs *programs_new(void)
+struct programs *programs_new(const char *scratch)
 {
 	struct programs *programs = xcalloc(1, sizeof(*programs));
 
 	pthread_mutex_init(&programs->lock, NULL);
+	programs->empty_folder = text_format("%s/" EMPTY_FOLDER, scratch);
 	return programs;
 }
 
@@ -49,6 +58,7 @@ void programs_free(struct programs *programs)
 {
 	while (programs->first)
 		programs_sweep(programs);
+	free(programs->empty_folder);
 	free(programs);
 }
 
@@ -118,21 +128,53 @@ static int assemble(struct clrig_device *device, const struct vector_program *so
 	return rc;
 }
 
-static int build(struct clrig_device *device, const struct vector_program *source,
-		 struct clrig_program **program)
+/* To go on in the wrong folder would build other code than was asked for. */
+static void must_move(bool moved)
 {
-	int rc = assemble(device, source, program);
-
-	return rc < 0 ? rc : clrig_program_build(*program, source->options);
+	if (!moved) {
+		perror("clrig: cannot change the folder");
+		abort();
+	}
 }
 
-bool programs_is_cold(struct clrig_device *device, const struct vector_program *source)
+/* @return the former folder, for leave_empty_folder() */
+static int enter_empty_folder(const struct programs *programs)
+{
+	const char *folder = programs->empty_folder;
+	int former = open(".", O_PATH | O_CLOEXEC);
+
+	must_move(former >= 0 && (chdir(folder) == 0 || (file_make_dirs(folder) == 0 && chdir(folder) == 0)));
+	return former;
+}
+
+static void leave_empty_folder(int former)
+{
+	must_move(fchdir(former) == 0);
+	close(former);
+}
+
+static int build(const struct programs *programs, struct clrig_device *device,
+		 const struct vector_program *source, struct clrig_program **program)
+{
+	int former = enter_empty_folder(programs);
+	int rc = assemble(device, source, program);
+
+	if (rc == 0)
+		rc = clrig_program_build(*program, source->options);
+	leave_empty_folder(former);
+	return rc;
+}
+
+bool programs_is_cold(const struct programs *programs, struct clrig_device *device,
+		      const struct vector_program *source)
 {
 	struct clrig_program *program = NULL;
+	int former = enter_empty_folder(programs);
 	bool is_cold =
 		assemble(device, source, &program) == 0 &&
 		clrig_program_get_cache_state(program, source->options) == CLRIG_CACHE_ABSENT;
 
+	leave_empty_folder(former);
 	clrig_program_free(program);
 	return is_cold;
 }
@@ -152,7 +194,7 @@ const struct built *programs_get(struct programs *programs, struct clrig_device 
 		entry = xmalloc(sizeof(*entry));
 		*entry = (struct entry){.next = programs->first, .device = device, .key = key};
 		symptom_check_memory(0);
-		entry->built.status = build(device, source, &entry->built.program);
+		entry->built.status = build(programs, device, source, &entry->built.program);
 		programs->first = entry;
 		if (entry->built.status != 0)
 			symptom_show(SYMPTOM_BUILD);

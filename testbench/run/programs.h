@@ -12,7 +12,12 @@ struct built {
 	int status;
 };
 
-struct programs *programs_new(void);
+/*
+ * Compilers look for headers in the working directory, PoCL's before any other place. So the
+ * process moves to an empty folder below @p scratch for each build, and no other thread may use a
+ * relative path meanwhile.
+ */
+struct programs *programs_new(const char *scratch);
 void programs_free(struct programs *programs);
 
 /* Builds the program, or finds that it has been; from any thread. */
@@ -23,7 +28,7 @@ const struct built *programs_get(struct programs *programs, struct clrig_device 
 char *programs_name(const struct vector_program *source);
 
 /* Whether the binary cache lacks the program, and would have it after a build. */
-bool programs_is_cold(struct clrig_device *device, const struct vector_program *source);
+bool programs_is_cold(const struct programs *programs, struct clrig_device *device, const struct vector_program *source);
 
 /* Frees the programs that nobody has asked for since the last sweep. */
 void programs_sweep(struct programs *programs);

@@ -44,9 +44,9 @@ struct rig *rig_open(const json_t *request, struct board *board, char **error)
 	struct rig *rig = xcalloc(1, sizeof(*rig));
 
 	rig->board = board;
-	rig->programs = programs_new();
 	rig->home = open(".", O_PATH | O_CLOEXEC);
 	rig->scratch = json_path_value(json_object_get(request, "scratch"));
+	rig->programs = programs_new(rig->scratch);
 	rig->library = json_path_value(json_object_get(request, "driver"));
 	pthread_mutex_init(&rig->memory_lock, NULL);
 	pthread_cond_init(&rig->memory_freed, NULL);

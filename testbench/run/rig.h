@@ -40,7 +40,7 @@ struct programs *rig_get_programs(const struct rig *rig);
 const char *rig_get_scratch(const struct rig *rig);
 
 /*
- * Drivers read ./firmware.cl, so they run in the scratch folder; vectors are loaded and built in
+ * Drivers read ./firmware.cl, so they run in the scratch folder; vectors are loaded in
  * the user's, where the worker starts. Only one thread may be at work when this changes.
  */
 void rig_enter_scratch(const struct rig *rig, bool enter);
