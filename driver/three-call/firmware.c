@@ -69,6 +69,7 @@ int firmware_load(struct firmware *firmware, struct clrig_device *device)
 	int rc = read_own_file(&text);
 
 	*firmware = (struct firmware){device, .group_size = PREFERRED_GROUP_SIZE};
+	firmware->is_simulated = strcmp(clrig_device_get_platform_name(device), "Oclgrind") == 0;
 	if (rc == 0)
 		rc = build(firmware, device, text ? text : built_in);
 	free(text);

@@ -12,6 +12,8 @@ struct firmware {
 	struct clrig_program *program;
 	/* Only of our own text is it known that it writes every element, and nothing else. */
 	bool is_ours;
+	/* It runs on Oclgrind, which sees every access, but takes one to a guard for legal. */
+	bool is_simulated;
 	size_t group_size;
 	bool requires_group_size;
 };

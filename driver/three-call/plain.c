@@ -30,7 +30,7 @@ static void distrust(struct call *call, const struct firmware *firmware,
 	/* It may write anywhere, and leave elements out. */
 	call->args[ARG_INPUT1].access = call->args[ARG_INPUT2].access = CLRIG_ACCESS_READ_WRITE;
 	call->args[ARG_OUTPUT].input = request->output;
-	call->guard_bytes = GUARD_BYTES;
+	call->guard_bytes = firmware->is_simulated ? 0 : GUARD_BYTES;
 }
 
 int plain_serve(const struct firmware *firmware, const struct request *request)

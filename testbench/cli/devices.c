@@ -3,6 +3,7 @@
 #include "driver/clrig.h"
 #include "testbench/cli/options.h"
 #include "testbench/cli/verbs.h"
+#include "testbench/run/oclgrind.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -153,8 +154,7 @@ static int write_json(json_t *devices, const char *path)
 static void explain_absence(int rc, size_t count, const char *selector)
 {
 	if (count && rc == CL_DEVICE_NOT_FOUND)
-		fprintf(stderr, "clrig: no OpenCL device matches '%s'\n",
-			selector ?: getenv("CLRIG_DEVICE"));
+		fprintf(stderr, "clrig: no OpenCL device matches '%s'\n", selector);
 	else if (rc != CL_DEVICE_NOT_FOUND)
 		fprintf(stderr, "clrig: cannot open an OpenCL device: %s\n", name_of(rc));
 	else
@@ -206,5 +206,17 @@ int verb_devices(int argc, char **argv)
 	if (line.n_operands)
 		usage_error("devices takes no argument, not '%s'", line.operands[0]);
 	options_check_report_file("--json", json);
-	return list_devices(line.shared.devices.items[0], json);
+
+	const char *selector = options_get_rig_settings(&line.shared).device;
+	char *scratch = file_make_scratch();
+
+	if (scratch)
+		oclgrind_list(selector, scratch);
+
+	int status = list_devices(selector, json);
+
+	if (scratch)
+		file_remove_tree(scratch);
+	free(scratch);
+	return status;
 }

@@ -3,10 +3,12 @@
 #include "testbench/cli/options.h"
 #include "testbench/cli/verbs.h"
 #include "testbench/layer/monitor/control.h"
+#include "testbench/run/devices.h"
 #include "testbench/run/interrupt.h"
 #include "testbench/run/paths.h"
 #include "testbench/timeline/timeline.h"
 #include "testbench/trace/program-end.h"
+#include "testbench/trace/used-devices.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -92,6 +94,15 @@ static void list_unchecked(const struct program_run *run, struct watch_totals to
 	watch_report(run->watch, report);
 }
 
+static void name_devices(const struct program_run *run, struct report *report)
+{
+	json_t *devices = must(json_array());
+
+	used_devices_read(run->setup->folder, devices);
+	devices_report(devices, report);
+	json_decref(devices);
+}
+
 static void judge(struct session *session, struct program_run *run)
 {
 	struct result *result = session->result;
@@ -116,6 +127,7 @@ static void judge(struct session *session, struct program_run *run)
 		result_set_trouble(result, TROUBLE_MACHINE, "no OpenCL call was seen in %s",
 				   run->name);
 	describe_program(session, &run->outcome, totals.calls, &evidence);
+	name_devices(run, session->report);
 	list_unchecked(run, totals, session->report);
 	if (end == PROGRAM_INTERRUPTED)
 		report_set_interrupted(session->report, run->outcome.interrupted);

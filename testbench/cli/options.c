@@ -297,8 +297,10 @@ struct report *options_make_report(const struct shared_options *shared)
 
 struct rig_settings options_get_rig_settings(const struct shared_options *shared)
 {
+	const char *device = shared->devices.items[0] ?: getenv("CLRIG_DEVICE");
+
 	return (struct rig_settings){
-		.device = shared->devices.items[0],
+		.device = device && *device ? device : NULL,
 		.second_device = shared->devices.items[1],
 		.partition = shared->partition,
 		.sweep = shared->sweep,

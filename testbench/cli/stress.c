@@ -174,6 +174,7 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 	settings->rig = options_get_rig_settings(shared);
 	if (!settings->rig.driver && !settings->harness && *settings->rig.more_sources)
 		settings->rig.driver = *settings->rig.more_sources++;
+	settings->rig.harness = settings->harness;
 	settings->filters = texts->filters.items;
 	settings->seed = shared->seed;
 	settings->strict = shared->strict;

@@ -186,6 +186,7 @@ int verb_verify(int argc, char **argv)
 	if (ends_with_dashes && line.n_operands == line.n_before_dashes)
 		usage_error("a program must follow --");
 	options.settings = options_get_rig_settings(&line.shared);
+	options.settings.harness = options.harness;
 	options.has_timeout = line.shared.has_timeout;
 	options.fault_calls = fault_calls.count ? fault_calls.items : NULL;
 	options.clean_failure_exit = (int)clean_failure_exit;

@@ -20,9 +20,6 @@ static char **list_settings(char *const *others)
 	char **settings = NULL;
 	size_t count = 0;
 
-	/* Faults need no sources, and each run with them builds its program anew. */
-	*PUSH(settings, count) =
-		text_format(CLRIG_CACHE_VARIABLE "=%s", getenv(CLRIG_CACHE_VARIABLE) ?: "");
 	for (; others && *others; others++)
 		*PUSH(settings, count) = xstrdup(*others);
 	*PUSH(settings, count) = xstrdup(FAULTS_IDLE);
@@ -34,7 +31,9 @@ static char **list_settings(char *const *others)
 static void add_layer(struct injector *injector, char **error)
 {
 	char **settings = injector->environment;
-	struct trace_setup setup = {.settings = (const char *const *)settings};
+	/* Faults need no sources, and each run with them builds its program anew. */
+	struct trace_setup setup = {.settings = (const char *const *)settings,
+				    .keeps_build_cache = true};
 
 	setup.folder = injector->folder = file_make_scratch();
 	if (!setup.folder)

@@ -56,6 +56,7 @@ clrig_layer_la_LIBADD = liblayer-core.la
 EXTRA_clrig_layer_la_DEPENDENCIES = testbench/layer/layer.sym
 
 include testbench/layer/capture/Makefile.inc
+include testbench/layer/devices/Makefile.inc
 include testbench/layer/faults/Makefile.inc
 include testbench/layer/host-memory/Makefile.inc
 include testbench/layer/hostile/Makefile.inc

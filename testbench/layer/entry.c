@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "testbench/layer/core.h"
+#include "testbench/layer/devices/filter.h"
 #include "testbench/layer/journal-format.h"
 
 #include <stdlib.h>
@@ -68,6 +69,7 @@ static cl_int init(cl_uint n_entries, const cl_icd_dispatch *target, cl_uint *n_
 	stack_prepare();
 	entered = layer_enter();
 	memcpy(&layer_next, target, shared * ENTRY_SIZE);
+	device_filter_install(&layer_next);
 	table = layer_next;
 	wrappers_install(&table);
 	if (entered) {

@@ -49,6 +49,7 @@ enum journal_type {
 	JOURNAL_MONITOR = 0x200,
 	JOURNAL_HOSTILE = 0x400,
 	JOURNAL_TEST = 0x600,
+	JOURNAL_DEVICE = 0x800,
 };
 
 /* Innermost first. */

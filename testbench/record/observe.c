@@ -31,9 +31,7 @@ static void run_with_each_poison(struct observation *seen)
 		local_memory_poison(seen->trial->fixture, poisons[seen->same_local_poison ? 0 : i]);
 		fixture_run(seen->trial->fixture, NULL, poisons[i], &seen->runs[i]);
 		seen->n_runs++;
-		/* They tell of a fault that did not fire. */
-		if (seen->vector->faults)
-			findings_merge(&seen->trial->findings, &seen->runs[i].diagnostics);
+		findings_merge(&seen->trial->findings, &seen->runs[i].diagnostics);
 	}
 }
 
@@ -288,8 +286,10 @@ static void review(const struct observation *seen)
 	struct vector candidate = imagine(seen);
 
 	score_review(&candidate, findings);
+	rig_take_turn(fixture_get_rig(seen->trial->fixture), 0);
 	arguments_review_outputs(&candidate, fixture_get_program(seen->trial->fixture),
 				 &seen->runs[0], findings);
+	rig_end_turn(fixture_get_rig(seen->trial->fixture), 0);
 	recording_review(&seen->recording, vector, findings);
 	forget(&candidate);
 	if (seen->recording.status && !vector->faults &&
@@ -384,8 +384,7 @@ static void run(struct trial *trial)
 			hand_over(&seen);
 		}
 		atomics_review(seen.vector, &trial->findings);
-		arguments_review(seen.vector, fixture_get_program(trial->fixture),
-				 &trial->findings);
+		fixture_review_arguments(trial->fixture, NULL, &trial->findings);
 	}
 	trial->facts = json_pack("{s:I}", "observed", (json_int_t)seen.n_runs);
 	for (size_t i = 0; i < ARRAY_SIZE(poisons); i++)

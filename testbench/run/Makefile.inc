@@ -25,11 +25,14 @@ libtestbench_a_SOURCES += \
 	testbench/run/json-path.c testbench/run/json-path.h \
 	testbench/run/logbook.c testbench/run/logbook.h \
 	testbench/run/machine.c testbench/run/machine.h \
+	testbench/run/oclgrind-log.c testbench/run/oclgrind-log.h \
+	testbench/run/oclgrind-pipe.c testbench/run/oclgrind-pipe.h \
 	testbench/run/oclgrind.c testbench/run/oclgrind.h \
 	testbench/run/paths.c testbench/run/paths.h \
 	testbench/run/plan.c testbench/run/plan.h \
 	testbench/run/plugin.c testbench/run/plugin.h \
 	testbench/run/process.c testbench/run/process.h \
+	testbench/run/program-device.c testbench/run/program-device.h \
 	testbench/run/programs.c testbench/run/programs.h \
 	testbench/run/reaper.c testbench/run/reaper.h \
 	testbench/run/replay.c \
@@ -57,7 +60,7 @@ install-dirs.h: Makefile
 		OPENCL_FLAGS '$(OPENCL_CFLAGS) $(OPENCL_LIBS)' >$@
 
 CLI_TESTS += testbench/tests/replay.test testbench/tests/replay-driver.test testbench/tests/ways.test
-CLI_TESTS += testbench/tests/cache.test
+CLI_TESTS += testbench/tests/cache.test testbench/tests/devices.test
 SUITES += testbench/tests/test-cache
 testbench_tests_test_cache_LDADD = $(LOWER_SUITE_LIBS)
 testbench_tests_test_cache_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE)

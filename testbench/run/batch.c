@@ -5,6 +5,7 @@
 #include "host/deal.h"
 #include "testbench/faults/injector.h"
 #include "testbench/run/builders.h"
+#include "testbench/run/oclgrind-log.h"
 #include "testbench/run/programs.h"
 #include "testbench/run/shelf.h"
 #include "testbench/run/stall.h"
@@ -60,7 +61,11 @@ static void tell(size_t index, const char *key, json_t *value)
 
 static void tell_findings(size_t index, const struct findings *findings)
 {
-	if (findings->count)
+	const char *skip = oclgrind_get_skip(findings);
+
+	if (skip)
+		tell(index, "skip", json_text(skip));
+	else if (findings->count)
 		tell(index, "findings", findings_to_json(findings));
 }
 

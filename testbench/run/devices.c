@@ -2,8 +2,10 @@
 
 #include "testbench/run/devices.h"
 
+#include "testbench/layer/devices/list.h"
 #include "testbench/run/oclgrind.h"
 #include "testbench/vector/device-info.h"
+#include "util/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -114,4 +116,57 @@ json_t *devices_describe(const struct devices *devices)
 				  (type & CL_DEVICE_TYPE_GPU) != 0, "serialised", item->simulated));
 	}
 	return list;
+}
+
+void devices_report(json_t *list, struct report *report)
+{
+	char *text = NULL;
+	json_t *device;
+	size_t i;
+
+	json_array_foreach(list, i, device) {
+		const char *name = json_get_text(device, "name");
+
+		text_append(&text, "%s: %s (%s)\n",
+			    json_array_size(list) > 1 ? json_get_text(device, "label") : "device",
+			    name, json_get_text(device, "platform"));
+		if (json_is_true(json_object_get(device, "serialised")))
+			report_note(report, "%s is not thread-safe, so calls to it were serialised",
+				    name);
+	}
+	if (text)
+		report_set_section(report, "devices", json_incref(list), text);
+	free(text);
+}
+
+size_t devices_count_visible(const struct devices *devices, char **identity)
+{
+	static const cl_icd_dispatch loader = {.clGetPlatformIDs = clGetPlatformIDs,
+					       .clGetPlatformInfo = clGetPlatformInfo,
+					       .clGetDeviceIDs = clGetDeviceIDs,
+					       .clGetDeviceInfo = clGetDeviceInfo};
+	size_t count;
+	struct listed_device *list = device_list(&loader, &count);
+
+	*identity = NULL;
+	for (size_t i = 0; i < count; i++) {
+		if (list[i].id == clrig_device_get_id(devices->items[0].device))
+			text_replace(identity, "%s", list[i].identity);
+	}
+	free(list);
+	return count;
+}
+
+void devices_hide_others(const struct devices *devices)
+{
+	char *identity, *again = NULL;
+
+	if (devices_count_visible(devices, &identity) > 1 && identity) {
+		setenv(ONLY_DEVICE_VARIABLE, identity, 1);
+		/* libclrig counts the devices that it can see. */
+		if (devices_count_visible(devices, &again) == 1)
+			setenv("CLRIG_DEVICE", "0", 1);
+	}
+	free(again);
+	free(identity);
 }

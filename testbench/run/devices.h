@@ -2,6 +2,7 @@
 #ifndef RUN_DEVICES_H
 #define RUN_DEVICES_H
 
+#include "testbench/report/report.h"
 #include "testbench/run/settings.h"
 
 struct rig_device {
@@ -22,5 +23,15 @@ void devices_close(struct devices *devices);
 
 /* The "devices" array of the JSON report. */
 json_t *devices_describe(const struct devices *devices);
+
+/* Puts such an array in the report, unless it is NULL or empty. */
+void devices_report(json_t *list, struct report *report);
+
+/* How many devices the process can see. @p identity gets that of its first; release it with free().
+ */
+size_t devices_count_visible(const struct devices *devices, char **identity);
+
+/* From now on the process sees only its first device, if it is under the layer. */
+void devices_hide_others(const struct devices *devices);
 
 #endif

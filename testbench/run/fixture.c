@@ -4,7 +4,6 @@
 
 #include "testbench/run/arguments.h"
 #include "testbench/run/execute.h"
-#include "testbench/run/oclgrind.h"
 #include "testbench/run/programs.h"
 
 #include <stdlib.h>
@@ -62,6 +61,15 @@ struct clrig_program *fixture_get_program(const struct fixture *fixture)
 	return built && built->status == 0 ? built->program : NULL;
 }
 
+void fixture_review_arguments(const struct fixture *fixture, const struct outcome *outcome, struct findings *findings)
+{
+	rig_take_turn(fixture->rig, 0);
+	arguments_review(fixture->vector, fixture_get_program(fixture), findings);
+	if (outcome)
+		arguments_review_outputs(fixture->vector, fixture_get_program(fixture), outcome, findings);
+	rig_end_turn(fixture->rig, 0);
+}
+
 size_t fixture_count_bytes(const struct fixture *fixture)
 {
 	return vector_bytes(fixture->vector) + fixture->vector->n_buffers * 2 * GUARD_BYTES;
@@ -97,19 +105,15 @@ void fixture_run(const struct fixture *fixture, const struct configuration *conf
 	if (!configuration)
 		configuration = &usual;
 
-	bool simulated = rig_is_simulator(fixture->rig, configuration->device);
-
 	rig_take_turn(fixture->rig, configuration->device);
-	if (simulated)
-		oclgrind_listen();
+	rig_listen(fixture->rig, configuration->device);
 	if (vector->faults)
 		execute_with_faults(fixture->rig, vector, outcome);
 	else if (vector->call)
 		execute_call(fixture->rig, vector, outcome);
 	else
 		run_job(fixture, configuration, outcome);
-	if (simulated)
-		oclgrind_collect(vector, &outcome->diagnostics);
+	rig_collect(fixture->rig, configuration->device, vector, &outcome->diagnostics);
 	rig_end_turn(fixture->rig, configuration->device);
 }
 

@@ -3,21 +3,14 @@
 #include "testbench/run/oclgrind.h"
 
 #include "util/file.h"
+#include "util/text.h"
 
-#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define ICD_NAME "liboclgrind-rt-icd.so"
-#define MAX_LOG_BYTES (4 << 20)
-#define LINE_MARK "At line "
-
-static int log_fd = -1, real_stderr = -1;
 
 /* In the libraries of a prefix whose bin/ is on the PATH, or of the system. */
 static char *find_library(void)
@@ -82,125 +75,60 @@ static bool names_oclgrind(const char *selector)
 	return selector && strcasestr(selector, "oclgrind");
 }
 
+/* It is listed after the other devices, so index 0 is never its. */
+static bool has_later_index(const char *selector)
+{
+	for (const char *word = selector; word; word = strchr(word + 1, ',')) {
+		if (strtoul(word + (*word == ','), NULL, 10) > 0)
+			return true;
+		if (!*word)
+			break;
+	}
+	return false;
+}
+
+enum company {
+	SHOW_ALONE,
+	SHOW_ALSO,
+	SHOW_ONLY_WITH_OTHERS,
+};
+
+static void show(enum company company, const char *scratch)
+{
+	char *library = find_library(), *folder = text_format("%s/.vendors", scratch);
+
+	if (library && file_make_dirs(folder) == 0) {
+		size_t others = company == SHOW_ALONE ? 0 : add_usual_vendors(folder);
+
+		if (others || company != SHOW_ONLY_WITH_OTHERS) {
+			add_vendor(folder, others + 1, library);
+			setenv("OCL_ICD_VENDORS", folder, 1);
+		}
+	}
+	free(folder);
+	free(library);
+}
+
+void oclgrind_list(const char *selector, const char *scratch)
+{
+	show(names_oclgrind(selector) ? SHOW_ALSO : SHOW_ONLY_WITH_OTHERS, scratch);
+}
+
 void oclgrind_prepare(const char *selector, const char *second_selector, const char *scratch)
 {
 	setenv("OCLGRIND_DATA_RACES", "1", 0);
 	setenv("OCLGRIND_MAX_ERRORS", "2000000000",
 	       1); /* it falls silent for good after this many */
 	unsetenv("OCLGRIND_LOG");
-	if (!names_oclgrind(selector) && !names_oclgrind(second_selector))
-		return;
-
-	char *library = find_library(), *folder = text_format("%s/.vendors", scratch);
-	bool alone = names_oclgrind(selector) && !strchr(selector, ',') && !second_selector;
-
-	if (library && file_make_dirs(folder) == 0) {
-		add_vendor(folder, alone ? 0 : add_usual_vendors(folder) + 1, library);
-		setenv("OCL_ICD_VENDORS", folder, 1);
-	}
-	free(folder);
-	free(library);
+	if (names_oclgrind(selector) && !strchr(selector, ',') && !second_selector)
+		show(SHOW_ALONE, scratch);
+	else if (names_oclgrind(selector) || names_oclgrind(second_selector))
+		show(SHOW_ALSO, scratch);
+	else if (has_later_index(selector) || has_later_index(second_selector))
+		show(SHOW_ONLY_WITH_OTHERS, scratch);
 }
 
 bool oclgrind_runs(const struct clrig_device *device)
 {
 	return names_oclgrind(clrig_device_get_platform_name(device));
-}
-
-void oclgrind_listen(void)
-{
-	log_fd = memfd_create("oclgrind", MFD_CLOEXEC);
-	real_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (log_fd < 0 || real_stderr < 0 || dup2(log_fd, STDERR_FILENO) < 0) {
-		perror("clrig: cannot listen to Oclgrind");
-		abort(); /* to go on would pass what it complains of */
-	}
-}
-
-static const char *kind_of(const char *headline)
-{
-	if (strstr(headline, "data race"))
-		return "data-race";
-	if (text_starts_with(headline, "Invalid read") ||
-	    text_starts_with(headline, "Invalid write") ||
-	    strstr(headline, "exceeds static array size"))
-		return "out-of-bounds";
-	return strstr(headline, "divergence") ? "barrier-divergence" : "kernel-error";
-}
-
-/* Oclgrind calls the main source input.cl. Inline text has no file, so the vector stands in. */
-static char *locate(const struct vector *vector, const char *body)
-{
-	const char *mark = strstr(body, LINE_MARK), *file = mark ? strstr(mark, ") of ") : NULL;
-	const struct vector_program *program = &vector->program;
-
-	if (file) {
-		long line = strtol(mark + strlen(LINE_MARK), NULL, 10);
-
-		file += strlen(") of ");
-		if (!text_starts_with(file, "input.cl:"))
-			return text_format("%.*s:%ld", (int)strcspn(file, ":\n"), file, line);
-		if (vector->call)
-			return text_format("firmware.cl:%ld", line);
-		if (program->n_sources == 1 && program->sources[0].path)
-			return text_format("%s:%ld", program->sources[0].path, line);
-	}
-	return vector->file ? text_format("%s:%d", vector->file, program->line) : NULL;
-}
-
-static void add_finding(const struct vector *vector, char *headline, const char *body,
-			struct findings *findings)
-{
-	struct findings one = {0};
-	char *address =
-		strstr(headline, " address 0x"); /* the simulator's own, of no use outside it */
-	const char *mark = strstr(body, LINE_MARK);
-
-	if (address)
-		*address = '\0';
-
-	struct finding *finding =
-		findings_add(&one, kind_of(headline), BLAME_FIRMWARE, "Oclgrind: %s", headline);
-
-	if (mark)
-		text_append(&finding->message, ", at the kernel's line %ld",
-			    strtol(mark + strlen(LINE_MARK), NULL, 10));
-	finding->detail = xstrdup(body);
-	finding->where = locate(vector, body);
-	findings_merge(findings, &one);
-}
-
-/* A diagnostic is a headline, then lines that start with a tab. Anything else is passed on. */
-static void parse(char *log, const struct vector *vector, struct findings *findings)
-{
-	for (char *headline; (headline = strsep(&log, "\n"));) {
-		char *body = log;
-
-		while (log && *log == '\t')
-			log = strchr(log, '\n') ? strchr(log, '\n') + 1 : NULL;
-		if (log && log != body)
-			log[-1] = '\0';
-		if (body && log != body && strstr(body, "Kernel:"))
-			add_finding(vector, headline, body, findings);
-		else if (text_starts_with(headline, "OCLGRIND FATAL ERROR"))
-			add_finding(vector, headline, log ? log : "", findings);
-		else if (*headline)
-			fprintf(stderr, "%s\n", headline);
-	}
-}
-
-void oclgrind_collect(const struct vector *vector, struct findings *findings)
-{
-	off_t size = lseek(log_fd, 0, SEEK_END);
-	size_t wanted = size < MAX_LOG_BYTES ? (size_t)size : MAX_LOG_BYTES;
-	char *log = xcalloc(wanted + 1, 1);
-
-	dup2(real_stderr, STDERR_FILENO);
-	if (pread(log_fd, log, wanted, 0) > 0)
-		parse(log, vector, findings);
-	for (size_t i = 0; i < findings->count; i++)
-		findings->items[i].count = 1; /* runs, not work-items */
-	close(real_stderr);
-	close(log_fd);
-	free(log);
 }

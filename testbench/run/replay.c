@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "testbench/run/arguments.h"
 #include "testbench/run/save-actual.h"
 #include "testbench/run/task.h"
 #include "testbench/run/ways/ways.h"
@@ -25,11 +24,8 @@ static void run(struct trial *trial)
 	if (folder && !trial->probe)
 		save_actual(folder, trial, &outcome);
 	if (trial->round == 0) {
-		struct clrig_program *program = fixture_get_program(trial->fixture);
-
 		score_review(vector, &trial->findings);
-		arguments_review(vector, program, &trial->findings);
-		arguments_review_outputs(vector, program, &outcome, &trial->findings);
+		fixture_review_arguments(trial->fixture, &outcome, &trial->findings);
 	}
 	outcome_clear(&outcome, vector);
 	free(folder);

@@ -6,6 +6,7 @@
 #include "testbench/run/cache-place.h"
 #include "testbench/run/devices.h"
 #include "testbench/run/json-path.h"
+#include "testbench/run/oclgrind-log.h"
 #include "testbench/run/plugin.h"
 #include "testbench/run/programs.h"
 #include "testbench/run/stall.h"
@@ -30,6 +31,7 @@ struct rig {
 	struct programs *programs;
 	int home; /* the user's folder */
 	char *scratch, *library;
+	char *firmware, *harness; /* as the user named them; one is NULL */
 	struct plugin plugin;
 	void *driver; /* the CLObject */
 
@@ -47,6 +49,8 @@ struct rig *rig_open(const json_t *request, struct board *board, char **error)
 	rig->home = open(".", O_PATH | O_CLOEXEC);
 	rig->scratch = json_path_value(json_object_get(request, "scratch"));
 	rig->programs = programs_new(rig->scratch);
+	rig->firmware = json_path_value(json_object_get(request, "firmware"));
+	rig->harness = json_path_value(json_object_get(request, "harness"));
 	rig->library = json_path_value(json_object_get(request, "driver"));
 	pthread_mutex_init(&rig->memory_lock, NULL);
 	pthread_cond_init(&rig->memory_freed, NULL);
@@ -58,6 +62,8 @@ struct rig *rig_open(const json_t *request, struct board *board, char **error)
 		rig_free(rig);
 		return NULL;
 	}
+	if (json_is_true(json_object_get(request, "hide_others")))
+		devices_hide_others(&rig->devices);
 	return rig;
 }
 
@@ -66,6 +72,8 @@ void rig_free(struct rig *rig)
 	programs_free(rig->programs);
 	devices_close(&rig->devices);
 	close(rig->home);
+	free(rig->firmware);
+	free(rig->harness);
 	free(rig->library);
 	free(rig->scratch);
 	free(rig);
@@ -73,7 +81,14 @@ void rig_free(struct rig *rig)
 
 json_t *rig_describe(const struct rig *rig)
 {
-	return json_pack("{s:o}", "devices", devices_describe(&rig->devices));
+	char *identity;
+	size_t visible = devices_count_visible(&rig->devices, &identity);
+	json_t *description =
+		json_pack("{s:o, s:I, s:o*}", "devices", devices_describe(&rig->devices), "visible",
+			  (json_int_t)visible, "identity", json_text(identity));
+
+	free(identity);
+	return description;
 }
 
 const struct ways *rig_get_ways(const struct rig *rig)
@@ -116,6 +131,20 @@ void rig_end_turn(struct rig *rig, size_t index)
 {
 	if (rig_is_simulator(rig, index))
 		pthread_mutex_unlock(&rig->turn);
+}
+
+void rig_listen(const struct rig *rig, size_t index)
+{
+	if (rig_is_simulator(rig, index))
+		oclgrind_listen();
+}
+
+void rig_collect(const struct rig *rig, size_t index, const struct vector *vector,
+		 struct findings *findings)
+{
+	if (rig_is_simulator(rig, index))
+		oclgrind_collect(&(struct kernel_origin){vector, rig->firmware, rig->harness},
+				 findings);
 }
 
 void rig_announce(struct rig *rig, const char *preposition, const char *name)
@@ -189,15 +218,18 @@ enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 		findings_add(findings, "bad-input", BLAME_HOST, "%s", error);
 		state = DRIVER_UNUSABLE;
 	} else {
+		rig_listen(rig, 0);
 		rig->driver = rig->plugin.init();
 		pthread_testcancel();
+		rig_collect(rig, 0, NULL, findings);
 	}
 	board_enter(rig->board, phase);
 	if (state == DRIVER_READY && !rig->driver) {
 		symptom_show(SYMPTOM_ERROR);
 		rig_explain_failed_init(rig, findings);
-		state = DRIVER_FAILED;
 	}
+	if (state == DRIVER_READY && findings_have_error(findings))
+		state = DRIVER_FAILED;
 	free(error);
 	return state;
 }
@@ -209,10 +241,12 @@ void rig_stop_driver(struct rig *rig, struct findings *findings)
 	if (!rig->driver)
 		return;
 	board_enter(rig->board, PHASE_DRIVER_SHUTDOWN);
+	rig_listen(rig, 0);
 
 	int status = rig->plugin.shutdown(rig->driver);
 
 	pthread_testcancel();
+	rig_collect(rig, 0, NULL, findings);
 	board_enter(rig->board, phase);
 	rig->driver = NULL;
 	if (status != 0)

@@ -31,6 +31,14 @@ const void *rig_find_control(const struct rig *rig, const char *name);
 void rig_take_turn(struct rig *rig, size_t index);
 void rig_end_turn(struct rig *rig, size_t index);
 
+/*
+ * Bracket whatever may run kernels, on one thread at a time: what a simulator complains of
+ * meanwhile becomes findings. @p vector is the one that runs, or NULL.
+ */
+void rig_listen(const struct rig *rig, size_t index);
+void rig_collect(const struct rig *rig, size_t index, const struct vector *vector,
+		 struct findings *findings);
+
 /* Tells the supervisor what the only thread is trying, in case it dies of it. NULL ends that. */
 void rig_announce(struct rig *rig, const char *preposition, const char *name);
 

@@ -18,8 +18,7 @@ void rig_settings_append_sources(const struct rig_settings *settings, char **com
 
 void rig_settings_append(const struct rig_settings *settings, char **command)
 {
-	text_append_option(command, "--device",
-			   settings->device ? settings->device : getenv("CLRIG_DEVICE"));
+	text_append_option(command, "--device", settings->device);
 	text_append_option(command, "--device", settings->second_device);
 	text_append_option(command, "--partition", settings->partition);
 	text_append_option(command, "--sweep", settings->sweep);

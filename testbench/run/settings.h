@@ -13,6 +13,7 @@ struct rig_settings {
 	const char *partition, *sweep, *tolerance;
 	bool profile;
 	const char *driver, *firmware, *cflags;
+	const char *harness;
 	char *const *more_sources; /* of the driver or the harness, NULL-terminated */
 	double timeout;
 	bool show_output;

@@ -2,6 +2,8 @@
 
 #include "testbench/run/supervisor.h"
 
+#include "testbench/layer/journal-format.h"
+#include "testbench/run/devices.h"
 #include "testbench/run/driver-stage.h"
 #include "testbench/run/hang-budget.h"
 #include "testbench/run/interrupt.h"
@@ -10,6 +12,7 @@
 #include "testbench/run/machine.h"
 #include "testbench/timeline/timeline.h"
 #include "testbench/trace/environment.h"
+#include "testbench/trace/used-devices.h"
 #include "util/clock.h"
 #include "util/file.h"
 #include "util/json.h"
@@ -37,7 +40,7 @@ struct supervisor {
 	struct concurrency concurrency;
 	struct findings shutdown;
 	json_t *logbook;
-	char **recorded_environment; /* or NULL */
+	char **layered_environment; /* if it was the supervisor that added the layer; else NULL */
 };
 
 static int give_up(struct supervisor *supervisor, const char *name, enum trouble trouble,
@@ -90,14 +93,25 @@ static void keep_description(const json_t *message, void *context)
 	supervisor->description = json_deep_copy(message);
 }
 
+static bool has_host_code(const struct rig_settings *settings)
+{
+	return settings->driver || settings->harness;
+}
+
 static json_t *open_request(const struct supervisor *supervisor)
 {
 	const struct rig_settings *settings = &supervisor->settings;
 	char *library = driver_stage_library(settings->driver, supervisor->scratch);
+	char *firmware = settings->harness ? NULL : driver_stage_firmware(settings);
 	json_t *request = rig_settings_to_json(settings);
 
+	json_object_set_new(request, "hide_others",
+			    json_boolean(settings->device && has_host_code(settings)));
+	json_object_set_new(request, "firmware", json_path(firmware));
+	json_object_set_new(request, "harness", json_path(settings->harness));
 	json_object_set_new(request, "driver", json_path(library));
 	json_object_set_new(request, "scratch", json_path(supervisor->scratch));
+	free(firmware);
 	free(library);
 	return request;
 }
@@ -197,12 +211,64 @@ static void release(struct supervisor *supervisor)
 	findings_clear(&supervisor->shutdown);
 	json_decref(supervisor->logbook);
 	json_decref(supervisor->description);
-	trace_environment_free(supervisor->recorded_environment);
+	trace_environment_free(supervisor->layered_environment);
 	free(supervisor->scratch);
 	free(supervisor);
 }
 
-struct supervisor *supervisor_new(const struct rig_settings *settings, struct report *report)
+/* The folder of the workers' journals, or NULL if they are not under the layer. */
+static const char *find_journals(const struct supervisor *supervisor)
+{
+	for (char *const *entry = supervisor->settings.environment; entry && *entry; entry++) {
+		if (text_starts_with(*entry, JOURNAL_FOLDER_VARIABLE "="))
+			return strchr(*entry, '=') + 1;
+	}
+	return getenv(JOURNAL_FOLDER_VARIABLE);
+}
+
+/* Later workers run under the layer, if the machine allows it. */
+static void add_layer(struct supervisor *supervisor)
+{
+	/* As under `clrig monitor`, or with faults. The layer must then keep its journal. */
+	if (find_journals(supervisor))
+		return;
+
+	char *folder = text_format("%s/.journals", supervisor->scratch), *error = NULL;
+	struct trace_setup setup = {.folder = folder,
+				    .settings =
+					    (const char *const *)supervisor->settings.environment,
+				    .keeps_build_cache = true};
+
+	if (file_make_dirs(folder) == 0)
+		supervisor->layered_environment = trace_environment(&setup, &error);
+	if (supervisor->layered_environment)
+		supervisor_discard(supervisor, supervisor->layered_environment);
+	free(error);
+	free(folder);
+}
+
+static bool host_code_has_a_choice(const struct supervisor *supervisor)
+{
+	return has_host_code(&supervisor->settings) &&
+	       json_get_count(supervisor->description, "visible") > 1;
+}
+
+/* The layer hides the other devices or, without --device, tells which one was taken. */
+static int control_devices(struct supervisor *supervisor)
+{
+	if (host_code_has_a_choice(supervisor))
+		add_layer(supervisor);
+	if (ensure_worker(supervisor) < 0)
+		return -1;
+	if (!host_code_has_a_choice(supervisor) || !supervisor->settings.device)
+		return 0;
+	return give_up(
+		supervisor, "device", TROUBLE_MACHINE,
+		"--device cannot hide the other devices from the code under test, because clrig's layer did not load; it needs an ICD loader such as ocl-icd 2.3");
+}
+
+/* @return it even after a failure, which its first worker then shows */
+static struct supervisor *create(const struct rig_settings *settings, struct report *report)
 {
 	struct supervisor *supervisor = xcalloc(1, sizeof(*supervisor));
 
@@ -217,17 +283,32 @@ struct supervisor *supervisor_new(const struct rig_settings *settings, struct re
 
 		give_up(supervisor, "scratch folder", TROUBLE_MACHINE, cause);
 		free(cause);
-	} else {
-		supervisor->recorded_environment =
-			timeline_make_environment(settings->environment, supervisor->scratch);
 	}
-	if (supervisor->recorded_environment)
-		supervisor->settings.environment = supervisor->recorded_environment;
-	if (ensure_worker(supervisor) < 0 || stage_driver(supervisor) < 0) {
+	return supervisor;
+}
+
+struct supervisor *supervisor_new(const struct rig_settings *settings, struct report *report)
+{
+	struct supervisor *supervisor = create(settings, report);
+
+	if (!supervisor->failed && timeline_is_on())
+		add_layer(supervisor);
+	if (ensure_worker(supervisor) < 0 || control_devices(supervisor) < 0 ||
+	    stage_driver(supervisor) < 0) {
 		release(supervisor);
 		return NULL;
 	}
 	return supervisor;
+}
+
+json_t *supervisor_describe_device(const struct rig_settings *settings, struct report *report)
+{
+	struct supervisor *supervisor = create(settings, report);
+	json_t *description =
+		ensure_worker(supervisor) == 0 ? json_incref(supervisor->description) : NULL;
+
+	release(supervisor);
+	return description;
 }
 
 /*
@@ -412,28 +493,16 @@ static void report_shutdown(struct supervisor *supervisor, const char *rerun)
 
 static void report_devices(const struct supervisor *supervisor)
 {
-	json_t *devices = json_object_get(supervisor->description, "devices"), *device;
-	char *text = NULL;
-	size_t i;
+	json_t *opened = json_object_get(supervisor->description, "devices");
+	json_t *used = must(json_array_size(opened) > 1 ? json_copy(opened) : json_array());
+	const char *journals = find_journals(supervisor);
+	bool had_choice = host_code_has_a_choice(supervisor);
 
-	json_array_foreach(devices, i, device) {
-		const char *name = json_get_text(device, "name");
-
-		text_append(&text, "%s: %s (%s)\n",
-			    json_array_size(devices) > 1 ? json_get_text(device, "label")
-							 : "device",
-			    name, json_get_text(device, "platform"));
-		if (json_is_true(json_object_get(device, "serialised")))
-			report_note(supervisor->report,
-				    "%s is not thread-safe, so calls to it were serialised", name);
-	}
-	if (devices)
-		report_set_section(supervisor->report, "devices", json_incref(devices), text);
-	if (supervisor->settings.driver && supervisor->settings.device)
-		report_unchecked(supervisor->report,
-				 "which device %s ran on: a driver chooses its own",
-				 supervisor->settings.driver);
-	free(text);
+	if (had_choice && !(journals && used_devices_read(journals, used)))
+		report_unchecked(supervisor->report, "which device %s ran on: no launch was seen",
+				 supervisor->settings.harness ?: supervisor->settings.driver);
+	devices_report(json_array_size(used) ? used : opened, supervisor->report);
+	json_decref(used);
 }
 
 static void report_concurrency(const struct supervisor *supervisor, unsigned int threads)

@@ -34,6 +34,12 @@ void supervisor_refresh(struct supervisor *supervisor);
 /* Kills the worker unheard. Later ones get @p environment, which must outlast them. */
 void supervisor_discard(struct supervisor *supervisor, char *const *environment);
 
+/*
+ * Only opens the device, in a worker. @return what rig_describe() gives; or NULL, with the cause in
+ * the report
+ */
+json_t *supervisor_describe_device(const struct rig_settings *settings, struct report *report);
+
 /* Whether the device is a GPU, for which drivers are compiled with -DGPU. */
 bool supervisor_has_gpu(const struct supervisor *supervisor);
 bool supervisor_has_simulator(const struct supervisor *supervisor);

@@ -2,7 +2,6 @@
 
 #include "testbench/stress/feed.h"
 
-#include "testbench/run/arguments.h"
 #include "testbench/run/json-path.h"
 #include "testbench/run/programs.h"
 #include "testbench/run/service.h"
@@ -70,7 +69,7 @@ static void tell_review(const struct feed *feed, const struct vector *vector)
 	struct findings warnings = {0};
 
 	score_review(vector, &warnings);
-	arguments_review(vector, fixture_get_program(feed->fixture), &warnings);
+	fixture_review_arguments(feed->fixture, NULL, &warnings);
 	if (warnings.count)
 		feed_tell(feed, "findings", findings_to_json(&warnings));
 	findings_clear(&warnings);
@@ -211,8 +210,14 @@ static void request_harness(const struct feed *feed, const struct feed_context *
 			    struct stimulus_key key, struct response *response)
 {
 	uint64_t start = begin(context, response);
+
+	rig_take_turn(context->rig, 0);
+	rig_listen(context->rig, 0);
+
 	enum clrig_answer answer = harness_request(feed->harness, key, &response->findings);
 
+	rig_collect(context->rig, 0, NULL, &response->findings);
+	rig_end_turn(context->rig, 0);
 	response->nanoseconds = clock_now() - start;
 	if (answer == CLRIG_ANSWER_CLEAN_ERROR)
 		symptom_show(SYMPTOM_ERROR);

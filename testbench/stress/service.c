@@ -5,6 +5,7 @@
 #include "host/traffic.h"
 #include "testbench/report/shard.h"
 #include "testbench/run/process.h"
+#include "testbench/run/oclgrind-log.h"
 #include "testbench/run/symptom.h"
 #include "testbench/stress/feed.h"
 #include "testbench/stress/sabotage.h"
@@ -84,7 +85,12 @@ static void note_progress(struct server *server, unsigned int thread)
 static void tell_findings(struct server *server, struct feed *feed, struct stimulus_key key,
 			  const struct findings *findings)
 {
-	if (!findings_have_error(findings)) {
+	const char *skip = oclgrind_get_skip(findings);
+
+	if (skip) {
+		if (retire(server, feed))
+			feed_tell(feed, "skip", json_text(skip));
+	} else if (!findings_have_error(findings)) {
 		if (!atomic_exchange(&feed->warned, true))
 			feed_tell(feed, "findings", findings_to_json(findings));
 	} else if (retire(server, feed)) {
@@ -179,14 +185,35 @@ static bool go_on(void *context)
 static void tell_driver_failed(struct server *server, const struct findings *findings,
 			       bool unusable)
 {
+	const char *skip = oclgrind_get_skip(findings);
+
 	for (size_t i = 0; i < server->count; i++) {
 		struct feed *feed = &server->feeds[i];
 
-		if ((feed->needs_driver || feed->harness) && retire(server, feed) && unusable)
+		if (!(feed->needs_driver || feed->harness) || !retire(server, feed))
+			continue;
+		if (unusable)
 			feed_tell(feed, "bad_input", json_text(findings->items[0].message));
+		else if (skip)
+			feed_tell(feed, "skip", json_text(skip));
 	}
-	if (!unusable)
+	if (!unusable && !skip)
 		service_send(json_pack("{s:o}", "driver", findings_to_json(findings)));
+}
+
+static bool start_harness(struct server *server, const struct feed *feed, struct findings *findings)
+{
+	rig_listen(server->context.rig, 0);
+	harness_start(feed->harness, findings);
+	rig_collect(server->context.rig, 0, NULL, findings);
+	return !findings_have_error(findings);
+}
+
+static void stop_harness(struct server *server, const struct feed *feed, struct findings *findings)
+{
+	rig_listen(server->context.rig, 0);
+	harness_stop(feed->harness, findings);
+	rig_collect(server->context.rig, 0, NULL, findings);
 }
 
 static void start_driver(struct server *server)
@@ -199,7 +226,7 @@ static void start_driver(struct server *server)
 
 		if (feed->needs_driver && !feed->retired)
 			state = rig_start_driver(server->context.rig, &findings);
-		else if (feed->harness && !harness_start(feed->harness, &findings))
+		else if (feed->harness && !start_harness(server, feed, &findings))
 			state = DRIVER_FAILED;
 	}
 	if (state == DRIVER_FAILED)
@@ -216,7 +243,7 @@ static void stop_driver(struct server *server)
 	rig_stop_driver(server->context.rig, &findings);
 	for (size_t i = 0; i < server->count; i++) {
 		if (server->feeds[i].harness)
-			harness_stop(server->feeds[i].harness, &findings);
+			stop_harness(server, &server->feeds[i], &findings);
 	}
 	if (findings.count)
 		tell_driver_failed(server, &findings, false);

@@ -5,7 +5,6 @@
 #include "testbench/layer/journal-format.h"
 #include "testbench/timeline/histogram.h"
 #include "testbench/timeline/transcript.h"
-#include "testbench/trace/environment.h"
 #include "util/clock.h"
 #include "util/file.h"
 
@@ -34,28 +33,9 @@ int timeline_start(void)
 	return tape ? 0 : -1;
 }
 
-/* As under `clrig monitor`, or with faults. The layer must then keep its journal. */
-static bool has_layer(char *const *settings)
+bool timeline_is_on(void)
 {
-	for (; settings && *settings; settings++) {
-		if (text_starts_with(*settings, JOURNAL_FOLDER_VARIABLE "="))
-			return true;
-	}
-	return false;
-}
-
-char **timeline_make_environment(char *const *settings, const char *scratch)
-{
-	if (!tape || has_layer(environ) || has_layer(settings))
-		return NULL;
-
-	char *folder = text_format("%s/timeline", scratch), *error = NULL;
-	struct trace_setup setup = {.folder = folder, .settings = (const char *const *)settings};
-	char **environment = file_make_dirs(folder) == 0 ? trace_environment(&setup, &error) : NULL;
-
-	free(error);
-	free(folder);
-	return environment;
+	return tape != NULL;
 }
 
 void timeline_begin_scenario(uint64_t id)

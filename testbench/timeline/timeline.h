@@ -10,12 +10,8 @@
 /* Processes that start from now on are recorded. @return -1 with errno set on failure. */
 int timeline_start(void);
 
-/*
- * An environment with @p settings that puts a worker under the layer, which sees its calls and
- * queues. Its files go into @p scratch. NULL if there is no need, or no way. Release it with
- * trace_environment_free().
- */
-char **timeline_make_environment(char *const *settings, const char *scratch);
+/* Whether workers should run under the layer, which sees their calls and queues. */
+bool timeline_is_on(void);
 
 /* Forgets what has been recorded, and keeps less from now on: a run has many scenarios. */
 void timeline_begin_scenario(uint64_t id);

@@ -13,6 +13,7 @@ libtestbench_a_SOURCES += \
 	testbench/trace/program-end.c testbench/trace/program-end.h \
 	testbench/trace/sighting.c testbench/trace/sighting.h \
 	testbench/trace/suppressions.c testbench/trace/suppressions.h \
+	testbench/trace/used-devices.c testbench/trace/used-devices.h \
 	testbench/trace/watch.c testbench/trace/watch.h
 
 include testbench/layer/crash/Makefile.inc

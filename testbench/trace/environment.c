@@ -3,6 +3,7 @@
 #include "testbench/trace/environment.h"
 
 #include "driver/clrig.h"
+#include "testbench/layer/devices/list.h"
 #include "testbench/run/paths.h"
 #include "testbench/trace/journal.h"
 #include "testbench/trace/loader.h"
@@ -164,10 +165,14 @@ char **trace_environment(const struct trace_setup *setup, char **error)
 
 	for (char **entry = environ; *entry; entry++)
 		*PUSH(environment.entries, environment.count) = xstrdup(*entry);
-	/* The layer's clients read programs' sources. */
-	put(&environment, xstrdup(CLRIG_CACHE_VARIABLE "=off"));
+	if (!setup->keeps_build_cache)
+		put(&environment, xstrdup(CLRIG_CACHE_VARIABLE "=off"));
 	for (const char *const *setting = setup->settings; setting && *setting; setting++)
 		put(&environment, xstrdup(*setting));
+	if (setup->only_device) {
+		put(&environment, text_format(ONLY_DEVICE_VARIABLE "=%s", setup->only_device));
+		put(&environment, xstrdup("CLRIG_DEVICE=0"));
+	}
 	put(&environment, text_format(JOURNAL_FOLDER_VARIABLE "=%s", folder));
 	ready = journal_folder_prepare(folder, error) == 0 &&
 		(layer = listable_layer(setup, folder, error)) &&

@@ -8,8 +8,10 @@ struct trace_setup {
 	const char *folder;	     /* an existing folder for the journals, which is readied */
 	const char *const *settings; /* "NAME=value" for the clients, then NULL; may be NULL */
 	bool preload;		     /* also preload the layer, so that it sees pthread calls */
-	const char *layer;	     /* a path; NULL for the layer that came with clrig */
-	bool quiet_stdout;	     /* trace_launch() sends the program's to standard error */
+	bool keeps_build_cache;	 /* else programs are built from source, which clients may read */
+	const char *only_device; /* an identity, as in layer/devices/list.h; or NULL for all */
+	const char *layer;	 /* a path; NULL for the layer that came with clrig */
+	bool quiet_stdout;	 /* trace_launch() sends the program's to standard error */
 	/*
 	 * trace_launch() asks this now and then, and times the program out if so. It may be NULL.
 	 * @p pid is 0 once only the program's descendants are left.

@@ -17,6 +17,7 @@
 #include "testbench/verify/standstill.h"
 #include "testbench/verify/testimony.h"
 #include "util/file.h"
+#include "util/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -67,7 +68,7 @@ static char **make_environment(struct subject *subject, const struct variant *va
 	struct trace_setup setup = setup_of(subject);
 	char *sanitizer = sanitizer_options_setting(subject->scratch), *error = NULL;
 	/* PoCL otherwise compiles a kernel anew for each work-group size. */
-	const char *const always[] = {MONITOR_WATCH, WITNESS_WORKER, REBUILD_SETTING, sanitizer,
+	const char *const always[] = {MONITOR_WATCH, WITNESS_WORKER, sanitizer,
 				      "POCL_WORK_GROUP_SPECIALIZATION=0"};
 	const struct instrument *instrument;
 	const char **settings = NULL;
@@ -75,6 +76,9 @@ static char **make_environment(struct subject *subject, const struct variant *va
 
 	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
 		*PUSH(settings, count) = always[i];
+	/* Oclgrind can quote no source of a program that was made from a binary. */
+	if (!subject->is_simulated)
+		*PUSH(settings, count) = REBUILD_SETTING;
 	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
 		if (instrument->worker_setting)
 			*PUSH(settings, count) = instrument->worker_setting;
@@ -94,6 +98,31 @@ static char **make_environment(struct subject *subject, const struct variant *va
 	return environment;
 }
 
+/* A worker has shut the library down after each scenario, so its own end can show nothing more. */
+static void discard_worker(struct library *library)
+{
+	supervisor_discard(library->supervisor, library->environment);
+	if (library->pid)
+		watch_forget(library->watch, library->pid);
+	library->pid = 0;
+	library->played = 0;
+}
+
+/* Later scenarios run in new workers, which are set up for @p variant. */
+static bool renew_environment(struct subject *subject, const struct variant *variant)
+{
+	struct library *library = subject->library;
+	char **environment = make_environment(subject, variant);
+
+	if (!environment)
+		return false;
+	trace_environment_free(library->environment);
+	library->environment = environment;
+	library->variant = variant;
+	discard_worker(library);
+	return true;
+}
+
 bool library_open(struct subject *subject)
 {
 	struct library *library = subject->library = xcalloc(1, sizeof(*library));
@@ -109,19 +138,10 @@ bool library_open(struct subject *subject)
 		library->settings.driver = subject->options->harness;
 	library->watch = watch_new(subject->journals, subject->suppressions);
 	library->supervisor = supervisor_new(&library->settings, subject->report);
-	subject->is_simulated =
-		library->supervisor && supervisor_has_simulator(library->supervisor);
-	return library->supervisor != NULL;
-}
-
-/* A worker has shut the library down after each scenario, so its own end can show nothing more. */
-static void discard_worker(struct library *library)
-{
-	supervisor_discard(library->supervisor, library->environment);
-	if (library->pid)
-		watch_forget(library->watch, library->pid);
-	library->pid = 0;
-	library->played = 0;
+	if (!library->supervisor)
+		return false;
+	subject->is_simulated = supervisor_has_simulator(library->supervisor);
+	return !subject->is_simulated || renew_environment(subject, NULL);
 }
 
 void library_close(struct subject *subject)
@@ -180,18 +200,10 @@ static bool choose_worker(struct subject *subject, const struct scenario *scenar
 {
 	struct library *library = subject->library;
 
-	if (scenario->variant != library->variant) {
-		char **environment = make_environment(subject, scenario->variant);
-
-		if (!environment)
-			return false;
-		trace_environment_free(library->environment);
-		library->environment = environment;
-		library->variant = scenario->variant;
+	if (scenario->variant != library->variant)
+		return renew_environment(subject, scenario->variant);
+	if (scenario->fresh_process && library->pid)
 		discard_worker(library);
-	} else if (scenario->fresh_process && library->pid) {
-		discard_worker(library);
-	}
 	return true;
 }
 
@@ -222,6 +234,8 @@ static void on_message(const json_t *message, void *context)
 		subject_give_up(hearing->subject, "driver",
 				machine ? TROUBLE_MACHINE : TROUBLE_INPUT,
 				machine ? machine : bad_input);
+	if (json_get_text(message, "skip"))
+		subject_stop(hearing->subject, json_get_text(message, "skip"));
 	if (control)
 		explain_missing_client(hearing->subject, control);
 	if (readings) {

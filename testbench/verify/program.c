@@ -5,6 +5,8 @@
 
 #include "testbench/layer/monitor/control.h"
 #include "testbench/layer/witness/control.h"
+#include "testbench/run/oclgrind-log.h"
+#include "testbench/run/program-device.h"
 #include "testbench/trace/program-end.h"
 #include "testbench/verify/instrument.h"
 #include "testbench/verify/standstill.h"
@@ -30,17 +32,14 @@ struct run {
 };
 
 /* Release each, and the list, with free(). */
-static char **make_settings(const struct subject *subject, const struct scenario *scenario)
+static char **make_settings(const struct scenario *scenario)
 {
-	const char *device = subject->options->settings.device;
 	const struct instrument *instrument;
 	char **settings = NULL;
 	size_t count = 0;
 
 	*PUSH(settings, count) = xstrdup(scenario->probe ? MONITOR_PROBE : MONITOR_WATCH);
 	*PUSH(settings, count) = xstrdup(WITNESS_PROGRAM);
-	if (device)
-		*PUSH(settings, count) = text_format("CLRIG_DEVICE=%s", device);
 	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
 		const json_t *wanted = json_object_get(scenario->instruments, instrument->name);
 
@@ -60,7 +59,9 @@ static bool is_stuck(int pid, void *context)
 static enum trace_result launch(struct run *run, char **error)
 {
 	int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	int output = run->subject->options->settings.show_output ? STDERR_FILENO : run->output;
+	/* A simulator speaks there too, so then the output is shown once it has been read. */
+	bool is_shown = run->subject->options->settings.show_output && !run->subject->is_simulated;
+	int output = is_shown ? STDERR_FILENO : run->output;
 	int former[STREAMS];
 
 	fflush(NULL);
@@ -194,6 +195,18 @@ static void judge(const struct run *run, enum program_end end, struct upshot *up
 	program_end_list_unchecked(program, subject->report);
 }
 
+static void collect_from_device(const struct run *run, struct findings *complaints)
+{
+	const struct subject *subject = run->subject;
+	char *output = subject->is_simulated ? file_read(subject->output, SIZE_MAX, NULL) : NULL;
+
+	if (output && subject->options->settings.show_output)
+		fputs(output, stderr);
+	program_device_collect(subject->device, run->program.name, subject->journals, output,
+			       complaints);
+	free(output);
+}
+
 static bool run_and_judge(struct run *run, struct upshot *upshot)
 {
 	struct subject *subject = run->subject;
@@ -202,7 +215,9 @@ static bool run_and_judge(struct run *run, struct upshot *upshot)
 	enum program_end end = result == TRACE_RAN
 				       ? program_end_find(&run->program, &upshot->symptoms, &error)
 				       : PROGRAM_UNJUDGED;
+	struct findings complaints = {0};
 
+	collect_from_device(run, &complaints);
 	if (end == PROGRAM_UNJUDGED)
 		subject_give_up(subject, "program",
 				result == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
@@ -210,11 +225,23 @@ static bool run_and_judge(struct run *run, struct upshot *upshot)
 	else if (end == PROGRAM_INTERRUPTED)
 		report_set_interrupted(subject->report, run->program.outcome.interrupted);
 	else if (end == PROGRAM_SKIPPED && subject->scenarios == 1)
-		subject->stop_reason = "the program exited with status 77, so it skipped itself";
+		subject_stop(subject, "the program exited with status 77, so it skipped itself");
+	else if (oclgrind_get_skip(&complaints))
+		subject_stop(subject, oclgrind_get_skip(&complaints));
 	else
 		judge(run, end, upshot);
+	findings_merge(&upshot->symptoms, &complaints);
 	free(error);
 	return upshot->n_steps > 0;
+}
+
+bool program_open(struct subject *subject)
+{
+	subject->output = text_format("%s/output", subject->scratch);
+	subject->device =
+		program_device_open(&subject->options->settings, subject->scratch, subject->report);
+	subject->is_simulated = subject->device && program_device_is_simulator(subject->device);
+	return subject->device != NULL;
 }
 
 bool program_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)
@@ -222,24 +249,23 @@ bool program_play(struct subject *subject, const struct scenario *scenario, stru
 	struct run run = {subject, .output = -1};
 
 	file_remove_tree(subject->journals);
-	if (file_make_dirs(subject->journals) == 0) {
-		char *path = text_format("%s/output", subject->scratch);
-
-		run.output = open(path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
-		free(path);
-	}
+	if (file_make_dirs(subject->journals) == 0)
+		run.output = open(subject->output,
+				  O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
 	if (run.output < 0)
 		return subject_give_up(subject, "scratch folder", TROUBLE_MACHINE, strerror(errno));
 
-	char **settings = make_settings(subject, scenario);
+	char **settings = make_settings(scenario);
 
 	run.standstill.watch = watch_new(subject->journals, subject->suppressions);
 	run.standstill.ignores_locks = scenario->one_at_a_time;
-	run.setup = (struct trace_setup){.folder = subject->journals,
-					 .settings = (const char *const *)settings,
-					 .preload = true,
-					 .is_stuck = is_stuck,
-					 .context = &run.standstill};
+	run.setup =
+		(struct trace_setup){.folder = subject->journals,
+				     .settings = (const char *const *)settings,
+				     .preload = true,
+				     .only_device = program_device_get_identity(subject->device),
+				     .is_stuck = is_stuck,
+				     .context = &run.standstill};
 	run.program = (struct program_run){subject->options->program[0], &run.setup,
 					   .watch = run.standstill.watch,
 					   .device = subject->options->settings.device};

@@ -35,7 +35,8 @@ char *sanitizer_preload_setting(void)
 
 /*
  * Runtimes leak by the megabyte, and the layer counts what matters. Signals are the layer's to
- * explain. An alternate signal stack of the sanitizer's clashes with LLVM's.
+ * explain. An alternate signal stack of the sanitizer's clashes with LLVM's. NVIDIA's runtime maps
+ * memory in the shadow gap, and without that hides its platform.
  */
 char *sanitizer_options_setting(const char *folder)
 {
@@ -43,7 +44,7 @@ char *sanitizer_options_setting(const char *folder)
 		"ASAN_OPTIONS=log_path='%s/" LOG_NAME "':stack_trace_format='" FRAME
 		"%%m\t%%f\t%%S':color=never:detect_leaks=0:detect_stack_use_after_return=1:"
 		"detect_odr_violation=0:alloc_dealloc_mismatch=0:allocator_may_return_null=1:"
-		"handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0",
+		"handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:protect_shadow_gap=0",
 		folder);
 }
 

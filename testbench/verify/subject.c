@@ -3,6 +3,7 @@
 #include "testbench/verify/subject-parts.h"
 
 #include "testbench/run/interrupt.h"
+#include "testbench/run/program-device.h"
 #include "testbench/timeline/timeline.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -26,6 +27,12 @@ bool subject_give_up(struct subject *subject, const char *name, enum trouble tro
 	return false;
 }
 
+void subject_stop(struct subject *subject, const char *reason)
+{
+	text_replace(&subject->stop_reason, "%s", reason);
+	subject->failed = true;
+}
+
 struct subject *subject_open(const struct verify_options *options,
 			     struct suppressions *suppressions, struct report *report)
 {
@@ -44,7 +51,7 @@ struct subject *subject_open(const struct verify_options *options,
 		free(cause);
 	} else {
 		subject->journals = text_format("%s/journals", subject->scratch);
-		if (options->program || library_open(subject))
+		if ((options->program ? program_open : library_open)(subject))
 			return subject;
 	}
 	subject_close(subject);
@@ -55,10 +62,13 @@ void subject_close(struct subject *subject)
 {
 	if (subject->library)
 		library_close(subject);
+	program_device_close(subject->device, subject->report);
 	if (interrupt_signal())
 		report_set_interrupted(subject->report, interrupt_signal());
 	if (subject->scratch)
 		file_remove_tree(subject->scratch);
+	free(subject->output);
+	free(subject->stop_reason);
 	free(subject->journals);
 	free(subject->scratch);
 	free(subject);
@@ -125,9 +135,9 @@ static void count_hang(struct subject *subject, const struct upshot *upshot)
 	subject->timeouts_spent += upshot->ending.seconds / subject_get_timeout(subject);
 	if (subject->timeouts_spent <= TIMEOUTS_FOR_HANGS)
 		return;
-	subject->stop_reason =
-		"not run to its end, since hangs have used up their time (fix them, then verify again)";
-	subject->failed = true;
+	subject_stop(
+		subject,
+		"not run to its end, since hangs have used up their time (fix them, then verify again)");
 }
 
 bool subject_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)

@@ -2,7 +2,7 @@
  * The "verify" service: plays one scenario.
  *
  * Request: id, scenario, library, harness.
- * Messages, each with one of: symptoms, failures, bad_input, machine_trouble, no_client; and
+ * Messages, each with one of: symptoms, failures, bad_input, machine_trouble, no_client, skip; and
  * last, unless the scenario could not begin, readings and spent.
  */
 #include "config.h"
@@ -12,6 +12,7 @@
 #include "testbench/layer/monitor/control.h"
 #include "testbench/layer/witness/control.h"
 #include "testbench/run/json-path.h"
+#include "testbench/run/oclgrind-log.h"
 #include "testbench/run/service.h"
 #include "testbench/timeline/stamp.h"
 #include "util/clock.h"
@@ -293,10 +294,22 @@ static bool is_running_short(void)
 	return fd > MOST_TAKEN || key > MOST_TAKEN;
 }
 
+/* A simulator's, in the whole scenario: a library's own threads may run its kernels. */
+static void send_complaints(const struct play *play)
+{
+	struct findings findings = {0};
+
+	rig_collect(play->rig, 0, NULL, &findings);
+	if (oclgrind_get_skip(&findings))
+		service_send(json_pack("{s:o}", "skip", json_text(oclgrind_get_skip(&findings))));
+	send_findings("symptoms", &findings);
+}
+
 static void perform(struct play *play)
 {
 	bool quiet = true;
 
+	rig_listen(play->rig, 0);
 	arm(play);
 	if (load(play)) {
 		live(play);
@@ -305,6 +318,7 @@ static void perform(struct play *play)
 			unload(play);
 	}
 	line.monitor->check_leaks();
+	send_complaints(play);
 	service_send(json_pack("{s:o, s:b}", "readings", read_instruments(), "spent",
 			       !quiet || is_running_short()));
 	/* What is still at work may touch the arrays, until the supervisor ends this worker. */
