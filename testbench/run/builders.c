@@ -108,7 +108,8 @@ void backlog_add(struct backlog *backlog, const struct vector *vector, const jso
 
 	if (!json_object_get(backlog->programs, program)) {
 		json_object_set_new(backlog->programs, program, json_null());
-		if (programs_is_cold(rig_get_programs(backlog->rig), rig_get_device(backlog->rig, 0), &vector->program)) {
+		if (programs_is_cold(rig_get_programs(backlog->rig),
+				     rig_get_device(backlog->rig, 0), &vector->program)) {
 			start_lot(backlog, program);
 			backlog->cost += COST_OF_PROGRAM;
 		}

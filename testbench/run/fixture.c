@@ -61,12 +61,14 @@ struct clrig_program *fixture_get_program(const struct fixture *fixture)
 	return built && built->status == 0 ? built->program : NULL;
 }
 
-void fixture_review_arguments(const struct fixture *fixture, const struct outcome *outcome, struct findings *findings)
+void fixture_review_arguments(const struct fixture *fixture, const struct outcome *outcome,
+			      struct findings *findings)
 {
 	rig_take_turn(fixture->rig, 0);
 	arguments_review(fixture->vector, fixture_get_program(fixture), findings);
 	if (outcome)
-		arguments_review_outputs(fixture->vector, fixture_get_program(fixture), outcome, findings);
+		arguments_review_outputs(fixture->vector, fixture_get_program(fixture), outcome,
+					 findings);
 	rig_end_turn(fixture->rig, 0);
 }
 

@@ -30,7 +30,8 @@ struct clrig_program *fixture_get_program(const struct fixture *fixture);
 size_t fixture_count_bytes(const struct fixture *fixture);
 
 /* The reviews of arguments.h, from any thread. Without @p outcome, outputs are not reviewed. */
-void fixture_review_arguments(const struct fixture *fixture, const struct outcome *outcome, struct findings *findings);
+void fixture_review_arguments(const struct fixture *fixture, const struct outcome *outcome,
+			      struct findings *findings);
 
 /*
  * Runs the vector once, from any thread. @p configuration may be NULL. Release the outcome with

@@ -143,7 +143,8 @@ static int enter_empty_folder(const struct programs *programs)
 	const char *folder = programs->empty_folder;
 	int former = open(".", O_PATH | O_CLOEXEC);
 
-	must_move(former >= 0 && (chdir(folder) == 0 || (file_make_dirs(folder) == 0 && chdir(folder) == 0)));
+	must_move(former >= 0 &&
+		  (chdir(folder) == 0 || (file_make_dirs(folder) == 0 && chdir(folder) == 0)));
 	return former;
 }
 

@@ -28,7 +28,8 @@ const struct built *programs_get(struct programs *programs, struct clrig_device 
 char *programs_name(const struct vector_program *source);
 
 /* Whether the binary cache lacks the program, and would have it after a build. */
-bool programs_is_cold(const struct programs *programs, struct clrig_device *device, const struct vector_program *source);
+bool programs_is_cold(const struct programs *programs, struct clrig_device *device,
+		      const struct vector_program *source);
 
 /* Frees the programs that nobody has asked for since the last sweep. */
 void programs_sweep(struct programs *programs);
