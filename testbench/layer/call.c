@@ -85,9 +85,9 @@ void call_forward_unlocked(struct call *call)
 
 void call_forward(struct call *call)
 {
-	layer_unlock();
+	runtime_begin();
 	call_forward_unlocked(call);
-	layer_lock();
+	runtime_end();
 }
 
 cl_uint call_forward_counting(struct call *call, const void *list)

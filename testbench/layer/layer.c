@@ -26,6 +26,7 @@ enum {
 };
 
 cl_icd_dispatch layer_next;
+bool layer_serialises;
 _Thread_local struct thread layer_self __attribute__((tls_model("initial-exec")));
 
 static uint32_t lock_word;
@@ -93,6 +94,31 @@ void signal_wake_all(struct signal *signal)
 		return;
 	__atomic_add_fetch(&signal->round, 1, __ATOMIC_RELEASE);
 	futex(&signal->round, FUTEX_WAKE, INT_MAX, NULL);
+}
+
+/* The thread that is in a serialised runtime. A callback may take it in again. */
+static struct {
+	const struct thread *thread;
+	unsigned depth;
+	struct signal left;
+} occupant;
+
+void runtime_begin(void)
+{
+	if (layer_serialises) {
+		while (occupant.depth && occupant.thread != &layer_self)
+			signal_wait(&occupant.left, FOREVER);
+		occupant.thread = &layer_self;
+		occupant.depth++;
+	}
+	layer_unlock();
+}
+
+void runtime_end(void)
+{
+	layer_lock();
+	if (layer_serialises && --occupant.depth == 0)
+		signal_wake_all(&occupant.left);
 }
 
 static void thread_ended(void *thread)

@@ -81,12 +81,19 @@ void signal_wake_all(struct signal *signal);
 /* Whatever is beneath the layer. */
 extern cl_icd_dispatch layer_next;
 
+/* Set at the start for a runtime that is not thread-safe: one thread at a time is in it. */
+extern bool layer_serialises;
+
+/* Bracket a call to the runtime. They unlock and lock. */
+void runtime_begin(void);
+void runtime_end(void);
+
 /* Calls the runtime, and unlocks meanwhile: `status = RUNTIME(clFinish(queue))`. */
 #define RUNTIME(invocation)                                  \
 	({                                                   \
-		layer_unlock();                              \
+		runtime_begin();                             \
 		__auto_type result_ = layer_next.invocation; \
-		layer_lock();                                \
+		runtime_end();                               \
 		result_;                                     \
 	})
 

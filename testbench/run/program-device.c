@@ -2,6 +2,7 @@
 
 #include "testbench/run/program-device.h"
 
+#include "testbench/layer/devices/list.h"
 #include "testbench/run/devices.h"
 #include "testbench/run/oclgrind-log.h"
 #include "testbench/run/oclgrind-pipe.h"
@@ -34,6 +35,7 @@ struct program_device *program_device_open(const struct rig_settings *settings, 
 		return NULL;
 	if (json_is_true(json_object_get(json_array_get(get_chosen(&device), 0), "serialised"))) {
 		oclgrind_prepare(settings->device, NULL, scratch);
+		setenv(SERIALISE_VARIABLE, "1", 1);
 		device.pipe = oclgrind_pipe_open(scratch);
 		if (!device.pipe) {
 			result_set_trouble(report_add(report, "device", NULL), TROUBLE_MACHINE,
@@ -50,7 +52,7 @@ void program_device_close(struct program_device *device, struct report *report)
 {
 	if (!device)
 		return;
-	devices_report(device->used, report);
+	devices_report(device->chosen ? get_chosen(device) : device->used, report);
 	oclgrind_pipe_close(device->pipe);
 	json_decref(device->chosen);
 	json_decref(device->used);

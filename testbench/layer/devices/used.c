@@ -5,8 +5,14 @@
 #include "testbench/layer/devices/used-format.h"
 #include "testbench/layer/journal.h"
 
+#include <stdlib.h>
+
+static struct client used_devices;
+
 static bool start(void)
 {
+	/* A thread that waited in the runtime for a user event would keep out the one to set it. */
+	used_devices.wants_engine = layer_serialises = getenv(SERIALISE_VARIABLE) != NULL;
 	return true;
 }
 

@@ -6,11 +6,14 @@
 #include <CL/cl.h>
 #include <harness.h>
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_DEVICES 8
 #define COUNT 4
+#define THREADS 4
+#define REQUESTS 8 /* of each thread */
 
 static cl_context context;
 static cl_device_id device;
@@ -90,13 +93,30 @@ int clrig_harness_teardown(void *state)
 }
 
 #ifdef PROGRAM
+static void *make_requests(void *failure)
+{
+	for (int i = 0; i < REQUESTS; i++) {
+		if (clrig_harness_request(NULL, 0, 0, 0, NULL, 0) != CLRIG_ANSWER_RIGHT)
+			return failure;
+	}
+	return NULL;
+}
+
 int main(void)
 {
-	if (clrig_harness_setup(NULL) != 0)
+	pthread_t threads[THREADS];
+	int status = clrig_harness_setup(NULL);
+
+	if (status != 0)
 		return 1;
+	for (int i = 0; i < THREADS; i++)
+		pthread_create(&threads[i], NULL, make_requests, &status);
+	for (int i = 0; i < THREADS; i++) {
+		void *failure;
 
-	enum clrig_answer answer = clrig_harness_request(NULL, 0, 0, 0, NULL, 0);
-
-	return clrig_harness_teardown(NULL) != 0 || answer != CLRIG_ANSWER_RIGHT;
+		pthread_join(threads[i], &failure);
+		status |= failure != NULL;
+	}
+	return clrig_harness_teardown(NULL) != 0 || status;
 }
 #endif
