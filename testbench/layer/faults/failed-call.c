@@ -37,6 +37,14 @@ static uint64_t bit_of_arg(const struct call *call)
 	return index < 64 ? UINT64_C(1) << index : 0;
 }
 
+static void drop_arg(const struct call *call)
+{
+	if (!bit_of_arg(call))
+		breach_unchecked(
+			"kernel arguments beyond the 64th kept their values when setting them failed");
+	dropped_of(call->subject)->args |= bit_of_arg(call);
+}
+
 static bool lacks_dropped_arg(const struct call *call)
 {
 	struct object *kernel;
@@ -135,7 +143,7 @@ void failed_call_enter(struct call *call)
 		aim_fire(fault, side_of_call(call));
 		fail(call, fault->code);
 		if (fault->drops_arg && sets_arg(call) && call->subject)
-			dropped_of(call->subject)->args |= bit_of_arg(call);
+			drop_arg(call);
 	} else if (lacks_dropped_arg(call)) {
 		call_answer(call, CL_INVALID_KERNEL_ARGS);
 	} else if (codes && sheet->plan.rate > 0) {

@@ -274,7 +274,7 @@ static void note_failure(struct call *call)
 
 static void leave(struct call *call)
 {
-	/* It may have made an event with that handle. */
+	/* It may have made an event with the handle that a failed call left. */
 	if (call->id == CALL_unknown)
 		actor_self()->unwritten_event = NULL;
 	if (call->status == CL_SUCCESS && call->command && call->command->opaque)
