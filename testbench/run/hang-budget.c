@@ -14,6 +14,7 @@
 #define RESTART_SECONDS 0.2
 
 static double spent;
+static unsigned int hangs;
 
 static double get_rest(double timeout)
 {
@@ -24,7 +25,7 @@ double hang_budget_get_wait(double timeout)
 {
 	double rest = get_rest(timeout);
 
-	if (rest >= timeout || spent <= timeout + RESTART_SECONDS)
+	if (rest >= timeout || hangs < 2)
 		return timeout;
 	/* Rounded, since messages show it. */
 	return fmin(timeout, fmax(floor(10 * SHARE_OF_REST * rest) / 10, LEAST_SECONDS));
@@ -33,16 +34,18 @@ double hang_budget_get_wait(double timeout)
 void hang_budget_charge(double seconds)
 {
 	spent += seconds + RESTART_SECONDS;
+	hangs++;
 }
 
 void hang_budget_reset(void)
 {
 	spent = 0;
+	hangs = 0;
 }
 
 bool hang_budget_is_untouched(void)
 {
-	return spent == 0;
+	return hangs == 0;
 }
 
 bool hang_budget_has_room(double timeout)

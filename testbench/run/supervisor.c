@@ -383,7 +383,7 @@ static struct ending ask_within_budget(struct supervisor *supervisor,
 	struct ending ending = worker_ask(supervisor->worker, &bounded);
 
 	if (ending.kind == ENDING_HANG && !request->is_stuck)
-		hang_budget_charge(bounded.timeout);
+		hang_budget_charge(worker_get_waited(supervisor->worker));
 	return ending;
 }
 

@@ -25,6 +25,7 @@
 #define TICK_MS 100
 #define COMPILER_SECONDS 30 /* added to the timeout in phases that build */
 #define MAX_STARVATION 10   /* times the timeout */
+#define CPU_SHARE 0.5
 #define GROWTH_BYTES (256 << 10)
 #define TAIL_BYTES 1500
 #define READ_BYTES 65536
@@ -39,6 +40,7 @@ struct worker {
 	bool (*blames_machine)(const struct board *board, void *context);
 	void *blame_context;
 	char *machine_trouble;
+	double waited;
 	json_t *logbook;
 	char *inbox; /* an unfinished line from the channel */
 	size_t inbox_size;
@@ -207,6 +209,11 @@ void worker_check_symptoms(struct worker *worker,
 const char *worker_get_machine_trouble(const struct worker *worker)
 {
 	return worker->machine_trouble;
+}
+
+double worker_get_waited(const struct worker *worker)
+{
+	return worker->waited;
 }
 
 json_t *worker_get_logbook(const struct worker *worker)
@@ -387,12 +394,13 @@ static void lull_update(struct lull *lull, const struct worker *worker,
 		lull_excuse_compiler(lull, worker->pid);
 }
 
-/* On a loaded machine, a worker that wants to run gets its time in CPU seconds. */
+/* On a loaded machine, a worker that wants to run gets a share of its time in CPU seconds. */
 static bool lull_is_hang(const struct lull *lull, pid_t pid, double limit)
 {
 	return lull->seconds >= limit &&
 	       (lull->seconds >= MAX_STARVATION * limit ||
-		process_get_cpu_seconds(pid) - lull->cpu_before >= limit || !process_is_busy(pid));
+		process_get_cpu_seconds(pid) - lull->cpu_before >= CPU_SHARE * limit ||
+		!process_is_busy(pid));
 }
 
 static const char *describe_phase(enum phase phase)
@@ -482,6 +490,7 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 			continue;
 		last_tick = clock_now();
 		lull_update(&lull, worker, request, elapsed);
+		worker->waited = lull.seconds;
 		tell_timeout(&lull, board, request);
 
 		bool is_hang = lull_is_hang(&lull, worker->pid, limit);

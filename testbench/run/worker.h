@@ -76,6 +76,9 @@ int worker_get_pid(const struct worker *worker);
 
 const struct board *worker_get_board(const struct worker *worker);
 
+/* How long the last hang was really waited for, which on a loaded machine is beyond its limit. */
+double worker_get_waited(const struct worker *worker);
+
 /* What logbook_take() gave at the end of the last request; NULL if nothing, or if it died. */
 json_t *worker_get_logbook(const struct worker *worker);
 

@@ -184,7 +184,9 @@ static void adopt(struct finding *finding, const struct probe *proof)
 
 	if (!small)
 		return;
-	replace_text(&finding->message, small->message);
+	/* A probe's wait may have been shorter than the one that found the hang. */
+	if (!finding_is(finding, "timeout"))
+		replace_text(&finding->message, small->message);
 	replace_text(&finding->detail, small->detail);
 	replace_text(&finding->hint, small->hint);
 	json_decref(finding->exhibits);
