@@ -5,6 +5,7 @@
 #include "testbench/cli/options.h"
 #include "testbench/cli/verbs.h"
 #include "testbench/record/from-text.h"
+#include "testbench/vector/text-file.h"
 
 #include <string.h>
 
@@ -19,6 +20,8 @@ static void check_usage(const struct command_line *line, const struct record_opt
 			"record needs a vector file, or a folder of them; with --workload, the file to write");
 	if (options->model && !options->model[strspn(options->model, " \t\r\n")])
 		usage_error("--model needs a command");
+	if (options->model && !is_utf8(options->model))
+		usage_error("--model is kept in the vectors, so it must be UTF-8");
 	if (options->model && options->from_device)
 		usage_error("--model and --from-device exclude each other");
 	if (options->model && (options->emit_binary || shared->driver || shared->firmware))

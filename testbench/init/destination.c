@@ -3,6 +3,7 @@
 #include "testbench/init/destination.h"
 
 #include "testbench/layer/capture/words.h"
+#include "testbench/vector/text-file.h"
 #include "testbench/vector/write/relative-path.h"
 #include "util/file.h"
 
@@ -47,14 +48,6 @@ int destination_check(const char *path, char **error)
 		return FAIL(error, "%s exists already; remove it, or name another file with -o",
 			    path);
 	return 0;
-}
-
-static bool is_utf8(const char *text)
-{
-	json_t *string = json_string(text);
-
-	json_decref(string);
-	return string != NULL;
 }
 
 /* @return NULL with *error */

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -78,4 +79,12 @@ bool path_has_extension(const char *path, const char *extension)
 	const char *dot = strrchr(path, '.');
 
 	return dot && strcasecmp(dot, extension) == 0;
+}
+
+bool is_utf8(const char *text)
+{
+	json_t *string = json_string(text);
+
+	json_decref(string);
+	return string != NULL;
 }

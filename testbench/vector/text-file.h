@@ -17,6 +17,8 @@ char *text_file_read(const char *path, size_t *size, char **error);
 /* The second half of that: takes a file's bytes, and gives its text or NULL. */
 char *text_decode(char *text, size_t *size, char **error);
 
+bool is_utf8(const char *text);
+
 /* Whether @p path ends in @p extension, in any case. */
 bool path_has_extension(const char *path, const char *extension);
 
