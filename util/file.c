@@ -158,6 +158,14 @@ void *file_map_new(const char *path, size_t size)
 	return map == MAP_FAILED ? NULL : map;
 }
 
+bool file_is_same(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 int file_make_dirs(const char *path)
 {
 	char *partial = text_format("%s/", path);

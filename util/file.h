@@ -18,6 +18,9 @@ bool file_digest(const char *path, size_t limit, uint64_t *digest);
  */
 int file_write(const char *path, const void *data, size_t size);
 
+/* Whether both paths lead to one regular file. */
+bool file_is_same(const char *a, const char *b);
+
 /* Writes all of @p data to a descriptor. */
 int file_write_all(int fd, const void *data, size_t size);
 

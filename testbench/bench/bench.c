@@ -71,7 +71,13 @@ static void measure_all(const struct bench *bench, const struct benchmark *const
 
 	for (; *chosen; chosen++)
 		measure(bench, *chosen, report_add(report, (*chosen)->name, NULL), &text);
+	size_t n_devices = 0;
+
 	report_set_section(report, "device", json_text(device), text);
+	/* The layer, which could hide the others, would slow what is measured. */
+	if (bench->settings->rig.driver && clrig_device_count(&n_devices) == 0 && n_devices > 1)
+		report_unchecked(report, "which of %zu devices %s took", n_devices,
+				 bench->settings->rig.driver);
 	free(text);
 }
 

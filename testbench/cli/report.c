@@ -4,16 +4,7 @@
 #include "testbench/cli/verbs.h"
 #include "testbench/report/load.h"
 #include "testbench/report/merge/merge.h"
-
-#include <sys/stat.h>
-
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
+#include "util/file.h"
 
 /* `clrig report --json *.json` would cost the first shard. */
 static void protect_inputs(const struct command_line *line, const char *output)
@@ -21,7 +12,7 @@ static void protect_inputs(const struct command_line *line, const char *output)
 	bool is_input = report_file_is_shard(output);
 
 	for (size_t i = 0; output && i < line->n_operands; i++)
-		is_input |= is_same_file(output, line->operands[i]);
+		is_input |= file_is_same(output, line->operands[i]);
 	if (is_input)
 		usage_error("%s is a report to merge, and the merged one would replace it", output);
 }

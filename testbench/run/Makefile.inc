@@ -27,6 +27,7 @@ libtestbench_a_SOURCES += \
 	testbench/run/machine.c testbench/run/machine.h \
 	testbench/run/oclgrind-log.c testbench/run/oclgrind-log.h \
 	testbench/run/oclgrind-pipe.c testbench/run/oclgrind-pipe.h \
+	testbench/run/oclgrind-skip.c testbench/run/oclgrind-skip.h \
 	testbench/run/oclgrind.c testbench/run/oclgrind.h \
 	testbench/run/paths.c testbench/run/paths.h \
 	testbench/run/plan.c testbench/run/plan.h \

@@ -5,7 +5,7 @@
 #include "host/deal.h"
 #include "testbench/faults/injector.h"
 #include "testbench/run/builders.h"
-#include "testbench/run/oclgrind-log.h"
+#include "testbench/run/oclgrind-skip.h"
 #include "testbench/run/programs.h"
 #include "testbench/run/shelf.h"
 #include "testbench/run/stall.h"

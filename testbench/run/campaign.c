@@ -84,6 +84,8 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 		char *rerun = conclude_whole_command(campaign, &runner.plan);
 
 		run_batches(&runner);
+		for (size_t i = 0; i < runner.plan.count; i++)
+			supervisor_excuse_simulator(runner.supervisor, runner.plan.items[i].result);
 		if (campaign->task->judges)
 			isolate_failures(&runner);
 		supervisor_finish(runner.supervisor, campaign->threads, rerun);

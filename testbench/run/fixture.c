@@ -4,6 +4,7 @@
 
 #include "testbench/run/arguments.h"
 #include "testbench/run/execute.h"
+#include "testbench/run/oclgrind-skip.h"
 #include "testbench/run/programs.h"
 
 #include <stdlib.h>
@@ -86,6 +87,9 @@ static void run_job(const struct fixture *fixture, const struct configuration *c
 		execute_job(fixture->rig, fixture->vector, built->program, configuration, outcome);
 	else
 		execute_note_failed_build(fixture->vector, built->status, built->program, outcome);
+	if (rig_is_simulator(fixture->rig, configuration->device))
+		oclgrind_check_limits(fixture->vector,
+				      rig_get_device(fixture->rig, configuration->device), outcome);
 }
 
 void fixture_run(const struct fixture *fixture, const struct configuration *configuration,

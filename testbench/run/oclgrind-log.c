@@ -2,6 +2,7 @@
 
 #include "testbench/run/oclgrind-log.h"
 
+#include "testbench/run/oclgrind-skip.h"
 #include "util/file.h"
 
 #include <fcntl.h>
@@ -12,7 +13,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define UNSUPPORTED "unsupported" /* the kind of a finding that becomes a skip */
 #define FATAL_MARK "OCLGRIND FATAL ERROR"
 #define KERNEL_MARK "Kernel:"
 #define LINE_MARK "At line "
@@ -238,17 +238,6 @@ static void add_complaint(const struct kernel_origin *origin, char *headline, co
 	free(place.text);
 }
 
-/* @p cause starts at the line after the mark. */
-static void add_unsupported(const char *cause, struct findings *findings)
-{
-	char *line = copy_trimmed_line(cause);
-
-	if (!oclgrind_get_skip(findings))
-		findings_add(findings, UNSUPPORTED, BLAME_DEVICE, "Oclgrind cannot run it: %s",
-			     line);
-	free(line);
-}
-
 /* A diagnostic is a headline, then lines that start with a tab. */
 void oclgrind_parse(char *log, const struct kernel_origin *origin, FILE *others,
 		    struct findings *findings)
@@ -266,7 +255,7 @@ void oclgrind_parse(char *log, const struct kernel_origin *origin, FILE *others,
 		bool has_body = body && log != body;
 
 		if (text_starts_with(headline, FATAL_MARK))
-			add_unsupported(body ? body : "", findings);
+			oclgrind_add_skip(body ? body : "", findings);
 		else if (has_body && strstr(body, KERNEL_MARK))
 			add_complaint(origin, headline, body, seen, findings);
 		else if (others && (*headline || has_body))
@@ -308,13 +297,4 @@ void oclgrind_collect(const struct kernel_origin *origin, struct findings *findi
 	}
 	close(real_stderr);
 	close(log_fd);
-}
-
-const char *oclgrind_get_skip(const struct findings *findings)
-{
-	for (size_t i = 0; i < findings->count; i++) {
-		if (finding_is(&findings->items[i], UNSUPPORTED))
-			return findings->items[i].message;
-	}
-	return NULL;
 }

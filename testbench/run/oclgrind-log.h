@@ -24,10 +24,4 @@ void oclgrind_parse(char *log, const struct kernel_origin *origin, FILE *others,
 void oclgrind_listen(void);
 void oclgrind_collect(const struct kernel_origin *origin, struct findings *findings);
 
-/*
- * If Oclgrind could not run a kernel, the reason for a skip; else NULL. The other findings of that
- * run then say nothing about the code under test.
- */
-const char *oclgrind_get_skip(const struct findings *findings);
-
 #endif

@@ -9,19 +9,44 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static int save_buffer(const char *dir, const struct vector_buffer *buffer, size_t step, void *data,
-		       char **error)
+/* A folder has this file once clrig has saved in it, and only then are its files replaced. */
+#define MARKER ".clrig-actual"
+
+struct destination {
+	const struct vector *vector;
+	const char *dir;
+	bool is_marked;
+};
+
+/* People adopt what came out as the expectation, where it lies. */
+static bool may_replace(const struct destination *to, const char *path)
+{
+	for (size_t i = 0; i < to->vector->n_named_files; i++) {
+		if (file_is_same(to->vector->named_files[i], path))
+			return false;
+	}
+	return to->is_marked || access(path, F_OK) < 0;
+}
+
+static int save_buffer(const struct destination *to, const struct vector_buffer *buffer,
+		       size_t step, void *data, char **error)
 {
 	struct array array = buffer->array;
 	char *path = path_safe_name(buffer->name);
 
 	if (step)
 		text_append(&path, ".step%zu", step);
-	text_replace(&path, "%s/%s.npy", dir, path);
+	text_replace(&path, "%s/%s.npy", to->dir, path);
 	array.data = data;
 
-	int rc = npy_write(path, &array, error);
+	int rc =
+		may_replace(to, path)
+			? npy_write(path, &array, error)
+			: FAIL(error,
+			       "--save-actual would replace %s, which may be a vector's data; name another folder",
+			       path);
 
 	free(path);
 	return rc;
@@ -30,20 +55,26 @@ static int save_buffer(const char *dir, const struct vector_buffer *buffer, size
 static int save_all(const char *dir, const struct vector *vector, const struct outcome *outcome,
 		    char **error)
 {
-	int rc = 0;
-
 	if (file_make_dirs(dir) < 0)
 		return FAIL(error, "%s: %s", dir, strerror(errno));
+
+	char *marker = text_format("%s/" MARKER, dir);
+	struct destination to = {vector, dir, access(marker, F_OK) == 0};
+	int rc = 0;
+
 	for (size_t i = 0; rc == 0 && i < vector->n_buffers; i++)
-		rc = save_buffer(dir, &vector->buffers[i], 0, outcome->buffers[i].data, error);
+		rc = save_buffer(&to, &vector->buffers[i], 0, outcome->buffers[i].data, error);
 	for (size_t i = 0; rc == 0 && i < vector->n_expectations; i++) {
 		const struct expectation *expectation = &vector->expectations[i];
 
 		if (outcome->snapshots[i])
-			rc = save_buffer(dir, &vector->buffers[expectation->buffer],
+			rc = save_buffer(&to, &vector->buffers[expectation->buffer],
 					 vector->steps[expectation->step].position,
 					 outcome->snapshots[i], error);
 	}
+	if (rc == 0 && file_write(marker, "", 0) < 0)
+		rc = FAIL(error, "%s: %s", marker, strerror(errno));
+	free(marker);
 	return rc;
 }
 

@@ -10,6 +10,7 @@
 #include "testbench/run/json-path.h"
 #include "testbench/run/logbook.h"
 #include "testbench/run/machine.h"
+#include "testbench/run/oclgrind-skip.h"
 #include "testbench/timeline/timeline.h"
 #include "testbench/trace/environment.h"
 #include "testbench/trace/used-devices.h"
@@ -186,6 +187,15 @@ bool supervisor_has_gpu(const struct supervisor *supervisor)
 bool supervisor_has_simulator(const struct supervisor *supervisor)
 {
 	return device_is(supervisor, "serialised");
+}
+
+void supervisor_excuse_simulator(const struct supervisor *supervisor, struct result *result)
+{
+	const struct rig_settings *settings = &supervisor->settings;
+
+	if (supervisor_has_simulator(supervisor) && !settings->second_device && !settings->driver &&
+	    !settings->harness && !result->skipped)
+		result->skipped = oclgrind_excuse_crash(&result->findings);
 }
 
 static int stage_driver(struct supervisor *supervisor)

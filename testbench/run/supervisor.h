@@ -44,6 +44,9 @@ json_t *supervisor_describe_device(const struct rig_settings *settings, struct r
 bool supervisor_has_gpu(const struct supervisor *supervisor);
 bool supervisor_has_simulator(const struct supervisor *supervisor);
 
+/* Makes a skip of a job's @p result if all that it shows is that the simulator crashed. */
+void supervisor_excuse_simulator(const struct supervisor *supervisor, struct result *result);
+
 /* A private folder that lasts as long as the supervisor. */
 const char *supervisor_get_scratch(const struct supervisor *supervisor);
 

@@ -4,8 +4,8 @@
 
 #include "host/traffic.h"
 #include "testbench/report/shard.h"
+#include "testbench/run/oclgrind-skip.h"
 #include "testbench/run/process.h"
-#include "testbench/run/oclgrind-log.h"
 #include "testbench/run/symptom.h"
 #include "testbench/stress/feed.h"
 #include "testbench/stress/sabotage.h"

@@ -188,6 +188,12 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 
 		if (!settings->harness || stage_harness(&run))
 			finished = run_traffic(&run);
+		for (size_t i = 0; i < run.roster.count; i++) {
+			struct source *source = &run.roster.sources[i];
+
+			supervisor_excuse_simulator(run.supervisor, source->result);
+			source->has_culprit &= !source->result->skipped;
+		}
 		diagnose_failures(&run);
 		prober_clear(&run.prober);
 		supervisor_finish(run.supervisor, settings->shape.threads, rerun);

@@ -139,7 +139,11 @@ size_t read_byte_count(struct reader *reader, const struct node *node, const str
 
 const char *read_path(struct reader *reader, const struct node *node)
 {
-	return pool_own(&reader->pool, path_beside(reader->path, read_text(reader, node)));
+	struct vector *vector = reader->vector;
+	char *path = pool_own(&reader->pool, path_beside(reader->path, read_text(reader, node)));
+
+	*PUSH(vector->named_files, vector->n_named_files) = path_absolute(path);
+	return path;
 }
 
 void *read_file(struct reader *reader, const struct node *node, size_t *size)

@@ -84,6 +84,9 @@ void vector_free(struct vector *vector)
 	json_decref(vector->matrix);
 	json_decref(vector->requires);
 	json_decref(vector->origin);
+	for (size_t i = 0; i < vector->n_named_files; i++)
+		free(vector->named_files[i]);
+	free(vector->named_files);
 	free(vector->combination);
 	free(vector->model);
 	free(vector->skip);

@@ -129,6 +129,8 @@ struct vector {
 	char *skip;	   /* why it cannot be run anywhere */
 	json_t *requires;  /* an object, as under `requires`: see requires.h */
 	json_t *origin;
+	char **named_files; /* the absolute paths of its sources and data */
+	size_t n_named_files;
 	char *model; /* a shell command that gives the expected values, run in the file's folder */
 
 	struct vector_call *call; /* either this, or the job with its program and steps */

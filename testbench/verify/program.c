@@ -5,7 +5,7 @@
 
 #include "testbench/layer/monitor/control.h"
 #include "testbench/layer/witness/control.h"
-#include "testbench/run/oclgrind-log.h"
+#include "testbench/run/oclgrind-skip.h"
 #include "testbench/run/program-device.h"
 #include "testbench/trace/program-end.h"
 #include "testbench/verify/instrument.h"

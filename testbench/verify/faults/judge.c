@@ -324,6 +324,10 @@ void faults_judge(struct upshot *upshot, const struct scenario *scenario,
 		findings_clear(&upshot->symptoms);
 		return;
 	}
+	/* The kernels were sound without the fault, so it is the driver that has misled them. */
+	for (size_t i = 0; i < upshot->symptoms.count; i++)
+		if (upshot->symptoms.items[i].blame == BLAME_FIRMWARE)
+			upshot->symptoms.items[i].blame = BLAME_DRIVER;
 	judge_data(&hearing);
 	if (hearing.fault->kind == FAULT_ERROR) {
 		judge_stale_argument(&hearing);

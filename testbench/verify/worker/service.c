@@ -12,7 +12,7 @@
 #include "testbench/layer/monitor/control.h"
 #include "testbench/layer/witness/control.h"
 #include "testbench/run/json-path.h"
-#include "testbench/run/oclgrind-log.h"
+#include "testbench/run/oclgrind-skip.h"
 #include "testbench/run/service.h"
 #include "testbench/timeline/stamp.h"
 #include "util/clock.h"
