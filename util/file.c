@@ -184,14 +184,31 @@ int file_make_dirs(const char *path)
 	return rc;
 }
 
+/* Each with the process that made it, since a forked child must leave its parent's alone. */
+static struct scratch {
+	char *path;
+	pid_t owner;
+} * scratches;
+static size_t n_scratches;
+
 char *file_make_scratch(void)
 {
 	const char *base = getenv("TMPDIR");
 	char *pattern = text_format("%s/clrig-XXXXXX", base && *base ? base : "/tmp");
 	char *path = mkdtemp(pattern) ? path_absolute(pattern) : NULL;
 
+	if (path)
+		*PUSH(scratches, n_scratches) = (struct scratch){xstrdup(path), getpid()};
 	free(pattern);
 	return path;
+}
+
+void file_remove_scratches(void)
+{
+	for (size_t i = 0; i < n_scratches; i++) {
+		if (scratches[i].owner == getpid())
+			file_remove_tree(scratches[i].path);
+	}
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -33,6 +33,9 @@ int file_make_dirs(const char *path);
 /* A new private folder under $TMPDIR, as an absolute path. */
 char *file_make_scratch(void);
 
+/* Removes those of them that are still there, for a process that has to leave at once. */
+void file_remove_scratches(void);
+
 /* Like rm -rf; links are not followed. */
 int file_remove_tree(const char *path);
 

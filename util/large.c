@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -21,6 +22,8 @@ struct mapping {
 	struct mapping *next;
 	char *start;
 	size_t offset, size;
+	char *path; /* absolute; or NULL */
+	struct stat file;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -68,11 +71,39 @@ void *large_map(const char *path, size_t offset, size_t size)
 	struct mapping *mapping = xmalloc(sizeof(*mapping));
 
 	pthread_mutex_lock(&lock);
-	*mapping = (struct mapping){mappings, start, offset, size};
+	*mapping = (struct mapping){mappings, start, offset, size, realpath(path, NULL), file};
 	mappings = mapping;
 	n_mappings++;
 	pthread_mutex_unlock(&lock);
 	return start + offset;
+}
+
+/* A file that was replaced by another lives on in the mapping. */
+static bool has_changed(const struct mapping *mapping)
+{
+	const struct stat *then = &mapping->file;
+	struct stat now;
+
+	return mapping->path && stat(mapping->path, &now) == 0 && now.st_ino == then->st_ino &&
+	       (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+		now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
+}
+
+char *large_find_changed(void)
+{
+	if (!n_mappings)
+		return NULL;
+	pthread_mutex_lock(&lock);
+
+	const struct mapping *mapping = mappings;
+
+	while (mapping && !has_changed(mapping))
+		mapping = mapping->next;
+
+	char *path = mapping ? xstrdup(mapping->path) : NULL;
+
+	pthread_mutex_unlock(&lock);
+	return path;
 }
 
 static struct mapping *take_mapping(const void *data)
@@ -94,7 +125,9 @@ void large_free(void *data)
 {
 	struct mapping *mapping = data && n_mappings ? take_mapping(data) : NULL;
 
-	if (mapping)
+	if (mapping) {
 		munmap(mapping->start, mapping->offset + mapping->size);
+		free(mapping->path);
+	}
 	free(mapping ? mapping : data);
 }

@@ -20,6 +20,9 @@ void large_keep_freed(unsigned int threads);
  */
 void *large_map(const char *path, size_t offset, size_t size);
 
+/* The path of a mapped file that has been written to since, or NULL. Release it with free(). */
+char *large_find_changed(void);
+
 /* Releases what large_map() gave, or anything that free() takes. */
 void large_free(void *data);
 

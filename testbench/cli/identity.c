@@ -2,6 +2,7 @@
 
 #include "testbench/cli/identity.h"
 
+#include "testbench/run/digest.h"
 #include "testbench/score/finding.h"
 #include "util/file.h"
 #include "util/json.h"
@@ -30,6 +31,7 @@ static void add_contents(json_t *identity, const char *path)
 
 	if (!file_digest(path, SIZE_MAX, &digest))
 		return;
+	digest = digest_includes(digest, path);
 
 	json_t *name = json_text(path);
 	char *key = text_format("the hash of %s", json_string_value(name));

@@ -3,10 +3,13 @@
 #include "testbench/cli/options.h"
 #include "testbench/cli/verbs.h"
 #include "testbench/run/interrupt.h"
+#include "testbench/run/machine.h"
 #include "testbench/run/paths.h"
 #include "testbench/run/reaper.h"
+#include "util/file.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct verb {
@@ -44,6 +47,19 @@ static void print_help(FILE *out)
 	      out);
 }
 
+/* What could not be had is most often one large array, so small allocations still work. */
+static void leave_without_memory(void)
+{
+	alloc_on_failure(NULL);
+	file_remove_scratches();
+
+	char *suspects = machine_list_suspects();
+
+	if (suspects)
+		fprintf(stderr, "clrig: note that %s\n", suspects);
+	free(suspects);
+}
+
 static int dispatch(int argc, char **argv)
 {
 	if (argc < 2) {
@@ -62,6 +78,7 @@ static int dispatch(int argc, char **argv)
 		if (strcmp(argv[1], verbs[i].name) != 0)
 			continue;
 		if (verbs[i].summary) {
+			alloc_on_failure(leave_without_memory);
 			interrupt_survive_size_limit();
 			reaper_start();
 		}

@@ -2,6 +2,8 @@
 
 #include "testbench/run/digest.h"
 
+#include "testbench/vector/bounds.h"
+#include "testbench/vector/write/includes.h"
 #include "util/digest.h"
 #include "util/file.h"
 
@@ -16,6 +18,31 @@ static uint64_t add_array(uint64_t digest, const struct array *array)
 	return digest;
 }
 
+static uint64_t add_includes(uint64_t digest, const struct vector_program *program)
+{
+	struct includes includes;
+
+	includes_find(program, &includes);
+	for (size_t i = 0; i < includes.count; i++)
+		digest = digest_text(digest, includes.files[i].text);
+	includes_clear(&includes);
+	return digest;
+}
+
+uint64_t digest_includes(uint64_t digest, const char *path)
+{
+	char *folder = path_dir(path);
+	struct vector_source source = {.text = file_read(path, LIMIT_TEXT_FILE, NULL)};
+	struct vector_program program = {
+		.sources = &source, .n_sources = 1, .include_dirs = &folder, .n_include_dirs = 1};
+
+	if (source.text)
+		digest = add_includes(digest, &program);
+	free(source.text);
+	free(folder);
+	return digest;
+}
+
 static uint64_t add_vector(uint64_t digest, const struct vector *vector)
 {
 	const struct vector_program *program = &vector->program;
@@ -24,6 +51,7 @@ static uint64_t add_vector(uint64_t digest, const struct vector *vector)
 		digest = digest_text(digest, program->sources[i].text);
 	for (size_t i = 0; i < program->n_headers; i++)
 		digest = digest_text(digest, program->headers[i].text);
+	digest = add_includes(digest, program);
 	for (size_t i = 0; i < vector->n_buffers; i++)
 		digest = add_array(digest, &vector->buffers[i].array);
 	for (size_t i = 0; i < vector->n_expectations; i++)

@@ -6,6 +6,7 @@
 #include "testbench/run/execute.h"
 #include "testbench/run/oclgrind-skip.h"
 #include "testbench/run/programs.h"
+#include "testbench/run/symptom.h"
 
 #include <stdlib.h>
 
@@ -138,6 +139,8 @@ void fixture_check(const struct fixture *fixture, const struct configuration *co
 	} else {
 		score_outcome(vector, &first, NULL, findings);
 	}
+	if (findings_have_error(findings))
+		symptom_check_files();
 	findings_merge(findings, &first.diagnostics);
 	if (outcome)
 		*outcome = first;

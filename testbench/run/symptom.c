@@ -6,6 +6,7 @@
 #include "testbench/run/machine.h"
 #include "testbench/run/service.h"
 #include "util/clock.h"
+#include "util/large.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -41,12 +42,31 @@ static void look_at_crash(int signal)
 	raise(signal);
 }
 
+void symptom_check_files(void)
+{
+	char *path = large_find_changed();
+
+	if (path)
+		symptom_blame_machine(text_format("%s was overwritten while it was in use", path));
+}
+
+/* A mapped file may have shrunk. The access was to an array, so the thread holds none of our locks.
+ */
+static void look_at_bus_error(int signal)
+{
+	symptom_check_files();
+	raise(signal);
+}
+
 void symptom_start(struct board *own_board)
 {
 	struct sigaction action = {.sa_handler = look_at_crash, .sa_flags = SA_RESETHAND};
 
 	board = own_board;
 	alloc_on_failure(note_out_of_memory);
+	sigaction(SIGBUS,
+		  &(struct sigaction){.sa_handler = look_at_bus_error, .sa_flags = SA_RESETHAND},
+		  NULL);
 	is_limited = machine_limits_memory();
 	if (is_limited) {
 		sigaction(SIGABRT, &action, NULL);

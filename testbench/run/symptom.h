@@ -16,6 +16,9 @@ void symptom_check_memory(size_t bytes);
 /* From any thread. It returns once the machine has been cleared. */
 void symptom_show(enum symptom symptom);
 
+/* After a wrong result: ends the worker if a data file has been overwritten under it. */
+void symptom_check_files(void);
+
 /* Ends the worker for a fault that is the machine's beyond doubt. */
 __attribute__((noreturn)) void symptom_blame_machine(const char *cause);
 

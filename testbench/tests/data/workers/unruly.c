@@ -43,14 +43,12 @@ static void misbehave(const char *place)
 		pthread_cancel(pthread_self());
 	if (is("DEED", "syscall"))
 		syscall(SYS_exit, 0);
-	if (is("DEED", "abort"))
+	if (is("DEED", "run") && system(getenv("COMMAND")) != 0)
 		abort();
 	if (is("DEED", "term"))
 		raise(SIGTERM);
 	if (is("DEED", "wait"))
 		await_signal();
-	while (is("DEED", "spin"))
-		;
 }
 
 /* Held across the deed, so that the other callers are left waiting. */
