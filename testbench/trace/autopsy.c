@@ -417,6 +417,9 @@ void autopsy_explain(const struct autopsy *autopsy, struct symbols *symbols,
 		explain_suspect(&teller, suspect, failure, hung);
 	if (crash->signal)
 		explain_crash(crash, symbols, failure);
+	else if (finding_is(failure, "crash") && autopsy->header.killed_by == SIGSEGV)
+		text_append(&failure->detail,
+			    "no handler could run to take the stack, as after a stack overflow\n");
 	if (autopsy->header.kernel[0] && (crash->in_runtime || (finding_is(failure, "timeout") &&
 								suspect && suspect->in_call))) {
 		text_replace(&failure->subject, "%s", autopsy->header.kernel);

@@ -12,6 +12,7 @@ struct trace_setup {
 	const char *only_device; /* an identity, as in layer/devices/list.h; or NULL for all */
 	const char *layer;	 /* a path; NULL for the layer that came with clrig */
 	bool quiet_stdout;	 /* trace_launch() sends the program's to standard error */
+	int output; /* unless 0, it gives the program this file for both, and no input */
 	/*
 	 * trace_launch() asks this now and then, and times the program out if so. It may be NULL.
 	 * @p pid is 0 once only the program's descendants are left.

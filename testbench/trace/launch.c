@@ -10,6 +10,7 @@
 #include "util/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -107,7 +108,8 @@ static void follow(struct watch *watch)
 	}
 }
 
-static int spawn(struct watch *watch, char *const *argv, char *const *environment, const sigset_t *mask)
+static int spawn(struct watch *watch, char *const *argv, char *const *environment,
+		 const sigset_t *mask)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
@@ -125,6 +127,11 @@ static int spawn(struct watch *watch, char *const *argv, char *const *environmen
 	posix_spawn_file_actions_init(&actions);
 	if (watch->setup->quiet_stdout)
 		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+	if (watch->setup->output) {
+		posix_spawn_file_actions_adddup2(&actions, watch->setup->output, STDOUT_FILENO);
+		posix_spawn_file_actions_adddup2(&actions, watch->setup->output, STDERR_FILENO);
+		posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	}
 	error = posix_spawnp(&watch->program, argv[0], &actions, &attributes, argv, environment);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);

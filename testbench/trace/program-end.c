@@ -75,22 +75,6 @@ static char *describe_outside_kill(const struct program_run *run)
 	return cause;
 }
 
-static void add_crash(const struct program_run *run, size_t index, const struct process_end *end,
-		      struct findings *findings)
-{
-	const char *name = end->pid == run->outcome.pid ? run->name : end->name;
-	char *how = trace_describe_signal(end->signal);
-	struct findings crash = {0};
-
-	if (end->handled)
-		text_replace(&how, "got SIG%s, and its handler ended it",
-			     sigabbrev_np(end->signal));
-	watch_explain_end(run->watch, index,
-			  findings_add(&crash, "crash", BLAME_UNKNOWN, "%s %s", name, how));
-	findings_merge(findings, &crash);
-	free(how);
-}
-
 static struct finding *add_outcome(const struct program_run *run, const char *kind,
 				   struct findings *findings)
 {
@@ -117,7 +101,8 @@ static bool add_crashes(const struct program_run *run, struct findings *findings
 	for (size_t i = 0; watch_get_end(run->watch, i, &end); i++) {
 		if (!signal_is_crash(end.signal))
 			continue;
-		add_crash(run, i, &end, findings);
+		watch_add_crash(run->watch, i, end.pid == run->outcome.pid ? run->name : end.name,
+				findings);
 		/* Some wrappers pass a child's signal on by raising it. */
 		own = own && end.pid != run->outcome.pid && end.signal != signal;
 	}

@@ -4,6 +4,7 @@
 
 #include "testbench/layer/breach-format.h"
 #include "testbench/run/process.h"
+#include "testbench/trace/launch.h"
 #include "testbench/trace/sighting.h"
 
 #include <stdlib.h>
@@ -337,14 +338,26 @@ bool watch_get_end(const struct watch *watch, size_t index, struct process_end *
 	return true;
 }
 
-void watch_explain_end(struct watch *watch, size_t index, struct finding *failure)
+void watch_add_crash(struct watch *watch, size_t index, const char *name, struct findings *findings)
 {
 	const struct process *process = &watch->processes[index];
+	struct findings crash = {0};
+	struct process_end end;
 	struct autopsy autopsy;
 
+	if (!watch_get_end(watch, index, &end))
+		return;
+
+	char *how = end.handled ? text_format("got SIG%s, and its handler ended it",
+					      sigabbrev_np(end.signal))
+				: trace_describe_signal(end.signal);
+
+	findings_add(&crash, "crash", BLAME_UNKNOWN, "%s %s", name, how);
 	if (autopsy_read(&autopsy, process->board))
-		autopsy_explain(&autopsy, watch->symbols, process->journal, failure);
+		autopsy_explain(&autopsy, watch->symbols, process->journal, crash.items);
+	findings_merge(findings, &crash);
 	autopsy_clear(&autopsy);
+	free(how);
 }
 
 static bool shows(const struct watch *watch, bool (*sign)(const struct autopsy *autopsy))

@@ -54,8 +54,9 @@ struct process_end {
 /* Of the processes that watch_read() has met, oldest first. False past the last. */
 bool watch_get_end(const struct watch *watch, size_t index, struct process_end *end);
 
-/* As watch_explain(), for the process at that index. */
-void watch_explain_end(struct watch *watch, size_t index, struct finding *failure);
+/* Merges the `crash` of the process at that index, called @p name, into @p findings. */
+void watch_add_crash(struct watch *watch, size_t index, const char *name,
+		     struct findings *findings);
 
 /*
  * Whether any running process has a cycle of locks, or a thread that waits for a lock whose holder

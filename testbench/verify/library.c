@@ -337,6 +337,23 @@ static bool find_lost_thread(struct upshot *upshot)
 	return true;
 }
 
+/* Of the processes that the subject started. They come after a worker, which is the oldest. */
+static void take_other_crashes(struct watch *watch, struct upshot *upshot)
+{
+	struct findings crashes = {0};
+	struct process_end end;
+
+	for (size_t i = 1; watch_get_end(watch, i, &end); i++) {
+		if (end.pid == upshot->pid || !signal_is_crash(end.signal))
+			continue;
+		watch_add_crash(watch, i--, end.name, &crashes);
+		watch_forget(watch, end.pid);
+	}
+	for (size_t i = 0; i < crashes.count; i++)
+		crashes.items[i].blame = BLAME_DRIVER;
+	findings_merge(&upshot->symptoms, &crashes);
+}
+
 /* The supervisor does this for a worker that dies. */
 static bool is_machines_fault(struct subject *subject, const struct upshot *upshot)
 {
@@ -372,6 +389,7 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
 	}
 	if (is_machines_fault(subject, upshot))
 		return false;
+	take_other_crashes(library->watch, upshot);
 	copy_steps(upshot, scenario, shared);
 	subject->launches += shared->launches;
 	if (upshot->ending.kind == ENDING_EXIT && shared->cut_short)

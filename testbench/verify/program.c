@@ -11,6 +11,7 @@
 #include "testbench/verify/instrument.h"
 #include "testbench/verify/standstill.h"
 #include "testbench/verify/testimony.h"
+#include "util/clock.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -21,7 +22,6 @@
 #include <unistd.h>
 
 #define TAIL_BYTES 1500
-#define STREAMS 3
 
 struct run {
 	struct subject *subject;
@@ -29,6 +29,7 @@ struct run {
 	struct trace_setup setup;
 	struct standstill standstill;
 	struct program_run program;
+	uint64_t started; /* 0 once it has been said to be slow */
 };
 
 /* Release each, and the list, with free(). */
@@ -50,36 +51,37 @@ static char **make_settings(const struct scenario *scenario)
 	return settings;
 }
 
-static bool is_stuck(int pid, void *context)
+/* Without --timeout a run may take minutes, which should not pass in silence. */
+static void announce_slow_run(struct run *run)
 {
-	return standstill_is_proven(context, pid);
+	double limit = subject_get_timeout(run->subject);
+	double usual = run->subject->options->settings.timeout + run->subject->slowest_pass;
+	struct findings findings = {0};
+
+	if (!run->started || usual >= limit || clock_seconds_since(run->started) < usual)
+		return;
+	run->started = 0;
+
+	struct finding *finding = findings_add(&findings, "timeout", BLAME_UNKNOWN, "%s", "");
+
+	watch_explain(run->program.watch, 0, finding);
+
+	char *line = text_format("%s has run for %.0f seconds, and is given %.0f",
+				 run->program.name, usual, limit);
+
+	if (finding->where)
+		text_append(&line, "; it was last seen at %s", finding->where);
+	report_alert(line);
+	findings_clear(&findings);
+	free(line);
 }
 
-/* The program inherits clrig's standard streams, so those are replaced meanwhile. */
-static enum trace_result launch(struct run *run, char **error)
+static bool is_stuck(int pid, void *context)
 {
-	int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	/* A simulator speaks there too, so then the output is shown once it has been read. */
-	bool is_shown = run->subject->options->settings.show_output && !run->subject->is_simulated;
-	int output = is_shown ? STDERR_FILENO : run->output;
-	int former[STREAMS];
+	struct run *run = context;
 
-	fflush(NULL);
-	for (int fd = 0; fd < STREAMS; fd++) {
-		former[fd] = fcntl(fd, F_DUPFD_CLOEXEC, STREAMS);
-		dup2(fd == STDIN_FILENO ? input : output, fd);
-	}
-
-	enum trace_result result =
-		trace_launch(&run->setup, run->subject->options->program,
-			     subject_get_timeout(run->subject), &run->program.outcome, error);
-
-	for (int fd = 0; fd < STREAMS; fd++) {
-		dup2(former[fd], fd);
-		close(former[fd]);
-	}
-	close(input);
-	return result;
+	announce_slow_run(run);
+	return standstill_is_proven(&run->standstill, pid);
 }
 
 /* A child stays behind, to remove the scratch folder. This returns only on failure. */
@@ -211,7 +213,9 @@ static bool run_and_judge(struct run *run, struct upshot *upshot)
 {
 	struct subject *subject = run->subject;
 	char *error = NULL;
-	enum trace_result result = launch(run, &error);
+	enum trace_result result =
+		trace_launch(&run->setup, subject->options->program, subject_get_timeout(subject),
+			     &run->program.outcome, &error);
 	enum program_end end = result == TRACE_RAN
 				       ? program_end_find(&run->program, &upshot->symptoms, &error)
 				       : PROGRAM_UNJUDGED;
@@ -246,7 +250,7 @@ bool program_open(struct subject *subject)
 
 bool program_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)
 {
-	struct run run = {subject, .output = -1};
+	struct run run = {subject, .output = -1, .started = clock_now()};
 
 	file_remove_tree(subject->journals);
 	if (file_make_dirs(subject->journals) == 0)
@@ -259,6 +263,7 @@ bool program_play(struct subject *subject, const struct scenario *scenario, stru
 
 	run.standstill.watch = watch_new(subject->journals, subject->suppressions);
 	run.standstill.ignores_locks = scenario->one_at_a_time;
+<<<<<<< HEAD
 	run.setup =
 		(struct trace_setup){.folder = subject->journals,
 				     .settings = (const char *const *)settings,
@@ -266,6 +271,15 @@ bool program_play(struct subject *subject, const struct scenario *scenario, stru
 				     .only_device = program_device_get_identity(subject->device),
 				     .is_stuck = is_stuck,
 				     .context = &run.standstill};
+=======
+	run.setup = (struct trace_setup){
+		.folder = subject->journals,
+		.settings = (const char *const *)settings,
+		.preload = true,
+		.is_stuck = is_stuck,
+		.output = is_shown ? STDERR_FILENO : run.output,
+		.context = &run};
+>>>>>>> 70d830f (verify: fail on a crash in a process that a driver starts)
 	run.program = (struct program_run){subject->options->program[0], &run.setup,
 					   .watch = run.standstill.watch,
 					   .device = subject->options->settings.device};
