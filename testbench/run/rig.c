@@ -9,6 +9,7 @@
 #include "testbench/run/oclgrind-log.h"
 #include "testbench/run/plugin.h"
 #include "testbench/run/programs.h"
+#include "testbench/run/service.h"
 #include "testbench/run/stall.h"
 #include "testbench/run/symptom.h"
 #include "util/file.h"
@@ -220,7 +221,7 @@ enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 	} else {
 		rig_listen(rig, 0);
 		rig->driver = rig->plugin.init();
-		pthread_testcancel();
+		service_after_call();
 		rig_collect(rig, 0, NULL, findings);
 	}
 	board_enter(rig->board, phase);
@@ -245,7 +246,7 @@ void rig_stop_driver(struct rig *rig, struct findings *findings)
 
 	int status = rig->plugin.shutdown(rig->driver);
 
-	pthread_testcancel();
+	service_after_call();
 	rig_collect(rig, 0, NULL, findings);
 	board_enter(rig->board, phase);
 	rig->driver = NULL;
@@ -261,7 +262,7 @@ int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input
 
 	int status = rig->plugin.run(rig->driver, count, input1, input2, w1, w2, output);
 
-	pthread_testcancel(); /* so that a thread which the call has cancelled ends in that call */
+	service_after_call();
 	concurrency_leave(&rig->board->concurrency);
 	board_tick(rig->board);
 	return status;

@@ -21,6 +21,19 @@
 #define BOARD_GUARD_BYTES ((size_t)64 << 20)
 
 static struct board *own_board;
+static bool is_forked;
+
+static void note_fork(void)
+{
+	is_forked = true;
+}
+
+void service_after_call(void)
+{
+	if (is_forked)
+		_exit(EXIT_PASSED);
+	pthread_testcancel();
+}
 
 void service_on_lost_thread(void *unused)
 {
@@ -111,6 +124,7 @@ int service_main(const struct service *const *services)
 		return EXIT_BAD_INPUT;
 	}
 	own_board = board;
+	pthread_atfork(NULL, NULL, note_fork);
 	symptom_start(board);
 	prctl(PR_SET_NAME, "clrig-worker");
 	close(WORKER_BOARD_FD);

@@ -20,6 +20,12 @@ int service_main(const struct service *const *services);
 void service_send(json_t *message);
 
 /*
+ * Follows each call to a driver or harness. A thread that the call has cancelled ends here, and so
+ * does a forked child that has returned from it, which would count runs a second time.
+ */
+void service_after_call(void);
+
+/*
  * For host_run_watched(). It ends the worker, since the lost thread may hold anything, and the
  * supervisor goes on as after exit().
  */

@@ -58,19 +58,24 @@ static void look_at_bus_error(int signal)
 	raise(signal);
 }
 
+/* A sanitizer's handler says more. */
+static void handle_once(int signal, void (*handler)(int signal))
+{
+	struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND}, former;
+
+	if (sigaction(signal, NULL, &former) == 0 && former.sa_handler == SIG_DFL)
+		sigaction(signal, &action, NULL);
+}
+
 void symptom_start(struct board *own_board)
 {
-	struct sigaction action = {.sa_handler = look_at_crash, .sa_flags = SA_RESETHAND};
-
 	board = own_board;
 	alloc_on_failure(note_out_of_memory);
-	sigaction(SIGBUS,
-		  &(struct sigaction){.sa_handler = look_at_bus_error, .sa_flags = SA_RESETHAND},
-		  NULL);
+	handle_once(SIGBUS, look_at_bus_error);
 	is_limited = machine_limits_memory();
 	if (is_limited) {
-		sigaction(SIGABRT, &action, NULL);
-		sigaction(SIGSEGV, &action, NULL);
+		handle_once(SIGABRT, look_at_crash);
+		handle_once(SIGSEGV, look_at_crash);
 	}
 }
 

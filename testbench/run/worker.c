@@ -425,7 +425,8 @@ static void tell_timeout(struct lull *lull, const struct board *board,
 		return;
 
 	char *more = request->describe ? request->describe(board, request->context) : NULL;
-	char *text = text_format("nothing has finished for %g seconds%s%.*s%s%s", request->timeout,
+	char *text = text_format("nothing has finished for %g second%s%s%.*s%s%s", request->timeout,
+				 request->timeout == 1 ? "" : "s",
 				 request->has_host_code ? "" : describe_phase(board->phase),
 				 (int)sizeof(board->stuck), board->stuck, more ? "; " : "",
 				 more ? more : "");

@@ -3,11 +3,11 @@
 #include "testbench/stress/harness.h"
 
 #include "testbench/run/driver-stage.h"
+#include "testbench/run/service.h"
 #include "util/file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -78,7 +78,7 @@ bool harness_start(struct harness *harness, struct findings *findings)
 
 	int status = harness->setup(&harness->state);
 
-	pthread_testcancel();
+	service_after_call();
 	board_enter(harness->board, phase);
 	if (status != 0)
 		findings_add(findings, "init-failed", BLAME_DRIVER,
@@ -97,7 +97,7 @@ void harness_stop(struct harness *harness, struct findings *findings)
 
 	int status = harness->teardown(harness->state);
 
-	pthread_testcancel();
+	service_after_call();
 	board_enter(harness->board, phase);
 	harness->running = false;
 	if (status != 0)
@@ -133,7 +133,7 @@ enum clrig_answer harness_request(struct harness *harness, struct stimulus_key k
 	enum clrig_answer answer =
 		harness->request(harness->state, key.seed, key.thread, key.index, why, WHY_BYTES);
 
-	pthread_testcancel(); /* so that a thread which the call has cancelled ends in that call */
+	service_after_call();
 	concurrency_leave(&harness->board->concurrency);
 	board_tick(harness->board);
 	if (answer != CLRIG_ANSWER_RIGHT)

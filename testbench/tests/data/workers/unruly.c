@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define ODD 7
@@ -45,6 +46,8 @@ static void misbehave(const char *place)
 		syscall(SYS_exit, 0);
 	if (is("DEED", "run") && system(getenv("COMMAND")) != 0)
 		abort();
+	if (is("DEED", "fork") && fork() > 0)
+		wait(NULL);
 	if (is("DEED", "term"))
 		raise(SIGTERM);
 	if (is("DEED", "wait"))
