@@ -7,8 +7,6 @@
 
 #include "testbench/report/internal.h"
 
-#include <stdlib.h>
-
 void report_skip_runs(struct report *report, struct result *result, size_t count,
 		      const char *reason)
 {
@@ -29,13 +27,6 @@ bool result_lacks_runs(const struct result *result)
 	return result->runs + result->skipped_runs < result->planned;
 }
 
-static char *describe_lack(const struct result *result)
-{
-	return result->runs ? text_format("not all of its planned runs were judged (%zu were)",
-					  result->runs)
-			    : xstrdup("it never ran");
-}
-
 void report_account(struct report *report)
 {
 	struct totals totals = report_get_totals(report);
@@ -47,7 +38,8 @@ void report_account(struct report *report)
 		if (!result_lacks_runs(result))
 			continue;
 
-		char *lack = describe_lack(result);
+		const char *lack =
+			result->runs ? "not all of its planned runs were judged" : "it never ran";
 
 		if (report->signal)
 			result->skipped = xstrdup("interrupted");
@@ -56,6 +48,5 @@ void report_account(struct report *report)
 		else
 			result_set_trouble(result, TROUBLE_MACHINE, "%s: %s, for no known reason",
 					   result->name, lack);
-		free(lack);
 	}
 }

@@ -7,11 +7,13 @@
 #include "util/file.h"
 #include "util/json.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define SOURCE "kernel void control(global int *x) { x[0] = 42; }"
 #define ANSWER 42
+#define MARGIN_BYTES (512 << 10)
 #define TIMEOUT_SECONDS 10
 
 static bool gives_answer(struct clrig_program *program)
@@ -97,9 +99,29 @@ static void ask(struct worker *worker, json_t *body, struct control *control)
 	json_decref(body);
 }
 
+/* The kernel that failed may be larger, so the control has to do with less room than that had. */
+static void take_room(const char *folder)
+{
+	char *path = text_format("%s/margin", folder);
+	void *zeros = xcalloc(MARGIN_BYTES, 1);
+	int fd =
+		file_make_dirs(folder) == 0 ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+
+	if (fd >= 0) {
+		file_write_all(fd, zeros, MARGIN_BYTES);
+		close(fd);
+	}
+	free(zeros);
+	free(path);
+}
+
 struct control control_run(const char *device, const char *cache)
 {
 	char *own_cache = cache ? text_format("%s/clrig-control-%d", cache, getpid()) : NULL;
+
+	if (own_cache)
+		take_room(own_cache);
+
 	char *environment[] = {xstrdup(CLRIG_CACHE_VARIABLE "=off"),
 			       cache ? text_format("POCL_CACHE_DIR=%s", own_cache) : NULL, NULL};
 	char *scratch = file_make_scratch();

@@ -18,6 +18,7 @@
 
 /* What a compiler may write for one program. */
 #define BUILD_BYTES ((size_t)4 << 20)
+#define BUILD_FILES 32
 #define PAGE_BYTES 4096
 
 static const struct limit {
@@ -95,7 +96,7 @@ char *machine_check_exec(const char *folder)
 static char *check_space(const char *folder)
 {
 	char *path = text_format("%s/.clrig-XXXXXX", folder), *cause = NULL;
-	struct statvfs disk;
+	struct statvfs disk = {0};
 	bool is_tight = statvfs(folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < BUILD_BYTES;
 	size_t size = is_tight ? BUILD_BYTES : PAGE_BYTES;
 	void *zeros = xcalloc(size, 1);
@@ -103,6 +104,9 @@ static char *check_space(const char *folder)
 
 	if (fd < 0 || unlink(path) < 0 || file_write_all(fd, zeros, size) < 0)
 		cause = text_format("cannot write in %s: %s", folder, strerror(errno));
+	else if (disk.f_files && disk.f_favail < BUILD_FILES)
+		cause = text_format("%s has room for only %ju more files", folder,
+				    (uintmax_t)disk.f_favail);
 	if (fd >= 0)
 		close(fd);
 	free(zeros);
@@ -180,24 +184,34 @@ static bool fails_alike(const struct failure *failure, const struct control *con
 static struct {
 	struct control control;
 	char *suspects;
+	fsblkcnt_t room; /* in the cache, if that is little */
 	bool is_valid, is_cold;
 } latest;
 
+static fsblkcnt_t get_room(const char *folder)
+{
+	struct statvfs disk;
+
+	return statvfs(folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < BUILD_BYTES
+		       ? disk.f_bavail
+		       : 0;
+}
+
 static const struct control *get_control(const char *device, const char *suspects, bool cold)
 {
-	bool is_same = suspects ? text_equal(suspects, latest.suspects) : !latest.suspects;
+	char *cache = find_kernel_cache();
+	bool is_same = (suspects ? text_equal(suspects, latest.suspects) : !latest.suspects) &&
+		       get_room(cache) == latest.room;
 
-	if (latest.is_valid && is_same && (latest.is_cold || !cold))
-		return &latest.control;
-
-	char *cache = cold ? find_kernel_cache() : NULL;
-
-	free(latest.control.output);
-	free(latest.suspects);
-	latest.control = control_run(device, cache);
-	latest.suspects = xstrdup(suspects);
-	latest.is_cold = cold;
-	latest.is_valid = true;
+	if (!latest.is_valid || !is_same || (cold && !latest.is_cold)) {
+		free(latest.control.output);
+		free(latest.suspects);
+		latest.control = control_run(device, cold ? cache : NULL);
+		latest.suspects = xstrdup(suspects);
+		latest.room = get_room(cache);
+		latest.is_cold = cold;
+		latest.is_valid = true;
+	}
 	free(cache);
 	return &latest.control;
 }
