@@ -260,26 +260,19 @@ bool program_play(struct subject *subject, const struct scenario *scenario, stru
 		return subject_give_up(subject, "scratch folder", TROUBLE_MACHINE, strerror(errno));
 
 	char **settings = make_settings(scenario);
+	/* A simulator speaks there too, so then the output is shown once it has been read. */
+	bool is_shown = subject->options->settings.show_output && !subject->is_simulated;
 
 	run.standstill.watch = watch_new(subject->journals, subject->suppressions);
 	run.standstill.ignores_locks = scenario->one_at_a_time;
-<<<<<<< HEAD
 	run.setup =
 		(struct trace_setup){.folder = subject->journals,
 				     .settings = (const char *const *)settings,
 				     .preload = true,
 				     .only_device = program_device_get_identity(subject->device),
 				     .is_stuck = is_stuck,
-				     .context = &run.standstill};
-=======
-	run.setup = (struct trace_setup){
-		.folder = subject->journals,
-		.settings = (const char *const *)settings,
-		.preload = true,
-		.is_stuck = is_stuck,
-		.output = is_shown ? STDERR_FILENO : run.output,
-		.context = &run};
->>>>>>> 70d830f (verify: fail on a crash in a process that a driver starts)
+				     .output = is_shown ? STDERR_FILENO : run.output,
+				     .context = &run};
 	run.program = (struct program_run){subject->options->program[0], &run.setup,
 					   .watch = run.standstill.watch,
 					   .device = subject->options->settings.device};
