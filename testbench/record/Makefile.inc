@@ -19,8 +19,7 @@ libtestbench_a_SOURCES += \
 	testbench/record/revision.c testbench/record/revision.h \
 	testbench/record/splice.c testbench/record/splice.h \
 	testbench/record/uses.c testbench/record/uses.h \
-	testbench/record/verify.c \
-	testbench/run/local-memory.c testbench/run/local-memory.h
+	testbench/record/verify.c
 
 SUITES += testbench/tests/test-manuscript
 CLI_TESTS += testbench/tests/record.test testbench/tests/record-kernels.test \

@@ -23,6 +23,7 @@ libtestbench_a_SOURCES += \
 	testbench/run/interrupt.c testbench/run/interrupt.h \
 	testbench/run/isolate.c testbench/run/isolate.h \
 	testbench/run/json-path.c testbench/run/json-path.h \
+	testbench/run/local-memory.c testbench/run/local-memory.h \
 	testbench/run/logbook.c testbench/run/logbook.h \
 	testbench/run/machine.c testbench/run/machine.h \
 	testbench/run/oclgrind-log.c testbench/run/oclgrind-log.h \

@@ -19,9 +19,9 @@ struct journal_record {
 struct journal_process {
 	int pid, parent_pid;
 	const char *name; /* its first argument; NULL if unknown */
-	char *command; /* quoted for the shell; NULL if unknown */
-	char *clients; /* NULL until the layer has checked in */
-	char **unseen; /* extension functions whose calls the layer could not see */
+	char *command;	  /* quoted for the shell; NULL if unknown */
+	char *clients;	  /* NULL until the layer has checked in */
+	char **unseen;	  /* extension functions whose calls the layer could not see */
 	size_t n_unseen;
 	bool exited;	/* it reached the end of exit(); if not, leaks mean nothing */
 	uint64_t calls; /* how many OpenCL calls it made, if it exited */

@@ -33,7 +33,8 @@ enum trace_result trace_launch(const struct trace_setup *setup, char *const *arg
  */
 int trace_confirm(const struct trace_setup *setup, const char *program, char **error);
 
-/* The same, but it passes if it finds no cause: the program may have ended before its first call. */
+/* The same, but it passes if it finds no cause: the program may have ended before its first call.
+ */
 int trace_find_obstacle(const struct trace_setup *setup, const char *program, char **error);
 
 /* Such as "exited with status 1" or "was killed by SIGSEGV". Release it with free(). */
