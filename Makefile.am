@@ -27,6 +27,10 @@ SUITES =
 
 libhost_a_SOURCES =
 libtestbench_a_SOURCES =
+clrig_SOURCES =
+liblayer_core_la_SOURCES =
+clrig_layer_la_SOURCES =
+clrig_races_la_SOURCES =
 
 # Everything that the clrig program and the tests link, from the top layer down.
 RIG_LIBS = libtestbench.a libhost.a libutil.a libclrig-core.la $(TESTBENCH_LIBS) $(OPENCL_LIBS) -ldl -lm
@@ -35,29 +39,41 @@ RIG_LIBS = libtestbench.a libhost.a libutil.a libclrig-core.la $(TESTBENCH_LIBS)
 EMBED_FILES = $(MKDIR_P) $(@D) && (cd $(srcdir) && od -An -v -to1 $$files) >$@.tmp && \
 	$(SED) "s/[0-7][0-7]*/'\\\\&',/g" $@.tmp >$@ && rm $@.tmp
 
-include testbench/cli/Makefile.inc
+include testbench/commands/Makefile.inc
 include util/Makefile.inc
 include driver/Makefile.inc
 include firmware/Makefile.inc
 include host/Makefile.inc
-include testbench/vector/Makefile.inc
-include testbench/vector/formats/Makefile.inc
-include testbench/vector/write/Makefile.inc
-include testbench/score/Makefile.inc
+include testbench/commands/bench/Makefile.inc
+include testbench/commands/capture/Makefile.inc
+include testbench/commands/common/Makefile.inc
+include testbench/commands/devices/Makefile.inc
+include testbench/commands/init/Makefile.inc
+include testbench/commands/monitor/Makefile.inc
+include testbench/commands/record/Makefile.inc
+include testbench/commands/replay/Makefile.inc
+include testbench/commands/report/Makefile.inc
+include testbench/commands/show/Makefile.inc
+include testbench/commands/stress/Makefile.inc
+include testbench/commands/verify/Makefile.inc
+include testbench/finding/Makefile.inc
+include testbench/layer/Makefile.inc
+include testbench/layer/checks/Makefile.inc
+include testbench/layer/core/Makefile.inc
+include testbench/layer/inject/Makefile.inc
+include testbench/layer/memory/Makefile.inc
+include testbench/layer/record/Makefile.inc
+include testbench/layer/sync/Makefile.inc
+include testbench/protocol/Makefile.inc
 include testbench/report/Makefile.inc
 include testbench/report/page/Makefile.inc
-include testbench/timeline/Makefile.inc
-include testbench/run/Makefile.inc
-include testbench/faults/Makefile.inc
-include testbench/init/Makefile.inc
-include testbench/play/Makefile.inc
-include testbench/stress/Makefile.inc
-include testbench/bench/Makefile.inc
-include testbench/verify/Makefile.inc
-include testbench/layer/Makefile.inc
-include testbench/capture/Makefile.inc
-include testbench/tests/Makefile.inc
-include cluster/Makefile.inc
-include vectors/Makefile.inc
+include testbench/scoreboard/Makefile.inc
+include testbench/supervisor/Makefile.inc
+include testbench/vector/Makefile.inc
+include testbench/worker/Makefile.inc
+include tests/Makefile.inc
+include tests/cli/Makefile.inc
+include tests/unit/Makefile.inc
 include examples/Makefile.inc
 include packaging/Makefile.inc
+include vectors/Makefile.inc

@@ -39,7 +39,7 @@ AC_ARG_WITH([sanitizer],
 AC_SUBST([SANITIZER])
 AC_SUBST([SANITIZER_CFLAGS])
 
-dnl A clrig that has this file beside it runs from the build tree: see testbench/run/paths.c.
+dnl A clrig that has this file beside it runs from the build tree: see util/install-paths.c.
 AC_CONFIG_COMMANDS([source-tree], [(cd "$srcdir" && printf %s "$PWD") >source-tree])
 AC_CONFIG_FILES([Makefile driver/clrig.pc driver/clrig-driver.pc])
 AC_OUTPUT

@@ -12,7 +12,7 @@ libclrig_core_la_SOURCES = \
 	driver/core/guard.c driver/core/guard.h \
 	driver/core/heap.h \
 	driver/core/includes.c driver/core/includes.h \
-	driver/core/ingredients.c driver/core/ingredients.h \
+	driver/core/cache-key.c driver/core/cache-key.h \
 	driver/core/job.c driver/core/job.h \
 	driver/core/kernel.c driver/core/kernel.h \
 	driver/core/launch.c driver/core/launch.h \
@@ -22,7 +22,7 @@ libclrig_core_la_SOURCES = \
 	driver/core/program.c driver/core/program.h \
 	driver/core/query.c driver/core/query.h \
 	driver/core/run.c driver/core/run.h \
-	driver/core/schedule.c driver/core/schedule.h \
+	driver/core/command-queues.c driver/core/command-queues.h \
 	driver/core/status.c \
 	driver/core/storage.c driver/core/storage.h \
 	driver/core/transfer.c driver/core/transfer.h
@@ -47,12 +47,12 @@ libclrig_driver_la_SOURCES = \
 	driver/three-call/firmware.c driver/three-call/firmware.h \
 	driver/three-call/lane.c driver/three-call/lane.h \
 	driver/three-call/latch.h \
-	driver/three-call/loan.c driver/three-call/loan.h \
+	driver/three-call/arrays-in-use.c driver/three-call/arrays-in-use.h \
 	driver/three-call/pinned.c driver/three-call/pinned.h \
 	driver/three-call/plain.c driver/three-call/plain.h \
 	driver/three-call/request.h \
 	driver/three-call/route.c driver/three-call/route.h \
-	driver/three-call/turnstile.c driver/three-call/turnstile.h \
+	driver/three-call/slot-queue.c driver/three-call/slot-queue.h \
 	driver/three-call/zero-copy.c driver/three-call/zero-copy.h
 libclrig_driver_la_LIBADD = libclrig.la $(OPENCL_LIBS)
 libclrig_driver_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,-rpath,'$$ORIGIN' \
@@ -69,17 +69,4 @@ EXTRA_DIST += driver/libclrig.sym driver/libclrig-driver.sym
 pkginclude_HEADERS += driver/clrig.h driver/driver.h
 pkgconfig_DATA += driver/clrig.pc driver/clrig-driver.pc
 
-CLI_TESTS += testbench/tests/library.test testbench/tests/driver-paths.test
-DRIVER_SUITES = testbench/tests/test-driver-setup testbench/tests/test-driver-run \
-	testbench/tests/test-driver-calls
-SUITES += $(DRIVER_SUITES)
-
-# The spy defines OpenCL's functions, so only these programs may link it.
-check_LIBRARIES += libspy.a
-libspy_a_SOURCES = testbench/tests/spy.c testbench/tests/spy.h \
-	testbench/tests/job-kit.c testbench/tests/job-kit.h
-testbench_tests_test_driver_setup_LDADD = libspy.a $(LOWER_SUITE_LIBS)
-testbench_tests_test_driver_run_LDADD = libspy.a $(LOWER_SUITE_LIBS)
-testbench_tests_test_driver_calls_LDADD = libspy.a libclrig-driver.la $(LOWER_SUITE_LIBS)
-testbench_tests_test_driver_run_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE)
-testbench_tests_test_driver_calls_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE) -no-install
+pkginclude_HEADERS += driver/harness.h

@@ -1,9 +1,9 @@
 libhost_a_SOURCES += \
-	host/deal.c host/deal.h \
+	host/run-order.c host/run-order.h \
 	host/draw.c host/draw.h \
-	host/launch.c host/launch.h \
+	host/workload-job.c host/workload-job.h \
 	host/latency.c host/latency.h \
-	host/model.c host/model.h \
+	host/host-threads.c host/host-threads.h \
 	host/stimulus.c host/stimulus.h \
 	host/traffic.c host/traffic.h \
 	host/workload.c host/workload.h
@@ -15,5 +15,3 @@ libhost_a_SOURCES += \
 	host/workloads/matmul.h host/workloads/matmul-model.c host/workloads/matmul-stimulus.c \
 	host/workloads/vadd.h host/workloads/vadd-model.c host/workloads/vadd-stimulus.c
 nobase_dist_pkgdata_DATA += firmware/life.cl firmware/matmul.cl
-
-SUITES += testbench/tests/test-host testbench/tests/test-workloads testbench/tests/test-traffic

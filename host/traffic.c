@@ -2,7 +2,7 @@
 
 #include "host/traffic.h"
 
-#include "host/model.h"
+#include "host/host-threads.h"
 #include "util/clock.h"
 #include "util/rng.h"
 

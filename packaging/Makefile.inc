@@ -18,4 +18,11 @@ install-data-hook:
 uninstall-hook:
 	rm -rf '$(DESTDIR)$(docdir)/docs'
 
-CLI_TESTS += testbench/tests/packaging.test
+clusterdir = $(pkgdatadir)/cluster
+dist_cluster_DATA = packaging/slurm/clrig-array.sbatch
+EXTRA_DIST += packaging/slurm/local-slurm tests/cli/cluster.test
+
+check-cluster: all
+	$(srcdir)/packaging/slurm/local-slurm $(MAKE) $(AM_MAKEFLAGS) check-TESTS \
+		TESTS=tests/cli/cluster.test check_PROGRAMS= check_LIBRARIES= check_LTLIBRARIES=
+.PHONY: check-cluster

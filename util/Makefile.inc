@@ -15,3 +15,17 @@ libutil_a_SOURCES = \
 REPLACE_POCL_RELEASE = -Wl,--undefined=pocl_release_dlhandle_cache \
 	-Wl,--export-dynamic-symbol=pocl_release_dlhandle_cache \
 	-Wl,--export-dynamic-symbol=pocl_driver_build_poclbinary
+
+BUILT_SOURCES += install-dirs.h
+CLEANFILES += install-dirs.h
+install-dirs.h: Makefile
+	$(AM_V_GEN)printf '#define INSTALL_%s "%s"\n' PREFIX '$(prefix)' BINDIR '$(bindir)' \
+		LIBDIR '$(libdir)' DATADIR '$(datadir)' INCLUDEDIR '$(includedir)' \
+		OPENCL_FLAGS '$(OPENCL_CFLAGS) $(OPENCL_LIBS)' >$@
+
+libutil_a_SOURCES += \
+	util/install-paths.c util/install-paths.h \
+	util/interrupt.c util/interrupt.h \
+	util/json-path.c util/json-path.h \
+	util/process-info.c util/process-info.h \
+	util/reaper.c util/reaper.h

@@ -3,8 +3,6 @@ EXTRA_DIST += vectors/README.md vectors/faults.yaml vectors/statuses.yaml vector
 noinst_PROGRAMS = vectors/model
 vectors_model_LDADD = $(RIG_LIBS)
 
-CLI_TESTS += testbench/tests/vectors.test testbench/tests/vectors-model.test
-
 install-data-local:
 	cd $(srcdir) && find vectors -name '*.yaml' -o -name '*.npy' | while read -r file; do \
 		$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$${file%/*}" && \

@@ -8,7 +8,7 @@
 #include "host/workloads/life.h"
 #include "host/workloads/matmul.h"
 #include "host/workloads/vadd.h"
-#include "testbench/vector/formats/npy.h"
+#include "testbench/vector/import/npy.h"
 #include "util/file.h"
 #include "util/text.h"
 

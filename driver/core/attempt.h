@@ -2,8 +2,8 @@
 #ifndef CORE_ATTEMPT_H
 #define CORE_ATTEMPT_H
 
+#include "driver/core/command-queues.h"
 #include "driver/core/run.h"
-#include "driver/core/schedule.h"
 #include "driver/core/storage.h"
 
 #define STATUS_BUSY (-1)

@@ -3,8 +3,8 @@
 #include "driver/core/cache.h"
 
 #include "driver/core/cache-folder.h"
+#include "driver/core/cache-key.h"
 #include "driver/core/heap.h"
-#include "driver/core/ingredients.h"
 #include "driver/core/kernel.h"
 #include "driver/core/query.h"
 

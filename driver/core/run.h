@@ -1,8 +1,8 @@
 #ifndef CORE_RUN_H
 #define CORE_RUN_H
 
+#include "driver/core/command-queues.h"
 #include "driver/core/program.h"
-#include "driver/core/schedule.h"
 
 struct run_buffer {
 	const void *input;

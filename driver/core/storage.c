@@ -2,7 +2,7 @@
 
 #include "driver/core/storage.h"
 
-#include "driver/core/schedule.h"
+#include "driver/core/command-queues.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

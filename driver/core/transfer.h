@@ -5,7 +5,7 @@
 #ifndef CORE_TRANSFER_H
 #define CORE_TRANSFER_H
 
-#include "driver/core/schedule.h"
+#include "driver/core/command-queues.h"
 #include "driver/core/storage.h"
 
 /* These two go by the storage's memory mode. */

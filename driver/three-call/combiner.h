@@ -6,7 +6,7 @@
 #define THREE_CALL_COMBINER_H
 
 #include "driver/three-call/block.h"
-#include "driver/three-call/turnstile.h"
+#include "driver/three-call/slot-queue.h"
 
 /* One is filled, one is on the device, and the rest wait for their last callers to come for
  * results. */

@@ -2,7 +2,7 @@
 
 #include "driver/three-call/zero-copy.h"
 
-#include "driver/three-call/loan.h"
+#include "driver/three-call/arrays-in-use.h"
 
 /* The kernel's first arguments. */
 enum {

@@ -3,7 +3,7 @@
 #include "host/workloads/life.h"
 
 #include "host/draw.h"
-#include "host/launch.h"
+#include "host/workload-job.h"
 #include "util/alloc.h"
 
 #define GROUP 8

@@ -1,23 +1,20 @@
 libtestbench_a_SOURCES += \
-	testbench/report/account.c \
-	testbench/report/excerpt.c \
-	testbench/report/file.c testbench/report/file.h \
+	testbench/report/excerpt.c testbench/report/excerpt.h \
 	testbench/report/finish.c \
 	testbench/report/html.c \
 	testbench/report/internal.h \
-	testbench/report/json.c \
+	testbench/report/json-writer.c \
 	testbench/report/junit.c \
-	testbench/report/load.c testbench/report/load.h \
 	testbench/report/merge/figures.c testbench/report/merge/figures.h \
 	testbench/report/merge/merge.c testbench/report/merge/merge.h \
-	testbench/report/merge/muster.c testbench/report/merge/muster.h \
-	testbench/report/merge/verbs.c testbench/report/merge/verbs.h \
+	testbench/report/merge/shard-set.c testbench/report/merge/shard-set.h \
+	testbench/report/merge/verb-rules.c testbench/report/merge/verb-rules.h \
 	testbench/report/print.c testbench/report/print.h \
 	testbench/report/report.c testbench/report/report.h \
+	testbench/report/report-file.c testbench/report/report-file.h \
+	testbench/report/report-load.c testbench/report/report-load.h \
 	testbench/report/shard.c testbench/report/shard.h \
 	testbench/report/tap.c \
 	testbench/report/terminal.c \
-	testbench/report/trace.c
-
-SUITES += testbench/tests/test-report
-CLI_TESTS += testbench/tests/reports.test testbench/tests/shards.test
+	testbench/report/trace-writer.c \
+	testbench/report/work-balance.c

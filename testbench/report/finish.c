@@ -3,8 +3,8 @@
 
 #include "testbench/report/internal.h"
 
-#include "testbench/report/file.h"
 #include "testbench/report/print.h"
+#include "testbench/report/report-file.h"
 
 #include <errno.h>
 #include <stdatomic.h>

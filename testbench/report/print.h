@@ -2,7 +2,7 @@
 #ifndef REPORT_PRINT_H
 #define REPORT_PRINT_H
 
-#include "testbench/score/finding.h"
+#include "testbench/finding/finding.h"
 
 #include <stdio.h>
 

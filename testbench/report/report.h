@@ -2,8 +2,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include "testbench/finding/finding.h"
 #include "testbench/report/shard.h"
-#include "testbench/score/finding.h"
 
 #include <stdint.h>
 #include <stdio.h>

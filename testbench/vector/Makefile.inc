@@ -1,54 +1,60 @@
 libtestbench_a_SOURCES += \
 	testbench/vector/bounds.h \
-	testbench/vector/device-info.c \
-	testbench/vector/device-info.h \
-	testbench/vector/find.c \
-	testbench/vector/image.c \
-	testbench/vector/image.h \
-	testbench/vector/keyword.c \
-	testbench/vector/keyword.h \
-	testbench/vector/load.c \
-	testbench/vector/load.h \
-	testbench/vector/misspelt.c \
-	testbench/vector/misspelt.h \
-	testbench/vector/pool.c \
-	testbench/vector/pool.h \
-	testbench/vector/read-arg.c \
-	testbench/vector/read-array.c \
-	testbench/vector/read-buffers.c \
-	testbench/vector/read-document.c \
-	testbench/vector/read-expect.c \
-	testbench/vector/read-faults.c \
-	testbench/vector/read-generated.c \
-	testbench/vector/read-matrix.c \
-	testbench/vector/read-program.c \
-	testbench/vector/read-requires.c \
-	testbench/vector/read-steps.c \
-	testbench/vector/read-types.c \
-	testbench/vector/read-value.c \
-	testbench/vector/reader.c \
-	testbench/vector/reader.h \
-	testbench/vector/requires.c \
-	testbench/vector/requires.h \
+	testbench/vector/device-info.c testbench/vector/device-info.h \
+	testbench/vector/edit/atomic-write.c testbench/vector/edit/atomic-write.h \
+	testbench/vector/edit/data-store.c testbench/vector/edit/data-store.h \
+	testbench/vector/edit/describe.h \
+	testbench/vector/edit/describe-code.c \
+	testbench/vector/edit/describe-data.c \
+	testbench/vector/edit/relative-path.c testbench/vector/edit/relative-path.h \
+	testbench/vector/edit/vector-write.c testbench/vector/edit/vector-write.h \
+	testbench/vector/edit/yaml-edit.c testbench/vector/edit/yaml-edit.h \
+	testbench/vector/edit/yaml-file.c testbench/vector/edit/yaml-file.h \
+	testbench/vector/edit/yaml-node.c testbench/vector/edit/yaml-node.h \
+	testbench/vector/edit/yaml-values.c testbench/vector/edit/yaml-values.h \
+	testbench/vector/find-files.c \
+	testbench/vector/image.c testbench/vector/image.h \
+	testbench/vector/import/data-file.c testbench/vector/import/data-file.h \
+	testbench/vector/import/npy.h \
+	testbench/vector/import/npy-dtype.c testbench/vector/import/npy-dtype.h \
+	testbench/vector/import/npy-read.c \
+	testbench/vector/import/npy-write.c \
+	testbench/vector/import/number-text.c testbench/vector/import/number-text.h \
+	testbench/vector/import/number-write.c testbench/vector/import/number-write.h \
+	testbench/vector/import/piglit.c testbench/vector/import/piglit.h \
+	testbench/vector/import/piglit-arg.c testbench/vector/import/piglit-arg.h \
+	testbench/vector/import/piglit-config.c testbench/vector/import/piglit-config.h \
+	testbench/vector/import/piglit-script.c testbench/vector/import/piglit-script.h \
+	testbench/vector/import/piglit-test.c testbench/vector/import/piglit-test.h \
+	testbench/vector/import/python-literal.c testbench/vector/import/python-literal.h \
+	testbench/vector/import/text-table.c testbench/vector/import/text-table.h \
+	testbench/vector/keyword.c testbench/vector/keyword.h \
+	testbench/vector/load.c testbench/vector/load.h \
+	testbench/vector/memory-pool.c testbench/vector/memory-pool.h \
+	testbench/vector/misspelt.c testbench/vector/misspelt.h \
+	testbench/vector/requires.c testbench/vector/requires.h \
 	testbench/vector/scalar.c \
-	testbench/vector/spelling.c \
-	testbench/vector/spelling.h \
-	testbench/vector/split.c \
-	testbench/vector/split.h \
-	testbench/vector/text-file.c \
-	testbench/vector/text-file.h \
-	testbench/vector/tree.c \
-	testbench/vector/tree.h \
-	testbench/vector/type.c \
-	testbench/vector/type.h \
-	testbench/vector/vector.c \
-	testbench/vector/vector.h
-
-SUITES += \
-	testbench/tests/test-compat \
-	testbench/tests/test-find \
-	testbench/tests/test-load-refusals \
-	testbench/tests/test-load \
-	testbench/tests/test-requires \
-	testbench/tests/test-scalar
-CLI_TESTS += testbench/tests/format.test testbench/tests/compat.test
+	testbench/vector/source/call-graph.c testbench/vector/source/call-graph.h \
+	testbench/vector/source/declarations.c testbench/vector/source/declarations.h \
+	testbench/vector/source/include-scan.c testbench/vector/source/include-scan.h \
+	testbench/vector/source/preprocess.c testbench/vector/source/preprocess.h \
+	testbench/vector/spelling.c testbench/vector/spelling.h \
+	testbench/vector/text-file.c testbench/vector/text-file.h \
+	testbench/vector/type.c testbench/vector/type.h \
+	testbench/vector/vector.c testbench/vector/vector.h \
+	testbench/vector/yaml/read-arg.c \
+	testbench/vector/yaml/read-array.c \
+	testbench/vector/yaml/read-buffers.c \
+	testbench/vector/yaml/read-document.c \
+	testbench/vector/yaml/read-expect.c \
+	testbench/vector/yaml/read-faults.c \
+	testbench/vector/yaml/read-generated.c \
+	testbench/vector/yaml/read-matrix.c \
+	testbench/vector/yaml/read-program.c \
+	testbench/vector/yaml/read-requires.c \
+	testbench/vector/yaml/read-steps.c \
+	testbench/vector/yaml/read-types.c \
+	testbench/vector/yaml/read-value.c \
+	testbench/vector/yaml/reader.c testbench/vector/yaml/reader.h \
+	testbench/vector/yaml/yaml-split.c testbench/vector/yaml/yaml-split.h \
+	testbench/vector/yaml/yaml-tree.c testbench/vector/yaml/yaml-tree.h

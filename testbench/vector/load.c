@@ -2,10 +2,10 @@
 
 #include "testbench/vector/load.h"
 
-#include "testbench/vector/formats/piglit.h"
-#include "testbench/vector/reader.h"
-#include "testbench/vector/split.h"
+#include "testbench/vector/import/piglit.h"
 #include "testbench/vector/text-file.h"
+#include "testbench/vector/yaml/reader.h"
+#include "testbench/vector/yaml/yaml-split.h"
 #include "util/file.h"
 
 #include <locale.h>

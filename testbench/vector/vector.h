@@ -143,7 +143,7 @@ struct vector {
 	struct type **types; /* the structs that it declares */
 	size_t n_types;
 
-	struct fault_plan *faults; /* to inject into each run: see layer/faults/control.h */
+	struct fault_plan *faults; /* to inject into each run: see protocol/fault-control.h */
 	int faults_line;
 
 	int status;	  /* expected */

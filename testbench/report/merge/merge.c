@@ -3,8 +3,8 @@
 #include "testbench/report/merge/merge.h"
 
 #include "testbench/report/merge/figures.h"
-#include "testbench/report/merge/muster.h"
-#include "testbench/report/merge/verbs.h"
+#include "testbench/report/merge/shard-set.h"
+#include "testbench/report/merge/verb-rules.h"
 #include "util/json.h"
 
 #include <math.h>

@@ -14,4 +14,3 @@ $(PAGE)-css.inc: $(PAGE)/page.css
 	$(AM_V_GEN)files='$(PAGE)/page.css'; $(EMBED_FILES)
 $(PAGE)-js.inc: $(PAGE_JS)
 	$(AM_V_GEN)files='$(PAGE_JS)'; $(EMBED_FILES)
-CLI_TESTS += testbench/tests/page.test

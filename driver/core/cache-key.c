@@ -1,0 +1,269 @@
+/*
+ * This is no preprocessor. It follows whatever looks like an #include, in comments and under any
+ * #if too, into every folder that has such a file, and gives up at the least doubt.
+ */
+#include "config.h"
+
+#include "driver/core/cache-key.h"
+
+#include "driver/core/disk.h"
+#include "driver/core/heap.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <sys/stat.h>
+
+#define MAX_FOLDERS 64
+#define MAX_HEADERS 256
+#define MAX_HEADER_BYTES (16 << 20)
+#define BLANKS " \t"
+#define WHITE_SPACE " \t\n\v\f\r"
+
+/* A header's own includes depend on the folder through which it was reached. */
+struct header {
+	dev_t device, folder_device;
+	ino_t file, folder;
+};
+
+struct search {
+	const struct clrig_program *program;
+	FILE *out;
+	char *folders[MAX_FOLDERS];
+	size_t n_folders;
+	struct header seen[MAX_HEADERS];
+	size_t n_seen;
+	bool in_doubt;
+};
+
+static const char *const directives[] = {"include", "include_next", "import", "embed", NULL};
+static const char *const unknowables[] = {
+	"__has_include", "__has_include_next", "__has_embed", "__DATE__",
+	"__TIME__",	 "__TIMESTAMP__",      NULL};
+
+static void scan(struct search *search, const char *text, const char *own_folder);
+
+/* With its length, so that no two lists of texts read as one. */
+static void write_text(struct search *search, const char *tag, const char *text)
+{
+	fprintf(search->out, "%s %zu %s\n", tag, text ? strlen(text) + 1 : 0, text ? text : "");
+}
+
+static void add_folder(struct search *search, const char *path)
+{
+	char *copy = search->n_folders < MAX_FOLDERS ? strdup(path) : NULL;
+
+	if (copy)
+		search->folders[search->n_folders++] = copy;
+	else
+		search->in_doubt = true;
+}
+
+/* @return its number among the headers, and whether it is new */
+static size_t number_header(struct search *search, const char *path, const char *folder,
+			    bool *is_new)
+{
+	struct stat file, dir;
+	size_t i = 0;
+
+	*is_new = false;
+	if (stat(path, &file) < 0 || stat(folder, &dir) < 0 || search->n_seen == MAX_HEADERS) {
+		search->in_doubt = true;
+		return 0;
+	}
+	search->seen[search->n_seen] =
+		(struct header){file.st_dev, dir.st_dev, file.st_ino, dir.st_ino};
+	while (memcmp(&search->seen[i], &search->seen[search->n_seen], sizeof(struct header)) != 0)
+		i++;
+	*is_new = i == search->n_seen;
+	search->n_seen += *is_new;
+	return i;
+}
+
+/* Takes @p path, which is NULL if memory ran out. @return whether there is such a file */
+static bool visit(struct search *search, char *path)
+{
+	size_t size = 0;
+	char *text = path ? core_read_file(path, MAX_HEADER_BYTES, &size) : NULL;
+	bool is_absent = path && !text && (errno == ENOENT || errno == ENOTDIR), is_new;
+	char *copy = text && strlen(text) == size ? strdup(path) : NULL;
+
+	if (copy) {
+		const char *folder = dirname(copy);
+
+		write_text(search, "path", path);
+		fprintf(search->out, "%zu\n", number_header(search, path, folder, &is_new));
+		if (is_new) {
+			write_text(search, "file", text);
+			scan(search, text, folder);
+		}
+	} else if (!is_absent) {
+		search->in_doubt = true;
+	}
+	free(copy);
+	free(text);
+	free(path);
+	return !is_absent;
+}
+
+static bool is_given_header(const struct clrig_program *program, const char *name)
+{
+	for (size_t i = 0; i < program->n_parts; i++) {
+		if (program->parts[i].kind == PART_HEADER &&
+		    strcmp(program->parts[i].label, name) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* @p own_folder is NULL for a text that the runtime keeps in a folder of its own. */
+static bool find_header(struct search *search, const char *name, bool quoted,
+			const char *own_folder)
+{
+	bool found = is_given_header(search->program, name);
+
+	if (name[0] == '/')
+		return visit(search, strdup(name));
+	if (!own_folder && strstr(name, ".."))
+		return false;
+	if (own_folder && quoted)
+		found |= visit(search, core_join_path(own_folder, name));
+	for (size_t i = 0; i < search->n_folders; i++)
+		found |= visit(search, core_join_path(search->folders[i], name));
+	return found;
+}
+
+/* A header that is nowhere to be found may be in a folder that only the compiler knows. */
+static void follow(struct search *search, const char *operand, const char *own_folder)
+{
+	bool quoted = *operand == '"';
+	size_t length = *operand ? strcspn(operand + 1, "\">\\\r\n") : 0;
+	bool is_plain = (quoted || *operand == '<') && operand[1 + length] == (quoted ? '"' : '>');
+	char *name = is_plain ? strndup(operand + 1, length) : NULL;
+
+	if (!name || !find_header(search, name, quoted, own_folder))
+		search->in_doubt = true;
+	free(name);
+}
+
+/* Whether a '#' may be the token before @p word: in any spelling, or behind a comment. */
+static bool may_follow_hash(const char *text, const char *word)
+{
+	while (word > text && strchr(BLANKS "\v\f", word[-1]))
+		word--;
+	if (word > text && (word[-1] == '#' || (unsigned char)word[-1] > 127))
+		return true;
+	return word - text >= 2 &&
+	       (strncmp(word - 2, "%:", 2) == 0 || strncmp(word - 2, "*/", 2) == 0);
+}
+
+static bool is_among(const char *word, size_t length, const char *const *list)
+{
+	while (*list && (strncmp(word, *list, length) != 0 || (*list)[length]))
+		list++;
+	return *list;
+}
+
+/* Joins each line that ends with a backslash to the next. */
+static char *splice_lines(const char *text)
+{
+	char *spliced = malloc(strlen(text) + 1), *to = spliced;
+
+	while (spliced && *text) {
+		const char *end = *text == '\\' ? text + 1 + strspn(text + 1, BLANKS "\v\f") : "";
+
+		if (*end == '\n' || *end == '\r')
+			text = end + (end[0] + end[1] == '\r' + '\n' ? 2 : 1);
+		else
+			*to++ = *text++;
+	}
+	if (spliced)
+		*to = '\0';
+	return spliced;
+}
+
+static size_t measure_word(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length] == '_' || (unsigned int)((text[length] | 0x20) - 'a') < 26)
+		length++;
+	return length;
+}
+
+static void scan(struct search *search, const char *text, const char *own_folder)
+{
+	char *spliced = splice_lines(text);
+
+	/* Trigraphs spell a backslash and a '#' too. */
+	if (!spliced || strstr(text, "?\?/") || strstr(text, "?\?="))
+		search->in_doubt = true;
+	for (const char *word = spliced; !search->in_doubt && *word;) {
+		size_t length = measure_word(word);
+		const char *end = word + (length ? length : 1);
+
+		if (length && is_among(word, length, unknowables))
+			search->in_doubt = true;
+		if (length && is_among(word, length, directives) && may_follow_hash(spliced, word))
+			follow(search, end + strspn(end, BLANKS), own_folder);
+		word = end;
+	}
+	free(spliced);
+}
+
+static bool reads_no_file(const char *option)
+{
+	return strncmp(option, "-cl-", 4) == 0 || strncmp(option, "-D", 2) == 0 ||
+	       strcmp(option, "-w") == 0 || strcmp(option, "-Werror") == 0 ||
+	       strcmp(option, "-g") == 0;
+}
+
+static void read_options(struct search *search, const char *options)
+{
+	char *copy = strdup(options ? options : ""), *rest;
+
+	write_text(search, "options", options);
+	if (!copy) {
+		search->in_doubt = true;
+		return;
+	}
+	scan(search, copy, NULL);
+	for (char *option = strtok_r(copy, WHITE_SPACE, &rest); option;
+	     option = strtok_r(NULL, WHITE_SPACE, &rest)) {
+		bool stands_apart = strcmp(option, "-I") == 0 || strcmp(option, "-D") == 0;
+		const char *value = stands_apart ? strtok_r(NULL, WHITE_SPACE, &rest) : option + 2;
+
+		if (strncmp(option, "-I", 2) == 0 && value && !strpbrk(value, "\"'\\=$"))
+			add_folder(search, value);
+		else if (!reads_no_file(option))
+			search->in_doubt = true;
+	}
+	free(copy);
+}
+
+bool core_ingredients_write(const struct clrig_program *program, const char *options, FILE *out)
+{
+	struct search search = {.program = program, .out = out};
+	const struct part *end = program->parts + program->n_parts;
+
+	add_folder(&search, "."); /* PoCL searches it unasked */
+	for (const struct part *part = program->parts; part < end; part++) {
+		if (part->kind == PART_INCLUDE_DIR)
+			add_folder(&search, part->data);
+		else if (part->kind == PART_SOURCE)
+			read_options(&search, part->label);
+		else if (part->kind == PART_HEADER)
+			write_text(&search, "name", part->label);
+		else
+			search.in_doubt = true; /* it is compiled already */
+	}
+	read_options(&search, options);
+	for (const struct part *part = program->parts; part < end && !search.in_doubt; part++) {
+		if (part->kind == PART_INCLUDE_DIR)
+			continue;
+		write_text(&search, "text", part->data);
+		scan(&search, part->data, NULL);
+	}
+	for (size_t i = 0; i < search.n_folders; i++)
+		free(search.folders[i]);
+	return !search.in_doubt;
+}

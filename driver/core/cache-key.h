@@ -1,0 +1,15 @@
+/* Everything of the caller's that decides what a build gives. */
+#ifndef CORE_CACHE_KEY_H
+#define CORE_CACHE_KEY_H
+
+#include "driver/core/program.h"
+
+#include <stdio.h>
+
+/*
+ * Writes the program's texts and options, and every file that they may include.
+ * @return false if that may not be all, as when a macro names a header.
+ */
+bool core_ingredients_write(const struct clrig_program *program, const char *options, FILE *out);
+
+#endif

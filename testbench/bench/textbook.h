@@ -1,9 +1,0 @@
-/* The baseline: the three-call driver as a first course would write it. */
-#ifndef BENCH_TEXTBOOK_H
-#define BENCH_TEXTBOOK_H
-
-#include "testbench/run/plugin.h"
-
-extern const struct plugin textbook_driver;
-
-#endif

@@ -1,0 +1,13 @@
+/* What capturing costs. The program that is captured is `clrig bench-subject`. */
+#ifndef BENCH_BENCH_CAPTURE_H
+#define BENCH_BENCH_CAPTURE_H
+
+#include "testbench/commands/bench/bench.h"
+
+/* Launches that the selection passes over, beside the same without the layer. */
+bool bench_capture_idle(const struct bench *bench, struct comparison *out, struct result *result);
+
+/* Large buffers from the program to vectors on disk, beside plain writes of as many bytes. */
+bool bench_capture_write(const struct bench *bench, struct comparison *out, struct result *result);
+
+#endif

@@ -1,0 +1,29 @@
+#include "config.h"
+
+#include "testbench/commands/bench/bench-capture.h"
+#include "testbench/commands/bench/bench-drivers.h"
+#include "testbench/commands/bench/bench-replay.h"
+#include "testbench/commands/bench/bench-schedules.h"
+#include "testbench/commands/bench/bench-scoring.h"
+
+const struct benchmark benchmarks[] = {
+	{"driver", "requests/s", bench_driver},
+	{"driver-alone", "requests/s", bench_driver_alone},
+	{"driver-crowd", "requests/s", bench_driver_crowd},
+	{"driver-large", "requests/s", bench_driver_large},
+	{"driver-memory", "MB/s", bench_driver_memory},
+	{"driver-bulk", "requests/s", bench_driver_bulk},
+	{"driver-transfer", "MB/s", bench_driver_transfer},
+	{"capture-idle", "launches/s", bench_capture_idle},
+	{"capture-write", "MB/s", bench_capture_write},
+	{"schedule", "schedules/s", bench_schedule},
+	{"compare", "MB/s", bench_scoring},
+	{"replay-many", "vectors/s", bench_replay_many},
+	{0},
+};
+
+const struct benchmark long_benchmarks[] = {
+	{"replay-cold", "files/s", bench_replay_cold},
+	{"replay-warm", "files/s", bench_replay_warm},
+	{0},
+};

@@ -1,0 +1,170 @@
+#include "config.h"
+
+#include "testbench/commands/capture/capture-summary.h"
+
+#include "util/file.h"
+#include "util/install-paths.h"
+
+#include <stdlib.h>
+
+#define KIND_INCOMPLETE "incomplete-capture"
+
+struct tally {
+	size_t vectors, marked, untyped, raw_values;
+	uint64_t kept, skipped; /* launches and calls with a vector, and without */
+	bool split;
+	struct result *first, *first_skipped;
+};
+
+void summary_add_program(char *const *command, const struct trace_outcome *outcome,
+			 struct report *report)
+{
+	char *line = NULL, *ending = trace_describe(outcome);
+	char *text = text_format("%s %s", command[0], ending);
+
+	for (char *const *word = command; *word; word++)
+		text_append_word(&line, *word);
+	report_set_section(report, "program",
+			   json_pack("{s:o, s:i, s:i}", "command", json_text(line), "exit_status",
+				     outcome->exit_status, "signal", outcome->signal),
+			   text);
+	free(text);
+	free(ending);
+	free(line);
+}
+
+static void add_reruns(const struct result *result)
+{
+	for (size_t i = 0; result->file && i < result->findings.count; i++) {
+		struct finding *finding = &result->findings.items[i];
+
+		if (finding->severity == SEVERITY_ERROR) {
+			finding->rerun = paths_command("replay");
+			text_append_word(&finding->rerun, result->file);
+		}
+	}
+}
+
+static void publish(struct workspace *workspace, struct candidate *candidate, struct tally *tally,
+		    struct report *report)
+{
+	char *name = path_safe_name(candidate->name);
+	char *path = candidate->state == CANDIDATE_REFUSED
+			     ? NULL
+			     : workspace_publish(workspace, candidate->staged, name);
+	struct result *result = report_add(report, candidate->name, path);
+
+	if (!path && candidate->state != CANDIDATE_REFUSED)
+		candidate_settle(candidate, CANDIDATE_REFUSED, "it could not be written");
+	result->runs = candidate->runs;
+	result->skipped = xstrdup(candidate->reason);
+	findings_merge(&result->findings, &candidate->findings);
+	add_reruns(result);
+	if (!tally->first)
+		tally->first = result;
+	if (!tally->first_skipped && !path)
+		tally->first_skipped = result;
+	tally->vectors += path != NULL;
+	tally->marked += candidate->state == CANDIDATE_MARKED;
+	tally->raw_values += path && candidate->has_raw_value;
+	tally->untyped += path && candidate->has_untyped;
+	for (size_t i = 0; i < candidate->steps.count; i++)
+		*(path ? &tally->kept : &tally->skipped) +=
+			candidate->steps.steps[i]->record.number != 0;
+	free(path);
+	free(name);
+}
+
+static void add_remarks(const struct capture_control *control, struct tally *tally,
+			struct report *report)
+{
+	uint64_t named = tally->kept + tally->skipped;
+
+	if (control->selected > named) {
+		report_unchecked(report, "%ju more were %s, and are not named",
+				 (uintmax_t)(control->selected - named),
+				 control->over_limit > CAPTURE_MAX_NAMED_SKIPS
+					 ? "skipped at the capture's limits"
+					 : "lost as their process ended");
+		tally->skipped += control->selected - named;
+	}
+	if (control->failed_builds)
+		report_note(report, "%ju of the program's builds failed, and made no vector",
+			    (uintmax_t)control->failed_builds);
+	if (tally->split)
+		report_note(
+			report,
+			"the chain's programs cannot be linked into one, so it is split where the program changes");
+	if (tally->untyped)
+		report_note(
+			report,
+			"in %zu vector%s an output's type is not known, so it is compared as bytes, whatever the tolerance",
+			tally->untyped, text_plural(tally->untyped));
+	if (tally->raw_values)
+		report_note(
+			report,
+			"in %zu vector%s the layout of an argument's value is not known, so any padding in it is kept as the program passed it",
+			tally->raw_values, text_plural(tally->raw_values));
+}
+
+/* It goes to a result that is there, so that the totals still count launches. */
+static void warn_if_incomplete(const struct capture_control *control, const struct tally *tally)
+{
+	struct result *result = tally->first_skipped ? tally->first_skipped : tally->first;
+	struct finding *finding;
+
+	if (!result || (!tally->skipped && !control->unknown_enqueues))
+		return;
+	if (tally->skipped) {
+		finding = findings_add(&result->findings, KIND_INCOMPLETE, BLAME_UNKNOWN,
+				       "%ju of the %ju selected %s got no vector",
+				       (uintmax_t)tally->skipped,
+				       (uintmax_t)(tally->skipped + tally->kept),
+				       control->settings.calls ? "calls" : "launches");
+		finding->hint = xstrdup(
+			control->full || control->over_limit
+				? "raise --max-bytes, or select fewer with --unique, --kernel or --launches"
+				: "leave out what cannot be captured with --kernel or --launches");
+	} else {
+		finding = findings_add(
+			&result->findings, KIND_INCOMPLETE, BLAME_UNKNOWN,
+			"the program calls extension functions that may launch kernels, and those get no vector");
+	}
+	finding->severity = SEVERITY_WARNING;
+}
+
+static void add_section(const struct workspace *workspace, const struct tally *tally,
+			struct report *report)
+{
+	const struct capture_control *control = workspace->control;
+	const char *noun = control->settings.calls ? "calls" : "launches";
+	char *text = text_format(
+		"%s seen: %ju, not captured: %ju; vectors written to %s: %zu, marked with `skip`: %zu",
+		noun, (uintmax_t)control->seen, (uintmax_t)tally->skipped, workspace->output,
+		tally->vectors, tally->marked);
+
+	report_set_section(
+		report, "capture",
+		json_pack("{s:o, s:I, s:I, s:I, s:I, s:I}", "folder", json_text(workspace->output),
+			  "seen", (json_int_t)control->seen, "skipped", (json_int_t)tally->skipped,
+			  "vectors", (json_int_t)tally->vectors, "marked",
+			  (json_int_t)tally->marked, "bytes", (json_int_t)control->bytes),
+		text);
+	free(text);
+}
+
+void summary_publish(struct workspace *workspace, const struct candidates *candidates,
+		     struct report *report)
+{
+	struct tally tally = {0};
+
+	for (size_t i = 0; i < candidates->count; i++) {
+		if (candidates->items[i]->state == CANDIDATE_SPLIT)
+			tally.split = true;
+		else
+			publish(workspace, candidates->items[i], &tally, report);
+	}
+	add_remarks(workspace->control, &tally, report);
+	warn_if_incomplete(workspace->control, &tally);
+	add_section(workspace, &tally, report);
+}

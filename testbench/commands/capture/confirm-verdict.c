@@ -1,0 +1,237 @@
+#include "config.h"
+
+#include "testbench/commands/capture/confirm-verdict.h"
+
+#include "testbench/commands/capture/captured-program.h"
+#include "testbench/commands/capture/confirm.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define KIND_UNREPEATABLE "not-repeatable"
+
+static bool is_error(const struct finding *finding, const char *kind)
+{
+	return finding->severity == SEVERITY_ERROR && (!kind || strcmp(finding->kind, kind) == 0);
+}
+
+/* Of any kind, if that is NULL. */
+static const struct finding *find_error(const struct result *result, const char *kind)
+{
+	for (size_t i = 0; i < result->findings.count; i++) {
+		if (is_error(&result->findings.items[i], kind))
+			return &result->findings.items[i];
+	}
+	return NULL;
+}
+
+/* The name of the buffer that a finding is about, or "". Release it with free(). */
+static char *buffer_of(const struct finding *finding)
+{
+	const char *subject = finding->subject ? finding->subject : "";
+
+	return text_format("%.*s", (int)strcspn(subject, " "), subject);
+}
+
+PRINTF(3, 4)
+static void add_warning(struct candidate *candidate, const char *kind, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *message = text_vformat(format, args);
+	va_end(args);
+
+	findings_add(&candidate->findings, kind, BLAME_UNKNOWN, "%s", message)->severity =
+		SEVERITY_WARNING;
+	free(message);
+}
+
+static void unpoison(struct candidate *candidate, const char *name, const char *why)
+{
+	json_object_set_new_nocheck(candidate->unpoisoned, name, json_true());
+	add_warning(
+		candidate, "uninitialised",
+		"the program never initialised %s, and %s: the vector starts it with zeros, as the capture did",
+		name, why);
+}
+
+/* Those that are left unwritten in part give up their poison; with none such, all of them do. */
+static bool try_without_poison(struct candidate *candidate, const struct result *result)
+{
+	size_t before = json_object_size(candidate->unpoisoned);
+	const char *name;
+	json_t *unused;
+
+	for (size_t i = 0; i < result->findings.count; i++) {
+		char *buffer = buffer_of(&result->findings.items[i]);
+
+		if (is_error(&result->findings.items[i], "unwritten-output") &&
+		    json_object_get(candidate->poisoned, buffer) &&
+		    !json_object_get(candidate->unpoisoned, buffer))
+			unpoison(candidate, buffer, "the launch does not write all of it");
+		free(buffer);
+	}
+	if (json_object_size(candidate->unpoisoned) == before) {
+		json_object_foreach(candidate->poisoned, name, unused)
+			unpoison(candidate, name, "the launch may read it");
+	}
+	return json_object_size(candidate->unpoisoned) > before;
+}
+
+static bool uses_atomics(struct workspace *workspace, const struct candidate *candidate)
+{
+	for (size_t i = 0; i < candidate->steps.count; i++) {
+		const struct step_record *step = &candidate->steps.steps[i]->record;
+
+		if (step->kind == STEP_LAUNCH &&
+		    (recipe_mentions(workspace, step->program, "atomic_") ||
+		     recipe_mentions(workspace, step->program, "atom_")))
+			return true;
+	}
+	return false;
+}
+
+/* Atomics hand out places in the order in which work-items arrive. */
+static bool try_in_any_order(struct candidate *candidate, const struct result *result)
+{
+	size_t before = json_object_size(candidate->unordered);
+
+	for (size_t i = 0; i < result->findings.count; i++) {
+		const struct finding *finding = &result->findings.items[i];
+		char *buffer = buffer_of(finding);
+
+		if ((is_error(finding, "wrong-output") || is_error(finding, KIND_ORDER)) &&
+		    *buffer && !json_object_get(candidate->unordered, buffer)) {
+			json_object_set_new_nocheck(candidate->unordered, buffer, json_true());
+			add_warning(
+				candidate, KIND_UNREPEATABLE,
+				"the order of the values in %s is not repeatable, since the program uses atomics: they are compared in any order",
+				buffer);
+		}
+		free(buffer);
+	}
+	return json_object_size(candidate->unordered) > before;
+}
+
+static bool has_mapped_memory(const struct captured *steps)
+{
+	for (size_t i = 0; i < steps->count; i++) {
+		for (size_t k = 0; k < steps->steps[i]->record.n_regions; k++) {
+			if (steps->steps[i]->regions[k].mapped)
+				return true;
+		}
+	}
+	return false;
+}
+
+static const char *explain(const struct candidate *candidate, const struct result *result,
+			   bool atomics)
+{
+	if (candidate_get_lead(candidate)->record.kind == STEP_CALL)
+		return "the driver answers differently when the call is replayed";
+	if (find_error(result, "wrong-status"))
+		return "its replay ends with another status";
+	if (find_error(result, "crash") || find_error(result, "timeout"))
+		return "its replay crashes or hangs, so it relies on memory or an order that a vector does not have";
+	if (!find_error(result, "wrong-output") && find_error(result, KIND_ORDER))
+		return atomics ? "the result depends on the order in which work-items reach its atomics"
+			       : "the result depends on the order in which work-items run: a data race";
+	if (atomics)
+		return "its program uses atomics, whose order varies; or it reads uninitialised memory";
+	if (has_mapped_memory(&candidate->steps))
+		return "the host can reach its memory directly, and may have changed it during the launch";
+	return "it reads uninitialised local or private memory or beyond a buffer, or has a data race, or another queue changed its buffers meanwhile";
+}
+
+/* The captured values are kept as they are, for whoever lifts the mark. */
+static void mark(struct candidate *candidate, const struct result *result, bool atomics)
+{
+	json_object_clear(candidate->unordered);
+	findings_clear(&candidate->findings);
+	candidate_settle(candidate, CANDIDATE_MARKED, "not repeatable: %s",
+			 explain(candidate, result, atomics));
+	add_warning(candidate, KIND_UNREPEATABLE, "a replay differs from the capture: %s",
+		    candidate->difference);
+}
+
+/* A write beyond a buffer is the kernel's defect, and the vector is the test that shows it. */
+static void keep_failing(struct candidate *candidate, const struct finding *overrun)
+{
+	findings_clear(&candidate->findings);
+	findings_add(&candidate->findings, overrun->kind, overrun->blame, "%s", overrun->message)
+		->hint = xstrdup(overrun->hint);
+	candidate->state = CANDIDATE_CONFIRMED;
+}
+
+static void judge_failure(struct workspace *workspace, struct candidates *candidates,
+			  struct candidate *candidate, const struct result *result)
+{
+	if (find_error(result, "wrong-status") && candidates_split(candidates, candidate))
+		return;
+	if (try_without_poison(candidate, result))
+		return;
+
+	const struct finding *overrun = find_error(result, "overrun");
+	bool atomics = uses_atomics(workspace, candidate);
+
+	if (!candidate->difference)
+		candidate->difference = xstrdup(find_error(result, NULL)->message);
+	if (overrun)
+		keep_failing(candidate, overrun);
+	else if (!atomics || !try_in_any_order(candidate, result))
+		mark(candidate, result, atomics);
+}
+
+/* A vector that replays may still say nothing about its kernel. */
+static void review(struct candidate *candidate)
+{
+	const struct step_record *lead = &candidate_get_lead(candidate)->record;
+	const char *status = clrig_status_get_name(lead->status);
+
+	if (lead->status && lead->kind != STEP_CALL)
+		add_warning(
+			candidate, "failure-recorded",
+			"the launch failed in the program with %s (%d), and its vector expects just that",
+			status ? status : "an unknown status", lead->status);
+	if (candidate->changes_nothing)
+		add_warning(
+			candidate, "weak-expectation",
+			"the launch changes no byte, so a kernel that does nothing would pass too");
+}
+
+bool verdict_is_about_rig(const struct candidate *candidate, const struct result *result)
+{
+	/* Bad input, for a call, is a driver that cannot be loaded by itself. */
+	return result->trouble == TROUBLE_MACHINE ||
+	       (result->trouble && candidate_get_lead(candidate)->record.kind == STEP_CALL);
+}
+
+void verdict_leave_unconfirmed(struct candidate *candidate, const char *cause)
+{
+	json_object_clear(candidate->unordered);
+	findings_clear(&candidate->findings);
+	candidate_settle(candidate, CANDIDATE_UNCONFIRMED, "written, but not confirmed: %s", cause);
+}
+
+void verdict_apply(struct workspace *workspace, struct candidates *candidates,
+		   struct candidate *candidate, const struct result *result)
+{
+	const struct finding *error = find_error(result, NULL);
+
+	candidate->runs += result->runs;
+	if (verdict_is_about_rig(candidate, result) ||
+	    (!error && (result->skipped || !result->runs))) {
+		verdict_leave_unconfirmed(candidate, result->skipped
+							     ? result->skipped
+							     : "the rig could not be set up");
+	} else if (result->trouble) {
+		candidate_settle(candidate, CANDIDATE_REFUSED, "no vector can hold it: %s",
+				 error->message);
+	} else if (error) {
+		judge_failure(workspace, candidates, candidate, result);
+	} else {
+		candidate->state = CANDIDATE_CONFIRMED;
+		review(candidate);
+	}
+}

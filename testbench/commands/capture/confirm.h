@@ -1,0 +1,20 @@
+/* Writing the candidates and replaying them, until each is settled. */
+#ifndef CAPTURE_CONFIRM_H
+#define CAPTURE_CONFIRM_H
+
+#include "testbench/commands/capture/candidate.h"
+#include "testbench/supervisor/campaign.h"
+
+extern const struct task confirm_task;
+
+/* The kind of the confirming task's findings about a run with the work-items in reverse. */
+#define KIND_ORDER "work-item-order"
+
+/*
+ * @p model gives the settings, threads and seed. The device and the driver are by default those of
+ * the program. With no model nothing is replayed. Trouble with the rig goes into @p report.
+ */
+void confirm_candidates(struct workspace *workspace, struct candidates *candidates,
+			const struct campaign *model, struct report *report);
+
+#endif

@@ -1,0 +1,338 @@
+#include "config.h"
+
+#include "testbench/commands/init/guess.h"
+
+#include "testbench/commands/init/source-hints.h"
+#include "util/json.h"
+#include "util/text.h"
+
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define DEFAULT_ITEMS 64
+#define DEFAULT_GROUP 16
+#define MAX_GROUP 256
+#define VOID_BYTES 16 /* for each work-item, behind a pointer to void */
+#define IMAGE_SIDE 8  /* in a dimension that the range lacks */
+
+enum meaning {
+	MEANS_NOTHING,
+	MEANS_ZERO,
+	MEANS_ONE,
+	MEANS_WIDTH,
+	MEANS_HEIGHT,
+	MEANS_DEPTH,
+	MEANS_ITEMS,
+};
+
+/* The first that matches an integer's name counts. */
+static const struct {
+	const char *pattern;
+	enum meaning meaning;
+} meanings[] = {
+	{"off(set)?$|^offset|index|idx|^(start|first|base|begin)", MEANS_ZERO},
+	{"^inc.?$|_inc$|^step$", MEANS_ONE},
+	{"iter|steps|rounds|pass", MEANS_NOTHING},
+	{"width|col(umn)?s|pitch|_ld$|^(w|k|n|nx|ld.|size_?x|dim_?x)$", MEANS_WIDTH},
+	{"height|rows|^(h|m|ny|size_?y|dim_?y)$", MEANS_HEIGHT},
+	{"depth|^(nz|size_?z|dim_?z)$", MEANS_DEPTH},
+	{"count|size|len(gth)?$|total|elem|items|^num|^n_|^end$", MEANS_ITEMS},
+};
+
+#define OUTPUT_NAMES "out|dst|dest|^res|result|sum|hist|bins|count|total"
+
+static bool matches(const char *name, const char *pattern)
+{
+	regex_t regex;
+
+	if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+		must(NULL); /* the patterns are sound, so memory has run out */
+
+	bool found = regexec(&regex, name, 0, NULL, 0) == 0;
+
+	regfree(&regex);
+	return found;
+}
+
+/* Doubles each extent in turn, for as long as their product stays within @p items. */
+static struct extents spread(unsigned int rank, size_t items)
+{
+	struct extents extents = {rank, {1, 1, 1}};
+
+	for (unsigned int i = 0; 2 * extents_multiply(&extents) <= items; i++)
+		extents.of[i % rank] *= 2;
+	return extents;
+}
+
+static struct extents read_required_group(const json_t *kernel)
+{
+	struct extents group = {0};
+
+	for (unsigned int i = 0; i < 3; i++) {
+		group.of[i] = (size_t)json_integer_value(
+			json_array_get(json_object_get(kernel, "group"), i));
+		if (group.of[i] > (i ? 1 : 0))
+			group.rank = i + 1;
+	}
+	return group;
+}
+
+static struct extents guess_group(const struct habits *habits, unsigned int rank, size_t limit,
+				  const struct extents *global)
+{
+	size_t items = habits->local_array >= 4 ? habits->local_array : DEFAULT_GROUP;
+	struct extents group = spread(rank, MIN(items, MIN(limit, MAX_GROUP)));
+
+	for (unsigned int i = 0; i < global->rank; i++) {
+		while (global->of[i] % group.of[i])
+			group.of[i] /= 2;
+	}
+	return group;
+}
+
+static void set_rank(struct extents *extents, unsigned int rank)
+{
+	for (unsigned int i = extents->rank; i < rank; i++)
+		extents->of[i] = 1;
+	extents->rank = rank;
+}
+
+/* The range has at least two work-groups in each dimension, unless the user says otherwise. */
+static void guess_range(struct starter *starter, const json_t *kernel, struct clues *clues)
+{
+	struct habits habits = habits_read(&clues->graph, starter->kernel);
+	struct extents required = read_required_group(kernel), *local = &starter->local;
+
+	*local = required.rank ? required : clues->local;
+
+	unsigned int wanted = clues->global.rank ? clues->global.rank : habits.dimensions;
+	unsigned int rank = MAX(1, MAX(wanted, local->rank));
+
+	starter->serial = !wanted && !local->rank;
+	starter->pinned = habits.uses_groups && !required.rank;
+	if (habits.uses_groups && !local->rank)
+		*local = guess_group(&habits, rank, json_get_count(kernel, "max_group"),
+				     &clues->global);
+	starter->data = clues->global.rank ? clues->global : spread(rank, DEFAULT_ITEMS);
+	set_rank(&starter->data, rank);
+	if (local->rank)
+		set_rank(local, rank);
+	for (unsigned int i = 0; i < local->rank; i++) {
+		size_t least = clues->global.rank ? 0 : 2 * local->of[i];
+
+		starter->data.of[i] = roundup(MAX(starter->data.of[i], least), local->of[i]);
+	}
+}
+
+/* @return the value, or -1 if the name says nothing. */
+static long double value_by_name(const char *name, const struct extents *data)
+{
+	enum meaning meaning = MEANS_NOTHING;
+
+	for (size_t i = ARRAY_SIZE(meanings); i-- > 0;) {
+		if (matches(name, meanings[i].pattern))
+			meaning = meanings[i].meaning;
+	}
+	if (matches(name, "stride"))
+		meaning = data->rank > 1 ? MEANS_WIDTH : MEANS_ONE;
+	switch (meaning) {
+	case MEANS_NOTHING:
+		return -1;
+	case MEANS_ZERO:
+	case MEANS_ONE:
+		return meaning == MEANS_ONE;
+	case MEANS_ITEMS:
+		return extents_multiply(data);
+	default:
+		return data->of[meaning - MEANS_WIDTH < data->rank ? meaning - MEANS_WIDTH : 0];
+	}
+}
+
+/* The name of the field that holds a leaf, or else the parameter's. Release it with free(). */
+static char *name_leaf(const struct argument *argument, const struct leaf *leaf)
+{
+	char *name = xstrdup(argument->name);
+
+	for (const char *dot = leaf->path; (dot = strchr(dot, '.')); dot++) {
+		char *field = must(strndup(dot + 1, identifier_length(dot + 1)));
+
+		if (!matches(field, "^s[0-9a-f]$"))
+			text_replace(&name, "%s", field);
+		free(field);
+	}
+	return name;
+}
+
+/* Numbers that mean nothing differ from each other, so that a mix-up shows. */
+static void guess_value(struct argument *argument, const struct extents *data, size_t *taken)
+{
+	const struct type *type = argument->type;
+
+	argument->value = xcalloc(1, type->size);
+	for (size_t i = 0; i < type->n_leaves; i++) {
+		enum scalar scalar = type->leaves[i].scalar;
+		char *name = name_leaf(argument, &type->leaves[i]);
+		long double value = scalar_is_float(scalar) ? -1 : value_by_name(name, data);
+
+		if (value < 0 || !scalar_holds(scalar, value)) {
+			value = (scalar_is_float(scalar) ? 0.5L : 2) + (*taken)++ % 8;
+			argument->arbitrary = type->n_leaves == 1 && !scalar_is_float(scalar);
+		}
+		scalar_set(scalar, (char *)argument->value + type->leaves[i].offset, value);
+		free(name);
+	}
+}
+
+static bool guess_image(struct argument *argument, const char *type, const struct starter *starter,
+			struct clues *clues)
+{
+	static const struct {
+		const char *name;
+		cl_mem_object_type type;
+		bool height, depth, layers;
+	} kinds[] = {
+		{"image1d_t", .type = CL_MEM_OBJECT_IMAGE1D},
+		{"image1d_buffer_t", .type = CL_MEM_OBJECT_IMAGE1D_BUFFER},
+		{"image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY, .layers = true},
+		{"image2d_t", CL_MEM_OBJECT_IMAGE2D, .height = true},
+		{"image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY, .height = true, .layers = true},
+		{"image3d_t", CL_MEM_OBJECT_IMAGE3D, .height = true, .depth = true},
+	};
+	struct clrig_image *image = &argument->image;
+	size_t sides[3], i = 0;
+
+	while (i < ARRAY_SIZE(kinds) && strcmp(kinds[i].name, type) != 0)
+		i++;
+	if (i == ARRAY_SIZE(kinds))
+		return false;
+	for (unsigned int d = 0; d < 3; d++)
+		sides[d] = d < starter->data.rank && !starter->serial ? starter->data.of[d]
+								      : IMAGE_SIDE;
+	*image = (struct clrig_image){
+		.type = kinds[i].type,
+		.format = {CL_RGBA,
+			   habits_find_channel(&clues->graph, starter->kernel, argument->name)},
+		.width = sides[0],
+		.height = kinds[i].height ? sides[1] : 0,
+		.depth = kinds[i].depth ? sides[2] : 0,
+		.layers = kinds[i].layers ? sides[1 + kinds[i].height] : 0,
+	};
+	argument->type = type_of(
+		image->format.image_channel_data_type == CL_FLOAT ? SCALAR_FLOAT : SCALAR_INT, 4);
+	return true;
+}
+
+static bool find_type(struct argument *argument, const char *spelling, struct clues *clues)
+{
+	argument->type = declarations_find(clues->declarations, spelling);
+	if (argument->type)
+		return true;
+
+	char *name = must(strndup(spelling, strcspn(spelling, "*")));
+
+	argument->type = type_of(SCALAR_UCHAR, 1);
+	argument->opaque =
+		strcmp(name, "void") == 0 ? VOID_BYTES : clues->measure(name, clues->context);
+	free(name);
+	return argument->opaque > 0;
+}
+
+struct declarations *guess_new_declarations(void)
+{
+	struct declarations *declarations = declarations_new();
+
+	/* A stand-in, so that a typedef of it can be recognised. */
+	declarations_read(declarations, "typedef struct { char handle; } sampler_t;");
+	return declarations;
+}
+
+static enum role find_role(const json_t *parameter, struct declarations *declarations)
+{
+	const char *type = json_get_text(parameter, "type");
+	uint64_t address = json_get_count(parameter, "address");
+
+	if (declarations_find(declarations, type) == declarations_find(declarations, "sampler_t"))
+		return ROLE_SAMPLER;
+	if (address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
+		return ROLE_VALUE;
+	if (json_get_count(parameter, "access") != CL_KERNEL_ARG_ACCESS_NONE && !strchr(type, '*'))
+		return ROLE_IMAGE;
+	return address == CL_KERNEL_ARG_ADDRESS_LOCAL ? ROLE_LOCAL : ROLE_BUFFER;
+}
+
+static char *declare(const struct argument *argument, const char *type, uint64_t address)
+{
+	const char *space = "";
+	int length = (int)strcspn(type, "*");
+
+	if (argument->role == ROLE_LOCAL)
+		space = "local ";
+	else if (address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+		space = "constant ";
+	else if (argument->role == ROLE_BUFFER)
+		space = argument->read_only ? "global const " : "global ";
+	return text_format("%s%.*s %s%s", space, length, type, type + length, argument->name);
+}
+
+static void read_parameter(struct argument *argument, const json_t *parameter)
+{
+	uint64_t address = json_get_count(parameter, "address");
+	uint64_t access = json_get_count(parameter, "access");
+	bool is_const = json_get_count(parameter, "qualifiers") & CL_KERNEL_ARG_TYPE_CONST;
+
+	argument->name = xstrdup(json_get_text(parameter, "name"));
+	argument->read_only = argument->role == ROLE_IMAGE
+				      ? access == CL_KERNEL_ARG_ACCESS_READ_ONLY
+				      : is_const || address == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+	argument->write_only =
+		argument->role == ROLE_IMAGE && access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+	argument->declaration = declare(argument, json_get_text(parameter, "type"), address);
+	if (argument->write_only || (!argument->read_only && matches(argument->name, OUTPUT_NAMES)))
+		argument->start = START_ZEROS;
+}
+
+static bool guess_argument(struct argument *argument, const json_t *parameter,
+			   const struct starter *starter, struct clues *clues, size_t *taken)
+{
+	const char *type = json_get_text(parameter, "type");
+
+	argument->role = find_role(parameter, clues->declarations);
+	read_parameter(argument, parameter);
+	if (json_get_count(parameter, "qualifiers") & CL_KERNEL_ARG_TYPE_PIPE ||
+	    strcmp(type, "queue_t") == 0)
+		return false;
+	if (argument->role == ROLE_SAMPLER)
+		return true;
+	if (argument->role == ROLE_IMAGE)
+		return guess_image(argument, type, starter, clues);
+	if (!find_type(argument, type, clues))
+		return false;
+	if (argument->role == ROLE_VALUE && !argument->opaque)
+		guess_value(argument, &starter->data, taken);
+	argument->count = extents_multiply(argument->role == ROLE_LOCAL && starter->local.rank
+						   ? &starter->local
+						   : &starter->data);
+	return true;
+}
+
+int guess(struct starter *starter, const json_t *kernel, struct clues *clues, char **error)
+{
+	const json_t *parameters = json_object_get(kernel, "parameters");
+	size_t taken = 0;
+
+	*starter = (struct starter){.kernel = xstrdup(json_get_text(kernel, "name"))};
+	if (!parameters)
+		return FAIL(error, "the runtime does not tell its parameters");
+	guess_range(starter, kernel, clues);
+	for (size_t i = 0; i < json_array_size(parameters); i++) {
+		struct argument *argument = PUSH(starter->arguments, starter->n_arguments);
+
+		if (!guess_argument(argument, json_array_get(parameters, i), starter, clues,
+				    &taken))
+			return FAIL(error, "a vector has no argument for its parameter '%s'",
+				    argument->declaration);
+	}
+	return 0;
+}

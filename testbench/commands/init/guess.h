@@ -1,0 +1,27 @@
+/* A first guess at a kernel's launch, from its argument info, its names and its source. */
+#ifndef INIT_GUESS_H
+#define INIT_GUESS_H
+
+#include "testbench/commands/init/starter.h"
+#include "testbench/vector/source/call-graph.h"
+#include "testbench/vector/source/declarations.h"
+
+struct clues {
+	struct call_graph graph;
+	struct declarations *declarations;
+	struct extents global, local; /* that the user asks for */
+	/* The size of a type that the declarations do not have, or 0 if it has none. */
+	size_t (*measure)(const char *type, void *context);
+	void *context;
+};
+
+/* For struct clues, before the source is read into it. */
+struct declarations *guess_new_declarations(void);
+
+/*
+ * @p kernel is as lab_describe() gives it. Finish with starter_clear(), even after a failure.
+ * @return 0, or -1 with *error when no vector can launch the kernel.
+ */
+int guess(struct starter *starter, const json_t *kernel, struct clues *clues, char **error);
+
+#endif

@@ -1,0 +1,278 @@
+#include "config.h"
+
+#include "testbench/commands/init/init.h"
+
+#include "testbench/commands/init/destination.h"
+#include "testbench/commands/init/fit.h"
+#include "testbench/commands/init/guess.h"
+#include "testbench/report/internal.h"
+#include "testbench/vector/source/preprocess.h"
+#include "testbench/vector/text-file.h"
+#include "util/file.h"
+#include "util/install-paths.h"
+#include "util/interrupt.h"
+#include "util/json.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define YARDSTICK "clrig_yardstick"
+
+/* One source, on its way to a file. */
+struct subject {
+	const char *source;
+	const struct init_options *options;
+	struct lab *lab;
+	char *path;
+	struct starter_program program; /* with absolute paths */
+	struct vector *loaded;
+	json_t *description;
+	struct clues clues;
+	struct starter *starters;
+	size_t count;
+};
+
+static void subject_clear(struct subject *subject)
+{
+	while (subject->count)
+		starter_clear(&subject->starters[--subject->count]);
+	free(subject->starters);
+	call_graph_clear(&subject->clues.graph);
+	declarations_free(subject->clues.declarations);
+	json_decref(subject->description);
+	vector_free(subject->loaded);
+	starter_program_clear(&subject->program);
+	free(subject->path);
+}
+
+static size_t read_yardstick(const json_t *description)
+{
+	const json_t *kernel;
+	size_t i;
+
+	json_array_foreach(json_object_get(description, "kernels"), i, kernel) {
+		if (text_equal(json_get_text(kernel, "name"), YARDSTICK))
+			return (size_t)json_integer_value(
+				json_array_get(json_object_get(kernel, "group"), 0));
+	}
+	return 0;
+}
+
+/* The device's compiler tells a type's size, as the work-group size of one more kernel. */
+static size_t measure(const char *type, void *context)
+{
+	const struct subject *subject = context;
+	const struct vector_program *loaded = &subject->loaded->program;
+	struct starter_program program = {
+		text_format("%s/yardstick.cl", supervisor_get_scratch(subject->lab->supervisor)),
+		loaded->options, loaded->include_dirs, loaded->n_include_dirs};
+	char *text = text_format(
+		"%s\n\nkernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void " YARDSTICK
+		"(void) {}\n",
+		loaded->sources->text, type);
+	char *error = NULL;
+	json_t *description = file_write(program.source, text, strlen(text)) == 0
+				      ? lab_describe(subject->lab, &program, &error)
+				      : NULL;
+	size_t size = read_yardstick(description);
+
+	json_decref(description);
+	free(error);
+	free(text);
+	free(program.source);
+	return size;
+}
+
+/* Without a preprocessor, the text as it stands still tells much. */
+static void gather_clues(struct subject *subject)
+{
+	const struct vector_program *program = &subject->loaded->program;
+	const char *scratch = supervisor_get_scratch(subject->lab->supervisor);
+	const char *source = program->sources->text;
+	char *path = text_format("%s/unit.cl", scratch), *text = NULL;
+
+	if (file_write(path, source, strlen(source)) == 0)
+		text = preprocess(program, 0, path, NULL,
+				  json_get_text(subject->description, "extensions"));
+	if (text)
+		call_graph_read(&subject->clues.graph, text);
+	else
+		call_graph_read_program(&subject->clues.graph, program);
+	declarations_read(subject->clues.declarations, text ?: source);
+	free(text);
+	free(path);
+}
+
+static bool is_wanted(const struct init_options *options, const char *kernel)
+{
+	for (size_t i = 0; i < options->n_kernels; i++) {
+		if (fnmatch(options->kernels[i], kernel, 0) == 0)
+			return true;
+	}
+	return !options->n_kernels;
+}
+
+static void start_kernel(struct subject *subject, const json_t *kernel)
+{
+	struct starter starter;
+	char *error = NULL;
+
+	if (guess(&starter, kernel, &subject->clues, &error) == 0) {
+		fit(&starter, &subject->program, subject->lab);
+		*PUSH(subject->starters, subject->count) = starter;
+	} else {
+		fprintf(stderr, "clrig: %s: %s is left out: %s\n", subject->source, starter.kernel,
+			error);
+		starter_clear(&starter);
+	}
+	free(error);
+}
+
+static int start_kernels(struct subject *subject, char **error)
+{
+	const json_t *kernel;
+	char *names = NULL;
+	size_t i, wanted = 0;
+
+	json_array_foreach(json_object_get(subject->description, "kernels"), i, kernel) {
+		const char *name = json_get_text(kernel, "name");
+
+		text_append(&names, "%s%s", i ? ", " : "", name);
+		if (!subject->lab->closed && is_wanted(subject->options, name)) {
+			wanted++;
+			start_kernel(subject, kernel);
+		}
+	}
+	if (!names)
+		text_replace(error, "it has no kernel, at least with these options");
+	else if (!wanted)
+		text_replace(error, "--kernel matches none of %s", names);
+	else if (!subject->count)
+		text_replace(error, "no kernel is left");
+	free(names);
+	return subject->count ? 0 : -1;
+}
+
+static int study(struct subject *subject, char **error)
+{
+	size_t size;
+	char *text = text_file_read(subject->source, &size, error);
+
+	free(text);
+	if (!text || destination_check(subject->path, error) < 0 ||
+	    destination_locate(&subject->program, NULL, subject->source, subject->options, error) <
+		    0)
+		return -1;
+	subject->loaded = lab_load(subject->lab, &subject->program, error);
+	if (!subject->loaded)
+		return -1;
+	subject->description = lab_describe(subject->lab, &subject->program, error);
+	if (!subject->description)
+		return -1;
+	gather_clues(subject);
+	return start_kernels(subject, error);
+}
+
+static void warn(const char *source, const struct starter *starter)
+{
+	char *grown = NULL;
+
+	if (starter->trouble)
+		fprintf(stderr, "clrig: %s: the vector for %s needs editing: %s\n", source,
+			starter->kernel, starter->trouble);
+	for (size_t i = 0; i < starter->n_arguments; i++) {
+		const struct argument *argument = &starter->arguments[i];
+
+		if (argument_is_grown(argument, starter))
+			text_append(&grown, "%s%s has %zu", grown ? ", " : "", argument->name,
+				    argument->count);
+	}
+	if (grown)
+		fprintf(stderr,
+			"clrig: %s: %s goes beyond %zu elements, so %s; check that this is no overrun\n",
+			source, starter->kernel, extents_multiply(&starter->data), grown);
+	free(grown);
+}
+
+static void announce(const struct subject *subject)
+{
+	char *command = paths_command("record");
+
+	for (size_t i = 0; i < subject->count; i++)
+		warn(subject->source, &subject->starters[i]);
+	text_append_path(&command, subject->path);
+	if (strcmp(subject->path, "-") != 0)
+		printf("wrote %s, with %zu vector%s; look it over, then run: %s\n", subject->path,
+		       subject->count, text_plural(subject->count), command);
+	free(command);
+}
+
+static enum trouble deliver(const struct subject *subject, char **error)
+{
+	struct starter_program program = {0};
+	enum trouble trouble = destination_prepare(subject->path, error);
+
+	if (!trouble && destination_locate(&program, subject->path, subject->source,
+					   subject->options, error) < 0)
+		trouble = TROUBLE_INPUT;
+	if (!trouble) {
+		char *text = starters_format(subject->starters, subject->count, &program);
+
+		trouble = destination_write(subject->path, text, error);
+		free(text);
+	}
+	if (!trouble)
+		announce(subject);
+	starter_program_clear(&program);
+	return trouble;
+}
+
+static void init_source(const char *source, const struct init_options *options, struct lab *lab)
+{
+	struct subject subject = {
+		.source = source,
+		.options = options,
+		.lab = lab,
+		.path = destination_choose(source, options->output),
+		.clues = {.declarations = guess_new_declarations(),
+			  .global = options->global,
+			  .local = options->local,
+			  .measure = measure,
+			  .context = &subject},
+	};
+	char *error = NULL;
+	enum trouble trouble = study(&subject, &error) < 0 ? TROUBLE_INPUT : TROUBLE_NONE;
+
+	if (!trouble && !lab->closed)
+		trouble = deliver(&subject, &error);
+	if (trouble && !lab->closed)
+		result_set_trouble(report_add(lab->report, source, source), trouble, "%s: %s",
+				   source, error);
+	subject_clear(&subject);
+	free(error);
+}
+
+int init_sources(char *const *sources, const struct init_options *options)
+{
+	struct lab lab = {.report = report_new("init", 0, false),
+			  .timeout = options->settings.timeout};
+
+	lab.supervisor = supervisor_new(&options->settings, lab.report);
+	if (lab.supervisor) {
+		for (; *sources && !lab.closed; sources++)
+			init_source(*sources, options, &lab);
+		supervisor_discard(lab.supervisor, NULL);
+		supervisor_finish(lab.supervisor, 1, NULL);
+	}
+
+	/* The report holds only what went wrong. */
+	int status = EXIT_PASSED;
+
+	if (report_count(lab.report) || interrupt_signal()) {
+		report_write_trouble(lab.report, stderr);
+		status = report_get_exit_status(lab.report);
+	}
+	report_free(lab.report);
+	return status;
+}

@@ -1,0 +1,238 @@
+#include "config.h"
+
+#include "testbench/commands/common/options.h"
+#include "testbench/commands/verbs.h"
+#include "testbench/protocol/monitor-control.h"
+#include "testbench/supervisor/program/program-end.h"
+#include "testbench/supervisor/program/used-devices.h"
+#include "testbench/supervisor/timeline/timeline.h"
+#include "testbench/worker/open-devices.h"
+#include "util/file.h"
+#include "util/install-paths.h"
+#include "util/interrupt.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct session {
+	char **command;
+	const char *suppressions_path;
+	bool probe;
+	double timeout; /* 0 for none */
+	uint64_t expected_status;
+	bool report_takes_stdout;
+
+	struct suppressions *suppressions;
+	struct report *report;
+	struct result *result;
+};
+
+static char *rerun_command(const struct session *session)
+{
+	char *command = paths_command("monitor");
+
+	if (session->probe)
+		text_append_word(&command, "--probe");
+	if (session->timeout > 0)
+		text_append(&command, " --timeout %g", session->timeout);
+	if (session->expected_status)
+		text_append(&command, " --expect-exit %ju", (uintmax_t)session->expected_status);
+	if (session->suppressions_path) {
+		text_append_word(&command, "--suppressions");
+		text_append_word(&command, session->suppressions_path);
+	}
+	text_append_word(&command, "--");
+	for (char **word = session->command; *word; word++)
+		text_append_word(&command, *word);
+	return command;
+}
+
+static void describe_program(const struct session *session, const struct trace_outcome *outcome,
+			     uint64_t calls, const struct findings *evidence)
+{
+	char *how = trace_describe(outcome);
+	char *text = text_format("%s made %ju OpenCL call%s and %s\n", session->command[0],
+				 (uintmax_t)calls, text_plural(calls), how);
+	json_t *refused = findings_to_json(evidence);
+
+	for (size_t i = evidence->count; i--;)
+		if (strcmp(evidence->items[i].kind, "opencl-error") != 0)
+			json_array_remove(refused, i);
+	if (json_array_size(refused))
+		text_append(&text, "OpenCL refused calls in %zu place%s, which --json lists\n",
+			    json_array_size(refused), text_plural(json_array_size(refused)));
+	report_set_section(session->report, "program",
+			   json_pack("{s:i, s:i, s:I, s:o}", "status", outcome->exit_status,
+				     "signal", outcome->signal, "calls", (json_int_t)calls,
+				     "refused", refused),
+			   text);
+	free(text);
+	free(how);
+}
+
+/* A test that finds that it cannot run may leave its objects to the end of the process. */
+static void excuse_leaks(struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		if (finding_is(&findings->items[i], "leak"))
+			findings->items[i].severity = SEVERITY_WARNING;
+}
+
+static void list_unchecked(const struct program_run *run, struct watch_totals totals,
+			   struct report *report)
+{
+	if (!totals.calls)
+		report_unchecked(report, "everything, since no OpenCL call was seen in %s",
+				 run->name);
+	else if (!totals.commands)
+		report_unchecked(report, "kernels and transfers, since %s enqueued none",
+				 run->name);
+	if (totals.unfinished)
+		report_unchecked(report, UNCHECKED_LEAKS);
+	program_end_list_unchecked(run, report);
+	watch_report(run->watch, report);
+}
+
+static void name_devices(const struct program_run *run, struct report *report)
+{
+	json_t *devices = must(json_array());
+
+	used_devices_read(run->setup->folder, devices);
+	devices_report(devices, report);
+	json_decref(devices);
+}
+
+static void judge(struct session *session, struct program_run *run)
+{
+	struct result *result = session->result;
+	struct findings evidence = {0}, ending = {0};
+	char *cause = NULL;
+	enum program_end end = program_end_find(run, &ending, &cause);
+	struct watch_totals totals = watch_get_totals(run->watch);
+
+	watch_take(run->watch, WATCH_EVERY_SCENARIO, &result->findings, &evidence);
+	if (end == PROGRAM_SKIPPED)
+		excuse_leaks(&result->findings);
+	program_end_judge(run, end, &ending, session->suppressions, result);
+	for (size_t i = 0; i < ending.count; i++)
+		watch_attach_evidence(&ending.items[i], &evidence);
+	findings_merge(&result->findings, &ending);
+	for (size_t i = 0; i < result->findings.count; i++)
+		result->findings.items[i].rerun = rerun_command(session);
+	if (cause)
+		result_set_trouble(result, TROUBLE_MACHINE, "%s", cause);
+	else if (!totals.calls && end != PROGRAM_SKIPPED && end != PROGRAM_INTERRUPTED &&
+		 !findings_have_error(&result->findings))
+		result_set_trouble(result, TROUBLE_MACHINE, "no OpenCL call was seen in %s",
+				   run->name);
+	describe_program(session, &run->outcome, totals.calls, &evidence);
+	name_devices(run, session->report);
+	list_unchecked(run, totals, session->report);
+	if (end == PROGRAM_INTERRUPTED)
+		report_set_interrupted(session->report, run->outcome.interrupted);
+	else if (end == PROGRAM_CRASHED || end == PROGRAM_TIMED_OUT)
+		timeline_note_death(0);
+	timeline_report(session->report, run->setup->folder);
+	findings_clear(&evidence);
+	free(cause);
+}
+
+/* A journal that cannot be read fails again in judge(), which reports it. */
+static bool is_stuck(int pid, void *watch)
+{
+	char *error = NULL;
+	bool stuck = watch_read(watch, &error) == 0 && watch_is_at_standstill(watch);
+
+	(void)pid;
+	free(error);
+	return stuck;
+}
+
+static void monitor_in(struct session *session, const char *folder)
+{
+	const char *settings[] = {session->probe ? MONITOR_PROBE : MONITOR_WATCH, NULL};
+	struct watch *watch = watch_new(folder, session->suppressions);
+	const struct trace_setup setup = {.folder = folder,
+					  .settings = settings,
+					  .preload = true,
+					  .quiet_stdout = session->report_takes_stdout,
+					  .is_stuck = is_stuck,
+					  .context = watch};
+	struct program_run run = {session->command[0], &setup, .watch = watch,
+				  .expected_status = (int)session->expected_status};
+	char *error = NULL;
+	enum trace_result ran =
+		trace_launch(&setup, session->command, session->timeout, &run.outcome, &error);
+
+	if (ran == TRACE_RAN)
+		judge(session, &run);
+	else
+		result_set_trouble(session->result,
+				   ran == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE, "%s",
+				   error);
+	watch_free(watch);
+	free(error);
+}
+
+static void monitor(struct session *session)
+{
+	char *error = NULL, *folder = NULL;
+
+	if (session->suppressions_path)
+		session->suppressions = suppressions_load(session->suppressions_path, &error);
+	if (error) {
+		result_set_trouble(session->result, TROUBLE_INPUT, "%s", error);
+	} else if (!(folder = file_make_scratch())) {
+		result_set_trouble(session->result, TROUBLE_MACHINE,
+				   "cannot make a temporary folder: %s", strerror(errno));
+	} else {
+		monitor_in(session, folder);
+		file_remove_tree(folder);
+	}
+	suppressions_report(session->suppressions, session->report);
+	suppressions_free(session->suppressions);
+	free(folder);
+	free(error);
+}
+
+int verb_monitor(int argc, char **argv)
+{
+	struct session session = {0};
+	const struct option_spec options[] = {
+		{"suppressions", OPTION_TEXT, &session.suppressions_path, "FILE",
+		 .help = "leave out the findings that this file names"},
+		{"probe", OPTION_FLAG, &session.probe,
+		 .help = "also provoke what is suspected, by legal delays, to prove it"},
+		{"timeout", OPTION_NUMBER, &session.timeout, "SECONDS",
+		 .help = "end the program after this long, and say where it was (no limit)"},
+		{"expect-exit", OPTION_COUNT, &session.expected_status, "N",
+		 "the status with which the program is to exit", .max = 255},
+		{0},
+	};
+	struct command_line line = {
+		.usage = "monitor [OPTION]... -- PROGRAM [ARGUMENT]...",
+		.summary =
+			"Run a program, and check its use of OpenCL against the protocol's rules.",
+		.options = options,
+		.groups = SHARED_REPORTS | SHARED_TIMELINE,
+	};
+	const struct report_outputs *outputs = &line.shared.outputs;
+
+	options_parse(&line, argc, argv);
+	if (!line.n_operands)
+		usage_error("monitor needs a program to run, after --");
+	if (line.n_before_dashes && line.n_before_dashes < line.n_operands)
+		usage_error("'%s' stands before --, where only options go", line.operands[0]);
+	session.command = line.operands;
+	session.report_takes_stdout = report_takes_standard_output(outputs);
+	session.report = report_new("monitor", line.shared.seed, line.shared.strict);
+	session.result = report_add(session.report, line.operands[0], NULL);
+	interrupt_catch();
+	monitor(&session);
+
+	int status = report_finish(session.report, outputs);
+
+	report_free(session.report);
+	return status;
+}

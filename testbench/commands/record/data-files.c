@@ -1,0 +1,255 @@
+/* Expected values that live in files: which may be overwritten, and what new ones are called. */
+#include "config.h"
+
+#include "testbench/commands/record/expected-values.h"
+
+#include "testbench/commands/record/ownership.h"
+#include "testbench/vector/edit/data-store.h"
+#include "testbench/vector/import/data-file.h"
+#include "util/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define NOT_ITS_OWN "is not its own"
+
+static const char *named_file(const struct claim *claim)
+{
+	return claim->old ? claim->old->file : NULL;
+}
+
+/* Whether every combination that names the claim's file wants the same in it. */
+static bool peers_agree(const struct entry *entry, const struct claim *claim)
+{
+	for (const struct claim *peer = entry->claims; peer < entry->claims + entry->count;
+	     peer++) {
+		if (peer != claim && named_file(peer) &&
+		    strcmp(named_file(peer), named_file(claim)) == 0 && !claim_agrees(claim, peer))
+			return false;
+	}
+	return true;
+}
+
+static char *invent_stem(const struct revision *revision, const struct claim *claim, bool is_shared)
+{
+	const struct vector *vector = claim->member->vector;
+	char *words = revision_file_prefix(revision, is_shared ? NULL : vector);
+
+	text_append(&words, ".%s", vector->buffers[claim->found->buffer].name);
+	if (claim->found->step != CLRIG_NONE)
+		text_append(&words, ".step%zu", vector->steps[claim->found->step].position);
+
+	char *stem = path_safe_name(words);
+
+	free(words);
+	return stem;
+}
+
+static bool has_own_name(const struct revision *revision, const struct claim *claim,
+			 const char *path)
+{
+	char *own = invent_stem(revision, claim, false),
+	     *shared = invent_stem(revision, claim, true);
+	bool has = ownership_is_named(revision->path, path, own) ||
+		   ownership_is_named(revision->path, path, shared);
+
+	free(shared);
+	free(own);
+	return has;
+}
+
+static bool holds_numbers(const struct claim *claim)
+{
+	return claim->old->values.data ||
+	       data_file_holds_numbers(named_file(claim), claim->found->values.type);
+}
+
+/* Whether the file that the claim names is there, and holds something else than values. */
+static bool names_other_file(const struct claim *claim)
+{
+	struct stat status;
+
+	return stat(named_file(claim), &status) == 0 && status.st_size && !holds_numbers(claim);
+}
+
+/* @return NULL if the file that the claim names may be written, else why it is kept. */
+static const char *find_obstacle(const struct entry *entry, const struct claim *claim,
+				 const struct ynode *name)
+{
+	const struct revision *revision = entry->revision;
+	const char *path = named_file(claim);
+	struct stat status;
+
+	if (store_owns(path) || !peers_agree(entry, claim))
+		return NOT_ITS_OWN;
+	if (lstat(path, &status) < 0)
+		return NULL;
+	if (!S_ISREG(status.st_mode) || status.st_nlink > 1)
+		return NOT_ITS_OWN;
+
+	bool is_listed = ownership_is_listed(entry->place.document, revision->path, path);
+
+	if (!is_listed && names_other_file(claim))
+		return "holds something else than values";
+	if (uses_have_another(revision->uses, path, revision->path, name))
+		return NOT_ITS_OWN;
+	if (!is_listed && status.st_size && !has_own_name(revision, claim, path))
+		return "is not as record wrote it for this vector";
+	return NULL;
+}
+
+static void draft_values(struct entry *entry, const struct claim *claim, const char *like)
+{
+	struct revision *revision = entry->revision;
+
+	drafts_add_array(&revision->drafts, claim->path, &claim->found->values, like);
+	if (!has_own_name(revision, claim, claim->path))
+		ownership_list(entry->place.document, revision->path, claim->path);
+}
+
+static bool draft_will_do(const struct draft *draft, const struct claim *claim)
+{
+	struct expectation drafted = *claim->found;
+
+	if (!draft->values)
+		return false;
+	drafted.values = *draft->values;
+	return score_meets(&drafted, &claim->found->values, false);
+}
+
+static void keep_name(struct entry *entry, struct place place, struct claim *claim)
+{
+	const struct ynode *name = place_get(place_follow(place, claim->member->vector));
+	struct drafts *drafts = &entry->revision->drafts;
+	const char *path = named_file(claim);
+
+	if (!path || !name || !name->text)
+		return;
+
+	const struct draft *draft = drafts_find(drafts, path);
+
+	if (draft)
+		claim->obstacle = draft_will_do(draft, claim) ? NULL : NOT_ITS_OWN;
+	else
+		claim->obstacle = find_obstacle(entry, claim, name);
+	if (claim->obstacle)
+		return;
+	claim->path = xstrdup(path);
+	if (!draft)
+		draft_values(entry, claim, path);
+}
+
+static bool is_taken(const struct revision *revision, const char *name)
+{
+	char *path = path_beside(revision->path, name);
+	struct stat status;
+	bool taken = lstat(path, &status) == 0 || drafts_find(&revision->drafts, path);
+
+	free(path);
+	return taken;
+}
+
+/* The user's file that a new one takes after; or NULL. */
+static const char *find_example(const struct claim *claim)
+{
+	const char *path = named_file(claim);
+
+	return path && !store_owns(path) && !names_other_file(claim) ? path : NULL;
+}
+
+/* A file that stands in for one of the user's goes in the same folder, in the same format. */
+static char *invent_name(const struct revision *revision, const struct claim *claim,
+			 const char *example, bool is_shared)
+{
+	const char *old = example ? ownership_spell(revision->path, example) : "";
+	const char *dot = strrchr(old, '.');
+	const char *extension = dot && !strchr(dot, '/') ? dot : ".npy";
+	char *stem = invent_stem(revision, claim, is_shared);
+	char *start = path_beside(old, stem);
+	char *name = text_format("%s%s", start, extension);
+
+	for (size_t n = 2; is_taken(revision, name); n++)
+		text_replace(&name, "%s-%zu%s", start, n, extension);
+	free(start);
+	free(stem);
+	return name;
+}
+
+static void use_new_file(struct entry *entry, struct place place, struct claim *claim)
+{
+	struct revision *revision = entry->revision;
+	struct place own = entry_place_for(entry, place, claim);
+	bool is_shared = entry->count > 1 && place_equals(own, place);
+	const char *example = find_example(claim);
+	char *name = invent_name(revision, claim, example, is_shared);
+
+	place_set(own, ynode_string(name));
+	claim->path = path_beside(revision->path, name);
+	draft_values(entry, claim, example);
+	uses_add(revision->uses, claim->path);
+	for (size_t i = 0; is_shared && i < entry->count; i++) {
+		if (&entry->claims[i] != claim)
+			text_replace(&entry->claims[i].path, "%s", claim->path);
+	}
+	free(name);
+}
+
+static struct ynode *open_name(struct place place, const struct claim *claim)
+{
+	struct place at = place_follow(place, claim->member->vector);
+
+	if (!place_get(at))
+		return NULL;
+	return manuscript_open_value(at.document, at.mapping, at.key);
+}
+
+static bool is_drafted(const struct revision *revision, size_t from, const struct ynode *name)
+{
+	for (size_t i = from; i < revision->n_drafted; i++) {
+		if (revision->drafted[i] == name)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The text is tried out with the drafts' names in place of the files'. Where a name is a pattern,
+ * the files that do not change need such a name too.
+ */
+static void mark_drafted(struct entry *entry, struct place place)
+{
+	struct revision *revision = entry->revision;
+	size_t first = revision->n_drafted;
+
+	for (size_t i = 0; i < entry->count; i++) {
+		struct ynode *name =
+			entry->claims[i].path ? open_name(place, &entry->claims[i]) : NULL;
+
+		if (name && !is_drafted(revision, first, name))
+			*PUSH(revision->drafted, revision->n_drafted) = name;
+	}
+	for (size_t i = 0; i < entry->count; i++) {
+		const struct claim *claim = &entry->claims[i];
+
+		if (!claim->path && named_file(claim) &&
+		    is_drafted(revision, first, open_name(place, claim)) &&
+		    !drafts_find(&revision->drafts, named_file(claim)))
+			drafts_add_link(&revision->drafts, named_file(claim));
+	}
+}
+
+void data_files_write(struct entry *entry, struct place place)
+{
+	struct claim *end = entry->claims + entry->count;
+
+	for (struct claim *claim = entry->claims; claim < end; claim++) {
+		if (claim->is_stale)
+			keep_name(entry, place, claim);
+	}
+	for (struct claim *claim = entry->claims; claim < end; claim++) {
+		if (claim->is_stale && !claim->path)
+			use_new_file(entry, place, claim);
+	}
+	mark_drafted(entry, place);
+}

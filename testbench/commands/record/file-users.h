@@ -1,0 +1,24 @@
+/* Which vectors name which files, so that recording one vector never changes another. */
+#ifndef RECORD_FILE_USERS_H
+#define RECORD_FILE_USERS_H
+
+#include "testbench/vector/edit/yaml-node.h"
+
+struct uses;
+
+/* @p paths are the vector files being recorded. They are borrowed, and read only when need be. */
+struct uses *uses_new(char *const *paths, size_t count);
+void uses_free(struct uses *uses);
+
+/*
+ * Whether anything names the existing file @p path but the node @p own of the vector file @p file.
+ * Besides the files being recorded, this searches the folders around those two and the
+ * vector's Git repository. Finding none proves nothing: see ownership.h for what may be replaced.
+ */
+bool uses_have_another(struct uses *uses, const char *path, const char *file,
+		       const struct ynode *own);
+
+/* Tells of a use that is not on the disk yet. */
+void uses_add(struct uses *uses, const char *path);
+
+#endif

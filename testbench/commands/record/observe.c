@@ -1,0 +1,429 @@
+#include "config.h"
+
+#include "testbench/commands/record/observe.h"
+
+#include "testbench/commands/record/atomics.h"
+#include "testbench/commands/record/outputs.h"
+#include "testbench/vector/device-info.h"
+#include "testbench/vector/load.h"
+#include "testbench/worker/argument-review.h"
+#include "testbench/worker/local-memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const unsigned char poisons[] = {POISON_FIRST, POISON_SECOND};
+
+struct observation {
+	struct trial *trial;
+	const struct vector *vector;
+	struct outcome runs[ARRAY_SIZE(poisons)]; /* the latest with each poison */
+	size_t n_runs;
+	bool same_local_poison; /* every run finds the first poison in local memory */
+	struct recording recording;
+};
+
+static void run_with_each_poison(struct observation *seen)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(poisons); i++) {
+		outcome_clear(&seen->runs[i], seen->vector);
+		local_memory_poison(seen->trial->fixture, poisons[seen->same_local_poison ? 0 : i]);
+		fixture_run(seen->trial->fixture, NULL, poisons[i], &seen->runs[i]);
+		seen->n_runs++;
+		findings_merge(&seen->trial->findings, &seen->runs[i].diagnostics);
+	}
+}
+
+static bool is_asked(const struct observation *seen, const char *option)
+{
+	return json_is_true(json_object_get(seen->trial->parameters, option));
+}
+
+/* The vector as it would be if it were recorded now. */
+static struct vector imagine(const struct observation *seen)
+{
+	struct vector candidate = *seen->vector;
+
+	candidate.status = seen->recording.status;
+	candidate.any_failure &= candidate.status != 0;
+	candidate.n_expectations = seen->recording.count;
+	candidate.expectations = xcalloc(seen->recording.count, sizeof(struct expectation));
+	for (size_t i = 0; i < seen->recording.count; i++) {
+		const struct recorded *item = &seen->recording.items[i];
+		struct expectation *expectation = &candidate.expectations[i];
+
+		*expectation = item->expectation;
+		if (item->index != CLRIG_NONE && seen->vector->expectations[i].hash &&
+		    expectation->values.data)
+			expectation->hash = array_hash(&expectation->values);
+	}
+	return candidate;
+}
+
+static void forget(struct vector *candidate)
+{
+	for (size_t i = 0; i < candidate->n_expectations; i++)
+		free(candidate->expectations[i].hash);
+	free(candidate->expectations);
+}
+
+/* Scores the latest @p count runs against the recording so far. @return whether they pass */
+static bool judge(const struct observation *seen, size_t count, struct findings *findings)
+{
+	struct vector candidate = imagine(seen);
+	struct outcome runs[] = {seen->runs[0], seen->runs[1]};
+
+	/* There are snapshots only for the expectations that the vector itself has. */
+	for (size_t i = 0; i < count && !seen->vector->n_expectations; i++)
+		runs[i].snapshots = runs[i].length_snapshots = NULL;
+	score_outcome(&candidate, &runs[0], count > 1 ? &runs[1] : NULL, findings);
+	forget(&candidate);
+	return !findings_have_error(findings);
+}
+
+static void add_hint(struct finding *finding, const char *hint)
+{
+	text_append(&finding->hint, "%s%s", finding->hint ? "; " : "", hint);
+}
+
+static bool check_status(struct observation *seen)
+{
+	const struct outcome *run = &seen->runs[0];
+	const struct vector *vector = seen->vector;
+	struct findings *findings = &seen->trial->findings;
+	bool leaves_gaps = vector->n_expectations && (!run->has_data || vector->call);
+
+	seen->recording.status = run->status;
+	if (run->status == 0 || recording_status_holds(vector, run->status))
+		return true;
+	if (!leaves_gaps && (run->status > 0 || vector->faults || is_asked(seen, "allow_errors")))
+		return true;
+	score_outcome(vector, run, NULL, findings);
+	for (size_t i = 0; i < findings->count; i++) {
+		if (finding_is(&findings->items[i], "wrong-status"))
+			add_hint(
+				&findings->items[i],
+				leaves_gaps
+					? "such a run has no values for the buffers that the vector expects"
+					: "if this is the right result, name it in `expect.status` or pass --allow-errors");
+	}
+	return false;
+}
+
+static bool choose_buffers(struct observation *seen)
+{
+	const struct vector *vector = seen->vector;
+	const struct outcome *runs = seen->runs;
+	int status = seen->recording.status;
+
+	if (!runs[0].has_data || (status && (vector->call || !vector->n_expectations)))
+		return true;
+	for (size_t i = 0; i < vector->n_expectations; i++)
+		recording_add_named(&seen->recording, vector, i)->holds = true;
+	for (size_t i = 0; i < vector->n_buffers && !vector->n_expectations; i++) {
+		if (outputs_include(vector, &runs[0], i) ||
+		    (runs[1].has_data && outputs_include(vector, &runs[1], i)))
+			recording_add_output(&seen->recording, vector, i, CLRIG_NONE);
+	}
+	if (seen->recording.count || vector->status_line ||
+	    clrig_job_get_status_word(vector->job, NULL) != CLRIG_NONE)
+		return true;
+
+	struct finding *finding =
+		findings_add(&seen->trial->findings, "no-output", BLAME_UNKNOWN,
+			     "the job changed no buffer, so there is nothing to record");
+
+	finding->where = text_format("%s:%d", vector->file, vector->line);
+	add_hint(
+		finding,
+		"if that is right, name the buffers under `expect`, or write `expect: {status: 0}`");
+	return false;
+}
+
+static void take_values(struct observation *seen)
+{
+	for (size_t i = 0; i < seen->recording.count; i++) {
+		struct recorded *item = &seen->recording.items[i];
+		struct array actual = item->expectation.values;
+
+		if (item->index == CLRIG_NONE)
+			actual.data = seen->runs[0].buffers[item->expectation.buffer].data;
+		else
+			outcome_get_array(&seen->runs[0], seen->vector, item->index, &actual);
+		recorded_set_values(item, actual.data, actual.count);
+	}
+}
+
+static void check_old_expectations(struct observation *seen, const struct outcome *run)
+{
+	for (size_t i = 0; i < seen->recording.count; i++) {
+		struct recorded *item = &seen->recording.items[i];
+		struct array actual;
+
+		item->holds = item->holds &&
+			      outcome_get_array(run, seen->vector, item->index, &actual) &&
+			      score_meets(&seen->vector->expectations[i], &actual, false);
+	}
+}
+
+/* Whether further runs keep agreeing with the first when they have its poison, and only then. */
+static bool poison_matters(struct observation *seen)
+{
+	struct findings findings = {0};
+	bool steady = true;
+
+	for (int i = 0; steady && i < 2; i++) {
+		run_with_each_poison(seen);
+		steady = judge(seen, 1, &findings) && !judge(seen, 2, &findings);
+		findings_clear(&findings);
+	}
+	return steady;
+}
+
+/* Whether the runs agree once local memory starts alike in each. */
+static bool local_poison_matters(struct observation *seen)
+{
+	struct findings findings = {0};
+
+	seen->same_local_poison = true;
+	run_with_each_poison(seen);
+
+	bool agree = judge(seen, ARRAY_SIZE(poisons), &findings);
+
+	findings_clear(&findings);
+	return agree;
+}
+
+static void call_unstable(struct finding *finding, const char *hint)
+{
+	text_replace(&finding->kind, "unstable");
+	text_replace(&finding->message, "the runs disagree, taking the first as expected: %s",
+		     finding->message);
+	text_replace(&finding->hint, "%s", hint);
+}
+
+static void explain_refusal(struct observation *seen, bool has_values)
+{
+	const struct findings *findings = &seen->trial->findings;
+	const char *hint =
+		"look for a race or for uninitialised local memory, or allow for what may vary with `tolerance`, `order: any` or a `mask`";
+
+	if (has_values && poison_matters(seen))
+		hint = local_poison_matters(seen)
+			       ? "the result depends on what local memory held at the start; write it, and pass a barrier, before reading it"
+			       : "the result depends on what a buffer held at the start; give that buffer contents, such as `fill: 0`";
+	for (size_t i = 0; i < findings->count; i++) {
+		struct finding *finding = &findings->items[i];
+
+		if (finding_is(finding, "wrong-status"))
+			call_unstable(finding,
+				      "look for a race, or for state that a run leaves behind");
+		else if (finding_is(finding, "wrong-output") && has_values)
+			call_unstable(finding, hint);
+		else if (finding_is(finding, "unwritten-output") && seen->vector->job)
+			add_hint(
+				finding,
+				"to leave scratch space or padding out, give a buffer `scratch: true`, or name the outputs under `expect` with a `region` or `length`");
+	}
+}
+
+static bool check_agreement(struct observation *seen)
+{
+	json_int_t wanted = json_integer_value(json_object_get(seen->trial->parameters, "runs"));
+
+	while (judge(seen, ARRAY_SIZE(poisons), &seen->trial->findings)) {
+		for (size_t i = 0; i < ARRAY_SIZE(poisons); i++)
+			check_old_expectations(seen, &seen->runs[i]);
+		if (seen->n_runs >= (size_t)wanted)
+			return true;
+		run_with_each_poison(seen);
+	}
+	explain_refusal(seen, true);
+	return false;
+}
+
+/* The vectors that clrig makes for a workload expect what its C model gives. */
+static bool check_workload_values(struct observation *seen)
+{
+	const struct vector *vector = seen->vector;
+	struct findings *findings = &seen->trial->findings;
+	bool holds = recording_status_holds(vector, seen->recording.status);
+
+	for (size_t i = 0; i < seen->recording.count; i++)
+		holds &= seen->recording.items[i].holds;
+	if (holds || !json_object_get(vector->origin, "workload") || is_asked(seen, "from_device"))
+		return true;
+
+	struct finding *finding = findings_add(
+		findings, "model-differs", BLAME_UNKNOWN,
+		"the device's results differ from the expected ones, which come from the workload's C model");
+
+	finding->where = text_format("%s:%d", vector->file, vector->line);
+	add_hint(finding, "clrig replay shows how; --from-device replaces them");
+	return false;
+}
+
+static bool observe(struct observation *seen)
+{
+	run_with_each_poison(seen);
+	if (findings_have_error(&seen->trial->findings) || !check_status(seen) ||
+	    !choose_buffers(seen))
+		return false;
+	/* Without values yet, this finds what is unwritten, overrun or impossibly long. */
+	if (!judge(seen, ARRAY_SIZE(poisons), &seen->trial->findings)) {
+		explain_refusal(seen, false);
+		return false;
+	}
+	take_values(seen);
+	return check_agreement(seen) && check_workload_values(seen);
+}
+
+static void review(const struct observation *seen)
+{
+	const struct vector *vector = seen->vector;
+	struct findings *findings = &seen->trial->findings;
+	struct vector candidate = imagine(seen);
+
+	score_review(&candidate, findings);
+	rig_take_turn(fixture_get_rig(seen->trial->fixture), 0);
+	arguments_review_outputs(&candidate, fixture_get_program(seen->trial->fixture),
+				 &seen->runs[0], findings);
+	rig_end_turn(fixture_get_rig(seen->trial->fixture), 0);
+	recording_review(&seen->recording, vector, findings);
+	forget(&candidate);
+	if (seen->recording.status && !vector->faults &&
+	    !recording_status_holds(vector, seen->recording.status)) {
+		struct finding *finding = findings_add(
+			findings, "failure-recorded", BLAME_UNKNOWN,
+			"the status to record is %d, which is a failure", seen->recording.status);
+
+		finding->severity = SEVERITY_WARNING;
+		finding->where = text_format("%s:%d", vector->file, vector->line);
+	}
+}
+
+static char *recording_path(const char *scratch, size_t result)
+{
+	return text_format("%s/%zu", scratch, result);
+}
+
+static void add_binary(struct observation *seen)
+{
+	const struct vector_program *source = &seen->vector->program;
+	struct clrig_program *program = fixture_get_program(seen->trial->fixture);
+
+	if (!program || (source->blob && !source->blob_is_spirv))
+		return;
+
+	int rc = clrig_program_get_binary(program, &seen->recording.binary,
+					  &seen->recording.binary_size);
+
+	if (rc < 0 || !seen->recording.binary_size)
+		findings_add(&seen->trial->findings, "no-binary", BLAME_DEVICE,
+			     "the runtime gives no binary of the program (status %d)", rc);
+}
+
+static void hand_over(struct observation *seen)
+{
+	struct trial *trial = seen->trial;
+	char *scratch = json_path_value(json_object_get(trial->parameters, "scratch"));
+	char *path = recording_path(scratch, trial->result);
+
+	if (is_asked(seen, "emit_binary"))
+		add_binary(seen);
+	if (recording_save(&seen->recording, path) < 0)
+		trial->machine_trouble = text_format("%s: %s", path, strerror(errno));
+	free(path);
+	free(scratch);
+}
+
+static bool is_known_to_fail(const struct trial *trial, const struct vector *vector)
+{
+	const struct clrig_device *device = rig_get_device(fixture_get_rig(trial->fixture), 0);
+
+	for (size_t i = 0; i < vector->n_xfails; i++) {
+		if (!vector->xfails[i].device || device_matches(device, vector->xfails[i].device))
+			return true;
+	}
+	return false;
+}
+
+static bool has_model(const struct vector *vector, const json_t *parameters)
+{
+	return json_is_true(json_object_get(parameters, "model")) ||
+	       (vector->model && !json_is_true(json_object_get(parameters, "from_device")));
+}
+
+/* A vector that has a model needs the device only for its binary. */
+static bool leaves_out(const struct vector *vector, const json_t *parameters)
+{
+	return has_model(vector, parameters) &&
+	       !(vector->job && json_is_true(json_object_get(parameters, "emit_binary")));
+}
+
+static void take_binary(struct observation *seen)
+{
+	seen->n_runs = 1;
+	if (fixture_get_program(seen->trial->fixture))
+		hand_over(seen);
+	else
+		findings_add(&seen->trial->findings, "no-binary", BLAME_FIRMWARE,
+			     "the program does not build; clrig replay shows why");
+}
+
+static void run(struct trial *trial)
+{
+	struct observation seen = {.trial = trial, .vector = fixture_get_vector(trial->fixture)};
+
+	if (has_model(seen.vector, trial->parameters)) {
+		take_binary(&seen);
+	} else if (!is_known_to_fail(trial, seen.vector)) {
+		if (observe(&seen) && !trial->probe) {
+			review(&seen);
+			hand_over(&seen);
+		}
+		atomics_review(seen.vector, &trial->findings);
+		fixture_review_arguments(trial->fixture, NULL, &trial->findings);
+	}
+	trial->facts = json_pack("{s:I}", "observed", (json_int_t)seen.n_runs);
+	for (size_t i = 0; i < ARRAY_SIZE(poisons); i++)
+		outcome_clear(&seen.runs[i], seen.vector);
+	recording_clear(&seen.recording);
+}
+
+const struct task record_task = {
+	.name = "record", .load_flags = LOAD_UNRECORDED, .run = run, .leaves_out = leaves_out};
+
+json_t *observe_parameters(const struct record_options *options, const char *scratch)
+{
+	return must(json_pack("{s:o, s:I, s:b, s:b, s:b, s:b}", "scratch", json_path(scratch),
+			      "runs", (json_int_t)options->runs, "allow_errors",
+			      options->allow_errors, "emit_binary", options->emit_binary, "model",
+			      options->model != NULL, "from_device", options->from_device));
+}
+
+bool observe_collect(const char *scratch, const struct vector *vector, struct result *result,
+		     size_t index, struct recording *recording)
+{
+	json_t *observed = json_object_get(result->facts, "observed");
+
+	if (!observed)
+		return false;
+	result->runs = (size_t)json_integer_value(observed);
+	json_object_del(result->facts, "observed");
+	if (!result->runs)
+		text_replace(
+			&result->skipped,
+			"known to fail on this device (xfail), so its results are not recorded");
+	if (result->skipped || result->trouble || findings_have_error(&result->findings))
+		return false;
+
+	char *path = recording_path(scratch, index);
+	int rc = recording_load(recording, vector, path);
+
+	if (rc < 0)
+		result_set_trouble(result, TROUBLE_MACHINE, "%s: %s", path, strerror(errno));
+	free(path);
+	return rc == 0;
+}

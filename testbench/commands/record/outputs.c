@@ -1,0 +1,51 @@
+#include "config.h"
+
+#include "testbench/commands/record/outputs.h"
+
+#include "testbench/scoreboard/compare.h"
+
+static bool step_uses(const struct clrig_step *step, size_t buffer)
+{
+	if (step->kind == CLRIG_STEP_COPY)
+		return step->copy.to == buffer;
+	if (step->kind == CLRIG_STEP_FILL)
+		return step->fill.buffer == buffer;
+	for (size_t i = 0; i < step->launch.n_args; i++) {
+		const struct clrig_arg *arg = &step->launch.args[i];
+
+		if (arg->kind == CLRIG_ARG_BUFFER && arg->buffer == buffer)
+			return true;
+	}
+	return false;
+}
+
+static bool is_used(const struct vector *vector, size_t buffer)
+{
+	for (size_t i = 0; i < vector->n_steps; i++) {
+		if (step_uses(clrig_job_get_step(vector->job, i), buffer))
+			return true;
+	}
+	return false;
+}
+
+bool outputs_include(const struct vector *vector, const struct outcome *outcome, size_t buffer)
+{
+	if (vector->call)
+		return buffer == CALL_OUTPUT;
+
+	const struct clrig_buffer *layout = clrig_job_get_buffer(vector->job, buffer);
+	const struct array *before = &vector->buffers[buffer].array;
+	struct array after = *before;
+
+	if (buffer == clrig_job_get_status_word(vector->job, NULL) ||
+	    vector->buffers[buffer].scratch)
+		return false;
+	/* A view's parent speaks for it, unless only its views are ever written. */
+	if (layout->kind == CLRIG_BUFFER_VIEW)
+		return is_used(vector, buffer) && !vector->buffers[layout->parent].array.data &&
+		       !is_used(vector, layout->parent);
+	if (!before->data)
+		return is_used(vector, buffer);
+	after.data = outcome->buffers[buffer].data;
+	return after.data && !compare_arrays("", NULL, before, &after, NULL);
+}

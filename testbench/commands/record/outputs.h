@@ -1,0 +1,13 @@
+/* Which buffers are a vector's outputs, when it does not say. */
+#ifndef RECORD_OUTPUTS_H
+#define RECORD_OUTPUTS_H
+
+#include "testbench/scoreboard/score.h"
+
+/*
+ * Whether @p buffer starts without contents and some step is given it, or has contents and
+ * changed in the run. The status word and scratch buffers are no outputs.
+ */
+bool outputs_include(const struct vector *vector, const struct outcome *outcome, size_t buffer);
+
+#endif

@@ -1,0 +1,313 @@
+#include "config.h"
+
+#include "testbench/commands/record/user-model.h"
+
+#include "testbench/commands/record/model-process.h"
+#include "testbench/vector/bounds.h"
+#include "testbench/vector/edit/relative-path.h"
+#include "testbench/vector/import/npy.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_LOG_SHOWN 4096
+#define MAX_STATUS_BYTES 256
+
+struct consultation {
+	const struct model *model;
+	const struct vector *vector;
+	struct recording *recording;
+	struct findings *findings;
+	char *dir, *in, *out, *log;
+	char *error;
+};
+
+static int write_request(struct consultation *visit)
+{
+	json_t *request = model_request(visit->vector);
+	char *path = text_format("%s/vector.json", visit->dir);
+	int rc = json_dump_file(request, path, JSON_INDENT(1));
+
+	if (rc < 0)
+		text_replace(&visit->error, "%s: %s", path, strerror(errno));
+	free(path);
+	json_decref(request);
+	return rc;
+}
+
+static int lay_out_inputs(struct consultation *visit)
+{
+	const struct vector *vector = visit->vector;
+	int rc = 0;
+
+	if (file_make_dirs(visit->in) < 0 || file_make_dirs(visit->out) < 0)
+		return FAIL(&visit->error, "%s: %s", visit->dir, strerror(errno));
+	for (size_t i = 0; rc == 0 && i < vector->n_buffers; i++) {
+		char *path = model_file_name(visit->in, vector, i, CLRIG_NONE);
+
+		if (vector->buffers[i].array.data)
+			rc = npy_write(path, &vector->buffers[i].array, &visit->error);
+		free(path);
+	}
+	return rc < 0 ? rc : write_request(visit);
+}
+
+static int run_command(struct consultation *visit)
+{
+	char *folder = path_dir(visit->vector->file);
+	struct command command = {.line = visit->model->command,
+				  .folder = folder,
+				  .argument = visit->dir,
+				  .log = visit->log,
+				  .timeout = visit->model->timeout};
+	int rc = command_run(&command, &visit->error);
+
+	free(folder);
+	if (command.interruption)
+		raise(command.interruption);
+	return rc;
+}
+
+/* How messages name a file of the model's: as its author does. */
+static const char *short_name(const struct consultation *visit, const char *path)
+{
+	return text_starts_with(path, visit->dir) ? path + strlen(visit->dir) + 1 : path;
+}
+
+/* Each file is removed once it is read, so that what is left over can be told. */
+static int read_status(struct consultation *visit)
+{
+	char *path = text_format("%s/status", visit->out);
+	char *text = file_read(path, MAX_STATUS_BYTES, NULL);
+	int *status = &visit->recording->status;
+	int rc = 0;
+
+	*status = visit->vector->any_failure ? 1 : visit->vector->status;
+	if (text) {
+		text[strcspn(text, "\r\n")] = '\0';
+		if (scalar_parse(SCALAR_INT, text, status) &&
+		    clrig_status_from_name(text, status) < 0)
+			rc = FAIL(&visit->error, "wrote '%s' to out/status, which is no status",
+				  text);
+		unlink(path);
+	}
+	free(text);
+	free(path);
+	return rc;
+}
+
+static bool shapes_clash(const struct array *a, const struct array *b)
+{
+	return a->rank > 1 && a->rank == b->rank &&
+	       memcmp(a->shape, b->shape, a->rank * sizeof(a->shape[0])) != 0;
+}
+
+static int read_values(struct consultation *visit, struct recorded *item, const char *path)
+{
+	const struct array *buffer = &visit->vector->buffers[item->expectation.buffer].array;
+	bool may_be_shorter = item->expectation.length_buffer != CLRIG_NONE;
+	const char *name = short_name(visit, path);
+	struct array array = {.type = buffer->type};
+	int rc = 0;
+
+	if (npy_read(path, LIMIT_BUFFER, &array, &visit->error) < 0)
+		return FAIL(&visit->error, "wrote a bad file: %s", short_name(visit, visit->error));
+	if (array.count > buffer->count || (array.count < buffer->count && !may_be_shorter))
+		rc = FAIL(&visit->error, "wrote %zu element%s to %s, but the buffer has %zu",
+			  array.count, text_plural(array.count), name, buffer->count);
+	else if (!may_be_shorter && shapes_clash(&array, buffer))
+		rc = FAIL(&visit->error, "wrote %s in another shape than the buffer's", name);
+	else
+		recorded_set_values(item, array.data, array.count);
+	item->holds = rc == 0 && item->index != CLRIG_NONE &&
+		      score_meets(&visit->vector->expectations[item->index],
+				  &item->expectation.values, true);
+	free(array.data);
+	unlink(path);
+	return rc;
+}
+
+static int read_named(struct consultation *visit, size_t index)
+{
+	const struct vector *vector = visit->vector;
+	const struct expectation *expectation = &vector->expectations[index];
+	char *path = model_file_name(visit->out, vector, expectation->buffer, expectation->step);
+	int rc;
+
+	if (access(path, F_OK) < 0)
+		rc = FAIL(&visit->error, "did not write %s", short_name(visit, path));
+	else
+		rc = read_values(visit, recording_add_named(visit->recording, vector, index), path);
+	free(path);
+	return rc;
+}
+
+static int read_unnamed(struct consultation *visit, size_t buffer, size_t step)
+{
+	const struct vector *vector = visit->vector;
+	char *path = model_file_name(visit->out, vector, buffer, step);
+	int rc = 0;
+
+	if (access(path, F_OK) == 0)
+		rc = read_values(
+			visit, recording_add_output(visit->recording, vector, buffer, step), path);
+	free(path);
+	return rc;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static bool has_files_left(const struct consultation *visit, char **first)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(visit->out, &entries, is_visible, alphasort);
+
+	if (count > 0 && first)
+		*first = xstrdup(entries[0]->d_name);
+	for (int i = 0; i < count; i++)
+		free(entries[i]);
+	free(entries);
+	return count > 0;
+}
+
+/*
+ * A misspelt name would leave an output unchecked for good. It is only a warning where the vector
+ * names its outputs, since one model may serve vectors with different buffers.
+ */
+static int check_nothing_is_left(struct consultation *visit)
+{
+	const struct vector *vector = visit->vector;
+	char *name = NULL;
+
+	if (!has_files_left(visit, &name))
+		return 0;
+	text_replace(&visit->error, "wrote out/%s, which is no buffer's file", name);
+	free(name);
+	if (!vector->n_expectations)
+		return -1;
+
+	struct finding *finding = findings_add(visit->findings, "unused-model-output",
+					       BLAME_UNKNOWN, "the model %s", visit->error);
+
+	finding->severity = SEVERITY_WARNING;
+	finding->where = text_format("%s:%d", vector->file, vector->line);
+	return 0;
+}
+
+static int read_all_unnamed(struct consultation *visit, size_t step)
+{
+	int rc = 0;
+
+	for (size_t i = 0; rc == 0 && i < visit->vector->n_buffers; i++)
+		rc = read_unnamed(visit, i, step);
+	return rc;
+}
+
+static int read_outputs(struct consultation *visit)
+{
+	const struct vector *vector = visit->vector;
+	int rc = read_status(visit);
+
+	for (size_t i = 0; rc == 0 && i < vector->n_expectations; i++)
+		rc = read_named(visit, i);
+	if (rc == 0)
+		rc = read_all_unnamed(visit, CLRIG_NONE);
+	for (size_t i = 0; rc == 0 && i < vector->n_steps && has_files_left(visit, NULL); i++)
+		rc = read_all_unnamed(visit, i);
+	if (rc < 0 || check_nothing_is_left(visit) < 0)
+		return -1;
+	if (!visit->recording->count && !visit->recording->status)
+		return FAIL(&visit->error, "wrote nothing to the folder out");
+	recording_review(visit->recording, vector, visit->findings);
+	return 0;
+}
+
+static char *read_log_tail(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char tail[MAX_LOG_SHOWN + 1] = "";
+
+	if (!file)
+		return NULL;
+	fseek(file, -MAX_LOG_SHOWN, SEEK_END); /* a shorter log stays at its start */
+
+	size_t size = fread(tail, 1, MAX_LOG_SHOWN, file);
+
+	fclose(file);
+	return size ? xstrdup(tail) : NULL;
+}
+
+static void blame_model(const struct consultation *visit, struct result *result)
+{
+	const struct vector *vector = visit->vector;
+
+	if (interrupt_signal()) {
+		result->skipped = xstrdup("interrupted");
+		return;
+	}
+	result_set_trouble(result, TROUBLE_INPUT, "%s:%d: for %s, the model %s", vector->file,
+			   vector->line, vector->name, visit->error);
+	result->findings.items[result->findings.count - 1].detail = read_log_tail(visit->log);
+}
+
+bool model_consult(const struct model *model, const struct vector *vector, struct result *result,
+		   struct recording *recording)
+{
+	struct consultation visit = {
+		.model = model,
+		.vector = vector,
+		.recording = recording,
+		.findings = &result->findings,
+		.dir = text_format("%s/model", model->scratch),
+		.in = text_format("%s/model/in", model->scratch),
+		.out = text_format("%s/model/out", model->scratch),
+		.log = text_format("%s/model.log", model->scratch),
+	};
+
+	result->runs = 1;
+	if (lay_out_inputs(&visit) < 0)
+		result_set_trouble(result, TROUBLE_MACHINE, "%s", visit.error);
+	else if (run_command(&visit) < 0 || read_outputs(&visit) < 0)
+		blame_model(&visit, result);
+	file_remove_tree(visit.dir);
+	free(visit.error);
+	free(visit.log);
+	free(visit.out);
+	free(visit.in);
+	free(visit.dir);
+	return !result->trouble && !result->skipped;
+}
+
+char *model_command_for(const char *file, const char *command)
+{
+	char *dir = path_dir(file), *folder = realpath(dir, NULL), *here = realpath(".", NULL);
+	char *way = folder && here ? path_relative(here, folder) : path_absolute("."), *line = NULL;
+	size_t length = strlen(command);
+
+	while (length && isspace((unsigned char)command[length - 1]))
+		length--;
+	/* -P, since the shell may know the folder by a link; "./" keeps CDPATH out of it. */
+	if (strcmp(way, ".") != 0) {
+		if (*way != '/' && strcmp(way, "..") != 0 && !text_starts_with(way, "../"))
+			text_replace(&way, "./%s", way);
+		text_append(&line, "cd -P");
+		text_append_word(&line, way);
+		text_append(&line, " && ");
+	}
+	text_append(&line, "%.*s", (int)length, command);
+	free(way);
+	free(here);
+	free(folder);
+	free(dir);
+	return line;
+}

@@ -1,0 +1,32 @@
+/* The user's own reference: a command that is given a vector's inputs and writes its outputs. */
+#ifndef RECORD_USER_MODEL_H
+#define RECORD_USER_MODEL_H
+
+#include "testbench/commands/record/recording.h"
+#include "testbench/report/report.h"
+
+struct model {
+	const char *command; /* to run in the vector's folder */
+	const char *scratch; /* a folder to work in */
+	double timeout;
+};
+
+/* @return whether there is a recording; if not, the result says why. */
+bool model_consult(const struct model *model, const struct vector *vector, struct result *result,
+		   struct recording *recording);
+
+/*
+ * A command that does in the folder of the vector file @p file what @p command does in the working
+ * directory. Release it with free().
+ */
+char *model_command_for(const char *file, const char *command);
+
+/* In model-request.c */
+
+/* The contents of vector.json. */
+json_t *model_request(const struct vector *vector);
+
+/* "in/a.npy", "out/c.npy" or, after a step, "out/c@2.npy". Release it with free(). */
+char *model_file_name(const char *folder, const struct vector *vector, size_t buffer, size_t step);
+
+#endif

@@ -1,0 +1,2 @@
+clrig_SOURCES += \
+	testbench/commands/report/report-command.c

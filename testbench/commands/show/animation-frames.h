@@ -1,0 +1,28 @@
+/* A grid vector's rounds, as the device computes them and as they should be. */
+#ifndef SHOW_ANIMATION_FRAMES_H
+#define SHOW_ANIMATION_FRAMES_H
+
+#include "testbench/worker/task.h"
+
+/* A ping-pong step, and the one of its two buffers that holds the grid. */
+struct scene {
+	size_t step, buffer;
+	size_t height, width;
+	size_t frames; /* the start, then as many rounds as fit in memory */
+};
+
+/* @return false if the vector has no such step. */
+bool scene_find(const struct vector *vector, struct scene *scene);
+
+enum cell {
+	CELL_ALIVE = 1 << 0, /* not zero */
+	CELL_WRONG = 1 << 1,
+};
+
+/* Writes the frames, an enum cell in each byte, to the file that the parameter "film" names. */
+extern const struct task film_task;
+
+/* Whether each frame is held against the model of Life; if not, only the last is judged. */
+bool scene_has_model(const struct vector *vector, const struct scene *scene);
+
+#endif

@@ -1,0 +1,20 @@
+clrig_SOURCES += \
+	testbench/commands/stress/stress-command.c
+
+libtestbench_a_SOURCES += \
+	testbench/commands/stress/coverage.c testbench/commands/stress/coverage.h \
+	testbench/commands/stress/crash-blame.c testbench/commands/stress/crash-blame.h \
+	testbench/commands/stress/diagnose.c testbench/commands/stress/diagnose.h \
+	testbench/commands/stress/probe.c testbench/commands/stress/probe.h \
+	testbench/commands/stress/random-faults.c testbench/commands/stress/random-faults.h \
+	testbench/commands/stress/reproducer.c testbench/commands/stress/reproducer.h \
+	testbench/commands/stress/request-source.c testbench/commands/stress/request-source.h \
+	testbench/commands/stress/rerun-command.c testbench/commands/stress/rerun-command.h \
+	testbench/commands/stress/shrink-request.c testbench/commands/stress/shrink-request.h \
+	testbench/commands/stress/source-list.c testbench/commands/stress/source-list.h \
+	testbench/commands/stress/stress.c testbench/commands/stress/stress.h \
+	testbench/commands/stress/stress-counters.c testbench/commands/stress/stress-counters.h \
+	testbench/commands/stress/stress-service.c testbench/commands/stress/stress-service.h \
+	testbench/commands/stress/stress-summary.c testbench/commands/stress/stress-summary.h \
+	testbench/commands/stress/traffic-request.c testbench/commands/stress/traffic-request.h \
+	testbench/commands/stress/workload-vector.c testbench/commands/stress/workload-vector.h

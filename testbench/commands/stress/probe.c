@@ -1,0 +1,190 @@
+#include "config.h"
+
+#include "testbench/commands/stress/probe.h"
+
+#include "testbench/commands/stress/traffic-request.h"
+#include "testbench/supervisor/batch-request.h"
+#include "testbench/supervisor/hang-budget.h"
+#include "util/interrupt.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define IMPATIENT_SECONDS 5
+#define SHARE_AFTER_HANG 0.125 /* of --timeout */
+#define HASTY_SECONDS 0.25
+
+static bool get_ready(struct prober *prober, unsigned int flags)
+{
+	if (!prober->report && !interrupt_signal()) {
+		prober->report = report_new("stress", 0, false);
+		prober->supervisor = supervisor_new(&prober->roster->rig, prober->report);
+	}
+	prober->stopped |= !prober->supervisor || interrupt_signal();
+	if (!prober->stopped && flags & PROBE_FRESH)
+		supervisor_refresh(prober->supervisor);
+	return !prober->stopped;
+}
+
+void prober_clear(struct prober *prober)
+{
+	if (prober->supervisor)
+		supervisor_finish(prober->supervisor, 1, NULL);
+	if (prober->report)
+		report_free(prober->report);
+}
+
+static double choose_timeout(const struct prober *prober, unsigned int flags)
+{
+	double timeout = prober->roster->rig.timeout;
+
+	if (flags & PROBE_HASTY)
+		return fmin(timeout, HASTY_SECONDS);
+	if (flags & PROBE_PATIENT)
+		return timeout;
+	if (!hang_budget_is_untouched())
+		timeout = fmin(timeout, fmax(SHARE_AFTER_HANG * timeout, HASTY_SECONDS));
+	return fmin(timeout, IMPATIENT_SECONDS);
+}
+
+/* Takes the findings out of both lists. */
+static struct probe make_probe(struct findings *death, struct findings *findings)
+{
+	struct probe probe = {.died = death->count != 0};
+
+	findings_merge(&probe.findings, death);
+	findings_merge(&probe.findings, findings);
+	probe.error = first_error(&probe.findings);
+	return probe;
+}
+
+static struct probe replay(struct prober *prober, const struct exhibit *exhibit, char *file,
+			   unsigned int flags)
+{
+	struct campaign campaign = {.task = &replay_task,
+				    .paths = &file,
+				    .n_paths = 1,
+				    .threads = exhibit->threads,
+				    .seed = exhibit->seed};
+	struct item *items[EXHIBIT_MAX];
+	struct plan plan;
+
+	plan_make(&plan, &campaign, prober->report);
+
+	struct attempt attempt = {
+		.campaign = &campaign,
+		.supervisor = prober->supervisor,
+		.items = items,
+		.count = plan.count,
+		.threads = exhibit->threads,
+		.timeout = choose_timeout(prober, flags),
+		.probe_runs = exhibit->repeat,
+	};
+
+	for (size_t i = 0; i < plan.count; i++)
+		items[i] = &plan.items[i];
+	if (plan.count)
+		prober->stopped = !attempt_run(&attempt);
+
+	struct probe probe = make_probe(&attempt.death, &attempt.findings);
+
+	probe.seconds = attempt.seconds / (double)(exhibit->repeat * exhibit->count);
+	attempt_clear(&attempt);
+	plan_clear(&plan);
+	return probe;
+}
+
+struct probe probe_exhibit(struct prober *prober, const struct exhibit *exhibit, unsigned int flags)
+{
+	struct probe probe = {0};
+	char *error = NULL;
+
+	if (!get_ready(prober, flags))
+		return probe;
+
+	/* A new name each time, since a worker keeps the last file that it has loaded. */
+	char *file = text_format("%s/probe-%zu.yaml", supervisor_get_scratch(prober->supervisor),
+				 prober->files++);
+
+	/* What cannot be written cannot be shown to fail; saving it tells the user why. */
+	if (exhibit_write(exhibit, file, &error) == 0)
+		probe = replay(prober, exhibit, file, flags);
+	unlink(file);
+	free(file);
+	free(error);
+	return probe;
+}
+
+struct probe probe_harness(struct prober *prober, const struct stress_settings *settings,
+			   unsigned int flags)
+{
+	struct stress_settings own = *settings;
+	struct findings findings = {0};
+
+	if (!get_ready(prober, flags))
+		return (struct probe){0};
+	own.rig.timeout = choose_timeout(prober, flags);
+
+	struct leg leg = {
+		.settings = &own, .roster = prober->roster, .supervisor = prober->supervisor};
+
+	prober->stopped =
+		!leg_run(&leg) || leg.ending.kind == ENDING_INTERRUPT || interrupt_signal();
+	for (size_t i = 0; i < json_array_size(leg.messages); i++) {
+		const json_t *failure = json_object_get(json_array_get(leg.messages, i), "failure");
+
+		findings_from_json(&findings, json_object_get(failure, "findings"));
+	}
+
+	struct probe probe = make_probe(&leg.death, &findings);
+
+	leg_clear(&leg);
+	return probe;
+}
+
+struct stress_settings probe_settings_alone(const struct stress_settings *settings,
+					    const struct stimulus_key *key)
+{
+	struct stress_settings alone = *settings;
+
+	alone.shape = (struct traffic_shape){.threads = 1, .requests = 1, .burst = 1, .cycles = 1};
+	alone.rig.shard = (struct shard){0};
+	alone.only = key;
+	return alone;
+}
+
+struct probe probe_alone(struct prober *prober, const struct source *source,
+			 struct stimulus_key key, unsigned int flags)
+{
+	const struct stress_settings *settings = prober->roster->settings;
+	struct stress_settings alone = probe_settings_alone(settings, &key);
+	struct exhibit exhibit;
+
+	if (settings->harness)
+		return probe_harness(prober, &alone, flags);
+	exhibit_init(&exhibit, prober->roster, source, key);
+
+	struct probe probe = probe_exhibit(prober, &exhibit, flags);
+
+	exhibit_clear(&exhibit);
+	return probe;
+}
+
+void probe_clear(struct probe *probe)
+{
+	findings_clear(&probe->findings);
+	*probe = (struct probe){0};
+}
+
+const struct finding *probe_find(const struct probe *probe, const char *kind)
+{
+	for (size_t i = 0; i < probe->findings.count; i++) {
+		const struct finding *finding = &probe->findings.items[i];
+
+		if (finding->severity == SEVERITY_ERROR && strcmp(finding->kind, kind) == 0)
+			return finding;
+	}
+	return NULL;
+}

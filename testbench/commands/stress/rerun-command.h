@@ -1,0 +1,13 @@
+/* The shell commands that show a finding again. Release them with free(). */
+#ifndef STRESS_RERUN_COMMAND_H
+#define STRESS_RERUN_COMMAND_H
+
+#include "testbench/commands/stress/reproducer.h"
+
+/* The whole run. */
+char *command_stress(const struct stress_settings *settings);
+
+/* The exhibit, from @p file. @p name picks one of the file's vectors, unless it is NULL. */
+char *command_replay(const struct exhibit *exhibit, const char *file, const char *name);
+
+#endif

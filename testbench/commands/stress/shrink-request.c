@@ -1,0 +1,215 @@
+#include "config.h"
+
+#include "testbench/commands/stress/shrink-request.h"
+
+#include "testbench/supervisor/hang-budget.h"
+#include "util/clock.h"
+
+#include <string.h>
+
+/* In probes. One that needs a new process counts as several. */
+#define EFFORT 600
+#define EFFORT_PER_PROCESS 12
+/* A race must show this often in a row, or cut by cut it would become too rare to be of use. */
+#define RACE_PROOFS 2
+/* Each of these sizes is tried outright, since a bug need not show at every size above it. */
+#define SMALL_SIZES 3
+
+struct shrinker {
+	struct prober *prober;
+	struct exhibit *exhibit;
+	const char *kind;
+	unsigned int flags;
+	uint64_t start;
+	size_t effort;
+	const char *limit; /* that it has reached; or NULL */
+};
+
+/* Asked only before a cut, so a limit that is found has ended the search. */
+static bool is_spent(struct shrinker *shrinker)
+{
+	const struct stress_settings *settings = shrinker->exhibit->roster->settings;
+
+	if (shrinker->effort >= EFFORT)
+		shrinker->limit = "its limit of tries";
+	else if (clock_seconds_since(shrinker->start) >= settings->shrink_seconds)
+		shrinker->limit = "--shrink-time";
+	else if (strcmp(shrinker->kind, "timeout") == 0 &&
+		 !hang_budget_has_room(settings->rig.timeout))
+		shrinker->limit = "the time that hangs may take, three times --timeout";
+	return shrinker->limit || shrinker->prober->stopped;
+}
+
+static bool fails_once(struct shrinker *shrinker)
+{
+	const struct exhibit *exhibit = shrinker->exhibit;
+	/* A sequence fails by what it leaves behind, so nothing else may have left anything. */
+	bool fresh = exhibit->threads == 1 && exhibit->repeat > ALONE_REPEAT;
+	struct probe probe = probe_exhibit(shrinker->prober, exhibit,
+					   shrinker->flags | (fresh ? PROBE_FRESH : 0));
+	bool fails = exhibit->threads > 1 ? probe.error : probe_find(&probe, shrinker->kind);
+
+	shrinker->effort += fresh || probe.died ? EFFORT_PER_PROCESS : 1;
+	probe_clear(&probe);
+	return fails;
+}
+
+static bool still_fails(struct shrinker *shrinker)
+{
+	int proofs = shrinker->exhibit->threads > 1 ? RACE_PROOFS : 1;
+
+	while (proofs && !is_spent(shrinker) && fails_once(shrinker))
+		proofs--;
+	return proofs == 0;
+}
+
+static void cut_company(struct shrinker *shrinker)
+{
+	struct exhibit *exhibit = shrinker->exhibit;
+
+	for (size_t i = exhibit->count; i-- > 0 && exhibit->count > 1;) {
+		struct member *place = &exhibit->members[i], member = *place;
+		size_t bytes_after = (--exhibit->count - i) * sizeof(member);
+
+		memmove(place, place + 1, bytes_after);
+		if (still_fails(shrinker)) {
+			stimulus_free(member.stimulus);
+			continue;
+		}
+		memmove(place + 1, place, bytes_after);
+		*place = member;
+		exhibit->count++;
+	}
+}
+
+static void cut_threads(struct shrinker *shrinker)
+{
+	struct exhibit *exhibit = shrinker->exhibit;
+	unsigned int threads = exhibit->threads;
+
+	for (exhibit->threads = 1; exhibit->threads < threads; exhibit->threads *= 2) {
+		if (still_fails(shrinker))
+			return;
+	}
+	exhibit->threads = threads;
+}
+
+/* Puts @p candidate in the member's place if it still fails, and frees the loser. */
+static bool try_stimulus(struct shrinker *shrinker, struct member *member,
+			 struct stimulus *candidate)
+{
+	struct stimulus *before = member->stimulus;
+
+	member->stimulus = candidate;
+	if (still_fails(shrinker)) {
+		stimulus_free(before);
+		return true;
+	}
+	member->stimulus = before;
+	stimulus_free(candidate);
+	return false;
+}
+
+/* Keeps @p count positions along an axis: the first ones, or else the last. */
+static bool try_crop(struct shrinker *shrinker, struct member *member, size_t axis, size_t count)
+{
+	size_t dropped = member->stimulus->sizes[axis] - count;
+
+	return try_stimulus(shrinker, member, stimulus_crop(member->stimulus, axis, 0, count)) ||
+	       try_stimulus(shrinker, member,
+			    stimulus_crop(member->stimulus, axis, dropped, count));
+}
+
+/* @return whether the axis got shorter */
+static bool cut_axis(struct shrinker *shrinker, struct member *member, size_t axis)
+{
+	size_t before = member->stimulus->sizes[axis];
+
+	for (size_t count = 1; count <= SMALL_SIZES && count < before; count++) {
+		if (try_crop(shrinker, member, axis, count))
+			return true;
+	}
+	for (size_t cut = before / 2; cut > 0 && !is_spent(shrinker);) {
+		size_t size = member->stimulus->sizes[axis];
+
+		if (size <= cut + SMALL_SIZES || !try_crop(shrinker, member, axis, size - cut))
+			cut /= 2;
+	}
+	return member->stimulus->sizes[axis] < before;
+}
+
+static void cut_sizes(struct shrinker *shrinker, struct member *member)
+{
+	size_t axes = member->stimulus->workload->n_sizes;
+
+	/* One axis may only give way after another has, so go round until all have stood firm. */
+	for (size_t axis = 0, firm = 0; firm < axes; axis = (axis + 1) % axes)
+		firm = cut_axis(shrinker, member, axis) ? 1 : firm + 1;
+}
+
+static void simplify_knob(struct shrinker *shrinker, struct member *member, size_t knob)
+{
+	for (int32_t value = 0; value <= 1 && member->stimulus->knobs[knob] != value; value++) {
+		struct stimulus *candidate = stimulus_copy(member->stimulus);
+
+		candidate->knobs[knob] = value;
+		if (try_stimulus(shrinker, member, candidate))
+			return;
+	}
+}
+
+/* Makes a stretch of an input all 0 or all 1; failing that, each of its halves. */
+static void simplify_values(struct shrinker *shrinker, struct member *member, size_t port,
+			    size_t first, size_t count)
+{
+	for (int value = 0; value <= 1; value++) {
+		struct stimulus *candidate = stimulus_copy(member->stimulus);
+
+		if (!stimulus_set(candidate, port, first, count, value)) {
+			stimulus_free(candidate);
+			return;
+		}
+		if (try_stimulus(shrinker, member, candidate))
+			return;
+	}
+	if (count > 1 && !is_spent(shrinker)) {
+		simplify_values(shrinker, member, port, first, count / 2);
+		simplify_values(shrinker, member, port, first + count / 2, count - count / 2);
+	}
+}
+
+static void simplify(struct shrinker *shrinker, struct member *member)
+{
+	for (size_t knob = 0; knob < WORKLOAD_MAX_KNOBS; knob++)
+		simplify_knob(shrinker, member, knob);
+	for (size_t port = 0; port < WORKLOAD_MAX_PORTS; port++) {
+		if (member->stimulus->inputs[port])
+			simplify_values(shrinker, member, port, 0,
+					stimulus_count(member->stimulus, port));
+	}
+}
+
+static void for_each_stimulus(struct shrinker *shrinker,
+			      void (*cut)(struct shrinker *shrinker, struct member *member))
+{
+	for (size_t i = 0; i < shrinker->exhibit->count; i++) {
+		if (shrinker->exhibit->members[i].stimulus)
+			cut(shrinker, &shrinker->exhibit->members[i]);
+	}
+}
+
+void shrink(struct prober *prober, struct exhibit *exhibit, const char *kind, unsigned int flags)
+{
+	struct shrinker shrinker = {prober, exhibit, kind, flags, .start = clock_now()};
+
+	cut_threads(&shrinker);
+	cut_company(&shrinker);
+	for_each_stimulus(&shrinker, cut_sizes);
+	for_each_stimulus(&shrinker, simplify);
+	/* With the values that do not matter out of the way, a crop may now keep those that do. */
+	for_each_stimulus(&shrinker, cut_sizes);
+	if (shrinker.limit)
+		report_note(exhibit->roster->report,
+			    "shrinking stopped at %s, so %s may fail with less than was saved",
+			    shrinker.limit, exhibit->source->result->name);
+}

@@ -1,0 +1,337 @@
+#include "config.h"
+
+#include "testbench/commands/stress/source-list.h"
+
+#include "testbench/commands/stress/rerun-command.h"
+#include "testbench/commands/stress/workload-vector.h"
+#include "testbench/supervisor/conclude.h"
+#include "util/file.h"
+#include "util/json.h"
+
+#include <regex.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define MAX_FIRMWARE_BYTES (64 << 20)
+
+bool source_is_driven(const struct source *source)
+{
+	return source->needs_driver || (!source->workload && !source->item);
+}
+
+bool source_has_xfail(const struct source *source)
+{
+	return source->item && source->item->xfail_reason;
+}
+
+struct finding *first_error(const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		if (findings->items[i].severity == SEVERITY_ERROR)
+			return &findings->items[i];
+	}
+	return NULL;
+}
+
+static size_t add_group(struct roster *roster, const char *name)
+{
+	roster->groups[roster->n_groups] = name;
+	return roster->n_groups++;
+}
+
+/* The name follows its return type, or an attribute. */
+static bool defines_kernel(const char *file, const char *kernel)
+{
+	char *text = file_read(file, MAX_FIRMWARE_BYTES, NULL);
+	char *pattern =
+		text_format("(void[[:space:]]|[)][)])[[:space:]]*%s[[:space:]]*[(]", kernel);
+	regex_t regex;
+	bool found = false;
+
+	if (text && regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) == 0) {
+		found = regexec(&regex, text, 0, NULL, 0) == 0;
+		regfree(&regex);
+	}
+	free(pattern);
+	free(text);
+	return found;
+}
+
+/* The user's firmware is for the only workload, or for those whose kernels it defines. */
+static const char *choose_firmware(const struct stress_settings *settings,
+				   const struct workload *workload)
+{
+	const char *file = settings->rig.firmware;
+	bool is_only = settings->n_workloads == 1 && !settings->n_paths;
+
+	return file && (is_only || defines_kernel(file, workload->name)) ? file : NULL;
+}
+
+static void add_workload(struct roster *roster, const struct workload *workload,
+			 struct report *report)
+{
+	struct source source = {.workload = workload, .needs_driver = !workload->add_steps};
+	const struct rig_settings *rig = &roster->settings->rig;
+	char *error = NULL;
+
+	if (!source.needs_driver) {
+		source.firmware_file = choose_firmware(roster->settings, workload);
+		source.firmware = wrap_load_firmware(workload, source.firmware_file, &error);
+	}
+	if (source.firmware_file && !defines_kernel(rig->firmware, "firmware"))
+		roster->rig.firmware = NULL;
+	source.result = report_add(report, workload->name,
+				   source.needs_driver ? rig->driver : source.firmware_file);
+	if (error) {
+		result_set_trouble(source.result,
+				   source.firmware_file ? TROUBLE_INPUT : TROUBLE_MACHINE, "%s",
+				   error);
+	} else {
+		source.group = add_group(roster, workload->name);
+		*PUSH(roster->sources, roster->count) = source;
+	}
+	free(error);
+}
+
+static void add_vectors(struct roster *roster, struct report *report)
+{
+	const struct stress_settings *settings = roster->settings;
+	size_t group = add_group(roster, "vectors");
+
+	roster->campaign.paths = settings->paths;
+	roster->campaign.n_paths = settings->n_paths;
+	roster->campaign.filters = settings->filters;
+	plan_make(&roster->plan, &roster->campaign, report);
+	for (size_t i = 0; i < roster->plan.count; i++) {
+		struct item *item = &roster->plan.items[i];
+
+		item->remaining = 0;
+		if (roster->count == MAX_SOURCES)
+			result_set_trouble(item->result, TROUBLE_INPUT,
+					   "stress takes %d vectors at most", MAX_SOURCES);
+		else
+			*PUSH(roster->sources, roster->count) =
+				(struct source){.result = item->result,
+						.group = group,
+						.needs_driver = item->is_call,
+						.item = item};
+	}
+}
+
+void roster_make(struct roster *roster, const struct stress_settings *settings,
+		 struct report *report)
+{
+	*roster = (struct roster){
+		.settings = settings,
+		.rig = settings->rig,
+		.report = report,
+		.campaign = {.task = &replay_task,
+			     .settings = settings->rig,
+			     .threads = settings->shape.threads,
+			     .seed = settings->seed,
+			     .keeps_all = true},
+	};
+	/* Whether those were used is judged here, since workloads count too. */
+	roster->campaign.settings.driver = roster->campaign.settings.firmware = NULL;
+
+	for (size_t i = 0; i < settings->n_workloads; i++)
+		add_workload(roster, settings->workloads[i], report);
+	if (settings->n_paths)
+		add_vectors(roster, report);
+	if (settings->harness)
+		*PUSH(roster->sources, roster->count) =
+			(struct source){.result = report_add(report, "harness", settings->harness),
+					.group = add_group(roster, "harness")};
+}
+
+void roster_clear(struct roster *roster)
+{
+	for (size_t i = 0; i < roster->count; i++)
+		vector_free(roster->sources[i].firmware);
+	free(roster->sources);
+	free(roster->harness_library);
+	plan_clear(&roster->plan);
+}
+
+void source_convict(struct source *source, const struct stimulus_key *culprit,
+		    struct findings *findings)
+{
+	if (culprit && !findings_have_error(&source->result->findings)) {
+		source->has_culprit = true;
+		source->culprit = *culprit;
+	}
+	findings_merge(&source->result->findings, findings);
+	source->retired = true;
+}
+
+void roster_fail_driver(struct roster *roster, struct findings *findings)
+{
+	const char *harness = roster->settings->harness;
+
+	if (!roster->driver)
+		roster->driver = report_add(roster->report, "driver",
+					    harness ? harness : roster->rig.driver);
+	findings_merge(&roster->driver->findings, findings);
+	for (size_t i = 0; i < roster->count; i++)
+		roster->sources[i].retired |= source_is_driven(&roster->sources[i]);
+}
+
+/* One slip in a kernel spoils several buffers, so a generated request keeps its first error. */
+static void credit_failure(const struct roster *roster, struct source *source,
+			   const json_t *failure)
+{
+	struct stimulus_key key = {
+		.seed = roster->settings->seed,
+		.thread = (unsigned int)json_get_count(failure, "thread"),
+		.index = json_get_count(failure, "index"),
+	};
+	struct findings findings = {0};
+
+	findings_from_json(&findings, json_object_get(failure, "findings"));
+	if (source->workload) {
+		struct finding *error = first_error(&findings);
+		struct findings first = {xmemdup(error, sizeof(*error)), 1};
+
+		*error = (struct finding){0};
+		source_convict(source, &key, &first);
+	} else {
+		source_convict(source, &key, &findings);
+	}
+	findings_clear(&findings);
+}
+
+static void credit_trouble(struct source *source, enum trouble trouble, const char *cause)
+{
+	if (cause && !source->result->trouble)
+		result_set_trouble(source->result, trouble, "%s", cause);
+	source->retired |= cause != NULL;
+}
+
+void roster_credit(struct roster *roster, const json_t *message)
+{
+	size_t index = json_get_count(message, "source");
+	const json_t *xfail = json_object_get(message, "xfail");
+	struct findings findings = {0};
+
+	findings_from_json(&findings, json_object_get(message, "driver"));
+	if (findings.count)
+		roster_fail_driver(roster, &findings);
+	if (!json_object_get(message, "source") || index >= roster->count)
+		return;
+
+	struct source *source = &roster->sources[index];
+
+	findings_from_json(&findings, json_object_get(message, "findings"));
+	findings_merge(&source->result->findings, &findings);
+	if (json_object_get(message, "failure"))
+		credit_failure(roster, source, json_object_get(message, "failure"));
+	if (xfail && !source_has_xfail(source)) {
+		source->item->xfail_kind = xstrdup(json_get_text(xfail, "kind"));
+		source->item->xfail_reason = xstrdup(json_get_text(xfail, "reason"));
+	}
+	if (json_get_text(message, "skip"))
+		text_replace(&source->result->skipped, "%s", json_get_text(message, "skip"));
+	credit_trouble(source, TROUBLE_INPUT, json_get_text(message, "bad_input"));
+	credit_trouble(source, TROUBLE_MACHINE, json_get_text(message, "machine_trouble"));
+}
+
+/* Why no output of the source was checked, or NULL if some was. */
+static const char *explain_idleness(const struct result *result, const struct source_tally *tally)
+{
+	if (!result->runs)
+		return " got no request: raise --requests, --duration or --rate";
+	if (tally->faulted + tally->excused < result->runs)
+		return NULL;
+	return tally->faulted
+		       ? ": every request failed under a fault, so no output was checked: lower --fault-rate"
+		       : ": every request overflowed, so no output was checked: raise --requests";
+}
+
+static void demand_output(const struct roster *roster, struct result *result, const char *idleness)
+{
+	if (roster->rig.shard.count <= 1) {
+		if (idleness)
+			result_set_trouble(result, TROUBLE_INPUT, "%s%s", result->name, idleness);
+		return;
+	}
+	report_demand(roster->report, &(struct demand){result->name, result->file, !idleness, true},
+		      "%s%s", result->name, idleness ? idleness : "");
+	if (idleness)
+		result->skipped = xstrdup(SHARD_ELSEWHERE);
+}
+
+/* Its part of the requests that were never made, unless --duration may have come first. */
+static uint64_t count_unmade(const struct roster *roster, const struct tally *tally)
+{
+	const struct traffic_shape *shape = &roster->settings->shape;
+	uint64_t left = shape->duration > 0 ? 0 : tally_count_turns_left(tally, shape->threads);
+
+	return left ? (left + roster->count - 1) / roster->count : 0;
+}
+
+static void conclude_source(const struct roster *roster, struct source *source,
+			    const struct source_tally *tally, uint64_t unmade, bool finished)
+{
+	struct result *result = source->result;
+
+	result->planned = source->retired ? 0 : tally->begun + unmade;
+	result->runs += tally->requests;
+	result->seconds = (double)tally->nanoseconds / 1e9;
+	if (result->trouble || result->skipped || findings_have_error(&result->findings))
+		return;
+	finished &= !source->retired;
+	if (finished) {
+		report_skip_runs(roster->report, result, source->lost,
+				 "they were in flight when a worker died");
+		demand_output(roster, result, explain_idleness(result, tally));
+		return;
+	}
+	result->planned = MAX(tally->begun + unmade, result->runs + 1);
+	if (source->item)
+		source->item->remaining = 1; /* conclude() then leaves its xfail alone */
+}
+
+static void check_driver_was_called(const struct roster *roster)
+{
+	const char *named = roster->rig.driver ? roster->rig.driver : roster->rig.firmware;
+	struct demand demand = {"driver", named, .met = roster->driver != NULL};
+
+	for (size_t i = 0; i < roster->count; i++) {
+		const struct result *result = roster->sources[i].result;
+
+		if (!roster->sources[i].needs_driver)
+			continue;
+		demand.met |= result->runs || result->trouble;
+		demand.open_to_others |= roster->rig.shard.count > 1;
+	}
+	if (named)
+		report_demand(
+			roster->report, &demand,
+			"%s: never used, because neither the firmware workload nor a `call` vector ran",
+			named);
+}
+
+static void add_reruns(const struct result *result, const char *rerun)
+{
+	for (size_t i = 0; i < result->findings.count; i++) {
+		if (!result->findings.items[i].rerun)
+			result->findings.items[i].rerun = xstrdup(rerun);
+	}
+}
+
+void roster_conclude(struct roster *roster, const struct tally *tally, bool finished)
+{
+	char *rerun = command_stress(roster->settings);
+	uint64_t unmade = count_unmade(roster, tally);
+
+	for (size_t i = 0; i < roster->count; i++) {
+		add_reruns(roster->sources[i].result, rerun);
+		conclude_source(roster, &roster->sources[i], &tally->sources[i], unmade, finished);
+	}
+	if (roster->driver)
+		add_reruns(roster->driver, rerun);
+	conclude(&roster->campaign, &roster->plan, roster->report);
+	if (finished)
+		check_driver_was_called(roster);
+	free(rerun);
+}

@@ -1,0 +1,69 @@
+/* The sources of a stress run's requests, as the supervisor sees them. Each has a result. */
+#ifndef STRESS_SOURCE_LIST_H
+#define STRESS_SOURCE_LIST_H
+
+#include "testbench/commands/stress/stress-counters.h"
+#include "testbench/commands/stress/stress.h"
+#include "testbench/supervisor/plan.h"
+
+struct source {
+	struct result *result;
+	size_t group;
+	bool needs_driver;
+
+	/* A workload, a user's vector, or else the harness. */
+	const struct workload *workload;
+	const char *firmware_file; /* of a job workload; NULL for clrig's own */
+	struct vector *firmware;
+	struct item *item;
+
+	bool retired;	  /* it gets no more requests */
+	uint64_t lost;	  /* requests that were in flight when a worker died */
+	bool has_culprit; /* its first error came of this request */
+	struct stimulus_key culprit;
+	bool passes_alone; /* although it has failed */
+	bool gives_errors; /* its firmware answers with an error wherever the model allows one */
+};
+
+struct roster {
+	const struct stress_settings *settings;
+	struct rig_settings rig; /* with a firmware only if that is the driver's */
+	struct source *sources;
+	size_t count;
+	const char *groups[MAX_GROUPS];
+	size_t n_groups;
+	struct campaign campaign; /* of the user's vectors */
+	struct plan plan;
+	struct report *report;
+	struct result *driver; /* of what went wrong in starting or stopping it; or NULL */
+	char *harness_library; /* once it has been staged */
+};
+
+/* What cannot be a source gets a result that says why. */
+void roster_make(struct roster *roster, const struct stress_settings *settings,
+		 struct report *report);
+void roster_clear(struct roster *roster);
+
+/* Takes a message from the stress service. */
+void roster_credit(struct roster *roster, const json_t *message);
+
+/* Gives each result its runs, its known failure and its rerun command, or why it is no pass. */
+void roster_conclude(struct roster *roster, const struct tally *tally, bool finished);
+
+/* Takes findings from the start or stop of the driver or harness, and retires what needs that. */
+void roster_fail_driver(struct roster *roster, struct findings *findings);
+
+/* Moves @p findings to the source's result, and retires it. @p culprit may be NULL. */
+void source_convict(struct source *source, const struct stimulus_key *culprit,
+		    struct findings *findings);
+
+/* Whether it calls the driver or the harness. */
+bool source_is_driven(const struct source *source);
+
+/* Whether it is a vector that is expected to fail. */
+bool source_has_xfail(const struct source *source);
+
+/* The first finding that is an error, or NULL. */
+struct finding *first_error(const struct findings *findings);
+
+#endif

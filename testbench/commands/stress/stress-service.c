@@ -1,0 +1,392 @@
+#include "config.h"
+
+#include "testbench/commands/stress/stress-service.h"
+
+#include "host/traffic.h"
+#include "testbench/commands/stress/random-faults.h"
+#include "testbench/commands/stress/request-source.h"
+#include "testbench/report/shard.h"
+#include "testbench/worker/oclgrind-skip.h"
+#include "testbench/worker/symptom.h"
+#include "testbench/worker/timeline-stamp.h"
+#include "util/clock.h"
+#include "util/json.h"
+#include "util/large.h"
+#include "util/process-info.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Pools and allocators have filled by then. A shorter run warms up for a share of its length. */
+#define WARM_UP_SECONDS 20
+#define WARM_UP_SHARE (1.0 / 3)
+
+struct server {
+	struct feed_context context;
+	struct traffic traffic;
+	uint64_t seed;
+	struct shard shard;
+	const json_t *only; /* [thread, index] of the one request to make; or NULL */
+	struct feed *feeds; /* those that take turns */
+	size_t count;
+	struct sabotage sabotage;
+	atomic_size_t live; /* how many of them have not been retired */
+	atomic_uint busy;   /* threads that are in a request */
+};
+
+static uint64_t get_item(const json_t *array, size_t index)
+{
+	return (uint64_t)json_integer_value(json_array_get(array, index));
+}
+
+/* @return whether this call was the first */
+static bool retire(struct server *server, struct feed *feed)
+{
+	if (atomic_exchange(&feed->retired, true))
+		return false;
+	server->live--;
+	return true;
+}
+
+static void measure(struct footprint *footprint, uint64_t at)
+{
+	footprint->bytes = process_get_resident(getpid());
+	footprint->at = at;
+}
+
+/* Whether the run has reached a @p share of its duration or of its requests. */
+static bool has_reached(const struct server *server, unsigned int thread, double seconds,
+			double share)
+{
+	const struct traffic_shape *shape = &server->traffic.shape;
+	uint64_t next = TALLY_GET(server->context.tally->turns[thread]) * shape->threads + thread;
+
+	return (shape->duration > 0 && seconds >= share * shape->duration) ||
+	       (shape->requests && (double)next >= share * (double)shape->requests);
+}
+
+/* The end is measured as the first thread finishes, while the others still hold their memory. */
+static void note_progress(struct server *server, unsigned int thread)
+{
+	struct tally *tally = server->context.tally;
+	uint64_t elapsed = clock_now() - server->traffic.origin;
+	double seconds = (double)elapsed / 1e9;
+
+	TALLY_SET(tally->elapsed, elapsed);
+	if (!TALLY_GET(tally->warm.at) &&
+	    (seconds >= WARM_UP_SECONDS || has_reached(server, thread, seconds, WARM_UP_SHARE)))
+		measure(&tally->warm, elapsed);
+	if (!TALLY_GET(tally->end.at) && has_reached(server, thread, seconds, 1))
+		measure(&tally->end, elapsed);
+}
+
+/* One cause fails many requests, so only a source's first failure is told. */
+static void tell_findings(struct server *server, struct feed *feed, struct stimulus_key key,
+			  const struct findings *findings)
+{
+	const char *skip = oclgrind_get_skip(findings);
+
+	if (skip) {
+		if (retire(server, feed))
+			feed_tell(feed, "skip", json_text(skip));
+	} else if (!findings_have_error(findings)) {
+		if (!atomic_exchange(&feed->warned, true))
+			feed_tell(feed, "findings", findings_to_json(findings));
+	} else if (retire(server, feed)) {
+		feed_tell(feed, "failure",
+			  json_pack("{s:I, s:I, s:o}", "thread", (json_int_t)key.thread, "index",
+				    (json_int_t)key.index, "findings", findings_to_json(findings)));
+	}
+}
+
+static void count(struct tally *tally, const struct feed *feed, const struct traffic_turn *turn,
+		  const struct response *response)
+{
+	struct source_tally *source = &tally->sources[feed->number];
+	struct group_tally *group = &tally->groups[feed->group];
+
+	TALLY_ADD(source->requests, 1);
+	TALLY_ADD(source->nanoseconds, response->nanoseconds);
+	TALLY_ADD(source->excused, response->excused);
+	TALLY_ADD(source->faulted, response->faulted);
+	TALLY_ADD(source->digest, response->hash);
+	TALLY_ADD(tally->threads[turn->thread].requests, 1);
+	TALLY_ADD(tally->threads[turn->thread].nanoseconds, response->nanoseconds);
+	latency_record(&group->latency, turn->late + response->nanoseconds);
+	if (!findings_have_error(&response->findings) && !response->faulted)
+		coverage_record(&group->coverage, response->status, response->size,
+				response->in_flight);
+}
+
+static void note_request(struct request_note *note, const struct feed *feed,
+			 struct stimulus_key key)
+{
+	TALLY_SET(note->source, feed->number);
+	TALLY_SET(note->index, key.index);
+	TALLY_SET(note->time, clock_now());
+}
+
+static const char *name_feed(const struct feed *feed)
+{
+	if (feed->workload)
+		return feed->workload->name;
+	return feed->fixture ? fixture_get_vector(feed->fixture)->name : "harness";
+}
+
+static void make_request(const struct traffic_turn *turn, void *context)
+{
+	struct server *server = context;
+	struct feed *feed = &server->feeds[turn->source];
+	struct thread_tally *thread = &server->context.tally->threads[turn->thread];
+	struct stimulus_key key = {server->seed, turn->thread,
+				   shard_get_unit(server->shard, turn->index)};
+	struct response response = {0};
+
+	if (TALLY_GET(feed->retired))
+		return;
+	if (server->only) {
+		key.thread = (unsigned int)get_item(server->only, 0);
+		key.index = get_item(server->only, 1);
+	}
+	note_request(&thread->in_flight, feed, key);
+	TALLY_ADD(server->context.tally->sources[feed->number].begun, 1);
+	TALLY_ADD(server->busy, 1);
+
+	struct stamp stamp =
+		stamp_begin(key.thread, "%s, request %ju", name_feed(feed), (uintmax_t)key.index);
+
+	sabotage_request(&server->sabotage, feed, &server->context, key, &response);
+	stamp_end(stamp, 0, findings_have_error(&response.findings));
+	/* Before it counts: a crash in between must not leave it looking like a pass. */
+	if (response.findings.count)
+		tell_findings(server, feed, key, &response.findings);
+	count(server->context.tally, feed, turn, &response);
+	TALLY_ADD(server->busy, -1);
+	note_request(feed->needs_driver ? &thread->last_call : &thread->last_other, feed, key);
+	TALLY_SET(thread->in_flight.time, 0);
+	board_tick(server->context.board);
+	note_progress(server, turn->thread);
+	findings_clear(&response.findings);
+}
+
+static bool go_on(void *context)
+{
+	struct server *server = context;
+	struct board *board = server->context.board;
+
+	/* A pause in the traffic is no hang. */
+	if (!TALLY_GET(server->busy))
+		board_tick(board);
+	return !TALLY_GET(board->stop) && TALLY_GET(server->live);
+}
+
+/* Retires whatever needs the driver or the harness. */
+static void tell_driver_failed(struct server *server, const struct findings *findings,
+			       bool unusable)
+{
+	const char *skip = oclgrind_get_skip(findings);
+
+	for (size_t i = 0; i < server->count; i++) {
+		struct feed *feed = &server->feeds[i];
+
+		if (!(feed->needs_driver || feed->harness) || !retire(server, feed))
+			continue;
+		if (unusable)
+			feed_tell(feed, "bad_input", json_text(findings->items[0].message));
+		else if (skip)
+			feed_tell(feed, "skip", json_text(skip));
+	}
+	if (!unusable && !skip)
+		service_send(json_pack("{s:o}", "driver", findings_to_json(findings)));
+}
+
+static bool start_harness(struct server *server, const struct feed *feed, struct findings *findings)
+{
+	rig_listen(server->context.rig, 0);
+	harness_start(feed->harness, findings);
+	rig_collect(server->context.rig, 0, NULL, findings);
+	return !findings_have_error(findings);
+}
+
+static void stop_harness(struct server *server, const struct feed *feed, struct findings *findings)
+{
+	rig_listen(server->context.rig, 0);
+	harness_stop(feed->harness, findings);
+	rig_collect(server->context.rig, 0, NULL, findings);
+}
+
+static void start_driver(struct server *server)
+{
+	struct findings findings = {0};
+	enum driver_state state = DRIVER_READY;
+
+	for (size_t i = 0; state == DRIVER_READY && i < server->count; i++) {
+		const struct feed *feed = &server->feeds[i];
+
+		if (feed->needs_driver && !feed->retired)
+			state = rig_start_driver(server->context.rig, &findings);
+		else if (feed->harness && !start_harness(server, feed, &findings))
+			state = DRIVER_FAILED;
+	}
+	if (state == DRIVER_FAILED)
+		symptom_show(SYMPTOM_ERROR);
+	if (state != DRIVER_READY)
+		tell_driver_failed(server, &findings, state == DRIVER_UNUSABLE);
+	findings_clear(&findings);
+}
+
+static void stop_driver(struct server *server)
+{
+	struct findings findings = {0};
+
+	rig_stop_driver(server->context.rig, &findings);
+	for (size_t i = 0; i < server->count; i++) {
+		if (server->feeds[i].harness)
+			stop_harness(server, &server->feeds[i], &findings);
+	}
+	if (findings.count)
+		tell_driver_failed(server, &findings, false);
+	findings_clear(&findings);
+}
+
+static void tell_machine_trouble(struct server *server, const char *cause)
+{
+	for (size_t i = 0; i < server->count; i++) {
+		if (retire(server, &server->feeds[i]))
+			feed_tell(&server->feeds[i], "machine_trouble", json_text(cause));
+	}
+}
+
+static void tell_no_threads(struct server *server, int error)
+{
+	char *cause = text_format("cannot start %u threads: %s", server->traffic.shape.threads,
+				  strerror(error));
+
+	tell_machine_trouble(server, cause);
+	free(cause);
+}
+
+/* The run's clock stands still while the driver starts and stops. */
+static void run_cycle(struct server *server)
+{
+	struct tally *tally = server->context.tally;
+	struct traffic *traffic = &server->traffic;
+
+	start_driver(server);
+	board_enter(server->context.board, PHASE_RUN);
+	traffic->cycle = tally->cycle;
+	traffic->origin = clock_now() - tally->elapsed;
+	sabotage_arm(&server->sabotage, true);
+
+	int error = traffic_run(traffic);
+
+	sabotage_arm(&server->sabotage, false);
+	tally->elapsed = clock_now() - traffic->origin;
+	tally->cycle++;
+	if (error)
+		tell_no_threads(server, error);
+	if (!tally->end.at && (tally->cycle == traffic->shape.cycles || !go_on(server)))
+		measure(&tally->end, tally->elapsed);
+	stop_driver(server);
+}
+
+/* A source that has failed keeps its turns, so that the others get the same requests as ever. */
+static void prepare_feeds(struct server *server, const json_t *sources)
+{
+	server->feeds = xcalloc(json_array_size(sources), sizeof(*server->feeds));
+	rig_enter_scratch(server->context.rig, false);
+	for (size_t i = 0; i < json_array_size(sources); i++) {
+		const json_t *source = json_array_get(sources, i);
+		struct feed *feed = &server->feeds[server->count];
+		bool retired = json_is_true(json_object_get(source, "retired"));
+
+		*feed = (struct feed){
+			.number = i, .group = json_get_count(source, "group"), .retired = retired};
+		server->context.tally->preparing = i;
+		board_enter(server->context.board, PHASE_PREPARE);
+		if (!retired && !feed_prepare(feed, &server->context, source)) {
+			feed_clear(feed);
+			continue;
+		}
+		server->count++;
+		server->live += !retired;
+	}
+}
+
+static struct traffic_shape read_shape(const json_t *request)
+{
+	return (struct traffic_shape){
+		.threads = (unsigned int)json_get_count(request, "threads"),
+		.requests = json_get_count(request, "requests"),
+		.duration = json_number_value(json_object_get(request, "duration")),
+		.rate = json_number_value(json_object_get(request, "rate")),
+		.burst = json_get_count(request, "burst"),
+		.churn = json_get_count(request, "churn"),
+		.cycles = json_get_count(request, "cycles"),
+	};
+}
+
+/*
+ * Shards take turns at rounds, in each of which every thread makes one request of every source.
+ * @return false if the run's requests are used up before this shard's first round
+ */
+static bool take_share(struct server *server, const json_t *shard)
+{
+	struct traffic_shape *shape = &server->traffic.shape;
+	uint64_t round = shape->threads * server->count, whole = shape->requests;
+
+	server->shard = (struct shard){get_item(shard, 0), get_item(shard, 1)};
+	if (!whole || !round)
+		return true;
+	shape->requests = shard_count_units(server->shard, whole / round) * round +
+			  (shard_owns(server->shard, whole / round) ? whole % round : 0);
+	return shape->requests != 0;
+}
+
+static void serve(struct rig *rig, struct board *board, const json_t *request)
+{
+	struct tally *tally = (struct tally *)board->service;
+	struct traffic_shape shape = read_shape(request);
+	struct server server = {
+		.context = {.rig = rig,
+			    .board = board,
+			    .sizes = {json_get_count(request, "min_size"),
+				      json_get_count(request, "max_size")},
+			    .threads = shape.threads,
+			    .tally = tally},
+		.traffic = {.shape = shape,
+			    .turns = tally->turns,
+			    .go_on = go_on,
+			    .request = make_request,
+			    .on_lost = service_on_lost_thread,
+			    .context = &server},
+		.seed = json_get_count(request, "seed"),
+		.only = json_object_get(request, "only"),
+	};
+
+	large_keep_freed(shape.threads);
+	tally->elapsed = json_get_count(request, "elapsed");
+	tally->cycle = json_get_count(request, "cycle");
+	for (size_t i = 0; i < shape.threads; i++)
+		tally->turns[i] = get_item(json_object_get(request, "turns"), i);
+	prepare_feeds(&server, json_object_get(request, "sources"));
+	server.traffic.n_sources = server.count;
+	if (!sabotage_init(&server.sabotage, rig,
+			   json_number_value(json_object_get(request, "fault_rate")), server.seed))
+		tell_machine_trouble(&server, INJECTOR_MISSING);
+
+	bool has_share = take_share(&server, json_object_get(request, "shard"));
+
+	tally->planned = server.traffic.shape.requests;
+	while (has_share && tally->cycle < shape.cycles && go_on(&server))
+		run_cycle(&server);
+
+	for (size_t i = 0; i < server.count; i++)
+		feed_clear(&server.feeds[i]);
+	free(server.feeds);
+	sabotage_clear(&server.sabotage);
+	shelf_clear(&server.context.shelf);
+}
+
+const struct service stress_service = {.name = "stress", .serve = serve};

@@ -1,0 +1,9 @@
+/* The figures of a stress run: throughput, latency, fairness, memory and coverage. */
+#ifndef STRESS_STRESS_SUMMARY_H
+#define STRESS_STRESS_SUMMARY_H
+
+#include "testbench/commands/stress/source-list.h"
+
+void summary_report(const struct roster *roster, const struct tally *tally, struct report *report);
+
+#endif

@@ -1,0 +1,208 @@
+#include "config.h"
+
+#include "testbench/commands/stress/stress.h"
+
+#include "testbench/commands/stress/crash-blame.h"
+#include "testbench/commands/stress/diagnose.h"
+#include "testbench/commands/stress/rerun-command.h"
+#include "testbench/commands/stress/stress-summary.h"
+#include "testbench/supervisor/fault-environment.h"
+#include "testbench/worker/harness-plugin.h"
+#include "util/interrupt.h"
+
+#include <stdlib.h>
+
+/* Each costs several processes. The other failures keep the whole run as their rerun command. */
+#define MAX_DIAGNOSES 16
+#define MAX_THREADS_WITH_CACHES 64
+
+struct run {
+	struct roster roster;
+	struct supervisor *supervisor;
+	struct prober prober;
+	struct tally *tally;
+};
+
+static bool stage_harness(struct run *run)
+{
+	const struct stress_settings *settings = run->roster.settings;
+	char *error = NULL;
+	enum trouble trouble = harness_stage(
+		settings->harness, settings->rig, supervisor_has_gpu(run->supervisor),
+		supervisor_get_scratch(run->supervisor), &run->roster.harness_library, &error);
+
+	if (trouble != TROUBLE_NONE && !interrupt_signal())
+		result_set_trouble(run->roster.sources[0].result, trouble, "%s", error);
+	free(error);
+	return trouble == TROUBLE_NONE;
+}
+
+static size_t count_live(const struct roster *roster)
+{
+	size_t live = 0;
+
+	for (size_t i = 0; i < roster->count; i++)
+		live += !roster->sources[i].retired && !roster->sources[i].result->skipped;
+	return live;
+}
+
+static void credit(struct run *run, const struct leg *leg)
+{
+	struct roster *roster = &run->roster;
+
+	for (size_t i = 0; i < json_array_size(leg->messages); i++)
+		roster_credit(roster, json_array_get(leg->messages, i));
+	tally_add(run->tally, leg->tally, roster->settings->shape.threads, roster->count);
+	for (size_t i = 0; i < roster->count; i++) {
+		const struct source_tally *tally = &leg->tally->sources[i];
+
+		roster->sources[i].gives_errors = run->tally->sources[i].excused != 0;
+		if (leg->death.count && tally->begun > tally->requests)
+			roster->sources[i].lost += tally->begun - tally->requests;
+	}
+}
+
+/* A worker's death retires a source, and the rest go on. @return whether the run reached its end */
+static bool run_traffic(struct run *run)
+{
+	for (size_t live = count_live(&run->roster); live;) {
+		struct leg leg = {.settings = run->roster.settings,
+				  .roster = &run->roster,
+				  .supervisor = run->supervisor,
+				  .so_far = run->tally};
+		bool going = leg_run(&leg);
+		size_t before = live;
+
+		if (going)
+			credit(run, &leg);
+		if (leg.ending.kind == ENDING_HANG &&
+		    leg.ending.seconds < run->roster.rig.timeout) {
+			report_note(
+				run->roster.report,
+				"the traffic ended when nothing finished in the %g seconds that other hangs had left",
+				leg.ending.seconds);
+			going = false;
+		} else if (leg.death.count) {
+			inquest_hold(&run->prober, &run->roster, &leg);
+			live = count_live(&run->roster);
+			going = live < before;
+		} else {
+			going &= leg.ending.kind == ENDING_DONE;
+			live = 0;
+		}
+		leg_clear(&leg);
+		if (!going || interrupt_signal())
+			return false;
+	}
+	return true;
+}
+
+/* A race may have failed several vectors, and then each needs the others for company. */
+static void find_company(struct run *run, struct source *const *failed, size_t count)
+{
+	for (size_t i = 0; count > 1 && i < count; i++) {
+		if (!failed[i]->item)
+			continue;
+
+		struct probe probe = probe_alone(&run->prober, failed[i], failed[i]->culprit, 0);
+
+		failed[i]->passes_alone = !probe.error;
+		probe_clear(&probe);
+	}
+}
+
+/* A saved vector would run without the faults, so it could show nothing that needs them. */
+static bool needs_faults(struct run *run, struct source *source)
+{
+	if (run->roster.settings->fault_rate == 0)
+		return false;
+
+	struct probe probe = probe_alone(&run->prober, source, source->culprit, 0);
+	bool passes = !probe.error;
+
+	if (passes)
+		text_replace(
+			&first_error(&source->result->findings)->hint,
+			"the request passes alone and without faults; `clrig verify` names the line");
+	probe_clear(&probe);
+	return passes;
+}
+
+static void diagnose_failures(struct run *run)
+{
+	struct source *failed[MAX_DIAGNOSES], *sources = run->roster.sources;
+	size_t count = 0, left_out = 0;
+
+	for (size_t i = 0; i < run->roster.count; i++) {
+		if (!sources[i].has_culprit || source_has_xfail(&sources[i]))
+			continue;
+		if (count == MAX_DIAGNOSES)
+			left_out++;
+		else if (!needs_faults(run, &sources[i]))
+			failed[count++] = &sources[i];
+	}
+	if (left_out)
+		report_note(
+			run->roster.report,
+			"only the first %d of %zu failures were tried alone; the others' rerun is the whole command",
+			MAX_DIAGNOSES, count + left_out);
+	find_company(run, failed, count);
+	for (size_t i = 0; i < count; i++)
+		diagnose(&run->prober, failed[i],
+			 run->tally->sources[failed[i] - sources].requests);
+}
+
+/*
+ * glibc gives each thread a cache of freed blocks, which requests of random sizes take minutes to
+ * fill. With many threads that looks just like a leak. The user's own tunables come last, and win.
+ */
+static char *choose_tunables(unsigned int threads)
+{
+	const char *own = getenv("GLIBC_TUNABLES");
+
+	if (threads <= MAX_THREADS_WITH_CACHES)
+		return NULL;
+	return text_format("GLIBC_TUNABLES=glibc.malloc.tcache_count=0%s%s", own ? ":" : "",
+			   own ? own : "");
+}
+
+void stress_run(const struct stress_settings *settings, struct report *report)
+{
+	struct run run = {.prober = {&run.roster}, .tally = tally_new()};
+	char *environment[] = {choose_tunables(settings->shape.threads), NULL};
+	struct injector *injector = NULL;
+	bool finished = false;
+
+	interrupt_catch();
+	roster_make(&run.roster, settings, report);
+
+	struct rig_settings rig = run.roster.rig;
+
+	rig.environment = environment;
+	if (settings->fault_rate > 0)
+		injector = injector_new(&rig, report);
+	if (run.roster.count && (injector || settings->fault_rate == 0))
+		run.supervisor = supervisor_new(&rig, report);
+	if (run.supervisor) {
+		char *rerun = command_stress(settings);
+
+		if (!settings->harness || stage_harness(&run))
+			finished = run_traffic(&run);
+		for (size_t i = 0; i < run.roster.count; i++) {
+			struct source *source = &run.roster.sources[i];
+
+			supervisor_excuse_simulator(run.supervisor, source->result);
+			source->has_culprit &= !source->result->skipped;
+		}
+		diagnose_failures(&run);
+		prober_clear(&run.prober);
+		supervisor_finish(run.supervisor, settings->shape.threads, rerun);
+		free(rerun);
+	}
+	roster_conclude(&run.roster, run.tally, finished);
+	summary_report(&run.roster, run.tally, report);
+	roster_clear(&run.roster);
+	injector_free(injector);
+	free(run.tally);
+	free(environment[0]);
+}

@@ -1,0 +1,25 @@
+/* One request to the stress service: the traffic from where it stands, until it or a worker ends.
+ */
+#ifndef STRESS_TRAFFIC_REQUEST_H
+#define STRESS_TRAFFIC_REQUEST_H
+
+#include "testbench/commands/stress/source-list.h"
+
+struct leg {
+	const struct stress_settings *settings; /* which may differ from the roster's */
+	const struct roster *roster;
+	struct supervisor *supervisor;
+	const struct tally *so_far; /* NULL for a fresh start, with no source retired */
+
+	/* Out. Release them with leg_clear(). */
+	json_t *messages; /* an array */
+	struct ending ending;
+	struct findings death;	   /* one finding, if the worker crashed, exited or hung */
+	const struct tally *tally; /* until the supervisor's next request */
+};
+
+/* @return false if no worker could be had. */
+bool leg_run(struct leg *leg);
+void leg_clear(struct leg *leg);
+
+#endif

@@ -1,0 +1,91 @@
+#include "config.h"
+
+#include "testbench/commands/verify/crash-report.h"
+
+#include "testbench/commands/verify/driver-requests.h"
+#include "testbench/commands/verify/sanitizer.h"
+#include "testbench/worker/harness-plugin.h"
+
+#include <stdlib.h>
+
+static void explain_stray_access(const struct stray_access *stray, struct finding *finding)
+{
+	const char *name = traffic_array_names[stray->array % CALL_BUFFERS];
+	int64_t index = stray->offset / (int64_t)sizeof(int);
+
+	if (stray->after_return && index >= 0 && index < stray->count) {
+		text_replace(&finding->kind, "use-after-return");
+		text_replace(&finding->message, "%s[%jd] was touched after run_driver had returned",
+			     name, (intmax_t)index);
+		text_replace(
+			&finding->hint,
+			"wait for every command that uses the caller's arrays, on error paths too, and keep no pointer to them");
+		return;
+	}
+	text_replace(&finding->kind, "overrun");
+	text_replace(&finding->message, "%s[%jd] was touched, but the array has %u element%s", name,
+		     (intmax_t)index, stray->count, text_plural(stray->count));
+	text_replace(
+		&finding->hint,
+		"each array has exactly buffer_size ints: round up the global size, not the transfers");
+}
+
+/* Names the request that was under way, if there was only one. */
+static void add_request(const struct scenario *scenario, const struct upshot *upshot,
+			struct finding *finding)
+{
+	const struct step *pending = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < upshot->n_steps; i++) {
+		if (upshot->steps[i].answer == ANSWER_PENDING && upshot->steps[i].count) {
+			pending = &upshot->steps[i];
+			count++;
+		}
+	}
+	if (count != 1)
+		return;
+
+	struct shape shape = traffic_get_shape(
+		scenario->traffic,
+		(struct stimulus_key){scenario->seed, pending->thread, pending->index});
+	char *text = traffic_describe(&shape);
+
+	text_append(&finding->message, ", in a request of %s", text);
+	free(text);
+}
+
+void death_explain(const struct death *death, const struct scenario *scenario,
+		   struct upshot *upshot)
+{
+	const struct scenario_board *shared = (const struct scenario_board *)upshot->board->service;
+	struct ending ending = upshot->ending;
+
+	if (ending.phase == PHASE_PREPARE && !death->is_harness)
+		ending.phase = PHASE_RUN;
+
+	struct finding *finding =
+		death->is_harness
+			? harness_explain(death->worker, ending, &upshot->symptoms)
+			: worker_explain(death->worker, ending, BLAME_DRIVER, &upshot->symptoms);
+
+	if (shared->in_reference) {
+		text_append(&finding->message, " while clrig's own driver ran the firmware alone");
+		finding->blame = BLAME_FIRMWARE;
+		return;
+	}
+	watch_explain(death->standstill->watch, upshot->pid, finding);
+
+	enum sanitizer_verdict verdict =
+		sanitizer_explain(death->scratch, upshot->pid, death->library, finding);
+
+	standstill_explain(death->standstill, finding);
+	if (shared->stray.happened)
+		explain_stray_access(&shared->stray, finding);
+	else
+		add_request(scenario, upshot, finding);
+	/* That is a cause in itself, whatever rules were broken beside it. */
+	if (verdict == SANITIZER_IN_LIBRARY)
+		*PUSH(upshot->breaches.items, upshot->breaches.count) =
+			upshot->symptoms.items[--upshot->symptoms.count];
+}

@@ -1,0 +1,20 @@
+/* Why a worker did not survive a scenario. */
+#ifndef VERIFY_CRASH_REPORT_H
+#define VERIFY_CRASH_REPORT_H
+
+#include "testbench/commands/verify/scenario-shm.h"
+#include "testbench/supervisor/hang-detect.h"
+
+struct death {
+	const struct worker *worker;
+	bool is_harness;
+	const struct standstill *standstill;
+	const char *scratch; /* where a sanitizer leaves its report */
+	const char *library;
+};
+
+/* Adds the finding to the symptoms of @p upshot, which has its steps and its ending. */
+void death_explain(const struct death *death, const struct scenario *scenario,
+		   struct upshot *upshot);
+
+#endif

@@ -1,0 +1,77 @@
+#include "config.h"
+
+#include "testbench/commands/verify/faults/fault-sites.h"
+
+#include "testbench/protocol/fault-codes.h"
+
+#include <stdlib.h>
+
+static int compare_order(const void *left, const void *right)
+{
+	const struct fault_point *a = *(const struct fault_point *const *)left;
+	const struct fault_point *b = *(const struct fault_point *const *)right;
+
+	return (a->order > b->order) - (a->order < b->order);
+}
+
+static struct point *find(const struct atlas *atlas, uint64_t id)
+{
+	for (size_t i = 0; i < atlas->count; i++)
+		if (atlas->points[i].id == id)
+			return &atlas->points[i];
+	return NULL;
+}
+
+static struct point make_point(const struct fault_point *row, const struct fault_plan *plan,
+			       enum scene_traffic traffic)
+{
+	struct point point = {
+		.id = row->id,
+		.phase = row->phase,
+		.makes_command = row->makes_command,
+		.has_status_word = row->has_status_word,
+		.home = traffic,
+		.depth = (unsigned int)plan->count,
+	};
+
+	/* The sheet was within reach of the subject's wild writes. */
+	snprintf(point.call, sizeof(point.call), "%.*s", FAULT_CALL_SIZE - 1, row->call);
+	point.codes = row->codes & fault_codes_of(point.call);
+	point.calls[traffic] = row->calls;
+	if (plan->count)
+		point.lead = plan->faults[plan->count - 1];
+	return point;
+}
+
+static void enter_row(struct atlas *atlas, const struct fault_point *row,
+		      const struct fault_plan *plan, enum scene_traffic traffic)
+{
+	struct point *known = find(atlas, row->id);
+
+	if (known && known->depth <= plan->count) {
+		if (!plan->count && !known->calls[traffic])
+			known->calls[traffic] = row->calls;
+		return;
+	}
+
+	/* The shortest way to a point counts, whichever was found first. */
+	struct point point = make_point(row, plan, traffic);
+
+	if (point.codes && row->calls)
+		*(known ? known : PUSH(atlas->points, atlas->count)) = point;
+}
+
+void atlas_enter(struct atlas *atlas, const struct fault_sheet *sheet, enum scene_traffic traffic)
+{
+	const struct fault_point **rows = xcalloc(FAULT_MAX_POINTS, sizeof(*rows));
+	size_t count = 0;
+
+	for (size_t i = 0; i < FAULT_MAX_POINTS; i++)
+		if (sheet->points[i].id)
+			rows[count++] = &sheet->points[i];
+	qsort(rows, count, sizeof(*rows), compare_order);
+	for (size_t i = 0; i < count; i++)
+		enter_row(atlas, rows[i], &sheet->plan, traffic);
+	atlas->overflowed |= sheet->n_points > FAULT_MAX_POINTS;
+	free(rows);
+}

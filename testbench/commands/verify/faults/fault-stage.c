@@ -1,0 +1,392 @@
+/* Stage 4: fails each call that the subject makes, and each that it makes because of that. */
+#include "config.h"
+
+#include "testbench/commands/verify/faults/fault-sweep.h"
+#include "testbench/commands/verify/faults/fault-variants.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each takes seconds to prove, and the verdict is in after the first. */
+#define MAX_HANGS 4
+/* With threads, whether a point is reached again is up to their timing. */
+#define CROWD_TRIES 3
+#define MAX_DEPTH 1
+
+struct campaign {
+	struct sweep sweep;
+	const struct verify_options *options;
+	enum thoroughness thoroughness;
+	struct {
+		enum scene_poison items[SCENE_POISONS];
+		unsigned int count; /* 0 if this traffic can show nothing */
+	} poisons[SCENE_TRAFFICS];
+	size_t spared; /* variants at points that were settled */
+};
+
+typedef struct variants variants_fn(const struct point *point, struct variants_wish wish);
+
+static const char *const traffic_phrases[SCENE_TRAFFICS] = {"on one thread", "with mixed sizes",
+							    "among threads"};
+
+/* A poison is of use only if the subject works with it, as long as there is no fault. */
+static void survey(struct campaign *campaign, enum scene_traffic traffic)
+{
+	struct sweep *sweep = &campaign->sweep;
+	enum scene_poison *items = campaign->poisons[traffic].items;
+	unsigned int *count = &campaign->poisons[traffic].count;
+	enum scene_poison end = campaign->options->quick ? SCENE_ONES : SCENE_POISONS;
+
+	for (enum scene_poison poison = SCENE_ZEROS; poison < end && !sweep->stopped; poison++) {
+		if (sweep_survey(sweep, (struct scene){traffic, poison}))
+			items[(*count)++] = poison;
+		else if (traffic == SCENE_ALONE && !sweep->stopped)
+			stage_left_out(sweep->run,
+				       "the poison '%s', which does harm without a fault",
+				       scene_poison_names[poison]);
+	}
+	if (!*count && !sweep->stopped && sweep_survey(sweep, (struct scene){.traffic = traffic}))
+		items[(*count)++] = SCENE_NO_POISON;
+	if (!*count)
+		stage_left_out(sweep->run, "faults %s, where things go wrong without any",
+			       traffic_phrases[traffic]);
+}
+
+static bool is_wanted(const struct campaign *campaign, const struct point *point)
+{
+	const char *const *globs = campaign->options->fault_calls;
+	bool wanted = !globs;
+
+	for (; !wanted && *globs; globs++)
+		wanted = fnmatch(*globs, point->call, 0) == 0;
+	return wanted;
+}
+
+/* By its id, as threads change the order. Only the shard that comes to an error path knows of it.
+ */
+static bool is_own(const struct campaign *campaign, const struct point *point)
+{
+	return point->depth || shard_owns(campaign->options->settings.shard, point->id / 2);
+}
+
+static struct variants list(const struct campaign *campaign, size_t index,
+			    enum scene_traffic traffic, variants_fn *make)
+{
+	const struct point *point = &campaign->sweep.atlas.points[index];
+	struct variants_wish wish = {traffic, campaign->thoroughness,
+				     campaign->poisons[traffic].count};
+
+	if (!wish.n_poisons || !is_wanted(campaign, point) || !is_own(campaign, point) ||
+	    point->depth > MAX_DEPTH)
+		return (struct variants){0};
+	return make(point, wish);
+}
+
+static bool may_go_on(const struct sweep *sweep)
+{
+	return !sweep->stopped && sweep->hangs < MAX_HANGS;
+}
+
+static unsigned int count_calls(const struct atlas *atlas, const char *call)
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < atlas->count; i++)
+		if (strcmp(atlas->points[i].call, call) == 0)
+			count += atlas->points[i].calls[SCENE_ALONE];
+	return count;
+}
+
+static struct trial try_fault(struct sweep *sweep, size_t index, struct scene scene,
+			      const struct fault *fault)
+{
+	const struct point *point = &sweep->atlas.points[index];
+	struct trial trial = {scene, .calls = count_calls(&sweep->atlas, point->call)};
+	unsigned int tries = scene.traffic == SCENE_CROWD ? CROWD_TRIES : 1;
+
+	if (point->depth)
+		trial.faults[trial.count++] = point->lead;
+	trial.faults[trial.count++] = *fault;
+	while (tries-- && !trial.fired && !trial.costly && may_go_on(sweep)) {
+		sweep_try(sweep, &trial);
+		trial.faults[trial.count - 1].nth = 1;
+	}
+	sweep->unfired += !trial.fired;
+	sweep->atlas.points[index].struck |= trial.fired;
+	return trial;
+}
+
+static void sweep_point(struct campaign *campaign, size_t index, enum scene_traffic traffic,
+			variants_fn *make)
+{
+	struct sweep *sweep = &campaign->sweep;
+	struct variants variants = list(campaign, index, traffic, make);
+	unsigned int overlooked = 0; /* the kinds of fault after which the subject has gone on */
+	/* Where an error path stands in the atlas depends on the shard. */
+	size_t first = sweep->atlas.points[index].depth ? sweep->atlas.points[index].id / 2 : index;
+
+	for (size_t i = 0; i < variants.count && may_go_on(sweep); i++) {
+		size_t poison = (first + i) % campaign->poisons[traffic].count;
+		struct scene scene = {traffic, campaign->poisons[traffic].items[poison]};
+		unsigned int kind = 1U << variants.items[i].kind;
+
+		if (sweep->atlas.points[index].settled & kind) {
+			campaign->spared++;
+			continue;
+		}
+
+		struct trial trial = try_fault(sweep, index, scene, &variants.items[i]);
+
+		/* Its exit may be owed to a later error, which need not come each time. */
+		overlooked |= trial.went_on ? kind : 0;
+		if (trial.costly && (trial.failed || !(overlooked & kind)))
+			sweep->atlas.points[index].settled |= kind;
+	}
+	free(variants.items);
+}
+
+static variants_fn *const makers[] = {variants_of_status_word, variants_of_call};
+
+/* Adds the points from @p first on to the runs that are planned. */
+static void plan(struct campaign *campaign, size_t first)
+{
+	for (size_t i = first; i < campaign->sweep.atlas.count; i++) {
+		for (size_t k = 0; k < SCENE_TRAFFICS * ARRAY_SIZE(makers); k++) {
+			struct variants variants =
+				list(campaign, i, k % SCENE_TRAFFICS, makers[k / SCENE_TRAFFICS]);
+
+			campaign->sweep.planned += variants.count;
+			free(variants.items);
+		}
+	}
+}
+
+/* The atlas grows meanwhile, by the points on error paths. */
+static void sweep_atlas(struct campaign *campaign)
+{
+	const struct atlas *atlas = &campaign->sweep.atlas;
+
+	campaign->sweep.planned = campaign->sweep.run->result->runs;
+	plan(campaign, 0);
+	for (enum scene_traffic traffic = SCENE_ALONE; traffic < SCENE_TRAFFICS; traffic++) {
+		for (size_t k = 0; k < ARRAY_SIZE(makers); k++) {
+			for (size_t i = 0; i < atlas->count; i++) {
+				size_t known = atlas->count;
+
+				sweep_point(campaign, i, traffic, makers[k]);
+				plan(campaign, known);
+			}
+		}
+	}
+}
+
+static size_t count_fired(const struct sweep *sweep)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < FAULT_KINDS; i++)
+		count += sweep->fired[i];
+	return count;
+}
+
+static void report_points(const struct campaign *campaign)
+{
+	const struct sweep *sweep = &campaign->sweep;
+	size_t struck = 0, on_error_paths = 0, unwanted = 0, missed = 0;
+	json_t *calls = must(json_object()), *value;
+	char *names = NULL;
+	const char *name;
+
+	for (size_t i = 0; i < sweep->atlas.count; i++) {
+		const struct point *point = &sweep->atlas.points[i];
+
+		struck += point->struck;
+		on_error_paths += point->struck && point->depth;
+		unwanted += !is_wanted(campaign, point);
+		if (!point->struck && is_wanted(campaign, point) && is_own(campaign, point) &&
+		    point->depth <= (campaign->options->quick ? 0 : MAX_DEPTH)) {
+			missed++;
+			json_object_set_new(calls, point->call, json_true());
+		}
+	}
+	json_object_foreach(calls, name, value)
+		text_append(&names, " %s", name);
+	stage_covered(sweep->run, "%zu fault point%s, %zu of them on error paths", struck,
+		      text_plural(struck), on_error_paths);
+	if (missed)
+		stage_left_out(sweep->run, "%zu point%s at which no fault fired, in:%s", missed,
+			       text_plural(missed), names);
+	if (unwanted)
+		stage_left_out(sweep->run, "%zu point%s that --fault-calls does not match",
+			       unwanted, text_plural(unwanted));
+	json_object_set_new(sweep->run->result->facts, "fault_points",
+			    json_pack("{s:I, s:I, s:I}", "found", (json_int_t)sweep->atlas.count,
+				      "covered", (json_int_t)struck, "on_error_paths",
+				      (json_int_t)on_error_paths));
+	json_decref(calls);
+	free(names);
+}
+
+/* Several shards may come to one error path, so a merge counts points by their ids. */
+static void list_points(const struct campaign *campaign)
+{
+	const struct atlas *atlas = &campaign->sweep.atlas;
+	json_t *points = must(json_object());
+
+	for (size_t i = 0; i < atlas->count; i++) {
+		const struct point *point = &atlas->points[i];
+		char *id = text_format("%0*jx", FAULT_POINT_DIGITS, (uintmax_t)point->id);
+
+		json_object_set_new(points, id,
+				    json_pack("{s:b, s:b, s:b}", "own", is_own(campaign, point),
+					      "covered", point->struck, "on_error_path",
+					      point->depth != 0));
+		free(id);
+	}
+	json_object_set_new(campaign->sweep.run->result->facts, "points", points);
+}
+
+static bool has_status_word_elsewhere(const struct campaign *campaign)
+{
+	const struct atlas *atlas = &campaign->sweep.atlas;
+
+	for (size_t i = 0; i < atlas->count; i++)
+		if (atlas->points[i].has_status_word && !is_own(campaign, &atlas->points[i]))
+			return true;
+	return false;
+}
+
+/* A loop may go wrong only when one of its later passes fails. */
+static void report_spared_calls(const struct campaign *campaign)
+{
+	const struct atlas *atlas = &campaign->sweep.atlas;
+	size_t points = 0, deep = 0;
+	uintmax_t calls = 0;
+
+	for (size_t i = 0; i < atlas->count; i++) {
+		const struct point *point = &atlas->points[i];
+		struct variants variants = list(campaign, i, point->home, variants_of_call);
+		size_t spared = variants.count ? point->calls[point->home] -
+							 variants_count_failed_calls(&variants)
+					       : 0;
+
+		calls += spared;
+		points += spared > 0;
+		deep += point->depth > MAX_DEPTH;
+		free(variants.items);
+	}
+	if (calls)
+		stage_left_out(campaign->sweep.run,
+			       "a failure of %ju more call%s, at %zu point%s reached repeatedly",
+			       calls, text_plural(calls), points, text_plural(points));
+	if (deep)
+		stage_left_out(campaign->sweep.run, "%zu point%s that it takes two faults to reach",
+			       deep, text_plural(deep));
+}
+
+static void report_gaps(const struct campaign *campaign)
+{
+	const struct sweep *sweep = &campaign->sweep;
+	struct stage_run *run = sweep->run;
+
+	if (!sweep->fired[FAULT_BUSY] && !has_status_word_elsewhere(campaign))
+		stage_left_out(
+			run,
+			"a busy device and firmware errors: they struck no launch with a status word, which --status-arg names");
+	if (sweep->unfired)
+		stage_left_out(run, "%zu fault%s that never fired", sweep->unfired,
+			       text_plural(sweep->unfired));
+	if (campaign->spared)
+		stage_left_out(run,
+			       "%zu more fault%s at points where one of that kind had done harm",
+			       campaign->spared, text_plural(campaign->spared));
+	report_spared_calls(campaign);
+	if (sweep->hangs >= MAX_HANGS)
+		stage_left_out(run, "the rest of the sweep, after %d hangs", MAX_HANGS);
+	if (sweep->atlas.overflowed)
+		stage_left_out(run, "points beyond the first %d of a run", FAULT_MAX_POINTS);
+	if (campaign->options->quick)
+		stage_left_out(
+			run,
+			"other codes and poisons, most lasting faults, and error paths (--quick)");
+}
+
+static void sweep_all(struct campaign *campaign)
+{
+	struct sweep *sweep = &campaign->sweep;
+	struct stage_run *run = sweep->run;
+	enum subject_kind subject = subject_get_kind(run->subject);
+	struct shard shard = run->options->settings.shard;
+
+	campaign->thoroughness = run->options->quick	      ? THOROUGH_QUICK
+				 : subject == SUBJECT_PROGRAM ? THOROUGH_SPARING
+							      : THOROUGH_FULL;
+	survey(campaign, SCENE_ALONE);
+	if (!campaign->poisons[SCENE_ALONE].count)
+		return;
+	if (subject == SUBJECT_DRIVER && !run->takes_one_size && !run->options->quick)
+		survey(campaign, SCENE_MIXED);
+	if (subject != SUBJECT_PROGRAM && run->options->threads > 1)
+		survey(campaign, SCENE_CROWD);
+	if (!shard_owns(shard, 0))
+		run->result->runs = 0; /* the first shard counts the surveys */
+	sweep_atlas(campaign);
+	report_points(campaign);
+	if (shard.count)
+		list_points(campaign);
+	sweep->is_shared = shard.count > 1;
+	report_gaps(campaign);
+}
+
+/* For --fault. The survey shows that it is the fault which makes the difference. */
+static void try_given(struct sweep *sweep)
+{
+	const struct verify_options *options = sweep->run->options;
+	struct trial trial = {options->fault_scene, .count = options->faults.count};
+	unsigned int tries = trial.scene.traffic == SCENE_CROWD ? CROWD_TRIES * CROWD_TRIES : 1;
+
+	stage_left_out(sweep->run, "every fault but those of --fault");
+	if (!sweep_survey(sweep, trial.scene))
+		return;
+	memcpy(trial.faults, options->faults.faults, sizeof(trial.faults));
+	trial.calls = count_calls(&sweep->atlas, trial.faults[trial.count - 1].call);
+	while (tries-- && !trial.costly && may_go_on(sweep))
+		sweep_try(sweep, &trial);
+}
+
+static void conclude(const struct sweep *sweep)
+{
+	struct stage_run *run = sweep->run;
+	const size_t *fired = sweep->fired;
+
+	stage_covered(
+		run,
+		"%zu runs with a failed call, %zu with a terminated command, %zu with a lost device, %zu with a busy one, %zu with a firmware error",
+		fired[FAULT_ERROR], fired[FAULT_TERMINATE], fired[FAULT_LOSE], fired[FAULT_BUSY],
+		fired[FAULT_FIRMWARE]);
+	if (sweep->unjudged)
+		stage_left_out(
+			run,
+			"whether the program failed honestly or had wrong data, in %zu run%s; --clean-failure-exit tells them apart",
+			sweep->unjudged, text_plural(sweep->unjudged));
+	if (!count_fired(sweep))
+		run->result->skipped =
+			xstrdup(sweep->is_shared ? SHARD_ELSEWHERE : "no fault fired");
+}
+
+static void run_faults(struct stage_run *run)
+{
+	struct campaign campaign = {.options = run->options};
+
+	if (sweep_open(&campaign.sweep, run)) {
+		if (run->options->faults.count)
+			try_given(&campaign.sweep);
+		else
+			sweep_all(&campaign);
+		conclude(&campaign.sweep);
+	}
+	sweep_close(&campaign.sweep);
+}
+
+const struct stage faults_stage = {.name = "faults", .run = run_faults, .splits = true};

@@ -1,0 +1,248 @@
+#include "config.h"
+
+#include "testbench/commands/verify/faults/fault-sweep.h"
+
+#include "testbench/commands/verify/faults/fault-grouping.h"
+#include "testbench/commands/verify/faults/fault-verdict.h"
+#include "testbench/finding/grouping.h"
+#include "testbench/protocol/fault-notation.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* Twenty times the tries that the three-call contract allows. */
+#define TRIES 2000
+/* How many of a program's requests can be under way, or still to come, at its last launch. */
+#define LAST_REQUESTS 32
+/* Enough for a defect that shows only now and then to show without a fault. */
+#define CONTROL_REQUESTS 16
+
+static enum subject_kind subject_of(const struct sweep *sweep)
+{
+	return subject_get_kind(sweep->run->subject);
+}
+
+static bool map_notes(struct sweep *sweep)
+{
+	sweep->notes_path = text_format("%s/faults", subject_get_scratch(sweep->run->subject));
+	sweep->notes = file_map_new(sweep->notes_path, sizeof(*sweep->notes));
+	if (!sweep->notes)
+		result_set_trouble(sweep->run->result, TROUBLE_MACHINE, "%s: %s", sweep->notes_path,
+				   strerror(errno));
+	return sweep->notes != NULL;
+}
+
+bool sweep_open(struct sweep *sweep, struct stage_run *run)
+{
+	*sweep = (struct sweep){.run = run, .blank = run->options->faults};
+	sweep->blank.count = 0;
+	sweep->blank.survey = true;
+	return subject_of(sweep) != SUBJECT_PROGRAM || map_notes(sweep);
+}
+
+void sweep_close(struct sweep *sweep)
+{
+	if (sweep->notes)
+		munmap(sweep->notes, sizeof(*sweep->notes));
+	findings_clear(&sweep->filed);
+	free(sweep->notes_path);
+	free(sweep->atlas.points);
+}
+
+/* @return a copy of the notes, to release with free(); or NULL if the run cannot go on */
+static struct fault_notes *play(struct sweep *sweep, const struct scenario *scenario,
+				const struct fault_plan *plan, struct upshot *upshot)
+{
+	if (sweep->notes) {
+		memset(&sweep->notes->sheet, 0, sizeof(sweep->notes->sheet));
+		sweep->notes->sheet.plan = *plan;
+		sweep->notes->sheet.phase = STEP_PROGRAM;
+		faults_enlist_file(scenario->instruments, sweep->notes_path);
+	} else {
+		faults_enlist(scenario->instruments, plan);
+	}
+	sweep->stopped |=
+		!stage_play(sweep->run, scenario, sweep->run->result->runs, sweep->planned, upshot);
+	if (sweep->stopped)
+		return NULL;
+
+	struct fault_notes *notes = xmemdup(
+		sweep->notes ? sweep->notes
+			     : instrument_get_notes(&faults_instrument, upshot->board),
+		offsetof(struct fault_notes, steps) + upshot->n_steps * sizeof(*notes->steps));
+
+	/* It was within reach of the subject's wild writes. */
+	notes->sheet.plan = *plan;
+	return notes;
+}
+
+static bool is_all_right(const struct upshot *upshot)
+{
+	for (size_t i = 0; i < upshot->n_steps; i++)
+		if (upshot->steps[i].answer != ANSWER_RIGHT)
+			return false;
+	return !findings_have_error(&upshot->symptoms);
+}
+
+static bool is_spoilt(const struct upshot *upshot)
+{
+	for (size_t i = 0; i < upshot->breaches.count; i++)
+		if (cause_can_spoil(&upshot->breaches.items[i]))
+			return true;
+	return false;
+}
+
+static bool is_costly(const struct upshot *upshot)
+{
+	return is_spoilt(upshot) || upshot->ending.kind != ENDING_DONE;
+}
+
+/* Plays @p scene without faults. @return whether faults could be blamed for what goes wrong in it
+ */
+static bool play_plain(struct sweep *sweep, struct scene scene, unsigned int later)
+{
+	struct scenario scenario = scene_make_scenario(scene, sweep->run, later);
+	struct upshot upshot;
+	struct fault_notes *notes = play(sweep, &scenario, &sweep->blank, &upshot);
+	bool is_mild = scene.poison == SCENE_NO_POISON;
+	/* Among threads or on a hostile device, a broken rule may spoil any run. */
+	bool right = notes && is_all_right(&upshot) &&
+		     ((is_mild && scene.traffic != SCENE_CROWD) || !is_costly(&upshot));
+
+	if (right && !later)
+		atlas_enter(&sweep->atlas, &notes->sheet, scene.traffic);
+	/* What a poison does by itself is the hostile stage's to tell. */
+	if (notes && (right || is_mild))
+		stage_file(sweep->run, &scenario, &upshot, NULL, NULL);
+	upshot_clear(&upshot);
+	json_decref(scenario.instruments);
+	free(notes);
+	return right;
+}
+
+bool sweep_survey(struct sweep *sweep, struct scene scene)
+{
+	bool is_program = subject_of(sweep) == SUBJECT_PROGRAM;
+
+	return (is_program || play_plain(sweep, scene, CONTROL_REQUESTS)) &&
+	       play_plain(sweep, scene, 0);
+}
+
+static uint64_t choose_patience(const struct sweep *sweep, const struct trial *trial,
+				const struct scenario *scenario)
+{
+	bool busy = trial->faults[trial->count - 1].kind == FAULT_BUSY;
+
+	/* Nobody sees a program's requests end, so each of its calls may be one that is retried. */
+	if (subject_of(sweep) == SUBJECT_PROGRAM)
+		return (uint64_t)TRIES *
+		       MAX(busy ? MIN(trial->calls, LAST_REQUESTS) : trial->calls, 1);
+	/* A driver's launches are counted in every scenario. */
+	if (busy && subject_of(sweep) == SUBJECT_DRIVER)
+		return 0;
+	return (uint64_t)TRIES * scenario->threads + trial->calls;
+}
+
+/* The layer's breaches have been through this, but not those that the judge has added. */
+static void suppress(const struct sweep *sweep, struct findings *breaches)
+{
+	struct findings all = *breaches, covered = {0};
+
+	*breaches = (struct findings){0};
+	for (size_t i = 0; i < all.count; i++) {
+		bool is_covered = suppressions_cover(subject_get_suppressions(sweep->run->subject),
+						     &all.items[i], NULL);
+		struct findings *list = is_covered ? &covered : breaches;
+
+		*PUSH(list->items, list->count) = all.items[i];
+	}
+	findings_clear(&covered);
+	free(all.items);
+}
+
+static char *describe_circumstance(const struct fault_plan *plan, const struct scenario *scenario)
+{
+	char *text = NULL;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		char *fault = fault_describe(&plan->faults[i]);
+
+		text_append(&text, "%s %s", i ? " and then" : "when", fault);
+		free(fault);
+	}
+	if (scenario->threads > 1)
+		text_append(&text, ", among %u threads", scenario->threads);
+	return text;
+}
+
+static void file(struct sweep *sweep, const struct trial *trial, const struct fault_plan *plan,
+		 const struct scenario *scenario, struct upshot *upshot)
+{
+	char *circumstance = describe_circumstance(plan, scenario);
+	char *faults = fault_plan_format(plan);
+	char *options = text_format("--fault %s --fault-scene %s,%s", faults,
+				    scene_traffic_names[trial->scene.traffic],
+				    scene_poison_names[trial->scene.poison]);
+
+	join_causes(&sweep->filed, &plan->faults[plan->count - 1], upshot);
+	suppress(sweep, &upshot->breaches);
+	join_early_return(&sweep->filed, &upshot->breaches);
+	stage_file(sweep->run, scenario, upshot, circumstance, options);
+	free(options);
+	free(faults);
+	free(circumstance);
+}
+
+static void keep_score(struct sweep *sweep, struct trial *trial, const struct fault_sheet *sheet,
+		       const struct upshot *upshot)
+{
+	trial->fired = sheet->fired[trial->count - 1] != 0;
+	trial->costly = is_costly(upshot);
+	trial->failed = is_spoilt(upshot) || findings_have_error(&upshot->symptoms);
+	trial->went_on = sheet->went_on;
+	sweep->fired[trial->faults[trial->count - 1].kind] += trial->fired;
+	sweep->hangs += upshot->ending.kind == ENDING_HANG;
+	sweep->unjudged += upshot->steps[0].answer == ANSWER_FAILED;
+	/* The calls that follow a wrong turn are no error path. */
+	if (!trial->costly && !findings_have_error(&upshot->symptoms))
+		atlas_enter(&sweep->atlas, sheet, trial->scene.traffic);
+}
+
+void sweep_try(struct sweep *sweep, struct trial *trial)
+{
+	/* One more request hangs on what was not given back, and two tell a lasting harm. */
+	unsigned int later = trial->faults[trial->count - 1].times == FAULT_FOREVER ? 1 : 2;
+	struct scenario scenario = scene_make_scenario(trial->scene, sweep->run, later);
+	struct fault_plan plan = sweep->blank;
+	struct upshot upshot;
+
+	memcpy(plan.faults, trial->faults, sizeof(plan.faults));
+	plan.count = trial->count;
+	plan.patience = choose_patience(sweep, trial, &scenario);
+
+	struct fault_notes *notes = play(sweep, &scenario, &plan, &upshot);
+
+	if (notes) {
+		struct fault_plan fired = plan;
+
+		/* What did not fire has no part in the findings. */
+		while (fired.count > 1 && !notes->sheet.fired[fired.count - 1])
+			fired.count--;
+		notes->sheet.plan = fired;
+		faults_judge(&upshot, &scenario, notes, subject_of(sweep));
+		notes->sheet.plan = plan;
+		keep_score(sweep, trial, &notes->sheet, &upshot);
+		if (notes->sheet.firings)
+			file(sweep, trial, &fired, &scenario, &upshot);
+		else
+			stage_file(sweep->run, &scenario, &upshot, NULL, NULL);
+	}
+	upshot_clear(&upshot);
+	json_decref(scenario.instruments);
+	free(notes);
+}

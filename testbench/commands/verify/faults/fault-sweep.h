@@ -1,0 +1,51 @@
+/* Plays scenarios under faults, files what they show, and keeps the score. */
+#ifndef FAULTS_FAULT_SWEEP_H
+#define FAULTS_FAULT_SWEEP_H
+
+#include "testbench/commands/verify/faults/fault-instrument.h"
+#include "testbench/commands/verify/faults/fault-sites.h"
+#include "testbench/commands/verify/stage.h"
+
+#define FAULT_KINDS (FAULT_FIRMWARE + 1)
+
+struct sweep {
+	struct stage_run *run;
+	struct fault_plan blank; /* what all plans have in common */
+	struct atlas atlas;
+	size_t planned; /* runs, for the progress line */
+
+	size_t fired[FAULT_KINDS]; /* runs in which such a fault did */
+	size_t unfired, hangs;
+	size_t unjudged; /* runs in which a program failed, and nobody can tell how */
+	bool stopped;
+	bool is_shared; /* other shards have some of the points */
+
+	char *notes_path; /* a program's */
+	struct fault_notes *notes;
+	struct findings filed; /* the first `exit` and each `false-success`, to know them again */
+};
+
+struct trial {
+	struct scene scene;
+	struct fault faults[FAULTS_MAX];
+	size_t count;
+	unsigned int calls; /* of the struck function, in a run without faults */
+
+	/* Out. */
+	bool fired;   /* the last fault did */
+	bool costly;  /* it ended or damaged the process */
+	bool failed;  /* it showed an error */
+	bool went_on; /* the subject asked for a command after the first fault */
+};
+
+/* False if the stage cannot run; the report then says why. Close it either way. */
+bool sweep_open(struct sweep *sweep, struct stage_run *run);
+void sweep_close(struct sweep *sweep);
+
+/* Plays @p scene without faults, for the atlas. @return whether all was right, so faults can tell
+ */
+bool sweep_survey(struct sweep *sweep, struct scene scene);
+
+void sweep_try(struct sweep *sweep, struct trial *trial);
+
+#endif

@@ -1,0 +1,16 @@
+/* Holds what came of some faults against the fault model. */
+#ifndef FAULTS_FAULT_VERDICT_H
+#define FAULTS_FAULT_VERDICT_H
+
+#include "testbench/commands/verify/faults/fault-instrument.h"
+#include "testbench/commands/verify/target.h"
+
+/*
+ * Drops the findings that the faults excuse, rewords those that they explain, and adds those that
+ * only the model knows of. It changes nothing unless a fault has fired. A library's notes come
+ * from instrument_get_notes().
+ */
+void faults_judge(struct upshot *upshot, const struct scenario *scenario,
+		  const struct fault_notes *notes, enum subject_kind subject);
+
+#endif

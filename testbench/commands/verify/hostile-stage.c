@@ -1,0 +1,123 @@
+/* Stage 3: does it still work on a device that takes every liberty that OpenCL allows? */
+#include "config.h"
+
+#include "testbench/commands/verify/hostile-stage.h"
+
+#include "testbench/commands/verify/stage.h"
+#include "util/rng.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LONE_REQUESTS 8
+#define CROWD_REQUESTS 32
+#define QUICK_ROUNDS 4
+#define IN_ORDER (HOSTILE_ALL & ~HOSTILE_SHUFFLE)
+
+static const struct round {
+	unsigned int behaviours, poison;
+	bool crowd;
+} rounds[] = {
+	{IN_ORDER, HOSTILE_POISON_RANDOM, false},   {HOSTILE_ALL, HOSTILE_POISON_ZEROS, false},
+	{HOSTILE_ALL, HOSTILE_POISON_ONES, false},  {HOSTILE_ALL, HOSTILE_POISON_VARIED, true},
+	{IN_ORDER, HOSTILE_POISON_ZEROS, true},	    {HOSTILE_ALL, HOSTILE_POISON_VARIED, false},
+	{HOSTILE_ALL, HOSTILE_POISON_RANDOM, true}, {HOSTILE_ALL, HOSTILE_POISON_VARIED, false},
+};
+
+static const char *const circumstances[HOSTILE_POISON_COUNT] = {
+	[HOSTILE_POISON_VARIED] = "on a device that runs commands late, with junk in fresh memory",
+	[HOSTILE_POISON_ZEROS] = "on a device that runs commands late, with zeros in fresh memory",
+	[HOSTILE_POISON_ONES] =
+		"on a device that runs commands late, with all bits set in fresh memory",
+	[HOSTILE_POISON_RANDOM] = "on a device that runs commands late, with junk in fresh memory",
+};
+
+static bool has_gone_wrong(const struct upshot *upshot)
+{
+	return findings_have_error(&upshot->symptoms) || findings_have_error(&upshot->failures);
+}
+
+/* A warning becomes an error when the device's liberties, and only they, turn it into harm. */
+static void prove_warnings(struct stage_run *run, struct scenario scenario, struct upshot *upshot)
+{
+	struct upshot mild;
+
+	if (!has_gone_wrong(upshot) || !upshot->breaches.count ||
+	    findings_have_error(&upshot->breaches))
+		return;
+	scenario.instruments = NULL;
+	if (!subject_play(run->subject, &scenario, &mild))
+		return;
+	if (!has_gone_wrong(&mild))
+		upshot->breaches.items[0].severity = SEVERITY_ERROR;
+	upshot_clear(&mild);
+}
+
+static void add_counts(json_t *totals, json_t *counts)
+{
+	const char *key;
+	json_t *count;
+
+	json_object_foreach(counts, key, count) {
+		json_int_t sum = json_integer_value(json_object_get(totals, key)) +
+				 json_integer_value(count);
+
+		json_object_set_new(totals, key, json_integer(sum));
+	}
+}
+
+/* @return whether to go on */
+static bool play_round(struct stage_run *run, size_t index, size_t count, json_t *totals)
+{
+	const struct round *round = &rounds[index];
+	struct scenario scenario = round->crowd ? stage_crowd(run, TRAFFIC_MIXED, CROWD_REQUESTS)
+						: stage_alone(run, LONE_REQUESTS);
+	struct upshot upshot;
+
+	scenario.seed = rng_derive(run->seed, index);
+	scenario.instruments = must(json_object());
+	hostile_enlist(scenario.instruments,
+		       (struct hostile_settings){scenario.seed, round->poison, round->behaviours});
+
+	bool played = stage_play(run, &scenario, index, count, &upshot);
+	bool goes_on = played && !stage_has_timed_out(run, &upshot);
+
+	if (played) {
+		add_counts(totals, json_object_get(upshot.readings, hostile_instrument.name));
+		prove_warnings(run, scenario, &upshot);
+		stage_file(run, &scenario, &upshot, circumstances[round->poison], NULL);
+	}
+	upshot_clear(&upshot);
+	json_decref(scenario.instruments);
+	return goes_on;
+}
+
+static intmax_t total_of(const json_t *totals, const char *key)
+{
+	return json_integer_value(json_object_get(totals, key));
+}
+
+static void run_hostile(struct stage_run *run)
+{
+	size_t count = run->options->quick ? QUICK_ROUNDS : ARRAY_SIZE(rounds);
+	json_t *totals = must(json_object());
+
+	run->result->planned = count;
+	for (size_t i = 0; i < count && play_round(run, i, count, totals);)
+		i++;
+	stage_covered(
+		run,
+		"%zu runs with late and reordered commands, poisoned memory and cached host pointers",
+		run->result->runs);
+	if (json_object_size(totals))
+		stage_covered(
+			run,
+			"%jd commands held, %jd reordered; %jd buffers poisoned, %jd cached; %jd maps guarded",
+			total_of(totals, "held"), total_of(totals, "reordered"),
+			total_of(totals, "poisoned"), total_of(totals, "cached"),
+			total_of(totals, "shadowed"));
+	stage_left_out(run, "the order of work-items within a launch, which is the real device's");
+	json_object_set_new(run->result->facts, "counts", totals);
+}
+
+const struct stage hostile_stage = {.name = "hostile", .run = run_hostile};

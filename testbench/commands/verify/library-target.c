@@ -1,0 +1,465 @@
+/* A subject that is a library, and so lives in supervised workers. */
+#include "config.h"
+
+#include "testbench/commands/verify/target-parts.h"
+
+#include "testbench/commands/verify/crash-report.h"
+#include "testbench/commands/verify/locate.h"
+#include "testbench/commands/verify/sanitizer.h"
+#include "testbench/protocol/activity-control.h"
+#include "testbench/protocol/monitor-control.h"
+#include "testbench/protocol/reuse-control.h"
+#include "testbench/supervisor/driver-stage.h"
+#include "testbench/supervisor/hang-detect.h"
+#include "testbench/supervisor/machine.h"
+#include "testbench/supervisor/program/program-launch.h"
+#include "testbench/supervisor/supervisor.h"
+#include "util/file.h"
+#include "util/json-path.h"
+#include "util/json.h"
+#include "util/process-info.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of the timeout: the CPU time that one thread may use while no request returns. */
+#define SPIN_SHARE 0.25
+/* For free threads, once such have spun. The run has failed, and each stage would wait anew. */
+#define REPEAT_SPIN_SHARE 0.025
+/* Once a scenario has an error, a runtime that it has wedged is not worth the whole timeout. */
+#define TICKS_AFTER_ERROR 30
+/* What a driver takes once for each load, such as memory, must not run out. */
+#define SCENARIOS_PER_WORKER 1000
+
+struct library {
+	struct rig_settings settings;
+	struct supervisor *supervisor;
+	struct watch *watch;
+	unsigned int threads; /* the most in a scenario */
+	bool crowd_has_spun;
+
+	/* Of the worker. */
+	const struct variant *variant;
+	char **environment;
+	int pid; /* 0 until it has played a scenario */
+	unsigned int played;
+	bool spent; /* it is kept only until the next scenario, for its board */
+};
+
+/* One scenario under way. */
+struct hearing {
+	struct subject *subject;
+	struct upshot *upshot;
+	struct standstill standstill;
+	uint64_t progress;
+	unsigned int idle_ticks; /* in a row, with no progress and no thread that wants a core */
+	double spin_share;
+	bool reusable;
+};
+
+static struct trace_setup setup_of(const struct subject *subject)
+{
+	return (struct trace_setup){.folder = subject->journals, .preload = true};
+}
+
+static char **make_environment(struct subject *subject, const struct variant *variant)
+{
+	struct trace_setup setup = setup_of(subject);
+	char *sanitizer = sanitizer_options_setting(subject->scratch), *error = NULL;
+	/* PoCL otherwise compiles a kernel anew for each work-group size. */
+	const char *const always[] = {MONITOR_WATCH, WITNESS_WORKER, sanitizer,
+				      "POCL_WORK_GROUP_SPECIALIZATION=0"};
+	const struct instrument *instrument;
+	const char **settings = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
+		*PUSH(settings, count) = always[i];
+	/* Oclgrind can quote no source of a program that was made from a binary. */
+	if (!subject->is_simulated)
+		*PUSH(settings, count) = REBUILD_SETTING;
+	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
+		if (instrument->worker_setting)
+			*PUSH(settings, count) = instrument->worker_setting;
+	}
+	for (size_t i = 0; variant && variant->settings && variant->settings[i]; i++)
+		*PUSH(settings, count) = variant->settings[i];
+	*PUSH(settings, count) = NULL;
+	setup.settings = settings;
+
+	char **environment = trace_environment(&setup, &error);
+
+	if (!environment)
+		subject_give_up(subject, "layer", TROUBLE_MACHINE, error);
+	free(error);
+	free(settings);
+	free(sanitizer);
+	return environment;
+}
+
+/* A worker has shut the library down after each scenario, so its own end can show nothing more. */
+static void discard_worker(struct library *library)
+{
+	supervisor_discard(library->supervisor, library->environment);
+	if (library->pid)
+		watch_forget(library->watch, library->pid);
+	library->pid = 0;
+	library->played = 0;
+}
+
+/* Later scenarios run in new workers, which are set up for @p variant. */
+static bool renew_environment(struct subject *subject, const struct variant *variant)
+{
+	struct library *library = subject->library;
+	char **environment = make_environment(subject, variant);
+
+	if (!environment)
+		return false;
+	trace_environment_free(library->environment);
+	library->environment = environment;
+	library->variant = variant;
+	discard_worker(library);
+	return true;
+}
+
+bool library_open(struct subject *subject)
+{
+	struct library *library = subject->library = xcalloc(1, sizeof(*library));
+
+	if (file_make_dirs(subject->journals) < 0)
+		return subject_give_up(subject, "scratch folder", TROUBLE_MACHINE, strerror(errno));
+	library->environment = make_environment(subject, NULL);
+	if (!library->environment)
+		return false;
+	library->settings = subject->options->settings;
+	library->settings.environment = library->environment;
+	if (subject->options->harness)
+		library->settings.driver = subject->options->harness;
+	library->watch = watch_new(subject->journals, subject->suppressions);
+	library->supervisor = supervisor_new(&library->settings, subject->report);
+	if (!library->supervisor)
+		return false;
+	subject->is_simulated = supervisor_has_simulator(library->supervisor);
+	return !subject->is_simulated || renew_environment(subject, NULL);
+}
+
+void library_close(struct subject *subject)
+{
+	struct library *library = subject->library;
+
+	if (library->supervisor) {
+		discard_worker(library);
+		supervisor_finish(library->supervisor, library->threads, NULL);
+		watch_report(library->watch, subject->report);
+	}
+	if (library->watch)
+		watch_free(library->watch);
+	trace_environment_free(library->environment);
+	free(library);
+}
+
+void subject_play_in_this_process(struct subject *subject)
+{
+	subject->in_this_process = true;
+	if (!subject->library)
+		return;
+	discard_worker(subject->library);
+	worker_trade_places();
+}
+
+char *subject_get_library(const struct subject *subject, const struct variant *variant)
+{
+	const struct library *library = subject->library;
+
+	if (variant)
+		return text_format("%s/%s.so", subject->scratch, variant->name);
+	return driver_stage_library(library->settings.driver,
+				    supervisor_get_scratch(library->supervisor));
+}
+
+int library_build(struct subject *subject, const struct variant *variant, char **error)
+{
+	const struct library *library = subject->library;
+
+	if (!library->settings.driver || !text_ends_with(library->settings.driver, ".c"))
+		return FAIL(error, "it takes the source");
+
+	char *path = subject_get_library(subject, variant);
+	enum trouble trouble =
+		driver_stage_compile(&library->settings, variant->cflags,
+				     supervisor_has_gpu(library->supervisor), path, error);
+
+	if (trouble == TROUBLE_MACHINE)
+		subject_give_up(subject, "machine", trouble, *error);
+	free(path);
+	return trouble == TROUBLE_NONE ? 0 : -1;
+}
+
+static bool choose_worker(struct subject *subject, const struct scenario *scenario)
+{
+	struct library *library = subject->library;
+
+	if (scenario->variant != library->variant)
+		return renew_environment(subject, scenario->variant);
+	if (scenario->fresh_process && library->pid)
+		discard_worker(library);
+	return true;
+}
+
+static void explain_missing_client(struct subject *subject, const char *control)
+{
+	struct trace_setup setup = setup_of(subject);
+	char *error = NULL;
+
+	if (trace_confirm(&setup, "clrig", &error) == 0)
+		error = text_format("the layer does not offer %s; build or install clrig again",
+				    control);
+	subject_give_up(subject, "layer", TROUBLE_MACHINE, error);
+	free(error);
+}
+
+static void on_message(const json_t *message, void *context)
+{
+	struct hearing *hearing = context;
+	struct upshot *upshot = hearing->upshot;
+	const char *bad_input = json_string_value(json_object_get(message, "bad_input"));
+	const char *machine = json_string_value(json_object_get(message, "machine_trouble"));
+	const char *control = json_string_value(json_object_get(message, "no_client"));
+	json_t *readings = json_object_get(message, "readings");
+
+	findings_from_json(&upshot->symptoms, json_object_get(message, "symptoms"));
+	findings_from_json(&upshot->failures, json_object_get(message, "failures"));
+	if (bad_input || machine)
+		subject_give_up(hearing->subject, "driver",
+				machine ? TROUBLE_MACHINE : TROUBLE_INPUT,
+				machine ? machine : bad_input);
+	if (json_get_text(message, "skip"))
+		subject_stop(hearing->subject, json_get_text(message, "skip"));
+	if (control)
+		explain_missing_client(hearing->subject, control);
+	if (readings) {
+		upshot->readings = json_incref(readings);
+		hearing->reusable = !json_is_true(json_object_get(message, "spent"));
+	}
+}
+
+static void on_tick(const struct board *board, void *context)
+{
+	struct hearing *hearing = context;
+	double timeout = hearing->subject->library->settings.timeout;
+
+	if (board->progress != hearing->progress) {
+		standstill_reset(&hearing->standstill);
+		hearing->idle_ticks = 0;
+	}
+	hearing->progress = board->progress;
+	/* In the other phases a compiler may be at work. */
+	hearing->standstill.spin_limit =
+		board->phase == PHASE_RUN ? hearing->spin_share * timeout : 0;
+}
+
+static bool is_stuck(int pid, void *context)
+{
+	struct hearing *hearing = context;
+	struct standstill *standstill = &hearing->standstill;
+
+	hearing->idle_ticks = process_is_busy(pid) ? 0 : hearing->idle_ticks + 1;
+	return standstill_is_proven(standstill, pid) ||
+	       (hearing->idle_ticks > TICKS_AFTER_ERROR && !hearing->subject->suppressions &&
+		watch_has_error(standstill->watch, hearing->upshot->id));
+}
+
+static const struct worker *ask(struct hearing *hearing, const struct scenario *scenario,
+				const char *path)
+{
+	const struct subject *subject = hearing->subject;
+	struct scenario sent = *scenario;
+
+	sent.trust_firmware |= subject->options->settings.firmware != NULL;
+
+	struct worker_request request = {
+		.body = json_pack("{s:s, s:I, s:o, s:o, s:b}", "service", "verify", "id",
+				  (json_int_t)hearing->upshot->id, "scenario",
+				  scenario_to_json(&sent), "library", json_path(path), "harness",
+				  subject->options->harness != NULL),
+		.timeout = subject->library->settings.timeout,
+		.on_message = on_message,
+		.on_tick = on_tick,
+		.is_stuck = is_stuck,
+		.context = hearing,
+	};
+	const struct worker *worker =
+		supervisor_ask(subject->library->supervisor, &request, &hearing->upshot->ending);
+
+	json_decref(request.body);
+	return worker;
+}
+
+/* The list is made here, since the board is within reach of a wild write. */
+static void copy_steps(struct upshot *upshot, const struct scenario *scenario,
+		       const struct scenario_board *shared)
+{
+	upshot->n_steps = scenario_list_steps(scenario, NULL);
+	upshot->steps = xcalloc(upshot->n_steps, sizeof(*upshot->steps));
+	scenario_list_steps(scenario, upshot->steps);
+	for (size_t i = 0; i < upshot->n_steps; i++) {
+		upshot->steps[i].count = shared->steps[i].count;
+		upshot->steps[i].odd_firmware = shared->steps[i].odd_firmware;
+		upshot->steps[i].answer = shared->steps[i].answer;
+		upshot->steps[i].status = shared->steps[i].status;
+	}
+}
+
+/* Only an answer that is not right is a reason to leave the later requests out. */
+static bool has_unmade_requests(const struct upshot *upshot)
+{
+	size_t right = 0, unmade = 0;
+
+	for (size_t i = 0; i < upshot->n_steps; i++) {
+		if (upshot->steps[i].answer == ANSWER_PENDING)
+			return true;
+		right += upshot->steps[i].answer == ANSWER_RIGHT;
+		unmade += upshot->steps[i].answer == ANSWER_NOT_ASKED;
+	}
+	return unmade && right + unmade == upshot->n_steps;
+}
+
+/* The worker has lived on, so a request that was not finished has lost its thread. */
+static bool find_lost_thread(struct upshot *upshot)
+{
+	if (!has_unmade_requests(upshot))
+		return false;
+	findings_add(&upshot->symptoms, "exit", BLAME_DRIVER,
+		     "a request ended the caller's thread instead of returning")
+		->hint = xstrdup(
+		"return an error instead of calling pthread_exit() or cancelling the thread");
+	return true;
+}
+
+/* Of the processes that the subject started. They come after a worker, which is the oldest. */
+static void take_other_crashes(struct watch *watch, struct upshot *upshot)
+{
+	struct findings crashes = {0};
+	struct process_end end;
+
+	for (size_t i = 1; watch_get_end(watch, i, &end); i++) {
+		if (end.pid == upshot->pid || !signal_is_crash(end.signal))
+			continue;
+		watch_add_crash(watch, i--, end.name, &crashes);
+		watch_forget(watch, end.pid);
+	}
+	for (size_t i = 0; i < crashes.count; i++)
+		crashes.items[i].blame = BLAME_DRIVER;
+	findings_merge(&upshot->symptoms, &crashes);
+}
+
+/* The supervisor does this for a worker that dies. */
+static bool is_machines_fault(struct subject *subject, const struct upshot *upshot)
+{
+	struct failure failure = {SYMPTOM_ERROR, .device = subject->options->settings.device};
+
+	if (upshot->ending.kind != ENDING_DONE ||
+	    (!upshot->failures.count && !upshot->symptoms.count))
+		return false;
+
+	char *cause = machine_explain(&failure);
+
+	if (cause)
+		subject_give_up(subject, "machine", TROUBLE_MACHINE, cause);
+	free(cause);
+	return subject->failed;
+}
+
+static bool collect(struct hearing *hearing, const struct scenario *scenario,
+		    const struct worker *worker, const char *path)
+{
+	struct subject *subject = hearing->subject;
+	struct library *library = subject->library;
+	struct upshot *upshot = hearing->upshot;
+	const struct board *board = upshot->board = worker_get_board(worker);
+	const struct scenario_board *shared = (const struct scenario_board *)board->service;
+	char *error = NULL;
+
+	upshot->pid = library->pid = worker_get_pid(worker);
+	if (watch_read(library->watch, &error) < 0) {
+		subject_give_up(subject, "layer", TROUBLE_MACHINE, error);
+		free(error);
+		return false;
+	}
+	if (is_machines_fault(subject, upshot))
+		return false;
+	take_other_crashes(library->watch, upshot);
+	copy_steps(upshot, scenario, shared);
+	subject->launches += shared->launches;
+	if (upshot->ending.kind == ENDING_EXIT && shared->cut_short)
+		upshot->ending.kind = ENDING_DONE;
+	if (upshot->ending.kind != ENDING_DONE)
+		death_explain(&(struct death){.worker = worker,
+					      .is_harness = subject->options->harness != NULL,
+					      .standstill = &hearing->standstill,
+					      .scratch = subject->scratch,
+					      .library = path},
+			      scenario, upshot);
+	if (upshot->readings && find_lost_thread(upshot))
+		hearing->reusable = false;
+	testimony_take(library->watch, upshot);
+	if (subject->suppressions && shared->cut_short && !findings_have_error(&upshot->breaches))
+		report_unchecked(subject->report,
+				 "the rest of each scenario that a suppressed finding cut short");
+	return true;
+}
+
+/* Whether a breach may have corrupted the heap or the runtime, and so would spoil later scenarios.
+ */
+static bool is_damaged(const struct upshot *upshot)
+{
+	static const char *const corrupting[] = {
+		"arg-race",	"use-after-release",  "double-release", "failed-call-output",
+		"freed-in-use", "host-pointer-freed", "dead-frame"};
+
+	for (size_t i = 0; i < upshot->breaches.count; i++) {
+		const struct finding *breach = &upshot->breaches.items[i];
+
+		for (size_t k = 0; k < ARRAY_SIZE(corrupting); k++) {
+			if (breach->severity == SEVERITY_ERROR &&
+			    strcmp(breach->kind, corrupting[k]) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
+bool library_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)
+{
+	struct library *library = subject->library;
+	bool is_crowd = scenario->threads > 1 && !scenario->one_at_a_time;
+	struct hearing hearing = {subject, upshot,
+				  .standstill = {.watch = library->watch,
+						 .ignores_locks = scenario->one_at_a_time,
+						 .is_crowd = is_crowd}};
+
+	hearing.spin_share = is_crowd && library->crowd_has_spun ? REPEAT_SPIN_SHARE : SPIN_SHARE;
+	if (library->spent)
+		discard_worker(library);
+	if (!choose_worker(subject, scenario))
+		return false;
+	if (scenario->threads > library->threads)
+		library->threads = scenario->threads;
+	upshot->id = subject->scenarios;
+	upshot->journals = subject->journals;
+
+	char *path = subject_get_library(subject, scenario->variant);
+	const struct worker *worker = ask(&hearing, scenario, path);
+	bool played = worker && upshot->ending.kind != ENDING_INTERRUPT && !subject->failed &&
+		      collect(&hearing, scenario, worker, path);
+
+	library->crowd_has_spun |= is_crowd && hearing.standstill.verdict != STANDSTILL_UNPROVEN &&
+				   hearing.standstill.verdict != STANDSTILL_ASLEEP;
+	upshot->spent = !hearing.reusable;
+	library->spent =
+		upshot->spent || is_damaged(upshot) || ++library->played == SCENARIOS_PER_WORKER;
+	standstill_reset(&hearing.standstill);
+	free(path);
+	return played;
+}

@@ -1,0 +1,291 @@
+/* A subject that is a self-checking program, run once for each scenario. */
+#include "config.h"
+
+#include "testbench/commands/verify/target-parts.h"
+
+#include "testbench/commands/verify/instrument.h"
+#include "testbench/commands/verify/locate.h"
+#include "testbench/protocol/activity-control.h"
+#include "testbench/protocol/monitor-control.h"
+#include "testbench/supervisor/hang-detect.h"
+#include "testbench/supervisor/program-device.h"
+#include "testbench/supervisor/program/program-end.h"
+#include "testbench/worker/oclgrind-skip.h"
+#include "util/clock.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TAIL_BYTES 1500
+
+struct run {
+	struct subject *subject;
+	int output; /* a file with what the program prints */
+	struct trace_setup setup;
+	struct standstill standstill;
+	struct program_run program;
+	uint64_t started; /* 0 once it has been said to be slow */
+};
+
+/* Release each, and the list, with free(). */
+static char **make_settings(const struct scenario *scenario)
+{
+	const struct instrument *instrument;
+	char **settings = NULL;
+	size_t count = 0;
+
+	*PUSH(settings, count) = xstrdup(scenario->probe ? MONITOR_PROBE : MONITOR_WATCH);
+	*PUSH(settings, count) = xstrdup(WITNESS_PROGRAM);
+	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
+		const json_t *wanted = json_object_get(scenario->instruments, instrument->name);
+
+		if (wanted && instrument->program_setting)
+			*PUSH(settings, count) = instrument->program_setting(wanted);
+	}
+	*PUSH(settings, count) = NULL;
+	return settings;
+}
+
+/* Without --timeout a run may take minutes, which should not pass in silence. */
+static void announce_slow_run(struct run *run)
+{
+	double limit = subject_get_timeout(run->subject);
+	double usual = run->subject->options->settings.timeout + run->subject->slowest_pass;
+	struct findings findings = {0};
+
+	if (!run->started || usual >= limit || clock_seconds_since(run->started) < usual)
+		return;
+	run->started = 0;
+
+	struct finding *finding = findings_add(&findings, "timeout", BLAME_UNKNOWN, "%s", "");
+
+	watch_explain(run->program.watch, 0, finding);
+
+	char *line = text_format("%s has run for %.0f seconds, and is given %.0f",
+				 run->program.name, usual, limit);
+
+	if (finding->where)
+		text_append(&line, "; it was last seen at %s", finding->where);
+	report_alert(line);
+	findings_clear(&findings);
+	free(line);
+}
+
+static bool is_stuck(int pid, void *context)
+{
+	struct run *run = context;
+
+	announce_slow_run(run);
+	return standstill_is_proven(&run->standstill, pid);
+}
+
+/* A child stays behind, to remove the scratch folder. This returns only on failure. */
+static void become_program(struct run *run)
+{
+	struct subject *subject = run->subject;
+	char *const *argv = subject->options->program;
+	char *error = NULL, **environment = trace_environment(&run->setup, &error);
+	pid_t self = getpid();
+
+	fflush(NULL);
+	if (environment && fork() == 0) {
+		setsid();
+		close_range(0, ~0U, 0);
+		while (getppid() == self)
+			usleep(100000);
+		file_remove_tree(subject->scratch);
+		_exit(0);
+	}
+	if (environment) {
+		execvpe(argv[0], argv, environment);
+		error = text_format("cannot run %s: %s", argv[0], strerror(errno));
+	}
+	subject_give_up(subject, "program", environment ? TROUBLE_INPUT : TROUBLE_MACHINE, error);
+	trace_environment_free(environment);
+	free(error);
+}
+
+static void add_output(const struct run *run, struct finding *finding)
+{
+	char tail[TAIL_BYTES + 1] = "";
+	off_t size = lseek(run->output, 0, SEEK_END),
+	      from = size > TAIL_BYTES ? size - TAIL_BYTES : 0;
+
+	if (pread(run->output, tail, TAIL_BYTES, from) <= 0)
+		return;
+
+	const char *break_at = from ? strchr(tail, '\n') : NULL;
+	const char *shown = break_at && break_at[1] ? break_at + 1 : tail;
+
+	text_replace(&finding->detail, "its last output:\n%s%s%s", shown,
+		     text_ends_with(shown, "\n") ? "" : "\n",
+		     finding->detail ? finding->detail : "");
+}
+
+static enum answer answer_of(const struct run *run, enum program_end end)
+{
+	int honest = run->subject->options->clean_failure_exit;
+
+	if (end == PROGRAM_PASSED)
+		return ANSWER_RIGHT;
+	/* As when a fault hides the device. */
+	if (end == PROGRAM_SKIPPED)
+		return ANSWER_CLEAN_ERROR;
+	if (end != PROGRAM_FAILED)
+		return ANSWER_PENDING;
+	if (!honest)
+		return ANSWER_FAILED;
+	return run->program.outcome.exit_status == honest ? ANSWER_CLEAN_ERROR : ANSWER_WRONG;
+}
+
+static void add_failure(const struct run *run, enum answer answer, struct upshot *upshot)
+{
+	bool is_wrong = answer == ANSWER_WRONG;
+	char *ending = trace_describe(&run->program.outcome);
+	struct finding *finding = findings_add(is_wrong ? &upshot->symptoms : &upshot->failures,
+					       is_wrong ? "wrong-output" : "wrong-status",
+					       BLAME_DRIVER, "the program %s", ending);
+
+	finding->hint =
+		xstrdup("the program's own check failed; --verbose shows all that it prints");
+	add_output(run, finding);
+	free(ending);
+}
+
+/* The last of the symptoms stands for the end of the run. */
+static void explain_death(const struct run *run, enum program_end end, struct upshot *upshot)
+{
+	const struct trace_outcome *outcome = &run->program.outcome;
+	struct findings *symptoms = &upshot->symptoms;
+
+	if (end == PROGRAM_STOPPED)
+		findings_add(symptoms, "deadlock", BLAME_DRIVER, "the scheduler ended the program");
+	for (size_t i = 0; i < symptoms->count; i++) {
+		symptoms->items[i].blame = BLAME_DRIVER;
+		add_output(run, &symptoms->items[i]);
+		standstill_explain(&run->standstill, &symptoms->items[i]);
+	}
+	upshot->ending = (struct ending){end == PROGRAM_TIMED_OUT ? ENDING_HANG : ENDING_CRASH,
+					 outcome->signal, outcome->seconds, PHASE_RUN};
+}
+
+static void judge(const struct run *run, enum program_end end, struct upshot *upshot)
+{
+	struct subject *subject = run->subject;
+	const struct program_run *program = &run->program;
+	enum answer answer = answer_of(run, end);
+
+	*PUSH(upshot->steps, upshot->n_steps) = (struct step){
+		STEP_PROGRAM, .answer = answer, .status = program->outcome.exit_status};
+	if (answer == ANSWER_RIGHT)
+		subject->slowest_pass = fmax(subject->slowest_pass, program->outcome.seconds);
+	else if (answer == ANSWER_PENDING)
+		explain_death(run, end, upshot);
+	else
+		add_failure(run, answer, upshot);
+	subject->launches += testimony_take(program->watch, upshot);
+	watch_report(program->watch, subject->report);
+	if (answer != ANSWER_RIGHT)
+		return;
+	if (watch_get_totals(program->watch).unfinished)
+		report_unchecked(subject->report, UNCHECKED_LEAKS);
+	program_end_list_unchecked(program, subject->report);
+}
+
+static void collect_from_device(const struct run *run, struct findings *complaints)
+{
+	const struct subject *subject = run->subject;
+	char *output = subject->is_simulated ? file_read(subject->output, SIZE_MAX, NULL) : NULL;
+
+	if (output && subject->options->settings.show_output)
+		fputs(output, stderr);
+	program_device_collect(subject->device, run->program.name, subject->journals, output,
+			       complaints);
+	free(output);
+}
+
+static bool run_and_judge(struct run *run, struct upshot *upshot)
+{
+	struct subject *subject = run->subject;
+	char *error = NULL;
+	enum trace_result result =
+		trace_launch(&run->setup, subject->options->program, subject_get_timeout(subject),
+			     &run->program.outcome, &error);
+	enum program_end end = result == TRACE_RAN
+				       ? program_end_find(&run->program, &upshot->symptoms, &error)
+				       : PROGRAM_UNJUDGED;
+	struct findings complaints = {0};
+
+	collect_from_device(run, &complaints);
+	if (end == PROGRAM_UNJUDGED)
+		subject_give_up(subject, "program",
+				result == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
+				error);
+	else if (end == PROGRAM_INTERRUPTED)
+		report_set_interrupted(subject->report, run->program.outcome.interrupted);
+	else if (end == PROGRAM_SKIPPED && subject->scenarios == 1)
+		subject_stop(subject, "the program exited with status 77, so it skipped itself");
+	else if (oclgrind_get_skip(&complaints))
+		subject_stop(subject, oclgrind_get_skip(&complaints));
+	else
+		judge(run, end, upshot);
+	findings_merge(&upshot->symptoms, &complaints);
+	free(error);
+	return upshot->n_steps > 0;
+}
+
+bool program_open(struct subject *subject)
+{
+	subject->output = text_format("%s/output", subject->scratch);
+	subject->device =
+		program_device_open(&subject->options->settings, subject->scratch, subject->report);
+	subject->is_simulated = subject->device && program_device_is_simulator(subject->device);
+	return subject->device != NULL;
+}
+
+bool program_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)
+{
+	struct run run = {subject, .output = -1, .started = clock_now()};
+
+	file_remove_tree(subject->journals);
+	if (file_make_dirs(subject->journals) == 0)
+		run.output = open(subject->output,
+				  O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+	if (run.output < 0)
+		return subject_give_up(subject, "scratch folder", TROUBLE_MACHINE, strerror(errno));
+
+	char **settings = make_settings(scenario);
+	/* A simulator speaks there too, so then the output is shown once it has been read. */
+	bool is_shown = subject->options->settings.show_output && !subject->is_simulated;
+
+	run.standstill.watch = watch_new(subject->journals, subject->suppressions);
+	run.standstill.ignores_locks = scenario->one_at_a_time;
+	run.setup =
+		(struct trace_setup){.folder = subject->journals,
+				     .settings = (const char *const *)settings,
+				     .preload = true,
+				     .only_device = program_device_get_identity(subject->device),
+				     .is_stuck = is_stuck,
+				     .output = is_shown ? STDERR_FILENO : run.output,
+				     .context = &run};
+	run.program = (struct program_run){subject->options->program[0], &run.setup,
+					   .watch = run.standstill.watch,
+					   .device = subject->options->settings.device};
+	upshot->journals = subject->journals;
+
+	if (subject->in_this_process)
+		become_program(&run);
+
+	bool played = !subject->failed && run_and_judge(&run, upshot);
+
+	standstill_reset(&run.standstill);
+	watch_free(run.standstill.watch);
+	trace_environment_free(settings);
+	close(run.output);
+	return played;
+}

@@ -1,0 +1,53 @@
+/* Stage 2: does it keep OpenCL's rules, whether or not the answers come out right? */
+#include "config.h"
+
+#include "testbench/commands/verify/stage.h"
+
+#include "util/rng.h"
+
+#define CROWD_REQUESTS 48
+#define QUICK_CROWD_REQUESTS 16
+#define LONE_REQUESTS 6
+
+static void run_protocol(struct stage_run *run)
+{
+	bool quick = run->options->quick;
+	unsigned int total = quick ? QUICK_CROWD_REQUESTS : CROWD_REQUESTS;
+	/* A thread alone comes first: it shows what does not need a race, before a race can crash.
+	 */
+	struct scenario scenarios[] = {
+		stage_alone(run, LONE_REQUESTS),
+		stage_crowd(run, TRAFFIC_PLAIN, total),
+		stage_crowd(run, TRAFFIC_MIXED, total),
+	};
+	bool is_program = subject_get_kind(run->subject) == SUBJECT_PROGRAM;
+	size_t count = is_program ? 1 : ARRAY_SIZE(scenarios);
+	unsigned int requests = 0;
+	bool timed_out = false;
+	struct upshot upshot;
+
+	run->result->planned = count;
+	for (size_t i = 0; i < count && !timed_out; i++) {
+		struct scenario *scenario = &scenarios[i];
+
+		scenario->seed = rng_derive(run->seed, i);
+		scenario->probe = true;
+		if (!stage_play(run, scenario, i, count, &upshot))
+			return;
+		requests += (unsigned int)upshot_count_requests(&upshot);
+		timed_out = stage_has_timed_out(run, &upshot);
+		stage_file(run, scenario, &upshot, NULL, NULL);
+		upshot_clear(&upshot);
+	}
+	if (is_program)
+		stage_covered(run, "OpenCL's rules, judged on happens-before, in one run");
+	else
+		stage_covered(
+			run,
+			"OpenCL's rules, judged on happens-before, in %u requests on 1 and %u threads",
+			requests, run->options->threads);
+	stage_left_out(run, "hand-offs by C11 atomics, futexes or pipes, which only give warnings");
+}
+
+const struct stage protocol_stage = {
+	.name = "protocol", .run = run_protocol, .claims_breaches = true};

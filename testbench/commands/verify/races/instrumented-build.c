@@ -1,0 +1,68 @@
+#include "config.h"
+
+#include "testbench/commands/verify/races/instrumented-build.h"
+
+#include "util/file.h"
+#include "util/install-paths.h"
+
+#include <stdlib.h>
+
+/*
+ * -Wp hands the option to the compiler proper, behind the back of its front end, which would link
+ * the runtime. Calls of libc must stay calls, and a callback that we lack must fail the link.
+ */
+#define FLAGS \
+	"-Wp,-fsanitize=thread -U__SANITIZE_THREAD__ -U_FORTIFY_SOURCE -fno-builtin -fno-lto -w -Wl,-z,defs"
+#define GCC_FLAGS "--param=tsan-distinguish-volatile=1"
+#define CLANG_FLAGS "-mllvm -tsan-distinguish-volatile"
+
+#define WRAPPED(name) " -Wl,--wrap=" #name
+static const char wraps[] =
+#include "testbench/protocol/race-wrapped-calls.def"
+	;
+
+static bool compiler_is_clang(void)
+{
+	return system("${CC:-cc} -dM -E - </dev/null 2>/dev/null | grep -q __clang__") == 0;
+}
+
+static char *make_flags(void)
+{
+	char *module = paths_module("clrig-races.so"), *folder = path_dir(module);
+	char *flags =
+		text_format(FLAGS " %s%s", compiler_is_clang() ? CLANG_FLAGS : GCC_FLAGS, wraps);
+
+	text_append_word(&flags, module);
+	text_append(&flags, " -Xlinker -rpath -Xlinker");
+	text_append_word(&flags, folder);
+	free(folder);
+	free(module);
+	return flags;
+}
+
+struct variant *races_build(struct subject *subject, char **error)
+{
+	/* Its address tells the subject which workers it has, so it outlasts any stage. */
+	static struct variant variant = {.name = "races"};
+	/*
+	 * An optimiser drops accesses that no result depends on, and moves others. But a C99 inline
+	 * function with no external definition links only if it is inlined.
+	 */
+	static const char *const levels[] = {"-O0", "-O1"};
+	char *flags = make_flags();
+	int result = -1;
+
+	for (size_t i = 0; result < 0 && i < ARRAY_SIZE(levels); i++) {
+		char *cflags = text_format("%s %s", levels[i], flags);
+
+		result = subject_build(
+			subject, &(struct variant){.name = variant.name, .cflags = cflags}, error);
+		free(cflags);
+	}
+	free(flags);
+	if (result < 0)
+		return NULL;
+	free(*error); /* of a level that failed */
+	*error = NULL;
+	return &variant;
+}

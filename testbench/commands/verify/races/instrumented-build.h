@@ -1,0 +1,10 @@
+/* Building the subject with ThreadSanitizer's instrumentation, but not with its runtime. */
+#ifndef RACES_INSTRUMENTED_BUILD_H
+#define RACES_INSTRUMENTED_BUILD_H
+
+#include "testbench/commands/verify/target.h"
+
+/* @return the variant, which is always the same; or NULL, with the reason why there is none */
+struct variant *races_build(struct subject *subject, char **error);
+
+#endif

@@ -1,0 +1,13 @@
+/* Ways to synchronise that the instrumentation does not show. */
+#ifndef RACES_UNMODELLED_SYNC_H
+#define RACES_UNMODELLED_SYNC_H
+
+#include "testbench/commands/verify/target.h"
+
+/*
+ * One that the subject has, such as "inline assembly"; or NULL. @p library is a build of it.
+ * This compiles the subject again.
+ */
+const char *races_find_doubt(struct subject *subject, const char *library);
+
+#endif

@@ -1,0 +1,29 @@
+/* What a scenario leaves in the board's service area, where it outlives the worker. */
+#ifndef VERIFY_SCENARIO_SHM_H
+#define VERIFY_SCENARIO_SHM_H
+
+#include "testbench/commands/verify/instrument.h"
+
+#define MAX_INSTRUMENTS 6
+
+/* An access that hit the guard pages around one of the caller's arrays. */
+struct stray_access {
+	bool happened;
+	bool after_return;  /* the array had been taken back */
+	unsigned int array; /* as enum call_buffer */
+	unsigned int count; /* of its elements */
+	int64_t offset;	    /* in bytes, from its start */
+};
+
+struct scenario_board {
+	atomic_bool cut_short;
+	atomic_bool in_reference; /* our own driver is running the firmware, to see what is right */
+	_Atomic uint64_t launches;
+	struct stray_access stray;
+	struct step steps[SCENARIO_MAX_STEPS];
+	_Alignas(64) unsigned char notes[MAX_INSTRUMENTS][INSTRUMENT_NOTES_BYTES];
+};
+
+_Static_assert(sizeof(struct scenario_board) <= BOARD_SERVICE_BYTES, "the board is too small");
+
+#endif

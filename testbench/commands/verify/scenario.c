@@ -1,0 +1,92 @@
+#include "config.h"
+
+#include "testbench/commands/verify/scenario.h"
+
+#include "util/json.h"
+
+#include <stdlib.h>
+
+static size_t list(struct step *steps, size_t at, struct step first, unsigned int count)
+{
+	for (unsigned int i = 0; steps && i < count; i++) {
+		steps[at + i] = first;
+		steps[at + i].index += i;
+	}
+	return at + count;
+}
+
+size_t scenario_list_steps(const struct scenario *scenario, struct step *steps)
+{
+	/* The lone requests get a thread number of their own, and so values of their own. */
+	struct step before = {.kind = STEP_BEFORE, .thread = scenario->threads};
+	struct step after = {
+		.kind = STEP_AFTER, .thread = scenario->threads, .index = scenario->before};
+	struct step request = {.kind = STEP_REQUEST, .index = scenario->first};
+	size_t count = list(steps, 0, (struct step){.kind = STEP_INIT}, 1);
+
+	count = list(steps, count, before, scenario->before);
+	for (; request.thread < scenario->threads; request.thread++)
+		count = list(steps, count, request, scenario->requests);
+	count = list(steps, count, after, scenario->after);
+	return list(steps, count, (struct step){.kind = STEP_SHUTDOWN}, 1);
+}
+
+json_t *scenario_to_json(const struct scenario *scenario)
+{
+	return must(json_pack("{s:I, s:i, s:i, s:i, s:i, s:i, s:i, s:b, s:b, s:b, s:b, s:O*}",
+			      "seed", (json_int_t)scenario->seed, "traffic", scenario->traffic,
+			      "first", scenario->first, "threads", scenario->threads, "requests",
+			      scenario->requests, "before", scenario->before, "after",
+			      scenario->after, "stop_at_failure", scenario->stop_at_failure,
+			      "probe", scenario->probe, "trust_firmware", scenario->trust_firmware,
+			      "one_at_a_time", scenario->one_at_a_time, "instruments",
+			      scenario->instruments));
+}
+
+struct scenario scenario_from_json(const json_t *object)
+{
+	return (struct scenario){
+		.seed = (uint64_t)json_integer_value(json_object_get(object, "seed")),
+		.traffic = (enum traffic)json_get_count(object, "traffic"),
+		.first = json_get_count(object, "first"),
+		.threads = json_get_count(object, "threads"),
+		.requests = json_get_count(object, "requests"),
+		.before = json_get_count(object, "before"),
+		.after = json_get_count(object, "after"),
+		.stop_at_failure = json_is_true(json_object_get(object, "stop_at_failure")),
+		.probe = json_is_true(json_object_get(object, "probe")),
+		.trust_firmware = json_is_true(json_object_get(object, "trust_firmware")),
+		.one_at_a_time = json_is_true(json_object_get(object, "one_at_a_time")),
+		.instruments = json_object_get(object, "instruments"),
+	};
+}
+
+size_t upshot_count_requests(const struct upshot *upshot)
+{
+	size_t count = 0;
+
+	for (size_t i = 1; i + 1 < upshot->n_steps; i++)
+		count += upshot->steps[i].answer > ANSWER_PENDING;
+	return count;
+}
+
+bool upshot_is_clean(const struct upshot *upshot)
+{
+	for (size_t i = 0; i < upshot->n_steps; i++) {
+		if (upshot->steps[i].answer != ANSWER_RIGHT)
+			return false;
+	}
+	return !findings_have_error(&upshot->breaches) && !findings_have_error(&upshot->symptoms) &&
+	       !findings_have_error(&upshot->failures);
+}
+
+void upshot_clear(struct upshot *upshot)
+{
+	free(upshot->steps);
+	findings_clear(&upshot->breaches);
+	findings_clear(&upshot->symptoms);
+	findings_clear(&upshot->failures);
+	findings_clear(&upshot->evidence);
+	json_decref(upshot->readings);
+	*upshot = (struct upshot){0};
+}

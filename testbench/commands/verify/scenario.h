@@ -1,0 +1,111 @@
+/*
+ * A scenario is one life of the subject. A library is loaded afresh and started, gets requests, is
+ * shut down and is checked for leaks. A program is run once, and only `instruments`, `probe` and
+ * `variant` apply to it.
+ */
+#ifndef VERIFY_SCENARIO_H
+#define VERIFY_SCENARIO_H
+
+#include "testbench/supervisor/worker-process.h"
+
+/* What a three-call driver is asked. Seed, thread and index settle a request, as for a harness. */
+enum traffic {
+	TRAFFIC_PLAIN, /* one size that any driver takes; no two requests have the same values */
+	TRAFFIC_MIXED, /* small sizes and placements that vary too */
+	TRAFFIC_EDGES, /* the request's index is a row of the table in driver-requests.c */
+};
+
+/* Another build of a subject that came as source, which runs in workers of its own. */
+struct variant {
+	const char *name; /* fit for a file */
+	const char *cflags;
+	const char *const *settings; /* more NAME=value for its workers, then NULL; may be NULL */
+};
+
+#define SCENARIO_MAX_STEPS 65536
+
+struct scenario {
+	uint64_t seed;
+	enum traffic traffic;
+	unsigned int first;		/* the index of each thread's first request */
+	unsigned int threads, requests; /* the latter for each thread */
+	unsigned int before, after;	/* requests on one thread, before and after those */
+	bool stop_at_failure; /* a thread makes no more requests after one that is not right */
+	bool probe;	      /* the monitor provokes what it suspects */
+	/* As with --firmware: what our own driver gets from the firmware is right. */
+	bool trust_firmware;
+	bool one_at_a_time; /* the scheduler runs the threads, and proves deadlocks itself */
+
+	/* For each instrument that takes part, its name and its settings; or NULL. Borrowed. */
+	json_t *instruments;
+	const struct variant *variant; /* NULL for the plain build */
+	bool fresh_process;
+};
+
+/* The calls into a library, in the order in which an upshot lists them. */
+enum step_kind {
+	STEP_INIT,
+	STEP_BEFORE,
+	STEP_REQUEST, /* all of thread 0's, then all of thread 1's */
+	STEP_AFTER,
+	STEP_SHUTDOWN,
+	STEP_PROGRAM, /* a program's only step */
+};
+
+enum answer {
+	ANSWER_NOT_ASKED,
+	ANSWER_PENDING, /* the process ended first */
+	ANSWER_RIGHT,
+	ANSWER_CLEAN_ERROR, /* it said that it had failed */
+	ANSWER_WRONG,
+	ANSWER_FAILED, /* a program did, and without --clean-failure-exit nobody can tell how */
+};
+
+struct step {
+	enum step_kind kind;
+	unsigned int thread, index;
+	unsigned int count; /* of elements, in a three-call request */
+	bool odd_firmware;  /* with trust_firmware: it does not answer this as the C model does */
+	enum answer answer;
+	int status; /* what the call returned, or the program's exit status */
+};
+
+/* What came of a scenario. The findings lack only `rerun`. */
+struct upshot {
+	struct ending ending; /* ENDING_DONE also if the rig cut it short for one of the breaches */
+	struct step *steps;
+	size_t n_steps;
+
+	struct findings breaches; /* the layer's: broken rules, leaks, locks left held */
+	struct findings symptoms; /* wrong data, and a `crash`, `exit`, `timeout` or `deadlock` */
+	struct findings
+		failures; /* one for each clean error: faults, unless something was injected */
+	struct findings evidence; /* OpenCL errors that the subject provoked */
+
+	json_t *readings; /* an object: what each instrument's `read` gave, unless the worker died
+			   */
+	/* These last until the next scenario. */
+	const struct board *board; /* for instrument_get_notes(); NULL for a program */
+	const char *journals;	   /* the folder; a program's has only this run's */
+	int pid;		   /* of the worker; 0 for a program */
+	bool spent;		   /* the subject left something at work, so the worker must go */
+	uint64_t id;		   /* the scenario's number in the journals */
+	uint64_t number;	   /* among all of the subject's, from 1 */
+	double seconds;
+};
+
+/* Lists the steps of a library's scenario in @p steps, unless that is NULL. @return how many */
+size_t scenario_list_steps(const struct scenario *scenario, struct step *steps);
+
+/* The part that a worker needs. The scenario that comes back borrows from @p object. */
+json_t *scenario_to_json(const struct scenario *scenario);
+struct scenario scenario_from_json(const json_t *object);
+
+/* The requests that returned. */
+size_t upshot_count_requests(const struct upshot *upshot);
+
+/* Whether every step was right, and nothing of severity error was found. */
+bool upshot_is_clean(const struct upshot *upshot);
+void upshot_clear(struct upshot *upshot);
+
+#endif

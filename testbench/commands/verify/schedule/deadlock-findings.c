@@ -1,0 +1,142 @@
+#include "config.h"
+
+#include "testbench/commands/verify/schedule/deadlock-findings.h"
+
+#include <stdlib.h>
+
+static const struct stuck *find_stuck(const struct schedule_log *log, uint32_t task)
+{
+	for (size_t i = 0; i < log->n_stuck; i++)
+		if (log->stuck[i].at.task == task)
+			return &log->stuck[i];
+	return NULL;
+}
+
+/* Follows who waits for whom, to a thread that waits for no other, or to one on a cycle. */
+static const struct stuck *follow(const struct schedule_log *log, const struct stuck *stuck)
+{
+	for (size_t i = 0; i < log->n_stuck; i++) {
+		const struct stuck *next = stuck->wait == WAIT_LOCK || stuck->wait == WAIT_THREAD
+						   ? find_stuck(log, stuck->other)
+						   : NULL;
+
+		if (!next)
+			break;
+		stuck = next;
+	}
+	return stuck;
+}
+
+static size_t last_move_of(const struct schedule_log *log, uint32_t task)
+{
+	size_t i = log->n_moves;
+
+	while (i && log->moves[i - 1].task != task)
+		i--;
+	return i;
+}
+
+/* A thread that waits for a signal while it keeps a lock from others is a matter of locks. */
+static int weight_of(const struct schedule_log *log, const struct stuck *stuck)
+{
+	if (log->end == SCHEDULE_LIVELOCK)
+		return stuck->wait != WAIT_NONE ? 0 : stuck->at.kind == TASK_CALLER ? 2 : 1;
+	if (stuck->wait == WAIT_LOCK)
+		return follow(log, stuck)->wait == WAIT_LOCK ? 3 : 2;
+	return stuck->wait == WAIT_SIGNAL;
+}
+
+/* The thread whose line says most. Of equals it is the last to have moved, which closed the trap.
+ */
+static const struct stuck *find_culprit(const struct schedule_log *log)
+{
+	const struct stuck *best = log->stuck;
+
+	for (const struct stuck *stuck = best + 1; stuck < log->stuck + log->n_stuck; stuck++) {
+		int lead = weight_of(log, stuck) - weight_of(log, best);
+
+		if (lead > 0 || (lead == 0 && last_move_of(log, stuck->at.task) >
+						      last_move_of(log, best->at.task)))
+			best = stuck;
+	}
+	return best->wait == WAIT_LOCK ? follow(log, best) : best;
+}
+
+static bool is_lost_wake_up(const struct schedule_log *log)
+{
+	for (size_t i = 0; i < log->n_stuck; i++)
+		if (log->stuck[i].wait == WAIT_LOCK)
+			return false;
+	return find_culprit(log)->wait == WAIT_SIGNAL;
+}
+
+void stuck_add_finding(const struct schedule_log *log, struct findings *findings)
+{
+	const char *kind = "deadlock", *message = "every thread waits for another";
+	const char *hint =
+		"take locks in one order on every path, and hold none while waiting for another thread";
+
+	if (log->end == SCHEDULE_LIVELOCK) {
+		kind = "livelock";
+		message = "the threads keep running, in fair turns, and nothing gets done";
+		hint = "a loop that polls must read anew what it waits for, and let go of its locks between tries";
+	} else if (is_lost_wake_up(log)) {
+		kind = "lost-wakeup";
+		message = "a thread waits for a signal that nobody is left to give";
+		hint = "test the condition and wait under one hold of the mutex, and wake every thread that could go on";
+	}
+	findings_add(findings, kind, BLAME_DRIVER, "%s", message)->hint = xstrdup(hint);
+}
+
+static void describe_wait(const struct stuck *stuck, struct cast *cast, char **text)
+{
+	const char *other = stuck->other == stuck->at.task ? "it" : cast_task(cast, stuck->other);
+
+	if (stuck->wait == WAIT_LOCK)
+		text_append(text, ", for the lock that %s took%s%s", other,
+			    cast_at(cast, stuck->other_stack),
+			    stuck->other_ended ? " and never gave back" : "");
+	else if (stuck->wait == WAIT_SIGNAL && stuck->other_stack)
+		text_append(text, "; the last signal came from %s%s", cast_task(cast, stuck->other),
+			    cast_at(cast, stuck->other_stack));
+	else if (stuck->wait == WAIT_SIGNAL)
+		text_append(text, "; there has been no signal");
+	else if (stuck->wait == WAIT_THREAD)
+		text_append(text, ", for %s to end", other);
+	else if (stuck->wait == WAIT_DEVICE)
+		text_append(text, ", behind a user event that is not set");
+}
+
+void stuck_explain(const struct schedule_log *log, struct cast *cast, struct finding *finding)
+{
+	for (const struct stuck *stuck = log->stuck; stuck < log->stuck + log->n_stuck; stuck++) {
+		text_append(&finding->detail, "%s %s %s%s", cast_task(cast, stuck->at.task),
+			    stuck->wait == WAIT_NONE ? "goes round and round, now in" : "waits in",
+			    cast_call(cast, &stuck->at), cast_at(cast, stuck->at.stack));
+		describe_wait(stuck, cast, &finding->detail);
+		text_append(&finding->detail, "\n");
+	}
+	if (log->n_stuck == SHEET_MAX_STUCK)
+		text_append(&finding->detail, "only the first %d threads are listed\n",
+			    SHEET_MAX_STUCK);
+	if (log->n_stuck)
+		finding->where = xstrdup(cast_where(cast, find_culprit(log)->at.stack));
+}
+
+void stuck_add_cycle(const struct schedule_log *log, struct cast *cast, struct findings *findings)
+{
+	struct finding *finding = findings_add(
+		findings, "lock-order", BLAME_DRIVER,
+		"%u locks are taken in orders that form a cycle, though no schedule that was steered at it deadlocked",
+		log->n_cycle);
+
+	finding->severity = SEVERITY_WARNING;
+	finding->where = xstrdup(cast_where(cast, log->cycle[0].stack));
+	finding->hint = xstrdup("take these locks in one order on every path");
+	for (size_t i = 0; i < log->n_cycle; i++)
+		text_append(&finding->detail,
+			    "a thread takes lock %c%s while it holds lock %c, taken%s\n",
+			    (char)('A' + (i + 1) % log->n_cycle),
+			    cast_at(cast, log->cycle[i].stack), (char)('A' + i),
+			    cast_at(cast, log->cycle[i].held_stack));
+}

@@ -1,0 +1,17 @@
+/* Findings about threads that cannot go on, or might not. */
+#ifndef SCHEDULE_DEADLOCK_FINDINGS_H
+#define SCHEDULE_DEADLOCK_FINDINGS_H
+
+#include "testbench/commands/verify/schedule/task-names.h"
+#include "testbench/finding/finding.h"
+
+/* Adds the `deadlock`, `lost-wakeup` or `livelock` that ended a schedule, as yet without lines. */
+void stuck_add_finding(const struct schedule_log *log, struct findings *findings);
+
+/* Gives that finding its line, and says who waits for what. */
+void stuck_explain(const struct schedule_log *log, struct cast *cast, struct finding *finding);
+
+/* Adds the `lock-order` warning for the log's cycle. */
+void stuck_add_cycle(const struct schedule_log *log, struct cast *cast, struct findings *findings);
+
+#endif

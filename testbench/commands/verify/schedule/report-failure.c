@@ -1,0 +1,166 @@
+#include "config.h"
+
+#include "testbench/commands/verify/schedule/report-failure.h"
+
+#include "testbench/commands/verify/schedule/deadlock-findings.h"
+#include "testbench/commands/verify/schedule/print-interleaving.h"
+#include "testbench/commands/verify/schedule/schedule-file.h"
+#include "testbench/commands/verify/schedule/shrink-schedule.h"
+#include "testbench/finding/finding-set.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void explain(struct table *table, struct cast *cast)
+{
+	struct findings *symptoms = &table->upshot.symptoms;
+	struct finding *failure = (struct finding *)table->failure;
+	char *story = story_tell(&table->log, cast);
+
+	if (table->log.end != SCHEDULE_RAN)
+		stuck_explain(&table->log, cast, &symptoms->items[symptoms->count - 1]);
+	if (story && failure->detail && !text_ends_with(failure->detail, "\n"))
+		text_append(&failure->detail, "\n");
+	if (story)
+		text_append(&failure->detail, "the schedule:\n%s", story);
+	free(story);
+}
+
+/* Nothing but the request's last call or launch speaks for the line of such a finding. */
+static bool is_only_a_wrong_result(const struct table *table)
+{
+	const struct upshot *upshot = &table->upshot;
+
+	return !table->failure_is_breach && table->failure->where && !upshot->evidence.count &&
+	       upshot->ending.kind == ENDING_DONE && table->log.end == SCHEDULE_RAN;
+}
+
+/* It is filed under its first line, so that it joins what other stages saw of it by luck. */
+static void explain_and_file(struct table *table, const struct trial *trial,
+			     const char *circumstance, const char *options)
+{
+	struct cast *cast = cast_new(&table->log, table->upshot.journals);
+	const char *turning_point = cast_where(cast, story_find_turning_point(&table->log));
+	char *vague = is_only_a_wrong_result(table) ? xstrdup(table->failure->where) : NULL;
+	char *window = story_list_window(&table->log, cast);
+
+	explain(table, cast);
+	table_file(table, trial, circumstance, options);
+	if (vague && turning_point)
+		ledger_move_symptom(table->run->ledger, vague, turning_point);
+	ledger_set_window(table->run->ledger, table->upshot.number, window);
+	free(window);
+	free(vague);
+	cast_free(cast);
+}
+
+void accuse_file(struct table *table, const struct trial *trial, const char *path)
+{
+	uint32_t switches = table->log.switches.count;
+	char *shape = trial_describe(trial), *options = NULL;
+	char *circumstance = text_format("in a schedule of %s and %u forced switch%s", shape,
+					 switches, switches == 1 ? "" : "es");
+
+	json_object_set_new(table->run->result->facts, "schedule",
+			    json_pack("{s:o*, s:o, s:i, s:i, s:i}", "file", json_text(path),
+				      "trace", json_sprintf("%016" PRIx64, table->log.hash),
+				      "threads", trial->scenario.threads, "requests",
+				      trial->scenario.requests, "switches", switches));
+	if (path) {
+		text_append_word(&options, "--replay");
+		text_append_word(&options, path);
+	}
+
+	const struct stage *finder = table->run->stage;
+
+	table->run->stage = &schedule_stage;
+	explain_and_file(table, trial, circumstance, options);
+	table->run->stage = finder;
+	free(options);
+	free(circumstance);
+	free(shape);
+}
+
+static void save_and_file(struct table *table, struct saved *saved)
+{
+	const struct stage_run *run = table->run;
+	const char *folder = run->options->schedule.save;
+
+	saved->subject = saved_digest_subject(run->options);
+	saved->trace = table->log.hash;
+	saved->instrumented = table->variant;
+
+	char *path = saved_write(saved, folder, run->result->file ? run->result->file : "driver");
+
+	if (!path)
+		report_note(run->report, "the failing schedule could not be saved in %s: %s",
+			    folder, strerror(errno));
+	accuse_file(table, &saved->trial, path);
+	free(path);
+}
+
+static bool confirm(struct table *table, const struct saved *saved)
+{
+	return table_confirm(table, &saved->trial) && table_failed_with(table, saved->kind);
+}
+
+/* The table is left with a confirmed failure of @p saved. */
+static bool shrink_and_confirm(struct table *table, struct saved *saved,
+			       const struct schedule_plan *finder)
+{
+	struct trial *whole = xmemdup(&saved->trial, sizeof(*whole));
+	bool confirmed =
+		shrink_trial(table, &saved->trial, saved->kind, finder) && confirm(table, saved);
+
+	if (!confirmed) {
+		saved->trial = *whole;
+		confirmed = confirm(table, saved);
+	}
+	free(whole);
+	return confirmed;
+}
+
+void accuse_file_unconfirmed(struct table *table, const struct trial *trial,
+			     const struct finding *failure, enum severity severity,
+			     const char *rerun_options)
+{
+	struct upshot upshot = {0};
+	struct finding *finding = findings_add(
+		&upshot.breaches, "unconfirmed", BLAME_UNKNOWN,
+		"a schedule failed, and then passed in a fresh process; it was a %s: %s",
+		failure->kind, failure->message);
+
+	finding->severity = severity;
+	finding->where = xstrdup(failure->where);
+	finding->hint = xstrdup(
+		"look for memory that is read before it is written or after it is freed, and for state that outlives the shutdown");
+	stage_file(table->run, &trial->scenario, &upshot, NULL, rerun_options);
+}
+
+bool accuse_pursue(struct table *table, const struct trial *trial)
+{
+	struct saved *saved = xcalloc(1, sizeof(*saved));
+
+	saved->trial = *trial;
+	trial_take_decisions(&saved->trial, table);
+
+	/*
+	 * Memory that is misused can fail in another way in another process. A hang that has used
+	 * up the time for hangs is taken as it is.
+	 */
+	bool confirmed = (subject_has_failed(table->run->subject) ||
+			  table_confirm_at_length(table, &saved->trial)) &&
+			 table->failure;
+
+	if (confirmed)
+		snprintf(saved->kind, sizeof(saved->kind), "%s", table->failure->kind);
+	/* Each try at a hang would take the whole timeout. */
+	if (confirmed && table->upshot.ending.kind != ENDING_HANG)
+		confirmed = shrink_and_confirm(table, saved, &trial->plan);
+	if (confirmed)
+		save_and_file(table, saved);
+	free(saved);
+	return confirmed;
+}

@@ -1,0 +1,48 @@
+#include "config.h"
+
+#include "testbench/commands/verify/schedule/schedule-faults.h"
+
+#define COMMANDS_PER_REQUEST 6
+#define LONGEST_BUSY_SPELL 3
+#define FIRMWARE_ERROR 7
+
+bool mishaps_exist(const struct mishaps *mishaps)
+{
+	return mishaps->odds || mishaps->fault.times;
+}
+
+static uint32_t up_to(struct rng *rng, unsigned int most)
+{
+	return 1 + (uint32_t)rng_below(rng, most);
+}
+
+struct mishaps mishaps_draw(struct rng *rng, unsigned int requests)
+{
+	static const enum fault_kind kinds[] = {FAULT_ERROR, FAULT_ERROR,    FAULT_ERROR,
+						FAULT_BUSY,  FAULT_FIRMWARE, FAULT_TERMINATE,
+						FAULT_LOSE};
+	struct fault fault = {.kind = kinds[rng_below(rng, ARRAY_SIZE(kinds))], .times = 1};
+	bool is_of_launch = fault.kind == FAULT_BUSY || fault.kind == FAULT_FIRMWARE;
+
+	if (fault.kind == FAULT_ERROR)
+		return (struct mishaps){.odds = 15 * up_to(rng, 2 * requests)};
+	fault.nth = up_to(rng, is_of_launch ? requests : requests * COMMANDS_PER_REQUEST);
+	if (fault.kind == FAULT_BUSY)
+		fault.times = up_to(rng, LONGEST_BUSY_SPELL);
+	if (fault.kind == FAULT_FIRMWARE)
+		fault.code = FIRMWARE_ERROR;
+	return (struct mishaps){.fault = fault};
+}
+
+struct fault_plan mishaps_plan(const struct mishaps *mishaps, const struct fault_plan *blank,
+			       uint64_t seed)
+{
+	struct fault_plan plan = *blank;
+
+	plan.faults[0] = mishaps->fault;
+	plan.count = mishaps->fault.times > 0;
+	plan.rate = mishaps->odds ? 1.0 / mishaps->odds : 0;
+	plan.seed = seed;
+	plan.survey = true;
+	return plan;
+}

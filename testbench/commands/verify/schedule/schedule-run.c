@@ -1,0 +1,366 @@
+#include "config.h"
+
+#include "testbench/commands/verify/schedule/schedule-run.h"
+
+#include "testbench/commands/verify/faults/fault-verdict.h"
+#include "testbench/commands/verify/schedule/deadlock-findings.h"
+#include "testbench/commands/verify/schedule/schedule-instrument.h"
+#include "testbench/finding/finding-set.h"
+#include "testbench/finding/grouping.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define GRACE_MS 300
+/* Of the timeout. After as long, free threads that only lock and yield are taken to hang too. */
+#define STALL_SHARE 0.075
+#define MOVES_PER_COST 400
+#define PROCESS_COST 40
+#define DELAY_COST 8
+
+struct table *table_new(struct stage_run *run)
+{
+	struct table *table = xcalloc(1, sizeof(*table));
+
+	table->run = run;
+	return table;
+}
+
+static void clear(struct table *table)
+{
+	upshot_clear(&table->upshot);
+	if (table->program_faults)
+		munmap(table->program_faults, sizeof(*table->program_faults));
+	table->program_faults = NULL;
+	memset(&table->log, 0, offsetof(struct schedule_log, stuck));
+	table->log.switches.count = 0;
+	table->lost = NULL;
+	table->failure = NULL;
+}
+
+void table_free(struct table *table)
+{
+	clear(table);
+	free(table);
+}
+
+bool trial_is_controlled(const struct trial *trial)
+{
+	return !trial->unscheduled && trial->plan.strategy != STRATEGY_DELAY;
+}
+
+uint64_t trial_digest(const struct trial *trial)
+{
+	const struct schedule_plan *plan = &trial->plan;
+	const uint64_t parts[] = {plan->strategy,	    plan->horizon,
+				  plan->patience,	    trial->scenario.threads,
+				  trial->scenario.requests, mishaps_exist(&trial->mishaps)};
+	uint64_t digest = plan->seed;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		digest = rng_derive(digest, parts[i]);
+	return digest;
+}
+
+uint64_t trial_cost(const struct trial *trial, uint64_t moves, bool in_new_process)
+{
+	return (trial_is_controlled(trial) ? 1 + moves / MOVES_PER_COST : DELAY_COST) +
+	       (in_new_process ? PROCESS_COST : 0);
+}
+
+static uint32_t at_most(uint32_t count, size_t limit)
+{
+	return count < limit ? count : (uint32_t)limit;
+}
+
+/* The sheet is within reach of a wild write, and most of it is never touched. */
+static void copy_log(struct schedule_log *log, const struct schedule_log *from)
+{
+	memcpy(log, from, offsetof(struct schedule_log, stuck));
+	log->why_lost[sizeof(log->why_lost) - 1] = '\0';
+	log->n_stuck = at_most(log->n_stuck, SHEET_MAX_STUCK);
+	log->n_cycle = at_most(log->n_cycle, SHEET_MAX_CYCLE);
+	log->n_names = at_most(log->n_names, SHEET_MAX_NAMES);
+	log->n_moves = at_most(log->n_moves, SHEET_MAX_MOVES);
+	log->switches.count = at_most(from->switches.count, SHEET_MAX_SWITCHES);
+	memcpy(log->stuck, from->stuck, log->n_stuck * sizeof(*log->stuck));
+	memcpy(log->cycle, from->cycle, sizeof(log->cycle));
+	memcpy(log->moves, from->moves, log->n_moves * sizeof(*log->moves));
+	memcpy(log->switches.items, from->switches.items,
+	       log->switches.count * sizeof(*log->switches.items));
+	for (size_t i = 0; i < log->n_names; i++)
+		memcpy(log->names[i], from->names[i], SHEET_NAME_SIZE - 1);
+}
+
+static bool play(struct table *table, const struct scenario *scenario)
+{
+	return stage_play(table->run, scenario, table->played++, table->planned, &table->upshot);
+}
+
+static bool play_library(struct table *table, const struct trial *trial, struct scenario *scenario)
+{
+	struct schedule_plan plan = trial->plan;
+
+	plan.is_light = subject_get_kind(table->run->subject) == SUBJECT_DRIVER;
+	json_object_set_new(scenario->instruments, schedule_instrument.name,
+			    schedule_settings(&plan, &trial->switches));
+	if (!play(table, scenario))
+		return false;
+
+	const struct sheet *sheet = instrument_get_notes(&schedule_instrument, table->upshot.board);
+
+	copy_log(&table->log, &sheet->log);
+	return true;
+}
+
+/* Zeros, in a file of the scratch folder. Release its @p path with free(). */
+static void *share(const struct table *table, const char *name, size_t size, char **path)
+{
+	*path = text_format("%s/%s", subject_get_scratch(table->run->subject), name);
+
+	void *memory = file_map_new(*path, size);
+
+	if (!memory)
+		result_set_trouble(table->run->result, TROUBLE_MACHINE, "%s: %s", *path,
+				   strerror(errno));
+	return memory;
+}
+
+static bool arm_program_faults(struct table *table, const struct fault_plan *plan,
+			       const struct scenario *scenario)
+{
+	char *path;
+
+	table->program_faults =
+		share(table, "schedule-faults", sizeof(*table->program_faults), &path);
+	if (table->program_faults) {
+		table->program_faults->sheet.plan = *plan;
+		table->program_faults->sheet.phase = STEP_PROGRAM;
+		faults_enlist_file(scenario->instruments, path);
+	}
+	free(path);
+	return table->program_faults;
+}
+
+static bool arm_faults(struct table *table, const struct trial *trial,
+		       const struct scenario *scenario)
+{
+	struct fault_plan plan =
+		mishaps_plan(&trial->mishaps, &table->run->options->faults, scenario->seed);
+
+	if (!scenario->threads)
+		return arm_program_faults(table, &plan, scenario);
+	faults_enlist(scenario->instruments, &plan);
+	return true;
+}
+
+static bool play_program(struct table *table, const struct trial *trial, struct scenario *scenario)
+{
+	char *path;
+	struct sheet *sheet = share(table, "schedule-sheet", sizeof(*sheet), &path);
+	bool played = false;
+
+	if (sheet) {
+		sheet->plan = trial->plan;
+		sheet->to_replay = trial->switches;
+		json_object_set_new(scenario->instruments, schedule_instrument.name,
+				    schedule_program_settings(path));
+		played = play(table, scenario);
+		copy_log(&table->log, &sheet->log);
+		munmap(sheet, sizeof(*sheet));
+	}
+	free(path);
+	return played;
+}
+
+/* A known error that spoils nothing, such as a leak, says nothing about this schedule. */
+static const struct finding *first_error(const struct table *table, const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct finding *finding = &findings->items[i];
+
+		if (finding->severity == SEVERITY_ERROR &&
+		    (cause_can_spoil(finding) ||
+		     !ledger_explains(table->run->ledger, finding, true)))
+			return finding;
+	}
+	return NULL;
+}
+
+/* When the scheduler ends a process, that death is not the subject's. */
+static void drop_death(struct upshot *upshot)
+{
+	if (upshot->ending.kind == ENDING_DONE || !upshot->symptoms.count)
+		return;
+
+	struct finding *death = &upshot->symptoms.items[--upshot->symptoms.count];
+
+	findings_clear(&(struct findings){xmemdup(death, sizeof(*death)), 1});
+}
+
+/* To give up when time has run out is an honest answer, but no clock makes a call invalid. */
+static void excuse_timeouts(struct upshot *upshot, struct schedule_log *log)
+{
+	for (size_t i = 0; i < upshot->failures.count; i++) {
+		const struct finding *failure = &upshot->failures.items[i];
+
+		if (cause_is_provoked(failure, &upshot->evidence) &&
+		    strstr(failure->message, "failed with CL_INVALID_"))
+			return;
+	}
+	if (upshot->failures.count)
+		log->limits |= 1U << LIMIT_HURRY;
+	findings_clear(&upshot->failures);
+}
+
+static void judge(struct table *table, const struct trial *trial)
+{
+	struct upshot *upshot = &table->upshot;
+	const struct schedule_log *log = &table->log;
+
+	if (log->end == SCHEDULE_LOST)
+		table->lost = log->why_lost;
+	else if (log->end == SCHEDULE_RAN && upshot->ending.kind == ENDING_HANG && log->held_up)
+		table->lost = "a thread blocks inside the runtime while others could run";
+	if (table->lost) {
+		upshot_clear(upshot);
+		return;
+	}
+	if (log->end != SCHEDULE_RAN)
+		drop_death(upshot);
+	if (mishaps_exist(&trial->mishaps))
+		faults_judge(upshot, &trial->scenario,
+			     upshot->board ? instrument_get_notes(&faults_instrument, upshot->board)
+					   : table->program_faults,
+			     subject_get_kind(table->run->subject));
+	if (log->end != SCHEDULE_RAN)
+		stuck_add_finding(log, &upshot->symptoms);
+	if (log->hurried)
+		excuse_timeouts(upshot, &table->log);
+	table->failure = first_error(table, &upshot->breaches);
+	table->failure_is_breach = table->failure;
+	if (!table->failure)
+		table->failure = first_error(table, &upshot->symptoms);
+	if (!table->failure)
+		table->failure = first_error(table, &upshot->failures);
+}
+
+bool table_play(struct table *table, const struct trial *trial)
+{
+	bool is_program = subject_get_kind(table->run->subject) == SUBJECT_PROGRAM, played;
+	struct scenario scenario = trial->scenario;
+
+	clear(table);
+	scenario.variant = table->variant;
+	scenario.instruments = must(json_object());
+	scenario.one_at_a_time = trial_is_controlled(trial);
+	if (mishaps_exist(&trial->mishaps) && !arm_faults(table, trial, &scenario))
+		played = false;
+	else if (trial->unscheduled)
+		played = play(table, &scenario);
+	else
+		played = (is_program ? play_program : play_library)(table, trial, &scenario);
+	json_decref(scenario.instruments);
+	if (!played)
+		return false;
+	table->cost += trial_cost(trial, table->log.total,
+				  is_program || (table->pid && table->upshot.pid != table->pid));
+	table->pid = table->upshot.pid;
+	if (table->sift)
+		table->sift(&table->upshot.breaches, table->context);
+	judge(table, trial);
+	return true;
+}
+
+void table_take_summary(struct table *table, const struct table_summary *summary)
+{
+	clear(table);
+	table->log.hash = summary->hash;
+	table->log.contested = summary->contested;
+	table->log.limits = summary->limits;
+	table->cost += summary->cost;
+	table->run->result->runs++;
+	report_progress("%s: scenario %zu", table->run->stage->name, ++table->played);
+}
+
+uint64_t table_digest_cycle(const struct table *table)
+{
+	uint64_t digest = 0;
+
+	for (size_t i = 0; i < table->log.n_cycle; i++)
+		digest += table->log.cycle[i].site;
+	return digest;
+}
+
+static bool confirm(struct table *table, const struct trial *trial, double stall_seconds)
+{
+	struct trial *strict = xmemdup(trial, sizeof(*trial));
+
+	strict->scenario.fresh_process = true;
+	strict->plan.patience = FULL_PATIENCE;
+	strict->plan.grace_ms = GRACE_MS;
+	strict->plan.stall_ms = (uint32_t)fmin(stall_seconds * 1000, INT32_MAX);
+
+	bool played = table_play(table, strict);
+
+	free(strict);
+	return played;
+}
+
+bool table_confirm(struct table *table, const struct trial *trial)
+{
+	return confirm(table, trial, 0);
+}
+
+bool table_confirm_at_length(struct table *table, const struct trial *trial)
+{
+	return confirm(table, trial, STALL_SHARE * subject_get_timeout(table->run->subject));
+}
+
+void table_file(struct table *table, const struct trial *trial, const char *circumstance,
+		const char *rerun_options)
+{
+	table->failure = NULL;
+	stage_file(table->run, &trial->scenario, &table->upshot, circumstance, rerun_options);
+}
+
+void table_copy_failure(const struct table *table, struct findings *findings)
+{
+	findings_add(findings, table->failure->kind, BLAME_UNKNOWN, "%s", table->failure->message)
+		->where = xstrdup(table->failure->where);
+}
+
+bool table_failed_with(const struct table *table, const char *kind)
+{
+	return table->failure && strcmp(table->failure->kind, kind) == 0;
+}
+
+void trial_take_decisions(struct trial *trial, const struct table *table)
+{
+	trial->plan = (struct schedule_plan){STRATEGY_REPLAY, .patience = trial->plan.patience,
+					     .process = trial->plan.process};
+	trial->switches = table->log.switches;
+}
+
+char *trial_describe(const struct trial *trial)
+{
+	const struct scenario *scenario = &trial->scenario;
+	char *text = text_format("%u thread%s x %u request%s", scenario->threads,
+				 text_plural(scenario->threads), scenario->requests,
+				 text_plural(scenario->requests));
+
+	if (!scenario->threads)
+		text_replace(&text, "the program's threads");
+	if (trial->plan.process)
+		text_replace(&text, "the threads of the program's process %u",
+			     trial->plan.process + 1);
+	if (scenario->before)
+		text_append(&text, " after %u alone", scenario->before);
+	if (mishaps_exist(&trial->mishaps))
+		text_append(&text, ", with faults");
+	return text;
+}

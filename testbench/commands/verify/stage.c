@@ -1,0 +1,179 @@
+#include "config.h"
+
+#include "testbench/commands/verify/stage.h"
+
+#include "testbench/finding/finding-set.h"
+#include "testbench/supervisor/timeline/timeline.h"
+#include "util/install-paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A stage shows the first of its passing scenarios with several threads, or else the first. */
+static void keep_timeline(struct stage_run *run, const struct scenario *scenario,
+			  const struct upshot *upshot)
+{
+	json_t *facts = run->result->facts;
+
+	if (json_object_get(facts, "timeline") && (run->shows_crowd || scenario->threads <= 1))
+		return;
+	if (upshot_is_clean(upshot) &&
+	    json_object_set_new(facts, "timeline", timeline_take(upshot->journals, false)) == 0)
+		run->shows_crowd = scenario->threads > 1;
+}
+
+/* The report may be minutes away. */
+static void announce_hang(const struct stage_run *run, const struct upshot *upshot)
+{
+	if (upshot->ending.kind != ENDING_HANG || !upshot->symptoms.count)
+		return;
+
+	const struct finding *hang = &upshot->symptoms.items[upshot->symptoms.count - 1];
+
+	if (!finding_is(hang, "timeout"))
+		return;
+
+	char *line = text_format("the %s stage hangs%s%s: %s", run->stage->name,
+				 hang->where ? " at " : "", hang->where ? hang->where : "",
+				 hang->message);
+
+	if (hang->subject)
+		text_append(&line, "; the last kernel that was enqueued is %s", hang->subject);
+	report_alert(line);
+	free(line);
+}
+
+bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t done, size_t planned,
+		struct upshot *upshot)
+{
+	report_progress("%s: scenario %zu of %zu", run->stage->name, done + 1,
+			planned > done ? planned : done + 1);
+	if (!subject_play(run->subject, scenario, upshot))
+		return false;
+	run->result->runs++;
+	announce_hang(run, upshot);
+	keep_timeline(run, scenario, upshot);
+	return true;
+}
+
+static void append_words(char **command, char *const *words)
+{
+	for (; words && *words; words++)
+		text_append_word(command, *words);
+}
+
+/* The command that runs this stage again. Release it with free(). */
+static char *stage_rerun(const struct stage_run *run, const char *more_options)
+{
+	const struct verify_options *options = run->options;
+	struct rig_settings settings = options->settings;
+	char *command = paths_command("verify");
+
+	if (settings.driver)
+		text_append_word(&command, settings.driver);
+	text_append_option(&command, "--harness", options->harness);
+	rig_settings_append_sources(&settings, &command);
+	settings.driver = NULL;
+	settings.timeout = DEFAULT_TIMEOUT;
+	rig_settings_append(&settings, &command);
+	if (options->has_timeout)
+		text_append(&command, " --timeout %g", options->settings.timeout);
+	if (options->clean_failure_exit)
+		text_append(&command, " --clean-failure-exit %d", options->clean_failure_exit);
+	text_append_option(&command, "--suppressions", options->suppressions);
+	text_append_options(&command, "--fault-calls", options->fault_calls);
+	text_append_option(&command, "--status-arg", options->status_arg);
+	if (options->threads != VERIFY_THREADS)
+		text_append(&command, " --threads %u", options->threads);
+	text_append(&command, "%s%s --stage %s --seed %ju", options->strict ? " --strict" : "",
+		    options->quick ? " --quick" : "", run->stage->name, (uintmax_t)options->seed);
+	if (more_options)
+		text_append(&command, " %s", more_options + (*more_options == ' '));
+	if (options->program)
+		text_append(&command, " --");
+	append_words(&command, options->program);
+	return command;
+}
+
+void stage_file(struct stage_run *run, const struct scenario *scenario, struct upshot *upshot,
+		const char *circumstance, const char *rerun_options)
+{
+	if (!upshot->breaches.count && !upshot->symptoms.count && !upshot->failures.count)
+		return;
+
+	char *rerun = stage_rerun(run, rerun_options);
+	struct occasion occasion = {
+		.result = run->result,
+		.claims_breaches = run->stage->claims_breaches,
+		.claims_races = run->stage->claims_races,
+		.alone =
+			scenario->threads <= 1 && subject_get_kind(run->subject) != SUBJECT_PROGRAM,
+		.crowd = scenario->threads > 1 && subject_get_kind(run->subject) != SUBJECT_PROGRAM,
+		/* A survey, or a fault that never fired, has no circumstance to tell. */
+		.injected = circumstance && json_object_get(scenario->instruments, "faults"),
+		.circumstance = circumstance,
+		.rerun = rerun,
+		.scenario = upshot->number,
+		.journals = upshot->journals,
+	};
+
+	ledger_enter(run->ledger, &occasion, upshot);
+	free(rerun);
+}
+
+bool stage_has_timed_out(struct stage_run *run, const struct upshot *upshot)
+{
+	for (size_t i = 0; i < upshot->symptoms.count; i++) {
+		if (strcmp(upshot->symptoms.items[i].kind, "timeout") == 0) {
+			stage_left_out(run, "any scenarios after the one that timed out");
+			run->result->planned = run->result->runs;
+			return true;
+		}
+	}
+	return false;
+}
+
+struct scenario stage_alone(const struct stage_run *run, unsigned int requests)
+{
+	return (struct scenario){.seed = run->seed,
+				 .traffic = run->takes_one_size ? TRAFFIC_PLAIN : TRAFFIC_MIXED,
+				 .threads = 1,
+				 .requests = requests};
+}
+
+struct scenario stage_crowd(const struct stage_run *run, enum traffic traffic, unsigned int total)
+{
+	unsigned int threads = run->options->threads;
+
+	return (struct scenario){.seed = run->seed,
+				 .traffic = run->takes_one_size ? TRAFFIC_PLAIN : traffic,
+				 .threads = threads,
+				 .requests = total / threads > 2 ? total / threads : 2};
+}
+
+PRINTF(3, 0)
+static void add_phrase(struct stage_run *run, const char *key, const char *format, va_list args)
+{
+	char *phrase = text_vformat(format, args);
+
+	json_array_append_new(json_object_get(run->result->facts, key), json_text(phrase));
+	free(phrase);
+}
+
+void stage_covered(struct stage_run *run, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_phrase(run, "covered", format, args);
+	va_end(args);
+}
+
+void stage_left_out(struct stage_run *run, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_phrase(run, "left_out", format, args);
+	va_end(args);
+}

@@ -1,0 +1,67 @@
+/*
+ * A stage plays scenarios and files what they show. To add one, define a `struct stage` in a file
+ * of its own and list it in verify_stages[] (verify.c). Options of its own go in verify-options.h,
+ * and in the table in verify-command.c.
+ */
+#ifndef VERIFY_STAGE_H
+#define VERIFY_STAGE_H
+
+#include "testbench/commands/verify/target.h"
+
+struct stage_run {
+	const struct stage *stage;
+	const struct verify_options *options;
+	struct subject *subject;
+	struct report *report;
+	struct result
+		*result; /* for `skipped` and more `facts`; findings go through stage_file() */
+	uint64_t seed;	 /* the stage's own, whichever others run */
+
+	bool shows_crowd; /* its timeline is of a scenario with several threads */
+
+	struct ledger *ledger;
+	/* What earlier stages have learnt. */
+	bool hopeless;	     /* not even a plain request works, so later ones could show nothing */
+	bool takes_one_size; /* only TRAFFIC_PLAIN can show anything new */
+};
+
+struct stage {
+	const char *name; /* for --stage, and of its result */
+	void (*run)(struct stage_run *run);
+	/* A broken rule that it sees too is listed under it, not under an earlier stage. */
+	bool claims_breaches;
+	/* So is a symptom that takes several threads, since this stage can show it at will. */
+	bool claims_races;
+	/* It plays only its shard's scenarios. Every shard plays all of the other stages. */
+	bool splits;
+};
+
+/* subject_play(), counted as a run and shown as progress: "@p done of @p planned". */
+bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t done, size_t planned,
+		struct upshot *upshot);
+
+/*
+ * Moves an upshot's breaches, symptoms and failures into the report, so a stage first drops or
+ * rewords those that it has provoked. One cause is one finding, across scenarios and stages, and a
+ * symptom is folded under a breach that explains it.
+ *
+ * @p circumstance ends the message of a new finding: "when clFinish fails". @p rerun_options,
+ * quoted for the shell, are added to the command that runs this stage again. Each may be NULL.
+ */
+void stage_file(struct stage_run *run, const struct scenario *scenario, struct upshot *upshot,
+		const char *circumstance, const char *rerun_options);
+
+/* Whether a hang has cost its timeout. More scenarios of the same sort would only do so again. */
+bool stage_has_timed_out(struct stage_run *run, const struct upshot *upshot);
+
+/* A scenario in which one thread makes mixed requests. */
+struct scenario stage_alone(const struct stage_run *run, unsigned int requests);
+
+/* A scenario in which --threads threads make about @p total requests, and at least two each. */
+struct scenario stage_crowd(const struct stage_run *run, enum traffic traffic, unsigned int total);
+
+/* A phrase for the report, such as "212 fault points". */
+PRINTF(2, 3) void stage_covered(struct stage_run *run, const char *format, ...);
+PRINTF(2, 3) void stage_left_out(struct stage_run *run, const char *format, ...);
+
+#endif

@@ -1,0 +1,42 @@
+/* What target.c shares with its two halves: library-target.c and program-target.c. */
+#ifndef VERIFY_TARGET_PARTS_H
+#define VERIFY_TARGET_PARTS_H
+
+#include "testbench/commands/verify/target.h"
+
+struct subject {
+	const struct verify_options *options;
+	struct suppressions *suppressions;
+	struct report *report;
+	char *scratch, *journals;
+	uint64_t scenarios, launches; /* so far */
+	bool is_simulated;
+	bool in_this_process; /* see subject_play_in_this_process() */
+	bool failed;	      /* the report says why, or stop_reason does */
+	char *stop_reason;
+	double timeouts_spent; /* on hangs, each as a share of its time limit */
+
+	struct library *library;
+
+	/* Of a program. */
+	struct program_device *device;
+	char *output;	     /* the file with what it prints */
+	double slowest_pass; /* in seconds */
+};
+
+/* Puts the cause in the report, and ends the run. @return false */
+bool subject_give_up(struct subject *subject, const char *name, enum trouble trouble,
+		     const char *cause);
+
+/* Ends the run, and skips what is left of it for @p reason. */
+void subject_stop(struct subject *subject, const char *reason);
+
+bool library_open(struct subject *subject);
+void library_close(struct subject *subject);
+int library_build(struct subject *subject, const struct variant *variant, char **error);
+bool library_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot);
+
+bool program_open(struct subject *subject);
+bool program_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot);
+
+#endif

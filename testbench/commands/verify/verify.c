@@ -1,0 +1,189 @@
+#include "config.h"
+
+#include "testbench/commands/verify/verify.h"
+
+#include "testbench/commands/verify/stage.h"
+#include "testbench/finding/finding-set.h"
+#include "util/clock.h"
+#include "util/rng.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const struct stage function_stage, protocol_stage, hostile_stage, faults_stage,
+	schedule_stage, races_stage;
+
+static const struct stage *const verify_stages[] = {
+	&function_stage, &protocol_stage, &hostile_stage,
+	&faults_stage,	 &schedule_stage, &races_stage,
+};
+
+const char *verify_get_stage_name(size_t index)
+{
+	bool exists = index < ARRAY_SIZE(verify_stages);
+
+	return exists ? verify_stages[index]->name : NULL;
+}
+
+static const char *name_subject(const struct verify_options *options)
+{
+	if (options->program)
+		return options->program[0];
+	return options->harness ? options->harness : options->settings.driver;
+}
+
+/* Right answers that no kernel gave say nothing about the use of OpenCL. */
+static void require_launch(struct stage_run *run)
+{
+	struct upshot upshot = {0};
+
+	if (!run->result->runs || subject_count_launches(run->subject) ||
+	    subject_has_failed(run->subject) || ledger_has_error(run->ledger))
+		return;
+
+	struct finding *finding =
+		findings_add(&upshot.breaches, "no-launch", BLAME_DRIVER,
+			     "the layer saw no kernel launch, so there was nothing to verify");
+
+	finding->where = xstrdup(name_subject(run->options));
+	finding->hint = xstrdup(
+		"the work must go through clEnqueueNDRangeKernel and the ICD loader, libOpenCL.so.1");
+	stage_file(run, &(struct scenario){0}, &upshot, NULL, NULL);
+	run->hopeless = true;
+}
+
+static void run_stage(struct stage_run *run)
+{
+	uint64_t start = clock_now();
+
+	run->stage->run(run);
+	require_launch(run);
+	run->result->seconds = clock_seconds_since(start);
+	if (subject_has_failed(run->subject) && !run->result->skipped)
+		run->result->skipped = xstrdup(subject_get_stop_reason(run->subject));
+}
+
+static json_t *make_facts(void)
+{
+	return must(json_pack("{s:[], s:[]}", "covered", "left_out"));
+}
+
+static bool is_asked_for(const struct verify_options *options, size_t index)
+{
+	return !options->stages || options->stages & 1U << index;
+}
+
+/* What does not split is the first shard's. The others need it only to prepare a stage that does.
+ */
+static bool is_needed(const struct verify_options *options, size_t index)
+{
+	bool needed = shard_owns(options->settings.shard, 0);
+
+	for (; index < ARRAY_SIZE(verify_stages); index++)
+		needed |= verify_stages[index]->splits && is_asked_for(options, index);
+	return needed;
+}
+
+static void run_stages(struct stage_run run)
+{
+	const struct verify_options *options = run.options;
+	const char *name;
+
+	for (size_t i = 0; (name = verify_get_stage_name(i)); i++) {
+		if (!is_asked_for(options, i)) {
+			report_unchecked(run.report, "the %s stage, which was not asked for", name);
+			continue;
+		}
+		run.stage = verify_stages[i];
+		run.seed = rng_derive(options->seed, i);
+		run.result = report_add(run.report, name, name_subject(options));
+		run.result->facts = make_facts();
+		if (run.hopeless)
+			run.result->skipped = xstrdup(
+				"not run, since even a plain request fails (fix that, then verify again)");
+		else if (subject_has_failed(run.subject))
+			run.result->skipped = xstrdup(subject_get_stop_reason(run.subject));
+		else if (is_needed(options, i))
+			run_stage(&run);
+	}
+}
+
+/* Each run is counted by one shard, but a finding stays with whichever has met it. */
+static void leave_to_other_shards(struct shard shard, const struct report *report)
+{
+	for (size_t i = 0; shard.count > 1 && i < report_count(report); i++) {
+		struct result *result = report_get(report, i);
+
+		for (size_t k = 0; k < ARRAY_SIZE(verify_stages); k++) {
+			if (!text_equal(result->name, verify_stages[k]->name) ||
+			    verify_stages[k]->splits || shard_owns(shard, 0))
+				continue;
+			result->runs = result->planned = 0;
+			json_decref(result->facts);
+			result->facts = make_facts();
+		}
+		if (!result->runs && !result->skipped)
+			result->skipped = xstrdup(SHARD_ELSEWHERE);
+	}
+}
+
+static void describe_stage(struct report *report, const struct result *result, char **text)
+{
+	json_t *phrase;
+	size_t i;
+
+	json_array_foreach(json_object_get(result->facts, "covered"), i, phrase)
+		text_append(text, "%-9s %s\n", i ? "" : result->name, json_string_value(phrase));
+	json_array_foreach(json_object_get(result->facts, "left_out"), i, phrase)
+		report_unchecked(report, "%s: %s", result->name, json_string_value(phrase));
+}
+
+static void describe_stages(struct report *report)
+{
+	json_t *names = must(json_array());
+	char *text = NULL;
+
+	for (size_t i = 0; i < report_count(report); i++) {
+		const struct result *result = report_get(report, i);
+
+		if (!result->facts)
+			continue;
+		json_array_append_new(names, json_string(result->name));
+		describe_stage(report, result, &text);
+	}
+	report_set_section(report, "stages", names, text);
+	free(text);
+}
+
+void verify_run(const struct verify_options *options, struct report *report)
+{
+	struct suppressions *suppressions = NULL;
+	char *error = NULL;
+
+	if (options->suppressions)
+		suppressions = suppressions_load(options->suppressions, &error);
+	if (error) {
+		result_set_trouble(report_add(report, "suppressions", options->suppressions),
+				   TROUBLE_INPUT, "%s", error);
+		free(error);
+		return;
+	}
+	report_progress("getting ready");
+
+	struct subject *subject = subject_open(options, suppressions, report);
+
+	if (subject) {
+		struct ledger *ledger = ledger_new(suppressions);
+
+		run_stages((struct stage_run){.options = options,
+					      .subject = subject,
+					      .report = report,
+					      .ledger = ledger});
+		ledger_close(ledger);
+		leave_to_other_shards(options->settings.shard, report);
+		describe_stages(report);
+		subject_close(subject);
+		suppressions_report(suppressions, report);
+	}
+	suppressions_free(suppressions);
+}

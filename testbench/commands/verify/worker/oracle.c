@@ -1,0 +1,158 @@
+#include "config.h"
+
+#include "testbench/commands/verify/worker/oracle.h"
+
+#include "host/workloads/firmware.h"
+#include "testbench/commands/stress/workload-vector.h"
+#include "testbench/supervisor/driver-stage.h"
+#include "testbench/worker/driver-plugin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Our own driver. Once started, it runs for as long as the worker. */
+static struct plugin reference;
+static void *reference_object;
+
+static void choose_poison(struct question *question)
+{
+	const struct array *expected = &question->vector->expectations[0].values;
+	unsigned char word[sizeof(int)];
+
+	question->poison = POISON_FIRST - 1;
+	do
+		memset(word, ++question->poison, sizeof(word));
+	while (question->poison != POISON_SECOND &&
+	       memmem(expected->data, array_bytes(expected), word, sizeof(word)));
+}
+
+void oracle_ask(struct question *question, enum traffic traffic, struct stimulus_key key)
+{
+	int error;
+
+	question->shape = traffic_get_shape(traffic, key);
+
+	struct stimulus *stimulus = traffic_make_stimulus(&question->shape, key);
+
+	question->vector = wrap_stimulus(stimulus, NULL, &error);
+	question->overflows = error == FIRMWARE_OVERFLOW;
+	choose_poison(question);
+	stimulus_free(stimulus);
+}
+
+void oracle_clear(struct question *question)
+{
+	vector_free(question->vector);
+	question->vector = NULL;
+}
+
+static bool start_reference(struct rig *rig, struct findings *findings)
+{
+	char *library = driver_stage_library(NULL, NULL), *error = NULL;
+
+	if (plugin_load(library, &reference, &error) < 0)
+		findings_add(findings, "init-failed", BLAME_HOST, "%s", error);
+	else
+		reference_object = reference.init();
+	if (!reference_object && !error) {
+		rig_explain_failed_init(rig, findings);
+
+		struct finding *finding = &findings->items[findings->count - 1];
+
+		text_replace(&finding->message, "clrig's own driver cannot load the firmware: %s",
+			     finding->message);
+		finding->blame = BLAME_FIRMWARE;
+	}
+	free(error);
+	free(library);
+	return reference_object != NULL;
+}
+
+static int run_reference(const struct vector *vector, int *output)
+{
+	const struct array *input1 = &vector->buffers[CALL_INPUT1].array;
+	const struct array *input2 = &vector->buffers[CALL_INPUT2].array;
+
+	return reference.run(reference_object, (unsigned int)input1->count, input1->data,
+			     vector->call->same_input ? input1->data : input2->data,
+			     vector->call->w1, vector->call->w2, output);
+}
+
+bool oracle_consult_firmware(struct rig *rig, struct question *question, struct findings *findings)
+{
+	if (!reference_object && !start_reference(rig, findings))
+		return false;
+
+	struct vector *vector = question->vector;
+	struct array *expected = &vector->expectations[0].values;
+	int *again = xmalloc(array_bytes(expected));
+	int *modelled = xmemdup(expected->data, array_bytes(expected));
+
+	memset(expected->data, POISON_FIRST, array_bytes(expected));
+	memset(again, POISON_SECOND, array_bytes(expected));
+	vector->status = run_reference(vector, expected->data);
+
+	bool steady = run_reference(vector, again) == vector->status &&
+		      (vector->status || memcmp(again, expected->data, array_bytes(expected)) == 0);
+
+	if (vector->status < 0)
+		findings_add(findings, "wrong-status", BLAME_FIRMWARE,
+			     "clrig's own driver, alone, gets status %d from the firmware",
+			     vector->status)
+			->hint = xstrdup(
+			"it must take the seven arguments of firmware/firmware.cl, and store 0 or an error in the status word");
+	else if (!steady)
+		findings_add(
+			findings, "wrong-output", BLAME_FIRMWARE,
+			"clrig's own driver, alone, gets two answers to one request from the firmware")
+			->hint = xstrdup("it must write every output, and from its inputs only");
+	question->odd_firmware =
+		vector->status || memcmp(modelled, expected->data, array_bytes(expected)) != 0;
+	choose_poison(question);
+	free(modelled);
+	free(again);
+	return steady && vector->status >= 0;
+}
+
+/* The firmware has an error for this request, or may have. The output is then unspecified. */
+static enum answer judge_refusal(int error, int status, struct findings *findings)
+{
+	if (status == 0) {
+		findings_add(findings, "false-success", BLAME_DRIVER,
+			     "run_driver returned 0, but the firmware answers with error %d", error)
+			->hint = xstrdup("read the status word after the launch, and return it");
+		return ANSWER_WRONG;
+	}
+	if (status != error) {
+		struct finding *finding = findings_add(
+			findings, "wrong-status", BLAME_DRIVER,
+			"run_driver returned %d, where the firmware's error would be %d", status,
+			error);
+
+		finding->severity = SEVERITY_WARNING;
+		finding->hint = xstrdup("pass the firmware's code on to the caller");
+	}
+	return ANSWER_RIGHT;
+}
+
+enum answer oracle_judge(const struct question *question, const struct outcome *outcome,
+			 struct findings *findings)
+{
+	struct vector vector = *question->vector;
+	int error = vector.status;
+	enum answer answer = outcome->status ? ANSWER_CLEAN_ERROR : ANSWER_RIGHT;
+
+	if (!error && outcome->status && question->overflows)
+		error = FIRMWARE_OVERFLOW;
+	if (error) {
+		answer = judge_refusal(error, outcome->status, findings);
+		vector.status = outcome->status;
+		vector.n_expectations = 0;
+	}
+	score_outcome(&vector, outcome, NULL, findings);
+	for (size_t i = 0; i < findings->count; i++) {
+		if (strcmp(findings->items[i].kind, "wrong-status") != 0)
+			answer = ANSWER_WRONG;
+	}
+	return answer;
+}

@@ -1,0 +1,26 @@
+#include "config.h"
+
+#include "testbench/commands/capture/confirm.h"
+#include "testbench/commands/init/trial-runner.h"
+#include "testbench/commands/record/observe.h"
+#include "testbench/commands/show/animation-frames.h"
+#include "testbench/commands/stress/stress-service.h"
+#include "testbench/commands/verbs.h"
+#include "testbench/supervisor/control-kernel.h"
+#include "testbench/worker/batch.h"
+
+extern const struct service verify_service;
+
+int verb_worker(int argc, char **argv)
+{
+	static const struct service *const services[] = {&batch_service,   &stress_service,
+							 &verify_service,  &init_service,
+							 &control_service, NULL};
+	static const struct task *const tasks[] = {&replay_task, &record_task, &confirm_task,
+						   &film_task, NULL};
+
+	(void)argc;
+	(void)argv;
+	batch_offer_tasks(tasks);
+	return service_main(services);
+}

@@ -1,0 +1,8 @@
+libtestbench_a_SOURCES += \
+	testbench/finding/finding.c testbench/finding/finding.h \
+	testbench/finding/finding-record.c testbench/finding/finding-record.h \
+	testbench/finding/finding-set.c testbench/finding/finding-set.h \
+	testbench/finding/grouping.c testbench/finding/grouping.h \
+	testbench/finding/journal-read.c testbench/finding/journal-read.h \
+	testbench/finding/suppressions.c testbench/finding/suppressions.h \
+	testbench/finding/symbols.c testbench/finding/symbols.h

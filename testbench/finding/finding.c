@@ -1,0 +1,235 @@
+#include "config.h"
+
+#include "testbench/finding/finding.h"
+
+#include "util/json.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define UTF8_MAX 4
+#define REPLACEMENT "\xef\xbf\xbd"
+
+static const char *const blame_names[] = {
+	[BLAME_UNKNOWN] = "unknown",   [BLAME_HOST] = "host",	  [BLAME_DRIVER] = "driver",
+	[BLAME_FIRMWARE] = "firmware", [BLAME_DEVICE] = "device",
+};
+
+/* A finding's strings, under their JSON keys. */
+static const struct member {
+	const char *key;
+	size_t offset;
+} members[] = {
+	{"kind", offsetof(struct finding, kind)},
+	{"message", offsetof(struct finding, message)},
+	{"detail", offsetof(struct finding, detail)},
+	{"hint", offsetof(struct finding, hint)},
+	{"where", offsetof(struct finding, where)},
+	{"subject", offsetof(struct finding, subject)},
+	{"sides", offsetof(struct finding, sides)},
+	{"rerun", offsetof(struct finding, rerun)},
+};
+
+static const char *const exhibit_keys[] = {"source", "picture", "timeline"};
+
+static char **member_of(struct finding *finding, const struct member *member)
+{
+	return (char **)((char *)finding + member->offset);
+}
+
+const char *severity_name(enum severity severity)
+{
+	return severity == SEVERITY_WARNING ? "warning" : "error";
+}
+
+const char *blame_name(enum blame blame)
+{
+	return blame_names[blame];
+}
+
+struct finding *findings_add(struct findings *findings, const char *kind, enum blame blame,
+			     const char *format, ...)
+{
+	struct finding *finding = PUSH(findings->items, findings->count);
+	va_list args;
+
+	va_start(args, format);
+	*finding = (struct finding){.kind = xstrdup(kind),
+				    .severity = SEVERITY_ERROR,
+				    .blame = blame,
+				    .message = text_vformat(format, args),
+				    .count = 1};
+	va_end(args);
+	return finding;
+}
+
+void finding_clear(struct finding *finding)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+		free(*member_of(finding, &members[i]));
+	json_decref(finding->exhibits);
+}
+
+void finding_set_exhibit(struct finding *finding, const char *key, json_t *value)
+{
+	if (value && !finding->exhibits)
+		finding->exhibits = must(json_object());
+	if (value)
+		json_object_set_new(finding->exhibits, key, value);
+	else
+		json_object_del(finding->exhibits, key);
+}
+
+static bool same_fault(const struct finding *a, const struct finding *b)
+{
+	return a->severity == b->severity && text_equal(a->kind, b->kind) &&
+	       text_equal(a->where, b->where) && text_equal(a->subject, b->subject) &&
+	       (a->where || a->subject || text_equal(a->message, b->message));
+}
+
+static void absorb(struct finding *known, struct finding *again)
+{
+	size_t count = known->count + again->count;
+
+	if (json_object_size(again->exhibits) > json_object_size(known->exhibits)) {
+		finding_clear(known);
+		*known = *again;
+	} else {
+		finding_clear(again);
+	}
+	known->count = count;
+}
+
+void findings_merge(struct findings *into, struct findings *from)
+{
+	for (size_t i = 0; i < from->count; i++) {
+		struct finding *finding = &from->items[i];
+		size_t known = 0;
+
+		while (known < into->count && !same_fault(&into->items[known], finding))
+			known++;
+		if (known == into->count) {
+			*PUSH(into->items, into->count) = *finding;
+			continue;
+		}
+		absorb(&into->items[known], finding);
+	}
+	free(from->items);
+	*from = (struct findings){0};
+}
+
+bool finding_is(const struct finding *finding, const char *kind)
+{
+	return text_equal(finding->kind, kind);
+}
+
+bool findings_have_error(const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		if (findings->items[i].severity == SEVERITY_ERROR)
+			return true;
+	}
+	return false;
+}
+
+void findings_clear(struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		finding_clear(&findings->items[i]);
+	free(findings->items);
+	*findings = (struct findings){0};
+}
+
+static json_t *finding_to_json(struct finding *finding)
+{
+	json_t *object = must(json_pack("{s:o, s:s, s:s}", "kind", json_text(finding->kind),
+					"severity", severity_name(finding->severity), "blame",
+					blame_name(finding->blame)));
+
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
+		const char *text = *member_of(finding, &members[i]);
+
+		if (text)
+			json_object_set_new(object, members[i].key, json_text(text));
+	}
+	json_object_set_new(object, "count", json_integer((json_int_t)finding->count));
+	json_object_update(object, finding->exhibits);
+	return object;
+}
+
+json_t *findings_to_json(const struct findings *findings)
+{
+	json_t *array = must(json_array());
+
+	for (size_t i = 0; i < findings->count; i++)
+		json_array_append_new(array, finding_to_json(&findings->items[i]));
+	return array;
+}
+
+static void finding_from_json(struct findings *findings, const json_t *object)
+{
+	struct finding *finding = findings_add(findings, "unknown", BLAME_UNKNOWN, "%s", "");
+	json_int_t count = json_integer_value(json_object_get(object, "count"));
+
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
+		const char *text = json_get_text(object, members[i].key);
+
+		if (text)
+			text_replace(member_of(finding, &members[i]), "%s", text);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(blame_names); i++) {
+		if (text_equal(json_get_text(object, "blame"), blame_names[i]))
+			finding->blame = (enum blame)i;
+	}
+	if (text_equal(json_get_text(object, "severity"), severity_name(SEVERITY_WARNING)))
+		finding->severity = SEVERITY_WARNING;
+	for (size_t i = 0; i < ARRAY_SIZE(exhibit_keys); i++)
+		finding_set_exhibit(finding, exhibit_keys[i],
+				    json_incref(json_object_get(object, exhibit_keys[i])));
+	if (count > 1)
+		finding->count = (size_t)count;
+}
+
+void findings_from_json(struct findings *findings, const json_t *array)
+{
+	for (size_t i = 0; i < json_array_size(array); i++)
+		finding_from_json(findings, json_array_get(array, i));
+}
+
+/* The bytes in the character that starts @p text, or 0 if Jansson does not take it for UTF-8. */
+static size_t character_size(const char *text)
+{
+	if ((unsigned char)*text < 0x80)
+		return 1;
+	for (size_t size = 2; size <= UTF8_MAX && text[size - 1]; size++) {
+		json_t *character = json_stringn(text, size);
+
+		if (character) {
+			json_decref(character);
+			return size;
+		}
+	}
+	return 0;
+}
+
+json_t *json_text(const char *text)
+{
+	if (!text)
+		return NULL;
+
+	char *valid = xreallocarray(NULL, strlen(text) + 1, strlen(REPLACEMENT));
+	char *end = valid;
+
+	while (*text) {
+		size_t size = character_size(text);
+
+		end = size ? mempcpy(end, text, size) : stpcpy(end, REPLACEMENT);
+		text += size ? size : 1;
+	}
+
+	json_t *string = must(json_stringn(valid, (size_t)(end - valid)));
+
+	free(valid);
+	return string;
+}

@@ -1,0 +1,239 @@
+#include "config.h"
+
+#include "testbench/protocol/activity-control.h"
+
+#include "testbench/layer/checks/access-flags.h"
+#include "testbench/layer/core/call-stack.h"
+#include "testbench/layer/core/client.h"
+#include "testbench/layer/core/unknown-calls.h"
+#include "testbench/layer/core/violation.h"
+#include "testbench/layer/sync/shim.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct trail {
+	struct side launch, call; /* the latest */
+	struct side error;	  /* the first, since the rest follow from it */
+	bool error_may_be_probe;  /* such as asking for a GPU first, so a later one counts for more
+				   */
+};
+
+static struct {
+	bool in_program;
+	struct witness_counts counts;
+	struct trail trail; /* of the threads that the driver started */
+	uint64_t tries, limit;
+	void (*give_up)(void);
+} witness;
+
+static __thread struct trail own_trail;
+
+/* What a slot holds. */
+static char counted, done;
+
+static void give_evidence(const char *kind, struct side side)
+{
+	breach_report(&(struct breach){.kind = kind, .level = LEVEL_EVIDENCE, .sides = {side}},
+		      "%s", side.label);
+}
+
+static void begin_call(uint64_t limit, void (*give_up)(void))
+{
+	layer_lock();
+	own_trail = (struct trail){0};
+	witness.trail.error.label = NULL;
+	witness.tries = 0;
+	witness.limit = limit;
+	witness.give_up = give_up;
+	layer_unlock();
+}
+
+static struct side first_known(struct side own, struct side helpers, const void *entry)
+{
+	if (own.label || helpers.label)
+		return own.label ? own : helpers;
+	/* A return address lies just after the instruction that it stands for. */
+	return (struct side){"entered", layer_thread()->id,
+			     stack_of_address((const char *)entry + 1)};
+}
+
+static void name_error(void)
+{
+	struct side error = own_trail.error.label ? own_trail.error : witness.trail.error;
+
+	if (error.label)
+		give_evidence(WITNESS_ERROR, error);
+}
+
+static void testify(const void *entry)
+{
+	layer_lock();
+	name_error();
+	give_evidence(WITNESS_LAUNCH, first_known(own_trail.launch, witness.trail.launch, entry));
+	give_evidence(WITNESS_CALL, first_known(own_trail.call, witness.trail.call, entry));
+	layer_unlock();
+}
+
+static struct witness_counts count(void)
+{
+	layer_lock();
+
+	struct witness_counts counts = witness.counts;
+
+	layer_unlock();
+	return counts;
+}
+
+static void enter(struct call *call)
+{
+	static struct witness_control control = {begin_call, testify, count};
+	const char *name = call->id == CALL_clGetExtensionFunctionAddressForPlatform
+				   ? call->asked.clGetExtensionFunctionAddressForPlatform.name
+				   : NULL;
+
+	if (name && strcmp(name, WITNESS_CONTROL_NAME) == 0) {
+		call->result = &control;
+		call_answer(call, CL_SUCCESS);
+	}
+}
+
+static void count_try(struct call *call)
+{
+	if (++witness.tries != witness.limit)
+		return;
+
+	struct breach breach = {
+		.kind = "unbounded-retry",
+		.hint = "give up after MAX_ITERS tries, with a counter that cannot wrap, and return an error",
+		.sides = {side_of_call(call)},
+	};
+
+	breach_report(&breach, "%s is tried without end: %ju tries, and no request has returned",
+		      call_name(call->id), (uintmax_t)witness.tries);
+	witness.give_up();
+}
+
+static void begin_pending(void **slot)
+{
+	if (*slot)
+		return;
+	*slot = &counted;
+	witness.counts.pending++;
+}
+
+/* This may come first, since a command can end or a callback run within the call that makes it. */
+static void end_pending(void **slot)
+{
+	witness.counts.pending -= *slot == &counted;
+	*slot = &done;
+}
+
+static void follow(struct call *call, bool is_launch)
+{
+	struct trail *trail = call->thread->slot[CLIENT_WITNESS] ? &witness.trail : &own_trail;
+
+	if (call_shape(call->id) != SHAPE_RELEASE)
+		trail->call = side_of_call(call);
+	if (is_launch)
+		trail->launch = trail->call;
+	if (call->status != CL_SUCCESS && (!trail->error.label || trail->error_may_be_probe)) {
+		trail->error = side_of_call(call);
+		trail->error_may_be_probe = call_shape(call->id) == SHAPE_QUERY ||
+					    call->id == CALL_clGetDeviceIDs ||
+					    call->id == CALL_clCreateContextFromType;
+	}
+	if (is_launch || call->status != CL_SUCCESS)
+		count_try(call);
+	if (call->status != CL_SUCCESS)
+		return;
+	if (call->command && call->command->held)
+		begin_pending(&call->command->slot[CLIENT_WITNESS]);
+	if (call->callback && call->callback->kind != CALLBACK_CONTEXT_ERROR)
+		begin_pending(&call->callback->slot[CLIENT_WITNESS]);
+}
+
+static void leave(struct call *call)
+{
+	bool is_launch = call->id == CALL_clEnqueueNDRangeKernel || call->id == CALL_clEnqueueTask;
+
+	if ((is_launch || call->effects & EFFECT_ENQUEUES) && call->status == CL_SUCCESS &&
+	    witness.counts.launches++ == 0 && witness.in_program)
+		give_evidence(WITNESS_LAUNCH, side_of_call(call));
+	if (witness.in_program)
+		return;
+	if (is_launch && call->status == CL_SUCCESS && call->command)
+		access_flags_check(call->command);
+	follow(call, is_launch);
+}
+
+static void command_freed(struct command *command)
+{
+	end_pending(&command->slot[CLIENT_WITNESS]);
+}
+
+static void after(struct command *command, cl_int status)
+{
+	(void)status;
+	command_freed(command);
+}
+
+static void callback_begin(struct callback *callback)
+{
+	end_pending(&callback->slot[CLIENT_WITNESS]);
+	witness.counts.pending++;
+}
+
+static void callback_end(struct callback *callback)
+{
+	(void)callback;
+	witness.counts.pending--;
+}
+
+static void callback_freed(struct callback *callback)
+{
+	end_pending(&callback->slot[CLIENT_WITNESS]);
+}
+
+static void after_sync(struct sync *sync)
+{
+	if (sync->op == SYNC_CREATE && sync->result == 0)
+		witness.counts.threads++;
+	else if (sync->op == SYNC_START)
+		sync->thread->slot[CLIENT_WITNESS] = &counted;
+}
+
+static void thread_ended(struct thread *thread)
+{
+	witness.counts.threads -= thread->slot[CLIENT_WITNESS] == &counted;
+	thread->slot[CLIENT_WITNESS] = NULL;
+}
+
+static bool start(void)
+{
+	static const struct shim_listener listener = {.after = after_sync};
+	const char *mode = getenv(WITNESS_VARIABLE);
+
+	if (!mode)
+		return false;
+	witness.in_program = strcmp(mode, strchr(WITNESS_PROGRAM, '=') + 1) == 0;
+	if (!witness.in_program)
+		shim_listen(CLIENT_WITNESS, &listener);
+	return true;
+}
+
+static struct client client = {
+	.id = CLIENT_WITNESS,
+	.name = "witness",
+	.start = start,
+	.finish = name_error,
+	.thread_ended = thread_ended,
+	.enter = enter,
+	.leave = leave,
+	.command_freed = command_freed,
+	.after = after,
+	.callback_begin = callback_begin,
+	.callback_end = callback_end,
+	.callback_freed = callback_freed,
+};
+LAYER_CLIENT(client);

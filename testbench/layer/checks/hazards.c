@@ -1,0 +1,408 @@
+/* Finds commands that use the same memory with nothing to order them, and misplaced mappings. */
+#include "config.h"
+
+#include "testbench/layer/checks/memory-access.h"
+#include "testbench/layer/checks/monitor-parts.h"
+#include "testbench/layer/core/unknown-calls.h"
+#include "testbench/layer/sync/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_TOUCHES 256
+#define MAX_HOST_TOUCHES 4096
+#define HOST_SWEEP_SLACK 16
+#define MAX_HAZARDS 16
+
+/* The touches of one piece of storage that a new command might still conflict with. */
+struct history {
+	struct touch *touches; /* oldest first */
+	size_t count;
+	size_t lowest, highest;				 /* no touch lies outside these */
+	struct vclock forgotten_reads, forgotten_writes; /* the ends of those that found no room */
+	struct open_mapping {
+		struct touch map;
+		const struct mapping *mapping;
+	} * mappings;
+	size_t n_mappings;
+
+	/* If nothing had filled it, the first kernel argument that it was given as. */
+	bool filled;
+	const struct role *filler;
+	int filler_arg;
+};
+
+struct hazard {
+	enum {
+		UNORDERED,
+		MAPPED_TWICE,
+		EARLY_UNMAP
+	} kind;
+	struct touch earlier, later;
+	enum order order;
+	const struct mem *mem; /* pinned by the command */
+};
+
+static struct history host_history;
+
+static struct history *history_of(const struct mem *mem)
+{
+	struct object_state *state = state_of(mem->root);
+
+	if (!state->history) {
+		state->history = layer_alloc(sizeof(*state->history));
+		state->history->filled =
+			mem->root->object.kind == OBJECT_SVM ||
+			mem->root->flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR);
+	}
+	return state->history;
+}
+
+static void add_hazard(struct command *command, struct hazard hazard)
+{
+	struct command_state *state = command_state(command);
+
+	for (size_t i = 0; i < state->n_hazards; i++) {
+		const struct hazard *known = &state->hazards[i];
+
+		if (known->earlier.side.stack == hazard.earlier.side.stack &&
+		    known->later.arg == hazard.later.arg && known->mem == hazard.mem &&
+		    known->order <= hazard.order)
+			return;
+	}
+	if (state->n_hazards < MAX_HAZARDS)
+		*LAYER_PUSH(state->hazards, state->n_hazards) = hazard;
+	else
+		breach_unchecked("further hazards of a command that has 16");
+}
+
+/* A touch whose end some thread has seen can give no more than a warning. */
+static void drop_observed(struct history *history)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < history->count; i++)
+		if (!graph_is_observed(history->touches[i].end))
+			history->touches[kept++] = history->touches[i];
+	history->count = kept;
+}
+
+/* Half at a time, so that it is seldom needed. */
+static void drop_oldest(struct history *history, size_t most)
+{
+	size_t excess = history->count > most / 2 ? history->count - most / 2 : 0;
+
+	for (size_t i = 0; i < excess; i++)
+		vclock_add(history->touches[i].writes ? &history->forgotten_writes
+						      : &history->forgotten_reads,
+			   history->touches[i].end);
+	history->count -= excess;
+	memmove(history->touches, history->touches + excess,
+		history->count * sizeof(*history->touches));
+}
+
+static void check_forgotten(const struct history *history, const struct touch *touch,
+			    const struct vclock *before)
+{
+	if (!vclock_has_all(before, &history->forgotten_writes) ||
+	    (touch->writes && !vclock_has_all(before, &history->forgotten_reads)))
+		breach_unchecked(
+			"some hazards, since hundreds of commands were in flight on the same memory");
+}
+
+static void clear_forgotten(struct history *history)
+{
+	vclock_clear(&history->forgotten_reads);
+	vclock_clear(&history->forgotten_writes);
+}
+
+static void remember(struct history *history, const struct touch *touch)
+{
+	static size_t next_host_sweep;
+	bool is_host = history == &host_history;
+	size_t most = is_host ? MAX_HOST_TOUCHES : MAX_TOUCHES;
+
+	if (is_host && history->count >= next_host_sweep) {
+		drop_observed(history);
+		next_host_sweep = 2 * history->count + HOST_SWEEP_SLACK;
+	}
+	if (history->count == most) {
+		drop_observed(history);
+		drop_oldest(history, most);
+	}
+	if (!history->count || touch->span.start < history->lowest)
+		history->lowest = touch->span.start;
+	if (!history->count || touch->limit > history->highest)
+		history->highest = touch->limit;
+	*LAYER_PUSH(history->touches, history->count) = *touch;
+}
+
+/* Most pairs are in different places, which is far quicker to see than their order. */
+static bool are_apart(const struct touch *a, const struct touch *b)
+{
+	/* One test, since which of the two comes first cannot be predicted. */
+	size_t start = a->span.start > b->span.start ? a->span.start : b->span.start;
+	size_t limit = a->limit < b->limit ? a->limit : b->limit;
+
+	return start >= limit && a->mem == b->mem && (!a->mem || a->device == b->device) &&
+	       !a->mapping && !b->mapping;
+}
+
+/* Returns whether @p earlier is still worth keeping. */
+static bool compare_one(struct command *command, const struct touch *earlier,
+			const struct touch *touch, const struct mem *mem)
+{
+	if (earlier->serial == touch->serial)
+		return true;
+
+	enum order order = graph_order(earlier->end, command);
+
+	/* Threads reuse each other's host memory through malloc(), which is not seen. */
+	if (!mem && order != ORDER_NONE && graph_is_observed(earlier->end))
+		return false;
+	if (order == ORDER_KNOWN)
+		return !touch_supersedes(touch, earlier);
+	if (order == ORDER_UNSEEN && (!mem || !shim_is_present()))
+		return true;
+
+	enum certainty certainty = touches_conflict(earlier, touch);
+
+	if (certainty != NO)
+		add_hazard(command, (struct hazard){UNORDERED, *earlier, *touch, order, mem});
+	/* One missing edge is one finding, whatever else comes after. */
+	return certainty != SURELY || order != ORDER_NONE;
+}
+
+/* The index of the first touch, from @p i on, that @p touch may conflict with or supersede. */
+static size_t next_concerned(const struct history *history, size_t i, const struct touch *touch,
+			     const struct vclock *before)
+{
+	for (; i < history->count; i++) {
+		const struct touch *earlier = &history->touches[i];
+
+		if (!are_apart(earlier, touch) &&
+		    (earlier->writes || touch->writes || vclock_has(before, earlier->end)))
+			break;
+	}
+	return i;
+}
+
+static void compare(struct command *command, struct history *history, const struct touch *touch,
+		    const struct mem *mem)
+{
+	const struct vclock *before = graph_clock_of(command);
+	struct touch *touches = history->touches;
+	size_t kept = 0;
+
+	check_forgotten(history, touch, before);
+	if (!mem && (touch->span.start >= history->highest || touch->limit <= history->lowest))
+		return;
+	for (size_t i = 0; i < history->count;) {
+		size_t next = next_concerned(history, i, touch, before);
+		bool stays =
+			next < history->count && compare_one(command, &touches[next], touch, mem);
+		size_t staying = next - i + stays;
+
+		if (kept != i)
+			memmove(touches + kept, touches + i, staying * sizeof(*touches));
+		kept += staying;
+		i = next + 1;
+	}
+	history->count = kept;
+}
+
+static struct open_mapping *find_mapping(const struct history *history,
+					 const struct mapping *mapping)
+{
+	for (size_t i = 0; i < history->n_mappings; i++)
+		if (history->mappings[i].mapping == mapping)
+			return &history->mappings[i];
+	return NULL;
+}
+
+static void close_mapping(struct history *history, struct open_mapping *open)
+{
+	if (open)
+		*open = history->mappings[--history->n_mappings];
+}
+
+/* The command is enqueued between a map and its unmap, so it is neither before nor after both. */
+static void compare_with_mappings(struct command *command, const struct history *history,
+				  const struct touch *touch, const struct mem *mem)
+{
+	for (size_t i = 0; i < history->n_mappings; i++) {
+		const struct touch *map = &history->mappings[i].map;
+
+		if (touches_conflict(map, touch) != NO)
+			add_hazard(command,
+				   (struct hazard){touch->mapping ? MAPPED_TWICE : UNORDERED, *map,
+						   *touch, ORDER_NONE, mem});
+	}
+}
+
+static void judge_unmap(struct command *command, struct history *history, const struct touch *touch,
+			const struct mem *mem)
+{
+	struct open_mapping *open = find_mapping(history, command->mapping);
+	enum order order = open ? graph_order(open->map.end, command) : ORDER_KNOWN;
+
+	if (order == ORDER_NONE || (order == ORDER_UNSEEN && shim_is_present()))
+		add_hazard(command, (struct hazard){EARLY_UNMAP, open->map, *touch, order, mem});
+	close_mapping(history, open);
+	remember(history, touch);
+}
+
+/* A kernel that is the first to be given an empty buffer is there to fill it. */
+static void trace_filling(struct history *history, struct touch *touch)
+{
+	if (touch->exact || !touch->role) {
+		history->filled |= touch->writes;
+		return;
+	}
+	if (!history->filled && touch->writes) {
+		history->filled = true;
+		history->filler = touch->role;
+		history->filler_arg = touch->arg;
+	}
+	touch->output |= history->filler == touch->role && history->filler_arg == touch->arg;
+}
+
+static void judge_access(struct command *command, const struct access *access)
+{
+	const struct mem *mem = access->mem;
+	struct history *history = mem ? history_of(mem) : &host_history;
+	struct touch touch = touch_of(command, access);
+
+	if (mem && mem->root->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER && !touch.exact) {
+		breach_unchecked(
+			"kernels' use of fine-grained SVM, which the host may share while they run");
+		return;
+	}
+	if (mem && touch.mapping && command->kind == COMMAND_UNMAP) {
+		judge_unmap(command, history, &touch, mem);
+		return;
+	}
+	if (mem) {
+		history->filled |= unknown_may_have_written(mem);
+		trace_filling(history, &touch);
+	}
+	compare_with_mappings(command, history, &touch, mem);
+	compare(command, history, &touch, mem);
+	if (touch.mapping)
+		*LAYER_PUSH(history->mappings, history->n_mappings) =
+			(struct open_mapping){touch, command->mapping};
+	else
+		remember(history, &touch);
+}
+
+void hazards_judge(struct command *command)
+{
+	for (size_t i = 0; i < command->n_accesses; i++)
+		if (!span_is_empty(&command->accesses[i].span))
+			judge_access(command, &command->accesses[i]);
+}
+
+static void report_mapping(const struct hazard *hazard)
+{
+	struct breach breach = {
+		.kind = "bad-mapping",
+		.sides = {hazard->later.side, hazard->earlier.side},
+		.object = &hazard->mem->object,
+	};
+
+	if (hazard->kind == EARLY_UNMAP) {
+		breach.level = hazard->order == ORDER_NONE ? LEVEL_ERROR : LEVEL_WARNING;
+		breach.hint = "wait for the map, or put its event in the unmap's wait list";
+		breach_report(&breach, "nothing orders this unmap after its map");
+	} else {
+		breach.level = LEVEL_WARNING;
+		breach.hint = "unmap first: other runtimes refuse this with CL_INVALID_OPERATION";
+		breach_report(&breach, "two mappings of one %s overlap, and one is for writing",
+			      hazard->later.noun);
+	}
+}
+
+void hazards_report(struct command *command)
+{
+	struct command_state *state = command_state(command);
+
+	while (state->n_hazards) {
+		struct hazard hazard = state->hazards[--state->n_hazards];
+
+		if (hazard.kind == UNORDERED)
+			touches_report(&hazard.earlier, &hazard.later, hazard.order,
+				       (const struct object *)hazard.mem);
+		else
+			report_mapping(&hazard);
+	}
+}
+
+/* The runtime refused the command, so it touches nothing. */
+static void withdraw(const struct command *command)
+{
+	for (size_t i = 0; i < command->n_accesses; i++) {
+		const struct mem *mem = command->accesses[i].mem;
+		struct history *history = mem ? history_of(mem) : &host_history;
+		size_t kept = 0;
+
+		for (size_t t = 0; t < history->count; t++)
+			if (history->touches[t].serial != command->serial)
+				history->touches[kept++] = history->touches[t];
+		history->count = kept;
+		if (command->kind == COMMAND_MAP)
+			close_mapping(history, find_mapping(history, command->mapping));
+	}
+}
+
+void hazards_learn_deletion(const struct mem *mem)
+{
+	const struct history *history = history_of(mem);
+
+	for (size_t i = 0; i < history->count; i++)
+		if (mem == mem->root || history->touches[i].mem == mem->object.generation)
+			graph_learn(history->touches[i].end);
+}
+
+static void leave(struct call *call)
+{
+	if (call->command && call->status == CL_SUCCESS)
+		hazards_report(call->command);
+	else if (call->command)
+		withdraw(call->command);
+}
+
+static void object_freed(struct object *object)
+{
+	struct history *history = state_of(object)->history;
+
+	/* Its unmap may have been terminated before it was judged. */
+	if (object->kind == OBJECT_MAPPING) {
+		const struct mapping *mapping = (struct mapping *)object;
+		struct history *mapped = history_of(mapping->mem);
+
+		close_mapping(mapped, find_mapping(mapped, mapping));
+	}
+	if (!history)
+		return;
+	clear_forgotten(history);
+	free(history->touches);
+	free(history->mappings);
+	free(history);
+}
+
+static void command_freed(struct command *command)
+{
+	free(command_state(command)->hazards);
+}
+
+/* What an earlier scenario left in flight is its own affair. */
+static void scenario_began(void)
+{
+	host_history.count = 0;
+	clear_forgotten(&host_history);
+}
+
+const struct part hazards_part = {
+	.hooks = {.leave = leave, .object_freed = object_freed, .command_freed = command_freed},
+	.scenario_began = scenario_began,
+};

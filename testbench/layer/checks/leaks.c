@@ -1,0 +1,192 @@
+/* Objects that are never released, and the callbacks that may yet release them. */
+#include "config.h"
+
+#include "testbench/layer/sync/thread-state.h"
+#include "testbench/layer/sync/thread-table.h"
+#include "util/clock.h"
+
+#include <stdlib.h>
+
+#define PATIENCE_NS 2000000000U
+
+struct site {
+	const struct object *first;
+	size_t count;
+};
+
+struct sites {
+	struct site *list;
+	size_t count;
+};
+
+/* Objects up to `answered` have been checked already, or are a parent process's. */
+static uint64_t newest, answered;
+
+static struct callback *owed;
+static struct signal paid;
+
+static void owe(struct callback *callback)
+{
+	struct callback_state *state = callback_state(callback);
+
+	state->next = owed;
+	state->link = &owed;
+	if (owed)
+		callback_state(owed)->link = &state->next;
+	owed = callback;
+	board_header()->callbacks += callback->kind == CALLBACK_EVENT;
+}
+
+static void settle(struct callback *callback)
+{
+	struct callback_state *state = callback_state(callback);
+
+	state->settled = true;
+	if (!state->link)
+		return;
+	*state->link = state->next;
+	if (state->next)
+		callback_state(state->next)->link = state->link;
+	state->link = NULL;
+	board_header()->callbacks -= callback->kind == CALLBACK_EVENT;
+	signal_wake_all(&paid);
+}
+
+static void leave(struct call *call)
+{
+	struct callback *callback = call->callback;
+
+	if (callback && callback->kind != CALLBACK_CONTEXT_ERROR && call->status == CL_SUCCESS &&
+	    !callback_state(callback)->settled)
+		owe(callback);
+}
+
+bool leaks_callbacks_are_owed(void)
+{
+	return board_header()->callbacks;
+}
+
+/* Nothing promises that a callback has run when a wait for its command returns. */
+static bool is_due(const struct callback *callback)
+{
+	const struct event *event = (const struct event *)callback->object;
+
+	if (!callback->object || callback == actor_self()->callback)
+		return false;
+	if (callback->kind != CALLBACK_EVENT)
+		return callback->kind == CALLBACK_SVM_FREE || !callback->object->refs;
+	return event->command ? order_of_end(event->command) != ORDER_NONE
+			      : event->user_status <= CL_COMPLETE;
+}
+
+static bool any_is_due(void)
+{
+	for (const struct callback *callback = owed; callback;
+	     callback = callback_state(callback)->next)
+		if (is_due(callback))
+			return true;
+	return false;
+}
+
+static void tally(struct object *object, void *data)
+{
+	struct sites *sites = data;
+	struct site *site = sites->list;
+
+	if (object->generation <= answered)
+		return;
+	if (object->uncounted) {
+		breach_unchecked(
+			"leaks of objects that an unknown extension function may have released");
+		return;
+	}
+	while (site < sites->list + sites->count &&
+	       (site->first->stack != object->stack || site->first->kind != object->kind))
+		site++;
+	if (site == sites->list + sites->count) {
+		site = LAYER_PUSH(sites->list, sites->count);
+		site->first = object;
+	}
+	site->count++;
+}
+
+static struct sites find_leaks(void)
+{
+	struct sites sites = {0};
+
+	object_visit_live(tally, &sites);
+	return sites;
+}
+
+/* A callback whose command nobody has waited for may still be going to release it. */
+static bool may_be_released_yet(void)
+{
+	for (const struct callback *callback = owed; callback;
+	     callback = callback_state(callback)->next)
+		if (callback->kind == CALLBACK_EVENT && !is_due(callback))
+			return true;
+	return false;
+}
+
+static void report(const struct site *site, enum breach_level level)
+{
+	const struct object *object = site->first;
+	bool is_mapping = object->kind == OBJECT_MAPPING;
+	struct breach breach = {
+		.kind = "leak",
+		.level = level,
+		.hint = is_mapping
+				? "unmap it before releasing its memory object"
+				: "release it on every path, those for errors included, and once more for each retain",
+		.subject = object_noun(object),
+		.amount = site->count,
+		.sides = {side_labelled(side_of_creation(object), "created"),
+			  side_labelled(state_of(object)->retained, "last retained")},
+		.object = is_mapping ? &((const struct mapping *)object)->mem->object : object,
+	};
+
+	breach_report(&breach, "the %s from %s is never %s", object_noun(object), object->creator,
+		      is_mapping ? "unmapped" : "released");
+}
+
+size_t leaks_report(void)
+{
+	uint64_t deadline = clock_now() + PATIENCE_NS;
+	struct sites sites = find_leaks();
+	size_t total = 0;
+
+	while (sites.count && any_is_due() && clock_now() < deadline) {
+		free(sites.list);
+		signal_wait(&paid, deadline);
+		sites = find_leaks();
+	}
+	for (size_t i = 0; i < sites.count; i++) {
+		report(&sites.list[i], may_be_released_yet() ? LEVEL_WARNING : LEVEL_ERROR);
+		total += sites.list[i].count;
+	}
+	free(sites.list);
+	answered = newest;
+	while (owed)
+		settle(owed);
+	return total;
+}
+
+static void created(struct object *object)
+{
+	newest = object->generation;
+}
+
+static void forked(void)
+{
+	answered = newest;
+	while (owed)
+		settle(owed);
+}
+
+const struct part leaks_part = {
+	.hooks = {.leave = leave,
+		  .created = created,
+		  .forked = forked,
+		  .callback_end = settle,
+		  .callback_freed = settle},
+};

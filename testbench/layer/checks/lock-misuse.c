@@ -1,0 +1,108 @@
+/*
+ * Locks that are unlocked without being held, or made anew while they are. Only a worker sees the
+ * whole life of its subject's locks, so a program's are not judged.
+ */
+#include "config.h"
+
+#include "testbench/layer/core/call-stack.h"
+#include "testbench/layer/sync/thread-state.h"
+
+#include <pthread.h>
+
+/* In glibc's mutex: the recursive, error-checking and robust kinds, which know their owner. */
+#define FORGIVING_KINDS 0x13
+#define ADAPTIVE_KIND 3
+
+bool locks_is_forgiving(const void *mutex)
+{
+	int kind = ((const pthread_mutex_t *)mutex)->__data.__kind & FORGIVING_KINDS;
+
+	return kind != 0 && kind != ADAPTIVE_KIND;
+}
+
+/* No label if nobody in the subject holds it. */
+static struct side find_holder(const void *lock)
+{
+	for (struct actor *actor = actor_first(); actor; actor = actor->next) {
+		const struct board_lock *held = actor_find_held(actor, lock);
+
+		if (held && actor->shown.life == BOARD_ACTIVE)
+			return (struct side){"locked", actor->shown.id, held->stack};
+	}
+	return (struct side){0};
+}
+
+static struct breach misuse(const struct sync *sync, struct side holder, const char *hint)
+{
+	return (struct breach){
+		.kind = "lock-misuse",
+		.hint = hint,
+		.subject = sync->name,
+		.sides = {{sync->name, sync->thread->id, stack_here()}, holder},
+	};
+}
+
+static bool is_held_by_any(const void *lock)
+{
+	for (struct actor *actor = actor_first(); actor; actor = actor->next)
+		if (actor->holds_more || actor_find_held(actor, lock))
+			return true;
+	return false;
+}
+
+static void check_unlock(const struct sync *sync, const void *lock, bool is_mutex)
+{
+	struct actor *actor = actor_self();
+
+	/* A thread that is cancelled in a wait has its mutex back, unseen. */
+	if (actor->holds_more || actor_find_held(actor, lock) || actor->waits_with == lock ||
+	    (is_mutex && locks_is_forgiving(lock)))
+		return;
+
+	struct breach breach = misuse(
+		sync, find_holder(lock),
+		"unlock once for each lock that succeeded, on the same thread; look at the paths for errors");
+	bool is_held = is_held_by_any(lock);
+
+	/* Undefined too, but it works where it is meant as a hand-over. */
+	breach.level = is_held ? LEVEL_WARNING : LEVEL_ERROR;
+	breach_report(
+		&breach, "%s is given a lock that %s", sync->name,
+		is_held ? "another thread took"
+			: "is not held, which would let a second thread in beside any that had it");
+}
+
+static void check_renewal(const struct sync *sync)
+{
+	struct side holder = find_holder(sync->object);
+
+	if (!holder.label || holder.thread == sync->thread->id)
+		return;
+
+	struct breach breach =
+		misuse(sync, holder, "make a lock once, before any thread can use it");
+
+	breach_report(&breach, "%s is given a lock that another thread holds", sync->name);
+}
+
+static void before(struct sync *sync)
+{
+	if (!monitor.steered)
+		return;
+	if (sync->op == SYNC_UNLOCK) {
+		check_unlock(sync, sync->object, sync->type == SYNC_MUTEX);
+	} else if (sync->op == SYNC_WAIT) {
+		check_unlock(sync, sync->mutex, true);
+		actor_self()->waits_with = sync->mutex;
+	} else if (sync->op == SYNC_INIT) {
+		check_renewal(sync);
+	}
+}
+
+static void after(struct sync *sync)
+{
+	if (sync->op == SYNC_WAIT)
+		actor_self()->waits_with = NULL;
+}
+
+const struct part locks_part = {.shim = {.before = before, .after = after}};

@@ -1,0 +1,190 @@
+#include "config.h"
+
+#include "testbench/layer/checks/memory-access.h"
+
+#include "testbench/layer/sync/graph.h"
+
+#include <stdio.h>
+
+#define PHRASE_SIZE 160
+
+struct touch touch_of(const struct command *command, const struct access *access)
+{
+	const struct mem *mem = access->mem;
+	const struct device *device = command->queue->device;
+	struct touch touch = {
+		.side = side_of_command(command),
+		.serial = command->serial,
+		.end = graph_end_of(command),
+		.queue = command->queue->object.generation,
+		.device = device ? device->object.generation : 0,
+		.noun = mem ? object_noun(&mem->object) : "host memory",
+		.span = access->span,
+		.limit = span_end(&access->span),
+		.whole = access->span,
+		.reads = access->reads,
+		.writes = access->writes,
+		.exact = access->exact,
+		.role = access->arg >= 0 ? role_of(command->launch.kernel) : NULL,
+		.arg = access->arg,
+		.output = !access->reads,
+	};
+
+	if (!mem)
+		return touch;
+	touch.mem = mem->object.generation;
+	if (mem->parent && mem->parent->object.kind == OBJECT_MEM && !mem_is_image(mem))
+		touch.parent = mem->parent->object.generation;
+	/* SVM is mapped by the region. */
+	if (mem->object.kind == OBJECT_MEM)
+		touch.whole = span_range(mem->origin, mem->size);
+	else
+		touch.coarse_svm = !(mem->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
+	if (command->mapping) {
+		touch.mapping = true;
+		touch.writes = command->mapping->flags != CL_MAP_READ;
+	}
+	return touch;
+}
+
+static enum certainty writes(const struct touch *touch)
+{
+	const struct arg_role *arg = touch->role ? &touch->role->args[touch->arg] : NULL;
+
+	if (!touch->writes || (arg && arg->only_reads))
+		return NO;
+	return touch->exact || (arg && (touch->output || arg->writes)) ? SURELY : MAYBE;
+}
+
+static bool covers(const struct span *outer, const struct span *inner)
+{
+	size_t end = span_end(outer);
+	bool solid = outer->width * outer->rows * outer->slices == end - outer->start;
+
+	return solid && outer->start <= inner->start && span_end(inner) <= end;
+}
+
+/* Whether @p a takes in every byte that @p b might use. */
+static bool engulfs(const struct touch *a, const struct touch *b)
+{
+	bool throughout = a->exact || (a->role && a->role->args[a->arg].writes_throughout);
+
+	return throughout && covers(&a->span, &b->span);
+}
+
+static enum certainty meet(const struct touch *a, const struct touch *b)
+{
+	if (a->mapping && b->mapping)
+		return span_overlaps(&a->span, &b->span) ? SURELY : NO;
+	/* Another region of mapped SVM is undefined too, but works on common devices. */
+	if (a->mapping || b->mapping)
+		return span_overlaps(&a->whole, &b->whole) ? SURELY
+		       : a->coarse_svm && a->mem == b->mem ? MAYBE
+							   : NO;
+	/* A buffer and its sub-buffer conflict whichever bytes they use. */
+	if (a->mem && (a->mem == b->parent || b->mem == a->parent))
+		return SURELY;
+	if (!span_overlaps(&a->span, &b->span))
+		return a->mem && a->mem == b->mem && a->device != b->device ? MAYBE : NO;
+	return (a->exact && b->exact) || engulfs(a, b) || engulfs(b, a) ? SURELY : MAYBE;
+}
+
+enum certainty touches_conflict(const struct touch *a, const struct touch *b)
+{
+	enum certainty written = writes(a) > writes(b) ? writes(a) : writes(b);
+	enum certainty met = written ? meet(a, b) : NO;
+
+	return met < written ? met : written;
+}
+
+bool touch_supersedes(const struct touch *later, const struct touch *earlier)
+{
+	if (later->mem != earlier->mem || later->mapping != earlier->mapping ||
+	    !covers(&later->span, &earlier->span))
+		return false;
+	if (later->exact)
+		return later->writes || !earlier->writes;
+	return !earlier->exact && later->role == earlier->role && later->arg == earlier->arg;
+}
+
+static void phrase(const struct touch *touch, char text[PHRASE_SIZE])
+{
+	static const char *const verbs[] = {
+		[NO] = "reads", [MAYBE] = "may write", [SURELY] = "writes"};
+	const char *verb = verbs[writes(touch)];
+
+	if (touch->role)
+		snprintf(text, PHRASE_SIZE, "kernel %s, which %s it as argument %d",
+			 touch->role->name, verb, touch->arg);
+	else
+		snprintf(text, PHRASE_SIZE, "%s, which %s it", touch->side.label, verb);
+}
+
+static void report_mapped(struct breach *breach, const struct touch *mapping,
+			  const struct touch *other)
+{
+	char what[PHRASE_SIZE];
+
+	phrase(other, what);
+	breach->kind = "mapped-access";
+	breach->hint = "order the command before the map, or after the unmap";
+	breach->sides[0] = other->side;
+	breach->sides[1] = mapping->side;
+	breach_report(breach, "the %s can be mapped for %s during %s", mapping->noun,
+		      mapping->writes ? "writing" : "reading", what);
+}
+
+static const char *hint_for(const struct touch *a, const struct touch *b, enum order order)
+{
+	if (order == ORDER_UNSEEN)
+		return "a thread saw the first one end, but no call that clrig can see passes that on; unless atomics do, use an event or a lock";
+	if (a->queue == b->queue)
+		return "an out-of-order queue orders nothing: put the first one's event in the other's wait list, or a barrier between them";
+	return "put the first one's event in the other's wait list and flush its queue, or wait for it first";
+}
+
+static void report_unordered(struct breach *breach, const struct touch *earlier,
+			     const struct touch *later, enum order order)
+{
+	char first[PHRASE_SIZE], second[PHRASE_SIZE];
+
+	phrase(earlier, first);
+	phrase(later, second);
+	breach->kind = "unordered-access";
+	breach->hint = hint_for(earlier, later, order);
+	breach->sides[0] = later->side;
+	breach->sides[1] = earlier->side;
+	breach_report(breach, "nothing orders two commands %s that use %s: %s, and %s",
+		      earlier->queue == later->queue ? "on an out-of-order queue"
+						     : "on different queues",
+		      !earlier->mem		   ? "the same host memory"
+		      : earlier->mem == later->mem ? "one memory object"
+						   : "one buffer, through a sub-buffer",
+		      first, second);
+}
+
+void touches_report(const struct touch *earlier, const struct touch *later, enum order order,
+		    const struct object *object)
+{
+	if (touches_conflict(earlier, later) == MAYBE) {
+		if (earlier->role && earlier->writes)
+			role_investigate(earlier->role, earlier->arg);
+		if (later->role && later->writes)
+			role_investigate(later->role, later->arg);
+	}
+
+	enum certainty certainty = touches_conflict(earlier, later);
+	struct breach breach = {
+		.level = certainty == SURELY && order == ORDER_NONE ? LEVEL_ERROR : LEVEL_WARNING,
+		.object = object,
+	};
+
+	if (certainty == NO)
+		return;
+	if (earlier->mapping)
+		report_mapped(&breach, earlier, later);
+	else if (later->mapping)
+		report_mapped(&breach, later, earlier);
+	else
+		report_unordered(&breach, earlier, later, order);
+}

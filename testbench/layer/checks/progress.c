@@ -1,0 +1,500 @@
+/* Waits that work only if the runtime is generous: missing flushes, endless polls, user events. */
+#include "config.h"
+
+#include "testbench/layer/core/call-stack.h"
+#include "testbench/layer/core/unknown-calls.h"
+#include "testbench/layer/sync/graph.h"
+#include "testbench/layer/sync/thread-state.h"
+#include "util/clock.h"
+
+#include <stdlib.h>
+
+#define MAX_DEBTS 4
+#define ENDLESS_POLLS 1000
+
+/* When probing, an unflushed command stays queued for many quick polls, or for a few slow ones. */
+#define QUICK_POLLS 1000
+#define QUICK_POLLS_NS 250000000U
+#define SLOW_POLLS 20
+#define SLOW_POLLS_NS 2000000000U
+
+/* Commands on other queues that something depends on, and that had not been flushed. */
+struct debts {
+	size_t count;
+	struct debt {
+		struct queue *queue; /* pinned */
+		uint64_t place;
+		struct side producer, consumer;
+	} list[MAX_DEBTS];
+};
+
+enum reliance {
+	WAITED,
+	POLLED,
+	CALLED_BACK,
+	STALLED /* likewise, and no thread could go on until the engine gave in */
+};
+
+struct flushing {
+	/* Counts of commands. A call's serial would not do, since a thread can be held up after it.
+	 */
+	uint64_t enqueued, flushed;
+	uint64_t unknown_waits; /* unknown.waits, when `flushed` last took it into account */
+	struct debts debts;
+
+	/*
+	 * A thread relied on an unflushed command, and the runtime ran it anyway. That is a fault
+	 * unless it turns out that another thread would have flushed in time.
+	 */
+	struct suspicion {
+		enum reliance reliance;
+		struct side sides[BREACH_MAX_SIDES];
+		uint32_t thread;
+		struct moment moment;
+	} suspicion;
+};
+
+static bool stalling_proved;
+
+static struct flushing *flushing_of(const void *queue)
+{
+	struct object_state *state = state_of(queue);
+
+	if (!state->flushing)
+		state->flushing = layer_alloc(sizeof(*state->flushing));
+	if (state->flushing->unknown_waits != unknown.waits) {
+		state->flushing->unknown_waits = unknown.waits;
+		state->flushing->flushed = state->flushing->enqueued;
+		state->flushing->suspicion.thread = 0;
+	}
+	return state->flushing;
+}
+
+static bool is_flushed(const struct queue *queue, uint64_t place)
+{
+	return place <= flushing_of(queue)->flushed;
+}
+
+static void clear_debts(struct debts *debts)
+{
+	while (debts->count)
+		object_unpin(debts->list[--debts->count].queue);
+}
+
+static void add_debt(struct debts *debts, struct debt debt)
+{
+	if (is_flushed(debt.queue, debt.place))
+		return;
+	for (struct debt *known = debts->list; known < debts->list + debts->count; known++) {
+		if (known->queue == debt.queue || is_flushed(known->queue, known->place)) {
+			struct queue *former = known->queue;
+
+			object_pin(debt.queue);
+			if (former != debt.queue || known->place < debt.place)
+				*known = debt;
+			object_unpin(former);
+			return;
+		}
+	}
+	if (debts->count == MAX_DEBTS) {
+		breach_unchecked(
+			"some missing flushes, since a command depended on more than four unflushed queues");
+		return;
+	}
+	object_pin(debt.queue);
+	debts->list[debts->count++] = debt;
+}
+
+static void add_debts(struct debts *into, const struct debts *from)
+{
+	for (size_t i = 0; from && i < from->count; i++)
+		add_debt(into, from->list[i]);
+}
+
+static void add_command(struct command *command)
+{
+	struct debts debts = {0};
+
+	if (command->flaw)
+		return;
+	for (size_t i = 0; i < command->n_wait; i++) {
+		const struct command *producer = command->wait[i]->command;
+
+		if (!producer || !producer->queue || order_of_end(producer) != ORDER_NONE)
+			continue;
+		add_debts(&debts, command_state(producer)->debts);
+		if (producer->queue != command->queue)
+			add_debt(&debts,
+				 (struct debt){producer->queue, command_state(producer)->place,
+					       side_of_command(producer),
+					       side_of_command(command)});
+	}
+	if (command->after_all ||
+	    !(command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+		add_debts(&debts, &flushing_of(command->queue)->debts);
+	if (debts.count)
+		command_state(command)->debts = layer_copy(&debts, sizeof(debts));
+}
+
+static void convict(const struct object *queue)
+{
+	static const char *const messages[] = {
+		[WAITED] =
+			"a wait depends on a command of another queue that is never flushed, so it can hang",
+		[POLLED] =
+			"a command's status is polled although its queue is not flushed, so it need never start",
+		[CALLED_BACK] =
+			"a thread waits for a callback although the command's queue is not flushed, so it need never come",
+		[STALLED] =
+			"every thread waits, for a callback of a command whose queue nobody has flushed, so the program can hang",
+	};
+	struct suspicion *suspicion = &flushing_of(queue)->suspicion;
+	bool proven = suspicion->reliance == WAITED || suspicion->reliance == STALLED;
+	struct breach breach = {
+		.kind = "missing-flush",
+		.level = proven ? LEVEL_ERROR : LEVEL_WARNING,
+		.hint = "call clFlush on that command's queue after enqueueing it",
+		.sides = {suspicion->sides[0], suspicion->sides[1], suspicion->sides[2]},
+		.object = queue,
+	};
+
+	if (suspicion->thread)
+		breach_report(&breach, "%s", messages[suspicion->reliance]);
+	suspicion->thread = 0;
+}
+
+static void suspect(const struct queue *queue, struct suspicion suspicion)
+{
+	struct flushing *flushing = flushing_of(queue);
+
+	if (flushing->suspicion.thread)
+		return;
+	suspicion.thread = layer_thread()->id;
+	suspicion.moment = order_now();
+	flushing->suspicion = suspicion;
+	if (suspicion.reliance == WAITED && shim_is_present() && !actor_has_company(actor_self()) &&
+	    !leaks_callbacks_are_owed())
+		convict(&queue->object);
+}
+
+static void flush(const struct call *call, const void *queue)
+{
+	if (!queue)
+		return;
+
+	struct flushing *flushing = flushing_of(queue);
+	struct suspicion *suspicion = &flushing->suspicion;
+	bool elsewhere = suspicion->thread != call->thread->id || actor_self()->callback;
+	bool independent =
+		call->id == CALL_clFlush || order_of_moment(suspicion->moment) != ORDER_KNOWN;
+	/* A poll that a real wait comes straight after may well have had a bound. */
+	bool bounded = suspicion->reliance == POLLED && actor_self()->polled_last &&
+		       (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents);
+
+	flushing->flushed = flushing->enqueued;
+	if ((elsewhere && independent) || bounded)
+		suspicion->thread = 0;
+}
+
+static const struct command *command_of(const void *event)
+{
+	return event ? ((const struct event *)event)->command : NULL;
+}
+
+static bool flush_for_event(const struct call_handle *handle, void *call)
+{
+	const struct command *command = command_of(handle->object);
+
+	flush(call, command ? command->queue : NULL);
+	return true;
+}
+
+static void check_debts(struct call *call, const struct debts *debts)
+{
+	for (size_t i = 0; debts && i < debts->count; i++) {
+		const struct debt *debt = &debts->list[i];
+
+		if (!is_flushed(debt->queue, debt->place))
+			suspect(debt->queue,
+				(struct suspicion){
+					.reliance = WAITED,
+					.sides = {side_labelled(debt->consumer, "lists its event"),
+						  side_labelled(debt->producer, "not flushed"),
+						  side_labelled(side_of_call(call), "waits")}});
+	}
+}
+
+static bool check_event_debts(const struct call_handle *handle, void *call)
+{
+	const struct command *command = command_of(handle->object);
+
+	if (command)
+		check_debts(call, command_state(command)->debts);
+	return true;
+}
+
+static void check_failed_poll(struct call *call, cl_int status)
+{
+	struct actor *actor = actor_self();
+
+	if (actor->failed_event != call->subject->generation)
+		actor->failed_polls = 0;
+	actor->failed_event = call->subject->generation;
+	if (++actor->failed_polls != ENDLESS_POLLS)
+		return;
+
+	struct breach breach = {
+		.kind = "endless-poll",
+		.hint = "a negative status is final: poll while it is above CL_COMPLETE",
+		.sides = {side_of_call(call), side_of_creation(call->subject)},
+		.object = call->subject,
+	};
+
+	breach_report(&breach, "an event is polled again and again after it has failed with %s",
+		      status_name(status));
+}
+
+static bool has_polled_long(const struct command_state *state)
+{
+	uint64_t elapsed = clock_now() - state->first_poll;
+
+	return (state->polls >= QUICK_POLLS && elapsed >= QUICK_POLLS_NS) ||
+	       (state->polls >= SLOW_POLLS && elapsed >= SLOW_POLLS_NS);
+}
+
+static void suspect_poll(struct call *call, const struct command *command)
+{
+	suspect(command->queue, (struct suspicion){.reliance = POLLED,
+						   .sides = {side_of_call(call),
+							     side_labelled(side_of_command(command),
+									   "not flushed")}});
+}
+
+static bool is_unflushed(const struct command *command)
+{
+	return command && command->queue &&
+	       !is_flushed(command->queue, command_state(command)->place);
+}
+
+/* A runtime may leave an unflushed command queued for ever, so answering as one does is legal. */
+static void begin_poll(struct call *call)
+{
+	const struct clGetEventInfo_args *args = &call->args.clGetEventInfo;
+	const struct command *command = command_of(call->subject);
+	static const cl_int queued = CL_QUEUED;
+
+	if (args->param != CL_EVENT_COMMAND_EXECUTION_STATUS || !is_unflushed(command) ||
+	    order_of_end(command) != ORDER_NONE)
+		return;
+
+	struct command_state *state = command_state(command);
+
+	if (!state->polls++)
+		state->first_poll = clock_now();
+	if (!monitor.probing || stalling_proved || command->status < 0)
+		return;
+	stalling_proved = has_polled_long(state);
+	if (stalling_proved) {
+		suspect_poll(call, command);
+		convict(&command->queue->object);
+	} else {
+		call_answer(call, call_reply(&queued, sizeof(queued), args->size, args->value,
+					     args->size_ret));
+	}
+}
+
+static void end_poll(struct call *call, cl_int status)
+{
+	const struct command *command = command_of(call->subject);
+
+	actor_self()->polled_last = true;
+	if (status < 0)
+		check_failed_poll(call, status);
+	if (status == CL_COMPLETE && is_unflushed(command) && command_state(command)->polls > 1)
+		suspect_poll(call, command);
+}
+
+static void enter(struct call *call)
+{
+	if (call->id == CALL_clFlush || call->id == CALL_clFinish ||
+	    call->id == CALL_clReleaseCommandQueue) {
+		flush(call, call->subject);
+	} else if (call->id == CALL_clWaitForEvents) {
+		call_visit_handles(call, flush_for_event, call);
+	} else if (call->id == CALL_clGetEventInfo) {
+		begin_poll(call);
+	}
+}
+
+static void await(struct actor *actor, struct command *command)
+{
+	struct command *former = actor->awaiting;
+
+	actor->awaiting = command_pin(command);
+	command_unpin(former);
+}
+
+static void end_enqueue(struct call *call, const struct command *command)
+{
+	const struct debts *debts = command_state(command)->debts;
+
+	if (command->queue && command->queue->object.refs)
+		add_debts(&flushing_of(command->queue)->debts, debts);
+	if (command->blocking)
+		check_debts(call, debts);
+}
+
+static void leave(struct call *call)
+{
+	struct actor *actor = actor_self();
+	const cl_int *status = polled_status(call);
+
+	if (status) {
+		end_poll(call, *status);
+		return;
+	}
+	if (call_shape(call->id) != SHAPE_QUERY) {
+		actor->polled_last = false;
+		actor->failed_event = 0;
+	}
+	if (call->status != CL_SUCCESS)
+		return;
+	if (call->command)
+		end_enqueue(call, call->command);
+	else if (call->id == CALL_clFinish && call->subject)
+		check_debts(call, &flushing_of(call->subject)->debts);
+	else if (call->id == CALL_clWaitForEvents)
+		call_visit_handles(call, check_event_debts, call);
+	else if (call->id == CALL_clSetEventCallback && call->subject && !actor->callback)
+		await(actor, ((struct event *)call->subject)->command);
+}
+
+static void on_command(struct command *command)
+{
+	if (!command->queue)
+		return;
+	command_state(command)->place = ++flushing_of(command->queue)->enqueued;
+	if (command->blocking)
+		flush(layer_thread()->call, command->queue);
+	add_command(command);
+}
+
+/* The thread was blocked from before the callback until after it, and nobody flushed. */
+static void before_sync(struct sync *sync)
+{
+	const struct command *command = actor_self()->awaiting;
+
+	if ((sync->op == SYNC_WAIT || sync->op == SYNC_TAKE) && !sync->deadline && !sync->attempt &&
+	    is_unflushed(command) && order_of_end(command) != ORDER_KNOWN)
+		sync->slot[CLIENT_MONITOR] = sync;
+}
+
+/* A thread that is in a callback is the runtime's. */
+static bool is_alone(void)
+{
+	for (const struct actor *other = actor_first(); other; other = other->next)
+		if (other != actor_self() && !other->callback &&
+		    other->shown.life == BOARD_ACTIVE && other->shown.wait != BOARD_JOIN)
+			return false;
+	return true;
+}
+
+static void after_sync(struct sync *sync)
+{
+	const struct command *command = actor_self()->awaiting;
+
+	if (sync->slot[CLIENT_MONITOR] && is_unflushed(command) &&
+	    order_of_end(command) == ORDER_KNOWN)
+		suspect(command->queue,
+			(struct suspicion){
+				.reliance = command->stalled && is_alone() ? STALLED : CALLED_BACK,
+				.sides = {side_labelled(side_of_command(command), "not flushed"),
+					  {sync->name, sync->thread->id, stack_here()}}});
+}
+
+static void check_abandoned(const struct event *event)
+{
+	struct side waiter = graph_waiter_of(event);
+	struct breach breach = {
+		.kind = "abandoned-event",
+		.hint = "set it to CL_COMPLETE, or to a negative status, before releasing it",
+		.sides = {state_of(event)->released, waiter,
+			  side_labelled(side_of_creation(&event->object), "created")},
+		.object = &event->object,
+	};
+
+	if (waiter.label)
+		breach_report(&breach,
+			      "a user event is released without being set, so %s waits for ever",
+			      waiter.label);
+}
+
+static void check_early_release(const struct object *mem)
+{
+	struct breach breach = {
+		.kind = "early-release",
+		.level = LEVEL_WARNING,
+		.hint = "set the user event first: OpenCL leaves a release before that undefined",
+		.sides = {state_of(mem)->released, graph_gated_user_of(mem)},
+		.object = mem,
+	};
+
+	if (breach.sides[1].label)
+		breach_report(&breach,
+			      "a %s is released while %s, which uses it, waits for a user event",
+			      object_noun(mem), breach.sides[1].label);
+}
+
+static void released(struct object *object)
+{
+	if (object->kind == OBJECT_MEM)
+		check_early_release(object);
+	if (object->kind == OBJECT_EVENT && ((struct event *)object)->user)
+		check_abandoned((struct event *)object);
+	if (object->kind == OBJECT_QUEUE) {
+		convict(object);
+		clear_debts(&flushing_of(object)->debts);
+	}
+}
+
+static void convict_if_queue(struct object *object, void *unused)
+{
+	(void)unused;
+	if (object->kind == OBJECT_QUEUE)
+		convict(object);
+}
+
+void progress_conclude(void)
+{
+	object_visit_live(convict_if_queue, NULL);
+}
+
+static void object_freed(struct object *object)
+{
+	free(state_of(object)->flushing);
+}
+
+static void command_freed(struct command *command)
+{
+	struct debts *debts = command_state(command)->debts;
+
+	if (debts)
+		clear_debts(debts);
+	free(debts);
+}
+
+static void request_ended(void)
+{
+	await(actor_self(), NULL);
+}
+
+const struct part progress_part = {
+	.hooks = {.enter = enter,
+		  .leave = leave,
+		  .released = released,
+		  .object_freed = object_freed,
+		  .command = on_command,
+		  .command_freed = command_freed},
+	.shim = {.before = before_sync, .after = after_sync},
+	.request_ended = request_ended,
+};

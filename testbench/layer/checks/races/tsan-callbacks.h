@@ -1,0 +1,16 @@
+/* What the files of clrig-races.so share. */
+#ifndef RACES_TSAN_CALLBACKS_H
+#define RACES_TSAN_CALLBACKS_H
+
+#include "testbench/layer/checks/races/race-hooks.h"
+
+/* Begins the definition of a function that only instrumented code calls. */
+#define CALLBACK(type, name, ...)                                      \
+	__attribute__((visibility("default"))) type name(__VA_ARGS__); \
+	type name(__VA_ARGS__)
+
+#define CALLER __builtin_return_address(0)
+#define TELL(address, size, flags, name) \
+	clrig_races_hooks.access(&(struct data_access){address, size, flags, CALLER, name})
+
+#endif

@@ -1,0 +1,138 @@
+/* The functions of monitor-control.h. They run on the rig's threads, which are `inside`. */
+#include "config.h"
+
+#include "testbench/protocol/monitor-control.h"
+
+#include "testbench/layer/sync/thread-state.h"
+
+#include <string.h>
+
+/* All driver calls that have ended; and those of them that precede every new one. */
+static struct vclock ended, published;
+static _Thread_local enum driver_call current_call;
+
+static void begin_rig(void)
+{
+	layer_arrive();
+
+	struct actor *actor = actor_self();
+
+	monitor.steered = actor->guest = true;
+	actor->shown.life = BOARD_AWAY;
+	actor_show(actor);
+	layer_depart(true);
+}
+
+static void begin_driver(enum driver_call call)
+{
+	layer_arrive();
+
+	struct actor *actor = actor_self();
+
+	current_call = call;
+	/* What the thread did in an earlier call would only mislead. */
+	actor->shown.call[0] = '\0';
+	actor->shown.call_stack = 0;
+	actor->guest = true;
+	vclock_join(&actor->clock, call == DRIVER_ALONE ? &ended : &published);
+	actor_arrive(actor);
+	layer_depart(false);
+}
+
+static size_t report_held_locks(struct actor *actor)
+{
+	struct board_thread *shown = &actor->shown;
+
+	for (size_t i = 0; i < shown->n_held; i++) {
+		struct breach breach = {
+			.kind = "held-lock",
+			.hint = "unlock on every path out of the function, those for errors included",
+			.sides = {{"locked", shown->id, shown->held[i].stack}},
+		};
+
+		if (shown->call[0])
+			breach.sides[1] =
+				(struct side){"last OpenCL call", shown->id, shown->call_stack};
+		breach_report(
+			&breach,
+			"the driver returned with this lock held, so its next call will hang");
+	}
+	return shown->n_held;
+}
+
+static size_t end_driver(void)
+{
+	layer_arrive();
+
+	struct actor *actor = actor_self();
+	size_t n_held = report_held_locks(actor);
+
+	monitor_end_request();
+	vclock_join(&ended, &actor->clock);
+	if (current_call == DRIVER_ALONE)
+		vclock_join(&published, &ended);
+	actor_depart(actor);
+	layer_depart(true);
+	return n_held;
+}
+
+static void begin_scenario(uint64_t scenario)
+{
+	bool was_inside = layer_arrive();
+
+	vclock_join(&published, &ended);
+	monitor_begin_scenario(scenario);
+	layer_depart(was_inside);
+}
+
+static size_t check_leaks(void)
+{
+	bool was_inside = layer_arrive();
+	size_t count = monitor_conclude();
+
+	layer_depart(was_inside);
+	return count;
+}
+
+static size_t count_errors(void)
+{
+	bool was_inside = layer_arrive();
+	size_t count = breach_count(LEVEL_ERROR);
+
+	layer_depart(was_inside);
+	return count;
+}
+
+static uint64_t count_calls(void)
+{
+	bool was_inside = layer_arrive();
+	uint64_t count = monitor.calls;
+
+	layer_depart(was_inside);
+	return count;
+}
+
+static void set_probing(bool on)
+{
+	bool was_inside = layer_arrive();
+
+	monitor.probing = on;
+	layer_depart(was_inside);
+}
+
+static void enter(struct call *call)
+{
+	static struct monitor_control control = {
+		begin_rig,   begin_driver, end_driver,	begin_scenario,
+		check_leaks, count_errors, count_calls, set_probing,
+	};
+	const char *name = call->asked.clGetExtensionFunctionAddressForPlatform.name;
+
+	if (call->id != CALL_clGetExtensionFunctionAddressForPlatform || !name ||
+	    strcmp(name, MONITOR_CONTROL_NAME) != 0)
+		return;
+	call->result = &control;
+	call_answer(call, CL_SUCCESS);
+}
+
+const struct part control_part = {.hooks.enter = enter};

@@ -1,0 +1,138 @@
+#include "config.h"
+
+#include "testbench/layer/core/call-history.h"
+
+#include "testbench/layer/core/command.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define REMEMBERED 1024
+#define MAX_OBJECTS 8
+
+struct entry {
+	uint64_t serial;
+	enum call_id id;
+	struct breach_place place;
+	cl_int status;
+	cl_uint index; /* of a kernel argument */
+	bool blocking;
+	size_t n_objects;
+	struct {
+		const char *noun;
+		uint64_t generation;
+	} objects[MAX_OBJECTS];
+};
+
+/* A ring. */
+static struct entry entries[REMEMBERED];
+static size_t n_entries;
+
+static void add_object(struct entry *entry, const struct object *object)
+{
+	if (!object || entry->n_objects == MAX_OBJECTS)
+		return;
+	entry->objects[entry->n_objects].noun = object_noun(object);
+	entry->objects[entry->n_objects++].generation = object->generation;
+}
+
+static bool add_handle(const struct call_handle *handle, void *entry)
+{
+	add_object(entry, handle->object);
+	return true;
+}
+
+static bool sets_argument(enum call_id id)
+{
+	return id == CALL_clSetKernelArg || id == CALL_clSetKernelArgSVMPointer;
+}
+
+void account_begin(struct call *call)
+{
+	if (call_shape(call->id) == SHAPE_QUERY)
+		return;
+
+	struct breach_place place = {call->thread->id, call_stack(call)};
+	struct entry *entry = &entries[n_entries++ % REMEMBERED];
+
+	*entry = (struct entry){.serial = call->serial, .id = call->id, .place = place};
+	if (sets_argument(call->id))
+		entry->index = call->asked.clSetKernelArg.index;
+	call_visit_handles(call, add_handle, entry);
+}
+
+/* @p age counts from 1 for the newest. NULL beyond the oldest. */
+static struct entry *recent(size_t age)
+{
+	return age <= n_entries && age <= REMEMBERED ? &entries[(n_entries - age) % REMEMBERED]
+						     : NULL;
+}
+
+void account_end(const struct call *call)
+{
+	struct entry *entry;
+
+	if (call_shape(call->id) == SHAPE_QUERY)
+		return;
+	for (size_t age = 1; (entry = recent(age)); age++) {
+		if (entry->serial == call->serial) {
+			entry->status = call->status;
+			entry->blocking = call->command && call->command->blocking;
+			return;
+		}
+	}
+}
+
+void account_clear(void)
+{
+	n_entries = 0;
+}
+
+static bool bears_on(const struct entry *entry, const struct breach *breach)
+{
+	bool by_a_side = false;
+
+	for (size_t i = 0; breach->object && i < entry->n_objects; i++)
+		if (entry->objects[i].generation == breach->object->generation)
+			return true;
+	for (size_t i = 0; i < BREACH_MAX_SIDES && breach->sides[i].label; i++)
+		by_a_side |= breach->sides[i].thread == entry->place.thread;
+	if (!by_a_side || !breach->object || entry->status != CL_SUCCESS)
+		return by_a_side;
+	return call_shape(entry->id) == SHAPE_ENQUEUE || entry->id == CALL_clFinish ||
+	       entry->id == CALL_clFlush || entry->id == CALL_clWaitForEvents;
+}
+
+static void describe(const struct entry *entry, char *text)
+{
+	FILE *out = fmemopen(text, ACCOUNT_TEXT_SIZE - 1, "w");
+
+	if (!out)
+		return;
+	fprintf(out, "%s(", call_name(entry->id));
+	for (size_t i = 0; i < entry->n_objects; i++)
+		fprintf(out, "%s%s %" PRIu64, i ? ", " : "", entry->objects[i].noun,
+			entry->objects[i].generation);
+	if (sets_argument(entry->id))
+		fprintf(out, ", argument %u", entry->index);
+	fprintf(out, "%s)", entry->blocking ? ", blocking" : "");
+	if (entry->status != CL_SUCCESS)
+		fprintf(out, " = %s", status_name(entry->status));
+	fclose(out);
+}
+
+size_t account_for(const struct breach *breach, struct account_step steps[ACCOUNT_MAX_STEPS])
+{
+	const struct entry *chosen[ACCOUNT_MAX_STEPS], *entry;
+	size_t count = 0;
+
+	for (size_t age = 1; count < ACCOUNT_MAX_STEPS && (entry = recent(age)); age++)
+		if (bears_on(entry, breach))
+			chosen[count++] = entry;
+	for (size_t i = 0; i < count; i++) {
+		entry = chosen[count - 1 - i];
+		steps[i] = (struct account_step){.place = entry->place};
+		describe(entry, steps[i].text);
+	}
+	return count;
+}

@@ -1,0 +1,24 @@
+/* The latest calls of all threads, from which a finding's account is drawn. */
+#ifndef CORE_CALL_HISTORY_H
+#define CORE_CALL_HISTORY_H
+
+#include "testbench/layer/core/violation.h"
+
+#define ACCOUNT_MAX_STEPS 10
+#define ACCOUNT_TEXT_SIZE 160
+
+struct account_step {
+	struct breach_place place;
+	char text[ACCOUNT_TEXT_SIZE];
+};
+
+/* Notes a call that begins, and later what came of it. */
+void account_begin(struct call *call);
+void account_end(const struct call *call);
+
+void account_clear(void);
+
+/* The steps that bear on @p breach, oldest first. Returns how many. */
+size_t account_for(const struct breach *breach, struct account_step steps[ACCOUNT_MAX_STEPS]);
+
+#endif

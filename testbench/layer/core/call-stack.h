@@ -1,0 +1,22 @@
+/*
+ * Call stacks, by id. Equal stacks have equal ids, from 1. Each is written to the journal when it
+ * is first seen, so a record needs only the id, and clrig finds the lines.
+ */
+#ifndef CORE_CALL_STACK_H
+#define CORE_CALL_STACK_H
+
+#include <stdint.h>
+
+/* The calling thread's stack, without the layer's own frames. */
+uint32_t stack_here(void);
+
+/* A stack of one frame, from a return address. It costs far less than unwinding. */
+uint32_t stack_of_address(const void *address);
+
+/* The same for the same stack in any run, wherever its modules are loaded. 0 for id 0. */
+uint64_t stack_hash(uint32_t id);
+
+/* Likewise, but only of the frames that the main program has called into. */
+uint64_t stack_hash_of_libraries(uint32_t id);
+
+#endif

@@ -1,0 +1,36 @@
+/* The application's callbacks, which all run through the layer. */
+#ifndef CORE_CALLBACK_H
+#define CORE_CALLBACK_H
+
+#include "testbench/layer/core/object.h"
+
+enum callback_kind {
+	CALLBACK_EVENT,
+	CALLBACK_BUILD, /* a build, compile or link has ended */
+	CALLBACK_CONTEXT_ERROR,
+	CALLBACK_CONTEXT_DESTRUCTOR,
+	CALLBACK_MEM_DESTRUCTOR,
+	CALLBACK_PROGRAM_DESTRUCTOR,
+	CALLBACK_SVM_FREE,
+};
+
+struct callback {
+	enum callback_kind kind;
+	struct object *object; /* what it is about, if known; the queue for CALLBACK_SVM_FREE */
+	void (*function)(void);
+	void *user_data;
+	cl_int awaited;		/* CALLBACK_EVENT: the status that it was registered for */
+	cl_int status;		/* CALLBACK_EVENT: the status that it is told */
+	uint64_t serial;	/* of the call that registered it */
+	uint32_t thread, stack; /* likewise; the stack is 0 unless a client has wants_sites */
+	void *slot[CLIENT_COUNT];
+	bool by_engine; /* it runs on the engine's thread */
+
+	/* The core's own. */
+	unsigned pins;
+	bool ran;
+	struct callback *next;
+	struct build *link;
+};
+
+#endif

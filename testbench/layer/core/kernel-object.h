@@ -1,0 +1,63 @@
+/* Kernels and their arguments. */
+#ifndef CORE_KERNEL_OBJECT_H
+#define CORE_KERNEL_OBJECT_H
+
+#include "testbench/layer/core/object.h"
+
+enum arg_kind {
+	ARG_BYTES, /* a value or a handle; a NULL buffer may be a pointer's worth of zeros */
+	ARG_EMPTY, /* a size with no value: local memory, or a NULL buffer */
+	ARG_SVM,   /* bytes holds the pointer */
+};
+
+/* One successful setting. It never changes, so that kernels, clones and launches can share it. */
+struct arg {
+	enum arg_kind kind;
+	/*
+	 * The memory object, sampler or queue whose handle the bytes equalled when they were set,
+	 * or the SVM allocation pointed into. A number can equal a handle: see kernel_params().
+	 */
+	struct object *object;
+	uint32_t thread; /* that set it */
+	uint64_t serial; /* of the call that set it */
+	cl_uint param;	 /* for a setting of clSetKernelExecInfo, its name */
+	unsigned users;
+	size_t size;
+	_Alignas(16) unsigned char bytes[];
+};
+
+struct param {
+	char *name;
+	char *type; /* as written in the source, such as "float4*" */
+	cl_kernel_arg_address_qualifier address;
+	cl_kernel_arg_access_qualifier access;
+	cl_kernel_arg_type_qualifier qualifiers;
+};
+
+struct kernel {
+	struct object object;
+	struct program *program;
+	char *name;
+	cl_uint n_args;
+	struct arg **args; /* NULL where never set, or forgotten */
+	bool forgot_args;  /* an unknown function may have set them */
+	struct arg **exec_info;
+	size_t n_exec_info;
+
+	/* The core's own. */
+	struct param *params;
+	bool params_tried;
+	cl_kernel spare;
+};
+
+/*
+ * The kernel's n_args parameters, or NULL if the runtime cannot tell. Where the application's
+ * options hide them, this builds a private copy of the program, once. The kernel must be alive or
+ * kept. Unlocks.
+ */
+const struct param *kernel_params(struct kernel *kernel);
+
+/* Builds that copy now, in case the headers that it needs are gone by the first use. Unlocks. */
+void program_prepare_params(struct program *program);
+
+#endif

@@ -1,0 +1,182 @@
+#include "config.h"
+
+#include "testbench/layer/core/violation.h"
+
+#include "driver/clrig.h"
+#include "testbench/layer/core/call-history.h"
+#include "testbench/layer/core/command.h"
+#include "testbench/layer/core/journal-write.h"
+#include "testbench/layer/record/timeline-client.h"
+#include "util/digest.h"
+#include "util/rng.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* For each level in a scenario. Beyond that, more findings would tell nobody anything. */
+#define MAX_CAUSES 1024
+#define MESSAGE_SIZE 1024
+
+static uint64_t current_scenario;
+static struct causes {
+	uint64_t *keys;
+	size_t count;
+} causes[LEVEL_EVIDENCE + 1];
+
+static size_t count_sides(const struct breach *breach)
+{
+	size_t count = 0;
+
+	while (count < BREACH_MAX_SIDES && breach->sides[count].label)
+		count++;
+	return count;
+}
+
+static uint64_t cause_of(const struct breach *breach)
+{
+	uint64_t key = digest_text(digest_text(0, breach->kind), breach->subject);
+	uint64_t stacks = 0;
+
+	/* A sum, since a race is the same whichever side came first. */
+	for (size_t i = 0; !breach->once && i < count_sides(breach); i++)
+		stacks += rng_derive(0, breach->sides[i].stack);
+	return rng_derive(key, stacks);
+}
+
+static bool is_news(const struct breach *breach)
+{
+	struct causes *known = &causes[breach->level];
+	uint64_t key = cause_of(breach);
+
+	for (size_t i = 0; i < known->count; i++)
+		if (known->keys[i] == key)
+			return false;
+	if (known->count < MAX_CAUSES) {
+		*LAYER_PUSH(known->keys, known->count) = key;
+		return true;
+	}
+	if (breach->level != LEVEL_EVIDENCE)
+		breach_unchecked("further findings, since there were too many to record");
+	return false;
+}
+
+struct texts {
+	char *data;
+	size_t size;
+};
+
+static void add_text(struct texts *texts, const char *text)
+{
+	size_t size = text ? strlen(text) : 0;
+
+	texts->data = layer_resize(texts->data, texts->size + size + 1);
+	memcpy(texts->data + texts->size, text ? text : "", size + 1);
+	texts->size += size + 1;
+}
+
+static void write_breach(const struct breach *breach, const char *message)
+{
+	struct account_step steps[ACCOUNT_MAX_STEPS];
+	struct breach_place places[BREACH_MAX_SIDES + ACCOUNT_MAX_STEPS], *place = places;
+	struct breach_record record = {
+		.scenario = current_scenario,
+		.level = breach->level,
+		.party = breach->party,
+		.n_sides = (uint32_t)count_sides(breach),
+		.n_steps = (uint32_t)account_for(breach, steps),
+		.amount = breach->amount,
+		.once = breach->once,
+	};
+	struct texts texts = {0};
+
+	add_text(&texts, breach->kind);
+	add_text(&texts, breach->subject);
+	add_text(&texts, message);
+	add_text(&texts, breach->hint);
+	for (size_t i = 0; i < record.n_sides; i++) {
+		*place++ = (struct breach_place){breach->sides[i].thread, breach->sides[i].stack};
+		add_text(&texts, breach->sides[i].label);
+	}
+	for (size_t i = 0; i < record.n_steps; i++) {
+		*place++ = steps[i].place;
+		add_text(&texts, steps[i].text);
+	}
+
+	struct iovec parts[] = {
+		{&record, sizeof(record)},
+		{places, (size_t)(place - places) * sizeof(*place)},
+		{texts.data, texts.size},
+	};
+
+	journal_write_parts(JOURNAL_BREACH, parts, sizeof(parts) / sizeof(*parts));
+	free(texts.data);
+}
+
+void breach_report(const struct breach *breach, const char *format, ...)
+{
+	char message[MESSAGE_SIZE];
+	va_list args;
+
+	if (!is_news(breach))
+		return;
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	write_breach(breach, message);
+	timeline_mark_breach(breach, count_sides(breach));
+}
+
+struct side side_of_call(struct call *call)
+{
+	return (struct side){call_name(call->id), call->thread->id, call_stack(call)};
+}
+
+struct side side_of_command(const struct command *command)
+{
+	return (struct side){call_name(command->id), command->thread, command->stack};
+}
+
+struct side side_of_creation(const struct object *object)
+{
+	return (struct side){object->creator, object->thread, object->stack};
+}
+
+struct side side_labelled(struct side side, const char *label)
+{
+	side.label = side.label ? label : NULL;
+	return side;
+}
+
+const char *status_name(cl_int status)
+{
+	const char *name = clrig_status_get_name(status);
+
+	return name ? name : "an unknown error";
+}
+
+void breach_unchecked(const char *sentence)
+{
+	static const char **said;
+	static size_t n_said;
+
+	for (size_t i = 0; i < n_said; i++)
+		if (said[i] == sentence)
+			return;
+	*LAYER_PUSH(said, n_said) = sentence;
+	journal_write(JOURNAL_UNCHECKED, sentence, strlen(sentence) + 1, NULL, 0);
+}
+
+void breach_begin_scenario(uint64_t scenario)
+{
+	current_scenario = scenario;
+	for (size_t level = 0; level <= LEVEL_EVIDENCE; level++)
+		causes[level].count = 0;
+	account_clear();
+}
+
+size_t breach_count(enum breach_level level)
+{
+	return causes[level].count;
+}

@@ -1,0 +1,59 @@
+/* How any client reports a finding. clrig adds the files and lines: see
+ * supervisor/program/journal-watch.h. */
+#ifndef CORE_VIOLATION_H
+#define CORE_VIOLATION_H
+
+#include "testbench/layer/core/api-call.h"
+#include "testbench/protocol/violation-format.h"
+
+#define BREACH_MAX_SIDES 4
+
+struct side {
+	const char *label; /* what happened there: "released", "clEnqueueReadBuffer" */
+	uint32_t thread, stack;
+};
+
+struct breach {
+	const char *kind; /* such as "arg-race" */
+	enum breach_level level;
+	enum breach_party party;
+	const char *hint;    /* at the fix; may be NULL */
+	const char *subject; /* tells apart causes that share a line; may be NULL */
+	bool once;	     /* the kind and subject alone name the cause, whatever the lines */
+	/* How many things it counts, or 0. clrig adds them up by cause, and ends the message so. */
+	size_t amount;
+	/* The first is the line that the user should look at. They end at one with no label. */
+	struct side sides[BREACH_MAX_SIDES];
+	/* The account favours calls on this object, then those of the sides' threads. */
+	const struct object *object;
+};
+
+/*
+ * Writes a finding with a one-line message, and an account of the calls that led there if the
+ * monitor is on. Within a scenario, one with the same kind, level, subject and stacks as an earlier
+ * one is dropped. It does not unlock.
+ */
+__attribute__((format(printf, 2, 3))) void breach_report(const struct breach *breach,
+							 const char *format, ...);
+
+/* The side for a call that is under way, labelled with its name. */
+struct side side_of_call(struct call *call);
+struct side side_of_command(const struct command *command);
+struct side side_of_creation(const struct object *object);
+
+/* The same side under another label, unless it has none and so is absent. */
+struct side side_labelled(struct side side, const char *label);
+
+/* Such as "CL_INVALID_VALUE". Never NULL. */
+const char *status_name(cl_int status);
+
+/* Says, once a process, that something went unchecked. @p sentence must be a constant. */
+void breach_unchecked(const char *sentence);
+
+/* Tags later findings with @p scenario, and lets earlier ones be reported again. */
+void breach_begin_scenario(uint64_t scenario);
+
+/* How many findings of that level the scenario has had. */
+size_t breach_count(enum breach_level level);
+
+#endif

@@ -1,0 +1,283 @@
+/* The hostile device as a client of the layer, and the functions of hostile-control.h. */
+#include "config.h"
+
+#include "testbench/layer/core/client.h"
+
+#include "testbench/layer/core/journal-write.h"
+#include "testbench/layer/inject/hostile/hostile-device.h"
+#include "testbench/layer/memory/caller-arrays.h"
+#include "testbench/layer/sync/happens-before.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct hostile hostile;
+
+static uint64_t usual_grace_ns;
+
+static void apply(const struct hostile_settings *settings)
+{
+	hostile.settings = *settings;
+	hostile.order_rng.state = rng_derive(settings->seed, 0);
+	hostile.poison_rng.state = rng_derive(settings->seed, 1);
+	/* Nothing promises that a callback has run when a wait returns. */
+	engine_settings.grace_ns = hostile_does(HOSTILE_LATE) ? 0 : usual_grace_ns;
+}
+
+static struct hostile_counts take_counts(void)
+{
+	struct hostile_counts counts = hostile.counts;
+
+	counts.compared = loans_take_count();
+	hostile.counts = (struct hostile_counts){0};
+	return counts;
+}
+
+static void arm(const struct hostile_settings *settings)
+{
+	bool was_inside = layer_arrive();
+
+	apply(settings);
+	layer_depart(was_inside);
+}
+
+static struct hostile_counts disarm(void)
+{
+	bool was_inside = layer_arrive();
+	struct hostile_counts counts = take_counts();
+
+	apply(&(struct hostile_settings){0});
+	layer_depart(was_inside);
+	return counts;
+}
+
+static void drain(void)
+{
+	bool was_inside = layer_arrive();
+
+	schedule_drain();
+	uses_forget_all();
+	layer_depart(was_inside);
+}
+
+static void lend(const struct lent_array *arrays, size_t count)
+{
+	bool was_inside = layer_arrive();
+
+	for (size_t i = 0; i < count; i++)
+		loans_lend(&arrays[i]);
+	layer_depart(was_inside);
+}
+
+static void reclaim(int status)
+{
+	bool was_inside = layer_arrive();
+
+	trace_check(&(struct lent_array){"the returned status", &status, sizeof(status),
+					 .writable = true});
+	loans_visit(trace_check);
+	loans_reclaim(status == 0);
+	layer_depart(was_inside);
+}
+
+static void offer_control(struct call *call)
+{
+	static struct hostile_control control = {arm, disarm, drain, lend, reclaim};
+	const char *name = call->asked.clGetExtensionFunctionAddressForPlatform.name;
+
+	if (!name || strcmp(name, HOSTILE_CONTROL_NAME) != 0)
+		return;
+	call->result = &control;
+	call_answer(call, CL_SUCCESS);
+}
+
+/* A callback runs before its event is destroyed, and so before the context can be. */
+static void release_context(const struct object *context)
+{
+	if (hostile_does(HOSTILE_LATE) && context && context->refs == 1)
+		schedule_await_callbacks();
+}
+
+static void enter(struct call *call)
+{
+	if (call->answered)
+		return;
+	build_enter(call);
+	limits_enter(call);
+	if (call->effects)
+		svm_share_all();
+	if (call_shape(call->id) == SHAPE_CREATE) {
+		void **host_ptr = call_arg(call->id, &call->args, "host_ptr");
+
+		svm_share(host_ptr ? *host_ptr : NULL);
+	}
+	if (call->id == CALL_clGetExtensionFunctionAddressForPlatform) {
+		offer_control(call);
+	} else if (call->id == CALL_clCreateBuffer ||
+		   call->id == CALL_clCreateBufferWithProperties) {
+		if (mem_call_is_opaque(call))
+			return;
+		call->slot[CLIENT_HOSTILE] = fresh_enter(call);
+		cache_enter(call);
+	} else if (call->id == CALL_clReleaseContext) {
+		release_context(call->subject);
+	}
+}
+
+static void leave(struct call *call)
+{
+	free(call->slot[CLIENT_HOSTILE]);
+	build_leave(call);
+	if (!call->command || call->status != CL_SUCCESS)
+		return;
+	limits_check(call->command);
+	if (call->command->kind == COMMAND_UNMAP)
+		shadow_unmapped(call->command);
+}
+
+static void created(struct object *object)
+{
+	if (object->kind != OBJECT_MEM && object->kind != OBJECT_SVM)
+		return;
+	if (object->opaque) {
+		if (hostile.settings.behaviours)
+			breach_unchecked(
+				"memory with flags or properties of an extension was not poisoned or cached");
+		return;
+	}
+	cache_created((struct mem *)object);
+	fresh_created((struct mem *)object);
+	svm_created((struct mem *)object);
+}
+
+static void released(struct object *object)
+{
+	if (object->kind == OBJECT_MEM)
+		cache_released((struct mem *)object);
+}
+
+static void object_freed(struct object *object)
+{
+	struct tampering *state = object->slot[CLIENT_HOSTILE];
+
+	if (object->kind == OBJECT_SVM && state)
+		free(state->device_copy);
+	if (object->kind == OBJECT_MAPPING)
+		shadow_free((struct mapping *)object);
+	else
+		free(object->slot[CLIENT_HOSTILE]);
+}
+
+static void command(struct command *command)
+{
+	if (command->opaque) {
+		if (hostile.settings.behaviours)
+			breach_unchecked(
+				"commands that involve an extension or a mipmapped image were not delayed or reordered");
+		svm_share_all();
+		return;
+	}
+	if (hostile.settings.behaviours && !command->flaw) {
+		command->hold = true;
+		hostile.counts.held++;
+	}
+	cache_command(command);
+	svm_command(command);
+	shadow_command(command);
+}
+
+static void before(struct command *command)
+{
+	fresh_before(command);
+	cache_before(command);
+	svm_before(command);
+	shadow_before(command);
+	veil_before(command);
+}
+
+static void after(struct command *command, cl_int status)
+{
+	if (status == CL_COMPLETE) {
+		fresh_after(command);
+		cache_after(command);
+	}
+	svm_after(command, status);
+	shadow_after(command);
+	veil_after(command);
+}
+
+static void claimed(const struct use *use)
+{
+	if (use->command->kind == COMMAND_MAP)
+		shadow_hide(use->command->mapping, true);
+	else
+		veil_draw(use);
+}
+
+static void yielded(const struct use *use, bool gone)
+{
+	if (use->command->kind == COMMAND_MAP)
+		shadow_hide(use->command->mapping, false);
+	else if (use->writes)
+		veil_lift(use->command, gone);
+}
+
+static void finish(void)
+{
+	struct hostile_counts counts = take_counts();
+
+	if (hostile.settings.behaviours)
+		journal_write(JOURNAL_HOSTILE, &counts, sizeof(counts), NULL, 0);
+}
+
+static bool parse(const char *text, struct hostile_settings *settings)
+{
+	char extra;
+
+	/* NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): clrig wrote it */
+	return sscanf(text, "%" SCNu64 ":%u:%u%c", &settings->seed, &settings->poison,
+		      &settings->behaviours, &extra) == 3 &&
+	       settings->poison < HOSTILE_POISON_COUNT && settings->behaviours <= HOSTILE_ALL;
+}
+
+static bool start(void)
+{
+	static const struct use_listener listener = {claimed, yielded};
+	const char *setting = getenv(HOSTILE_VARIABLE);
+	struct hostile_settings settings = {0};
+
+	if (!setting || !order_is_on())
+		return false;
+	if (strcmp(setting, "idle") != 0 && !parse(setting, &settings)) {
+		breach_unchecked("the hostile device was off: " HOSTILE_VARIABLE
+				 " is not SEED:POISON:BEHAVIOURS");
+		return false;
+	}
+	usual_grace_ns = engine_settings.grace_ns;
+	uses_listen(&listener);
+	uses_checksum_everything();
+	apply(&settings);
+	return true;
+}
+
+static struct client client = {
+	.id = CLIENT_HOSTILE,
+	.name = "hostile",
+	.wants_engine = true,
+	.wants_sites = true,
+	.start = start,
+	.finish = finish,
+	.enter = enter,
+	.leave = leave,
+	.created = created,
+	.released = released,
+	.object_freed = object_freed,
+	.command = command,
+	.choose = schedule_choose,
+	.before = before,
+	.after = after,
+	.callback_begin = schedule_callback_begin,
+	.callback_end = schedule_callback_end,
+};
+LAYER_CLIENT(client);

@@ -1,0 +1,125 @@
+/* Runs commands and callbacks as late as a program can be made to put up with. */
+#include "config.h"
+
+#include "testbench/layer/inject/hostile/hostile-device.h"
+#include "util/clock.h"
+
+/* The engine looks through the ready commands at every step, so they must not pile up. */
+#define MOST_READY 64
+#define CALLBACK_DELAY_NS UINT64_C(200000)
+/* For a callback that wants a lock which the waiting thread holds. */
+#define CALLBACK_PATIENCE_NS UINT64_C(1000000000)
+
+static unsigned callbacks_running;
+static struct signal callback_ended;
+
+/* The application's own code may block, which only a wait or the engine's thread can afford. */
+static bool can_run_anywhere(const struct command *command)
+{
+	return command->kind != COMMAND_NATIVE && command->kind != COMMAND_SVM_FREE;
+}
+
+static bool suits(const struct command *command, enum engine_occasion occasion)
+{
+	switch (occasion) {
+	case ENGINE_WAIT:
+		return command->needed || (hostile_does(HOSTILE_SHUFFLE) && command->flushed &&
+					   can_run_anywhere(command));
+	case ENGINE_POLL:
+		return command->flushed && can_run_anywhere(command);
+	case ENGINE_IDLE:
+		return command->flushed || command->needed;
+	case ENGINE_CHANCE:
+		return can_run_anywhere(command);
+	default:
+		/* Anything else would leave the stalled one waiting. */
+		return false;
+	}
+}
+
+static struct command *draw(struct command *const *ready, size_t count,
+			    enum engine_occasion occasion)
+{
+	size_t suitable = 0, chosen = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (suits(ready[i], occasion) && rng_below(&hostile.order_rng, ++suitable) == 0)
+			chosen = i;
+	hostile.counts.reordered += chosen > 0;
+	return suitable ? ready[chosen] : NULL;
+}
+
+static struct command *oldest(struct command *const *ready, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (can_run_anywhere(ready[i]))
+			return ready[i];
+	return NULL;
+}
+
+struct command *schedule_choose(struct command *const *ready, size_t count,
+				enum engine_occasion occasion)
+{
+	if (!hostile_does(HOSTILE_LATE))
+		return occasion == ENGINE_CHANCE || occasion == ENGINE_POLL ? oldest(ready, count)
+									    : NULL;
+	if (occasion == ENGINE_CHANCE && count <= MOST_READY)
+		return NULL;
+	/* Code that polls only once must sometimes be told to wait. */
+	if (occasion == ENGINE_POLL && rng_below(&hostile.order_rng, 2))
+		return NULL;
+	return draw(ready, count, occasion);
+}
+
+void schedule_callback_begin(struct callback *callback)
+{
+	struct signal never = {0};
+
+	if (!callback->by_engine)
+		return;
+	callbacks_running++;
+	if (callback->kind == CALLBACK_BUILD)
+		build_delay_callback(callback);
+	/* With more of them due, those are late enough already. */
+	else if (hostile_does(HOSTILE_LATE) && !engine_due_callbacks())
+		signal_wait(&never, clock_now() + CALLBACK_DELAY_NS);
+}
+
+void schedule_callback_end(struct callback *callback)
+{
+	if (!callback->by_engine)
+		return;
+	callbacks_running--;
+	signal_wake_all(&callback_ended);
+}
+
+void schedule_await_callbacks(void)
+{
+	uint64_t deadline = clock_now() + CALLBACK_PATIENCE_NS;
+
+	while ((callbacks_running || engine_due_callbacks()) && !layer_thread()->callbacks &&
+	       clock_now() < deadline)
+		signal_wait(&callback_ended, deadline);
+}
+
+static struct command *first_flushed(void)
+{
+	size_t count;
+	struct command *const *ready = engine_ready(&count);
+
+	for (size_t i = 0; i < count; i++)
+		if (ready[i]->flushed && can_run_anywhere(ready[i]))
+			return ready[i];
+	return NULL;
+}
+
+void schedule_drain(void)
+{
+	struct command *command;
+
+	do {
+		while ((command = first_flushed()))
+			engine_run(command);
+		schedule_await_callbacks();
+	} while (first_flushed());
+}

@@ -1,0 +1,473 @@
+/*
+ * Serves a run's repeat builds from program binaries, which is many times faster than even a
+ * warm compiler cache. The application's program stays unbuilt, and a twin that is made from the
+ * binary answers for it. This wraps layer_next, so the rest of the layer sees an ordinary build.
+ * Like the runtime's own functions, the wrappers are called without the lock.
+ */
+#include "config.h"
+
+#include "testbench/layer/inject/reuse/build-reuse.h"
+
+#include "testbench/layer/core/client.h"
+#include "testbench/layer/core/thunk.h"
+#include "testbench/layer/inject/reuse/binary-store.h"
+#include "testbench/layer/inject/reuse/context-reuse.h"
+#include "testbench/layer/inject/reuse/link-reuse.h"
+#include "testbench/protocol/reuse-control.h"
+#include "util/digest.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_RECIPES 64
+#define TRAIT_SIZE 256
+
+/* A build that has succeeded. Its `binary` is set only once. */
+struct recipe {
+	char *source, *options, *directory;
+	cl_device_id device;
+	unsigned char *binary; /* fetched when the build is first repeated */
+	size_t size;
+	cl_program spare; /* a twin that nobody uses, in a context that is kept; or NULL */
+	cl_context spare_context;
+};
+
+/* It holds a reference to each. */
+struct pair {
+	cl_program program, twin;
+	struct recipe *recipe;
+	bool is_linked; /* so the program is a blank one, whose source nobody may see */
+};
+
+static cl_icd_dispatch runtime;
+static struct recipe recipes[MAX_RECIPES];
+static size_t n_recipes;
+static struct pair *pairs;
+static size_t n_pairs;
+
+/* The pair that has @p handle on either side; else @p handle on both. */
+static struct pair find_pair(cl_program handle)
+{
+	struct pair pair = {.program = handle, .twin = handle};
+
+	layer_lock();
+	for (size_t i = 0; i < n_pairs; i++) {
+		if (pairs[i].program == handle || pairs[i].twin == handle)
+			pair = pairs[i];
+	}
+	layer_unlock();
+	return pair;
+}
+
+static bool is_only_ours(cl_program program)
+{
+	cl_uint count = 0;
+
+	runtime.clGetProgramInfo(program, CL_PROGRAM_REFERENCE_COUNT, sizeof(count), &count, NULL);
+	return count == 1;
+}
+
+static cl_context context_of(cl_program program)
+{
+	cl_context context = NULL;
+
+	runtime.clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, NULL);
+	return context;
+}
+
+/* A program with variables of its own would bring their values along to its next user. */
+static void retire_twin(const struct pair *pair)
+{
+	struct recipe *recipe = pair->recipe;
+	cl_context context = context_of(pair->twin);
+	cl_program unwanted = pair->twin;
+	size_t variables = 0;
+
+	runtime.clGetProgramBuildInfo(pair->twin, recipe->device,
+				      CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+				      sizeof(variables), &variables, NULL);
+	if (!variables && contexts_is_kept(context)) {
+		layer_lock();
+		unwanted = recipe->spare;
+		recipe->spare = pair->twin;
+		recipe->spare_context = context;
+		layer_unlock();
+	}
+	if (unwanted)
+		runtime.clReleaseProgram(unwanted);
+}
+
+static cl_program take_spare(struct recipe *recipe, cl_context context)
+{
+	cl_program spare = NULL;
+
+	layer_lock();
+	if (recipe->spare_context == context) {
+		spare = recipe->spare;
+		recipe->spare = NULL;
+	}
+	layer_unlock();
+	return spare;
+}
+
+static void evict_spares(cl_context context)
+{
+	for (size_t i = 0; i < MAX_RECIPES; i++) {
+		cl_program spare = take_spare(&recipes[i], context);
+
+		if (spare)
+			runtime.clReleaseProgram(spare);
+	}
+}
+
+/* Drops the pairs that nobody else has a use for, and that of @p rebuilt if it has no kernels. */
+static void sweep(cl_program rebuilt)
+{
+	layer_lock();
+	for (size_t i = 0; i < n_pairs; i++) {
+		struct pair pair = pairs[i];
+
+		if (!is_only_ours(pair.twin) ||
+		    (pair.program != rebuilt && !is_only_ours(pair.program)))
+			continue;
+		pairs[i] = pairs[--n_pairs];
+		layer_unlock();
+		retire_twin(&pair);
+		runtime.clReleaseProgram(pair.program);
+		layer_lock();
+		i = SIZE_MAX; /* from the start, since the list may have changed */
+	}
+	layer_unlock();
+}
+
+static bool same_text(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+cl_device_id rebuild_find_device(cl_program program, cl_uint n_devices, const cl_device_id *devices)
+{
+	cl_device_id device = NULL, parent = NULL;
+
+	if (runtime.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(device), &device, NULL) !=
+	    0)
+		return NULL;
+	runtime.clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof(parent), &parent, NULL);
+	if (parent || n_devices != (devices != NULL) || (devices && devices[0] != device))
+		return NULL;
+	return device;
+}
+
+char *rebuild_copy_source(cl_program program)
+{
+	size_t size = 0;
+
+	if (runtime.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size) != 0 || size <= 1)
+		return NULL;
+
+	char *source = calloc(size + 1, 1);
+
+	if (source)
+		runtime.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
+	return source;
+}
+
+/* A copy of the known recipe that is like @p wanted, and its place; or NULL. */
+static struct recipe *find_recipe(const struct recipe *wanted, struct recipe *copy)
+{
+	struct recipe *found = NULL;
+
+	layer_lock();
+	for (struct recipe *recipe = recipes; !found && recipe < recipes + n_recipes; recipe++) {
+		if (recipe->device == wanted->device && same_text(recipe->source, wanted->source) &&
+		    same_text(recipe->options, wanted->options) &&
+		    same_text(recipe->directory, wanted->directory)) {
+			found = recipe;
+			*copy = *recipe;
+		}
+	}
+	layer_unlock();
+	return found;
+}
+
+/* The same in each process. */
+static uint64_t key_of(const struct recipe *recipe)
+{
+	static const cl_device_info traits[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION,
+						CL_DRIVER_VERSION};
+	uint64_t key = digest_text(digest_text(0, recipe->source), recipe->directory);
+
+	for (size_t i = 0; i < sizeof(traits) / sizeof(*traits); i++) {
+		char text[TRAIT_SIZE] = "";
+
+		runtime.clGetDeviceInfo(recipe->device, traits[i], sizeof(text) - 1, text, NULL);
+		key = digest_text(key, text);
+	}
+	/* To PoCL, no options are not the same as empty ones. */
+	return digest_text(key, recipe->options);
+}
+
+/* It takes over the binary. */
+static void add_recipe(const struct recipe *recipe)
+{
+	layer_lock();
+	if (n_recipes == MAX_RECIPES)
+		free(recipe->binary);
+	else
+		recipes[n_recipes++] = (struct recipe){
+			.source = layer_copy_text(recipe->source),
+			.options = layer_copy_text(recipe->options),
+			.directory = layer_copy_text(recipe->directory),
+			.device = recipe->device,
+			.binary = recipe->binary,
+			.size = recipe->size,
+		};
+	layer_unlock();
+}
+
+static void fetch_binary(struct recipe *recipe, cl_program program)
+{
+	size_t size = 0;
+
+	runtime.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(size), &size, NULL);
+
+	unsigned char *binary = size ? malloc(size) : NULL;
+	bool fetched = binary && runtime.clGetProgramInfo(program, CL_PROGRAM_BINARIES,
+							  sizeof(binary), &binary, NULL) == 0;
+
+	if (fetched)
+		shelf_put(key_of(recipe), binary, size);
+	layer_lock();
+	if (fetched && !recipe->binary) {
+		recipe->binary = binary;
+		recipe->size = size;
+		binary = NULL;
+	}
+	layer_unlock();
+	free(binary);
+}
+
+static cl_program make_twin(cl_context context, const struct recipe *recipe)
+{
+	const unsigned char *binary = recipe->binary;
+	cl_program twin = runtime.clCreateProgramWithBinary(context, 1, &recipe->device,
+							    &recipe->size, &binary, NULL, NULL);
+
+	if (!twin ||
+	    runtime.clBuildProgram(twin, 0, NULL, recipe->options, NULL, NULL) == CL_SUCCESS)
+		return twin;
+	runtime.clReleaseProgram(twin);
+	return NULL;
+}
+
+static bool add_twin(cl_program program, struct recipe *recipe, bool is_linked)
+{
+	cl_context context = context_of(program);
+	cl_program twin = take_spare(recipe, context);
+
+	if (!twin && !(twin = make_twin(context, recipe)))
+		return false;
+	runtime.clRetainProgram(program);
+	layer_lock();
+	pairs = layer_resize(pairs, (n_pairs + 1) * sizeof(*pairs));
+	pairs[n_pairs++] = (struct pair){program, twin, recipe, is_linked};
+	layer_unlock();
+	return true;
+}
+
+static struct recipe *find_on_shelf(struct recipe wanted, struct recipe *copy)
+{
+	wanted.binary = shelf_get(key_of(&wanted), &wanted.size);
+	if (!wanted.binary)
+		return NULL;
+	add_recipe(&wanted);
+	return find_recipe(&wanted, copy);
+}
+
+static cl_int follow_recipe(cl_program program, const struct recipe *wanted)
+{
+	struct recipe copy, *known = find_recipe(wanted, &copy);
+
+	if (!known)
+		known = find_on_shelf(*wanted, &copy);
+	if (known && copy.binary && add_twin(program, known, false))
+		return CL_SUCCESS;
+
+	cl_int status =
+		runtime.clBuildProgram(program, 1, &wanted->device, wanted->options, NULL, NULL);
+
+	if (status == CL_SUCCESS && known)
+		fetch_binary(known, program);
+	else if (status == CL_SUCCESS)
+		add_recipe(wanted);
+	return status;
+}
+
+/* Release its directory with free(). */
+static struct recipe make_recipe(cl_device_id device, const char *text)
+{
+	return (struct recipe){
+		.source = (char *)text, .directory = getcwd(NULL, 0), .device = device};
+}
+
+void rebuild_note_success(cl_device_id device, const char *text, cl_program executable)
+{
+	struct recipe wanted = make_recipe(device, text), copy,
+		      *known = find_recipe(&wanted, &copy);
+
+	if (!known)
+		add_recipe(&wanted);
+	else if (executable)
+		fetch_binary(known, executable);
+	free(wanted.directory);
+}
+
+bool rebuild_has_succeeded(cl_device_id device, const char *text)
+{
+	struct recipe wanted = make_recipe(device, text), copy;
+	bool is_known = find_recipe(&wanted, &copy);
+
+	free(wanted.directory);
+	return is_known;
+}
+
+cl_program rebuild_recall(cl_context context, cl_device_id device, const char *text)
+{
+	struct recipe wanted = make_recipe(device, text), copy,
+		      *known = find_recipe(&wanted, &copy);
+	const char *blank = " ";
+
+	if (!known)
+		known = find_on_shelf(wanted, &copy);
+	free(wanted.directory);
+	if (!known || !copy.binary)
+		return NULL;
+	sweep(NULL);
+
+	cl_program program = runtime.clCreateProgramWithSource(context, 1, &blank, NULL, NULL);
+
+	if (!program || add_twin(program, known, true))
+		return program;
+	runtime.clReleaseProgram(program);
+	return NULL;
+}
+
+bool rebuild_is_unbuilt(cl_program program, cl_device_id device)
+{
+	cl_build_status status = CL_BUILD_ERROR;
+
+	runtime.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof(status),
+				      &status, NULL);
+	return status == CL_BUILD_NONE;
+}
+
+static cl_int CL_API_CALL build(cl_program program, cl_uint n_devices, const cl_device_id *devices,
+				const char *options, program_fn *notify, void *user_data)
+{
+	if (find_pair(program).is_linked)
+		return CL_INVALID_OPERATION; /* it was made from neither source nor a binary */
+	sweep(program);
+	if (find_pair(program).twin != program)
+		return CL_INVALID_OPERATION; /* kernels are attached */
+
+	struct recipe wanted = {.device = rebuild_find_device(program, n_devices, devices)};
+	cl_int status;
+
+	if (wanted.device && !notify && !user_data && rebuild_is_unbuilt(program, wanted.device))
+		wanted.source = rebuild_copy_source(program);
+	if (!wanted.source)
+		return runtime.clBuildProgram(program, n_devices, devices, options, notify,
+					      user_data);
+	wanted.options = layer_copy_text(options);
+	wanted.directory = getcwd(NULL, 0);
+	status = follow_recipe(program, &wanted);
+	free(wanted.directory);
+	free(wanted.options);
+	free(wanted.source);
+	return status;
+}
+
+static cl_int CL_API_CALL get_program_info(cl_program program, cl_program_info param, size_t size,
+					   void *value, size_t *size_ret)
+{
+	struct pair pair = find_pair(program);
+	bool is_own = (param == CL_PROGRAM_SOURCE && !pair.is_linked) ||
+		      param == CL_PROGRAM_REFERENCE_COUNT;
+
+	return runtime.clGetProgramInfo(is_own ? program : pair.twin, param, size, value, size_ret);
+}
+
+static cl_int CL_API_CALL get_build_info(cl_program program, cl_device_id device,
+					 cl_program_build_info param, size_t size, void *value,
+					 size_t *size_ret)
+{
+	return runtime.clGetProgramBuildInfo(find_pair(program).twin, device, param, size, value,
+					     size_ret);
+}
+
+static cl_kernel CL_API_CALL create_kernel(cl_program program, const char *name, cl_int *status)
+{
+	return runtime.clCreateKernel(find_pair(program).twin, name, status);
+}
+
+static cl_int CL_API_CALL create_kernels(cl_program program, cl_uint room, cl_kernel *kernels,
+					 cl_uint *count)
+{
+	return runtime.clCreateKernelsInProgram(find_pair(program).twin, room, kernels, count);
+}
+
+static cl_int CL_API_CALL get_kernel_info(cl_kernel kernel, cl_kernel_info param, size_t size,
+					  void *value, size_t *size_ret)
+{
+	cl_int status = runtime.clGetKernelInfo(kernel, param, size, value, size_ret);
+	cl_program *program = value;
+
+	if (status == CL_SUCCESS && param == CL_KERNEL_PROGRAM && program)
+		*program = find_pair(*program).program;
+	return status;
+}
+
+/* A pair must not keep a context alive, or its destructor callback would come late. */
+static cl_int CL_API_CALL release_context(cl_context context)
+{
+	sweep(NULL);
+	return runtime.clReleaseContext(context);
+}
+
+/* An unknown function has no wrapper to give it the built one of a pair. */
+static void pass_twins(struct thunk_frame *frame)
+{
+	for (size_t i = 0; i < n_pairs; i++)
+		for (size_t k = 0; k < THUNK_ARGUMENTS; k++)
+			if (frame->words[k] == (uintptr_t)pairs[i].program)
+				frame->words[k] = (uintptr_t)pairs[i].twin;
+}
+
+/* A preloaded layer starts its clients before the loader has filled layer_next in. */
+static void enter(struct call *call)
+{
+	if (call->id == CALL_unknown)
+		pass_twins(call->args.unknown.frame);
+	if (layer_next.clCreateKernel == create_kernel)
+		return;
+	contexts_install(evict_spares);
+	runtime = layer_next;
+	layer_next.clBuildProgram = build;
+	layer_next.clGetProgramInfo = get_program_info;
+	layer_next.clGetProgramBuildInfo = get_build_info;
+	layer_next.clCreateKernel = create_kernel;
+	layer_next.clCreateKernelsInProgram = create_kernels;
+	layer_next.clGetKernelInfo = get_kernel_info;
+	layer_next.clReleaseContext = release_context;
+	links_install();
+}
+
+static bool start(void)
+{
+	return getenv(REBUILD_VARIABLE) != NULL;
+}
+
+static struct client client = {
+	.id = CLIENT_REBUILD, .name = "rebuild", .start = start, .enter = enter};
+LAYER_CLIENT(client);

@@ -1,0 +1,11 @@
+/* Notices a task that keeps the turn while it waits in a way that the scheduler cannot see. */
+#ifndef SCHEDULER_BLOCKED_TASK_H
+#define SCHEDULER_BLOCKED_TASK_H
+
+/* Watches the schedule that has just begun. */
+void watchdog_begin(void);
+
+/* At each move. */
+void watchdog_rouse(void);
+
+#endif

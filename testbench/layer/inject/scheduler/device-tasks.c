@@ -1,0 +1,224 @@
+#include "config.h"
+
+#include "testbench/layer/inject/scheduler/device-tasks.h"
+
+#include "testbench/layer/inject/scheduler/turn.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+/* A thread on loan to tasks that run the subject's code, which may block. */
+struct runner {
+	struct task *task;
+	struct signal hired;
+	struct runner *next_idle;
+};
+
+static struct runner *idle_runners;
+
+/* The end of any command may now release something, and so call the subject. */
+static bool has_destructors;
+
+static void explain_wait(const void *data, struct stuck *stuck)
+{
+	(void)data;
+	stuck->wait = WAIT_DEVICE;
+}
+
+static void block(bool (*over)(const void *data), const void *data)
+{
+	struct task *self = task_self();
+	struct call *call = layer_thread()->call;
+
+	turn_take(self, &(struct op){.name = call_name(call->id),
+				     .stack = call_stack(call),
+				     .is_return = true,
+				     .awaits_device = true,
+				     .objects = {call->subject},
+				     .ready = over,
+				     .data = data,
+				     .explain = explain_wait});
+}
+
+void device_begin(void)
+{
+	has_destructors = false;
+	engine_settings.block = block;
+}
+
+void device_end(void)
+{
+	engine_settings.block = NULL;
+}
+
+void device_adopt_command(struct task *self, struct command *command)
+{
+	struct task *task = task_new_child(TASK_COMMAND, self);
+
+	command->hold = true;
+	command->slot[CLIENT_SCHEDULER] = task;
+	task->command = command;
+	task->owner = self->id;
+	task->last_turn = schedule.turns;
+	task->op = (struct op){.name = call_name(command->id),
+			       .stack = command->stack,
+			       .objects = {command->queue}};
+	for (size_t i = 0; i < command->n_accesses; i++)
+		if (command->accesses[i].mem &&
+		    (!task->op.objects[1] || command->accesses[i].writes))
+			task->op.objects[1] = command->accesses[i].mem;
+	if (command->kind == COMMAND_NATIVE)
+		turn_lose("a native kernel runs on one of the runtime's threads");
+}
+
+void device_adopt_callback(struct task *self, struct callback *callback)
+{
+	if (callback->kind != CALLBACK_EVENT) {
+		has_destructors |= callback->kind != CALLBACK_BUILD &&
+				   callback->kind != CALLBACK_CONTEXT_ERROR;
+		return;
+	}
+
+	struct task *task = task_new_child(TASK_CALLBACK, self);
+
+	callback->slot[CLIENT_SCHEDULER] = task;
+	task->callback = callback;
+	task->last_turn = schedule.turns;
+	task->op = (struct op){.name = "the callback", .stack = callback->stack};
+	if (!device_is_due(callback))
+		return;
+	turn_take(self, &(struct op){.name = call_name(CALL_clSetEventCallback),
+				     .stack = callback->stack,
+				     .is_return = true,
+				     .callback = callback});
+	self->op.callback = NULL;
+	if (self->manner == MANNER_INLINE)
+		engine_deliver(callback);
+}
+
+bool device_is_due(const struct callback *callback)
+{
+	const struct callback *due = callback ? engine_due_callbacks() : NULL;
+
+	while (due && due != callback)
+		due = due->next;
+	return due;
+}
+
+void device_command_freed(struct command *command)
+{
+	free(command->slot[CLIENT_SCHEDULER]);
+}
+
+void device_callback_freed(struct callback *callback)
+{
+	free(callback->slot[CLIENT_SCHEDULER]);
+}
+
+static struct task *task_in(void *const *slots)
+{
+	if (!slots[CLIENT_SCHEDULER])
+		turn_lose("a command or callback dates from before the schedule");
+	return slots[CLIENT_SCHEDULER];
+}
+
+void device_visit_ready(void (*visit)(struct task *task))
+{
+	size_t count;
+	struct command *const *ready = engine_ready(&count);
+
+	for (size_t i = 0; i < count; i++)
+		visit(task_in(ready[i]->slot));
+	for (struct callback *due = engine_due_callbacks(); due; due = due->next)
+		visit(task_in(due->slot));
+}
+
+bool device_has_work(void)
+{
+	size_t count;
+
+	engine_ready(&count);
+	return count || engine_due_callbacks();
+}
+
+bool device_is_plain_command(const struct task *task)
+{
+	return task->kind == TASK_COMMAND && !task->thread && !has_destructors;
+}
+
+void device_run_here(struct task *task)
+{
+	engine_run(task->command);
+	turn_note_progress();
+}
+
+static void run(struct task *task)
+{
+	task_bind(task);
+	turn_await(task);
+	if (task->command) {
+		struct command *command = command_pin(task->command);
+
+		command->slot[CLIENT_SCHEDULER] = NULL;
+		engine_run(command);
+		task->ended = true;
+		command_unpin(command);
+	} else {
+		task->callback->slot[CLIENT_SCHEDULER] = NULL;
+		engine_deliver(task->callback);
+	}
+	layer_thread()->slot[CLIENT_SCHEDULER] = NULL;
+}
+
+static void *serve(void *data)
+{
+	struct runner *runner = data;
+
+	layer_thread()->inside = false;
+	layer_enter();
+	for (;;) {
+		struct task *task = runner->task;
+
+		run(task);
+		runner->task = NULL;
+		runner->next_idle = idle_runners;
+		idle_runners = runner;
+		turn_end(task);
+		while (!runner->task)
+			signal_wait(&runner->hired, FOREVER);
+	}
+	return NULL;
+}
+
+void device_start_thread(void *(*routine)(void *), void *argument)
+{
+	sigset_t all, former;
+	pthread_t thread;
+
+	sigfillset(&all);
+	/* A callback that crashes must still reach the crash handlers. */
+	sigdelset(&all, SIGSEGV);
+	sigdelset(&all, SIGBUS);
+	sigdelset(&all, SIGFPE);
+	pthread_sigmask(SIG_SETMASK, &all, &former);
+	if (pthread_create(&thread, NULL, routine, argument) != 0)
+		turn_lose("no more threads can be started");
+	pthread_sigmask(SIG_SETMASK, &former, NULL);
+	pthread_detach(thread);
+}
+
+void device_lend_thread(struct task *task)
+{
+	struct runner *runner = idle_runners;
+
+	task_enlist(task);
+	if (runner) {
+		idle_runners = runner->next_idle;
+		runner->task = task;
+		signal_wake_all(&runner->hired);
+		return;
+	}
+	runner = layer_alloc(sizeof(*runner));
+	runner->task = task;
+	device_start_thread(serve, runner);
+}

@@ -1,0 +1,12 @@
+/*
+ * Only one thread runs at a time, so a schedule is quickest on one core: to wake a thread on
+ * another costs many times more than the move that it then makes.
+ */
+#ifndef SCHEDULER_ONE_CORE_H
+#define SCHEDULER_ONE_CORE_H
+
+/* Moves all threads to the caller's core, if that is likely to pay. The subject is not told. */
+void one_core_begin(void);
+void one_core_end(void);
+
+#endif

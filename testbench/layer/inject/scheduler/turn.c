@@ -1,0 +1,366 @@
+#include "config.h"
+
+#include "testbench/layer/inject/scheduler/turn.h"
+
+#include "testbench/layer/inject/scheduler/blocked-task.h"
+#include "testbench/layer/inject/scheduler/decide.h"
+#include "testbench/layer/inject/scheduler/device-tasks.h"
+#include "testbench/layer/inject/scheduler/virtual-time.h"
+#include "util/clock.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* A task that makes this many moves in a row, with no progress, may be spinning. */
+#define SPIN_MOVES 64
+/* In a stall. A spin that gives up in the end may take a million. */
+#define ACCESSES_PER_MOVE 64
+/* How often a stall may be put down to a long sleep, and that cut short. */
+#define MAX_LEAPS 3
+/* A program may well poll for a file or another process. */
+#define PROGRAM_GRACE 10
+/* Reading the CPU clock takes longer than a move. */
+#define MOVES_PER_READING 256
+#define NS_PER_MS UINT64_C(1000000)
+
+static struct choices choices;
+
+/* Since the last progress. */
+static struct lull {
+	uint64_t moves, streak, accesses;
+	uint64_t stalled_at; /* real time */
+	uint64_t cpu_at_stall;
+	bool is_overdue; /* it is a livelock, unless it ends in the time that it is given */
+	unsigned leaps;
+	bool churns; /* a variable has changed late in it, so a long loop may be getting on */
+} lull;
+
+void turn_begin(void)
+{
+	schedule.turns = 0;
+	turn_note_progress();
+}
+
+void turn_note_progress(void)
+{
+	lull = (struct lull){0};
+}
+
+bool turn_skips_access(void)
+{
+	return lull.moves > SCHEDULE_STALL_MOVES && ++lull.accesses % ACCESSES_PER_MOVE;
+}
+
+void turn_note_change(void)
+{
+	lull.churns |= lull.moves > SCHEDULE_STALL_MOVES;
+}
+
+static bool is_waiting(const struct task *task)
+{
+	return !task->ended && !task->away && (!task->op.gate || task->op.gate(task->op.data));
+}
+
+static bool is_ready(const struct task *task)
+{
+	const struct op *op = &task->op;
+
+	return !op->ready || op->ready(op->data) || time_is_up(op->deadline) ||
+	       task_is_called_off(task);
+}
+
+static void offer(struct task *task, enum manner manner)
+{
+	*LAYER_PUSH(choices.items, choices.count) = (struct choice){task, manner};
+}
+
+static void offer_ready(struct task *task)
+{
+	offer(task, MANNER_READY);
+}
+
+/* The first deadline to come among the tasks that have not moved since turn @p since, or 0. */
+static uint64_t next_deadline(uint64_t since)
+{
+	uint64_t next = 0;
+
+	for (size_t i = 0; i < schedule.n_tasks; i++) {
+		const struct task *task = schedule.tasks[i];
+		uint64_t deadline = task->op.deadline;
+
+		if (is_waiting(task) && task->last_turn <= since && deadline &&
+		    !time_is_up(deadline) && (!next || deadline < next))
+			next = deadline;
+	}
+	return next;
+}
+
+/* No call is under way and nothing else is left to do, so any time may pass before the next. */
+static bool is_host_idle(void)
+{
+	for (size_t i = 0; i < choices.n_ready; i++)
+		if (!choices.items[i].task->op.is_between_calls)
+			return false;
+	for (size_t i = 0; i < schedule.n_tasks; i++) {
+		const struct task *task = schedule.tasks[i];
+
+		if (task->kind == TASK_CALLER && !task->ended && !task->away &&
+		    !task->op.is_between_calls)
+			return false;
+	}
+	return true;
+}
+
+static bool can_idle_until(uint64_t deadline)
+{
+	return deadline && is_host_idle() && deadline == next_deadline(schedule.turns);
+}
+
+static void gather(void)
+{
+	choices.count = 0;
+	for (size_t i = 0; i < schedule.n_tasks; i++)
+		if (is_waiting(schedule.tasks[i]) && is_ready(schedule.tasks[i]))
+			offer_ready(schedule.tasks[i]);
+	device_visit_ready(offer_ready);
+	choices.n_ready = choices.count;
+	for (size_t i = 0; i < schedule.n_tasks; i++) {
+		struct task *task = schedule.tasks[i];
+
+		if (!task->ended && device_is_due(task->op.callback))
+			offer(task, MANNER_INLINE);
+		if (!is_waiting(task) || is_ready(task))
+			continue;
+		if (task->op.may_wake_spuriously)
+			offer(task, MANNER_SPURIOUS);
+		if (time_may_hurry_to(task->op.deadline) || can_idle_until(task->op.deadline))
+			offer(task, MANNER_EARLY);
+	}
+}
+
+bool turn_has_others(const struct task *self)
+{
+	for (size_t i = 0; i < schedule.n_tasks; i++) {
+		const struct task *task = schedule.tasks[i];
+
+		if (task != self && is_waiting(task) && (task->op.deadline || is_ready(task)))
+			return true;
+	}
+	return device_has_work();
+}
+
+__attribute__((noreturn)) static void give_up(enum schedule_end end)
+{
+	schedule.sheet->log.end = end;
+	schedule.give_up();
+	for (;;)
+		pause();
+}
+
+void turn_lose(const char *why)
+{
+	struct schedule_log *log = &schedule.sheet->log;
+
+	snprintf(log->why_lost, sizeof(log->why_lost), "%s", why);
+	give_up(SCHEDULE_LOST);
+}
+
+__attribute__((noreturn)) static void end_stuck(enum schedule_end end)
+{
+	struct schedule_log *log = &schedule.sheet->log;
+
+	/* The runtime's own exit handlers look like the program's, and wait for unseen threads. */
+	if (schedule.is_exiting)
+		turn_lose("an exit handler waits for something");
+	for (size_t i = 0; i < schedule.n_tasks && log->n_stuck < SHEET_MAX_STUCK; i++) {
+		const struct task *task = schedule.tasks[i];
+		struct stuck stuck = {.at = decide_describe(task)};
+
+		if (task->ended || task->away)
+			continue;
+		if (task->cancelled && end == SCHEDULE_LIVELOCK)
+			turn_lose("a thread is cancelled outside the waits that the rig sees");
+		if (!is_waiting(task) || (!task->op.deadline && !is_ready(task)))
+			stuck.wait = WAIT_OTHER;
+		if (stuck.wait && task->op.explain)
+			task->op.explain(task->op.data, &stuck);
+		log->stuck[log->n_stuck++] = stuck;
+	}
+	give_up(end);
+}
+
+static uint64_t grace(void)
+{
+	return schedule.sheet->plan.grace_ms * NS_PER_MS;
+}
+
+/* A signal handler, another process or one of the runtime's threads may yet come to the rescue. */
+__attribute__((noreturn)) static void end_in_deadlock(void)
+{
+	uint64_t until = clock_now() + grace();
+	struct signal never = {0};
+
+	while (clock_now() < until)
+		signal_wait(&never, until);
+	gather();
+	if (choices.n_ready)
+		turn_lose("something outside its threads ends a wait");
+	end_stuck(SCHEDULE_DEADLOCK);
+}
+
+static uint64_t read_cpu_time(void)
+{
+	struct timespec used = {0};
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+	return (uint64_t)used.tv_sec * 1000 * NS_PER_MS + (uint64_t)used.tv_nsec;
+}
+
+/* No count of moves tells a loop that never ends from a long one. */
+static bool has_had_its_time(void)
+{
+	uint64_t allowed = schedule.sheet->plan.stall_ms * NS_PER_MS;
+
+	if (clock_now() - lull.stalled_at < grace() * (schedule.is_program ? PROGRAM_GRACE : 1))
+		return false;
+	return !allowed || (lull.moves % MOVES_PER_READING == 0 &&
+			    read_cpu_time() - lull.cpu_at_stall >= allowed);
+}
+
+static void check_for_livelock(void)
+{
+	uint64_t patience = schedule.sheet->plan.patience * tasks_count_threads();
+
+	time_race_ahead();
+	if (!lull.stalled_at) {
+		lull.stalled_at = clock_now();
+		lull.cpu_at_stall = read_cpu_time();
+	}
+	if (lull.moves < patience)
+		return;
+
+	uint64_t deadline = next_deadline(schedule.turns - patience / 2);
+
+	if (deadline && lull.leaps++ < MAX_LEAPS) {
+		time_idle_until(deadline);
+		lull.moves = SCHEDULE_STALL_MOVES;
+	} else if (lull.churns) {
+		turn_lose("a thread works on an atomic or volatile variable for very long");
+	} else if (has_had_its_time()) {
+		end_stuck(SCHEDULE_LIVELOCK);
+	} else {
+		lull.is_overdue = true;
+	}
+}
+
+/* A switch takes far longer than a call, so a loop that is given time to end has longer turns. */
+static struct choice choose_in_stall(void)
+{
+	if (choices.n_ready > 1)
+		schedule_reach_limit(LIMIT_STALL);
+	for (size_t i = 0; lull.is_overdue && i < choices.n_ready; i++) {
+		const struct task *task = choices.items[i].task;
+
+		if (task->last_turn == schedule.turns && !task->op.yields)
+			return choices.items[i];
+	}
+	return decide_fairly(&choices);
+}
+
+/* A spurious wake-up alone is no way forward: nothing says that one will ever come. */
+static struct task *pick(void)
+{
+	bool stalled = ++lull.moves > SCHEDULE_STALL_MOVES;
+
+	if (stalled)
+		check_for_livelock();
+	for (gather(); !choices.n_ready; gather()) {
+		uint64_t deadline = next_deadline(schedule.turns);
+
+		if (!deadline)
+			end_in_deadlock();
+		time_idle_until(deadline);
+	}
+
+	struct choice choice = stalled ? choose_in_stall() : decide(&choices);
+
+	if (choice.manner == MANNER_EARLY && can_idle_until(choice.task->op.deadline))
+		time_idle_until(choice.task->op.deadline);
+	else if (choice.manner == MANNER_EARLY)
+		time_hurry_to(choice.task->op.deadline);
+	time_tick();
+	watchdog_rouse();
+	lull.streak = choice.task->last_turn == schedule.turns ? lull.streak + 1 : 0;
+	choice.task->manner = choice.manner;
+	choice.task->last_turn = ++schedule.turns;
+	return choice.task;
+}
+
+static void hand_to(struct task *task)
+{
+	schedule.running = task;
+	signal_wake_all(&task->turn);
+}
+
+static void dispatch(bool may_run_commands)
+{
+	struct task *task;
+
+	schedule.running = NULL;
+	while (task = pick(), may_run_commands && device_is_plain_command(task))
+		device_run_here(task);
+	if (!task->thread && task->kind >= TASK_COMMAND)
+		device_lend_thread(task);
+	hand_to(task);
+}
+
+void turn_pass(void)
+{
+	dispatch(false);
+}
+
+void turn_await(struct task *self)
+{
+	while (schedule.running != self)
+		signal_wait(&self->turn, FOREVER);
+}
+
+void turn_take(struct task *self, const struct op *op)
+{
+	if (op->objects[0] != self->glance.address)
+		self->glance.stack = 0;
+	self->op = *op;
+	self->judged = false;
+	self->manner = MANNER_READY;
+	if (self->unbroken && is_waiting(self) && is_ready(self) && !op->yields)
+		return;
+	self->op.yields |= self->frustrated || lull.streak % SPIN_MOVES == SPIN_MOVES - 1;
+	self->frustrated = false;
+	dispatch(true);
+	turn_await(self);
+}
+
+/* The main thread is blocked for real meanwhile, and goes on as soon as the last caller is gone. */
+static bool is_wave_over(void)
+{
+	for (size_t i = 1; i < schedule.n_tasks; i++)
+		if (schedule.tasks[i]->kind == TASK_CALLER && !schedule.tasks[i]->ended)
+			return false;
+	return schedule.tasks[0]->away;
+}
+
+void turn_end(struct task *self)
+{
+	self->ended = true;
+	turn_note_progress();
+	if (is_wave_over()) {
+		schedule.tasks[0]->away = false;
+		hand_to(schedule.tasks[0]);
+	} else if (tasks_count_threads()) {
+		turn_pass();
+	} else {
+		/* A program whose first thread called pthread_exit() ends with its last. */
+		schedule.running = NULL;
+		schedule.in_control = false;
+	}
+}

@@ -1,0 +1,230 @@
+#include "config.h"
+
+#include "testbench/layer/inject/scheduler/waits.h"
+
+#include "testbench/layer/inject/scheduler/lock-order.h"
+#include "testbench/layer/inject/scheduler/turn.h"
+#include "testbench/layer/inject/scheduler/virtual-time.h"
+
+#include <errno.h>
+
+/* What is known about one condition variable, semaphore or barrier. */
+struct post {
+	const void *object;
+	uint32_t signaller, signal_stack;
+	unsigned parties;  /* of a barrier */
+	bool is_destroyed; /* a condition variable, and not seen in use since */
+};
+
+/* It lives on the waiting thread's stack. */
+struct waiter {
+	const void *object;
+	uint64_t since;
+	bool woken;
+	struct claim mutex;
+};
+
+/*
+ * A signal that wakes one of those who waited at the time. It goes to the first of them to be
+ * scheduled, so which one it wakes takes no decision of its own.
+ */
+struct token {
+	const void *object;
+	uint64_t since;
+};
+
+static struct post *posts;
+static struct waiter **waiters;
+static struct token *tokens;
+static size_t n_posts, n_waiters, n_tokens;
+static uint64_t stamps;
+
+void waits_begin(void)
+{
+	n_posts = n_waiters = n_tokens = 0;
+}
+
+static struct post *post_of(const void *object)
+{
+	for (size_t i = 0; i < n_posts; i++)
+		if (posts[i].object == object)
+			return &posts[i];
+
+	struct post *post = LAYER_PUSH(posts, n_posts);
+
+	post->object = object;
+	return post;
+}
+
+void waits_reset(const struct sync *sync)
+{
+	struct post *post = post_of(sync->object);
+
+	*post = (struct post){.object = sync->object, .parties = sync->count};
+	if (sync->op == SYNC_DESTROY && sync->type == SYNC_CONDITION)
+		post->is_destroyed = true;
+	else if (sync->op == SYNC_DESTROY)
+		*post = posts[--n_posts];
+}
+
+bool waits_is_destroyed(const void *condition)
+{
+	return post_of(condition)->is_destroyed;
+}
+
+static size_t count_sleepers(const void *object)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < n_waiters; i++)
+		count += waiters[i]->object == object && !waiters[i]->woken;
+	return count;
+}
+
+static void wake_all(const void *object)
+{
+	for (size_t i = 0; i < n_waiters; i++)
+		waiters[i]->woken |= waiters[i]->object == object;
+	for (size_t i = n_tokens; i--;)
+		if (tokens[i].object == object)
+			tokens[i] = tokens[--n_tokens];
+}
+
+void waits_signal(const struct task *self, const struct sync *sync, uint32_t stack)
+{
+	struct post *post = post_of(sync->object);
+	size_t given = 1;
+
+	post->signaller = self->id;
+	post->signal_stack = stack;
+	for (size_t i = 0; i < n_tokens; i++)
+		given += tokens[i].object == sync->object;
+	if (sync->op == SYNC_BROADCAST || given >= count_sleepers(sync->object))
+		wake_all(sync->object);
+	else
+		*LAYER_PUSH(tokens, n_tokens) = (struct token){sync->object, ++stamps};
+}
+
+/* The oldest, which leaves later ones to those who came later. */
+static struct token *find_token(const struct waiter *waiter)
+{
+	struct token *oldest = NULL;
+
+	for (struct token *token = tokens; token < tokens + n_tokens; token++)
+		if (token->object == waiter->object && token->since > waiter->since &&
+		    (!oldest || token->since < oldest->since))
+			oldest = token;
+	return oldest;
+}
+
+static bool is_signalled(const void *data)
+{
+	const struct waiter *waiter = data;
+
+	return waiter->woken || find_token(waiter);
+}
+
+static bool can_relock(const void *data)
+{
+	return locks_would_grant(&((const struct waiter *)data)->mutex);
+}
+
+void waits_explain_signal(const void *object, struct stuck *stuck)
+{
+	const struct post *post = post_of(object);
+
+	stuck->wait = WAIT_SIGNAL;
+	stuck->other = post->signaller;
+	stuck->other_stack = post->signal_stack;
+}
+
+static void explain_waiter(const void *data, struct stuck *stuck)
+{
+	const struct waiter *waiter = data;
+
+	if (is_signalled(waiter))
+		locks_explain(&waiter->mutex, stuck);
+	else
+		waits_explain_signal(waiter->object, stuck);
+}
+
+/* @return whether it was signalled */
+static bool sleep_as(struct task *self, struct waiter *waiter, struct op op)
+{
+	size_t i = 0;
+
+	waiter->since = ++stamps;
+	*LAYER_PUSH(waiters, n_waiters) = waiter;
+	op.is_return = true;
+	op.ready = is_signalled;
+	op.data = waiter;
+	turn_take(self, &op);
+	while (waiters[i] != waiter)
+		i++;
+	waiters[i] = waiters[--n_waiters];
+
+	struct token *token = waiter->woken ? NULL : find_token(waiter);
+
+	if (token)
+		*token = tokens[--n_tokens];
+	return waiter->woken || token;
+}
+
+/* A signal can come between the caller's test and its wait, unless the mutex keeps it out. */
+static void before_waiting(struct task *self, struct sync *sync, struct op op)
+{
+	op.deadline = 0;
+	turn_take(self, &op);
+	sync->answered = true;
+}
+
+void waits_on_condition(struct task *self, struct sync *sync, struct op op)
+{
+	struct waiter waiter = {
+		.object = sync->object,
+		.mutex = {.task = self, .lock = sync->mutex, .type = SYNC_MUTEX, .stack = op.stack},
+	};
+
+	before_waiting(self, sync, op);
+	post_of(sync->object)->is_destroyed = false;
+	sync->result = pthread_mutex_unlock(sync->mutex);
+	if (sync->result)
+		return;
+	locks_drop(self, sync->mutex);
+	op.gate = can_relock;
+	op.may_wake_spuriously = true;
+	op.explain = explain_waiter;
+
+	bool is_signal = sleep_as(self, &waiter, op);
+
+	sync->cancels = !is_signal && task_is_called_off(self);
+	if (!is_signal && !sync->cancels && self->manner != MANNER_SPURIOUS) {
+		sync->result = ETIMEDOUT;
+		time_note_timeout(op.deadline);
+	}
+	layer_unlock();
+
+	int error = pthread_mutex_lock(sync->mutex);
+
+	layer_lock();
+	locks_take(&waiter.mutex);
+	sync->result = error ? error : sync->result;
+}
+
+void waits_at_barrier(struct task *self, struct sync *sync, struct op op)
+{
+	struct waiter waiter = {.object = sync->object};
+
+	before_waiting(self, sync, op);
+
+	unsigned parties = post_of(sync->object)->parties;
+
+	if (!parties)
+		turn_lose("a barrier dates from before the schedule");
+	if (count_sleepers(sync->object) + 1 == parties) {
+		wake_all(sync->object);
+		waiter.woken = true;
+		sync->result = PTHREAD_BARRIER_SERIAL_THREAD;
+	}
+	sleep_as(self, &waiter, op);
+}

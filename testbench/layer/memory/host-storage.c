@@ -1,0 +1,131 @@
+#include "config.h"
+
+#include "testbench/layer/memory/host-storage.h"
+
+/* Each free() is compared with them all, so their number has to be bounded. */
+#define MAX_WATCHED 1024
+
+static struct mem *watched[MAX_WATCHED];
+static size_t n_watched;
+
+struct span storage_span(const struct mem *mem)
+{
+	return span_range((uintptr_t)mem->host_ptr, mem->size);
+}
+
+struct mem *storage_find(const struct span *span)
+{
+	size_t end = span_end(span);
+
+	for (size_t i = 0; i < n_watched; i++) {
+		uintptr_t start = (uintptr_t)watched[i]->host_ptr;
+
+		if (start < end && span->start < start + watched[i]->size)
+			return watched[i];
+	}
+	return NULL;
+}
+
+bool storage_exists(void)
+{
+	return n_watched;
+}
+
+/* Images may interleave their rows, and two buffers that kernels only read cannot disagree. */
+static void check_aliasing(const struct mem *mem)
+{
+	struct span span = storage_span(mem);
+	const struct mem *other = storage_find(&span);
+	struct breach breach = {
+		.kind = "aliased-host-pointer",
+		.level = LEVEL_WARNING,
+		.hint = "use one buffer, or sub-buffers of one; or make both CL_MEM_READ_ONLY",
+	};
+
+	if (!other || mem_is_image(mem) || mem_is_image(other) ||
+	    mem->flags & other->flags & CL_MEM_READ_ONLY)
+		return;
+	breach.sides[0] = side_of_creation(&mem->object);
+	breach.sides[1] = side_labelled(side_of_creation(&other->object), "the other buffer");
+	breach_report(
+		&breach,
+		"two CL_MEM_USE_HOST_PTR buffers share host memory, and a device may keep a copy for each");
+}
+
+void storage_add(struct mem *mem)
+{
+	if (!mem->host_ptr || mem->parent)
+		return;
+	check_aliasing(mem);
+	if (n_watched < MAX_WATCHED)
+		watched[n_watched++] = object_pin(mem);
+	else
+		breach_unchecked(
+			"there were too many CL_MEM_USE_HOST_PTR buffers to watch them all");
+}
+
+static void forget(const struct mem *mem)
+{
+	for (size_t i = 0; mem->host_ptr && i < n_watched; i++) {
+		if (watched[i] == mem) {
+			object_unpin(watched[i]);
+			watched[i] = watched[--n_watched];
+			return;
+		}
+	}
+}
+
+/* The slot keeps the call, since how bad it was depends on what becomes of the object. */
+static struct side *loss_of(const struct mem *mem)
+{
+	return mem->root->object.slot[CLIENT_HOST_MEMORY];
+}
+
+void storage_lose(struct mem *mem, struct side freed)
+{
+	mem->object.slot[CLIENT_HOST_MEMORY] = layer_copy(&freed, sizeof(freed));
+	forget(mem);
+}
+
+bool storage_is_lost(const struct mem *mem)
+{
+	return loss_of(mem);
+}
+
+/* @p user is NULL if the object was only released afterwards. */
+static void report_loss(const struct mem *root, const struct command *user)
+{
+	struct side *freed = loss_of(root);
+	struct breach breach = {
+		.kind = "host-pointer-freed",
+		.level = user ? LEVEL_ERROR : LEVEL_WARNING,
+		.hint = "free the memory after the release or in the destructor callback, or have it copied with CL_MEM_COPY_HOST_PTR",
+		.object = &root->object,
+	};
+
+	if (!freed || !freed->label)
+		return;
+	breach.sides[0] = *freed;
+	breach.sides[1] = side_of_creation(&root->object);
+	if (user)
+		breach.sides[2] = side_of_command(user);
+	breach_report(&breach,
+		      "%s() was called on the CL_MEM_USE_HOST_PTR storage of a %s before %s%s",
+		      freed->label, object_noun(&root->object),
+		      user ? call_name(user->id) : "its release", user ? " used it" : "");
+	freed->label = NULL;
+}
+
+void storage_check_command(const struct command *command)
+{
+	for (size_t i = 0; i < command->n_accesses; i++)
+		if (command->accesses[i].mem)
+			report_loss(command->accesses[i].mem->root, command);
+}
+
+void storage_release(const struct mem *mem)
+{
+	forget(mem);
+	if (!mem->parent)
+		report_loss(mem, NULL);
+}

@@ -1,0 +1,205 @@
+/* The client that judges what happens to host memory while OpenCL has a claim on it. */
+#include "config.h"
+
+#include "testbench/layer/core/client.h"
+
+#include "testbench/layer/core/call-stack.h"
+#include "testbench/layer/memory/caller-arrays.h"
+#include "testbench/layer/memory/host-storage.h"
+#include "testbench/layer/memory/pending-uses.h"
+#include "testbench/layer/sync/happens-before.h"
+#include "testbench/layer/sync/shim.h"
+
+#include <stdlib.h>
+
+static void watch_frees_if_needed(void)
+{
+	shim_watch_frees(CLIENT_HOST_MEMORY, uses_exist() || storage_exists());
+}
+
+static struct side side_here(const char *label)
+{
+	return (struct side){label, layer_thread()->id, stack_here()};
+}
+
+static void report_freed_use(const struct use *use, const void *function)
+{
+	struct breach breach = {
+		.kind = "freed-in-use",
+		.level = use_level(use),
+		.hint = "wait for the command first, or free the memory in its callback; releasing a buffer does not wait",
+		.sides = {side_here(function), side_of_command(use->command)},
+	};
+
+	breach_report(&breach, "%s() was called on %s before anything had waited for that command",
+		      (const char *)function, use_describe(use));
+}
+
+static void freeing(const struct freeing *freed)
+{
+	struct span span = span_range((uintptr_t)freed->start, freed->size);
+	bool in_use = uses_find(&span, false);
+	struct mem *mem;
+
+	if (in_use)
+		uses_revoke(&span, report_freed_use, freed->name);
+	while ((mem = storage_find(&span)))
+		storage_lose(mem, in_use ? (struct side){0} : side_here(freed->name));
+	watch_frees_if_needed();
+}
+
+static void check_svm_free(const struct call *call)
+{
+	const struct mem *svm = object_find(OBJECT_SVM, call->asked.clSVMFree.pointer);
+	struct span span;
+
+	if (!svm || !svm->object.refs)
+		return;
+	span = storage_span(svm);
+	uses_revoke(&span, report_freed_use, call_name(call->id));
+}
+
+static void check_copy_at_creation(struct call *call, const struct span *span)
+{
+	const struct use *use = uses_find(span, true);
+	struct breach breach = {
+		.kind = "destination-touched",
+		.hint = "wait for the read before using what it brings",
+	};
+
+	if (!use || use->excused || use->storage)
+		return;
+	breach.sides[0] = side_of_command(use->command);
+	breach.sides[1] = side_of_call(call);
+	breach_report(&breach, "%s copies from %s before anything has waited for that command",
+		      call_name(call->id), use_describe(use));
+}
+
+static void check_creation(struct call *call)
+{
+	cl_mem_flags flags = *(cl_mem_flags *)call_arg(call->id, &call->asked, "flags");
+	void *host_ptr = *(void **)call_arg(call->id, &call->asked, "host_ptr");
+	size_t size = *(size_t *)call_arg(call->id, &call->asked, "size");
+	struct span span = span_range((uintptr_t)host_ptr, size);
+
+	if (!host_ptr || !(flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) ||
+	    mem_call_is_opaque(call))
+		return;
+	if (flags & CL_MEM_COPY_HOST_PTR)
+		check_copy_at_creation(call, &span);
+	call->slot[CLIENT_HOST_MEMORY] = loans_check_creation(call, size);
+}
+
+static void enter(struct call *call)
+{
+	uses_check_frames(false);
+	if (call->answered)
+		return;
+	if (call->effects) {
+		uses_share_all();
+		uses_excuse_all();
+	}
+	if (call->id == CALL_clCreateBuffer || call->id == CALL_clCreateBufferWithProperties)
+		check_creation(call);
+	else if (call->id == CALL_clSetUserEventStatus)
+		uses_check_gated();
+	else if (call->id == CALL_clSVMFree)
+		check_svm_free(call);
+}
+
+/* The application has done what it could to learn of the end. */
+static bool is_failed_wait(const struct call *call)
+{
+	return (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents) &&
+	       (call->status == CL_OUT_OF_RESOURCES || call->status == CL_OUT_OF_HOST_MEMORY);
+}
+
+static void leave(struct call *call)
+{
+	free(call->slot[CLIENT_HOST_MEMORY]);
+	if (is_failed_wait(call))
+		uses_excuse_all();
+	if (call->command) {
+		uses_begin(call->command, call->status == CL_SUCCESS);
+		watch_frees_if_needed();
+	}
+}
+
+static void command(struct command *command)
+{
+	storage_check_command(command);
+	loans_check_command(command);
+	uses_meet(command);
+}
+
+static void before(struct command *command)
+{
+	uses_check_before(command);
+}
+
+static void created(struct object *object)
+{
+	if (object->kind != OBJECT_MEM)
+		return;
+	storage_add((struct mem *)object);
+	loans_note_storage((struct mem *)object);
+	watch_frees_if_needed();
+}
+
+static void released(struct object *object)
+{
+	if (object->kind == OBJECT_MEM)
+		storage_release((struct mem *)object);
+}
+
+static void object_freed(struct object *object)
+{
+	free(object->slot[CLIENT_HOST_MEMORY]);
+}
+
+static void learnt(void)
+{
+	uses_sweep();
+	watch_frees_if_needed();
+}
+
+static void callback_begin(struct callback *callback)
+{
+	if (callback->kind == CALLBACK_MEM_DESTRUCTOR && callback->object)
+		uses_end_for((struct mem *)callback->object);
+}
+
+static void thread_ended(struct thread *thread)
+{
+	(void)thread;
+	uses_check_frames(true);
+}
+
+static bool start(void)
+{
+	static const struct shim_listener listener = {.freeing = freeing};
+
+	if (!order_is_on())
+		return false;
+	order_listen(CLIENT_HOST_MEMORY, learnt);
+	shim_listen(CLIENT_HOST_MEMORY, &listener);
+	return true;
+}
+
+static struct client client = {
+	.id = CLIENT_HOST_MEMORY,
+	.name = "host-memory",
+	.wants_sites = true,
+	.start = start,
+	.forked = uses_excuse_all,
+	.thread_ended = thread_ended,
+	.enter = enter,
+	.leave = leave,
+	.created = created,
+	.released = released,
+	.object_freed = object_freed,
+	.command = command,
+	.before = before,
+	.callback_begin = callback_begin,
+};
+LAYER_CLIENT(client);

@@ -1,0 +1,140 @@
+#include "config.h"
+
+#include "testbench/layer/record/capture/snapshot.h"
+
+#include "testbench/layer/record/capture/blob-store.h"
+#include "testbench/layer/record/capture/undefined.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define UNREADABLE "the runtime would not read one of its arguments back"
+
+struct device_source {
+	struct source source;
+	struct queue *queue;
+	const struct step_region *region;
+	cl_mem pixels; /* of an image */
+	bool refuses_pointers;
+};
+
+/* Every SVM allocation so far lies within these, which rule most numbers out quickly. */
+static uintptr_t svm_start = UINTPTR_MAX, svm_end;
+
+void snapshot_note_svm(const struct mem *allocation)
+{
+	uintptr_t start = (uintptr_t)allocation->host_ptr;
+
+	if (start < svm_start)
+		svm_start = start;
+	if (start + allocation->size > svm_end)
+		svm_end = start + allocation->size;
+}
+
+bool snapshot_has_pointer(const void *data, size_t size)
+{
+	const char *word;
+
+	for (size_t at = 0; svm_end && at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, (const char *)data + at, sizeof(word));
+		if ((uintptr_t)word >= svm_start && (uintptr_t)word <= svm_end &&
+		    (mem_find_svm(word) || mem_find_svm(word - 1)))
+			return true;
+	}
+	return false;
+}
+
+static const char *read_buffer(const struct source *source, size_t offset, size_t size, void *to)
+{
+	const struct device_source *self = (const struct device_source *)source;
+	struct mem *cover = self->region->cover;
+
+	/* The application may have released a sub-buffer's parent. */
+	if (mem_read(self->queue, cover, self->region->start - cover->origin + offset, size, to))
+		return UNREADABLE;
+	if (self->refuses_pointers && snapshot_has_pointer(to, size))
+		return "a buffer holds a pointer into SVM";
+	return NULL;
+}
+
+static const char *read_pixels(const struct source *source, size_t offset, size_t size, void *to)
+{
+	const struct device_source *self = (const struct device_source *)source;
+
+	return RUNTIME(clEnqueueReadBuffer(queue_for_held(self->queue), self->pixels, CL_TRUE,
+					   offset, size, to, 0, NULL, NULL))
+		       ? UNREADABLE
+		       : NULL;
+}
+
+/* For NVIDIA's runtime, which refuses to copy a 1D image array to a buffer. */
+static cl_int pack_through_host(const struct device_source *self)
+{
+	static const size_t origin[3];
+	const struct mem *image = self->region->mem;
+	cl_command_queue queue = queue_for_held(self->queue);
+	void *pixels = malloc(self->source.size);
+	cl_int status =
+		pixels ? RUNTIME(clEnqueueReadImage(queue, image->object.handle, CL_TRUE, origin,
+						    image->extent, 0, 0, pixels, 0, NULL, NULL))
+		       : CL_OUT_OF_HOST_MEMORY;
+
+	if (status == CL_SUCCESS)
+		status = RUNTIME(clEnqueueWriteBuffer(queue, self->pixels, CL_TRUE, 0,
+						      self->source.size, pixels, 0, NULL, NULL));
+	free(pixels);
+	return status;
+}
+
+/* A copy on the device packs the pixels, and is allowed whatever the image's host flags say. */
+static const char *store_image(struct device_source *self, struct blob *blob)
+{
+	static const size_t origin[3];
+	const struct mem *image = self->region->mem;
+	const char *failure = UNREADABLE;
+	cl_event copied;
+
+	self->source.read = read_pixels;
+	self->pixels = RUNTIME(clCreateBuffer(self->queue->object.context->object.handle,
+					      CL_MEM_READ_WRITE, self->source.size, NULL, NULL));
+	if (!self->pixels)
+		return failure;
+	if (RUNTIME(clEnqueueCopyImageToBuffer(queue_for_held(self->queue), image->object.handle,
+					       self->pixels, origin, image->extent, 0, 0, NULL,
+					       &copied)) == CL_SUCCESS) {
+		if (RUNTIME(clWaitForEvents(1, &copied)) == CL_SUCCESS)
+			failure = store_contents(&self->source, blob);
+		RUNTIME(clReleaseEvent(copied));
+	} else if (pack_through_host(self) == CL_SUCCESS) {
+		failure = store_contents(&self->source, blob);
+	}
+	RUNTIME(clReleaseMemObject(self->pixels));
+	return failure;
+}
+
+void snapshot_take(struct step *step, struct queue *queue, enum moment moment)
+{
+	for (size_t i = 0; i < step->record.n_regions && !step->refusal; i++) {
+		struct region_record *record = &step->regions[i].record;
+		struct blob *blob = moment == MOMENT_BEFORE ? &record->before : &record->after;
+
+		if (undefined_has_leftovers(step->regions[i].mem)) {
+			step_refuse(
+				step,
+				"it takes memory that could not be cleared, and may hold the process's other data");
+			return;
+		}
+		if (moment == MOMENT_BEFORE)
+			record->fresh = undefined_is_fresh(step->regions[i].mem);
+
+		struct device_source self = {
+			.source = {read_buffer, record->size},
+			.queue = queue,
+			.region = &step->regions[i],
+			.refuses_pointers = moment == MOMENT_BEFORE,
+		};
+
+		step_refuse(step, record->image_type ? store_image(&self, blob)
+						     : store_contents(&self.source, blob));
+	}
+}

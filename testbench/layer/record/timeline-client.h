@@ -1,0 +1,13 @@
+/* What other clients put on the timeline. These do nothing unless one is being recorded. */
+#ifndef RECORD_TIMELINE_CLIENT_H
+#define RECORD_TIMELINE_CLIENT_H
+
+#include "testbench/layer/core/violation.h"
+
+/* Marks the moment, and the latest call of each of its @p n_sides sides. */
+void timeline_mark_breach(const struct breach *breach, size_t n_sides);
+
+/* The scheduler has made another choice than the usual one, on the calling thread. */
+void timeline_mark_switch(bool is_preemption, uint32_t stack);
+
+#endif

@@ -1,0 +1,106 @@
+#include "config.h"
+
+#include "testbench/layer/record/timeline-queues.h"
+
+#include "util/clock.h"
+
+#include <string.h>
+
+/* Beyond that the older half is forgotten, and its spans stay unfinished. */
+#define MAX_PENDING 4096
+
+struct pending {
+	uint64_t ticket;
+	uint64_t serial; /* of its call */
+	uint64_t newest; /* calls after this one began when it was in the queue for sure */
+};
+
+struct backlog {
+	struct pending *items;
+	size_t count;
+};
+
+void queues_add(const struct command *command, uint64_t ticket, uint64_t newest)
+{
+	void **slot = &command->queue->object.slot[CLIENT_TIMELINE];
+
+	if (!*slot)
+		*slot = layer_alloc(sizeof(struct backlog));
+
+	struct backlog *backlog = *slot;
+
+	if (backlog->count == MAX_PENDING) {
+		backlog->count /= 2;
+		memcpy(backlog->items, backlog->items + backlog->count,
+		       backlog->count * sizeof(*backlog->items));
+	}
+	*LAYER_PUSH(backlog->items, backlog->count) =
+		(struct pending){ticket, command->serial, newest};
+}
+
+/* Ends the command of the call @p serial, and with @p earlier those that were there before it. */
+static void settle(struct tape *tape, const struct object *queue, uint64_t serial, bool earlier)
+{
+	struct backlog *backlog = queue ? queue->slot[CLIENT_TIMELINE] : NULL;
+	uint64_t now = clock_now();
+	size_t kept = 0;
+
+	if (!backlog)
+		return;
+	for (size_t i = 0; i < backlog->count; i++) {
+		struct pending pending = backlog->items[i];
+
+		if (pending.serial == serial || (earlier && pending.newest < serial))
+			tape_end(tape, pending.ticket, now, CL_SUCCESS);
+		else
+			backlog->items[kept++] = pending;
+	}
+	backlog->count = kept;
+}
+
+void queues_settle(struct tape *tape, const struct command *command)
+{
+	if (!command || !command->queue)
+		return;
+
+	bool in_order = !(command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+
+	settle(tape, &command->queue->object, command->serial, in_order || command->after_all);
+}
+
+static bool settle_event(const struct call_handle *handle, void *tape)
+{
+	if (handle->kind == OBJECT_EVENT && handle->object)
+		queues_settle(tape, ((const struct event *)handle->object)->command);
+	return true;
+}
+
+static bool has_found_complete(const struct call *call)
+{
+	const struct clGetEventInfo_args *args = &call->asked.clGetEventInfo;
+
+	return call->id == CALL_clGetEventInfo &&
+	       args->param == CL_EVENT_COMMAND_EXECUTION_STATUS && args->value &&
+	       *(const cl_int *)args->value == CL_COMPLETE;
+}
+
+void queues_follow(struct tape *tape, const struct call *call)
+{
+	bool blocks = call->command && call->command->blocking;
+
+	if (blocks)
+		queues_settle(tape, call->command);
+	if (blocks || call->id == CALL_clWaitForEvents || has_found_complete(call))
+		call_visit_handles(call, settle_event, tape);
+	if (call->id == CALL_clFinish)
+		settle(tape, call->subject, call->serial, true);
+}
+
+void queues_forget(struct object *object)
+{
+	struct backlog *backlog = object->slot[CLIENT_TIMELINE];
+
+	if (backlog)
+		free(backlog->items);
+	free(backlog);
+}

@@ -1,0 +1,560 @@
+/* The edges that OpenCL makes: queues, wait lists, waits, callbacks and user events. */
+#include "config.h"
+
+#include "testbench/layer/sync/graph.h"
+
+#include "testbench/layer/core/unknown-calls.h"
+#include "testbench/layer/sync/graph-node.h"
+#include "testbench/layer/sync/thread-state.h"
+
+#include <stdlib.h>
+
+/* A queue's commands. */
+struct timeline {
+	struct vclock settled;
+	struct moment latest;
+	struct node *fence;  /* what any new command follows: the last command, or barrier */
+	struct node **gated; /* on an out-of-order queue, those that may not have settled */
+	size_t n_gated;
+};
+
+/*
+ * The ends of commands that any thread has learnt of. Synchronisation that the shim cannot see can
+ * pass on only this much, so an order that is missing from here is missing for certain.
+ */
+static struct vclock observed;
+
+/*
+ * An unknown function may have waited for any earlier command, or put any later one behind it. So
+ * the ends of those enqueued before the latest such call count as known to all.
+ */
+static struct vclock assumed;
+static uint64_t assumed_serial, latest_serial;
+
+/* An unknown command may be holding later ones back until it is signalled. */
+static bool may_be_blocked;
+static size_t n_unset_events;
+
+/* User events that are being set. A waiter can return before the call that sets one does. */
+static struct node **opening;
+static size_t n_opening;
+
+/* Commands that settled late and have yet to be reported on, which may unlock. */
+static struct command **late;
+static size_t n_late;
+
+static void (*listeners[CLIENT_COUNT])(void);
+
+static struct timeline *timeline_of(const struct queue *queue)
+{
+	struct object_state *state = state_of(queue);
+
+	if (!state->timeline)
+		state->timeline = layer_alloc(sizeof(*state->timeline));
+	return state->timeline;
+}
+
+static struct node *node_of_event(const struct event *event)
+{
+	if (!event)
+		return NULL;
+	return event->command ? command_state(event->command)->node : state_of(event)->node;
+}
+
+static void settle_command(struct node *node, struct command *command)
+{
+	struct timeline *timeline = timeline_of(command->queue);
+
+	vclock_join(&node->observed, &observed);
+	/* A native kernel is host code, and can tell any thread that its turn has come. */
+	if (command->kind == COMMAND_NATIVE)
+		vclock_join(&observed, &node->clock);
+	node->end = timeline->latest = vclock_advance(&node->clock, timeline->latest);
+	vclock_join(&timeline->settled, &node->clock);
+	if (command->serial < assumed_serial)
+		vclock_add(&assumed, node->end);
+	if (!node->withdrawn && !command->flaw && command->status >= 0)
+		hazards_judge(command);
+}
+
+static void settling(struct node *node)
+{
+	if (node->waiter)
+		actor_show_wait(node->waiter, BOARD_NO_WAIT, 0);
+	if (!node->command)
+		return;
+	settle_command(node, node->command);
+	*LAYER_PUSH(late, n_late) = node->command;
+	node->command = NULL;
+}
+
+static void report_late(void)
+{
+	while (n_late) {
+		struct command *command = late[--n_late];
+
+		hazards_report(command);
+		command_unpin(command);
+	}
+}
+
+static void follow_whole_queue(struct node *node, struct timeline *timeline)
+{
+	vclock_join(&node->clock, &timeline->settled);
+	for (size_t i = 0; i < timeline->n_gated; i++)
+		node_follow(node, timeline->gated[i]);
+}
+
+static void prune_gated(struct timeline *timeline)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < timeline->n_gated; i++) {
+		if (timeline->gated[i]->settled || timeline->gated[i]->withdrawn)
+			node_drop(timeline->gated[i]);
+		else
+			timeline->gated[kept++] = timeline->gated[i];
+	}
+	timeline->n_gated = kept;
+}
+
+static void block_on(struct node *node)
+{
+	if (node->settled)
+		return;
+	node->waiter = actor_self();
+	actor_show_wait(node->waiter, BOARD_USER_EVENT, node->gate);
+}
+
+static void hold_until_settled(struct node *node, struct command *command)
+{
+	node->command = command_pin(command);
+	for (size_t i = 0; i < command->n_accesses; i++)
+		if (command->accesses[i].mem)
+			node_replace(&state_of(command->accesses[i].mem)->node, node);
+}
+
+static void add_command(struct command *command)
+{
+	if (!command->queue)
+		return;
+
+	struct timeline *timeline = timeline_of(command->queue);
+	struct node *node = command_state(command)->node = node_new(side_of_command(command));
+	bool in_order = !(command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+
+	vclock_join(&node->clock, &actor_self()->clock);
+	for (size_t i = 0; i < command->n_wait; i++)
+		node_follow(node, node_of_event(command->wait[i]));
+	node_follow(node, timeline->fence);
+	prune_gated(timeline);
+	if (in_order || command->after_all)
+		follow_whole_queue(node, timeline);
+	if (in_order || command->kind == COMMAND_BARRIER) {
+		/* The call keeps the former fence, in case it fails. */
+		call_state(layer_thread()->call)->node = timeline->fence;
+		timeline->fence = node_hold(node);
+	} else if (node->n_open) {
+		*LAYER_PUSH(timeline->gated, timeline->n_gated) = node_hold(node);
+	}
+	node->settled = !node->n_open;
+	if (node->settled)
+		settle_command(node, command);
+	else
+		hold_until_settled(node, command);
+	if (command->blocking)
+		block_on(node);
+}
+
+static void open_gates(void)
+{
+	while (n_opening) {
+		struct node *gate = opening[--n_opening];
+
+		if (!gate->settled)
+			node_settle(gate, settling);
+		node_drop(gate);
+	}
+}
+
+static void tell_listeners(void)
+{
+	report_late();
+	for (unsigned id = 0; id < CLIENT_COUNT; id++)
+		if (listeners[id])
+			listeners[id]();
+}
+
+/* The calling thread has seen @p node end. Unlocks. */
+static void learn(struct node *node)
+{
+	if (!node)
+		return;
+	if (!node->settled)
+		open_gates();
+	/* It was terminated, ahead of what it waited for. */
+	if (!node->settled) {
+		node->withdrawn = true;
+		node_settle(node, settling);
+	}
+	vclock_join(&actor_self()->clock, &node->clock);
+	vclock_join(&observed, &node->clock);
+	tell_listeners();
+}
+
+static bool follow_event(const struct call_handle *handle, void *node)
+{
+	node_follow(node, node_of_event((struct event *)handle->object));
+	return true;
+}
+
+static struct node *begin_wait(struct call *call)
+{
+	struct node *node = node_new(side_of_call(call));
+
+	if (call->id == CALL_clWaitForEvents) {
+		call_visit_handles(call, follow_event, node);
+	} else if (call->subject) {
+		struct timeline *timeline = timeline_of((struct queue *)call->subject);
+
+		node_follow(node, timeline->fence);
+		follow_whole_queue(node, timeline);
+	}
+	node->settled = !node->n_open;
+	block_on(node);
+	return node;
+}
+
+static bool has_waited(const struct call *call)
+{
+	return call->status == CL_SUCCESS ||
+	       call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
+static void end_wait(const struct call *call, struct node *node)
+{
+	node->waiter = NULL;
+	node->withdrawn = true;
+	if (has_waited(call))
+		learn(node);
+	else if (call->status == CL_OUT_OF_RESOURCES || call->status == CL_OUT_OF_HOST_MEMORY)
+		vclock_join(&observed, &node->clock); /* the program did what it could */
+}
+
+static void end_enqueue(const struct call *call, struct node *former_fence)
+{
+	struct command *command = call->command;
+	struct node *node = command_state(command)->node;
+
+	if (!node)
+		return;
+	node->waiter = NULL;
+	if (has_waited(call)) {
+		if (command->blocking)
+			learn(node);
+		return;
+	}
+	node->withdrawn = true;
+	if (timeline_of(command->queue)->fence == node)
+		node_replace(&timeline_of(command->queue)->fence, former_fence);
+}
+
+static void begin_setting(struct call *call)
+{
+	struct node *gate = state_of(call->subject)->node;
+
+	if (!gate || gate->settled || call->asked.clSetUserEventStatus.status > CL_COMPLETE)
+		return;
+	vclock_join(&gate->clock, &actor_self()->clock);
+	*LAYER_PUSH(opening, n_opening) = node_hold(gate);
+}
+
+static void end_setting(const struct call *call)
+{
+	struct node *gate = state_of(call->subject)->node;
+
+	if (call->status == CL_SUCCESS && n_unset_events)
+		n_unset_events--;
+	for (size_t i = 0; i < n_opening; i++) {
+		if (opening[i] != gate)
+			continue;
+		opening[i] = opening[--n_opening];
+		if (call->status == CL_SUCCESS && !gate->settled)
+			node_settle(gate, settling);
+		node_drop(gate);
+		break;
+	}
+	report_late();
+}
+
+/* A callback can run before the call that registers it returns, so the edge is made on entry. */
+static struct registration {
+	uint64_t serial;
+	struct node *node;
+} * registrations;
+static size_t n_registrations;
+
+static void begin_registration(struct call *call)
+{
+	struct node *node = node_new(side_of_call(call));
+
+	vclock_join(&node->clock, &actor_self()->clock);
+	*LAYER_PUSH(registrations, n_registrations) = (struct registration){call->serial, node};
+}
+
+static struct node *take_registration(uint64_t serial)
+{
+	for (size_t i = 0; i < n_registrations; i++) {
+		struct node *node = registrations[i].node;
+
+		if (registrations[i].serial == serial) {
+			registrations[i] = registrations[--n_registrations];
+			return node;
+		}
+	}
+	return NULL;
+}
+
+static struct node *registration_of(const struct callback *callback)
+{
+	struct callback_state *state = callback_state(callback);
+
+	if (!state->registration)
+		state->registration = take_registration(callback->serial);
+	return state->registration;
+}
+
+static bool may_register(struct call *call)
+{
+	static struct {
+		bool known, notifies;
+	} calls[CALL_COUNT];
+
+	if (!calls[call->id].known)
+		calls[call->id].notifies = call_arg(call->id, &call->asked, "notify");
+	calls[call->id].known = true;
+	return calls[call->id].notifies;
+}
+
+static void assume_all_ended(const struct call *call)
+{
+	breach_unchecked(
+		"hazards, flushes and host memory of commands that were pending when an unknown extension function was called, since it may wait for them");
+	vclock_add_all(&assumed);
+	assumed_serial = latest_serial + 1;
+	may_be_blocked |= call->effects & EFFECT_BLOCKS ||
+			  (call->effects & EFFECT_ENQUEUES && n_unset_events);
+}
+
+static void enter(struct call *call)
+{
+	latest_serial = call->serial;
+	if (call->effects)
+		assume_all_ended(call);
+	if (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents)
+		call_state(call)->node = begin_wait(call);
+	else if (call->id == CALL_clSetUserEventStatus && call->subject)
+		begin_setting(call);
+	else if (may_register(call))
+		begin_registration(call);
+}
+
+static bool has_seen_end(const struct call *call)
+{
+	const cl_int *status = polled_status(call);
+
+	/* Profiling times are given only for a command that is complete. */
+	if (call->id == CALL_clGetEventProfilingInfo)
+		return call->status == CL_SUCCESS && call->asked.clGetEventProfilingInfo.value;
+	return status && *status <= CL_COMPLETE;
+}
+
+static void leave(struct call *call)
+{
+	if (call->callback)
+		registration_of(call->callback);
+	node_drop(take_registration(call->serial));
+
+	if (call->command)
+		end_enqueue(call, call_state(call)->node);
+	else if (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents)
+		end_wait(call, call_state(call)->node);
+	else if (call->id == CALL_clSetUserEventStatus && call->subject)
+		end_setting(call);
+	else if (has_seen_end(call))
+		learn(node_of_event((struct event *)call->subject));
+	node_drop(call_state(call)->node);
+	if (call->effects) {
+		assume_all_ended(call);
+		tell_listeners();
+	} else if (call->id == CALL_clFinish && !n_unset_events) {
+		may_be_blocked = false;
+	}
+}
+
+static void callback_begin(struct callback *callback)
+{
+	const struct node *registration = registration_of(callback);
+
+	if (registration)
+		vclock_join(&actor_self()->clock, &registration->clock);
+	if (!callback->object)
+		return;
+	if (callback->kind == CALLBACK_EVENT && callback->status <= CL_COMPLETE) {
+		learn(node_of_event((struct event *)callback->object));
+	} else if (callback->kind == CALLBACK_MEM_DESTRUCTOR) {
+		hazards_learn_deletion((struct mem *)callback->object);
+		tell_listeners();
+	} else if (callback->kind == CALLBACK_SVM_FREE) {
+		const struct timeline *timeline = timeline_of((struct queue *)callback->object);
+
+		/* More than has ended, perhaps, which can hide a hazard but not make one up. */
+		vclock_join(&actor_self()->clock, &timeline->settled);
+		vclock_join(&observed, &timeline->settled);
+	}
+}
+
+static void created(struct object *object)
+{
+	if (object->kind == OBJECT_EVENT && ((struct event *)object)->user) {
+		state_of(object)->node = node_new(side_of_creation(object));
+		state_of(object)->node->gate = object->stack;
+		n_unset_events++;
+	}
+}
+
+static void object_freed(struct object *object)
+{
+	struct object_state *state = state_of(object);
+	struct timeline *timeline = state->timeline;
+
+	node_drop(state->node);
+	if (!timeline)
+		return;
+	while (timeline->n_gated)
+		node_drop(timeline->gated[--timeline->n_gated]);
+	node_drop(timeline->fence);
+	vclock_clear(&timeline->settled);
+	free(timeline->gated);
+	free(timeline);
+}
+
+static void command_freed(struct command *command)
+{
+	node_drop(command_state(command)->node);
+}
+
+static void callback_freed(struct callback *callback)
+{
+	node_drop(callback_state(callback)->registration);
+}
+
+const struct part graph_part = {
+	.hooks = {.enter = enter,
+		  .leave = leave,
+		  .created = created,
+		  .object_freed = object_freed,
+		  .command = add_command,
+		  .command_freed = command_freed,
+		  .callback_begin = callback_begin,
+		  .callback_freed = callback_freed},
+};
+
+static enum order grade(struct moment end, const struct vclock *known, const struct vclock *told)
+{
+	if (vclock_has(known, end) || vclock_has(&assumed, end))
+		return ORDER_KNOWN;
+	return vclock_has(told, end) ? ORDER_UNSEEN : ORDER_NONE;
+}
+
+struct moment graph_end_of(const struct command *command)
+{
+	return command_state(command)->node->end;
+}
+
+const struct vclock *graph_clock_of(const struct command *command)
+{
+	return &command_state(command)->node->clock;
+}
+
+enum order graph_order(struct moment end, const struct command *command)
+{
+	const struct node *node = command_state(command)->node;
+	enum order order = grade(end, &node->clock, &node->observed);
+
+	return order == ORDER_NONE && may_be_blocked ? ORDER_UNSEEN : order;
+}
+
+bool graph_is_observed(struct moment end)
+{
+	return vclock_has(&observed, end) || vclock_has(&assumed, end);
+}
+
+void graph_learn(struct moment end)
+{
+	vclock_add(&actor_self()->clock, end);
+	vclock_add(&observed, end);
+}
+
+struct side graph_waiter_of(const struct event *event)
+{
+	const struct node *gate = state_of(event)->node;
+
+	for (size_t i = 0; gate && i < n_opening; i++)
+		if (opening[i] == gate)
+			gate = NULL;
+	for (size_t i = 0; gate && i < gate->n_followers; i++) {
+		const struct node *follower = gate->followers[i];
+
+		if (!follower->withdrawn && !follower->settled &&
+		    !(follower->command && follower->command->status < 0))
+			return follower->side;
+	}
+	return (struct side){0};
+}
+
+struct side graph_gated_user_of(const struct object *mem)
+{
+	const struct node *node = state_of(mem)->node;
+	bool waits = node && node->command && !node->withdrawn && node->command->status >= 0;
+
+	return waits && !n_opening ? node->side : (struct side){0};
+}
+
+bool order_is_on(void)
+{
+	return monitor.on;
+}
+
+struct moment order_now(void)
+{
+	struct actor *actor = actor_self();
+
+	return actor->latest = vclock_advance(&actor->clock, actor->latest);
+}
+
+enum order order_of_moment(struct moment moment)
+{
+	return vclock_has(&actor_self()->clock, moment) ? ORDER_KNOWN : ORDER_UNSEEN;
+}
+
+enum order order_of_end(const struct command *command)
+{
+	const struct node *node = command_state(command)->node;
+
+	if (!node)
+		return ORDER_UNSEEN;
+	return node->settled ? grade(node->end, &actor_self()->clock, &observed) : ORDER_NONE;
+}
+
+bool order_is_gated(const struct command *command)
+{
+	const struct node *node = command_state(command)->node;
+
+	return node && !node->settled;
+}
+
+void order_listen(enum client_id client, void (*learnt)(void))
+{
+	listeners[client] = learnt;
+}

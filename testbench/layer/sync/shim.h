@@ -1,0 +1,104 @@
+/*
+ * What the layer sees when it is also preloaded: synchronisation, threads, and memory being given
+ * back. Only the application's calls are seen. A thread that is `inside` is left alone, and so are
+ * the threads that it starts, which are `inside` from birth.
+ */
+#ifndef SYNC_SHIM_H
+#define SYNC_SHIM_H
+
+#include "testbench/layer/core/layer.h"
+
+#include <time.h>
+
+/* The calls of <threads.h> appear as their POSIX counterparts. */
+enum sync_op {
+	SYNC_LOCK, /* a mutex, a spin lock, or a rwlock for writing */
+	SYNC_READ_LOCK,
+	SYNC_UNLOCK,
+	SYNC_WAIT, /* on a condition variable: unlocks `mutex`, and has it again on return */
+	SYNC_SIGNAL,
+	SYNC_BROADCAST,
+	SYNC_TAKE, /* from a semaphore */
+	SYNC_POST,
+	SYNC_ARRIVE,   /* at a barrier; one thread's result is PTHREAD_BARRIER_SERIAL_THREAD */
+	SYNC_ONCE,     /* around pthread_once(), and so around the routine if this thread runs it */
+	SYNC_ONCE_RAN, /* the routine has returned, and no other thread has gone on yet */
+	SYNC_INIT,     /* `count` is a semaphore's value or a barrier's number */
+	SYNC_DESTROY,
+	SYNC_CREATE, /* `object` names the birth, until the child's SYNC_START is over */
+	SYNC_START,  /* in the child, before its routine; it ends with the `thread_ended` hook */
+	SYNC_JOIN,   /* `object` is the pthread_t */
+	SYNC_YIELD,
+	SYNC_SLEEP,
+};
+
+enum sync_type {
+	SYNC_NO_OBJECT,
+	SYNC_MUTEX,
+	SYNC_SPIN_LOCK,
+	SYNC_RWLOCK,
+	SYNC_CONDITION,
+	SYNC_SEMAPHORE,
+	SYNC_BARRIER,
+	SYNC_ONCE_FLAG,
+	SYNC_THREAD,
+};
+
+struct sync {
+	enum sync_op op;
+	enum sync_type type;
+	void *object;
+	void *mutex;  /* SYNC_WAIT */
+	bool attempt; /* a "try" call, which never blocks */
+	unsigned count;
+	/* When it gives up, or NULL for never. For SYNC_SLEEP it may be relative. */
+	const struct timespec *deadline;
+	bool relative;
+
+	const char *name;   /* of the function */
+	const void *caller; /* its return address */
+	struct thread *thread;
+
+	/*
+	 * 0 or an errno, whatever the function's own convention. A `before` hook that sets
+	 * `answered` takes the call over: libc is not called, and the application gets `result`.
+	 * SYNC_ONCE, SYNC_CREATE and the ops that are only news cannot be answered.
+	 */
+	int result;
+	bool answered;
+	bool cancels; /* set by a hook: the thread is cancelled once the `after` hooks have run */
+	void *slot[CLIENT_COUNT]; /* to carry something from `before` to `after` */
+};
+
+struct freeing {
+	const char *name; /* "free", "realloc" or "munmap" */
+	char *start;
+	size_t size; /* for the heap, malloc_usable_size() */
+	struct thread *thread;
+};
+
+/*
+ * Each hook is optional, runs with the lock held, and may unlock: a scheduler parks the thread
+ * there. As with calls, `before` hooks run in the order of enum client_id and `after` hooks in the
+ * opposite one, and all run even if the call was answered.
+ */
+struct shim_listener {
+	void (*before)(struct sync *sync);
+	/* After every `before`: the place to wait in libc's stead. It too may answer. */
+	void (*during)(struct sync *sync);
+	void (*after)(struct sync *sync);
+	/* While shim_watch_frees() is on, before the memory goes. AddressSanitizer hides the heap.
+	 */
+	void (*freeing)(const struct freeing *freeing);
+};
+
+/* From a client's `start`. */
+void shim_listen(enum client_id client, const struct shim_listener *listener);
+
+/* Each free() takes the lock while any client has this on, so keep it off when nothing is due. */
+void shim_watch_frees(enum client_id client, bool on);
+
+/* Whether the layer was preloaded. If not, no hook is ever called. */
+bool shim_is_present(void);
+
+#endif

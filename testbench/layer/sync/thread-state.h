@@ -1,0 +1,68 @@
+/* What the monitor knows about a thread. */
+#ifndef SYNC_THREAD_STATE_H
+#define SYNC_THREAD_STATE_H
+
+#include "testbench/layer/checks/monitor-parts.h"
+#include "testbench/layer/sync/vclock.h"
+#include "testbench/protocol/thread-table-format.h"
+
+struct actor {
+	struct board_thread shown;
+	uint32_t slot;
+	struct actor *next, **link;
+	bool guest; /* the runtime's or the rig's: in the application only for a call at a time */
+	unsigned visits;      /* the callbacks and driver calls that it is in */
+	unsigned last_rounds; /* of thread-specific destructors, as it ends */
+
+	struct vclock clock;
+	struct moment latest;
+
+	bool holds_more;	/* it has held more locks than `shown` has room for */
+	const void *waits_with; /* the mutex of the condition variable that it waits on */
+
+	/* Kernel arguments. */
+	struct kernel *preparing;  /* it has set arguments of this, and not launched it since */
+	struct side first_setting; /* of those */
+	uint64_t spell;		   /* changes when it gives up what it was preparing */
+	uint64_t signals;	   /* how often it has told another thread to go on */
+
+	/* Its latest failure to make something. */
+	struct side failure;
+	cl_int failure_status;
+	enum object_kind failed_kind; /* of what that call was to make */
+	cl_event unwritten_event;     /* what was left in a failed enqueue's event */
+
+	struct callback *callback; /* the innermost that it is in */
+	struct command *awaiting;  /* the latest command for which it registered a callback */
+	bool polled_last;	   /* it has made no other call since it polled an event */
+	uint64_t failed_event;	   /* the generation of one that it keeps polling */
+	unsigned failed_polls;
+};
+
+/* For a thread that has none yet. */
+struct actor *actor_new(void);
+
+static inline struct actor *actor_self(void)
+{
+	return layer_thread()->slot[CLIENT_MONITOR] ?: actor_new();
+}
+
+/* All that have not ended, or that ended with locks held, linked by `next`. */
+struct actor *actor_first(void);
+
+/* Puts `shown` on the board. */
+void actor_show(struct actor *actor);
+void actor_show_wait(struct actor *actor, enum board_wait wait, uint32_t stack);
+
+/* Around a guest's time in the application. */
+void actor_arrive(struct actor *actor);
+void actor_depart(struct actor *actor);
+
+/* Whether another thread is in the application, and not just waiting for one to end. */
+bool actor_has_company(const struct actor *actor);
+
+/* NULL unless `shown` lists it. */
+struct board_lock *actor_find_held(struct actor *actor, const void *lock);
+bool actor_holds_exclusive_lock(const struct actor *actor);
+
+#endif

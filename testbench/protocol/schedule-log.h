@@ -1,0 +1,167 @@
+/*
+ * A schedule's sheet: the plan that clrig writes, and the log that the scheduler keeps. It lies in
+ * shared memory, so it outlives a crash. This includes nothing of the layer's.
+ */
+#ifndef PROTOCOL_SCHEDULE_LOG_H
+#define PROTOCOL_SCHEDULE_LOG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SHEET_MAX_SWITCHES 8192
+#define SHEET_MAX_MOVES 32768
+#define SHEET_MAX_NAMES 255
+#define SHEET_NAME_SIZE 48
+#define SHEET_MAX_STUCK 32
+#define SHEET_MAX_CYCLE 4
+/* After this many moves without progress, tasks simply take turns, and nothing is logged. */
+#define SCHEDULE_STALL_MOVES 1000
+/* A thread that outlives the shutdown may well keep busy for ever. */
+#define SCHEDULE_DRAIN_MOVES 500
+#define SCHEDULE_MAX_NESTINGS 256
+#define SCHEDULE_MAX_PAUSES 32
+
+/* What keeps part of a schedule from being searched or judged. */
+enum schedule_limit {
+	LIMIT_SWITCHES,
+	LIMIT_STALL,
+	LIMIT_NESTINGS,
+	LIMIT_CYCLE_LENGTH,
+	LIMIT_DRAIN,
+	LIMIT_PAUSES,
+	LIMIT_HURRY, /* a failure was excused, since the log is `hurried` */
+	SCHEDULE_LIMITS
+};
+
+/* The task that loads, starts and shuts down a library, or a program's first. */
+#define MAIN_TASK 0
+
+enum strategy {
+	STRATEGY_REPLAY, /* the plan's switches, and otherwise the usual choice: see decide.c */
+	STRATEGY_RANDOM,
+	STRATEGY_PCT1,
+	STRATEGY_PCT2,
+	STRATEGY_PCT3,
+	STRATEGY_POS,
+	STRATEGY_SITES,
+	STRATEGY_NAPS,
+	STRATEGY_DELAY, /* no control: the threads run freely, with pauses */
+};
+
+enum task_kind {
+	TASK_CALLER, /* the rig's; callers that run side by side have the ids from 1 */
+	TASK_THREAD, /* the subject's own */
+	TASK_COMMAND,
+	TASK_CALLBACK,
+};
+
+/* Why a task goes on. */
+enum manner {
+	MANNER_READY,
+	MANNER_SPURIOUS, /* a condition variable wakes it for no reason */
+	MANNER_EARLY,	 /* its time runs out although others could still run */
+	MANNER_INLINE,	 /* it runs the callback that it has just set, within that call */
+};
+
+/*
+ * The moment of a decision, told by the thread that ran last. The device's moves, and returns from
+ * waiting for it, are counted apart, so that running a command sooner shifts no later moment.
+ */
+struct instant {
+	uint32_t thread, moves, device_moves;
+};
+
+/* A decision other than the usual one. */
+struct task_switch {
+	struct instant at;
+	uint32_t to, manner;
+};
+
+struct switches {
+	uint32_t count;
+	struct task_switch items[SHEET_MAX_SWITCHES];
+};
+
+struct schedule_plan {
+	enum strategy strategy;
+	uint64_t seed;
+	uint32_t horizon;  /* the contested moves to expect */
+	uint32_t patience; /* the moves for each thread, without progress, that make a livelock */
+	uint32_t grace_ms; /* real time for unseen parties to end a deadlock or livelock */
+	uint32_t stall_ms; /* CPU time for a long loop to end, before it is taken for a livelock */
+	uint32_t
+		process; /* which of a program's to schedule, from 0 in the order of their starts */
+	bool is_light;	 /* its kernels are too small to need a second core */
+	bool debugged;	 /* so a thread may stand still for any time */
+	/* Sites at which a thread that holds a lock is kept from taking another; 0 if unused. */
+	uint64_t steer[SHEET_MAX_CYCLE];
+};
+
+/* A task went on from a scheduling point. Stacks are ids in the process's journal. */
+struct move {
+	uint32_t task;
+	uint32_t owner; /* the thread that enqueued a command; otherwise the task */
+	uint32_t stack;
+	uint8_t name; /* an index of `names` */
+	uint8_t kind, manner;
+	bool is_switch : 1;
+	bool is_preemption : 1; /* a switch away from a thread that could have gone on */
+	bool is_return : 1;	/* from the call that is named */
+};
+
+enum schedule_end {
+	SCHEDULE_RAN, /* the scheduler did not end it */
+	SCHEDULE_DEADLOCK,
+	SCHEDULE_LIVELOCK,
+	SCHEDULE_LOST, /* something went on that the scheduler cannot see or control */
+};
+
+enum wait_kind {
+	WAIT_NONE,
+	WAIT_LOCK,   /* `other` took it at `other_stack` */
+	WAIT_SIGNAL, /* `other` gave the last at `other_stack`, if there was any */
+	WAIT_THREAD, /* for `other` to end */
+	WAIT_DEVICE,
+	WAIT_OTHER,
+};
+
+/* Where a thread stood in a deadlock or livelock. */
+struct stuck {
+	struct move at;
+	enum wait_kind wait;
+	uint32_t other, other_stack;
+	bool other_ended;
+};
+
+/* A thread took a lock at `stack` while it held one from `held_stack`. */
+struct nesting {
+	uint32_t held_stack, stack;
+	uint64_t site; /* `stack` in a form that holds in any process */
+};
+
+struct schedule_log {
+	int32_t pid;	    /* of the process that took the sheet; 0 if none did */
+	uint32_t processes; /* of a program, that could have taken it */
+	uint32_t limits;    /* a bit for each enum schedule_limit that was reached */
+	enum schedule_end end;
+	char why_lost[96];
+	bool held_up;		   /* the running task stood still while others could have run */
+	bool hurried;		   /* a time limit ran out through the scheduler's doing */
+	uint64_t hash;		   /* of all moves */
+	uint64_t total, contested; /* moves; and those made while several threads were alive */
+
+	uint32_t n_stuck, n_cycle, n_names, n_moves;
+	struct stuck stuck[SHEET_MAX_STUCK];
+	struct nesting cycle[SHEET_MAX_CYCLE]; /* the first cycle in the order of locks */
+	char names[SHEET_MAX_NAMES][SHEET_NAME_SIZE];
+	struct switches switches;
+	struct move moves[SHEET_MAX_MOVES]; /* the first ones */
+};
+
+struct sheet {
+	struct schedule_plan plan;
+	struct schedule_log log;
+	struct switches to_replay;
+};
+
+#endif

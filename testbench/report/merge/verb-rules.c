@@ -1,0 +1,180 @@
+#include "config.h"
+
+#include "testbench/report/merge/verb-rules.h"
+
+#include "util/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Threads decide whether a few points show. Beyond one in this many, the builds differ. */
+#define STRAY_POINTS_ONE_IN 4
+
+typedef bool kin_fn(const struct finding *a, const struct finding *b);
+
+static bool is_same_kind(const struct finding *a, const struct finding *b)
+{
+	return a->severity == b->severity && text_equal(a->kind, b->kind) &&
+	       text_equal(a->subject, b->subject) && !finding_is_trouble(a);
+}
+
+/* A driver that exits on errors does so at every call, and each shard names the first it met. */
+static bool is_same_exit(const struct finding *a, const struct finding *b)
+{
+	return a->severity == b->severity && finding_is(a, "exit") && finding_is(b, "exit");
+}
+
+static bool is_same_cause(const struct finding *a, const struct finding *b)
+{
+	return (is_same_kind(a, b) && a->where && text_equal(a->where, b->where)) ||
+	       (is_same_exit(a, b) && a->severity == SEVERITY_WARNING);
+}
+
+/* One shard has traced a symptom to its cause, and another has met only the symptom. */
+static bool explains(const struct finding *cause, const struct finding *effect)
+{
+	if (cause->severity > effect->severity || !cause->detail || !effect->where)
+		return false;
+
+	char *line = text_format(FINDING_EFFECT "%s at %s: ", effect->kind, effect->where);
+	bool found = strstr(cause->detail, line) != NULL;
+
+	free(line);
+	return found;
+}
+
+/* The first of @p home's findings, other than @p finding itself, that takes it in; or NULL. */
+static struct finding *find_kin(const struct result *home, const struct finding *finding,
+				kin_fn *is_kin)
+{
+	for (size_t i = 0; i < home->findings.count; i++) {
+		struct finding *kin = &home->findings.items[i];
+
+		if (kin != finding && is_kin(kin, finding))
+			return kin;
+	}
+	return NULL;
+}
+
+/* The two results may be one. A stage that gives up an error has still not passed. */
+static void fold(const struct result *home, struct result *other, kin_fn *is_kin)
+{
+	struct findings *findings = &other->findings;
+
+	for (size_t i = findings->count; i-- > 0;) {
+		struct finding *finding = &findings->items[i];
+		struct finding *kin = find_kin(home, finding, is_kin);
+
+		if (!kin)
+			continue;
+		if (home != other && finding->severity == SEVERITY_ERROR && !other->skipped)
+			other->skipped = text_format("ran into the %s that the %s stage reports",
+						     kin->kind, home->name);
+		kin->count += finding->count;
+		finding_clear(finding);
+		memmove(finding, finding + 1, (--findings->count - i) * sizeof(*finding));
+	}
+}
+
+static void count_points(struct report *merged, struct result *result, char **text)
+{
+	json_t *points = json_object_get(result->facts, "points"), *point;
+	size_t covered = 0, on_error_paths = 0, stray = 0;
+	const char *id;
+
+	json_object_foreach(points, id, point) {
+		bool is_covered = json_is_true(json_object_get(point, "covered"));
+
+		covered += is_covered;
+		on_error_paths +=
+			is_covered && json_is_true(json_object_get(point, "on_error_path"));
+		stray += !json_is_true(json_object_get(point, "own"));
+	}
+	json_object_set_new(result->facts, "fault_points",
+			    json_pack("{s:I, s:I, s:I}", "found",
+				      (json_int_t)json_object_size(points), "covered",
+				      (json_int_t)covered, "on_error_paths",
+				      (json_int_t)on_error_paths));
+	text_append(text, "%-9s %zu fault point%s, %zu of them on error paths\n", result->name,
+		    covered, text_plural(covered), on_error_paths);
+	if (stray)
+		report_unchecked(merged,
+				 "%s: %zu point%s that only another shard than their own saw",
+				 result->name, stray, text_plural(stray));
+	if (stray * STRAY_POINTS_ONE_IN > json_object_size(points) && !merged->partial &&
+	    report_get_result_verdict(merged, result) == VERDICT_PASS)
+		result_set_trouble(
+			result, TROUBLE_INPUT,
+			"the shards do not agree on the fault points, so %zu went unswept: give them one build, on one kind of machine",
+			stray);
+}
+
+static void describe_stage(struct report *merged, struct result *result, char **text)
+{
+	uint64_t schedules = json_get_count(result->facts, "schedules");
+
+	if (json_object_get(result->facts, "points"))
+		count_points(merged, result, text);
+	else if (result->runs)
+		text_append(text, "%-9s %ju %s%s\n", result->name,
+			    (uintmax_t)(schedules ? schedules : result->runs),
+			    schedules ? "schedule" : "scenario",
+			    text_plural(schedules ? schedules : result->runs));
+}
+
+/* A stage that some shard has marked as skipped has given its findings up to a later one. */
+static void fold_stages(struct result *earlier, struct result *later)
+{
+	if (earlier->skipped)
+		fold(later, earlier, is_same_cause);
+	else
+		fold(earlier, later, is_same_cause);
+	fold(earlier, later, explains);
+	fold(later, earlier, explains);
+}
+
+static void conclude_verify(struct report *merged)
+{
+	char *text = NULL;
+
+	for (size_t i = 0; i < merged->count; i++) {
+		struct result *result = merged->results[i];
+
+		if (strcmp(result->name, "faults") == 0)
+			fold(result, result, is_same_exit);
+		fold(result, result, explains);
+		for (size_t k = 0; k < i; k++)
+			fold_stages(merged->results[k], result);
+	}
+	for (size_t i = 0; i < merged->count; i++)
+		describe_stage(merged, merged->results[i], &text);
+	json_object_set_new(merged->section_texts, "stages", json_text(text));
+	free(text);
+}
+
+/* A source stops at its first failure, and each shard has saved its own. */
+static void conclude_stress(struct report *merged)
+{
+	const json_t *traffic = json_object_get(merged->sections, "traffic");
+	const json_t *coverage = json_object_get(merged->sections, "coverage");
+
+	for (size_t i = 0; i < merged->count; i++)
+		fold(merged->results[i], merged->results[i], is_same_kind);
+	if (traffic)
+		json_object_set_new(merged->section_texts, "traffic",
+				    json_sprintf("traffic: %ju requests\n",
+						 (uintmax_t)json_get_count(traffic, "requests")));
+	if (coverage)
+		json_object_set_new(merged->section_texts, "coverage",
+				    json_sprintf("coverage: %ju of %ju cells\n",
+						 (uintmax_t)json_get_count(coverage, "hit"),
+						 (uintmax_t)json_get_count(coverage, "reachable")));
+}
+
+void merge_conclude_verb(struct report *merged)
+{
+	if (strcmp(merged->verb, "verify") == 0)
+		conclude_verify(merged);
+	else if (strcmp(merged->verb, "stress") == 0)
+		conclude_stress(merged);
+}

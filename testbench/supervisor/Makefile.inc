@@ -1,0 +1,31 @@
+libtestbench_a_SOURCES += \
+	testbench/supervisor/batch-request.c testbench/supervisor/batch-request.h \
+	testbench/supervisor/campaign.c testbench/supervisor/campaign.h \
+	testbench/supervisor/compile.c testbench/supervisor/compile.h \
+	testbench/supervisor/conclude.c testbench/supervisor/conclude.h \
+	testbench/supervisor/control-kernel.c testbench/supervisor/control-kernel.h \
+	testbench/supervisor/crash-isolate.c testbench/supervisor/crash-isolate.h \
+	testbench/supervisor/driver-stage.c testbench/supervisor/driver-stage.h \
+	testbench/supervisor/fault-environment.c testbench/supervisor/fault-environment.h \
+	testbench/supervisor/hang-budget.c testbench/supervisor/hang-budget.h \
+	testbench/supervisor/hang-detect.c testbench/supervisor/hang-detect.h \
+	testbench/supervisor/livelock-detect.c testbench/supervisor/livelock-detect.h \
+	testbench/supervisor/machine.c testbench/supervisor/machine.h \
+	testbench/supervisor/name-filter.c testbench/supervisor/name-filter.h \
+	testbench/supervisor/oclgrind-pipe.c testbench/supervisor/oclgrind-pipe.h \
+	testbench/supervisor/plan.c testbench/supervisor/plan.h \
+	testbench/supervisor/program-device.c testbench/supervisor/program-device.h \
+	testbench/supervisor/program/icd-loader.c testbench/supervisor/program/icd-loader.h \
+	testbench/supervisor/program/journal-watch.c testbench/supervisor/program/journal-watch.h \
+	testbench/supervisor/program/layer-check.c \
+	testbench/supervisor/program/layer-environment.c testbench/supervisor/program/layer-environment.h \
+	testbench/supervisor/program/program-end.c testbench/supervisor/program/program-end.h \
+	testbench/supervisor/program/program-launch.c testbench/supervisor/program/program-launch.h \
+	testbench/supervisor/program/thread-dump.c testbench/supervisor/program/thread-dump.h \
+	testbench/supervisor/program/used-devices.c testbench/supervisor/program/used-devices.h \
+	testbench/supervisor/supervisor.c testbench/supervisor/supervisor.h \
+	testbench/supervisor/timeline/histogram.c testbench/supervisor/timeline/histogram.h \
+	testbench/supervisor/timeline/timeline.c testbench/supervisor/timeline/timeline.h \
+	testbench/supervisor/timeline/timeline-json.c testbench/supervisor/timeline/timeline-json.h \
+	testbench/supervisor/vector-digest.c testbench/supervisor/vector-digest.h \
+	testbench/supervisor/worker-process.c testbench/supervisor/worker-process.h

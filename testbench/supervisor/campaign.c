@@ -1,0 +1,97 @@
+#include "config.h"
+
+#include "testbench/supervisor/campaign.h"
+
+#include "testbench/supervisor/conclude.h"
+#include "testbench/supervisor/crash-isolate.h"
+#include "testbench/supervisor/fault-environment.h"
+#include "testbench/worker/batch.h"
+#include "util/interrupt.h"
+
+#include <stdlib.h>
+
+/* A worker holds a whole batch in memory. */
+#define BATCH_MAX_BYTES ((size_t)1 << 30)
+
+/* Fills @p items with the first that have runs left and fit in one batch. @return how many */
+static size_t next_batch(const struct plan *plan, struct item **items)
+{
+	size_t count = 0, bytes = 0;
+
+	for (size_t i = 0; i < plan->count && count < BATCH_MAX_ITEMS; i++) {
+		struct item *item = &plan->items[i];
+
+		if (!item->remaining)
+			continue;
+		bytes += item->bytes;
+		if (count && bytes > BATCH_MAX_BYTES)
+			break;
+		items[count++] = item;
+	}
+	return count;
+}
+
+static uint64_t count_runs_left(const struct plan *plan)
+{
+	uint64_t left = 0;
+
+	for (size_t i = 0; i < plan->count; i++)
+		left += plan->items[i].remaining;
+	return left;
+}
+
+static void run_batches(struct runner *runner)
+{
+	struct item **items = xcalloc(BATCH_MAX_ITEMS, sizeof(*items));
+	uint64_t planned = count_runs_left(&runner->plan);
+
+	for (size_t count; !runner->stopped && (count = next_batch(&runner->plan, items));) {
+		struct attempt attempt = {
+			.campaign = runner->campaign,
+			.supervisor = runner->supervisor,
+			.items = items,
+			.count = count,
+			.threads = runner->campaign->threads,
+			.timeout = runner->timeout,
+			.runs_done = planned - count_runs_left(&runner->plan),
+			.runs_planned = planned,
+		};
+
+		runner->stopped = !attempt_run(&attempt);
+		if (attempt.death.count)
+			isolate_death(runner, &attempt);
+		attempt_clear(&attempt);
+	}
+	free(items);
+}
+
+void campaign_run(const struct campaign *campaign, struct report *report)
+{
+	struct runner runner = {
+		.campaign = campaign, .report = report, .timeout = campaign->settings.timeout};
+	struct rig_settings settings = campaign->settings;
+	struct injector *injector = NULL;
+
+	interrupt_catch();
+	plan_make(&runner.plan, campaign, report);
+	for (size_t i = 0; i < runner.plan.count; i++)
+		runner.plan.items[i].result->planned = runner.plan.items[i].remaining;
+	if (runner.plan.has_faults)
+		injector = injector_new(&settings, report);
+	if (runner.plan.count && (injector || !runner.plan.has_faults))
+		runner.supervisor = supervisor_new(&settings, report);
+	if (runner.supervisor) {
+		char *rerun = conclude_whole_command(campaign, &runner.plan);
+
+		run_batches(&runner);
+		for (size_t i = 0; i < runner.plan.count; i++)
+			supervisor_excuse_simulator(runner.supervisor, runner.plan.items[i].result);
+		if (campaign->task->judges)
+			isolate_failures(&runner);
+		supervisor_finish(runner.supervisor, campaign->threads, rerun);
+		free(rerun);
+	}
+	conclude(campaign, &runner.plan, report);
+	plan_clear(&runner.plan);
+	injector_free(injector);
+}

@@ -1,0 +1,166 @@
+#include "config.h"
+
+#include "testbench/supervisor/conclude.h"
+
+#include "util/install-paths.h"
+#include "util/interrupt.h"
+
+#include <stdlib.h>
+
+/* For one vector, or for all of them if @p item is NULL. */
+static char *make_command(const struct campaign *campaign, const struct plan *plan,
+			  const struct item *item)
+{
+	struct rig_settings settings = campaign->settings;
+	char *command = paths_command(campaign->task->name);
+
+	if (item)
+		text_append_path(&command, item->result->file);
+	for (size_t i = 0; !item && i < campaign->n_paths; i++)
+		text_append_path(&command, campaign->paths[i]);
+	if (!item)
+		text_append_options(&command, "--filter", campaign->filters);
+	else if (item->shares_file)
+		text_append_option(&command, "--filter", item->result->name);
+	if (campaign->task->judges)
+		text_append(&command, " --threads %u --repeat %zu --seed %ju", campaign->threads,
+			    plan->repeat, (uintmax_t)campaign->seed);
+	if (item && !item->is_call)
+		settings.driver = settings.firmware = settings.cflags = NULL;
+	rig_settings_append(&settings, &command);
+	if (!item)
+		shard_append(settings.shard, &command);
+	if (campaign->strict)
+		text_append_word(&command, "--strict");
+	if (campaign->rerun_options)
+		text_append(&command, " %s", campaign->rerun_options);
+	return command;
+}
+
+char *conclude_whole_command(const struct campaign *campaign, const struct plan *plan)
+{
+	return make_command(campaign, plan, NULL);
+}
+
+/* An xfail without a kind is about what kernels do, which says nothing if they never ran. */
+static bool xfail_covers(const struct item *item, struct finding *finding)
+{
+	if (item->xfail_kind)
+		return finding_is(finding, item->xfail_kind);
+	if (!text_equal(finding->subject, SUBJECT_SET_UP))
+		return true;
+	text_append(
+		&finding->hint,
+		"%sthe vector's xfail covers a kernel that does not build or launch only with `kind: wrong-status`",
+		finding->hint ? "; " : "");
+	return false;
+}
+
+static bool is_error(const struct finding *finding)
+{
+	return finding->severity == SEVERITY_ERROR;
+}
+
+static bool is_unknown_requirement(const struct finding *finding)
+{
+	return finding_is(finding, "unknown-requirement");
+}
+
+static void remove_findings(struct findings *findings, bool (*is_removed)(const struct finding *))
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < findings->count; i++) {
+		if (is_removed(&findings->items[i]))
+			finding_clear(&findings->items[i]);
+		else
+			findings->items[kept++] = findings->items[i];
+	}
+	findings->count = kept;
+}
+
+/* A known failure passes by failing in the known way, and its findings are kept as facts. */
+static void apply_xfail(const struct item *item, struct report *report)
+{
+	struct result *result = item->result;
+	const struct finding *error = NULL;
+
+	for (size_t i = 0; i < result->findings.count; i++) {
+		struct finding *finding = &result->findings.items[i];
+
+		if (!is_error(finding))
+			continue;
+		if (!xfail_covers(item, finding))
+			return;
+		if (!error)
+			error = finding;
+	}
+	if (!error) {
+		findings_add(&result->findings, "unexpected-pass", BLAME_UNKNOWN,
+			     "it passes, but is marked as a known failure (%s); remove its xfail",
+			     item->xfail_reason)
+			->where = text_format("%s:%d", result->file, item->line);
+		return;
+	}
+	if (!result->facts)
+		result->facts = json_object();
+	json_object_set_new(result->facts, "xfail",
+			    json_pack("{s:s, s:o}", "reason", item->xfail_reason, "findings",
+				      findings_to_json(&result->findings)));
+	report_unchecked(report, "%s failed as it is known to: %s (%s)", result->name,
+			 item->xfail_reason, error->message);
+	remove_findings(&result->findings, is_error);
+}
+
+static void add_reruns(const struct campaign *campaign, const struct plan *plan,
+		       const struct item *item)
+{
+	const struct findings *findings = &item->result->findings;
+
+	for (size_t i = 0; i < findings->count; i++) {
+		if (!findings->items[i].rerun)
+			findings->items[i].rerun =
+				make_command(campaign, plan, item->needs_company ? NULL : item);
+	}
+}
+
+static void check_driver_was_called(const struct campaign *campaign, const struct plan *plan,
+				    struct report *report)
+{
+	const char *named =
+		campaign->settings.driver ? campaign->settings.driver : campaign->settings.firmware;
+	bool called = false;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		const struct item *item = &plan->items[i];
+
+		called |= item->is_call &&
+			  (item->result->runs || item->result->findings.count || item->remaining);
+	}
+	if (named)
+		report_demand(
+			report,
+			&(struct demand){"driver", named, called, plan->has_calls_elsewhere},
+			"%s: never used, because no `call` vector ran; `steps` vectors bring their own kernels",
+			named);
+}
+
+void conclude(const struct campaign *campaign, const struct plan *plan, struct report *report)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		const struct item *item = &plan->items[i];
+		struct result *result = item->result;
+
+		/* A name that the device offers is spelt right, however new it is. */
+		if (!result->skipped)
+			remove_findings(&result->findings, is_unknown_requirement);
+		if (!item->remaining && item->xfail_reason && campaign->task->judges &&
+		    result->runs && !result->trouble)
+			apply_xfail(item, report);
+		add_reruns(campaign, plan, item);
+	}
+	if (interrupt_signal())
+		report_set_interrupted(report, interrupt_signal());
+	else
+		check_driver_was_called(campaign, plan, report);
+}

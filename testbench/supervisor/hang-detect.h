@@ -1,0 +1,38 @@
+/* Telling a process that will never go on from one that is only slow, whatever the machine's load.
+ */
+#ifndef SUPERVISOR_HANG_DETECT_H
+#define SUPERVISOR_HANG_DETECT_H
+
+#include "testbench/supervisor/livelock-detect.h"
+#include "testbench/supervisor/program/journal-watch.h"
+
+/* One stretch without progress. It starts zeroed, but for the first four members. */
+struct standstill {
+	struct watch *watch;
+	bool ignores_locks; /* a cycle of them is left for someone else to prove */
+	bool is_crowd;	    /* several threads make requests, with no scheduler */
+	double spin_limit;  /* the CPU seconds that one thread may use in the stretch; or 0 */
+
+	enum {
+		STANDSTILL_UNPROVEN,
+		STANDSTILL_ASLEEP,
+		STANDSTILL_SPINNING,
+		STANDSTILL_CROWDING, /* several spin */
+		STANDSTILL_CHURNING,
+	} verdict;
+	struct churn churn;
+	struct thread_clock *threads;
+	size_t n_threads;
+	uint64_t turns; /* that the threads had had on a CPU, if all were asleep at the last look */
+};
+
+/* Call it now and then, while the process makes no progress. */
+bool standstill_is_proven(struct standstill *standstill, int pid);
+
+/* For when there has been progress, and at the end. */
+void standstill_reset(struct standstill *standstill);
+
+/* Says in a `timeout` finding what was proven. */
+void standstill_explain(const struct standstill *standstill, struct finding *death);
+
+#endif

@@ -1,0 +1,39 @@
+/* The vectors that a campaign has to run. Workers load them again, so only their places are kept.
+ */
+#ifndef SUPERVISOR_PLAN_H
+#define SUPERVISOR_PLAN_H
+
+#include "testbench/supervisor/campaign.h"
+
+struct item {
+	struct result *result;
+	size_t result_index;
+	size_t entry; /* in the file that the result names */
+	int line;
+	char *file_name; /* as in struct trial */
+	bool is_call, has_faults;
+	bool shares_file; /* with other vectors */
+	size_t bytes;
+
+	size_t remaining;   /* runs */
+	bool convicted;	    /* of a worker's death */
+	bool timed_out;	    /* it has been in flight for the whole of a timeout */
+	bool needs_company; /* its failure has not been seen alone */
+	char *xfail_kind,
+		*xfail_reason; /* of the known failure that applies; the kind may be NULL */
+};
+
+struct plan {
+	struct item *items;
+	size_t count;
+	size_t repeat;
+	bool has_faults;
+	bool has_calls_elsewhere; /* in other shards */
+};
+
+/* Adds a result for each of the shard's vectors, refused or not, and an item for each that can be
+ * run. */
+void plan_make(struct plan *plan, const struct campaign *campaign, struct report *report);
+void plan_clear(struct plan *plan);
+
+#endif

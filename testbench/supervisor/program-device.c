@@ -1,0 +1,88 @@
+#include "config.h"
+
+#include "testbench/supervisor/program-device.h"
+
+#include "testbench/protocol/device-list.h"
+#include "testbench/supervisor/oclgrind-pipe.h"
+#include "testbench/supervisor/program/used-devices.h"
+#include "testbench/supervisor/supervisor.h"
+#include "testbench/worker/oclgrind-log.h"
+#include "testbench/worker/oclgrind.h"
+#include "testbench/worker/open-devices.h"
+#include "util/json.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct program_device {
+	json_t *chosen; /* the worker's description; NULL without a choice */
+	json_t *used;
+	struct oclgrind_pipe *pipe; /* or NULL */
+};
+
+static json_t *get_chosen(const struct program_device *device)
+{
+	return json_object_get(device->chosen, "devices");
+}
+
+struct program_device *program_device_open(const struct rig_settings *settings, const char *scratch,
+					   struct report *report)
+{
+	struct program_device device = {0};
+
+	if (settings->device && !(device.chosen = supervisor_describe_device(settings, report)))
+		return NULL;
+	if (json_is_true(json_object_get(json_array_get(get_chosen(&device), 0), "serialised"))) {
+		oclgrind_prepare(settings->device, NULL, scratch);
+		setenv(SERIALISE_VARIABLE, "1", 1);
+		device.pipe = oclgrind_pipe_open(scratch);
+		if (!device.pipe) {
+			result_set_trouble(report_add(report, "device", NULL), TROUBLE_MACHINE,
+					   "cannot listen to Oclgrind: %s", strerror(errno));
+			json_decref(device.chosen);
+			return NULL;
+		}
+	}
+	device.used = must(json_array());
+	return xmemdup(&device, sizeof(device));
+}
+
+void program_device_close(struct program_device *device, struct report *report)
+{
+	if (!device)
+		return;
+	devices_report(device->chosen ? get_chosen(device) : device->used, report);
+	oclgrind_pipe_close(device->pipe);
+	json_decref(device->chosen);
+	json_decref(device->used);
+	free(device);
+}
+
+const char *program_device_get_identity(const struct program_device *device)
+{
+	return json_get_text(device->chosen, "identity");
+}
+
+bool program_device_is_simulator(const struct program_device *device)
+{
+	return device->pipe != NULL;
+}
+
+void program_device_collect(struct program_device *device, const char *program,
+			    const char *journals, char *output, struct findings *findings)
+{
+	const struct kernel_origin origin = {.host_code = program};
+
+	used_devices_read(journals, device->used);
+	if (!device->pipe)
+		return;
+
+	char *log = oclgrind_pipe_take(device->pipe);
+
+	oclgrind_parse(log, &origin, NULL, findings);
+	/* That it cannot make a kernel goes to standard error in any case. */
+	if (output)
+		oclgrind_parse(output, &origin, NULL, findings);
+	free(log);
+}

@@ -1,0 +1,434 @@
+#include "config.h"
+
+#include "testbench/supervisor/program/journal-watch.h"
+
+#include "testbench/finding/finding-record.h"
+#include "testbench/protocol/violation-format.h"
+#include "testbench/supervisor/program/program-launch.h"
+#include "util/process-info.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SHOWN_EVIDENCE 5
+#define SHOWN_PATHS 3
+#define REPEATED " times)"
+
+struct process {
+	struct journal *journal;
+	char *board; /* its path; NULL until the process has one */
+};
+
+struct watch {
+	char *folder;
+	struct suppressions *suppressions;
+	struct symbols *symbols;
+	struct process *processes; /* oldest first */
+	size_t n_processes;
+	json_t *opened; /* a set of the journals' paths, those forgotten included */
+	struct sighting *sightings;
+	size_t n_sightings;
+	char *damage;	   /* why a journal could not be read, which no later read undoes */
+	json_t *unchecked; /* a set of sentences */
+};
+
+struct watch *watch_new(const char *folder, struct suppressions *suppressions)
+{
+	struct watch *watch = xcalloc(1, sizeof(*watch));
+
+	watch->folder = xstrdup(folder);
+	watch->suppressions = suppressions;
+	watch->symbols = symbols_new();
+	watch->opened = must(json_object());
+	watch->unchecked = must(json_object());
+	return watch;
+}
+
+static void close_process(struct process *process)
+{
+	journal_close(process->journal);
+	free(process->board);
+}
+
+void watch_free(struct watch *watch)
+{
+	if (!watch)
+		return;
+	for (size_t i = 0; i < watch->n_processes; i++)
+		close_process(&watch->processes[i]);
+	for (size_t i = 0; i < watch->n_sightings; i++)
+		sighting_clear(&watch->sightings[i]);
+	json_decref(watch->opened);
+	json_decref(watch->unchecked);
+	symbols_free(watch->symbols);
+	free(watch->processes);
+	free(watch->sightings);
+	free(watch->damage);
+	free(watch->folder);
+	free(watch);
+}
+
+static void add_to_set(json_t *set, const char *member)
+{
+	json_object_set_new_nocheck(set, member, json_true());
+}
+
+static int open_new_journals(struct watch *watch, char **error)
+{
+	char **paths = journal_folder_list(watch->folder, error);
+	int rc = paths ? 0 : -1;
+
+	for (char **path = paths; rc == 0 && *path; path++) {
+		if (json_object_get(watch->opened, *path))
+			continue;
+
+		struct journal *journal = journal_open(*path, error);
+
+		if (!journal) {
+			rc = -1;
+			break;
+		}
+		add_to_set(watch->opened, *path);
+		PUSH(watch->processes, watch->n_processes)->journal = journal;
+	}
+	journal_folder_list_free(paths);
+	return rc;
+}
+
+static bool take_record(struct watch *watch, struct process *process, struct journal_record record)
+{
+	struct sighting sighting;
+	const char *text;
+
+	switch (record.type) {
+	case JOURNAL_BREACH:
+		if (!sighting_read(&sighting, watch->symbols, process->journal, record))
+			return false;
+		*PUSH(watch->sightings, watch->n_sightings) = sighting;
+		return true;
+	case JOURNAL_UNCHECKED:
+		if ((text = journal_take_text(&record)))
+			add_to_set(watch->unchecked, text);
+		return text;
+	case JOURNAL_BOARD:
+		if ((text = journal_take_text(&record)))
+			text_replace(&process->board, "%s/%s", watch->folder, basename(text));
+		return text;
+	default:
+		return true;
+	}
+}
+
+static int read_process(struct watch *watch, struct process *process, char **error)
+{
+	const struct journal_process *about = journal_process(process->journal);
+	struct journal_record record;
+	int rc;
+
+	while ((rc = journal_next(process->journal, &record, error)) > 0)
+		if (!take_record(watch, process, record))
+			return FAIL(error, "the journal of process %d is damaged", about->pid);
+	for (size_t i = 0; i < about->n_unseen; i++) {
+		char *sentence =
+			text_format("calls to %s, which bypass the layer", about->unseen[i]);
+
+		add_to_set(watch->unchecked, sentence);
+		free(sentence);
+	}
+	return rc;
+}
+
+int watch_read(struct watch *watch, char **error)
+{
+	int rc = open_new_journals(watch, error);
+
+	/* What the other journals tell is still worth having when one is damaged. */
+	for (size_t i = 0; i < watch->n_processes; i++)
+		if (read_process(watch, &watch->processes[i], &watch->damage) < 0)
+			rc = -1;
+	if (watch->damage)
+		return FAIL(error, "%s", watch->damage);
+	return rc < 0 ? rc : journal_folder_check(watch->folder, error);
+}
+
+static bool is_in(const struct sighting *sighting, uint64_t scenario)
+{
+	return scenario == WATCH_EVERY_SCENARIO || sighting->scenario == scenario;
+}
+
+/* A line in a helper function can be at fault for several of its callers. */
+static void fold(struct sighting *first, const struct sighting *other)
+{
+	struct finding *finding = first->finding.items;
+
+	first->amount += other->amount;
+	if (finding->severity != other->finding.items->severity || !other->path ||
+	    first->other_paths == SHOWN_PATHS ||
+	    (finding->detail && strstr(finding->detail, other->path)))
+		return;
+	first->other_paths++;
+	text_append(&finding->detail, "also by way of:\n%s", other->path);
+}
+
+/* @p firsts maps each cause to the index of its first sighting that is not suppressed. */
+static void choose(struct watch *watch, uint64_t scenario, enum severity severity, json_t *firsts)
+{
+	for (size_t i = 0; i < watch->n_sightings; i++) {
+		struct sighting *sighting = &watch->sightings[i];
+		const struct finding *finding = sighting->finding.items;
+		const json_t *first = json_object_get(firsts, sighting->cause);
+
+		if (!is_in(sighting, scenario) || sighting->evidence ||
+		    finding->severity != severity ||
+		    suppressions_cover(watch->suppressions, finding, sighting->frames))
+			continue;
+		if (first)
+			fold(&watch->sightings[json_integer_value(first)], sighting);
+		else
+			json_object_set_new_nocheck(firsts, sighting->cause,
+						    json_integer((json_int_t)i));
+	}
+}
+
+static void take_findings(struct watch *watch, uint64_t scenario, struct findings *findings)
+{
+	json_t *firsts = must(json_object()), *index;
+	const char *cause;
+
+	/* Errors go first, since a suspicion is not worth telling once it is proven. */
+	choose(watch, scenario, SEVERITY_ERROR, firsts);
+	choose(watch, scenario, SEVERITY_WARNING, firsts);
+	json_object_foreach(firsts, cause, index) {
+		struct sighting *sighting = &watch->sightings[json_integer_value(index)];
+
+		if (sighting->amount > 1)
+			text_append(&sighting->finding.items->message, " (%ju" REPEATED,
+				    (uintmax_t)sighting->amount);
+		findings_merge(findings, &sighting->finding);
+	}
+	json_decref(firsts);
+}
+
+void watch_take(struct watch *watch, uint64_t scenario, struct findings *findings,
+		struct findings *evidence)
+{
+	size_t kept = 0;
+
+	take_findings(watch, scenario, findings);
+	for (size_t i = 0; i < watch->n_sightings; i++) {
+		struct sighting *sighting = &watch->sightings[i];
+
+		if (!is_in(sighting, scenario)) {
+			watch->sightings[kept++] = *sighting;
+			continue;
+		}
+		if (evidence && sighting->evidence)
+			findings_merge(evidence, &sighting->finding);
+		sighting_clear(sighting);
+	}
+	watch->n_sightings = kept;
+}
+
+bool watch_is_repeated(const struct finding *finding)
+{
+	return text_ends_with(finding->message, REPEATED);
+}
+
+bool watch_has_error(const struct watch *watch, uint64_t scenario)
+{
+	for (size_t i = 0; i < watch->n_sightings; i++) {
+		const struct sighting *sighting = &watch->sightings[i];
+
+		if (is_in(sighting, scenario) && findings_have_error(&sighting->finding))
+			return true;
+	}
+	return false;
+}
+
+void watch_attach_evidence(struct finding *failure, const struct findings *evidence)
+{
+	if (!evidence->count)
+		return;
+	if (failure->detail && !text_ends_with(failure->detail, "\n"))
+		text_append(&failure->detail, "\n");
+	text_append(&failure->detail, "this may be why:\n");
+	for (size_t i = 0; i < evidence->count && i < SHOWN_EVIDENCE; i++) {
+		const struct finding *item = &evidence->items[i];
+
+		text_append(&failure->detail, "  %s%s%s\n", item->where ? item->where : "",
+			    item->where ? ": " : "", item->message);
+	}
+	if (!failure->where)
+		failure->where = xstrdup(evidence->items->where);
+	if (!failure->hint)
+		failure->hint = xstrdup(evidence->items->hint);
+}
+
+/* 0 for one whose end needs no explaining, or is explained by itself. */
+static int badness_of(const struct process *process, const struct autopsy *autopsy)
+{
+	if (autopsy->header.crash.signal || signal_is_crash(autopsy->header.killed_by) ||
+	    journal_process(process->journal)->exited)
+		return 0;
+	if (autopsy_has_stuck_lock(autopsy))
+		return 3;
+	return autopsy->header.killed_by ? 2 : 1;
+}
+
+/* Among equals the newest, since a process keeps its id across exec. */
+static const struct process *examine(const struct watch *watch, int pid, struct autopsy *worst)
+{
+	const struct process *chosen = NULL;
+
+	*worst = (struct autopsy){0};
+	for (size_t i = 0; i < watch->n_processes; i++) {
+		const struct process *process = &watch->processes[i];
+		struct autopsy autopsy;
+
+		if ((pid && journal_process(process->journal)->pid != pid) ||
+		    !autopsy_read(&autopsy, process->board))
+			continue;
+		if (!pid &&
+		    badness_of(process, &autopsy) < (chosen ? badness_of(chosen, worst) : 1)) {
+			autopsy_clear(&autopsy);
+			continue;
+		}
+		autopsy_clear(worst);
+		*worst = autopsy;
+		chosen = process;
+	}
+	return chosen;
+}
+
+bool watch_explain(struct watch *watch, int pid, struct finding *failure)
+{
+	struct autopsy autopsy;
+	const struct process *process = examine(watch, pid, &autopsy);
+
+	if (process)
+		autopsy_explain(&autopsy, watch->symbols, process->journal, failure);
+	autopsy_clear(&autopsy);
+	return process;
+}
+
+bool watch_read_board(struct watch *watch, int pid, struct autopsy *board)
+{
+	return examine(watch, pid, board);
+}
+
+bool watch_get_end(const struct watch *watch, size_t index, struct process_end *end)
+{
+	if (index >= watch->n_processes)
+		return false;
+
+	const struct process *process = &watch->processes[index];
+	const struct journal_process *about = journal_process(process->journal);
+	struct autopsy autopsy;
+
+	*end = (struct process_end){about->pid, .name = about->name ? about->name : "a process"};
+	if (autopsy_read(&autopsy, process->board)) {
+		const struct board_header *header = &autopsy.header;
+
+		end->signal = header->crash.signal ? header->crash.signal : header->killed_by;
+		end->handled = header->crash.handled && header->killed_by != end->signal;
+		end->by_layer = header->ended_by_layer;
+	}
+	autopsy_clear(&autopsy);
+	return true;
+}
+
+void watch_add_crash(struct watch *watch, size_t index, const char *name, struct findings *findings)
+{
+	const struct process *process = &watch->processes[index];
+	struct findings crash = {0};
+	struct process_end end;
+	struct autopsy autopsy;
+
+	if (!watch_get_end(watch, index, &end))
+		return;
+
+	char *how = end.handled ? text_format("got SIG%s, and its handler ended it",
+					      sigabbrev_np(end.signal))
+				: trace_describe_signal(end.signal);
+
+	findings_add(&crash, "crash", BLAME_UNKNOWN, "%s %s", name, how);
+	if (autopsy_read(&autopsy, process->board))
+		autopsy_explain(&autopsy, watch->symbols, process->journal, crash.items);
+	findings_merge(findings, &crash);
+	autopsy_clear(&autopsy);
+	free(how);
+}
+
+static bool shows(const struct watch *watch, bool (*sign)(const struct autopsy *autopsy))
+{
+	bool shown = false;
+
+	for (size_t i = 0; !shown && i < watch->n_processes; i++) {
+		const struct process *process = &watch->processes[i];
+		const struct journal_process *about = journal_process(process->journal);
+		struct autopsy autopsy;
+
+		if (about->exited || kill(about->pid, 0) != 0)
+			continue;
+		shown = autopsy_read(&autopsy, process->board) && sign(&autopsy) &&
+			!process_is_zombie(about->pid);
+		autopsy_clear(&autopsy);
+	}
+	return shown;
+}
+
+bool watch_is_deadlocked(struct watch *watch)
+{
+	return shows(watch, autopsy_has_stuck_lock);
+}
+
+bool watch_is_at_standstill(struct watch *watch)
+{
+	return shows(watch, autopsy_is_at_standstill);
+}
+
+void watch_forget(struct watch *watch, int pid)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < watch->n_processes; i++) {
+		struct process *process = &watch->processes[i];
+
+		if (journal_process(process->journal)->pid != pid) {
+			watch->processes[kept++] = *process;
+			continue;
+		}
+		if (process->board)
+			unlink(process->board);
+		close_process(process);
+	}
+	watch->n_processes = kept;
+}
+
+struct watch_totals watch_get_totals(const struct watch *watch)
+{
+	struct watch_totals totals = {0};
+
+	for (size_t i = 0; i < watch->n_processes; i++) {
+		const struct process *process = &watch->processes[i];
+		struct autopsy autopsy;
+
+		if (autopsy_read(&autopsy, process->board)) {
+			totals.calls += autopsy.header.calls;
+			totals.commands += autopsy.header.commands;
+			totals.unfinished += !journal_process(process->journal)->exited;
+		}
+		autopsy_clear(&autopsy);
+	}
+	return totals;
+}
+
+void watch_report(const struct watch *watch, struct report *report)
+{
+	const char *sentence;
+	json_t *value;
+
+	json_object_foreach(watch->unchecked, sentence, value)
+		report_unchecked(report, "%s", sentence);
+}

@@ -1,0 +1,216 @@
+#include "config.h"
+
+#include "testbench/supervisor/program/program-launch.h"
+
+#include "testbench/protocol/exit-status.h"
+#include "util/clock.h"
+#include "util/interrupt.h"
+#include "util/process-info.h"
+#include "util/reaper.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+struct watch {
+	const struct trace_setup *setup;
+	pid_t program; /* 0 once it has ended */
+	sigset_t signals;
+	uint64_t start;
+	uint64_t terminated; /* when SIGTERM came, or 0 */
+	double timeout;
+	struct trace_outcome *outcome;
+};
+
+/* Orphans become our children, and a child's id cannot be reused until we have waited for it. */
+static bool signal_if_child(pid_t pid, void *signal)
+{
+	return pid != reaper_get_pid() && process_get_parent(pid) == getpid() &&
+	       kill(pid, *(int *)signal) == 0;
+}
+
+static void send_signal(const struct watch *watch, int signal)
+{
+	if (watch->program)
+		kill(watch->program, signal);
+	if (!watch->program || signal == SIGKILL)
+		process_count_if(signal_if_child, &signal);
+}
+
+/* False once no child is left. */
+static bool reap(struct watch *watch)
+{
+	struct trace_outcome *outcome = watch->outcome;
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+		exit_status_store(watch->setup->folder, pid, signal);
+		if (pid != watch->program)
+			continue;
+		watch->program = 0;
+		outcome->signal = signal;
+		outcome->exit_status = signal ? 128 + signal : WEXITSTATUS(status);
+	}
+	return pid == 0;
+}
+
+static void pass_on(struct watch *watch, const siginfo_t *info)
+{
+	if (info->si_signo != SIGUSR1 && info->si_signo != SIGUSR2)
+		watch->outcome->interrupted = info->si_signo;
+	if (info->si_signo == SIGTERM && !watch->terminated)
+		watch->terminated = clock_now();
+	/* What the terminal sends has reached the whole process group already. */
+	if (info->si_code != SI_KERNEL || info->si_signo == SIGHUP || !watch->program)
+		send_signal(watch, info->si_signo);
+}
+
+static bool is_overdue(const struct watch *watch)
+{
+	const struct trace_setup *setup = watch->setup;
+
+	if (watch->timeout > 0 && clock_seconds_since(watch->start) >= watch->timeout)
+		return true;
+	return setup->is_stuck && setup->is_stuck(watch->program, setup->context);
+}
+
+static void follow(struct watch *watch)
+{
+	/* Short, in case another thread takes a SIGCHLD, and to see the timeout pass. */
+	static const struct timespec nap = {.tv_nsec = 50000000};
+
+	while (reap(watch)) {
+		siginfo_t info;
+
+		if (watch->outcome->timed_out || is_overdue(watch)) {
+			watch->outcome->timed_out = true;
+			send_signal(watch, SIGKILL);
+		}
+		if (watch->terminated &&
+		    clock_seconds_since(watch->terminated) >= TERM_GRACE_SECONDS)
+			send_signal(watch, SIGKILL);
+		if (sigtimedwait(&watch->signals, &info, &nap) > 0 && info.si_signo != SIGCHLD)
+			pass_on(watch, &info);
+	}
+}
+
+static int spawn(struct watch *watch, char *const *argv, char *const *environment,
+		 const sigset_t *mask)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t defaults;
+	int error;
+
+	/* That clrig may ignore broken pipes is none of the program's business. */
+	sigemptyset(&defaults);
+	sigaddset(&defaults, SIGPIPE);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, mask);
+	posix_spawnattr_setsigdefault(&attributes, &defaults);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+	fflush(NULL);
+	posix_spawn_file_actions_init(&actions);
+	if (watch->setup->quiet_stdout)
+		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+	if (watch->setup->output) {
+		posix_spawn_file_actions_adddup2(&actions, watch->setup->output, STDOUT_FILENO);
+		posix_spawn_file_actions_adddup2(&actions, watch->setup->output, STDERR_FILENO);
+		posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	}
+	error = posix_spawnp(&watch->program, argv[0], &actions, &attributes, argv, environment);
+	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attributes);
+	return error;
+}
+
+/* A signal that clrig was started ignoring, as under nohup, stays ignored. */
+static void choose_signals(sigset_t *signals)
+{
+	sigemptyset(signals);
+	sigaddset(signals, SIGCHLD);
+	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++) {
+		struct sigaction action;
+
+		if (sigaction(passed_on[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(signals, passed_on[i]);
+	}
+}
+
+/* Returns 0 or an errno. */
+static int run(char *const *argv, char *const *environment, struct watch *watch)
+{
+	/* With SIGCHLD ignored, the program's status would be lost. */
+	struct sigaction plain = {.sa_handler = SIG_DFL}, former_action;
+	sigset_t former_mask;
+	int was_reaper = 0;
+	int error;
+
+	choose_signals(&watch->signals);
+	sigaction(SIGCHLD, &plain, &former_action);
+	pthread_sigmask(SIG_BLOCK, &watch->signals, &former_mask);
+	prctl(PR_GET_CHILD_SUBREAPER, &was_reaper);
+	prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+	error = spawn(watch, argv, environment, &former_mask);
+	watch->outcome->pid = watch->program;
+	/* One that came just before the signals were blocked. */
+	if (!error && interrupt_signal())
+		pass_on(watch, &(siginfo_t){.si_signo = interrupt_signal()});
+	if (!error)
+		follow(watch);
+	prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)was_reaper);
+	pthread_sigmask(SIG_SETMASK, &former_mask, NULL);
+	sigaction(SIGCHLD, &former_action, NULL);
+	return error;
+}
+
+enum trace_result trace_launch(const struct trace_setup *setup, char *const *argv, double timeout,
+			       struct trace_outcome *outcome, char **error)
+{
+	char **environment = trace_environment(setup, error);
+	struct watch watch = {
+		.setup = setup, .start = clock_now(), .timeout = timeout, .outcome = outcome};
+	int failure;
+
+	*outcome = (struct trace_outcome){0};
+	if (!environment)
+		return TRACE_BAD_MACHINE;
+	failure = run(argv, environment, &watch);
+	outcome->seconds = clock_seconds_since(watch.start);
+	trace_environment_free(environment);
+	if (!failure)
+		return TRACE_RAN;
+	text_replace(error, "cannot run %s: %s", argv[0], strerror(failure));
+	return failure == EAGAIN || failure == ENOMEM ? TRACE_BAD_MACHINE : TRACE_BAD_PROGRAM;
+}
+
+char *trace_describe_signal(int signal)
+{
+	const char *name = sigabbrev_np(signal);
+
+	return name ? text_format("was killed by SIG%s", name)
+		    : text_format("was killed by signal %d", signal);
+}
+
+char *trace_describe(const struct trace_outcome *outcome)
+{
+	if (outcome->timed_out)
+		return text_format("was stopped after %.1f seconds", outcome->seconds);
+	if (outcome->signal)
+		return trace_describe_signal(outcome->signal);
+	return text_format("exited with status %d", outcome->exit_status);
+}

@@ -1,0 +1,546 @@
+#include "config.h"
+
+#include "testbench/supervisor/supervisor.h"
+
+#include "testbench/protocol/journal-format.h"
+#include "testbench/supervisor/driver-stage.h"
+#include "testbench/supervisor/hang-budget.h"
+#include "testbench/supervisor/machine.h"
+#include "testbench/supervisor/program/layer-environment.h"
+#include "testbench/supervisor/program/used-devices.h"
+#include "testbench/supervisor/timeline/timeline.h"
+#include "testbench/worker/oclgrind-skip.h"
+#include "testbench/worker/open-devices.h"
+#include "testbench/worker/run-statistics.h"
+#include "util/clock.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+#include "util/json-path.h"
+#include "util/json.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A signal that ends a worker later than this is taken to come from outside. */
+#define MAX_REPEATED_SECONDS 5
+
+struct supervisor {
+	struct rig_settings settings;
+	struct report *report;
+	char *scratch;
+	struct worker *worker;
+	bool alive, used; /* of the worker */
+	bool failed;
+	bool hangs_in_close; /* so no other worker is asked to */
+	int own_signal; /* one of the interrupting kind that the code under test is known to raise
+			 */
+	json_t *description; /* from rig_describe() */
+	struct concurrency concurrency;
+	struct findings shutdown;
+	json_t *logbook;
+	char **layered_environment; /* if it was the supervisor that added the layer; else NULL */
+};
+
+static int give_up(struct supervisor *supervisor, const char *name, enum trouble trouble,
+		   const char *cause)
+{
+	result_set_trouble(report_add(supervisor->report, name, NULL), trouble, "%s", cause);
+	supervisor->failed = true;
+	return -1;
+}
+
+/* Takes @p cause, which may be NULL. @return whether the run has to end */
+static bool blame_machine(struct supervisor *supervisor, char *cause)
+{
+	/* The signal may have ended the control, too. */
+	if (cause && !interrupt_signal())
+		give_up(supervisor, "machine", TROUBLE_MACHINE, cause);
+	free(cause);
+	return cause != NULL;
+}
+
+/* For a failed set-up, which is the machine's fault in any case. */
+static int give_up_with_suspects(struct supervisor *supervisor, const char *name, const char *cause)
+{
+	char *suspects = machine_list_suspects();
+	int first_line = (int)strcspn(cause, "\n");
+	char *text = text_format("%.*s%s%s%s", first_line, cause, suspects ? "; note that " : "",
+				 suspects ? suspects : "", cause + first_line);
+
+	give_up(supervisor, name, TROUBLE_MACHINE, text);
+	free(text);
+	free(suspects);
+	return -1;
+}
+
+static bool check_symptom(const struct board *board, void *context)
+{
+	struct supervisor *supervisor = context;
+	struct failure failure = {.symptom = board->symptom,
+				  .out_of_memory = board->out_of_memory,
+				  .device = supervisor->settings.device};
+
+	return blame_machine(supervisor, machine_explain(&failure));
+}
+
+static void keep_description(const json_t *message, void *context)
+{
+	struct supervisor *supervisor = context;
+
+	json_decref(supervisor->description);
+	supervisor->description = json_deep_copy(message);
+}
+
+static bool has_host_code(const struct rig_settings *settings)
+{
+	return settings->driver || settings->harness;
+}
+
+static json_t *open_request(const struct supervisor *supervisor)
+{
+	const struct rig_settings *settings = &supervisor->settings;
+	char *library = driver_stage_library(settings->driver, supervisor->scratch);
+	char *firmware = settings->harness ? NULL : driver_stage_firmware(settings);
+	json_t *request = rig_settings_to_json(settings);
+
+	json_object_set_new(request, "hide_others",
+			    json_boolean(settings->device && has_host_code(settings)));
+	json_object_set_new(request, "firmware", json_path(firmware));
+	json_object_set_new(request, "harness", json_path(settings->harness));
+	json_object_set_new(request, "driver", json_path(library));
+	json_object_set_new(request, "scratch", json_path(supervisor->scratch));
+	free(firmware);
+	free(library);
+	return request;
+}
+
+static int get_signal(struct ending ending)
+{
+	return ending.kind == ENDING_CRASH ? ending.code : 0;
+}
+
+static int open_rig(struct supervisor *supervisor)
+{
+	struct worker_request request = {
+		.body = open_request(supervisor),
+		.timeout = supervisor->settings.timeout,
+		.on_message = keep_description,
+		.context = supervisor,
+	};
+	struct ending ending = worker_ask(supervisor->worker, &request);
+	const char *error = json_get_text(supervisor->description, "error");
+	struct findings death = {0};
+
+	json_decref(request.body);
+	if (ending.kind == ENDING_DONE)
+		return error ? give_up_with_suspects(supervisor, "device", error) : 0;
+	if (ending.kind != ENDING_INTERRUPT && !interrupt_await(get_signal(ending))) {
+		struct finding *finding =
+			worker_explain(supervisor->worker, ending, BLAME_DEVICE, &death);
+
+		if (finding->detail)
+			text_append(&finding->message, "\n%s", finding->detail);
+		give_up_with_suspects(supervisor, "device", finding->message);
+		findings_clear(&death);
+	}
+	return -1;
+}
+
+static int ensure_worker(struct supervisor *supervisor)
+{
+	if (supervisor->failed || interrupt_signal())
+		return -1;
+	if (supervisor->alive)
+		return 0;
+	worker_free(supervisor->worker);
+	supervisor->worker =
+		worker_start(supervisor->settings.environment, supervisor->settings.show_output);
+	if (!supervisor->worker) {
+		char *cause = text_format("cannot start a worker: %s", strerror(errno));
+
+		give_up_with_suspects(supervisor, "worker", cause);
+		free(cause);
+		return -1;
+	}
+	worker_check_symptoms(supervisor->worker, check_symptom, supervisor);
+	supervisor->used = false;
+	supervisor->alive = open_rig(supervisor) == 0;
+	return supervisor->alive ? 0 : -1;
+}
+
+static bool device_is(const struct supervisor *supervisor, const char *trait)
+{
+	const json_t *device =
+		json_array_get(json_object_get(supervisor->description, "devices"), 0);
+
+	return json_is_true(json_object_get(device, trait));
+}
+
+bool supervisor_has_gpu(const struct supervisor *supervisor)
+{
+	return device_is(supervisor, "gpu");
+}
+
+bool supervisor_has_simulator(const struct supervisor *supervisor)
+{
+	return device_is(supervisor, "serialised");
+}
+
+void supervisor_excuse_simulator(const struct supervisor *supervisor, struct result *result)
+{
+	const struct rig_settings *settings = &supervisor->settings;
+
+	if (supervisor_has_simulator(supervisor) && !settings->second_device && !settings->driver &&
+	    !settings->harness && !result->skipped)
+		result->skipped = oclgrind_excuse_crash(&result->findings);
+}
+
+static int stage_driver(struct supervisor *supervisor)
+{
+	bool gpu = supervisor_has_gpu(supervisor);
+	char *error = NULL;
+	enum trouble trouble =
+		driver_stage(&supervisor->settings, gpu, supervisor->scratch, &error);
+
+	if (trouble != TROUBLE_NONE && !interrupt_signal()) /* which may have ended the compiler */
+		give_up(supervisor, "driver", trouble, error);
+	free(error);
+	return trouble == TROUBLE_NONE ? 0 : -1;
+}
+
+static void release(struct supervisor *supervisor)
+{
+	if (interrupt_signal())
+		report_set_interrupted(supervisor->report, interrupt_signal());
+	worker_free(supervisor->worker);
+	if (supervisor->scratch)
+		file_remove_tree(supervisor->scratch);
+	findings_clear(&supervisor->shutdown);
+	json_decref(supervisor->logbook);
+	json_decref(supervisor->description);
+	trace_environment_free(supervisor->layered_environment);
+	free(supervisor->scratch);
+	free(supervisor);
+}
+
+/* The folder of the workers' journals, or NULL if they are not under the layer. */
+static const char *find_journals(const struct supervisor *supervisor)
+{
+	for (char *const *entry = supervisor->settings.environment; entry && *entry; entry++) {
+		if (text_starts_with(*entry, JOURNAL_FOLDER_VARIABLE "="))
+			return strchr(*entry, '=') + 1;
+	}
+	return getenv(JOURNAL_FOLDER_VARIABLE);
+}
+
+/* Later workers run under the layer, if the machine allows it. */
+static void add_layer(struct supervisor *supervisor)
+{
+	/* As under `clrig monitor`, or with faults. The layer must then keep its journal. */
+	if (find_journals(supervisor))
+		return;
+
+	char *folder = text_format("%s/.journals", supervisor->scratch), *error = NULL;
+	struct trace_setup setup = {.folder = folder,
+				    .settings =
+					    (const char *const *)supervisor->settings.environment,
+				    .keeps_build_cache = true};
+
+	if (file_make_dirs(folder) == 0)
+		supervisor->layered_environment = trace_environment(&setup, &error);
+	if (supervisor->layered_environment)
+		supervisor_discard(supervisor, supervisor->layered_environment);
+	free(error);
+	free(folder);
+}
+
+static bool host_code_has_a_choice(const struct supervisor *supervisor)
+{
+	return has_host_code(&supervisor->settings) &&
+	       json_get_count(supervisor->description, "visible") > 1;
+}
+
+/* The layer hides the other devices or, without --device, tells which one was taken. */
+static int control_devices(struct supervisor *supervisor)
+{
+	if (host_code_has_a_choice(supervisor))
+		add_layer(supervisor);
+	if (ensure_worker(supervisor) < 0)
+		return -1;
+	if (!host_code_has_a_choice(supervisor) || !supervisor->settings.device)
+		return 0;
+	return give_up(
+		supervisor, "device", TROUBLE_MACHINE,
+		"--device cannot hide the other devices from the code under test, because clrig's layer did not load; it needs an ICD loader such as ocl-icd 2.3");
+}
+
+/* @return it even after a failure, which its first worker then shows */
+static struct supervisor *create(const struct rig_settings *settings, struct report *report)
+{
+	struct supervisor *supervisor = xcalloc(1, sizeof(*supervisor));
+
+	interrupt_catch();
+	supervisor->settings = *settings;
+	supervisor->report = report;
+	supervisor->logbook = json_object();
+	supervisor->scratch = file_make_scratch();
+	if (!supervisor->scratch) {
+		char *cause =
+			text_format("cannot make a scratch folder in $TMPDIR: %s", strerror(errno));
+
+		give_up(supervisor, "scratch folder", TROUBLE_MACHINE, cause);
+		free(cause);
+	}
+	return supervisor;
+}
+
+struct supervisor *supervisor_new(const struct rig_settings *settings, struct report *report)
+{
+	struct supervisor *supervisor = create(settings, report);
+
+	if (!supervisor->failed && timeline_is_on())
+		add_layer(supervisor);
+	if (ensure_worker(supervisor) < 0 || control_devices(supervisor) < 0 ||
+	    stage_driver(supervisor) < 0) {
+		release(supervisor);
+		return NULL;
+	}
+	return supervisor;
+}
+
+json_t *supervisor_describe_device(const struct rig_settings *settings, struct report *report)
+{
+	struct supervisor *supervisor = create(settings, report);
+	json_t *description =
+		ensure_worker(supervisor) == 0 ? json_incref(supervisor->description) : NULL;
+
+	release(supervisor);
+	return description;
+}
+
+/*
+ * A driver may send itself SIGTERM, and a runtime's signal handlers hide the sender. So a fresh
+ * worker gets the same request, and about as long as the first had.
+ */
+static bool dies_again(struct supervisor *supervisor, const struct worker_request *request,
+		       int signal, double seconds)
+{
+	struct worker_request again = {.body = request->body,
+				       .timeout = request->timeout,
+				       .is_probe = true,
+				       .time_limit = 2 * seconds + 1};
+	struct worker *first = supervisor->worker;
+
+	if (seconds > MAX_REPEATED_SECONDS)
+		return false;
+	supervisor->worker = NULL;
+	supervisor->alive = false;
+
+	bool dies = ensure_worker(supervisor) == 0 &&
+		    get_signal(worker_ask(supervisor->worker, &again)) == signal;
+
+	worker_free(supervisor->worker);
+	supervisor->worker = first;
+	supervisor->alive = false;
+	return dies;
+}
+
+/* @return the cause if it is the machine, or someone outside */
+static char *explain_death(struct supervisor *supervisor, const struct worker_request *request,
+			   struct ending ending, double seconds)
+{
+	const struct worker *worker = supervisor->worker;
+	struct failure failure = {
+		.symptom = ending.kind == ENDING_HANG ? SYMPTOM_HANG : SYMPTOM_DEATH,
+		.signal = get_signal(ending),
+		.only_kernels = !supervisor->settings.driver && !request->has_host_code,
+		.device = supervisor->settings.device,
+	};
+	const struct board *board = worker_get_board(worker);
+	/* A kernel cannot call abort(), and does not run in a build. */
+	bool in_runtime = failure.only_kernels && ending.kind != ENDING_HANG &&
+			  (ending.phase != PHASE_RUN || failure.signal == SIGABRT);
+
+	failure.out_of_memory = board->out_of_memory || (board->low_on_memory && in_runtime);
+
+	if (worker_get_machine_trouble(worker))
+		return xstrdup(worker_get_machine_trouble(worker));
+	if (!interrupt_is_kind(failure.signal) || failure.signal == supervisor->own_signal)
+		return machine_explain(&failure);
+	if (failure.only_kernels || !dies_again(supervisor, request, failure.signal, seconds))
+		return text_format("the process was killed from outside by signal %d (%s)",
+				   failure.signal, strsignal(failure.signal));
+	supervisor->own_signal = failure.signal;
+	return NULL;
+}
+
+/* Those who look for hangs themselves also bound and announce them. */
+static struct ending ask_within_budget(struct supervisor *supervisor,
+				       const struct worker_request *request)
+{
+	struct worker_request bounded = *request;
+	double timeout = fmax(supervisor->settings.timeout, request->timeout);
+
+	if (request->is_stuck)
+		bounded.is_probe = true;
+	else
+		bounded.timeout = fmin(request->timeout, hang_budget_get_wait(timeout));
+	bounded.is_short = bounded.timeout < timeout;
+
+	struct ending ending = worker_ask(supervisor->worker, &bounded);
+
+	if (ending.kind == ENDING_HANG && !request->is_stuck)
+		hang_budget_charge(worker_get_waited(supervisor->worker));
+	return ending;
+}
+
+/* A death that is not the fault of the code under test ends the run, as an interrupt does. */
+static struct ending ask(struct supervisor *supervisor, const struct worker_request *request)
+{
+	uint64_t start = clock_now();
+	struct ending ending = ask_within_budget(supervisor, request);
+	double seconds = clock_seconds_since(start);
+	int signal = get_signal(ending);
+
+	if (ending.kind == ENDING_DONE || ending.kind == ENDING_INTERRUPT ||
+	    (ending.kind == ENDING_EXIT && ending.code == 0))
+		return ending;
+	if (interrupt_await(signal == supervisor->own_signal ? 0 : signal) ||
+	    blame_machine(supervisor, explain_death(supervisor, request, ending, seconds)) ||
+	    interrupt_signal())
+		ending.kind = ENDING_INTERRUPT;
+	return ending;
+}
+
+const struct worker *supervisor_ask(struct supervisor *supervisor,
+				    const struct worker_request *request, struct ending *ending)
+{
+	timeline_stop_if_failed();
+	if (ensure_worker(supervisor) < 0)
+		return NULL;
+	*ending = ask(supervisor, request);
+	supervisor->used = true;
+	if (ending->kind != ENDING_DONE && ending->kind != ENDING_INTERRUPT)
+		timeline_note_death(worker_get_pid(supervisor->worker));
+	logbook_merge(supervisor->logbook, worker_get_logbook(supervisor->worker));
+	supervisor->alive = ending->kind == ENDING_DONE;
+	concurrency_add(&supervisor->concurrency,
+			&worker_get_board(supervisor->worker)->concurrency);
+	return supervisor->worker;
+}
+
+static void keep_shutdown_findings(const json_t *message, void *context)
+{
+	findings_from_json(context, json_object_get(message, "findings"));
+}
+
+/* A worker is never just dropped: damage that no run showed may surface in the shutdown. */
+static void close_worker(struct supervisor *supervisor)
+{
+	struct findings findings = {0};
+	struct worker_request request = {
+		.body = json_pack("{s:s}", "service", "close"),
+		.timeout = supervisor->settings.timeout,
+		.on_message = keep_shutdown_findings,
+		.context = &findings,
+	};
+
+	if (supervisor->alive && !supervisor->hangs_in_close && !interrupt_signal()) {
+		struct ending ending = ask(supervisor, &request);
+		bool in_driver = ending.phase == PHASE_DRIVER_SHUTDOWN;
+		bool clean = ending.kind == ENDING_EXIT && ending.code == 0 && !in_driver;
+
+		supervisor->hangs_in_close = ending.kind == ENDING_HANG;
+		if (supervisor->hangs_in_close && ending.seconds < request.timeout)
+			report_unchecked(
+				supervisor->report,
+				"shutdown_driver: it did not return in the %g seconds that other hangs had left",
+				ending.seconds);
+		else if (!clean && ending.kind != ENDING_INTERRUPT)
+			worker_explain(supervisor->worker, ending,
+				       in_driver ? BLAME_DRIVER : BLAME_UNKNOWN, &findings);
+		findings_merge(&supervisor->shutdown, &findings);
+	}
+	supervisor->alive = false;
+	findings_clear(&findings);
+	json_decref(request.body);
+}
+
+void supervisor_refresh(struct supervisor *supervisor)
+{
+	if (supervisor->used)
+		close_worker(supervisor);
+}
+
+void supervisor_discard(struct supervisor *supervisor, char *const *environment)
+{
+	worker_free(supervisor->worker);
+	supervisor->worker = NULL;
+	supervisor->alive = false;
+	supervisor->settings.environment = environment;
+}
+
+const char *supervisor_get_scratch(const struct supervisor *supervisor)
+{
+	return supervisor->scratch;
+}
+
+static void report_shutdown(struct supervisor *supervisor, const char *rerun)
+{
+	if (!supervisor->shutdown.count)
+		return;
+
+	struct result *result =
+		report_add(supervisor->report, "shutdown", supervisor->settings.driver);
+
+	for (size_t i = 0; i < supervisor->shutdown.count; i++)
+		supervisor->shutdown.items[i].rerun = xstrdup(rerun);
+	findings_merge(&result->findings, &supervisor->shutdown);
+}
+
+static void report_devices(const struct supervisor *supervisor)
+{
+	json_t *opened = json_object_get(supervisor->description, "devices");
+	json_t *used = must(json_array_size(opened) > 1 ? json_copy(opened) : json_array());
+	const char *journals = find_journals(supervisor);
+	bool had_choice = host_code_has_a_choice(supervisor);
+
+	if (had_choice && !(journals && used_devices_read(journals, used)))
+		report_unchecked(supervisor->report, "which device %s ran on: no launch was seen",
+				 supervisor->settings.harness ?: supervisor->settings.driver);
+	devices_report(json_array_size(used) ? used : opened, supervisor->report);
+	json_decref(used);
+}
+
+static void report_concurrency(const struct supervisor *supervisor, unsigned int threads)
+{
+	unsigned int peak = supervisor->concurrency.peak;
+	double mean = concurrency_get_mean(&supervisor->concurrency);
+	char *text = text_format(
+		"concurrency: %u thread%s, at most %u request%s in flight, %.1f on average\n",
+		threads, text_plural(threads), peak, text_plural(peak), mean);
+
+	report_set_section(
+		supervisor->report, "concurrency",
+		json_pack("{s:i, s:i, s:f}", "threads", threads, "peak", peak, "mean", mean),
+		peak ? text : NULL);
+	if (threads > 1 && peak == 1)
+		report_unchecked(supervisor->report,
+				 "concurrency: no two requests were in flight together");
+	free(text);
+}
+
+void supervisor_finish(struct supervisor *supervisor, unsigned int threads, const char *rerun)
+{
+	close_worker(supervisor);
+	report_shutdown(supervisor, rerun);
+	report_devices(supervisor);
+	report_concurrency(supervisor, threads);
+	logbook_report(supervisor->logbook, json_object_get(supervisor->description, "devices"),
+		       supervisor->report);
+	timeline_report(supervisor->report, NULL);
+	release(supervisor);
+}

@@ -1,0 +1,359 @@
+#include "config.h"
+
+#include "testbench/supervisor/timeline/timeline-json.h"
+
+#include "driver/clrig.h"
+#include "testbench/finding/finding.h"
+#include "testbench/finding/symbols.h"
+#include "util/clock.h"
+#include "util/json.h"
+
+#include <sys/param.h>
+
+#define KEY_SIZE 32
+
+static const char *const kind_names[SPAN_KINDS] = {
+	[SPAN_REQUEST] = "request",   [SPAN_CALL] = "call",	  [SPAN_SYNC] = "sync",
+	[SPAN_CALLBACK] = "callback", [SPAN_PENDING] = "pending", [SPAN_COMMAND] = "command",
+	[SPAN_BREACH] = "finding",    [SPAN_SWITCH] = "switch",
+};
+
+/* In the order in which a process's lanes are listed. */
+enum lane_kind {
+	LANE_MAIN,
+	LANE_SEAT, /* a host thread, and those that replace it */
+	LANE_THREAD,
+	LANE_SILENT, /* the layer has seen nothing of it */
+	LANE_QUEUE,
+};
+
+struct lane {
+	size_t process;
+	enum lane_kind kind;
+	uint32_t id;
+};
+
+struct entry {
+	struct tape_span span;
+	struct lane lane;
+	size_t row; /* the index of its lane */
+};
+
+struct source {
+	int pid;
+	struct journal *journal; /* or NULL */
+	json_t *places;		 /* by stack */
+	bool has_seats;
+};
+
+struct transcript {
+	struct entry *entries;
+	size_t count;
+	struct source *processes;
+	size_t n_processes;
+	struct symbols *symbols;
+	uint64_t origin, end;
+};
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int by_lane(const void *left, const void *right)
+{
+	const struct lane *a = &((const struct entry *)left)->lane;
+	const struct lane *b = &((const struct entry *)right)->lane;
+
+	return a->process != b->process ? ORDER(a->process, b->process)
+	       : a->kind != b->kind	? ORDER(a->kind, b->kind)
+					: ORDER(a->id, b->id);
+}
+
+/* A span comes before those that it contains. */
+static int by_time(const void *left, const void *right)
+{
+	const struct tape_span *a = &((const struct entry *)left)->span;
+	const struct tape_span *b = &((const struct entry *)right)->span;
+
+	return a->start != b->start ? ORDER(a->start, b->start) : ORDER(a->ticket, b->ticket);
+}
+
+/* A wild write may have reached the tape, so what makes no sense is left out. */
+static void copy_spans(struct transcript *transcript, const struct tape *tape)
+{
+	uint64_t now = clock_now();
+
+	for (size_t i = 0; i < tape_count_slots(tape); i++) {
+		struct tape_span span = tape->slots[i];
+
+		if (!tape_holds(tape, &span) || span.kind >= SPAN_KINDS || !span.start ||
+		    MAX(span.start, span.end) > now || (span.end && span.end < span.start))
+			continue;
+		span.name[sizeof(span.name) - 1] = '\0';
+		transcript->end = MAX(transcript->end, MAX(span.start, span.end));
+		PUSH(transcript->entries, transcript->count)->span = span;
+	}
+}
+
+/* A command that nobody waited for may have ended at any time, so it gets no length. */
+static void end_open_spans(struct transcript *transcript)
+{
+	for (size_t i = 0; i < transcript->count; i++) {
+		struct tape_span *span = &transcript->entries[i].span;
+
+		if (span->end)
+			continue;
+		span->flags |= SPAN_UNFINISHED;
+		span->end = span->kind == SPAN_PENDING ? span->start : transcript->end;
+	}
+}
+
+/* An error that a request owns up to may be the right answer, so it counts only if nothing else
+ * did. */
+static void suspect_errors(struct transcript *transcript)
+{
+	for (size_t i = 0; i < transcript->count; i++) {
+		if (transcript->entries[i].span.flags & SPAN_FAILED)
+			return;
+	}
+	for (size_t i = 0; i < transcript->count; i++) {
+		struct tape_span *span = &transcript->entries[i].span;
+
+		if (span->kind == SPAN_REQUEST && span->status)
+			span->flags |= SPAN_FAILED;
+	}
+}
+
+static size_t find_process(struct transcript *transcript, int pid, const char *journals)
+{
+	size_t index = transcript->n_processes;
+
+	while (index--) {
+		if (transcript->processes[index].pid == pid)
+			return index;
+	}
+	*PUSH(transcript->processes, transcript->n_processes) =
+		(struct source){pid, journals ? journal_read_newest(journals, pid) : NULL,
+				must(json_object()), false};
+	return transcript->n_processes - 1;
+}
+
+static const char *key_of_thread(const struct tape_span *span, char key[KEY_SIZE])
+{
+	snprintf(key, KEY_SIZE, "%d %d", span->pid, span->tid);
+	return key;
+}
+
+/* The rig's spans have one of a thread's numbers, and the layer's the other. */
+static void choose_lanes(struct transcript *transcript, const char *journals)
+{
+	json_t *seats = must(json_object()), *ids = must(json_object());
+	char key[KEY_SIZE];
+
+	for (size_t i = 0; i < transcript->count; i++) {
+		const struct tape_span *span = &transcript->entries[i].span;
+
+		if (span->seat || span->thread)
+			json_object_set_new(span->seat ? seats : ids, key_of_thread(span, key),
+					    json_integer(span->seat ? span->seat : span->thread));
+	}
+	for (size_t i = 0; i < transcript->count; i++) {
+		struct entry *entry = &transcript->entries[i];
+		const struct tape_span *span = &entry->span;
+		size_t process = find_process(transcript, span->pid, journals);
+		uint32_t seat = (uint32_t)json_get_count(seats, key_of_thread(span, key));
+		uint32_t id = (uint32_t)json_get_count(ids, key);
+
+		if (span_is_on_queue(span))
+			entry->lane = (struct lane){process, LANE_QUEUE, span->queue};
+		else if (span->tid == span->pid)
+			entry->lane = (struct lane){process, LANE_MAIN, 0};
+		else if (seat)
+			entry->lane = (struct lane){process, LANE_SEAT, seat - 1};
+		else if (id)
+			entry->lane = (struct lane){process, LANE_THREAD, id};
+		else
+			entry->lane = (struct lane){process, LANE_SILENT, (uint32_t)span->tid};
+		transcript->processes[process].has_seats |= seat != 0;
+	}
+	json_decref(ids);
+	json_decref(seats);
+}
+
+/* Threads and queues have the numbers that findings use. */
+static json_t *name_lane(const struct transcript *transcript, struct lane lane,
+			 unsigned int ordinal)
+{
+	bool is_numbered =
+		lane.kind == LANE_SEAT ||
+		(lane.kind == LANE_THREAD && !transcript->processes[lane.process].has_seats);
+
+	if (lane.kind == LANE_MAIN)
+		return json_string("main thread");
+	if (lane.kind == LANE_QUEUE)
+		return json_sprintf("queue %u", lane.id);
+	return is_numbered ? json_sprintf("thread %u", lane.id)
+			   : json_sprintf("other thread %u", ordinal);
+}
+
+static json_t *list_lanes(struct transcript *transcript)
+{
+	json_t *lanes = must(json_array());
+	unsigned int ordinal = 0;
+
+	qsort(transcript->entries, transcript->count, sizeof(struct entry), by_lane);
+	for (size_t i = 0; i < transcript->count; i++) {
+		struct entry *entry = &transcript->entries[i];
+
+		if (!i || by_lane(entry - 1, entry) != 0) {
+			bool goes_on = i && entry[-1].lane.process == entry->lane.process &&
+				       entry[-1].lane.kind == entry->lane.kind;
+
+			ordinal = goes_on ? ordinal + 1 : 1;
+			json_array_append_new(
+				lanes,
+				json_pack("{s:o, s:s, s:i}", "name",
+					  name_lane(transcript, entry->lane, ordinal), "kind",
+					  entry->lane.kind == LANE_QUEUE ? "queue" : "thread",
+					  "process", entry->span.pid));
+		}
+		entry->row = json_array_size(lanes) - 1;
+	}
+	return lanes;
+}
+
+static json_t *find_place(const struct transcript *transcript, const struct entry *entry)
+{
+	const struct source *process = &transcript->processes[entry->lane.process];
+	char key[KEY_SIZE];
+
+	if (!process->journal || !entry->span.stack)
+		return NULL;
+	snprintf(key, sizeof(key), "%u", entry->span.stack);
+	if (!json_object_get(process->places, key)) {
+		char *where =
+			symbols_where(transcript->symbols, process->journal, entry->span.stack);
+
+		json_object_set_new(process->places, key, where ? json_text(where) : json_null());
+		free(where);
+	}
+
+	json_t *place = json_object_get(process->places, key);
+
+	return json_is_string(place) ? place : NULL;
+}
+
+static json_t *describe_status(const struct tape_span *span)
+{
+	const char *name = span->kind == SPAN_REQUEST ? NULL : clrig_status_get_name(span->status);
+
+	if (!span->status)
+		return NULL;
+	return name ? json_string(name) : json_sprintf("%d", span->status);
+}
+
+static json_t *list_spans(const struct transcript *transcript, bool marked)
+{
+	json_t *spans = must(json_array());
+
+	for (size_t i = 0; i < transcript->count; i++) {
+		const struct entry *entry = &transcript->entries[i];
+		const struct tape_span *span = &entry->span;
+		const char *mark = span->flags & SPAN_FAILED	 ? "failed"
+				   : span->flags & SPAN_INVOLVED ? "involved"
+								 : NULL;
+
+		json_array_append_new(
+			spans,
+			json_pack("{s:I, s:s, s:o, s:I, s:I, s:O*, s:o*, s:s*, s:o*}", "lane",
+				  (json_int_t)entry->row, "kind", kind_names[span->kind], "name",
+				  json_text(span->name), "start",
+				  (json_int_t)(span->start - transcript->origin), "end",
+				  (json_int_t)(span->end - transcript->origin), "where",
+				  find_place(transcript, entry), "status", describe_status(span),
+				  "mark", marked ? mark : NULL, "unfinished",
+				  span->flags & SPAN_UNFINISHED ? json_true() : NULL));
+	}
+	return spans;
+}
+
+static json_t *describe_range(const struct transcript *transcript, uint64_t start, uint64_t end)
+{
+	return json_pack("{s:I, s:I}", "start", (json_int_t)(start - transcript->origin), "end",
+			 (json_int_t)(end - transcript->origin));
+}
+
+/* It ends with the first failure, and starts with the first span that had a part in that. */
+static json_t *describe_failure(const struct transcript *transcript)
+{
+	uint64_t start = UINT64_MAX, end = UINT64_MAX;
+
+	for (size_t i = 0; i < transcript->count; i++) {
+		const struct tape_span *span = &transcript->entries[i].span;
+
+		if (span->flags & (SPAN_FAILED | SPAN_INVOLVED))
+			start = MIN(start, span->start);
+		if (span->flags & SPAN_FAILED)
+			end = MIN(end, span->end);
+	}
+	return end == UINT64_MAX ? NULL : describe_range(transcript, start, end);
+}
+
+/* The range is the part from which nothing is missing. */
+static json_t *describe_cut(const struct transcript *transcript, const struct tape *tape)
+{
+	uint64_t kept = transcript->count + tape->late;
+	uint64_t earlier = tape->offered > kept ? tape->offered - kept : 0;
+	uint64_t start = earlier ? transcript->end : transcript->origin, last = transcript->origin;
+
+	if (!earlier && !tape->late)
+		return NULL;
+	for (size_t i = 0; i < transcript->count; i++) {
+		const struct tape_span *span = &transcript->entries[i].span;
+
+		last = MAX(last, span->start);
+		/* These two kinds are written after their starts. */
+		if (span->ticket + tape_count_slots(tape) > tape->head)
+			start = MIN(start, span->kind == SPAN_REQUEST || span->kind == SPAN_PENDING
+						   ? span->end
+						   : span->start);
+	}
+
+	json_t *cut = describe_range(transcript, start, tape->late ? last : transcript->end);
+
+	json_object_set_new(cut, "earlier", json_integer((json_int_t)earlier));
+	json_object_set_new(cut, "later", json_integer((json_int_t)tape->late));
+	return cut;
+}
+
+json_t *transcript_make(const struct tape *tape, const char *journals, bool marked)
+{
+	struct transcript transcript = {0};
+
+	copy_spans(&transcript, tape);
+	if (!transcript.count)
+		return NULL;
+	end_open_spans(&transcript);
+	suspect_errors(&transcript);
+	qsort(transcript.entries, transcript.count, sizeof(struct entry), by_time);
+	transcript.origin = transcript.entries[0].span.start;
+	transcript.symbols = symbols_new();
+	choose_lanes(&transcript, journals);
+
+	json_t *lanes = list_lanes(&transcript);
+
+	qsort(transcript.entries, transcript.count, sizeof(struct entry), by_time);
+
+	json_t *timeline = json_pack("{s:o*, s:o*, s:o, s:o}", "failure",
+				     marked ? describe_failure(&transcript) : NULL, "cut",
+				     describe_cut(&transcript, tape), "lanes", lanes, "spans",
+				     list_spans(&transcript, marked));
+
+	symbols_free(transcript.symbols);
+	for (size_t i = 0; i < transcript.n_processes; i++) {
+		if (transcript.processes[i].journal)
+			journal_close(transcript.processes[i].journal);
+		json_decref(transcript.processes[i].places);
+	}
+	free(transcript.processes);
+	free(transcript.entries);
+	return timeline;
+}

@@ -1,0 +1,557 @@
+#include "config.h"
+
+#include "testbench/supervisor/worker-process.h"
+
+#include "testbench/report/report.h"
+#include "util/clock.h"
+#include "util/interrupt.h"
+#include "util/json.h"
+#include "util/process-info.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TICK_MS 100
+#define COMPILER_SECONDS 30 /* added to the timeout in phases that build */
+#define MAX_STARVATION 10   /* times the timeout */
+#define CPU_SHARE 0.5
+#define GROWTH_BYTES (256 << 10)
+#define TAIL_BYTES 1500
+#define READ_BYTES 65536
+
+struct worker {
+	pid_t first_pid;
+	pid_t pid;		       /* 0 once it has been reaped */
+	int channel, output, board_fd; /* the first two are -1 once they have ended */
+	struct board *board;
+	bool show_output;
+	bool is_parent;
+	bool (*blames_machine)(const struct board *board, void *context);
+	void *blame_context;
+	char *machine_trouble;
+	double waited;
+	json_t *logbook;
+	char *inbox; /* an unfinished line from the channel */
+	size_t inbox_size;
+	char tail[TAIL_BYTES + 1]; /* the end of what it printed during this request */
+	size_t tail_size;
+};
+
+static bool trades_places;
+
+static void close_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+/* In the child: @p fds become descriptors 0, 1, 2 and so on, wherever they are now. */
+static void arrange_fds(int *fds, int count)
+{
+	for (int i = 0; i < count; i++)
+		fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, count);
+	for (int i = 0; i < count; i++)
+		dup2(fds[i], i);
+}
+
+static __attribute__((noreturn)) void become_worker(pid_t parent, int channel, int output,
+						    int board, char *const *environment)
+{
+	int fds[] = {open("/dev/null", O_RDONLY | O_CLOEXEC), output,
+		     output, [WORKER_CHANNEL_FD] = channel, [WORKER_BOARD_FD] = board};
+
+	/* Its own group keeps Ctrl-C for the supervisor, and lets us kill what a driver starts. */
+	setpgid(0, 0);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	arrange_fds(fds, ARRAY_SIZE(fds));
+	for (size_t i = 0; environment && environment[i]; i++)
+		putenv(environment[i]);
+
+	/* The link still leads to this very program after an upgrade has replaced the file. */
+	if (getppid() == parent)
+		execl("/proc/self/exe", "clrig", "worker", (char *)NULL);
+	perror("cannot start a worker");
+	_exit(127);
+}
+
+void worker_trade_places(void)
+{
+	trades_places = true;
+}
+
+/* A debugger finds the program by the path that is executed. */
+static __attribute__((noreturn)) void become_worker_in_place(int channel, int board,
+							     char *const *environment)
+{
+	int fds[] = {STDIN_FILENO, STDERR_FILENO,
+		     STDERR_FILENO, [WORKER_CHANNEL_FD] = channel, [WORKER_BOARD_FD] = board};
+	char *program = realpath("/proc/self/exe", NULL);
+
+	arrange_fds(fds, ARRAY_SIZE(fds));
+	for (size_t i = 0; environment && environment[i]; i++)
+		putenv(environment[i]);
+	if (program)
+		execl(program, "clrig", "worker", (char *)NULL);
+	perror("cannot start a worker");
+	_exit(127);
+}
+
+static int map_board(struct worker *worker)
+{
+	worker->board_fd = memfd_create("clrig-board", MFD_CLOEXEC);
+	if (worker->board_fd < 0 || ftruncate(worker->board_fd, sizeof(struct board)) < 0)
+		return -1;
+
+	void *board = mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED,
+			   worker->board_fd, 0);
+
+	if (board == MAP_FAILED)
+		return -1;
+	worker->board = board;
+	return 0;
+}
+
+struct worker *worker_start(char *const *environment, bool show_output)
+{
+	struct worker *worker = xcalloc(1, sizeof(*worker));
+	int channel[2] = {-1, -1}, output[2] = {-1, -1};
+	pid_t parent = getpid(), pid = -1;
+
+	if (map_board(worker) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0)
+		pid = fork();
+	worker->is_parent = trades_places;
+	trades_places = false;
+	if (worker->is_parent && pid > 0)
+		become_worker_in_place(channel[1], worker->board_fd, environment);
+	if (worker->is_parent && pid == 0)
+		pid = parent;
+	if (pid == 0)
+		become_worker(parent, channel[1], output[1], worker->board_fd, environment);
+
+	int cause = errno;
+
+	close_fd(&channel[1]);
+	close_fd(&output[1]);
+	worker->channel = channel[0];
+	worker->output = output[0];
+	worker->show_output = show_output;
+	if (pid < 0) {
+		worker_free(worker);
+		errno = cause;
+		return NULL;
+	}
+	worker->pid = worker->first_pid = pid;
+	return worker;
+}
+
+/* @return its wait status */
+static int kill_and_reap(struct worker *worker)
+{
+	int status = 0;
+
+	if (worker->is_parent)
+		return status;
+	kill(-worker->pid, SIGKILL);
+	kill(worker->pid, SIGKILL); /* in case it has no group yet */
+	TEMP_FAILURE_RETRY(waitpid(worker->pid, &status, 0));
+	worker->pid = 0;
+	return status;
+}
+
+void worker_free(struct worker *worker)
+{
+	if (!worker)
+		return;
+	if (worker->pid)
+		kill_and_reap(worker);
+	close_fd(&worker->channel);
+	close_fd(&worker->output);
+	close_fd(&worker->board_fd);
+	if (worker->board)
+		munmap(worker->board, sizeof(struct board));
+	json_decref(worker->logbook);
+	free(worker->machine_trouble);
+	free(worker->inbox);
+	free(worker);
+}
+
+int worker_get_pid(const struct worker *worker)
+{
+	return worker->first_pid;
+}
+
+const struct board *worker_get_board(const struct worker *worker)
+{
+	return worker->board;
+}
+
+void worker_check_symptoms(struct worker *worker,
+			   bool (*blames_machine)(const struct board *board, void *context),
+			   void *context)
+{
+	worker->blames_machine = blames_machine;
+	worker->blame_context = context;
+}
+
+const char *worker_get_machine_trouble(const struct worker *worker)
+{
+	return worker->machine_trouble;
+}
+
+double worker_get_waited(const struct worker *worker)
+{
+	return worker->waited;
+}
+
+json_t *worker_get_logbook(const struct worker *worker)
+{
+	return worker->logbook;
+}
+
+static void read_output(struct worker *worker)
+{
+	char chunk[READ_BYTES];
+	ssize_t got = read(worker->output, chunk, sizeof(chunk));
+
+	if (got <= 0) {
+		close_fd(&worker->output);
+		return;
+	}
+	if (worker->show_output)
+		fwrite(chunk, 1, (size_t)got, stderr);
+
+	size_t fresh = (size_t)got < TAIL_BYTES ? (size_t)got : TAIL_BYTES;
+	size_t kept =
+		worker->tail_size < TAIL_BYTES - fresh ? worker->tail_size : TAIL_BYTES - fresh;
+
+	memmove(worker->tail, worker->tail + worker->tail_size - kept, kept);
+	memcpy(worker->tail + kept, chunk + got - fresh, fresh);
+	worker->tail_size = kept + fresh;
+	worker->tail[worker->tail_size] = '\0';
+}
+
+/* @return whether the line was the request's last */
+static bool deliver(struct worker *worker, const char *line, size_t length,
+		    const struct worker_request *request)
+{
+	json_t *message = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
+	bool last = json_object_get(message, "done") != NULL;
+
+	if (last)
+		worker->logbook = json_incref(json_object_get(message, "logbook"));
+	else if (json_get_text(message, "machine"))
+		text_replace(&worker->machine_trouble, "%s", json_get_text(message, "machine"));
+	else if (message && !json_object_get(message, "wake") && request->on_message)
+		request->on_message(message, request->context);
+	json_decref(message);
+	return last;
+}
+
+/* @return whether the request is done */
+static bool read_channel(struct worker *worker, const struct worker_request *request)
+{
+	char *inbox = worker->inbox =
+		xreallocarray(worker->inbox, worker->inbox_size + READ_BYTES, 1);
+	ssize_t got = read(worker->channel, inbox + worker->inbox_size, READ_BYTES);
+	bool done = false;
+
+	if (got <= 0) {
+		close_fd(&worker->channel);
+		return false;
+	}
+
+	char *line = inbox, *end = inbox + worker->inbox_size + got;
+
+	for (char *from = end - got, *stop; (stop = memchr(from, '\n', (size_t)(end - from)));) {
+		done |= deliver(worker, line, (size_t)(stop - line), request);
+		from = line = stop + 1;
+	}
+	worker->inbox_size = (size_t)(end - line);
+	memmove(inbox, line, worker->inbox_size);
+	return done;
+}
+
+/* Waits up to @p ms for something to read. @return whether there was any */
+static bool listen_for(struct worker *worker, const struct worker_request *request, int ms,
+		       bool *done)
+{
+	struct pollfd fds[] = {{worker->channel, POLLIN, 0}, {worker->output, POLLIN, 0}};
+
+	if (poll(fds, ARRAY_SIZE(fds), ms) <= 0)
+		return false;
+	if (fds[1].revents)
+		read_output(worker);
+	if (fds[0].revents)
+		*done |= read_channel(worker, request);
+	return true;
+}
+
+/* Its group must be killed before it is reaped, while the id cannot be anyone else's. */
+static bool has_ended(const struct worker *worker)
+{
+	siginfo_t info = {0};
+
+	if (worker->is_parent)
+		return worker->channel < 0;
+	return waitid(P_PID, (id_t)worker->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
+	       info.si_pid;
+}
+
+/* Ends the worker and reads its last words. @p kind is ENDING_EXIT if it ended by itself. */
+static struct ending bury(struct worker *worker, const struct worker_request *request,
+			  enum ending_kind kind, double seconds)
+{
+	int status = kill_and_reap(worker);
+	struct ending ending = {kind, WEXITSTATUS(status), seconds, worker->board->phase};
+	bool done = false;
+
+	/* Bounded, since something that left the group may be writing still. */
+	for (int i = 0; i < 1000 && listen_for(worker, request, 0, &done); i++)
+		;
+	if (kind == ENDING_EXIT && worker->board->lost_thread) {
+		ending.code = ENDING_LOST_THREAD;
+	} else if (kind == ENDING_EXIT && WIFSIGNALED(status)) {
+		ending.kind = ENDING_CRASH;
+		ending.code = WTERMSIG(status);
+	}
+	return ending;
+}
+
+static void send_request(struct worker *worker, const json_t *body)
+{
+	char *line = must(json_dumps(body, JSON_COMPACT));
+	ssize_t put = 0;
+
+	text_append(&line, "\n");
+	/* A failure means that the worker is dead, which the caller is about to see. */
+	for (size_t sent = 0, size = strlen(line); put >= 0 && sent < size; sent += (size_t)put)
+		put = send(worker->channel, line + sent, size - sent, MSG_NOSIGNAL);
+	free(line);
+}
+
+/* How long a worker has gone without progress. */
+struct lull {
+	uint64_t progress;
+	double seconds, cpu_before;
+	double excused;	 /* seconds before those, in which it seemed to be compiling */
+	size_t resident; /* the most that has been seen */
+	bool is_told;
+};
+
+/* Whether a compiler may be at work, although the timeout makes no allowance for one. */
+static bool may_compile(const struct board *board, const struct worker_request *request)
+{
+	return board->phase == PHASE_DRIVER_INIT || board->phase == PHASE_DRIVER_SHUTDOWN ||
+	       (board->phase == PHASE_RUN && request->is_short);
+}
+
+static double get_limit(const struct board *board, const struct worker_request *request)
+{
+	bool allows_for_builds = board->phase != PHASE_RUN && !may_compile(board, request);
+
+	return request->timeout + (allows_for_builds ? COMPILER_SECONDS : 0);
+}
+
+/* A compiler keeps taking memory, which tells it from a loop or a deadlock. */
+static void lull_excuse_compiler(struct lull *lull, pid_t pid)
+{
+	size_t resident = process_get_resident(pid);
+
+	if (resident < lull->resident + GROWTH_BYTES || lull->excused >= COMPILER_SECONDS)
+		return;
+	if (lull->resident) {
+		lull->excused += lull->seconds;
+		lull->seconds = 0;
+		lull->cpu_before = process_get_cpu_seconds(pid);
+	}
+	lull->resident = resident;
+}
+
+static void lull_update(struct lull *lull, const struct worker *worker,
+			const struct worker_request *request, double elapsed)
+{
+	uint64_t progress = worker->board->progress;
+
+	if (progress == lull->progress)
+		lull->seconds += elapsed;
+	else
+		*lull = (struct lull){.progress = progress,
+				      .cpu_before = process_get_cpu_seconds(worker->pid)};
+	if (may_compile(worker->board, request))
+		lull_excuse_compiler(lull, worker->pid);
+}
+
+/* On a loaded machine, a worker that wants to run gets a share of its time in CPU seconds. */
+static bool lull_is_hang(const struct lull *lull, pid_t pid, double limit)
+{
+	return lull->seconds >= limit &&
+	       (lull->seconds >= MAX_STARVATION * limit ||
+		process_get_cpu_seconds(pid) - lull->cpu_before >= CPU_SHARE * limit ||
+		!process_is_busy(pid));
+}
+
+static const char *describe_phase(enum phase phase)
+{
+	static const char *const during[] = {
+		[PHASE_RUN] = "",
+		[PHASE_OPEN] = " while opening the device",
+		[PHASE_PREPARE] = " while loading the vector and building its program",
+		[PHASE_DRIVER_INIT] = " in init_driver",
+		[PHASE_DRIVER_SHUTDOWN] = " in shutdown_driver",
+		[PHASE_CLOSE] = " while the worker was closing",
+	};
+
+	/* The board is within reach of a wild write. */
+	return (size_t)phase < ARRAY_SIZE(during) ? during[phase] : "";
+}
+
+static void tell_timeout(struct lull *lull, const struct board *board,
+			 const struct worker_request *request)
+{
+	if (lull->is_told || request->is_probe || lull->seconds < request->timeout)
+		return;
+
+	char *more = request->describe ? request->describe(board, request->context) : NULL;
+	char *text = text_format("nothing has finished for %g second%s%s%.*s%s%s", request->timeout,
+				 request->timeout == 1 ? "" : "s",
+				 request->has_host_code ? "" : describe_phase(board->phase),
+				 (int)sizeof(board->stuck), board->stuck, more ? "; " : "",
+				 more ? more : "");
+
+	report_alert(text);
+	lull->is_told = true;
+	free(text);
+	free(more);
+}
+
+/*
+ * The runtime's threads keep a process alive whose first thread has ended. A process that is dying
+ * looks the same, but it is busy until it is gone.
+ */
+static bool has_lost_main_thread(const struct worker *worker, bool is_hang)
+{
+	return process_has_lost_main_thread(worker->pid) &&
+	       (is_hang || !process_is_busy(worker->pid)) && !has_ended(worker);
+}
+
+/* @return false if the machine is at fault */
+static bool clear_symptom(struct worker *worker)
+{
+	if (worker->board->symptom == SYMPTOM_NONE)
+		return true;
+	if (worker->blames_machine && worker->blames_machine(worker->board, worker->blame_context))
+		return false;
+	board_tick(worker->board);
+	worker->board->symptom = SYMPTOM_NONE;
+	return true;
+}
+
+struct ending worker_ask(struct worker *worker, const struct worker_request *request)
+{
+	struct board *board = worker->board;
+	struct lull lull = {.cpu_before = process_get_cpu_seconds(worker->pid)};
+	uint64_t start = clock_now(), last_tick = start;
+	double stopping = 0;
+	bool done = false;
+
+	madvise(board, sizeof(*board), MADV_REMOVE); /* zeroes it without touching every page */
+	board->phase = PHASE_OPEN;
+	worker->tail_size = 0;
+	json_decref(worker->logbook);
+	worker->logbook = NULL;
+	send_request(worker, request->body);
+
+	for (;;) {
+		listen_for(worker, request, worker->channel < 0 ? 1 : TICK_MS, &done);
+		if (done)
+			return (struct ending){ENDING_DONE};
+		if (has_ended(worker))
+			return bury(worker, request, ENDING_EXIT, 0);
+		if (!clear_symptom(worker))
+			return bury(worker, request, ENDING_INTERRUPT, 0);
+
+		/* A long gap means that we were suspended, which is not the worker's fault. */
+		double elapsed = fmin(clock_seconds_since(last_tick), 1);
+		double limit = get_limit(board, request);
+
+		if (elapsed < TICK_MS / 1e3 || worker->is_parent)
+			continue;
+		last_tick = clock_now();
+		lull_update(&lull, worker, request, elapsed);
+		worker->waited = lull.seconds;
+		tell_timeout(&lull, board, request);
+
+		bool is_hang = lull_is_hang(&lull, worker->pid, limit);
+
+		if (lull.seconds > 0 && has_lost_main_thread(worker, is_hang)) {
+			board->lost_thread = true;
+			return bury(worker, request, ENDING_EXIT, 0);
+		}
+		if (is_hang ||
+		    (request->time_limit && clock_seconds_since(start) > request->time_limit))
+			return bury(worker, request, ENDING_HANG, limit);
+		if (lull.seconds > 0 && request->is_stuck &&
+		    request->is_stuck(worker->pid, request->context))
+			return bury(worker, request, ENDING_HANG, lull.seconds);
+		if (interrupt_signal()) {
+			board->stop = true;
+			stopping += elapsed;
+		}
+		if (stopping > request->grace)
+			return bury(worker, request, ENDING_INTERRUPT, 0);
+		if (request->on_tick)
+			request->on_tick(board, request->context);
+	}
+}
+
+struct finding *worker_explain(const struct worker *worker, struct ending ending, enum blame blame,
+			       struct findings *findings)
+{
+	const char *when = describe_phase(ending.phase);
+	struct finding *finding;
+
+	if (ending.kind == ENDING_CRASH)
+		finding = findings_add(findings, "crash", blame,
+				       "the process died of signal %d (%s)%s", ending.code,
+				       strsignal(ending.code), when);
+	else if (ending.code == ENDING_LOST_THREAD)
+		finding = findings_add(findings, "exit", blame,
+				       "a call ended the caller's thread instead of returning%s",
+				       when);
+	else if (ending.kind == ENDING_EXIT)
+		finding = findings_add(findings, "exit", blame,
+				       "the process was ended by exit(%d)%s", ending.code, when);
+	else
+		finding =
+			findings_add(findings, "timeout", blame,
+				     "nothing finished for %g seconds%s%.*s", ending.seconds, when,
+				     (int)sizeof(worker->board->stuck), worker->board->stuck);
+
+	if (ending.code == ENDING_LOST_THREAD)
+		finding->hint = xstrdup(
+			"return an error instead of calling pthread_exit() or cancelling the thread");
+	text_append(&finding->message, "%.*s", (int)sizeof(worker->board->activity),
+		    worker->board->activity);
+	if (worker->tail_size) {
+		const char *break_at =
+			worker->tail_size == TAIL_BYTES ? strchr(worker->tail, '\n') : NULL;
+
+		finding->detail =
+			text_format("its last output:\n%s",
+				    break_at && break_at[1] ? break_at + 1 : worker->tail);
+	}
+	return finding;
+}

@@ -1,0 +1,89 @@
+/* The supervisor's handle on one worker process. The other end is service.h. */
+#ifndef SUPERVISOR_WORKER_PROCESS_H
+#define SUPERVISOR_WORKER_PROCESS_H
+
+#include "testbench/finding/finding.h"
+#include "testbench/worker/worker-shm.h"
+
+struct worker;
+
+enum ending_kind {
+	ENDING_DONE, /* the only one that the worker survives */
+	ENDING_CRASH,
+	ENDING_EXIT,
+	ENDING_HANG,
+	ENDING_INTERRUPT, /* by a signal, or by a fault of the machine: the run cannot go on */
+};
+
+/* The code of an exit if it was only a thread that ended, in a call that should have returned. */
+#define ENDING_LOST_THREAD (-1)
+
+/* How a request ended. */
+struct ending {
+	enum ending_kind kind;
+	int code;	/* the signal, or the exit status */
+	double seconds; /* that a hang was waited for */
+	enum phase phase;
+};
+
+struct worker_request {
+	json_t *body;	/* an object; "service" names its handler */
+	double timeout; /* seconds without progress */
+	double grace;	/* after an interrupt, seconds to wait for the worker to obey board->stop */
+	void (*on_message)(const json_t *message, void *context);  /* or NULL */
+	void (*on_tick)(const struct board *board, void *context); /* ten times a second; or NULL */
+	/* Asked at each tick without progress, to end a hang before the timeout; or NULL. */
+	bool (*is_stuck)(int pid, void *context);
+	/* Names what is in flight, for the line on standard error when the timeout passes; or NULL.
+	 */
+	char *(*describe)(const struct board *board, void *context);
+	bool is_probe; /* it only tries out a suspect, so its hang gets no such line */
+	bool is_short; /* its timeout is less than the user's, and must not cut a compiler short */
+	double time_limit; /* seconds after which it is ended like a hang, whatever it does; or 0 */
+	bool has_host_code; /* of the user's, even without a driver in the settings */
+	void *context;
+};
+
+/*
+ * Starts `clrig worker`, which dies with this process at the latest.
+ * @param environment NULL-terminated NAME=VALUE entries to add to ours; or NULL.
+ * @return NULL with errno set on failure.
+ */
+struct worker *worker_start(char *const *environment, bool show_output);
+
+/*
+ * For a debugger: at the next worker_start() this process becomes the worker, with its standard
+ * streams, and a child goes on as the supervisor. That worker is never killed or timed out.
+ */
+void worker_trade_places(void);
+
+/* Kills the worker, and whatever it started, if they are still there. */
+void worker_free(struct worker *worker);
+
+/* Has @p blames_machine decide on each symptom that the worker shows; true ends the request. */
+void worker_check_symptoms(struct worker *worker,
+			   bool (*blames_machine)(const struct board *board, void *context),
+			   void *context);
+
+/* What the worker gave to symptom_blame_machine(), or NULL. */
+const char *worker_get_machine_trouble(const struct worker *worker);
+
+/* Sends a request and waits for its end. */
+struct ending worker_ask(struct worker *worker, const struct worker_request *request);
+
+/* The id that it has, or had. */
+int worker_get_pid(const struct worker *worker);
+
+const struct board *worker_get_board(const struct worker *worker);
+
+/* How long the last hang was really waited for, which on a loaded machine is beyond its limit. */
+double worker_get_waited(const struct worker *worker);
+
+/* What logbook_take() gave at the end of the last request; NULL if nothing, or if it died. */
+json_t *worker_get_logbook(const struct worker *worker);
+
+/* Adds the `crash`, `exit` or `timeout` finding, with the last lines that the worker printed. */
+struct finding *worker_explain(const struct worker *worker, struct ending ending, enum blame blame,
+			       struct findings *findings);
+
+#endif

@@ -1,2 +1,0 @@
-CLI_TESTS += testbench/tests/drivers.test testbench/tests/drivers-defects.test \
-	testbench/tests/drivers-faults.test

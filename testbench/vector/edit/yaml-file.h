@@ -1,0 +1,44 @@
+/*
+ * A YAML file as its author wrote it: the text, and a tree for each document. What is changed in
+ * the trees is spliced into the text, and every other byte stays as it was.
+ */
+#ifndef EDIT_YAML_FILE_H
+#define EDIT_YAML_FILE_H
+
+#include "testbench/vector/edit/yaml-node.h"
+
+struct manuscript {
+	char *text; /* in UTF-8 */
+	size_t size;
+	const char *encoding;	  /* of the file, as iconv names it; NULL for UTF-8 */
+	struct ynode **documents; /* numbered as by the vector reader; NULL for bad syntax */
+	size_t n_documents;
+};
+
+void manuscript_parse(struct manuscript *manuscript, const char *bytes, size_t size);
+void manuscript_clear(struct manuscript *manuscript);
+
+/* The file's bytes with the changes to the trees, and a NUL. Release them with free(). */
+char *manuscript_render(const struct manuscript *manuscript, size_t *size);
+
+/*
+ * A node may be changed, or replaced with ynode_replace(), once it and the nodes above it have been
+ * opened. Opening spells out the aliases through which a change would show elsewhere.
+ */
+struct ynode *manuscript_open(struct ynode *document, struct ynode **slot);
+
+/* Opens the value that ynode_get() finds for @p key in an open mapping. */
+struct ynode *manuscript_open_value(struct ynode *document, struct ynode *mapping, const char *key);
+
+/* Opens the value of @p key, making it a mapping of @p style if it is missing or is none. */
+struct ynode *manuscript_open_mapping(struct ynode *document, struct ynode *mapping,
+				      const char *key, enum ynode_style style);
+
+/* Gives @p key, in an open mapping, another value or its first. */
+void manuscript_set(struct ynode *document, struct ynode *mapping, const char *key,
+		    struct ynode *value);
+
+/* Gives an open scalar another text. */
+void manuscript_rewrite(struct ynode *scalar, const char *text);
+
+#endif

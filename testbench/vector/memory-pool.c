@@ -1,0 +1,54 @@
+#include "config.h"
+
+#include "testbench/vector/memory-pool.h"
+
+#include "util/large.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TEXT_BLOCK_SIZE 4096
+
+void *pool_own(struct pool *pool, void *block)
+{
+	*PUSH(pool->blocks, pool->n_blocks) = block;
+	return block;
+}
+
+void *pool_take(struct pool *pool, void *block)
+{
+	for (size_t i = pool->n_blocks; block && i-- > 0;) {
+		if (pool->blocks[i] == block) {
+			pool->blocks[i] = NULL;
+			break;
+		}
+	}
+	return block;
+}
+
+void *pool_alloc(struct pool *pool, size_t count, size_t size)
+{
+	return pool_own(pool, xcalloc(count, size));
+}
+
+char *pool_text(struct pool *pool, const char *text, size_t length)
+{
+	char *copy;
+
+	if (length >= pool->n_spare) {
+		pool->n_spare = length + TEXT_BLOCK_SIZE;
+		pool->spare = pool_alloc(pool, pool->n_spare, 1);
+	}
+	copy = memcpy(pool->spare, text, length);
+	pool->spare += length + 1;
+	pool->n_spare -= length + 1;
+	return copy;
+}
+
+void pool_clear(struct pool *pool)
+{
+	for (size_t i = 0; i < pool->n_blocks; i++)
+		large_free(pool->blocks[i]);
+	free((void *)pool->blocks);
+	*pool = (struct pool){0};
+}

@@ -1,0 +1,25 @@
+/* The files that a program's sources include from its include folders. */
+#ifndef SOURCE_INCLUDE_SCAN_H
+#define SOURCE_INCLUDE_SCAN_H
+
+#include "testbench/vector/vector.h"
+
+struct included_file {
+	char *path; /* absolute, without "." or ".." */
+	char *text;
+};
+
+struct includes {
+	struct included_file *files;
+	size_t count;
+	bool incomplete; /* some #include takes its name from a macro */
+};
+
+/* Follows every #include, whatever #if it stands under. One that finds no file is passed over. */
+void includes_find(const struct vector_program *program, struct includes *includes);
+void includes_clear(struct includes *includes);
+
+/* @p path made absolute, and rid of "." and ".." by its spelling alone. Release it with free(). */
+char *includes_normalize(const char *path);
+
+#endif

@@ -1,0 +1,310 @@
+/* A type, a count, a shape and contents, which buffers, expectations and masks all have. */
+#include "config.h"
+
+#include "testbench/vector/yaml/reader.h"
+
+#include "testbench/vector/import/data-file.h"
+#include "testbench/vector/import/npy.h"
+#include "testbench/vector/import/number-text.h"
+#include "testbench/vector/text-file.h"
+#include "util/large.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* So much may be generated for a document that then turns out to be too large. */
+#define GENERATED_UNCHECKED (64 * MIB)
+
+/* The nested lists of `data`. */
+struct rows {
+	size_t rank;
+	size_t lengths[ARRAY_MAX_RANK + 1]; /* the last may be a vector type's lanes */
+	bool hold_structs;		    /* as opposed to numbers */
+	size_t n_read;
+};
+
+void check_array_size(struct reader *reader, const struct node *node, const struct array *array)
+{
+	if (multiply(array->count, array->type->size) > LIMIT_BUFFER)
+		refuse(reader, node,
+		       "the buffer is too large: %zu %s elements pass the limit of %zu MiB",
+		       array->count, array->type->name, LIMIT_BUFFER / MIB);
+}
+
+void allocate_array(struct reader *reader, const struct node *node, struct array *array)
+{
+	check_array_size(reader, node, array);
+	reader_spend(reader, node, array_bytes(array));
+	array->data = pool_alloc(&reader->pool, array->count, array->type->size);
+}
+
+static size_t product(const size_t *extents, size_t count)
+{
+	size_t result = 1;
+
+	for (size_t i = 0; i < count; i++)
+		result = multiply(result, extents[i]);
+	return result;
+}
+
+/* Goes by the first row at each level; read_rows() holds the others to it. */
+static struct rows measure_rows(struct reader *reader, const struct node *node,
+				const struct type *type)
+{
+	struct rows rows = {0};
+
+	for (; node->kind == NODE_LIST; node = node->items) {
+		if (rows.rank == ARRAY_SIZE(rows.lengths))
+			refuse(reader, node, "a shape has at most %d extents", ARRAY_MAX_RANK);
+		rows.lengths[rows.rank++] = node->count;
+		if (!node->count)
+			break;
+	}
+	rows.hold_structs = node->kind == NODE_MAP && type->fields;
+	return rows;
+}
+
+static void shape_from_rows(struct reader *reader, const struct node *node, struct rows rows,
+			    struct array *array)
+{
+	size_t lanes = rows.hold_structs ? 1 : array->type->n_leaves;
+	size_t *last = &rows.lengths[rows.rank - 1];
+
+	if (*last % lanes)
+		refuse(reader, node, "%zu numbers do not make whole %s elements of %zu each", *last,
+		       array->type->name, lanes);
+	*last /= lanes;
+	if (lanes > 1 && *last == 1)
+		rows.rank--;
+	if (rows.rank > ARRAY_MAX_RANK)
+		refuse(reader, node, "a shape has at most %d extents", ARRAY_MAX_RANK);
+	array->count = product(rows.lengths, rows.rank);
+	array->rank = rows.rank > 1 ? rows.rank : 0;
+	memcpy(array->shape, rows.lengths, array->rank * sizeof(size_t));
+}
+
+static void read_innermost(struct reader *reader, const struct node *node, struct rows *rows,
+			   struct array *array)
+{
+	const struct type *type = array->type;
+	const struct leaf *leaf = &type->leaves[rows->n_read % type->n_leaves];
+	char *data = array->data;
+
+	if (rows->hold_structs)
+		read_element(reader, node, type, data + rows->n_read * type->size);
+	else
+		read_scalar(reader, node, leaf->scalar,
+			    data + rows->n_read / type->n_leaves * type->size + leaf->offset);
+	rows->n_read++;
+}
+
+static bool is_plain_integer(const struct node *node)
+{
+	const char *text = node->kind == NODE_SCALAR && !node->quoted ? node->text : "";
+
+	text += *text == '-';
+	return *text && !text[strspn(text, "0123456789")];
+}
+
+static bool is_zero_padded(const struct node *node)
+{
+	return is_plain_integer(node) && node->text[0] == '0' && node->text[1];
+}
+
+/* To YAML, [1,000] and [1,05] are two numbers each. */
+static void check_not_torn(struct reader *reader, const struct node *row, size_t index)
+{
+	const struct node *item = &row->items[index];
+
+	if (index && is_zero_padded(item) && is_plain_integer(item - 1) &&
+	    !is_zero_padded(row->items))
+		refuse(reader, item,
+		       "'%.40s,%.40s' may be one number or two; write one as 1234.5, and two without the leading zero",
+		       item[-1].text, item->text);
+}
+
+static void read_rows(struct reader *reader, const struct node *node, size_t level,
+		      struct rows *rows, struct array *array)
+{
+	if (level == rows->rank) {
+		read_innermost(reader, node, rows, array);
+		return;
+	}
+	if (node->kind != NODE_LIST)
+		refuse(reader, node, "expected a row like the first, not %s",
+		       describe(reader, node));
+	if (node->count != rows->lengths[level])
+		refuse(reader, node, "this row has %u item%s, but the first has %zu", node->count,
+		       text_plural(node->count), rows->lengths[level]);
+	for (size_t i = 0; i < node->count; i++) {
+		check_not_torn(reader, node, i);
+		read_rows(reader, &node->items[i], level + 1, rows, array);
+	}
+}
+
+static void read_data(struct reader *reader, const struct node *node, struct array *array)
+{
+	struct rows rows;
+
+	if (node->kind != NODE_LIST)
+		refuse(reader, node, "'data' must be a list, not %s; 'fill' takes a single value",
+		       describe(reader, node));
+	rows = measure_rows(reader, node, array->type);
+	shape_from_rows(reader, node, rows, array);
+	allocate_array(reader, node, array);
+	read_rows(reader, node, 0, &rows, array);
+}
+
+static bool is_npy(const struct node *file)
+{
+	return file && file->kind == NODE_SCALAR && path_has_extension(file->text, ".npy");
+}
+
+static bool is_number_text(const struct node *file)
+{
+	return file && file->kind == NODE_SCALAR && data_file_get_separator(file->text);
+}
+
+static void *map_or_read(struct reader *reader, const struct node *node, size_t *size)
+{
+	const char *path = read_path(reader, node);
+	struct stat file;
+	void *data = NULL;
+
+	if (reader->flags & LOAD_MAPPED && stat(path, &file) == 0) {
+		*size = (size_t)file.st_size;
+		data = *size <= LIMIT_LOADED - reader->loaded ? large_map(path, 0, *size) : NULL;
+	}
+	return data ? pool_own(&reader->pool, data) : read_file(reader, node, size);
+}
+
+static void read_raw(struct reader *reader, const struct node *node, struct array *array)
+{
+	size_t size;
+
+	if (path_has_extension(node->text, ".npz"))
+		refuse(reader, node, "%s is an archive: save each array as .npy", node->text);
+	array->data = map_or_read(reader, node, &size);
+	array->count = size / array->type->size;
+
+	const char *problem = data_file_check_raw(node->text, array->data, size, array->type);
+
+	if (problem)
+		refuse(reader, node, "%s %s", node->text, problem);
+	if (size % array->type->size)
+		refuse(reader, node, "%s has %zu bytes, which is no whole number of %s elements",
+		       node->text, size, array->type->name);
+}
+
+static void read_formatted(struct reader *reader, const struct node *node, const char *path,
+			   struct array *array)
+{
+	char *error = NULL;
+	int rc;
+
+	if (is_npy(node)) {
+		rc = (reader->flags & LOAD_MAPPED ? npy_map : npy_read)(
+			path, LIMIT_LOADED - reader->loaded, array, &error);
+	} else {
+		size_t size;
+		char *text = pool_take(&reader->pool, read_file(reader, node, &size));
+
+		text = text_decode(text, &size, &error);
+		rc = text ? number_text_parse(path, text, size, array, &error)
+			  : FAIL(&error, "cannot read %s: %s", path, error);
+		free(text);
+	}
+	if (rc < 0)
+		refuse(reader, node, "%s", (char *)pool_own(&reader->pool, error));
+	pool_own(&reader->pool, array->data);
+}
+
+static void read_array_file(struct reader *reader, const struct node *node, struct array *array)
+{
+	const char *path = read_path(reader, node);
+
+	if (is_npy(node) || is_number_text(node))
+		read_formatted(reader, node, path, array);
+	else
+		read_raw(reader, node, array);
+	reader_spend(reader, node, array_bytes(array));
+	/* An empty array has contents too. */
+	if (!array->data)
+		allocate_array(reader, node, array);
+}
+
+/* `count` and `shape`, as far as they are spelt out. */
+static struct array read_stated_size(struct reader *reader, const struct node *node)
+{
+	struct array stated = {.count = read_size(reader, map_get(node, "count"), CLRIG_NONE)};
+	const struct node *shape = map_get(node, "shape");
+	size_t count;
+
+	if (!shape)
+		return stated;
+	stated.rank = read_extents(reader, shape, stated.shape, ARRAY_MAX_RANK);
+	count = product(stated.shape, stated.rank);
+	if (stated.count != CLRIG_NONE && stated.count != count)
+		refuse(reader, shape, "the shape has %zu elements, but 'count' is %zu", count,
+		       stated.count);
+	stated.count = count;
+	return stated;
+}
+
+static void check_stated_size(struct reader *reader, const struct node *contents,
+			      const struct array *array, const struct array *stated)
+{
+	if (stated->count != CLRIG_NONE && stated->count != array->count)
+		refuse(reader, contents, "there are %zu elements, but '%s' says %zu", array->count,
+		       stated->rank ? "shape" : "count", stated->count);
+	/* Lines of text may wrap anywhere; other rows that disagree are likely transposed. */
+	if (!is_number_text(contents) && stated->rank == array->rank &&
+	    memcmp(stated->shape, array->shape, array->rank * sizeof(size_t)) != 0)
+		refuse(reader, contents, "the rows and columns differ from 'shape'");
+}
+
+static void generate(struct reader *reader, const char *key, const struct node *node,
+		     struct array *array)
+{
+	if (array->count == CLRIG_NONE)
+		refuse(reader, node, "'%s' needs a 'count'", key);
+	allocate_array(reader, node, array);
+	if (reader->may_put_off && reader->loaded > GENERATED_UNCHECKED)
+		reader->has_put_off = true;
+	else if (strcmp(key, "fill") == 0)
+		read_fill(reader, node, array);
+	else if (strcmp(key, "range") == 0)
+		read_range(reader, node, array);
+	else
+		read_random(reader, node, array);
+}
+
+void read_array(struct reader *reader, const struct node *node, struct array *array, size_t count)
+{
+	const char *key = which_key(reader, node, CONTENT_KEYS);
+	const struct node *data = node->kind == NODE_LIST ? node : map_get(node, "data");
+	const struct node *file = map_get(node, "file");
+	struct array stated = read_stated_size(reader, node);
+
+	*array = (struct array){.type = array->type};
+	if (map_get(node, "type"))
+		array->type = read_type(reader, map_get(node, "type"));
+	if (!array->type && !is_npy(file))
+		refuse(reader, node, "'type' is missing");
+
+	array->count = stated.count == CLRIG_NONE ? count : stated.count;
+	if (data)
+		read_data(reader, data, array);
+	else if (file)
+		read_array_file(reader, file, array);
+
+	if (data || file)
+		check_stated_size(reader, data ? data : file, array, &stated);
+	else if (key[0])
+		generate(reader, key, map_get(node, key), array);
+	if (stated.rank) {
+		array->rank = stated.rank;
+		memcpy(array->shape, stated.shape, sizeof(array->shape));
+	}
+}

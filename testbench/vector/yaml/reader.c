@@ -1,0 +1,220 @@
+#include "config.h"
+
+#include "testbench/vector/yaml/reader.h"
+
+#include "testbench/vector/spelling.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXCERPT_LENGTH 60
+
+bool reader_try(struct reader *reader, void (*read)(struct reader *, void *), void *context)
+{
+	jmp_buf *outer = reader->escape;
+	jmp_buf escape;
+
+	reader->escape = &escape;
+	if (setjmp(escape)) {
+		reader->escape = outer;
+		return false;
+	}
+	read(reader, context);
+	reader->escape = outer;
+	return true;
+}
+
+void refuse(struct reader *reader, const struct node *node, const char *format, ...)
+{
+	va_list args;
+	char *cause;
+
+	va_start(args, format);
+	cause = text_vformat(format, args);
+	va_end(args);
+	text_replace(&reader->error, "%s:%d: %s", reader->path, node->line, cause);
+	free(cause);
+	longjmp(*reader->escape, 1);
+}
+
+void reader_spend(struct reader *reader, const struct node *node, size_t bytes)
+{
+	reader->over_limit = bytes > LIMIT_LOADED - reader->loaded;
+	if (reader->over_limit)
+		refuse(reader, node, "this file's vectors hold more than the limit of %zu MiB",
+		       LIMIT_LOADED / MIB);
+	reader->loaded += bytes;
+}
+
+const char *describe(struct reader *reader, const struct node *node)
+{
+	size_t length = 0;
+
+	if (node->kind == NODE_LIST)
+		return "a list";
+	if (node->kind == NODE_MAP)
+		return "a mapping";
+	if (node->kind == NODE_NULL && !node->text[0])
+		return "nothing";
+	/* One line, and never half of a character. */
+	while ((unsigned char)node->text[length] >= ' ' &&
+	       (length < EXCERPT_LENGTH || text_is_continuation(node->text[length])))
+		length++;
+	return pool_own(&reader->pool, text_format("'%.*s%s'", (int)length, node->text,
+						   node->text[length] ? "..." : ""));
+}
+
+/* Steps over a word of @p length and the separator after it. */
+static const char *skip_word(const char *word, size_t length)
+{
+	return word + length + (word[length] != '\0');
+}
+
+const char *suggest(struct reader *reader, const char *text, const char *words)
+{
+	char *word = spelling_find_nearest(text, words, strlen(text) / 3);
+
+	if (!word)
+		return "";
+	text_replace(&word, "; did you mean '%s'?", word);
+	return pool_own(&reader->pool, word);
+}
+
+/* Whether @p text is one of the synonyms that @p group starts with. */
+static bool in_group(const char *text, const char *group)
+{
+	for (;;) {
+		size_t length = strcspn(group, " |");
+
+		if (strncmp(text, group, length) == 0 && text[length] == '\0')
+			return true;
+		if (group[length] != '|')
+			return false;
+		group += length + 1;
+	}
+}
+
+static const char *find_group(const char *text, const char *keys)
+{
+	for (; *keys; keys = skip_word(keys, strcspn(keys, " ")))
+		if (in_group(text, keys))
+			return keys;
+	return NULL;
+}
+
+bool is_note(const struct node *key)
+{
+	return text_starts_with(key->text, "x-");
+}
+
+void check_map(struct reader *reader, const struct node *node, const char *what)
+{
+	if (node->kind != NODE_MAP)
+		refuse(reader, node, "%s must be a mapping, not %s", what, describe(reader, node));
+}
+
+static _Noreturn void refuse_key(struct reader *reader, const struct node *key, const char *what,
+				 const char *keys)
+{
+	const char *hint = suggest(reader, key->text, keys);
+
+	if (strstr(key->text, "\xc2\xa0"))
+		hint = "; it has a no-break space";
+	else if (strchr(key->text, ':'))
+		hint = "; put a space after the colon";
+	else if (isdigit((unsigned char)key->text[0]))
+		hint = "; write numbers as 1234.5, with no comma";
+	else if (!hint[0])
+		hint = pool_own(&reader->pool, text_format("; its keys are: %s", keys));
+	refuse(reader, key, "unknown key %s in %s%s", describe(reader, key), what, hint);
+}
+
+void check_keys(struct reader *reader, const struct node *node, const char *what, const char *keys)
+{
+	if (node->kind != NODE_MAP)
+		refuse(reader, node, "%s must be a mapping, not %s; its keys are: %s", what,
+		       describe(reader, node), keys);
+	for (size_t i = 0; i < node->count; i++) {
+		const struct node *key = node_key(node, i);
+		const char *group = find_group(key->text, keys);
+
+		if (!group && !is_note(key))
+			refuse_key(reader, key, what, keys);
+		if (group && map_find(node, group) != node_value(node, i))
+			refuse(reader, key, "duplicate key '%s': %.*s are the same", key->text,
+			       (int)strcspn(group, " "), group);
+	}
+}
+
+const struct node *map_find(const struct node *map, const char *key)
+{
+	for (size_t i = 0; map && map->kind == NODE_MAP && i < map->count; i++)
+		if (in_group(node_key(map, i)->text, key))
+			return node_value(map, i);
+	return NULL;
+}
+
+const struct node *map_get(const struct node *map, const char *key)
+{
+	const struct node *value = map_find(map, key);
+
+	return value && value->kind != NODE_NULL ? value : NULL;
+}
+
+const struct node *map_need(struct reader *reader, const struct node *map, const char *key)
+{
+	const struct node *value = map_get(map, key);
+
+	if (!value)
+		refuse(reader, map, "'%.*s' is missing", (int)strcspn(key, "|"), key);
+	return value;
+}
+
+const char *which_key(struct reader *reader, const struct node *map, const char *keys)
+{
+	const char *found = "";
+
+	for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++) {
+		const struct node *key = node_key(map, i);
+
+		if (!find_group(key->text, keys) || node_value(map, i)->kind == NODE_NULL)
+			continue;
+		if (found[0])
+			refuse(reader, key, "'%s' and '%s' exclude each other", found, key->text);
+		found = key->text;
+	}
+	return found;
+}
+
+size_t list_count(const struct node *node)
+{
+	if (!node)
+		return 0;
+	return node->kind == NODE_LIST ? node->count : 1;
+}
+
+const struct node *list_item(const struct node *node, size_t index)
+{
+	return node->kind == NODE_LIST ? &node->items[index] : node;
+}
+
+void name_add(json_t *names, const char *name, size_t index)
+{
+	json_object_set_new_nocheck(names, name, json_integer((json_int_t)index));
+}
+
+size_t name_find(struct reader *reader, json_t *names, const struct node *node, const char *what)
+{
+	const char *name = read_text(reader, node), *hint = "";
+	const json_t *index = json_object_get(names, name);
+
+	if (index)
+		return (size_t)json_integer_value(index);
+	if (is_note(node))
+		hint = "; keys that start with 'x-' are ignored";
+	for (void *at = json_object_iter(names); at && !hint[0];
+	     at = json_object_iter_next(names, at))
+		hint = suggest(reader, name, json_object_iter_key(at));
+	refuse(reader, node, "there is no %s %s%s", what, describe(reader, node), hint);
+}

@@ -1,0 +1,11 @@
+/* Where clrig keeps its cache of program binaries. */
+#ifndef WORKER_CACHE_LOCATION_H
+#define WORKER_CACHE_LOCATION_H
+
+/*
+ * Points $CLRIG_CACHE, which libclrig follows, at the user's choice or the default, by an absolute
+ * path. Where that cannot be written, the cache lies in @p scratch and lasts as long as that does.
+ */
+void cache_place_choose(const char *scratch);
+
+#endif

@@ -1,0 +1,108 @@
+/*
+ * A run with faults. Drivers and libclrig keep objects from one run for the next, which changes the
+ * calls that they make, so each such run gets a driver or a device that nothing has used.
+ */
+#include "config.h"
+
+#include "testbench/worker/execute.h"
+
+#include "testbench/protocol/fault-notation.h"
+#include "testbench/supervisor/fault-environment.h"
+#include "testbench/worker/program-cache.h"
+#include "testbench/worker/service.h"
+#include "testbench/worker/symptom.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct faulty_run {
+	struct rig *rig;
+	const struct vector *vector;
+	const struct faults_control *control;
+	struct fault_sheet *sheet;
+	struct outcome *outcome;
+};
+
+static void call_under_faults(unsigned int thread, void *context)
+{
+	const struct faulty_run *run = context;
+
+	(void)thread;
+	run->control->arm(run->sheet);
+	execute_call(run->rig, run->vector, run->outcome);
+	run->control->arm(NULL);
+}
+
+static void run_call(struct faulty_run *run)
+{
+	struct findings *findings = &run->outcome->diagnostics;
+	struct findings after_faults = {0};
+
+	rig_stop_driver(run->rig, findings);
+	/* The thread is new too, since a driver may keep objects for each. */
+	if (rig_start_driver(run->rig, findings) != DRIVER_READY) {
+		run->outcome->status = CL_OUT_OF_HOST_MEMORY;
+		run->outcome->failure = xstrdup("starting the driver anew");
+	} else if (host_run_watched(1, call_under_faults, service_on_lost_thread, run) != 0) {
+		symptom_blame_machine("cannot start a thread");
+	}
+	/* It may rightly pass on what went wrong before. */
+	rig_stop_driver(run->rig, &after_faults);
+	findings_clear(&after_faults);
+}
+
+static void run_job(struct faulty_run *run)
+{
+	static const struct configuration usual;
+	struct programs *programs = programs_new(rig_get_scratch(run->rig));
+	struct clrig_device *device = NULL;
+	const struct built *built = NULL;
+	int status = clrig_device_open(NULL, &device);
+
+	if (status == 0) {
+		built = programs_get(programs, device, &run->vector->program);
+		status = built->status;
+	}
+	if (status == 0) {
+		run->control->arm(run->sheet);
+		execute_job(run->rig, run->vector, built->program, &usual, run->outcome);
+		run->control->arm(NULL);
+	} else {
+		execute_note_failed_build(run->vector, status, built ? built->program : NULL,
+					  run->outcome);
+	}
+	programs_free(programs);
+	clrig_device_free(device);
+}
+
+static void report_unfired(const struct faulty_run *run, size_t index)
+{
+	const struct vector *vector = run->vector;
+	unsigned int matched = run->sheet->matched[index];
+	char *fault = fault_describe(&vector->faults->faults[index]);
+	struct finding *finding =
+		findings_add(&run->outcome->diagnostics, "fault-not-fired", BLAME_HOST,
+			     "the run never got to where %s: %u call%s could have been struck",
+			     fault, matched, text_plural(matched));
+
+	finding->where = text_format("%s:%d", vector->file, vector->faults_line);
+	finding->subject = fault;
+	finding->hint =
+		xstrdup("name a call that this run makes, and an occurrence that it reaches");
+}
+
+void execute_with_faults(struct rig *rig, const struct vector *vector, struct outcome *outcome)
+{
+	struct faulty_run run = {rig, vector, injector_find_control(rig),
+				 xcalloc(1, sizeof(*run.sheet)), outcome};
+
+	run.sheet->plan = *vector->faults;
+	if (vector->call)
+		run_call(&run);
+	else
+		run_job(&run);
+	for (size_t i = 0; i < vector->faults->count; i++)
+		if (!run.sheet->fired[i])
+			report_unfired(&run, i);
+	free(run.sheet);
+}

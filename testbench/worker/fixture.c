@@ -1,0 +1,149 @@
+#include "config.h"
+
+#include "testbench/worker/fixture.h"
+
+#include "testbench/worker/argument-review.h"
+#include "testbench/worker/execute.h"
+#include "testbench/worker/oclgrind-skip.h"
+#include "testbench/worker/program-cache.h"
+#include "testbench/worker/symptom.h"
+
+#include <stdlib.h>
+
+struct fixture {
+	struct rig *rig;
+	const struct vector *vector;
+	const struct built **programs; /* one for each device; NULL for a call */
+	bool *read_only;
+};
+
+struct fixture *fixture_new(struct rig *rig, const struct vector *vector)
+{
+	struct fixture *fixture = xcalloc(1, sizeof(*fixture));
+
+	fixture->rig = rig;
+	fixture->vector = vector;
+	if (vector->job)
+		fixture->programs = xcalloc(rig_count_devices(rig), sizeof(*fixture->programs));
+	for (size_t i = 0; vector->job && i < rig_count_devices(rig); i++) {
+		rig_take_turn(rig, i);
+		fixture->programs[i] = programs_get(rig_get_programs(rig), rig_get_device(rig, i),
+						    &vector->program);
+		rig_end_turn(rig, i);
+	}
+	rig_take_turn(rig, 0);
+	fixture->read_only = arguments_find_read_only(vector, fixture_get_program(fixture));
+	rig_end_turn(rig, 0);
+	return fixture;
+}
+
+void fixture_free(struct fixture *fixture)
+{
+	if (!fixture)
+		return;
+	free(fixture->read_only);
+	free(fixture->programs);
+	free(fixture);
+}
+
+struct rig *fixture_get_rig(const struct fixture *fixture)
+{
+	return fixture->rig;
+}
+
+const struct vector *fixture_get_vector(const struct fixture *fixture)
+{
+	return fixture->vector;
+}
+
+struct clrig_program *fixture_get_program(const struct fixture *fixture)
+{
+	const struct built *built = fixture->programs ? fixture->programs[0] : NULL;
+
+	return built && built->status == 0 ? built->program : NULL;
+}
+
+void fixture_review_arguments(const struct fixture *fixture, const struct outcome *outcome,
+			      struct findings *findings)
+{
+	rig_take_turn(fixture->rig, 0);
+	arguments_review(fixture->vector, fixture_get_program(fixture), findings);
+	if (outcome)
+		arguments_review_outputs(fixture->vector, fixture_get_program(fixture), outcome,
+					 findings);
+	rig_end_turn(fixture->rig, 0);
+}
+
+size_t fixture_count_bytes(const struct fixture *fixture)
+{
+	return vector_bytes(fixture->vector) + fixture->vector->n_buffers * 2 * GUARD_BYTES;
+}
+
+static void run_job(const struct fixture *fixture, const struct configuration *configuration,
+		    struct outcome *outcome)
+{
+	const struct built *built = fixture->programs[configuration->device];
+
+	if (built->status == 0)
+		execute_job(fixture->rig, fixture->vector, built->program, configuration, outcome);
+	else
+		execute_note_failed_build(fixture->vector, built->status, built->program, outcome);
+	if (rig_is_simulator(fixture->rig, configuration->device))
+		oclgrind_check_limits(fixture->vector,
+				      rig_get_device(fixture->rig, configuration->device), outcome);
+}
+
+void fixture_run(const struct fixture *fixture, const struct configuration *configuration,
+		 unsigned char poison, struct outcome *outcome)
+{
+	static const struct configuration usual;
+	const struct vector *vector = fixture->vector;
+
+	*outcome = (struct outcome){
+		.failed_step = CLRIG_NONE,
+		.poison = poison,
+		.buffers = xcalloc(vector->n_buffers, sizeof(*outcome->buffers)),
+		.snapshots = xcalloc(vector->n_expectations, sizeof(*outcome->snapshots)),
+		.length_snapshots =
+			xcalloc(vector->n_expectations, sizeof(*outcome->length_snapshots)),
+	};
+	for (size_t i = 0; i < vector->n_buffers; i++)
+		outcome->buffers[i].read_only = fixture->read_only[i];
+	if (!configuration)
+		configuration = &usual;
+
+	rig_take_turn(fixture->rig, configuration->device);
+	rig_listen(fixture->rig, configuration->device);
+	if (vector->faults)
+		execute_with_faults(fixture->rig, vector, outcome);
+	else if (vector->call)
+		execute_call(fixture->rig, vector, outcome);
+	else
+		run_job(fixture, configuration, outcome);
+	rig_collect(fixture->rig, configuration->device, vector, &outcome->diagnostics);
+	rig_end_turn(fixture->rig, configuration->device);
+}
+
+void fixture_check(const struct fixture *fixture, const struct configuration *configuration,
+		   size_t round, struct outcome *outcome, struct findings *findings)
+{
+	static const unsigned char poisons[] = {POISON_FIRST, POISON_SECOND};
+	const struct vector *vector = fixture->vector;
+	struct outcome first, second;
+
+	fixture_run(fixture, configuration, poisons[round % 2], &first);
+	if (score_needs_second_run(vector, &first)) {
+		fixture_run(fixture, configuration, poisons[(round + 1) % 2], &second);
+		score_outcome(vector, &first, &second, findings);
+		outcome_clear(&second, vector);
+	} else {
+		score_outcome(vector, &first, NULL, findings);
+	}
+	if (findings_have_error(findings))
+		symptom_check_files();
+	findings_merge(findings, &first.diagnostics);
+	if (outcome)
+		*outcome = first;
+	else
+		outcome_clear(&first, vector);
+}

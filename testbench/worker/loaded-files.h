@@ -1,0 +1,22 @@
+/* The files that a worker has loaded. Vectors are asked for in their files' order. */
+#ifndef WORKER_LOADED_FILES_H
+#define WORKER_LOADED_FILES_H
+
+#include "testbench/vector/load.h"
+
+/* It starts zeroed. */
+struct shelf {
+	unsigned int load_flags;
+	struct shelved *files;
+	size_t count;
+};
+
+/* Entry @p entry of a file, which must still have that @p name. @return NULL with *error if not. */
+const struct vector *shelf_get(struct shelf *shelf, const char *path, size_t entry,
+			       const char *name, char **error);
+
+/* Frees every file but the latest, or all of them. */
+void shelf_keep_last(struct shelf *shelf);
+void shelf_clear(struct shelf *shelf);
+
+#endif

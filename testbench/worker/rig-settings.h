@@ -1,0 +1,49 @@
+/* How the rig is set up. The supervisor sends this to each worker as it starts. */
+#ifndef WORKER_RIG_SETTINGS_H
+#define WORKER_RIG_SETTINGS_H
+
+#include "testbench/report/shard.h"
+#include "testbench/vector/vector.h"
+
+#define DEFAULT_TIMEOUT 60
+
+/* The strings are the user's, and each may be NULL. */
+struct rig_settings {
+	const char *device, *second_device;
+	const char *partition, *sweep, *tolerance;
+	bool profile;
+	const char *driver, *firmware, *cflags;
+	const char *harness;
+	char *const *more_sources; /* of the driver or the harness, NULL-terminated */
+	double timeout;
+	bool show_output;
+	struct shard shard;
+	char *const *environment; /* NULL-terminated NAME=VALUE entries for the workers */
+};
+
+/* Appends to a shell command the options that ask for these settings, but for the shard. */
+void rig_settings_append(const struct rig_settings *settings, char **command);
+
+/* Only the more sources, which follow a harness too. */
+void rig_settings_append_sources(const struct rig_settings *settings, char **command);
+
+/* The part that a worker needs. The strings that come back belong to @p object. */
+json_t *rig_settings_to_json(const struct rig_settings *settings);
+struct rig_settings rig_settings_from_json(const json_t *object);
+
+#define PARTITION_MAX 1024
+
+/* The settings that have a syntax, parsed. */
+struct ways {
+	unsigned int equally; /* compute units in each of as many sub-devices as fit; or 0 */
+	unsigned int counts[PARTITION_MAX];
+	size_t n_counts;
+	unsigned int sweeps; /* as enum vector_pin */
+	struct tolerance tolerance;
+	bool profile;
+};
+
+/* @return NULL, or what is wrong with an option. */
+const char *ways_parse(const struct rig_settings *settings, struct ways *ways);
+
+#endif

@@ -1,0 +1,314 @@
+#include "config.h"
+
+#include "testbench/worker/rig.h"
+
+#include "testbench/worker/build-log.h"
+#include "testbench/worker/cache-location.h"
+#include "testbench/worker/driver-plugin.h"
+#include "testbench/worker/oclgrind-log.h"
+#include "testbench/worker/open-devices.h"
+#include "testbench/worker/program-cache.h"
+#include "testbench/worker/service.h"
+#include "testbench/worker/stall.h"
+#include "testbench/worker/symptom.h"
+#include "util/file.h"
+#include "util/json-path.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A run holds a few copies of its buffers, so this is a fraction of what a machine has. */
+#define RESERVED_BYTES_MAX ((size_t)1 << 30)
+/* Smaller runs need no reservation, and so take no lock that would order the threads. */
+#define RESERVED_BYTES_MIN (RESERVED_BYTES_MAX / HOST_MAX_THREADS)
+
+struct rig {
+	struct board *board;
+	struct ways ways;
+	struct devices devices;
+	pthread_mutex_t turn;
+	struct programs *programs;
+	int home; /* the user's folder */
+	char *scratch, *library;
+	char *firmware, *harness; /* as the user named them; one is NULL */
+	struct plugin plugin;
+	void *driver; /* the CLObject */
+
+	pthread_mutex_t memory_lock;
+	pthread_cond_t memory_freed;
+	size_t reserved;
+};
+
+struct rig *rig_open(const json_t *request, struct board *board, char **error)
+{
+	struct rig_settings settings = rig_settings_from_json(request);
+	struct rig *rig = xcalloc(1, sizeof(*rig));
+
+	rig->board = board;
+	rig->home = open(".", O_PATH | O_CLOEXEC);
+	rig->scratch = json_path_value(json_object_get(request, "scratch"));
+	rig->programs = programs_new(rig->scratch);
+	rig->firmware = json_path_value(json_object_get(request, "firmware"));
+	rig->harness = json_path_value(json_object_get(request, "harness"));
+	rig->library = json_path_value(json_object_get(request, "driver"));
+	pthread_mutex_init(&rig->memory_lock, NULL);
+	pthread_cond_init(&rig->memory_freed, NULL);
+
+	pthread_mutex_init(&rig->turn, NULL);
+	cache_place_choose(rig->scratch);
+	ways_parse(&settings, &rig->ways);
+	if (devices_open(&rig->devices, &settings, &rig->ways, rig->scratch, error) < 0) {
+		rig_free(rig);
+		return NULL;
+	}
+	if (json_is_true(json_object_get(request, "hide_others")))
+		devices_hide_others(&rig->devices);
+	return rig;
+}
+
+void rig_free(struct rig *rig)
+{
+	programs_free(rig->programs);
+	devices_close(&rig->devices);
+	close(rig->home);
+	free(rig->firmware);
+	free(rig->harness);
+	free(rig->library);
+	free(rig->scratch);
+	free(rig);
+}
+
+json_t *rig_describe(const struct rig *rig)
+{
+	char *identity;
+	size_t visible = devices_count_visible(&rig->devices, &identity);
+	json_t *description =
+		json_pack("{s:o, s:I, s:o*}", "devices", devices_describe(&rig->devices), "visible",
+			  (json_int_t)visible, "identity", json_text(identity));
+
+	free(identity);
+	return description;
+}
+
+const struct ways *rig_get_ways(const struct rig *rig)
+{
+	return &rig->ways;
+}
+
+size_t rig_count_devices(const struct rig *rig)
+{
+	return rig->devices.count;
+}
+
+size_t rig_count_root_devices(const struct rig *rig)
+{
+	return rig->devices.roots;
+}
+
+const char *rig_get_device_label(const struct rig *rig, size_t index)
+{
+	return rig->devices.items[index].label;
+}
+
+bool rig_is_simulator(const struct rig *rig, size_t index)
+{
+	return rig->devices.items[index].simulated;
+}
+
+struct clrig_device *rig_get_device(const struct rig *rig, size_t index)
+{
+	return rig->devices.items[index].device;
+}
+
+void rig_take_turn(struct rig *rig, size_t index)
+{
+	if (rig_is_simulator(rig, index))
+		pthread_mutex_lock(&rig->turn);
+}
+
+void rig_end_turn(struct rig *rig, size_t index)
+{
+	if (rig_is_simulator(rig, index))
+		pthread_mutex_unlock(&rig->turn);
+}
+
+void rig_listen(const struct rig *rig, size_t index)
+{
+	if (rig_is_simulator(rig, index))
+		oclgrind_listen();
+}
+
+void rig_collect(const struct rig *rig, size_t index, const struct vector *vector,
+		 struct findings *findings)
+{
+	if (rig_is_simulator(rig, index))
+		oclgrind_collect(&(struct kernel_origin){vector, rig->firmware, rig->harness},
+				 findings);
+}
+
+void rig_announce(struct rig *rig, const char *preposition, const char *name)
+{
+	char *activity = rig->board->activity;
+
+	activity[0] = '\0';
+	if (name)
+		snprintf(activity, sizeof(rig->board->activity), ", %s %s", preposition, name);
+}
+
+struct programs *rig_get_programs(const struct rig *rig)
+{
+	return rig->programs;
+}
+
+const char *rig_get_scratch(const struct rig *rig)
+{
+	return rig->scratch;
+}
+
+void rig_enter_scratch(const struct rig *rig, bool enter)
+{
+	/* To go on would test another firmware.cl than the one asked for. */
+	if ((enter ? chdir(rig->scratch) : fchdir(rig->home)) < 0) {
+		perror("clrig: cannot change the folder");
+		abort();
+	}
+}
+
+/* A driver can only say NULL, and the likeliest cause is one that we can show. */
+void rig_explain_failed_init(struct rig *rig, struct findings *findings)
+{
+	struct finding *finding =
+		findings_add(findings, "init-failed", BLAME_DRIVER, "init_driver returned NULL");
+	char path[] = "firmware.cl";
+	struct vector_source source = {.path = path, .text = file_read(path, SIZE_MAX, NULL)};
+	struct vector_program firmware = {&source, .n_sources = 1, .include_dirs = &rig->scratch,
+					  .n_include_dirs = 1};
+
+	if (!source.text)
+		return;
+
+	const struct built *built = programs_get(rig->programs, rig_get_device(rig, 0), &firmware);
+
+	if (built->status == CL_BUILD_PROGRAM_FAILURE) {
+		text_append(&finding->message, ", and firmware.cl does not build");
+		finding->blame = BLAME_FIRMWARE;
+		finding->detail = build_log_get(built->program, &firmware);
+	} else if (getenv("CLRIG_DRIVER_PATH")) {
+		finding->hint = text_format(
+			"CLRIG_DRIVER_PATH is '%s', and clrig's own driver takes only auto, plain, batch, zero-copy or pinned",
+			getenv("CLRIG_DRIVER_PATH"));
+	} else {
+		finding->hint = xstrdup("--verbose shows what the driver prints");
+	}
+	free(source.text);
+}
+
+enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
+{
+	enum phase phase = rig->board->phase;
+	enum driver_state state = DRIVER_READY;
+	char *error = NULL;
+
+	rig_enter_scratch(rig, true);
+	if (rig->driver)
+		return DRIVER_READY;
+	board_enter(rig->board, PHASE_DRIVER_INIT);
+	if (plugin_load(rig->library, &rig->plugin, &error) < 0) {
+		findings_add(findings, "bad-input", BLAME_HOST, "%s", error);
+		state = DRIVER_UNUSABLE;
+	} else {
+		rig_listen(rig, 0);
+		rig->driver = rig->plugin.init();
+		service_after_call();
+		rig_collect(rig, 0, NULL, findings);
+	}
+	board_enter(rig->board, phase);
+	if (state == DRIVER_READY && !rig->driver) {
+		symptom_show(SYMPTOM_ERROR);
+		rig_explain_failed_init(rig, findings);
+	}
+	if (state == DRIVER_READY && findings_have_error(findings))
+		state = DRIVER_FAILED;
+	free(error);
+	return state;
+}
+
+void rig_stop_driver(struct rig *rig, struct findings *findings)
+{
+	enum phase phase = rig->board->phase;
+
+	if (!rig->driver)
+		return;
+	board_enter(rig->board, PHASE_DRIVER_SHUTDOWN);
+	rig_listen(rig, 0);
+
+	int status = rig->plugin.shutdown(rig->driver);
+
+	service_after_call();
+	rig_collect(rig, 0, NULL, findings);
+	board_enter(rig->board, phase);
+	rig->driver = NULL;
+	if (status != 0)
+		findings_add(findings, "wrong-status", BLAME_DRIVER,
+			     "shutdown_driver returned %d, expected 0", status);
+}
+
+int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input2, int w1, int w2,
+		    int *output)
+{
+	concurrency_enter(&rig->board->concurrency);
+
+	int status = rig->plugin.run(rig->driver, count, input1, input2, w1, w2, output);
+
+	service_after_call();
+	concurrency_leave(&rig->board->concurrency);
+	board_tick(rig->board);
+	return status;
+}
+
+int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *run)
+{
+	struct stall_watch watch;
+
+	stall_begin(&watch, rig->board, vector, run);
+	concurrency_enter(&rig->board->concurrency);
+
+	int status = clrig_run_execute(run);
+
+	concurrency_leave(&rig->board->concurrency);
+	stall_end(&watch);
+	board_tick(rig->board);
+	return status;
+}
+
+const void *rig_find_control(const struct rig *rig, const char *name)
+{
+	cl_platform_id platform = NULL;
+
+	clGetDeviceInfo(clrig_device_get_id(rig_get_device(rig, 0)), CL_DEVICE_PLATFORM,
+			sizeof(cl_platform_id), &platform, NULL);
+	return name ? clGetExtensionFunctionAddressForPlatform(platform, name) : NULL;
+}
+
+void rig_reserve(struct rig *rig, size_t bytes)
+{
+	if (bytes < RESERVED_BYTES_MIN)
+		return;
+	pthread_mutex_lock(&rig->memory_lock);
+	while (rig->reserved && rig->reserved + bytes > RESERVED_BYTES_MAX)
+		pthread_cond_wait(&rig->memory_freed, &rig->memory_lock);
+	rig->reserved += bytes;
+	pthread_mutex_unlock(&rig->memory_lock);
+}
+
+void rig_release(struct rig *rig, size_t bytes)
+{
+	if (bytes < RESERVED_BYTES_MIN)
+		return;
+	pthread_mutex_lock(&rig->memory_lock);
+	rig->reserved -= bytes;
+	pthread_cond_broadcast(&rig->memory_freed);
+	pthread_mutex_unlock(&rig->memory_lock);
+}

@@ -1,0 +1,85 @@
+/* Inside a worker: the devices and the driver under test. */
+#ifndef WORKER_RIG_H
+#define WORKER_RIG_H
+
+#include "testbench/finding/finding.h"
+#include "testbench/worker/rig-settings.h"
+#include "testbench/worker/worker-shm.h"
+
+struct rig;
+
+/* @p request is the supervisor's "open". @return NULL with *error on failure. */
+struct rig *rig_open(const json_t *request, struct board *board, char **error);
+void rig_free(struct rig *rig);
+
+/* The answer to "open". */
+json_t *rig_describe(const struct rig *rig);
+
+const struct ways *rig_get_ways(const struct rig *rig);
+
+/* Device 0 is the one that --device chose. A second root may follow, then sub-devices. */
+size_t rig_count_devices(const struct rig *rig);
+size_t rig_count_root_devices(const struct rig *rig);
+const char *rig_get_device_label(const struct rig *rig, size_t index);
+bool rig_is_simulator(const struct rig *rig, size_t index);
+struct clrig_device *rig_get_device(const struct rig *rig, size_t index);
+
+/* What a client of the layer offers under @p name, or NULL. */
+const void *rig_find_control(const struct rig *rig, const char *name);
+
+/* Bracket every use of a device. Threads take turns on one that is not thread-safe. */
+void rig_take_turn(struct rig *rig, size_t index);
+void rig_end_turn(struct rig *rig, size_t index);
+
+/*
+ * Bracket whatever may run kernels, on one thread at a time: what a simulator complains of
+ * meanwhile becomes findings. @p vector is the one that runs, or NULL.
+ */
+void rig_listen(const struct rig *rig, size_t index);
+void rig_collect(const struct rig *rig, size_t index, const struct vector *vector,
+		 struct findings *findings);
+
+/* Tells the supervisor what the only thread is trying, in case it dies of it. NULL ends that. */
+void rig_announce(struct rig *rig, const char *preposition, const char *name);
+
+/* The devices' built programs. */
+struct programs *rig_get_programs(const struct rig *rig);
+
+const char *rig_get_scratch(const struct rig *rig);
+
+/*
+ * Drivers read ./firmware.cl, so they run in the scratch folder; vectors are loaded in
+ * the user's, where the worker starts. Only one thread may be at work when this changes.
+ */
+void rig_enter_scratch(const struct rig *rig, bool enter);
+
+enum driver_state {
+	DRIVER_READY,
+	DRIVER_FAILED,	 /* with a finding */
+	DRIVER_UNUSABLE, /* no three-call library: bad input, with the cause as a finding's message
+			  */
+};
+
+/* Loads the driver and calls init_driver(), unless it is running. Leaves the scratch folder
+ * current. */
+enum driver_state rig_start_driver(struct rig *rig, struct findings *findings);
+
+/* Adds the finding for an init_driver() that gave NULL, with firmware.cl's build log if it has one.
+ */
+void rig_explain_failed_init(struct rig *rig, struct findings *findings);
+
+/* Calls shutdown_driver(), if the driver is running. */
+void rig_stop_driver(struct rig *rig, struct findings *findings);
+
+/* run_driver(), from any thread. */
+int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input2, int w1, int w2,
+		    int *output);
+
+/* clrig_run_execute(), from any thread. */
+int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *run);
+
+/* Waits until a run of @p bytes fits in memory beside the others, and gives the room back. */
+void rig_reserve(struct rig *rig, size_t bytes);
+void rig_release(struct rig *rig, size_t bytes);
+
+#endif

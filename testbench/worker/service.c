@@ -1,0 +1,153 @@
+#include "config.h"
+
+#include "testbench/worker/service.h"
+
+#include "testbench/report/report.h"
+#include "testbench/worker/run-statistics.h"
+#include "testbench/worker/symptom.h"
+#include "util/file.h"
+#include "util/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define BOARD_GUARD_BYTES ((size_t)64 << 20)
+
+static struct board *own_board;
+static bool is_forked;
+
+static void note_fork(void)
+{
+	is_forked = true;
+}
+
+void service_after_call(void)
+{
+	if (is_forked)
+		_exit(EXIT_PASSED);
+	pthread_testcancel();
+}
+
+void service_on_lost_thread(void *unused)
+{
+	(void)unused;
+	own_board->lost_thread = true;
+	_exit(EXIT_FINDING);
+}
+
+void service_send(json_t *message)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	char *line = must(json_dumps(message, JSON_COMPACT));
+
+	json_decref(message);
+	text_append(&line, "\n");
+	pthread_mutex_lock(&lock);
+	if (file_write_all(WORKER_CHANNEL_FD, line, strlen(line)) < 0)
+		_exit(EXIT_MACHINE);
+	pthread_mutex_unlock(&lock);
+	free(line);
+}
+
+static json_t *receive(FILE *channel)
+{
+	char *line = NULL;
+	size_t capacity;
+	json_t *request = getline(&line, &capacity, channel) < 0 ? NULL : json_loads(line, 0, NULL);
+
+	free(line);
+	return request;
+}
+
+static struct rig *open_rig(struct board *board, const json_t *request)
+{
+	char *error = NULL;
+	struct rig *rig = rig_open(request, board, &error);
+
+	service_send(rig ? rig_describe(rig) : json_pack("{s:o}", "error", json_text(error)));
+	free(error);
+	return rig;
+}
+
+static void close_rig(struct rig *rig, const struct service *const *services)
+{
+	struct findings findings = {0};
+
+	rig_stop_driver(rig, &findings);
+	service_send(json_pack("{s:o}", "findings", findings_to_json(&findings)));
+	findings_clear(&findings);
+	for (; *services; services++) {
+		if ((*services)->finish)
+			(*services)->finish();
+	}
+	rig_free(rig);
+}
+
+static const struct service *find_service(const struct service *const *services,
+					  const json_t *request)
+{
+	const char *name = json_get_text(request, "service");
+
+	while (name && *services && strcmp((*services)->name, name) != 0)
+		services++;
+	return name ? *services : NULL;
+}
+
+/* Between guards, so that a driver that overruns its own memory cannot run on into the board. */
+static struct board *map_board(void)
+{
+	char *area = mmap(NULL, sizeof(struct board) + 2 * BOARD_GUARD_BYTES, PROT_NONE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (area == MAP_FAILED)
+		return MAP_FAILED;
+	return mmap(area + BOARD_GUARD_BYTES, sizeof(struct board), PROT_READ | PROT_WRITE,
+		    MAP_SHARED | MAP_FIXED, WORKER_BOARD_FD, 0);
+}
+
+int service_main(const struct service *const *services)
+{
+	struct board *board = map_board();
+	FILE *channel = board == MAP_FAILED ? NULL : fdopen(WORKER_CHANNEL_FD, "r");
+
+	if (!channel && errno == ENOMEM)
+		must(NULL);
+	if (!channel) {
+		fputs("clrig: only clrig itself starts workers\n", stderr);
+		return EXIT_BAD_INPUT;
+	}
+	own_board = board;
+	pthread_atfork(NULL, NULL, note_fork);
+	symptom_start(board);
+	prctl(PR_SET_NAME, "clrig-worker");
+	close(WORKER_BOARD_FD);
+	fcntl(WORKER_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
+	setvbuf(stdout, NULL, _IOLBF, 0); /* a driver's last words survive its crash */
+	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a crash is routine here */
+
+	json_t *request = receive(channel);
+	struct rig *rig = request ? open_rig(board, request) : NULL;
+	const struct service *service;
+
+	for (;;) {
+		json_decref(request);
+		service_send(json_pack("{s:b, s:o*}", "done", true, "logbook", logbook_take()));
+		request = receive(channel);
+		service = rig ? find_service(services, request) : NULL;
+		if (!service)
+			break;
+		service->serve(rig, board, request);
+	}
+	json_decref(request);
+	board_enter(board, PHASE_CLOSE);
+	if (rig)
+		close_rig(rig, services);
+	return EXIT_PASSED;
+}

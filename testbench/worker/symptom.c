@@ -1,0 +1,114 @@
+#include "config.h"
+
+#include "testbench/worker/symptom.h"
+
+#include "testbench/report/report.h"
+#include "testbench/supervisor/machine.h"
+#include "testbench/worker/service.h"
+#include "util/clock.h"
+#include "util/large.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* A runtime needs this much to start a few threads. */
+#define LEAST_FREE_BYTES ((size_t)32 << 20)
+/* What it may take to compile, in address space. */
+#define COMPILER_BYTES ((size_t)512 << 20)
+/* Traffic may have a driver return errors all the time. */
+#define ERROR_PAUSE_NANOSECONDS 1000000000
+#define NAP_MICROSECONDS 200
+
+static struct board *board;
+static bool is_limited;
+
+static bool is_short_of_memory(void)
+{
+	return machine_get_free_memory() < LEAST_FREE_BYTES;
+}
+
+static void note_out_of_memory(void)
+{
+	board->out_of_memory = true;
+}
+
+/* Runtimes abort when an allocation fails, or use the null pointer. */
+static void look_at_crash(int signal)
+{
+	if ((signal == SIGABRT && errno == ENOMEM) || is_short_of_memory())
+		note_out_of_memory();
+	raise(signal);
+}
+
+void symptom_check_files(void)
+{
+	char *path = large_find_changed();
+
+	if (path)
+		symptom_blame_machine(text_format("%s was overwritten while it was in use", path));
+}
+
+/* A mapped file may have shrunk. The access was to an array, so the thread holds none of our locks.
+ */
+static void look_at_bus_error(int signal)
+{
+	symptom_check_files();
+	raise(signal);
+}
+
+/* A sanitizer's handler says more. */
+static void handle_once(int signal, void (*handler)(int signal))
+{
+	struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND}, former;
+
+	if (sigaction(signal, NULL, &former) == 0 && former.sa_handler == SIG_DFL)
+		sigaction(signal, &action, NULL);
+}
+
+void symptom_start(struct board *own_board)
+{
+	board = own_board;
+	alloc_on_failure(note_out_of_memory);
+	handle_once(SIGBUS, look_at_bus_error);
+	is_limited = machine_limits_memory();
+	if (is_limited) {
+		handle_once(SIGABRT, look_at_crash);
+		handle_once(SIGSEGV, look_at_crash);
+	}
+}
+
+/* LLVM takes over the signals, so look_at_crash() does not see every death. */
+void symptom_check_memory(size_t bytes)
+{
+	if (is_limited && machine_get_free_memory() < COMPILER_BYTES + bytes)
+		board->low_on_memory = true;
+}
+
+void symptom_show(enum symptom symptom)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static _Atomic uint64_t paused_until;
+
+	if (!board || (symptom == SYMPTOM_ERROR &&
+		       clock_now() < atomic_load_explicit(&paused_until, memory_order_relaxed)))
+		return;
+	pthread_mutex_lock(&lock);
+	if (symptom != SYMPTOM_ERROR || clock_now() >= paused_until) {
+		if (is_limited && (symptom == SYMPTOM_ALLOCATION || is_short_of_memory()))
+			note_out_of_memory();
+		board->symptom = symptom;
+		service_send(json_pack("{s:b}", "wake", true));
+		while (board->symptom != SYMPTOM_NONE)
+			usleep(NAP_MICROSECONDS);
+		paused_until = clock_now() + ERROR_PAUSE_NANOSECONDS;
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+void symptom_blame_machine(const char *cause)
+{
+	service_send(json_pack("{s:o}", "machine", json_text(cause)));
+	_exit(EXIT_MACHINE);
+}

@@ -1,0 +1,63 @@
+/* Memory that a worker shares with its supervisor, which can still read it after a crash. */
+#ifndef WORKER_WORKER_SHM_H
+#define WORKER_WORKER_SHM_H
+
+#include "host/host-threads.h"
+
+#include <stddef.h>
+
+/* The descriptors that a worker inherits. Each line on the channel is one JSON object. */
+enum {
+	WORKER_CHANNEL_FD = 3,
+	WORKER_BOARD_FD = 4
+};
+
+/* In every phase but the first a compiler may be at work, so the timeout is longer. */
+enum phase {
+	PHASE_RUN,
+	PHASE_OPEN,    /* of the device */
+	PHASE_PREPARE, /* loading a vector and building its program */
+	PHASE_DRIVER_INIT,
+	PHASE_DRIVER_SHUTDOWN,
+	PHASE_CLOSE,
+};
+
+/* Failures that the machine may have caused. */
+enum symptom {
+	SYMPTOM_NONE,
+	SYMPTOM_BUILD,	    /* a program did not build */
+	SYMPTOM_ALLOCATION, /* the runtime says that it lacks memory */
+	SYMPTOM_ERROR,	    /* a driver or harness returned one */
+	SYMPTOM_DEATH,
+	SYMPTOM_HANG,
+};
+
+#define BOARD_SERVICE_BYTES (16 << 20)
+
+/* All of it is zeroed before each request. */
+struct board {
+	_Atomic uint64_t progress; /* a worker hangs when this stands still */
+	_Atomic enum phase phase;
+	atomic_bool stop;	 /* the supervisor asks for an early, orderly end */
+	atomic_bool lost_thread; /* the worker exits because a call has ended its thread */
+	atomic_bool out_of_memory;
+	atomic_bool low_on_memory; /* a build or a run began with too little left below a limit */
+	_Atomic enum symptom symptom; /* the worker waits for the supervisor to clear it */
+	struct concurrency concurrency;
+	char activity[256]; /* the end of a sentence about its death: ", with local size 4" */
+	char stuck[1024];   /* likewise, while nothing finishes: " in step 2 (blur) of photo" */
+	_Alignas(64) unsigned char service[BOARD_SERVICE_BYTES]; /* for the request's own struct */
+};
+
+static inline void board_tick(struct board *board)
+{
+	atomic_fetch_add_explicit(&board->progress, 1, memory_order_relaxed);
+}
+
+static inline void board_enter(struct board *board, enum phase phase)
+{
+	board->phase = phase;
+	board_tick(board);
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* Under the scheduler: a read must not succeed behind a command that was terminated. */
+#include "driver/driver.h"
+#include "testbench/protocol/fault-control.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define ROUNDS 40
+
+int main(void)
+{
+	static const struct fault_plan plan = {
+		{{FAULT_TERMINATE, "clEnqueueTask", .nth = 1, .times = 1}}, .count = 1};
+	static struct fault_sheet sheet;
+	cl_platform_id platform;
+	cl_device_id device;
+	int struck = 0, untold = 0;
+
+	clGetPlatformIDs(1, &platform, NULL);
+	clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL);
+
+	const struct faults_control *control =
+		clGetExtensionFunctionAddressForPlatform(platform, FAULTS_CONTROL_NAME);
+	cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+	cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+	cl_mem mem = clCreateBuffer(context, 0, sizeof(int), NULL, NULL);
+	const char *source = "kernel void put(global int *to, int word) { *to = word; }";
+	cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+
+	clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+
+	cl_kernel kernel = clCreateKernel(program, "put", NULL);
+
+	clSetKernelArg(kernel, 0, sizeof(cl_mem), &mem);
+	for (int round = 0, word; round < ROUNDS; round++) {
+		memset(&sheet, 0, sizeof(sheet));
+		sheet.plan = plan;
+		control->arm(&sheet);
+		clSetKernelArg(kernel, 1, sizeof(round), &round);
+		clEnqueueTask(queue, kernel, 0, NULL, NULL);
+		if (!clEnqueueReadBuffer(queue, mem, CL_TRUE, 0, sizeof(int), &word, 0, NULL, NULL))
+			untold += word != round;
+		struck += sheet.fired[0] != 0;
+		control->arm(NULL);
+	}
+	clReleaseKernel(kernel);
+	clReleaseProgram(program);
+	clReleaseMemObject(mem);
+	clReleaseCommandQueue(queue);
+	clReleaseContext(context);
+
+	FILE *tally = fopen("tally", "a");
+
+	fprintf(tally, "{\"struck\": %d, \"spared\": %d, \"untold\": %d}\n", struck,
+		ROUNDS - struck, untold);
+	return fclose(tally);
+}

@@ -1,0 +1,62 @@
+/* A journal, which a program under test may have damaged, read as `monitor` and `capture` do. */
+#include "config.h"
+
+#include "tests/fuzz/fuzz.h"
+
+#include "testbench/commands/capture/candidate.h"
+#include "testbench/finding/finding-record.h"
+#include "testbench/protocol/violation-format.h"
+#include "util/file.h"
+
+#include <stdlib.h>
+
+#define FOLDER "journals"
+#define PATH FOLDER "/1-0" JOURNAL_SUFFIX
+
+static bool read_findings(struct journal *journal, char **error)
+{
+	struct symbols *symbols = symbols_new();
+	struct journal_record record;
+	struct sighting sighting;
+	int rc;
+
+	while ((rc = journal_next(journal, &record, error)) > 0) {
+		if (record.type == JOURNAL_BREACH &&
+		    sighting_read(&sighting, symbols, journal, record))
+			sighting_clear(&sighting);
+	}
+	symbols_free(symbols);
+	return rc == 0;
+}
+
+static bool read_launches(bool chain, char **error)
+{
+	struct report *report = report_new("capture", 0, false);
+	struct captured captured = {0};
+	struct candidates candidates = {0};
+	int rc = captured_read(&captured, FOLDER, report, error);
+
+	candidates_make(&candidates, &captured, chain);
+	candidates_sort(&candidates);
+	candidates_clear(&candidates);
+	captured_clear(&captured);
+	report_free(report);
+	return rc == 0;
+}
+
+void fuzz_journal(char *data, size_t size)
+{
+	char *error = NULL;
+
+	fuzz_confine(data, size);
+	REQUIRE(file_make_dirs(FOLDER) == 0, NULL);
+	fuzz_write(PATH, data, size);
+
+	struct journal *journal = journal_open(PATH, &error);
+
+	fuzz_accepted = journal && read_findings(journal, &error);
+	fuzz_accepted &= read_launches(size / JOURNAL_ALIGNMENT % 2, &error);
+	REQUIRE(fuzz_accepted || error, NULL);
+	journal_close(journal);
+	free(error);
+}

@@ -1,0 +1,68 @@
+/* Text that clrig reads only in part: OpenCL C, and the YAML that `record` amends. */
+#include "config.h"
+
+#include "tests/fuzz/fuzz.h"
+
+#include "testbench/vector/edit/yaml-file.h"
+#include "testbench/vector/source/call-graph.h"
+#include "testbench/vector/source/declarations.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_atomic(const char *word, void *context)
+{
+	(void)context;
+	return text_starts_with(word, "atomic_");
+}
+
+void fuzz_source(char *data, size_t size)
+{
+	struct declarations *declarations = declarations_new();
+	struct call_graph graph = {0};
+
+	(void)size;
+	declarations_read(declarations, data);
+
+	const struct type *type = declarations_find(declarations, "Params*");
+
+	fuzz_accepted = type;
+	for (size_t i = 0; type && i < type->n_leaves; i++)
+		REQUIRE(type->leaves[i].offset + scalar_size(type->leaves[i].scalar) <= type->size,
+			NULL);
+	declarations_free(declarations);
+
+	call_graph_read(&graph, data);
+	call_graph_find(&graph, "shift", is_atomic, NULL);
+	call_graph_clear(&graph);
+}
+
+static void amend(struct ynode *root)
+{
+	struct ynode *expect = manuscript_open_mapping(root, root, "expect", STYLE_BLOCK);
+	struct ynode *buffers = manuscript_open_mapping(root, expect, "buffers", STYLE_BLOCK);
+
+	manuscript_set(root, expect, "status", ynode_plain("7"));
+	manuscript_set(root, buffers, "output", ynode_new(YNODE_SEQUENCE, STYLE_FLOW));
+}
+
+void fuzz_amend(char *data, size_t size)
+{
+	struct manuscript manuscript;
+	size_t new_size;
+
+	manuscript_parse(&manuscript, data, size);
+
+	char *text = manuscript_render(&manuscript, &new_size);
+
+	REQUIRE(manuscript.encoding || (new_size == size && memcmp(text, data, size) == 0), text);
+	free(text);
+	for (size_t i = 0; i < manuscript.n_documents; i++) {
+		if (ynode_find(manuscript.documents[i], "clrig")) {
+			fuzz_accepted = true;
+			amend(manuscript.documents[i]);
+		}
+	}
+	free(manuscript_render(&manuscript, &new_size));
+	manuscript_clear(&manuscript);
+}

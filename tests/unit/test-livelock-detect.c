@@ -1,0 +1,63 @@
+/* What counts towards a livelock, on staged boards of two threads. */
+#include "config.h"
+
+#include "testbench/supervisor/livelock-detect.h"
+#include "tests/unit/suite.h"
+#include "util/alloc.h"
+
+enum {
+	POLLER = 11,
+	OTHER,
+	COMPILER
+};
+
+static struct churn churn;
+static struct board_header header = {.n_slots = 2};
+static struct board_thread threads[] = {{.life = BOARD_ACTIVE, .task = POLLER},
+					{.life = BOARD_ACTIVE, .task = OTHER}};
+
+/* The poller has gone round, and @p awake is awake beside it unless it is 0. */
+static unsigned int look(long awake)
+{
+	threads[0].laps += CHURN_LAPS;
+
+	struct autopsy board = {.header = header, .threads = xmemdup(threads, sizeof(threads))};
+
+	churn_look(&churn, &board, (long[]){POLLER, awake}, awake ? 2 : 1);
+	return churn.looks;
+}
+
+START_TEST(polling_counts_until_opencl_is_called)
+{
+	ck_assert_uint_eq(look(0), 0);
+	ck_assert_uint_eq(look(0), 1);
+	threads[1].laps += CHURN_LAPS;
+	ck_assert_uint_eq(look(OTHER), 2);
+	header.calls++;
+	ck_assert_uint_eq(look(0), 0);
+	churn_clear(&churn);
+}
+END_TEST
+
+START_TEST(polling_for_something_that_may_yet_come_does_not_count)
+{
+	look(0);
+	ck_assert_uint_eq(look(COMPILER), 0);
+	threads[1].laps += CHURN_LAPS - 1;
+	ck_assert_uint_eq(look(OTHER), 0);
+	threads[1].in_call = true;
+	ck_assert_uint_eq(look(0), 0);
+	threads[1].in_call = false;
+	header.callbacks = 1;
+	ck_assert_uint_eq(look(0), 0);
+	header.callbacks = 0;
+	ck_assert_uint_eq(look(0), 1);
+	churn_clear(&churn);
+}
+END_TEST
+
+void suite_add_tests(TCase *tests)
+{
+	tcase_add_test(tests, polling_counts_until_opencl_is_called);
+	tcase_add_test(tests, polling_for_something_that_may_yet_come_does_not_count);
+}

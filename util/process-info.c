@@ -1,0 +1,113 @@
+#include "config.h"
+
+#include "util/process-info.h"
+
+#include "util/file.h"
+#include "util/proc.h"
+#include "util/text.h"
+
+#include <dirent.h>
+#include <glob.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define STATUS_MAX_BYTES (1 << 20)
+
+double process_get_cpu_seconds(pid_t pid)
+{
+	struct timespec used;
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) < 0)
+		return 0;
+	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+bool process_is_busy(pid_t pid)
+{
+	char *pattern = text_format("/proc/%d/task/*/stat", pid);
+	glob_t threads = {0};
+	bool busy = false;
+
+	glob(pattern, GLOB_NOSORT, NULL, &threads);
+	for (size_t i = 0; !busy && i < threads.gl_pathc; i++) {
+		char state = proc_stat_read(threads.gl_pathv[i]).state;
+
+		busy = state == 'R' || state == 'D';
+	}
+	globfree(&threads);
+	free(pattern);
+	return busy;
+}
+
+size_t process_get_resident(pid_t pid)
+{
+	char *path = text_format("/proc/%d/statm", pid);
+	char *statm = file_read(path, STATUS_MAX_BYTES, NULL);
+	const char *second = statm ? strchr(statm, ' ') : NULL;
+	size_t pages = second ? strtoull(second, NULL, 10) : 0;
+
+	free(statm);
+	free(path);
+	return pages * (size_t)getpagesize();
+}
+
+unsigned int process_count_cores(void)
+{
+	cpu_set_t cores;
+
+	if (sched_getaffinity(0, sizeof(cores), &cores) < 0)
+		return (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);
+	return (unsigned int)CPU_COUNT(&cores);
+}
+
+static struct proc_stat get_stat(pid_t pid)
+{
+	char *path = text_format("/proc/%d/stat", pid);
+	struct proc_stat stat = proc_stat_read(path);
+
+	free(path);
+	return stat;
+}
+
+bool process_has_lost_main_thread(pid_t pid)
+{
+	return get_stat(pid).state == 'Z';
+}
+
+bool process_is_zombie(pid_t pid)
+{
+	return process_has_lost_main_thread(pid) && !process_is_busy(pid);
+}
+
+pid_t process_get_parent(pid_t pid)
+{
+	return get_stat(pid).parent;
+}
+
+bool process_is_debugged(void)
+{
+	char *status = file_read("/proc/self/status", STATUS_MAX_BYTES, NULL);
+	bool debugged = status && !strstr(status, "TracerPid:\t0\n");
+
+	free(status);
+	return debugged;
+}
+
+size_t process_count_if(bool (*test)(pid_t pid, void *context), void *context)
+{
+	DIR *processes = opendir("/proc");
+	const struct dirent *entry;
+	size_t count = 0;
+
+	while (processes && (entry = readdir(processes))) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		count += pid > 0 && test(pid, context);
+	}
+	if (processes)
+		closedir(processes);
+	return count;
+}
