@@ -240,7 +240,7 @@ static void read_options(struct search *search, const char *options)
 	free(copy);
 }
 
-bool core_ingredients_write(const struct clrig_program *program, const char *options, FILE *out)
+bool core_cache_key_write(const struct clrig_program *program, const char *options, FILE *out)
 {
 	struct search search = {.program = program, .out = out};
 	const struct part *end = program->parts + program->n_parts;

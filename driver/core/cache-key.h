@@ -10,6 +10,6 @@
  * Writes the program's texts and options, and every file that they may include.
  * @return false if that may not be all, as when a macro names a header.
  */
-bool core_ingredients_write(const struct clrig_program *program, const char *options, FILE *out);
+bool core_cache_key_write(const struct clrig_program *program, const char *options, FILE *out);
 
 #endif

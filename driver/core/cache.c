@@ -101,7 +101,7 @@ char *core_cache_locate(const struct clrig_program *program, const char *options
 		return NULL;
 
 	bool is_known = write_runtime(program->device, sheet.out) &&
-			core_ingredients_write(program, options, sheet.out);
+			core_cache_key_write(program, options, sheet.out);
 
 	if (!sheet_close(&sheet, &key) || !is_known)
 		return NULL;

@@ -11,15 +11,15 @@
 #define SHOWN_FRAMES 5
 
 struct parsed {
-	const struct breach_record *head;
-	const struct breach_place *places;
+	const struct violation_record *head;
+	const struct violation_place *places;
 	const char *kind, *subject, *message, *hint;
 	const char *labels[MAX_PLACES];
 };
 
 static bool parse(struct parsed *parsed, struct journal_record *record)
 {
-	const struct breach_record *head = parsed->head = journal_take(record, sizeof(*head));
+	const struct violation_record *head = parsed->head = journal_take(record, sizeof(*head));
 	size_t n_places = head ? (size_t)head->n_sides + head->n_steps : 0;
 
 	if (!head || n_places > MAX_PLACES || head->party > PARTY_DEVICE)
@@ -35,8 +35,8 @@ static bool parse(struct parsed *parsed, struct journal_record *record)
 	return parsed->places && parsed->hint;
 }
 
-void sighting_append_stack(char **text, struct symbols *symbols, const struct journal *journal,
-			   uint32_t stack)
+void finding_record_append_stack(char **text, struct symbols *symbols,
+				 const struct journal *journal, uint32_t stack)
 {
 	char *lines = symbols_backtrace(symbols, journal, stack);
 	char *rest = lines;
@@ -55,7 +55,7 @@ static char *describe(const struct parsed *parsed, struct symbols *symbols,
 	for (size_t i = 0; i < n_sides; i++) {
 		text_append(&detail, "%s, in thread %u:\n", parsed->labels[i],
 			    parsed->places[i].thread);
-		sighting_append_stack(&detail, symbols, journal, parsed->places[i].stack);
+		finding_record_append_stack(&detail, symbols, journal, parsed->places[i].stack);
 	}
 	if (parsed->head->n_steps)
 		text_append(&detail, "the calls that led there:\n");
@@ -139,8 +139,8 @@ static char *unless_empty(const char *text)
 	return *text ? xstrdup(text) : NULL;
 }
 
-bool sighting_read(struct sighting *sighting, struct symbols *symbols,
-		   const struct journal *journal, struct journal_record record)
+bool finding_record_read(struct finding_record *finding_record, struct symbols *symbols,
+			 const struct journal *journal, struct journal_record record)
 {
 	static const enum blame blames[] = {
 		[PARTY_DRIVER] = BLAME_DRIVER,
@@ -152,14 +152,14 @@ bool sighting_read(struct sighting *sighting, struct symbols *symbols,
 
 	if (!parse(&parsed, &record))
 		return false;
-	*sighting = (struct sighting){
+	*finding_record = (struct finding_record){
 		.scenario = parsed.head->scenario,
 		.evidence = parsed.head->level == LEVEL_EVIDENCE,
 		.amount = parsed.head->amount,
 		.cause = name_cause(&parsed, symbols, journal),
 	};
 
-	struct finding *finding = findings_add(&sighting->finding, parsed.kind,
+	struct finding *finding = findings_add(&finding_record->finding, parsed.kind,
 					       blames[parsed.head->party], "%s", parsed.message);
 
 	finding->sides = list_sides(&parsed, symbols, journal);
@@ -169,19 +169,20 @@ bool sighting_read(struct sighting *sighting, struct symbols *symbols,
 	finding->hint = unless_empty(parsed.hint);
 	finding->detail = describe(&parsed, symbols, journal);
 	if (parsed.head->n_sides)
-		sighting_append_stack(&sighting->path, symbols, journal, parsed.places->stack);
+		finding_record_append_stack(&finding_record->path, symbols, journal,
+					    parsed.places->stack);
 	for (size_t i = 0; i < parsed.head->n_sides; i++) {
 		if (!finding->where)
 			finding->where = symbols_where(symbols, journal, parsed.places[i].stack);
-		list_frames(&sighting->frames, symbols, journal, parsed.places[i].stack);
+		list_frames(&finding_record->frames, symbols, journal, parsed.places[i].stack);
 	}
 	return true;
 }
 
-void sighting_clear(struct sighting *sighting)
+void finding_record_clear(struct finding_record *finding_record)
 {
-	findings_clear(&sighting->finding);
-	free(sighting->cause);
-	free(sighting->path);
-	free(sighting->frames);
+	findings_clear(&finding_record->finding);
+	free(finding_record->cause);
+	free(finding_record->path);
+	free(finding_record->frames);
 }

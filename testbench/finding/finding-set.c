@@ -13,18 +13,18 @@
 
 #define MAX_EFFECTS 6
 
-struct ledger {
+struct finding_set {
 	struct suppressions *suppressions;
 	struct entry *entries;
 	size_t count;
 };
 
-struct ledger *ledger_new(struct suppressions *suppressions)
+struct finding_set *finding_set_new(struct suppressions *suppressions)
 {
-	struct ledger *ledger = xcalloc(1, sizeof(*ledger));
+	struct finding_set *finding_set = xcalloc(1, sizeof(*finding_set));
 
-	ledger->suppressions = suppressions;
-	return ledger;
+	finding_set->suppressions = suppressions;
+	return finding_set;
 }
 
 static void note_stage(struct entry *entry, struct result *result)
@@ -59,30 +59,32 @@ static bool is_better_told(const struct entry *entry, const struct occasion *occ
 {
 	if (finding->severity != entry->finding.severity)
 		return finding->severity == SEVERITY_ERROR;
-	if (!entry->is_breach && occasion->claims_races && !entry->seen_alone)
+	if (!entry->is_violation && occasion->claims_races && !entry->seen_alone)
 		return finding->severity == SEVERITY_ERROR;
 	if (strcmp(finding->kind, entry->finding.kind) != 0)
 		return strcmp(finding->kind, SANITIZER_KIND) == 0;
-	return entry->is_breach && occasion->claims_breaches && entry->home != occasion->result;
+	return entry->is_violation && occasion->claims_violations &&
+	       entry->home != occasion->result;
 }
 
 /* @return the index of its entry */
-static size_t add(struct ledger *ledger, const struct occasion *occasion, struct finding *finding,
-		  bool is_breach)
+static size_t add(struct finding_set *finding_set, const struct occasion *occasion,
+		  struct finding *finding, bool is_violation)
 {
 	size_t index = 0;
 
-	while (index < ledger->count && !cause_is_same(&ledger->entries[index], finding, is_breach))
+	while (index < finding_set->count &&
+	       !cause_is_same(&finding_set->entries[index], finding, is_violation))
 		index++;
-	if (index == ledger->count)
-		*PUSH(ledger->entries, ledger->count) = (struct entry){
-			.is_breach = is_breach,
+	if (index == finding_set->count)
+		*PUSH(finding_set->entries, finding_set->count) = (struct entry){
+			.is_violation = is_violation,
 			.bit = index < 64 ? UINT64_C(1) << index : 0,
 			.companions = UINT64_MAX,
 			.effects = must(json_object()),
 		};
 
-	struct entry *entry = &ledger->entries[index];
+	struct entry *entry = &finding_set->entries[index];
 	bool is_error = finding->severity == SEVERITY_ERROR;
 
 	entry->finding.count += finding->count;
@@ -117,14 +119,14 @@ static void fold(struct entry *cause, const struct finding *effect)
 	free(key);
 }
 
-/* Of the entries @p breaches, one at the symptom's line is best, then the first. Or NULL. */
-static struct entry *find_cause(const struct ledger *ledger, const size_t *breaches, size_t count,
-				const struct finding *symptom, bool only_at_its_line)
+/* Of the entries @p violations, one at the symptom's line is best, then the first. Or NULL. */
+static struct entry *find_cause(const struct finding_set *finding_set, const size_t *violations,
+				size_t count, const struct finding *symptom, bool only_at_its_line)
 {
 	struct entry *cause = NULL;
 
 	for (size_t i = 0; i < count; i++) {
-		struct entry *entry = &ledger->entries[breaches[i]];
+		struct entry *entry = &finding_set->entries[violations[i]];
 
 		if (!cause_can_explain(&entry->finding, symptom))
 			continue;
@@ -137,15 +139,15 @@ static struct entry *find_cause(const struct ledger *ledger, const size_t *breac
 }
 
 /* What happens with no fault is judged by the scenarios that have none. */
-static void note_companions(struct ledger *ledger, const struct occasion *occasion,
-			    const size_t *breaches, size_t count)
+static void note_companions(struct finding_set *finding_set, const struct occasion *occasion,
+			    const size_t *violations, size_t count)
 {
 	uint64_t present = 0;
 
 	for (size_t i = 0; i < count; i++)
-		present |= ledger->entries[breaches[i]].bit;
+		present |= finding_set->entries[violations[i]].bit;
 	for (size_t i = 0; i < count; i++) {
-		struct entry *entry = &ledger->entries[breaches[i]];
+		struct entry *entry = &finding_set->entries[violations[i]];
 
 		if (!entry->seen_unharmed || !occasion->injected)
 			entry->companions &= present;
@@ -161,83 +163,90 @@ static bool has_wrong_output(const struct findings *symptoms)
 	return false;
 }
 
-static void note_wrong_output(struct ledger *ledger, const struct occasion *occasion)
+static void note_wrong_output(struct finding_set *finding_set, const struct occasion *occasion)
 {
-	for (size_t i = 0; i < ledger->count; i++)
-		ledger->entries[i].follows_wrong_output |=
-			ledger->entries[i].scenario == occasion->scenario;
+	for (size_t i = 0; i < finding_set->count; i++)
+		finding_set->entries[i].follows_wrong_output |=
+			finding_set->entries[i].scenario == occasion->scenario;
 }
 
-void ledger_enter(struct ledger *ledger, const struct occasion *occasion, struct upshot *upshot)
+void finding_set_enter(struct finding_set *finding_set, const struct occasion *occasion,
+		       struct run_result *run_result)
 {
-	size_t count = upshot->breaches.count, *breaches = xcalloc(count + 1, sizeof(*breaches));
-	bool is_wrong = has_wrong_output(&upshot->symptoms);
+	size_t count = run_result->violations.count,
+	       *violations = xcalloc(count + 1, sizeof(*violations));
+	bool is_wrong = has_wrong_output(&run_result->symptoms);
 
 	for (size_t i = 0; i < count; i++)
-		breaches[i] = add(ledger, occasion, &upshot->breaches.items[i], true);
-	note_companions(ledger, occasion, breaches, count);
-	findings_merge(&upshot->symptoms, &upshot->failures);
-	for (size_t i = 0; i < upshot->symptoms.count; i++) {
-		struct finding *symptom = &upshot->symptoms.items[i];
-		bool provoked = cause_is_provoked(symptom, &upshot->evidence);
+		violations[i] = add(finding_set, occasion, &run_result->violations.items[i], true);
+	note_companions(finding_set, occasion, violations, count);
+	findings_merge(&run_result->symptoms, &run_result->failures);
+	for (size_t i = 0; i < run_result->symptoms.count; i++) {
+		struct finding *symptom = &run_result->symptoms.items[i];
+		bool provoked = cause_is_provoked(symptom, &run_result->evidence);
 		/* On one thread, what follows an OpenCL error has that for its cause. */
 		bool stands_alone =
-			provoked && occasion->alone && upshot->ending.kind != ENDING_CRASH;
-		struct entry *cause = find_cause(ledger, breaches, count, symptom, stands_alone);
+			provoked && occasion->alone && run_result->ending.kind != ENDING_CRASH;
+		struct entry *cause =
+			find_cause(finding_set, violations, count, symptom, stands_alone);
 
 		if (cause) {
 			fold(cause, symptom);
 			note_stage(cause, occasion->result);
-		} else if (!suppressions_cover(ledger->suppressions, symptom, NULL)) {
-			size_t index = add(ledger, occasion, symptom, false);
+		} else if (!suppressions_cover(finding_set->suppressions, symptom, NULL)) {
+			size_t index = add(finding_set, occasion, symptom, false);
 
-			ledger->entries[index].is_accounted_for |= provoked || occasion->injected;
-			ledger->entries[index].is_provoked |= provoked;
+			finding_set->entries[index].is_accounted_for |=
+				provoked || occasion->injected;
+			finding_set->entries[index].is_provoked |= provoked;
 		}
 	}
 	if (is_wrong)
-		note_wrong_output(ledger, occasion);
-	findings_clear(&upshot->symptoms);
-	findings_clear(&upshot->breaches);
-	free(breaches);
+		note_wrong_output(finding_set, occasion);
+	findings_clear(&run_result->symptoms);
+	findings_clear(&run_result->violations);
+	free(violations);
 }
 
-void ledger_move_symptom(struct ledger *ledger, const char *from, const char *to)
+void finding_set_move_symptom(struct finding_set *finding_set, const char *from, const char *to)
 {
-	for (size_t i = 0; i < ledger->count; i++) {
-		struct entry *entry = &ledger->entries[i];
+	for (size_t i = 0; i < finding_set->count; i++) {
+		struct entry *entry = &finding_set->entries[i];
 
-		if (!entry->is_breach && !entry->seen_alone && cause_is_at(&entry->finding, from))
+		if (!entry->is_violation && !entry->seen_alone &&
+		    cause_is_at(&entry->finding, from))
 			text_replace(&entry->finding.where, "%s", to);
 	}
 }
 
-void ledger_set_window(struct ledger *ledger, uint64_t scenario, const char *lines)
+void finding_set_set_window(struct finding_set *finding_set, uint64_t scenario, const char *lines)
 {
-	for (size_t i = 0; i < ledger->count; i++) {
-		struct entry *entry = &ledger->entries[i];
+	for (size_t i = 0; i < finding_set->count; i++) {
+		struct entry *entry = &finding_set->entries[i];
 
 		if (entry->scenario == scenario && entry->replays)
 			text_replace(&entry->window, "%s", lines ? lines : "");
 	}
 }
 
-bool ledger_explains(const struct ledger *ledger, const struct finding *finding, bool is_breach)
+bool finding_set_explains(const struct finding_set *finding_set, const struct finding *finding,
+			  bool is_violation)
 {
-	for (size_t i = 0; i < ledger->count; i++) {
-		const struct entry *entry = &ledger->entries[i];
+	for (size_t i = 0; i < finding_set->count; i++) {
+		const struct entry *entry = &finding_set->entries[i];
 
-		if (cause_is_same(entry, finding, is_breach) &&
-		    entry->finding.severity == SEVERITY_ERROR && (is_breach || entry->seen_alone))
+		if (cause_is_same(entry, finding, is_violation) &&
+		    entry->finding.severity == SEVERITY_ERROR &&
+		    (is_violation || entry->seen_alone))
 			return true;
 	}
 	return false;
 }
 
-bool ledger_has_error(const struct ledger *ledger)
+bool finding_set_has_error(const struct finding_set *finding_set)
 {
-	for (size_t i = 0; i < ledger->count; i++) {
-		if (ledger->entries[i].finding.severity == SEVERITY_ERROR)
+	for (size_t i = 0; i < finding_set->count; i++) {
+		if (finding_set->entries[i].finding.severity == SEVERITY_ERROR)
 			return true;
 	}
 	return false;
@@ -246,11 +255,11 @@ bool ledger_has_error(const struct ledger *ledger)
 typedef bool relation_fn(const struct entry *cause, const struct entry *effect);
 
 /* @return the entry that has taken @p effect in, or NULL */
-static struct entry *fold_across_scenarios(struct ledger *ledger, struct entry *effect,
+static struct entry *fold_across_scenarios(struct finding_set *finding_set, struct entry *effect,
 					   relation_fn *explains)
 {
-	for (struct entry *cause = ledger->entries;
-	     effect->home && cause < ledger->entries + ledger->count; cause++) {
+	for (struct entry *cause = finding_set->entries;
+	     effect->home && cause < finding_set->entries + finding_set->count; cause++) {
 		if (cause == effect || !cause->home || !explains(cause, effect))
 			continue;
 		fold(cause, &effect->finding);
@@ -265,20 +274,20 @@ static struct entry *fold_across_scenarios(struct ledger *ledger, struct entry *
 	return NULL;
 }
 
-static void fold_breach(struct ledger *ledger, struct entry *breach)
+static void fold_violation(struct finding_set *finding_set, struct entry *violation)
 {
-	struct entry *cause = fold_across_scenarios(ledger, breach, cause_explains);
+	struct entry *cause = fold_across_scenarios(finding_set, violation, cause_explains);
 
-	if (cause && cause_is_lost_among_threads(cause, breach))
+	if (cause && cause_is_lost_among_threads(cause, violation))
 		text_replace(
 			&cause->finding.hint,
 			"several faults do this, and only among threads: see how an error reaches each request that shares the work, and no other");
 }
 
 /* The schedule shows the harm at will, and the race says what to mend. */
-static void fold_race_under_schedule(struct ledger *ledger, struct entry *race)
+static void fold_race_under_schedule(struct finding_set *finding_set, struct entry *race)
 {
-	struct entry *failure = fold_across_scenarios(ledger, race, cause_is_behind_schedule);
+	struct entry *failure = fold_across_scenarios(finding_set, race, cause_is_behind_schedule);
 
 	if (!failure)
 		return;
@@ -294,25 +303,25 @@ static void fold_race_under_schedule(struct ledger *ledger, struct entry *race)
 		text_replace(&failure->finding.hint, "%s", race->finding.hint);
 }
 
-static void fold_all(struct ledger *ledger)
+static void fold_all(struct finding_set *finding_set)
 {
-	struct entry *entries = ledger->entries;
+	struct entry *entries = finding_set->entries;
 
 	/* From the last, so that a long row of creations is handed up to its first. */
-	for (size_t i = ledger->count; i--;)
-		fold_across_scenarios(ledger, &entries[i], cause_shares_cleanup);
-	for (size_t i = 0; i < ledger->count; i++) {
-		if (entries[i].is_breach)
-			fold_breach(ledger, &entries[i]);
+	for (size_t i = finding_set->count; i--;)
+		fold_across_scenarios(finding_set, &entries[i], cause_shares_cleanup);
+	for (size_t i = 0; i < finding_set->count; i++) {
+		if (entries[i].is_violation)
+			fold_violation(finding_set, &entries[i]);
 	}
-	for (size_t i = 0; i < ledger->count; i++) {
-		if (!entries[i].is_breach)
-			fold_across_scenarios(ledger, &entries[i], cause_explains);
+	for (size_t i = 0; i < finding_set->count; i++) {
+		if (!entries[i].is_violation)
+			fold_across_scenarios(finding_set, &entries[i], cause_explains);
 	}
-	for (size_t i = 0; i < ledger->count; i++)
-		fold_race_under_schedule(ledger, &entries[i]);
-	for (size_t i = 0; i < ledger->count; i++)
-		fold_across_scenarios(ledger, &entries[i], cause_is_shown_by_schedule);
+	for (size_t i = 0; i < finding_set->count; i++)
+		fold_race_under_schedule(finding_set, &entries[i]);
+	for (size_t i = 0; i < finding_set->count; i++)
+		fold_across_scenarios(finding_set, &entries[i], cause_is_shown_by_schedule);
 }
 
 static void publish(struct entry *entry)
@@ -337,24 +346,24 @@ static void withhold_passes(const struct entry *entry)
 	}
 }
 
-void ledger_close(struct ledger *ledger)
+void finding_set_close(struct finding_set *finding_set)
 {
-	struct entry *end = ledger->entries + ledger->count;
+	struct entry *end = finding_set->entries + finding_set->count;
 
-	fold_all(ledger);
-	for (struct entry *entry = ledger->entries; entry < end; entry++) {
+	fold_all(finding_set);
+	for (struct entry *entry = finding_set->entries; entry < end; entry++) {
 		if (entry->home)
 			publish(entry);
 		else
 			finding_clear(&entry->finding);
 	}
-	for (struct entry *entry = ledger->entries; entry < end; entry++) {
+	for (struct entry *entry = finding_set->entries; entry < end; entry++) {
 		if (entry->home)
 			withhold_passes(entry);
 		json_decref(entry->effects);
 		free(entry->story);
 		free(entry->window);
 	}
-	free(ledger->entries);
-	free(ledger);
+	free(finding_set->entries);
+	free(finding_set);
 }

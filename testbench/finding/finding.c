@@ -68,17 +68,17 @@ void finding_clear(struct finding *finding)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
 		free(*member_of(finding, &members[i]));
-	json_decref(finding->exhibits);
+	json_decref(finding->attachments);
 }
 
-void finding_set_exhibit(struct finding *finding, const char *key, json_t *value)
+void finding_attach(struct finding *finding, const char *key, json_t *value)
 {
-	if (value && !finding->exhibits)
-		finding->exhibits = must(json_object());
+	if (value && !finding->attachments)
+		finding->attachments = must(json_object());
 	if (value)
-		json_object_set_new(finding->exhibits, key, value);
+		json_object_set_new(finding->attachments, key, value);
 	else
-		json_object_del(finding->exhibits, key);
+		json_object_del(finding->attachments, key);
 }
 
 static bool same_fault(const struct finding *a, const struct finding *b)
@@ -92,7 +92,7 @@ static void absorb(struct finding *known, struct finding *again)
 {
 	size_t count = known->count + again->count;
 
-	if (json_object_size(again->exhibits) > json_object_size(known->exhibits)) {
+	if (json_object_size(again->attachments) > json_object_size(known->attachments)) {
 		finding_clear(known);
 		*known = *again;
 	} else {
@@ -154,7 +154,7 @@ static json_t *finding_to_json(struct finding *finding)
 			json_object_set_new(object, members[i].key, json_text(text));
 	}
 	json_object_set_new(object, "count", json_integer((json_int_t)finding->count));
-	json_object_update(object, finding->exhibits);
+	json_object_update(object, finding->attachments);
 	return object;
 }
 
@@ -185,8 +185,8 @@ static void finding_from_json(struct findings *findings, const json_t *object)
 	if (text_equal(json_get_text(object, "severity"), severity_name(SEVERITY_WARNING)))
 		finding->severity = SEVERITY_WARNING;
 	for (size_t i = 0; i < ARRAY_SIZE(exhibit_keys); i++)
-		finding_set_exhibit(finding, exhibit_keys[i],
-				    json_incref(json_object_get(object, exhibit_keys[i])));
+		finding_attach(finding, exhibit_keys[i],
+			       json_incref(json_object_get(object, exhibit_keys[i])));
 	if (count > 1)
 		finding->count = (size_t)count;
 }

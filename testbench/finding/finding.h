@@ -38,8 +38,9 @@ struct finding {
 	size_t count;  /* how many runs showed it */
 	char *subject; /* tells apart findings that share a line: a buffer's name, say */
 	char *sides;   /* every "file:line" that takes part, such as both of a race; one a line */
-	json_t *exhibits; /* for the page: an object of `source`, `picture` and `timeline`; or NULL
-			   */
+	json_t *attachments; /* for the page: an object of `source`, `picture` and `timeline`; or
+			      * NULL
+			      */
 };
 
 struct findings {
@@ -55,12 +56,12 @@ struct finding *findings_add(struct findings *findings, const char *kind, enum b
 /*
  * Moves all of @p from into @p into. One of the same kind, severity and place only adds its count.
  * The place is `where` and `subject` together; with neither, the message stands in for it.
- * The wording is the first's, unless only a later one has exhibits.
+ * The wording is the first's, unless only a later one has attachments.
  */
 void findings_merge(struct findings *into, struct findings *from);
 
-/* Sets a member of `exhibits`, taking the reference. NULL removes it. */
-void finding_set_exhibit(struct finding *finding, const char *key, json_t *value);
+/* Sets a member of `attachments`, taking the reference. NULL removes it. */
+void finding_attach(struct finding *finding, const char *key, json_t *value);
 
 bool finding_is(const struct finding *finding, const char *kind);
 bool findings_have_error(const struct findings *findings);

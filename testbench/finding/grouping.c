@@ -50,15 +50,15 @@ static bool is_about_a_fault(const struct finding *finding)
 	       finding_is(finding, "no-recovery");
 }
 
-bool cause_is_same(const struct entry *entry, const struct finding *finding, bool is_breach)
+bool cause_is_same(const struct entry *entry, const struct finding *finding, bool is_violation)
 {
 	const struct finding *known = &entry->finding;
 
 	if (is_honest_exit(known) && is_honest_exit(finding))
 		return true;
-	if (entry->is_breach != is_breach || !text_equal(known->where, finding->where))
+	if (entry->is_violation != is_violation || !text_equal(known->where, finding->where))
 		return false;
-	if (is_breach)
+	if (is_violation)
 		return finding_is(known, finding->kind) &&
 		       (is_about_a_fault(known) || text_equal(known->subject, finding->subject));
 	return text_equal(family_of(known), family_of(finding));
@@ -74,17 +74,17 @@ bool cause_is_provoked(const struct finding *symptom, const struct findings *evi
 	return false;
 }
 
-bool cause_can_spoil(const struct finding *breach)
+bool cause_can_spoil(const struct finding *violation)
 {
-	return breach->severity == SEVERITY_ERROR && !finding_is(breach, "leak") &&
-	       !finding_is(breach, WITNESS_ACCESS_FLAGS);
+	return violation->severity == SEVERITY_ERROR && !finding_is(violation, "leak") &&
+	       !finding_is(violation, ACTIVITY_ACCESS_FLAGS);
 }
 
-bool cause_can_explain(const struct finding *breach, const struct finding *symptom)
+bool cause_can_explain(const struct finding *violation, const struct finding *symptom)
 {
-	if (!cause_can_spoil(breach) || symptom->blame == BLAME_FIRMWARE)
+	if (!cause_can_spoil(violation) || symptom->blame == BLAME_FIRMWARE)
 		return false;
-	if (finding_is(breach, "held-lock"))
+	if (finding_is(violation, "held-lock"))
 		return finding_is(symptom, "timeout") || finding_is(symptom, "deadlock");
 	return true;
 }
@@ -124,7 +124,7 @@ static bool has_effect(const struct entry *cause, const char *member, const char
 
 static bool is_race(const struct entry *entry)
 {
-	return entry->is_breach && !entry->seen_alone &&
+	return entry->is_violation && !entry->seen_alone &&
 	       text_ends_with(entry->finding.kind, "-race");
 }
 
@@ -221,7 +221,7 @@ static bool overwrites_handle(const struct entry *race, const struct entry *leak
 }
 
 /* One missing lock or event breaks a rule between several pairs of calls. */
-static bool explains_breach(const struct entry *cause, const struct entry *effect)
+static bool explains_violation(const struct entry *cause, const struct entry *effect)
 {
 	const struct finding *a = &cause->finding, *b = &effect->finding;
 	bool comes_first =
@@ -231,7 +231,7 @@ static bool explains_breach(const struct entry *cause, const struct entry *effec
 		return false;
 	if (happens_without_fault(cause, effect))
 		return true;
-	if (!cause->is_breach)
+	if (!cause->is_violation)
 		return false;
 	if (are_one_oversight(a, b) || cause_is_lost_among_threads(cause, effect))
 		return comes_first;
@@ -273,14 +273,14 @@ static bool explains_symptom(const struct entry *cause, const struct entry *effe
 	if (finding_is(a, "deadlock") && finding_is(b, "deadlock") && share_a_line(a, b))
 		return cause->replays || (!effect->replays && cause < effect);
 	/* Threads that meet at one line come to harm there in one way or another. */
-	if (!cause->is_breach && cause->replays && effect->replays && !cause->seen_alone &&
+	if (!cause->is_violation && cause->replays && effect->replays && !cause->seen_alone &&
 	    !effect->seen_alone && a->severity == b->severity && cause_is_at(a, b->where))
 		return cause < effect;
 	/* Free threads met by chance what a schedule shows at will. */
-	if (!cause->is_breach && cause->replays && !effect->replays && !effect->seen_alone &&
+	if (!cause->is_violation && cause->replays && !effect->replays && !effect->seen_alone &&
 	    a->severity <= b->severity && text_equal(family_of(a), family_of(b)))
 		return true;
-	if (!cause->is_breach)
+	if (!cause->is_violation)
 		return finding_is(a, b->kind) && a->severity < b->severity && same_stage;
 	if (!cause_can_explain(a, b) || (effect->seen_alone && !cause->seen_alone))
 		return false;
@@ -299,7 +299,8 @@ bool cause_explains(const struct entry *cause, const struct entry *effect)
 	/* A data race would hide the schedule that replays, so it is told under that instead. */
 	if (finding_is(&cause->finding, RACE_KIND) && effect->replays)
 		return false;
-	return effect->is_breach ? explains_breach(cause, effect) : explains_symptom(cause, effect);
+	return effect->is_violation ? explains_violation(cause, effect)
+				    : explains_symptom(cause, effect);
 }
 
 /* Events and mappings are given back where they are used, not where the rest is cleaned up. */
@@ -371,9 +372,9 @@ bool cause_is_behind_schedule(const struct entry *failure, const struct entry *r
 	       (race->scenario == failure->scenario || turns_on(failure, &race->finding));
 }
 
-bool cause_is_shown_by_schedule(const struct entry *breach, const struct entry *failure)
+bool cause_is_shown_by_schedule(const struct entry *violation, const struct entry *failure)
 {
-	return is_disorder(breach) && breach->finding.severity == SEVERITY_ERROR &&
-	       !failure->seen_alone && can_be_linked(failure, &breach->finding) &&
-	       !finding_is(&failure->finding, "deadlock") && turns_on(failure, &breach->finding);
+	return is_disorder(violation) && violation->finding.severity == SEVERITY_ERROR &&
+	       !failure->seen_alone && can_be_linked(failure, &violation->finding) &&
+	       !finding_is(&failure->finding, "deadlock") && turns_on(failure, &violation->finding);
 }

@@ -6,10 +6,10 @@
 
 #define MAX_STAGES 8
 
-/* A finding in the ledger, with how it has shown. */
+/* A finding in the finding set, with how it has shown. */
 struct entry {
 	struct finding finding;
-	bool is_breach;
+	bool is_violation;
 	bool seen_alone;	   /* with one thread making the requests */
 	bool seen_in_crowd;	   /* with several; a program counts as neither */
 	bool seen_unharmed;	   /* with no fault injected */
@@ -19,7 +19,8 @@ struct entry {
 	bool piles_up;		   /* a leak of several objects in one scenario */
 	bool follows_wrong_output; /* a memory error, which the sanitizer stops at, came after some
 				    */
-	/* Its own bit, if there is one left, and those of the breaches that it never came without.
+	/* Its own bit, if there is one left, and those of the violations that it never came
+	 * without.
 	 */
 	uint64_t bit, companions;
 	uint64_t scenario;   /* the last in which it showed */
@@ -30,7 +31,7 @@ struct entry {
 	char *story;	 /* a line for each of the first few */
 };
 
-bool cause_is_same(const struct entry *entry, const struct finding *finding, bool is_breach);
+bool cause_is_same(const struct entry *entry, const struct finding *finding, bool is_violation);
 bool cause_is_at(const struct finding *finding, const char *where);
 bool cause_is_wrong_output(const struct finding *symptom);
 
@@ -38,10 +39,10 @@ bool cause_is_wrong_output(const struct finding *symptom);
 bool cause_is_provoked(const struct finding *symptom, const struct findings *evidence);
 
 /* Whether other things may go wrong because of it. One that cannot must not hide them. */
-bool cause_can_spoil(const struct finding *breach);
+bool cause_can_spoil(const struct finding *violation);
 
 /* For two findings of one scenario. */
-bool cause_can_explain(const struct finding *breach, const struct finding *symptom);
+bool cause_can_explain(const struct finding *violation, const struct finding *symptom);
 
 /* For two entries of one array, from any scenarios. */
 bool cause_explains(const struct entry *cause, const struct entry *effect);
@@ -57,7 +58,7 @@ bool cause_shares_cleanup(const struct entry *first, const struct entry *second)
 /* Whether @p race is a data race that the schedule of @p failure turns on. */
 bool cause_is_behind_schedule(const struct entry *failure, const struct entry *race);
 
-/* Whether the schedule of @p failure turns on @p breach, a rule on the order of commands. */
-bool cause_is_shown_by_schedule(const struct entry *breach, const struct entry *failure);
+/* Whether the schedule of @p failure turns on @p violation, a rule on the order of commands. */
+bool cause_is_shown_by_schedule(const struct entry *violation, const struct entry *failure);
 
 #endif

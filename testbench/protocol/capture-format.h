@@ -68,8 +68,8 @@ static inline struct blob_name blob_name(struct blob blob)
 	return name;
 }
 
-/* A program's recipe is a blob that holds an array of these. */
-struct recipe_part {
+/* A program's build record is a blob that holds an array of these. */
+struct build_record_part {
 	enum {
 		PART_SOURCE, /* label: its own options, if it is compiled apart */
 		PART_HEADER, /* label: the name that clCompileProgram was given */
@@ -84,8 +84,8 @@ struct recipe_part {
 };
 
 /* In one program all units search the same folders, so one might find the other's header. */
-static inline bool recipe_parts_clash(const struct recipe_part *a, size_t n_a,
-				      const struct recipe_part *b, size_t n_b)
+static inline bool build_record_parts_clash(const struct build_record_part *a, size_t n_a,
+					    const struct build_record_part *b, size_t n_b)
 {
 	for (size_t i = 0; i < n_a; i++)
 		for (size_t k = 0; a[i].kind == PART_FILE && k < n_b; k++)
@@ -140,7 +140,7 @@ struct step_record {
 	int32_t status;
 	uint32_t dimensions;
 	uint64_t offset[3], global[3], local[3];
-	struct blob program; /* a recipe; of a call, the driver's path */
+	struct blob program; /* a build record; of a call, the driver's path */
 	struct blob device;  /* of a call, the path of the firmware in the working directory */
 	uint64_t n_regions, n_args, n_edges;
 };

@@ -18,7 +18,7 @@ static void name_link(char path[PATH_MAX], const char *folder, int pid)
 	snprintf(path, PATH_MAX, "%s/%d.running", folder, pid);
 }
 
-int exit_status_link_board(const char *folder, const char *name)
+int exit_status_link_thread_table(const char *folder, const char *name)
 {
 	char path[PATH_MAX];
 
@@ -39,7 +39,8 @@ void exit_status_store(const char *folder, int pid, int signal)
 	int fd = signal ? open(path, O_WRONLY | O_CLOEXEC) : -1;
 
 	if (fd >= 0) {
-		(void)!pwrite(fd, &value, sizeof(value), offsetof(struct board_header, killed_by));
+		(void)!pwrite(fd, &value, sizeof(value),
+			      offsetof(struct thread_table_header, killed_by));
 		close(fd);
 	}
 	unlink(path); /* ids come round again */

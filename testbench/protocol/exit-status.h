@@ -1,15 +1,15 @@
 /*
  * Only a process's parent learns how it ended, and a wrapper script may not pass that on. So
- * whoever waits for a process, clrig or one of the program's, writes it on the process's board.
- * These are safe in a signal handler. @p folder is the journals'.
+ * whoever waits for a process, clrig or one of the program's, writes it on the process's thread
+ * table. These are safe in a signal handler. @p folder is the journals'.
  */
 #ifndef PROTOCOL_EXIT_STATUS_H
 #define PROTOCOL_EXIT_STATUS_H
 
 #include <stdbool.h>
 
-/* Lets others find the board @p name by the calling process's id. Returns 0 or an errno. */
-int exit_status_link_board(const char *folder, const char *name);
+/* Lets others find the thread table @p name by the calling process's id. Returns 0 or an errno. */
+int exit_status_link_thread_table(const char *folder, const char *name);
 
 /* Process @p pid has been waited for. @p signal ended it, or is 0. */
 void exit_status_store(const char *folder, int pid, int signal);

@@ -81,7 +81,7 @@ struct fault_point {
 };
 
 /* Zero all but the plan before arming it. */
-struct fault_sheet {
+struct fault_block {
 	struct fault_plan plan;
 
 	/* The owner may set these at any time. */
@@ -101,7 +101,7 @@ struct fault_sheet {
 
 struct faults_control {
 	/* The sheet must last until the next call. NULL disarms, and brings a lost device back. */
-	void (*arm)(struct fault_sheet *sheet);
+	void (*arm)(struct fault_block *sheet);
 };
 
 #endif

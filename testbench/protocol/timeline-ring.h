@@ -1,6 +1,6 @@
 /*
- * The tape: a ring of timed spans in shared memory. The layer and the workers write on it, and
- * clrig reads it, also after a crash. Writing takes no lock and orders no threads, since that
+ * The ring buffer: a ring of timed spans in shared memory. The layer and the workers write on it,
+ * and clrig reads it, also after a crash. Writing takes no lock and orders no threads, since that
  * would hide a driver's races. This includes nothing of the layer's.
  */
 #ifndef PROTOCOL_TIMELINE_RING_H
@@ -15,23 +15,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The variable that has the tape's path. */
-#define TAPE_VARIABLE "CLRIG_TAPE"
-#define TAPE_MAGIC UINT64_C(0x636c726967746170)
-#define TAPE_SLOTS 32768
+/* The variable that has the ring buffer's path. */
+#define TIMELINE_RING_VARIABLE "CLRIG_TAPE"
+#define TIMELINE_RING_MAGIC UINT64_C(0x636c726967746170)
+#define TIMELINE_RING_SLOTS 32768
 /* After the first failure, this share of the ring is filled with what follows. */
-#define TAPE_AFTERMATH_DIVISOR 4
+#define TIMELINE_RING_AFTERMATH_DIVISOR 4
 /* Slots that a new span tries, while it finds them taken by spans that must stay. */
-#define TAPE_TRIES 8
+#define TIMELINE_RING_TRIES 8
 
 enum span_kind {
 	SPAN_REQUEST, /* the rig is in the driver, or runs a vector */
 	SPAN_CALL,
 	SPAN_SYNC,
 	SPAN_CALLBACK,
-	SPAN_PENDING, /* a command, from its enqueue until the host learns of its end */
-	SPAN_COMMAND, /* a held command, while it runs */
-	SPAN_BREACH,  /* this and the next are instants */
+	SPAN_PENDING,	/* a command, from its enqueue until the host learns of its end */
+	SPAN_COMMAND,	/* a held command, while it runs */
+	SPAN_VIOLATION, /* this and the next are instants */
 	SPAN_SWITCH,
 	SPAN_KINDS
 };
@@ -42,7 +42,7 @@ enum span_flag {
 	SPAN_UNFINISHED = 1 << 2,
 };
 
-struct tape_span {
+struct timeline_ring_span {
 	uint64_t ticket; /* from 1, in the order of writing; 0 in a slot that is being written */
 	uint64_t start, end; /* times of clock_now(); the end is 0 while the span is open */
 	int32_t pid, tid;
@@ -54,7 +54,7 @@ struct tape_span {
 	char name[74];
 };
 
-struct tape {
+struct timeline_ring {
 	uint64_t magic;
 	uint64_t mask;		/* one less than the power of two of slots that are in use */
 	uint64_t origin;	/* tickets up to this one are from before the last rewind */
@@ -63,106 +63,116 @@ struct tape {
 	uint64_t offered;	/* spans since the rewind */
 	uint64_t late;		/* those of them that came after `last` */
 	struct latency latency; /* of requests, whether or not their spans were kept */
-	struct tape_span slots[TAPE_SLOTS];
+	struct timeline_ring_span slots[TIMELINE_RING_SLOTS];
 };
 
-#define TAPE_GET(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
-#define TAPE_SET(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELAXED)
-#define TAPE_COUNT(place) __atomic_add_fetch(&(place), 1, __ATOMIC_RELAXED)
+#define TIMELINE_RING_GET(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define TIMELINE_RING_SET(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELAXED)
+#define TIMELINE_RING_COUNT(place) __atomic_add_fetch(&(place), 1, __ATOMIC_RELAXED)
 
 /* NULL if no timeline is being recorded. */
-static inline struct tape *tape_open(void)
+static inline struct timeline_ring *timeline_ring_open(void)
 {
-	const char *path = getenv(TAPE_VARIABLE);
+	const char *path = getenv(TIMELINE_RING_VARIABLE);
 	struct stat status;
 
-	if (!path || stat(path, &status) < 0 || status.st_size != sizeof(struct tape))
+	if (!path || stat(path, &status) < 0 || status.st_size != sizeof(struct timeline_ring))
 		return NULL;
 
 	int fd = open(path, O_RDWR | O_CLOEXEC);
-	struct tape *tape = mmap(NULL, sizeof(*tape), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	struct timeline_ring *timeline_ring =
+		mmap(NULL, sizeof(*timeline_ring), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (fd >= 0)
 		close(fd);
-	return tape != MAP_FAILED && tape->magic == TAPE_MAGIC ? tape : NULL;
+	return timeline_ring != MAP_FAILED && timeline_ring->magic == TIMELINE_RING_MAGIC
+		       ? timeline_ring
+		       : NULL;
 }
 
 /* Forgets all spans. Nothing may be writing. */
-static inline void tape_rewind(struct tape *tape)
+static inline void timeline_ring_rewind(struct timeline_ring *timeline_ring)
 {
-	tape->origin = tape->head;
-	tape->last = tape->offered = tape->late = 0;
+	timeline_ring->origin = timeline_ring->head;
+	timeline_ring->last = timeline_ring->offered = timeline_ring->late = 0;
 }
 
-/* The tape is within reach of a wild write, so not even its mask is trusted. */
-static inline size_t tape_count_slots(const struct tape *tape)
+/* The ring buffer is within reach of a wild write, so not even its mask is trusted. */
+static inline size_t timeline_ring_count_slots(const struct timeline_ring *timeline_ring)
 {
-	return tape->mask % TAPE_SLOTS + 1;
+	return timeline_ring->mask % TIMELINE_RING_SLOTS + 1;
 }
 
-static inline struct tape_span *tape_slot(struct tape *tape, uint64_t ticket)
+static inline struct timeline_ring_span *timeline_ring_slot(struct timeline_ring *timeline_ring,
+							    uint64_t ticket)
 {
-	return &tape->slots[ticket & (tape_count_slots(tape) - 1)];
+	return &timeline_ring->slots[ticket & (timeline_ring_count_slots(timeline_ring) - 1)];
 }
 
-static inline bool tape_holds(const struct tape *tape, const struct tape_span *slot)
+static inline bool timeline_ring_holds(const struct timeline_ring *timeline_ring,
+				       const struct timeline_ring_span *slot)
 {
-	return TAPE_GET(slot->ticket) > tape->origin;
+	return TIMELINE_RING_GET(slot->ticket) > timeline_ring->origin;
 }
 
-static inline bool span_is_on_queue(const struct tape_span *span)
+static inline bool span_is_on_queue(const struct timeline_ring_span *span)
 {
 	return span->kind == SPAN_PENDING || span->kind == SPAN_COMMAND;
 }
 
 /* The span with that ticket; NULL if it has been overwritten, or for ticket 0. */
-static inline struct tape_span *tape_find(struct tape *tape, uint64_t ticket)
+static inline struct timeline_ring_span *timeline_ring_find(struct timeline_ring *timeline_ring,
+							    uint64_t ticket)
 {
-	struct tape_span *slot = tape_slot(tape, ticket);
+	struct timeline_ring_span *slot = timeline_ring_slot(timeline_ring, ticket);
 
-	return ticket && TAPE_GET(slot->ticket) == ticket ? slot : NULL;
+	return ticket && TIMELINE_RING_GET(slot->ticket) == ticket ? slot : NULL;
 }
 
 /* A call that hangs must still be there, however much other threads have done since. */
-static inline bool tape_must_keep(const struct tape *tape, const struct tape_span *slot)
+static inline bool timeline_ring_must_keep(const struct timeline_ring *timeline_ring,
+					   const struct timeline_ring_span *slot)
 {
-	return tape_holds(tape, slot) &&
+	return timeline_ring_holds(timeline_ring, slot) &&
 	       (slot->flags & SPAN_FAILED || (!slot->end && slot->kind != SPAN_PENDING));
 }
 
 /* @return its ticket, or 0 if there was no room */
-static inline uint64_t tape_place(struct tape *tape, const struct tape_span *span)
+static inline uint64_t timeline_ring_place(struct timeline_ring *timeline_ring,
+					   const struct timeline_ring_span *span)
 {
-	for (int i = 0; i < TAPE_TRIES; i++) {
-		uint64_t ticket = TAPE_COUNT(tape->head);
-		struct tape_span *slot = tape_slot(tape, ticket);
+	for (int i = 0; i < TIMELINE_RING_TRIES; i++) {
+		uint64_t ticket = TIMELINE_RING_COUNT(timeline_ring->head);
+		struct timeline_ring_span *slot = timeline_ring_slot(timeline_ring, ticket);
 
-		if (tape_must_keep(tape, slot))
+		if (timeline_ring_must_keep(timeline_ring, slot))
 			continue;
 		*slot = *span;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
-		TAPE_SET(slot->ticket, ticket);
+		TIMELINE_RING_SET(slot->ticket, ticket);
 		return ticket;
 	}
 	return 0;
 }
 
-/* The same for a new span, which is counted, and left out once the tape has stopped. */
-static inline uint64_t tape_write(struct tape *tape, const struct tape_span *span)
+/* The same for a new span, which is counted, and left out once the ring buffer has stopped. */
+static inline uint64_t timeline_ring_write(struct timeline_ring *timeline_ring,
+					   const struct timeline_ring_span *span)
 {
-	uint64_t last = TAPE_GET(tape->last);
+	uint64_t last = TIMELINE_RING_GET(timeline_ring->last);
 
-	TAPE_COUNT(tape->offered);
-	if (last && TAPE_GET(tape->head) >= last) {
-		TAPE_COUNT(tape->late);
+	TIMELINE_RING_COUNT(timeline_ring->offered);
+	if (last && TIMELINE_RING_GET(timeline_ring->head) >= last) {
+		TIMELINE_RING_COUNT(timeline_ring->late);
 		return 0;
 	}
-	return tape_place(tape, span);
+	return timeline_ring_place(timeline_ring, span);
 }
 
-static inline void tape_end(struct tape *tape, uint64_t ticket, uint64_t now, int status)
+static inline void timeline_ring_end(struct timeline_ring *timeline_ring, uint64_t ticket,
+				     uint64_t now, int status)
 {
-	struct tape_span *span = tape_find(tape, ticket);
+	struct timeline_ring_span *span = timeline_ring_find(timeline_ring, ticket);
 
 	if (span && !span->end) {
 		span->status = status;
@@ -170,14 +180,17 @@ static inline void tape_end(struct tape *tape, uint64_t ticket, uint64_t now, in
 	}
 }
 
-/* Sets flags of a span, which may be NULL. The first failure makes the tape stop soon. */
-static inline void tape_flag(struct tape *tape, struct tape_span *span, unsigned int flags)
+/* Sets flags of a span, which may be NULL. The first failure makes the ring buffer stop soon. */
+static inline void timeline_ring_flag(struct timeline_ring *timeline_ring,
+				      struct timeline_ring_span *span, unsigned int flags)
 {
 	if (span)
 		span->flags |= (uint8_t)flags;
-	if (flags & SPAN_FAILED && !TAPE_GET(tape->last))
-		TAPE_SET(tape->last,
-			 TAPE_GET(tape->head) + tape_count_slots(tape) / TAPE_AFTERMATH_DIVISOR);
+	if (flags & SPAN_FAILED && !TIMELINE_RING_GET(timeline_ring->last))
+		TIMELINE_RING_SET(timeline_ring->last,
+				  TIMELINE_RING_GET(timeline_ring->head) +
+					  timeline_ring_count_slots(timeline_ring) /
+						  TIMELINE_RING_AFTERMATH_DIVISOR);
 }
 
 #endif

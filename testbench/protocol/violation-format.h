@@ -5,26 +5,28 @@
 #include "testbench/protocol/journal-format.h"
 
 enum {
-	/* A breach_record; its sides; its steps; kind, subject, message, hint; a text for each. */
-	JOURNAL_BREACH = JOURNAL_MONITOR,
-	JOURNAL_UNCHECKED, /* text: a sentence about what could not be judged */
-	JOURNAL_BOARD,	   /* text: the name of the process's board, in the journal's folder */
+	/* A violation_record; its sides; its steps; kind, subject, message, hint; a text for each.
+	 */
+	JOURNAL_VIOLATION = JOURNAL_MONITOR,
+	JOURNAL_UNCHECKED,    /* text: a sentence about what could not be judged */
+	JOURNAL_THREAD_TABLE, /* text: the name of the process's thread table, in the journal's
+				 folder */
 };
 
-enum breach_level {
+enum violation_level {
 	LEVEL_ERROR,	/* proven */
 	LEVEL_WARNING,	/* not portable, or it rests on synchronisation that may be unseen */
 	LEVEL_EVIDENCE, /* no fault in itself, but it may explain a failure */
 };
 
-enum breach_party {
+enum violation_party {
 	PARTY_DRIVER, /* whoever makes the OpenCL calls */
 	PARTY_HOST,
 	PARTY_FIRMWARE,
 	PARTY_DEVICE,
 };
 
-struct breach_record {
+struct violation_record {
 	uint64_t scenario;
 	uint32_t level, party;
 	uint32_t n_sides, n_steps;
@@ -33,7 +35,7 @@ struct breach_record {
 };
 
 /* A side, or a step of the account. */
-struct breach_place {
+struct violation_place {
 	uint32_t thread, stack;
 };
 

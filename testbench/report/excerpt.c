@@ -130,7 +130,7 @@ static void quote_finding(struct source *source, struct finding *finding)
 			json_array_append_new(quotes, quote_place(source, place));
 	}
 	if (json_array_size(quotes))
-		finding_set_exhibit(finding, "source", json_incref(quotes));
+		finding_attach(finding, "source", json_incref(quotes));
 	json_decref(quotes);
 	free(places);
 }

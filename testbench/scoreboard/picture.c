@@ -165,5 +165,5 @@ void picture_add(struct finding *finding, const struct vector *vector,
 
 	for (size_t top = 0; top < grid.rows; top += grid.step[0])
 		add_row(picture, &grid, top);
-	finding_set_exhibit(finding, "picture", picture);
+	finding_attach(finding, "picture", picture);
 }

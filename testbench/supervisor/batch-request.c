@@ -79,10 +79,10 @@ static void on_message(const json_t *message, void *context)
 		credit_message(attempt->items[index], message);
 }
 
-static void show_progress(const struct board *board, void *context)
+static void show_progress(const struct worker_shm *worker_shm, void *context)
 {
 	const struct attempt *attempt = context;
-	const struct batch_tally *tallies = ((const struct batch_board *)board->service)->items;
+	const struct batch_tally *tallies = ((const struct batch_shm *)worker_shm->service)->items;
 	uint64_t done = attempt->runs_done;
 	size_t current = 0;
 
@@ -92,7 +92,7 @@ static void show_progress(const struct board *board, void *context)
 	}
 	if (attempt->probe_runs)
 		report_progress("trying %s alone", attempt->items[0]->result->name);
-	else if (board->phase != PHASE_RUN)
+	else if (worker_shm->phase != PHASE_RUN)
 		report_progress("preparing vector %zu of %zu", current + 1, attempt->count);
 	else
 		report_progress("%ju of %ju runs", (uintmax_t)done,
@@ -100,30 +100,31 @@ static void show_progress(const struct board *board, void *context)
 }
 
 /* Jobs are left out where the worker names their steps. */
-static char *name_in_flight(const struct board *board, void *context)
+static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 {
 	const struct attempt *attempt = context;
-	const struct batch_tally *tallies = ((const struct batch_board *)board->service)->items;
+	const struct batch_tally *tallies = ((const struct batch_shm *)worker_shm->service)->items;
 	char *names = NULL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < attempt->count; i++) {
 		const struct item *item = attempt->items[i];
 
-		if (tallies[i].in_flight && (item->is_call || !board->stuck[0]) &&
+		if (tallies[i].in_flight && (item->is_call || !worker_shm->stuck[0]) &&
 		    count++ < MAX_NAMED)
 			text_append(
 				&names, "%s%s%s", names ? ", " : "in flight: ", item->result->name,
-				item->is_call && board->phase == PHASE_RUN ? " (run_driver)" : "");
+				item->is_call && worker_shm->phase == PHASE_RUN ? " (run_driver)"
+										: "");
 	}
 	if (count > MAX_NAMED)
 		text_append(&names, " and %zu more", count - MAX_NAMED);
 	return names;
 }
 
-static void read_tallies(struct attempt *attempt, const struct board *board)
+static void read_tallies(struct attempt *attempt, const struct worker_shm *worker_shm)
 {
-	const struct batch_tally *tallies = ((const struct batch_board *)board->service)->items;
+	const struct batch_tally *tallies = ((const struct batch_shm *)worker_shm->service)->items;
 
 	for (size_t i = 0; i < attempt->count; i++) {
 		struct item *item = attempt->items[i];
@@ -164,7 +165,7 @@ bool attempt_run(struct attempt *attempt)
 	attempt->was_running = xcalloc(attempt->count, sizeof(*attempt->was_running));
 	if (!worker)
 		return false;
-	read_tallies(attempt, worker_get_board(worker));
+	read_tallies(attempt, worker_get_worker_shm(worker));
 	if (attempt->ending.kind == ENDING_INTERRUPT)
 		return false;
 	if (attempt->ending.kind != ENDING_DONE)

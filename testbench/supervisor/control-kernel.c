@@ -40,12 +40,12 @@ static bool gives_answer(struct clrig_program *program)
 	return ran && answer == ANSWER;
 }
 
-static void serve(struct rig *rig, struct board *board, const json_t *request)
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
 {
 	struct clrig_program *program = NULL;
 
 	(void)request;
-	(void)board;
+	(void)worker_shm;
 	if (clrig_program_new(rig_get_device(rig, 0), &program) == 0 &&
 	    clrig_program_add_source(program, SOURCE, NULL) == 0 &&
 	    clrig_program_build(program, NULL) == 0) {

@@ -78,10 +78,10 @@ static bool is_asleep(int pid, long thread)
 }
 
 /* A thread that has just ended reads as 0, and a new one may have the id of an old one. */
-static double seconds_used(struct standstill *standstill, long thread, uint64_t nanoseconds)
+static double seconds_used(struct hang_detector *hang_detector, long thread, uint64_t nanoseconds)
 {
-	for (size_t i = 0; i < standstill->n_threads; i++) {
-		struct thread_clock *clock = &standstill->threads[i];
+	for (size_t i = 0; i < hang_detector->n_threads; i++) {
+		struct thread_clock *clock = &hang_detector->threads[i];
 
 		if (clock->id != thread)
 			continue;
@@ -93,33 +93,33 @@ static double seconds_used(struct standstill *standstill, long thread, uint64_t 
 		clock->nanoseconds = nanoseconds;
 		return clock->used;
 	}
-	*PUSH(standstill->threads, standstill->n_threads) =
+	*PUSH(hang_detector->threads, hang_detector->n_threads) =
 		(struct thread_clock){.id = thread, .nanoseconds = nanoseconds};
 	return 0;
 }
 
 /* Threads that spin together each get only a part of a core. A large crowd is slow even if sound.
  */
-static double count_shares(const struct standstill *standstill)
+static double count_shares(const struct hang_detector *hang_detector)
 {
-	return fmax(process_count_cores(), (double)standstill->n_threads / THREADS_PER_SHARE);
+	return fmax(process_count_cores(), (double)hang_detector->n_threads / THREADS_PER_SHARE);
 }
 
-static void look_for_churn(struct standstill *standstill, int pid, const long *awake,
+static void look_for_churn(struct hang_detector *hang_detector, int pid, const long *awake,
 			   size_t n_awake)
 {
-	struct autopsy board;
+	struct thread_dump thread_table;
 
-	if (!standstill->is_crowd || standstill->spin_limit <= 0 ||
-	    !watch_read_board(standstill->watch, pid, &board))
+	if (!hang_detector->is_crowd || hang_detector->spin_limit <= 0 ||
+	    !watch_read_thread_table(hang_detector->watch, pid, &thread_table))
 		return;
-	churn_look(&standstill->churn, &board, awake, n_awake);
-	if (standstill->churn.looks > standstill->spin_limit * CHURNING_LOOKS)
-		standstill->verdict = STANDSTILL_CHURNING;
+	churn_look(&hang_detector->churn, &thread_table, awake, n_awake);
+	if (hang_detector->churn.looks > hang_detector->spin_limit * CHURNING_LOOKS)
+		hang_detector->verdict = HANG_DETECTOR_CHURNING;
 }
 
 /* The threads are not read at one instant, so it takes two looks with no turn on a CPU between. */
-static void look(struct standstill *standstill, int pid)
+static void look(struct hang_detector *hang_detector, int pid)
 {
 	char *path = text_format("/proc/%d/task", pid);
 	DIR *threads = opendir(path);
@@ -144,68 +144,69 @@ static void look(struct standstill *standstill, int pid)
 			*PUSH(awake, n_awake) = thread;
 		read_numbers(pid, thread, "schedstat", words, WORDS);
 		turns += words[TURNS];
-		if (standstill->spin_limit <= 0)
+		if (hang_detector->spin_limit <= 0)
 			continue;
 
-		double used = seconds_used(standstill, thread, words[RUNNING]);
+		double used = seconds_used(hang_detector, thread, words[RUNNING]);
 
 		together += used;
-		if (used > standstill->spin_limit)
-			standstill->verdict = STANDSTILL_SPINNING;
+		if (used > hang_detector->spin_limit)
+			hang_detector->verdict = HANG_DETECTOR_SPINNING;
 	}
-	if (!standstill->verdict && together > standstill->spin_limit * count_shares(standstill))
-		standstill->verdict = STANDSTILL_CROWDING;
-	look_for_churn(standstill, pid, awake, n_awake);
-	if (!n_awake && turns && turns == standstill->turns)
-		standstill->verdict = STANDSTILL_ASLEEP;
-	standstill->turns = n_awake ? 0 : turns;
+	if (!hang_detector->verdict &&
+	    together > hang_detector->spin_limit * count_shares(hang_detector))
+		hang_detector->verdict = HANG_DETECTOR_CROWDING;
+	look_for_churn(hang_detector, pid, awake, n_awake);
+	if (!n_awake && turns && turns == hang_detector->turns)
+		hang_detector->verdict = HANG_DETECTOR_ASLEEP;
+	hang_detector->turns = n_awake ? 0 : turns;
 	free(awake);
 	if (threads)
 		closedir(threads);
 	free(path);
 }
 
-bool standstill_is_proven(struct standstill *standstill, int pid)
+bool hang_detector_is_proven(struct hang_detector *hang_detector, int pid)
 {
 	char *error = NULL;
 	/* A journal that cannot be read is reported when the scenario has ended. */
-	bool deadlocked = !standstill->ignores_locks &&
-			  watch_read(standstill->watch, &error) == 0 &&
-			  watch_is_deadlocked(standstill->watch);
+	bool deadlocked = !hang_detector->ignores_locks &&
+			  watch_read(hang_detector->watch, &error) == 0 &&
+			  watch_is_deadlocked(hang_detector->watch);
 
 	free(error);
-	look(standstill, pid);
-	return deadlocked || standstill->verdict != STANDSTILL_UNPROVEN;
+	look(hang_detector, pid);
+	return deadlocked || hang_detector->verdict != HANG_DETECTOR_UNPROVEN;
 }
 
-void standstill_reset(struct standstill *standstill)
+void hang_detector_reset(struct hang_detector *hang_detector)
 {
-	free(standstill->threads);
-	churn_clear(&standstill->churn);
-	*standstill = (struct standstill){.watch = standstill->watch,
-					  .ignores_locks = standstill->ignores_locks,
-					  .is_crowd = standstill->is_crowd};
+	free(hang_detector->threads);
+	churn_clear(&hang_detector->churn);
+	*hang_detector = (struct hang_detector){.watch = hang_detector->watch,
+						.ignores_locks = hang_detector->ignores_locks,
+						.is_crowd = hang_detector->is_crowd};
 }
 
-void standstill_explain(const struct standstill *standstill, struct finding *death)
+void hang_detector_explain(const struct hang_detector *hang_detector, struct finding *death)
 {
 	if (strcmp(death->kind, "timeout") != 0)
 		return;
-	if (standstill->verdict == STANDSTILL_SPINNING) {
+	if (hang_detector->verdict == HANG_DETECTOR_SPINNING) {
 		text_replace(
 			&death->message,
 			"a thread has used %g seconds of CPU time, and no request has returned",
-			standstill->spin_limit);
-	} else if (standstill->verdict == STANDSTILL_CROWDING) {
+			hang_detector->spin_limit);
+	} else if (hang_detector->verdict == HANG_DETECTOR_CROWDING) {
 		text_replace(
 			&death->message,
 			"the threads have used %g seconds of CPU time for each core, and no request has returned",
-			standstill->spin_limit);
-	} else if (standstill->verdict == STANDSTILL_CHURNING) {
+			hang_detector->spin_limit);
+	} else if (hang_detector->verdict == HANG_DETECTOR_CHURNING) {
 		text_replace(
 			&death->message,
 			"the threads only lock, wait and yield, round and round, and no request returns");
-	} else if (standstill->verdict == STANDSTILL_ASLEEP) {
+	} else if (hang_detector->verdict == HANG_DETECTOR_ASLEEP) {
 		text_replace(&death->kind, "deadlock");
 		text_replace(&death->message,
 			     "every thread waits, and nothing is left that could wake one");

@@ -7,18 +7,18 @@
 #include "testbench/supervisor/program/journal-watch.h"
 
 /* One stretch without progress. It starts zeroed, but for the first four members. */
-struct standstill {
+struct hang_detector {
 	struct watch *watch;
 	bool ignores_locks; /* a cycle of them is left for someone else to prove */
 	bool is_crowd;	    /* several threads make requests, with no scheduler */
 	double spin_limit;  /* the CPU seconds that one thread may use in the stretch; or 0 */
 
 	enum {
-		STANDSTILL_UNPROVEN,
-		STANDSTILL_ASLEEP,
-		STANDSTILL_SPINNING,
-		STANDSTILL_CROWDING, /* several spin */
-		STANDSTILL_CHURNING,
+		HANG_DETECTOR_UNPROVEN,
+		HANG_DETECTOR_ASLEEP,
+		HANG_DETECTOR_SPINNING,
+		HANG_DETECTOR_CROWDING, /* several spin */
+		HANG_DETECTOR_CHURNING,
 	} verdict;
 	struct churn churn;
 	struct thread_clock *threads;
@@ -27,12 +27,12 @@ struct standstill {
 };
 
 /* Call it now and then, while the process makes no progress. */
-bool standstill_is_proven(struct standstill *standstill, int pid);
+bool hang_detector_is_proven(struct hang_detector *hang_detector, int pid);
 
 /* For when there has been progress, and at the end. */
-void standstill_reset(struct standstill *standstill);
+void hang_detector_reset(struct hang_detector *hang_detector);
 
 /* Says in a `timeout` finding what was proven. */
-void standstill_explain(const struct standstill *standstill, struct finding *death);
+void hang_detector_explain(const struct hang_detector *hang_detector, struct finding *death);
 
 #endif

@@ -13,12 +13,14 @@
 
 /* It starts zeroed. */
 struct churn {
-	struct autopsy former;
+	struct thread_dump former;
 	unsigned int looks; /* that have shown churning, since the last OpenCL call */
 };
 
-/* @p awake are the ids of all threads but those that only another could wake. Takes @p board. */
-void churn_look(struct churn *churn, struct autopsy *board, const long *awake, size_t n_awake);
+/* @p awake are the ids of all threads but those that only another could wake. Takes @p
+ * thread_table. */
+void churn_look(struct churn *churn, struct thread_dump *thread_table, const long *awake,
+		size_t n_awake);
 
 void churn_clear(struct churn *churn);
 

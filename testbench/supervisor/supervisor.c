@@ -40,7 +40,7 @@ struct supervisor {
 	json_t *description; /* from rig_describe() */
 	struct concurrency concurrency;
 	struct findings shutdown;
-	json_t *logbook;
+	json_t *run_statistics;
 	char **layered_environment; /* if it was the supervisor that added the layer; else NULL */
 };
 
@@ -76,11 +76,11 @@ static int give_up_with_suspects(struct supervisor *supervisor, const char *name
 	return -1;
 }
 
-static bool check_symptom(const struct board *board, void *context)
+static bool check_symptom(const struct worker_shm *worker_shm, void *context)
 {
 	struct supervisor *supervisor = context;
-	struct failure failure = {.symptom = board->symptom,
-				  .out_of_memory = board->out_of_memory,
+	struct failure failure = {.symptom = worker_shm->symptom,
+				  .out_of_memory = worker_shm->out_of_memory,
 				  .device = supervisor->settings.device};
 
 	return blame_machine(supervisor, machine_explain(&failure));
@@ -219,7 +219,7 @@ static void release(struct supervisor *supervisor)
 	if (supervisor->scratch)
 		file_remove_tree(supervisor->scratch);
 	findings_clear(&supervisor->shutdown);
-	json_decref(supervisor->logbook);
+	json_decref(supervisor->run_statistics);
 	json_decref(supervisor->description);
 	trace_environment_free(supervisor->layered_environment);
 	free(supervisor->scratch);
@@ -285,7 +285,7 @@ static struct supervisor *create(const struct rig_settings *settings, struct rep
 	interrupt_catch();
 	supervisor->settings = *settings;
 	supervisor->report = report;
-	supervisor->logbook = json_object();
+	supervisor->run_statistics = json_object();
 	supervisor->scratch = file_make_scratch();
 	if (!supervisor->scratch) {
 		char *cause =
@@ -359,12 +359,13 @@ static char *explain_death(struct supervisor *supervisor, const struct worker_re
 		.only_kernels = !supervisor->settings.driver && !request->has_host_code,
 		.device = supervisor->settings.device,
 	};
-	const struct board *board = worker_get_board(worker);
+	const struct worker_shm *worker_shm = worker_get_worker_shm(worker);
 	/* A kernel cannot call abort(), and does not run in a build. */
 	bool in_runtime = failure.only_kernels && ending.kind != ENDING_HANG &&
 			  (ending.phase != PHASE_RUN || failure.signal == SIGABRT);
 
-	failure.out_of_memory = board->out_of_memory || (board->low_on_memory && in_runtime);
+	failure.out_of_memory =
+		worker_shm->out_of_memory || (worker_shm->low_on_memory && in_runtime);
 
 	if (worker_get_machine_trouble(worker))
 		return xstrdup(worker_get_machine_trouble(worker));
@@ -425,10 +426,11 @@ const struct worker *supervisor_ask(struct supervisor *supervisor,
 	supervisor->used = true;
 	if (ending->kind != ENDING_DONE && ending->kind != ENDING_INTERRUPT)
 		timeline_note_death(worker_get_pid(supervisor->worker));
-	logbook_merge(supervisor->logbook, worker_get_logbook(supervisor->worker));
+	run_statistics_merge(supervisor->run_statistics,
+			     worker_get_run_statistics(supervisor->worker));
 	supervisor->alive = ending->kind == ENDING_DONE;
 	concurrency_add(&supervisor->concurrency,
-			&worker_get_board(supervisor->worker)->concurrency);
+			&worker_get_worker_shm(supervisor->worker)->concurrency);
 	return supervisor->worker;
 }
 
@@ -539,8 +541,9 @@ void supervisor_finish(struct supervisor *supervisor, unsigned int threads, cons
 	report_shutdown(supervisor, rerun);
 	report_devices(supervisor);
 	report_concurrency(supervisor, threads);
-	logbook_report(supervisor->logbook, json_object_get(supervisor->description, "devices"),
-		       supervisor->report);
+	run_statistics_report(supervisor->run_statistics,
+			      json_object_get(supervisor->description, "devices"),
+			      supervisor->report);
 	timeline_report(supervisor->report, NULL);
 	release(supervisor);
 }

@@ -22,8 +22,8 @@ void supervisor_finish(struct supervisor *supervisor, unsigned int threads, cons
 
 /*
  * Sends a request to the worker, or to a new one if that is dead.
- * @return the worker, for its board and worker_explain(), until the next call; or NULL when the
- *         run cannot go on.
+ * @return the worker, for its shared memory and worker_explain(), until the next call; or NULL when
+ * the run cannot go on.
  */
 const struct worker *supervisor_ask(struct supervisor *supervisor,
 				    const struct worker_request *request, struct ending *ending);

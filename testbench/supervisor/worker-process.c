@@ -32,16 +32,16 @@
 
 struct worker {
 	pid_t first_pid;
-	pid_t pid;		       /* 0 once it has been reaped */
-	int channel, output, board_fd; /* the first two are -1 once they have ended */
-	struct board *board;
+	pid_t pid;			    /* 0 once it has been reaped */
+	int channel, output, worker_shm_fd; /* the first two are -1 once they have ended */
+	struct worker_shm *worker_shm;
 	bool show_output;
 	bool is_parent;
-	bool (*blames_machine)(const struct board *board, void *context);
+	bool (*blames_machine)(const struct worker_shm *worker_shm, void *context);
 	void *blame_context;
 	char *machine_trouble;
 	double waited;
-	json_t *logbook;
+	json_t *run_statistics;
 	char *inbox; /* an unfinished line from the channel */
 	size_t inbox_size;
 	char tail[TAIL_BYTES + 1]; /* the end of what it printed during this request */
@@ -67,10 +67,10 @@ static void arrange_fds(int *fds, int count)
 }
 
 static __attribute__((noreturn)) void become_worker(pid_t parent, int channel, int output,
-						    int board, char *const *environment)
+						    int worker_shm, char *const *environment)
 {
 	int fds[] = {open("/dev/null", O_RDONLY | O_CLOEXEC), output,
-		     output, [WORKER_CHANNEL_FD] = channel, [WORKER_BOARD_FD] = board};
+		     output, [WORKER_CHANNEL_FD] = channel, [WORKER_WORKER_SHM_FD] = worker_shm};
 
 	/* Its own group keeps Ctrl-C for the supervisor, and lets us kill what a driver starts. */
 	setpgid(0, 0);
@@ -92,11 +92,12 @@ void worker_trade_places(void)
 }
 
 /* A debugger finds the program by the path that is executed. */
-static __attribute__((noreturn)) void become_worker_in_place(int channel, int board,
+static __attribute__((noreturn)) void become_worker_in_place(int channel, int worker_shm,
 							     char *const *environment)
 {
-	int fds[] = {STDIN_FILENO, STDERR_FILENO,
-		     STDERR_FILENO, [WORKER_CHANNEL_FD] = channel, [WORKER_BOARD_FD] = board};
+	int fds[] = {
+		STDIN_FILENO, STDERR_FILENO,
+		STDERR_FILENO, [WORKER_CHANNEL_FD] = channel, [WORKER_WORKER_SHM_FD] = worker_shm};
 	char *program = realpath("/proc/self/exe", NULL);
 
 	arrange_fds(fds, ARRAY_SIZE(fds));
@@ -108,18 +109,19 @@ static __attribute__((noreturn)) void become_worker_in_place(int channel, int bo
 	_exit(127);
 }
 
-static int map_board(struct worker *worker)
+static int map_worker_shm(struct worker *worker)
 {
-	worker->board_fd = memfd_create("clrig-board", MFD_CLOEXEC);
-	if (worker->board_fd < 0 || ftruncate(worker->board_fd, sizeof(struct board)) < 0)
+	worker->worker_shm_fd = memfd_create("clrig-board", MFD_CLOEXEC);
+	if (worker->worker_shm_fd < 0 ||
+	    ftruncate(worker->worker_shm_fd, sizeof(struct worker_shm)) < 0)
 		return -1;
 
-	void *board = mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED,
-			   worker->board_fd, 0);
+	void *worker_shm = mmap(NULL, sizeof(struct worker_shm), PROT_READ | PROT_WRITE, MAP_SHARED,
+				worker->worker_shm_fd, 0);
 
-	if (board == MAP_FAILED)
+	if (worker_shm == MAP_FAILED)
 		return -1;
-	worker->board = board;
+	worker->worker_shm = worker_shm;
 	return 0;
 }
 
@@ -129,17 +131,17 @@ struct worker *worker_start(char *const *environment, bool show_output)
 	int channel[2] = {-1, -1}, output[2] = {-1, -1};
 	pid_t parent = getpid(), pid = -1;
 
-	if (map_board(worker) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
+	if (map_worker_shm(worker) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0)
 		pid = fork();
 	worker->is_parent = trades_places;
 	trades_places = false;
 	if (worker->is_parent && pid > 0)
-		become_worker_in_place(channel[1], worker->board_fd, environment);
+		become_worker_in_place(channel[1], worker->worker_shm_fd, environment);
 	if (worker->is_parent && pid == 0)
 		pid = parent;
 	if (pid == 0)
-		become_worker(parent, channel[1], output[1], worker->board_fd, environment);
+		become_worker(parent, channel[1], output[1], worker->worker_shm_fd, environment);
 
 	int cause = errno;
 
@@ -179,10 +181,10 @@ void worker_free(struct worker *worker)
 		kill_and_reap(worker);
 	close_fd(&worker->channel);
 	close_fd(&worker->output);
-	close_fd(&worker->board_fd);
-	if (worker->board)
-		munmap(worker->board, sizeof(struct board));
-	json_decref(worker->logbook);
+	close_fd(&worker->worker_shm_fd);
+	if (worker->worker_shm)
+		munmap(worker->worker_shm, sizeof(struct worker_shm));
+	json_decref(worker->run_statistics);
 	free(worker->machine_trouble);
 	free(worker->inbox);
 	free(worker);
@@ -193,13 +195,14 @@ int worker_get_pid(const struct worker *worker)
 	return worker->first_pid;
 }
 
-const struct board *worker_get_board(const struct worker *worker)
+const struct worker_shm *worker_get_worker_shm(const struct worker *worker)
 {
-	return worker->board;
+	return worker->worker_shm;
 }
 
 void worker_check_symptoms(struct worker *worker,
-			   bool (*blames_machine)(const struct board *board, void *context),
+			   bool (*blames_machine)(const struct worker_shm *worker_shm,
+						  void *context),
 			   void *context)
 {
 	worker->blames_machine = blames_machine;
@@ -216,9 +219,9 @@ double worker_get_waited(const struct worker *worker)
 	return worker->waited;
 }
 
-json_t *worker_get_logbook(const struct worker *worker)
+json_t *worker_get_run_statistics(const struct worker *worker)
 {
-	return worker->logbook;
+	return worker->run_statistics;
 }
 
 static void read_output(struct worker *worker)
@@ -251,7 +254,7 @@ static bool deliver(struct worker *worker, const char *line, size_t length,
 	bool last = json_object_get(message, "done") != NULL;
 
 	if (last)
-		worker->logbook = json_incref(json_object_get(message, "logbook"));
+		worker->run_statistics = json_incref(json_object_get(message, "logbook"));
 	else if (json_get_text(message, "machine"))
 		text_replace(&worker->machine_trouble, "%s", json_get_text(message, "machine"));
 	else if (message && !json_object_get(message, "wake") && request->on_message)
@@ -315,13 +318,13 @@ static struct ending bury(struct worker *worker, const struct worker_request *re
 			  enum ending_kind kind, double seconds)
 {
 	int status = kill_and_reap(worker);
-	struct ending ending = {kind, WEXITSTATUS(status), seconds, worker->board->phase};
+	struct ending ending = {kind, WEXITSTATUS(status), seconds, worker->worker_shm->phase};
 	bool done = false;
 
 	/* Bounded, since something that left the group may be writing still. */
 	for (int i = 0; i < 1000 && listen_for(worker, request, 0, &done); i++)
 		;
-	if (kind == ENDING_EXIT && worker->board->lost_thread) {
+	if (kind == ENDING_EXIT && worker->worker_shm->lost_thread) {
 		ending.code = ENDING_LOST_THREAD;
 	} else if (kind == ENDING_EXIT && WIFSIGNALED(status)) {
 		ending.kind = ENDING_CRASH;
@@ -352,15 +355,17 @@ struct lull {
 };
 
 /* Whether a compiler may be at work, although the timeout makes no allowance for one. */
-static bool may_compile(const struct board *board, const struct worker_request *request)
+static bool may_compile(const struct worker_shm *worker_shm, const struct worker_request *request)
 {
-	return board->phase == PHASE_DRIVER_INIT || board->phase == PHASE_DRIVER_SHUTDOWN ||
-	       (board->phase == PHASE_RUN && request->is_short);
+	return worker_shm->phase == PHASE_DRIVER_INIT ||
+	       worker_shm->phase == PHASE_DRIVER_SHUTDOWN ||
+	       (worker_shm->phase == PHASE_RUN && request->is_short);
 }
 
-static double get_limit(const struct board *board, const struct worker_request *request)
+static double get_limit(const struct worker_shm *worker_shm, const struct worker_request *request)
 {
-	bool allows_for_builds = board->phase != PHASE_RUN && !may_compile(board, request);
+	bool allows_for_builds =
+		worker_shm->phase != PHASE_RUN && !may_compile(worker_shm, request);
 
 	return request->timeout + (allows_for_builds ? COMPILER_SECONDS : 0);
 }
@@ -383,14 +388,14 @@ static void lull_excuse_compiler(struct lull *lull, pid_t pid)
 static void lull_update(struct lull *lull, const struct worker *worker,
 			const struct worker_request *request, double elapsed)
 {
-	uint64_t progress = worker->board->progress;
+	uint64_t progress = worker->worker_shm->progress;
 
 	if (progress == lull->progress)
 		lull->seconds += elapsed;
 	else
 		*lull = (struct lull){.progress = progress,
 				      .cpu_before = process_get_cpu_seconds(worker->pid)};
-	if (may_compile(worker->board, request))
+	if (may_compile(worker->worker_shm, request))
 		lull_excuse_compiler(lull, worker->pid);
 }
 
@@ -414,22 +419,22 @@ static const char *describe_phase(enum phase phase)
 		[PHASE_CLOSE] = " while the worker was closing",
 	};
 
-	/* The board is within reach of a wild write. */
+	/* The shared memory is within reach of a wild write. */
 	return (size_t)phase < ARRAY_SIZE(during) ? during[phase] : "";
 }
 
-static void tell_timeout(struct lull *lull, const struct board *board,
+static void tell_timeout(struct lull *lull, const struct worker_shm *worker_shm,
 			 const struct worker_request *request)
 {
 	if (lull->is_told || request->is_probe || lull->seconds < request->timeout)
 		return;
 
-	char *more = request->describe ? request->describe(board, request->context) : NULL;
+	char *more = request->describe ? request->describe(worker_shm, request->context) : NULL;
 	char *text = text_format("nothing has finished for %g second%s%s%.*s%s%s", request->timeout,
 				 request->timeout == 1 ? "" : "s",
-				 request->has_host_code ? "" : describe_phase(board->phase),
-				 (int)sizeof(board->stuck), board->stuck, more ? "; " : "",
-				 more ? more : "");
+				 request->has_host_code ? "" : describe_phase(worker_shm->phase),
+				 (int)sizeof(worker_shm->stuck), worker_shm->stuck,
+				 more ? "; " : "", more ? more : "");
 
 	report_alert(text);
 	lull->is_told = true;
@@ -450,28 +455,30 @@ static bool has_lost_main_thread(const struct worker *worker, bool is_hang)
 /* @return false if the machine is at fault */
 static bool clear_symptom(struct worker *worker)
 {
-	if (worker->board->symptom == SYMPTOM_NONE)
+	if (worker->worker_shm->symptom == SYMPTOM_NONE)
 		return true;
-	if (worker->blames_machine && worker->blames_machine(worker->board, worker->blame_context))
+	if (worker->blames_machine &&
+	    worker->blames_machine(worker->worker_shm, worker->blame_context))
 		return false;
-	board_tick(worker->board);
-	worker->board->symptom = SYMPTOM_NONE;
+	worker_shm_tick(worker->worker_shm);
+	worker->worker_shm->symptom = SYMPTOM_NONE;
 	return true;
 }
 
 struct ending worker_ask(struct worker *worker, const struct worker_request *request)
 {
-	struct board *board = worker->board;
+	struct worker_shm *worker_shm = worker->worker_shm;
 	struct lull lull = {.cpu_before = process_get_cpu_seconds(worker->pid)};
 	uint64_t start = clock_now(), last_tick = start;
 	double stopping = 0;
 	bool done = false;
 
-	madvise(board, sizeof(*board), MADV_REMOVE); /* zeroes it without touching every page */
-	board->phase = PHASE_OPEN;
+	madvise(worker_shm, sizeof(*worker_shm),
+		MADV_REMOVE); /* zeroes it without touching every page */
+	worker_shm->phase = PHASE_OPEN;
 	worker->tail_size = 0;
-	json_decref(worker->logbook);
-	worker->logbook = NULL;
+	json_decref(worker->run_statistics);
+	worker->run_statistics = NULL;
 	send_request(worker, request->body);
 
 	for (;;) {
@@ -485,19 +492,19 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 
 		/* A long gap means that we were suspended, which is not the worker's fault. */
 		double elapsed = fmin(clock_seconds_since(last_tick), 1);
-		double limit = get_limit(board, request);
+		double limit = get_limit(worker_shm, request);
 
 		if (elapsed < TICK_MS / 1e3 || worker->is_parent)
 			continue;
 		last_tick = clock_now();
 		lull_update(&lull, worker, request, elapsed);
 		worker->waited = lull.seconds;
-		tell_timeout(&lull, board, request);
+		tell_timeout(&lull, worker_shm, request);
 
 		bool is_hang = lull_is_hang(&lull, worker->pid, limit);
 
 		if (lull.seconds > 0 && has_lost_main_thread(worker, is_hang)) {
-			board->lost_thread = true;
+			worker_shm->lost_thread = true;
 			return bury(worker, request, ENDING_EXIT, 0);
 		}
 		if (is_hang ||
@@ -507,13 +514,13 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 		    request->is_stuck(worker->pid, request->context))
 			return bury(worker, request, ENDING_HANG, lull.seconds);
 		if (interrupt_signal()) {
-			board->stop = true;
+			worker_shm->stop = true;
 			stopping += elapsed;
 		}
 		if (stopping > request->grace)
 			return bury(worker, request, ENDING_INTERRUPT, 0);
 		if (request->on_tick)
-			request->on_tick(board, request->context);
+			request->on_tick(worker_shm, request->context);
 	}
 }
 
@@ -535,16 +542,16 @@ struct finding *worker_explain(const struct worker *worker, struct ending ending
 		finding = findings_add(findings, "exit", blame,
 				       "the process was ended by exit(%d)%s", ending.code, when);
 	else
-		finding =
-			findings_add(findings, "timeout", blame,
-				     "nothing finished for %g seconds%s%.*s", ending.seconds, when,
-				     (int)sizeof(worker->board->stuck), worker->board->stuck);
+		finding = findings_add(findings, "timeout", blame,
+				       "nothing finished for %g seconds%s%.*s", ending.seconds,
+				       when, (int)sizeof(worker->worker_shm->stuck),
+				       worker->worker_shm->stuck);
 
 	if (ending.code == ENDING_LOST_THREAD)
 		finding->hint = xstrdup(
 			"return an error instead of calling pthread_exit() or cancelling the thread");
-	text_append(&finding->message, "%.*s", (int)sizeof(worker->board->activity),
-		    worker->board->activity);
+	text_append(&finding->message, "%.*s", (int)sizeof(worker->worker_shm->activity),
+		    worker->worker_shm->activity);
 	if (worker->tail_size) {
 		const char *break_at =
 			worker->tail_size == TAIL_BYTES ? strchr(worker->tail, '\n') : NULL;

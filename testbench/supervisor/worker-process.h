@@ -29,14 +29,16 @@ struct ending {
 struct worker_request {
 	json_t *body;	/* an object; "service" names its handler */
 	double timeout; /* seconds without progress */
-	double grace;	/* after an interrupt, seconds to wait for the worker to obey board->stop */
-	void (*on_message)(const json_t *message, void *context);  /* or NULL */
-	void (*on_tick)(const struct board *board, void *context); /* ten times a second; or NULL */
+	double grace;	/* after an interrupt, seconds to wait for the worker to obey shared
+			   memory->stop */
+	void (*on_message)(const json_t *message, void *context); /* or NULL */
+	void (*on_tick)(const struct worker_shm *worker_shm,
+			void *context); /* ten times a second; or NULL */
 	/* Asked at each tick without progress, to end a hang before the timeout; or NULL. */
 	bool (*is_stuck)(int pid, void *context);
 	/* Names what is in flight, for the line on standard error when the timeout passes; or NULL.
 	 */
-	char *(*describe)(const struct board *board, void *context);
+	char *(*describe)(const struct worker_shm *worker_shm, void *context);
 	bool is_probe; /* it only tries out a suspect, so its hang gets no such line */
 	bool is_short; /* its timeout is less than the user's, and must not cut a compiler short */
 	double time_limit; /* seconds after which it is ended like a hang, whatever it does; or 0 */
@@ -62,7 +64,8 @@ void worker_free(struct worker *worker);
 
 /* Has @p blames_machine decide on each symptom that the worker shows; true ends the request. */
 void worker_check_symptoms(struct worker *worker,
-			   bool (*blames_machine)(const struct board *board, void *context),
+			   bool (*blames_machine)(const struct worker_shm *worker_shm,
+						  void *context),
 			   void *context);
 
 /* What the worker gave to symptom_blame_machine(), or NULL. */
@@ -74,13 +77,14 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 /* The id that it has, or had. */
 int worker_get_pid(const struct worker *worker);
 
-const struct board *worker_get_board(const struct worker *worker);
+const struct worker_shm *worker_get_worker_shm(const struct worker *worker);
 
 /* How long the last hang was really waited for, which on a loaded machine is beyond its limit. */
 double worker_get_waited(const struct worker *worker);
 
-/* What logbook_take() gave at the end of the last request; NULL if nothing, or if it died. */
-json_t *worker_get_logbook(const struct worker *worker);
+/* What run_statistics_take() gave at the end of the last request; NULL if nothing, or if it died.
+ */
+json_t *worker_get_run_statistics(const struct worker *worker);
 
 /* Adds the `crash`, `exit` or `timeout` finding, with the last lines that the worker printed. */
 struct finding *worker_explain(const struct worker *worker, struct ending ending, enum blame blame,

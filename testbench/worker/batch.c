@@ -30,7 +30,7 @@ struct batch_item {
 
 struct batch {
 	struct rig *rig;
-	struct board *board;
+	struct worker_shm *worker_shm;
 	struct batch_tally *tallies;
 	const struct task *task;
 	const json_t *parameters;
@@ -45,7 +45,7 @@ struct batch {
 };
 
 /* Outlasts a batch, since a large file takes several. */
-static struct shelf shelf;
+static struct loaded_files loaded_files;
 
 static const struct task *const *tasks;
 
@@ -107,7 +107,7 @@ static const struct vector *load_item(size_t index, const json_t *item)
 	char *name = json_path_value(json_object_get(item, "name"));
 	char *error = NULL;
 	const struct vector *vector =
-		shelf_get(&shelf, file, json_get_count(item, "entry"), name, &error);
+		loaded_files_get(&loaded_files, file, json_get_count(item, "entry"), name, &error);
 
 	if (!vector)
 		tell(index, "bad_input", json_text(error));
@@ -143,7 +143,7 @@ static void prepare(struct batch *batch, size_t index, const json_t *item,
 static void mark_item(const struct batch *batch, size_t index, bool is_at_work)
 {
 	batch->tallies[index].in_flight = is_at_work;
-	board_enter(batch->board, PHASE_PREPARE);
+	worker_shm_enter(batch->worker_shm, PHASE_PREPARE);
 }
 
 static void prepare_all(struct batch *batch, const json_t *items)
@@ -161,7 +161,7 @@ static void prepare_all(struct batch *batch, const json_t *items)
 			backlog_add(backlog, vectors[i], json_array_get(items, i));
 		mark_item(batch, i, false);
 	}
-	backlog_finish(backlog, batch->board);
+	backlog_finish(backlog, batch->worker_shm);
 	for (size_t i = 0; i < count; i++) {
 		mark_item(batch, i, true);
 		if (vectors[i])
@@ -237,7 +237,7 @@ static void run_item(const struct batch *batch, const struct batch_item *item, u
 	tally->runs++;
 	tally->in_flight--;
 	rig_release(batch->rig, bytes);
-	board_tick(batch->board);
+	worker_shm_tick(batch->worker_shm);
 	findings_clear(&trial.findings);
 	free(trial.machine_trouble);
 }
@@ -266,7 +266,7 @@ static void run_lone_items(const struct batch *batch)
 static void run_threads(struct batch *batch)
 {
 	rig_enter_scratch(batch->rig, true);
-	board_enter(batch->board, PHASE_RUN);
+	worker_shm_enter(batch->worker_shm, PHASE_RUN);
 
 	int error = host_run_watched(batch->threads, run_thread, service_on_lost_thread, batch);
 
@@ -291,12 +291,12 @@ static const struct task *find_task(const json_t *request)
 	abort(); /* the supervisor is this same program, so a task is missing from the table */
 }
 
-static void serve(struct rig *rig, struct board *board, const json_t *request)
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
 {
 	struct batch batch = {
 		.rig = rig,
-		.board = board,
-		.tallies = ((struct batch_board *)board->service)->items,
+		.worker_shm = worker_shm,
+		.tallies = ((struct batch_shm *)worker_shm->service)->items,
 		.task = find_task(request),
 		.parameters = json_object_get(request, "parameters"),
 		.probe = json_is_true(json_object_get(request, "probe")),
@@ -307,7 +307,7 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 
 	large_keep_freed(batch.threads);
 	rig_enter_scratch(rig, false);
-	shelf.load_flags = batch.task->load_flags;
+	loaded_files.load_flags = batch.task->load_flags;
 	prepare_all(&batch, json_object_get(request, "items"));
 	run_threads(&batch);
 	run_lone_items(&batch);
@@ -317,12 +317,12 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 	free(batch.items);
 	findings_clear(&batch.driver_findings);
 	programs_sweep(rig_get_programs(rig));
-	shelf_keep_last(&shelf);
+	loaded_files_keep_last(&loaded_files);
 }
 
 static void finish(void)
 {
-	shelf_clear(&shelf);
+	loaded_files_clear(&loaded_files);
 }
 
 const struct service batch_service = {"batch", serve, finish};

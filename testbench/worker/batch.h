@@ -15,8 +15,8 @@
 /* Each thread can have a vector of its own. */
 #define BATCH_MAX_ITEMS HOST_MAX_THREADS
 
-/* In the board's service area. */
-struct batch_board {
+/* In the shared memory's service area. */
+struct batch_shm {
 	struct batch_tally {
 		atomic_uint in_flight;	/* runs, or 1 while it is being prepared */
 		atomic_bool is_running; /* the device has been at it while nothing finished */

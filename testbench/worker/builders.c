@@ -29,7 +29,7 @@ struct backlog {
 	json_t **lots;	  /* each is the items of one request, which share a program */
 	size_t n_lots, cost;
 
-	struct board *board;
+	struct worker_shm *worker_shm;
 	pthread_mutex_t lock;
 	atomic_size_t next_lot;
 };
@@ -120,10 +120,10 @@ void backlog_add(struct backlog *backlog, const struct vector *vector, const jso
 }
 
 /* Builders are timed out one by one, so the worker that waits for them is not hanging. */
-static void keep_alive(const struct board *builders_board, void *context)
+static void keep_alive(const struct worker_shm *builders_worker_shm, void *context)
 {
-	(void)builders_board;
-	board_tick(context);
+	(void)builders_worker_shm;
+	worker_shm_tick(context);
 }
 
 /* Takes @p body. @return whether the builder lives */
@@ -134,12 +134,12 @@ static bool ask(struct worker *builder, struct backlog *backlog, json_t *body)
 		.timeout = REHEARSAL_SECONDS,
 		.on_tick = keep_alive,
 		.is_probe = true,
-		.context = backlog->board,
+		.context = backlog->worker_shm,
 	};
 	bool lives = worker_ask(builder, &request).kind == ENDING_DONE;
 
 	json_decref(body);
-	board_tick(backlog->board);
+	worker_shm_tick(backlog->worker_shm);
 	return lives;
 }
 
@@ -181,12 +181,12 @@ static void work_off(unsigned int thread, void *context)
 	worker_free(builder);
 }
 
-void backlog_finish(struct backlog *backlog, struct board *board)
+void backlog_finish(struct backlog *backlog, struct worker_shm *worker_shm)
 {
 	size_t worthwhile = MIN(backlog->n_lots, backlog->cost / COST_OF_BUILDER);
 	size_t builders = MIN(MIN(worthwhile, MAX_BUILDERS), process_count_cores());
 
-	backlog->board = board;
+	backlog->worker_shm = worker_shm;
 	if (builders > 1)
 		host_run((unsigned int)builders, work_off, backlog);
 	for (size_t i = 0; i < backlog->n_lots; i++)

@@ -18,6 +18,6 @@ struct backlog *backlog_new(struct rig *rig, const char *task);
 void backlog_add(struct backlog *backlog, const struct vector *vector, const json_t *item);
 
 /* Has builders work it off if that pays, and releases it. The user's folder must be current. */
-void backlog_finish(struct backlog *backlog, struct board *board);
+void backlog_finish(struct backlog *backlog, struct worker_shm *worker_shm);
 
 #endif

@@ -19,7 +19,7 @@ struct faulty_run {
 	struct rig *rig;
 	const struct vector *vector;
 	const struct faults_control *control;
-	struct fault_sheet *sheet;
+	struct fault_block *sheet;
 	struct outcome *outcome;
 };
 

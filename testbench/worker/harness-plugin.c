@@ -15,7 +15,7 @@
 #define WHY_BYTES 512
 
 struct harness {
-	struct board *board;
+	struct worker_shm *worker_shm;
 	__typeof__(clrig_harness_setup) *setup;
 	__typeof__(clrig_harness_request) *request;
 	__typeof__(clrig_harness_teardown) *teardown;
@@ -48,9 +48,9 @@ static bool find(void *handle, const char *name, void *function, char **error)
 	return address != NULL;
 }
 
-struct harness *harness_load(const char *library, struct board *board, char **error)
+struct harness *harness_load(const char *library, struct worker_shm *worker_shm, char **error)
 {
-	struct harness harness = {.board = board};
+	struct harness harness = {.worker_shm = worker_shm};
 	void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
 
 	if (!handle) {
@@ -71,15 +71,15 @@ void harness_free(struct harness *harness)
 
 bool harness_start(struct harness *harness, struct findings *findings)
 {
-	enum phase phase = harness->board->phase;
+	enum phase phase = harness->worker_shm->phase;
 
 	harness->state = NULL;
-	board_enter(harness->board, PHASE_DRIVER_INIT);
+	worker_shm_enter(harness->worker_shm, PHASE_DRIVER_INIT);
 
 	int status = harness->setup(&harness->state);
 
 	service_after_call();
-	board_enter(harness->board, phase);
+	worker_shm_enter(harness->worker_shm, phase);
 	if (status != 0)
 		findings_add(findings, "init-failed", BLAME_DRIVER,
 			     "clrig_harness_setup returned %d", status);
@@ -89,16 +89,16 @@ bool harness_start(struct harness *harness, struct findings *findings)
 
 void harness_stop(struct harness *harness, struct findings *findings)
 {
-	enum phase phase = harness->board->phase;
+	enum phase phase = harness->worker_shm->phase;
 
 	if (!harness->running)
 		return;
-	board_enter(harness->board, PHASE_DRIVER_SHUTDOWN);
+	worker_shm_enter(harness->worker_shm, PHASE_DRIVER_SHUTDOWN);
 
 	int status = harness->teardown(harness->state);
 
 	service_after_call();
-	board_enter(harness->board, phase);
+	worker_shm_enter(harness->worker_shm, phase);
 	harness->running = false;
 	if (status != 0)
 		findings_add(findings, "wrong-status", BLAME_DRIVER,
@@ -128,14 +128,14 @@ enum clrig_answer harness_request(struct harness *harness, struct stimulus_key k
 {
 	char why[WHY_BYTES + 1] = "";
 
-	concurrency_enter(&harness->board->concurrency);
+	concurrency_enter(&harness->worker_shm->concurrency);
 
 	enum clrig_answer answer =
 		harness->request(harness->state, key.seed, key.thread, key.index, why, WHY_BYTES);
 
 	service_after_call();
-	concurrency_leave(&harness->board->concurrency);
-	board_tick(harness->board);
+	concurrency_leave(&harness->worker_shm->concurrency);
+	worker_shm_tick(harness->worker_shm);
 	if (answer != CLRIG_ANSWER_RIGHT)
 		report_answer(answer, why, findings);
 	return answer;

@@ -18,7 +18,7 @@ enum trouble harness_stage(const char *file, struct rig_settings settings, bool 
 struct harness;
 
 /* @return NULL with *error if @p library is no harness. It stays loaded after harness_free(). */
-struct harness *harness_load(const char *library, struct board *board, char **error);
+struct harness *harness_load(const char *library, struct worker_shm *worker_shm, char **error);
 void harness_free(struct harness *harness);
 
 /* Sets it up, in PHASE_DRIVER_INIT. @return false, with a finding, if that failed. */

@@ -12,17 +12,18 @@ struct shelved {
 	struct vector_file file;
 };
 
-const struct vector *shelf_get(struct shelf *shelf, const char *path, size_t entry,
-			       const char *name, char **error)
+const struct vector *loaded_files_get(struct loaded_files *loaded_files, const char *path,
+				      size_t entry, const char *name, char **error)
 {
-	if (!shelf->count || strcmp(shelf->files[shelf->count - 1].path, path) != 0) {
-		struct shelved *fresh = PUSH(shelf->files, shelf->count);
+	if (!loaded_files->count ||
+	    strcmp(loaded_files->files[loaded_files->count - 1].path, path) != 0) {
+		struct shelved *fresh = PUSH(loaded_files->files, loaded_files->count);
 
 		fresh->path = xstrdup(path);
-		vector_file_load(path, shelf->load_flags, &fresh->file);
+		vector_file_load(path, loaded_files->load_flags, &fresh->file);
 	}
 
-	const struct vector_file *file = &shelf->files[shelf->count - 1].file;
+	const struct vector_file *file = &loaded_files->files[loaded_files->count - 1].file;
 	const struct vector *vector = entry < file->count ? file->entries[entry].vector : NULL;
 
 	if (vector && strcmp(vector->name, name) == 0)
@@ -33,28 +34,28 @@ const struct vector *shelf_get(struct shelf *shelf, const char *path, size_t ent
 	return NULL;
 }
 
-static void drop_first(struct shelf *shelf, size_t count)
+static void drop_first(struct loaded_files *loaded_files, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		vector_file_clear(&shelf->files[i].file);
-		free(shelf->files[i].path);
+		vector_file_clear(&loaded_files->files[i].file);
+		free(loaded_files->files[i].path);
 	}
-	shelf->count -= count;
+	loaded_files->count -= count;
 }
 
-void shelf_keep_last(struct shelf *shelf)
+void loaded_files_keep_last(struct loaded_files *loaded_files)
 {
-	size_t last = shelf->count - 1;
+	size_t last = loaded_files->count - 1;
 
-	if (shelf->count > 1) {
-		drop_first(shelf, last);
-		shelf->files[0] = shelf->files[last];
+	if (loaded_files->count > 1) {
+		drop_first(loaded_files, last);
+		loaded_files->files[0] = loaded_files->files[last];
 	}
 }
 
-void shelf_clear(struct shelf *shelf)
+void loaded_files_clear(struct loaded_files *loaded_files)
 {
-	drop_first(shelf, shelf->count);
-	free(shelf->files);
-	shelf->files = NULL;
+	drop_first(loaded_files, loaded_files->count);
+	free(loaded_files->files);
+	loaded_files->files = NULL;
 }

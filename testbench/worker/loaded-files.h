@@ -5,18 +5,18 @@
 #include "testbench/vector/load.h"
 
 /* It starts zeroed. */
-struct shelf {
+struct loaded_files {
 	unsigned int load_flags;
 	struct shelved *files;
 	size_t count;
 };
 
 /* Entry @p entry of a file, which must still have that @p name. @return NULL with *error if not. */
-const struct vector *shelf_get(struct shelf *shelf, const char *path, size_t entry,
-			       const char *name, char **error);
+const struct vector *loaded_files_get(struct loaded_files *loaded_files, const char *path,
+				      size_t entry, const char *name, char **error);
 
 /* Frees every file but the latest, or all of them. */
-void shelf_keep_last(struct shelf *shelf);
-void shelf_clear(struct shelf *shelf);
+void loaded_files_keep_last(struct loaded_files *loaded_files);
+void loaded_files_clear(struct loaded_files *loaded_files);
 
 #endif

@@ -25,7 +25,7 @@
 #define RESERVED_BYTES_MIN (RESERVED_BYTES_MAX / HOST_MAX_THREADS)
 
 struct rig {
-	struct board *board;
+	struct worker_shm *worker_shm;
 	struct ways ways;
 	struct devices devices;
 	pthread_mutex_t turn;
@@ -41,12 +41,12 @@ struct rig {
 	size_t reserved;
 };
 
-struct rig *rig_open(const json_t *request, struct board *board, char **error)
+struct rig *rig_open(const json_t *request, struct worker_shm *worker_shm, char **error)
 {
 	struct rig_settings settings = rig_settings_from_json(request);
 	struct rig *rig = xcalloc(1, sizeof(*rig));
 
-	rig->board = board;
+	rig->worker_shm = worker_shm;
 	rig->home = open(".", O_PATH | O_CLOEXEC);
 	rig->scratch = json_path_value(json_object_get(request, "scratch"));
 	rig->programs = programs_new(rig->scratch);
@@ -150,11 +150,11 @@ void rig_collect(const struct rig *rig, size_t index, const struct vector *vecto
 
 void rig_announce(struct rig *rig, const char *preposition, const char *name)
 {
-	char *activity = rig->board->activity;
+	char *activity = rig->worker_shm->activity;
 
 	activity[0] = '\0';
 	if (name)
-		snprintf(activity, sizeof(rig->board->activity), ", %s %s", preposition, name);
+		snprintf(activity, sizeof(rig->worker_shm->activity), ", %s %s", preposition, name);
 }
 
 struct programs *rig_get_programs(const struct rig *rig)
@@ -207,14 +207,14 @@ void rig_explain_failed_init(struct rig *rig, struct findings *findings)
 
 enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 {
-	enum phase phase = rig->board->phase;
+	enum phase phase = rig->worker_shm->phase;
 	enum driver_state state = DRIVER_READY;
 	char *error = NULL;
 
 	rig_enter_scratch(rig, true);
 	if (rig->driver)
 		return DRIVER_READY;
-	board_enter(rig->board, PHASE_DRIVER_INIT);
+	worker_shm_enter(rig->worker_shm, PHASE_DRIVER_INIT);
 	if (plugin_load(rig->library, &rig->plugin, &error) < 0) {
 		findings_add(findings, "bad-input", BLAME_HOST, "%s", error);
 		state = DRIVER_UNUSABLE;
@@ -224,7 +224,7 @@ enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 		service_after_call();
 		rig_collect(rig, 0, NULL, findings);
 	}
-	board_enter(rig->board, phase);
+	worker_shm_enter(rig->worker_shm, phase);
 	if (state == DRIVER_READY && !rig->driver) {
 		symptom_show(SYMPTOM_ERROR);
 		rig_explain_failed_init(rig, findings);
@@ -237,18 +237,18 @@ enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 
 void rig_stop_driver(struct rig *rig, struct findings *findings)
 {
-	enum phase phase = rig->board->phase;
+	enum phase phase = rig->worker_shm->phase;
 
 	if (!rig->driver)
 		return;
-	board_enter(rig->board, PHASE_DRIVER_SHUTDOWN);
+	worker_shm_enter(rig->worker_shm, PHASE_DRIVER_SHUTDOWN);
 	rig_listen(rig, 0);
 
 	int status = rig->plugin.shutdown(rig->driver);
 
 	service_after_call();
 	rig_collect(rig, 0, NULL, findings);
-	board_enter(rig->board, phase);
+	worker_shm_enter(rig->worker_shm, phase);
 	rig->driver = NULL;
 	if (status != 0)
 		findings_add(findings, "wrong-status", BLAME_DRIVER,
@@ -258,13 +258,13 @@ void rig_stop_driver(struct rig *rig, struct findings *findings)
 int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input2, int w1, int w2,
 		    int *output)
 {
-	concurrency_enter(&rig->board->concurrency);
+	concurrency_enter(&rig->worker_shm->concurrency);
 
 	int status = rig->plugin.run(rig->driver, count, input1, input2, w1, w2, output);
 
 	service_after_call();
-	concurrency_leave(&rig->board->concurrency);
-	board_tick(rig->board);
+	concurrency_leave(&rig->worker_shm->concurrency);
+	worker_shm_tick(rig->worker_shm);
 	return status;
 }
 
@@ -272,14 +272,14 @@ int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *
 {
 	struct stall_watch watch;
 
-	stall_begin(&watch, rig->board, vector, run);
-	concurrency_enter(&rig->board->concurrency);
+	stall_begin(&watch, rig->worker_shm, vector, run);
+	concurrency_enter(&rig->worker_shm->concurrency);
 
 	int status = clrig_run_execute(run);
 
-	concurrency_leave(&rig->board->concurrency);
+	concurrency_leave(&rig->worker_shm->concurrency);
 	stall_end(&watch);
-	board_tick(rig->board);
+	worker_shm_tick(rig->worker_shm);
 	return status;
 }
 

@@ -9,7 +9,7 @@
 struct rig;
 
 /* @p request is the supervisor's "open". @return NULL with *error on failure. */
-struct rig *rig_open(const json_t *request, struct board *board, char **error);
+struct rig *rig_open(const json_t *request, struct worker_shm *worker_shm, char **error);
 void rig_free(struct rig *rig);
 
 /* The answer to "open". */

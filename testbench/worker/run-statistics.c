@@ -52,23 +52,23 @@ static void note(const char *const *path, size_t depth, uint64_t nanoseconds)
 	pthread_mutex_unlock(&lock);
 }
 
-void logbook_add_time(const char *subject, const char *phase, const char *device,
-		      uint64_t nanoseconds)
+void run_statistics_add_time(const char *subject, const char *phase, const char *device,
+			     uint64_t nanoseconds)
 {
 	note((const char *[]){"times", subject, phase, device}, 4, nanoseconds);
 }
 
-void logbook_add_configuration(const char *name)
+void run_statistics_add_configuration(const char *name)
 {
 	note((const char *[]){"configurations", name}, 2, 0);
 }
 
-void logbook_add_unchecked(const char *text)
+void run_statistics_add_unchecked(const char *text)
 {
 	note((const char *[]){"unchecked", text}, 2, 0);
 }
 
-json_t *logbook_take(void)
+json_t *run_statistics_take(void)
 {
 	pthread_mutex_lock(&lock);
 
@@ -79,14 +79,14 @@ json_t *logbook_take(void)
 	return taken;
 }
 
-void logbook_merge(json_t *total, json_t *part)
+void run_statistics_merge(json_t *total, json_t *part)
 {
 	const char *name;
 	json_t *value;
 
 	json_object_foreach(part, name, value) {
 		if (json_is_object(value))
-			logbook_merge(branch(total, name), value);
+			run_statistics_merge(branch(total, name), value);
 		else
 			add_to_sum(total, name, json_integer_value(value));
 	}
@@ -175,7 +175,7 @@ static void report_configurations(json_t *configurations, struct report *report)
 	free(text);
 }
 
-void logbook_report(json_t *total, json_t *devices, struct report *report)
+void run_statistics_report(json_t *total, json_t *devices, struct report *report)
 {
 	json_t *times = json_object_get(total, "times"), *value;
 	json_t *configurations = json_object_get(total, "configurations");

@@ -18,9 +18,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define BOARD_GUARD_BYTES ((size_t)64 << 20)
+#define WORKER_SHM_GUARD_BYTES ((size_t)64 << 20)
 
-static struct board *own_board;
+static struct worker_shm *own_worker_shm;
 static bool is_forked;
 
 static void note_fork(void)
@@ -38,7 +38,7 @@ void service_after_call(void)
 void service_on_lost_thread(void *unused)
 {
 	(void)unused;
-	own_board->lost_thread = true;
+	own_worker_shm->lost_thread = true;
 	_exit(EXIT_FINDING);
 }
 
@@ -66,10 +66,10 @@ static json_t *receive(FILE *channel)
 	return request;
 }
 
-static struct rig *open_rig(struct board *board, const json_t *request)
+static struct rig *open_rig(struct worker_shm *worker_shm, const json_t *request)
 {
 	char *error = NULL;
-	struct rig *rig = rig_open(request, board, &error);
+	struct rig *rig = rig_open(request, worker_shm, &error);
 
 	service_send(rig ? rig_describe(rig) : json_pack("{s:o}", "error", json_text(error)));
 	free(error);
@@ -100,22 +100,23 @@ static const struct service *find_service(const struct service *const *services,
 	return name ? *services : NULL;
 }
 
-/* Between guards, so that a driver that overruns its own memory cannot run on into the board. */
-static struct board *map_board(void)
+/* Between guards, so that a driver that overruns its own memory cannot run on into the shared
+ * memory. */
+static struct worker_shm *map_worker_shm(void)
 {
-	char *area = mmap(NULL, sizeof(struct board) + 2 * BOARD_GUARD_BYTES, PROT_NONE,
+	char *area = mmap(NULL, sizeof(struct worker_shm) + 2 * WORKER_SHM_GUARD_BYTES, PROT_NONE,
 			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (area == MAP_FAILED)
 		return MAP_FAILED;
-	return mmap(area + BOARD_GUARD_BYTES, sizeof(struct board), PROT_READ | PROT_WRITE,
-		    MAP_SHARED | MAP_FIXED, WORKER_BOARD_FD, 0);
+	return mmap(area + WORKER_SHM_GUARD_BYTES, sizeof(struct worker_shm),
+		    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, WORKER_WORKER_SHM_FD, 0);
 }
 
 int service_main(const struct service *const *services)
 {
-	struct board *board = map_board();
-	FILE *channel = board == MAP_FAILED ? NULL : fdopen(WORKER_CHANNEL_FD, "r");
+	struct worker_shm *worker_shm = map_worker_shm();
+	FILE *channel = worker_shm == MAP_FAILED ? NULL : fdopen(WORKER_CHANNEL_FD, "r");
 
 	if (!channel && errno == ENOMEM)
 		must(NULL);
@@ -123,30 +124,31 @@ int service_main(const struct service *const *services)
 		fputs("clrig: only clrig itself starts workers\n", stderr);
 		return EXIT_BAD_INPUT;
 	}
-	own_board = board;
+	own_worker_shm = worker_shm;
 	pthread_atfork(NULL, NULL, note_fork);
-	symptom_start(board);
+	symptom_start(worker_shm);
 	prctl(PR_SET_NAME, "clrig-worker");
-	close(WORKER_BOARD_FD);
+	close(WORKER_WORKER_SHM_FD);
 	fcntl(WORKER_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
 	setvbuf(stdout, NULL, _IOLBF, 0); /* a driver's last words survive its crash */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a crash is routine here */
 
 	json_t *request = receive(channel);
-	struct rig *rig = request ? open_rig(board, request) : NULL;
+	struct rig *rig = request ? open_rig(worker_shm, request) : NULL;
 	const struct service *service;
 
 	for (;;) {
 		json_decref(request);
-		service_send(json_pack("{s:b, s:o*}", "done", true, "logbook", logbook_take()));
+		service_send(
+			json_pack("{s:b, s:o*}", "done", true, "logbook", run_statistics_take()));
 		request = receive(channel);
 		service = rig ? find_service(services, request) : NULL;
 		if (!service)
 			break;
-		service->serve(rig, board, request);
+		service->serve(rig, worker_shm, request);
 	}
 	json_decref(request);
-	board_enter(board, PHASE_CLOSE);
+	worker_shm_enter(worker_shm, PHASE_CLOSE);
 	if (rig)
 		close_rig(rig, services);
 	return EXIT_PASSED;

@@ -7,7 +7,7 @@
 
 struct service {
 	const char *name;
-	void (*serve)(struct rig *rig, struct board *board, const json_t *request);
+	void (*serve)(struct rig *rig, struct worker_shm *worker_shm, const json_t *request);
 	void (*finish)(void); /* releases what it keeps between requests; or NULL */
 };
 

@@ -80,30 +80,30 @@ static char *describe(void)
 
 static void *keep_watch(void *context)
 {
-	struct board *board = context;
+	struct worker_shm *worker_shm = context;
 
 	for (;;) {
-		uint64_t progress = board->progress;
+		uint64_t progress = worker_shm->progress;
 
 		usleep(NAP_MICROSECONDS);
 
-		char *text = board->progress == progress ? describe() : NULL;
+		char *text = worker_shm->progress == progress ? describe() : NULL;
 
-		snprintf(board->stuck, sizeof(board->stuck), "%s", text ? text : "");
+		snprintf(worker_shm->stuck, sizeof(worker_shm->stuck), "%s", text ? text : "");
 		free(text);
 	}
 	return NULL;
 }
 
-void stall_begin(struct stall_watch *watch, struct board *board, const struct vector *vector,
-		 struct clrig_run *run)
+void stall_begin(struct stall_watch *watch, struct worker_shm *worker_shm,
+		 const struct vector *vector, struct clrig_run *run)
 {
 	pthread_t thread;
 
 	pthread_mutex_lock(&lock);
 	*watch = (struct stall_watch){&watches, watches.previous, vector, run, own_flag};
 	watches.previous = watch->previous->next = watch;
-	if (!has_thread && pthread_create(&thread, NULL, keep_watch, board) == 0)
+	if (!has_thread && pthread_create(&thread, NULL, keep_watch, worker_shm) == 0)
 		has_thread = pthread_detach(thread) == 0;
 	pthread_mutex_unlock(&lock);
 }

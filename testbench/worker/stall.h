@@ -1,6 +1,7 @@
 /*
- * Inside a worker: while nothing finishes, a thread keeps the board told which steps the jobs in
- * flight are at. The supervisor can then name them without an answer from a worker that hangs.
+ * Inside a worker: while nothing finishes, a thread keeps the shared memory told which steps the
+ * jobs in flight are at. The supervisor can then name them without an answer from a worker that
+ * hangs.
  */
 #ifndef WORKER_STALL_H
 #define WORKER_STALL_H
@@ -17,8 +18,8 @@ struct stall_watch {
 };
 
 /* Bracket clrig_run_execute(). */
-void stall_begin(struct stall_watch *watch, struct board *board, const struct vector *vector,
-		 struct clrig_run *run);
+void stall_begin(struct stall_watch *watch, struct worker_shm *worker_shm,
+		 const struct vector *vector, struct clrig_run *run);
 void stall_end(struct stall_watch *watch);
 
 /* For this thread's jobs from now on: a flag to set if the device is at one during a stall. */

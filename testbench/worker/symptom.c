@@ -21,7 +21,7 @@
 #define ERROR_PAUSE_NANOSECONDS 1000000000
 #define NAP_MICROSECONDS 200
 
-static struct board *board;
+static struct worker_shm *worker_shm;
 static bool is_limited;
 
 static bool is_short_of_memory(void)
@@ -31,7 +31,7 @@ static bool is_short_of_memory(void)
 
 static void note_out_of_memory(void)
 {
-	board->out_of_memory = true;
+	worker_shm->out_of_memory = true;
 }
 
 /* Runtimes abort when an allocation fails, or use the null pointer. */
@@ -67,9 +67,9 @@ static void handle_once(int signal, void (*handler)(int signal))
 		sigaction(signal, &action, NULL);
 }
 
-void symptom_start(struct board *own_board)
+void symptom_start(struct worker_shm *own_worker_shm)
 {
-	board = own_board;
+	worker_shm = own_worker_shm;
 	alloc_on_failure(note_out_of_memory);
 	handle_once(SIGBUS, look_at_bus_error);
 	is_limited = machine_limits_memory();
@@ -83,7 +83,7 @@ void symptom_start(struct board *own_board)
 void symptom_check_memory(size_t bytes)
 {
 	if (is_limited && machine_get_free_memory() < COMPILER_BYTES + bytes)
-		board->low_on_memory = true;
+		worker_shm->low_on_memory = true;
 }
 
 void symptom_show(enum symptom symptom)
@@ -91,16 +91,17 @@ void symptom_show(enum symptom symptom)
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static _Atomic uint64_t paused_until;
 
-	if (!board || (symptom == SYMPTOM_ERROR &&
-		       clock_now() < atomic_load_explicit(&paused_until, memory_order_relaxed)))
+	if (!worker_shm ||
+	    (symptom == SYMPTOM_ERROR &&
+	     clock_now() < atomic_load_explicit(&paused_until, memory_order_relaxed)))
 		return;
 	pthread_mutex_lock(&lock);
 	if (symptom != SYMPTOM_ERROR || clock_now() >= paused_until) {
 		if (is_limited && (symptom == SYMPTOM_ALLOCATION || is_short_of_memory()))
 			note_out_of_memory();
-		board->symptom = symptom;
+		worker_shm->symptom = symptom;
 		service_send(json_pack("{s:b}", "wake", true));
-		while (board->symptom != SYMPTOM_NONE)
+		while (worker_shm->symptom != SYMPTOM_NONE)
 			usleep(NAP_MICROSECONDS);
 		paused_until = clock_now() + ERROR_PAUSE_NANOSECONDS;
 	}

@@ -7,8 +7,8 @@
 
 #include "testbench/worker/worker-shm.h"
 
-/* Before any other of these. From then on, running out of memory is noted on the board. */
-void symptom_start(struct board *board);
+/* Before any other of these. From then on, running out of memory is noted on the shared memory. */
+void symptom_start(struct worker_shm *worker_shm);
 
 /* Before the runtime compiles, and takes @p bytes besides. It costs nothing without a limit. */
 void symptom_check_memory(size_t bytes);

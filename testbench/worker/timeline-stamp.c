@@ -8,12 +8,12 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-static struct tape *tape;
+static struct timeline_ring *timeline_ring;
 
 /* A worker finds the variable as it starts. Later, a lock here would be a scheduling point. */
-__attribute__((constructor)) static void find_tape(void)
+__attribute__((constructor)) static void find_timeline_ring(void)
 {
-	tape = tape_open();
+	timeline_ring = timeline_ring_open();
 }
 
 /* Under the scheduler, clock_gettime() gives a virtual time, and moves it on. */
@@ -27,10 +27,10 @@ static uint64_t read_real_clock(void)
 
 struct stamp stamp_begin(unsigned int thread, const char *format, ...)
 {
-	if (!tape)
+	if (!timeline_ring)
 		return (struct stamp){0};
 
-	struct tape_span span = {
+	struct timeline_ring_span span = {
 		.pid = getpid(), .tid = gettid(), .seat = thread + 1, .kind = SPAN_REQUEST};
 	va_list args;
 
@@ -38,46 +38,47 @@ struct stamp stamp_begin(unsigned int thread, const char *format, ...)
 	vsnprintf(span.name, sizeof(span.name), format, args);
 	va_end(args);
 	span.start = read_real_clock();
-	return (struct stamp){tape_write(tape, &span), span.start};
+	return (struct stamp){timeline_ring_write(timeline_ring, &span), span.start};
 }
 
 /* Otherwise a long request would be overwritten before its last calls, whose thread it names. */
 static uint64_t move_to_head(uint64_t ticket)
 {
-	struct tape_span *old = tape_find(tape, ticket);
+	struct timeline_ring_span *old = timeline_ring_find(timeline_ring, ticket);
 
-	if (!old || TAPE_GET(tape->last))
+	if (!old || TIMELINE_RING_GET(timeline_ring->last))
 		return ticket;
 
-	struct tape_span copy = *old;
+	struct timeline_ring_span copy = *old;
 
 	copy.ticket = 0;
 
-	uint64_t moved = tape_place(tape, &copy);
+	uint64_t moved = timeline_ring_place(timeline_ring, &copy);
 
 	if (moved)
-		TAPE_SET(old->ticket, 0);
+		TIMELINE_RING_SET(old->ticket, 0);
 	return moved ? moved : ticket;
 }
 
 void stamp_end(struct stamp stamp, int status, bool failed)
 {
-	if (!tape)
+	if (!timeline_ring)
 		return;
 	stamp.ticket = move_to_head(stamp.ticket);
 	if (failed)
-		tape_flag(tape, tape_find(tape, stamp.ticket), SPAN_FAILED);
-	tape_end(tape, stamp.ticket, read_real_clock(), status);
+		timeline_ring_flag(timeline_ring, timeline_ring_find(timeline_ring, stamp.ticket),
+				   SPAN_FAILED);
+	timeline_ring_end(timeline_ring, stamp.ticket, read_real_clock(), status);
 }
 
 void stamp_count(struct stamp stamp)
 {
-	if (tape)
-		latency_record(&tape->latency, read_real_clock() - stamp.start);
+	if (timeline_ring)
+		latency_record(&timeline_ring->latency, read_real_clock() - stamp.start);
 }
 
 void stamp_forget_all(void)
 {
-	if (tape)
-		tape_rewind(tape);
+	if (timeline_ring)
+		timeline_ring_rewind(timeline_ring);
 }

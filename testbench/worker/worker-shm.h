@@ -9,7 +9,7 @@
 /* The descriptors that a worker inherits. Each line on the channel is one JSON object. */
 enum {
 	WORKER_CHANNEL_FD = 3,
-	WORKER_BOARD_FD = 4
+	WORKER_WORKER_SHM_FD = 4
 };
 
 /* In every phase but the first a compiler may be at work, so the timeout is longer. */
@@ -32,10 +32,10 @@ enum symptom {
 	SYMPTOM_HANG,
 };
 
-#define BOARD_SERVICE_BYTES (16 << 20)
+#define WORKER_SHM_SERVICE_BYTES (16 << 20)
 
 /* All of it is zeroed before each request. */
-struct board {
+struct worker_shm {
 	_Atomic uint64_t progress; /* a worker hangs when this stands still */
 	_Atomic enum phase phase;
 	atomic_bool stop;	 /* the supervisor asks for an early, orderly end */
@@ -46,18 +46,19 @@ struct board {
 	struct concurrency concurrency;
 	char activity[256]; /* the end of a sentence about its death: ", with local size 4" */
 	char stuck[1024];   /* likewise, while nothing finishes: " in step 2 (blur) of photo" */
-	_Alignas(64) unsigned char service[BOARD_SERVICE_BYTES]; /* for the request's own struct */
+	_Alignas(64) unsigned char service[WORKER_SHM_SERVICE_BYTES]; /* for the request's own
+									 struct */
 };
 
-static inline void board_tick(struct board *board)
+static inline void worker_shm_tick(struct worker_shm *worker_shm)
 {
-	atomic_fetch_add_explicit(&board->progress, 1, memory_order_relaxed);
+	atomic_fetch_add_explicit(&worker_shm->progress, 1, memory_order_relaxed);
 }
 
-static inline void board_enter(struct board *board, enum phase phase)
+static inline void worker_shm_enter(struct worker_shm *worker_shm, enum phase phase)
 {
-	board->phase = phase;
-	board_tick(board);
+	worker_shm->phase = phase;
+	worker_shm_tick(worker_shm);
 }
 
 #endif

@@ -17,13 +17,13 @@ static bool read_findings(struct journal *journal, char **error)
 {
 	struct symbols *symbols = symbols_new();
 	struct journal_record record;
-	struct sighting sighting;
+	struct finding_record finding_record;
 	int rc;
 
 	while ((rc = journal_next(journal, &record, error)) > 0) {
-		if (record.type == JOURNAL_BREACH &&
-		    sighting_read(&sighting, symbols, journal, record))
-			sighting_clear(&sighting);
+		if (record.type == JOURNAL_VIOLATION &&
+		    finding_record_read(&finding_record, symbols, journal, record))
+			finding_record_clear(&finding_record);
 	}
 	symbols_free(symbols);
 	return rc == 0;

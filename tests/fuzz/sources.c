@@ -39,30 +39,30 @@ void fuzz_source(char *data, size_t size)
 
 static void amend(struct ynode *root)
 {
-	struct ynode *expect = manuscript_open_mapping(root, root, "expect", STYLE_BLOCK);
-	struct ynode *buffers = manuscript_open_mapping(root, expect, "buffers", STYLE_BLOCK);
+	struct ynode *expect = yaml_file_open_mapping(root, root, "expect", STYLE_BLOCK);
+	struct ynode *buffers = yaml_file_open_mapping(root, expect, "buffers", STYLE_BLOCK);
 
-	manuscript_set(root, expect, "status", ynode_plain("7"));
-	manuscript_set(root, buffers, "output", ynode_new(YNODE_SEQUENCE, STYLE_FLOW));
+	yaml_file_set(root, expect, "status", ynode_plain("7"));
+	yaml_file_set(root, buffers, "output", ynode_new(YNODE_SEQUENCE, STYLE_FLOW));
 }
 
 void fuzz_amend(char *data, size_t size)
 {
-	struct manuscript manuscript;
+	struct yaml_file yaml_file;
 	size_t new_size;
 
-	manuscript_parse(&manuscript, data, size);
+	yaml_file_parse(&yaml_file, data, size);
 
-	char *text = manuscript_render(&manuscript, &new_size);
+	char *text = yaml_file_render(&yaml_file, &new_size);
 
-	REQUIRE(manuscript.encoding || (new_size == size && memcmp(text, data, size) == 0), text);
+	REQUIRE(yaml_file.encoding || (new_size == size && memcmp(text, data, size) == 0), text);
 	free(text);
-	for (size_t i = 0; i < manuscript.n_documents; i++) {
-		if (ynode_find(manuscript.documents[i], "clrig")) {
+	for (size_t i = 0; i < yaml_file.n_documents; i++) {
+		if (ynode_find(yaml_file.documents[i], "clrig")) {
 			fuzz_accepted = true;
-			amend(manuscript.documents[i]);
+			amend(yaml_file.documents[i]);
 		}
 	}
-	free(manuscript_render(&manuscript, &new_size));
-	manuscript_clear(&manuscript);
+	free(yaml_file_render(&yaml_file, &new_size));
+	yaml_file_clear(&yaml_file);
 }

@@ -7,43 +7,43 @@
 
 static struct report *report;
 static struct result *first, *second;
-static struct ledger *ledger;
+static struct finding_set *finding_set;
 
-static void open_ledger(void)
+static void open_finding_set(void)
 {
 	report = report_new("verify", 1, false);
 	first = report_add(report, "first", NULL);
 	second = report_add(report, "second", NULL);
 	first->runs = second->runs = 1;
-	ledger = ledger_new(NULL);
+	finding_set = finding_set_new(NULL);
 }
 
-/* One scenario with a breach, a symptom or both, each at the line after its kind. */
-static void enter(struct occasion occasion, const char *breach, const char *breach_line,
+/* One scenario with a violation, a symptom or both, each at the line after its kind. */
+static void enter(struct occasion occasion, const char *violation, const char *violation_line,
 		  const char *symptom, const char *symptom_line)
 {
-	struct upshot upshot = {0};
+	struct run_result run_result = {0};
 
-	if (breach)
-		findings_add(&upshot.breaches, breach, BLAME_DRIVER, "broken")->where =
-			xstrdup(breach_line);
+	if (violation)
+		findings_add(&run_result.violations, violation, BLAME_DRIVER, "broken")->where =
+			xstrdup(violation_line);
 	if (symptom)
-		findings_add(&upshot.symptoms, symptom, BLAME_DRIVER, "seen")->where =
+		findings_add(&run_result.symptoms, symptom, BLAME_DRIVER, "seen")->where =
 			xstrdup(symptom_line);
-	ledger_enter(ledger, &occasion, &upshot);
-	upshot_clear(&upshot);
+	finding_set_enter(finding_set, &occasion, &run_result);
+	run_result_clear(&run_result);
 }
 
 static void expect_counts(size_t in_first, size_t in_second)
 {
-	ledger_close(ledger);
+	finding_set_close(finding_set);
 	ck_assert_uint_eq(first->findings.count, in_first);
 	ck_assert_uint_eq(second->findings.count, in_second);
 }
 
 START_TEST(a_crash_among_threads_is_folded_under_a_race_that_is_proven_later)
 {
-	open_ledger();
+	open_finding_set();
 	enter((struct occasion){.result = first}, NULL, NULL, "crash", "d.c:9");
 	enter((struct occasion){.result = second}, "arg-race", "d.c:5", NULL, NULL);
 	expect_counts(0, 1);
@@ -55,7 +55,7 @@ END_TEST
 
 START_TEST(a_race_does_not_explain_what_one_thread_does_alone)
 {
-	open_ledger();
+	open_finding_set();
 	enter((struct occasion){.result = first, .alone = true}, NULL, NULL, "wrong-output",
 	      "d.c:9");
 	enter((struct occasion){.result = second}, "arg-race", "d.c:5", "wrong-output", "d.c:9");
@@ -66,7 +66,7 @@ END_TEST
 
 START_TEST(a_leak_explains_nothing)
 {
-	open_ledger();
+	open_finding_set();
 	enter((struct occasion){.result = first}, "leak", "d.c:5", "wrong-output", "d.c:9");
 	expect_counts(2, 0);
 	report_free(report);
@@ -75,7 +75,7 @@ END_TEST
 
 START_TEST(an_injected_fault_does_not_explain_what_happens_without_one)
 {
-	open_ledger();
+	open_finding_set();
 	enter((struct occasion){.result = first, .alone = true}, NULL, NULL, "exit", "d.c:9");
 	enter((struct occasion){.result = second, .alone = true, .injected = true}, "false-success",
 	      "d.c:9", NULL, NULL);
@@ -86,7 +86,7 @@ END_TEST
 
 START_TEST(wrong_and_unwritten_output_at_one_line_are_one_finding)
 {
-	open_ledger();
+	open_finding_set();
 	enter((struct occasion){.result = first}, NULL, NULL, "unwritten-output", "d.c:9");
 	enter((struct occasion){.result = second}, NULL, NULL, "wrong-output", "d.c:9");
 	enter((struct occasion){.result = second}, NULL, NULL, "wrong-status", "d.c:9");
@@ -98,18 +98,20 @@ END_TEST
 
 static void enter_ignored(const char *kind, const char *call, const char *line)
 {
-	struct upshot upshot = {0};
-	struct finding *finding = findings_add(&upshot.breaches, kind, BLAME_DRIVER, "ignored");
+	struct run_result run_result = {0};
+	struct finding *finding =
+		findings_add(&run_result.violations, kind, BLAME_DRIVER, "ignored");
 
 	finding->where = xstrdup(line);
 	finding->subject = xstrdup(call);
-	ledger_enter(ledger, &(struct occasion){.result = first, .injected = true}, &upshot);
-	upshot_clear(&upshot);
+	finding_set_enter(finding_set, &(struct occasion){.result = first, .injected = true},
+			  &run_result);
+	run_result_clear(&run_result);
 }
 
 START_TEST(a_row_of_ignored_calls_of_one_function_is_one_finding)
 {
-	open_ledger();
+	open_finding_set();
 	enter_ignored("false-success", "clSetKernelArg", "d.c:10");
 	enter_ignored("unset-argument", "clSetKernelArg", "d.c:11");
 	enter_ignored("false-success", "clEnqueueWriteBuffer", "d.c:12");
@@ -124,7 +126,7 @@ END_TEST
 
 START_TEST(a_memory_error_explains_a_crash_of_another_stage)
 {
-	open_ledger();
+	open_finding_set();
 	enter((struct occasion){.result = first}, "memory-error", "d.c:5", NULL, NULL);
 	enter((struct occasion){.result = second}, NULL, NULL, "crash", "d.c:5");
 	enter((struct occasion){.result = second, .injected = true}, NULL, NULL, "crash", "d.c:9");
@@ -136,7 +138,7 @@ END_TEST
 
 START_TEST(a_schedule_tells_what_free_threads_met_by_chance)
 {
-	open_ledger();
+	open_finding_set();
 	enter((struct occasion){.result = first}, NULL, NULL, "wrong-output", "d.c:5");
 	enter((struct occasion){.result = second, .claims_races = true}, NULL, NULL, "wrong-output",
 	      "d.c:9");
@@ -148,26 +150,27 @@ END_TEST
 /* One scenario that leaks an object at each of @p lines: "d.c:5 buffer", "d.c:6 event *". */
 static void enter_leaks(bool injected, const char *const *lines)
 {
-	struct upshot upshot = {0};
+	struct run_result run_result = {0};
 
 	for (; *lines; lines++) {
 		const char *noun = strchr(*lines, ' ') + 1;
 		struct finding *leak =
-			findings_add(&upshot.breaches, "leak", BLAME_DRIVER, "lost%s",
+			findings_add(&run_result.violations, "leak", BLAME_DRIVER, "lost%s",
 				     strchr(noun, '*') ? " (6 times)" : "");
 
 		leak->where = text_format("%.*s", (int)strcspn(*lines, " "), *lines);
 		leak->subject = text_format("%.*s", (int)strcspn(noun, " "), noun);
 	}
-	ledger_enter(ledger, &(struct occasion){.result = first, .injected = injected}, &upshot);
-	upshot_clear(&upshot);
+	finding_set_enter(finding_set, &(struct occasion){.result = first, .injected = injected},
+			  &run_result);
+	run_result_clear(&run_result);
 }
 
 #define LEAKS(injected, ...) enter_leaks(injected, (const char *const[]){__VA_ARGS__, NULL})
 
 START_TEST(a_missed_clean_up_is_one_finding_that_names_every_creation)
 {
-	open_ledger();
+	open_finding_set();
 	LEAKS(true, "d.c:10 buffer");
 	LEAKS(true, "d.c:10 buffer", "d.c:25 buffer");
 	LEAKS(true, "d.c:10 buffer", "d.c:25 buffer", "d.c:40 buffer");
@@ -181,7 +184,7 @@ END_TEST
 
 START_TEST(leaks_on_different_paths_stay_apart)
 {
-	open_ledger();
+	open_finding_set();
 	LEAKS(false, "d.c:9 buffer *");
 	LEAKS(true, "d.c:9 buffer", "d.c:10 buffer");
 	LEAKS(true, "d.c:9 buffer", "d.c:11 buffer");
@@ -192,7 +195,7 @@ END_TEST
 
 START_TEST(what_the_shutdown_forgets_is_apart_from_what_requests_forget)
 {
-	open_ledger();
+	open_finding_set();
 	LEAKS(false, "d.c:5 context", "d.c:60 kernel", "d.c:70 buffer *", "d.c:71 buffer *",
 	      "d.c:72 event *");
 	LEAKS(true, "d.c:5 context");
@@ -205,7 +208,7 @@ END_TEST
 
 START_TEST(a_memory_error_explains_wrong_output_unless_that_came_first)
 {
-	open_ledger();
+	open_finding_set();
 
 	struct occasion plain = {.result = first, .alone = true, .scenario = 1}, sanitized = plain;
 
@@ -219,7 +222,7 @@ END_TEST
 
 START_TEST(a_fault_is_not_blamed_for_what_threads_do_without_it)
 {
-	open_ledger();
+	open_finding_set();
 
 	struct occasion fault = {.result = second, .alone = _i, .crowd = !_i, .injected = true};
 
@@ -233,7 +236,7 @@ END_TEST
 
 START_TEST(faults_that_are_lost_only_among_threads_are_one_finding)
 {
-	open_ledger();
+	open_finding_set();
 
 	struct occasion fault = {.result = first, .alone = _i, .crowd = !_i, .injected = true};
 
@@ -246,7 +249,7 @@ END_TEST
 
 START_TEST(a_lost_wake_up_tells_the_deadlock_that_free_threads_met)
 {
-	open_ledger();
+	open_finding_set();
 	enter((struct occasion){.result = first}, NULL, NULL, "deadlock", "d.c:9");
 	enter((struct occasion){.result = second, .claims_races = true}, NULL, NULL, "lost-wakeup",
 	      "d.c:9");
@@ -258,7 +261,7 @@ END_TEST
 
 START_TEST(what_a_schedule_shows_at_one_line_is_one_finding)
 {
-	open_ledger();
+	open_finding_set();
 
 	struct occasion schedule = {.result = first, .claims_races = true};
 
@@ -272,25 +275,26 @@ END_TEST
 static void enter_pair(struct occasion occasion, const char *kind, const char *one,
 		       const char *other)
 {
-	struct upshot upshot = {0};
-	struct finding *finding = findings_add(&upshot.breaches, kind, BLAME_DRIVER, "in no order");
+	struct run_result run_result = {0};
+	struct finding *finding =
+		findings_add(&run_result.violations, kind, BLAME_DRIVER, "in no order");
 
 	finding->where = xstrdup(one);
 	finding->sides = text_format("%s\n%s", one, other);
-	ledger_enter(ledger, &occasion, &upshot);
-	upshot_clear(&upshot);
+	finding_set_enter(finding_set, &occasion, &run_result);
+	run_result_clear(&run_result);
 }
 
 static void enter_failing_schedule(const char *window)
 {
 	enter((struct occasion){.result = first, .claims_races = true, .scenario = 7}, NULL, NULL,
 	      "wrong-output", "d.c:200");
-	ledger_set_window(ledger, 7, window);
+	finding_set_set_window(finding_set, 7, window);
 }
 
 START_TEST(a_schedule_takes_in_only_the_race_that_it_turns_on)
 {
-	open_ledger();
+	open_finding_set();
 	enter_failing_schedule("e.c:90\nd.c:50\n");
 	enter_pair((struct occasion){.result = second}, "data-race", "d.c:20", "d.c:51");
 	enter_pair((struct occasion){.result = second}, "data-race", "d.c:52", "d.c:52");
@@ -303,7 +307,7 @@ END_TEST
 
 START_TEST(a_rule_that_threads_break_takes_in_the_schedule_that_turns_on_it)
 {
-	open_ledger();
+	open_finding_set();
 	enter_pair((struct occasion){.result = second, .crowd = true}, "mapped-access", "d.c:20",
 		   "d.c:48");
 	enter_failing_schedule(_i ? "d.c:90\n" : "d.c:50\n");

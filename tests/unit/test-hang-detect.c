@@ -24,12 +24,12 @@ char *__wrap_file_read(const char *path, size_t limit, size_t *size)
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-static struct standstill standstill = {.ignores_locks = true, .spin_limit = 1};
+static struct hang_detector hang_detector = {.ignores_locks = true, .spin_limit = 1};
 
 static bool is_proven_at(double seconds)
 {
 	clock_seconds = seconds;
-	return standstill_is_proven(&standstill, getpid());
+	return hang_detector_is_proven(&hang_detector, getpid());
 }
 
 START_TEST(only_time_within_the_stretch_proves_spinning)
@@ -37,8 +37,8 @@ START_TEST(only_time_within_the_stretch_proves_spinning)
 	for (int eighths = 0; eighths <= 8; eighths++)
 		ck_assert(!is_proven_at(100 + eighths / 8.0));
 	ck_assert(is_proven_at(101.125));
-	ck_assert_int_eq(standstill.verdict, STANDSTILL_SPINNING);
-	standstill_reset(&standstill);
+	ck_assert_int_eq(hang_detector.verdict, HANG_DETECTOR_SPINNING);
+	hang_detector_reset(&hang_detector);
 }
 END_TEST
 
@@ -46,7 +46,7 @@ START_TEST(a_thread_that_ends_during_a_look_has_not_spun)
 {
 	ck_assert(!is_proven_at(0.01));
 	ck_assert(!is_proven_at(GONE));
-	standstill_reset(&standstill);
+	hang_detector_reset(&hang_detector);
 }
 END_TEST
 
@@ -54,7 +54,7 @@ START_TEST(a_leap_of_the_clock_is_no_proof)
 {
 	ck_assert(!is_proven_at(1));
 	ck_assert(!is_proven_at(60));
-	standstill_reset(&standstill);
+	hang_detector_reset(&hang_detector);
 }
 END_TEST
 

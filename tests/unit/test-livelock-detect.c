@@ -1,4 +1,4 @@
-/* What counts towards a livelock, on staged boards of two threads. */
+/* What counts towards a livelock, on staged thread tables of two threads. */
 #include "config.h"
 
 #include "testbench/supervisor/livelock-detect.h"
@@ -12,18 +12,19 @@ enum {
 };
 
 static struct churn churn;
-static struct board_header header = {.n_slots = 2};
-static struct board_thread threads[] = {{.life = BOARD_ACTIVE, .task = POLLER},
-					{.life = BOARD_ACTIVE, .task = OTHER}};
+static struct thread_table_header header = {.n_slots = 2};
+static struct thread_table_thread threads[] = {{.life = THREAD_TABLE_ACTIVE, .task = POLLER},
+					       {.life = THREAD_TABLE_ACTIVE, .task = OTHER}};
 
 /* The poller has gone round, and @p awake is awake beside it unless it is 0. */
 static unsigned int look(long awake)
 {
 	threads[0].laps += CHURN_LAPS;
 
-	struct autopsy board = {.header = header, .threads = xmemdup(threads, sizeof(threads))};
+	struct thread_dump thread_table = {.header = header,
+					   .threads = xmemdup(threads, sizeof(threads))};
 
-	churn_look(&churn, &board, (long[]){POLLER, awake}, awake ? 2 : 1);
+	churn_look(&churn, &thread_table, (long[]){POLLER, awake}, awake ? 2 : 1);
 	return churn.looks;
 }
 

@@ -357,7 +357,7 @@ END_TEST
 
 static void expect_picture(size_t finding, const char *key, const char *expected)
 {
-	const json_t *picture = json_object_get(findings.items[finding].exhibits, "picture");
+	const json_t *picture = json_object_get(findings.items[finding].attachments, "picture");
 	char *text = json_dumps(json_object_get(picture, key), JSON_COMPACT);
 
 	ck_assert_pstr_eq(text, expected);
@@ -393,7 +393,7 @@ START_TEST(a_reduced_picture_keeps_one_wrong_element)
 	expect_findings("wrong-output: out[0, 3] is 1, expected 0 (2 of 1001 differ)");
 	expect_picture(0, "step", "[1,8]");
 
-	const json_t *picture = json_object_get(findings.items->exhibits, "picture");
+	const json_t *picture = json_object_get(findings.items->attachments, "picture");
 	const char *row = json_string_value(json_array_get(json_object_get(picture, "actual"), 0));
 
 	ck_assert(text_starts_with(row, "1 0 ") && text_ends_with(row, " 0 5"));

@@ -10,16 +10,16 @@
 
 #define SLOTS 64
 
-static struct tape tape;
+static struct timeline_ring timeline_ring;
 static uint64_t now;
 
 static uint64_t begin(const char *name)
 {
-	struct tape_span span = {.start = ++now, .pid = 1, .tid = 1, .kind = SPAN_CALL};
+	struct timeline_ring_span span = {.start = ++now, .pid = 1, .tid = 1, .kind = SPAN_CALL};
 
 	snprintf(span.name, sizeof(span.name), "%s", name);
-	tape.mask = SLOTS - 1;
-	return tape_write(&tape, &span);
+	timeline_ring.mask = SLOTS - 1;
+	return timeline_ring_write(&timeline_ring, &span);
 }
 
 static void make_calls(int count)
@@ -27,7 +27,7 @@ static void make_calls(int count)
 	while (count--) {
 		uint64_t ticket = begin("call");
 
-		tape_end(&tape, ticket, ++now, 0);
+		timeline_ring_end(&timeline_ring, ticket, ++now, 0);
 	}
 }
 
@@ -48,7 +48,7 @@ START_TEST(a_call_that_hangs_outlasts_all_others)
 	begin("hang");
 	make_calls(1000);
 
-	json_t *timeline = transcript_make(&tape, NULL, true);
+	json_t *timeline = transcript_make(&timeline_ring, NULL, true);
 	const json_t *first = expect_cut(timeline, 1001, 0);
 
 	ck_assert_str_eq(json_get_text(first, "name"), "hang");
@@ -64,11 +64,11 @@ START_TEST(a_failure_is_kept_with_what_came_just_after)
 	uint64_t later = 1000 - (SLOTS / 4 - 1); /* the failure has one slot of that quarter */
 
 	make_calls(1000);
-	tape_flag(&tape, tape_find(&tape, ticket), SPAN_FAILED);
-	tape_end(&tape, ticket, ++now, 0);
+	timeline_ring_flag(&timeline_ring, timeline_ring_find(&timeline_ring, ticket), SPAN_FAILED);
+	timeline_ring_end(&timeline_ring, ticket, ++now, 0);
 	make_calls(1000);
 
-	json_t *timeline = transcript_make(&tape, NULL, true);
+	json_t *timeline = transcript_make(&timeline_ring, NULL, true);
 
 	ck_assert_str_eq(json_get_text(expect_cut(timeline, 2001, later), "mark"), "failed");
 	ck_assert_uint_eq(json_get_count(json_object_get(timeline, "failure"), "end"), 2001);
@@ -76,13 +76,13 @@ START_TEST(a_failure_is_kept_with_what_came_just_after)
 }
 END_TEST
 
-START_TEST(a_tape_that_was_overwritten_does_no_harm)
+START_TEST(a_timeline_ring_that_was_overwritten_does_no_harm)
 {
 	make_calls(10);
-	memset(&tape.slots[1], 0x7f, 5 * sizeof(*tape.slots));
-	tape.mask = UINT64_MAX;
+	memset(&timeline_ring.slots[1], 0x7f, 5 * sizeof(*timeline_ring.slots));
+	timeline_ring.mask = UINT64_MAX;
 
-	json_t *timeline = transcript_make(&tape, NULL, true);
+	json_t *timeline = transcript_make(&timeline_ring, NULL, true);
 
 	ck_assert_uint_eq(json_array_size(json_object_get(timeline, "spans")), 5);
 	json_decref(timeline);
@@ -93,5 +93,5 @@ void suite_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, a_call_that_hangs_outlasts_all_others);
 	tcase_add_test(tests, a_failure_is_kept_with_what_came_just_after);
-	tcase_add_test(tests, a_tape_that_was_overwritten_does_no_harm);
+	tcase_add_test(tests, a_timeline_ring_that_was_overwritten_does_no_harm);
 }

@@ -42,21 +42,21 @@ static const struct {
 
 static char *amend(const char *text, size_t *size)
 {
-	struct manuscript manuscript;
+	struct yaml_file yaml_file;
 	struct ynode *data = ynode_new(YNODE_SEQUENCE, STYLE_FLOW);
 
-	manuscript_parse(&manuscript, text, *size);
+	yaml_file_parse(&yaml_file, text, *size);
 
-	struct ynode *root = manuscript.documents[manuscript.n_documents - 1];
-	struct ynode *e = manuscript_open_mapping(root, root, "e", STYLE_BLOCK);
+	struct ynode *root = yaml_file.documents[yaml_file.n_documents - 1];
+	struct ynode *e = yaml_file_open_mapping(root, root, "e", STYLE_BLOCK);
 
 	ynode_append(data, ynode_plain("7"));
 	ynode_append(data, ynode_plain("8"));
-	manuscript_set(root, manuscript_open_mapping(root, e, "c", STYLE_FLOW), "data", data);
+	yaml_file_set(root, yaml_file_open_mapping(root, e, "c", STYLE_FLOW), "data", data);
 
-	char *amended = manuscript_render(&manuscript, size);
+	char *amended = yaml_file_render(&yaml_file, size);
 
-	manuscript_clear(&manuscript);
+	yaml_file_clear(&yaml_file);
 	return amended;
 }
 
@@ -72,16 +72,16 @@ END_TEST
 
 START_TEST(an_untouched_tree_gives_the_same_bytes)
 {
-	struct manuscript manuscript;
+	struct yaml_file yaml_file;
 	size_t size;
 
-	manuscript_parse(&manuscript, amendments[_i].before, strlen(amendments[_i].before));
+	yaml_file_parse(&yaml_file, amendments[_i].before, strlen(amendments[_i].before));
 
-	char *text = manuscript_render(&manuscript, &size);
+	char *text = yaml_file_render(&yaml_file, &size);
 
 	ck_assert_str_eq(text, amendments[_i].before);
 	free(text);
-	manuscript_clear(&manuscript);
+	yaml_file_clear(&yaml_file);
 }
 END_TEST
 

@@ -13,13 +13,13 @@ struct cook {
 	char *options;
 };
 
-static struct recipe_part *read_parts(struct workspace *workspace, struct blob recipe,
-				      size_t *count)
+static struct build_record_part *read_parts(struct workspace *workspace, struct blob build_record,
+					    size_t *count)
 {
 	size_t size = 0;
-	void *parts = workspace_read(workspace, recipe, &size);
+	void *parts = workspace_read(workspace, build_record, &size);
 
-	*count = parts ? size / sizeof(struct recipe_part) : 0;
+	*count = parts ? size / sizeof(struct build_record_part) : 0;
 	return parts;
 }
 
@@ -53,7 +53,7 @@ static bool add_header(struct vector_program *program, const char *name, const c
 	return true;
 }
 
-static bool add_part(struct cook *cook, const struct recipe_part *part, const char *label,
+static bool add_part(struct cook *cook, const struct build_record_part *part, const char *label,
 		     const char *contents, size_t size)
 {
 	struct vector_program *program = cook->program;
@@ -102,26 +102,26 @@ static bool place_options(const struct cook *cook, size_t first_source, bool as_
 	return true;
 }
 
-bool recipes_clash(struct workspace *workspace, struct blob first, struct blob second)
+bool build_records_clash(struct workspace *workspace, struct blob first, struct blob second)
 {
 	size_t n_a, n_b;
-	struct recipe_part *a = read_parts(workspace, first, &n_a);
-	struct recipe_part *b = read_parts(workspace, second, &n_b);
-	bool clash = recipe_parts_clash(a, n_a, b, n_b);
+	struct build_record_part *a = read_parts(workspace, first, &n_a);
+	struct build_record_part *b = read_parts(workspace, second, &n_b);
+	bool clash = build_record_parts_clash(a, n_a, b, n_b);
 
 	free(a);
 	free(b);
 	return clash;
 }
 
-bool recipe_add_to_program(struct workspace *workspace, struct blob recipe, bool as_units,
-			   struct vector_program *program)
+bool build_record_add_to_program(struct workspace *workspace, struct blob build_record,
+				 bool as_units, struct vector_program *program)
 {
 	struct cook cook = {
 		workspace, program,
-		.root = text_format("%s/data/%s", workspace->folder, blob_name(recipe).text)};
+		.root = text_format("%s/data/%s", workspace->folder, blob_name(build_record).text)};
 	size_t count, first_source = program->n_sources;
-	struct recipe_part *parts = read_parts(workspace, recipe, &count);
+	struct build_record_part *parts = read_parts(workspace, build_record, &count);
 	bool fits = true;
 
 	for (size_t i = 0; fits && i < count; i++) {
@@ -157,10 +157,10 @@ bool program_mentions(const struct vector_program *program, const char *text)
 	       (program->options && strstr(program->options, text));
 }
 
-bool recipe_mentions(struct workspace *workspace, struct blob recipe, const char *text)
+bool build_record_mentions(struct workspace *workspace, struct blob build_record, const char *text)
 {
 	size_t count;
-	struct recipe_part *parts = read_parts(workspace, recipe, &count);
+	struct build_record_part *parts = read_parts(workspace, build_record, &count);
 	bool found = false;
 
 	for (size_t i = 0; !found && i < count; i++) {

@@ -85,8 +85,8 @@ static bool uses_atomics(struct workspace *workspace, const struct candidate *ca
 		const struct step_record *step = &candidate->steps.steps[i]->record;
 
 		if (step->kind == STEP_LAUNCH &&
-		    (recipe_mentions(workspace, step->program, "atomic_") ||
-		     recipe_mentions(workspace, step->program, "atom_")))
+		    (build_record_mentions(workspace, step->program, "atomic_") ||
+		     build_record_mentions(workspace, step->program, "atom_")))
 			return true;
 	}
 	return false;

@@ -12,7 +12,7 @@
 #include <string.h>
 
 struct program_types {
-	struct blob recipe, device;
+	struct blob build_record, device;
 	struct declarations *declarations;
 };
 
@@ -76,7 +76,7 @@ static struct declarations *read_program(struct workspace *workspace,
 	struct captured_device device;
 
 	captured_device_read(&device, workspace, launch);
-	if (recipe_add_to_program(workspace, launch->record.program, false, &holder->program))
+	if (build_record_add_to_program(workspace, launch->record.program, false, &holder->program))
 		read_units(workspace, &holder->program, device.texts[DEVICE_EXTENSIONS],
 			   declarations);
 	captured_device_clear(&device);
@@ -91,7 +91,7 @@ static struct declarations *declarations_of(struct types *types, const struct ca
 	for (size_t i = types->count; i-- > 0;) {
 		const struct program_types *program = &types->programs[i];
 
-		if (blob_equals(program->recipe, record->program) &&
+		if (blob_equals(program->build_record, record->program) &&
 		    blob_equals(program->device, record->device))
 			return program->declarations;
 	}

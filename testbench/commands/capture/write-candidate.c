@@ -52,24 +52,24 @@ static void assemble_call(struct workspace *workspace, const struct captured_ste
 static bool assemble_program(struct workspace *workspace, const struct captured *steps,
 			     struct vector_program *program)
 {
-	struct blob *recipes = NULL;
+	struct blob *build_records = NULL;
 	size_t count = 0;
 	bool fits = true;
 
 	for (size_t i = 0; i < steps->count; i++) {
-		struct blob recipe = steps->steps[i]->record.program;
-		bool known = !blob_exists(recipe);
+		struct blob build_record = steps->steps[i]->record.program;
+		bool known = !blob_exists(build_record);
 
 		for (size_t k = 0; !known && k < count; k++)
-			known = blob_equals(recipes[k], recipe);
+			known = blob_equals(build_records[k], build_record);
 		for (size_t k = 0; !known && fits && k < count; k++)
-			fits = !recipes_clash(workspace, recipes[k], recipe);
+			fits = !build_records_clash(workspace, build_records[k], build_record);
 		if (!known)
-			*PUSH(recipes, count) = recipe;
+			*PUSH(build_records, count) = build_record;
 	}
 	for (size_t i = 0; fits && i < count; i++)
-		fits = recipe_add_to_program(workspace, recipes[i], count > 1, program);
-	free(recipes);
+		fits = build_record_add_to_program(workspace, build_records[i], count > 1, program);
+	free(build_records);
 	return fits;
 }
 

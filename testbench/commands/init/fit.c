@@ -14,7 +14,7 @@
 struct fitting {
 	struct starter *starter;
 	const struct starter_program *program;
-	struct lab *lab;
+	struct trial_runner *trial_runner;
 	json_t *result; /* of the starter as it stands */
 };
 
@@ -39,7 +39,7 @@ static uint64_t count_changes(const struct starter *starter, const json_t *resul
 
 static json_t *run(const struct fitting *fitting)
 {
-	return lab_try(fitting->lab, fitting->starter, fitting->program);
+	return trial_runner_try(fitting->trial_runner, fitting->starter, fitting->program);
 }
 
 /* Takes over @p result, and keeps it if it is @p better. */
@@ -212,9 +212,10 @@ static void refine(struct fitting *fitting)
 	}
 }
 
-void fit(struct starter *starter, const struct starter_program *program, struct lab *lab)
+void fit(struct starter *starter, const struct starter_program *program,
+	 struct trial_runner *trial_runner)
 {
-	struct fitting fitting = {starter, program, lab, NULL};
+	struct fitting fitting = {starter, program, trial_runner, NULL};
 
 	if (!grow(&fitting)) {
 		const char *trouble = json_get_text(fitting.result, "trouble");

@@ -5,6 +5,7 @@
 #include "testbench/commands/init/trial-runner.h"
 
 /* Where nothing helps, the guess stays as it was and gets its trouble. */
-void fit(struct starter *starter, const struct starter_program *program, struct lab *lab);
+void fit(struct starter *starter, const struct starter_program *program,
+	 struct trial_runner *trial_runner);
 
 #endif

@@ -79,10 +79,10 @@ static struct extents read_required_group(const json_t *kernel)
 	return group;
 }
 
-static struct extents guess_group(const struct habits *habits, unsigned int rank, size_t limit,
-				  const struct extents *global)
+static struct extents guess_group(const struct source_hints *source_hints, unsigned int rank,
+				  size_t limit, const struct extents *global)
 {
-	size_t items = habits->local_array >= 4 ? habits->local_array : DEFAULT_GROUP;
+	size_t items = source_hints->local_array >= 4 ? source_hints->local_array : DEFAULT_GROUP;
 	struct extents group = spread(rank, MIN(items, MIN(limit, MAX_GROUP)));
 
 	for (unsigned int i = 0; i < global->rank; i++) {
@@ -102,18 +102,18 @@ static void set_rank(struct extents *extents, unsigned int rank)
 /* The range has at least two work-groups in each dimension, unless the user says otherwise. */
 static void guess_range(struct starter *starter, const json_t *kernel, struct clues *clues)
 {
-	struct habits habits = habits_read(&clues->graph, starter->kernel);
+	struct source_hints source_hints = source_hints_read(&clues->graph, starter->kernel);
 	struct extents required = read_required_group(kernel), *local = &starter->local;
 
 	*local = required.rank ? required : clues->local;
 
-	unsigned int wanted = clues->global.rank ? clues->global.rank : habits.dimensions;
+	unsigned int wanted = clues->global.rank ? clues->global.rank : source_hints.dimensions;
 	unsigned int rank = MAX(1, MAX(wanted, local->rank));
 
 	starter->serial = !wanted && !local->rank;
-	starter->pinned = habits.uses_groups && !required.rank;
-	if (habits.uses_groups && !local->rank)
-		*local = guess_group(&habits, rank, json_get_count(kernel, "max_group"),
+	starter->pinned = source_hints.uses_groups && !required.rank;
+	if (source_hints.uses_groups && !local->rank)
+		*local = guess_group(&source_hints, rank, json_get_count(kernel, "max_group"),
 				     &clues->global);
 	starter->data = clues->global.rank ? clues->global : spread(rank, DEFAULT_ITEMS);
 	set_rank(&starter->data, rank);
@@ -212,8 +212,8 @@ static bool guess_image(struct argument *argument, const char *type, const struc
 								      : IMAGE_SIDE;
 	*image = (struct clrig_image){
 		.type = kinds[i].type,
-		.format = {CL_RGBA,
-			   habits_find_channel(&clues->graph, starter->kernel, argument->name)},
+		.format = {CL_RGBA, source_hints_find_channel(&clues->graph, starter->kernel,
+							      argument->name)},
 		.width = sides[0],
 		.height = kinds[i].height ? sides[1] : 0,
 		.depth = kinds[i].depth ? sides[2] : 0,

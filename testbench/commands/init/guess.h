@@ -19,7 +19,8 @@ struct clues {
 struct declarations *guess_new_declarations(void);
 
 /*
- * @p kernel is as lab_describe() gives it. Finish with starter_clear(), even after a failure.
+ * @p kernel is as trial_runner_describe() gives it. Finish with starter_clear(), even after a
+ * failure.
  * @return 0, or -1 with *error when no vector can launch the kernel.
  */
 int guess(struct starter *starter, const json_t *kernel, struct clues *clues, char **error);

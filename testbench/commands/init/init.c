@@ -23,7 +23,7 @@
 struct subject {
 	const char *source;
 	const struct init_options *options;
-	struct lab *lab;
+	struct trial_runner *trial_runner;
 	char *path;
 	struct starter_program program; /* with absolute paths */
 	struct vector *loaded;
@@ -65,16 +65,18 @@ static size_t measure(const char *type, void *context)
 	const struct subject *subject = context;
 	const struct vector_program *loaded = &subject->loaded->program;
 	struct starter_program program = {
-		text_format("%s/yardstick.cl", supervisor_get_scratch(subject->lab->supervisor)),
+		text_format("%s/yardstick.cl",
+			    supervisor_get_scratch(subject->trial_runner->supervisor)),
 		loaded->options, loaded->include_dirs, loaded->n_include_dirs};
 	char *text = text_format(
 		"%s\n\nkernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void " YARDSTICK
 		"(void) {}\n",
 		loaded->sources->text, type);
 	char *error = NULL;
-	json_t *description = file_write(program.source, text, strlen(text)) == 0
-				      ? lab_describe(subject->lab, &program, &error)
-				      : NULL;
+	json_t *description =
+		file_write(program.source, text, strlen(text)) == 0
+			? trial_runner_describe(subject->trial_runner, &program, &error)
+			: NULL;
 	size_t size = read_yardstick(description);
 
 	json_decref(description);
@@ -88,7 +90,7 @@ static size_t measure(const char *type, void *context)
 static void gather_clues(struct subject *subject)
 {
 	const struct vector_program *program = &subject->loaded->program;
-	const char *scratch = supervisor_get_scratch(subject->lab->supervisor);
+	const char *scratch = supervisor_get_scratch(subject->trial_runner->supervisor);
 	const char *source = program->sources->text;
 	char *path = text_format("%s/unit.cl", scratch), *text = NULL;
 
@@ -119,7 +121,7 @@ static void start_kernel(struct subject *subject, const json_t *kernel)
 	char *error = NULL;
 
 	if (guess(&starter, kernel, &subject->clues, &error) == 0) {
-		fit(&starter, &subject->program, subject->lab);
+		fit(&starter, &subject->program, subject->trial_runner);
 		*PUSH(subject->starters, subject->count) = starter;
 	} else {
 		fprintf(stderr, "clrig: %s: %s is left out: %s\n", subject->source, starter.kernel,
@@ -139,7 +141,7 @@ static int start_kernels(struct subject *subject, char **error)
 		const char *name = json_get_text(kernel, "name");
 
 		text_append(&names, "%s%s", i ? ", " : "", name);
-		if (!subject->lab->closed && is_wanted(subject->options, name)) {
+		if (!subject->trial_runner->closed && is_wanted(subject->options, name)) {
 			wanted++;
 			start_kernel(subject, kernel);
 		}
@@ -164,10 +166,11 @@ static int study(struct subject *subject, char **error)
 	    destination_locate(&subject->program, NULL, subject->source, subject->options, error) <
 		    0)
 		return -1;
-	subject->loaded = lab_load(subject->lab, &subject->program, error);
+	subject->loaded = trial_runner_load(subject->trial_runner, &subject->program, error);
 	if (!subject->loaded)
 		return -1;
-	subject->description = lab_describe(subject->lab, &subject->program, error);
+	subject->description =
+		trial_runner_describe(subject->trial_runner, &subject->program, error);
 	if (!subject->description)
 		return -1;
 	gather_clues(subject);
@@ -228,12 +231,13 @@ static enum trouble deliver(const struct subject *subject, char **error)
 	return trouble;
 }
 
-static void init_source(const char *source, const struct init_options *options, struct lab *lab)
+static void init_source(const char *source, const struct init_options *options,
+			struct trial_runner *trial_runner)
 {
 	struct subject subject = {
 		.source = source,
 		.options = options,
-		.lab = lab,
+		.trial_runner = trial_runner,
 		.path = destination_choose(source, options->output),
 		.clues = {.declarations = guess_new_declarations(),
 			  .global = options->global,
@@ -244,35 +248,35 @@ static void init_source(const char *source, const struct init_options *options, 
 	char *error = NULL;
 	enum trouble trouble = study(&subject, &error) < 0 ? TROUBLE_INPUT : TROUBLE_NONE;
 
-	if (!trouble && !lab->closed)
+	if (!trouble && !trial_runner->closed)
 		trouble = deliver(&subject, &error);
-	if (trouble && !lab->closed)
-		result_set_trouble(report_add(lab->report, source, source), trouble, "%s: %s",
-				   source, error);
+	if (trouble && !trial_runner->closed)
+		result_set_trouble(report_add(trial_runner->report, source, source), trouble,
+				   "%s: %s", source, error);
 	subject_clear(&subject);
 	free(error);
 }
 
 int init_sources(char *const *sources, const struct init_options *options)
 {
-	struct lab lab = {.report = report_new("init", 0, false),
-			  .timeout = options->settings.timeout};
+	struct trial_runner trial_runner = {.report = report_new("init", 0, false),
+					    .timeout = options->settings.timeout};
 
-	lab.supervisor = supervisor_new(&options->settings, lab.report);
-	if (lab.supervisor) {
-		for (; *sources && !lab.closed; sources++)
-			init_source(*sources, options, &lab);
-		supervisor_discard(lab.supervisor, NULL);
-		supervisor_finish(lab.supervisor, 1, NULL);
+	trial_runner.supervisor = supervisor_new(&options->settings, trial_runner.report);
+	if (trial_runner.supervisor) {
+		for (; *sources && !trial_runner.closed; sources++)
+			init_source(*sources, options, &trial_runner);
+		supervisor_discard(trial_runner.supervisor, NULL);
+		supervisor_finish(trial_runner.supervisor, 1, NULL);
 	}
 
 	/* The report holds only what went wrong. */
 	int status = EXIT_PASSED;
 
-	if (report_count(lab.report) || interrupt_signal()) {
-		report_write_trouble(lab.report, stderr);
-		status = report_get_exit_status(lab.report);
+	if (report_count(trial_runner.report) || interrupt_signal()) {
+		report_write_trouble(trial_runner.report, stderr);
+		status = report_get_exit_status(trial_runner.report);
 	}
-	report_free(lab.report);
+	report_free(trial_runner.report);
 	return status;
 }

@@ -13,7 +13,7 @@
 
 struct reading {
 	const char *kernel;
-	struct habits habits;
+	struct source_hints source_hints;
 };
 
 static bool is_word(const char *text, const char *word)
@@ -50,35 +50,35 @@ static bool note_word(const char *word, void *context)
 		"async_work_group_", "work_group_",  "sub_group_",     "get_sub_group_",
 	};
 	struct reading *reading = context;
-	struct habits *habits = &reading->habits;
+	struct source_hints *source_hints = &reading->source_hints;
 	bool is_local = is_word(word, "local") || is_word(word, "__local");
 
-	habits->uses_groups |= is_local || is_word(word, "barrier");
+	source_hints->uses_groups |= is_local || is_word(word, "barrier");
 	for (size_t i = 0; i < ARRAY_SIZE(of_groups); i++)
-		habits->uses_groups |= text_starts_with(word, of_groups[i]);
+		source_hints->uses_groups |= text_starts_with(word, of_groups[i]);
 	if (is_local)
-		habits->local_array = MAX(habits->local_array, count_elements(word));
+		source_hints->local_array = MAX(source_hints->local_array, count_elements(word));
 
 	/* A kernel that comes here itself was made by a macro, and nothing is known of it. */
-	if (habits->uses_groups || is_word(word, reading->kernel) ||
+	if (source_hints->uses_groups || is_word(word, reading->kernel) ||
 	    text_starts_with(word, "get_global_"))
-		habits->dimensions = MAX(habits->dimensions, 1);
+		source_hints->dimensions = MAX(source_hints->dimensions, 1);
 	if (is_word(word, "get_global_id") || is_word(word, "get_local_id") ||
 	    is_word(word, "get_group_id")) {
 		unsigned long index = strtoul(first_argument(word), NULL, 10);
 
-		habits->dimensions = MAX(habits->dimensions, index < 3 ? index + 1 : 1);
+		source_hints->dimensions = MAX(source_hints->dimensions, index < 3 ? index + 1 : 1);
 	}
 	return false;
 }
 
-struct habits habits_read(struct call_graph *graph, const char *kernel)
+struct source_hints source_hints_read(struct call_graph *graph, const char *kernel)
 {
 	struct reading reading = {.kernel = kernel};
 
 	call_graph_rewind(graph);
 	call_graph_find(graph, kernel, note_word, &reading);
-	return reading.habits;
+	return reading.source_hints;
 }
 
 /* @p context is an image's name, or NULL for any. */
@@ -94,7 +94,8 @@ static const char *find_access(struct call_graph *graph, const char *kernel, con
 	return call_graph_find(graph, kernel, accesses_image, (void *)image);
 }
 
-cl_channel_type habits_find_channel(struct call_graph *graph, const char *kernel, const char *image)
+cl_channel_type source_hints_find_channel(struct call_graph *graph, const char *kernel,
+					  const char *image)
 {
 	const char *call = find_access(graph, kernel, image) ?: find_access(graph, kernel, NULL);
 	const char *suffix = call ? strchr(call, '_') + strlen("_image") : "f";

@@ -15,20 +15,20 @@
 static const struct starter no_launch = {.kernel = (char *)"none", .serial = true};
 
 /* @return its path, or NULL. */
-static char *write_draft(struct lab *lab, const struct starter *starter,
+static char *write_draft(struct trial_runner *trial_runner, const struct starter *starter,
 			 const struct starter_program *program)
 {
-	if (lab->closed)
+	if (trial_runner->closed)
 		return NULL;
 
-	char *path = text_format("%s/draft.yaml", supervisor_get_scratch(lab->supervisor));
+	char *path = text_format("%s/draft.yaml", supervisor_get_scratch(trial_runner->supervisor));
 	char *text = starters_format(starter, 1, program);
 
 	unlink(path); /* replacing it would wait for the disk */
 	if (file_write(path, text, strlen(text)) < 0) {
-		result_set_trouble(report_add(lab->report, "scratch folder", NULL), TROUBLE_MACHINE,
-				   "%s: %s", path, strerror(errno));
-		lab->closed = true;
+		result_set_trouble(report_add(trial_runner->report, "scratch folder", NULL),
+				   TROUBLE_MACHINE, "%s: %s", path, strerror(errno));
+		trial_runner->closed = true;
 		free(path);
 		path = NULL;
 	}
@@ -36,9 +36,10 @@ static char *write_draft(struct lab *lab, const struct starter *starter,
 	return path;
 }
 
-struct vector *lab_load(struct lab *lab, const struct starter_program *program, char **error)
+struct vector *trial_runner_load(struct trial_runner *trial_runner,
+				 const struct starter_program *program, char **error)
 {
-	char *path = write_draft(lab, &no_launch, program);
+	char *path = write_draft(trial_runner, &no_launch, program);
 	struct vector *vector = path ? draft_load(path, error) : NULL;
 
 	free(path);
@@ -77,24 +78,24 @@ static void explain_death(const struct worker *worker, struct ending ending, jso
 	findings_clear(&findings);
 }
 
-static json_t *ask(struct lab *lab, const struct starter *starter,
+static json_t *ask(struct trial_runner *trial_runner, const struct starter *starter,
 		   const struct starter_program *program)
 {
-	char *path = write_draft(lab, starter, program);
+	char *path = write_draft(trial_runner, starter, program);
 	json_t *answer = must(json_object());
 	struct worker_request request = {
 		.body = json_pack("{s:s, s:o*, s:b}", "service", "init", "draft", json_path(path),
 				  "run", starter != &no_launch),
-		.timeout = lab->timeout,
+		.timeout = trial_runner->timeout,
 		.on_message = keep_answer,
 		.context = answer,
 	};
 	struct ending ending;
 	const struct worker *worker =
-		path ? supervisor_ask(lab->supervisor, &request, &ending) : NULL;
+		path ? supervisor_ask(trial_runner->supervisor, &request, &ending) : NULL;
 
-	lab->closed = !worker || ending.kind == ENDING_INTERRUPT;
-	if (lab->closed)
+	trial_runner->closed = !worker || ending.kind == ENDING_INTERRUPT;
+	if (trial_runner->closed)
 		json_object_update_new(
 			answer, json_pack("{s:s, s:b}", "trouble", "cut short", "hopeless", true));
 	else if (ending.kind != ENDING_DONE)
@@ -104,9 +105,10 @@ static json_t *ask(struct lab *lab, const struct starter *starter,
 	return answer;
 }
 
-json_t *lab_describe(struct lab *lab, const struct starter_program *program, char **error)
+json_t *trial_runner_describe(struct trial_runner *trial_runner,
+			      const struct starter_program *program, char **error)
 {
-	json_t *answer = ask(lab, &no_launch, program);
+	json_t *answer = ask(trial_runner, &no_launch, program);
 
 	if (!json_get_text(answer, "trouble"))
 		return answer;
@@ -115,13 +117,13 @@ json_t *lab_describe(struct lab *lab, const struct starter_program *program, cha
 	return NULL;
 }
 
-json_t *lab_try(struct lab *lab, const struct starter *starter,
-		const struct starter_program *program)
+json_t *trial_runner_try(struct trial_runner *trial_runner, const struct starter *starter,
+			 const struct starter_program *program)
 {
-	json_t *answer = ask(lab, starter, program);
+	json_t *answer = ask(trial_runner, starter, program);
 
 	/* What went past a buffer may have gone past its guard too. */
 	if (json_is_true(json_object_get(answer, "overrun")))
-		supervisor_discard(lab->supervisor, NULL);
+		supervisor_discard(trial_runner->supervisor, NULL);
 	return answer;
 }

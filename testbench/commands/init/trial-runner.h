@@ -6,7 +6,7 @@
 #include "testbench/supervisor/supervisor.h"
 #include "testbench/worker/service.h"
 
-struct lab {
+struct trial_runner {
 	struct supervisor *supervisor;
 	struct report *report; /* for the machine's faults */
 	double timeout;
@@ -14,13 +14,15 @@ struct lab {
 };
 
 /* Loads a vector of nothing but @p program, whose paths are absolute. @return NULL with *error */
-struct vector *lab_load(struct lab *lab, const struct starter_program *program, char **error);
+struct vector *trial_runner_load(struct trial_runner *trial_runner,
+				 const struct starter_program *program, char **error);
 
 /*
  * Builds @p program. @return NULL with *error, or {extensions, kernels}. A kernel is {name, group,
  * max_group, parameters}, and a parameter has the members of struct clrig_parameter.
  */
-json_t *lab_describe(struct lab *lab, const struct starter_program *program, char **error);
+json_t *trial_runner_describe(struct trial_runner *trial_runner,
+			      const struct starter_program *program, char **error);
 
 /*
  * Runs @p starter with each poison, and never returns NULL.
@@ -28,8 +30,8 @@ json_t *lab_describe(struct lab *lab, const struct starter_program *program, cha
  *         size will help; and, if there were results, "buffers". That maps names to {changed,
  *         reach, hash}: how many elements were changed, and the index after the last of them.
  */
-json_t *lab_try(struct lab *lab, const struct starter *starter,
-		const struct starter_program *program);
+json_t *trial_runner_try(struct trial_runner *trial_runner, const struct starter *starter,
+			 const struct starter_program *program);
 
 /* For the worker too. @return the only vector of the file @p path, or NULL with *error. */
 struct vector *draft_load(const char *path, char **error);

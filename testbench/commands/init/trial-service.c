@@ -155,7 +155,7 @@ static json_t *try_twice(struct rig *rig, const struct vector *vector)
 	return answer;
 }
 
-static void serve(struct rig *rig, struct board *board, const json_t *request)
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
 {
 	char *path = json_path_value(json_object_get(request, "draft")), *trouble = NULL;
 	struct vector *vector = draft_load(path, &trouble);
@@ -163,7 +163,7 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 
 	if (vector)
 		trouble = requires_unmet(vector, rig_get_device(rig, 0));
-	board_enter(board, runs ? PHASE_RUN : PHASE_PREPARE);
+	worker_shm_enter(worker_shm, runs ? PHASE_RUN : PHASE_PREPARE);
 	service_send(trouble || !vector ? hopeless(trouble)
 		     : runs		? try_twice(rig, vector)
 					: describe_kernels(rig, vector));

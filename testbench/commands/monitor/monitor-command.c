@@ -142,7 +142,7 @@ static void judge(struct session *session, struct program_run *run)
 static bool is_stuck(int pid, void *watch)
 {
 	char *error = NULL;
-	bool stuck = watch_read(watch, &error) == 0 && watch_is_at_standstill(watch);
+	bool stuck = watch_read(watch, &error) == 0 && watch_is_all_blocked(watch);
 
 	(void)pid;
 	free(error);

@@ -130,9 +130,9 @@ static struct place find_expect(const struct amendment *amendment, const struct 
 	if (list && list->kind == YNODE_SEQUENCE && index < list->count &&
 	    ynode_resolve(list->items[index])->kind == YNODE_MAPPING &&
 	    !ynode_get(list->items[index], "select")) {
-		struct ynode *steps = manuscript_open_value(at.document, at.mapping, at.key);
+		struct ynode *steps = yaml_file_open_value(at.document, at.mapping, at.key);
 
-		place.mapping = manuscript_open(at.document, &steps->items[index]);
+		place.mapping = yaml_file_open(at.document, &steps->items[index]);
 	}
 	return place;
 }
@@ -312,7 +312,7 @@ void amend_document(struct revision *revision, struct member *members, size_t co
 {
 	struct amendment amendment = {
 		.revision = revision,
-		.root = revision->manuscript.documents[members->vector->document],
+		.root = revision->yaml_file.documents[members->vector->document],
 		.members = members,
 		.count = count,
 	};

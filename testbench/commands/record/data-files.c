@@ -103,7 +103,7 @@ static void draft_values(struct entry *entry, const struct claim *claim, const c
 {
 	struct revision *revision = entry->revision;
 
-	drafts_add_array(&revision->drafts, claim->path, &claim->found->values, like);
+	atomic_write_add_array(&revision->atomic_write, claim->path, &claim->found->values, like);
 	if (!has_own_name(revision, claim, claim->path))
 		ownership_list(entry->place.document, revision->path, claim->path);
 }
@@ -121,13 +121,13 @@ static bool draft_will_do(const struct draft *draft, const struct claim *claim)
 static void keep_name(struct entry *entry, struct place place, struct claim *claim)
 {
 	const struct ynode *name = place_get(place_follow(place, claim->member->vector));
-	struct drafts *drafts = &entry->revision->drafts;
+	struct atomic_write *atomic_write = &entry->revision->atomic_write;
 	const char *path = named_file(claim);
 
 	if (!path || !name || !name->text)
 		return;
 
-	const struct draft *draft = drafts_find(drafts, path);
+	const struct draft *draft = atomic_write_find(atomic_write, path);
 
 	if (draft)
 		claim->obstacle = draft_will_do(draft, claim) ? NULL : NOT_ITS_OWN;
@@ -144,7 +144,7 @@ static bool is_taken(const struct revision *revision, const char *name)
 {
 	char *path = path_beside(revision->path, name);
 	struct stat status;
-	bool taken = lstat(path, &status) == 0 || drafts_find(&revision->drafts, path);
+	bool taken = lstat(path, &status) == 0 || atomic_write_find(&revision->atomic_write, path);
 
 	free(path);
 	return taken;
@@ -201,7 +201,7 @@ static struct ynode *open_name(struct place place, const struct claim *claim)
 
 	if (!place_get(at))
 		return NULL;
-	return manuscript_open_value(at.document, at.mapping, at.key);
+	return yaml_file_open_value(at.document, at.mapping, at.key);
 }
 
 static bool is_drafted(const struct revision *revision, size_t from, const struct ynode *name)
@@ -234,8 +234,8 @@ static void mark_drafted(struct entry *entry, struct place place)
 
 		if (!claim->path && named_file(claim) &&
 		    is_drafted(revision, first, open_name(place, claim)) &&
-		    !drafts_find(&revision->drafts, named_file(claim)))
-			drafts_add_link(&revision->drafts, named_file(claim));
+		    !atomic_write_find(&revision->atomic_write, named_file(claim)))
+			atomic_write_add_link(&revision->atomic_write, named_file(claim));
 	}
 }
 

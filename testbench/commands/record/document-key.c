@@ -15,7 +15,7 @@ const struct ynode *place_get(struct place place)
 
 void place_set(struct place place, struct ynode *value)
 {
-	manuscript_set(place.document, place.mapping, place.key, value);
+	yaml_file_set(place.document, place.mapping, place.key, value);
 }
 
 bool place_equals(struct place a, struct place b)
@@ -25,7 +25,7 @@ bool place_equals(struct place a, struct place b)
 
 struct place place_enter(struct place place, enum ynode_style style, const char *key)
 {
-	place.mapping = manuscript_open_mapping(place.document, place.mapping, place.key, style);
+	place.mapping = yaml_file_open_mapping(place.document, place.mapping, place.key, style);
 	place.key = key;
 	return place;
 }

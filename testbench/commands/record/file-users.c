@@ -157,7 +157,7 @@ static bool is_new(struct uses *uses, const char *path)
 
 static void read_file(struct uses *uses, const char *path)
 {
-	struct manuscript manuscript;
+	struct yaml_file yaml_file;
 	size_t size;
 	char *error = NULL;
 	char *bytes =
@@ -166,16 +166,16 @@ static void read_file(struct uses *uses, const char *path)
 	free(error);
 	if (!bytes)
 		return;
-	manuscript_parse(&manuscript, bytes, size);
-	for (size_t i = 0; i < manuscript.n_documents; i++) {
-		const struct ynode *root = manuscript.documents[i];
+	yaml_file_parse(&yaml_file, bytes, size);
+	for (size_t i = 0; i < yaml_file.n_documents; i++) {
+		const struct ynode *root = yaml_file.documents[i];
 
 		if (root)
 			visit(uses,
 			      (struct mention){.file = path, .matrix = ynode_get(root, "matrix")},
 			      root, false);
 	}
-	manuscript_clear(&manuscript);
+	yaml_file_clear(&yaml_file);
 	free(bytes);
 }
 

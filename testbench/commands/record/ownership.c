@@ -59,12 +59,12 @@ bool ownership_is_listed(const struct ynode *document, const char *file, const c
 
 void ownership_list(struct ynode *document, const char *file, const char *path)
 {
-	char *draft = drafts_name(path), *digest = make_digest(file, draft);
+	char *draft = atomic_write_name(path), *digest = make_digest(file, draft);
 
 	if (digest)
-		manuscript_set(document,
-			       manuscript_open_mapping(document, document, KEY, STYLE_BLOCK),
-			       ownership_spell(file, path), ynode_string(digest));
+		yaml_file_set(document,
+			      yaml_file_open_mapping(document, document, KEY, STYLE_BLOCK),
+			      ownership_spell(file, path), ynode_string(digest));
 	free(digest);
 	free(draft);
 }

@@ -166,14 +166,14 @@ static int check_draft(const struct revision *revision, const char *draft, char 
 
 int verify_text(struct revision *revision, const char *text, size_t size, char **error)
 {
-	drafts_add_bytes(&revision->drafts, revision->path, text, size);
-	if (revision->drafts.error)
+	atomic_write_add_bytes(&revision->atomic_write, revision->path, text, size);
+	if (revision->atomic_write.error)
 		return 0;
 
-	char *draft = drafts_name(revision->path);
+	char *draft = atomic_write_name(revision->path);
 	int rc = check_draft(revision, draft, error);
 
-	drafts_retract(&revision->drafts);
+	atomic_write_retract(&revision->atomic_write);
 	free(draft);
 	return rc;
 }

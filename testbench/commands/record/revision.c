@@ -79,8 +79,8 @@ static void revise_document(struct revision *revision, struct member *members, s
 /* It has, unless the file changed while it was being read. */
 static bool has_tree(const struct revision *revision, const struct vector *vector)
 {
-	return vector->document < revision->manuscript.n_documents &&
-	       revision->manuscript.documents[vector->document];
+	return vector->document < revision->yaml_file.n_documents &&
+	       revision->yaml_file.documents[vector->document];
 }
 
 static void revise_documents(struct revision *revision)
@@ -114,10 +114,10 @@ static bool is_free_for_binary(const struct revision *revision, const struct mem
 			       const char *path)
 {
 	const struct recording *recording = &member->recording;
-	const struct ynode *document = revision->manuscript.documents[member->vector->document];
+	const struct ynode *document = revision->yaml_file.documents[member->vector->document];
 	struct stat status;
 
-	if (drafts_find(&revision->drafts, path))
+	if (atomic_write_find(&revision->atomic_write, path))
 		return false;
 	return lstat(path, &status) < 0 ||
 	       file_holds(path, recording->binary, recording->binary_size) ||
@@ -135,11 +135,12 @@ static void draft_binary(struct revision *revision, struct member *member)
 	for (size_t n = 2; !is_free_for_binary(revision, member, path); n++)
 		text_replace(&path, "%s-%zu.program.bin", start, n);
 	if (file_holds(path, recording->binary, recording->binary_size)) {
-		drafts_add_link(&revision->drafts, path); /* the name is taken all the same */
+		atomic_write_add_link(&revision->atomic_write,
+				      path); /* the name is taken all the same */
 	} else {
-		drafts_add_bytes(&revision->drafts, path, recording->binary,
-				 recording->binary_size);
-		ownership_list(revision->manuscript.documents[member->vector->document],
+		atomic_write_add_bytes(&revision->atomic_write, path, recording->binary,
+				       recording->binary_size);
+		ownership_list(revision->yaml_file.documents[member->vector->document],
 			       revision->path, path);
 		member_note(member, "program: saved in %s", path);
 	}
@@ -155,13 +156,13 @@ static int try_out(struct revision *revision, char **error)
 	size_t size;
 
 	for (size_t i = 0; i < revision->n_drafted; i++) {
-		char *name = drafts_name(revision->drafted[i]->text);
+		char *name = atomic_write_name(revision->drafted[i]->text);
 
-		manuscript_rewrite(revision->drafted[i], name);
+		yaml_file_rewrite(revision->drafted[i], name);
 		free(name);
 	}
 
-	char *text = manuscript_render(&revision->manuscript, &size);
+	char *text = yaml_file_render(&revision->yaml_file, &size);
 	int rc = verify_text(revision, text, size, error);
 
 	free(text);
@@ -172,7 +173,8 @@ static void draft_text(struct revision *revision, const char *text, size_t size)
 {
 	char *target = realpath(revision->path, NULL);
 
-	drafts_add_bytes(&revision->drafts, target ? target : revision->path, text, size);
+	atomic_write_add_bytes(&revision->atomic_write, target ? target : revision->path, text,
+			       size);
 	free(target);
 }
 
@@ -190,7 +192,7 @@ static bool has_changes(const struct revision *revision)
 static int commit(struct revision *revision, const char *old, size_t old_size, char **error)
 {
 	size_t size;
-	char *text = manuscript_render(&revision->manuscript, &size);
+	char *text = yaml_file_render(&revision->yaml_file, &size);
 	bool differs = size != old_size || memcmp(text, old, size) != 0;
 	int rc = 0;
 
@@ -201,7 +203,7 @@ static int commit(struct revision *revision, const char *old, size_t old_size, c
 	if (rc == 0 && !file_holds(revision->path, old, old_size))
 		rc = FAIL(error, "it was changed in the meantime");
 	if (rc == 0)
-		drafts_commit(&revision->drafts);
+		atomic_write_commit(&revision->atomic_write);
 	free(text);
 	return rc;
 }
@@ -210,7 +212,7 @@ void revision_apply(struct revision *revision, const char *text, size_t size)
 {
 	char *error = NULL;
 
-	manuscript_parse(&revision->manuscript, text, size);
+	yaml_file_parse(&revision->yaml_file, text, size);
 	revise_documents(revision);
 	for (size_t i = 0; i < revision->count; i++) {
 		struct member *member = &revision->members[i];
@@ -222,12 +224,12 @@ void revision_apply(struct revision *revision, const char *text, size_t size)
 	if (commit(revision, text, size, &error) < 0) {
 		text_replace(&error, "%s: left as it was, because %s", revision->path, error);
 		withdraw(revision->members, revision->count, TROUBLE_INPUT, error);
-	} else if (revision->drafts.error) {
+	} else if (revision->atomic_write.error) {
 		withdraw(revision->members, revision->count, TROUBLE_MACHINE,
-			 revision->drafts.error);
+			 revision->atomic_write.error);
 	}
 	free(error);
 	free((void *)revision->drafted);
-	drafts_clear(&revision->drafts);
-	manuscript_clear(&revision->manuscript);
+	atomic_write_clear(&revision->atomic_write);
+	yaml_file_clear(&revision->yaml_file);
 }

@@ -23,8 +23,8 @@ struct revision {
 	struct member *members;
 	size_t count;
 	struct uses *uses;
-	struct manuscript manuscript;
-	struct drafts drafts;
+	struct yaml_file yaml_file;
+	struct atomic_write atomic_write;
 	struct ynode **drafted; /* the nodes that name a file which has a draft */
 	size_t n_drafted;
 };

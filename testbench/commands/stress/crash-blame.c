@@ -19,9 +19,9 @@ struct suspect {
 	uint64_t time;
 };
 
-struct inquest {
+struct crash_blame {
 	struct prober *prober;
-	struct roster *roster;
+	struct source_list *source_list;
 	struct suspect *suspects;
 	size_t count;
 };
@@ -37,54 +37,55 @@ static int compare_suspects(const void *first, const void *second)
 	return a->in_flight ? order : -order;
 }
 
-static void add_suspect(struct inquest *inquest, unsigned int thread,
+static void add_suspect(struct crash_blame *crash_blame, unsigned int thread,
 			const struct request_note *note, bool in_flight)
 {
-	const struct stress_settings *settings = inquest->roster->settings;
+	const struct stress_settings *settings = crash_blame->source_list->settings;
 	struct stimulus_key key = {settings->seed, thread, note->index};
 
-	if (note->time && note->source < inquest->roster->count)
-		*PUSH(inquest->suspects, inquest->count) = (struct suspect){
-			&inquest->roster->sources[note->source],
+	if (note->time && note->source < crash_blame->source_list->count)
+		*PUSH(crash_blame->suspects, crash_blame->count) = (struct suspect){
+			&crash_blame->source_list->sources[note->source],
 			settings->only ? *settings->only : key, in_flight, note->time};
 }
 
 /* A request that has finished may have done the damage, by keeping a lock for instance. */
-static void round_up(struct inquest *inquest, const struct tally *tally)
+static void round_up(struct crash_blame *crash_blame, const struct tally *tally)
 {
-	for (unsigned int i = 0; i < inquest->roster->settings->shape.threads; i++) {
-		add_suspect(inquest, i, &tally->threads[i].in_flight, true);
-		add_suspect(inquest, i, &tally->threads[i].last_call, false);
-		add_suspect(inquest, i, &tally->threads[i].last_other, false);
+	for (unsigned int i = 0; i < crash_blame->source_list->settings->shape.threads; i++) {
+		add_suspect(crash_blame, i, &tally->threads[i].in_flight, true);
+		add_suspect(crash_blame, i, &tally->threads[i].last_call, false);
+		add_suspect(crash_blame, i, &tally->threads[i].last_other, false);
 	}
-	if (inquest->count)
-		qsort(inquest->suspects, inquest->count, sizeof(struct suspect), compare_suspects);
+	if (crash_blame->count)
+		qsort(crash_blame->suspects, crash_blame->count, sizeof(struct suspect),
+		      compare_suspects);
 }
 
-static bool dies_alone(const struct inquest *inquest, const struct suspect *suspect)
+static bool dies_alone(const struct crash_blame *crash_blame, const struct suspect *suspect)
 {
-	struct probe probe = probe_alone(inquest->prober, suspect->source, suspect->key, 0);
+	struct probe probe = probe_alone(crash_blame->prober, suspect->source, suspect->key, 0);
 	bool died = probe.died;
 
 	probe_clear(&probe);
 	return died;
 }
 
-static const struct suspect *find_dying_alone(const struct inquest *inquest)
+static const struct suspect *find_dying_alone(const struct crash_blame *crash_blame)
 {
-	double seconds = inquest->roster->settings->shrink_seconds;
+	double seconds = crash_blame->source_list->settings->shrink_seconds;
 	uint64_t start = clock_now();
 
-	for (size_t i = 0; i < inquest->count; i++) {
+	for (size_t i = 0; i < crash_blame->count; i++) {
 		if (clock_seconds_since(start) >= seconds) {
 			report_note(
-				inquest->roster->report,
+				crash_blame->source_list->report,
 				"after a worker died, --shrink-time let only %zu of %zu recent requests be tried alone",
-				i, inquest->count);
+				i, crash_blame->count);
 			break;
 		}
-		if (dies_alone(inquest, &inquest->suspects[i]))
-			return &inquest->suspects[i];
+		if (dies_alone(crash_blame, &crash_blame->suspects[i]))
+			return &crash_blame->suspects[i];
 	}
 	return NULL;
 }
@@ -106,16 +107,16 @@ static int rank(const struct source *source)
 
 /* A suspect of each source that was in flight or has failed, the likeliest first. @return how many
  */
-static size_t line_up(const struct inquest *inquest, const struct suspect **line)
+static size_t line_up(const struct crash_blame *crash_blame, const struct suspect **line)
 {
 	size_t count = 0;
 
 	for (int wanted = 4; wanted >= 0; wanted--) {
-		for (size_t i = 0; i < inquest->count && count < MAX_SOURCES_TRIED; i++) {
-			const struct suspect *suspect = &inquest->suspects[i];
+		for (size_t i = 0; i < crash_blame->count && count < MAX_SOURCES_TRIED; i++) {
+			const struct suspect *suspect = &crash_blame->suspects[i];
 			bool is_new = rank(suspect->source) == wanted &&
 				      (suspect->in_flight || suspect->source->retired ||
-				       !inquest->suspects[0].in_flight);
+				       !crash_blame->suspects[0].in_flight);
 
 			for (size_t k = 0; k < count; k++)
 				is_new &= line[k]->source != suspect->source;
@@ -127,19 +128,21 @@ static size_t line_up(const struct inquest *inquest, const struct suspect **line
 }
 
 /* @p proven is left false if the choice is only a guess. */
-static const struct suspect *find_culprit(const struct inquest *inquest, bool *proven)
+static const struct suspect *find_culprit(const struct crash_blame *crash_blame, bool *proven)
 {
 	const struct suspect *line[MAX_SOURCES_TRIED];
-	const struct suspect *culprit = inquest->count > 1 ? find_dying_alone(inquest) : NULL;
-	size_t count = line_up(inquest, line);
+	const struct suspect *culprit =
+		crash_blame->count > 1 ? find_dying_alone(crash_blame) : NULL;
+	size_t count = line_up(crash_blame, line);
 
 	*proven = culprit || count == 1;
 	for (size_t i = 0; !*proven && i < count && !source_has_xfail(line[i]->source); i++) {
-		*proven = diagnose_fails_in_company(inquest->prober, line[i]->source, line[i]->key);
+		*proven = diagnose_fails_in_company(crash_blame->prober, line[i]->source,
+						    line[i]->key);
 		culprit = *proven ? line[i] : NULL;
 	}
 	if (!*proven && count == MAX_SOURCES_TRIED)
-		report_note(inquest->roster->report,
+		report_note(crash_blame->source_list->report,
 			    "after a worker died, no more than %d sources were tried by themselves",
 			    MAX_SOURCES_TRIED);
 	return culprit || !count ? culprit : line[0];
@@ -170,39 +173,42 @@ static void convict(const struct suspect *culprit, bool proven, struct findings 
 }
 
 /* A death outside the traffic has no request to go with it. */
-static bool convict_by_phase(struct roster *roster, struct leg *leg)
+static bool convict_by_phase(struct source_list *source_list,
+			     struct traffic_request *traffic_request)
 {
-	enum phase phase = leg->ending.phase;
-	uint64_t preparing = leg->tally->preparing;
+	enum phase phase = traffic_request->ending.phase;
+	uint64_t preparing = traffic_request->tally->preparing;
 
 	if (phase == PHASE_DRIVER_INIT || phase == PHASE_DRIVER_SHUTDOWN) {
-		leg->death.items[0].blame = BLAME_DRIVER;
-		roster_fail_driver(roster, &leg->death);
+		traffic_request->death.items[0].blame = BLAME_DRIVER;
+		source_list_fail_driver(source_list, &traffic_request->death);
 		return true;
 	}
-	if (phase != PHASE_PREPARE || preparing >= roster->count)
+	if (phase != PHASE_PREPARE || preparing >= source_list->count)
 		return false;
-	roster->sources[preparing].result->runs++;
-	source_convict(&roster->sources[preparing], NULL, &leg->death);
+	source_list->sources[preparing].result->runs++;
+	source_convict(&source_list->sources[preparing], NULL, &traffic_request->death);
 	return true;
 }
 
-void inquest_hold(struct prober *prober, struct roster *roster, struct leg *leg)
+void crash_blame_assign(struct prober *prober, struct source_list *source_list,
+			struct traffic_request *traffic_request)
 {
-	struct inquest inquest = {.prober = prober, .roster = roster};
+	struct crash_blame crash_blame = {.prober = prober, .source_list = source_list};
 	bool proven;
 
-	if (convict_by_phase(roster, leg))
+	if (convict_by_phase(source_list, traffic_request))
 		return;
-	round_up(&inquest, leg->tally);
+	round_up(&crash_blame, traffic_request->tally);
 
-	const struct suspect *culprit = find_culprit(&inquest, &proven);
+	const struct suspect *culprit = find_culprit(&crash_blame, &proven);
 
 	if (culprit) {
-		convict(culprit, proven, &leg->death, roster->report);
+		convict(culprit, proven, &traffic_request->death, source_list->report);
 	} else {
-		leg->death.items[0].rerun = command_stress(roster->settings);
-		findings_merge(&report_add(roster->report, "traffic", NULL)->findings, &leg->death);
+		traffic_request->death.items[0].rerun = command_stress(source_list->settings);
+		findings_merge(&report_add(source_list->report, "traffic", NULL)->findings,
+			       &traffic_request->death);
 	}
-	free(inquest.suspects);
+	free(crash_blame.suspects);
 }

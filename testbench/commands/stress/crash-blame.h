@@ -6,9 +6,10 @@
 #include "testbench/commands/stress/traffic-request.h"
 
 /*
- * Moves the leg's death to a source of the roster. If none can be found, it gets a result of its
- * own.
+ * Moves the traffic request's death to a source of the source list. If none can be found, it gets a
+ * result of its own.
  */
-void inquest_hold(struct prober *prober, struct roster *roster, struct leg *leg);
+void crash_blame_assign(struct prober *prober, struct source_list *source_list,
+			struct traffic_request *traffic_request);
 
 #endif

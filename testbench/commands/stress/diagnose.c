@@ -33,26 +33,26 @@ struct diagnosis {
 	struct prober *prober;
 	struct source *source;
 	uint64_t requests;
-	struct exhibit exhibit;
-	struct probe proof; /* the exhibit's latest run */
+	struct reproducer reproducer;
+	struct probe proof; /* the reproducer's latest run */
 };
 
 static bool shows(struct diagnosis *diagnosis, unsigned int threads, size_t repeat,
 		  unsigned int flags)
 {
-	diagnosis->exhibit.threads = threads;
-	diagnosis->exhibit.repeat = repeat;
+	diagnosis->reproducer.threads = threads;
+	diagnosis->reproducer.repeat = repeat;
 	probe_clear(&diagnosis->proof);
 	diagnosis->proof =
-		probe_exhibit(diagnosis->prober, &diagnosis->exhibit, PROBE_FRESH | flags);
+		probe_reproducer(diagnosis->prober, &diagnosis->reproducer, PROBE_FRESH | flags);
 	return diagnosis->proof.error != NULL;
 }
 
 /* @p wanted, or as much of it as the latest probe's pace allows; never less than @p least. */
 static size_t afford(const struct diagnosis *diagnosis, size_t wanted, size_t least)
 {
-	double round = diagnosis->proof.seconds * (double)diagnosis->exhibit.count /
-		       diagnosis->exhibit.threads;
+	double round = diagnosis->proof.seconds * (double)diagnosis->reproducer.count /
+		       diagnosis->reproducer.threads;
 
 	return (size_t)fmax(fmin((double)wanted, LONG_SEARCH_SECONDS / round), (double)least);
 }
@@ -62,17 +62,17 @@ static size_t race_repeat(unsigned int threads)
 	return RACE_REPEAT + threads / 2;
 }
 
-/* Tries ever more elaborate circumstances. The exhibit is left in the first that fails. */
+/* Tries ever more elaborate circumstances. The reproducer is left in the first that fails. */
 static bool reproduce(struct diagnosis *diagnosis, unsigned int flags)
 {
-	struct exhibit *exhibit = &diagnosis->exhibit;
-	unsigned int threads = exhibit->roster->settings->shape.threads;
+	struct reproducer *reproducer = &diagnosis->reproducer;
+	unsigned int threads = reproducer->source_list->settings->shape.threads;
 
 	if (shows(diagnosis, 1, ALONE_REPEAT, flags))
 		return true;
-	exhibit_add_company(exhibit);
+	reproducer_add_company(reproducer);
 	for (uint64_t order = 0; order < SEQUENCE_ORDERS; order++) {
-		exhibit->seed = exhibit->key.seed ^ order;
+		reproducer->seed = reproducer->key.seed ^ order;
 		if (shows(diagnosis, 1, SEQUENCE_REPEAT, flags))
 			return true;
 	}
@@ -87,7 +87,7 @@ static bool reproduce(struct diagnosis *diagnosis, unsigned int flags)
 		return true;
 	if (!diagnosis->prober->stopped)
 		report_note(
-			exhibit->roster->report,
+			reproducer->source_list->report,
 			"the search for what makes %s fail ended after %zu rounds on one thread and %zu on several; it had served %ju requests",
 			diagnosis->source->result->name, history, threads > 1 ? patience : 0,
 			(uintmax_t)diagnosis->requests);
@@ -96,26 +96,27 @@ static bool reproduce(struct diagnosis *diagnosis, unsigned int flags)
 
 static void start_again(struct diagnosis *diagnosis)
 {
-	exhibit_clear(&diagnosis->exhibit);
-	exhibit_init(&diagnosis->exhibit, diagnosis->prober->roster, diagnosis->source,
-		     diagnosis->source->culprit);
+	reproducer_clear(&diagnosis->reproducer);
+	reproducer_init(&diagnosis->reproducer, diagnosis->prober->source_list, diagnosis->source,
+			diagnosis->source->culprit);
 }
 
 static bool shrink_and_prove(struct diagnosis *diagnosis, const char *kind, unsigned int flags)
 {
-	const struct exhibit *exhibit = &diagnosis->exhibit;
-	bool has_room = hang_budget_has_room(exhibit->roster->rig.timeout);
+	const struct reproducer *reproducer = &diagnosis->reproducer;
+	bool has_room = hang_budget_has_room(reproducer->source_list->rig.timeout);
 
-	shrink(diagnosis->prober, &diagnosis->exhibit, kind, flags);
+	shrink(diagnosis->prober, &diagnosis->reproducer, kind, flags);
 	/* Nothing was cut, so the run that has just hung is the proof. */
 	if (!has_room && strcmp(kind, "timeout") == 0)
 		return true;
-	return shows(diagnosis, exhibit->threads,
-		     exhibit->repeat * (exhibit->threads > 1 ? RACE_MARGIN : 1), PROBE_PATIENT);
+	return shows(diagnosis, reproducer->threads,
+		     reproducer->repeat * (reproducer->threads > 1 ? RACE_MARGIN : 1),
+		     PROBE_PATIENT);
 }
 
-/* Leaves an exhibit that has just failed in a fresh process, as its rerun command will run it. */
-static bool find_exhibit(struct diagnosis *diagnosis, const char *first_kind)
+/* Leaves a reproducer that has just failed in a fresh process, as its rerun command will run it. */
+static bool find_reproducer(struct diagnosis *diagnosis, const char *first_kind)
 {
 	if (!reproduce(diagnosis, 0))
 		return false;
@@ -158,14 +159,14 @@ static char *choose_file(const struct stress_settings *settings, const struct so
 }
 
 /* @return the file, or NULL with the cause in *error */
-static char *save(const struct exhibit *exhibit, char **error)
+static char *save(const struct reproducer *reproducer, char **error)
 {
-	const struct stress_settings *settings = exhibit->roster->settings;
-	char *file = choose_file(settings, exhibit->source);
+	const struct stress_settings *settings = reproducer->source_list->settings;
+	char *file = choose_file(settings, reproducer->source);
 
 	if (file_make_dirs(settings->save) < 0)
 		text_replace(error, "%s: %s", settings->save, strerror(errno));
-	else if (exhibit_write(exhibit, file, error) == 0)
+	else if (reproducer_write(reproducer, file, error) == 0)
 		return file;
 	free(file);
 	return NULL;
@@ -189,8 +190,8 @@ static void adopt(struct finding *finding, const struct probe *proof)
 		replace_text(&finding->message, small->message);
 	replace_text(&finding->detail, small->detail);
 	replace_text(&finding->hint, small->hint);
-	json_decref(finding->exhibits);
-	finding->exhibits = json_incref(small->exhibits);
+	json_decref(finding->attachments);
+	finding->attachments = json_incref(small->attachments);
 }
 
 static json_t *describe_sizes(const struct stimulus *stimulus)
@@ -204,19 +205,19 @@ static json_t *describe_sizes(const struct stimulus *stimulus)
 }
 
 /* Says what the request was and what it has become, in the finding and in @p facts. */
-static void tell_shrinking(const struct exhibit *exhibit, char **story, json_t *facts)
+static void tell_shrinking(const struct reproducer *reproducer, char **story, json_t *facts)
 {
-	struct stimulus *first = stimulus_choose(exhibit->source->workload, exhibit->key,
-						 exhibit->roster->settings->sizes);
+	struct stimulus *first = stimulus_choose(reproducer->source->workload, reproducer->key,
+						 reproducer->source_list->settings->sizes);
 	json_t *saved = json_array();
 	char *sizes = stimulus_describe(first);
 
 	text_append(story, " (%s), saved as ", sizes);
 	free(sizes);
-	for (size_t i = 0; i < exhibit->count; i++) {
-		sizes = stimulus_describe(exhibit->members[i].stimulus);
+	for (size_t i = 0; i < reproducer->count; i++) {
+		sizes = stimulus_describe(reproducer->members[i].stimulus);
 		text_append(story, "%s(%s)", i ? " and " : "", sizes);
-		json_array_append_new(saved, describe_sizes(exhibit->members[i].stimulus));
+		json_array_append_new(saved, describe_sizes(reproducer->members[i].stimulus));
 		free(sizes);
 	}
 	json_object_set_new(facts, "sizes", describe_sizes(first));
@@ -260,34 +261,34 @@ static const char *judge(const struct diagnosis *diagnosis, bool shown)
 {
 	if (!shown)
 		return diagnosis->prober->stopped ? NOT_TRIED : NOT_REPRODUCED;
-	if (diagnosis->exhibit.threads > 1)
+	if (diagnosis->reproducer.threads > 1)
 		return NEEDS_CONCURRENCY;
-	return diagnosis->exhibit.count > 1 ? NEEDS_SEQUENCE : FAILS_ALONE;
+	return diagnosis->reproducer.count > 1 ? NEEDS_SEQUENCE : FAILS_ALONE;
 }
 
-/* A user's vector that needs no company is its own exhibit; anything else is saved. */
+/* A user's vector that needs no company is its own reproducer; anything else is saved. */
 static void present(const struct diagnosis *diagnosis, bool shown)
 {
-	const struct exhibit *exhibit = &diagnosis->exhibit;
+	const struct reproducer *reproducer = &diagnosis->reproducer;
 	const struct source *source = diagnosis->source;
 	struct result *result = source->result;
 	struct finding *finding = first_error(&result->findings);
-	bool is_own = source->item && exhibit->count <= 1;
+	bool is_own = source->item && reproducer->count <= 1;
 	char *error = NULL, *story = name_culprit(source), *rerun = NULL;
-	char *file = is_own ? xstrdup(result->file) : save(exhibit, &error);
+	char *file = is_own ? xstrdup(result->file) : save(reproducer, &error);
 	json_t *facts = json_pack("{s:o*}", "vector", json_text(file));
 
 	if (source->workload) {
-		if (shown && exhibit->threads == 1)
+		if (shown && reproducer->threads == 1)
 			adopt(finding, &diagnosis->proof);
 		replace_text(&finding->where, file);
-		tell_shrinking(exhibit, &story, facts);
+		tell_shrinking(reproducer, &story, facts);
 	}
 	if (shown && file) {
-		rerun = command_replay(exhibit, file,
+		rerun = command_replay(reproducer, file,
 				       is_own && source->item->shares_file ? result->name : NULL);
-		json_object_set_new(facts, "threads", json_integer(exhibit->threads));
-		json_object_set_new(facts, "repeat", json_integer((json_int_t)exhibit->repeat));
+		json_object_set_new(facts, "threads", json_integer(reproducer->threads));
+		json_object_set_new(facts, "repeat", json_integer((json_int_t)reproducer->repeat));
 	}
 	pronounce(source, judge(diagnosis, shown), facts, story, rerun);
 	if (error)
@@ -309,7 +310,7 @@ static bool harness_fails(struct prober *prober, const struct stress_settings *s
 /* Its requests are its own affair, so there is nothing to shrink but the traffic. */
 static void diagnose_harness(struct prober *prober, const struct source *source, uint64_t requests)
 {
-	const struct stress_settings *settings = prober->roster->settings;
+	const struct stress_settings *settings = prober->source_list->settings;
 	struct stress_settings alone = probe_settings_alone(settings, &source->culprit);
 	struct stress_settings serial = probe_settings_alone(settings, NULL);
 	const char *verdict = settings->shape.threads > 1 ? NEEDS_CONCURRENCY : NEEDS_SEQUENCE;
@@ -330,7 +331,7 @@ static void diagnose_harness(struct prober *prober, const struct source *source,
 	} else if (settings->shape.threads > 1 &&
 		   clock_seconds_since(start) >= settings->shrink_seconds) {
 		report_note(
-			prober->roster->report,
+			prober->source_list->report,
 			"the harness ran on one thread only until --shrink-time, so its failure may not need concurrency");
 	}
 	pronounce(source, verdict, json_object(), name_culprit(source), rerun);
@@ -346,28 +347,28 @@ void diagnose(struct prober *prober, struct source *source, uint64_t requests)
 	}
 	start_again(&diagnosis);
 
-	bool shown = find_exhibit(&diagnosis, first_error(&source->result->findings)->kind);
+	bool shown = find_reproducer(&diagnosis, first_error(&source->result->findings)->kind);
 
 	if (!shown)
 		start_again(&diagnosis);
 	present(&diagnosis, shown);
 	probe_clear(&diagnosis.proof);
-	exhibit_clear(&diagnosis.exhibit);
+	reproducer_clear(&diagnosis.reproducer);
 }
 
 bool diagnose_fails_in_company(struct prober *prober, const struct source *source,
 			       struct stimulus_key key)
 {
-	unsigned int threads = prober->roster->settings->shape.threads;
+	unsigned int threads = prober->source_list->settings->shape.threads;
 	struct diagnosis diagnosis = {.prober = prober};
 
-	exhibit_init(&diagnosis.exhibit, prober->roster, source, key);
-	exhibit_add_company(&diagnosis.exhibit);
+	reproducer_init(&diagnosis.reproducer, prober->source_list, source, key);
+	reproducer_add_company(&diagnosis.reproducer);
 	shows(&diagnosis, threads, race_repeat(threads), 0);
 
 	bool fails = diagnosis.proof.error != NULL;
 
 	probe_clear(&diagnosis.proof);
-	exhibit_clear(&diagnosis.exhibit);
+	reproducer_clear(&diagnosis.reproducer);
 	return fails;
 }

@@ -20,7 +20,7 @@ static bool get_ready(struct prober *prober, unsigned int flags)
 {
 	if (!prober->report && !interrupt_signal()) {
 		prober->report = report_new("stress", 0, false);
-		prober->supervisor = supervisor_new(&prober->roster->rig, prober->report);
+		prober->supervisor = supervisor_new(&prober->source_list->rig, prober->report);
 	}
 	prober->stopped |= !prober->supervisor || interrupt_signal();
 	if (!prober->stopped && flags & PROBE_FRESH)
@@ -38,7 +38,7 @@ void prober_clear(struct prober *prober)
 
 static double choose_timeout(const struct prober *prober, unsigned int flags)
 {
-	double timeout = prober->roster->rig.timeout;
+	double timeout = prober->source_list->rig.timeout;
 
 	if (flags & PROBE_HASTY)
 		return fmin(timeout, HASTY_SECONDS);
@@ -60,15 +60,15 @@ static struct probe make_probe(struct findings *death, struct findings *findings
 	return probe;
 }
 
-static struct probe replay(struct prober *prober, const struct exhibit *exhibit, char *file,
+static struct probe replay(struct prober *prober, const struct reproducer *reproducer, char *file,
 			   unsigned int flags)
 {
 	struct campaign campaign = {.task = &replay_task,
 				    .paths = &file,
 				    .n_paths = 1,
-				    .threads = exhibit->threads,
-				    .seed = exhibit->seed};
-	struct item *items[EXHIBIT_MAX];
+				    .threads = reproducer->threads,
+				    .seed = reproducer->seed};
+	struct item *items[REPRODUCER_MAX];
 	struct plan plan;
 
 	plan_make(&plan, &campaign, prober->report);
@@ -78,9 +78,9 @@ static struct probe replay(struct prober *prober, const struct exhibit *exhibit,
 		.supervisor = prober->supervisor,
 		.items = items,
 		.count = plan.count,
-		.threads = exhibit->threads,
+		.threads = reproducer->threads,
 		.timeout = choose_timeout(prober, flags),
-		.probe_runs = exhibit->repeat,
+		.probe_runs = reproducer->repeat,
 	};
 
 	for (size_t i = 0; i < plan.count; i++)
@@ -90,13 +90,14 @@ static struct probe replay(struct prober *prober, const struct exhibit *exhibit,
 
 	struct probe probe = make_probe(&attempt.death, &attempt.findings);
 
-	probe.seconds = attempt.seconds / (double)(exhibit->repeat * exhibit->count);
+	probe.seconds = attempt.seconds / (double)(reproducer->repeat * reproducer->count);
 	attempt_clear(&attempt);
 	plan_clear(&plan);
 	return probe;
 }
 
-struct probe probe_exhibit(struct prober *prober, const struct exhibit *exhibit, unsigned int flags)
+struct probe probe_reproducer(struct prober *prober, const struct reproducer *reproducer,
+			      unsigned int flags)
 {
 	struct probe probe = {0};
 	char *error = NULL;
@@ -109,8 +110,8 @@ struct probe probe_exhibit(struct prober *prober, const struct exhibit *exhibit,
 				 prober->files++);
 
 	/* What cannot be written cannot be shown to fail; saving it tells the user why. */
-	if (exhibit_write(exhibit, file, &error) == 0)
-		probe = replay(prober, exhibit, file, flags);
+	if (reproducer_write(reproducer, file, &error) == 0)
+		probe = replay(prober, reproducer, file, flags);
 	unlink(file);
 	free(file);
 	free(error);
@@ -127,20 +128,22 @@ struct probe probe_harness(struct prober *prober, const struct stress_settings *
 		return (struct probe){0};
 	own.rig.timeout = choose_timeout(prober, flags);
 
-	struct leg leg = {
-		.settings = &own, .roster = prober->roster, .supervisor = prober->supervisor};
+	struct traffic_request traffic_request = {.settings = &own,
+						  .source_list = prober->source_list,
+						  .supervisor = prober->supervisor};
 
-	prober->stopped =
-		!leg_run(&leg) || leg.ending.kind == ENDING_INTERRUPT || interrupt_signal();
-	for (size_t i = 0; i < json_array_size(leg.messages); i++) {
-		const json_t *failure = json_object_get(json_array_get(leg.messages, i), "failure");
+	prober->stopped = !traffic_request_run(&traffic_request) ||
+			  traffic_request.ending.kind == ENDING_INTERRUPT || interrupt_signal();
+	for (size_t i = 0; i < json_array_size(traffic_request.messages); i++) {
+		const json_t *failure =
+			json_object_get(json_array_get(traffic_request.messages, i), "failure");
 
 		findings_from_json(&findings, json_object_get(failure, "findings"));
 	}
 
-	struct probe probe = make_probe(&leg.death, &findings);
+	struct probe probe = make_probe(&traffic_request.death, &findings);
 
-	leg_clear(&leg);
+	traffic_request_clear(&traffic_request);
 	return probe;
 }
 
@@ -158,17 +161,17 @@ struct stress_settings probe_settings_alone(const struct stress_settings *settin
 struct probe probe_alone(struct prober *prober, const struct source *source,
 			 struct stimulus_key key, unsigned int flags)
 {
-	const struct stress_settings *settings = prober->roster->settings;
+	const struct stress_settings *settings = prober->source_list->settings;
 	struct stress_settings alone = probe_settings_alone(settings, &key);
-	struct exhibit exhibit;
+	struct reproducer reproducer;
 
 	if (settings->harness)
 		return probe_harness(prober, &alone, flags);
-	exhibit_init(&exhibit, prober->roster, source, key);
+	reproducer_init(&reproducer, prober->source_list, source, key);
 
-	struct probe probe = probe_exhibit(prober, &exhibit, flags);
+	struct probe probe = probe_reproducer(prober, &reproducer, flags);
 
-	exhibit_clear(&exhibit);
+	reproducer_clear(&reproducer);
 	return probe;
 }
 

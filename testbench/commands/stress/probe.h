@@ -7,9 +7,9 @@
 
 #include "testbench/commands/stress/reproducer.h"
 
-/* It starts zeroed, but for the roster. */
+/* It starts zeroed, but for the source list. */
 struct prober {
-	const struct roster *roster;
+	const struct source_list *source_list;
 	struct supervisor *supervisor;
 	struct report *report; /* never shown */
 	size_t files;	       /* written so far */
@@ -32,11 +32,11 @@ struct probe {
 	double seconds; /* that a run took */
 };
 
-/* Runs the exhibit just as `clrig replay` would. */
-struct probe probe_exhibit(struct prober *prober, const struct exhibit *exhibit,
-			   unsigned int flags);
+/* Runs the reproducer just as `clrig replay` would. */
+struct probe probe_reproducer(struct prober *prober, const struct reproducer *reproducer,
+			      unsigned int flags);
 
-/* Runs the harness, with other @p settings than the roster's. */
+/* Runs the harness, with other @p settings than the source list's. */
 struct probe probe_harness(struct prober *prober, const struct stress_settings *settings,
 			   unsigned int flags);
 

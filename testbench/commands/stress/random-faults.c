@@ -4,32 +4,35 @@
 
 #include <stdlib.h>
 
-bool sabotage_init(struct sabotage *sabotage, const struct rig *rig, double rate, uint64_t seed)
+bool random_faults_init(struct random_faults *random_faults, const struct rig *rig, double rate,
+			uint64_t seed)
 {
-	*sabotage = (struct sabotage){.control = rate > 0 ? injector_find_control(rig) : NULL};
-	if (!sabotage->control)
+	*random_faults =
+		(struct random_faults){.control = rate > 0 ? injector_find_control(rig) : NULL};
+	if (!random_faults->control)
 		return rate == 0;
-	sabotage->sheet = xcalloc(1, sizeof(*sabotage->sheet));
-	sabotage->sheet->plan.rate = rate;
-	sabotage->sheet->plan.seed = seed;
+	random_faults->sheet = xcalloc(1, sizeof(*random_faults->sheet));
+	random_faults->sheet->plan.rate = rate;
+	random_faults->sheet->plan.seed = seed;
 	return true;
 }
 
-void sabotage_clear(struct sabotage *sabotage)
+void random_faults_clear(struct random_faults *random_faults)
 {
-	free(sabotage->sheet);
+	free(random_faults->sheet);
 }
 
-void sabotage_arm(const struct sabotage *sabotage, bool armed)
+void random_faults_arm(const struct random_faults *random_faults, bool armed)
 {
-	if (sabotage->control)
-		sabotage->control->arm(armed ? sabotage->sheet : NULL);
+	if (random_faults->control)
+		random_faults->control->arm(armed ? random_faults->sheet : NULL);
 }
 
 /* A driver may serve requests together, so a fault on any thread may rightly fail this one. */
-static void judge(const struct feed *feed, struct response *response)
+static void judge(const struct request_source *request_source, struct response *response)
 {
-	const struct vector *vector = feed->fixture ? fixture_get_vector(feed->fixture) : NULL;
+	const struct vector *vector =
+		request_source->fixture ? fixture_get_vector(request_source->fixture) : NULL;
 	bool missed_error =
 		vector && (vector->status || vector->any_failure) && response->status == STATUS_OK;
 	struct findings *findings = &response->findings;
@@ -49,15 +52,16 @@ static void judge(const struct feed *feed, struct response *response)
 	}
 }
 
-void sabotage_request(const struct sabotage *sabotage, const struct feed *feed,
-		      const struct feed_context *context, struct stimulus_key key,
-		      struct response *response)
+void random_faults_request(const struct random_faults *random_faults,
+			   const struct request_source *request_source,
+			   const struct request_source_context *context, struct stimulus_key key,
+			   struct response *response)
 {
-	uint64_t before = sabotage->sheet ? sabotage->sheet->firings : 0;
+	uint64_t before = random_faults->sheet ? random_faults->sheet->firings : 0;
 
-	feed_request(feed, context, key, response);
-	if (!sabotage->sheet || sabotage->sheet->firings == before)
+	request_source_request(request_source, context, key, response);
+	if (!random_faults->sheet || random_faults->sheet->firings == before)
 		return;
-	TALLY_SET(context->tally->faults, sabotage->sheet->firings);
-	judge(feed, response);
+	TALLY_SET(context->tally->faults, random_faults->sheet->firings);
+	judge(request_source, response);
 }

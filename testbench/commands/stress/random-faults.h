@@ -6,20 +6,22 @@
 #include "testbench/supervisor/fault-environment.h"
 
 /* With a rate of 0 it stays empty, and changes nothing. */
-struct sabotage {
+struct random_faults {
 	const struct faults_control *control;
-	struct fault_sheet *sheet;
+	struct fault_block *sheet;
 };
 
 /* False if it takes the layer, and that is not there. */
-bool sabotage_init(struct sabotage *sabotage, const struct rig *rig, double rate, uint64_t seed);
-void sabotage_clear(struct sabotage *sabotage);
+bool random_faults_init(struct random_faults *random_faults, const struct rig *rig, double rate,
+			uint64_t seed);
+void random_faults_clear(struct random_faults *random_faults);
 
-void sabotage_arm(const struct sabotage *sabotage, bool armed);
+void random_faults_arm(const struct random_faults *random_faults, bool armed);
 
-/* feed_request(), judged by the fault model if a fault fires meanwhile. */
-void sabotage_request(const struct sabotage *sabotage, const struct feed *feed,
-		      const struct feed_context *context, struct stimulus_key key,
-		      struct response *response);
+/* request_source_request(), judged by the fault model if a fault fires meanwhile. */
+void random_faults_request(const struct random_faults *random_faults,
+			   const struct request_source *request_source,
+			   const struct request_source_context *context, struct stimulus_key key,
+			   struct response *response);
 
 #endif

@@ -10,33 +10,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_generated(struct exhibit *exhibit, unsigned int thread, uint64_t index)
+static void add_generated(struct reproducer *reproducer, unsigned int thread, uint64_t index)
 {
-	struct stimulus *stimulus = stimulus_choose(
-		exhibit->source->workload, (struct stimulus_key){exhibit->key.seed, thread, index},
-		exhibit->roster->settings->sizes);
+	struct stimulus *stimulus =
+		stimulus_choose(reproducer->source->workload,
+				(struct stimulus_key){reproducer->key.seed, thread, index},
+				reproducer->source_list->settings->sizes);
 
 	stimulus_fill(stimulus);
-	exhibit->members[exhibit->count++] = (struct member){.stimulus = stimulus};
+	reproducer->members[reproducer->count++] = (struct member){.stimulus = stimulus};
 }
 
 /* One that no longer loads is left out. */
-static void add_vector(struct exhibit *exhibit, const struct source *source)
+static void add_vector(struct reproducer *reproducer, const struct source *source)
 {
 	char *error = NULL;
-	const struct vector *vector = shelf_get(&exhibit->shelf, source->result->file,
-						source->item->entry, source->result->name, &error);
+	const struct vector *vector =
+		loaded_files_get(&reproducer->loaded_files, source->result->file,
+				 source->item->entry, source->result->name, &error);
 
 	if (vector)
-		exhibit->members[exhibit->count++] = (struct member){.vector = vector};
+		reproducer->members[reproducer->count++] = (struct member){.vector = vector};
 	free(error);
 }
 
-void exhibit_init(struct exhibit *exhibit, const struct roster *roster, const struct source *source,
-		  struct stimulus_key key)
+void reproducer_init(struct reproducer *reproducer, const struct source_list *source_list,
+		     const struct source *source, struct stimulus_key key)
 {
-	*exhibit = (struct exhibit){
-		.roster = roster,
+	*reproducer = (struct reproducer){
+		.source_list = source_list,
 		.source = source,
 		.key = key,
 		.threads = 1,
@@ -44,86 +46,86 @@ void exhibit_init(struct exhibit *exhibit, const struct roster *roster, const st
 		.seed = key.seed,
 	};
 	if (source->workload)
-		add_generated(exhibit, key.thread, key.index);
+		add_generated(reproducer, key.thread, key.index);
 	else
-		add_vector(exhibit, source);
+		add_vector(reproducer, source);
 }
 
-void exhibit_clear(struct exhibit *exhibit)
+void reproducer_clear(struct reproducer *reproducer)
 {
-	for (size_t i = 0; i < exhibit->count; i++)
-		stimulus_free(exhibit->members[i].stimulus);
-	shelf_clear(&exhibit->shelf);
+	for (size_t i = 0; i < reproducer->count; i++)
+		stimulus_free(reproducer->members[i].stimulus);
+	loaded_files_clear(&reproducer->loaded_files);
 }
 
 /* The thread's request before this one and its first, then other threads' of the same moment. */
-static void add_generated_company(struct exhibit *exhibit)
+static void add_generated_company(struct reproducer *reproducer)
 {
-	struct stimulus_key key = exhibit->key;
+	struct stimulus_key key = reproducer->key;
 
 	if (key.index > 0)
-		add_generated(exhibit, key.thread, key.index - 1);
+		add_generated(reproducer, key.thread, key.index - 1);
 	if (key.index > 1)
-		add_generated(exhibit, key.thread, 0);
-	for (unsigned int thread = 0; exhibit->count < EXHIBIT_MAX; thread++) {
+		add_generated(reproducer, key.thread, 0);
+	for (unsigned int thread = 0; reproducer->count < REPRODUCER_MAX; thread++) {
 		if (thread != key.thread)
-			add_generated(exhibit, thread, key.index);
+			add_generated(reproducer, thread, key.index);
 	}
 }
 
 /* Vectors that go the same way, through the driver or not, unless they would fail anyhow. */
-static void add_vector_company(struct exhibit *exhibit)
+static void add_vector_company(struct reproducer *reproducer)
 {
-	const struct roster *roster = exhibit->roster;
+	const struct source_list *source_list = reproducer->source_list;
 
-	for (size_t i = 0; i < roster->count && exhibit->count < EXHIBIT_MAX; i++) {
-		const struct source *other = &roster->sources[i];
+	for (size_t i = 0; i < source_list->count && reproducer->count < REPRODUCER_MAX; i++) {
+		const struct source *other = &source_list->sources[i];
 
-		if (other->item && other != exhibit->source &&
+		if (other->item && other != reproducer->source &&
 		    (!other->retired || other->passes_alone) &&
-		    other->needs_driver == exhibit->source->needs_driver &&
+		    other->needs_driver == reproducer->source->needs_driver &&
 		    !other->result->skipped && !other->result->trouble && !source_has_xfail(other))
-			add_vector(exhibit, other);
+			add_vector(reproducer, other);
 	}
 }
 
-void exhibit_add_company(struct exhibit *exhibit)
+void reproducer_add_company(struct reproducer *reproducer)
 {
-	if (exhibit->source->workload)
-		add_generated_company(exhibit);
+	if (reproducer->source->workload)
+		add_generated_company(reproducer);
 	else
-		add_vector_company(exhibit);
+		add_vector_company(reproducer);
 }
 
-static struct vector *wrap_member(const struct exhibit *exhibit, size_t index)
+static struct vector *wrap_member(const struct reproducer *reproducer, size_t index)
 {
 	int error;
-	struct vector *vector =
-		wrap_stimulus(exhibit->members[index].stimulus, exhibit->source->firmware, &error);
+	struct vector *vector = wrap_stimulus(reproducer->members[index].stimulus,
+					      reproducer->source->firmware, &error);
 
-	if (error && exhibit->source->gives_errors) {
+	if (error && reproducer->source->gives_errors) {
 		vector->status = error;
 		free(vector->expectations[--vector->n_expectations].values.data);
 	}
-	if (exhibit->count > 1)
+	if (reproducer->count > 1)
 		text_append(&vector->name, "-%zu", index + 1);
 	vector->origin =
-		json_pack("{s:s, s:I, s:i, s:I}", "workload", exhibit->source->workload->name,
-			  "seed", (json_int_t)exhibit->key.seed, "thread", exhibit->key.thread,
-			  "index", (json_int_t)exhibit->key.index);
+		json_pack("{s:s, s:I, s:i, s:I}", "workload", reproducer->source->workload->name,
+			  "seed", (json_int_t)reproducer->key.seed, "thread",
+			  reproducer->key.thread, "index", (json_int_t)reproducer->key.index);
 	return vector;
 }
 
 /* The writer takes one vector to a file, so each is written there first and read back. */
-static int append_member(const struct exhibit *exhibit, size_t index, const char *path,
+static int append_member(const struct reproducer *reproducer, size_t index, const char *path,
 			 char **documents, char **error)
 {
-	const struct member *member = &exhibit->members[index];
-	struct vector *wrapped = member->stimulus ? wrap_member(exhibit, index) : NULL;
+	const struct member *member = &reproducer->members[index];
+	struct vector *wrapped = member->stimulus ? wrap_member(reproducer, index) : NULL;
 	int rc = vector_write(path, wrapped ? wrapped : member->vector, error);
 
 	vector_free(wrapped);
-	if (rc < 0 || exhibit->count == 1)
+	if (rc < 0 || reproducer->count == 1)
 		return rc;
 
 	char *text = file_read(path, SIZE_MAX, NULL);
@@ -135,14 +137,15 @@ static int append_member(const struct exhibit *exhibit, size_t index, const char
 	return 0;
 }
 
-int exhibit_write(const struct exhibit *exhibit, const char *path, char **error)
+int reproducer_write(const struct reproducer *reproducer, const char *path, char **error)
 {
 	char *documents = NULL;
-	int rc = exhibit->count ? 0
-				: FAIL(error, "%s: it has changed", exhibit->source->result->file);
+	int rc = reproducer->count
+			 ? 0
+			 : FAIL(error, "%s: it has changed", reproducer->source->result->file);
 
-	for (size_t i = 0; rc == 0 && i < exhibit->count; i++)
-		rc = append_member(exhibit, i, path, &documents, error);
+	for (size_t i = 0; rc == 0 && i < reproducer->count; i++)
+		rc = append_member(reproducer, i, path, &documents, error);
 	if (rc == 0 && documents && file_write(path, documents, strlen(documents)) < 0)
 		rc = FAIL(error, "%s: %s", path, strerror(errno));
 	free(documents);

@@ -15,35 +15,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-void feed_tell(const struct feed *feed, const char *key, json_t *value)
+void request_source_tell(const struct request_source *request_source, const char *key,
+			 json_t *value)
 {
-	service_send(json_pack("{s:I, s:o}", "source", (json_int_t)feed->number, key, value));
+	service_send(
+		json_pack("{s:I, s:o}", "source", (json_int_t)request_source->number, key, value));
 }
 
-static void expect(const struct feed *feed, const struct feed_context *context,
-		   enum status_class status, struct size_range sizes)
+static void expect(const struct request_source *request_source,
+		   const struct request_source_context *context, enum status_class status,
+		   struct size_range sizes)
 {
-	coverage_expect(&context->tally->groups[feed->group].coverage, status, sizes);
+	coverage_expect(&context->tally->groups[request_source->group].coverage, status, sizes);
 }
 
-static void prepare_workload(struct feed *feed, const struct feed_context *context,
-			     const char *path, char **error)
+static void prepare_workload(struct request_source *request_source,
+			     const struct request_source_context *context, const char *path,
+			     char **error)
 {
 	struct rig *rig = context->rig;
 
-	expect(feed, context, STATUS_OK, context->sizes);
-	feed->needs_driver = !feed->workload->add_steps;
-	if (feed->needs_driver)
+	expect(request_source, context, STATUS_OK, context->sizes);
+	request_source->needs_driver = !request_source->workload->add_steps;
+	if (request_source->needs_driver)
 		return;
-	expect(feed, context, STATUS_ERROR, context->sizes);
-	feed->firmware = wrap_load_firmware(feed->workload, path, error);
+	expect(request_source, context, STATUS_ERROR, context->sizes);
+	request_source->firmware = wrap_load_firmware(request_source->workload, path, error);
 	/* Built now, so that no request's time includes it. A failure shows in the first. */
-	for (size_t i = 0; feed->firmware && i < rig_count_devices(rig); i++)
+	for (size_t i = 0; request_source->firmware && i < rig_count_devices(rig); i++)
 		programs_get(rig_get_programs(rig), rig_get_device(rig, i),
-			     &feed->firmware->program);
+			     &request_source->firmware->program);
 }
 
-static bool tell_skip(const struct feed *feed, const struct rig *rig, const struct vector *vector)
+static bool tell_skip(const struct request_source *request_source, const struct rig *rig,
+		      const struct vector *vector)
 {
 	char *reason = vector->faults
 			       ? xstrdup("its `faults` need the device to themselves; replay it")
@@ -51,92 +56,98 @@ static bool tell_skip(const struct feed *feed, const struct rig *rig, const stru
 
 	if (!reason)
 		return false;
-	feed_tell(feed, "skip", json_text(reason));
+	request_source_tell(request_source, "skip", json_text(reason));
 	free(reason);
 	return true;
 }
 
-static void tell_xfail(const struct feed *feed, const struct rig *rig, const struct vector *vector)
+static void tell_xfail(const struct request_source *request_source, const struct rig *rig,
+		       const struct vector *vector)
 {
 	json_t *xfail = terms_get_xfail(rig, vector);
 
 	if (xfail)
-		feed_tell(feed, "xfail", xfail);
+		request_source_tell(request_source, "xfail", xfail);
 }
 
-static void tell_review(const struct feed *feed, const struct vector *vector)
+static void tell_review(const struct request_source *request_source, const struct vector *vector)
 {
 	struct findings warnings = {0};
 
 	score_review(vector, &warnings);
-	fixture_review_arguments(feed->fixture, NULL, &warnings);
+	fixture_review_arguments(request_source->fixture, NULL, &warnings);
 	if (warnings.count)
-		feed_tell(feed, "findings", findings_to_json(&warnings));
+		request_source_tell(request_source, "findings", findings_to_json(&warnings));
 	findings_clear(&warnings);
 }
 
-static void prepare_vector(struct feed *feed, struct feed_context *context, const char *path,
+static void prepare_vector(struct request_source *request_source,
+			   struct request_source_context *context, const char *path,
 			   const json_t *source, char **error)
 {
 	char *name = json_path_value(json_object_get(source, "name"));
 	size_t entry = json_get_count(source, "entry");
-	const struct vector *vector = shelf_get(&context->shelf, path, entry, name, error);
+	const struct vector *vector =
+		loaded_files_get(&context->loaded_files, path, entry, name, error);
 
 	free(name);
-	if (!vector || tell_skip(feed, context->rig, vector))
+	if (!vector || tell_skip(request_source, context->rig, vector))
 		return;
-	tell_xfail(feed, context->rig, vector);
-	feed->needs_driver = vector->call != NULL;
-	feed->fixture = fixture_new(context->rig, vector);
-	tell_review(feed, vector);
+	tell_xfail(request_source, context->rig, vector);
+	request_source->needs_driver = vector->call != NULL;
+	request_source->fixture = fixture_new(context->rig, vector);
+	tell_review(request_source, vector);
 	for (size_t i = 0; i < vector->n_buffers; i++) {
-		if (vector->buffers[i].array.count > feed->size)
-			feed->size = vector->buffers[i].array.count;
+		if (vector->buffers[i].array.count > request_source->size)
+			request_source->size = vector->buffers[i].array.count;
 	}
-	expect(feed, context, vector->status || vector->any_failure ? STATUS_ERROR : STATUS_OK,
-	       (struct size_range){feed->size, feed->size});
+	expect(request_source, context,
+	       vector->status || vector->any_failure ? STATUS_ERROR : STATUS_OK,
+	       (struct size_range){request_source->size, request_source->size});
 }
 
-bool feed_prepare(struct feed *feed, struct feed_context *context, const json_t *source)
+bool request_source_prepare(struct request_source *request_source,
+			    struct request_source_context *context, const json_t *source)
 {
 	const char *workload = json_get_text(source, "workload");
 	char *path = json_path_value(json_object_get(source, "file"));
 	char *error = NULL;
 
 	if (workload) {
-		feed->workload = workload_find(workload);
-		prepare_workload(feed, context, path, &error);
+		request_source->workload = workload_find(workload);
+		prepare_workload(request_source, context, path, &error);
 	} else if (json_object_get(source, "entry")) {
-		prepare_vector(feed, context, path, source, &error);
+		prepare_vector(request_source, context, path, source, &error);
 	} else {
-		feed->harness = harness_load(path, context->board, &error);
-		expect(feed, context, STATUS_OK, (struct size_range){0, 0});
+		request_source->harness = harness_load(path, context->worker_shm, &error);
+		expect(request_source, context, STATUS_OK, (struct size_range){0, 0});
 	}
 
-	bool ready = !error && (feed->workload || feed->fixture || feed->harness);
+	bool ready = !error && (request_source->workload || request_source->fixture ||
+				request_source->harness);
 
 	if (error)
-		feed_tell(feed, "bad_input", json_text(error));
+		request_source_tell(request_source, "bad_input", json_text(error));
 	free(error);
 	free(path);
 	return ready;
 }
 
-void feed_clear(struct feed *feed)
+void request_source_clear(struct request_source *request_source)
 {
-	harness_free(feed->harness);
-	fixture_free(feed->fixture);
-	vector_free(feed->firmware);
+	harness_free(request_source->harness);
+	fixture_free(request_source->fixture);
+	vector_free(request_source->firmware);
 }
 
-static uint64_t begin(const struct feed_context *context, struct response *response)
+static uint64_t begin(const struct request_source_context *context, struct response *response)
 {
-	response->in_flight = TALLY_GET(context->board->concurrency.now) + 1;
+	response->in_flight = TALLY_GET(context->worker_shm->concurrency.now) + 1;
 	return clock_now();
 }
 
 /* Runs and judges a vector, be it a user's or a generated one. @return the run's status */
-static int check(const struct fixture *fixture, const struct feed_context *context,
+static int check(const struct fixture *fixture, const struct request_source_context *context,
 		 struct stimulus_key key, struct response *response)
 {
 	const struct vector *vector = fixture_get_vector(fixture);
@@ -170,21 +181,22 @@ static void excuse(struct response *response)
 		findings_clear(findings);
 }
 
-static void request_workload(const struct feed *feed, const struct feed_context *context,
-			     struct stimulus_key key, struct response *response)
+static void request_workload(const struct request_source *request_source,
+			     const struct request_source_context *context, struct stimulus_key key,
+			     struct response *response)
 {
-	struct stimulus *stimulus = stimulus_choose(feed->workload, key, context->sizes);
+	struct stimulus *stimulus = stimulus_choose(request_source->workload, key, context->sizes);
 	size_t bytes = 0;
 	int allowed_error;
 
-	for (size_t i = 0; i < feed->workload->n_ports; i++)
+	for (size_t i = 0; i < request_source->workload->n_ports; i++)
 		bytes += stimulus_bytes(stimulus, i);
 	rig_reserve(context->rig, bytes);
 	stimulus_fill(stimulus);
-	response->size = stimulus_count(stimulus, feed->workload->result);
+	response->size = stimulus_count(stimulus, request_source->workload->result);
 	response->hash = stimulus_hash(stimulus);
 
-	struct vector *vector = wrap_stimulus(stimulus, feed->firmware, &allowed_error);
+	struct vector *vector = wrap_stimulus(stimulus, request_source->firmware, &allowed_error);
 	struct fixture *fixture = fixture_new(context->rig, vector);
 
 	stimulus_free(stimulus);
@@ -195,26 +207,29 @@ static void request_workload(const struct feed *feed, const struct feed_context 
 	rig_release(context->rig, bytes);
 }
 
-static void request_vector(const struct feed *feed, const struct feed_context *context,
-			   struct stimulus_key key, struct response *response)
+static void request_vector(const struct request_source *request_source,
+			   const struct request_source_context *context, struct stimulus_key key,
+			   struct response *response)
 {
-	size_t bytes = fixture_count_bytes(feed->fixture);
+	size_t bytes = fixture_count_bytes(request_source->fixture);
 
-	response->size = feed->size;
+	response->size = request_source->size;
 	rig_reserve(context->rig, bytes);
-	check(feed->fixture, context, key, response);
+	check(request_source->fixture, context, key, response);
 	rig_release(context->rig, bytes);
 }
 
-static void request_harness(const struct feed *feed, const struct feed_context *context,
-			    struct stimulus_key key, struct response *response)
+static void request_harness(const struct request_source *request_source,
+			    const struct request_source_context *context, struct stimulus_key key,
+			    struct response *response)
 {
 	uint64_t start = begin(context, response);
 
 	rig_take_turn(context->rig, 0);
 	rig_listen(context->rig, 0);
 
-	enum clrig_answer answer = harness_request(feed->harness, key, &response->findings);
+	enum clrig_answer answer =
+		harness_request(request_source->harness, key, &response->findings);
 
 	rig_collect(context->rig, 0, NULL, &response->findings);
 	rig_end_turn(context->rig, 0);
@@ -223,13 +238,14 @@ static void request_harness(const struct feed *feed, const struct feed_context *
 		symptom_show(SYMPTOM_ERROR);
 }
 
-void feed_request(const struct feed *feed, const struct feed_context *context,
-		  struct stimulus_key key, struct response *response)
+void request_source_request(const struct request_source *request_source,
+			    const struct request_source_context *context, struct stimulus_key key,
+			    struct response *response)
 {
-	if (feed->workload)
-		request_workload(feed, context, key, response);
-	else if (feed->fixture)
-		request_vector(feed, context, key, response);
+	if (request_source->workload)
+		request_workload(request_source, context, key, response);
+	else if (request_source->fixture)
+		request_vector(request_source, context, key, response);
 	else
-		request_harness(feed, context, key, response);
+		request_harness(request_source, context, key, response);
 }

@@ -7,17 +7,17 @@
 #include "testbench/worker/harness-plugin.h"
 #include "testbench/worker/loaded-files.h"
 
-/* What the feeds of a run share. */
-struct feed_context {
+/* What the request sources of a run share. */
+struct request_source_context {
 	struct rig *rig;
-	struct board *board;
+	struct worker_shm *worker_shm;
 	struct size_range sizes;
 	unsigned int threads;
 	struct tally *tally;
-	struct shelf shelf;
+	struct loaded_files loaded_files;
 };
 
-struct feed {
+struct request_source {
 	size_t number, group; /* of its source, in the tally */
 	bool needs_driver;
 	atomic_bool retired; /* it has failed, and gets no more requests */
@@ -44,16 +44,20 @@ struct response {
 
 /*
  * Loads and builds the @p source that the supervisor has described, and tells it what that showed.
- * @return false if the source cannot run here. Release the feed with feed_clear() either way.
+ * @return false if the source cannot run here. Release the request source with
+ * request_source_clear() either way.
  */
-bool feed_prepare(struct feed *feed, struct feed_context *context, const json_t *source);
-void feed_clear(struct feed *feed);
+bool request_source_prepare(struct request_source *request_source,
+			    struct request_source_context *context, const json_t *source);
+void request_source_clear(struct request_source *request_source);
 
 /* From any thread. @p response starts zeroed. */
-void feed_request(const struct feed *feed, const struct feed_context *context,
-		  struct stimulus_key key, struct response *response);
+void request_source_request(const struct request_source *request_source,
+			    const struct request_source_context *context, struct stimulus_key key,
+			    struct response *response);
 
-/* Sends the supervisor a message about the feed's source, and drops the reference. */
-void feed_tell(const struct feed *feed, const char *key, json_t *value);
+/* Sends the supervisor a message about the request source's source, and drops the reference. */
+void request_source_tell(const struct request_source *request_source, const char *key,
+			 json_t *value);
 
 #endif

@@ -51,16 +51,16 @@ char *command_stress(const struct stress_settings *settings)
 	return command;
 }
 
-char *command_replay(const struct exhibit *exhibit, const char *file, const char *name)
+char *command_replay(const struct reproducer *reproducer, const char *file, const char *name)
 {
-	struct rig_settings rig = exhibit->roster->rig;
+	struct rig_settings rig = reproducer->source_list->rig;
 	char *command = paths_command("replay");
 
 	text_append_path(&command, file);
 	text_append_option(&command, "--filter", name);
-	text_append(&command, " --threads %u --repeat %zu --seed %ju", exhibit->threads,
-		    exhibit->repeat, (uintmax_t)exhibit->seed);
-	if (!exhibit->source->needs_driver)
+	text_append(&command, " --threads %u --repeat %zu --seed %ju", reproducer->threads,
+		    reproducer->repeat, (uintmax_t)reproducer->seed);
+	if (!reproducer->source->needs_driver)
 		rig.driver = rig.firmware = rig.cflags = NULL;
 	rig_settings_append(&rig, &command);
 	return command;

@@ -7,7 +7,7 @@
 /* The whole run. */
 char *command_stress(const struct stress_settings *settings);
 
-/* The exhibit, from @p file. @p name picks one of the file's vectors, unless it is NULL. */
-char *command_replay(const struct exhibit *exhibit, const char *file, const char *name);
+/* The reproducer, from @p file. @p name picks one of the file's vectors, unless it is NULL. */
+char *command_replay(const struct reproducer *reproducer, const char *file, const char *name);
 
 #endif

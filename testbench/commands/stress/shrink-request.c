@@ -17,7 +17,7 @@
 
 struct shrinker {
 	struct prober *prober;
-	struct exhibit *exhibit;
+	struct reproducer *reproducer;
 	const char *kind;
 	unsigned int flags;
 	uint64_t start;
@@ -28,7 +28,7 @@ struct shrinker {
 /* Asked only before a cut, so a limit that is found has ended the search. */
 static bool is_spent(struct shrinker *shrinker)
 {
-	const struct stress_settings *settings = shrinker->exhibit->roster->settings;
+	const struct stress_settings *settings = shrinker->reproducer->source_list->settings;
 
 	if (shrinker->effort >= EFFORT)
 		shrinker->limit = "its limit of tries";
@@ -42,12 +42,12 @@ static bool is_spent(struct shrinker *shrinker)
 
 static bool fails_once(struct shrinker *shrinker)
 {
-	const struct exhibit *exhibit = shrinker->exhibit;
+	const struct reproducer *reproducer = shrinker->reproducer;
 	/* A sequence fails by what it leaves behind, so nothing else may have left anything. */
-	bool fresh = exhibit->threads == 1 && exhibit->repeat > ALONE_REPEAT;
-	struct probe probe = probe_exhibit(shrinker->prober, exhibit,
-					   shrinker->flags | (fresh ? PROBE_FRESH : 0));
-	bool fails = exhibit->threads > 1 ? probe.error : probe_find(&probe, shrinker->kind);
+	bool fresh = reproducer->threads == 1 && reproducer->repeat > ALONE_REPEAT;
+	struct probe probe = probe_reproducer(shrinker->prober, reproducer,
+					      shrinker->flags | (fresh ? PROBE_FRESH : 0));
+	bool fails = reproducer->threads > 1 ? probe.error : probe_find(&probe, shrinker->kind);
 
 	shrinker->effort += fresh || probe.died ? EFFORT_PER_PROCESS : 1;
 	probe_clear(&probe);
@@ -56,7 +56,7 @@ static bool fails_once(struct shrinker *shrinker)
 
 static bool still_fails(struct shrinker *shrinker)
 {
-	int proofs = shrinker->exhibit->threads > 1 ? RACE_PROOFS : 1;
+	int proofs = shrinker->reproducer->threads > 1 ? RACE_PROOFS : 1;
 
 	while (proofs && !is_spent(shrinker) && fails_once(shrinker))
 		proofs--;
@@ -65,11 +65,11 @@ static bool still_fails(struct shrinker *shrinker)
 
 static void cut_company(struct shrinker *shrinker)
 {
-	struct exhibit *exhibit = shrinker->exhibit;
+	struct reproducer *reproducer = shrinker->reproducer;
 
-	for (size_t i = exhibit->count; i-- > 0 && exhibit->count > 1;) {
-		struct member *place = &exhibit->members[i], member = *place;
-		size_t bytes_after = (--exhibit->count - i) * sizeof(member);
+	for (size_t i = reproducer->count; i-- > 0 && reproducer->count > 1;) {
+		struct member *place = &reproducer->members[i], member = *place;
+		size_t bytes_after = (--reproducer->count - i) * sizeof(member);
 
 		memmove(place, place + 1, bytes_after);
 		if (still_fails(shrinker)) {
@@ -78,20 +78,20 @@ static void cut_company(struct shrinker *shrinker)
 		}
 		memmove(place + 1, place, bytes_after);
 		*place = member;
-		exhibit->count++;
+		reproducer->count++;
 	}
 }
 
 static void cut_threads(struct shrinker *shrinker)
 {
-	struct exhibit *exhibit = shrinker->exhibit;
-	unsigned int threads = exhibit->threads;
+	struct reproducer *reproducer = shrinker->reproducer;
+	unsigned int threads = reproducer->threads;
 
-	for (exhibit->threads = 1; exhibit->threads < threads; exhibit->threads *= 2) {
+	for (reproducer->threads = 1; reproducer->threads < threads; reproducer->threads *= 2) {
 		if (still_fails(shrinker))
 			return;
 	}
-	exhibit->threads = threads;
+	reproducer->threads = threads;
 }
 
 /* Puts @p candidate in the member's place if it still fails, and frees the loser. */
@@ -192,15 +192,16 @@ static void simplify(struct shrinker *shrinker, struct member *member)
 static void for_each_stimulus(struct shrinker *shrinker,
 			      void (*cut)(struct shrinker *shrinker, struct member *member))
 {
-	for (size_t i = 0; i < shrinker->exhibit->count; i++) {
-		if (shrinker->exhibit->members[i].stimulus)
-			cut(shrinker, &shrinker->exhibit->members[i]);
+	for (size_t i = 0; i < shrinker->reproducer->count; i++) {
+		if (shrinker->reproducer->members[i].stimulus)
+			cut(shrinker, &shrinker->reproducer->members[i]);
 	}
 }
 
-void shrink(struct prober *prober, struct exhibit *exhibit, const char *kind, unsigned int flags)
+void shrink(struct prober *prober, struct reproducer *reproducer, const char *kind,
+	    unsigned int flags)
 {
-	struct shrinker shrinker = {prober, exhibit, kind, flags, .start = clock_now()};
+	struct shrinker shrinker = {prober, reproducer, kind, flags, .start = clock_now()};
 
 	cut_threads(&shrinker);
 	cut_company(&shrinker);
@@ -209,7 +210,7 @@ void shrink(struct prober *prober, struct exhibit *exhibit, const char *kind, un
 	/* With the values that do not matter out of the way, a crop may now keep those that do. */
 	for_each_stimulus(&shrinker, cut_sizes);
 	if (shrinker.limit)
-		report_note(exhibit->roster->report,
+		report_note(reproducer->source_list->report,
 			    "shrinking stopped at %s, so %s may fail with less than was saved",
-			    shrinker.limit, exhibit->source->result->name);
+			    shrinker.limit, reproducer->source->result->name);
 }

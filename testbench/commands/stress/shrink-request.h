@@ -1,14 +1,15 @@
-/* Cutting a failing exhibit down: its company, its threads, its sizes and its values. */
+/* Cutting a failing reproducer down: its company, its threads, its sizes and its values. */
 #ifndef STRESS_SHRINK_REQUEST_H
 #define STRESS_SHRINK_REQUEST_H
 
 #include "testbench/commands/stress/probe.h"
 
 /*
- * Keeps each cut after which the exhibit still fails with a finding of that @p kind, or of any
+ * Keeps each cut after which the reproducer still fails with a finding of that @p kind, or of any
  * kind if it has several threads. It stops after --shrink-time at the latest, and the report says
  * if a limit stopped it. @p flags are for every probe.
  */
-void shrink(struct prober *prober, struct exhibit *exhibit, const char *kind, unsigned int flags);
+void shrink(struct prober *prober, struct reproducer *reproducer, const char *kind,
+	    unsigned int flags);
 
 #endif

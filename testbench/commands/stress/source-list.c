@@ -33,10 +33,10 @@ struct finding *first_error(const struct findings *findings)
 	return NULL;
 }
 
-static size_t add_group(struct roster *roster, const char *name)
+static size_t add_group(struct source_list *source_list, const char *name)
 {
-	roster->groups[roster->n_groups] = name;
-	return roster->n_groups++;
+	source_list->groups[source_list->n_groups] = name;
+	return source_list->n_groups++;
 }
 
 /* The name follows its return type, or an attribute. */
@@ -67,19 +67,19 @@ static const char *choose_firmware(const struct stress_settings *settings,
 	return file && (is_only || defines_kernel(file, workload->name)) ? file : NULL;
 }
 
-static void add_workload(struct roster *roster, const struct workload *workload,
+static void add_workload(struct source_list *source_list, const struct workload *workload,
 			 struct report *report)
 {
 	struct source source = {.workload = workload, .needs_driver = !workload->add_steps};
-	const struct rig_settings *rig = &roster->settings->rig;
+	const struct rig_settings *rig = &source_list->settings->rig;
 	char *error = NULL;
 
 	if (!source.needs_driver) {
-		source.firmware_file = choose_firmware(roster->settings, workload);
+		source.firmware_file = choose_firmware(source_list->settings, workload);
 		source.firmware = wrap_load_firmware(workload, source.firmware_file, &error);
 	}
 	if (source.firmware_file && !defines_kernel(rig->firmware, "firmware"))
-		roster->rig.firmware = NULL;
+		source_list->rig.firmware = NULL;
 	source.result = report_add(report, workload->name,
 				   source.needs_driver ? rig->driver : source.firmware_file);
 	if (error) {
@@ -87,30 +87,30 @@ static void add_workload(struct roster *roster, const struct workload *workload,
 				   source.firmware_file ? TROUBLE_INPUT : TROUBLE_MACHINE, "%s",
 				   error);
 	} else {
-		source.group = add_group(roster, workload->name);
-		*PUSH(roster->sources, roster->count) = source;
+		source.group = add_group(source_list, workload->name);
+		*PUSH(source_list->sources, source_list->count) = source;
 	}
 	free(error);
 }
 
-static void add_vectors(struct roster *roster, struct report *report)
+static void add_vectors(struct source_list *source_list, struct report *report)
 {
-	const struct stress_settings *settings = roster->settings;
-	size_t group = add_group(roster, "vectors");
+	const struct stress_settings *settings = source_list->settings;
+	size_t group = add_group(source_list, "vectors");
 
-	roster->campaign.paths = settings->paths;
-	roster->campaign.n_paths = settings->n_paths;
-	roster->campaign.filters = settings->filters;
-	plan_make(&roster->plan, &roster->campaign, report);
-	for (size_t i = 0; i < roster->plan.count; i++) {
-		struct item *item = &roster->plan.items[i];
+	source_list->campaign.paths = settings->paths;
+	source_list->campaign.n_paths = settings->n_paths;
+	source_list->campaign.filters = settings->filters;
+	plan_make(&source_list->plan, &source_list->campaign, report);
+	for (size_t i = 0; i < source_list->plan.count; i++) {
+		struct item *item = &source_list->plan.items[i];
 
 		item->remaining = 0;
-		if (roster->count == MAX_SOURCES)
+		if (source_list->count == MAX_SOURCES)
 			result_set_trouble(item->result, TROUBLE_INPUT,
 					   "stress takes %d vectors at most", MAX_SOURCES);
 		else
-			*PUSH(roster->sources, roster->count) =
+			*PUSH(source_list->sources, source_list->count) =
 				(struct source){.result = item->result,
 						.group = group,
 						.needs_driver = item->is_call,
@@ -118,10 +118,10 @@ static void add_vectors(struct roster *roster, struct report *report)
 	}
 }
 
-void roster_make(struct roster *roster, const struct stress_settings *settings,
-		 struct report *report)
+void source_list_make(struct source_list *source_list, const struct stress_settings *settings,
+		      struct report *report)
 {
-	*roster = (struct roster){
+	*source_list = (struct source_list){
 		.settings = settings,
 		.rig = settings->rig,
 		.report = report,
@@ -132,25 +132,25 @@ void roster_make(struct roster *roster, const struct stress_settings *settings,
 			     .keeps_all = true},
 	};
 	/* Whether those were used is judged here, since workloads count too. */
-	roster->campaign.settings.driver = roster->campaign.settings.firmware = NULL;
+	source_list->campaign.settings.driver = source_list->campaign.settings.firmware = NULL;
 
 	for (size_t i = 0; i < settings->n_workloads; i++)
-		add_workload(roster, settings->workloads[i], report);
+		add_workload(source_list, settings->workloads[i], report);
 	if (settings->n_paths)
-		add_vectors(roster, report);
+		add_vectors(source_list, report);
 	if (settings->harness)
-		*PUSH(roster->sources, roster->count) =
+		*PUSH(source_list->sources, source_list->count) =
 			(struct source){.result = report_add(report, "harness", settings->harness),
-					.group = add_group(roster, "harness")};
+					.group = add_group(source_list, "harness")};
 }
 
-void roster_clear(struct roster *roster)
+void source_list_clear(struct source_list *source_list)
 {
-	for (size_t i = 0; i < roster->count; i++)
-		vector_free(roster->sources[i].firmware);
-	free(roster->sources);
-	free(roster->harness_library);
-	plan_clear(&roster->plan);
+	for (size_t i = 0; i < source_list->count; i++)
+		vector_free(source_list->sources[i].firmware);
+	free(source_list->sources);
+	free(source_list->harness_library);
+	plan_clear(&source_list->plan);
 }
 
 void source_convict(struct source *source, const struct stimulus_key *culprit,
@@ -164,24 +164,24 @@ void source_convict(struct source *source, const struct stimulus_key *culprit,
 	source->retired = true;
 }
 
-void roster_fail_driver(struct roster *roster, struct findings *findings)
+void source_list_fail_driver(struct source_list *source_list, struct findings *findings)
 {
-	const char *harness = roster->settings->harness;
+	const char *harness = source_list->settings->harness;
 
-	if (!roster->driver)
-		roster->driver = report_add(roster->report, "driver",
-					    harness ? harness : roster->rig.driver);
-	findings_merge(&roster->driver->findings, findings);
-	for (size_t i = 0; i < roster->count; i++)
-		roster->sources[i].retired |= source_is_driven(&roster->sources[i]);
+	if (!source_list->driver)
+		source_list->driver = report_add(source_list->report, "driver",
+						 harness ? harness : source_list->rig.driver);
+	findings_merge(&source_list->driver->findings, findings);
+	for (size_t i = 0; i < source_list->count; i++)
+		source_list->sources[i].retired |= source_is_driven(&source_list->sources[i]);
 }
 
 /* One slip in a kernel spoils several buffers, so a generated request keeps its first error. */
-static void credit_failure(const struct roster *roster, struct source *source,
+static void credit_failure(const struct source_list *source_list, struct source *source,
 			   const json_t *failure)
 {
 	struct stimulus_key key = {
-		.seed = roster->settings->seed,
+		.seed = source_list->settings->seed,
 		.thread = (unsigned int)json_get_count(failure, "thread"),
 		.index = json_get_count(failure, "index"),
 	};
@@ -207,7 +207,7 @@ static void credit_trouble(struct source *source, enum trouble trouble, const ch
 	source->retired |= cause != NULL;
 }
 
-void roster_credit(struct roster *roster, const json_t *message)
+void source_list_credit(struct source_list *source_list, const json_t *message)
 {
 	size_t index = json_get_count(message, "source");
 	const json_t *xfail = json_object_get(message, "xfail");
@@ -215,16 +215,16 @@ void roster_credit(struct roster *roster, const json_t *message)
 
 	findings_from_json(&findings, json_object_get(message, "driver"));
 	if (findings.count)
-		roster_fail_driver(roster, &findings);
-	if (!json_object_get(message, "source") || index >= roster->count)
+		source_list_fail_driver(source_list, &findings);
+	if (!json_object_get(message, "source") || index >= source_list->count)
 		return;
 
-	struct source *source = &roster->sources[index];
+	struct source *source = &source_list->sources[index];
 
 	findings_from_json(&findings, json_object_get(message, "findings"));
 	findings_merge(&source->result->findings, &findings);
 	if (json_object_get(message, "failure"))
-		credit_failure(roster, source, json_object_get(message, "failure"));
+		credit_failure(source_list, source, json_object_get(message, "failure"));
 	if (xfail && !source_has_xfail(source)) {
 		source->item->xfail_kind = xstrdup(json_get_text(xfail, "kind"));
 		source->item->xfail_reason = xstrdup(json_get_text(xfail, "reason"));
@@ -247,29 +247,31 @@ static const char *explain_idleness(const struct result *result, const struct so
 		       : ": every request overflowed, so no output was checked: raise --requests";
 }
 
-static void demand_output(const struct roster *roster, struct result *result, const char *idleness)
+static void demand_output(const struct source_list *source_list, struct result *result,
+			  const char *idleness)
 {
-	if (roster->rig.shard.count <= 1) {
+	if (source_list->rig.shard.count <= 1) {
 		if (idleness)
 			result_set_trouble(result, TROUBLE_INPUT, "%s%s", result->name, idleness);
 		return;
 	}
-	report_demand(roster->report, &(struct demand){result->name, result->file, !idleness, true},
-		      "%s%s", result->name, idleness ? idleness : "");
+	report_demand(source_list->report,
+		      &(struct demand){result->name, result->file, !idleness, true}, "%s%s",
+		      result->name, idleness ? idleness : "");
 	if (idleness)
 		result->skipped = xstrdup(SHARD_ELSEWHERE);
 }
 
 /* Its part of the requests that were never made, unless --duration may have come first. */
-static uint64_t count_unmade(const struct roster *roster, const struct tally *tally)
+static uint64_t count_unmade(const struct source_list *source_list, const struct tally *tally)
 {
-	const struct traffic_shape *shape = &roster->settings->shape;
+	const struct traffic_shape *shape = &source_list->settings->shape;
 	uint64_t left = shape->duration > 0 ? 0 : tally_count_turns_left(tally, shape->threads);
 
-	return left ? (left + roster->count - 1) / roster->count : 0;
+	return left ? (left + source_list->count - 1) / source_list->count : 0;
 }
 
-static void conclude_source(const struct roster *roster, struct source *source,
+static void conclude_source(const struct source_list *source_list, struct source *source,
 			    const struct source_tally *tally, uint64_t unmade, bool finished)
 {
 	struct result *result = source->result;
@@ -281,9 +283,9 @@ static void conclude_source(const struct roster *roster, struct source *source,
 		return;
 	finished &= !source->retired;
 	if (finished) {
-		report_skip_runs(roster->report, result, source->lost,
+		report_skip_runs(source_list->report, result, source->lost,
 				 "they were in flight when a worker died");
-		demand_output(roster, result, explain_idleness(result, tally));
+		demand_output(source_list, result, explain_idleness(result, tally));
 		return;
 	}
 	result->planned = MAX(tally->begun + unmade, result->runs + 1);
@@ -291,22 +293,23 @@ static void conclude_source(const struct roster *roster, struct source *source,
 		source->item->remaining = 1; /* conclude() then leaves its xfail alone */
 }
 
-static void check_driver_was_called(const struct roster *roster)
+static void check_driver_was_called(const struct source_list *source_list)
 {
-	const char *named = roster->rig.driver ? roster->rig.driver : roster->rig.firmware;
-	struct demand demand = {"driver", named, .met = roster->driver != NULL};
+	const char *named =
+		source_list->rig.driver ? source_list->rig.driver : source_list->rig.firmware;
+	struct demand demand = {"driver", named, .met = source_list->driver != NULL};
 
-	for (size_t i = 0; i < roster->count; i++) {
-		const struct result *result = roster->sources[i].result;
+	for (size_t i = 0; i < source_list->count; i++) {
+		const struct result *result = source_list->sources[i].result;
 
-		if (!roster->sources[i].needs_driver)
+		if (!source_list->sources[i].needs_driver)
 			continue;
 		demand.met |= result->runs || result->trouble;
-		demand.open_to_others |= roster->rig.shard.count > 1;
+		demand.open_to_others |= source_list->rig.shard.count > 1;
 	}
 	if (named)
 		report_demand(
-			roster->report, &demand,
+			source_list->report, &demand,
 			"%s: never used, because neither the firmware workload nor a `call` vector ran",
 			named);
 }
@@ -319,19 +322,20 @@ static void add_reruns(const struct result *result, const char *rerun)
 	}
 }
 
-void roster_conclude(struct roster *roster, const struct tally *tally, bool finished)
+void source_list_conclude(struct source_list *source_list, const struct tally *tally, bool finished)
 {
-	char *rerun = command_stress(roster->settings);
-	uint64_t unmade = count_unmade(roster, tally);
+	char *rerun = command_stress(source_list->settings);
+	uint64_t unmade = count_unmade(source_list, tally);
 
-	for (size_t i = 0; i < roster->count; i++) {
-		add_reruns(roster->sources[i].result, rerun);
-		conclude_source(roster, &roster->sources[i], &tally->sources[i], unmade, finished);
+	for (size_t i = 0; i < source_list->count; i++) {
+		add_reruns(source_list->sources[i].result, rerun);
+		conclude_source(source_list, &source_list->sources[i], &tally->sources[i], unmade,
+				finished);
 	}
-	if (roster->driver)
-		add_reruns(roster->driver, rerun);
-	conclude(&roster->campaign, &roster->plan, roster->report);
+	if (source_list->driver)
+		add_reruns(source_list->driver, rerun);
+	conclude(&source_list->campaign, &source_list->plan, source_list->report);
 	if (finished)
-		check_driver_was_called(roster);
+		check_driver_was_called(source_list);
 	free(rerun);
 }

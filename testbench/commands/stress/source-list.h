@@ -25,7 +25,7 @@ struct source {
 	bool gives_errors; /* its firmware answers with an error wherever the model allows one */
 };
 
-struct roster {
+struct source_list {
 	const struct stress_settings *settings;
 	struct rig_settings rig; /* with a firmware only if that is the driver's */
 	struct source *sources;
@@ -40,18 +40,19 @@ struct roster {
 };
 
 /* What cannot be a source gets a result that says why. */
-void roster_make(struct roster *roster, const struct stress_settings *settings,
-		 struct report *report);
-void roster_clear(struct roster *roster);
+void source_list_make(struct source_list *source_list, const struct stress_settings *settings,
+		      struct report *report);
+void source_list_clear(struct source_list *source_list);
 
 /* Takes a message from the stress service. */
-void roster_credit(struct roster *roster, const json_t *message);
+void source_list_credit(struct source_list *source_list, const json_t *message);
 
 /* Gives each result its runs, its known failure and its rerun command, or why it is no pass. */
-void roster_conclude(struct roster *roster, const struct tally *tally, bool finished);
+void source_list_conclude(struct source_list *source_list, const struct tally *tally,
+			  bool finished);
 
 /* Takes findings from the start or stop of the driver or harness, and retires what needs that. */
-void roster_fail_driver(struct roster *roster, struct findings *findings);
+void source_list_fail_driver(struct source_list *source_list, struct findings *findings);
 
 /* Moves @p findings to the source's result, and retires it. @p culprit may be NULL. */
 void source_convict(struct source *source, const struct stimulus_key *culprit,

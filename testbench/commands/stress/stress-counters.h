@@ -1,4 +1,5 @@
-/* What a stress run counts. It lives in the board's service area, and so survives a crash. */
+/* What a stress run counts. It lives in the shared memory's service area, and so survives a crash.
+ */
 #ifndef STRESS_STRESS_COUNTERS_H
 #define STRESS_STRESS_COUNTERS_H
 
@@ -31,7 +32,8 @@ struct thread_tally {
 	_Alignas(64) _Atomic uint64_t requests;
 	_Atomic uint64_t nanoseconds;
 
-	/* For the inquest. The first has the time when it began, and the others when they ended. */
+	/* For the crash blame. The first has the time when it began, and the others when they
+	 * ended. */
 	struct request_note in_flight;
 	struct request_note last_call, last_other; /* through the driver, and not */
 };
@@ -57,7 +59,7 @@ struct tally {
 	struct source_tally sources[MAX_SOURCES];
 };
 
-_Static_assert(sizeof(struct tally) <= BOARD_SERVICE_BYTES, "the tally must fit the board");
+_Static_assert(sizeof(struct tally) <= WORKER_SHM_SERVICE_BYTES, "the tally must fit the board");
 
 /* Relaxed: counting must not order the threads, or it would hide a driver's races. */
 #define TALLY_ADD(counter, amount) \

@@ -23,14 +23,14 @@
 #define WARM_UP_SHARE (1.0 / 3)
 
 struct server {
-	struct feed_context context;
+	struct request_source_context context;
 	struct traffic traffic;
 	uint64_t seed;
 	struct shard shard;
 	const json_t *only; /* [thread, index] of the one request to make; or NULL */
-	struct feed *feeds; /* those that take turns */
+	struct request_source *request_sources; /* those that take turns */
 	size_t count;
-	struct sabotage sabotage;
+	struct random_faults random_faults;
 	atomic_size_t live; /* how many of them have not been retired */
 	atomic_uint busy;   /* threads that are in a request */
 };
@@ -41,9 +41,9 @@ static uint64_t get_item(const json_t *array, size_t index)
 }
 
 /* @return whether this call was the first */
-static bool retire(struct server *server, struct feed *feed)
+static bool retire(struct server *server, struct request_source *request_source)
 {
-	if (atomic_exchange(&feed->retired, true))
+	if (atomic_exchange(&request_source->retired, true))
 		return false;
 	server->live--;
 	return true;
@@ -82,29 +82,30 @@ static void note_progress(struct server *server, unsigned int thread)
 }
 
 /* One cause fails many requests, so only a source's first failure is told. */
-static void tell_findings(struct server *server, struct feed *feed, struct stimulus_key key,
-			  const struct findings *findings)
+static void tell_findings(struct server *server, struct request_source *request_source,
+			  struct stimulus_key key, const struct findings *findings)
 {
 	const char *skip = oclgrind_get_skip(findings);
 
 	if (skip) {
-		if (retire(server, feed))
-			feed_tell(feed, "skip", json_text(skip));
+		if (retire(server, request_source))
+			request_source_tell(request_source, "skip", json_text(skip));
 	} else if (!findings_have_error(findings)) {
-		if (!atomic_exchange(&feed->warned, true))
-			feed_tell(feed, "findings", findings_to_json(findings));
-	} else if (retire(server, feed)) {
-		feed_tell(feed, "failure",
-			  json_pack("{s:I, s:I, s:o}", "thread", (json_int_t)key.thread, "index",
-				    (json_int_t)key.index, "findings", findings_to_json(findings)));
+		if (!atomic_exchange(&request_source->warned, true))
+			request_source_tell(request_source, "findings", findings_to_json(findings));
+	} else if (retire(server, request_source)) {
+		request_source_tell(request_source, "failure",
+				    json_pack("{s:I, s:I, s:o}", "thread", (json_int_t)key.thread,
+					      "index", (json_int_t)key.index, "findings",
+					      findings_to_json(findings)));
 	}
 }
 
-static void count(struct tally *tally, const struct feed *feed, const struct traffic_turn *turn,
-		  const struct response *response)
+static void count(struct tally *tally, const struct request_source *request_source,
+		  const struct traffic_turn *turn, const struct response *response)
 {
-	struct source_tally *source = &tally->sources[feed->number];
-	struct group_tally *group = &tally->groups[feed->group];
+	struct source_tally *source = &tally->sources[request_source->number];
+	struct group_tally *group = &tally->groups[request_source->group];
 
 	TALLY_ADD(source->requests, 1);
 	TALLY_ADD(source->nanoseconds, response->nanoseconds);
@@ -119,53 +120,56 @@ static void count(struct tally *tally, const struct feed *feed, const struct tra
 				response->in_flight);
 }
 
-static void note_request(struct request_note *note, const struct feed *feed,
+static void note_request(struct request_note *note, const struct request_source *request_source,
 			 struct stimulus_key key)
 {
-	TALLY_SET(note->source, feed->number);
+	TALLY_SET(note->source, request_source->number);
 	TALLY_SET(note->index, key.index);
 	TALLY_SET(note->time, clock_now());
 }
 
-static const char *name_feed(const struct feed *feed)
+static const char *name_request_source(const struct request_source *request_source)
 {
-	if (feed->workload)
-		return feed->workload->name;
-	return feed->fixture ? fixture_get_vector(feed->fixture)->name : "harness";
+	if (request_source->workload)
+		return request_source->workload->name;
+	return request_source->fixture ? fixture_get_vector(request_source->fixture)->name
+				       : "harness";
 }
 
 static void make_request(const struct traffic_turn *turn, void *context)
 {
 	struct server *server = context;
-	struct feed *feed = &server->feeds[turn->source];
+	struct request_source *request_source = &server->request_sources[turn->source];
 	struct thread_tally *thread = &server->context.tally->threads[turn->thread];
 	struct stimulus_key key = {server->seed, turn->thread,
 				   shard_get_unit(server->shard, turn->index)};
 	struct response response = {0};
 
-	if (TALLY_GET(feed->retired))
+	if (TALLY_GET(request_source->retired))
 		return;
 	if (server->only) {
 		key.thread = (unsigned int)get_item(server->only, 0);
 		key.index = get_item(server->only, 1);
 	}
-	note_request(&thread->in_flight, feed, key);
-	TALLY_ADD(server->context.tally->sources[feed->number].begun, 1);
+	note_request(&thread->in_flight, request_source, key);
+	TALLY_ADD(server->context.tally->sources[request_source->number].begun, 1);
 	TALLY_ADD(server->busy, 1);
 
-	struct stamp stamp =
-		stamp_begin(key.thread, "%s, request %ju", name_feed(feed), (uintmax_t)key.index);
+	struct stamp stamp = stamp_begin(key.thread, "%s, request %ju",
+					 name_request_source(request_source), (uintmax_t)key.index);
 
-	sabotage_request(&server->sabotage, feed, &server->context, key, &response);
+	random_faults_request(&server->random_faults, request_source, &server->context, key,
+			      &response);
 	stamp_end(stamp, 0, findings_have_error(&response.findings));
 	/* Before it counts: a crash in between must not leave it looking like a pass. */
 	if (response.findings.count)
-		tell_findings(server, feed, key, &response.findings);
-	count(server->context.tally, feed, turn, &response);
+		tell_findings(server, request_source, key, &response.findings);
+	count(server->context.tally, request_source, turn, &response);
 	TALLY_ADD(server->busy, -1);
-	note_request(feed->needs_driver ? &thread->last_call : &thread->last_other, feed, key);
+	note_request(request_source->needs_driver ? &thread->last_call : &thread->last_other,
+		     request_source, key);
 	TALLY_SET(thread->in_flight.time, 0);
-	board_tick(server->context.board);
+	worker_shm_tick(server->context.worker_shm);
 	note_progress(server, turn->thread);
 	findings_clear(&response.findings);
 }
@@ -173,12 +177,12 @@ static void make_request(const struct traffic_turn *turn, void *context)
 static bool go_on(void *context)
 {
 	struct server *server = context;
-	struct board *board = server->context.board;
+	struct worker_shm *worker_shm = server->context.worker_shm;
 
 	/* A pause in the traffic is no hang. */
 	if (!TALLY_GET(server->busy))
-		board_tick(board);
-	return !TALLY_GET(board->stop) && TALLY_GET(server->live);
+		worker_shm_tick(worker_shm);
+	return !TALLY_GET(worker_shm->stop) && TALLY_GET(server->live);
 }
 
 /* Retires whatever needs the driver or the harness. */
@@ -188,31 +192,35 @@ static void tell_driver_failed(struct server *server, const struct findings *fin
 	const char *skip = oclgrind_get_skip(findings);
 
 	for (size_t i = 0; i < server->count; i++) {
-		struct feed *feed = &server->feeds[i];
+		struct request_source *request_source = &server->request_sources[i];
 
-		if (!(feed->needs_driver || feed->harness) || !retire(server, feed))
+		if (!(request_source->needs_driver || request_source->harness) ||
+		    !retire(server, request_source))
 			continue;
 		if (unusable)
-			feed_tell(feed, "bad_input", json_text(findings->items[0].message));
+			request_source_tell(request_source, "bad_input",
+					    json_text(findings->items[0].message));
 		else if (skip)
-			feed_tell(feed, "skip", json_text(skip));
+			request_source_tell(request_source, "skip", json_text(skip));
 	}
 	if (!unusable && !skip)
 		service_send(json_pack("{s:o}", "driver", findings_to_json(findings)));
 }
 
-static bool start_harness(struct server *server, const struct feed *feed, struct findings *findings)
+static bool start_harness(struct server *server, const struct request_source *request_source,
+			  struct findings *findings)
 {
 	rig_listen(server->context.rig, 0);
-	harness_start(feed->harness, findings);
+	harness_start(request_source->harness, findings);
 	rig_collect(server->context.rig, 0, NULL, findings);
 	return !findings_have_error(findings);
 }
 
-static void stop_harness(struct server *server, const struct feed *feed, struct findings *findings)
+static void stop_harness(struct server *server, const struct request_source *request_source,
+			 struct findings *findings)
 {
 	rig_listen(server->context.rig, 0);
-	harness_stop(feed->harness, findings);
+	harness_stop(request_source->harness, findings);
 	rig_collect(server->context.rig, 0, NULL, findings);
 }
 
@@ -222,11 +230,12 @@ static void start_driver(struct server *server)
 	enum driver_state state = DRIVER_READY;
 
 	for (size_t i = 0; state == DRIVER_READY && i < server->count; i++) {
-		const struct feed *feed = &server->feeds[i];
+		const struct request_source *request_source = &server->request_sources[i];
 
-		if (feed->needs_driver && !feed->retired)
+		if (request_source->needs_driver && !request_source->retired)
 			state = rig_start_driver(server->context.rig, &findings);
-		else if (feed->harness && !start_harness(server, feed, &findings))
+		else if (request_source->harness &&
+			 !start_harness(server, request_source, &findings))
 			state = DRIVER_FAILED;
 	}
 	if (state == DRIVER_FAILED)
@@ -242,8 +251,8 @@ static void stop_driver(struct server *server)
 
 	rig_stop_driver(server->context.rig, &findings);
 	for (size_t i = 0; i < server->count; i++) {
-		if (server->feeds[i].harness)
-			stop_harness(server, &server->feeds[i], &findings);
+		if (server->request_sources[i].harness)
+			stop_harness(server, &server->request_sources[i], &findings);
 	}
 	if (findings.count)
 		tell_driver_failed(server, &findings, false);
@@ -253,8 +262,9 @@ static void stop_driver(struct server *server)
 static void tell_machine_trouble(struct server *server, const char *cause)
 {
 	for (size_t i = 0; i < server->count; i++) {
-		if (retire(server, &server->feeds[i]))
-			feed_tell(&server->feeds[i], "machine_trouble", json_text(cause));
+		if (retire(server, &server->request_sources[i]))
+			request_source_tell(&server->request_sources[i], "machine_trouble",
+					    json_text(cause));
 	}
 }
 
@@ -274,14 +284,14 @@ static void run_cycle(struct server *server)
 	struct traffic *traffic = &server->traffic;
 
 	start_driver(server);
-	board_enter(server->context.board, PHASE_RUN);
+	worker_shm_enter(server->context.worker_shm, PHASE_RUN);
 	traffic->cycle = tally->cycle;
 	traffic->origin = clock_now() - tally->elapsed;
-	sabotage_arm(&server->sabotage, true);
+	random_faults_arm(&server->random_faults, true);
 
 	int error = traffic_run(traffic);
 
-	sabotage_arm(&server->sabotage, false);
+	random_faults_arm(&server->random_faults, false);
 	tally->elapsed = clock_now() - traffic->origin;
 	tally->cycle++;
 	if (error)
@@ -292,21 +302,22 @@ static void run_cycle(struct server *server)
 }
 
 /* A source that has failed keeps its turns, so that the others get the same requests as ever. */
-static void prepare_feeds(struct server *server, const json_t *sources)
+static void prepare_request_sources(struct server *server, const json_t *sources)
 {
-	server->feeds = xcalloc(json_array_size(sources), sizeof(*server->feeds));
+	server->request_sources =
+		xcalloc(json_array_size(sources), sizeof(*server->request_sources));
 	rig_enter_scratch(server->context.rig, false);
 	for (size_t i = 0; i < json_array_size(sources); i++) {
 		const json_t *source = json_array_get(sources, i);
-		struct feed *feed = &server->feeds[server->count];
+		struct request_source *request_source = &server->request_sources[server->count];
 		bool retired = json_is_true(json_object_get(source, "retired"));
 
-		*feed = (struct feed){
+		*request_source = (struct request_source){
 			.number = i, .group = json_get_count(source, "group"), .retired = retired};
 		server->context.tally->preparing = i;
-		board_enter(server->context.board, PHASE_PREPARE);
-		if (!retired && !feed_prepare(feed, &server->context, source)) {
-			feed_clear(feed);
+		worker_shm_enter(server->context.worker_shm, PHASE_PREPARE);
+		if (!retired && !request_source_prepare(request_source, &server->context, source)) {
+			request_source_clear(request_source);
 			continue;
 		}
 		server->count++;
@@ -344,13 +355,13 @@ static bool take_share(struct server *server, const json_t *shard)
 	return shape->requests != 0;
 }
 
-static void serve(struct rig *rig, struct board *board, const json_t *request)
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
 {
-	struct tally *tally = (struct tally *)board->service;
+	struct tally *tally = (struct tally *)worker_shm->service;
 	struct traffic_shape shape = read_shape(request);
 	struct server server = {
 		.context = {.rig = rig,
-			    .board = board,
+			    .worker_shm = worker_shm,
 			    .sizes = {json_get_count(request, "min_size"),
 				      json_get_count(request, "max_size")},
 			    .threads = shape.threads,
@@ -370,10 +381,11 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 	tally->cycle = json_get_count(request, "cycle");
 	for (size_t i = 0; i < shape.threads; i++)
 		tally->turns[i] = get_item(json_object_get(request, "turns"), i);
-	prepare_feeds(&server, json_object_get(request, "sources"));
+	prepare_request_sources(&server, json_object_get(request, "sources"));
 	server.traffic.n_sources = server.count;
-	if (!sabotage_init(&server.sabotage, rig,
-			   json_number_value(json_object_get(request, "fault_rate")), server.seed))
+	if (!random_faults_init(&server.random_faults, rig,
+				json_number_value(json_object_get(request, "fault_rate")),
+				server.seed))
 		tell_machine_trouble(&server, INJECTOR_MISSING);
 
 	bool has_share = take_share(&server, json_object_get(request, "shard"));
@@ -383,10 +395,10 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 		run_cycle(&server);
 
 	for (size_t i = 0; i < server.count; i++)
-		feed_clear(&server.feeds[i]);
-	free(server.feeds);
-	sabotage_clear(&server.sabotage);
-	shelf_clear(&server.context.shelf);
+		request_source_clear(&server.request_sources[i]);
+	free(server.request_sources);
+	random_faults_clear(&server.random_faults);
+	loaded_files_clear(&server.context.loaded_files);
 }
 
 const struct service stress_service = {.name = "stress", .serve = serve};

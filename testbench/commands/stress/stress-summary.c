@@ -71,21 +71,21 @@ static char *describe_shape(const struct traffic_shape *shape, const struct tall
 	return text;
 }
 
-static void report_traffic(const struct roster *roster, const struct tally *tally,
+static void report_traffic(const struct source_list *source_list, const struct tally *tally,
 			   struct report *report)
 {
-	const struct traffic_shape *shape = &roster->settings->shape;
+	const struct traffic_shape *shape = &source_list->settings->shape;
 	double seconds = to_seconds(tally->elapsed);
 	struct latency *all = xcalloc(1, sizeof(*all));
 	char *text = describe_shape(shape, tally), *total = NULL;
 	json_t *groups = json_object();
 
-	for (size_t i = 0; i < roster->n_groups; i++) {
+	for (size_t i = 0; i < source_list->n_groups; i++) {
 		const struct latency *latency = &tally->groups[i].latency;
 
 		latency_add(all, latency);
-		json_object_set_new(groups, roster->groups[i],
-				    add_row(&text, roster->groups[i], latency, seconds));
+		json_object_set_new(groups, source_list->groups[i],
+				    add_row(&text, source_list->groups[i], latency, seconds));
 	}
 
 	json_t *section = add_row(&total, "all", all, seconds);
@@ -93,7 +93,7 @@ static void report_traffic(const struct roster *roster, const struct tally *tall
 	json_object_set_new(section, "seconds", json_real(seconds));
 	json_object_set_new(section, "cycles", json_integer((json_int_t)tally->cycle));
 	json_object_set_new(section, "workloads", groups);
-	text_append(&text, "%s", roster->n_groups > 1 ? total : "");
+	text_append(&text, "%s", source_list->n_groups > 1 ? total : "");
 	report_set_section(report, "traffic", section, text);
 	histogram_report(all, report);
 	if ((double)latency_count(all) + (double)shape->burst < RATE_KEPT * shape->rate * seconds)
@@ -153,14 +153,14 @@ static void report_memory(const struct tally *tally, struct report *report)
 	free(text);
 }
 
-static void report_coverage(const struct roster *roster, const struct tally *tally,
+static void report_coverage(const struct source_list *source_list, const struct tally *tally,
 			    struct report *report)
 {
 	struct coverage_row rows[MAX_GROUPS];
 
-	for (size_t i = 0; i < roster->n_groups; i++)
-		rows[i] = (struct coverage_row){roster->groups[i], &tally->groups[i].coverage};
-	coverage_report(rows, roster->n_groups, roster->settings->shape.threads, report);
+	for (size_t i = 0; i < source_list->n_groups; i++)
+		rows[i] = (struct coverage_row){source_list->groups[i], &tally->groups[i].coverage};
+	coverage_report(rows, source_list->n_groups, source_list->settings->shape.threads, report);
 }
 
 static void report_workload(const struct source *source, const struct source_tally *tally,
@@ -178,44 +178,45 @@ static void report_workload(const struct source *source, const struct source_tal
 			(uintmax_t)tally->excused, result->name, text_plural(tally->excused));
 }
 
-static void report_faults(const struct roster *roster, const struct tally *tally,
+static void report_faults(const struct source_list *source_list, const struct tally *tally,
 			  struct report *report)
 {
 	uint64_t failed = 0;
 
-	for (size_t i = 0; i < roster->count; i++)
+	for (size_t i = 0; i < source_list->count; i++)
 		failed += tally->sources[i].faulted;
 
 	char *text = text_format("faults: %ju injected; %ju request%s failed, and said so\n",
 				 (uintmax_t)tally->faults, (uintmax_t)failed, text_plural(failed));
 
 	report_set_section(report, "faults",
-			   json_pack("{s:f, s:I, s:I}", "rate", roster->settings->fault_rate,
+			   json_pack("{s:f, s:I, s:I}", "rate", source_list->settings->fault_rate,
 				     "injected", (json_int_t)tally->faults, "failed_requests",
 				     (json_int_t)failed),
 			   text);
 	if (tally->faults || report_get_exit_status(report) == EXIT_PASSED)
 		report_demand(report,
 			      &(struct demand){"--fault-rate", NULL, tally->faults != 0,
-					       roster->rig.shard.count > 1},
+					       source_list->rig.shard.count > 1},
 			      "no fault fired: raise --fault-rate, --requests or --duration");
 	free(text);
 }
 
-void summary_report(const struct roster *roster, const struct tally *tally, struct report *report)
+void summary_report(const struct source_list *source_list, const struct tally *tally,
+		    struct report *report)
 {
-	unsigned int threads = roster->settings->shape.threads;
+	unsigned int threads = source_list->settings->shape.threads;
 
 	if (!tally_count_requests(tally, threads) || !tally->elapsed)
 		return;
-	for (size_t i = 0; i < roster->count; i++) {
-		if (roster->sources[i].workload)
-			report_workload(&roster->sources[i], &tally->sources[i], report);
+	for (size_t i = 0; i < source_list->count; i++) {
+		if (source_list->sources[i].workload)
+			report_workload(&source_list->sources[i], &tally->sources[i], report);
 	}
-	report_traffic(roster, tally, report);
-	if (roster->settings->fault_rate > 0)
-		report_faults(roster, tally, report);
+	report_traffic(source_list, tally, report);
+	if (source_list->settings->fault_rate > 0)
+		report_faults(source_list, tally, report);
 	report_fairness(tally, threads, report);
 	report_memory(tally, report);
-	report_coverage(roster, tally, report);
+	report_coverage(source_list, tally, report);
 }

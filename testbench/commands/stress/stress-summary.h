@@ -4,6 +4,7 @@
 
 #include "testbench/commands/stress/source-list.h"
 
-void summary_report(const struct roster *roster, const struct tally *tally, struct report *report);
+void summary_report(const struct source_list *source_list, const struct tally *tally,
+		    struct report *report);
 
 #endif

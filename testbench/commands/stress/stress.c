@@ -17,7 +17,7 @@
 #define MAX_THREADS_WITH_CACHES 64
 
 struct run {
-	struct roster roster;
+	struct source_list source_list;
 	struct supervisor *supervisor;
 	struct prober prober;
 	struct tally *tally;
@@ -25,72 +25,74 @@ struct run {
 
 static bool stage_harness(struct run *run)
 {
-	const struct stress_settings *settings = run->roster.settings;
+	const struct stress_settings *settings = run->source_list.settings;
 	char *error = NULL;
 	enum trouble trouble = harness_stage(
 		settings->harness, settings->rig, supervisor_has_gpu(run->supervisor),
-		supervisor_get_scratch(run->supervisor), &run->roster.harness_library, &error);
+		supervisor_get_scratch(run->supervisor), &run->source_list.harness_library, &error);
 
 	if (trouble != TROUBLE_NONE && !interrupt_signal())
-		result_set_trouble(run->roster.sources[0].result, trouble, "%s", error);
+		result_set_trouble(run->source_list.sources[0].result, trouble, "%s", error);
 	free(error);
 	return trouble == TROUBLE_NONE;
 }
 
-static size_t count_live(const struct roster *roster)
+static size_t count_live(const struct source_list *source_list)
 {
 	size_t live = 0;
 
-	for (size_t i = 0; i < roster->count; i++)
-		live += !roster->sources[i].retired && !roster->sources[i].result->skipped;
+	for (size_t i = 0; i < source_list->count; i++)
+		live += !source_list->sources[i].retired &&
+			!source_list->sources[i].result->skipped;
 	return live;
 }
 
-static void credit(struct run *run, const struct leg *leg)
+static void credit(struct run *run, const struct traffic_request *traffic_request)
 {
-	struct roster *roster = &run->roster;
+	struct source_list *source_list = &run->source_list;
 
-	for (size_t i = 0; i < json_array_size(leg->messages); i++)
-		roster_credit(roster, json_array_get(leg->messages, i));
-	tally_add(run->tally, leg->tally, roster->settings->shape.threads, roster->count);
-	for (size_t i = 0; i < roster->count; i++) {
-		const struct source_tally *tally = &leg->tally->sources[i];
+	for (size_t i = 0; i < json_array_size(traffic_request->messages); i++)
+		source_list_credit(source_list, json_array_get(traffic_request->messages, i));
+	tally_add(run->tally, traffic_request->tally, source_list->settings->shape.threads,
+		  source_list->count);
+	for (size_t i = 0; i < source_list->count; i++) {
+		const struct source_tally *tally = &traffic_request->tally->sources[i];
 
-		roster->sources[i].gives_errors = run->tally->sources[i].excused != 0;
-		if (leg->death.count && tally->begun > tally->requests)
-			roster->sources[i].lost += tally->begun - tally->requests;
+		source_list->sources[i].gives_errors = run->tally->sources[i].excused != 0;
+		if (traffic_request->death.count && tally->begun > tally->requests)
+			source_list->sources[i].lost += tally->begun - tally->requests;
 	}
 }
 
 /* A worker's death retires a source, and the rest go on. @return whether the run reached its end */
 static bool run_traffic(struct run *run)
 {
-	for (size_t live = count_live(&run->roster); live;) {
-		struct leg leg = {.settings = run->roster.settings,
-				  .roster = &run->roster,
-				  .supervisor = run->supervisor,
-				  .so_far = run->tally};
-		bool going = leg_run(&leg);
+	for (size_t live = count_live(&run->source_list); live;) {
+		struct traffic_request traffic_request = {.settings = run->source_list.settings,
+							  .source_list = &run->source_list,
+							  .supervisor = run->supervisor,
+							  .so_far = run->tally};
+		bool going = traffic_request_run(&traffic_request);
 		size_t before = live;
 
 		if (going)
-			credit(run, &leg);
-		if (leg.ending.kind == ENDING_HANG &&
-		    leg.ending.seconds < run->roster.rig.timeout) {
+			credit(run, &traffic_request);
+		if (traffic_request.ending.kind == ENDING_HANG &&
+		    traffic_request.ending.seconds < run->source_list.rig.timeout) {
 			report_note(
-				run->roster.report,
+				run->source_list.report,
 				"the traffic ended when nothing finished in the %g seconds that other hangs had left",
-				leg.ending.seconds);
+				traffic_request.ending.seconds);
 			going = false;
-		} else if (leg.death.count) {
-			inquest_hold(&run->prober, &run->roster, &leg);
-			live = count_live(&run->roster);
+		} else if (traffic_request.death.count) {
+			crash_blame_assign(&run->prober, &run->source_list, &traffic_request);
+			live = count_live(&run->source_list);
 			going = live < before;
 		} else {
-			going &= leg.ending.kind == ENDING_DONE;
+			going &= traffic_request.ending.kind == ENDING_DONE;
 			live = 0;
 		}
-		leg_clear(&leg);
+		traffic_request_clear(&traffic_request);
 		if (!going || interrupt_signal())
 			return false;
 	}
@@ -114,7 +116,7 @@ static void find_company(struct run *run, struct source *const *failed, size_t c
 /* A saved vector would run without the faults, so it could show nothing that needs them. */
 static bool needs_faults(struct run *run, struct source *source)
 {
-	if (run->roster.settings->fault_rate == 0)
+	if (run->source_list.settings->fault_rate == 0)
 		return false;
 
 	struct probe probe = probe_alone(&run->prober, source, source->culprit, 0);
@@ -130,10 +132,10 @@ static bool needs_faults(struct run *run, struct source *source)
 
 static void diagnose_failures(struct run *run)
 {
-	struct source *failed[MAX_DIAGNOSES], *sources = run->roster.sources;
+	struct source *failed[MAX_DIAGNOSES], *sources = run->source_list.sources;
 	size_t count = 0, left_out = 0;
 
-	for (size_t i = 0; i < run->roster.count; i++) {
+	for (size_t i = 0; i < run->source_list.count; i++) {
 		if (!sources[i].has_culprit || source_has_xfail(&sources[i]))
 			continue;
 		if (count == MAX_DIAGNOSES)
@@ -143,7 +145,7 @@ static void diagnose_failures(struct run *run)
 	}
 	if (left_out)
 		report_note(
-			run->roster.report,
+			run->source_list.report,
 			"only the first %d of %zu failures were tried alone; the others' rerun is the whole command",
 			MAX_DIAGNOSES, count + left_out);
 	find_company(run, failed, count);
@@ -168,28 +170,28 @@ static char *choose_tunables(unsigned int threads)
 
 void stress_run(const struct stress_settings *settings, struct report *report)
 {
-	struct run run = {.prober = {&run.roster}, .tally = tally_new()};
+	struct run run = {.prober = {&run.source_list}, .tally = tally_new()};
 	char *environment[] = {choose_tunables(settings->shape.threads), NULL};
 	struct injector *injector = NULL;
 	bool finished = false;
 
 	interrupt_catch();
-	roster_make(&run.roster, settings, report);
+	source_list_make(&run.source_list, settings, report);
 
-	struct rig_settings rig = run.roster.rig;
+	struct rig_settings rig = run.source_list.rig;
 
 	rig.environment = environment;
 	if (settings->fault_rate > 0)
 		injector = injector_new(&rig, report);
-	if (run.roster.count && (injector || settings->fault_rate == 0))
+	if (run.source_list.count && (injector || settings->fault_rate == 0))
 		run.supervisor = supervisor_new(&rig, report);
 	if (run.supervisor) {
 		char *rerun = command_stress(settings);
 
 		if (!settings->harness || stage_harness(&run))
 			finished = run_traffic(&run);
-		for (size_t i = 0; i < run.roster.count; i++) {
-			struct source *source = &run.roster.sources[i];
+		for (size_t i = 0; i < run.source_list.count; i++) {
+			struct source *source = &run.source_list.sources[i];
 
 			supervisor_excuse_simulator(run.supervisor, source->result);
 			source->has_culprit &= !source->result->skipped;
@@ -199,9 +201,9 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 		supervisor_finish(run.supervisor, settings->shape.threads, rerun);
 		free(rerun);
 	}
-	roster_conclude(&run.roster, run.tally, finished);
-	summary_report(&run.roster, run.tally, report);
-	roster_clear(&run.roster);
+	source_list_conclude(&run.source_list, run.tally, finished);
+	summary_report(&run.source_list, run.tally, report);
+	source_list_clear(&run.source_list);
 	injector_free(injector);
 	free(run.tally);
 	free(environment[0]);

@@ -10,7 +10,8 @@
 /* After Ctrl-C, for the requests in flight. */
 #define GRACE_SECONDS 3
 
-static json_t *describe_source(const struct leg *leg, const struct source *source)
+static json_t *describe_source(const struct traffic_request *traffic_request,
+			       const struct source *source)
 {
 	json_t *object;
 
@@ -22,9 +23,11 @@ static json_t *describe_source(const struct leg *leg, const struct source *sourc
 				   "entry", (json_int_t)source->item->entry, "name",
 				   json_path(source->result->name));
 	else
-		object = json_pack("{s:o}", "file", json_path(leg->roster->harness_library));
+		object = json_pack("{s:o}", "file",
+				   json_path(traffic_request->source_list->harness_library));
 	json_object_set_new(object, "group", json_integer((json_int_t)source->group));
-	json_object_set_new(object, "retired", json_boolean(leg->so_far && source->retired));
+	json_object_set_new(object, "retired",
+			    json_boolean(traffic_request->so_far && source->retired));
 	return object;
 }
 
@@ -39,9 +42,9 @@ static void add_position(json_t *request, const struct tally *so_far, unsigned i
 	json_object_set_new(request, "cycle", json_integer((json_int_t)so_far->cycle));
 }
 
-static json_t *make_request(const struct leg *leg)
+static json_t *make_request(const struct traffic_request *traffic_request)
 {
-	const struct stress_settings *settings = leg->settings;
+	const struct stress_settings *settings = traffic_request->settings;
 	const struct traffic_shape *shape = &settings->shape;
 	json_t *sources = json_array();
 	json_t *request = must(
@@ -53,8 +56,10 @@ static json_t *make_request(const struct leg *leg)
 			  (json_int_t)settings->seed, "min_size", (json_int_t)settings->sizes.min,
 			  "max_size", (json_int_t)settings->sizes.max, "sources", sources));
 
-	for (size_t i = 0; i < leg->roster->count; i++)
-		json_array_append_new(sources, describe_source(leg, &leg->roster->sources[i]));
+	for (size_t i = 0; i < traffic_request->source_list->count; i++)
+		json_array_append_new(sources,
+				      describe_source(traffic_request,
+						      &traffic_request->source_list->sources[i]));
 	json_object_set_new(request, "shard",
 			    json_pack("[I, I]", (json_int_t)settings->rig.shard.index,
 				      (json_int_t)settings->rig.shard.count));
@@ -62,8 +67,8 @@ static json_t *make_request(const struct leg *leg)
 		json_object_set_new(request, "only",
 				    json_pack("[i, I]", settings->only->thread,
 					      (json_int_t)settings->only->index));
-	if (leg->so_far) {
-		add_position(request, leg->so_far, shape->threads);
+	if (traffic_request->so_far) {
+		add_position(request, traffic_request->so_far, shape->threads);
 		json_object_set_new(request, "fault_rate", json_real(settings->fault_rate));
 	}
 	return request;
@@ -71,29 +76,29 @@ static json_t *make_request(const struct leg *leg)
 
 static void keep_message(const json_t *message, void *context)
 {
-	struct leg *leg = context;
+	struct traffic_request *traffic_request = context;
 
-	json_array_append_new(leg->messages, json_deep_copy(message));
+	json_array_append_new(traffic_request->messages, json_deep_copy(message));
 }
 
-static void show_progress(const struct board *board, void *context)
+static void show_progress(const struct worker_shm *worker_shm, void *context)
 {
-	const struct leg *leg = context;
-	const struct traffic_shape *shape = &leg->settings->shape;
-	const struct tally *tally = (const struct tally *)board->service;
+	const struct traffic_request *traffic_request = context;
+	const struct traffic_shape *shape = &traffic_request->settings->shape;
+	const struct tally *tally = (const struct tally *)worker_shm->service;
 	double seconds = (double)tally->elapsed / 1e9;
 	uint64_t requests = tally_count_requests(tally, shape->threads) +
-			    tally_count_requests(leg->so_far, shape->threads);
+			    tally_count_requests(traffic_request->so_far, shape->threads);
 	char *text = text_format("%.0f", seconds);
 
 	if (shape->duration > 0)
 		text_append(&text, " of %g", shape->duration);
 	text_append(&text, " s, %ju", (uintmax_t)requests);
-	if (shape->requests && !leg->settings->rig.shard.count)
+	if (shape->requests && !traffic_request->settings->rig.shard.count)
 		text_append(&text, " of %ju", (uintmax_t)shape->requests);
 	if (seconds > 0)
 		report_progress("%s requests, %.0f a second, %u in flight", text,
-				(double)requests / seconds, board->concurrency.now);
+				(double)requests / seconds, worker_shm->concurrency.now);
 	else
 		report_progress("preparing");
 	free(text);
@@ -109,14 +114,14 @@ static const char *name_harness_call(enum phase phase)
 }
 
 /* The oldest request is where a hang began. */
-static char *name_in_flight(const struct board *board, void *context)
+static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 {
-	const struct leg *leg = context;
-	const struct tally *tally = (const struct tally *)board->service;
+	const struct traffic_request *traffic_request = context;
+	const struct tally *tally = (const struct tally *)worker_shm->service;
 	const struct request_note *oldest = NULL;
 	unsigned int thread = 0;
 
-	for (unsigned int i = 0; i < leg->settings->shape.threads; i++) {
+	for (unsigned int i = 0; i < traffic_request->settings->shape.threads; i++) {
 		const struct request_note *note = &tally->threads[i].in_flight;
 
 		if (note->time && (!oldest || note->time < oldest->time)) {
@@ -127,15 +132,15 @@ static char *name_in_flight(const struct board *board, void *context)
 
 	uint64_t number = oldest ? oldest->source : tally->preparing;
 
-	if (number >= leg->roster->count ||
-	    (!oldest && board->phase != PHASE_PREPARE && !leg->settings->harness))
+	if (number >= traffic_request->source_list->count ||
+	    (!oldest && worker_shm->phase != PHASE_PREPARE && !traffic_request->settings->harness))
 		return NULL;
 
-	const struct source *source = &leg->roster->sources[number];
+	const struct source *source = &traffic_request->source_list->sources[number];
 	char *text = text_format("in flight: %s", source->result->name);
 
-	if (leg->settings->harness)
-		text_append(&text, " (%s)", name_harness_call(board->phase));
+	if (traffic_request->settings->harness)
+		text_append(&text, " (%s)", name_harness_call(worker_shm->phase));
 	else if (oldest && source->needs_driver)
 		text_append(&text, " (run_driver)");
 	if (oldest)
@@ -143,39 +148,42 @@ static char *name_in_flight(const struct board *board, void *context)
 	return text;
 }
 
-bool leg_run(struct leg *leg)
+bool traffic_request_run(struct traffic_request *traffic_request)
 {
 	struct worker_request request = {
-		.body = make_request(leg),
-		.timeout = leg->settings->rig.timeout,
+		.body = make_request(traffic_request),
+		.timeout = traffic_request->settings->rig.timeout,
 		.grace = GRACE_SECONDS,
-		.has_host_code = leg->settings->harness != NULL,
-		.is_probe = !leg->so_far,
+		.has_host_code = traffic_request->settings->harness != NULL,
+		.is_probe = !traffic_request->so_far,
 		.describe = name_in_flight,
 		.on_message = keep_message,
-		.on_tick = leg->so_far ? show_progress : NULL,
-		.context = leg,
+		.on_tick = traffic_request->so_far ? show_progress : NULL,
+		.context = traffic_request,
 	};
 
-	leg->messages = json_array();
+	traffic_request->messages = json_array();
 
-	const struct worker *worker = supervisor_ask(leg->supervisor, &request, &leg->ending);
+	const struct worker *worker =
+		supervisor_ask(traffic_request->supervisor, &request, &traffic_request->ending);
 
 	json_decref(request.body);
 	if (!worker)
 		return false;
-	leg->tally = (const struct tally *)worker_get_board(worker)->service;
-	if (leg->ending.kind == ENDING_DONE || leg->ending.kind == ENDING_INTERRUPT)
+	traffic_request->tally = (const struct tally *)worker_get_worker_shm(worker)->service;
+	if (traffic_request->ending.kind == ENDING_DONE ||
+	    traffic_request->ending.kind == ENDING_INTERRUPT)
 		return true;
-	if (leg->settings->harness)
-		harness_explain(worker, leg->ending, &leg->death);
+	if (traffic_request->settings->harness)
+		harness_explain(worker, traffic_request->ending, &traffic_request->death);
 	else
-		worker_explain(worker, leg->ending, BLAME_UNKNOWN, &leg->death);
+		worker_explain(worker, traffic_request->ending, BLAME_UNKNOWN,
+			       &traffic_request->death);
 	return true;
 }
 
-void leg_clear(struct leg *leg)
+void traffic_request_clear(struct traffic_request *traffic_request)
 {
-	json_decref(leg->messages);
-	findings_clear(&leg->death);
+	json_decref(traffic_request->messages);
+	findings_clear(&traffic_request->death);
 }

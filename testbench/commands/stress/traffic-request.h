@@ -5,13 +5,13 @@
 
 #include "testbench/commands/stress/source-list.h"
 
-struct leg {
-	const struct stress_settings *settings; /* which may differ from the roster's */
-	const struct roster *roster;
+struct traffic_request {
+	const struct stress_settings *settings; /* which may differ from the source list's */
+	const struct source_list *source_list;
 	struct supervisor *supervisor;
 	const struct tally *so_far; /* NULL for a fresh start, with no source retired */
 
-	/* Out. Release them with leg_clear(). */
+	/* Out. Release them with traffic_request_clear(). */
 	json_t *messages; /* an array */
 	struct ending ending;
 	struct findings death;	   /* one finding, if the worker crashed, exited or hung */
@@ -19,7 +19,7 @@ struct leg {
 };
 
 /* @return false if no worker could be had. */
-bool leg_run(struct leg *leg);
-void leg_clear(struct leg *leg);
+bool traffic_request_run(struct traffic_request *traffic_request);
+void traffic_request_clear(struct traffic_request *traffic_request);
 
 #endif

@@ -31,15 +31,15 @@ static void explain_stray_access(const struct stray_access *stray, struct findin
 }
 
 /* Names the request that was under way, if there was only one. */
-static void add_request(const struct scenario *scenario, const struct upshot *upshot,
+static void add_request(const struct scenario *scenario, const struct run_result *run_result,
 			struct finding *finding)
 {
 	const struct step *pending = NULL;
 	size_t count = 0;
 
-	for (size_t i = 0; i < upshot->n_steps; i++) {
-		if (upshot->steps[i].answer == ANSWER_PENDING && upshot->steps[i].count) {
-			pending = &upshot->steps[i];
+	for (size_t i = 0; i < run_result->n_steps; i++) {
+		if (run_result->steps[i].answer == ANSWER_PENDING && run_result->steps[i].count) {
+			pending = &run_result->steps[i];
 			count++;
 		}
 	}
@@ -56,36 +56,37 @@ static void add_request(const struct scenario *scenario, const struct upshot *up
 }
 
 void death_explain(const struct death *death, const struct scenario *scenario,
-		   struct upshot *upshot)
+		   struct run_result *run_result)
 {
-	const struct scenario_board *shared = (const struct scenario_board *)upshot->board->service;
-	struct ending ending = upshot->ending;
+	const struct scenario_shm *shared =
+		(const struct scenario_shm *)run_result->worker_shm->service;
+	struct ending ending = run_result->ending;
 
 	if (ending.phase == PHASE_PREPARE && !death->is_harness)
 		ending.phase = PHASE_RUN;
 
 	struct finding *finding =
-		death->is_harness
-			? harness_explain(death->worker, ending, &upshot->symptoms)
-			: worker_explain(death->worker, ending, BLAME_DRIVER, &upshot->symptoms);
+		death->is_harness ? harness_explain(death->worker, ending, &run_result->symptoms)
+				  : worker_explain(death->worker, ending, BLAME_DRIVER,
+						   &run_result->symptoms);
 
 	if (shared->in_reference) {
 		text_append(&finding->message, " while clrig's own driver ran the firmware alone");
 		finding->blame = BLAME_FIRMWARE;
 		return;
 	}
-	watch_explain(death->standstill->watch, upshot->pid, finding);
+	watch_explain(death->hang_detector->watch, run_result->pid, finding);
 
 	enum sanitizer_verdict verdict =
-		sanitizer_explain(death->scratch, upshot->pid, death->library, finding);
+		sanitizer_explain(death->scratch, run_result->pid, death->library, finding);
 
-	standstill_explain(death->standstill, finding);
+	hang_detector_explain(death->hang_detector, finding);
 	if (shared->stray.happened)
 		explain_stray_access(&shared->stray, finding);
 	else
-		add_request(scenario, upshot, finding);
+		add_request(scenario, run_result, finding);
 	/* That is a cause in itself, whatever rules were broken beside it. */
 	if (verdict == SANITIZER_IN_LIBRARY)
-		*PUSH(upshot->breaches.items, upshot->breaches.count) =
-			upshot->symptoms.items[--upshot->symptoms.count];
+		*PUSH(run_result->violations.items, run_result->violations.count) =
+			run_result->symptoms.items[--run_result->symptoms.count];
 }

@@ -8,13 +8,13 @@
 struct death {
 	const struct worker *worker;
 	bool is_harness;
-	const struct standstill *standstill;
+	const struct hang_detector *hang_detector;
 	const char *scratch; /* where a sanitizer leaves its report */
 	const char *library;
 };
 
-/* Adds the finding to the symptoms of @p upshot, which has its steps and its ending. */
+/* Adds the finding to the symptoms of @p run_result, which has its steps and its ending. */
 void death_explain(const struct death *death, const struct scenario *scenario,
-		   struct upshot *upshot);
+		   struct run_result *run_result);
 
 #endif

@@ -27,16 +27,17 @@
 #define KERNEL_ACCESS \
 	"whether kernels keep to their buffers' CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY"
 
-static bool play(struct stage_run *run, const struct scenario *scenario, struct upshot *upshot)
+static bool play(struct stage_run *run, const struct scenario *scenario,
+		 struct run_result *run_result)
 {
-	return stage_play(run, scenario, run->result->runs, PLANNED_SCENARIOS, upshot);
+	return stage_play(run, scenario, run->result->runs, PLANNED_SCENARIOS, run_result);
 }
 
 /* The first request that was made and did not go right, or NULL. */
-static const struct step *find_failure(const struct upshot *upshot)
+static const struct step *find_failure(const struct run_result *run_result)
 {
-	for (size_t i = 0; i < upshot->n_steps; i++) {
-		const struct step *step = &upshot->steps[i];
+	for (size_t i = 0; i < run_result->n_steps; i++) {
+		const struct step *step = &run_result->steps[i];
 
 		if (step->kind == STEP_REQUEST && step->answer != ANSWER_RIGHT)
 			return step;
@@ -69,11 +70,11 @@ static void blame_firmware(struct findings *findings)
 
 /* The firmware beside a driver is at fault if it departs from the model, and both drivers agree. */
 static void consider_firmware(struct stage_run *run, struct scenario scenario,
-			      struct upshot *upshot)
+			      struct run_result *run_result)
 {
 	const struct rig_settings *settings = &run->options->settings;
-	const struct step *failure = find_failure(upshot);
-	struct upshot second;
+	const struct step *failure = find_failure(run_result);
+	struct run_result second;
 
 	if (!failure || failure->answer <= ANSWER_RIGHT || settings->firmware ||
 	    !has_own_firmware(settings))
@@ -84,11 +85,11 @@ static void consider_firmware(struct stage_run *run, struct scenario scenario,
 	if (!play(run, &scenario, &second))
 		return;
 	if (!find_failure(&second) && second.steps[1].odd_firmware) {
-		blame_firmware(&upshot->symptoms);
-		blame_firmware(&upshot->failures);
+		blame_firmware(&run_result->symptoms);
+		blame_firmware(&run_result->failures);
 		run->hopeless = failure->index == 0;
 	}
-	upshot_clear(&second);
+	run_result_clear(&second);
 }
 
 static unsigned int count_edges(const struct stage_run *run)
@@ -126,30 +127,30 @@ static struct sweep sweep_edges(struct stage_run *run)
 		.seed = run->seed, .traffic = TRAFFIC_EDGES, .threads = 1, .stop_at_failure = true};
 	unsigned int count = count_edges(run), deaths = 0;
 	struct sweep sweep = {0};
-	struct upshot upshot;
+	struct run_result run_result;
 
 	while (sweep.tried < count && deaths < MAX_DEATHS && !sweep.hung && !run->hopeless) {
 		scenario.first = sweep.tried;
 		scenario.requests = count - scenario.first;
-		if (!play(run, &scenario, &upshot))
+		if (!play(run, &scenario, &run_result))
 			break;
 
-		const struct step *failure = find_failure(&upshot);
+		const struct step *failure = find_failure(&run_result);
 
 		bool was_asked = failure && failure->answer != ANSWER_NOT_ASKED;
 
 		sweep.tried = failure ? failure->index + was_asked : count;
-		deaths += !upshot.readings;
-		sweep.hung = upshot.ending.kind == ENDING_HANG;
+		deaths += !run_result.readings;
+		sweep.hung = run_result.ending.kind == ENDING_HANG;
 		if (was_asked) {
 			note_failure(&sweep, failure);
 			run->takes_one_size |= failure->count != TRAFFIC_PLAIN_COUNT;
 		}
-		run->hopeless = upshot.steps[0].answer != ANSWER_RIGHT ||
-				(!upshot.readings && sweep.tried <= 1);
-		consider_firmware(run, scenario, &upshot);
-		stage_file(run, &scenario, &upshot, NULL, NULL);
-		upshot_clear(&upshot);
+		run->hopeless = run_result.steps[0].answer != ANSWER_RIGHT ||
+				(!run_result.readings && sweep.tried <= 1);
+		consider_firmware(run, scenario, &run_result);
+		stage_file(run, &scenario, &run_result, NULL, NULL);
+		run_result_clear(&run_result);
 	}
 	return sweep;
 }
@@ -188,21 +189,21 @@ static double try_crowd(struct stage_run *run, const struct variant *variant)
 {
 	unsigned int total = run->options->quick || variant ? QUICK_CROWD_REQUESTS : CROWD_REQUESTS;
 	struct scenario scenario = stage_crowd(run, TRAFFIC_MIXED, total);
-	struct upshot upshot;
+	struct run_result run_result;
 
 	scenario.variant = variant;
-	if (!play(run, &scenario, &upshot))
+	if (!play(run, &scenario, &run_result))
 		return 0;
 
-	double seconds = upshot.seconds;
+	double seconds = run_result.seconds;
 
 	if (!variant)
 		stage_covered(run, "%u requests on %u thread%s",
 			      scenario.threads * scenario.requests, scenario.threads,
 			      text_plural(scenario.threads));
-	stage_file(run, &scenario, &upshot, scenario.threads > 1 ? "among several threads" : NULL,
-		   NULL);
-	upshot_clear(&upshot);
+	stage_file(run, &scenario, &run_result,
+		   scenario.threads > 1 ? "among several threads" : NULL, NULL);
+	run_result_clear(&run_result);
 	return seconds;
 }
 
@@ -210,7 +211,7 @@ static const char *find_obstacle_to_long_life(const struct stage_run *run, doubl
 {
 	if (run->options->quick)
 		return "--quick";
-	if (ledger_has_error(run->ledger))
+	if (finding_set_has_error(run->finding_set))
 		return "after the failures";
 	if (!run->options->stages && crowd_seconds > BRISK_CROWD_SECONDS)
 		return "they would take long; --stage function plays them";
@@ -221,22 +222,22 @@ static void try_long_life(struct stage_run *run, double crowd_seconds)
 {
 	struct scenario scenario = stage_crowd(run, TRAFFIC_MIXED, LONG_LIFE_REQUESTS);
 	const char *obstacle = find_obstacle_to_long_life(run, crowd_seconds);
-	struct upshot upshot;
+	struct run_result run_result;
 
 	if (obstacle) {
 		stage_left_out(run, "%d requests in one life (%s)", LONG_LIFE_REQUESTS, obstacle);
 		return;
 	}
 	scenario.stop_at_failure = true;
-	if (!play(run, &scenario, &upshot))
+	if (!play(run, &scenario, &run_result))
 		return;
 
-	size_t count = upshot_count_requests(&upshot);
+	size_t count = run_result_count_requests(&run_result);
 	char *circumstance = text_format("in a long life, after about %zu requests", count);
 
 	stage_covered(run, "%zu requests in one life", count);
-	stage_file(run, &scenario, &upshot, circumstance, NULL);
-	upshot_clear(&upshot);
+	stage_file(run, &scenario, &run_result, circumstance, NULL);
+	run_result_clear(&run_result);
 	free(circumstance);
 }
 
@@ -247,21 +248,21 @@ static void try_sanitized_edges(struct stage_run *run, const struct variant *var
 				    .threads = 1,
 				    .requests = count_edges(run),
 				    .variant = variant};
-	struct upshot upshot;
+	struct run_result run_result;
 
-	if (!play(run, &scenario, &upshot))
+	if (!play(run, &scenario, &run_result))
 		return;
 
-	bool is_clean = upshot_is_clean(&upshot);
+	bool is_clean = run_result_is_clean(&run_result);
 
 	/* Wrong answers are known from the plain build, where they were told apart with more care.
 	 */
-	if (upshot.ending.kind == ENDING_DONE && ledger_has_error(run->ledger)) {
-		findings_clear(&upshot.symptoms);
-		findings_clear(&upshot.failures);
+	if (run_result.ending.kind == ENDING_DONE && finding_set_has_error(run->finding_set)) {
+		findings_clear(&run_result.symptoms);
+		findings_clear(&run_result.failures);
 	}
-	stage_file(run, &scenario, &upshot, NULL, NULL);
-	upshot_clear(&upshot);
+	stage_file(run, &scenario, &run_result, NULL, NULL);
+	run_result_clear(&run_result);
 	if (is_clean)
 		try_crowd(run, variant);
 	stage_covered(run, "a build with AddressSanitizer, on one thread%s",
@@ -292,19 +293,19 @@ static void try_sanitizer(struct stage_run *run)
 static void try_program(struct stage_run *run)
 {
 	struct scenario scenario = {.seed = run->seed};
-	struct upshot upshot;
+	struct run_result run_result;
 
-	if (!stage_play(run, &scenario, 0, 1, &upshot))
+	if (!stage_play(run, &scenario, 0, 1, &run_result))
 		return;
-	run->hopeless =
-		upshot.steps[0].answer != ANSWER_RIGHT && !findings_have_error(&upshot.breaches);
+	run->hopeless = run_result.steps[0].answer != ANSWER_RIGHT &&
+			!findings_have_error(&run_result.violations);
 	stage_covered(run, "one run, judged by the program's exit status");
 	stage_left_out(
 		run,
 		"sizes, values, threads and the bounds of arrays, which are the program's own");
 	stage_left_out(run, KERNEL_ACCESS);
-	stage_file(run, &scenario, &upshot, NULL, NULL);
-	upshot_clear(&upshot);
+	stage_file(run, &scenario, &run_result, NULL, NULL);
+	run_result_clear(&run_result);
 }
 
 static void run_function(struct stage_run *run)

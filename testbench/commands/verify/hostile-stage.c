@@ -32,25 +32,27 @@ static const char *const circumstances[HOSTILE_POISON_COUNT] = {
 	[HOSTILE_POISON_RANDOM] = "on a device that runs commands late, with junk in fresh memory",
 };
 
-static bool has_gone_wrong(const struct upshot *upshot)
+static bool has_gone_wrong(const struct run_result *run_result)
 {
-	return findings_have_error(&upshot->symptoms) || findings_have_error(&upshot->failures);
+	return findings_have_error(&run_result->symptoms) ||
+	       findings_have_error(&run_result->failures);
 }
 
 /* A warning becomes an error when the device's liberties, and only they, turn it into harm. */
-static void prove_warnings(struct stage_run *run, struct scenario scenario, struct upshot *upshot)
+static void prove_warnings(struct stage_run *run, struct scenario scenario,
+			   struct run_result *run_result)
 {
-	struct upshot mild;
+	struct run_result mild;
 
-	if (!has_gone_wrong(upshot) || !upshot->breaches.count ||
-	    findings_have_error(&upshot->breaches))
+	if (!has_gone_wrong(run_result) || !run_result->violations.count ||
+	    findings_have_error(&run_result->violations))
 		return;
 	scenario.instruments = NULL;
 	if (!subject_play(run->subject, &scenario, &mild))
 		return;
 	if (!has_gone_wrong(&mild))
-		upshot->breaches.items[0].severity = SEVERITY_ERROR;
-	upshot_clear(&mild);
+		run_result->violations.items[0].severity = SEVERITY_ERROR;
+	run_result_clear(&mild);
 }
 
 static void add_counts(json_t *totals, json_t *counts)
@@ -72,22 +74,22 @@ static bool play_round(struct stage_run *run, size_t index, size_t count, json_t
 	const struct round *round = &rounds[index];
 	struct scenario scenario = round->crowd ? stage_crowd(run, TRAFFIC_MIXED, CROWD_REQUESTS)
 						: stage_alone(run, LONE_REQUESTS);
-	struct upshot upshot;
+	struct run_result run_result;
 
 	scenario.seed = rng_derive(run->seed, index);
 	scenario.instruments = must(json_object());
 	hostile_enlist(scenario.instruments,
 		       (struct hostile_settings){scenario.seed, round->poison, round->behaviours});
 
-	bool played = stage_play(run, &scenario, index, count, &upshot);
-	bool goes_on = played && !stage_has_timed_out(run, &upshot);
+	bool played = stage_play(run, &scenario, index, count, &run_result);
+	bool goes_on = played && !stage_has_timed_out(run, &run_result);
 
 	if (played) {
-		add_counts(totals, json_object_get(upshot.readings, hostile_instrument.name));
-		prove_warnings(run, scenario, &upshot);
-		stage_file(run, &scenario, &upshot, circumstances[round->poison], NULL);
+		add_counts(totals, json_object_get(run_result.readings, hostile_instrument.name));
+		prove_warnings(run, scenario, &run_result);
+		stage_file(run, &scenario, &run_result, circumstances[round->poison], NULL);
 	}
-	upshot_clear(&upshot);
+	run_result_clear(&run_result);
 	json_decref(scenario.instruments);
 	return goes_on;
 }

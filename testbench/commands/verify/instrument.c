@@ -26,11 +26,12 @@ const struct instrument *instrument_get(size_t index)
 	return NULL;
 }
 
-const void *instrument_get_notes(const struct instrument *instrument, const struct board *board)
+const void *instrument_get_notes(const struct instrument *instrument,
+				 const struct worker_shm *worker_shm)
 {
 	size_t index = 0;
 
 	while (instrument_get(index) != instrument)
 		index++;
-	return ((const struct scenario_board *)board->service)->notes[index];
+	return ((const struct scenario_shm *)worker_shm->service)->notes[index];
 }

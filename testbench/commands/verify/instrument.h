@@ -28,7 +28,7 @@ struct arming {
 
 /* Every hook is optional. */
 struct instrument {
-	const char *name; /* its key in scenario.instruments and upshot.readings */
+	const char *name; /* its key in scenario.instruments and run result.readings */
 	bool always;	  /* it takes part in every scenario of a library */
 
 	/* NAME=value that loads the client into every worker, where it is idle until armed. */
@@ -57,11 +57,12 @@ struct instrument {
 /* The row @p index of the table, or NULL past its end. */
 const struct instrument *instrument_get(size_t index);
 
-/* What @p instrument got as arming.notes in the scenario that used @p board last. */
-const void *instrument_get_notes(const struct instrument *instrument, const struct board *board);
+/* What @p instrument got as arming.notes in the scenario that used @p worker_shm last. */
+const void *instrument_get_notes(const struct instrument *instrument,
+				 const struct worker_shm *worker_shm);
 
 /*
- * In a worker, from any thread: ends the scenario and the process at once, and the upshot says
+ * In a worker, from any thread: ends the scenario and the process at once, and the run result says
  * ENDING_DONE. For when the cause has been reported and the subject's threads cannot go on.
  */
 __attribute__((noreturn)) void instrument_cut_short(void);

@@ -44,14 +44,14 @@ struct library {
 	char **environment;
 	int pid; /* 0 until it has played a scenario */
 	unsigned int played;
-	bool spent; /* it is kept only until the next scenario, for its board */
+	bool spent; /* it is kept only until the next scenario, for its shared memory */
 };
 
 /* One scenario under way. */
 struct hearing {
 	struct subject *subject;
-	struct upshot *upshot;
-	struct standstill standstill;
+	struct run_result *run_result;
+	struct hang_detector hang_detector;
 	uint64_t progress;
 	unsigned int idle_ticks; /* in a row, with no progress and no thread that wants a core */
 	double spin_share;
@@ -68,7 +68,7 @@ static char **make_environment(struct subject *subject, const struct variant *va
 	struct trace_setup setup = setup_of(subject);
 	char *sanitizer = sanitizer_options_setting(subject->scratch), *error = NULL;
 	/* PoCL otherwise compiles a kernel anew for each work-group size. */
-	const char *const always[] = {MONITOR_WATCH, WITNESS_WORKER, sanitizer,
+	const char *const always[] = {MONITOR_WATCH, ACTIVITY_WORKER, sanitizer,
 				      "POCL_WORK_GROUP_SPECIALIZATION=0"};
 	const struct instrument *instrument;
 	const char **settings = NULL;
@@ -222,14 +222,14 @@ static void explain_missing_client(struct subject *subject, const char *control)
 static void on_message(const json_t *message, void *context)
 {
 	struct hearing *hearing = context;
-	struct upshot *upshot = hearing->upshot;
+	struct run_result *run_result = hearing->run_result;
 	const char *bad_input = json_string_value(json_object_get(message, "bad_input"));
 	const char *machine = json_string_value(json_object_get(message, "machine_trouble"));
 	const char *control = json_string_value(json_object_get(message, "no_client"));
 	json_t *readings = json_object_get(message, "readings");
 
-	findings_from_json(&upshot->symptoms, json_object_get(message, "symptoms"));
-	findings_from_json(&upshot->failures, json_object_get(message, "failures"));
+	findings_from_json(&run_result->symptoms, json_object_get(message, "symptoms"));
+	findings_from_json(&run_result->failures, json_object_get(message, "failures"));
 	if (bad_input || machine)
 		subject_give_up(hearing->subject, "driver",
 				machine ? TROUBLE_MACHINE : TROUBLE_INPUT,
@@ -239,35 +239,35 @@ static void on_message(const json_t *message, void *context)
 	if (control)
 		explain_missing_client(hearing->subject, control);
 	if (readings) {
-		upshot->readings = json_incref(readings);
+		run_result->readings = json_incref(readings);
 		hearing->reusable = !json_is_true(json_object_get(message, "spent"));
 	}
 }
 
-static void on_tick(const struct board *board, void *context)
+static void on_tick(const struct worker_shm *worker_shm, void *context)
 {
 	struct hearing *hearing = context;
 	double timeout = hearing->subject->library->settings.timeout;
 
-	if (board->progress != hearing->progress) {
-		standstill_reset(&hearing->standstill);
+	if (worker_shm->progress != hearing->progress) {
+		hang_detector_reset(&hearing->hang_detector);
 		hearing->idle_ticks = 0;
 	}
-	hearing->progress = board->progress;
+	hearing->progress = worker_shm->progress;
 	/* In the other phases a compiler may be at work. */
-	hearing->standstill.spin_limit =
-		board->phase == PHASE_RUN ? hearing->spin_share * timeout : 0;
+	hearing->hang_detector.spin_limit =
+		worker_shm->phase == PHASE_RUN ? hearing->spin_share * timeout : 0;
 }
 
 static bool is_stuck(int pid, void *context)
 {
 	struct hearing *hearing = context;
-	struct standstill *standstill = &hearing->standstill;
+	struct hang_detector *hang_detector = &hearing->hang_detector;
 
 	hearing->idle_ticks = process_is_busy(pid) ? 0 : hearing->idle_ticks + 1;
-	return standstill_is_proven(standstill, pid) ||
+	return hang_detector_is_proven(hang_detector, pid) ||
 	       (hearing->idle_ticks > TICKS_AFTER_ERROR && !hearing->subject->suppressions &&
-		watch_has_error(standstill->watch, hearing->upshot->id));
+		watch_has_error(hang_detector->watch, hearing->run_result->id));
 }
 
 static const struct worker *ask(struct hearing *hearing, const struct scenario *scenario,
@@ -280,7 +280,7 @@ static const struct worker *ask(struct hearing *hearing, const struct scenario *
 
 	struct worker_request request = {
 		.body = json_pack("{s:s, s:I, s:o, s:o, s:b}", "service", "verify", "id",
-				  (json_int_t)hearing->upshot->id, "scenario",
+				  (json_int_t)hearing->run_result->id, "scenario",
 				  scenario_to_json(&sent), "library", json_path(path), "harness",
 				  subject->options->harness != NULL),
 		.timeout = subject->library->settings.timeout,
@@ -289,48 +289,48 @@ static const struct worker *ask(struct hearing *hearing, const struct scenario *
 		.is_stuck = is_stuck,
 		.context = hearing,
 	};
-	const struct worker *worker =
-		supervisor_ask(subject->library->supervisor, &request, &hearing->upshot->ending);
+	const struct worker *worker = supervisor_ask(subject->library->supervisor, &request,
+						     &hearing->run_result->ending);
 
 	json_decref(request.body);
 	return worker;
 }
 
-/* The list is made here, since the board is within reach of a wild write. */
-static void copy_steps(struct upshot *upshot, const struct scenario *scenario,
-		       const struct scenario_board *shared)
+/* The list is made here, since the shared memory is within reach of a wild write. */
+static void copy_steps(struct run_result *run_result, const struct scenario *scenario,
+		       const struct scenario_shm *shared)
 {
-	upshot->n_steps = scenario_list_steps(scenario, NULL);
-	upshot->steps = xcalloc(upshot->n_steps, sizeof(*upshot->steps));
-	scenario_list_steps(scenario, upshot->steps);
-	for (size_t i = 0; i < upshot->n_steps; i++) {
-		upshot->steps[i].count = shared->steps[i].count;
-		upshot->steps[i].odd_firmware = shared->steps[i].odd_firmware;
-		upshot->steps[i].answer = shared->steps[i].answer;
-		upshot->steps[i].status = shared->steps[i].status;
+	run_result->n_steps = scenario_list_steps(scenario, NULL);
+	run_result->steps = xcalloc(run_result->n_steps, sizeof(*run_result->steps));
+	scenario_list_steps(scenario, run_result->steps);
+	for (size_t i = 0; i < run_result->n_steps; i++) {
+		run_result->steps[i].count = shared->steps[i].count;
+		run_result->steps[i].odd_firmware = shared->steps[i].odd_firmware;
+		run_result->steps[i].answer = shared->steps[i].answer;
+		run_result->steps[i].status = shared->steps[i].status;
 	}
 }
 
 /* Only an answer that is not right is a reason to leave the later requests out. */
-static bool has_unmade_requests(const struct upshot *upshot)
+static bool has_unmade_requests(const struct run_result *run_result)
 {
 	size_t right = 0, unmade = 0;
 
-	for (size_t i = 0; i < upshot->n_steps; i++) {
-		if (upshot->steps[i].answer == ANSWER_PENDING)
+	for (size_t i = 0; i < run_result->n_steps; i++) {
+		if (run_result->steps[i].answer == ANSWER_PENDING)
 			return true;
-		right += upshot->steps[i].answer == ANSWER_RIGHT;
-		unmade += upshot->steps[i].answer == ANSWER_NOT_ASKED;
+		right += run_result->steps[i].answer == ANSWER_RIGHT;
+		unmade += run_result->steps[i].answer == ANSWER_NOT_ASKED;
 	}
-	return unmade && right + unmade == upshot->n_steps;
+	return unmade && right + unmade == run_result->n_steps;
 }
 
 /* The worker has lived on, so a request that was not finished has lost its thread. */
-static bool find_lost_thread(struct upshot *upshot)
+static bool find_lost_thread(struct run_result *run_result)
 {
-	if (!has_unmade_requests(upshot))
+	if (!has_unmade_requests(run_result))
 		return false;
-	findings_add(&upshot->symptoms, "exit", BLAME_DRIVER,
+	findings_add(&run_result->symptoms, "exit", BLAME_DRIVER,
 		     "a request ended the caller's thread instead of returning")
 		->hint = xstrdup(
 		"return an error instead of calling pthread_exit() or cancelling the thread");
@@ -338,29 +338,29 @@ static bool find_lost_thread(struct upshot *upshot)
 }
 
 /* Of the processes that the subject started. They come after a worker, which is the oldest. */
-static void take_other_crashes(struct watch *watch, struct upshot *upshot)
+static void take_other_crashes(struct watch *watch, struct run_result *run_result)
 {
 	struct findings crashes = {0};
 	struct process_end end;
 
 	for (size_t i = 1; watch_get_end(watch, i, &end); i++) {
-		if (end.pid == upshot->pid || !signal_is_crash(end.signal))
+		if (end.pid == run_result->pid || !signal_is_crash(end.signal))
 			continue;
 		watch_add_crash(watch, i--, end.name, &crashes);
 		watch_forget(watch, end.pid);
 	}
 	for (size_t i = 0; i < crashes.count; i++)
 		crashes.items[i].blame = BLAME_DRIVER;
-	findings_merge(&upshot->symptoms, &crashes);
+	findings_merge(&run_result->symptoms, &crashes);
 }
 
 /* The supervisor does this for a worker that dies. */
-static bool is_machines_fault(struct subject *subject, const struct upshot *upshot)
+static bool is_machines_fault(struct subject *subject, const struct run_result *run_result)
 {
 	struct failure failure = {SYMPTOM_ERROR, .device = subject->options->settings.device};
 
-	if (upshot->ending.kind != ENDING_DONE ||
-	    (!upshot->failures.count && !upshot->symptoms.count))
+	if (run_result->ending.kind != ENDING_DONE ||
+	    (!run_result->failures.count && !run_result->symptoms.count))
 		return false;
 
 	char *cause = machine_explain(&failure);
@@ -376,68 +376,72 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
 {
 	struct subject *subject = hearing->subject;
 	struct library *library = subject->library;
-	struct upshot *upshot = hearing->upshot;
-	const struct board *board = upshot->board = worker_get_board(worker);
-	const struct scenario_board *shared = (const struct scenario_board *)board->service;
+	struct run_result *run_result = hearing->run_result;
+	const struct worker_shm *worker_shm = run_result->worker_shm =
+		worker_get_worker_shm(worker);
+	const struct scenario_shm *shared = (const struct scenario_shm *)worker_shm->service;
 	char *error = NULL;
 
-	upshot->pid = library->pid = worker_get_pid(worker);
+	run_result->pid = library->pid = worker_get_pid(worker);
 	if (watch_read(library->watch, &error) < 0) {
 		subject_give_up(subject, "layer", TROUBLE_MACHINE, error);
 		free(error);
 		return false;
 	}
-	if (is_machines_fault(subject, upshot))
+	if (is_machines_fault(subject, run_result))
 		return false;
-	take_other_crashes(library->watch, upshot);
-	copy_steps(upshot, scenario, shared);
+	take_other_crashes(library->watch, run_result);
+	copy_steps(run_result, scenario, shared);
 	subject->launches += shared->launches;
-	if (upshot->ending.kind == ENDING_EXIT && shared->cut_short)
-		upshot->ending.kind = ENDING_DONE;
-	if (upshot->ending.kind != ENDING_DONE)
+	if (run_result->ending.kind == ENDING_EXIT && shared->cut_short)
+		run_result->ending.kind = ENDING_DONE;
+	if (run_result->ending.kind != ENDING_DONE)
 		death_explain(&(struct death){.worker = worker,
 					      .is_harness = subject->options->harness != NULL,
-					      .standstill = &hearing->standstill,
+					      .hang_detector = &hearing->hang_detector,
 					      .scratch = subject->scratch,
 					      .library = path},
-			      scenario, upshot);
-	if (upshot->readings && find_lost_thread(upshot))
+			      scenario, run_result);
+	if (run_result->readings && find_lost_thread(run_result))
 		hearing->reusable = false;
-	testimony_take(library->watch, upshot);
-	if (subject->suppressions && shared->cut_short && !findings_have_error(&upshot->breaches))
+	locate_findings(library->watch, run_result);
+	if (subject->suppressions && shared->cut_short &&
+	    !findings_have_error(&run_result->violations))
 		report_unchecked(subject->report,
 				 "the rest of each scenario that a suppressed finding cut short");
 	return true;
 }
 
-/* Whether a breach may have corrupted the heap or the runtime, and so would spoil later scenarios.
+/* Whether a violation may have corrupted the heap or the runtime, and so would spoil later
+ * scenarios.
  */
-static bool is_damaged(const struct upshot *upshot)
+static bool is_damaged(const struct run_result *run_result)
 {
 	static const char *const corrupting[] = {
 		"arg-race",	"use-after-release",  "double-release", "failed-call-output",
 		"freed-in-use", "host-pointer-freed", "dead-frame"};
 
-	for (size_t i = 0; i < upshot->breaches.count; i++) {
-		const struct finding *breach = &upshot->breaches.items[i];
+	for (size_t i = 0; i < run_result->violations.count; i++) {
+		const struct finding *violation = &run_result->violations.items[i];
 
 		for (size_t k = 0; k < ARRAY_SIZE(corrupting); k++) {
-			if (breach->severity == SEVERITY_ERROR &&
-			    strcmp(breach->kind, corrupting[k]) == 0)
+			if (violation->severity == SEVERITY_ERROR &&
+			    strcmp(violation->kind, corrupting[k]) == 0)
 				return true;
 		}
 	}
 	return false;
 }
 
-bool library_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)
+bool library_play(struct subject *subject, const struct scenario *scenario,
+		  struct run_result *run_result)
 {
 	struct library *library = subject->library;
 	bool is_crowd = scenario->threads > 1 && !scenario->one_at_a_time;
-	struct hearing hearing = {subject, upshot,
-				  .standstill = {.watch = library->watch,
-						 .ignores_locks = scenario->one_at_a_time,
-						 .is_crowd = is_crowd}};
+	struct hearing hearing = {subject, run_result,
+				  .hang_detector = {.watch = library->watch,
+						    .ignores_locks = scenario->one_at_a_time,
+						    .is_crowd = is_crowd}};
 
 	hearing.spin_share = is_crowd && library->crowd_has_spun ? REPEAT_SPIN_SHARE : SPIN_SHARE;
 	if (library->spent)
@@ -446,20 +450,21 @@ bool library_play(struct subject *subject, const struct scenario *scenario, stru
 		return false;
 	if (scenario->threads > library->threads)
 		library->threads = scenario->threads;
-	upshot->id = subject->scenarios;
-	upshot->journals = subject->journals;
+	run_result->id = subject->scenarios;
+	run_result->journals = subject->journals;
 
 	char *path = subject_get_library(subject, scenario->variant);
 	const struct worker *worker = ask(&hearing, scenario, path);
-	bool played = worker && upshot->ending.kind != ENDING_INTERRUPT && !subject->failed &&
+	bool played = worker && run_result->ending.kind != ENDING_INTERRUPT && !subject->failed &&
 		      collect(&hearing, scenario, worker, path);
 
-	library->crowd_has_spun |= is_crowd && hearing.standstill.verdict != STANDSTILL_UNPROVEN &&
-				   hearing.standstill.verdict != STANDSTILL_ASLEEP;
-	upshot->spent = !hearing.reusable;
-	library->spent =
-		upshot->spent || is_damaged(upshot) || ++library->played == SCENARIOS_PER_WORKER;
-	standstill_reset(&hearing.standstill);
+	library->crowd_has_spun |= is_crowd &&
+				   hearing.hang_detector.verdict != HANG_DETECTOR_UNPROVEN &&
+				   hearing.hang_detector.verdict != HANG_DETECTOR_ASLEEP;
+	run_result->spent = !hearing.reusable;
+	library->spent = run_result->spent || is_damaged(run_result) ||
+			 ++library->played == SCENARIOS_PER_WORKER;
+	hang_detector_reset(&hearing.hang_detector);
 	free(path);
 	return played;
 }

@@ -7,23 +7,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The lines that the witness named. Each may be NULL. */
-struct testimony {
+/* The lines that the activity client named. Each may be NULL. */
+struct activity_sites {
 	char *error, *launch, *call;
 };
 
-/* Takes what the witness said out of @p evidence, which leaves the provoked OpenCL errors. */
-static struct testimony sift(struct findings *evidence)
+/* Takes what the activity client said out of @p evidence, which leaves the provoked OpenCL errors.
+ */
+static struct activity_sites sift(struct findings *evidence)
 {
-	struct testimony testimony = {0};
+	struct activity_sites activity_sites = {0};
 	struct findings errors = {0};
 
 	for (size_t i = 0; i < evidence->count; i++) {
 		struct finding *item = &evidence->items[i];
-		char **place = strcmp(item->kind, WITNESS_ERROR) == 0	 ? &testimony.error
-			       : strcmp(item->kind, WITNESS_LAUNCH) == 0 ? &testimony.launch
-			       : strcmp(item->kind, WITNESS_CALL) == 0	 ? &testimony.call
-									 : NULL;
+		char **place = strcmp(item->kind, ACTIVITY_ERROR) == 0	  ? &activity_sites.error
+			       : strcmp(item->kind, ACTIVITY_LAUNCH) == 0 ? &activity_sites.launch
+			       : strcmp(item->kind, ACTIVITY_CALL) == 0	  ? &activity_sites.call
+									  : NULL;
 
 		if (!place) {
 			*PUSH(errors.items, errors.count) = *item;
@@ -34,7 +35,7 @@ static struct testimony sift(struct findings *evidence)
 	}
 	findings_clear(evidence);
 	*evidence = errors;
-	return testimony;
+	return activity_sites;
 }
 
 static const struct finding *find_at(const struct findings *evidence, const char *where)
@@ -83,9 +84,9 @@ static const char *default_hint(const char *kind)
 }
 
 static void place(struct finding *finding, const struct findings *evidence,
-		  const struct testimony *testimony, const char *fallback)
+		  const struct activity_sites *activity_sites, const char *fallback)
 {
-	const struct finding *error = find_at(evidence, testimony->error);
+	const struct finding *error = find_at(evidence, activity_sites->error);
 	bool is_exit = strcmp(finding->kind, "exit") == 0;
 	/* The call of exit() is only the messenger, and a wild jump leaves a stack with no line. */
 	bool is_placed = finding->where && strchr(finding->where, ':') && !is_exit;
@@ -101,9 +102,9 @@ static void place(struct finding *finding, const struct findings *evidence,
 			text_replace(&finding->hint, "%s", error->hint);
 	}
 	/* Any other error may have been a harmless probe, so it gives no line and no hint. */
-	if (!finding->where && testimony->call)
+	if (!finding->where && activity_sites->call)
 		finding->where = xstrdup(fallback);
-	if (!finding->hint && (testimony->call || is_exit || !evidence->count))
+	if (!finding->hint && (activity_sites->call || is_exit || !evidence->count))
 		finding->hint = xstrdup(default_hint(finding->kind));
 	if (is_placed || !error)
 		watch_attach_evidence(finding, evidence);
@@ -111,20 +112,21 @@ static void place(struct finding *finding, const struct findings *evidence,
 		finding->where = xstrdup(fallback);
 }
 
-bool testimony_take(struct watch *watch, struct upshot *upshot)
+bool locate_findings(struct watch *watch, struct run_result *run_result)
 {
-	watch_take(watch, upshot->id, &upshot->breaches, &upshot->evidence);
+	watch_take(watch, run_result->id, &run_result->violations, &run_result->evidence);
 
-	struct testimony testimony = sift(&upshot->evidence);
-	bool launched = testimony.launch != NULL;
+	struct activity_sites activity_sites = sift(&run_result->evidence);
+	bool launched = activity_sites.launch != NULL;
 
-	for (size_t i = 0; i < upshot->symptoms.count; i++)
-		place(&upshot->symptoms.items[i], &upshot->evidence, &testimony, testimony.launch);
-	for (size_t i = 0; i < upshot->failures.count; i++)
-		place(&upshot->failures.items[i], &upshot->evidence, &testimony,
-		      testimony.call ? testimony.call : testimony.launch);
-	free(testimony.error);
-	free(testimony.launch);
-	free(testimony.call);
+	for (size_t i = 0; i < run_result->symptoms.count; i++)
+		place(&run_result->symptoms.items[i], &run_result->evidence, &activity_sites,
+		      activity_sites.launch);
+	for (size_t i = 0; i < run_result->failures.count; i++)
+		place(&run_result->failures.items[i], &run_result->evidence, &activity_sites,
+		      activity_sites.call ? activity_sites.call : activity_sites.launch);
+	free(activity_sites.error);
+	free(activity_sites.launch);
+	free(activity_sites.call);
 	return launched;
 }

@@ -7,9 +7,9 @@
 #include "testbench/supervisor/program/journal-watch.h"
 
 /*
- * Moves the scenario's breaches and evidence into @p upshot, and gives each of its other findings
- * a line and a hint. @return whether the witness named a launch
+ * Moves the scenario's violations and evidence into @p run_result, and gives each of its other
+ * findings a line and a hint. @return whether the activity client named a launch
  */
-bool testimony_take(struct watch *watch, struct upshot *upshot);
+bool locate_findings(struct watch *watch, struct run_result *run_result);
 
 #endif

@@ -27,7 +27,7 @@ struct run {
 	struct subject *subject;
 	int output; /* a file with what the program prints */
 	struct trace_setup setup;
-	struct standstill standstill;
+	struct hang_detector hang_detector;
 	struct program_run program;
 	uint64_t started; /* 0 once it has been said to be slow */
 };
@@ -40,7 +40,7 @@ static char **make_settings(const struct scenario *scenario)
 	size_t count = 0;
 
 	*PUSH(settings, count) = xstrdup(scenario->probe ? MONITOR_PROBE : MONITOR_WATCH);
-	*PUSH(settings, count) = xstrdup(WITNESS_PROGRAM);
+	*PUSH(settings, count) = xstrdup(ACTIVITY_PROGRAM);
 	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
 		const json_t *wanted = json_object_get(scenario->instruments, instrument->name);
 
@@ -81,7 +81,7 @@ static bool is_stuck(int pid, void *context)
 	struct run *run = context;
 
 	announce_slow_run(run);
-	return standstill_is_proven(&run->standstill, pid);
+	return hang_detector_is_proven(&run->hang_detector, pid);
 }
 
 /* A child stays behind, to remove the scratch folder. This returns only on failure. */
@@ -143,13 +143,13 @@ static enum answer answer_of(const struct run *run, enum program_end end)
 	return run->program.outcome.exit_status == honest ? ANSWER_CLEAN_ERROR : ANSWER_WRONG;
 }
 
-static void add_failure(const struct run *run, enum answer answer, struct upshot *upshot)
+static void add_failure(const struct run *run, enum answer answer, struct run_result *run_result)
 {
 	bool is_wrong = answer == ANSWER_WRONG;
 	char *ending = trace_describe(&run->program.outcome);
-	struct finding *finding = findings_add(is_wrong ? &upshot->symptoms : &upshot->failures,
-					       is_wrong ? "wrong-output" : "wrong-status",
-					       BLAME_DRIVER, "the program %s", ending);
+	struct finding *finding = findings_add(
+		is_wrong ? &run_result->symptoms : &run_result->failures,
+		is_wrong ? "wrong-output" : "wrong-status", BLAME_DRIVER, "the program %s", ending);
 
 	finding->hint =
 		xstrdup("the program's own check failed; --verbose shows all that it prints");
@@ -158,37 +158,38 @@ static void add_failure(const struct run *run, enum answer answer, struct upshot
 }
 
 /* The last of the symptoms stands for the end of the run. */
-static void explain_death(const struct run *run, enum program_end end, struct upshot *upshot)
+static void explain_death(const struct run *run, enum program_end end,
+			  struct run_result *run_result)
 {
 	const struct trace_outcome *outcome = &run->program.outcome;
-	struct findings *symptoms = &upshot->symptoms;
+	struct findings *symptoms = &run_result->symptoms;
 
 	if (end == PROGRAM_STOPPED)
 		findings_add(symptoms, "deadlock", BLAME_DRIVER, "the scheduler ended the program");
 	for (size_t i = 0; i < symptoms->count; i++) {
 		symptoms->items[i].blame = BLAME_DRIVER;
 		add_output(run, &symptoms->items[i]);
-		standstill_explain(&run->standstill, &symptoms->items[i]);
+		hang_detector_explain(&run->hang_detector, &symptoms->items[i]);
 	}
-	upshot->ending = (struct ending){end == PROGRAM_TIMED_OUT ? ENDING_HANG : ENDING_CRASH,
-					 outcome->signal, outcome->seconds, PHASE_RUN};
+	run_result->ending = (struct ending){end == PROGRAM_TIMED_OUT ? ENDING_HANG : ENDING_CRASH,
+					     outcome->signal, outcome->seconds, PHASE_RUN};
 }
 
-static void judge(const struct run *run, enum program_end end, struct upshot *upshot)
+static void judge(const struct run *run, enum program_end end, struct run_result *run_result)
 {
 	struct subject *subject = run->subject;
 	const struct program_run *program = &run->program;
 	enum answer answer = answer_of(run, end);
 
-	*PUSH(upshot->steps, upshot->n_steps) = (struct step){
+	*PUSH(run_result->steps, run_result->n_steps) = (struct step){
 		STEP_PROGRAM, .answer = answer, .status = program->outcome.exit_status};
 	if (answer == ANSWER_RIGHT)
 		subject->slowest_pass = fmax(subject->slowest_pass, program->outcome.seconds);
 	else if (answer == ANSWER_PENDING)
-		explain_death(run, end, upshot);
+		explain_death(run, end, run_result);
 	else
-		add_failure(run, answer, upshot);
-	subject->launches += testimony_take(program->watch, upshot);
+		add_failure(run, answer, run_result);
+	subject->launches += locate_findings(program->watch, run_result);
 	watch_report(program->watch, subject->report);
 	if (answer != ANSWER_RIGHT)
 		return;
@@ -209,16 +210,16 @@ static void collect_from_device(const struct run *run, struct findings *complain
 	free(output);
 }
 
-static bool run_and_judge(struct run *run, struct upshot *upshot)
+static bool run_and_judge(struct run *run, struct run_result *run_result)
 {
 	struct subject *subject = run->subject;
 	char *error = NULL;
 	enum trace_result result =
 		trace_launch(&run->setup, subject->options->program, subject_get_timeout(subject),
 			     &run->program.outcome, &error);
-	enum program_end end = result == TRACE_RAN
-				       ? program_end_find(&run->program, &upshot->symptoms, &error)
-				       : PROGRAM_UNJUDGED;
+	enum program_end end =
+		result == TRACE_RAN ? program_end_find(&run->program, &run_result->symptoms, &error)
+				    : PROGRAM_UNJUDGED;
 	struct findings complaints = {0};
 
 	collect_from_device(run, &complaints);
@@ -233,10 +234,10 @@ static bool run_and_judge(struct run *run, struct upshot *upshot)
 	else if (oclgrind_get_skip(&complaints))
 		subject_stop(subject, oclgrind_get_skip(&complaints));
 	else
-		judge(run, end, upshot);
-	findings_merge(&upshot->symptoms, &complaints);
+		judge(run, end, run_result);
+	findings_merge(&run_result->symptoms, &complaints);
 	free(error);
-	return upshot->n_steps > 0;
+	return run_result->n_steps > 0;
 }
 
 bool program_open(struct subject *subject)
@@ -248,7 +249,8 @@ bool program_open(struct subject *subject)
 	return subject->device != NULL;
 }
 
-bool program_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)
+bool program_play(struct subject *subject, const struct scenario *scenario,
+		  struct run_result *run_result)
 {
 	struct run run = {subject, .output = -1, .started = clock_now()};
 
@@ -263,8 +265,8 @@ bool program_play(struct subject *subject, const struct scenario *scenario, stru
 	/* A simulator speaks there too, so then the output is shown once it has been read. */
 	bool is_shown = subject->options->settings.show_output && !subject->is_simulated;
 
-	run.standstill.watch = watch_new(subject->journals, subject->suppressions);
-	run.standstill.ignores_locks = scenario->one_at_a_time;
+	run.hang_detector.watch = watch_new(subject->journals, subject->suppressions);
+	run.hang_detector.ignores_locks = scenario->one_at_a_time;
 	run.setup =
 		(struct trace_setup){.folder = subject->journals,
 				     .settings = (const char *const *)settings,
@@ -274,17 +276,17 @@ bool program_play(struct subject *subject, const struct scenario *scenario, stru
 				     .output = is_shown ? STDERR_FILENO : run.output,
 				     .context = &run};
 	run.program = (struct program_run){subject->options->program[0], &run.setup,
-					   .watch = run.standstill.watch,
+					   .watch = run.hang_detector.watch,
 					   .device = subject->options->settings.device};
-	upshot->journals = subject->journals;
+	run_result->journals = subject->journals;
 
 	if (subject->in_this_process)
 		become_program(&run);
 
-	bool played = !subject->failed && run_and_judge(&run, upshot);
+	bool played = !subject->failed && run_and_judge(&run, run_result);
 
-	standstill_reset(&run.standstill);
-	watch_free(run.standstill.watch);
+	hang_detector_reset(&run.hang_detector);
+	watch_free(run.hang_detector.watch);
 	trace_environment_free(settings);
 	close(run.output);
 	return played;

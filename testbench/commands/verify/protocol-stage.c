@@ -24,7 +24,7 @@ static void run_protocol(struct stage_run *run)
 	size_t count = is_program ? 1 : ARRAY_SIZE(scenarios);
 	unsigned int requests = 0;
 	bool timed_out = false;
-	struct upshot upshot;
+	struct run_result run_result;
 
 	run->result->planned = count;
 	for (size_t i = 0; i < count && !timed_out; i++) {
@@ -32,12 +32,12 @@ static void run_protocol(struct stage_run *run)
 
 		scenario->seed = rng_derive(run->seed, i);
 		scenario->probe = true;
-		if (!stage_play(run, scenario, i, count, &upshot))
+		if (!stage_play(run, scenario, i, count, &run_result))
 			return;
-		requests += (unsigned int)upshot_count_requests(&upshot);
-		timed_out = stage_has_timed_out(run, &upshot);
-		stage_file(run, scenario, &upshot, NULL, NULL);
-		upshot_clear(&upshot);
+		requests += (unsigned int)run_result_count_requests(&run_result);
+		timed_out = stage_has_timed_out(run, &run_result);
+		stage_file(run, scenario, &run_result, NULL, NULL);
+		run_result_clear(&run_result);
 	}
 	if (is_program)
 		stage_covered(run, "OpenCL's rules, judged on happens-before, in one run");
@@ -50,4 +50,4 @@ static void run_protocol(struct stage_run *run)
 }
 
 const struct stage protocol_stage = {
-	.name = "protocol", .run = run_protocol, .claims_breaches = true};
+	.name = "protocol", .run = run_protocol, .claims_violations = true};

@@ -1,4 +1,4 @@
-/* What a scenario leaves in the board's service area, where it outlives the worker. */
+/* What a scenario leaves in the shared memory's service area, where it outlives the worker. */
 #ifndef VERIFY_SCENARIO_SHM_H
 #define VERIFY_SCENARIO_SHM_H
 
@@ -15,7 +15,7 @@ struct stray_access {
 	int64_t offset;	    /* in bytes, from its start */
 };
 
-struct scenario_board {
+struct scenario_shm {
 	atomic_bool cut_short;
 	atomic_bool in_reference; /* our own driver is running the firmware, to see what is right */
 	_Atomic uint64_t launches;
@@ -24,6 +24,6 @@ struct scenario_board {
 	_Alignas(64) unsigned char notes[MAX_INSTRUMENTS][INSTRUMENT_NOTES_BYTES];
 };
 
-_Static_assert(sizeof(struct scenario_board) <= BOARD_SERVICE_BYTES, "the board is too small");
+_Static_assert(sizeof(struct scenario_shm) <= WORKER_SHM_SERVICE_BYTES, "the board is too small");
 
 #endif

@@ -61,32 +61,33 @@ struct scenario scenario_from_json(const json_t *object)
 	};
 }
 
-size_t upshot_count_requests(const struct upshot *upshot)
+size_t run_result_count_requests(const struct run_result *run_result)
 {
 	size_t count = 0;
 
-	for (size_t i = 1; i + 1 < upshot->n_steps; i++)
-		count += upshot->steps[i].answer > ANSWER_PENDING;
+	for (size_t i = 1; i + 1 < run_result->n_steps; i++)
+		count += run_result->steps[i].answer > ANSWER_PENDING;
 	return count;
 }
 
-bool upshot_is_clean(const struct upshot *upshot)
+bool run_result_is_clean(const struct run_result *run_result)
 {
-	for (size_t i = 0; i < upshot->n_steps; i++) {
-		if (upshot->steps[i].answer != ANSWER_RIGHT)
+	for (size_t i = 0; i < run_result->n_steps; i++) {
+		if (run_result->steps[i].answer != ANSWER_RIGHT)
 			return false;
 	}
-	return !findings_have_error(&upshot->breaches) && !findings_have_error(&upshot->symptoms) &&
-	       !findings_have_error(&upshot->failures);
+	return !findings_have_error(&run_result->violations) &&
+	       !findings_have_error(&run_result->symptoms) &&
+	       !findings_have_error(&run_result->failures);
 }
 
-void upshot_clear(struct upshot *upshot)
+void run_result_clear(struct run_result *run_result)
 {
-	free(upshot->steps);
-	findings_clear(&upshot->breaches);
-	findings_clear(&upshot->symptoms);
-	findings_clear(&upshot->failures);
-	findings_clear(&upshot->evidence);
-	json_decref(upshot->readings);
-	*upshot = (struct upshot){0};
+	free(run_result->steps);
+	findings_clear(&run_result->violations);
+	findings_clear(&run_result->symptoms);
+	findings_clear(&run_result->failures);
+	findings_clear(&run_result->evidence);
+	json_decref(run_result->readings);
+	*run_result = (struct run_result){0};
 }

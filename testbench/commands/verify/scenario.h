@@ -42,7 +42,7 @@ struct scenario {
 	bool fresh_process;
 };
 
-/* The calls into a library, in the order in which an upshot lists them. */
+/* The calls into a library, in the order in which a run result lists them. */
 enum step_kind {
 	STEP_INIT,
 	STEP_BEFORE,
@@ -71,13 +71,14 @@ struct step {
 };
 
 /* What came of a scenario. The findings lack only `rerun`. */
-struct upshot {
-	struct ending ending; /* ENDING_DONE also if the rig cut it short for one of the breaches */
+struct run_result {
+	struct ending
+		ending; /* ENDING_DONE also if the rig cut it short for one of the violations */
 	struct step *steps;
 	size_t n_steps;
 
-	struct findings breaches; /* the layer's: broken rules, leaks, locks left held */
-	struct findings symptoms; /* wrong data, and a `crash`, `exit`, `timeout` or `deadlock` */
+	struct findings violations; /* the layer's: broken rules, leaks, locks left held */
+	struct findings symptoms;   /* wrong data, and a `crash`, `exit`, `timeout` or `deadlock` */
 	struct findings
 		failures; /* one for each clean error: faults, unless something was injected */
 	struct findings evidence; /* OpenCL errors that the subject provoked */
@@ -85,12 +86,12 @@ struct upshot {
 	json_t *readings; /* an object: what each instrument's `read` gave, unless the worker died
 			   */
 	/* These last until the next scenario. */
-	const struct board *board; /* for instrument_get_notes(); NULL for a program */
-	const char *journals;	   /* the folder; a program's has only this run's */
-	int pid;		   /* of the worker; 0 for a program */
-	bool spent;		   /* the subject left something at work, so the worker must go */
-	uint64_t id;		   /* the scenario's number in the journals */
-	uint64_t number;	   /* among all of the subject's, from 1 */
+	const struct worker_shm *worker_shm; /* for instrument_get_notes(); NULL for a program */
+	const char *journals;		     /* the folder; a program's has only this run's */
+	int pid;			     /* of the worker; 0 for a program */
+	bool spent;	 /* the subject left something at work, so the worker must go */
+	uint64_t id;	 /* the scenario's number in the journals */
+	uint64_t number; /* among all of the subject's, from 1 */
 	double seconds;
 };
 
@@ -102,10 +103,10 @@ json_t *scenario_to_json(const struct scenario *scenario);
 struct scenario scenario_from_json(const json_t *object);
 
 /* The requests that returned. */
-size_t upshot_count_requests(const struct upshot *upshot);
+size_t run_result_count_requests(const struct run_result *run_result);
 
 /* Whether every step was right, and nothing of severity error was found. */
-bool upshot_is_clean(const struct upshot *upshot);
-void upshot_clear(struct upshot *upshot);
+bool run_result_is_clean(const struct run_result *run_result);
+void run_result_clear(struct run_result *run_result);
 
 #endif

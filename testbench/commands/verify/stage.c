@@ -11,24 +11,24 @@
 
 /* A stage shows the first of its passing scenarios with several threads, or else the first. */
 static void keep_timeline(struct stage_run *run, const struct scenario *scenario,
-			  const struct upshot *upshot)
+			  const struct run_result *run_result)
 {
 	json_t *facts = run->result->facts;
 
 	if (json_object_get(facts, "timeline") && (run->shows_crowd || scenario->threads <= 1))
 		return;
-	if (upshot_is_clean(upshot) &&
-	    json_object_set_new(facts, "timeline", timeline_take(upshot->journals, false)) == 0)
+	if (run_result_is_clean(run_result) &&
+	    json_object_set_new(facts, "timeline", timeline_take(run_result->journals, false)) == 0)
 		run->shows_crowd = scenario->threads > 1;
 }
 
 /* The report may be minutes away. */
-static void announce_hang(const struct stage_run *run, const struct upshot *upshot)
+static void announce_hang(const struct stage_run *run, const struct run_result *run_result)
 {
-	if (upshot->ending.kind != ENDING_HANG || !upshot->symptoms.count)
+	if (run_result->ending.kind != ENDING_HANG || !run_result->symptoms.count)
 		return;
 
-	const struct finding *hang = &upshot->symptoms.items[upshot->symptoms.count - 1];
+	const struct finding *hang = &run_result->symptoms.items[run_result->symptoms.count - 1];
 
 	if (!finding_is(hang, "timeout"))
 		return;
@@ -44,15 +44,15 @@ static void announce_hang(const struct stage_run *run, const struct upshot *upsh
 }
 
 bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t done, size_t planned,
-		struct upshot *upshot)
+		struct run_result *run_result)
 {
 	report_progress("%s: scenario %zu of %zu", run->stage->name, done + 1,
 			planned > done ? planned : done + 1);
-	if (!subject_play(run->subject, scenario, upshot))
+	if (!subject_play(run->subject, scenario, run_result))
 		return false;
 	run->result->runs++;
-	announce_hang(run, upshot);
-	keep_timeline(run, scenario, upshot);
+	announce_hang(run, run_result);
+	keep_timeline(run, scenario, run_result);
 	return true;
 }
 
@@ -95,16 +95,17 @@ static char *stage_rerun(const struct stage_run *run, const char *more_options)
 	return command;
 }
 
-void stage_file(struct stage_run *run, const struct scenario *scenario, struct upshot *upshot,
-		const char *circumstance, const char *rerun_options)
+void stage_file(struct stage_run *run, const struct scenario *scenario,
+		struct run_result *run_result, const char *circumstance, const char *rerun_options)
 {
-	if (!upshot->breaches.count && !upshot->symptoms.count && !upshot->failures.count)
+	if (!run_result->violations.count && !run_result->symptoms.count &&
+	    !run_result->failures.count)
 		return;
 
 	char *rerun = stage_rerun(run, rerun_options);
 	struct occasion occasion = {
 		.result = run->result,
-		.claims_breaches = run->stage->claims_breaches,
+		.claims_violations = run->stage->claims_violations,
 		.claims_races = run->stage->claims_races,
 		.alone =
 			scenario->threads <= 1 && subject_get_kind(run->subject) != SUBJECT_PROGRAM,
@@ -113,18 +114,18 @@ void stage_file(struct stage_run *run, const struct scenario *scenario, struct u
 		.injected = circumstance && json_object_get(scenario->instruments, "faults"),
 		.circumstance = circumstance,
 		.rerun = rerun,
-		.scenario = upshot->number,
-		.journals = upshot->journals,
+		.scenario = run_result->number,
+		.journals = run_result->journals,
 	};
 
-	ledger_enter(run->ledger, &occasion, upshot);
+	finding_set_enter(run->finding_set, &occasion, run_result);
 	free(rerun);
 }
 
-bool stage_has_timed_out(struct stage_run *run, const struct upshot *upshot)
+bool stage_has_timed_out(struct stage_run *run, const struct run_result *run_result)
 {
-	for (size_t i = 0; i < upshot->symptoms.count; i++) {
-		if (strcmp(upshot->symptoms.items[i].kind, "timeout") == 0) {
+	for (size_t i = 0; i < run_result->symptoms.count; i++) {
+		if (strcmp(run_result->symptoms.items[i].kind, "timeout") == 0) {
 			stage_left_out(run, "any scenarios after the one that timed out");
 			run->result->planned = run->result->runs;
 			return true;

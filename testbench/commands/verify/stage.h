@@ -19,7 +19,7 @@ struct stage_run {
 
 	bool shows_crowd; /* its timeline is of a scenario with several threads */
 
-	struct ledger *ledger;
+	struct finding_set *finding_set;
 	/* What earlier stages have learnt. */
 	bool hopeless;	     /* not even a plain request works, so later ones could show nothing */
 	bool takes_one_size; /* only TRAFFIC_PLAIN can show anything new */
@@ -29,7 +29,7 @@ struct stage {
 	const char *name; /* for --stage, and of its result */
 	void (*run)(struct stage_run *run);
 	/* A broken rule that it sees too is listed under it, not under an earlier stage. */
-	bool claims_breaches;
+	bool claims_violations;
 	/* So is a symptom that takes several threads, since this stage can show it at will. */
 	bool claims_races;
 	/* It plays only its shard's scenarios. Every shard plays all of the other stages. */
@@ -38,21 +38,21 @@ struct stage {
 
 /* subject_play(), counted as a run and shown as progress: "@p done of @p planned". */
 bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t done, size_t planned,
-		struct upshot *upshot);
+		struct run_result *run_result);
 
 /*
- * Moves an upshot's breaches, symptoms and failures into the report, so a stage first drops or
+ * Moves a run result's violations, symptoms and failures into the report, so a stage first drops or
  * rewords those that it has provoked. One cause is one finding, across scenarios and stages, and a
- * symptom is folded under a breach that explains it.
+ * symptom is folded under a violation that explains it.
  *
  * @p circumstance ends the message of a new finding: "when clFinish fails". @p rerun_options,
  * quoted for the shell, are added to the command that runs this stage again. Each may be NULL.
  */
-void stage_file(struct stage_run *run, const struct scenario *scenario, struct upshot *upshot,
-		const char *circumstance, const char *rerun_options);
+void stage_file(struct stage_run *run, const struct scenario *scenario,
+		struct run_result *run_result, const char *circumstance, const char *rerun_options);
 
 /* Whether a hang has cost its timeout. More scenarios of the same sort would only do so again. */
-bool stage_has_timed_out(struct stage_run *run, const struct upshot *upshot);
+bool stage_has_timed_out(struct stage_run *run, const struct run_result *run_result);
 
 /* A scenario in which one thread makes mixed requests. */
 struct scenario stage_alone(const struct stage_run *run, unsigned int requests);

@@ -34,9 +34,11 @@ void subject_stop(struct subject *subject, const char *reason);
 bool library_open(struct subject *subject);
 void library_close(struct subject *subject);
 int library_build(struct subject *subject, const struct variant *variant, char **error);
-bool library_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot);
+bool library_play(struct subject *subject, const struct scenario *scenario,
+		  struct run_result *run_result);
 
 bool program_open(struct subject *subject);
-bool program_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot);
+bool program_play(struct subject *subject, const struct scenario *scenario,
+		  struct run_result *run_result);
 
 #endif

@@ -130,9 +130,9 @@ int subject_build(struct subject *subject, const struct variant *variant, char *
 }
 
 /* The scenario that hung is still judged. */
-static void count_hang(struct subject *subject, const struct upshot *upshot)
+static void count_hang(struct subject *subject, const struct run_result *run_result)
 {
-	subject->timeouts_spent += upshot->ending.seconds / subject_get_timeout(subject);
+	subject->timeouts_spent += run_result->ending.seconds / subject_get_timeout(subject);
 	if (subject->timeouts_spent <= TIMEOUTS_FOR_HANGS)
 		return;
 	subject_stop(
@@ -140,25 +140,26 @@ static void count_hang(struct subject *subject, const struct upshot *upshot)
 		"not run to its end, since hangs have used up their time (fix them, then verify again)");
 }
 
-bool subject_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot)
+bool subject_play(struct subject *subject, const struct scenario *scenario,
+		  struct run_result *run_result)
 {
 	uint64_t start = clock_now();
 
-	*upshot = (struct upshot){0};
+	*run_result = (struct run_result){0};
 	if (subject_has_failed(subject))
 		return false;
 	subject->scenarios++;
 	timeline_begin_scenario(subject->scenarios);
-	if (!(subject->library ? library_play : program_play)(subject, scenario, upshot)) {
+	if (!(subject->library ? library_play : program_play)(subject, scenario, run_result)) {
 		subject->failed = true;
-		upshot_clear(upshot);
+		run_result_clear(run_result);
 		return false;
 	}
-	upshot->seconds = clock_seconds_since(start);
-	upshot->number = subject->scenarios;
-	if (upshot->ending.kind != ENDING_DONE)
+	run_result->seconds = clock_seconds_since(start);
+	run_result->number = subject->scenarios;
+	if (run_result->ending.kind != ENDING_DONE)
 		timeline_note_death(0);
-	if (upshot->ending.kind == ENDING_HANG)
-		count_hang(subject, upshot);
+	if (run_result->ending.kind == ENDING_HANG)
+		count_hang(subject, run_result);
 	return true;
 }

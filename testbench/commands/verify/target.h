@@ -40,10 +40,12 @@ int subject_build(struct subject *subject, const struct variant *variant, char *
 char *subject_get_library(const struct subject *subject, const struct variant *variant);
 
 /*
- * Plays a scenario; a worker is reused until it is damaged. Release the upshot with upshot_clear().
- * @return false, with an empty upshot, if the run cannot go on. The report then says why.
+ * Plays a scenario; a worker is reused until it is damaged. Release the run result with
+ * run_result_clear().
+ * @return false, with an empty run result, if the run cannot go on. The report then says why.
  */
-bool subject_play(struct subject *subject, const struct scenario *scenario, struct upshot *upshot);
+bool subject_play(struct subject *subject, const struct scenario *scenario,
+		  struct run_result *run_result);
 
 /* Whether subject_play() has failed, or would. */
 bool subject_has_failed(const struct subject *subject);

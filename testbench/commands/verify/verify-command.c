@@ -79,7 +79,8 @@ static void take_library(struct verify_options *options, const struct command_li
 	options_check_sources(settings, first);
 }
 
-static void take_faults(struct verify_options *options, const char *faults, const char *scene)
+static void take_faults(struct verify_options *options, const char *faults,
+			const char *fault_config)
 {
 	char *error = NULL;
 
@@ -88,9 +89,9 @@ static void take_faults(struct verify_options *options, const char *faults, cons
 		usage_error("--status-arg: %s", error);
 	if (faults && fault_plan_parse(&options->faults, faults, &error) < 0)
 		usage_error("--fault: %s", error);
-	if (scene_parse(&options->fault_scene, scene, &error) < 0)
+	if (fault_config_parse(&options->fault_config, fault_config, &error) < 0)
 		usage_error("--fault-scene: %s", error);
-	if (scene && !faults)
+	if (fault_config && !faults)
 		usage_error("--fault-scene needs --fault");
 	for (const char *const *glob = options->fault_calls; glob && *glob; glob++) {
 		if (!fault_codes_exist_for(*glob))
@@ -133,7 +134,7 @@ int verb_verify(int argc, char **argv)
 	struct verify_options options = {.schedule.save = "clrig-failures"};
 	struct option_list stages = {0}, fault_calls = {0};
 	uint64_t clean_failure_exit = 0;
-	const char *faults = NULL, *fault_scene = NULL;
+	const char *faults = NULL, *fault_config = NULL;
 	const struct option_spec specs[] = {
 		{"harness", OPTION_TEXT, &options.harness, "FILE",
 		 .help = "verify any library, through this harness (.c or .so)"},
@@ -148,7 +149,7 @@ int verb_verify(int argc, char **argv)
 		 .help = "fail only the OpenCL calls that match; may be repeated"},
 		{"fault", OPTION_JOINED, &faults, "KEY=VALUE,...", .separator = '+',
 		 .help = "inject just this fault, in place of the sweep"},
-		{"fault-scene", OPTION_TEXT, &fault_scene, "NAME,...",
+		{"fault-scene", OPTION_TEXT, &fault_config, "NAME,...",
 		 .help = "its traffic (alone, mixed, crowd) and poison (zeros, ones, random)"},
 		{"status-arg", OPTION_TEXT, &options.status_arg, "KERNEL:N",
 		 .help = "the kernel argument that holds the status word (firmware:3)"},
@@ -194,7 +195,7 @@ int verb_verify(int argc, char **argv)
 	options.strict = line.shared.strict;
 	options.threads = (unsigned int)line.shared.threads;
 	options.seed = line.shared.seed;
-	take_faults(&options, faults, fault_scene);
+	take_faults(&options, faults, fault_config);
 	if (line.n_operands > line.n_before_dashes)
 		take_program(&options, &line);
 	else

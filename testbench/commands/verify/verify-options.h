@@ -27,7 +27,7 @@ struct verify_options {
 	const char *const *fault_calls; /* globs, then NULL; or NULL for all */
 	const char *status_arg;
 	struct fault_plan faults; /* has status_arg, and those of --fault in place of a sweep */
-	struct scene fault_scene;
+	struct fault_config fault_config;
 	struct schedule_options schedule;
 };
 

@@ -35,20 +35,20 @@ static const char *name_subject(const struct verify_options *options)
 /* Right answers that no kernel gave say nothing about the use of OpenCL. */
 static void require_launch(struct stage_run *run)
 {
-	struct upshot upshot = {0};
+	struct run_result run_result = {0};
 
 	if (!run->result->runs || subject_count_launches(run->subject) ||
-	    subject_has_failed(run->subject) || ledger_has_error(run->ledger))
+	    subject_has_failed(run->subject) || finding_set_has_error(run->finding_set))
 		return;
 
 	struct finding *finding =
-		findings_add(&upshot.breaches, "no-launch", BLAME_DRIVER,
+		findings_add(&run_result.violations, "no-launch", BLAME_DRIVER,
 			     "the layer saw no kernel launch, so there was nothing to verify");
 
 	finding->where = xstrdup(name_subject(run->options));
 	finding->hint = xstrdup(
 		"the work must go through clEnqueueNDRangeKernel and the ICD loader, libOpenCL.so.1");
-	stage_file(run, &(struct scenario){0}, &upshot, NULL, NULL);
+	stage_file(run, &(struct scenario){0}, &run_result, NULL, NULL);
 	run->hopeless = true;
 }
 
@@ -173,13 +173,13 @@ void verify_run(const struct verify_options *options, struct report *report)
 	struct subject *subject = subject_open(options, suppressions, report);
 
 	if (subject) {
-		struct ledger *ledger = ledger_new(suppressions);
+		struct finding_set *finding_set = finding_set_new(suppressions);
 
 		run_stages((struct stage_run){.options = options,
 					      .subject = subject,
 					      .report = report,
-					      .ledger = ledger});
-		ledger_close(ledger);
+					      .finding_set = finding_set});
+		finding_set_close(finding_set);
 		leave_to_other_shards(options->settings.shard, report);
 		describe_stages(report);
 		subject_close(subject);

@@ -26,18 +26,18 @@ static void check_buffer(struct command *command, size_t index)
 	      (is_written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)))
 		return;
 
-	struct breach breach = {
-		.kind = WITNESS_ACCESS_FLAGS,
+	struct violation violation = {
+		.kind = ACTIVITY_ACCESS_FLAGS,
 		.hint = "these flags say what kernels do to a buffer, not what the host does; CL_MEM_READ_WRITE is always right",
 		.subject = buffers[index].name,
 		.sides = {side_labelled(side_of_creation(arg->object), "created"),
 			  side_of_command(command)},
 	};
 
-	breach_report(&breach,
-		      "the firmware %s %s, but its buffer is %s, so a GPU may give wrong data",
-		      is_written ? "writes" : "reads", buffers[index].name,
-		      is_written ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
+	violation_report(&violation,
+			 "the firmware %s %s, but its buffer is %s, so a GPU may give wrong data",
+			 is_written ? "writes" : "reads", buffers[index].name,
+			 is_written ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
 }
 
 void access_flags_check(struct command *command)

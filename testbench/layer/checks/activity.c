@@ -21,11 +21,11 @@ struct trail {
 
 static struct {
 	bool in_program;
-	struct witness_counts counts;
+	struct activity_counts counts;
 	struct trail trail; /* of the threads that the driver started */
 	uint64_t tries, limit;
 	void (*give_up)(void);
-} witness;
+} activity;
 
 static __thread struct trail own_trail;
 
@@ -34,18 +34,19 @@ static char counted, done;
 
 static void give_evidence(const char *kind, struct side side)
 {
-	breach_report(&(struct breach){.kind = kind, .level = LEVEL_EVIDENCE, .sides = {side}},
-		      "%s", side.label);
+	violation_report(
+		&(struct violation){.kind = kind, .level = LEVEL_EVIDENCE, .sides = {side}}, "%s",
+		side.label);
 }
 
 static void begin_call(uint64_t limit, void (*give_up)(void))
 {
 	layer_lock();
 	own_trail = (struct trail){0};
-	witness.trail.error.label = NULL;
-	witness.tries = 0;
-	witness.limit = limit;
-	witness.give_up = give_up;
+	activity.trail.error.label = NULL;
+	activity.tries = 0;
+	activity.limit = limit;
+	activity.give_up = give_up;
 	layer_unlock();
 }
 
@@ -60,26 +61,26 @@ static struct side first_known(struct side own, struct side helpers, const void 
 
 static void name_error(void)
 {
-	struct side error = own_trail.error.label ? own_trail.error : witness.trail.error;
+	struct side error = own_trail.error.label ? own_trail.error : activity.trail.error;
 
 	if (error.label)
-		give_evidence(WITNESS_ERROR, error);
+		give_evidence(ACTIVITY_ERROR, error);
 }
 
-static void testify(const void *entry)
+static void note_sites(const void *entry)
 {
 	layer_lock();
 	name_error();
-	give_evidence(WITNESS_LAUNCH, first_known(own_trail.launch, witness.trail.launch, entry));
-	give_evidence(WITNESS_CALL, first_known(own_trail.call, witness.trail.call, entry));
+	give_evidence(ACTIVITY_LAUNCH, first_known(own_trail.launch, activity.trail.launch, entry));
+	give_evidence(ACTIVITY_CALL, first_known(own_trail.call, activity.trail.call, entry));
 	layer_unlock();
 }
 
-static struct witness_counts count(void)
+static struct activity_counts count(void)
 {
 	layer_lock();
 
-	struct witness_counts counts = witness.counts;
+	struct activity_counts counts = activity.counts;
 
 	layer_unlock();
 	return counts;
@@ -87,12 +88,12 @@ static struct witness_counts count(void)
 
 static void enter(struct call *call)
 {
-	static struct witness_control control = {begin_call, testify, count};
+	static struct activity_control control = {begin_call, note_sites, count};
 	const char *name = call->id == CALL_clGetExtensionFunctionAddressForPlatform
 				   ? call->asked.clGetExtensionFunctionAddressForPlatform.name
 				   : NULL;
 
-	if (name && strcmp(name, WITNESS_CONTROL_NAME) == 0) {
+	if (name && strcmp(name, ACTIVITY_CONTROL_NAME) == 0) {
 		call->result = &control;
 		call_answer(call, CL_SUCCESS);
 	}
@@ -100,18 +101,19 @@ static void enter(struct call *call)
 
 static void count_try(struct call *call)
 {
-	if (++witness.tries != witness.limit)
+	if (++activity.tries != activity.limit)
 		return;
 
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "unbounded-retry",
 		.hint = "give up after MAX_ITERS tries, with a counter that cannot wrap, and return an error",
 		.sides = {side_of_call(call)},
 	};
 
-	breach_report(&breach, "%s is tried without end: %ju tries, and no request has returned",
-		      call_name(call->id), (uintmax_t)witness.tries);
-	witness.give_up();
+	violation_report(&violation,
+			 "%s is tried without end: %ju tries, and no request has returned",
+			 call_name(call->id), (uintmax_t)activity.tries);
+	activity.give_up();
 }
 
 static void begin_pending(void **slot)
@@ -119,19 +121,19 @@ static void begin_pending(void **slot)
 	if (*slot)
 		return;
 	*slot = &counted;
-	witness.counts.pending++;
+	activity.counts.pending++;
 }
 
 /* This may come first, since a command can end or a callback run within the call that makes it. */
 static void end_pending(void **slot)
 {
-	witness.counts.pending -= *slot == &counted;
+	activity.counts.pending -= *slot == &counted;
 	*slot = &done;
 }
 
 static void follow(struct call *call, bool is_launch)
 {
-	struct trail *trail = call->thread->slot[CLIENT_WITNESS] ? &witness.trail : &own_trail;
+	struct trail *trail = call->thread->slot[CLIENT_ACTIVITY] ? &activity.trail : &own_trail;
 
 	if (call_shape(call->id) != SHAPE_RELEASE)
 		trail->call = side_of_call(call);
@@ -148,9 +150,9 @@ static void follow(struct call *call, bool is_launch)
 	if (call->status != CL_SUCCESS)
 		return;
 	if (call->command && call->command->held)
-		begin_pending(&call->command->slot[CLIENT_WITNESS]);
+		begin_pending(&call->command->slot[CLIENT_ACTIVITY]);
 	if (call->callback && call->callback->kind != CALLBACK_CONTEXT_ERROR)
-		begin_pending(&call->callback->slot[CLIENT_WITNESS]);
+		begin_pending(&call->callback->slot[CLIENT_ACTIVITY]);
 }
 
 static void leave(struct call *call)
@@ -158,9 +160,9 @@ static void leave(struct call *call)
 	bool is_launch = call->id == CALL_clEnqueueNDRangeKernel || call->id == CALL_clEnqueueTask;
 
 	if ((is_launch || call->effects & EFFECT_ENQUEUES) && call->status == CL_SUCCESS &&
-	    witness.counts.launches++ == 0 && witness.in_program)
-		give_evidence(WITNESS_LAUNCH, side_of_call(call));
-	if (witness.in_program)
+	    activity.counts.launches++ == 0 && activity.in_program)
+		give_evidence(ACTIVITY_LAUNCH, side_of_call(call));
+	if (activity.in_program)
 		return;
 	if (is_launch && call->status == CL_SUCCESS && call->command)
 		access_flags_check(call->command);
@@ -169,7 +171,7 @@ static void leave(struct call *call)
 
 static void command_freed(struct command *command)
 {
-	end_pending(&command->slot[CLIENT_WITNESS]);
+	end_pending(&command->slot[CLIENT_ACTIVITY]);
 }
 
 static void after(struct command *command, cl_int status)
@@ -180,50 +182,50 @@ static void after(struct command *command, cl_int status)
 
 static void callback_begin(struct callback *callback)
 {
-	end_pending(&callback->slot[CLIENT_WITNESS]);
-	witness.counts.pending++;
+	end_pending(&callback->slot[CLIENT_ACTIVITY]);
+	activity.counts.pending++;
 }
 
 static void callback_end(struct callback *callback)
 {
 	(void)callback;
-	witness.counts.pending--;
+	activity.counts.pending--;
 }
 
 static void callback_freed(struct callback *callback)
 {
-	end_pending(&callback->slot[CLIENT_WITNESS]);
+	end_pending(&callback->slot[CLIENT_ACTIVITY]);
 }
 
 static void after_sync(struct sync *sync)
 {
 	if (sync->op == SYNC_CREATE && sync->result == 0)
-		witness.counts.threads++;
+		activity.counts.threads++;
 	else if (sync->op == SYNC_START)
-		sync->thread->slot[CLIENT_WITNESS] = &counted;
+		sync->thread->slot[CLIENT_ACTIVITY] = &counted;
 }
 
 static void thread_ended(struct thread *thread)
 {
-	witness.counts.threads -= thread->slot[CLIENT_WITNESS] == &counted;
-	thread->slot[CLIENT_WITNESS] = NULL;
+	activity.counts.threads -= thread->slot[CLIENT_ACTIVITY] == &counted;
+	thread->slot[CLIENT_ACTIVITY] = NULL;
 }
 
 static bool start(void)
 {
 	static const struct shim_listener listener = {.after = after_sync};
-	const char *mode = getenv(WITNESS_VARIABLE);
+	const char *mode = getenv(ACTIVITY_VARIABLE);
 
 	if (!mode)
 		return false;
-	witness.in_program = strcmp(mode, strchr(WITNESS_PROGRAM, '=') + 1) == 0;
-	if (!witness.in_program)
-		shim_listen(CLIENT_WITNESS, &listener);
+	activity.in_program = strcmp(mode, strchr(ACTIVITY_PROGRAM, '=') + 1) == 0;
+	if (!activity.in_program)
+		shim_listen(CLIENT_ACTIVITY, &listener);
 	return true;
 }
 
 static struct client client = {
-	.id = CLIENT_WITNESS,
+	.id = CLIENT_ACTIVITY,
 	.name = "witness",
 	.start = start,
 	.finish = name_error,

@@ -115,7 +115,7 @@ static bool wants_sample(const struct role *role, const struct access *access)
 	    arg->samples >= SAMPLES || !access->writes || access->mem->type != CL_MEM_OBJECT_BUFFER)
 		return false;
 	if (access->mem->size > MAX_SAMPLE_BYTES)
-		breach_unchecked(
+		violation_unchecked(
 			"whether kernels write to buffers above 16 MiB, so conflicts there stay warnings");
 	return access->mem->size <= MAX_SAMPLE_BYTES;
 }

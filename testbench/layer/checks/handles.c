@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* A callback is given its object, which the application need not hold. */
-static bool is_lent(const struct actor *actor, const struct object *object)
+static bool is_lent(const struct thread_state *thread_state, const struct object *object)
 {
-	for (const struct callback *in = actor->callback; in; in = callback_state(in)->outer)
+	for (const struct callback *in = thread_state->callback; in; in = callback_state(in)->outer)
 		if (in->object == object && in->kind != CALLBACK_MEM_DESTRUCTOR &&
 		    in->kind != CALLBACK_CONTEXT_DESTRUCTOR &&
 		    in->kind != CALLBACK_PROGRAM_DESTRUCTOR)
@@ -20,7 +20,7 @@ static bool is_lent(const struct actor *actor, const struct object *object)
 static void report_dead(struct call *call, const struct object *object)
 {
 	bool again = call_shape(call->id) == SHAPE_RELEASE || call->id == CALL_clSVMFree;
-	struct breach breach = {
+	struct violation violation = {
 		.kind = again ? "double-release" : "use-after-release",
 		.hint = again ? "release each reference once, and clear the handle when you do"
 			      : "release it after its last use, or retain it for as long as it is needed",
@@ -30,38 +30,39 @@ static void report_dead(struct call *call, const struct object *object)
 		.object = object,
 	};
 
-	breach_report(&breach, "%s is given a released %s", call_name(call->id),
-		      object_noun(object));
+	violation_report(&violation, "%s is given a released %s", call_name(call->id),
+			 object_noun(object));
 }
 
 static void check_failed_output(struct call *call, const struct call_handle *handle)
 {
-	const struct actor *actor = actor_self();
-	bool stale = handle->handle && handle->handle == actor->unwritten_event;
-	struct breach breach = {
+	const struct thread_state *thread_state = thread_state_self();
+	bool stale = handle->handle && handle->handle == thread_state->unwritten_event;
+	struct violation violation = {
 		.kind = "failed-call-output",
 		.level = stale ? LEVEL_ERROR : LEVEL_WARNING,
 		.hint = "check the call's result before using what it was to give",
-		.sides = {side_of_call(call), side_labelled(actor->failure, "failed")},
+		.sides = {side_of_call(call), side_labelled(thread_state->failure, "failed")},
 	};
 
 	if (stale)
-		breach_report(&breach, "%s is given an event that %s, which failed, never made",
-			      call_name(call->id), actor->failure.label);
-	else if (!handle->handle && handle->kind == actor->failed_kind &&
+		violation_report(&violation,
+				 "%s is given an event that %s, which failed, never made",
+				 call_name(call->id), thread_state->failure.label);
+	else if (!handle->handle && handle->kind == thread_state->failed_kind &&
 		 call_shape(call->id) != SHAPE_RELEASE)
-		breach_report(&breach, "%s is given NULL after %s failed with %s",
-			      call_name(call->id), actor->failure.label,
-			      status_name(actor->failure_status));
+		violation_report(&violation, "%s is given NULL after %s failed with %s",
+				 call_name(call->id), thread_state->failure.label,
+				 status_name(thread_state->failure_status));
 }
 
 static void note_unlisted(void)
 {
 	if (unknown.calls)
-		breach_unchecked(
+		violation_unchecked(
 			"leaks and uses after release of handles that an extension may have made");
 	else if (object_has_forgotten_any())
-		breach_unchecked(
+		violation_unchecked(
 			"whether an unknown handle had been released, since only the last 1,024 releases are remembered");
 }
 
@@ -69,16 +70,16 @@ static bool check_handle(const struct call_handle *handle, void *data)
 {
 	struct call *call = data;
 	const struct object *object = handle->object;
-	const struct actor *actor = actor_self();
+	const struct thread_state *thread_state = thread_state_self();
 
 	if (!object && handle->handle && handle->kind != OBJECT_DEVICE)
 		note_unlisted();
-	if (!object && actor->failure.label)
+	if (!object && thread_state->failure.label)
 		check_failed_output(call, handle);
 	if (!object || object->refs || object->permanent)
 		return true;
 	if (call_shape(call->id) == SHAPE_RELEASE ||
-	    !(state_of(object)->borrowed || is_lent(actor, object)))
+	    !(state_of(object)->borrowed || is_lent(thread_state, object)))
 		report_dead(call, object);
 	return true;
 }
@@ -117,20 +118,20 @@ static void check_in_callback(struct call *call, const struct callback *callback
 	    (callback->kind != CALLBACK_EVENT && callback->kind != CALLBACK_MEM_DESTRUCTOR))
 		return;
 
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "blocking-callback",
 		.hint = "make it a non-blocking call, or hand the work to another thread",
 		.sides = {side_of_call(call),
 			  {"callback registered", callback->thread, callback->stack}},
 	};
 
-	breach_report(&breach, "%s %s within a callback, which can hang the runtime",
-		      call_name(call->id), reason);
+	violation_report(&violation, "%s %s within a callback, which can hang the runtime",
+			 call_name(call->id), reason);
 }
 
 static void enter(struct call *call)
 {
-	const struct callback *callback = actor_self()->callback;
+	const struct callback *callback = thread_state_self()->callback;
 	enum call_shape shape = call_shape(call->id);
 
 	call_visit_handles(call, check_handle, call);
@@ -168,7 +169,7 @@ static void check_wait_list(struct command *command)
 		return;
 
 	uintptr_t list = *(uintptr_t *)call_arg(call->id, &call->asked, "wait");
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "wait-list",
 		.level = LEVEL_WARNING,
 		.hint = "take the new event in a variable of its own, and then release the old one",
@@ -176,8 +177,8 @@ static void check_wait_list(struct command *command)
 	};
 
 	if ((uintptr_t)output - list < command->n_wait * sizeof(*output))
-		breach_report(&breach, "%s returns its event into its own wait list",
-			      call_name(call->id));
+		violation_report(&violation, "%s returns its event into its own wait list",
+				 call_name(call->id));
 }
 
 /* The runtime took a wait list that the layer could not follow. */
@@ -185,15 +186,15 @@ static void check_accepted_list(struct call *call)
 {
 	cl_uint count = *(cl_uint *)call_arg(call->id, &call->asked, "n_wait");
 	const cl_event *list = *(const cl_event **)call_arg(call->id, &call->asked, "wait");
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "wait-list",
 		.hint = "pass the number of events with the list, or 0 and NULL; other runtimes refuse this",
 		.sides = {side_of_call(call)},
 	};
 
 	if (!count != !list)
-		breach_report(&breach, "%s has a count of %u for a wait list that is %s",
-			      call_name(call->id), count, list ? "not NULL" : "NULL");
+		violation_report(&violation, "%s has a count of %u for a wait list that is %s",
+				 call_name(call->id), count, list ? "not NULL" : "NULL");
 }
 
 /* Such an object may be kept alive by another, whatever the application has released. */
@@ -255,7 +256,7 @@ static enum object_kind kind_created_by(enum call_id id)
 
 static void note_failure(struct call *call)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 	enum object_kind kind = kind_created_by(call->id);
 	const cl_event *output = kind == OBJECT_EVENT ? event_output(call) : NULL;
 	/* A program that passes bad arguments may be probing, and NULL may be its next probe. */
@@ -265,10 +266,10 @@ static void note_failure(struct call *call)
 
 	if (!kind || (!unforeseeable && !(output && *output)))
 		return;
-	actor->failure = side_of_call(call);
-	actor->failure_status = call->status;
-	actor->failed_kind = unforeseeable ? kind : OBJECT_NONE;
-	actor->unwritten_event =
+	thread_state->failure = side_of_call(call);
+	thread_state->failure_status = call->status;
+	thread_state->failed_kind = unforeseeable ? kind : OBJECT_NONE;
+	thread_state->unwritten_event =
 		output && !object_find(OBJECT_EVENT, *output) && !unknown.calls ? *output : NULL;
 }
 
@@ -276,9 +277,9 @@ static void leave(struct call *call)
 {
 	/* It may have made an event with the handle that a failed call left. */
 	if (call->id == CALL_unknown)
-		actor_self()->unwritten_event = NULL;
+		thread_state_self()->unwritten_event = NULL;
 	if (call->status == CL_SUCCESS && call->command && call->command->opaque)
-		breach_unchecked(
+		violation_unchecked(
 			"the memory that some commands use, since they involve an extension or a mipmapped image");
 	if (call->status != CL_SUCCESS)
 		note_failure(call);
@@ -290,7 +291,7 @@ static void leave(struct call *call)
 
 static void request_ended(void)
 {
-	actor_self()->failure = (struct side){0};
+	thread_state_self()->failure = (struct side){0};
 }
 
 const struct part handles_part = {

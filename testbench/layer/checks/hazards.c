@@ -73,7 +73,7 @@ static void add_hazard(struct command *command, struct hazard hazard)
 	if (state->n_hazards < MAX_HAZARDS)
 		*LAYER_PUSH(state->hazards, state->n_hazards) = hazard;
 	else
-		breach_unchecked("further hazards of a command that has 16");
+		violation_unchecked("further hazards of a command that has 16");
 }
 
 /* A touch whose end some thread has seen can give no more than a warning. */
@@ -106,7 +106,7 @@ static void check_forgotten(const struct history *history, const struct touch *t
 {
 	if (!vclock_has_all(before, &history->forgotten_writes) ||
 	    (touch->writes && !vclock_has_all(before, &history->forgotten_reads)))
-		breach_unchecked(
+		violation_unchecked(
 			"some hazards, since hundreds of commands were in flight on the same memory");
 }
 
@@ -274,7 +274,7 @@ static void judge_access(struct command *command, const struct access *access)
 	struct touch touch = touch_of(command, access);
 
 	if (mem && mem->root->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER && !touch.exact) {
-		breach_unchecked(
+		violation_unchecked(
 			"kernels' use of fine-grained SVM, which the host may share while they run");
 		return;
 	}
@@ -304,21 +304,23 @@ void hazards_judge(struct command *command)
 
 static void report_mapping(const struct hazard *hazard)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "bad-mapping",
 		.sides = {hazard->later.side, hazard->earlier.side},
 		.object = &hazard->mem->object,
 	};
 
 	if (hazard->kind == EARLY_UNMAP) {
-		breach.level = hazard->order == ORDER_NONE ? LEVEL_ERROR : LEVEL_WARNING;
-		breach.hint = "wait for the map, or put its event in the unmap's wait list";
-		breach_report(&breach, "nothing orders this unmap after its map");
+		violation.level = hazard->order == ORDER_NONE ? LEVEL_ERROR : LEVEL_WARNING;
+		violation.hint = "wait for the map, or put its event in the unmap's wait list";
+		violation_report(&violation, "nothing orders this unmap after its map");
 	} else {
-		breach.level = LEVEL_WARNING;
-		breach.hint = "unmap first: other runtimes refuse this with CL_INVALID_OPERATION";
-		breach_report(&breach, "two mappings of one %s overlap, and one is for writing",
-			      hazard->later.noun);
+		violation.level = LEVEL_WARNING;
+		violation.hint =
+			"unmap first: other runtimes refuse this with CL_INVALID_OPERATION";
+		violation_report(&violation,
+				 "two mappings of one %s overlap, and one is for writing",
+				 hazard->later.noun);
 	}
 }
 

@@ -63,10 +63,10 @@ static struct settings *settings_of(const struct kernel *kernel)
 	return state->settings;
 }
 
-static struct breach race(const struct kernel *kernel, enum breach_level level)
+static struct violation race(const struct kernel *kernel, enum violation_level level)
 {
 	settings_of(kernel)->proven |= level == LEVEL_ERROR;
-	return (struct breach){
+	return (struct violation){
 		.kind = "arg-race",
 		.level = level,
 		.hint = RACE_HINT,
@@ -77,14 +77,14 @@ static struct breach race(const struct kernel *kernel, enum breach_level level)
 }
 
 /* Which argument is hit is chance, so a race is put at the line where the thread began. */
-static void set_sides(struct breach *breach, const struct kernel *kernel, const struct side *sides,
-		      size_t count)
+static void set_sides(struct violation *violation, const struct kernel *kernel,
+		      const struct side *sides, size_t count)
 {
-	const struct actor *actor = actor_self();
-	struct side *next = breach->sides;
+	const struct thread_state *thread_state = thread_state_self();
+	struct side *next = violation->sides;
 
-	if (actor->preparing == kernel && actor->first_setting.stack != sides->stack)
-		*next++ = side_labelled(actor->first_setting, "first argument set");
+	if (thread_state->preparing == kernel && thread_state->first_setting.stack != sides->stack)
+		*next++ = side_labelled(thread_state->first_setting, "first argument set");
 	memcpy(next, sides, count * sizeof(*sides));
 }
 
@@ -95,11 +95,11 @@ static bool by_another(const struct side *side)
 
 static void report_overlap(struct call *call, const struct kernel *kernel, struct side other)
 {
-	struct breach breach = race(kernel, LEVEL_ERROR);
+	struct violation violation = race(kernel, LEVEL_ERROR);
 
-	set_sides(&breach, kernel, (struct side[]){side_of_call(call), other}, 2);
-	breach_report(&breach, RACE_CLAIM "they are in %s and %s at once", kernel->name,
-		      call_name(call->id), other.label);
+	set_sides(&violation, kernel, (struct side[]){side_of_call(call), other}, 2);
+	violation_report(&violation, RACE_CLAIM "they are in %s and %s at once", kernel->name,
+			 call_name(call->id), other.label);
 }
 
 static bool check_order(struct call *call, const struct kernel *kernel, const struct use *earlier)
@@ -108,26 +108,26 @@ static bool check_order(struct call *call, const struct kernel *kernel, const st
 	    order_of_moment(earlier->moment) == ORDER_KNOWN)
 		return true;
 
-	struct breach breach = race(kernel, LEVEL_WARNING);
+	struct violation violation = race(kernel, LEVEL_WARNING);
 
-	breach.hint =
+	violation.hint =
 		"no lock or other call that clrig can see orders them; unless atomics do, " RACE_HINT;
-	set_sides(&breach, kernel, (struct side[]){side_of_call(call), earlier->side}, 2);
-	breach_report(&breach, "%s may race with another thread's %s, on one kernel (%s)",
-		      call_name(call->id), earlier->side.label, kernel->name);
+	set_sides(&violation, kernel, (struct side[]){side_of_call(call), earlier->side}, 2);
+	violation_report(&violation, "%s may race with another thread's %s, on one kernel (%s)",
+			 call_name(call->id), earlier->side.label, kernel->name);
 	return false;
 }
 
 /* Gives another thread the chance to do what nothing visible keeps it from doing. Unlocks. */
-static void pause_for_rival(struct actor *actor, struct kernel *kernel)
+static void pause_for_rival(struct thread_state *thread_state, struct kernel *kernel)
 {
 	struct settings *settings = settings_of(kernel);
 	uint64_t overwrites = settings->overwrites;
 
 	if (!monitor.probing || !pauses_left || settings->proven ||
-	    actor_holds_exclusive_lock(actor) ||
-	    (!settings->shared && kernel->object.thread == actor->shown.id) ||
-	    !actor_has_company(actor))
+	    thread_state_holds_exclusive_lock(thread_state) ||
+	    (!settings->shared && kernel->object.thread == thread_state->shown.id) ||
+	    !thread_state_has_company(thread_state))
 		return;
 	pauses_left--;
 	for (uint64_t end = clock_now() + PAUSE_NS;
@@ -135,11 +135,11 @@ static void pause_for_rival(struct actor *actor, struct kernel *kernel)
 		signal_wait(&settings->overwritten, end);
 }
 
-static void prepare(struct actor *actor, struct kernel *kernel)
+static void prepare(struct thread_state *thread_state, struct kernel *kernel)
 {
-	struct kernel *former = actor->preparing;
+	struct kernel *former = thread_state->preparing;
 
-	actor->preparing = object_pin(kernel);
+	thread_state->preparing = object_pin(kernel);
 	object_unpin(former);
 }
 
@@ -150,7 +150,7 @@ static void remove_loss(struct settings *settings, size_t i)
 
 static void record_setting(struct call *call, struct kernel *kernel, cl_uint index, uint64_t value)
 {
-	const struct actor *actor = actor_self();
+	const struct thread_state *thread_state = thread_state_self();
 	struct settings *settings = settings_of(kernel);
 	struct setting *latest = &settings->latest[index];
 
@@ -160,7 +160,7 @@ static void record_setting(struct call *call, struct kernel *kernel, cl_uint ind
 			remove_loss(settings, i);
 	if (by_another(&latest->side) && !latest->launched && latest->status == CL_SUCCESS) {
 		if (settings->n_losses == MAX_LOSSES) {
-			breach_unchecked(
+			violation_unchecked(
 				"some races on a kernel's arguments, since hundreds of settings were overwritten before a launch");
 			remove_loss(settings, call->serial % MAX_LOSSES);
 		}
@@ -172,8 +172,8 @@ static void record_setting(struct call *call, struct kernel *kernel, cl_uint ind
 	}
 	if (latest->value != value && settings->n_launching && by_another(&settings->launch.side))
 		report_overlap(call, kernel, settings->launch.side);
-	*latest = (struct setting){side_of_call(call), value, actor->spell,
-				   actor->signals,     false, CL_SUCCESS};
+	*latest = (struct setting){side_of_call(call),	  value, thread_state->spell,
+				   thread_state->signals, false, CL_SUCCESS};
 }
 
 /* False for a call that changes no argument. */
@@ -195,14 +195,14 @@ static uint64_t value_of(const struct call *call)
 
 static void begin_change(struct call *call, struct kernel *kernel)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 	struct settings *settings = settings_of(kernel);
 	bool ordered = true;
 	cl_uint index;
 
-	if (actor->preparing != kernel) {
-		prepare(actor, kernel);
-		actor->first_setting = side_of_call(call);
+	if (thread_state->preparing != kernel) {
+		prepare(thread_state, kernel);
+		thread_state->first_setting = side_of_call(call);
 	}
 	if (settings->n_changing++ && by_another(&settings->change.side)) {
 		report_overlap(call, kernel, settings->change.side);
@@ -220,10 +220,10 @@ static void begin_change(struct call *call, struct kernel *kernel)
 	}
 	settings->change = (struct use){side_of_call(call), order_now()};
 	if (!ordered && monitor.probing && !pauses_left && !settings->proven)
-		breach_unchecked(
+		violation_unchecked(
 			"a suspected race on a kernel's arguments was provoked only 32 times");
 	if (!ordered)
-		pause_for_rival(actor, kernel);
+		pause_for_rival(thread_state, kernel);
 }
 
 static void end_change(const struct call *call, const struct kernel *kernel)
@@ -234,7 +234,7 @@ static void end_change(const struct call *call, const struct kernel *kernel)
 	settings->n_changing--;
 	if (settings->shared && call->id == CALL_clSetKernelArg && call->status == CL_SUCCESS &&
 	    call->asked.clSetKernelArg.value && call->asked.clSetKernelArg.size > MAX_VALUE_BYTES)
-		breach_unchecked(
+		violation_unchecked(
 			"whether threads overwrite each other's kernel arguments of more than 1 KiB");
 	if (argument_of(call, kernel, &index) && !by_another(&settings->latest[index].side))
 		settings->latest[index].status = call->status;
@@ -246,23 +246,24 @@ static void end_change(const struct call *call, const struct kernel *kernel)
  */
 static void judge_loss(struct call *call, const struct kernel *kernel, const struct loss *loss)
 {
-	const struct actor *actor = actor_self();
+	const struct thread_state *thread_state = thread_state_self();
 	const struct settings *settings = settings_of(kernel);
 	const struct setting *lost = &loss->setting, *latest = &settings->latest[loss->index];
-	bool is_rival = latest->side.stack == lost->side.stack ||
-			(lost->signals == actor->signals && by_another(&settings->launch.side));
+	bool is_rival =
+		latest->side.stack == lost->side.stack ||
+		(lost->signals == thread_state->signals && by_another(&settings->launch.side));
 
-	if (lost->spell != actor->spell || latest->value == lost->value || !is_rival)
+	if (lost->spell != thread_state->spell || latest->value == lost->value || !is_rival)
 		return;
 
-	struct breach breach = race(kernel, LEVEL_ERROR);
+	struct violation violation = race(kernel, LEVEL_ERROR);
 	const struct side sides[] = {side_labelled(lost->side, "argument set"),
 				     side_labelled(latest->side, "overwritten"),
 				     side_labelled(side_of_call(call), "launched")};
 
-	set_sides(&breach, kernel, sides, 3);
-	breach_report(
-		&breach,
+	set_sides(&violation, kernel, sides, 3);
+	violation_report(
+		&violation,
 		RACE_CLAIM
 		"it is launched with another thread's value for argument %u, set after this thread's own",
 		kernel->name, loss->index);
@@ -270,11 +271,11 @@ static void judge_loss(struct call *call, const struct kernel *kernel, const str
 
 static void begin_launch(struct call *call, struct kernel *kernel)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 	struct settings *settings = settings_of(kernel);
 
-	if (actor->preparing == kernel)
-		pause_for_rival(actor, kernel);
+	if (thread_state->preparing == kernel)
+		pause_for_rival(thread_state, kernel);
 	for (size_t i = settings->n_losses; i--;) {
 		if (!by_another(&settings->losses[i].setting.side)) {
 			judge_loss(call, kernel, &settings->losses[i]);
@@ -286,8 +287,8 @@ static void begin_launch(struct call *call, struct kernel *kernel)
 		settings->latest[i].launched = true;
 	settings->launch = (struct use){side_of_call(call), order_now()};
 	settings->n_launching++;
-	if (actor->preparing == kernel)
-		prepare(actor, NULL);
+	if (thread_state->preparing == kernel)
+		prepare(thread_state, NULL);
 }
 
 static void check_dead_argument(struct command *command, cl_uint index)
@@ -296,7 +297,7 @@ static void check_dead_argument(struct command *command, cl_uint index)
 	const struct arg *arg = command->launch.args[index];
 
 	if (arg && arg->object && arg->object->kind == OBJECT_QUEUE)
-		breach_unchecked("commands that kernels enqueue on a device queue");
+		violation_unchecked("commands that kernels enqueue on a device queue");
 	if (!arg || !arg->object || arg->object->refs || arg->object->uncounted ||
 	    state_of(arg->object)->borrowed)
 		return;
@@ -311,7 +312,7 @@ static void check_dead_argument(struct command *command, cl_uint index)
 	    arg->object->kind == OBJECT_MEM)
 		return;
 
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "use-after-release",
 		.level = params ? LEVEL_ERROR : LEVEL_WARNING,
 		.hint = "a kernel does not keep its arguments alive: release after the enqueue, or set the argument again",
@@ -322,8 +323,8 @@ static void check_dead_argument(struct command *command, cl_uint index)
 		.object = arg->object,
 	};
 
-	breach_report(&breach, "argument %u of kernel %s is a released %s", index, kernel->name,
-		      object_noun(arg->object));
+	violation_report(&violation, "argument %u of kernel %s is a released %s", index,
+			 kernel->name, object_noun(arg->object));
 }
 
 static void check_dead_arguments(struct command *command)
@@ -337,7 +338,7 @@ static void check_unset_arguments(struct call *call, const struct kernel *kernel
 {
 	for (cl_uint i = 0; i < kernel->n_args; i++) {
 		const struct setting *latest = &settings_of(kernel)->latest[i];
-		struct breach breach = {
+		struct violation violation = {
 			.kind = "unset-argument",
 			.level = LEVEL_WARNING,
 			.hint = "check what clSetKernelArg returns: after a failure the old value may be kept or dropped",
@@ -347,8 +348,8 @@ static void check_unset_arguments(struct call *call, const struct kernel *kernel
 		};
 
 		if (latest->status != CL_SUCCESS && !by_another(&latest->side))
-			breach_report(
-				&breach,
+			violation_report(
+				&violation,
 				"kernel %s is launched although setting argument %u failed with %s",
 				kernel->name, i, status_name(latest->status));
 	}
@@ -393,26 +394,26 @@ static void leave(struct call *call)
 	}
 	object_unpin(kernel);
 	if (call->status != CL_SUCCESS)
-		actor_self()->spell++;
+		thread_state_self()->spell++;
 }
 
 static void before_sync(struct sync *sync)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 	bool acquires =
 		sync->op == SYNC_LOCK || sync->op == SYNC_READ_LOCK || sync->op == SYNC_TAKE;
 
-	if (acquires && actor->preparing)
-		pause_for_rival(actor, actor->preparing);
+	if (acquires && thread_state->preparing)
+		pause_for_rival(thread_state, thread_state->preparing);
 	if (sync->op == SYNC_SIGNAL || sync->op == SYNC_BROADCAST || sync->op == SYNC_POST ||
 	    sync->op == SYNC_ARRIVE || sync->op == SYNC_CREATE)
-		actor->signals++;
+		thread_state->signals++;
 }
 
 static void request_ended(void)
 {
-	actor_self()->spell++;
-	prepare(actor_self(), NULL);
+	thread_state_self()->spell++;
+	prepare(thread_state_self(), NULL);
 }
 
 static void scenario_began(void)

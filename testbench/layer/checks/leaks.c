@@ -34,7 +34,7 @@ static void owe(struct callback *callback)
 	if (owed)
 		callback_state(owed)->link = &state->next;
 	owed = callback;
-	board_header()->callbacks += callback->kind == CALLBACK_EVENT;
+	thread_table_header()->callbacks += callback->kind == CALLBACK_EVENT;
 }
 
 static void settle(struct callback *callback)
@@ -48,7 +48,7 @@ static void settle(struct callback *callback)
 	if (state->next)
 		callback_state(state->next)->link = state->link;
 	state->link = NULL;
-	board_header()->callbacks -= callback->kind == CALLBACK_EVENT;
+	thread_table_header()->callbacks -= callback->kind == CALLBACK_EVENT;
 	signal_wake_all(&paid);
 }
 
@@ -63,7 +63,7 @@ static void leave(struct call *call)
 
 bool leaks_callbacks_are_owed(void)
 {
-	return board_header()->callbacks;
+	return thread_table_header()->callbacks;
 }
 
 /* Nothing promises that a callback has run when a wait for its command returns. */
@@ -71,7 +71,7 @@ static bool is_due(const struct callback *callback)
 {
 	const struct event *event = (const struct event *)callback->object;
 
-	if (!callback->object || callback == actor_self()->callback)
+	if (!callback->object || callback == thread_state_self()->callback)
 		return false;
 	if (callback->kind != CALLBACK_EVENT)
 		return callback->kind == CALLBACK_SVM_FREE || !callback->object->refs;
@@ -96,7 +96,7 @@ static void tally(struct object *object, void *data)
 	if (object->generation <= answered)
 		return;
 	if (object->uncounted) {
-		breach_unchecked(
+		violation_unchecked(
 			"leaks of objects that an unknown extension function may have released");
 		return;
 	}
@@ -128,11 +128,11 @@ static bool may_be_released_yet(void)
 	return false;
 }
 
-static void report(const struct site *site, enum breach_level level)
+static void report(const struct site *site, enum violation_level level)
 {
 	const struct object *object = site->first;
 	bool is_mapping = object->kind == OBJECT_MAPPING;
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "leak",
 		.level = level,
 		.hint = is_mapping
@@ -145,8 +145,8 @@ static void report(const struct site *site, enum breach_level level)
 		.object = is_mapping ? &((const struct mapping *)object)->mem->object : object,
 	};
 
-	breach_report(&breach, "the %s from %s is never %s", object_noun(object), object->creator,
-		      is_mapping ? "unmapped" : "released");
+	violation_report(&violation, "the %s from %s is never %s", object_noun(object),
+			 object->creator, is_mapping ? "unmapped" : "released");
 }
 
 size_t leaks_report(void)

@@ -23,18 +23,19 @@ bool locks_is_forgiving(const void *mutex)
 /* No label if nobody in the subject holds it. */
 static struct side find_holder(const void *lock)
 {
-	for (struct actor *actor = actor_first(); actor; actor = actor->next) {
-		const struct board_lock *held = actor_find_held(actor, lock);
+	for (struct thread_state *thread_state = thread_state_first(); thread_state;
+	     thread_state = thread_state->next) {
+		const struct thread_table_lock *held = thread_state_find_held(thread_state, lock);
 
-		if (held && actor->shown.life == BOARD_ACTIVE)
-			return (struct side){"locked", actor->shown.id, held->stack};
+		if (held && thread_state->shown.life == THREAD_TABLE_ACTIVE)
+			return (struct side){"locked", thread_state->shown.id, held->stack};
 	}
 	return (struct side){0};
 }
 
-static struct breach misuse(const struct sync *sync, struct side holder, const char *hint)
+static struct violation misuse(const struct sync *sync, struct side holder, const char *hint)
 {
-	return (struct breach){
+	return (struct violation){
 		.kind = "lock-misuse",
 		.hint = hint,
 		.subject = sync->name,
@@ -44,30 +45,31 @@ static struct breach misuse(const struct sync *sync, struct side holder, const c
 
 static bool is_held_by_any(const void *lock)
 {
-	for (struct actor *actor = actor_first(); actor; actor = actor->next)
-		if (actor->holds_more || actor_find_held(actor, lock))
+	for (struct thread_state *thread_state = thread_state_first(); thread_state;
+	     thread_state = thread_state->next)
+		if (thread_state->holds_more || thread_state_find_held(thread_state, lock))
 			return true;
 	return false;
 }
 
 static void check_unlock(const struct sync *sync, const void *lock, bool is_mutex)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
 	/* A thread that is cancelled in a wait has its mutex back, unseen. */
-	if (actor->holds_more || actor_find_held(actor, lock) || actor->waits_with == lock ||
-	    (is_mutex && locks_is_forgiving(lock)))
+	if (thread_state->holds_more || thread_state_find_held(thread_state, lock) ||
+	    thread_state->waits_with == lock || (is_mutex && locks_is_forgiving(lock)))
 		return;
 
-	struct breach breach = misuse(
+	struct violation violation = misuse(
 		sync, find_holder(lock),
 		"unlock once for each lock that succeeded, on the same thread; look at the paths for errors");
 	bool is_held = is_held_by_any(lock);
 
 	/* Undefined too, but it works where it is meant as a hand-over. */
-	breach.level = is_held ? LEVEL_WARNING : LEVEL_ERROR;
-	breach_report(
-		&breach, "%s is given a lock that %s", sync->name,
+	violation.level = is_held ? LEVEL_WARNING : LEVEL_ERROR;
+	violation_report(
+		&violation, "%s is given a lock that %s", sync->name,
 		is_held ? "another thread took"
 			: "is not held, which would let a second thread in beside any that had it");
 }
@@ -79,10 +81,10 @@ static void check_renewal(const struct sync *sync)
 	if (!holder.label || holder.thread == sync->thread->id)
 		return;
 
-	struct breach breach =
+	struct violation violation =
 		misuse(sync, holder, "make a lock once, before any thread can use it");
 
-	breach_report(&breach, "%s is given a lock that another thread holds", sync->name);
+	violation_report(&violation, "%s is given a lock that another thread holds", sync->name);
 }
 
 static void before(struct sync *sync)
@@ -93,7 +95,7 @@ static void before(struct sync *sync)
 		check_unlock(sync, sync->object, sync->type == SYNC_MUTEX);
 	} else if (sync->op == SYNC_WAIT) {
 		check_unlock(sync, sync->mutex, true);
-		actor_self()->waits_with = sync->mutex;
+		thread_state_self()->waits_with = sync->mutex;
 	} else if (sync->op == SYNC_INIT) {
 		check_renewal(sync);
 	}
@@ -102,7 +104,7 @@ static void before(struct sync *sync)
 static void after(struct sync *sync)
 {
 	if (sync->op == SYNC_WAIT)
-		actor_self()->waits_with = NULL;
+		thread_state_self()->waits_with = NULL;
 }
 
 const struct part locks_part = {.shim = {.before = before, .after = after}};

@@ -120,18 +120,18 @@ static void phrase(const struct touch *touch, char text[PHRASE_SIZE])
 		snprintf(text, PHRASE_SIZE, "%s, which %s it", touch->side.label, verb);
 }
 
-static void report_mapped(struct breach *breach, const struct touch *mapping,
+static void report_mapped(struct violation *violation, const struct touch *mapping,
 			  const struct touch *other)
 {
 	char what[PHRASE_SIZE];
 
 	phrase(other, what);
-	breach->kind = "mapped-access";
-	breach->hint = "order the command before the map, or after the unmap";
-	breach->sides[0] = other->side;
-	breach->sides[1] = mapping->side;
-	breach_report(breach, "the %s can be mapped for %s during %s", mapping->noun,
-		      mapping->writes ? "writing" : "reading", what);
+	violation->kind = "mapped-access";
+	violation->hint = "order the command before the map, or after the unmap";
+	violation->sides[0] = other->side;
+	violation->sides[1] = mapping->side;
+	violation_report(violation, "the %s can be mapped for %s during %s", mapping->noun,
+			 mapping->writes ? "writing" : "reading", what);
 }
 
 static const char *hint_for(const struct touch *a, const struct touch *b, enum order order)
@@ -143,24 +143,24 @@ static const char *hint_for(const struct touch *a, const struct touch *b, enum o
 	return "put the first one's event in the other's wait list and flush its queue, or wait for it first";
 }
 
-static void report_unordered(struct breach *breach, const struct touch *earlier,
+static void report_unordered(struct violation *violation, const struct touch *earlier,
 			     const struct touch *later, enum order order)
 {
 	char first[PHRASE_SIZE], second[PHRASE_SIZE];
 
 	phrase(earlier, first);
 	phrase(later, second);
-	breach->kind = "unordered-access";
-	breach->hint = hint_for(earlier, later, order);
-	breach->sides[0] = later->side;
-	breach->sides[1] = earlier->side;
-	breach_report(breach, "nothing orders two commands %s that use %s: %s, and %s",
-		      earlier->queue == later->queue ? "on an out-of-order queue"
-						     : "on different queues",
-		      !earlier->mem		   ? "the same host memory"
-		      : earlier->mem == later->mem ? "one memory object"
-						   : "one buffer, through a sub-buffer",
-		      first, second);
+	violation->kind = "unordered-access";
+	violation->hint = hint_for(earlier, later, order);
+	violation->sides[0] = later->side;
+	violation->sides[1] = earlier->side;
+	violation_report(violation, "nothing orders two commands %s that use %s: %s, and %s",
+			 earlier->queue == later->queue ? "on an out-of-order queue"
+							: "on different queues",
+			 !earlier->mem		      ? "the same host memory"
+			 : earlier->mem == later->mem ? "one memory object"
+						      : "one buffer, through a sub-buffer",
+			 first, second);
 }
 
 void touches_report(const struct touch *earlier, const struct touch *later, enum order order,
@@ -174,7 +174,7 @@ void touches_report(const struct touch *earlier, const struct touch *later, enum
 	}
 
 	enum certainty certainty = touches_conflict(earlier, later);
-	struct breach breach = {
+	struct violation violation = {
 		.level = certainty == SURELY && order == ORDER_NONE ? LEVEL_ERROR : LEVEL_WARNING,
 		.object = object,
 	};
@@ -182,9 +182,9 @@ void touches_report(const struct touch *earlier, const struct touch *later, enum
 	if (certainty == NO)
 		return;
 	if (earlier->mapping)
-		report_mapped(&breach, earlier, later);
+		report_mapped(&violation, earlier, later);
 	else if (later->mapping)
-		report_mapped(&breach, later, earlier);
+		report_mapped(&violation, later, earlier);
 	else
-		report_unordered(&breach, earlier, later, order);
+		report_unordered(&violation, earlier, later, order);
 }

@@ -9,8 +9,9 @@
 
 /* Each may rely on those before it having had the same hook. */
 static const struct part *const parts[] = {
-	&actor_part, &locks_part,   &edges_part,    &handles_part, &arguments_part, &graph_part,
-	&roles_part, &hazards_part, &progress_part, &leaks_part,   &explain_part,   &control_part,
+	&thread_state_part, &locks_part, &edges_part,	&handles_part,
+	&arguments_part,    &graph_part, &roles_part,	&hazards_part,
+	&progress_part,	    &leaks_part, &explain_part, &control_part,
 };
 
 #define N_PARTS (sizeof(parts) / sizeof(*parts))
@@ -159,14 +160,14 @@ void monitor_end_request(void)
 
 void monitor_begin_scenario(uint64_t scenario)
 {
-	breach_begin_scenario(scenario);
+	violation_begin_scenario(scenario);
 	TELL_PARTS(scenario_began);
 }
 
 size_t monitor_conclude(void)
 {
 	if (!shim_is_present())
-		breach_unchecked("locks, threads and free(), since the layer was not preloaded");
+		violation_unchecked("locks, threads and free(), since the layer was not preloaded");
 	progress_conclude();
 	return leaks_report();
 }

@@ -17,7 +17,7 @@ struct part {
 	void (*scenario_began)(void);
 };
 
-extern const struct part actor_part, locks_part, edges_part, graph_part, handles_part,
+extern const struct part thread_state_part, locks_part, edges_part, graph_part, handles_part,
 	arguments_part, roles_part, hazards_part, progress_part, leaks_part, explain_part,
 	control_part;
 

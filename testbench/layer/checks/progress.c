@@ -48,7 +48,7 @@ struct flushing {
 	 */
 	struct suspicion {
 		enum reliance reliance;
-		struct side sides[BREACH_MAX_SIDES];
+		struct side sides[VIOLATION_MAX_SIDES];
 		uint32_t thread;
 		struct moment moment;
 	} suspicion;
@@ -97,7 +97,7 @@ static void add_debt(struct debts *debts, struct debt debt)
 		}
 	}
 	if (debts->count == MAX_DEBTS) {
-		breach_unchecked(
+		violation_unchecked(
 			"some missing flushes, since a command depended on more than four unflushed queues");
 		return;
 	}
@@ -150,7 +150,7 @@ static void convict(const struct object *queue)
 	};
 	struct suspicion *suspicion = &flushing_of(queue)->suspicion;
 	bool proven = suspicion->reliance == WAITED || suspicion->reliance == STALLED;
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "missing-flush",
 		.level = proven ? LEVEL_ERROR : LEVEL_WARNING,
 		.hint = "call clFlush on that command's queue after enqueueing it",
@@ -159,7 +159,7 @@ static void convict(const struct object *queue)
 	};
 
 	if (suspicion->thread)
-		breach_report(&breach, "%s", messages[suspicion->reliance]);
+		violation_report(&violation, "%s", messages[suspicion->reliance]);
 	suspicion->thread = 0;
 }
 
@@ -172,8 +172,8 @@ static void suspect(const struct queue *queue, struct suspicion suspicion)
 	suspicion.thread = layer_thread()->id;
 	suspicion.moment = order_now();
 	flushing->suspicion = suspicion;
-	if (suspicion.reliance == WAITED && shim_is_present() && !actor_has_company(actor_self()) &&
-	    !leaks_callbacks_are_owed())
+	if (suspicion.reliance == WAITED && shim_is_present() &&
+	    !thread_state_has_company(thread_state_self()) && !leaks_callbacks_are_owed())
 		convict(&queue->object);
 }
 
@@ -184,11 +184,11 @@ static void flush(const struct call *call, const void *queue)
 
 	struct flushing *flushing = flushing_of(queue);
 	struct suspicion *suspicion = &flushing->suspicion;
-	bool elsewhere = suspicion->thread != call->thread->id || actor_self()->callback;
+	bool elsewhere = suspicion->thread != call->thread->id || thread_state_self()->callback;
 	bool independent =
 		call->id == CALL_clFlush || order_of_moment(suspicion->moment) != ORDER_KNOWN;
 	/* A poll that a real wait comes straight after may well have had a bound. */
-	bool bounded = suspicion->reliance == POLLED && actor_self()->polled_last &&
+	bool bounded = suspicion->reliance == POLLED && thread_state_self()->polled_last &&
 		       (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents);
 
 	flushing->flushed = flushing->enqueued;
@@ -235,23 +235,24 @@ static bool check_event_debts(const struct call_handle *handle, void *call)
 
 static void check_failed_poll(struct call *call, cl_int status)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
-	if (actor->failed_event != call->subject->generation)
-		actor->failed_polls = 0;
-	actor->failed_event = call->subject->generation;
-	if (++actor->failed_polls != ENDLESS_POLLS)
+	if (thread_state->failed_event != call->subject->generation)
+		thread_state->failed_polls = 0;
+	thread_state->failed_event = call->subject->generation;
+	if (++thread_state->failed_polls != ENDLESS_POLLS)
 		return;
 
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "endless-poll",
 		.hint = "a negative status is final: poll while it is above CL_COMPLETE",
 		.sides = {side_of_call(call), side_of_creation(call->subject)},
 		.object = call->subject,
 	};
 
-	breach_report(&breach, "an event is polled again and again after it has failed with %s",
-		      status_name(status));
+	violation_report(&violation,
+			 "an event is polled again and again after it has failed with %s",
+			 status_name(status));
 }
 
 static bool has_polled_long(const struct command_state *state)
@@ -307,7 +308,7 @@ static void end_poll(struct call *call, cl_int status)
 {
 	const struct command *command = command_of(call->subject);
 
-	actor_self()->polled_last = true;
+	thread_state_self()->polled_last = true;
 	if (status < 0)
 		check_failed_poll(call, status);
 	if (status == CL_COMPLETE && is_unflushed(command) && command_state(command)->polls > 1)
@@ -326,11 +327,11 @@ static void enter(struct call *call)
 	}
 }
 
-static void await(struct actor *actor, struct command *command)
+static void await(struct thread_state *thread_state, struct command *command)
 {
-	struct command *former = actor->awaiting;
+	struct command *former = thread_state->awaiting;
 
-	actor->awaiting = command_pin(command);
+	thread_state->awaiting = command_pin(command);
 	command_unpin(former);
 }
 
@@ -346,7 +347,7 @@ static void end_enqueue(struct call *call, const struct command *command)
 
 static void leave(struct call *call)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 	const cl_int *status = polled_status(call);
 
 	if (status) {
@@ -354,8 +355,8 @@ static void leave(struct call *call)
 		return;
 	}
 	if (call_shape(call->id) != SHAPE_QUERY) {
-		actor->polled_last = false;
-		actor->failed_event = 0;
+		thread_state->polled_last = false;
+		thread_state->failed_event = 0;
 	}
 	if (call->status != CL_SUCCESS)
 		return;
@@ -365,8 +366,8 @@ static void leave(struct call *call)
 		check_debts(call, &flushing_of(call->subject)->debts);
 	else if (call->id == CALL_clWaitForEvents)
 		call_visit_handles(call, check_event_debts, call);
-	else if (call->id == CALL_clSetEventCallback && call->subject && !actor->callback)
-		await(actor, ((struct event *)call->subject)->command);
+	else if (call->id == CALL_clSetEventCallback && call->subject && !thread_state->callback)
+		await(thread_state, ((struct event *)call->subject)->command);
 }
 
 static void on_command(struct command *command)
@@ -382,7 +383,7 @@ static void on_command(struct command *command)
 /* The thread was blocked from before the callback until after it, and nobody flushed. */
 static void before_sync(struct sync *sync)
 {
-	const struct command *command = actor_self()->awaiting;
+	const struct command *command = thread_state_self()->awaiting;
 
 	if ((sync->op == SYNC_WAIT || sync->op == SYNC_TAKE) && !sync->deadline && !sync->attempt &&
 	    is_unflushed(command) && order_of_end(command) != ORDER_KNOWN)
@@ -392,16 +393,17 @@ static void before_sync(struct sync *sync)
 /* A thread that is in a callback is the runtime's. */
 static bool is_alone(void)
 {
-	for (const struct actor *other = actor_first(); other; other = other->next)
-		if (other != actor_self() && !other->callback &&
-		    other->shown.life == BOARD_ACTIVE && other->shown.wait != BOARD_JOIN)
+	for (const struct thread_state *other = thread_state_first(); other; other = other->next)
+		if (other != thread_state_self() && !other->callback &&
+		    other->shown.life == THREAD_TABLE_ACTIVE &&
+		    other->shown.wait != THREAD_TABLE_JOIN)
 			return false;
 	return true;
 }
 
 static void after_sync(struct sync *sync)
 {
-	const struct command *command = actor_self()->awaiting;
+	const struct command *command = thread_state_self()->awaiting;
 
 	if (sync->slot[CLIENT_MONITOR] && is_unflushed(command) &&
 	    order_of_end(command) == ORDER_KNOWN)
@@ -415,7 +417,7 @@ static void after_sync(struct sync *sync)
 static void check_abandoned(const struct event *event)
 {
 	struct side waiter = graph_waiter_of(event);
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "abandoned-event",
 		.hint = "set it to CL_COMPLETE, or to a negative status, before releasing it",
 		.sides = {state_of(event)->released, waiter,
@@ -424,14 +426,14 @@ static void check_abandoned(const struct event *event)
 	};
 
 	if (waiter.label)
-		breach_report(&breach,
-			      "a user event is released without being set, so %s waits for ever",
-			      waiter.label);
+		violation_report(&violation,
+				 "a user event is released without being set, so %s waits for ever",
+				 waiter.label);
 }
 
 static void check_early_release(const struct object *mem)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "early-release",
 		.level = LEVEL_WARNING,
 		.hint = "set the user event first: OpenCL leaves a release before that undefined",
@@ -439,10 +441,10 @@ static void check_early_release(const struct object *mem)
 		.object = mem,
 	};
 
-	if (breach.sides[1].label)
-		breach_report(&breach,
-			      "a %s is released while %s, which uses it, waits for a user event",
-			      object_noun(mem), breach.sides[1].label);
+	if (violation.sides[1].label)
+		violation_report(&violation,
+				 "a %s is released while %s, which uses it, waits for a user event",
+				 object_noun(mem), violation.sides[1].label);
 }
 
 static void released(struct object *object)
@@ -485,7 +487,7 @@ static void command_freed(struct command *command)
 
 static void request_ended(void)
 {
-	await(actor_self(), NULL);
+	await(thread_state_self(), NULL);
 }
 
 const struct part progress_part = {

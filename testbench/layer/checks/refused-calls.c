@@ -210,7 +210,7 @@ static void leave(struct call *call)
 			 explain_argument(call, &reason) || explain_launch(call, &reason) ||
 			 explain_transfer(call, &reason) || explain_user_event(call, &reason) ||
 			 explain_creation(call, &reason);
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "opencl-error",
 		.level = LEVEL_EVIDENCE,
 		.hint = reason.hint,
@@ -218,8 +218,8 @@ static void leave(struct call *call)
 		.sides = {side_of_call(call)},
 	};
 
-	breach_report(&breach, "%s failed with %s%s%s", call_name(call->id),
-		      status_name(call->status), explained ? ": " : "", reason.text);
+	violation_report(&violation, "%s failed with %s%s%s", call_name(call->id),
+			 status_name(call->status), explained ? ": " : "", reason.text);
 }
 
 const struct part explain_part = {.hooks.leave = leave};

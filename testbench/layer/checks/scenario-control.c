@@ -15,11 +15,11 @@ static void begin_rig(void)
 {
 	layer_arrive();
 
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
-	monitor.steered = actor->guest = true;
-	actor->shown.life = BOARD_AWAY;
-	actor_show(actor);
+	monitor.steered = thread_state->guest = true;
+	thread_state->shown.life = THREAD_TABLE_AWAY;
+	thread_state_show(thread_state);
 	layer_depart(true);
 }
 
@@ -27,34 +27,34 @@ static void begin_driver(enum driver_call call)
 {
 	layer_arrive();
 
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
 	current_call = call;
 	/* What the thread did in an earlier call would only mislead. */
-	actor->shown.call[0] = '\0';
-	actor->shown.call_stack = 0;
-	actor->guest = true;
-	vclock_join(&actor->clock, call == DRIVER_ALONE ? &ended : &published);
-	actor_arrive(actor);
+	thread_state->shown.call[0] = '\0';
+	thread_state->shown.call_stack = 0;
+	thread_state->guest = true;
+	vclock_join(&thread_state->clock, call == DRIVER_ALONE ? &ended : &published);
+	thread_state_arrive(thread_state);
 	layer_depart(false);
 }
 
-static size_t report_held_locks(struct actor *actor)
+static size_t report_held_locks(struct thread_state *thread_state)
 {
-	struct board_thread *shown = &actor->shown;
+	struct thread_table_thread *shown = &thread_state->shown;
 
 	for (size_t i = 0; i < shown->n_held; i++) {
-		struct breach breach = {
+		struct violation violation = {
 			.kind = "held-lock",
 			.hint = "unlock on every path out of the function, those for errors included",
 			.sides = {{"locked", shown->id, shown->held[i].stack}},
 		};
 
 		if (shown->call[0])
-			breach.sides[1] =
+			violation.sides[1] =
 				(struct side){"last OpenCL call", shown->id, shown->call_stack};
-		breach_report(
-			&breach,
+		violation_report(
+			&violation,
 			"the driver returned with this lock held, so its next call will hang");
 	}
 	return shown->n_held;
@@ -64,14 +64,14 @@ static size_t end_driver(void)
 {
 	layer_arrive();
 
-	struct actor *actor = actor_self();
-	size_t n_held = report_held_locks(actor);
+	struct thread_state *thread_state = thread_state_self();
+	size_t n_held = report_held_locks(thread_state);
 
 	monitor_end_request();
-	vclock_join(&ended, &actor->clock);
+	vclock_join(&ended, &thread_state->clock);
 	if (current_call == DRIVER_ALONE)
 		vclock_join(&published, &ended);
-	actor_depart(actor);
+	thread_state_depart(thread_state);
 	layer_depart(true);
 	return n_held;
 }
@@ -97,7 +97,7 @@ static size_t check_leaks(void)
 static size_t count_errors(void)
 {
 	bool was_inside = layer_arrive();
-	size_t count = breach_count(LEVEL_ERROR);
+	size_t count = violation_count(LEVEL_ERROR);
 
 	layer_depart(was_inside);
 	return count;

@@ -13,7 +13,7 @@
 struct entry {
 	uint64_t serial;
 	enum call_id id;
-	struct breach_place place;
+	struct violation_place place;
 	cl_int status;
 	cl_uint index; /* of a kernel argument */
 	bool blocking;
@@ -52,7 +52,7 @@ void account_begin(struct call *call)
 	if (call_shape(call->id) == SHAPE_QUERY)
 		return;
 
-	struct breach_place place = {call->thread->id, call_stack(call)};
+	struct violation_place place = {call->thread->id, call_stack(call)};
 	struct entry *entry = &entries[n_entries++ % REMEMBERED];
 
 	*entry = (struct entry){.serial = call->serial, .id = call->id, .place = place};
@@ -88,16 +88,16 @@ void account_clear(void)
 	n_entries = 0;
 }
 
-static bool bears_on(const struct entry *entry, const struct breach *breach)
+static bool bears_on(const struct entry *entry, const struct violation *violation)
 {
 	bool by_a_side = false;
 
-	for (size_t i = 0; breach->object && i < entry->n_objects; i++)
-		if (entry->objects[i].generation == breach->object->generation)
+	for (size_t i = 0; violation->object && i < entry->n_objects; i++)
+		if (entry->objects[i].generation == violation->object->generation)
 			return true;
-	for (size_t i = 0; i < BREACH_MAX_SIDES && breach->sides[i].label; i++)
-		by_a_side |= breach->sides[i].thread == entry->place.thread;
-	if (!by_a_side || !breach->object || entry->status != CL_SUCCESS)
+	for (size_t i = 0; i < VIOLATION_MAX_SIDES && violation->sides[i].label; i++)
+		by_a_side |= violation->sides[i].thread == entry->place.thread;
+	if (!by_a_side || !violation->object || entry->status != CL_SUCCESS)
 		return by_a_side;
 	return call_shape(entry->id) == SHAPE_ENQUEUE || entry->id == CALL_clFinish ||
 	       entry->id == CALL_clFlush || entry->id == CALL_clWaitForEvents;
@@ -121,13 +121,13 @@ static void describe(const struct entry *entry, char *text)
 	fclose(out);
 }
 
-size_t account_for(const struct breach *breach, struct account_step steps[ACCOUNT_MAX_STEPS])
+size_t account_for(const struct violation *violation, struct account_step steps[ACCOUNT_MAX_STEPS])
 {
 	const struct entry *chosen[ACCOUNT_MAX_STEPS], *entry;
 	size_t count = 0;
 
 	for (size_t age = 1; count < ACCOUNT_MAX_STEPS && (entry = recent(age)); age++)
-		if (bears_on(entry, breach))
+		if (bears_on(entry, violation))
 			chosen[count++] = entry;
 	for (size_t i = 0; i < count; i++) {
 		entry = chosen[count - 1 - i];

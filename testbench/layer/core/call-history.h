@@ -8,7 +8,7 @@
 #define ACCOUNT_TEXT_SIZE 160
 
 struct account_step {
-	struct breach_place place;
+	struct violation_place place;
 	char text[ACCOUNT_TEXT_SIZE];
 };
 
@@ -18,7 +18,7 @@ void account_end(const struct call *call);
 
 void account_clear(void);
 
-/* The steps that bear on @p breach, oldest first. Returns how many. */
-size_t account_for(const struct breach *breach, struct account_step steps[ACCOUNT_MAX_STEPS]);
+/* The steps that bear on @p violation, oldest first. Returns how many. */
+size_t account_for(const struct violation *violation, struct account_step steps[ACCOUNT_MAX_STEPS]);
 
 #endif

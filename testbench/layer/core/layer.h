@@ -16,7 +16,7 @@
 /* Calls reach clients in this order, and return through them in the opposite one. */
 enum client_id {
 	CLIENT_REBUILD,
-	CLIENT_WITNESS,
+	CLIENT_ACTIVITY,
 	CLIENT_SCHEDULER,
 	CLIENT_TIMELINE,
 	CLIENT_RACES,

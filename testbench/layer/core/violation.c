@@ -25,30 +25,30 @@ static struct causes {
 	size_t count;
 } causes[LEVEL_EVIDENCE + 1];
 
-static size_t count_sides(const struct breach *breach)
+static size_t count_sides(const struct violation *violation)
 {
 	size_t count = 0;
 
-	while (count < BREACH_MAX_SIDES && breach->sides[count].label)
+	while (count < VIOLATION_MAX_SIDES && violation->sides[count].label)
 		count++;
 	return count;
 }
 
-static uint64_t cause_of(const struct breach *breach)
+static uint64_t cause_of(const struct violation *violation)
 {
-	uint64_t key = digest_text(digest_text(0, breach->kind), breach->subject);
+	uint64_t key = digest_text(digest_text(0, violation->kind), violation->subject);
 	uint64_t stacks = 0;
 
 	/* A sum, since a race is the same whichever side came first. */
-	for (size_t i = 0; !breach->once && i < count_sides(breach); i++)
-		stacks += rng_derive(0, breach->sides[i].stack);
+	for (size_t i = 0; !violation->once && i < count_sides(violation); i++)
+		stacks += rng_derive(0, violation->sides[i].stack);
 	return rng_derive(key, stacks);
 }
 
-static bool is_news(const struct breach *breach)
+static bool is_news(const struct violation *violation)
 {
-	struct causes *known = &causes[breach->level];
-	uint64_t key = cause_of(breach);
+	struct causes *known = &causes[violation->level];
+	uint64_t key = cause_of(violation);
 
 	for (size_t i = 0; i < known->count; i++)
 		if (known->keys[i] == key)
@@ -57,8 +57,8 @@ static bool is_news(const struct breach *breach)
 		*LAYER_PUSH(known->keys, known->count) = key;
 		return true;
 	}
-	if (breach->level != LEVEL_EVIDENCE)
-		breach_unchecked("further findings, since there were too many to record");
+	if (violation->level != LEVEL_EVIDENCE)
+		violation_unchecked("further findings, since there were too many to record");
 	return false;
 }
 
@@ -76,28 +76,29 @@ static void add_text(struct texts *texts, const char *text)
 	texts->size += size + 1;
 }
 
-static void write_breach(const struct breach *breach, const char *message)
+static void write_violation(const struct violation *violation, const char *message)
 {
 	struct account_step steps[ACCOUNT_MAX_STEPS];
-	struct breach_place places[BREACH_MAX_SIDES + ACCOUNT_MAX_STEPS], *place = places;
-	struct breach_record record = {
+	struct violation_place places[VIOLATION_MAX_SIDES + ACCOUNT_MAX_STEPS], *place = places;
+	struct violation_record record = {
 		.scenario = current_scenario,
-		.level = breach->level,
-		.party = breach->party,
-		.n_sides = (uint32_t)count_sides(breach),
-		.n_steps = (uint32_t)account_for(breach, steps),
-		.amount = breach->amount,
-		.once = breach->once,
+		.level = violation->level,
+		.party = violation->party,
+		.n_sides = (uint32_t)count_sides(violation),
+		.n_steps = (uint32_t)account_for(violation, steps),
+		.amount = violation->amount,
+		.once = violation->once,
 	};
 	struct texts texts = {0};
 
-	add_text(&texts, breach->kind);
-	add_text(&texts, breach->subject);
+	add_text(&texts, violation->kind);
+	add_text(&texts, violation->subject);
 	add_text(&texts, message);
-	add_text(&texts, breach->hint);
+	add_text(&texts, violation->hint);
 	for (size_t i = 0; i < record.n_sides; i++) {
-		*place++ = (struct breach_place){breach->sides[i].thread, breach->sides[i].stack};
-		add_text(&texts, breach->sides[i].label);
+		*place++ = (struct violation_place){violation->sides[i].thread,
+						    violation->sides[i].stack};
+		add_text(&texts, violation->sides[i].label);
 	}
 	for (size_t i = 0; i < record.n_steps; i++) {
 		*place++ = steps[i].place;
@@ -110,22 +111,22 @@ static void write_breach(const struct breach *breach, const char *message)
 		{texts.data, texts.size},
 	};
 
-	journal_write_parts(JOURNAL_BREACH, parts, sizeof(parts) / sizeof(*parts));
+	journal_write_parts(JOURNAL_VIOLATION, parts, sizeof(parts) / sizeof(*parts));
 	free(texts.data);
 }
 
-void breach_report(const struct breach *breach, const char *format, ...)
+void violation_report(const struct violation *violation, const char *format, ...)
 {
 	char message[MESSAGE_SIZE];
 	va_list args;
 
-	if (!is_news(breach))
+	if (!is_news(violation))
 		return;
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	write_breach(breach, message);
-	timeline_mark_breach(breach, count_sides(breach));
+	write_violation(violation, message);
+	timeline_mark_violation(violation, count_sides(violation));
 }
 
 struct side side_of_call(struct call *call)
@@ -156,7 +157,7 @@ const char *status_name(cl_int status)
 	return name ? name : "an unknown error";
 }
 
-void breach_unchecked(const char *sentence)
+void violation_unchecked(const char *sentence)
 {
 	static const char **said;
 	static size_t n_said;
@@ -168,7 +169,7 @@ void breach_unchecked(const char *sentence)
 	journal_write(JOURNAL_UNCHECKED, sentence, strlen(sentence) + 1, NULL, 0);
 }
 
-void breach_begin_scenario(uint64_t scenario)
+void violation_begin_scenario(uint64_t scenario)
 {
 	current_scenario = scenario;
 	for (size_t level = 0; level <= LEVEL_EVIDENCE; level++)
@@ -176,7 +177,7 @@ void breach_begin_scenario(uint64_t scenario)
 	account_clear();
 }
 
-size_t breach_count(enum breach_level level)
+size_t violation_count(enum violation_level level)
 {
 	return causes[level].count;
 }

@@ -6,24 +6,24 @@
 #include "testbench/layer/core/api-call.h"
 #include "testbench/protocol/violation-format.h"
 
-#define BREACH_MAX_SIDES 4
+#define VIOLATION_MAX_SIDES 4
 
 struct side {
 	const char *label; /* what happened there: "released", "clEnqueueReadBuffer" */
 	uint32_t thread, stack;
 };
 
-struct breach {
+struct violation {
 	const char *kind; /* such as "arg-race" */
-	enum breach_level level;
-	enum breach_party party;
+	enum violation_level level;
+	enum violation_party party;
 	const char *hint;    /* at the fix; may be NULL */
 	const char *subject; /* tells apart causes that share a line; may be NULL */
 	bool once;	     /* the kind and subject alone name the cause, whatever the lines */
 	/* How many things it counts, or 0. clrig adds them up by cause, and ends the message so. */
 	size_t amount;
 	/* The first is the line that the user should look at. They end at one with no label. */
-	struct side sides[BREACH_MAX_SIDES];
+	struct side sides[VIOLATION_MAX_SIDES];
 	/* The account favours calls on this object, then those of the sides' threads. */
 	const struct object *object;
 };
@@ -33,8 +33,8 @@ struct breach {
  * monitor is on. Within a scenario, one with the same kind, level, subject and stacks as an earlier
  * one is dropped. It does not unlock.
  */
-__attribute__((format(printf, 2, 3))) void breach_report(const struct breach *breach,
-							 const char *format, ...);
+__attribute__((format(printf, 2, 3))) void violation_report(const struct violation *violation,
+							    const char *format, ...);
 
 /* The side for a call that is under way, labelled with its name. */
 struct side side_of_call(struct call *call);
@@ -48,12 +48,12 @@ struct side side_labelled(struct side side, const char *label);
 const char *status_name(cl_int status);
 
 /* Says, once a process, that something went unchecked. @p sentence must be a constant. */
-void breach_unchecked(const char *sentence);
+void violation_unchecked(const char *sentence);
 
 /* Tags later findings with @p scenario, and lets earlier ones be reported again. */
-void breach_begin_scenario(uint64_t scenario);
+void violation_begin_scenario(uint64_t scenario);
 
 /* How many findings of that level the scenario has had. */
-size_t breach_count(enum breach_level level);
+size_t violation_count(enum violation_level level);
 
 #endif

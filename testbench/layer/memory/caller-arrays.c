@@ -82,7 +82,7 @@ static bool check_extent(const struct loan *loan, const struct span *span, struc
 {
 	ptrdiff_t offset = (ptrdiff_t)(span->start - (uintptr_t)loan->array.start);
 	size_t length = span_end(span) - span->start;
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "transfer-overrun",
 		.hint = "only the elements that the caller asked for are the driver's: a device buffer may be padded, but what goes to or from the caller's array may not",
 		.sides = {side},
@@ -91,21 +91,21 @@ static bool check_extent(const struct loan *loan, const struct span *span, struc
 	compared++;
 	if (length <= room_in(loan, span))
 		return true;
-	breach_report(&breach, "%s %s %zu bytes at offset %td of %s, which has only %zu",
-		      side.label, verb, length, offset, loan->array.name, loan->array.size);
+	violation_report(&violation, "%s %s %zu bytes at offset %td of %s, which has only %zu",
+			 side.label, verb, length, offset, loan->array.name, loan->array.size);
 	return false;
 }
 
 static void report_write(struct loan *loan, struct side side, const char *how)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "input-modified",
 		.hint = "the inputs are the caller's, and other threads may be reading them: write only to the output",
 		.sides = {side},
 	};
 
 	loan->blamed = true;
-	breach_report(&breach, "%s was written by %s", loan->array.name, how);
+	violation_report(&violation, "%s was written by %s", loan->array.name, how);
 }
 
 static void sprung(void *owner, const char *address, struct side access)
@@ -169,7 +169,7 @@ static bool is_no_array(const struct span *span, const struct lent_array *array)
  */
 static void *check_indirection(const struct span *span, bool is_destination, struct side side)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "pointer-address",
 		.hint = "pass the pointer itself: drop the &",
 		.sides = {side},
@@ -182,8 +182,8 @@ static void *check_indirection(const struct span *span, bool is_destination, str
 	array = loan->array;
 	if (is_destination && !is_no_array(span, &array))
 		return NULL;
-	breach_report(&breach, "%s is given the address of the pointer to %s, not the array",
-		      side.label, array.name);
+	violation_report(&violation, "%s is given the address of the pointer to %s, not the array",
+			 side.label, array.name);
 	return array.start;
 }
 
@@ -310,7 +310,7 @@ static void report_pending(const struct use *use, const void *data)
 {
 	struct reclaiming *reclaiming = (struct reclaiming *)data;
 	struct queue *queue = use->command->queue;
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "in-use-after-return",
 		.level = use_level(use),
 		.hint = "wait for every command on the caller's arrays before returning, on error paths too; clFlush and releases do not wait",
@@ -318,8 +318,8 @@ static void report_pending(const struct use *use, const void *data)
 	};
 
 	reclaiming->in_use = true;
-	breach_report(&breach, "the driver returned without waiting for %s, which uses %s",
-		      call_name(use->command->id), reclaiming->loan->array.name);
+	violation_report(&violation, "the driver returned without waiting for %s, which uses %s",
+			 call_name(use->command->id), reclaiming->loan->array.name);
 	if (!use->command->held && queue->object.refs) {
 		object_keep(queue);
 		*LAYER_PUSH(reclaiming->queues, reclaiming->n_queues) = queue;
@@ -328,7 +328,7 @@ static void report_pending(const struct use *use, const void *data)
 
 static void report_storage(const struct loan *loan, const struct mem *mem)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "in-use-after-return",
 		.hint = "unmap, wait, and release a CL_MEM_USE_HOST_PTR buffer before returning: the caller may free the array at once",
 		.sides = {side_of_creation(&mem->object)},
@@ -336,15 +336,15 @@ static void report_storage(const struct loan *loan, const struct mem *mem)
 	};
 
 	if (mem->mappings)
-		breach.sides[1] = side_of_creation(&mem->mappings->object);
-	breach_report(&breach, "the driver returned with a %s that lives in %s still %s",
-		      object_noun(&mem->object), loan->array.name,
-		      mem->mappings ? "mapped" : "unreleased");
+		violation.sides[1] = side_of_creation(&mem->mappings->object);
+	violation_report(&violation, "the driver returned with a %s that lives in %s still %s",
+			 object_noun(&mem->object), loan->array.name,
+			 mem->mappings ? "mapped" : "unreleased");
 }
 
 static void check_contents(struct loan *loan, bool succeeded)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "unsynced-host-pointer",
 		.hint = "map the buffer for reading, or read it, after the kernel: a device may work on a copy of CL_MEM_USE_HOST_PTR memory",
 		.sides = {loan->covered},
@@ -356,8 +356,8 @@ static void check_contents(struct loan *loan, bool succeeded)
 						 : "the driver's own code");
 	if (loan->array.writable && succeeded && loan->covered.label && !loan->transferred_to &&
 	    sum_of(loan) == loan->sum)
-		breach_report(
-			&breach,
+		violation_report(
+			&violation,
 			"the results never reached %s: its buffer was neither mapped nor read",
 			loan->array.name);
 }

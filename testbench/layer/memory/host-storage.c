@@ -36,7 +36,7 @@ static void check_aliasing(const struct mem *mem)
 {
 	struct span span = storage_span(mem);
 	const struct mem *other = storage_find(&span);
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "aliased-host-pointer",
 		.level = LEVEL_WARNING,
 		.hint = "use one buffer, or sub-buffers of one; or make both CL_MEM_READ_ONLY",
@@ -45,10 +45,10 @@ static void check_aliasing(const struct mem *mem)
 	if (!other || mem_is_image(mem) || mem_is_image(other) ||
 	    mem->flags & other->flags & CL_MEM_READ_ONLY)
 		return;
-	breach.sides[0] = side_of_creation(&mem->object);
-	breach.sides[1] = side_labelled(side_of_creation(&other->object), "the other buffer");
-	breach_report(
-		&breach,
+	violation.sides[0] = side_of_creation(&mem->object);
+	violation.sides[1] = side_labelled(side_of_creation(&other->object), "the other buffer");
+	violation_report(
+		&violation,
 		"two CL_MEM_USE_HOST_PTR buffers share host memory, and a device may keep a copy for each");
 }
 
@@ -60,7 +60,7 @@ void storage_add(struct mem *mem)
 	if (n_watched < MAX_WATCHED)
 		watched[n_watched++] = object_pin(mem);
 	else
-		breach_unchecked(
+		violation_unchecked(
 			"there were too many CL_MEM_USE_HOST_PTR buffers to watch them all");
 }
 
@@ -96,7 +96,7 @@ bool storage_is_lost(const struct mem *mem)
 static void report_loss(const struct mem *root, const struct command *user)
 {
 	struct side *freed = loss_of(root);
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "host-pointer-freed",
 		.level = user ? LEVEL_ERROR : LEVEL_WARNING,
 		.hint = "free the memory after the release or in the destructor callback, or have it copied with CL_MEM_COPY_HOST_PTR",
@@ -105,14 +105,14 @@ static void report_loss(const struct mem *root, const struct command *user)
 
 	if (!freed || !freed->label)
 		return;
-	breach.sides[0] = *freed;
-	breach.sides[1] = side_of_creation(&root->object);
+	violation.sides[0] = *freed;
+	violation.sides[1] = side_of_creation(&root->object);
 	if (user)
-		breach.sides[2] = side_of_command(user);
-	breach_report(&breach,
-		      "%s() was called on the CL_MEM_USE_HOST_PTR storage of a %s before %s%s",
-		      freed->label, object_noun(&root->object),
-		      user ? call_name(user->id) : "its release", user ? " used it" : "");
+		violation.sides[2] = side_of_command(user);
+	violation_report(&violation,
+			 "%s() was called on the CL_MEM_USE_HOST_PTR storage of a %s before %s%s",
+			 freed->label, object_noun(&root->object),
+			 user ? call_name(user->id) : "its release", user ? " used it" : "");
 	freed->label = NULL;
 }
 

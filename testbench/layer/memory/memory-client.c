@@ -24,15 +24,16 @@ static struct side side_here(const char *label)
 
 static void report_freed_use(const struct use *use, const void *function)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "freed-in-use",
 		.level = use_level(use),
 		.hint = "wait for the command first, or free the memory in its callback; releasing a buffer does not wait",
 		.sides = {side_here(function), side_of_command(use->command)},
 	};
 
-	breach_report(&breach, "%s() was called on %s before anything had waited for that command",
-		      (const char *)function, use_describe(use));
+	violation_report(&violation,
+			 "%s() was called on %s before anything had waited for that command",
+			 (const char *)function, use_describe(use));
 }
 
 static void freeing(const struct freeing *freed)
@@ -62,17 +63,18 @@ static void check_svm_free(const struct call *call)
 static void check_copy_at_creation(struct call *call, const struct span *span)
 {
 	const struct use *use = uses_find(span, true);
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "destination-touched",
 		.hint = "wait for the read before using what it brings",
 	};
 
 	if (!use || use->excused || use->storage)
 		return;
-	breach.sides[0] = side_of_command(use->command);
-	breach.sides[1] = side_of_call(call);
-	breach_report(&breach, "%s copies from %s before anything has waited for that command",
-		      call_name(call->id), use_describe(use));
+	violation.sides[0] = side_of_command(use->command);
+	violation.sides[1] = side_of_call(call);
+	violation_report(&violation,
+			 "%s copies from %s before anything has waited for that command",
+			 call_name(call->id), use_describe(use));
 }
 
 static void check_creation(struct call *call)

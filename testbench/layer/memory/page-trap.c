@@ -106,7 +106,7 @@ struct trap *trap_add(const struct trap *trap)
 	while (slot < n_slots && traps[slot].size)
 		slot++;
 	if (slot == MAX_TRAPS) {
-		breach_unchecked(
+		violation_unchecked(
 			"accesses to some host memory, since 4,096 ranges had guard pages already");
 		return NULL;
 	}

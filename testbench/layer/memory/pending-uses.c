@@ -79,7 +79,7 @@ static bool unmaps_for_reading(const struct command *command)
 	       command->mapping->flags == CL_MAP_READ;
 }
 
-enum breach_level use_level(const struct use *use)
+enum violation_level use_level(const struct use *use)
 {
 	return unmaps_for_reading(use->command) ? LEVEL_WARNING : LEVEL_ERROR;
 }
@@ -119,7 +119,7 @@ static bool use_of_access(const struct command *command, const struct access *ac
 static void report_change(const struct use *use)
 {
 	const struct command *command = use->command;
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "source-changed",
 		.level = order_is_gated(command) ? LEVEL_WARNING : LEVEL_ERROR,
 		.hint = "wait for the transfer before changing its source, make it blocking, or give each transfer a source of its own",
@@ -127,16 +127,16 @@ static void report_change(const struct use *use)
 	};
 
 	if (command->kind != COMMAND_UNMAP) {
-		breach_report(&breach, "%s (%zu bytes) changed before %s", use_describe(use),
-			      span_size(&use->span),
-			      breach.level == LEVEL_ERROR
-				      ? "anything had waited for that non-blocking transfer"
-				      : "the user event that the transfer waits for was set");
+		violation_report(&violation, "%s (%zu bytes) changed before %s", use_describe(use),
+				 span_size(&use->span),
+				 violation.level == LEVEL_ERROR
+					 ? "anything had waited for that non-blocking transfer"
+					 : "the user event that the transfer waits for was set");
 		return;
 	}
-	breach.kind = "use-after-unmap";
-	breach.hint = "finish with the mapped memory before enqueueing the unmap";
-	breach_report(&breach, "mapped memory was written after %s", call_name(command->id));
+	violation.kind = "use-after-unmap";
+	violation.hint = "finish with the mapped memory before enqueueing the unmap";
+	violation_report(&violation, "mapped memory was written after %s", call_name(command->id));
 }
 
 /* AddressSanitizer hides free(), and writes to the block. A plain build names that call. */
@@ -212,13 +212,13 @@ static struct command *find_excused_under_way(const struct span *span)
 
 static void note_excused(const struct use *use)
 {
-	struct breach evidence = {.kind = LENT_EXCUSED_EVIDENCE,
-				  .level = LEVEL_EVIDENCE,
-				  .sides = {side_of_command(use->command)}};
+	struct violation evidence = {.kind = LENT_EXCUSED_EVIDENCE,
+				     .level = LEVEL_EVIDENCE,
+				     .sides = {side_of_command(use->command)}};
 
-	breach_report(&evidence,
-		      "%s was still pending on the caller's arrays after a wait had failed",
-		      call_name(use->command->id));
+	violation_report(&evidence,
+			 "%s was still pending on the caller's arrays after a wait had failed",
+			 call_name(use->command->id));
 }
 
 void uses_await_excused(const struct span *span)
@@ -237,7 +237,7 @@ void uses_await_excused(const struct span *span)
 
 static void lose_frame(struct use *use)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "dead-frame",
 		.level = use_level(use),
 		.hint = "wait for the command before returning, on error paths too, or make the transfer blocking",
@@ -245,8 +245,8 @@ static void lose_frame(struct use *use)
 	};
 
 	if (!use->excused)
-		breach_report(
-			&breach,
+		violation_report(
+			&violation,
 			"%s is a local variable, and its function returned before anything had waited for the command",
 			use_describe(use));
 	revoke_use(use);
@@ -435,13 +435,13 @@ static void add(struct use *use)
 	if (n_uses == MAX_USES) {
 		if (use->writes)
 			*LAYER_PUSH(unrecorded, n_unrecorded) = command_pin(use->command);
-		breach_unchecked(
+		violation_unchecked(
 			"too many commands were pending at once for the host memory of all to be watched");
 		return;
 	}
 	alone = !n_unrecorded && !uses_find(&use->span, !use->writes);
 	if (alone && !use->storage && unknown_may_precede(use->command)) {
-		breach_unchecked(
+		violation_unchecked(
 			"changes to the host memory of non-blocking transfers that came after an extension's commands");
 		alone = false;
 	}
@@ -449,7 +449,7 @@ static void add(struct use *use)
 	if (use->summed)
 		use->sum = checksum(&use->span, checksum_limit);
 	if (use->summed && span_size(&use->span) > checksum_limit)
-		breach_unchecked("the sources of large non-blocking writes were only sampled");
+		violation_unchecked("the sources of large non-blocking writes were only sampled");
 	record(use);
 	if (listener && alone && use->writes && !use->excused)
 		listener->claimed(use);

@@ -41,7 +41,7 @@ const struct use *uses_find(const struct span *span, bool writing);
 const char *use_describe(const struct use *use);
 
 /* A warning where runtimes have no reason to touch the memory, and otherwise an error. */
-enum breach_level use_level(const struct use *use);
+enum violation_level use_level(const struct use *use);
 
 /*
  * The memory goes away. Calls @p report for each use of it that is not excused, and keeps held

@@ -19,15 +19,16 @@ static pid_t wait_for(pid_t wanted, int *status, int options, struct rusage *usa
 	int own = 0, *given = status ? status : &own;
 	pid_t pid = NEXT(wait4)(wanted, given, options, usage);
 
-	if (pid > 0 && board_folder() && (WIFEXITED(*given) || WIFSIGNALED(*given)))
-		exit_status_store(board_folder(), pid, WIFSIGNALED(*given) ? WTERMSIG(*given) : 0);
+	if (pid > 0 && thread_table_folder() && (WIFEXITED(*given) || WIFSIGNALED(*given)))
+		exit_status_store(thread_table_folder(), pid,
+				  WIFSIGNALED(*given) ? WTERMSIG(*given) : 0);
 	return pid;
 }
 
 static void note_signal(int number)
 {
-	if (number && board_folder())
-		exit_status_note_sent(board_folder(), number);
+	if (number && thread_table_folder())
+		exit_status_note_sent(thread_table_folder(), number);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
@@ -56,12 +57,12 @@ INTERPOSED int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
 	siginfo_t own, *given = info ? info : &own;
 	int result = NEXT(waitid)(type, id, given, options);
 
-	if (result != 0 || !given->si_pid || !board_folder())
+	if (result != 0 || !given->si_pid || !thread_table_folder())
 		return result;
 	if (given->si_code == CLD_KILLED || given->si_code == CLD_DUMPED)
-		exit_status_store(board_folder(), given->si_pid, given->si_status);
+		exit_status_store(thread_table_folder(), given->si_pid, given->si_status);
 	else if (given->si_code == CLD_EXITED)
-		exit_status_store(board_folder(), given->si_pid, 0);
+		exit_status_store(thread_table_folder(), given->si_pid, 0);
 	return result;
 }
 

@@ -55,16 +55,16 @@ static void enter(struct call *call)
 {
 	if (call->thread->slot[CLIENT_CRASH] == NULL)
 		give_signal_stack(call->thread);
-	board_open();
+	thread_table_open();
 	signals_take_over();
 	if (is_monitored && !shim_is_present())
-		breach_unchecked(
+		violation_unchecked(
 			"the locks and threads of a process that was started without clrig's LD_PRELOAD");
 }
 
 static void note_command(struct command *command)
 {
-	struct board_header *header = board_header();
+	struct thread_table_header *header = thread_table_header();
 
 	header->commands++;
 	if (command->kind == COMMAND_LAUNCH && command->launch.kernel &&
@@ -83,7 +83,7 @@ static void before_sync(struct sync *sync)
 /* A child that makes no OpenCL call of its own may crash on purpose, as in a death test. */
 static void forked(void)
 {
-	board_abandon();
+	thread_table_abandon();
 	signals_forked();
 }
 

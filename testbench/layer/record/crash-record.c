@@ -20,14 +20,14 @@
 
 /* Static, since the program's alternate signal stack may be small. */
 static struct {
-	struct board_crash *crash;
+	struct thread_table_crash *crash;
 	uintptr_t handler;
-	uintptr_t addresses[BOARD_CRASH_FRAMES];
+	uintptr_t addresses[THREAD_TABLE_CRASH_FRAMES];
 	size_t count, walked;
 	bool is_past_handler;
 
 	const char *last_name;
-	uint32_t last_path, used; /* offsets in the board's `paths` */
+	uint32_t last_path, used; /* offsets in the thread table's `paths` */
 	char path[PATH_MAX];
 } walk;
 
@@ -39,7 +39,7 @@ static bool visit(uintptr_t address, uintptr_t top, void *unused)
 	if (address == walk.handler) {
 		walk.count = 0;
 		walk.is_past_handler = true;
-	} else if (walk.count < BOARD_CRASH_FRAMES) {
+	} else if (walk.count < THREAD_TABLE_CRASH_FRAMES) {
 		/* After the return to the kernel comes the instruction itself, not one behind it.
 		 */
 		walk.addresses[walk.count] = address + (walk.is_past_handler && walk.count == 1);
@@ -77,7 +77,7 @@ static int add_frame(struct dl_phdr_info *info, size_t size, void *address)
 		if (segment->p_type != PT_LOAD || offset - segment->p_vaddr > segment->p_memsz)
 			continue;
 		walk.crash->frames[walk.crash->n_frames] =
-			(struct board_frame){offset, store_path(info->dlpi_name)};
+			(struct thread_table_frame){offset, store_path(info->dlpi_name)};
 		walk.crash->n_frames++;
 		return 1;
 	}
@@ -85,7 +85,7 @@ static int add_frame(struct dl_phdr_info *info, size_t size, void *address)
 }
 
 /* Another thread has crashed first, and ending the process now would cost its stack. */
-static void await_record(const struct board_crash *crash)
+static void await_record(const struct thread_table_crash *crash)
 {
 	static const struct timespec nap = {.tv_nsec = NAP_NANOSECONDS};
 
@@ -95,11 +95,11 @@ static void await_record(const struct board_crash *crash)
 
 void crash_record(int signal, uintptr_t handler, bool handled)
 {
-	struct board_crash *crash = &board_header()->crash;
+	struct thread_table_crash *crash = &thread_table_header()->crash;
 	const struct thread *thread = layer_thread();
 	int32_t none = 0;
 
-	if (!board_is_open())
+	if (!thread_table_is_open())
 		return;
 	if (!__atomic_compare_exchange_n(&crash->signal, &none, signal, false, __ATOMIC_RELAXED,
 					 __ATOMIC_RELAXED)) {

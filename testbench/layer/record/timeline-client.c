@@ -1,4 +1,5 @@
-/* Puts calls, locks, callbacks and commands on the tape. It makes no OpenCL call of its own. */
+/* Puts calls, locks, callbacks and commands on the ring buffer. It makes no OpenCL call of its own.
+ */
 #include "config.h"
 
 #include "testbench/layer/record/timeline-client.h"
@@ -16,23 +17,23 @@
 #define GET_NUMBER(owner) ((uintptr_t)(owner)->slot[CLIENT_TIMELINE])
 #define SET_NUMBER(owner, number) ((owner)->slot[CLIENT_TIMELINE] = (void *)(uintptr_t)(number))
 
-static struct tape *tape;
+static struct timeline_ring *timeline_ring;
 static int32_t pid;
 static uint64_t newest; /* the latest call's serial; 0 in a process that has no use for OpenCL */
 
-static struct tape_span describe(enum span_kind kind, const char *name, uint32_t stack)
+static struct timeline_ring_span describe(enum span_kind kind, const char *name, uint32_t stack)
 {
 	struct thread *thread = layer_thread();
 
 	if (!GET_NUMBER(thread))
 		SET_NUMBER(thread, gettid());
 
-	struct tape_span span = {.start = clock_now(),
-				 .pid = pid,
-				 .tid = (int32_t)GET_NUMBER(thread),
-				 .thread = thread->id,
-				 .stack = stack,
-				 .kind = kind};
+	struct timeline_ring_span span = {.start = clock_now(),
+					  .pid = pid,
+					  .tid = (int32_t)GET_NUMBER(thread),
+					  .thread = thread->id,
+					  .stack = stack,
+					  .kind = kind};
 
 	memcpy(span.name, name, strnlen(name, sizeof(span.name) - 1));
 	return span;
@@ -40,9 +41,9 @@ static struct tape_span describe(enum span_kind kind, const char *name, uint32_t
 
 static uint64_t begin(enum span_kind kind, const char *name, uint32_t stack)
 {
-	struct tape_span span = describe(kind, name, stack);
+	struct timeline_ring_span span = describe(kind, name, stack);
 
-	return tape_write(tape, &span);
+	return timeline_ring_write(timeline_ring, &span);
 }
 
 static uint64_t begin_command(enum span_kind kind, const struct command *command, uint64_t since)
@@ -51,19 +52,22 @@ static uint64_t begin_command(enum span_kind kind, const struct command *command
 		command->kind == COMMAND_LAUNCH ? command->launch.kernel : NULL;
 	const char *name = kernel && kernel->name ? kernel->name
 						  : call_name(command->id) + strlen("clEnqueue");
-	struct tape_span span = describe(kind, name, command->stack);
+	struct timeline_ring_span span = describe(kind, name, command->stack);
 
 	span.queue = (uint32_t)command->queue->object.generation;
 	span.start = since ? since : span.start;
-	return tape_write(tape, &span);
+	return timeline_ring_write(timeline_ring, &span);
 }
 
 static void mark(enum span_kind kind, const char *name, uint32_t stack, unsigned int flags)
 {
-	struct tape_span span = describe(kind, name, stack);
+	struct timeline_ring_span span = describe(kind, name, stack);
 
 	span.end = span.start;
-	tape_flag(tape, tape_find(tape, tape_write(tape, &span)), flags);
+	timeline_ring_flag(
+		timeline_ring,
+		timeline_ring_find(timeline_ring, timeline_ring_write(timeline_ring, &span)),
+		flags);
 }
 
 /* A loop that polls would leave room for nothing else, so only queries that fail are kept. */
@@ -81,15 +85,15 @@ static void leave(struct call *call)
 	if (call_shape(call->id) == SHAPE_QUERY && call->status != CL_SUCCESS)
 		SET_NUMBER(call, begin(SPAN_CALL, call_name(call->id), call_site(call)));
 
-	const struct tape_span *span = tape_find(tape, GET_NUMBER(call));
+	const struct timeline_ring_span *span = timeline_ring_find(timeline_ring, GET_NUMBER(call));
 
 	if (call->status == CL_SUCCESS && command && command->queue && !command->held &&
 	    !GET_NUMBER(command))
 		queues_add(command, begin_command(SPAN_PENDING, command, span ? span->start : 0),
 			   newest);
 	if (call->status == CL_SUCCESS)
-		queues_follow(tape, call);
-	tape_end(tape, GET_NUMBER(call), clock_now(), call->status);
+		queues_follow(timeline_ring, call);
+	timeline_ring_end(timeline_ring, GET_NUMBER(call), clock_now(), call->status);
 }
 
 static void before(struct command *command)
@@ -101,21 +105,21 @@ static void after(struct command *command, cl_int status)
 {
 	if (!GET_NUMBER(command) && status != CL_COMPLETE)
 		before(command);
-	tape_end(tape, GET_NUMBER(command), clock_now(), status);
+	timeline_ring_end(timeline_ring, GET_NUMBER(command), clock_now(), status);
 	if (status == CL_COMPLETE)
-		queues_settle(tape, command);
+		queues_settle(timeline_ring, command);
 }
 
 static void callback_begin(struct callback *callback)
 {
 	if (callback->kind == CALLBACK_EVENT && callback->object && callback->status == CL_COMPLETE)
-		queues_settle(tape, ((const struct event *)callback->object)->command);
+		queues_settle(timeline_ring, ((const struct event *)callback->object)->command);
 	SET_NUMBER(callback, begin(SPAN_CALLBACK, "callback", callback->stack));
 }
 
 static void callback_end(struct callback *callback)
 {
-	tape_end(tape, GET_NUMBER(callback), clock_now(), 0);
+	timeline_ring_end(timeline_ring, GET_NUMBER(callback), clock_now(), 0);
 }
 
 static void sync_before(struct sync *sync)
@@ -134,18 +138,18 @@ static void sync_before(struct sync *sync)
 static void sync_after(struct sync *sync)
 {
 	if (GET_NUMBER(sync))
-		tape_end(tape, GET_NUMBER(sync), clock_now(), 0);
+		timeline_ring_end(timeline_ring, GET_NUMBER(sync), clock_now(), 0);
 }
 
-static struct tape_span *find_side(const struct side *side)
+static struct timeline_ring_span *find_side(const struct side *side)
 {
-	struct tape_span *latest = NULL;
+	struct timeline_ring_span *latest = NULL;
 
-	for (size_t i = 0; side->stack && i < tape_count_slots(tape); i++) {
-		struct tape_span *span = &tape->slots[i];
+	for (size_t i = 0; side->stack && i < timeline_ring_count_slots(timeline_ring); i++) {
+		struct timeline_ring_span *span = &timeline_ring->slots[i];
 
-		if (tape_holds(tape, span) && span->pid == pid && span->thread == side->thread &&
-		    span->stack == side->stack &&
+		if (timeline_ring_holds(timeline_ring, span) && span->pid == pid &&
+		    span->thread == side->thread && span->stack == side->stack &&
 		    (span->kind == SPAN_CALL || span->kind == SPAN_SYNC) &&
 		    (!latest || span->ticket > latest->ticket))
 			latest = span;
@@ -153,25 +157,25 @@ static struct tape_span *find_side(const struct side *side)
 	return latest;
 }
 
-void timeline_mark_breach(const struct breach *breach, size_t n_sides)
+void timeline_mark_violation(const struct violation *violation, size_t n_sides)
 {
-	unsigned int flags = breach->level == LEVEL_ERROR ? SPAN_FAILED : SPAN_INVOLVED;
+	unsigned int flags = violation->level == LEVEL_ERROR ? SPAN_FAILED : SPAN_INVOLVED;
 
-	if (!tape || breach->level == LEVEL_EVIDENCE)
+	if (!timeline_ring || violation->level == LEVEL_EVIDENCE)
 		return;
-	/* Once the tape has stopped, the latest span at a line is not the side's. */
-	for (size_t i = 0; i < n_sides && !tape->late; i++) {
-		struct tape_span *span = find_side(&breach->sides[i]);
+	/* Once the ring buffer has stopped, the latest span at a line is not the side's. */
+	for (size_t i = 0; i < n_sides && !timeline_ring->late; i++) {
+		struct timeline_ring_span *span = find_side(&violation->sides[i]);
 		bool is_now = span && !span->end && span->thread == layer_thread()->id;
 
-		tape_flag(tape, span, is_now ? flags : SPAN_INVOLVED);
+		timeline_ring_flag(timeline_ring, span, is_now ? flags : SPAN_INVOLVED);
 	}
-	mark(SPAN_BREACH, breach->kind, breach->sides[0].stack, flags);
+	mark(SPAN_VIOLATION, violation->kind, violation->sides[0].stack, flags);
 }
 
 void timeline_mark_switch(bool is_preemption, uint32_t stack)
 {
-	if (tape)
+	if (timeline_ring)
 		mark(SPAN_SWITCH, is_preemption ? "held up" : "forced switch", stack,
 		     SPAN_INVOLVED);
 }
@@ -186,8 +190,8 @@ static bool start(void)
 {
 	static const struct shim_listener listener = {.before = sync_before, .after = sync_after};
 
-	tape = tape_open();
-	if (!tape)
+	timeline_ring = timeline_ring_open();
+	if (!timeline_ring)
 		return false;
 	pid = getpid();
 	shim_listen(CLIENT_TIMELINE, &listener);

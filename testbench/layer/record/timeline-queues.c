@@ -39,7 +39,8 @@ void queues_add(const struct command *command, uint64_t ticket, uint64_t newest)
 }
 
 /* Ends the command of the call @p serial, and with @p earlier those that were there before it. */
-static void settle(struct tape *tape, const struct object *queue, uint64_t serial, bool earlier)
+static void settle(struct timeline_ring *timeline_ring, const struct object *queue, uint64_t serial,
+		   bool earlier)
 {
 	struct backlog *backlog = queue ? queue->slot[CLIENT_TIMELINE] : NULL;
 	uint64_t now = clock_now();
@@ -51,27 +52,28 @@ static void settle(struct tape *tape, const struct object *queue, uint64_t seria
 		struct pending pending = backlog->items[i];
 
 		if (pending.serial == serial || (earlier && pending.newest < serial))
-			tape_end(tape, pending.ticket, now, CL_SUCCESS);
+			timeline_ring_end(timeline_ring, pending.ticket, now, CL_SUCCESS);
 		else
 			backlog->items[kept++] = pending;
 	}
 	backlog->count = kept;
 }
 
-void queues_settle(struct tape *tape, const struct command *command)
+void queues_settle(struct timeline_ring *timeline_ring, const struct command *command)
 {
 	if (!command || !command->queue)
 		return;
 
 	bool in_order = !(command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 
-	settle(tape, &command->queue->object, command->serial, in_order || command->after_all);
+	settle(timeline_ring, &command->queue->object, command->serial,
+	       in_order || command->after_all);
 }
 
-static bool settle_event(const struct call_handle *handle, void *tape)
+static bool settle_event(const struct call_handle *handle, void *timeline_ring)
 {
 	if (handle->kind == OBJECT_EVENT && handle->object)
-		queues_settle(tape, ((const struct event *)handle->object)->command);
+		queues_settle(timeline_ring, ((const struct event *)handle->object)->command);
 	return true;
 }
 
@@ -84,16 +86,16 @@ static bool has_found_complete(const struct call *call)
 	       *(const cl_int *)args->value == CL_COMPLETE;
 }
 
-void queues_follow(struct tape *tape, const struct call *call)
+void queues_follow(struct timeline_ring *timeline_ring, const struct call *call)
 {
 	bool blocks = call->command && call->command->blocking;
 
 	if (blocks)
-		queues_settle(tape, call->command);
+		queues_settle(timeline_ring, call->command);
 	if (blocks || call->id == CALL_clWaitForEvents || has_found_complete(call))
-		call_visit_handles(call, settle_event, tape);
+		call_visit_handles(call, settle_event, timeline_ring);
 	if (call->id == CALL_clFinish)
-		settle(tape, call->subject, call->serial, true);
+		settle(timeline_ring, call->subject, call->serial, true);
 }
 
 void queues_forget(struct object *object)

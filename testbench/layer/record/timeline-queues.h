@@ -12,10 +12,10 @@
 void queues_add(const struct command *command, uint64_t ticket, uint64_t newest);
 
 /* Ends the span of a command, which may be NULL, and those that its queue runs before it. */
-void queues_settle(struct tape *tape, const struct command *command);
+void queues_settle(struct timeline_ring *timeline_ring, const struct command *command);
 
 /* Ends the spans of whatever a successful call has waited for, or found complete. */
-void queues_follow(struct tape *tape, const struct call *call);
+void queues_follow(struct timeline_ring *timeline_ring, const struct call *call);
 
 void queues_forget(struct object *object);
 

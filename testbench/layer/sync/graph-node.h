@@ -18,9 +18,9 @@ struct node {
 	size_t n_followers;
 
 	struct side side;
-	uint32_t gate;	      /* the stack that created a user event that it waits for */
-	bool withdrawn;	      /* its call failed or has returned */
-	struct actor *waiter; /* the thread that is blocked on it */
+	uint32_t gate;		     /* the stack that created a user event that it waits for */
+	bool withdrawn;		     /* its call failed or has returned */
+	struct thread_state *waiter; /* the thread that is blocked on it */
 
 	/* Commands. */
 	struct command *command; /* pinned until it settles */

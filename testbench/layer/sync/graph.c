@@ -80,7 +80,7 @@ static void settle_command(struct node *node, struct command *command)
 static void settling(struct node *node)
 {
 	if (node->waiter)
-		actor_show_wait(node->waiter, BOARD_NO_WAIT, 0);
+		thread_state_show_wait(node->waiter, THREAD_TABLE_NO_WAIT, 0);
 	if (!node->command)
 		return;
 	settle_command(node, node->command);
@@ -122,8 +122,8 @@ static void block_on(struct node *node)
 {
 	if (node->settled)
 		return;
-	node->waiter = actor_self();
-	actor_show_wait(node->waiter, BOARD_USER_EVENT, node->gate);
+	node->waiter = thread_state_self();
+	thread_state_show_wait(node->waiter, THREAD_TABLE_USER_EVENT, node->gate);
 }
 
 static void hold_until_settled(struct node *node, struct command *command)
@@ -143,7 +143,7 @@ static void add_command(struct command *command)
 	struct node *node = command_state(command)->node = node_new(side_of_command(command));
 	bool in_order = !(command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 
-	vclock_join(&node->clock, &actor_self()->clock);
+	vclock_join(&node->clock, &thread_state_self()->clock);
 	for (size_t i = 0; i < command->n_wait; i++)
 		node_follow(node, node_of_event(command->wait[i]));
 	node_follow(node, timeline->fence);
@@ -197,7 +197,7 @@ static void learn(struct node *node)
 		node->withdrawn = true;
 		node_settle(node, settling);
 	}
-	vclock_join(&actor_self()->clock, &node->clock);
+	vclock_join(&thread_state_self()->clock, &node->clock);
 	vclock_join(&observed, &node->clock);
 	tell_listeners();
 }
@@ -265,7 +265,7 @@ static void begin_setting(struct call *call)
 
 	if (!gate || gate->settled || call->asked.clSetUserEventStatus.status > CL_COMPLETE)
 		return;
-	vclock_join(&gate->clock, &actor_self()->clock);
+	vclock_join(&gate->clock, &thread_state_self()->clock);
 	*LAYER_PUSH(opening, n_opening) = node_hold(gate);
 }
 
@@ -298,7 +298,7 @@ static void begin_registration(struct call *call)
 {
 	struct node *node = node_new(side_of_call(call));
 
-	vclock_join(&node->clock, &actor_self()->clock);
+	vclock_join(&node->clock, &thread_state_self()->clock);
 	*LAYER_PUSH(registrations, n_registrations) = (struct registration){call->serial, node};
 }
 
@@ -338,7 +338,7 @@ static bool may_register(struct call *call)
 
 static void assume_all_ended(const struct call *call)
 {
-	breach_unchecked(
+	violation_unchecked(
 		"hazards, flushes and host memory of commands that were pending when an unknown extension function was called, since it may wait for them");
 	vclock_add_all(&assumed);
 	assumed_serial = latest_serial + 1;
@@ -397,7 +397,7 @@ static void callback_begin(struct callback *callback)
 	const struct node *registration = registration_of(callback);
 
 	if (registration)
-		vclock_join(&actor_self()->clock, &registration->clock);
+		vclock_join(&thread_state_self()->clock, &registration->clock);
 	if (!callback->object)
 		return;
 	if (callback->kind == CALLBACK_EVENT && callback->status <= CL_COMPLETE) {
@@ -409,7 +409,7 @@ static void callback_begin(struct callback *callback)
 		const struct timeline *timeline = timeline_of((struct queue *)callback->object);
 
 		/* More than has ended, perhaps, which can hide a hazard but not make one up. */
-		vclock_join(&actor_self()->clock, &timeline->settled);
+		vclock_join(&thread_state_self()->clock, &timeline->settled);
 		vclock_join(&observed, &timeline->settled);
 	}
 }
@@ -492,7 +492,7 @@ bool graph_is_observed(struct moment end)
 
 void graph_learn(struct moment end)
 {
-	vclock_add(&actor_self()->clock, end);
+	vclock_add(&thread_state_self()->clock, end);
 	vclock_add(&observed, end);
 }
 
@@ -528,14 +528,14 @@ bool order_is_on(void)
 
 struct moment order_now(void)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
-	return actor->latest = vclock_advance(&actor->clock, actor->latest);
+	return thread_state->latest = vclock_advance(&thread_state->clock, thread_state->latest);
 }
 
 enum order order_of_moment(struct moment moment)
 {
-	return vclock_has(&actor_self()->clock, moment) ? ORDER_KNOWN : ORDER_UNSEEN;
+	return vclock_has(&thread_state_self()->clock, moment) ? ORDER_KNOWN : ORDER_UNSEEN;
 }
 
 enum order order_of_end(const struct command *command)
@@ -544,7 +544,8 @@ enum order order_of_end(const struct command *command)
 
 	if (!node)
 		return ORDER_UNSEEN;
-	return node->settled ? grade(node->end, &actor_self()->clock, &observed) : ORDER_NONE;
+	return node->settled ? grade(node->end, &thread_state_self()->clock, &observed)
+			     : ORDER_NONE;
 }
 
 bool order_is_gated(const struct command *command)

@@ -68,14 +68,14 @@ static struct channel *channel_at(const void *address)
 	return oldest;
 }
 
-static void release(struct actor *actor, const void *address)
+static void release(struct thread_state *thread_state, const void *address)
 {
-	vclock_join(&channel_at(address)->clock, &actor->clock);
+	vclock_join(&channel_at(address)->clock, &thread_state->clock);
 }
 
-static void acquire(struct actor *actor, const void *address)
+static void acquire(struct thread_state *thread_state, const void *address)
 {
-	vclock_join(&actor->clock, &channel_at(address)->clock);
+	vclock_join(&thread_state->clock, &channel_at(address)->clock);
 }
 
 /* Unwinding for each lock is too slow for a run that is only watched. */
@@ -87,7 +87,7 @@ static uint32_t site_of(const struct sync *sync, bool will_block)
 	} sites[1 << SITE_BITS];
 	size_t index = spread(sync->caller, SITE_BITS);
 
-	if (!board_is_open())
+	if (!thread_table_is_open())
 		return 0;
 	if (will_block || monitor.probing || monitor.steered)
 		return stack_here();
@@ -98,53 +98,55 @@ static uint32_t site_of(const struct sync *sync, bool will_block)
 	return sites[index].stack;
 }
 
-static void take_lock(struct actor *actor, const struct sync *sync, const void *lock)
+static void take_lock(struct thread_state *thread_state, const struct sync *sync, const void *lock)
 {
 	struct channel *channel = channel_at(lock);
 	bool shared = sync->op == SYNC_READ_LOCK;
 
 	channel->locked = true;
-	vclock_join(&actor->clock, &channel->clock);
+	vclock_join(&thread_state->clock, &channel->clock);
 	if (!shared)
-		vclock_join(&actor->clock, &channel->readers);
-	if (actor->shown.n_held < BOARD_MAX_HELD) {
-		actor->shown.held[actor->shown.n_held++] =
-			(struct board_lock){(uintptr_t)lock, site_of(sync, false), shared};
+		vclock_join(&thread_state->clock, &channel->readers);
+	if (thread_state->shown.n_held < THREAD_TABLE_MAX_HELD) {
+		thread_state->shown.held[thread_state->shown.n_held++] =
+			(struct thread_table_lock){(uintptr_t)lock, site_of(sync, false), shared};
 		return;
 	}
-	actor->holds_more = true;
-	breach_unchecked(
+	thread_state->holds_more = true;
+	violation_unchecked(
 		"misuse of some locks and deadlocks on them, since a thread held more than 12 at once");
 }
 
-static void unlist(struct actor *actor, struct board_lock *held)
+static void unlist(struct thread_state *thread_state, struct thread_table_lock *held)
 {
-	struct board_lock *last = &actor->shown.held[--actor->shown.n_held];
+	struct thread_table_lock *last = &thread_state->shown.held[--thread_state->shown.n_held];
 
 	memmove(held, held + 1, (size_t)(last - held) * sizeof(*held));
-	actor_show(actor);
+	thread_state_show(thread_state);
 }
 
 /* Programs do unlock, or make anew, a lock that another thread took. */
 static void unlist_anywhere(const void *lock)
 {
-	for (struct actor *actor = actor_first(); actor; actor = actor->next) {
-		struct board_lock *held = actor_find_held(actor, lock);
+	for (struct thread_state *thread_state = thread_state_first(); thread_state;
+	     thread_state = thread_state->next) {
+		struct thread_table_lock *held = thread_state_find_held(thread_state, lock);
 
 		if (held)
-			unlist(actor, held);
+			unlist(thread_state, held);
 	}
 }
 
-static void drop_lock(struct actor *actor, const void *lock)
+static void drop_lock(struct thread_state *thread_state, const void *lock)
 {
 	struct channel *channel = channel_at(lock);
-	struct board_lock *held = actor_find_held(actor, lock);
+	struct thread_table_lock *held = thread_state_find_held(thread_state, lock);
 
 	channel->locked = false;
-	vclock_join(held && held->shared ? &channel->readers : &channel->clock, &actor->clock);
+	vclock_join(held && held->shared ? &channel->readers : &channel->clock,
+		    &thread_state->clock);
 	if (held)
-		unlist(actor, held);
+		unlist(thread_state, held);
 	else
 		unlist_anywhere(lock);
 }
@@ -158,58 +160,61 @@ static void forget(const void *address)
 	clear(channel);
 }
 
-static bool lock_can_hang(struct actor *actor, const struct sync *sync)
+static bool lock_can_hang(struct thread_state *thread_state, const struct sync *sync)
 {
-	const struct board_lock *held = actor_find_held(actor, sync->object);
+	const struct thread_table_lock *held = thread_state_find_held(thread_state, sync->object);
 
 	if (sync->type == SYNC_RWLOCK)
 		return !held || (held->shared && sync->op == SYNC_LOCK);
 	return sync->type != SYNC_MUTEX || !held || !locks_is_forgiving(sync->object);
 }
 
-static void show_wait(struct actor *actor, const struct sync *sync, enum board_wait wait,
-		      bool will_block)
+static void show_wait(struct thread_state *thread_state, const struct sync *sync,
+		      enum thread_table_wait wait, bool will_block)
 {
 	if (sync->attempt || sync->deadline)
 		return;
-	actor->shown.awaited = (uintptr_t)sync->object;
-	strncpy(actor->shown.wait_call, sync->name, sizeof(actor->shown.wait_call) - 1);
-	actor_show_wait(actor, wait, site_of(sync, will_block));
+	thread_state->shown.awaited = (uintptr_t)sync->object;
+	strncpy(thread_state->shown.wait_call, sync->name,
+		sizeof(thread_state->shown.wait_call) - 1);
+	thread_state_show_wait(thread_state, wait, site_of(sync, will_block));
 }
 
 static void before(struct sync *sync)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
 	switch (sync->op) {
 	case SYNC_LOCK:
 	case SYNC_READ_LOCK:
-		if (lock_can_hang(actor, sync))
-			show_wait(actor, sync, sync->op == SYNC_LOCK ? BOARD_LOCK : BOARD_READ_LOCK,
+		if (lock_can_hang(thread_state, sync))
+			show_wait(thread_state, sync,
+				  sync->op == SYNC_LOCK ? THREAD_TABLE_LOCK
+							: THREAD_TABLE_READ_LOCK,
 				  channel_at(sync->object)->locked);
 		break;
 	case SYNC_UNLOCK:
-		drop_lock(actor, sync->object);
+		drop_lock(thread_state, sync->object);
 		break;
 	case SYNC_WAIT:
-		drop_lock(actor, sync->mutex);
-		show_wait(actor, sync, BOARD_SIGNAL, true);
+		drop_lock(thread_state, sync->mutex);
+		show_wait(thread_state, sync, THREAD_TABLE_SIGNAL, true);
 		break;
 	case SYNC_ARRIVE:
-		release(actor, sync->object);
+		release(thread_state, sync->object);
 		/* fall through */
 	case SYNC_TAKE:
-		show_wait(actor, sync, BOARD_SIGNAL, true);
+		show_wait(thread_state, sync, THREAD_TABLE_SIGNAL, true);
 		break;
 	case SYNC_JOIN:
-		show_wait(actor, sync, BOARD_JOIN, true);
+		show_wait(thread_state, sync, THREAD_TABLE_JOIN, true);
 		break;
 	case SYNC_SIGNAL:
 	case SYNC_BROADCAST:
 	case SYNC_POST:
 	case SYNC_ONCE_RAN:
 	case SYNC_CREATE:
-		release(actor, sync->object);
+		release(thread_state, sync->object);
 		break;
 	case SYNC_INIT:
 	case SYNC_DESTROY:
@@ -224,7 +229,7 @@ static void before(struct sync *sync)
 
 static void after(struct sync *sync)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 	bool done = sync->result == 0 || sync->result == EOWNERDEAD ||
 		    sync->result == PTHREAD_BARRIER_SERIAL_THREAD;
 
@@ -234,23 +239,23 @@ static void after(struct sync *sync)
 		if (sync->result == EOWNERDEAD)
 			unlist_anywhere(sync->object);
 		if (done)
-			take_lock(actor, sync, sync->object);
+			take_lock(thread_state, sync, sync->object);
 		break;
 	case SYNC_WAIT:
 		if (done)
-			acquire(actor, sync->object);
+			acquire(thread_state, sync->object);
 		if (sync->result != EPERM)
-			take_lock(actor, sync, sync->mutex);
+			take_lock(thread_state, sync, sync->mutex);
 		break;
 	case SYNC_TAKE:
 	case SYNC_ARRIVE:
 	case SYNC_ONCE:
 	case SYNC_JOIN:
 		if (done)
-			acquire(actor, sync->object);
+			acquire(thread_state, sync->object);
 		break;
 	case SYNC_START:
-		acquire(actor, sync->object);
+		acquire(thread_state, sync->object);
 		forget(sync->object);
 		break;
 	case SYNC_YIELD:
@@ -258,14 +263,14 @@ static void after(struct sync *sync)
 	default:
 		return;
 	}
-	actor->shown.laps++;
-	actor_show_wait(actor, BOARD_NO_WAIT, 0);
+	thread_state->shown.laps++;
+	thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
 }
 
 static void thread_ended(struct thread *thread)
 {
 	(void)thread;
-	release(actor_self(), (const void *)pthread_self());
+	release(thread_state_self(), (const void *)pthread_self());
 }
 
 const struct part edges_part = {

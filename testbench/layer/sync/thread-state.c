@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct actor *actors;
+static struct thread_state *thread_states;
 
 static void end_thread(void *data);
 
@@ -19,109 +19,112 @@ static void end_thread(void *data);
  * The layer's `thread_ended` hook comes too soon and too seldom: the application's own destructors
  * may yet call OpenCL, and guests never get it. So this destructor puts itself off for some rounds.
  */
-static void await_end(struct actor *actor)
+static void await_end(struct thread_state *thread_state)
 {
 	static pthread_key_t key;
 	static bool has_key;
 
 	has_key = has_key || pthread_key_create(&key, end_thread) == 0;
 	if (has_key)
-		pthread_setspecific(key, actor);
+		pthread_setspecific(key, thread_state);
 }
 
-struct actor *actor_new(void)
+struct thread_state *thread_state_new(void)
 {
 	struct thread *thread = layer_thread();
-	struct actor *actor = thread->slot[CLIENT_MONITOR] = layer_alloc(sizeof(*actor));
+	struct thread_state *thread_state = thread->slot[CLIENT_MONITOR] =
+		layer_alloc(sizeof(*thread_state));
 
-	actor->shown.id = thread->id;
-	actor->shown.task = gettid();
+	thread_state->shown.id = thread->id;
+	thread_state->shown.task = gettid();
 	/* A thread that is first met in a callback is the runtime's. */
-	actor->guest = thread->callbacks;
-	actor->shown.life = actor->guest ? BOARD_AWAY : BOARD_ACTIVE;
-	actor->next = actors;
-	actor->link = &actors;
-	if (actors)
-		actors->link = &actor->next;
-	actors = actor;
-	await_end(actor);
-	actor_show(actor);
-	return actor;
+	thread_state->guest = thread->callbacks;
+	thread_state->shown.life = thread_state->guest ? THREAD_TABLE_AWAY : THREAD_TABLE_ACTIVE;
+	thread_state->next = thread_states;
+	thread_state->link = &thread_states;
+	if (thread_states)
+		thread_states->link = &thread_state->next;
+	thread_states = thread_state;
+	await_end(thread_state);
+	thread_state_show(thread_state);
+	return thread_state;
 }
 
-struct actor *actor_first(void)
+struct thread_state *thread_state_first(void)
 {
-	return actors;
+	return thread_states;
 }
 
-void actor_show(struct actor *actor)
+void thread_state_show(struct thread_state *thread_state)
 {
-	board_show(&actor->slot, &actor->shown);
+	thread_table_show(&thread_state->slot, &thread_state->shown);
 }
 
-void actor_show_wait(struct actor *actor, enum board_wait wait, uint32_t stack)
+void thread_state_show_wait(struct thread_state *thread_state, enum thread_table_wait wait,
+			    uint32_t stack)
 {
-	actor->shown.wait = wait;
-	actor->shown.wait_stack = stack;
-	actor_show(actor);
+	thread_state->shown.wait = wait;
+	thread_state->shown.wait_stack = stack;
+	thread_state_show(thread_state);
 }
 
-void actor_arrive(struct actor *actor)
+void thread_state_arrive(struct thread_state *thread_state)
 {
-	actor->visits++;
-	actor->shown.life = BOARD_ACTIVE;
-	actor_show(actor);
+	thread_state->visits++;
+	thread_state->shown.life = THREAD_TABLE_ACTIVE;
+	thread_state_show(thread_state);
 }
 
-void actor_depart(struct actor *actor)
+void thread_state_depart(struct thread_state *thread_state)
 {
-	if (--actor->visits == 0 && actor->guest)
-		actor->shown.life = BOARD_AWAY;
-	actor_show(actor);
+	if (--thread_state->visits == 0 && thread_state->guest)
+		thread_state->shown.life = THREAD_TABLE_AWAY;
+	thread_state_show(thread_state);
 }
 
-bool actor_has_company(const struct actor *actor)
+bool thread_state_has_company(const struct thread_state *thread_state)
 {
-	for (const struct actor *other = actors; other; other = other->next)
-		if (other != actor && other->shown.life == BOARD_ACTIVE &&
-		    other->shown.wait != BOARD_JOIN)
+	for (const struct thread_state *other = thread_states; other; other = other->next)
+		if (other != thread_state && other->shown.life == THREAD_TABLE_ACTIVE &&
+		    other->shown.wait != THREAD_TABLE_JOIN)
 			return true;
 	return false;
 }
 
-struct board_lock *actor_find_held(struct actor *actor, const void *lock)
+struct thread_table_lock *thread_state_find_held(struct thread_state *thread_state,
+						 const void *lock)
 {
-	for (size_t i = actor->shown.n_held; i--;)
-		if (actor->shown.held[i].address == (uintptr_t)lock)
-			return &actor->shown.held[i];
+	for (size_t i = thread_state->shown.n_held; i--;)
+		if (thread_state->shown.held[i].address == (uintptr_t)lock)
+			return &thread_state->shown.held[i];
 	return NULL;
 }
 
-bool actor_holds_exclusive_lock(const struct actor *actor)
+bool thread_state_holds_exclusive_lock(const struct thread_state *thread_state)
 {
-	for (size_t i = 0; i < actor->shown.n_held; i++)
-		if (!actor->shown.held[i].shared)
+	for (size_t i = 0; i < thread_state->shown.n_held; i++)
+		if (!thread_state->shown.held[i].shared)
 			return true;
 	return false;
 }
 
-static void destroy(struct actor *actor)
+static void destroy(struct thread_state *thread_state)
 {
-	actor->shown.life = BOARD_VACANT;
-	actor_show(actor);
-	*actor->link = actor->next;
-	if (actor->next)
-		actor->next->link = actor->link;
-	vclock_clear(&actor->clock);
-	free(actor);
+	thread_state->shown.life = THREAD_TABLE_VACANT;
+	thread_state_show(thread_state);
+	*thread_state->link = thread_state->next;
+	if (thread_state->next)
+		thread_state->next->link = thread_state->link;
+	vclock_clear(&thread_state->clock);
+	free(thread_state);
 }
 
 static void end_thread(void *data)
 {
-	struct actor *actor = data;
+	struct thread_state *thread_state = data;
 
-	if (++actor->last_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
-		await_end(actor);
+	if (++thread_state->last_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+		await_end(thread_state);
 		return;
 	}
 	/* It stays inside from here on. */
@@ -129,39 +132,41 @@ static void end_thread(void *data)
 	layer_lock();
 	monitor_end_thread();
 	layer_thread()->slot[CLIENT_MONITOR] = NULL;
-	actor->shown.life = BOARD_ENDED;
-	actor_show_wait(actor, BOARD_NO_WAIT, 0);
-	if (!actor->shown.n_held)
-		destroy(actor);
+	thread_state->shown.life = THREAD_TABLE_ENDED;
+	thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
+	if (!thread_state->shown.n_held)
+		destroy(thread_state);
 	layer_unlock();
 }
 
 static void forked(void)
 {
-	struct actor *self = actor_self();
+	struct thread_state *self = thread_state_self();
 
-	board_abandon();
+	thread_table_abandon();
 	self->slot = 0;
 	self->shown.task = gettid();
-	for (struct actor *actor = actors, *next; actor; actor = next) {
-		next = actor->next;
-		if (actor != self)
-			destroy(actor);
+	for (struct thread_state *thread_state = thread_states, *next; thread_state;
+	     thread_state = next) {
+		next = thread_state->next;
+		if (thread_state != self)
+			destroy(thread_state);
 	}
 }
 
 /* Processes that never use OpenCL, such as a shell on the way to the program, leave no trace. */
-static void open_board(void)
+static void open_thread_table(void)
 {
-	if (!board_open())
+	if (!thread_table_open())
 		return;
-	for (struct actor *actor = actors; actor; actor = actor->next)
-		actor_show(actor);
+	for (struct thread_state *thread_state = thread_states; thread_state;
+	     thread_state = thread_state->next)
+		thread_state_show(thread_state);
 }
 
-static void show_call(struct actor *actor, struct call *call)
+static void show_call(struct thread_state *thread_state, struct call *call)
 {
-	struct board_thread *shown = &actor->shown;
+	struct thread_table_thread *shown = &thread_state->shown;
 	const char *name = call_name(call->id);
 
 	/* Queries are many and quick. Only a poll can be where a thread is stuck. */
@@ -171,48 +176,48 @@ static void show_call(struct actor *actor, struct call *call)
 		strncpy(shown->call, name, sizeof(shown->call) - 1);
 		shown->serial = call->serial;
 		shown->in_call = true;
-		actor_show(actor);
+		thread_state_show(thread_state);
 	}
 }
 
 static void enter(struct call *call)
 {
-	open_board();
+	open_thread_table();
 	monitor.calls++;
-	board_header()->calls++;
-	show_call(actor_self(), call);
+	thread_table_header()->calls++;
+	show_call(thread_state_self(), call);
 	account_begin(call);
 }
 
 static void leave(struct call *call)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
 	account_end(call);
-	if (actor->shown.in_call || actor->shown.wait) {
-		actor->shown.in_call = false;
-		actor_show_wait(actor, BOARD_NO_WAIT, 0);
+	if (thread_state->shown.in_call || thread_state->shown.wait) {
+		thread_state->shown.in_call = false;
+		thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
 	}
 }
 
 static void callback_begin(struct callback *callback)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
-	callback_state(callback)->outer = actor->callback;
-	actor->callback = callback;
-	actor_arrive(actor);
+	callback_state(callback)->outer = thread_state->callback;
+	thread_state->callback = callback;
+	thread_state_arrive(thread_state);
 }
 
 static void callback_end(struct callback *callback)
 {
-	struct actor *actor = actor_self();
+	struct thread_state *thread_state = thread_state_self();
 
-	actor->callback = callback_state(callback)->outer;
-	actor_depart(actor);
+	thread_state->callback = callback_state(callback)->outer;
+	thread_state_depart(thread_state);
 }
 
-const struct part actor_part = {
+const struct part thread_state_part = {
 	.hooks = {.enter = enter,
 		  .leave = leave,
 		  .forked = forked,

@@ -6,10 +6,10 @@
 #include "testbench/layer/sync/vclock.h"
 #include "testbench/protocol/thread-table-format.h"
 
-struct actor {
-	struct board_thread shown;
+struct thread_state {
+	struct thread_table_thread shown;
 	uint32_t slot;
-	struct actor *next, **link;
+	struct thread_state *next, **link;
 	bool guest; /* the runtime's or the rig's: in the application only for a call at a time */
 	unsigned visits;      /* the callbacks and driver calls that it is in */
 	unsigned last_rounds; /* of thread-specific destructors, as it ends */
@@ -40,29 +40,31 @@ struct actor {
 };
 
 /* For a thread that has none yet. */
-struct actor *actor_new(void);
+struct thread_state *thread_state_new(void);
 
-static inline struct actor *actor_self(void)
+static inline struct thread_state *thread_state_self(void)
 {
-	return layer_thread()->slot[CLIENT_MONITOR] ?: actor_new();
+	return layer_thread()->slot[CLIENT_MONITOR] ?: thread_state_new();
 }
 
 /* All that have not ended, or that ended with locks held, linked by `next`. */
-struct actor *actor_first(void);
+struct thread_state *thread_state_first(void);
 
-/* Puts `shown` on the board. */
-void actor_show(struct actor *actor);
-void actor_show_wait(struct actor *actor, enum board_wait wait, uint32_t stack);
+/* Puts `shown` on the thread table. */
+void thread_state_show(struct thread_state *thread_state);
+void thread_state_show_wait(struct thread_state *thread_state, enum thread_table_wait wait,
+			    uint32_t stack);
 
 /* Around a guest's time in the application. */
-void actor_arrive(struct actor *actor);
-void actor_depart(struct actor *actor);
+void thread_state_arrive(struct thread_state *thread_state);
+void thread_state_depart(struct thread_state *thread_state);
 
 /* Whether another thread is in the application, and not just waiting for one to end. */
-bool actor_has_company(const struct actor *actor);
+bool thread_state_has_company(const struct thread_state *thread_state);
 
 /* NULL unless `shown` lists it. */
-struct board_lock *actor_find_held(struct actor *actor, const void *lock);
-bool actor_holds_exclusive_lock(const struct actor *actor);
+struct thread_table_lock *thread_state_find_held(struct thread_state *thread_state,
+						 const void *lock);
+bool thread_state_holds_exclusive_lock(const struct thread_state *thread_state);
 
 #endif

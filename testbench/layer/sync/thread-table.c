@@ -22,12 +22,12 @@
 #define MAX_SLOTS 32768
 #define SLOTS_A_STEP 32
 
-struct board {
-	struct board_header header;
-	struct board_thread slots[MAX_SLOTS];
+struct thread_table {
+	struct thread_table_header header;
+	struct thread_table_thread slots[MAX_SLOTS];
 };
 
-static struct board *board;
+static struct thread_table *thread_table;
 static bool tried;
 static char folder[PATH_MAX], path[PATH_MAX + NAME_MAX];
 static uint32_t *vacancies;
@@ -44,7 +44,8 @@ __attribute__((constructor)) static void find_folder(void)
 /* Space is claimed beforehand, since a store to a full disk would raise SIGBUS. */
 static int reserve(int fd, uint32_t n_slots)
 {
-	size_t size = sizeof(struct board_header) + n_slots * sizeof(struct board_thread);
+	size_t size =
+		sizeof(struct thread_table_header) + n_slots * sizeof(struct thread_table_thread);
 	struct rlimit limit;
 
 	if (fd < 0)
@@ -56,11 +57,11 @@ static int reserve(int fd, uint32_t n_slots)
 
 static int map(int fd)
 {
-	void *mapped = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	void *mapped = mmap(NULL, sizeof(*thread_table), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (mapped == MAP_FAILED)
 		return errno;
-	board = mapped;
+	thread_table = mapped;
 	return 0;
 }
 
@@ -74,7 +75,7 @@ static bool grow(uint32_t n_slots)
 	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	int error = reserve(fd, n_slots);
 
-	if (!error && !board)
+	if (!error && !thread_table)
 		error = map(fd);
 	if (fd >= 0)
 		close(fd);
@@ -84,7 +85,7 @@ static bool grow(uint32_t n_slots)
 	return !error;
 }
 
-bool board_open(void)
+bool thread_table_open(void)
 {
 	if (tried || !folder[0])
 		return false;
@@ -95,73 +96,74 @@ bool board_open(void)
 
 	if (!grow(SLOTS_A_STEP))
 		return false;
-	journal_write(JOURNAL_BOARD, name, strlen(name) + 1, NULL, 0);
+	journal_write(JOURNAL_THREAD_TABLE, name, strlen(name) + 1, NULL, 0);
 
-	int error = exit_status_link_board(folder, name);
+	int error = exit_status_link_thread_table(folder, name);
 
 	if (error)
 		journal_fail(error);
 	return true;
 }
 
-const char *board_folder(void)
+const char *thread_table_folder(void)
 {
 	return folder[0] ? folder : NULL;
 }
 
-bool board_is_open(void)
+bool thread_table_is_open(void)
 {
-	return board;
+	return thread_table;
 }
 
-void board_abandon(void)
+void thread_table_abandon(void)
 {
-	if (board)
-		munmap(board, sizeof(*board));
-	board = NULL;
+	if (thread_table)
+		munmap(thread_table, sizeof(*thread_table));
+	thread_table = NULL;
 	tried = false;
 	n_vacancies = 0;
 }
 
-struct board_header *board_header(void)
+struct thread_table_header *thread_table_header(void)
 {
-	static struct board_header unseen;
+	static struct thread_table_header unseen;
 
-	return board ? &board->header : &unseen;
+	return thread_table ? &thread_table->header : &unseen;
 }
 
 /* Counts from 1; 0 if there is no room. */
 static uint32_t take_slot(void)
 {
-	uint32_t used = board->header.n_slots;
+	uint32_t used = thread_table->header.n_slots;
 
 	if (n_vacancies)
 		return vacancies[--n_vacancies];
 	if (used == MAX_SLOTS)
-		breach_unchecked("deadlocks among the threads beyond the first 32,768");
+		violation_unchecked("deadlocks among the threads beyond the first 32,768");
 	if (used == MAX_SLOTS || (used && used % SLOTS_A_STEP == 0 && !grow(used + SLOTS_A_STEP)))
 		return 0;
-	return ++board->header.n_slots;
+	return ++thread_table->header.n_slots;
 }
 
 static void count_change(void)
 {
 	__atomic_thread_fence(__ATOMIC_RELEASE);
-	__atomic_store_n(&board->header.changes, board->header.changes + 1, __ATOMIC_RELAXED);
+	__atomic_store_n(&thread_table->header.changes, thread_table->header.changes + 1,
+			 __ATOMIC_RELAXED);
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
-void board_show(uint32_t *slot, const struct board_thread *thread)
+void thread_table_show(uint32_t *slot, const struct thread_table_thread *thread)
 {
-	if (board && !*slot && thread->life != BOARD_VACANT)
+	if (thread_table && !*slot && thread->life != THREAD_TABLE_VACANT)
 		*slot = take_slot();
-	if (!board || !*slot)
+	if (!thread_table || !*slot)
 		return;
 	count_change();
-	memcpy(&board->slots[*slot - 1], thread,
-	       offsetof(struct board_thread, held) + thread->n_held * sizeof(*thread->held));
+	memcpy(&thread_table->slots[*slot - 1], thread,
+	       offsetof(struct thread_table_thread, held) + thread->n_held * sizeof(*thread->held));
 	count_change();
-	if (thread->life == BOARD_VACANT) {
+	if (thread->life == THREAD_TABLE_VACANT) {
 		*LAYER_PUSH(vacancies, n_vacancies) = *slot;
 		*slot = 0;
 	}

@@ -154,7 +154,7 @@ static uint32_t choose_lane(const struct vclock *clock)
 	if (n_lanes < MAX_LANES)
 		return n_lanes++;
 	/* Sharing a lane invents order, which can hide a hazard but never make one up. */
-	breach_unchecked(
+	violation_unchecked(
 		"some hazards, since thousands of threads or commands were unordered at once");
 	return next_shared++ % MAX_LANES;
 }

@@ -192,19 +192,20 @@ static void merge_figures(struct merger *merger, uint64_t n_shards)
 	free(text);
 }
 
-static struct report *merge(const struct muster *muster)
+static struct report *merge(const struct shard_set *shard_set)
 {
-	const struct report *first = muster->count ? muster->parts->report : muster->complaints;
+	const struct report *first =
+		shard_set->count ? shard_set->parts->report : shard_set->complaints;
 	struct report *merged = report_new(first->verb, first->seed, first->strict);
 	struct merger merger = {merged,	       json_object(), json_object(),
 				json_object(), json_array(),  json_object()};
 
 	merged->seconds = 0;
-	merged->partial = muster->complaints->count != 0;
-	for (size_t i = 0; i < muster->count; i++)
-		add_part(&merger, &muster->parts[i]);
-	for (size_t i = 0; i < muster->complaints->count; i++)
-		add_result(&merger, "", muster->complaints->results[i]);
+	merged->partial = shard_set->complaints->count != 0;
+	for (size_t i = 0; i < shard_set->count; i++)
+		add_part(&merger, &shard_set->parts[i]);
+	for (size_t i = 0; i < shard_set->complaints->count; i++)
+		add_result(&merger, "", shard_set->complaints->results[i]);
 	if (!merged->partial) {
 		press_demands(&merger);
 		unskip_unchecked(merged);
@@ -222,17 +223,17 @@ static struct report *merge(const struct muster *muster)
 
 struct report *report_merge(char *const *paths, size_t count, bool strict)
 {
-	struct muster muster;
+	struct shard_set shard_set;
 	struct report *report;
 
-	muster_call(&muster, paths, count);
-	if (muster.count == 1 && !muster.parts->report->shard.count) {
-		report = muster.parts->report;
-		muster.count = 0;
+	shard_set_call(&shard_set, paths, count);
+	if (shard_set.count == 1 && !shard_set.parts->report->shard.count) {
+		report = shard_set.parts->report;
+		shard_set.count = 0;
 	} else {
-		report = merge(&muster);
+		report = merge(&shard_set);
 	}
 	report->strict |= strict;
-	muster_clear(&muster);
+	shard_set_clear(&shard_set);
 	return report;
 }

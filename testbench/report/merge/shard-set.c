@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void complain(struct muster *muster, const char *path, char *message)
+static void complain(struct shard_set *shard_set, const char *path, char *message)
 {
-	result_set_trouble(report_add(muster->complaints, path ? path : "shards", path),
+	result_set_trouble(report_add(shard_set->complaints, path ? path : "shards", path),
 			   TROUBLE_INPUT, "%s", message);
 	free(message);
 }
@@ -88,7 +88,7 @@ static char *seat(struct part *seats, const struct part *part, const struct part
 }
 
 /* Lists them in runs, as sbatch --array takes them: "2,5-7". */
-static void name_missing(struct muster *muster, const struct part *seats, size_t count)
+static void name_missing(struct shard_set *shard_set, const struct part *seats, size_t count)
 {
 	char *list = NULL;
 	size_t missing = 0;
@@ -103,27 +103,27 @@ static void name_missing(struct muster *muster, const struct part *seats, size_t
 			text_append(&list, "-%zu", i + 1);
 	}
 	if (missing)
-		complain(muster, NULL,
+		complain(shard_set, NULL,
 			 text_format("shard%s %s of %zu %s missing", text_plural(missing), list,
 				     count, missing == 1 ? "is" : "are"));
 	free(list);
 }
 
-static void take_seated(struct muster *muster, const struct part *seats, size_t count)
+static void take_seated(struct shard_set *shard_set, const struct part *seats, size_t count)
 {
 	for (const struct part *part = seats; part < seats + count; part++) {
 		if (!part->report)
 			continue;
-		*PUSH(muster->parts, muster->count) = *part;
+		*PUSH(shard_set->parts, shard_set->count) = *part;
 		if (part->report->signal || part->report->partial)
-			complain(muster, part->path,
+			complain(shard_set, part->path,
 				 text_format("%s: partial: shard %ju/%zu was interrupted",
 					     part->path, (uintmax_t)part->report->shard.index,
 					     count));
 	}
 }
 
-static void seat_all(struct muster *muster, struct part *parts, size_t count)
+static void seat_all(struct shard_set *shard_set, struct part *parts, size_t count)
 {
 	const struct part *model = choose_model(parts, count);
 	size_t n_seats = model ? model->report->shard.count : 0;
@@ -133,10 +133,10 @@ static void seat_all(struct muster *muster, struct part *parts, size_t count)
 		char *refusal = part->report ? seat(seats, part, model) : NULL;
 
 		if (refusal)
-			complain(muster, part->path, refusal);
+			complain(shard_set, part->path, refusal);
 	}
-	take_seated(muster, seats, n_seats);
-	name_missing(muster, seats, n_seats);
+	take_seated(shard_set, seats, n_seats);
+	name_missing(shard_set, seats, n_seats);
 	for (struct part *part = parts; part < parts + count; part++) {
 		size_t index = part->report ? part->report->shard.index : 0;
 
@@ -146,29 +146,29 @@ static void seat_all(struct muster *muster, struct part *parts, size_t count)
 	free(seats);
 }
 
-void muster_call(struct muster *muster, char *const *paths, size_t count)
+void shard_set_call(struct shard_set *shard_set, char *const *paths, size_t count)
 {
 	struct part *parts = xcalloc(count, sizeof(*parts));
 
-	*muster = (struct muster){.complaints = report_new("report", 0, false)};
+	*shard_set = (struct shard_set){.complaints = report_new("report", 0, false)};
 	for (size_t i = 0; i < count; i++) {
 		char *error = NULL;
 
 		parts[i] = (struct part){paths[i], report_load(paths[i], &error)};
 		if (!parts[i].report)
-			complain(muster, paths[i], error);
+			complain(shard_set, paths[i], error);
 	}
 	if (count == 1 && parts->report && !parts->report->shard.count)
-		*PUSH(muster->parts, muster->count) = *parts;
+		*PUSH(shard_set->parts, shard_set->count) = *parts;
 	else
-		seat_all(muster, parts, count);
+		seat_all(shard_set, parts, count);
 	free(parts);
 }
 
-void muster_clear(struct muster *muster)
+void shard_set_clear(struct shard_set *shard_set)
 {
-	for (size_t i = 0; i < muster->count; i++)
-		report_free(muster->parts[i].report);
-	report_free(muster->complaints);
-	free(muster->parts);
+	for (size_t i = 0; i < shard_set->count; i++)
+		report_free(shard_set->parts[i].report);
+	report_free(shard_set->complaints);
+	free(shard_set->parts);
 }

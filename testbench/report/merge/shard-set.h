@@ -9,13 +9,13 @@ struct part {
 	struct report *report;
 };
 
-struct muster {
+struct shard_set {
 	struct part *parts; /* those that belong to the run, by index */
 	size_t count;
 	struct report *complaints; /* a result for each thing that is wrong */
 };
 
-void muster_call(struct muster *muster, char *const *paths, size_t count);
-void muster_clear(struct muster *muster);
+void shard_set_call(struct shard_set *shard_set, char *const *paths, size_t count);
+void shard_set_clear(struct shard_set *shard_set);
 
 #endif

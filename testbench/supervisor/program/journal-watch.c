@@ -17,7 +17,7 @@
 
 struct process {
 	struct journal *journal;
-	char *board; /* its path; NULL until the process has one */
+	char *thread_table; /* its path; NULL until the process has one */
 };
 
 struct watch {
@@ -27,8 +27,8 @@ struct watch {
 	struct process *processes; /* oldest first */
 	size_t n_processes;
 	json_t *opened; /* a set of the journals' paths, those forgotten included */
-	struct sighting *sightings;
-	size_t n_sightings;
+	struct finding_record *finding_records;
+	size_t n_finding_records;
 	char *damage;	   /* why a journal could not be read, which no later read undoes */
 	json_t *unchecked; /* a set of sentences */
 };
@@ -48,7 +48,7 @@ struct watch *watch_new(const char *folder, struct suppressions *suppressions)
 static void close_process(struct process *process)
 {
 	journal_close(process->journal);
-	free(process->board);
+	free(process->thread_table);
 }
 
 void watch_free(struct watch *watch)
@@ -57,13 +57,13 @@ void watch_free(struct watch *watch)
 		return;
 	for (size_t i = 0; i < watch->n_processes; i++)
 		close_process(&watch->processes[i]);
-	for (size_t i = 0; i < watch->n_sightings; i++)
-		sighting_clear(&watch->sightings[i]);
+	for (size_t i = 0; i < watch->n_finding_records; i++)
+		finding_record_clear(&watch->finding_records[i]);
 	json_decref(watch->opened);
 	json_decref(watch->unchecked);
 	symbols_free(watch->symbols);
 	free(watch->processes);
-	free(watch->sightings);
+	free(watch->finding_records);
 	free(watch->damage);
 	free(watch->folder);
 	free(watch);
@@ -98,22 +98,23 @@ static int open_new_journals(struct watch *watch, char **error)
 
 static bool take_record(struct watch *watch, struct process *process, struct journal_record record)
 {
-	struct sighting sighting;
+	struct finding_record finding_record;
 	const char *text;
 
 	switch (record.type) {
-	case JOURNAL_BREACH:
-		if (!sighting_read(&sighting, watch->symbols, process->journal, record))
+	case JOURNAL_VIOLATION:
+		if (!finding_record_read(&finding_record, watch->symbols, process->journal, record))
 			return false;
-		*PUSH(watch->sightings, watch->n_sightings) = sighting;
+		*PUSH(watch->finding_records, watch->n_finding_records) = finding_record;
 		return true;
 	case JOURNAL_UNCHECKED:
 		if ((text = journal_take_text(&record)))
 			add_to_set(watch->unchecked, text);
 		return text;
-	case JOURNAL_BOARD:
+	case JOURNAL_THREAD_TABLE:
 		if ((text = journal_take_text(&record)))
-			text_replace(&process->board, "%s/%s", watch->folder, basename(text));
+			text_replace(&process->thread_table, "%s/%s", watch->folder,
+				     basename(text));
 		return text;
 	default:
 		return true;
@@ -152,13 +153,13 @@ int watch_read(struct watch *watch, char **error)
 	return rc < 0 ? rc : journal_folder_check(watch->folder, error);
 }
 
-static bool is_in(const struct sighting *sighting, uint64_t scenario)
+static bool is_in(const struct finding_record *finding_record, uint64_t scenario)
 {
-	return scenario == WATCH_EVERY_SCENARIO || sighting->scenario == scenario;
+	return scenario == WATCH_EVERY_SCENARIO || finding_record->scenario == scenario;
 }
 
 /* A line in a helper function can be at fault for several of its callers. */
-static void fold(struct sighting *first, const struct sighting *other)
+static void fold(struct finding_record *first, const struct finding_record *other)
 {
 	struct finding *finding = first->finding.items;
 
@@ -171,22 +172,22 @@ static void fold(struct sighting *first, const struct sighting *other)
 	text_append(&finding->detail, "also by way of:\n%s", other->path);
 }
 
-/* @p firsts maps each cause to the index of its first sighting that is not suppressed. */
+/* @p firsts maps each cause to the index of its first finding record that is not suppressed. */
 static void choose(struct watch *watch, uint64_t scenario, enum severity severity, json_t *firsts)
 {
-	for (size_t i = 0; i < watch->n_sightings; i++) {
-		struct sighting *sighting = &watch->sightings[i];
-		const struct finding *finding = sighting->finding.items;
-		const json_t *first = json_object_get(firsts, sighting->cause);
+	for (size_t i = 0; i < watch->n_finding_records; i++) {
+		struct finding_record *finding_record = &watch->finding_records[i];
+		const struct finding *finding = finding_record->finding.items;
+		const json_t *first = json_object_get(firsts, finding_record->cause);
 
-		if (!is_in(sighting, scenario) || sighting->evidence ||
+		if (!is_in(finding_record, scenario) || finding_record->evidence ||
 		    finding->severity != severity ||
-		    suppressions_cover(watch->suppressions, finding, sighting->frames))
+		    suppressions_cover(watch->suppressions, finding, finding_record->frames))
 			continue;
 		if (first)
-			fold(&watch->sightings[json_integer_value(first)], sighting);
+			fold(&watch->finding_records[json_integer_value(first)], finding_record);
 		else
-			json_object_set_new_nocheck(firsts, sighting->cause,
+			json_object_set_new_nocheck(firsts, finding_record->cause,
 						    json_integer((json_int_t)i));
 	}
 }
@@ -200,12 +201,13 @@ static void take_findings(struct watch *watch, uint64_t scenario, struct finding
 	choose(watch, scenario, SEVERITY_ERROR, firsts);
 	choose(watch, scenario, SEVERITY_WARNING, firsts);
 	json_object_foreach(firsts, cause, index) {
-		struct sighting *sighting = &watch->sightings[json_integer_value(index)];
+		struct finding_record *finding_record =
+			&watch->finding_records[json_integer_value(index)];
 
-		if (sighting->amount > 1)
-			text_append(&sighting->finding.items->message, " (%ju" REPEATED,
-				    (uintmax_t)sighting->amount);
-		findings_merge(findings, &sighting->finding);
+		if (finding_record->amount > 1)
+			text_append(&finding_record->finding.items->message, " (%ju" REPEATED,
+				    (uintmax_t)finding_record->amount);
+		findings_merge(findings, &finding_record->finding);
 	}
 	json_decref(firsts);
 }
@@ -216,18 +218,18 @@ void watch_take(struct watch *watch, uint64_t scenario, struct findings *finding
 	size_t kept = 0;
 
 	take_findings(watch, scenario, findings);
-	for (size_t i = 0; i < watch->n_sightings; i++) {
-		struct sighting *sighting = &watch->sightings[i];
+	for (size_t i = 0; i < watch->n_finding_records; i++) {
+		struct finding_record *finding_record = &watch->finding_records[i];
 
-		if (!is_in(sighting, scenario)) {
-			watch->sightings[kept++] = *sighting;
+		if (!is_in(finding_record, scenario)) {
+			watch->finding_records[kept++] = *finding_record;
 			continue;
 		}
-		if (evidence && sighting->evidence)
-			findings_merge(evidence, &sighting->finding);
-		sighting_clear(sighting);
+		if (evidence && finding_record->evidence)
+			findings_merge(evidence, &finding_record->finding);
+		finding_record_clear(finding_record);
 	}
-	watch->n_sightings = kept;
+	watch->n_finding_records = kept;
 }
 
 bool watch_is_repeated(const struct finding *finding)
@@ -237,10 +239,11 @@ bool watch_is_repeated(const struct finding *finding)
 
 bool watch_has_error(const struct watch *watch, uint64_t scenario)
 {
-	for (size_t i = 0; i < watch->n_sightings; i++) {
-		const struct sighting *sighting = &watch->sightings[i];
+	for (size_t i = 0; i < watch->n_finding_records; i++) {
+		const struct finding_record *finding_record = &watch->finding_records[i];
 
-		if (is_in(sighting, scenario) && findings_have_error(&sighting->finding))
+		if (is_in(finding_record, scenario) &&
+		    findings_have_error(&finding_record->finding))
 			return true;
 	}
 	return false;
@@ -266,36 +269,36 @@ void watch_attach_evidence(struct finding *failure, const struct findings *evide
 }
 
 /* 0 for one whose end needs no explaining, or is explained by itself. */
-static int badness_of(const struct process *process, const struct autopsy *autopsy)
+static int badness_of(const struct process *process, const struct thread_dump *thread_dump)
 {
-	if (autopsy->header.crash.signal || signal_is_crash(autopsy->header.killed_by) ||
+	if (thread_dump->header.crash.signal || signal_is_crash(thread_dump->header.killed_by) ||
 	    journal_process(process->journal)->exited)
 		return 0;
-	if (autopsy_has_stuck_lock(autopsy))
+	if (thread_dump_has_stuck_lock(thread_dump))
 		return 3;
-	return autopsy->header.killed_by ? 2 : 1;
+	return thread_dump->header.killed_by ? 2 : 1;
 }
 
 /* Among equals the newest, since a process keeps its id across exec. */
-static const struct process *examine(const struct watch *watch, int pid, struct autopsy *worst)
+static const struct process *examine(const struct watch *watch, int pid, struct thread_dump *worst)
 {
 	const struct process *chosen = NULL;
 
-	*worst = (struct autopsy){0};
+	*worst = (struct thread_dump){0};
 	for (size_t i = 0; i < watch->n_processes; i++) {
 		const struct process *process = &watch->processes[i];
-		struct autopsy autopsy;
+		struct thread_dump thread_dump;
 
 		if ((pid && journal_process(process->journal)->pid != pid) ||
-		    !autopsy_read(&autopsy, process->board))
+		    !thread_dump_read(&thread_dump, process->thread_table))
 			continue;
 		if (!pid &&
-		    badness_of(process, &autopsy) < (chosen ? badness_of(chosen, worst) : 1)) {
-			autopsy_clear(&autopsy);
+		    badness_of(process, &thread_dump) < (chosen ? badness_of(chosen, worst) : 1)) {
+			thread_dump_clear(&thread_dump);
 			continue;
 		}
-		autopsy_clear(worst);
-		*worst = autopsy;
+		thread_dump_clear(worst);
+		*worst = thread_dump;
 		chosen = process;
 	}
 	return chosen;
@@ -303,18 +306,18 @@ static const struct process *examine(const struct watch *watch, int pid, struct 
 
 bool watch_explain(struct watch *watch, int pid, struct finding *failure)
 {
-	struct autopsy autopsy;
-	const struct process *process = examine(watch, pid, &autopsy);
+	struct thread_dump thread_dump;
+	const struct process *process = examine(watch, pid, &thread_dump);
 
 	if (process)
-		autopsy_explain(&autopsy, watch->symbols, process->journal, failure);
-	autopsy_clear(&autopsy);
+		thread_dump_explain(&thread_dump, watch->symbols, process->journal, failure);
+	thread_dump_clear(&thread_dump);
 	return process;
 }
 
-bool watch_read_board(struct watch *watch, int pid, struct autopsy *board)
+bool watch_read_thread_table(struct watch *watch, int pid, struct thread_dump *thread_table)
 {
-	return examine(watch, pid, board);
+	return examine(watch, pid, thread_table);
 }
 
 bool watch_get_end(const struct watch *watch, size_t index, struct process_end *end)
@@ -324,17 +327,17 @@ bool watch_get_end(const struct watch *watch, size_t index, struct process_end *
 
 	const struct process *process = &watch->processes[index];
 	const struct journal_process *about = journal_process(process->journal);
-	struct autopsy autopsy;
+	struct thread_dump thread_dump;
 
 	*end = (struct process_end){about->pid, .name = about->name ? about->name : "a process"};
-	if (autopsy_read(&autopsy, process->board)) {
-		const struct board_header *header = &autopsy.header;
+	if (thread_dump_read(&thread_dump, process->thread_table)) {
+		const struct thread_table_header *header = &thread_dump.header;
 
 		end->signal = header->crash.signal ? header->crash.signal : header->killed_by;
 		end->handled = header->crash.handled && header->killed_by != end->signal;
 		end->by_layer = header->ended_by_layer;
 	}
-	autopsy_clear(&autopsy);
+	thread_dump_clear(&thread_dump);
 	return true;
 }
 
@@ -343,7 +346,7 @@ void watch_add_crash(struct watch *watch, size_t index, const char *name, struct
 	const struct process *process = &watch->processes[index];
 	struct findings crash = {0};
 	struct process_end end;
-	struct autopsy autopsy;
+	struct thread_dump thread_dump;
 
 	if (!watch_get_end(watch, index, &end))
 		return;
@@ -353,39 +356,39 @@ void watch_add_crash(struct watch *watch, size_t index, const char *name, struct
 				: trace_describe_signal(end.signal);
 
 	findings_add(&crash, "crash", BLAME_UNKNOWN, "%s %s", name, how);
-	if (autopsy_read(&autopsy, process->board))
-		autopsy_explain(&autopsy, watch->symbols, process->journal, crash.items);
+	if (thread_dump_read(&thread_dump, process->thread_table))
+		thread_dump_explain(&thread_dump, watch->symbols, process->journal, crash.items);
 	findings_merge(findings, &crash);
-	autopsy_clear(&autopsy);
+	thread_dump_clear(&thread_dump);
 	free(how);
 }
 
-static bool shows(const struct watch *watch, bool (*sign)(const struct autopsy *autopsy))
+static bool shows(const struct watch *watch, bool (*sign)(const struct thread_dump *thread_dump))
 {
 	bool shown = false;
 
 	for (size_t i = 0; !shown && i < watch->n_processes; i++) {
 		const struct process *process = &watch->processes[i];
 		const struct journal_process *about = journal_process(process->journal);
-		struct autopsy autopsy;
+		struct thread_dump thread_dump;
 
 		if (about->exited || kill(about->pid, 0) != 0)
 			continue;
-		shown = autopsy_read(&autopsy, process->board) && sign(&autopsy) &&
-			!process_is_zombie(about->pid);
-		autopsy_clear(&autopsy);
+		shown = thread_dump_read(&thread_dump, process->thread_table) &&
+			sign(&thread_dump) && !process_is_zombie(about->pid);
+		thread_dump_clear(&thread_dump);
 	}
 	return shown;
 }
 
 bool watch_is_deadlocked(struct watch *watch)
 {
-	return shows(watch, autopsy_has_stuck_lock);
+	return shows(watch, thread_dump_has_stuck_lock);
 }
 
-bool watch_is_at_standstill(struct watch *watch)
+bool watch_is_all_blocked(struct watch *watch)
 {
-	return shows(watch, autopsy_is_at_standstill);
+	return shows(watch, thread_dump_is_all_blocked);
 }
 
 void watch_forget(struct watch *watch, int pid)
@@ -399,8 +402,8 @@ void watch_forget(struct watch *watch, int pid)
 			watch->processes[kept++] = *process;
 			continue;
 		}
-		if (process->board)
-			unlink(process->board);
+		if (process->thread_table)
+			unlink(process->thread_table);
 		close_process(process);
 	}
 	watch->n_processes = kept;
@@ -412,14 +415,14 @@ struct watch_totals watch_get_totals(const struct watch *watch)
 
 	for (size_t i = 0; i < watch->n_processes; i++) {
 		const struct process *process = &watch->processes[i];
-		struct autopsy autopsy;
+		struct thread_dump thread_dump;
 
-		if (autopsy_read(&autopsy, process->board)) {
-			totals.calls += autopsy.header.calls;
-			totals.commands += autopsy.header.commands;
+		if (thread_dump_read(&thread_dump, process->thread_table)) {
+			totals.calls += thread_dump.header.calls;
+			totals.commands += thread_dump.header.commands;
 			totals.unfinished += !journal_process(process->journal)->exited;
 		}
-		autopsy_clear(&autopsy);
+		thread_dump_clear(&thread_dump);
 	}
 	return totals;
 }

@@ -65,10 +65,11 @@ void watch_add_crash(struct watch *watch, size_t index, const char *name,
 bool watch_is_deadlocked(struct watch *watch);
 
 /* The same, and no thread of that process is still running, so it will do nothing more. */
-bool watch_is_at_standstill(struct watch *watch);
+bool watch_is_all_blocked(struct watch *watch);
 
-/* Reads the board of a running process. Release it with autopsy_clear(). False if it has none. */
-bool watch_read_board(struct watch *watch, int pid, struct autopsy *board);
+/* Reads the thread table of a running process. Release it with thread_dump_clear(). False if it has
+ * none. */
+bool watch_read_thread_table(struct watch *watch, int pid, struct thread_dump *thread_table);
 
 /* Whether an error has been read for @p scenario, and not yet taken. */
 bool watch_has_error(const struct watch *watch, uint64_t scenario);

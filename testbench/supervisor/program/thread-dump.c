@@ -10,28 +10,28 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_BOARD_SIZE (64 << 20)
+#define MAX_THREAD_TABLE_SIZE (64 << 20)
 #define MAX_GROUPS 12
 #define SHOWN_CRASH_FRAMES 16
 
 struct teller {
-	const struct autopsy *autopsy;
+	const struct thread_dump *thread_dump;
 	struct symbols *symbols;
 	const struct journal *journal;
 };
 
-/* The process may have scribbled on its board. */
-static void sanitize(struct board_thread *thread)
+/* The process may have scribbled on its thread table. */
+static void sanitize(struct thread_table_thread *thread)
 {
 	thread->call[sizeof(thread->call) - 1] = '\0';
 	thread->wait_call[sizeof(thread->wait_call) - 1] = '\0';
-	if (thread->n_held > BOARD_MAX_HELD || thread->life == BOARD_VACANT)
+	if (thread->n_held > THREAD_TABLE_MAX_HELD || thread->life == THREAD_TABLE_VACANT)
 		thread->n_held = 0;
-	if (thread->life != BOARD_ACTIVE)
-		thread->wait = BOARD_NO_WAIT;
+	if (thread->life != THREAD_TABLE_ACTIVE)
+		thread->wait = THREAD_TABLE_NO_WAIT;
 }
 
-static bool read_header(const char *path, struct board_header *header)
+static bool read_header(const char *path, struct thread_table_header *header)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	bool whole = fd >= 0 && read(fd, header, sizeof(*header)) == sizeof(*header);
@@ -43,83 +43,83 @@ static bool read_header(const char *path, struct board_header *header)
 	return whole;
 }
 
-bool autopsy_read(struct autopsy *autopsy, const char *path)
+bool thread_dump_read(struct thread_dump *thread_dump, const char *path)
 {
-	struct board_header *header = &autopsy->header, later;
+	struct thread_table_header *header = &thread_dump->header, later;
 	size_t size = 0;
 
-	*autopsy = (struct autopsy){0};
+	*thread_dump = (struct thread_dump){0};
 	if (!path || !read_header(path, header))
 		return false;
 
-	char *data = file_read(path, MAX_BOARD_SIZE, &size);
-	size_t needed = header->n_slots * sizeof(*autopsy->threads);
+	char *data = file_read(path, MAX_THREAD_TABLE_SIZE, &size);
+	size_t needed = header->n_slots * sizeof(*thread_dump->threads);
 	bool whole = data && size >= sizeof(*header) + needed;
 
 	if (whole) {
-		autopsy->threads = xmemdup(data + sizeof(*header), needed);
+		thread_dump->threads = xmemdup(data + sizeof(*header), needed);
 		for (size_t i = 0; i < header->n_slots; i++)
-			sanitize(&autopsy->threads[i]);
-		autopsy->steady = read_header(path, &later) && later.changes == header->changes &&
-				  header->changes % 2 == 0;
+			sanitize(&thread_dump->threads[i]);
+		thread_dump->steady = read_header(path, &later) &&
+				      later.changes == header->changes && header->changes % 2 == 0;
 	}
 	free(data);
 	return whole;
 }
 
-void autopsy_clear(struct autopsy *autopsy)
+void thread_dump_clear(struct thread_dump *thread_dump)
 {
-	free(autopsy->threads);
+	free(thread_dump->threads);
 }
 
-static const struct board_thread *end_of(const struct autopsy *autopsy)
+static const struct thread_table_thread *end_of(const struct thread_dump *thread_dump)
 {
-	return autopsy->threads + autopsy->header.n_slots;
+	return thread_dump->threads + thread_dump->header.n_slots;
 }
 
-static bool waits_for_lock(const struct board_thread *thread)
+static bool waits_for_lock(const struct thread_table_thread *thread)
 {
-	return thread->wait == BOARD_LOCK || thread->wait == BOARD_READ_LOCK;
+	return thread->wait == THREAD_TABLE_LOCK || thread->wait == THREAD_TABLE_READ_LOCK;
 }
 
 /* The hold by which @p holder keeps @p waiter waiting, or NULL. */
-static const struct board_lock *hold_against(const struct board_thread *holder,
-					     const struct board_thread *waiter)
+static const struct thread_table_lock *hold_against(const struct thread_table_thread *holder,
+						    const struct thread_table_thread *waiter)
 {
 	for (size_t i = 0; waits_for_lock(waiter) && i < holder->n_held; i++)
 		if (holder->held[i].address == waiter->awaited &&
-		    (!holder->held[i].shared || waiter->wait == BOARD_LOCK))
+		    (!holder->held[i].shared || waiter->wait == THREAD_TABLE_LOCK))
 			return &holder->held[i];
 	return NULL;
 }
 
 /* Of several readers, one that is itself held up is the more telling. */
-static const struct board_thread *blocker_of(const struct autopsy *autopsy,
-					     const struct board_thread *waiter)
+static const struct thread_table_thread *blocker_of(const struct thread_dump *thread_dump,
+						    const struct thread_table_thread *waiter)
 {
-	const struct board_thread *found = NULL;
+	const struct thread_table_thread *found = NULL;
 
-	for (const struct board_thread *holder = autopsy->threads; holder < end_of(autopsy);
-	     holder++) {
+	for (const struct thread_table_thread *holder = thread_dump->threads;
+	     holder < end_of(thread_dump); holder++) {
 		if (hold_against(holder, waiter) &&
-		    (!found || holder->life != BOARD_ACTIVE || waits_for_lock(holder)))
+		    (!found || holder->life != THREAD_TABLE_ACTIVE || waits_for_lock(holder)))
 			found = holder;
 	}
 	return found;
 }
 
 /* A thread on a cycle of locks, or one that waits for a holder that has gone; or NULL. */
-static const struct board_thread *find_stuck(const struct autopsy *autopsy)
+static const struct thread_table_thread *find_stuck(const struct thread_dump *thread_dump)
 {
-	for (const struct board_thread *start = autopsy->threads; start < end_of(autopsy);
-	     start++) {
-		const struct board_thread *thread = start;
+	for (const struct thread_table_thread *start = thread_dump->threads;
+	     start < end_of(thread_dump); start++) {
+		const struct thread_table_thread *thread = start;
 
 		for (size_t steps = 0; thread && waits_for_lock(thread); steps++) {
-			const struct board_thread *blocker = blocker_of(autopsy, thread);
+			const struct thread_table_thread *blocker = blocker_of(thread_dump, thread);
 
-			if (blocker && (blocker->life != BOARD_ACTIVE || blocker == start ||
-					steps > autopsy->header.n_slots))
+			if (blocker && (blocker->life != THREAD_TABLE_ACTIVE || blocker == start ||
+					steps > thread_dump->header.n_slots))
 				return thread;
 			thread = blocker;
 		}
@@ -127,53 +127,54 @@ static const struct board_thread *find_stuck(const struct autopsy *autopsy)
 	return NULL;
 }
 
-bool autopsy_has_stuck_lock(const struct autopsy *autopsy)
+bool thread_dump_has_stuck_lock(const struct thread_dump *thread_dump)
 {
-	return autopsy->steady && find_stuck(autopsy);
+	return thread_dump->steady && find_stuck(thread_dump);
 }
 
 /* With no time limits and no callback to come, threads that all wait do so for ever. */
-static bool all_wait(const struct autopsy *autopsy)
+static bool all_wait(const struct thread_dump *thread_dump)
 {
 	bool any = false;
 
-	for (const struct board_thread *thread = autopsy->threads; thread < end_of(autopsy);
-	     thread++) {
-		if (thread->life == BOARD_ACTIVE && thread->wait == BOARD_NO_WAIT)
+	for (const struct thread_table_thread *thread = thread_dump->threads;
+	     thread < end_of(thread_dump); thread++) {
+		if (thread->life == THREAD_TABLE_ACTIVE && thread->wait == THREAD_TABLE_NO_WAIT)
 			return false;
-		any |= thread->wait != BOARD_NO_WAIT && thread->wait != BOARD_JOIN;
+		any |= thread->wait != THREAD_TABLE_NO_WAIT && thread->wait != THREAD_TABLE_JOIN;
 	}
-	return any && !autopsy->header.callbacks;
+	return any && !thread_dump->header.callbacks;
 }
 
-bool autopsy_is_at_standstill(const struct autopsy *autopsy)
+bool thread_dump_is_all_blocked(const struct thread_dump *thread_dump)
 {
-	return autopsy_has_stuck_lock(autopsy) && all_wait(autopsy);
+	return thread_dump_has_stuck_lock(thread_dump) && all_wait(thread_dump);
 }
 
 /* A thread that is running tells more about a hang than those that wait for it. */
-static int interest_of(const struct board_thread *thread)
+static int interest_of(const struct thread_table_thread *thread)
 {
 	static const int by_wait[] = {
-		[BOARD_NO_WAIT] = 5, [BOARD_USER_EVENT] = 4, [BOARD_SIGNAL] = 3,
-		[BOARD_LOCK] = 2,    [BOARD_READ_LOCK] = 2,  [BOARD_JOIN] = 1,
+		[THREAD_TABLE_NO_WAIT] = 5,   [THREAD_TABLE_USER_EVENT] = 4,
+		[THREAD_TABLE_SIGNAL] = 3,    [THREAD_TABLE_LOCK] = 2,
+		[THREAD_TABLE_READ_LOCK] = 2, [THREAD_TABLE_JOIN] = 1,
 	};
 
-	if (thread->life != BOARD_ACTIVE || thread->wait >= ARRAY_SIZE(by_wait) ||
+	if (thread->life != THREAD_TABLE_ACTIVE || thread->wait >= ARRAY_SIZE(by_wait) ||
 	    (!thread->wait && !thread->call[0]))
 		return 0;
 	/* One that waits with a lock in hand holds the others up. */
 	return 2 * by_wait[thread->wait] + (thread->n_held > 0);
 }
 
-static const struct board_thread *find_suspect(const struct autopsy *autopsy)
+static const struct thread_table_thread *find_suspect(const struct thread_dump *thread_dump)
 {
-	const struct board_thread *best = NULL;
+	const struct thread_table_thread *best = NULL;
 
-	for (const struct board_thread *thread = autopsy->threads; thread < end_of(autopsy);
-	     thread++) {
-		if (autopsy->header.crash.signal && thread->life != BOARD_VACANT &&
-		    thread->id == autopsy->header.crash.thread && thread->call[0])
+	for (const struct thread_table_thread *thread = thread_dump->threads;
+	     thread < end_of(thread_dump); thread++) {
+		if (thread_dump->header.crash.signal && thread->life != THREAD_TABLE_VACANT &&
+		    thread->id == thread_dump->header.crash.thread && thread->call[0])
 			return thread;
 		if (!best || interest_of(thread) > interest_of(best) ||
 		    (interest_of(thread) == interest_of(best) && thread->serial > best->serial))
@@ -191,11 +192,12 @@ static void append_at(const struct teller *teller, char **text, uint32_t stack)
 	free(where);
 }
 
-static void append_wait(const struct teller *teller, char **text, const struct board_thread *thread)
+static void append_wait(const struct teller *teller, char **text,
+			const struct thread_table_thread *thread)
 {
-	const struct board_thread *blocker = blocker_of(teller->autopsy, thread);
+	const struct thread_table_thread *blocker = blocker_of(teller->thread_dump, thread);
 
-	if (thread->wait == BOARD_USER_EVENT)
+	if (thread->wait == THREAD_TABLE_USER_EVENT)
 		text_append(text, "  waits for a user event that is not set, created");
 	else
 		text_append(text, "  waits in %s", thread->wait_call);
@@ -207,15 +209,15 @@ static void append_wait(const struct teller *teller, char **text, const struct b
 }
 
 /* NULL if there is nothing to say. */
-static char *describe_thread(const struct teller *teller, const struct board_thread *thread)
+static char *describe_thread(const struct teller *teller, const struct thread_table_thread *thread)
 {
 	char *text = NULL;
 
-	if (thread->life != BOARD_ACTIVE && !thread->n_held)
+	if (thread->life != THREAD_TABLE_ACTIVE && !thread->n_held)
 		return NULL;
-	if (thread->life != BOARD_ACTIVE)
+	if (thread->life != THREAD_TABLE_ACTIVE)
 		text_append(&text, "  has %s\n",
-			    thread->life == BOARD_ENDED ? "ended" : "returned");
+			    thread->life == THREAD_TABLE_ENDED ? "ended" : "returned");
 	if (thread->call[0]) {
 		text_append(&text, "  %s %s", thread->in_call ? "is in" : "last called",
 			    thread->call);
@@ -227,7 +229,7 @@ static char *describe_thread(const struct teller *teller, const struct board_thr
 		append_at(teller, &text, thread->held[i].stack);
 		text_append(&text, "\n");
 	}
-	if (thread->wait != BOARD_NO_WAIT)
+	if (thread->wait != THREAD_TABLE_NO_WAIT)
 		append_wait(teller, &text, thread);
 	return text;
 }
@@ -251,15 +253,16 @@ static void add_to_groups(struct group **groups, size_t *count, char *text, uint
 		*PUSH(*groups, *count) = (struct group){text, thread, 0};
 }
 
-static void list_threads(const struct teller *teller, const struct board_thread *first, char **text)
+static void list_threads(const struct teller *teller, const struct thread_table_thread *first,
+			 char **text)
 {
 	struct group *groups = NULL;
 	size_t count = 0;
 
 	if (first)
 		add_to_groups(&groups, &count, describe_thread(teller, first), first->id);
-	for (const struct board_thread *thread = teller->autopsy->threads;
-	     thread < end_of(teller->autopsy); thread++) {
+	for (const struct thread_table_thread *thread = teller->thread_dump->threads;
+	     thread < end_of(teller->thread_dump); thread++) {
 		add_to_groups(&groups, &count, describe_thread(teller, thread), thread->id);
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -294,10 +297,10 @@ static void call_deadlock(struct finding *failure, const char *message, const ch
 }
 
 /* Which of these lines closes the cycle is a matter of chance. */
-static void list_cycle(const struct teller *teller, const struct board_thread *first,
+static void list_cycle(const struct teller *teller, const struct thread_table_thread *first,
 		       struct finding *failure)
 {
-	const struct board_thread *thread = first;
+	const struct thread_table_thread *thread = first;
 
 	for (size_t i = 0; thread && i < MAX_GROUPS && (!i || thread != first); i++) {
 		char *where = symbols_where(teller->symbols, teller->journal, thread->wait_stack);
@@ -305,17 +308,17 @@ static void list_cycle(const struct teller *teller, const struct board_thread *f
 		if (where)
 			text_append(&failure->sides, "%s%s", failure->sides ? "\n" : "", where);
 		free(where);
-		thread = blocker_of(teller->autopsy, thread);
+		thread = blocker_of(teller->thread_dump, thread);
 	}
 }
 
-static void explain_stuck(const struct teller *teller, const struct board_thread *stuck,
+static void explain_stuck(const struct teller *teller, const struct thread_table_thread *stuck,
 			  struct finding *failure)
 {
-	const struct board_thread *blocker = blocker_of(teller->autopsy, stuck);
+	const struct thread_table_thread *blocker = blocker_of(teller->thread_dump, stuck);
 
 	point_at(teller, failure, stuck->wait_stack);
-	if (blocker == stuck || blocker->life != BOARD_ACTIVE) {
+	if (blocker == stuck || blocker->life != THREAD_TABLE_ACTIVE) {
 		point_at(teller, failure, hold_against(blocker, stuck)->stack);
 		call_deadlock(
 			failure, "a thread waits for a lock that was taken here and never unlocked",
@@ -327,17 +330,18 @@ static void explain_stuck(const struct teller *teller, const struct board_thread
 	}
 }
 
-static void explain_suspect(const struct teller *teller, const struct board_thread *suspect,
+static void explain_suspect(const struct teller *teller, const struct thread_table_thread *suspect,
 			    struct finding *failure, bool hung)
 {
-	bool in_wait = suspect->wait != BOARD_NO_WAIT && suspect->wait != BOARD_USER_EVENT;
+	bool in_wait =
+		suspect->wait != THREAD_TABLE_NO_WAIT && suspect->wait != THREAD_TABLE_USER_EVENT;
 
 	point_at(teller, failure, suspect->call_stack);
 	if (hung && in_wait)
 		point_at(teller, failure, suspect->wait_stack);
-	if (!hung || !all_wait(teller->autopsy))
+	if (!hung || !all_wait(teller->thread_dump))
 		return;
-	if (suspect->wait == BOARD_USER_EVENT)
+	if (suspect->wait == THREAD_TABLE_USER_EVENT)
 		call_deadlock(failure,
 			      "a thread waits for a user event that no thread is left to set",
 			      "set the event before waiting, on every path");
@@ -347,13 +351,14 @@ static void explain_suspect(const struct teller *teller, const struct board_thre
 			"signal after each change that a waiter depends on, on error paths too");
 }
 
-static struct symbols_stack look_up_crash(const struct board_crash *crash, struct symbols *symbols)
+static struct symbols_stack look_up_crash(const struct thread_table_crash *crash,
+					  struct symbols *symbols)
 {
-	struct symbols_frame frames[BOARD_CRASH_FRAMES];
+	struct symbols_frame frames[THREAD_TABLE_CRASH_FRAMES];
 	size_t count = 0;
 
-	for (size_t i = 0; i < crash->n_frames && i < BOARD_CRASH_FRAMES; i++) {
-		const struct board_frame *frame = &crash->frames[i];
+	for (size_t i = 0; i < crash->n_frames && i < THREAD_TABLE_CRASH_FRAMES; i++) {
+		const struct thread_table_frame *frame = &crash->frames[i];
 
 		if (frame->module && frame->module < sizeof(crash->paths))
 			frames[count++] = (struct symbols_frame){crash->paths + frame->module,
@@ -362,7 +367,7 @@ static struct symbols_stack look_up_crash(const struct board_crash *crash, struc
 	return symbols_look_up(symbols, frames, count);
 }
 
-static void explain_crash(const struct board_crash *crash, struct symbols *symbols,
+static void explain_crash(const struct thread_table_crash *crash, struct symbols *symbols,
 			  struct finding *failure)
 {
 	struct symbols_stack stack = look_up_crash(crash, symbols);
@@ -390,11 +395,11 @@ static void explain_crash(const struct board_crash *crash, struct symbols *symbo
 	free(stack.where);
 }
 
-void autopsy_explain(const struct autopsy *autopsy, struct symbols *symbols,
-		     const struct journal *journal, struct finding *failure)
+void thread_dump_explain(const struct thread_dump *thread_dump, struct symbols *symbols,
+			 const struct journal *journal, struct finding *failure)
 {
-	const struct teller teller = {autopsy, symbols, journal};
-	const struct board_crash *crash = &autopsy->header.crash;
+	const struct teller teller = {thread_dump, symbols, journal};
+	const struct thread_table_crash *crash = &thread_dump->header.crash;
 
 	/* The program's handler has exited, or has got stuck on its way there. */
 	if (crash->signal && !finding_is(failure, "crash")) {
@@ -406,8 +411,8 @@ void autopsy_explain(const struct autopsy *autopsy, struct symbols *symbols,
 	}
 
 	bool hung = !finding_is(failure, "crash") && !finding_is(failure, "exit");
-	const struct board_thread *stuck = hung ? find_stuck(autopsy) : NULL;
-	const struct board_thread *suspect = stuck ? stuck : find_suspect(autopsy);
+	const struct thread_table_thread *stuck = hung ? find_stuck(thread_dump) : NULL;
+	const struct thread_table_thread *suspect = stuck ? stuck : find_suspect(thread_dump);
 
 	if (failure->detail && !text_ends_with(failure->detail, "\n"))
 		text_append(&failure->detail, "\n");
@@ -417,12 +422,13 @@ void autopsy_explain(const struct autopsy *autopsy, struct symbols *symbols,
 		explain_suspect(&teller, suspect, failure, hung);
 	if (crash->signal)
 		explain_crash(crash, symbols, failure);
-	else if (finding_is(failure, "crash") && autopsy->header.killed_by == SIGSEGV)
+	else if (finding_is(failure, "crash") && thread_dump->header.killed_by == SIGSEGV)
 		text_append(&failure->detail,
 			    "no handler could run to take the stack, as after a stack overflow\n");
-	if (autopsy->header.kernel[0] && (crash->in_runtime || (finding_is(failure, "timeout") &&
-								suspect && suspect->in_call))) {
-		text_replace(&failure->subject, "%s", autopsy->header.kernel);
+	if (thread_dump->header.kernel[0] &&
+	    (crash->in_runtime ||
+	     (finding_is(failure, "timeout") && suspect && suspect->in_call))) {
+		text_replace(&failure->subject, "%s", thread_dump->header.kernel);
 		text_append(&failure->detail, "the last kernel that was enqueued is %s\n",
 			    failure->subject);
 	}

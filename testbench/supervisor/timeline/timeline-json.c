@@ -15,7 +15,7 @@
 static const char *const kind_names[SPAN_KINDS] = {
 	[SPAN_REQUEST] = "request",   [SPAN_CALL] = "call",	  [SPAN_SYNC] = "sync",
 	[SPAN_CALLBACK] = "callback", [SPAN_PENDING] = "pending", [SPAN_COMMAND] = "command",
-	[SPAN_BREACH] = "finding",    [SPAN_SWITCH] = "switch",
+	[SPAN_VIOLATION] = "finding", [SPAN_SWITCH] = "switch",
 };
 
 /* In the order in which a process's lanes are listed. */
@@ -34,7 +34,7 @@ struct lane {
 };
 
 struct entry {
-	struct tape_span span;
+	struct timeline_ring_span span;
 	struct lane lane;
 	size_t row; /* the index of its lane */
 };
@@ -70,22 +70,23 @@ static int by_lane(const void *left, const void *right)
 /* A span comes before those that it contains. */
 static int by_time(const void *left, const void *right)
 {
-	const struct tape_span *a = &((const struct entry *)left)->span;
-	const struct tape_span *b = &((const struct entry *)right)->span;
+	const struct timeline_ring_span *a = &((const struct entry *)left)->span;
+	const struct timeline_ring_span *b = &((const struct entry *)right)->span;
 
 	return a->start != b->start ? ORDER(a->start, b->start) : ORDER(a->ticket, b->ticket);
 }
 
-/* A wild write may have reached the tape, so what makes no sense is left out. */
-static void copy_spans(struct transcript *transcript, const struct tape *tape)
+/* A wild write may have reached the ring buffer, so what makes no sense is left out. */
+static void copy_spans(struct transcript *transcript, const struct timeline_ring *timeline_ring)
 {
 	uint64_t now = clock_now();
 
-	for (size_t i = 0; i < tape_count_slots(tape); i++) {
-		struct tape_span span = tape->slots[i];
+	for (size_t i = 0; i < timeline_ring_count_slots(timeline_ring); i++) {
+		struct timeline_ring_span span = timeline_ring->slots[i];
 
-		if (!tape_holds(tape, &span) || span.kind >= SPAN_KINDS || !span.start ||
-		    MAX(span.start, span.end) > now || (span.end && span.end < span.start))
+		if (!timeline_ring_holds(timeline_ring, &span) || span.kind >= SPAN_KINDS ||
+		    !span.start || MAX(span.start, span.end) > now ||
+		    (span.end && span.end < span.start))
 			continue;
 		span.name[sizeof(span.name) - 1] = '\0';
 		transcript->end = MAX(transcript->end, MAX(span.start, span.end));
@@ -97,7 +98,7 @@ static void copy_spans(struct transcript *transcript, const struct tape *tape)
 static void end_open_spans(struct transcript *transcript)
 {
 	for (size_t i = 0; i < transcript->count; i++) {
-		struct tape_span *span = &transcript->entries[i].span;
+		struct timeline_ring_span *span = &transcript->entries[i].span;
 
 		if (span->end)
 			continue;
@@ -115,7 +116,7 @@ static void suspect_errors(struct transcript *transcript)
 			return;
 	}
 	for (size_t i = 0; i < transcript->count; i++) {
-		struct tape_span *span = &transcript->entries[i].span;
+		struct timeline_ring_span *span = &transcript->entries[i].span;
 
 		if (span->kind == SPAN_REQUEST && span->status)
 			span->flags |= SPAN_FAILED;
@@ -136,7 +137,7 @@ static size_t find_process(struct transcript *transcript, int pid, const char *j
 	return transcript->n_processes - 1;
 }
 
-static const char *key_of_thread(const struct tape_span *span, char key[KEY_SIZE])
+static const char *key_of_thread(const struct timeline_ring_span *span, char key[KEY_SIZE])
 {
 	snprintf(key, KEY_SIZE, "%d %d", span->pid, span->tid);
 	return key;
@@ -149,7 +150,7 @@ static void choose_lanes(struct transcript *transcript, const char *journals)
 	char key[KEY_SIZE];
 
 	for (size_t i = 0; i < transcript->count; i++) {
-		const struct tape_span *span = &transcript->entries[i].span;
+		const struct timeline_ring_span *span = &transcript->entries[i].span;
 
 		if (span->seat || span->thread)
 			json_object_set_new(span->seat ? seats : ids, key_of_thread(span, key),
@@ -157,7 +158,7 @@ static void choose_lanes(struct transcript *transcript, const char *journals)
 	}
 	for (size_t i = 0; i < transcript->count; i++) {
 		struct entry *entry = &transcript->entries[i];
-		const struct tape_span *span = &entry->span;
+		const struct timeline_ring_span *span = &entry->span;
 		size_t process = find_process(transcript, span->pid, journals);
 		uint32_t seat = (uint32_t)json_get_count(seats, key_of_thread(span, key));
 		uint32_t id = (uint32_t)json_get_count(ids, key);
@@ -241,7 +242,7 @@ static json_t *find_place(const struct transcript *transcript, const struct entr
 	return json_is_string(place) ? place : NULL;
 }
 
-static json_t *describe_status(const struct tape_span *span)
+static json_t *describe_status(const struct timeline_ring_span *span)
 {
 	const char *name = span->kind == SPAN_REQUEST ? NULL : clrig_status_get_name(span->status);
 
@@ -256,7 +257,7 @@ static json_t *list_spans(const struct transcript *transcript, bool marked)
 
 	for (size_t i = 0; i < transcript->count; i++) {
 		const struct entry *entry = &transcript->entries[i];
-		const struct tape_span *span = &entry->span;
+		const struct timeline_ring_span *span = &entry->span;
 		const char *mark = span->flags & SPAN_FAILED	 ? "failed"
 				   : span->flags & SPAN_INVOLVED ? "involved"
 								 : NULL;
@@ -287,7 +288,7 @@ static json_t *describe_failure(const struct transcript *transcript)
 	uint64_t start = UINT64_MAX, end = UINT64_MAX;
 
 	for (size_t i = 0; i < transcript->count; i++) {
-		const struct tape_span *span = &transcript->entries[i].span;
+		const struct timeline_ring_span *span = &transcript->entries[i].span;
 
 		if (span->flags & (SPAN_FAILED | SPAN_INVOLVED))
 			start = MIN(start, span->start);
@@ -298,37 +299,40 @@ static json_t *describe_failure(const struct transcript *transcript)
 }
 
 /* The range is the part from which nothing is missing. */
-static json_t *describe_cut(const struct transcript *transcript, const struct tape *tape)
+static json_t *describe_cut(const struct transcript *transcript,
+			    const struct timeline_ring *timeline_ring)
 {
-	uint64_t kept = transcript->count + tape->late;
-	uint64_t earlier = tape->offered > kept ? tape->offered - kept : 0;
+	uint64_t kept = transcript->count + timeline_ring->late;
+	uint64_t earlier = timeline_ring->offered > kept ? timeline_ring->offered - kept : 0;
 	uint64_t start = earlier ? transcript->end : transcript->origin, last = transcript->origin;
 
-	if (!earlier && !tape->late)
+	if (!earlier && !timeline_ring->late)
 		return NULL;
 	for (size_t i = 0; i < transcript->count; i++) {
-		const struct tape_span *span = &transcript->entries[i].span;
+		const struct timeline_ring_span *span = &transcript->entries[i].span;
 
 		last = MAX(last, span->start);
 		/* These two kinds are written after their starts. */
-		if (span->ticket + tape_count_slots(tape) > tape->head)
+		if (span->ticket + timeline_ring_count_slots(timeline_ring) > timeline_ring->head)
 			start = MIN(start, span->kind == SPAN_REQUEST || span->kind == SPAN_PENDING
 						   ? span->end
 						   : span->start);
 	}
 
-	json_t *cut = describe_range(transcript, start, tape->late ? last : transcript->end);
+	json_t *cut =
+		describe_range(transcript, start, timeline_ring->late ? last : transcript->end);
 
 	json_object_set_new(cut, "earlier", json_integer((json_int_t)earlier));
-	json_object_set_new(cut, "later", json_integer((json_int_t)tape->late));
+	json_object_set_new(cut, "later", json_integer((json_int_t)timeline_ring->late));
 	return cut;
 }
 
-json_t *transcript_make(const struct tape *tape, const char *journals, bool marked)
+json_t *transcript_make(const struct timeline_ring *timeline_ring, const char *journals,
+			bool marked)
 {
 	struct transcript transcript = {0};
 
-	copy_spans(&transcript, tape);
+	copy_spans(&transcript, timeline_ring);
 	if (!transcript.count)
 		return NULL;
 	end_open_spans(&transcript);
@@ -344,8 +348,8 @@ json_t *transcript_make(const struct tape *tape, const char *journals, bool mark
 
 	json_t *timeline = json_pack("{s:o*, s:o*, s:o, s:o}", "failure",
 				     marked ? describe_failure(&transcript) : NULL, "cut",
-				     describe_cut(&transcript, tape), "lanes", lanes, "spans",
-				     list_spans(&transcript, marked));
+				     describe_cut(&transcript, timeline_ring), "lanes", lanes,
+				     "spans", list_spans(&transcript, marked));
 
 	symbols_free(transcript.symbols);
 	for (size_t i = 0; i < transcript.n_processes; i++) {

@@ -1,4 +1,4 @@
-/* From the tape to a report's timeline. */
+/* From the ring buffer to a report's timeline. */
 #ifndef TIMELINE_TIMELINE_JSON_H
 #define TIMELINE_TIMELINE_JSON_H
 
@@ -7,6 +7,7 @@
 #include <jansson.h>
 
 /* As timeline_take(). */
-json_t *transcript_make(const struct tape *tape, const char *journals, bool marked);
+json_t *transcript_make(const struct timeline_ring *timeline_ring, const char *journals,
+			bool marked);
 
 #endif

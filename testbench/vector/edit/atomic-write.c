@@ -26,32 +26,32 @@ static const char *base_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-char *drafts_name(const char *path)
+char *atomic_write_name(const char *path)
 {
 	const char *base = base_name(path);
 
 	return text_format("%.*s.draft-%d.%s", (int)(base - path), path, getpid(), base);
 }
 
-static void fail(struct drafts *drafts, const char *path)
+static void fail(struct atomic_write *atomic_write, const char *path)
 {
-	drafts->error = text_format("cannot write %s: %s", path, strerror(errno));
+	atomic_write->error = text_format("cannot write %s: %s", path, strerror(errno));
 }
 
 /* @return the name to write the draft under; NULL after a failure. */
-static char *begin(struct drafts *drafts, struct draft draft, const char *path)
+static char *begin(struct atomic_write *atomic_write, struct draft draft, const char *path)
 {
 	char *dir = path_dir(path);
 	bool is_protected = !draft.is_link && access(path, F_OK) == 0 && access(path, W_OK) < 0;
 
-	if (!drafts->error && (is_protected || file_make_dirs(dir) < 0))
-		fail(drafts, path);
+	if (!atomic_write->error && (is_protected || file_make_dirs(dir) < 0))
+		fail(atomic_write, path);
 	free(dir);
-	if (drafts->error)
+	if (atomic_write->error)
 		return NULL;
 	draft.path = xstrdup(path);
-	*PUSH(drafts->items, drafts->count) = draft;
-	return drafts_name(path);
+	*PUSH(atomic_write->items, atomic_write->count) = draft;
+	return atomic_write_name(path);
 }
 
 /* Gives the draft the permissions of the file that it replaces, and sees it onto the disk. */
@@ -69,28 +69,29 @@ static int settle(const char *name, const char *path)
 	return rc;
 }
 
-static void add_bytes(struct drafts *drafts, struct draft draft, const char *path, const void *data,
-		      size_t size)
+static void add_bytes(struct atomic_write *atomic_write, struct draft draft, const char *path,
+		      const void *data, size_t size)
 {
-	char *name = begin(drafts, draft, path);
+	char *name = begin(atomic_write, draft, path);
 
 	if (name && (file_write(name, data, size) < 0 || settle(name, path) < 0))
-		fail(drafts, path);
+		fail(atomic_write, path);
 	free(name);
 }
 
-void drafts_add_bytes(struct drafts *drafts, const char *path, const void *data, size_t size)
+void atomic_write_add_bytes(struct atomic_write *atomic_write, const char *path, const void *data,
+			    size_t size)
 {
-	add_bytes(drafts, (struct draft){0}, path, data, size);
+	add_bytes(atomic_write, (struct draft){0}, path, data, size);
 }
 
-static void add_npy(struct drafts *drafts, const char *path, const struct array *array)
+static void add_npy(struct atomic_write *atomic_write, const char *path, const struct array *array)
 {
-	char *name = begin(drafts, (struct draft){.values = array}, path);
+	char *name = begin(atomic_write, (struct draft){.values = array}, path);
 	char *error = NULL;
 
 	if (name && (npy_write(name, array, &error) < 0 || settle(name, path) < 0))
-		fail(drafts, path);
+		fail(atomic_write, path);
 	free(error);
 	free(name);
 }
@@ -108,84 +109,84 @@ static char *read_layout(const char *path)
 	return text;
 }
 
-static void add_table(struct drafts *drafts, const char *path, const struct array *array,
-		      const char *like)
+static void add_table(struct atomic_write *atomic_write, const char *path,
+		      const struct array *array, const char *like)
 {
 	size_t size = 0;
 	char *old = read_layout(like);
 	char *text = number_text_write(array, data_file_get_separator(path), old, &size);
 
-	add_bytes(drafts, (struct draft){.values = array}, path, text, size);
+	add_bytes(atomic_write, (struct draft){.values = array}, path, text, size);
 	free(text);
 	free(old);
 }
 
-void drafts_add_array(struct drafts *drafts, const char *path, const struct array *array,
-		      const char *like)
+void atomic_write_add_array(struct atomic_write *atomic_write, const char *path,
+			    const struct array *array, const char *like)
 {
 	if (path_has_extension(path, ".npy"))
-		add_npy(drafts, path, array);
+		add_npy(atomic_write, path, array);
 	else if (data_file_get_separator(path))
-		add_table(drafts, path, array, like);
+		add_table(atomic_write, path, array, like);
 	else
-		add_bytes(drafts, (struct draft){.values = array}, path, array->data,
+		add_bytes(atomic_write, (struct draft){.values = array}, path, array->data,
 			  array_bytes(array));
 }
 
-void drafts_add_link(struct drafts *drafts, const char *path)
+void atomic_write_add_link(struct atomic_write *atomic_write, const char *path)
 {
-	char *name = begin(drafts, (struct draft){.is_link = true}, path);
+	char *name = begin(atomic_write, (struct draft){.is_link = true}, path);
 
 	if (name && symlink(base_name(path), name) < 0)
-		fail(drafts, name);
+		fail(atomic_write, name);
 	free(name);
 }
 
-const struct draft *drafts_find(const struct drafts *drafts, const char *path)
+const struct draft *atomic_write_find(const struct atomic_write *atomic_write, const char *path)
 {
 	char *wanted = includes_normalize(path);
 	const struct draft *found = NULL;
 
-	for (size_t i = 0; i < drafts->count && !found; i++) {
-		if (strcmp(base_name(drafts->items[i].path), base_name(path)) != 0)
+	for (size_t i = 0; i < atomic_write->count && !found; i++) {
+		if (strcmp(base_name(atomic_write->items[i].path), base_name(path)) != 0)
 			continue;
 
-		char *known = includes_normalize(drafts->items[i].path);
+		char *known = includes_normalize(atomic_write->items[i].path);
 
-		found = strcmp(known, wanted) == 0 ? &drafts->items[i] : NULL;
+		found = strcmp(known, wanted) == 0 ? &atomic_write->items[i] : NULL;
 		free(known);
 	}
 	free(wanted);
 	return found;
 }
 
-void drafts_retract(struct drafts *drafts)
+void atomic_write_retract(struct atomic_write *atomic_write)
 {
-	char *path = drafts->items[--drafts->count].path;
-	char *name = drafts_name(path);
+	char *path = atomic_write->items[--atomic_write->count].path;
+	char *name = atomic_write_name(path);
 
 	unlink(name);
 	free(name);
 	free(path);
 }
 
-void drafts_commit(struct drafts *drafts)
+void atomic_write_commit(struct atomic_write *atomic_write)
 {
-	for (size_t i = 0; i < drafts->count && !drafts->error; i++) {
-		const struct draft *draft = &drafts->items[i];
-		char *name = drafts_name(draft->path);
+	for (size_t i = 0; i < atomic_write->count && !atomic_write->error; i++) {
+		const struct draft *draft = &atomic_write->items[i];
+		char *name = atomic_write_name(draft->path);
 
 		if (!draft->is_link && rename(name, draft->path) < 0)
-			fail(drafts, draft->path);
+			fail(atomic_write, draft->path);
 		free(name);
 	}
 }
 
-void drafts_clear(struct drafts *drafts)
+void atomic_write_clear(struct atomic_write *atomic_write)
 {
-	while (drafts->count)
-		drafts_retract(drafts);
-	free(drafts->items);
-	free(drafts->error);
-	*drafts = (struct drafts){0};
+	while (atomic_write->count)
+		atomic_write_retract(atomic_write);
+	free(atomic_write->items);
+	free(atomic_write->error);
+	*atomic_write = (struct atomic_write){0};
 }

@@ -14,33 +14,34 @@ struct draft {
 };
 
 /* The first failure sticks, and nothing is written after it. */
-struct drafts {
+struct atomic_write {
 	struct draft *items;
 	size_t count;
 	char *error;
 };
 
 /* The name of the draft of @p path, which has the same extension. Release it with free(). */
-char *drafts_name(const char *path);
+char *atomic_write_name(const char *path);
 
-void drafts_add_bytes(struct drafts *drafts, const char *path, const void *data, size_t size);
+void atomic_write_add_bytes(struct atomic_write *atomic_write, const char *path, const void *data,
+			    size_t size);
 
 /* In the format that a vector's `file` reads by this extension. Text takes its header, comments and
  * layout from the file @p like, if there is one. */
-void drafts_add_array(struct drafts *drafts, const char *path, const struct array *array,
-		      const char *like);
-void drafts_add_link(struct drafts *drafts, const char *path);
+void atomic_write_add_array(struct atomic_write *atomic_write, const char *path,
+			    const struct array *array, const char *like);
+void atomic_write_add_link(struct atomic_write *atomic_write, const char *path);
 
 /* The draft of the file that @p path names, however it is spelt; or NULL. */
-const struct draft *drafts_find(const struct drafts *drafts, const char *path);
+const struct draft *atomic_write_find(const struct atomic_write *atomic_write, const char *path);
 
 /* Removes the draft that was added last. */
-void drafts_retract(struct drafts *drafts);
+void atomic_write_retract(struct atomic_write *atomic_write);
 
 /* Moves the drafts into place, in the order added. */
-void drafts_commit(struct drafts *drafts);
+void atomic_write_commit(struct atomic_write *atomic_write);
 
 /* Removes the drafts that are left. */
-void drafts_clear(struct drafts *drafts);
+void atomic_write_clear(struct atomic_write *atomic_write);
 
 #endif

@@ -250,7 +250,7 @@ static void insert(struct splicer *splicer, const struct ynode *mapping, size_t 
 	}
 }
 
-static void splice(struct splicer *splicer, const struct ynode *node)
+static void yaml_edit(struct splicer *splicer, const struct ynode *node)
 {
 	for (size_t i = 0; i < node->count; i++) {
 		size_t first = i;
@@ -268,7 +268,7 @@ static void splice(struct splicer *splicer, const struct ynode *node)
 		bool is_value = node->kind == YNODE_MAPPING && i % 2;
 
 		if (original(item) == item)
-			splice(splicer, item);
+			yaml_edit(splicer, item);
 		else
 			replace(splicer, node, is_value ? original(node->items[i - 1]) : NULL,
 				item);
@@ -284,19 +284,19 @@ static const char *find_line_break(const char *text)
 	return first[1] == '\n' ? "\r\n" : "\r";
 }
 
-char *splice_documents(const struct manuscript *manuscript, size_t *size)
+char *yaml_edit_documents(const struct yaml_file *yaml_file, size_t *size)
 {
 	char *text = NULL;
 	struct splicer splicer = {
-		.text = manuscript->text,
-		.line_break = find_line_break(manuscript->text),
+		.text = yaml_file->text,
+		.line_break = find_line_break(yaml_file->text),
 		.out = must(open_memstream(&text, size)),
 	};
 
-	for (size_t i = 0; i < manuscript->n_documents; i++) {
-		if (manuscript->documents[i])
-			splice(&splicer, manuscript->documents[i]);
+	for (size_t i = 0; i < yaml_file->n_documents; i++) {
+		if (yaml_file->documents[i])
+			yaml_edit(&splicer, yaml_file->documents[i]);
 	}
-	copy_to(&splicer, manuscript->size);
+	copy_to(&splicer, yaml_file->size);
 	return must(fclose(splicer.out) == 0 ? text : NULL);
 }

@@ -4,7 +4,7 @@
 
 #include "testbench/vector/edit/yaml-file.h"
 
-/* The manuscript's text with its new and replaced nodes written in. Release it with free(). */
-char *splice_documents(const struct manuscript *manuscript, size_t *size);
+/* The YAML file's text with its new and replaced nodes written in. Release it with free(). */
+char *yaml_edit_documents(const struct yaml_file *yaml_file, size_t *size);
 
 #endif

@@ -21,7 +21,7 @@ struct anchor {
 
 struct reader {
 	yaml_parser_t parser;
-	const char *text;	  /* the whole manuscript's */
+	const char *text;	  /* the whole YAML file's */
 	size_t characters, bytes; /* one position, from the document's start and from the text's */
 	bool is_shielded;
 	struct anchor *anchors;
@@ -221,41 +221,41 @@ static struct ynode *read_document(const char *text, const struct document *docu
 	return root;
 }
 
-void manuscript_parse(struct manuscript *manuscript, const char *bytes, size_t size)
+void yaml_file_parse(struct yaml_file *yaml_file, const char *bytes, size_t size)
 {
-	*manuscript = (struct manuscript){.size = size, .encoding = find_encoding(bytes, size)};
-	if (manuscript->encoding)
-		manuscript->text = convert("UTF-8", manuscript->encoding, bytes, &manuscript->size);
+	*yaml_file = (struct yaml_file){.size = size, .encoding = find_encoding(bytes, size)};
+	if (yaml_file->encoding)
+		yaml_file->text = convert("UTF-8", yaml_file->encoding, bytes, &yaml_file->size);
 	else
-		manuscript->text = memcpy(xcalloc(size + 1, 1), bytes, size);
+		yaml_file->text = memcpy(xcalloc(size + 1, 1), bytes, size);
 
-	const char *text = manuscript->text;
+	const char *text = yaml_file->text;
 	struct document *documents = split_documents(
-		text + (text_starts_with(text, BOM) ? strlen(BOM) : 0), &manuscript->n_documents);
+		text + (text_starts_with(text, BOM) ? strlen(BOM) : 0), &yaml_file->n_documents);
 
-	manuscript->documents = xcalloc(manuscript->n_documents, sizeof(*manuscript->documents));
-	for (size_t i = 0; i < manuscript->n_documents; i++)
-		manuscript->documents[i] = read_document(text, &documents[i]);
+	yaml_file->documents = xcalloc(yaml_file->n_documents, sizeof(*yaml_file->documents));
+	for (size_t i = 0; i < yaml_file->n_documents; i++)
+		yaml_file->documents[i] = read_document(text, &documents[i]);
 	free(documents);
 }
 
-void manuscript_clear(struct manuscript *manuscript)
+void yaml_file_clear(struct yaml_file *yaml_file)
 {
-	for (size_t i = 0; i < manuscript->n_documents; i++)
-		ynode_free(manuscript->documents[i]);
-	free(manuscript->documents);
-	free(manuscript->text);
-	*manuscript = (struct manuscript){0};
+	for (size_t i = 0; i < yaml_file->n_documents; i++)
+		ynode_free(yaml_file->documents[i]);
+	free(yaml_file->documents);
+	free(yaml_file->text);
+	*yaml_file = (struct yaml_file){0};
 }
 
-char *manuscript_render(const struct manuscript *manuscript, size_t *size)
+char *yaml_file_render(const struct yaml_file *yaml_file, size_t *size)
 {
-	char *text = splice_documents(manuscript, size);
+	char *text = yaml_edit_documents(yaml_file, size);
 
-	if (!manuscript->encoding)
+	if (!yaml_file->encoding)
 		return text;
 
-	char *bytes = convert(manuscript->encoding, "UTF-8", text, size);
+	char *bytes = convert(yaml_file->encoding, "UTF-8", text, size);
 
 	free(text);
 	return bytes;
@@ -283,7 +283,7 @@ static void unshare_all(struct ynode *document, struct ynode *node)
 		unshare_all(document, node->items[i]);
 }
 
-struct ynode *manuscript_open(struct ynode *document, struct ynode **slot)
+struct ynode *yaml_file_open(struct ynode *document, struct ynode **slot)
 {
 	if ((*slot)->kind == YNODE_ALIAS)
 		return ynode_replace(slot, ynode_copy((*slot)->target));
@@ -291,25 +291,25 @@ struct ynode *manuscript_open(struct ynode *document, struct ynode **slot)
 	return *slot;
 }
 
-struct ynode *manuscript_open_value(struct ynode *document, struct ynode *mapping, const char *key)
+struct ynode *yaml_file_open_value(struct ynode *document, struct ynode *mapping, const char *key)
 {
 	if (!ynode_find(mapping, key)) /* it comes by a merge key */
 		ynode_add(mapping, key, ynode_copy(ynode_get(mapping, key)));
-	return manuscript_open(document, ynode_find(mapping, key));
+	return yaml_file_open(document, ynode_find(mapping, key));
 }
 
-struct ynode *manuscript_open_mapping(struct ynode *document, struct ynode *mapping,
-				      const char *key, enum ynode_style style)
+struct ynode *yaml_file_open_mapping(struct ynode *document, struct ynode *mapping, const char *key,
+				     enum ynode_style style)
 {
 	const struct ynode *value = ynode_get(mapping, key);
 
 	if (!value || value->kind != YNODE_MAPPING)
-		manuscript_set(document, mapping, key, ynode_new(YNODE_MAPPING, style));
-	return manuscript_open_value(document, mapping, key);
+		yaml_file_set(document, mapping, key, ynode_new(YNODE_MAPPING, style));
+	return yaml_file_open_value(document, mapping, key);
 }
 
-void manuscript_set(struct ynode *document, struct ynode *mapping, const char *key,
-		    struct ynode *value)
+void yaml_file_set(struct ynode *document, struct ynode *mapping, const char *key,
+		   struct ynode *value)
 {
 	struct ynode **slot = ynode_find(mapping, key);
 
@@ -321,7 +321,7 @@ void manuscript_set(struct ynode *document, struct ynode *mapping, const char *k
 	ynode_replace(slot, value);
 }
 
-void manuscript_rewrite(struct ynode *scalar, const char *text)
+void yaml_file_rewrite(struct ynode *scalar, const char *text)
 {
 	struct ynode *old = xmemdup(scalar, sizeof(*scalar));
 

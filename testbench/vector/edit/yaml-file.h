@@ -7,7 +7,7 @@
 
 #include "testbench/vector/edit/yaml-node.h"
 
-struct manuscript {
+struct yaml_file {
 	char *text; /* in UTF-8 */
 	size_t size;
 	const char *encoding;	  /* of the file, as iconv names it; NULL for UTF-8 */
@@ -15,30 +15,30 @@ struct manuscript {
 	size_t n_documents;
 };
 
-void manuscript_parse(struct manuscript *manuscript, const char *bytes, size_t size);
-void manuscript_clear(struct manuscript *manuscript);
+void yaml_file_parse(struct yaml_file *yaml_file, const char *bytes, size_t size);
+void yaml_file_clear(struct yaml_file *yaml_file);
 
 /* The file's bytes with the changes to the trees, and a NUL. Release them with free(). */
-char *manuscript_render(const struct manuscript *manuscript, size_t *size);
+char *yaml_file_render(const struct yaml_file *yaml_file, size_t *size);
 
 /*
  * A node may be changed, or replaced with ynode_replace(), once it and the nodes above it have been
  * opened. Opening spells out the aliases through which a change would show elsewhere.
  */
-struct ynode *manuscript_open(struct ynode *document, struct ynode **slot);
+struct ynode *yaml_file_open(struct ynode *document, struct ynode **slot);
 
 /* Opens the value that ynode_get() finds for @p key in an open mapping. */
-struct ynode *manuscript_open_value(struct ynode *document, struct ynode *mapping, const char *key);
+struct ynode *yaml_file_open_value(struct ynode *document, struct ynode *mapping, const char *key);
 
 /* Opens the value of @p key, making it a mapping of @p style if it is missing or is none. */
-struct ynode *manuscript_open_mapping(struct ynode *document, struct ynode *mapping,
-				      const char *key, enum ynode_style style);
+struct ynode *yaml_file_open_mapping(struct ynode *document, struct ynode *mapping, const char *key,
+				     enum ynode_style style);
 
 /* Gives @p key, in an open mapping, another value or its first. */
-void manuscript_set(struct ynode *document, struct ynode *mapping, const char *key,
-		    struct ynode *value);
+void yaml_file_set(struct ynode *document, struct ynode *mapping, const char *key,
+		   struct ynode *value);
 
 /* Gives an open scalar another text. */
-void manuscript_rewrite(struct ynode *scalar, const char *text);
+void yaml_file_rewrite(struct ynode *scalar, const char *text);
 
 #endif

@@ -183,7 +183,7 @@ static void list_queue(struct variants *variants, const struct vector *vector, c
 		if (!derive_can_delay(vector, i))
 			continue;
 		if (++delayed > MAX_DELAYED_STEPS) {
-			logbook_add_unchecked(
+			run_statistics_add_unchecked(
 				"late running of a job's unordered steps, beyond the first 64");
 			break;
 		}
@@ -199,7 +199,7 @@ static void list_queue(struct variants *variants, const struct vector *vector, c
 		add(variants, "an out-of-order queue", hint, xstrdup("an out-of-order queue"))
 			->configuration.queue = CLRIG_QUEUE_OUT_OF_ORDER;
 	else
-		logbook_add_unchecked("out-of-order queues: the device has none");
+		run_statistics_add_unchecked("out-of-order queues: the device has none");
 	add(variants, "several queues", hint, xstrdup("several queues"))->configuration.queue =
 		CLRIG_QUEUE_SEVERAL;
 }

@@ -25,15 +25,15 @@ static void log_profile(const struct check *check, const char *device, const uin
 {
 	const char *subject = check->occasion->subject;
 
-	logbook_add_time(subject, "set-up", device, times[0]);
-	logbook_add_time(subject, "upload", device, times[1]);
+	run_statistics_add_time(subject, "set-up", device, times[0]);
+	run_statistics_add_time(subject, "upload", device, times[1]);
 	for (size_t i = 0; i < check->vector->n_steps; i++) {
 		char *label = vector_step_label(check->vector, i);
 
-		logbook_add_time(subject, label, device, times[3 + i]);
+		run_statistics_add_time(subject, label, device, times[3 + i]);
 		free(label);
 	}
-	logbook_add_time(subject, "download", device, times[2]);
+	run_statistics_add_time(subject, "download", device, times[2]);
 }
 
 static void check_on_device(const struct check *check, size_t device, struct outcome *outcome,
@@ -49,8 +49,8 @@ static void check_on_device(const struct check *check, size_t device, struct out
 	if (outcome->times)
 		log_profile(check, label, outcome->times);
 	if (outcome->has_data && check->vector->job)
-		logbook_add_time(check->occasion->subject, "whole run", label,
-				 outcome->nanoseconds);
+		run_statistics_add_time(check->occasion->subject, "whole run", label,
+					outcome->nanoseconds);
 }
 
 /* Should the worker die, its supervisor can say in which configuration. */
@@ -83,7 +83,7 @@ static void check_variant(const struct check *check, const struct variant *varia
 		      NULL, findings);
 	name_configuration(findings, "with", variant->name, variant->hint);
 	if (!check->occasion->probe)
-		logbook_add_configuration(variant->family);
+		run_statistics_add_configuration(variant->family);
 	fixture_free(own);
 	derive_free(delayed, check->vector);
 }
@@ -121,7 +121,7 @@ static void sweep(const struct check *check)
 	struct variants variants;
 
 	if (check->ways->sweeps & check->vector->pins)
-		logbook_add_unchecked("sweeps of what vectors pin");
+		run_statistics_add_unchecked("sweeps of what vectors pin");
 	variants_list(&variants, check->fixture, check->ways->sweeps & ~check->vector->pins,
 		      occasion->sample);
 	if (sample && variants.count)
@@ -179,7 +179,7 @@ static void check_other_ways(const struct check *check, const struct outcome *us
 	if (check->vector->call || check->vector->faults) {
 		if (check->ways->sweeps || check->ways->profile ||
 		    rig_count_devices(check->rig) > 1)
-			logbook_add_unchecked(
+			run_statistics_add_unchecked(
 				check->vector->call
 					? "other ways to run a `call`: its driver chooses the device, queues and buffers"
 					: "other ways to run a job with `faults`: they would make other calls");

@@ -1,4 +1,4 @@
-/* Breaches that only the hostile device brings out. A comment marks the line of each finding. */
+/* Violations that only the hostile device brings out. A comment marks the line of each finding. */
 #include "config.h"
 
 #include "tests/programs/hostile/kit.h"

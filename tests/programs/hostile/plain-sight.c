@@ -1,4 +1,4 @@
-/* Breaches that the monitor sees by itself. A comment marks the line of each finding. */
+/* Violations that the monitor sees by itself. A comment marks the line of each finding. */
 #include "config.h"
 
 #include "tests/programs/hostile/kit.h"

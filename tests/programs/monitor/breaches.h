@@ -1,6 +1,6 @@
 /* The scenes of breaches-threads.c. */
-#ifndef MONITOR_BREACHES_H
-#define MONITOR_BREACHES_H
+#ifndef MONITOR_VIOLATIONS_H
+#define MONITOR_VIOLATIONS_H
 
 #include "tests/programs/monitor/props.h"
 

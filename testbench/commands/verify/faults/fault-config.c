@@ -12,8 +12,9 @@
 #define REQUESTS 2
 #define MIXED_REQUESTS 6
 
-const char *const scene_traffic_names[SCENE_TRAFFICS] = {"alone", "mixed", "crowd"};
-const char *const scene_poison_names[SCENE_POISONS] = {"none", "zeros", "ones", "random"};
+const char *const fault_config_traffic_names[FAULT_CONFIG_TRAFFICS] = {"alone", "mixed", "crowd"};
+const char *const fault_config_poison_names[FAULT_CONFIG_POISONS] = {"none", "zeros", "ones",
+								     "random"};
 
 static bool find_name(const char *const *names, unsigned int count, const char *word,
 		      unsigned int *index)
@@ -24,18 +25,18 @@ static bool find_name(const char *const *names, unsigned int count, const char *
 	return false;
 }
 
-int scene_parse(struct scene *scene, const char *text, char **error)
+int fault_config_parse(struct fault_config *fault_config, const char *text, char **error)
 {
 	char *copy = xstrdup(text), *rest = copy;
 	unsigned int index;
 	int rc = 0;
 
-	*scene = (struct scene){0};
+	*fault_config = (struct fault_config){0};
 	for (const char *word; rc == 0 && (word = strsep(&rest, ","));) {
-		if (find_name(scene_traffic_names, SCENE_TRAFFICS, word, &index))
-			scene->traffic = index;
-		else if (find_name(scene_poison_names, SCENE_POISONS, word, &index))
-			scene->poison = index;
+		if (find_name(fault_config_traffic_names, FAULT_CONFIG_TRAFFICS, word, &index))
+			fault_config->traffic = index;
+		else if (find_name(fault_config_poison_names, FAULT_CONFIG_POISONS, word, &index))
+			fault_config->poison = index;
 		else
 			rc = FAIL(error,
 				  "'%s' is none of: alone mixed crowd none zeros ones random",
@@ -45,28 +46,28 @@ int scene_parse(struct scene *scene, const char *text, char **error)
 	return rc;
 }
 
-struct scenario scene_make_scenario(struct scene scene, const struct stage_run *run,
-				    unsigned int later)
+struct scenario fault_config_make_scenario(struct fault_config fault_config,
+					   const struct stage_run *run, unsigned int later)
 {
 	static const enum hostile_poison poisons[] = {
-		[SCENE_ZEROS] = HOSTILE_POISON_ZEROS,
-		[SCENE_ONES] = HOSTILE_POISON_ONES,
-		[SCENE_RANDOM] = HOSTILE_POISON_RANDOM,
+		[FAULT_CONFIG_ZEROS] = HOSTILE_POISON_ZEROS,
+		[FAULT_CONFIG_ONES] = HOSTILE_POISON_ONES,
+		[FAULT_CONFIG_RANDOM] = HOSTILE_POISON_RANDOM,
 	};
-	bool mixed = scene.traffic == SCENE_MIXED;
+	bool mixed = fault_config.traffic == FAULT_CONFIG_MIXED;
 	struct scenario scenario = {
 		.seed = run->seed,
 		.traffic = mixed ? TRAFFIC_MIXED : TRAFFIC_PLAIN,
-		.threads = scene.traffic == SCENE_CROWD ? run->options->threads : 1,
+		.threads = fault_config.traffic == FAULT_CONFIG_CROWD ? run->options->threads : 1,
 		.requests = mixed ? MIXED_REQUESTS : REQUESTS,
 		.after = later,
 		.instruments = must(json_object()),
 	};
 
 	/* Late commands are still pending when an error path forgets them. */
-	if (scene.poison != SCENE_NO_POISON)
+	if (fault_config.poison != FAULT_CONFIG_NO_POISON)
 		hostile_enlist(scenario.instruments,
-			       (struct hostile_settings){run->seed, poisons[scene.poison],
+			       (struct hostile_settings){run->seed, poisons[fault_config.poison],
 							 HOSTILE_FRESH | HOSTILE_LATE});
 	return scenario;
 }

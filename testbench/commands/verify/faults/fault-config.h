@@ -6,34 +6,34 @@
 
 struct stage_run;
 
-enum scene_traffic {
-	SCENE_ALONE, /* one thread, one size; or a program */
-	SCENE_MIXED, /* one thread, with sizes that make a driver grow its buffers */
-	SCENE_CROWD,
-	SCENE_TRAFFICS
+enum fault_config_traffic {
+	FAULT_CONFIG_ALONE, /* one thread, one size; or a program */
+	FAULT_CONFIG_MIXED, /* one thread, with sizes that make a driver grow its buffers */
+	FAULT_CONFIG_CROWD,
+	FAULT_CONFIG_TRAFFICS
 };
 
-enum scene_poison {
-	SCENE_NO_POISON, /* the device is not hostile at all */
-	SCENE_ZEROS,
-	SCENE_ONES,
-	SCENE_RANDOM,
-	SCENE_POISONS
+enum fault_config_poison {
+	FAULT_CONFIG_NO_POISON, /* the device is not hostile at all */
+	FAULT_CONFIG_ZEROS,
+	FAULT_CONFIG_ONES,
+	FAULT_CONFIG_RANDOM,
+	FAULT_CONFIG_POISONS
 };
 
-struct scene {
-	enum scene_traffic traffic;
-	enum scene_poison poison;
+struct fault_config {
+	enum fault_config_traffic traffic;
+	enum fault_config_poison poison;
 };
 
-extern const char *const scene_traffic_names[SCENE_TRAFFICS];
-extern const char *const scene_poison_names[SCENE_POISONS];
+extern const char *const fault_config_traffic_names[FAULT_CONFIG_TRAFFICS];
+extern const char *const fault_config_poison_names[FAULT_CONFIG_POISONS];
 
-/* Reads names with commas between them, as in "crowd,zeros". NULL is the plainest scene. */
-int scene_parse(struct scene *scene, const char *text, char **error);
+/* Reads names with commas between them, as in "crowd,zeros". NULL is the plainest fault config. */
+int fault_config_parse(struct fault_config *fault_config, const char *text, char **error);
 
 /* Release its `instruments` with json_decref(). @p later requests follow on one thread. */
-struct scenario scene_make_scenario(struct scene scene, const struct stage_run *run,
-				    unsigned int later);
+struct scenario fault_config_make_scenario(struct fault_config fault_config,
+					   const struct stage_run *run, unsigned int later);
 
 #endif

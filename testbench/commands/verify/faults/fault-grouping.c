@@ -61,12 +61,12 @@ static bool follows_early_return(const struct finding *finding)
 }
 
 /* One that has been filed before is best. NULL if there is none. */
-static struct finding *find_early_return(const struct findings *filed, struct findings *breaches)
+static struct finding *find_early_return(const struct findings *filed, struct findings *violations)
 {
 	struct finding *first = NULL;
 
-	for (size_t i = 0; i < breaches->count; i++) {
-		struct finding *finding = &breaches->items[i];
+	for (size_t i = 0; i < violations->count; i++) {
+		struct finding *finding = &violations->items[i];
 
 		if (is_early_return(finding) && find_filed(filed, finding->kind, finding->where))
 			return finding;
@@ -78,48 +78,49 @@ static struct finding *find_early_return(const struct findings *filed, struct fi
 
 /* An error path that lacks its wait leaves all commands pending, and the next request meets them.
  */
-void join_early_return(struct findings *filed, struct findings *breaches)
+void join_early_return(struct findings *filed, struct findings *violations)
 {
-	struct finding *cause = find_early_return(filed, breaches);
-	char *story = NULL;
+	struct finding *cause = find_early_return(filed, violations);
+	char *interleaving = NULL;
 	size_t kept = 0;
 
 	if (!cause)
 		return;
 	join_filed(filed, cause, cause->where, false);
-	for (size_t i = 0; i < breaches->count; i++) {
-		struct finding *finding = &breaches->items[i];
+	for (size_t i = 0; i < violations->count; i++) {
+		struct finding *finding = &violations->items[i];
 
 		if (finding == cause || !follows_early_return(finding))
 			continue;
-		text_append(&story, FINDING_EFFECT "%s at %s: %s\n", finding->kind,
+		text_append(&interleaving, FINDING_EFFECT "%s at %s: %s\n", finding->kind,
 			    finding->where ? finding->where : "an unknown line", finding->message);
 		finding_clear(finding);
 		finding->kind = NULL;
 	}
-	if (story)
-		text_replace(&cause->detail, "%s%s", story, cause->detail ? cause->detail : "");
-	for (size_t i = 0; i < breaches->count; i++)
-		if (breaches->items[i].kind)
-			breaches->items[kept++] = breaches->items[i];
-	breaches->count = kept;
-	free(story);
+	if (interleaving)
+		text_replace(&cause->detail, "%s%s", interleaving,
+			     cause->detail ? cause->detail : "");
+	for (size_t i = 0; i < violations->count; i++)
+		if (violations->items[i].kind)
+			violations->items[kept++] = violations->items[i];
+	violations->count = kept;
+	free(interleaving);
 }
 
 /*
  * A driver that exits on errors does so at every call. And a function that fails from then on
  * gets to the line that ignores it, wherever it began to fail.
  */
-void join_causes(struct findings *filed, const struct fault *fault, struct upshot *upshot)
+void join_causes(struct findings *filed, const struct fault *fault, struct run_result *run_result)
 {
-	for (size_t i = 0; i < upshot->symptoms.count; i++) {
-		struct finding *finding = &upshot->symptoms.items[i];
+	for (size_t i = 0; i < run_result->symptoms.count; i++) {
+		struct finding *finding = &run_result->symptoms.items[i];
 
 		if (strcmp(finding->kind, "exit") == 0)
 			join_filed(filed, finding, severity_name(finding->severity), true);
 	}
-	for (size_t i = 0; i < upshot->breaches.count; i++) {
-		struct finding *finding = &upshot->breaches.items[i];
+	for (size_t i = 0; i < run_result->violations.count; i++) {
+		struct finding *finding = &run_result->violations.items[i];
 
 		if (fault->kind == FAULT_ERROR && finding_is(finding, "false-success"))
 			join_filed(filed, finding, fault->call, fault->times > 1);

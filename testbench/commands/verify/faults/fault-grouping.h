@@ -6,7 +6,7 @@
 #include "testbench/protocol/fault-control.h"
 
 /* @p filed is what both remember of a sweep's earlier runs. It starts empty. */
-void join_causes(struct findings *filed, const struct fault *fault, struct upshot *upshot);
-void join_early_return(struct findings *filed, struct findings *breaches);
+void join_causes(struct findings *filed, const struct fault *fault, struct run_result *run_result);
+void join_early_return(struct findings *filed, struct findings *violations);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* Its notes. A program has them in a file, and fills in only the sheet. */
 struct fault_notes {
-	struct fault_sheet sheet;
+	struct fault_block sheet;
 	/* For each step, the sheet's firings as it began and as it ended. */
 	struct fault_span {
 		uint64_t before, after;

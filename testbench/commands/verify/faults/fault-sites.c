@@ -14,16 +14,16 @@ static int compare_order(const void *left, const void *right)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
-static struct point *find(const struct atlas *atlas, uint64_t id)
+static struct point *find(const struct fault_sites *fault_sites, uint64_t id)
 {
-	for (size_t i = 0; i < atlas->count; i++)
-		if (atlas->points[i].id == id)
-			return &atlas->points[i];
+	for (size_t i = 0; i < fault_sites->count; i++)
+		if (fault_sites->points[i].id == id)
+			return &fault_sites->points[i];
 	return NULL;
 }
 
 static struct point make_point(const struct fault_point *row, const struct fault_plan *plan,
-			       enum scene_traffic traffic)
+			       enum fault_config_traffic traffic)
 {
 	struct point point = {
 		.id = row->id,
@@ -43,10 +43,10 @@ static struct point make_point(const struct fault_point *row, const struct fault
 	return point;
 }
 
-static void enter_row(struct atlas *atlas, const struct fault_point *row,
-		      const struct fault_plan *plan, enum scene_traffic traffic)
+static void enter_row(struct fault_sites *fault_sites, const struct fault_point *row,
+		      const struct fault_plan *plan, enum fault_config_traffic traffic)
 {
-	struct point *known = find(atlas, row->id);
+	struct point *known = find(fault_sites, row->id);
 
 	if (known && known->depth <= plan->count) {
 		if (!plan->count && !known->calls[traffic])
@@ -58,10 +58,11 @@ static void enter_row(struct atlas *atlas, const struct fault_point *row,
 	struct point point = make_point(row, plan, traffic);
 
 	if (point.codes && row->calls)
-		*(known ? known : PUSH(atlas->points, atlas->count)) = point;
+		*(known ? known : PUSH(fault_sites->points, fault_sites->count)) = point;
 }
 
-void atlas_enter(struct atlas *atlas, const struct fault_sheet *sheet, enum scene_traffic traffic)
+void fault_sites_enter(struct fault_sites *fault_sites, const struct fault_block *sheet,
+		       enum fault_config_traffic traffic)
 {
 	const struct fault_point **rows = xcalloc(FAULT_MAX_POINTS, sizeof(*rows));
 	size_t count = 0;
@@ -71,7 +72,7 @@ void atlas_enter(struct atlas *atlas, const struct fault_sheet *sheet, enum scen
 			rows[count++] = &sheet->points[i];
 	qsort(rows, count, sizeof(*rows), compare_order);
 	for (size_t i = 0; i < count; i++)
-		enter_row(atlas, rows[i], &sheet->plan, traffic);
-	atlas->overflowed |= sheet->n_points > FAULT_MAX_POINTS;
+		enter_row(fault_sites, rows[i], &sheet->plan, traffic);
+	fault_sites->overflowed |= sheet->n_points > FAULT_MAX_POINTS;
 	free(rows);
 }

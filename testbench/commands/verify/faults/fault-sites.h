@@ -12,23 +12,25 @@ struct point {
 	enum step_kind phase;
 	uint32_t codes; /* as in struct fault_point */
 	bool makes_command, has_status_word;
-	unsigned int calls[SCENE_TRAFFICS]; /* in the run that found it there; 0 if none did */
+	unsigned int
+		calls[FAULT_CONFIG_TRAFFICS]; /* in the run that found it there; 0 if none did */
 
-	enum scene_traffic home; /* where it was found first */
-	unsigned int depth;	 /* how many faults it took to get there */
-	struct fault lead;	 /* the last of them */
+	enum fault_config_traffic home; /* where it was found first */
+	unsigned int depth;		/* how many faults it took to get there */
+	struct fault lead;		/* the last of them */
 
 	bool struck;	      /* a fault has fired here */
 	unsigned int settled; /* a bit for each kind of fault that has cost a worker here */
 };
 
-struct atlas {
+struct fault_sites {
 	struct point *points; /* in the order in which they were found; they move as it grows */
 	size_t count;
 	bool overflowed;
 };
 
 /* Adds what a run in @p traffic has reached. */
-void atlas_enter(struct atlas *atlas, const struct fault_sheet *sheet, enum scene_traffic traffic);
+void fault_sites_enter(struct fault_sites *fault_sites, const struct fault_block *sheet,
+		       enum fault_config_traffic traffic);
 
 #endif

@@ -19,35 +19,38 @@ struct campaign {
 	const struct verify_options *options;
 	enum thoroughness thoroughness;
 	struct {
-		enum scene_poison items[SCENE_POISONS];
+		enum fault_config_poison items[FAULT_CONFIG_POISONS];
 		unsigned int count; /* 0 if this traffic can show nothing */
-	} poisons[SCENE_TRAFFICS];
+	} poisons[FAULT_CONFIG_TRAFFICS];
 	size_t spared; /* variants at points that were settled */
 };
 
 typedef struct variants variants_fn(const struct point *point, struct variants_wish wish);
 
-static const char *const traffic_phrases[SCENE_TRAFFICS] = {"on one thread", "with mixed sizes",
-							    "among threads"};
+static const char *const traffic_phrases[FAULT_CONFIG_TRAFFICS] = {
+	"on one thread", "with mixed sizes", "among threads"};
 
 /* A poison is of use only if the subject works with it, as long as there is no fault. */
-static void survey(struct campaign *campaign, enum scene_traffic traffic)
+static void survey(struct campaign *campaign, enum fault_config_traffic traffic)
 {
 	struct sweep *sweep = &campaign->sweep;
-	enum scene_poison *items = campaign->poisons[traffic].items;
+	enum fault_config_poison *items = campaign->poisons[traffic].items;
 	unsigned int *count = &campaign->poisons[traffic].count;
-	enum scene_poison end = campaign->options->quick ? SCENE_ONES : SCENE_POISONS;
+	enum fault_config_poison end =
+		campaign->options->quick ? FAULT_CONFIG_ONES : FAULT_CONFIG_POISONS;
 
-	for (enum scene_poison poison = SCENE_ZEROS; poison < end && !sweep->stopped; poison++) {
-		if (sweep_survey(sweep, (struct scene){traffic, poison}))
+	for (enum fault_config_poison poison = FAULT_CONFIG_ZEROS; poison < end && !sweep->stopped;
+	     poison++) {
+		if (sweep_survey(sweep, (struct fault_config){traffic, poison}))
 			items[(*count)++] = poison;
-		else if (traffic == SCENE_ALONE && !sweep->stopped)
+		else if (traffic == FAULT_CONFIG_ALONE && !sweep->stopped)
 			stage_left_out(sweep->run,
 				       "the poison '%s', which does harm without a fault",
-				       scene_poison_names[poison]);
+				       fault_config_poison_names[poison]);
 	}
-	if (!*count && !sweep->stopped && sweep_survey(sweep, (struct scene){.traffic = traffic}))
-		items[(*count)++] = SCENE_NO_POISON;
+	if (!*count && !sweep->stopped &&
+	    sweep_survey(sweep, (struct fault_config){.traffic = traffic}))
+		items[(*count)++] = FAULT_CONFIG_NO_POISON;
 	if (!*count)
 		stage_left_out(sweep->run, "faults %s, where things go wrong without any",
 			       traffic_phrases[traffic]);
@@ -71,9 +74,9 @@ static bool is_own(const struct campaign *campaign, const struct point *point)
 }
 
 static struct variants list(const struct campaign *campaign, size_t index,
-			    enum scene_traffic traffic, variants_fn *make)
+			    enum fault_config_traffic traffic, variants_fn *make)
 {
-	const struct point *point = &campaign->sweep.atlas.points[index];
+	const struct point *point = &campaign->sweep.fault_sites.points[index];
 	struct variants_wish wish = {traffic, campaign->thoroughness,
 				     campaign->poisons[traffic].count};
 
@@ -88,22 +91,22 @@ static bool may_go_on(const struct sweep *sweep)
 	return !sweep->stopped && sweep->hangs < MAX_HANGS;
 }
 
-static unsigned int count_calls(const struct atlas *atlas, const char *call)
+static unsigned int count_calls(const struct fault_sites *fault_sites, const char *call)
 {
 	unsigned int count = 0;
 
-	for (size_t i = 0; i < atlas->count; i++)
-		if (strcmp(atlas->points[i].call, call) == 0)
-			count += atlas->points[i].calls[SCENE_ALONE];
+	for (size_t i = 0; i < fault_sites->count; i++)
+		if (strcmp(fault_sites->points[i].call, call) == 0)
+			count += fault_sites->points[i].calls[FAULT_CONFIG_ALONE];
 	return count;
 }
 
-static struct trial try_fault(struct sweep *sweep, size_t index, struct scene scene,
+static struct trial try_fault(struct sweep *sweep, size_t index, struct fault_config fault_config,
 			      const struct fault *fault)
 {
-	const struct point *point = &sweep->atlas.points[index];
-	struct trial trial = {scene, .calls = count_calls(&sweep->atlas, point->call)};
-	unsigned int tries = scene.traffic == SCENE_CROWD ? CROWD_TRIES : 1;
+	const struct point *point = &sweep->fault_sites.points[index];
+	struct trial trial = {fault_config, .calls = count_calls(&sweep->fault_sites, point->call)};
+	unsigned int tries = fault_config.traffic == FAULT_CONFIG_CROWD ? CROWD_TRIES : 1;
 
 	if (point->depth)
 		trial.faults[trial.count++] = point->lead;
@@ -113,35 +116,38 @@ static struct trial try_fault(struct sweep *sweep, size_t index, struct scene sc
 		trial.faults[trial.count - 1].nth = 1;
 	}
 	sweep->unfired += !trial.fired;
-	sweep->atlas.points[index].struck |= trial.fired;
+	sweep->fault_sites.points[index].struck |= trial.fired;
 	return trial;
 }
 
-static void sweep_point(struct campaign *campaign, size_t index, enum scene_traffic traffic,
+static void sweep_point(struct campaign *campaign, size_t index, enum fault_config_traffic traffic,
 			variants_fn *make)
 {
 	struct sweep *sweep = &campaign->sweep;
 	struct variants variants = list(campaign, index, traffic, make);
 	unsigned int overlooked = 0; /* the kinds of fault after which the subject has gone on */
-	/* Where an error path stands in the atlas depends on the shard. */
-	size_t first = sweep->atlas.points[index].depth ? sweep->atlas.points[index].id / 2 : index;
+	/* Where an error path stands in the fault sites depends on the shard. */
+	size_t first = sweep->fault_sites.points[index].depth
+			       ? sweep->fault_sites.points[index].id / 2
+			       : index;
 
 	for (size_t i = 0; i < variants.count && may_go_on(sweep); i++) {
 		size_t poison = (first + i) % campaign->poisons[traffic].count;
-		struct scene scene = {traffic, campaign->poisons[traffic].items[poison]};
+		struct fault_config fault_config = {traffic,
+						    campaign->poisons[traffic].items[poison]};
 		unsigned int kind = 1U << variants.items[i].kind;
 
-		if (sweep->atlas.points[index].settled & kind) {
+		if (sweep->fault_sites.points[index].settled & kind) {
 			campaign->spared++;
 			continue;
 		}
 
-		struct trial trial = try_fault(sweep, index, scene, &variants.items[i]);
+		struct trial trial = try_fault(sweep, index, fault_config, &variants.items[i]);
 
 		/* Its exit may be owed to a later error, which need not come each time. */
 		overlooked |= trial.went_on ? kind : 0;
 		if (trial.costly && (trial.failed || !(overlooked & kind)))
-			sweep->atlas.points[index].settled |= kind;
+			sweep->fault_sites.points[index].settled |= kind;
 	}
 	free(variants.items);
 }
@@ -151,10 +157,10 @@ static variants_fn *const makers[] = {variants_of_status_word, variants_of_call}
 /* Adds the points from @p first on to the runs that are planned. */
 static void plan(struct campaign *campaign, size_t first)
 {
-	for (size_t i = first; i < campaign->sweep.atlas.count; i++) {
-		for (size_t k = 0; k < SCENE_TRAFFICS * ARRAY_SIZE(makers); k++) {
-			struct variants variants =
-				list(campaign, i, k % SCENE_TRAFFICS, makers[k / SCENE_TRAFFICS]);
+	for (size_t i = first; i < campaign->sweep.fault_sites.count; i++) {
+		for (size_t k = 0; k < FAULT_CONFIG_TRAFFICS * ARRAY_SIZE(makers); k++) {
+			struct variants variants = list(campaign, i, k % FAULT_CONFIG_TRAFFICS,
+							makers[k / FAULT_CONFIG_TRAFFICS]);
 
 			campaign->sweep.planned += variants.count;
 			free(variants.items);
@@ -162,17 +168,18 @@ static void plan(struct campaign *campaign, size_t first)
 	}
 }
 
-/* The atlas grows meanwhile, by the points on error paths. */
-static void sweep_atlas(struct campaign *campaign)
+/* The fault sites grows meanwhile, by the points on error paths. */
+static void sweep_fault_sites(struct campaign *campaign)
 {
-	const struct atlas *atlas = &campaign->sweep.atlas;
+	const struct fault_sites *fault_sites = &campaign->sweep.fault_sites;
 
 	campaign->sweep.planned = campaign->sweep.run->result->runs;
 	plan(campaign, 0);
-	for (enum scene_traffic traffic = SCENE_ALONE; traffic < SCENE_TRAFFICS; traffic++) {
+	for (enum fault_config_traffic traffic = FAULT_CONFIG_ALONE;
+	     traffic < FAULT_CONFIG_TRAFFICS; traffic++) {
 		for (size_t k = 0; k < ARRAY_SIZE(makers); k++) {
-			for (size_t i = 0; i < atlas->count; i++) {
-				size_t known = atlas->count;
+			for (size_t i = 0; i < fault_sites->count; i++) {
+				size_t known = fault_sites->count;
 
 				sweep_point(campaign, i, traffic, makers[k]);
 				plan(campaign, known);
@@ -198,8 +205,8 @@ static void report_points(const struct campaign *campaign)
 	char *names = NULL;
 	const char *name;
 
-	for (size_t i = 0; i < sweep->atlas.count; i++) {
-		const struct point *point = &sweep->atlas.points[i];
+	for (size_t i = 0; i < sweep->fault_sites.count; i++) {
+		const struct point *point = &sweep->fault_sites.points[i];
 
 		struck += point->struck;
 		on_error_paths += point->struck && point->depth;
@@ -221,8 +228,9 @@ static void report_points(const struct campaign *campaign)
 		stage_left_out(sweep->run, "%zu point%s that --fault-calls does not match",
 			       unwanted, text_plural(unwanted));
 	json_object_set_new(sweep->run->result->facts, "fault_points",
-			    json_pack("{s:I, s:I, s:I}", "found", (json_int_t)sweep->atlas.count,
-				      "covered", (json_int_t)struck, "on_error_paths",
+			    json_pack("{s:I, s:I, s:I}", "found",
+				      (json_int_t)sweep->fault_sites.count, "covered",
+				      (json_int_t)struck, "on_error_paths",
 				      (json_int_t)on_error_paths));
 	json_decref(calls);
 	free(names);
@@ -231,11 +239,11 @@ static void report_points(const struct campaign *campaign)
 /* Several shards may come to one error path, so a merge counts points by their ids. */
 static void list_points(const struct campaign *campaign)
 {
-	const struct atlas *atlas = &campaign->sweep.atlas;
+	const struct fault_sites *fault_sites = &campaign->sweep.fault_sites;
 	json_t *points = must(json_object());
 
-	for (size_t i = 0; i < atlas->count; i++) {
-		const struct point *point = &atlas->points[i];
+	for (size_t i = 0; i < fault_sites->count; i++) {
+		const struct point *point = &fault_sites->points[i];
 		char *id = text_format("%0*jx", FAULT_POINT_DIGITS, (uintmax_t)point->id);
 
 		json_object_set_new(points, id,
@@ -249,10 +257,11 @@ static void list_points(const struct campaign *campaign)
 
 static bool has_status_word_elsewhere(const struct campaign *campaign)
 {
-	const struct atlas *atlas = &campaign->sweep.atlas;
+	const struct fault_sites *fault_sites = &campaign->sweep.fault_sites;
 
-	for (size_t i = 0; i < atlas->count; i++)
-		if (atlas->points[i].has_status_word && !is_own(campaign, &atlas->points[i]))
+	for (size_t i = 0; i < fault_sites->count; i++)
+		if (fault_sites->points[i].has_status_word &&
+		    !is_own(campaign, &fault_sites->points[i]))
 			return true;
 	return false;
 }
@@ -260,12 +269,12 @@ static bool has_status_word_elsewhere(const struct campaign *campaign)
 /* A loop may go wrong only when one of its later passes fails. */
 static void report_spared_calls(const struct campaign *campaign)
 {
-	const struct atlas *atlas = &campaign->sweep.atlas;
+	const struct fault_sites *fault_sites = &campaign->sweep.fault_sites;
 	size_t points = 0, deep = 0;
 	uintmax_t calls = 0;
 
-	for (size_t i = 0; i < atlas->count; i++) {
-		const struct point *point = &atlas->points[i];
+	for (size_t i = 0; i < fault_sites->count; i++) {
+		const struct point *point = &fault_sites->points[i];
 		struct variants variants = list(campaign, i, point->home, variants_of_call);
 		size_t spared = variants.count ? point->calls[point->home] -
 							 variants_count_failed_calls(&variants)
@@ -304,7 +313,7 @@ static void report_gaps(const struct campaign *campaign)
 	report_spared_calls(campaign);
 	if (sweep->hangs >= MAX_HANGS)
 		stage_left_out(run, "the rest of the sweep, after %d hangs", MAX_HANGS);
-	if (sweep->atlas.overflowed)
+	if (sweep->fault_sites.overflowed)
 		stage_left_out(run, "points beyond the first %d of a run", FAULT_MAX_POINTS);
 	if (campaign->options->quick)
 		stage_left_out(
@@ -322,16 +331,16 @@ static void sweep_all(struct campaign *campaign)
 	campaign->thoroughness = run->options->quick	      ? THOROUGH_QUICK
 				 : subject == SUBJECT_PROGRAM ? THOROUGH_SPARING
 							      : THOROUGH_FULL;
-	survey(campaign, SCENE_ALONE);
-	if (!campaign->poisons[SCENE_ALONE].count)
+	survey(campaign, FAULT_CONFIG_ALONE);
+	if (!campaign->poisons[FAULT_CONFIG_ALONE].count)
 		return;
 	if (subject == SUBJECT_DRIVER && !run->takes_one_size && !run->options->quick)
-		survey(campaign, SCENE_MIXED);
+		survey(campaign, FAULT_CONFIG_MIXED);
 	if (subject != SUBJECT_PROGRAM && run->options->threads > 1)
-		survey(campaign, SCENE_CROWD);
+		survey(campaign, FAULT_CONFIG_CROWD);
 	if (!shard_owns(shard, 0))
 		run->result->runs = 0; /* the first shard counts the surveys */
-	sweep_atlas(campaign);
+	sweep_fault_sites(campaign);
 	report_points(campaign);
 	if (shard.count)
 		list_points(campaign);
@@ -343,14 +352,15 @@ static void sweep_all(struct campaign *campaign)
 static void try_given(struct sweep *sweep)
 {
 	const struct verify_options *options = sweep->run->options;
-	struct trial trial = {options->fault_scene, .count = options->faults.count};
-	unsigned int tries = trial.scene.traffic == SCENE_CROWD ? CROWD_TRIES * CROWD_TRIES : 1;
+	struct trial trial = {options->fault_config, .count = options->faults.count};
+	unsigned int tries =
+		trial.fault_config.traffic == FAULT_CONFIG_CROWD ? CROWD_TRIES * CROWD_TRIES : 1;
 
 	stage_left_out(sweep->run, "every fault but those of --fault");
-	if (!sweep_survey(sweep, trial.scene))
+	if (!sweep_survey(sweep, trial.fault_config))
 		return;
 	memcpy(trial.faults, options->faults.faults, sizeof(trial.faults));
-	trial.calls = count_calls(&sweep->atlas, trial.faults[trial.count - 1].call);
+	trial.calls = count_calls(&sweep->fault_sites, trial.faults[trial.count - 1].call);
 	while (tries-- && !trial.costly && may_go_on(sweep))
 		sweep_try(sweep, &trial);
 }

@@ -51,12 +51,12 @@ void sweep_close(struct sweep *sweep)
 		munmap(sweep->notes, sizeof(*sweep->notes));
 	findings_clear(&sweep->filed);
 	free(sweep->notes_path);
-	free(sweep->atlas.points);
+	free(sweep->fault_sites.points);
 }
 
 /* @return a copy of the notes, to release with free(); or NULL if the run cannot go on */
 static struct fault_notes *play(struct sweep *sweep, const struct scenario *scenario,
-				const struct fault_plan *plan, struct upshot *upshot)
+				const struct fault_plan *plan, struct run_result *run_result)
 {
 	if (sweep->notes) {
 		memset(&sweep->notes->sheet, 0, sizeof(sweep->notes->sheet));
@@ -66,71 +66,73 @@ static struct fault_notes *play(struct sweep *sweep, const struct scenario *scen
 	} else {
 		faults_enlist(scenario->instruments, plan);
 	}
-	sweep->stopped |=
-		!stage_play(sweep->run, scenario, sweep->run->result->runs, sweep->planned, upshot);
+	sweep->stopped |= !stage_play(sweep->run, scenario, sweep->run->result->runs,
+				      sweep->planned, run_result);
 	if (sweep->stopped)
 		return NULL;
 
 	struct fault_notes *notes = xmemdup(
 		sweep->notes ? sweep->notes
-			     : instrument_get_notes(&faults_instrument, upshot->board),
-		offsetof(struct fault_notes, steps) + upshot->n_steps * sizeof(*notes->steps));
+			     : instrument_get_notes(&faults_instrument, run_result->worker_shm),
+		offsetof(struct fault_notes, steps) + run_result->n_steps * sizeof(*notes->steps));
 
 	/* It was within reach of the subject's wild writes. */
 	notes->sheet.plan = *plan;
 	return notes;
 }
 
-static bool is_all_right(const struct upshot *upshot)
+static bool is_all_right(const struct run_result *run_result)
 {
-	for (size_t i = 0; i < upshot->n_steps; i++)
-		if (upshot->steps[i].answer != ANSWER_RIGHT)
+	for (size_t i = 0; i < run_result->n_steps; i++)
+		if (run_result->steps[i].answer != ANSWER_RIGHT)
 			return false;
-	return !findings_have_error(&upshot->symptoms);
+	return !findings_have_error(&run_result->symptoms);
 }
 
-static bool is_spoilt(const struct upshot *upshot)
+static bool is_spoilt(const struct run_result *run_result)
 {
-	for (size_t i = 0; i < upshot->breaches.count; i++)
-		if (cause_can_spoil(&upshot->breaches.items[i]))
+	for (size_t i = 0; i < run_result->violations.count; i++)
+		if (cause_can_spoil(&run_result->violations.items[i]))
 			return true;
 	return false;
 }
 
-static bool is_costly(const struct upshot *upshot)
+static bool is_costly(const struct run_result *run_result)
 {
-	return is_spoilt(upshot) || upshot->ending.kind != ENDING_DONE;
+	return is_spoilt(run_result) || run_result->ending.kind != ENDING_DONE;
 }
 
-/* Plays @p scene without faults. @return whether faults could be blamed for what goes wrong in it
+/* Plays @p fault_config without faults. @return whether faults could be blamed for what goes wrong
+ * in it
  */
-static bool play_plain(struct sweep *sweep, struct scene scene, unsigned int later)
+static bool play_plain(struct sweep *sweep, struct fault_config fault_config, unsigned int later)
 {
-	struct scenario scenario = scene_make_scenario(scene, sweep->run, later);
-	struct upshot upshot;
-	struct fault_notes *notes = play(sweep, &scenario, &sweep->blank, &upshot);
-	bool is_mild = scene.poison == SCENE_NO_POISON;
+	struct scenario scenario = fault_config_make_scenario(fault_config, sweep->run, later);
+	struct run_result run_result;
+	struct fault_notes *notes = play(sweep, &scenario, &sweep->blank, &run_result);
+	bool is_mild = fault_config.poison == FAULT_CONFIG_NO_POISON;
 	/* Among threads or on a hostile device, a broken rule may spoil any run. */
-	bool right = notes && is_all_right(&upshot) &&
-		     ((is_mild && scene.traffic != SCENE_CROWD) || !is_costly(&upshot));
+	bool right = notes && is_all_right(&run_result) &&
+		     ((is_mild && fault_config.traffic != FAULT_CONFIG_CROWD) ||
+		      !is_costly(&run_result));
 
 	if (right && !later)
-		atlas_enter(&sweep->atlas, &notes->sheet, scene.traffic);
+		fault_sites_enter(&sweep->fault_sites, &notes->sheet, fault_config.traffic);
 	/* What a poison does by itself is the hostile stage's to tell. */
 	if (notes && (right || is_mild))
-		stage_file(sweep->run, &scenario, &upshot, NULL, NULL);
-	upshot_clear(&upshot);
+		stage_file(sweep->run, &scenario, &run_result, NULL, NULL);
+	run_result_clear(&run_result);
 	json_decref(scenario.instruments);
 	free(notes);
 	return right;
 }
 
-bool sweep_survey(struct sweep *sweep, struct scene scene)
+bool sweep_survey(struct sweep *sweep, struct fault_config fault_config)
 {
 	bool is_program = subject_of(sweep) == SUBJECT_PROGRAM;
 
-	return (is_program || play_plain(sweep, scene, CONTROL_REQUESTS)) &&
-	       play_plain(sweep, scene, 0);
+	return (is_program || play_plain(sweep, fault_config, CONTROL_REQUESTS)) &&
+	       play_plain(sweep, fault_config, 0);
 }
 
 static uint64_t choose_patience(const struct sweep *sweep, const struct trial *trial,
@@ -148,16 +150,16 @@ static uint64_t choose_patience(const struct sweep *sweep, const struct trial *t
 	return (uint64_t)TRIES * scenario->threads + trial->calls;
 }
 
-/* The layer's breaches have been through this, but not those that the judge has added. */
-static void suppress(const struct sweep *sweep, struct findings *breaches)
+/* The layer's violations have been through this, but not those that the judge has added. */
+static void suppress(const struct sweep *sweep, struct findings *violations)
 {
-	struct findings all = *breaches, covered = {0};
+	struct findings all = *violations, covered = {0};
 
-	*breaches = (struct findings){0};
+	*violations = (struct findings){0};
 	for (size_t i = 0; i < all.count; i++) {
 		bool is_covered = suppressions_cover(subject_get_suppressions(sweep->run->subject),
 						     &all.items[i], NULL);
-		struct findings *list = is_covered ? &covered : breaches;
+		struct findings *list = is_covered ? &covered : violations;
 
 		*PUSH(list->items, list->count) = all.items[i];
 	}
@@ -181,51 +183,52 @@ static char *describe_circumstance(const struct fault_plan *plan, const struct s
 }
 
 static void file(struct sweep *sweep, const struct trial *trial, const struct fault_plan *plan,
-		 const struct scenario *scenario, struct upshot *upshot)
+		 const struct scenario *scenario, struct run_result *run_result)
 {
 	char *circumstance = describe_circumstance(plan, scenario);
 	char *faults = fault_plan_format(plan);
 	char *options = text_format("--fault %s --fault-scene %s,%s", faults,
-				    scene_traffic_names[trial->scene.traffic],
-				    scene_poison_names[trial->scene.poison]);
+				    fault_config_traffic_names[trial->fault_config.traffic],
+				    fault_config_poison_names[trial->fault_config.poison]);
 
-	join_causes(&sweep->filed, &plan->faults[plan->count - 1], upshot);
-	suppress(sweep, &upshot->breaches);
-	join_early_return(&sweep->filed, &upshot->breaches);
-	stage_file(sweep->run, scenario, upshot, circumstance, options);
+	join_causes(&sweep->filed, &plan->faults[plan->count - 1], run_result);
+	suppress(sweep, &run_result->violations);
+	join_early_return(&sweep->filed, &run_result->violations);
+	stage_file(sweep->run, scenario, run_result, circumstance, options);
 	free(options);
 	free(faults);
 	free(circumstance);
 }
 
-static void keep_score(struct sweep *sweep, struct trial *trial, const struct fault_sheet *sheet,
-		       const struct upshot *upshot)
+static void keep_score(struct sweep *sweep, struct trial *trial, const struct fault_block *sheet,
+		       const struct run_result *run_result)
 {
 	trial->fired = sheet->fired[trial->count - 1] != 0;
-	trial->costly = is_costly(upshot);
-	trial->failed = is_spoilt(upshot) || findings_have_error(&upshot->symptoms);
+	trial->costly = is_costly(run_result);
+	trial->failed = is_spoilt(run_result) || findings_have_error(&run_result->symptoms);
 	trial->went_on = sheet->went_on;
 	sweep->fired[trial->faults[trial->count - 1].kind] += trial->fired;
-	sweep->hangs += upshot->ending.kind == ENDING_HANG;
-	sweep->unjudged += upshot->steps[0].answer == ANSWER_FAILED;
+	sweep->hangs += run_result->ending.kind == ENDING_HANG;
+	sweep->unjudged += run_result->steps[0].answer == ANSWER_FAILED;
 	/* The calls that follow a wrong turn are no error path. */
-	if (!trial->costly && !findings_have_error(&upshot->symptoms))
-		atlas_enter(&sweep->atlas, sheet, trial->scene.traffic);
+	if (!trial->costly && !findings_have_error(&run_result->symptoms))
+		fault_sites_enter(&sweep->fault_sites, sheet, trial->fault_config.traffic);
 }
 
 void sweep_try(struct sweep *sweep, struct trial *trial)
 {
 	/* One more request hangs on what was not given back, and two tell a lasting harm. */
 	unsigned int later = trial->faults[trial->count - 1].times == FAULT_FOREVER ? 1 : 2;
-	struct scenario scenario = scene_make_scenario(trial->scene, sweep->run, later);
+	struct scenario scenario =
+		fault_config_make_scenario(trial->fault_config, sweep->run, later);
 	struct fault_plan plan = sweep->blank;
-	struct upshot upshot;
+	struct run_result run_result;
 
 	memcpy(plan.faults, trial->faults, sizeof(plan.faults));
 	plan.count = trial->count;
 	plan.patience = choose_patience(sweep, trial, &scenario);
 
-	struct fault_notes *notes = play(sweep, &scenario, &plan, &upshot);
+	struct fault_notes *notes = play(sweep, &scenario, &plan, &run_result);
 
 	if (notes) {
 		struct fault_plan fired = plan;
@@ -234,15 +237,15 @@ void sweep_try(struct sweep *sweep, struct trial *trial)
 		while (fired.count > 1 && !notes->sheet.fired[fired.count - 1])
 			fired.count--;
 		notes->sheet.plan = fired;
-		faults_judge(&upshot, &scenario, notes, subject_of(sweep));
+		faults_judge(&run_result, &scenario, notes, subject_of(sweep));
 		notes->sheet.plan = plan;
-		keep_score(sweep, trial, &notes->sheet, &upshot);
+		keep_score(sweep, trial, &notes->sheet, &run_result);
 		if (notes->sheet.firings)
-			file(sweep, trial, &fired, &scenario, &upshot);
+			file(sweep, trial, &fired, &scenario, &run_result);
 		else
-			stage_file(sweep->run, &scenario, &upshot, NULL, NULL);
+			stage_file(sweep->run, &scenario, &run_result, NULL, NULL);
 	}
-	upshot_clear(&upshot);
+	run_result_clear(&run_result);
 	json_decref(scenario.instruments);
 	free(notes);
 }

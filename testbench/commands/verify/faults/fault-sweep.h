@@ -11,7 +11,7 @@
 struct sweep {
 	struct stage_run *run;
 	struct fault_plan blank; /* what all plans have in common */
-	struct atlas atlas;
+	struct fault_sites fault_sites;
 	size_t planned; /* runs, for the progress line */
 
 	size_t fired[FAULT_KINDS]; /* runs in which such a fault did */
@@ -26,7 +26,7 @@ struct sweep {
 };
 
 struct trial {
-	struct scene scene;
+	struct fault_config fault_config;
 	struct fault faults[FAULTS_MAX];
 	size_t count;
 	unsigned int calls; /* of the struck function, in a run without faults */
@@ -42,9 +42,10 @@ struct trial {
 bool sweep_open(struct sweep *sweep, struct stage_run *run);
 void sweep_close(struct sweep *sweep);
 
-/* Plays @p scene without faults, for the atlas. @return whether all was right, so faults can tell
+/* Plays @p fault_config without faults, for the fault sites. @return whether all was right, so
+ * faults can tell
  */
-bool sweep_survey(struct sweep *sweep, struct scene scene);
+bool sweep_survey(struct sweep *sweep, struct fault_config fault_config);
 
 void sweep_try(struct sweep *sweep, struct trial *trial);
 

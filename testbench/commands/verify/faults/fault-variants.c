@@ -49,7 +49,7 @@ static void add_with_each_poison(struct maker *maker, enum fault_kind kind, uint
 /* With threads the count varies, and the middle has others before, beside and behind it. */
 static uint32_t late_occurrence(const struct maker *maker)
 {
-	return maker->wish.traffic == SCENE_CROWD ? (maker->calls + 1) / 2 : maker->calls;
+	return maker->wish.traffic == FAULT_CONFIG_CROWD ? (maker->calls + 1) / 2 : maker->calls;
 }
 
 static struct maker begin(const struct point *point, struct variants_wish wish)
@@ -63,7 +63,7 @@ struct variants variants_of_status_word(const struct point *point, struct varian
 	uint32_t late = late_occurrence(&maker);
 
 	if (!point->has_status_word || point->depth || !maker.calls ||
-	    (wish.traffic == SCENE_MIXED && point->home != SCENE_MIXED))
+	    (wish.traffic == FAULT_CONFIG_MIXED && point->home != FAULT_CONFIG_MIXED))
 		return maker.variants;
 	add_with_each_poison(&maker, FAULT_BUSY, 1, SHORT_SPELL);
 	if (late > 1)
@@ -125,7 +125,7 @@ static void add_revisit(struct maker *maker)
 	const struct point *point = maker->point;
 	uint32_t late = late_occurrence(maker);
 
-	if (maker->wish.traffic == SCENE_CROWD) {
+	if (maker->wish.traffic == FAULT_CONFIG_CROWD) {
 		for (unsigned int i = 0; i < count_codes(point); i++)
 			add_error(maker, i, late, 1);
 		/* From the start, so that a pool which loses an entry each time runs dry. */
@@ -158,8 +158,8 @@ static void add_terminations(struct maker *maker, bool full)
 struct variants variants_of_call(const struct point *point, struct variants_wish wish)
 {
 	struct maker maker = begin(point, wish);
-	bool full =
-		wish.thoroughness == THOROUGH_FULL && !point->depth && wish.traffic != SCENE_CROWD;
+	bool full = wish.thoroughness == THOROUGH_FULL && !point->depth &&
+		    wish.traffic != FAULT_CONFIG_CROWD;
 
 	if (!maker.calls ||
 	    (point->depth && sets_user_event(point->call) && sets_user_event(point->lead.call)))
@@ -169,7 +169,7 @@ struct variants variants_of_call(const struct point *point, struct variants_wish
 			add_error(&maker, point->id / 2, 1, 1);
 		if (maker.variants.count && point->makes_command)
 			add(&maker, FAULT_TERMINATE, 1, 1);
-		if (wish.traffic == SCENE_CROWD && point->has_status_word && !point->depth)
+		if (wish.traffic == FAULT_CONFIG_CROWD && point->has_status_word && !point->depth)
 			add_lasting_error(&maker, 0, 1);
 	} else if (point->home != wish.traffic) {
 		if (point->phase == STEP_REQUEST)

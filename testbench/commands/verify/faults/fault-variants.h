@@ -17,7 +17,7 @@ struct variants {
 };
 
 struct variants_wish {
-	enum scene_traffic traffic;
+	enum fault_config_traffic traffic;
 	enum thoroughness thoroughness;
 	unsigned int n_poisons;
 };

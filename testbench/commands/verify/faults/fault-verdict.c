@@ -9,7 +9,7 @@
 #define MAX_ITERS 100
 
 struct hearing {
-	struct upshot *upshot;
+	struct run_result *run_result;
 	const struct scenario *scenario;
 	const struct fault_notes *notes;
 	enum subject_kind subject;
@@ -51,13 +51,13 @@ static const struct finding *find_last(const struct findings *findings, const ch
 static struct finding *accuse(const struct hearing *hearing, const char *kind, const char *site,
 			      const char *message, const char *hint)
 {
-	struct upshot *upshot = hearing->upshot;
-	const struct finding *evidence = find_last(&upshot->evidence, site);
+	struct run_result *run_result = hearing->run_result;
+	const struct finding *evidence = find_last(&run_result->evidence, site);
 	struct finding *finding =
-		findings_add(&upshot->breaches, kind, BLAME_DRIVER, "%s", message);
+		findings_add(&run_result->violations, kind, BLAME_DRIVER, "%s", message);
 
 	if (!evidence)
-		evidence = find_last(&upshot->evidence, FAULT_FIRED_EVIDENCE);
+		evidence = find_last(&run_result->evidence, FAULT_FIRED_EVIDENCE);
 	if (evidence) {
 		finding->where = xstrdup(evidence->where);
 		finding->subject = xstrdup(evidence->subject);
@@ -94,18 +94,18 @@ static const char *hint_at_false_success(const struct hearing *hearing, bool unt
 
 static bool is_wrong_after_fault(const struct hearing *hearing)
 {
-	for (size_t i = 0; i < hearing->upshot->n_steps; i++)
-		if (hearing->upshot->steps[i].answer == ANSWER_WRONG &&
+	for (size_t i = 0; i < hearing->run_result->n_steps; i++)
+		if (hearing->run_result->steps[i].answer == ANSWER_WRONG &&
 		    hearing->notes->steps[i].after)
 			return true;
 	return hearing->subject == SUBJECT_PROGRAM;
 }
 
 /* The findings carry the line of the fault, which had no part in them. */
-static void acquit_fault(struct upshot *upshot, struct findings *wrong)
+static void acquit_fault(struct run_result *run_result, struct findings *wrong)
 {
 	struct finding *finding =
-		findings_add(&upshot->symptoms, wrong->items[0].kind, BLAME_DRIVER,
+		findings_add(&run_result->symptoms, wrong->items[0].kind, BLAME_DRIVER,
 			     "a request gave wrong output before any fault had fired");
 
 	finding->detail = xstrdup(wrong->items[0].message);
@@ -114,14 +114,14 @@ static void acquit_fault(struct upshot *upshot, struct findings *wrong)
 
 static void judge_data(const struct hearing *hearing)
 {
-	struct upshot *upshot = hearing->upshot;
+	struct run_result *run_result = hearing->run_result;
 	struct findings wrong = {0};
 	bool untold = hearing->notes->sheet.untold != 0;
 
-	take(&upshot->symptoms, "wrong-output", &wrong);
-	take(&upshot->symptoms, "unwritten-output", &wrong);
+	take(&run_result->symptoms, "wrong-output", &wrong);
+	take(&run_result->symptoms, "unwritten-output", &wrong);
 	if (wrong.count && !is_wrong_after_fault(hearing))
-		acquit_fault(upshot, &wrong);
+		acquit_fault(run_result, &wrong);
 	if (!wrong.count)
 		return;
 
@@ -142,34 +142,34 @@ static void judge_data(const struct hearing *hearing)
 		     finding->detail ? finding->detail : "");
 	findings_clear(&wrong);
 	/* They are the way from the ignored call to the wrong data. */
-	drop(&upshot->breaches, "unset-argument");
-	drop(&upshot->breaches, "failed-call-output");
+	drop(&run_result->violations, "unset-argument");
+	drop(&run_result->violations, "failed-call-output");
 }
 
 /* The argument's former buffer is rightly released, and it is the failed call that needs a look. */
 static void judge_stale_argument(const struct hearing *hearing)
 {
-	struct findings *breaches = &hearing->upshot->breaches;
-	const struct finding *use = find_last(breaches, "use-after-release");
+	struct findings *violations = &hearing->run_result->violations;
+	const struct finding *use = find_last(violations, "use-after-release");
 
 	if (!text_starts_with(hearing->fault->call, "clSetKernelArg") || !use ||
 	    !text_starts_with(use->message, "argument "))
 		return;
-	drop(breaches, "use-after-release");
-	drop(breaches, "unset-argument");
+	drop(violations, "use-after-release");
+	drop(violations, "unset-argument");
 	accuse(hearing, "unset-argument", FAULT_FIRED_EVIDENCE,
 	       "the kernel is launched with an earlier request's buffer, which has been released",
 	       "check what each clSetKernelArg returns: after a failure the old value may be kept");
 }
 
 /* To use what a failed call never gave is only a warning, until a crash comes of it. */
-static void judge_crash(struct upshot *upshot)
+static void judge_crash(struct run_result *run_result)
 {
-	bool has_crashed = find_last(&upshot->symptoms, "crash");
+	bool has_crashed = find_last(&run_result->symptoms, "crash");
 
-	for (size_t i = 0; has_crashed && i < upshot->breaches.count; i++)
-		if (finding_is(&upshot->breaches.items[i], "failed-call-output"))
-			upshot->breaches.items[i].severity = SEVERITY_ERROR;
+	for (size_t i = 0; has_crashed && i < run_result->violations.count; i++)
+		if (finding_is(&run_result->violations.items[i], "failed-call-output"))
+			run_result->violations.items[i].severity = SEVERITY_ERROR;
 }
 
 static bool is_request(const struct step *step)
@@ -180,12 +180,12 @@ static bool is_request(const struct step *step)
 /* Among threads, a request that begins after a fault may still share the fate of one it struck. */
 static size_t count_late_failures(const struct hearing *hearing)
 {
-	const struct upshot *upshot = hearing->upshot;
+	const struct run_result *run_result = hearing->run_result;
 	size_t failures = 0;
 	bool struck_a_call = false;
 
-	for (size_t i = 0; i < upshot->n_steps; i++) {
-		const struct step *step = &upshot->steps[i];
+	for (size_t i = 0; i < run_result->n_steps; i++) {
+		const struct step *step = &run_result->steps[i];
 		const struct fault_span *span = &hearing->notes->steps[i];
 		bool is_alone = step->kind != STEP_REQUEST || hearing->scenario->threads == 1;
 
@@ -226,10 +226,10 @@ static void judge_recovery(const struct hearing *hearing)
 }
 
 /* Whether a request, or the program, gave that answer; with that status, unless it is 0. */
-static bool has_answered(const struct upshot *upshot, enum answer answer, int status)
+static bool has_answered(const struct run_result *run_result, enum answer answer, int status)
 {
-	for (size_t i = 0; i < upshot->n_steps; i++) {
-		const struct step *step = &upshot->steps[i];
+	for (size_t i = 0; i < run_result->n_steps; i++) {
+		const struct step *step = &run_result->steps[i];
 
 		if (is_request(step) && step->answer == answer &&
 		    (!status || step->status == status))
@@ -251,7 +251,7 @@ static void judge_failed_wait(const struct hearing *hearing)
 
 	if (hearing->notes->sheet.plan.count == 1 &&
 	    (strcmp(call, "clFinish") == 0 || strcmp(call, "clWaitForEvents") == 0) &&
-	    find_last(&hearing->upshot->evidence, LENT_EXCUSED_EVIDENCE))
+	    find_last(&hearing->run_result->evidence, LENT_EXCUSED_EVIDENCE))
 		warn(hearing, "failed-wait",
 		     "run_driver returned with a command still pending on the caller's arrays",
 		     "a wait that fails has not waited: fall back on clFinish or clWaitForEvents, whichever is the other");
@@ -259,85 +259,86 @@ static void judge_failed_wait(const struct hearing *hearing)
 
 static void judge_status(const struct hearing *hearing)
 {
-	const struct upshot *upshot = hearing->upshot;
+	const struct run_result *run_result = hearing->run_result;
 	const struct fault *fault = hearing->fault;
 
 	if (fault->kind == FAULT_BUSY && fault->times < MAX_ITERS &&
-	    has_answered(upshot, ANSWER_CLEAN_ERROR, 0))
+	    has_answered(run_result, ANSWER_CLEAN_ERROR, 0))
 		warn(hearing, "gave-up-early", "a request failed instead of trying again",
 		     "launch again while the status word is -1, up to MAX_ITERS times");
 	else if (fault->kind == FAULT_FIRMWARE && hearing->subject == SUBJECT_DRIVER &&
-		 !has_answered(upshot, ANSWER_WRONG, 0) &&
-		 !has_answered(upshot, ANSWER_PENDING, 0) &&
-		 !has_answered(upshot, ANSWER_CLEAN_ERROR, fault->code))
+		 !has_answered(run_result, ANSWER_WRONG, 0) &&
+		 !has_answered(run_result, ANSWER_PENDING, 0) &&
+		 !has_answered(run_result, ANSWER_CLEAN_ERROR, fault->code))
 		warn(hearing, "firmware-error-lost",
 		     "run_driver did not return the firmware's code",
 		     "return a positive status word as it is, without launching again");
 }
 
 /* To end the process is rude but honest, unless the status says that all is well. */
-static void judge_exit(struct upshot *upshot)
+static void judge_exit(struct run_result *run_result)
 {
-	for (size_t i = 0; i < upshot->symptoms.count; i++)
-		if (finding_is(&upshot->symptoms.items[i], "exit") && upshot->ending.code != 0)
-			upshot->symptoms.items[i].severity = SEVERITY_WARNING;
+	for (size_t i = 0; i < run_result->symptoms.count; i++)
+		if (finding_is(&run_result->symptoms.items[i], "exit") &&
+		    run_result->ending.code != 0)
+			run_result->symptoms.items[i].severity = SEVERITY_WARNING;
 }
 
 /* A program that gives up may leave its objects to the end of the process. */
-static void judge_leaks_of_program(struct upshot *upshot)
+static void judge_leaks_of_program(struct run_result *run_result)
 {
-	for (size_t i = 0; upshot->steps[0].answer != ANSWER_RIGHT && i < upshot->breaches.count;
-	     i++)
-		if (finding_is(&upshot->breaches.items[i], "leak"))
-			upshot->breaches.items[i].severity = SEVERITY_WARNING;
+	for (size_t i = 0;
+	     run_result->steps[0].answer != ANSWER_RIGHT && i < run_result->violations.count; i++)
+		if (finding_is(&run_result->violations.items[i], "leak"))
+			run_result->violations.items[i].severity = SEVERITY_WARNING;
 }
 
 /*
  * Where atomics order the threads, only the commands that they wait for show it, and a fault takes
  * those away. A race that is proven stays.
  */
-static void drop_suspected_races(struct findings *breaches)
+static void drop_suspected_races(struct findings *violations)
 {
 	struct findings races = {0};
 
-	take(breaches, "arg-race", &races);
-	take(breaches, "unordered-access", &races);
+	take(violations, "arg-race", &races);
+	take(violations, "unordered-access", &races);
 	if (findings_have_error(&races))
-		findings_merge(breaches, &races);
+		findings_merge(violations, &races);
 	findings_clear(&races);
 }
 
-void faults_judge(struct upshot *upshot, const struct scenario *scenario,
+void faults_judge(struct run_result *run_result, const struct scenario *scenario,
 		  const struct fault_notes *notes, enum subject_kind subject)
 {
 	static const struct fault by_chance = {.kind = FAULT_ERROR, .times = 1};
 	const struct fault_plan *plan = &notes->sheet.plan;
-	struct hearing hearing = {upshot, scenario, notes, subject,
+	struct hearing hearing = {run_result, scenario, notes, subject,
 				  plan->count ? &plan->faults[plan->count - 1] : &by_chance};
 
 	if (!notes->sheet.firings)
 		return;
-	findings_clear(&upshot->failures);
-	drop_suspected_races(&upshot->breaches);
+	findings_clear(&run_result->failures);
+	drop_suspected_races(&run_result->violations);
 	if (notes->sheet.relented) {
 		/* Whatever came after that came of the layer's letting the loop out. */
-		findings_clear(&upshot->symptoms);
+		findings_clear(&run_result->symptoms);
 		return;
 	}
 	/* The kernels were sound without the fault, so it is the driver that has misled them. */
-	for (size_t i = 0; i < upshot->symptoms.count; i++)
-		if (upshot->symptoms.items[i].blame == BLAME_FIRMWARE)
-			upshot->symptoms.items[i].blame = BLAME_DRIVER;
+	for (size_t i = 0; i < run_result->symptoms.count; i++)
+		if (run_result->symptoms.items[i].blame == BLAME_FIRMWARE)
+			run_result->symptoms.items[i].blame = BLAME_DRIVER;
 	judge_data(&hearing);
 	if (hearing.fault->kind == FAULT_ERROR) {
 		judge_stale_argument(&hearing);
-		judge_crash(upshot);
+		judge_crash(run_result);
 		judge_recovery(&hearing);
 		judge_failed_wait(&hearing);
 	} else {
 		judge_status(&hearing);
 	}
-	judge_exit(upshot);
+	judge_exit(run_result);
 	if (subject == SUBJECT_PROGRAM)
-		judge_leaks_of_program(upshot);
+		judge_leaks_of_program(run_result);
 }

@@ -10,7 +10,7 @@
  * only the model knows of. It changes nothing unless a fault has fired. A library's notes come
  * from instrument_get_notes().
  */
-void faults_judge(struct upshot *upshot, const struct scenario *scenario,
+void faults_judge(struct run_result *run_result, const struct scenario *scenario,
 		  const struct fault_notes *notes, enum subject_kind subject);
 
 #endif

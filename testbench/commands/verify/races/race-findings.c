@@ -106,21 +106,21 @@ static void keep(struct findings *races, struct finding race)
 	*PUSH(races->items, races->count) = race;
 }
 
-void races_take(struct findings *races, struct findings *breaches,
+void races_take(struct findings *races, struct findings *violations,
 		const struct variables *variables)
 {
 	size_t n_others = 0;
 
-	for (size_t i = 0; i < breaches->count; i++) {
-		struct finding breach = breaches->items[i];
+	for (size_t i = 0; i < violations->count; i++) {
+		struct finding violation = violations->items[i];
 
-		if (strcmp(breach.kind, RACE_KIND) == 0) {
+		if (strcmp(violation.kind, RACE_KIND) == 0) {
 			if (variables)
-				name_race(&breach, variables);
-			keep(races, breach);
+				name_race(&violation, variables);
+			keep(races, violation);
 		} else {
-			breaches->items[n_others++] = breach;
+			violations->items[n_others++] = violation;
 		}
 	}
-	breaches->count = n_others;
+	violations->count = n_others;
 }

@@ -9,10 +9,10 @@
 #define RACE_MENTION FINDING_EFFECT "a race between "
 
 /*
- * Moves the data races out of @p breaches. @p races keeps one for each static or kind of block.
+ * Moves the data races out of @p violations. @p races keeps one for each static or kind of block.
  * With no @p variables they get no names.
  */
-void races_take(struct findings *races, struct findings *breaches,
+void races_take(struct findings *races, struct findings *violations,
 		const struct variables *variables);
 
 #endif

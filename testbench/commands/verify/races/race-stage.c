@@ -39,7 +39,7 @@ struct hunt {
 	char *library;
 	struct variables *variables;
 
-	const char *doubt; /* how the subject may synchronise unseen */
+	const char *unmodelled_sync; /* how the subject may synchronise unseen */
 	struct findings races;
 	size_t n_apart; /* the first of them, which showed before any schedule that failed */
 	uint64_t scenarios, accesses;
@@ -52,7 +52,7 @@ struct hunt {
 static void take_tally(struct hunt *hunt)
 {
 	const struct races_tally *tally =
-		instrument_get_notes(&races_instrument, hunt->table->upshot.board);
+		instrument_get_notes(&races_instrument, hunt->table->run_result.worker_shm);
 
 	hunt->has_played = true;
 	hunt->saw_access |= tally->accesses > 0;
@@ -63,16 +63,16 @@ static void take_tally(struct hunt *hunt)
 		hunt->accesses += tally->accesses;
 	}
 	if (tally->bare_futex)
-		hunt->doubt = "a futex without atomic operations";
+		hunt->unmodelled_sync = "a futex without atomic operations";
 }
 
-static void take_races(struct findings *breaches, void *context)
+static void take_races(struct findings *violations, void *context)
 {
 	struct hunt *hunt = context;
 
 	if (!json_object_get(hunt->run->result->facts, "first_failure"))
 		hunt->n_apart = hunt->races.count;
-	races_take(&hunt->races, breaches, hunt->variables);
+	races_take(&hunt->races, violations, hunt->variables);
 }
 
 /* Atomic operations are scheduling points only here, so a failure may be new. */
@@ -82,7 +82,7 @@ static void deal_with_failure(struct hunt *hunt)
 	struct findings first = {0};
 
 	hunt->cut_short = true;
-	if (ledger_has_error(hunt->run->ledger))
+	if (finding_set_has_error(hunt->run->finding_set))
 		return;
 	if (!trial_is_controlled(&hunt->trial) || hunt->run->options->schedule.only_detect) {
 		table_file(table, &hunt->trial, "in a build with the race detector", NULL);
@@ -97,8 +97,8 @@ static void deal_with_failure(struct hunt *hunt)
 /* The search has little patience, so only a fresh process can tell. */
 static bool proves_livelock(struct hunt *hunt)
 {
-	if (mishaps_exist(&hunt->trial.mishaps) || ledger_has_error(hunt->run->ledger) ||
-	    findings_have_error(&hunt->races))
+	if (schedule_faults_exist(&hunt->trial.schedule_faults) ||
+	    finding_set_has_error(hunt->run->finding_set) || findings_have_error(&hunt->races))
 		return false;
 	hunt->dealer.patience = FULL_PATIENCE;
 	hunt->cut_short = hunt->run->options->schedule.only_detect ||
@@ -131,42 +131,45 @@ static enum sequel play(struct hunt *hunt)
 }
 
 /* They are filed as the failing schedule's, which was played last, since no other had them. */
-static struct upshot split_off_races_of_failure(struct hunt *hunt)
+static struct run_result split_off_races_of_failure(struct hunt *hunt)
 {
-	struct upshot upshot = {.number = hunt->table->upshot.number,
-				.journals = hunt->table->upshot.journals};
+	struct run_result run_result = {.number = hunt->table->run_result.number,
+					.journals = hunt->table->run_result.journals};
 
 	if (!json_object_get(hunt->run->result->facts, "schedule"))
-		return upshot;
+		return run_result;
 	for (size_t i = hunt->n_apart; i < hunt->races.count; i++)
-		*PUSH(upshot.breaches.items, upshot.breaches.count) = hunt->races.items[i];
+		*PUSH(run_result.violations.items, run_result.violations.count) =
+			hunt->races.items[i];
 	hunt->races.count = hunt->n_apart;
-	return upshot;
+	return run_result;
 }
 
-static void doubt_races(struct hunt *hunt)
+static void unmodelled_sync_races(struct hunt *hunt)
 {
-	if (!hunt->doubt && findings_have_error(&hunt->races))
-		hunt->doubt = races_find_doubt(hunt->run->subject, hunt->library);
-	for (size_t i = 0; hunt->doubt && i < hunt->races.count; i++) {
+	if (!hunt->unmodelled_sync && findings_have_error(&hunt->races))
+		hunt->unmodelled_sync =
+			races_find_unmodelled_sync(hunt->run->subject, hunt->library);
+	for (size_t i = 0; hunt->unmodelled_sync && i < hunt->races.count; i++) {
 		struct finding *race = &hunt->races.items[i];
 
 		if (race->severity == SEVERITY_ERROR)
 			text_append(&race->message, ", unless by %s, which the rig cannot see",
-				    hunt->doubt);
+				    hunt->unmodelled_sync);
 		race->severity = SEVERITY_WARNING;
 	}
 }
 
 static void file_races(struct hunt *hunt)
 {
-	struct upshot late = split_off_races_of_failure(hunt), early = {.breaches = hunt->races};
+	struct run_result late = split_off_races_of_failure(hunt),
+			  early = {.violations = hunt->races};
 
 	hunt->races = (struct findings){0};
 	stage_file(hunt->run, &hunt->trial.scenario, &early, NULL, NULL);
 	stage_file(hunt->run, &hunt->trial.scenario, &late, NULL, NULL);
-	upshot_clear(&early);
-	upshot_clear(&late);
+	run_result_clear(&early);
+	run_result_clear(&late);
 }
 
 static void skip(struct stage_run *run, const char *reason)
@@ -228,7 +231,8 @@ static void search_with_faults(struct hunt *hunt, uint64_t budget)
 static void search_atomics(struct hunt *hunt)
 {
 	if (hunt->has_atomics && !hunt->lost && !findings_have_error(&hunt->races) &&
-	    !ledger_has_error(hunt->run->ledger) && !subject_has_failed(hunt->run->subject))
+	    !finding_set_has_error(hunt->run->finding_set) &&
+	    !subject_has_failed(hunt->run->subject))
 		search_schedules(hunt->table,
 				 hunt->run->options->quick ? SHORT_BUDGET : ATOMICS_BUDGET);
 }
@@ -255,7 +259,7 @@ static void search(struct hunt *hunt)
 		search_with_faults(hunt, budget);
 	if (sequel == GO_ON)
 		search_atomics(hunt);
-	doubt_races(hunt);
+	unmodelled_sync_races(hunt);
 	report_hunt(hunt);
 	file_races(hunt);
 }

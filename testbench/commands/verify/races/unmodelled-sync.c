@@ -38,7 +38,7 @@ static const struct {
 	{"g_*_lock", "GLib's locks"},
 };
 
-static const char *doubt_in_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
+static const char *unmodelled_sync_in_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Sym symbol;
@@ -54,10 +54,10 @@ static const char *doubt_in_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr 
 	return NULL;
 }
 
-static const char *doubt_in_imports(const char *library)
+static const char *unmodelled_sync_in_imports(const char *library)
 {
 	int fd = open(library, O_RDONLY | O_CLOEXEC);
-	const char *doubt = NULL;
+	const char *unmodelled_sync = NULL;
 	GElf_Shdr header;
 
 	if (fd < 0)
@@ -68,10 +68,10 @@ static const char *doubt_in_imports(const char *library)
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
-			doubt = doubt_in_symbols(elf, section, &header);
+			unmodelled_sync = unmodelled_sync_in_symbols(elf, section, &header);
 	elf_end(elf);
 	close(fd);
-	return doubt;
+	return unmodelled_sync;
 }
 
 /* Comments, directives, and the instructions that only pass or tell the time, cannot. */
@@ -132,9 +132,9 @@ static bool has_assembly(struct subject *subject)
 	return found;
 }
 
-const char *races_find_doubt(struct subject *subject, const char *library)
+const char *races_find_unmodelled_sync(struct subject *subject, const char *library)
 {
-	const char *doubt = doubt_in_imports(library);
+	const char *unmodelled_sync = unmodelled_sync_in_imports(library);
 
-	return doubt || !has_assembly(subject) ? doubt : "inline assembly";
+	return unmodelled_sync || !has_assembly(subject) ? unmodelled_sync : "inline assembly";
 }

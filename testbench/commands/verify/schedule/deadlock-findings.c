@@ -88,17 +88,19 @@ void stuck_add_finding(const struct schedule_log *log, struct findings *findings
 	findings_add(findings, kind, BLAME_DRIVER, "%s", message)->hint = xstrdup(hint);
 }
 
-static void describe_wait(const struct stuck *stuck, struct cast *cast, char **text)
+static void describe_wait(const struct stuck *stuck, struct task_names *task_names, char **text)
 {
-	const char *other = stuck->other == stuck->at.task ? "it" : cast_task(cast, stuck->other);
+	const char *other =
+		stuck->other == stuck->at.task ? "it" : task_names_task(task_names, stuck->other);
 
 	if (stuck->wait == WAIT_LOCK)
 		text_append(text, ", for the lock that %s took%s%s", other,
-			    cast_at(cast, stuck->other_stack),
+			    task_names_at(task_names, stuck->other_stack),
 			    stuck->other_ended ? " and never gave back" : "");
 	else if (stuck->wait == WAIT_SIGNAL && stuck->other_stack)
-		text_append(text, "; the last signal came from %s%s", cast_task(cast, stuck->other),
-			    cast_at(cast, stuck->other_stack));
+		text_append(text, "; the last signal came from %s%s",
+			    task_names_task(task_names, stuck->other),
+			    task_names_at(task_names, stuck->other_stack));
 	else if (stuck->wait == WAIT_SIGNAL)
 		text_append(text, "; there has been no signal");
 	else if (stuck->wait == WAIT_THREAD)
@@ -107,23 +109,27 @@ static void describe_wait(const struct stuck *stuck, struct cast *cast, char **t
 		text_append(text, ", behind a user event that is not set");
 }
 
-void stuck_explain(const struct schedule_log *log, struct cast *cast, struct finding *finding)
+void stuck_explain(const struct schedule_log *log, struct task_names *task_names,
+		   struct finding *finding)
 {
 	for (const struct stuck *stuck = log->stuck; stuck < log->stuck + log->n_stuck; stuck++) {
-		text_append(&finding->detail, "%s %s %s%s", cast_task(cast, stuck->at.task),
+		text_append(&finding->detail, "%s %s %s%s",
+			    task_names_task(task_names, stuck->at.task),
 			    stuck->wait == WAIT_NONE ? "goes round and round, now in" : "waits in",
-			    cast_call(cast, &stuck->at), cast_at(cast, stuck->at.stack));
-		describe_wait(stuck, cast, &finding->detail);
+			    task_names_call(task_names, &stuck->at),
+			    task_names_at(task_names, stuck->at.stack));
+		describe_wait(stuck, task_names, &finding->detail);
 		text_append(&finding->detail, "\n");
 	}
 	if (log->n_stuck == SHEET_MAX_STUCK)
 		text_append(&finding->detail, "only the first %d threads are listed\n",
 			    SHEET_MAX_STUCK);
 	if (log->n_stuck)
-		finding->where = xstrdup(cast_where(cast, find_culprit(log)->at.stack));
+		finding->where = xstrdup(task_names_where(task_names, find_culprit(log)->at.stack));
 }
 
-void stuck_add_cycle(const struct schedule_log *log, struct cast *cast, struct findings *findings)
+void stuck_add_cycle(const struct schedule_log *log, struct task_names *task_names,
+		     struct findings *findings)
 {
 	struct finding *finding = findings_add(
 		findings, "lock-order", BLAME_DRIVER,
@@ -131,12 +137,12 @@ void stuck_add_cycle(const struct schedule_log *log, struct cast *cast, struct f
 		log->n_cycle);
 
 	finding->severity = SEVERITY_WARNING;
-	finding->where = xstrdup(cast_where(cast, log->cycle[0].stack));
+	finding->where = xstrdup(task_names_where(task_names, log->cycle[0].stack));
 	finding->hint = xstrdup("take these locks in one order on every path");
 	for (size_t i = 0; i < log->n_cycle; i++)
 		text_append(&finding->detail,
 			    "a thread takes lock %c%s while it holds lock %c, taken%s\n",
 			    (char)('A' + (i + 1) % log->n_cycle),
-			    cast_at(cast, log->cycle[i].stack), (char)('A' + i),
-			    cast_at(cast, log->cycle[i].held_stack));
+			    task_names_at(task_names, log->cycle[i].stack), (char)('A' + i),
+			    task_names_at(task_names, log->cycle[i].held_stack));
 }

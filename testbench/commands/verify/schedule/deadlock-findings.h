@@ -9,9 +9,11 @@
 void stuck_add_finding(const struct schedule_log *log, struct findings *findings);
 
 /* Gives that finding its line, and says who waits for what. */
-void stuck_explain(const struct schedule_log *log, struct cast *cast, struct finding *finding);
+void stuck_explain(const struct schedule_log *log, struct task_names *task_names,
+		   struct finding *finding);
 
 /* Adds the `lock-order` warning for the log's cycle. */
-void stuck_add_cycle(const struct schedule_log *log, struct cast *cast, struct findings *findings);
+void stuck_add_cycle(const struct schedule_log *log, struct task_names *task_names,
+		     struct findings *findings);
 
 #endif

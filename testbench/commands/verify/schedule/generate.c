@@ -14,10 +14,10 @@
 #define GAUGES 2
 #define MOVES_PER_REQUEST 40
 
-static const struct recipe {
+static const struct build_record {
 	const char *name;
 	enum strategy strategies[MIX_LENGTH]; /* in turn, up to the first STRATEGY_REPLAY */
-} recipes[] = {
+} build_records[] = {
 	{"mix",
 	 {STRATEGY_NAPS, STRATEGY_POS, STRATEGY_RANDOM, STRATEGY_NAPS, STRATEGY_SITES,
 	  STRATEGY_NAPS, STRATEGY_PCT3}},
@@ -40,7 +40,7 @@ static const struct {
 
 const char *schedule_get_strategy_name(size_t index)
 {
-	return index < ARRAY_SIZE(recipes) ? recipes[index].name : NULL;
+	return index < ARRAY_SIZE(build_records) ? build_records[index].name : NULL;
 }
 
 /* After an error in another stage, faults would mostly meet that again. */
@@ -49,7 +49,7 @@ static bool takes_faults(const struct stage_run *run)
 	const struct verify_options *options = run->options;
 
 	return !options->schedule.threads && !options->fault_calls && !options->faults.count &&
-	       !ledger_has_error(run->ledger);
+	       !finding_set_has_error(run->finding_set);
 }
 
 struct dealer dealer_for(const struct stage_run *run)
@@ -58,7 +58,7 @@ struct dealer dealer_for(const struct stage_run *run)
 
 	return (struct dealer){
 		.run = run,
-		.strategy = options->strategy ? options->strategy : recipes[0].name,
+		.strategy = options->strategy ? options->strategy : build_records[0].name,
 		.with_faults = takes_faults(run),
 		.patience = SEARCH_PATIENCE,
 	};
@@ -66,14 +66,14 @@ struct dealer dealer_for(const struct stage_run *run)
 
 static enum strategy next_strategy(const struct dealer *dealer)
 {
-	const struct recipe *recipe = recipes;
+	const struct build_record *build_record = build_records;
 	size_t length = 1;
 
-	while (strcmp(recipe->name, dealer->strategy) != 0)
-		recipe++;
-	while (length < MIX_LENGTH && recipe->strategies[length] != STRATEGY_REPLAY)
+	while (strcmp(build_record->name, dealer->strategy) != 0)
+		build_record++;
+	while (length < MIX_LENGTH && build_record->strategies[length] != STRATEGY_REPLAY)
 		length++;
-	return recipe->strategies[dealer->dealt % length];
+	return build_record->strategies[dealer->dealt % length];
 }
 
 static void deal_shape(const struct dealer *dealer, struct rng *rng, struct scenario *scenario)
@@ -113,7 +113,7 @@ void dealer_add_faults(const struct dealer *dealer, struct trial *trial)
 				    ? count_requests(&trial->scenario)
 				    : 1 + expect(dealer, dealer->moves, trial) / MOVES_PER_REQUEST;
 
-	trial->mishaps = mishaps_draw(&rng, (unsigned int)requests);
+	trial->schedule_faults = schedule_faults_draw(&rng, (unsigned int)requests);
 }
 
 bool dealer_owns_trial(const struct dealer *dealer)
@@ -145,10 +145,10 @@ bool dealer_deal(struct dealer *dealer, struct trial *trial)
 	};
 	trial->unscheduled = trial->plan.strategy == STRATEGY_REPLAY;
 	trial->switches.count = 0;
-	trial->mishaps = (struct mishaps){0};
+	trial->schedule_faults = (struct schedule_faults){0};
 	if (dealer->with_faults && dealer->dealt % FAULTY_ONE_IN == FAULTY_ONE_IN - 1)
 		dealer_add_faults(dealer, trial);
-	dealer->faulty += mishaps_exist(&trial->mishaps);
+	dealer->faulty += schedule_faults_exist(&trial->schedule_faults);
 	dealer->cost +=
 		trial_cost(trial, expect(dealer, dealer->moves, trial), dealer->needs_processes);
 	return ++dealer->dealt <= GAUGES || dealer_owns_trial(dealer);
@@ -163,7 +163,7 @@ void dealer_drop_faults(struct dealer *dealer, const char *why)
 void dealer_learn(struct dealer *dealer, const struct trial *trial, const struct table *table)
 {
 	/* Each costs a process, and says nothing new about a driver that exits on any error. */
-	if (table->upshot.ending.kind == ENDING_EXIT && ++dealer->exits == MAX_EXITS)
+	if (table->run_result.ending.kind == ENDING_EXIT && ++dealer->exits == MAX_EXITS)
 		dealer_drop_faults(dealer, "they had ended the process three times");
 	if (dealer->dealt > GAUGES)
 		return;
@@ -171,5 +171,5 @@ void dealer_learn(struct dealer *dealer, const struct trial *trial, const struct
 	dealer->moves += table->log.total;
 	dealer->contested += table->log.contested;
 	dealer->processes = table->log.processes;
-	dealer->needs_processes = !trial->scenario.threads || table->upshot.spent;
+	dealer->needs_processes = !trial->scenario.threads || table->run_result.spent;
 }

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MAX_SCOUTS 8
+#define MAX_SEARCHERS 8
 #define MAX_AHEAD 256
 #define NAP_US 10000
 /* SIGTERM would set the reaper on the whole run. */
@@ -38,15 +38,15 @@ struct camp {
 	struct dispatch dispatches[MAX_AHEAD];
 };
 
-struct scouts {
+struct searchers {
 	struct camp *camp;
-	pid_t pids[MAX_SCOUTS]; /* 0 once it has been waited for */
+	pid_t pids[MAX_SEARCHERS]; /* 0 once it has been waited for */
 	size_t count;
 	const struct dispatch *last;
 };
 
 /* In its own process. */
-struct scout {
+struct searcher {
 	struct camp *camp;
 	struct dealer dealer;
 	struct trial trial;
@@ -57,42 +57,43 @@ struct scout {
 	bool has_had_last_word;
 };
 
-static bool is_news(struct scout *scout, uint64_t digest)
+static bool is_news(struct searcher *searcher, uint64_t digest)
 {
-	for (size_t i = 0; i < scout->n_told; i++)
-		if (scout->told[i] == digest)
+	for (size_t i = 0; i < searcher->n_told; i++)
+		if (searcher->told[i] == digest)
 			return false;
-	*PUSH(scout->told, scout->n_told) = digest;
+	*PUSH(searcher->told, searcher->n_told) = digest;
 	return true;
 }
 
-static bool has_news(struct scout *scout, const struct findings *findings)
+static bool has_news(struct searcher *searcher, const struct findings *findings)
 {
 	bool any = false;
 
 	for (size_t i = 0; i < findings->count; i++) {
 		const struct finding *finding = &findings->items[i];
 
-		any |= is_news(scout, digest_text(digest_text(0, finding->kind) + finding->severity,
-						  finding->where));
+		any |= is_news(searcher,
+			       digest_text(digest_text(0, finding->kind) + finding->severity,
+					   finding->where));
 	}
 	return any;
 }
 
-static enum word judge(struct scout *scout)
+static enum word judge(struct searcher *searcher)
 {
-	const struct table *table = scout->table;
-	const struct upshot *upshot = &table->upshot;
-	bool matters = upshot->ending.kind != ENDING_DONE;
+	const struct table *table = searcher->table;
+	const struct run_result *run_result = &table->run_result;
+	bool matters = run_result->ending.kind != ENDING_DONE;
 
 	if (table->failure)
 		return WORD_FAILED;
 	if (table->lost)
 		return WORD_LAST;
-	matters |= has_news(scout, &upshot->breaches);
-	matters |= has_news(scout, &upshot->symptoms);
-	matters |= has_news(scout, &upshot->failures);
-	matters |= table->log.n_cycle && is_news(scout, table_digest_cycle(table));
+	matters |= has_news(searcher, &run_result->violations);
+	matters |= has_news(searcher, &run_result->symptoms);
+	matters |= has_news(searcher, &run_result->failures);
+	matters |= table->log.n_cycle && is_news(searcher, table_digest_cycle(table));
 	return matters ? WORD_NONE : WORD_PASSED;
 }
 
@@ -105,56 +106,56 @@ static void describe_failure(const struct finding *failure, struct dispatch *dis
 }
 
 /* @return whether to go on */
-static bool play_next(struct scout *scout)
+static bool play_next(struct searcher *searcher)
 {
-	struct camp *camp = scout->camp;
-	uint64_t number = ++camp->claimed, cost = scout->table->cost;
+	struct camp *camp = searcher->camp;
+	uint64_t number = ++camp->claimed, cost = searcher->table->cost;
 	struct dispatch *dispatch = &camp->dispatches[number % MAX_AHEAD];
 
 	while (!camp->is_over && !interrupt_signal() && number >= camp->asked + MAX_AHEAD)
 		usleep(NAP_US);
-	while (scout->dealt < number)
-		scout->dealt += dealer_deal(&scout->dealer, &scout->trial);
-	if (camp->is_over || !table_play(scout->table, &scout->trial))
+	while (searcher->dealt < number)
+		searcher->dealt += dealer_deal(&searcher->dealer, &searcher->trial);
+	if (camp->is_over || !table_play(searcher->table, &searcher->trial))
 		return false;
 
-	enum word word = judge(scout);
+	enum word word = judge(searcher);
 
 	if (word == WORD_FAILED)
-		describe_failure(scout->table->failure, dispatch);
+		describe_failure(searcher->table->failure, dispatch);
 	dispatch->word = word;
-	dispatch->trial = trial_digest(&scout->trial);
+	dispatch->trial = trial_digest(&searcher->trial);
 	dispatch->summary =
-		(struct table_summary){scout->table->log.hash, scout->table->log.contested,
-				       scout->table->cost - cost, scout->table->log.limits};
+		(struct table_summary){searcher->table->log.hash, searcher->table->log.contested,
+				       searcher->table->cost - cost, searcher->table->log.limits};
 	dispatch->number = number;
-	scout->has_had_last_word = word == WORD_FAILED || word == WORD_LAST;
-	return !scout->has_had_last_word;
+	searcher->has_had_last_word = word == WORD_FAILED || word == WORD_LAST;
+	return !searcher->has_had_last_word;
 }
 
 /*
  * With trials that have passed, so that the search does not wait while a compiler starts. If one
  * fails now, the subject or the device does not allow a second process.
  */
-static bool warm_up(struct scout *scout, const struct stage_run *run)
+static bool warm_up(struct searcher *searcher, const struct stage_run *run)
 {
 	struct dealer dealer = dealer_for(run);
 
 	for (int i = 0; i < WARM_UP; i++) {
-		dealer_deal(&dealer, &scout->trial);
-		if (scout->camp->is_over || !table_play(scout->table, &scout->trial) ||
-		    scout->table->failure)
+		dealer_deal(&dealer, &searcher->trial);
+		if (searcher->camp->is_over || !table_play(searcher->table, &searcher->trial) ||
+		    searcher->table->failure)
 			return false;
 	}
-	scout->camp->warm++;
+	searcher->camp->warm++;
 	return true;
 }
 
 /* It frees only what would outlast the process. */
-__attribute__((noreturn)) static void become_scout(struct camp *camp, const struct dealer *dealer,
-						   pid_t parent)
+__attribute__((noreturn)) static void become_searcher(struct camp *camp,
+						      const struct dealer *dealer, pid_t parent)
 {
-	struct scout *scout = xcalloc(1, sizeof(*scout));
+	struct searcher *searcher = xcalloc(1, sizeof(*searcher));
 	struct stage_run run = *dealer->run;
 
 	closefrom(STDERR_FILENO + 1);
@@ -168,20 +169,20 @@ __attribute__((noreturn)) static void become_scout(struct camp *camp, const stru
 	run.subject = subject_open(run.options, subject_get_suppressions(run.subject), run.report);
 	if (!run.subject)
 		_exit(0);
-	scout->camp = camp;
-	scout->dealer = *dealer;
-	scout->table = table_new(&run);
-	if (warm_up(scout, &run))
-		while (play_next(scout))
+	searcher->camp = camp;
+	searcher->dealer = *dealer;
+	searcher->table = table_new(&run);
+	if (warm_up(searcher, &run))
+		while (play_next(searcher))
 			;
 	subject_close(run.subject);
 	/* To end now would look like a death, and its last word might then go unheard. */
-	while (scout->has_had_last_word && !camp->is_over && getppid() == parent)
+	while (searcher->has_had_last_word && !camp->is_over && getppid() == parent)
 		usleep(NAP_US);
 	_exit(0);
 }
 
-struct scouts *scouts_hire(const struct dealer *dealer)
+struct searchers *searchers_hire(const struct dealer *dealer)
 {
 	size_t cores = process_count_cores();
 	pid_t self = getpid();
@@ -192,58 +193,58 @@ struct scouts *scouts_hire(const struct dealer *dealer)
 	if (camp == MAP_FAILED)
 		return NULL;
 
-	struct scouts *scouts = xcalloc(1, sizeof(*scouts));
+	struct searchers *searchers = xcalloc(1, sizeof(*searchers));
 
-	scouts->camp = camp;
+	searchers->camp = camp;
 	fflush(NULL);
-	while (scouts->count < cores && scouts->count < MAX_SCOUTS) {
+	while (searchers->count < cores && searchers->count < MAX_SEARCHERS) {
 		pid_t pid = fork();
 
 		if (pid == 0)
-			become_scout(camp, dealer, self);
+			become_searcher(camp, dealer, self);
 		if (pid < 0)
 			break;
-		scouts->pids[scouts->count++] = pid;
+		searchers->pids[searchers->count++] = pid;
 	}
-	return scouts;
+	return searchers;
 }
 
-void scouts_dismiss(struct scouts *scouts)
+void searchers_dismiss(struct searchers *searchers)
 {
-	if (!scouts)
+	if (!searchers)
 		return;
-	scouts->camp->is_over = true;
-	for (size_t i = 0; i < scouts->count; i++)
-		if (scouts->pids[i])
-			kill(scouts->pids[i], DISMISSAL);
-	for (size_t i = 0; i < scouts->count; i++)
-		if (scouts->pids[i])
-			TEMP_FAILURE_RETRY(waitpid(scouts->pids[i], NULL, 0));
-	munmap(scouts->camp, sizeof(*scouts->camp));
-	free(scouts);
+	searchers->camp->is_over = true;
+	for (size_t i = 0; i < searchers->count; i++)
+		if (searchers->pids[i])
+			kill(searchers->pids[i], DISMISSAL);
+	for (size_t i = 0; i < searchers->count; i++)
+		if (searchers->pids[i])
+			TEMP_FAILURE_RETRY(waitpid(searchers->pids[i], NULL, 0));
+	munmap(searchers->camp, sizeof(*searchers->camp));
+	free(searchers);
 }
 
-static bool has_lost_one(struct scouts *scouts)
+static bool has_lost_one(struct searchers *searchers)
 {
-	for (size_t i = 0; i < scouts->count; i++) {
-		if (scouts->pids[i] && waitpid(scouts->pids[i], NULL, WNOHANG) != 0) {
-			scouts->pids[i] = 0;
+	for (size_t i = 0; i < searchers->count; i++) {
+		if (searchers->pids[i] && waitpid(searchers->pids[i], NULL, WNOHANG) != 0) {
+			searchers->pids[i] = 0;
 			return true;
 		}
 	}
 	return false;
 }
 
-enum word scouts_ask(struct scouts *scouts, const struct trial *trial, struct table *table)
+enum word searchers_ask(struct searchers *searchers, const struct trial *trial, struct table *table)
 {
-	struct camp *camp = scouts->camp;
+	struct camp *camp = searchers->camp;
 	uint64_t number = ++camp->asked, earlier = number - 1;
-	const struct dispatch *dispatch = scouts->last = &camp->dispatches[number % MAX_AHEAD];
+	const struct dispatch *dispatch = searchers->last = &camp->dispatches[number % MAX_AHEAD];
 
 	if (atomic_compare_exchange_strong(&camp->claimed, &earlier, number))
 		return WORD_NONE;
 	while (dispatch->number != number) {
-		if (interrupt_signal() || has_lost_one(scouts))
+		if (interrupt_signal() || has_lost_one(searchers))
 			return WORD_LAST;
 		usleep(NAP_US);
 	}
@@ -254,15 +255,15 @@ enum word scouts_ask(struct scouts *scouts, const struct trial *trial, struct ta
 	return dispatch->word;
 }
 
-void scouts_add_failure(const struct scouts *scouts, struct findings *findings)
+void searchers_add_failure(const struct searchers *searchers, struct findings *findings)
 {
-	const struct dispatch *dispatch = scouts->last;
+	const struct dispatch *dispatch = searchers->last;
 
 	findings_add(findings, dispatch->kind, BLAME_UNKNOWN, "%s", dispatch->message)->where =
 		dispatch->where[0] ? xstrdup(dispatch->where) : NULL;
 }
 
-bool scouts_are_warm(const struct scouts *scouts)
+bool searchers_are_warm(const struct searchers *searchers)
 {
-	return scouts->camp->warm == scouts->count;
+	return searchers->camp->warm == searchers->count;
 }

@@ -21,9 +21,9 @@ struct line {
 	char *text;
 };
 
-struct story {
+struct interleaving {
 	const struct schedule_log *log;
-	struct cast *cast;
+	struct task_names *task_names;
 	uint32_t hero;
 	struct line *lines;
 	size_t n_lines;
@@ -51,19 +51,21 @@ static struct spell *find_spells(const struct schedule_log *log, size_t *count)
 	return spells;
 }
 
-PRINTF(3, 4) static void say(struct story *story, uint32_t task, const char *format, ...)
+PRINTF(3, 4)
+static void say(struct interleaving *interleaving, uint32_t task, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	*PUSH(story->lines, story->n_lines) =
-		(struct line){task == story->hero, text_vformat(format, args)};
+	*PUSH(interleaving->lines, interleaving->n_lines) =
+		(struct line){task == interleaving->hero, text_vformat(format, args)};
 	va_end(args);
 }
 
-static void tell_move(struct story *story, const struct move *move)
+static void tell_move(struct interleaving *interleaving, const struct move *move)
 {
-	const char *call = cast_call(story->cast, move), *at = cast_at(story->cast, move->stack);
+	const char *call = task_names_call(interleaving->task_names, move),
+		   *at = task_names_at(interleaving->task_names, move->stack);
 	const char *lead = move->kind == TASK_COMMAND	     ? "the device runs "
 			   : move->manner == MANNER_SPURIOUS ? "wakes for no reason from "
 			   : move->manner == MANNER_EARLY    ? "time is up in "
@@ -72,13 +74,15 @@ static void tell_move(struct story *story, const struct move *move)
 							     : "";
 	bool is_beginning = text_starts_with(call, "the ") || text_starts_with(call, "a ");
 
-	say(story, move->owner, "  %s%s%s%s", lead, is_beginning ? "begins " : "", call, at);
+	say(interleaving, move->owner, "  %s%s%s%s", lead, is_beginning ? "begins " : "", call, at);
 }
 
 /* What its thread does next, if a switch took the turn from it. */
-static const struct move *find_interruption(const struct story *story, const struct spell *spell)
+static const struct move *find_interruption(const struct interleaving *interleaving,
+					    const struct spell *spell)
 {
-	const struct move *end = story->log->moves + story->log->n_moves, *move = spell->end;
+	const struct move *end = interleaving->log->moves + interleaving->log->n_moves,
+			  *move = spell->end;
 
 	while (move < end && !is_worth_telling(move, true))
 		move++;
@@ -89,13 +93,13 @@ static const struct move *find_interruption(const struct story *story, const str
 	return move < end ? move : NULL;
 }
 
-static void tell_spell(struct story *story, const struct spell *spell)
+static void tell_spell(struct interleaving *interleaving, const struct spell *spell)
 {
-	const struct move *next = find_interruption(story, spell);
+	const struct move *next = find_interruption(interleaving, spell);
 	uint32_t task = spell->first->owner;
 	size_t count = 0, told = 0;
 
-	say(story, task, "%s:", cast_task(story->cast, task));
+	say(interleaving, task, "%s:", task_names_task(interleaving->task_names, task));
 	for (const struct move *move = spell->first; move < spell->end; move++)
 		count += is_worth_telling(move, move == spell->first);
 	for (const struct move *move = spell->first; move < spell->end; move++) {
@@ -103,14 +107,16 @@ static void tell_spell(struct story *story, const struct spell *spell)
 			continue;
 		if (told < HEAD_LINES || told + TAIL_LINES >= count ||
 		    count == HEAD_LINES + TAIL_LINES + 1 || move->is_switch)
-			tell_move(story, move);
+			tell_move(interleaving, move);
 		else if (told == HEAD_LINES)
-			say(story, task, "  ...");
+			say(interleaving, task, "  ...");
 		told++;
 	}
 	if (next)
-		say(story, task, "* is held up %s %s%s", next->is_return ? "after" : "before",
-		    cast_call(story->cast, next), cast_at(story->cast, next->stack));
+		say(interleaving, task, "* is held up %s %s%s",
+		    next->is_return ? "after" : "before",
+		    task_names_call(interleaving->task_names, next),
+		    task_names_at(interleaving->task_names, next->stack));
 }
 
 static bool has_switch(const struct spell *spell)
@@ -121,16 +127,17 @@ static bool has_switch(const struct spell *spell)
 	return false;
 }
 
-static char *lay_out(struct story *story)
+static char *lay_out(struct interleaving *interleaving)
 {
 	char *text = NULL;
 	int width = 0;
 
-	for (size_t i = 0; i < story->n_lines; i++)
-		if (story->lines[i].on_left && (int)strlen(story->lines[i].text) > width)
-			width = (int)strlen(story->lines[i].text);
-	for (size_t i = 0; i < story->n_lines; i++) {
-		const struct line *line = &story->lines[i];
+	for (size_t i = 0; i < interleaving->n_lines; i++)
+		if (interleaving->lines[i].on_left &&
+		    (int)strlen(interleaving->lines[i].text) > width)
+			width = (int)strlen(interleaving->lines[i].text);
+	for (size_t i = 0; i < interleaving->n_lines; i++) {
+		const struct line *line = &interleaving->lines[i];
 
 		if (line->on_left)
 			text_append(&text, "%-*s |\n", width, line->text);
@@ -138,33 +145,34 @@ static char *lay_out(struct story *story)
 			text_append(&text, "%*s | %s\n", width, "", line->text);
 		free(line->text);
 	}
-	free(story->lines);
+	free(interleaving->lines);
 	return text;
 }
 
-static bool is_eventful(const struct story *story, const struct spell *spell)
+static bool is_eventful(const struct interleaving *interleaving, const struct spell *spell)
 {
-	return has_switch(spell) || find_interruption(story, spell);
+	return has_switch(spell) || find_interruption(interleaving, spell);
 }
 
 /* Up to the first switch, the threads only run one after another. With none, the end is told. */
-static size_t find_opening(const struct story *story, const struct spell *spells, size_t count)
+static size_t find_opening(const struct interleaving *interleaving, const struct spell *spells,
+			   size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (is_eventful(story, &spells[i]))
+		if (is_eventful(interleaving, &spells[i]))
 			return i;
 	return count > MAX_SPELLS / 3 ? count - MAX_SPELLS / 3 : 0;
 }
 
-uint32_t story_find_turning_point(const struct schedule_log *log)
+uint32_t interleaving_find_turning_point(const struct schedule_log *log)
 {
-	struct story story = {.log = log};
+	struct interleaving interleaving = {.log = log};
 	size_t count = 0;
 	struct spell *spells = find_spells(log, &count);
 	uint32_t stack = 0;
 
 	for (size_t i = 0; !stack && i < count; i++) {
-		const struct move *next = find_interruption(&story, &spells[i]);
+		const struct move *next = find_interruption(&interleaving, &spells[i]);
 
 		stack = next ? next->stack : 0;
 	}
@@ -172,9 +180,9 @@ uint32_t story_find_turning_point(const struct schedule_log *log)
 	return stack;
 }
 
-char *story_tell(const struct schedule_log *log, struct cast *cast)
+char *interleaving_tell(const struct schedule_log *log, struct task_names *task_names)
 {
-	struct story story = {.log = log, .cast = cast};
+	struct interleaving interleaving = {.log = log, .task_names = task_names};
 	size_t count = 0;
 	struct spell *spells = find_spells(log, &count);
 
@@ -185,34 +193,35 @@ char *story_tell(const struct schedule_log *log, struct cast *cast)
 	    !has_switch(&spells[count - 1]))
 		count--;
 
-	size_t first = find_opening(&story, spells, count);
+	size_t first = find_opening(&interleaving, spells, count);
 
-	story.hero = spells[first].first->owner;
+	interleaving.hero = spells[first].first->owner;
 	for (size_t i = first; i < count; i++) {
 		if (i < first + MAX_SPELLS / 2 || i + MAX_SPELLS / 2 >= count)
-			tell_spell(&story, &spells[i]);
+			tell_spell(&interleaving, &spells[i]);
 		else if (i == first + MAX_SPELLS / 2)
-			say(&story, story.hero, "(%zu more turns)", count - first - MAX_SPELLS);
+			say(&interleaving, interleaving.hero, "(%zu more turns)",
+			    count - first - MAX_SPELLS);
 	}
 	if (log->total > log->n_moves)
-		say(&story, story.hero, "(%ju more moves were not logged)",
+		say(&interleaving, interleaving.hero, "(%ju more moves were not logged)",
 		    (uintmax_t)(log->total - log->n_moves));
 	free(spells);
-	return lay_out(&story);
+	return lay_out(&interleaving);
 }
 
-char *story_list_window(const struct schedule_log *log, struct cast *cast)
+char *interleaving_list_window(const struct schedule_log *log, struct task_names *task_names)
 {
-	struct story story = {.log = log};
+	struct interleaving interleaving = {.log = log};
 	size_t count = 0;
 	struct spell *spells = find_spells(log, &count);
 	char *lines = NULL;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct move *next = find_interruption(&story, &spells[i]);
+		const struct move *next = find_interruption(&interleaving, &spells[i]);
 
 		if (next)
-			cast_append_lines(cast, next->stack, &lines);
+			task_names_append_lines(task_names, next->stack, &lines);
 	}
 	free(spells);
 	return lines;

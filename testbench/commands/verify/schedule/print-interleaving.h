@@ -5,13 +5,13 @@
 #include "testbench/commands/verify/schedule/task-names.h"
 
 /* Release it with free(). */
-char *story_tell(const struct schedule_log *log, struct cast *cast);
+char *interleaving_tell(const struct schedule_log *log, struct task_names *task_names);
 
 /* The stack at which a thread was first held up though it could have gone on; or 0. */
-uint32_t story_find_turning_point(const struct schedule_log *log);
+uint32_t interleaving_find_turning_point(const struct schedule_log *log);
 
 /* Each line of the stacks at which threads were held up so, with a newline; or NULL. To be freed.
  */
-char *story_list_window(const struct schedule_log *log, struct cast *cast);
+char *interleaving_list_window(const struct schedule_log *log, struct task_names *task_names);
 
 #endif

@@ -85,12 +85,12 @@ static void replay(struct table *table, struct saved *saved)
 }
 
 /* They are for the races stage to name and judge. */
-static void drop_races(struct findings *breaches, void *unused)
+static void drop_races(struct findings *violations, void *unused)
 {
 	struct findings races = {0};
 
 	(void)unused;
-	races_take(&races, breaches, NULL);
+	races_take(&races, violations, NULL);
 	findings_clear(&races);
 }
 

@@ -13,47 +13,49 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void explain(struct table *table, struct cast *cast)
+static void explain(struct table *table, struct task_names *task_names)
 {
-	struct findings *symptoms = &table->upshot.symptoms;
+	struct findings *symptoms = &table->run_result.symptoms;
 	struct finding *failure = (struct finding *)table->failure;
-	char *story = story_tell(&table->log, cast);
+	char *interleaving = interleaving_tell(&table->log, task_names);
 
 	if (table->log.end != SCHEDULE_RAN)
-		stuck_explain(&table->log, cast, &symptoms->items[symptoms->count - 1]);
-	if (story && failure->detail && !text_ends_with(failure->detail, "\n"))
+		stuck_explain(&table->log, task_names, &symptoms->items[symptoms->count - 1]);
+	if (interleaving && failure->detail && !text_ends_with(failure->detail, "\n"))
 		text_append(&failure->detail, "\n");
-	if (story)
-		text_append(&failure->detail, "the schedule:\n%s", story);
-	free(story);
+	if (interleaving)
+		text_append(&failure->detail, "the schedule:\n%s", interleaving);
+	free(interleaving);
 }
 
 /* Nothing but the request's last call or launch speaks for the line of such a finding. */
 static bool is_only_a_wrong_result(const struct table *table)
 {
-	const struct upshot *upshot = &table->upshot;
+	const struct run_result *run_result = &table->run_result;
 
-	return !table->failure_is_breach && table->failure->where && !upshot->evidence.count &&
-	       upshot->ending.kind == ENDING_DONE && table->log.end == SCHEDULE_RAN;
+	return !table->failure_is_violation && table->failure->where &&
+	       !run_result->evidence.count && run_result->ending.kind == ENDING_DONE &&
+	       table->log.end == SCHEDULE_RAN;
 }
 
 /* It is filed under its first line, so that it joins what other stages saw of it by luck. */
 static void explain_and_file(struct table *table, const struct trial *trial,
 			     const char *circumstance, const char *options)
 {
-	struct cast *cast = cast_new(&table->log, table->upshot.journals);
-	const char *turning_point = cast_where(cast, story_find_turning_point(&table->log));
+	struct task_names *task_names = task_names_new(&table->log, table->run_result.journals);
+	const char *turning_point =
+		task_names_where(task_names, interleaving_find_turning_point(&table->log));
 	char *vague = is_only_a_wrong_result(table) ? xstrdup(table->failure->where) : NULL;
-	char *window = story_list_window(&table->log, cast);
+	char *window = interleaving_list_window(&table->log, task_names);
 
-	explain(table, cast);
+	explain(table, task_names);
 	table_file(table, trial, circumstance, options);
 	if (vague && turning_point)
-		ledger_move_symptom(table->run->ledger, vague, turning_point);
-	ledger_set_window(table->run->ledger, table->upshot.number, window);
+		finding_set_move_symptom(table->run->finding_set, vague, turning_point);
+	finding_set_set_window(table->run->finding_set, table->run_result.number, window);
 	free(window);
 	free(vague);
-	cast_free(cast);
+	task_names_free(task_names);
 }
 
 void accuse_file(struct table *table, const struct trial *trial, const char *path)
@@ -126,9 +128,9 @@ void accuse_file_unconfirmed(struct table *table, const struct trial *trial,
 			     const struct finding *failure, enum severity severity,
 			     const char *rerun_options)
 {
-	struct upshot upshot = {0};
+	struct run_result run_result = {0};
 	struct finding *finding = findings_add(
-		&upshot.breaches, "unconfirmed", BLAME_UNKNOWN,
+		&run_result.violations, "unconfirmed", BLAME_UNKNOWN,
 		"a schedule failed, and then passed in a fresh process; it was a %s: %s",
 		failure->kind, failure->message);
 
@@ -136,7 +138,7 @@ void accuse_file_unconfirmed(struct table *table, const struct trial *trial,
 	finding->where = xstrdup(failure->where);
 	finding->hint = xstrdup(
 		"look for memory that is read before it is written or after it is freed, and for state that outlives the shutdown");
-	stage_file(table->run, &trial->scenario, &upshot, NULL, rerun_options);
+	stage_file(table->run, &trial->scenario, &run_result, NULL, rerun_options);
 }
 
 bool accuse_pursue(struct table *table, const struct trial *trial)
@@ -157,7 +159,7 @@ bool accuse_pursue(struct table *table, const struct trial *trial)
 	if (confirmed)
 		snprintf(saved->kind, sizeof(saved->kind), "%s", table->failure->kind);
 	/* Each try at a hang would take the whole timeout. */
-	if (confirmed && table->upshot.ending.kind != ENDING_HANG)
+	if (confirmed && table->run_result.ending.kind != ENDING_HANG)
 		confirmed = shrink_and_confirm(table, saved, &trial->plan);
 	if (confirmed)
 		save_and_file(table, saved);

@@ -13,7 +13,7 @@ extern const struct stage schedule_stage;
  */
 bool accuse_pursue(struct table *table, const struct trial *trial);
 
-/* Files the last trial, which was a replay, with its story. @p path is its file, or NULL. */
+/* Files the last trial, which was a replay, with its interleaving. @p path is its file, or NULL. */
 void accuse_file(struct table *table, const struct trial *trial, const char *path);
 
 /* For a @p failure that did happen, but whose schedule does not make it happen again. */

@@ -6,9 +6,9 @@
 #define LONGEST_BUSY_SPELL 3
 #define FIRMWARE_ERROR 7
 
-bool mishaps_exist(const struct mishaps *mishaps)
+bool schedule_faults_exist(const struct schedule_faults *schedule_faults)
 {
-	return mishaps->odds || mishaps->fault.times;
+	return schedule_faults->odds || schedule_faults->fault.times;
 }
 
 static uint32_t up_to(struct rng *rng, unsigned int most)
@@ -16,7 +16,7 @@ static uint32_t up_to(struct rng *rng, unsigned int most)
 	return 1 + (uint32_t)rng_below(rng, most);
 }
 
-struct mishaps mishaps_draw(struct rng *rng, unsigned int requests)
+struct schedule_faults schedule_faults_draw(struct rng *rng, unsigned int requests)
 {
 	static const enum fault_kind kinds[] = {FAULT_ERROR, FAULT_ERROR,    FAULT_ERROR,
 						FAULT_BUSY,  FAULT_FIRMWARE, FAULT_TERMINATE,
@@ -25,23 +25,23 @@ struct mishaps mishaps_draw(struct rng *rng, unsigned int requests)
 	bool is_of_launch = fault.kind == FAULT_BUSY || fault.kind == FAULT_FIRMWARE;
 
 	if (fault.kind == FAULT_ERROR)
-		return (struct mishaps){.odds = 15 * up_to(rng, 2 * requests)};
+		return (struct schedule_faults){.odds = 15 * up_to(rng, 2 * requests)};
 	fault.nth = up_to(rng, is_of_launch ? requests : requests * COMMANDS_PER_REQUEST);
 	if (fault.kind == FAULT_BUSY)
 		fault.times = up_to(rng, LONGEST_BUSY_SPELL);
 	if (fault.kind == FAULT_FIRMWARE)
 		fault.code = FIRMWARE_ERROR;
-	return (struct mishaps){.fault = fault};
+	return (struct schedule_faults){.fault = fault};
 }
 
-struct fault_plan mishaps_plan(const struct mishaps *mishaps, const struct fault_plan *blank,
-			       uint64_t seed)
+struct fault_plan schedule_faults_plan(const struct schedule_faults *schedule_faults,
+				       const struct fault_plan *blank, uint64_t seed)
 {
 	struct fault_plan plan = *blank;
 
-	plan.faults[0] = mishaps->fault;
-	plan.count = mishaps->fault.times > 0;
-	plan.rate = mishaps->odds ? 1.0 / mishaps->odds : 0;
+	plan.faults[0] = schedule_faults->fault;
+	plan.count = schedule_faults->fault.times > 0;
+	plan.rate = schedule_faults->odds ? 1.0 / schedule_faults->odds : 0;
 	plan.seed = seed;
 	plan.survey = true;
 	return plan;

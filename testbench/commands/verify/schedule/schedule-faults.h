@@ -6,16 +6,16 @@
 #include "util/rng.h"
 
 /* Zeros for none. */
-struct mishaps {
+struct schedule_faults {
 	unsigned int odds;  /* one call in so many fails */
 	struct fault fault; /* besides; `times` is 0 if there is none */
 };
 
-bool mishaps_exist(const struct mishaps *mishaps);
-struct mishaps mishaps_draw(struct rng *rng, unsigned int requests);
+bool schedule_faults_exist(const struct schedule_faults *schedule_faults);
+struct schedule_faults schedule_faults_draw(struct rng *rng, unsigned int requests);
 
 /* @p blank says where the status word is. */
-struct fault_plan mishaps_plan(const struct mishaps *mishaps, const struct fault_plan *blank,
-			       uint64_t seed);
+struct fault_plan schedule_faults_plan(const struct schedule_faults *schedule_faults,
+				       const struct fault_plan *blank, uint64_t seed);
 
 #endif

@@ -80,9 +80,9 @@ static json_t *to_json(const struct saved *saved)
 		hex(saved->trace), "seed", hex(scenario->seed), "mixed_sizes",
 		scenario->traffic == TRAFFIC_MIXED, "threads", scenario->threads, "requests",
 		scenario->requests, "before", scenario->before, "fault_odds",
-		saved->trial.mishaps.odds, "fault", fault_to_json(&saved->trial.mishaps.fault),
-		"instrumented", saved->instrumented, "switches",
-		switches_to_json(&saved->trial.switches)));
+		saved->trial.schedule_faults.odds, "fault",
+		fault_to_json(&saved->trial.schedule_faults.fault), "instrumented",
+		saved->instrumented, "switches", switches_to_json(&saved->trial.switches)));
 
 	if (saved->trial.plan.process)
 		json_object_set_new(object, "process", json_integer(saved->trial.plan.process));
@@ -153,7 +153,7 @@ static int from_json(struct saved *saved, json_t *object, const char *path, char
 			   VERSION_KEY, &version, "kind", &kind, "subject", &subject, "trace",
 			   &trace, "seed", &seed, "mixed_sizes", &mixed, "threads",
 			   &scenario->threads, "requests", &scenario->requests, "before",
-			   &scenario->before, "fault_odds", &trial->mishaps.odds, "fault",
+			   &scenario->before, "fault_odds", &trial->schedule_faults.odds, "fault",
 			   &injected, "instrumented", &instrumented, "process",
 			   &trial->plan.process, "switches", &switches) < 0)
 		return FAIL(error, "%s: %s", path, fault.text);
@@ -173,7 +173,7 @@ static int from_json(struct saved *saved, json_t *object, const char *path, char
 	saved->instrumented = instrumented;
 	scenario->traffic = mixed ? TRAFFIC_MIXED : TRAFFIC_PLAIN;
 	snprintf(saved->kind, sizeof(saved->kind), "%s", kind);
-	return read_fault(&trial->mishaps.fault, injected, path, error);
+	return read_fault(&trial->schedule_faults.fault, injected, path, error);
 }
 
 int saved_read(struct saved *saved, const char *path, char **error)

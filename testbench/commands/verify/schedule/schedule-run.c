@@ -32,7 +32,7 @@ struct table *table_new(struct stage_run *run)
 
 static void clear(struct table *table)
 {
-	upshot_clear(&table->upshot);
+	run_result_clear(&table->run_result);
 	if (table->program_faults)
 		munmap(table->program_faults, sizeof(*table->program_faults));
 	table->program_faults = NULL;
@@ -56,9 +56,10 @@ bool trial_is_controlled(const struct trial *trial)
 uint64_t trial_digest(const struct trial *trial)
 {
 	const struct schedule_plan *plan = &trial->plan;
-	const uint64_t parts[] = {plan->strategy,	    plan->horizon,
-				  plan->patience,	    trial->scenario.threads,
-				  trial->scenario.requests, mishaps_exist(&trial->mishaps)};
+	const uint64_t parts[] = {
+		plan->strategy,		  plan->horizon,
+		plan->patience,		  trial->scenario.threads,
+		trial->scenario.requests, schedule_faults_exist(&trial->schedule_faults)};
 	uint64_t digest = plan->seed;
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
@@ -98,7 +99,8 @@ static void copy_log(struct schedule_log *log, const struct schedule_log *from)
 
 static bool play(struct table *table, const struct scenario *scenario)
 {
-	return stage_play(table->run, scenario, table->played++, table->planned, &table->upshot);
+	return stage_play(table->run, scenario, table->played++, table->planned,
+			  &table->run_result);
 }
 
 static bool play_library(struct table *table, const struct trial *trial, struct scenario *scenario)
@@ -111,7 +113,8 @@ static bool play_library(struct table *table, const struct trial *trial, struct 
 	if (!play(table, scenario))
 		return false;
 
-	const struct sheet *sheet = instrument_get_notes(&schedule_instrument, table->upshot.board);
+	const struct sheet *sheet =
+		instrument_get_notes(&schedule_instrument, table->run_result.worker_shm);
 
 	copy_log(&table->log, &sheet->log);
 	return true;
@@ -149,8 +152,8 @@ static bool arm_program_faults(struct table *table, const struct fault_plan *pla
 static bool arm_faults(struct table *table, const struct trial *trial,
 		       const struct scenario *scenario)
 {
-	struct fault_plan plan =
-		mishaps_plan(&trial->mishaps, &table->run->options->faults, scenario->seed);
+	struct fault_plan plan = schedule_faults_plan(&trial->schedule_faults,
+						      &table->run->options->faults, scenario->seed);
 
 	if (!scenario->threads)
 		return arm_program_faults(table, &plan, scenario);
@@ -185,68 +188,69 @@ static const struct finding *first_error(const struct table *table, const struct
 
 		if (finding->severity == SEVERITY_ERROR &&
 		    (cause_can_spoil(finding) ||
-		     !ledger_explains(table->run->ledger, finding, true)))
+		     !finding_set_explains(table->run->finding_set, finding, true)))
 			return finding;
 	}
 	return NULL;
 }
 
 /* When the scheduler ends a process, that death is not the subject's. */
-static void drop_death(struct upshot *upshot)
+static void drop_death(struct run_result *run_result)
 {
-	if (upshot->ending.kind == ENDING_DONE || !upshot->symptoms.count)
+	if (run_result->ending.kind == ENDING_DONE || !run_result->symptoms.count)
 		return;
 
-	struct finding *death = &upshot->symptoms.items[--upshot->symptoms.count];
+	struct finding *death = &run_result->symptoms.items[--run_result->symptoms.count];
 
 	findings_clear(&(struct findings){xmemdup(death, sizeof(*death)), 1});
 }
 
 /* To give up when time has run out is an honest answer, but no clock makes a call invalid. */
-static void excuse_timeouts(struct upshot *upshot, struct schedule_log *log)
+static void excuse_timeouts(struct run_result *run_result, struct schedule_log *log)
 {
-	for (size_t i = 0; i < upshot->failures.count; i++) {
-		const struct finding *failure = &upshot->failures.items[i];
+	for (size_t i = 0; i < run_result->failures.count; i++) {
+		const struct finding *failure = &run_result->failures.items[i];
 
-		if (cause_is_provoked(failure, &upshot->evidence) &&
+		if (cause_is_provoked(failure, &run_result->evidence) &&
 		    strstr(failure->message, "failed with CL_INVALID_"))
 			return;
 	}
-	if (upshot->failures.count)
+	if (run_result->failures.count)
 		log->limits |= 1U << LIMIT_HURRY;
-	findings_clear(&upshot->failures);
+	findings_clear(&run_result->failures);
 }
 
 static void judge(struct table *table, const struct trial *trial)
 {
-	struct upshot *upshot = &table->upshot;
+	struct run_result *run_result = &table->run_result;
 	const struct schedule_log *log = &table->log;
 
 	if (log->end == SCHEDULE_LOST)
 		table->lost = log->why_lost;
-	else if (log->end == SCHEDULE_RAN && upshot->ending.kind == ENDING_HANG && log->held_up)
+	else if (log->end == SCHEDULE_RAN && run_result->ending.kind == ENDING_HANG && log->held_up)
 		table->lost = "a thread blocks inside the runtime while others could run";
 	if (table->lost) {
-		upshot_clear(upshot);
+		run_result_clear(run_result);
 		return;
 	}
 	if (log->end != SCHEDULE_RAN)
-		drop_death(upshot);
-	if (mishaps_exist(&trial->mishaps))
-		faults_judge(upshot, &trial->scenario,
-			     upshot->board ? instrument_get_notes(&faults_instrument, upshot->board)
-					   : table->program_faults,
+		drop_death(run_result);
+	if (schedule_faults_exist(&trial->schedule_faults))
+		faults_judge(run_result, &trial->scenario,
+			     run_result->worker_shm ? instrument_get_notes(&faults_instrument,
+									   run_result->worker_shm)
+						    : table->program_faults,
 			     subject_get_kind(table->run->subject));
 	if (log->end != SCHEDULE_RAN)
-		stuck_add_finding(log, &upshot->symptoms);
+		stuck_add_finding(log, &run_result->symptoms);
 	if (log->hurried)
-		excuse_timeouts(upshot, &table->log);
-	table->failure = first_error(table, &upshot->breaches);
-	table->failure_is_breach = table->failure;
+		excuse_timeouts(run_result, &table->log);
+	table->failure = first_error(table, &run_result->violations);
+	table->failure_is_violation = table->failure;
 	if (!table->failure)
-		table->failure = first_error(table, &upshot->symptoms);
+		table->failure = first_error(table, &run_result->symptoms);
 	if (!table->failure)
-		table->failure = first_error(table, &upshot->failures);
+		table->failure = first_error(table, &run_result->failures);
 }
 
 bool table_play(struct table *table, const struct trial *trial)
@@ -258,7 +262,7 @@ bool table_play(struct table *table, const struct trial *trial)
 	scenario.variant = table->variant;
 	scenario.instruments = must(json_object());
 	scenario.one_at_a_time = trial_is_controlled(trial);
-	if (mishaps_exist(&trial->mishaps) && !arm_faults(table, trial, &scenario))
+	if (schedule_faults_exist(&trial->schedule_faults) && !arm_faults(table, trial, &scenario))
 		played = false;
 	else if (trial->unscheduled)
 		played = play(table, &scenario);
@@ -267,11 +271,12 @@ bool table_play(struct table *table, const struct trial *trial)
 	json_decref(scenario.instruments);
 	if (!played)
 		return false;
-	table->cost += trial_cost(trial, table->log.total,
-				  is_program || (table->pid && table->upshot.pid != table->pid));
-	table->pid = table->upshot.pid;
+	table->cost +=
+		trial_cost(trial, table->log.total,
+			   is_program || (table->pid && table->run_result.pid != table->pid));
+	table->pid = table->run_result.pid;
 	if (table->sift)
-		table->sift(&table->upshot.breaches, table->context);
+		table->sift(&table->run_result.violations, table->context);
 	judge(table, trial);
 	return true;
 }
@@ -325,7 +330,7 @@ void table_file(struct table *table, const struct trial *trial, const char *circ
 		const char *rerun_options)
 {
 	table->failure = NULL;
-	stage_file(table->run, &trial->scenario, &table->upshot, circumstance, rerun_options);
+	stage_file(table->run, &trial->scenario, &table->run_result, circumstance, rerun_options);
 }
 
 void table_copy_failure(const struct table *table, struct findings *findings)
@@ -360,7 +365,7 @@ char *trial_describe(const struct trial *trial)
 			     trial->plan.process + 1);
 	if (scenario->before)
 		text_append(&text, " after %u alone", scenario->before);
-	if (mishaps_exist(&trial->mishaps))
+	if (schedule_faults_exist(&trial->schedule_faults))
 		text_append(&text, ", with faults");
 	return text;
 }

@@ -9,7 +9,7 @@
 /* A plain value that settles a schedule. */
 struct trial {
 	struct scenario scenario; /* without instruments */
-	struct mishaps mishaps;
+	struct schedule_faults schedule_faults;
 	bool unscheduled; /* plain stress: the plan is not used */
 	struct schedule_plan plan;
 	struct switches switches; /* for STRATEGY_REPLAY */
@@ -20,20 +20,21 @@ struct table {
 	struct stage_run *run;
 	size_t played, planned;
 	const struct variant *variant; /* the instrumented build, or NULL for the plain one */
-	/* With a variant: takes the data races out of each trial's breaches, before it is judged.
+	/* With a variant: takes the data races out of each trial's violations, before it is judged.
 	 */
-	void (*sift)(struct findings *breaches, void *context);
+	void (*sift)(struct findings *violations, void *context);
 	void *context;
 	uint64_t cost; /* so far, in short schedules; unlike time, it is the same on any machine */
 
 	int pid;			    /* of the last worker */
 	struct fault_notes *program_faults; /* a mapped file, or NULL */
 
-	struct upshot upshot;
+	struct run_result run_result;
 	struct schedule_log log;
-	const char *lost;	       /* why the scheduler could not judge it; or NULL */
-	const struct finding *failure; /* the error that stands for it, in the upshot; or NULL */
-	bool failure_is_breach;
+	const char *lost; /* why the scheduler could not judge it; or NULL */
+	const struct finding
+		*failure; /* the error that stands for it, in the run result; or NULL */
+	bool failure_is_violation;
 };
 
 /* All that a search needs to know of a trial that showed nothing. */

@@ -18,7 +18,7 @@ static uint64_t choose_budget(struct stage_run *run)
 
 	if (run->options->quick)
 		return SHORT_BUDGET;
-	if (options->count || options->duration > 0 || !ledger_has_error(run->ledger))
+	if (options->count || options->duration > 0 || !finding_set_has_error(run->finding_set))
 		return BUDGET;
 	stage_left_out(run, "three quarters of its budget, since an earlier stage has failed");
 	return BUDGET_AFTER_ERROR;

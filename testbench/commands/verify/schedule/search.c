@@ -21,10 +21,10 @@
 /* For a subject so slow that the budget would take minutes. */
 #define BUDGET_SECONDS 60
 
-/* Most failures come sooner than this, and scouts take about so many schedules to pay. */
+/* Most failures come sooner than this, and searchers take about so many schedules to pay. */
 #define HIRE_AFTER 50
-#define WORTH_SCOUTS 300
-#define WORTH_SCOUTS_SECONDS 2
+#define WORTH_SEARCHERS 300
+#define WORTH_SEARCHERS_SECONDS 2
 
 #define STEERED_TRIALS 24
 #define MAX_CYCLES 4
@@ -49,9 +49,9 @@ struct search {
 	struct limit_counts limits;
 	unsigned int unconfirmed;
 
-	struct scouts *scouts;
+	struct searchers *searchers;
 	uint64_t next_hire; /* a count */
-	bool scouts_were_warm;
+	bool searchers_were_warm;
 
 	uint64_t cycles[MAX_CYCLES]; /* those that have been steered at */
 	size_t n_cycles;
@@ -83,7 +83,8 @@ static void fall_back(struct search *search, const char *why)
 {
 	/* A program that gives up ends amid its threads, which says nothing about its other runs.
 	 */
-	if (!search->trial.scenario.threads && mishaps_exist(&search->trial.mishaps)) {
+	if (!search->trial.scenario.threads &&
+	    schedule_faults_exist(&search->trial.schedule_faults)) {
 		dealer_drop_faults(&search->dealer,
 				   "the scheduler lost control of the program after one");
 		return;
@@ -138,7 +139,8 @@ static void deal_with_failure(struct search *search)
 
 	search_note_failure(search->run, search->count, search->started);
 	if (is_controlled && !search->run->options->schedule.only_detect &&
-	    !ledger_explains(search->run->ledger, table->failure, table->failure_is_breach)) {
+	    !finding_set_explains(search->run->finding_set, table->failure,
+				  table->failure_is_violation)) {
 		pursue(search);
 		return;
 	}
@@ -153,15 +155,15 @@ static void count_trial(struct search *search)
 	const struct trial *trial = &search->trial;
 	const struct schedule_log *log = &search->table->log;
 	uint64_t shape = (uint64_t)trial->scenario.threads << 32 | trial->scenario.requests;
-	bool has_warm_scouts = search->scouts && scouts_are_warm(search->scouts);
+	bool has_warm_searchers = search->searchers && searchers_are_warm(search->searchers);
 
-	if (++search->count == WARM_UP || (has_warm_scouts && !search->scouts_were_warm)) {
+	if (++search->count == WARM_UP || (has_warm_searchers && !search->searchers_were_warm)) {
 		search->warm = clock_now();
 		search->warm_count = search->count;
 	}
-	search->scouts_were_warm |= has_warm_scouts;
+	search->searchers_were_warm |= has_warm_searchers;
 	search->digest += trial_digest(trial);
-	search->faulty += mishaps_exist(&trial->mishaps);
+	search->faulty += schedule_faults_exist(&trial->schedule_faults);
 	if (log->processes > search->processes)
 		search->processes = log->processes;
 	limits_count(&search->limits, log->limits);
@@ -200,7 +202,7 @@ static bool play(struct search *search, bool counts)
 	return true;
 }
 
-static bool is_worth_scouts(const struct search *search)
+static bool is_worth_searchers(const struct search *search)
 {
 	const struct verify_options *options = search->run->options;
 	uint64_t shards = options->settings.shard.count ? options->settings.shard.count : 1;
@@ -210,17 +212,17 @@ static bool is_worth_scouts(const struct search *search)
 	    options->settings.show_output || !trial_is_controlled(&search->trial) || search->lost)
 		return false;
 	if (options->schedule.count)
-		return options->schedule.count >= search->dealer.dealt + WORTH_SCOUTS * shards;
+		return options->schedule.count >= search->dealer.dealt + WORTH_SEARCHERS * shards;
 	if (options->schedule.duration > 0)
 		return options->schedule.duration >=
-		       clock_seconds_since(search->started) + WORTH_SCOUTS_SECONDS;
-	return search->budget >= search->dealer.cost + WORTH_SCOUTS * shards;
+		       clock_seconds_since(search->started) + WORTH_SEARCHERS_SECONDS;
+	return search->budget >= search->dealer.cost + WORTH_SEARCHERS * shards;
 }
 
-static void dismiss_scouts(struct search *search)
+static void dismiss_searchers(struct search *search)
 {
-	scouts_dismiss(search->scouts);
-	search->scouts = NULL;
+	searchers_dismiss(search->searchers);
+	search->searchers = NULL;
 	/* Ever later, in case they are sent away each time. */
 	search->next_hire = 2 * search->count;
 }
@@ -228,8 +230,9 @@ static void dismiss_scouts(struct search *search)
 /* As play(), for the trial that has just been dealt. */
 static bool settle(struct search *search)
 {
-	enum word word = search->scouts ? scouts_ask(search->scouts, &search->trial, search->table)
-					: WORD_NONE;
+	enum word word = search->searchers
+				 ? searchers_ask(search->searchers, &search->trial, search->table)
+				 : WORD_NONE;
 	struct findings hearsay = {0};
 
 	if (word == WORD_PASSED) {
@@ -237,9 +240,9 @@ static bool settle(struct search *search)
 		return true;
 	}
 	if (word == WORD_FAILED)
-		scouts_add_failure(search->scouts, &hearsay);
+		searchers_add_failure(search->searchers, &hearsay);
 	if (word != WORD_NONE)
-		dismiss_scouts(search);
+		dismiss_searchers(search);
 
 	bool passed = play(search, dealer_owns_trial(&search->dealer));
 
@@ -270,11 +273,11 @@ static void steer_at_cycle(struct search *search)
 {
 	const struct schedule_log *log = &search->table->log;
 	struct schedule_plan *plan = &search->trial.plan;
-	struct cast *cast = cast_new(log, search->table->upshot.journals);
-	struct upshot warning = {0};
+	struct task_names *task_names = task_names_new(log, search->table->run_result.journals);
+	struct run_result warning = {0};
 
-	stuck_add_cycle(log, cast, &warning.breaches);
-	cast_free(cast);
+	stuck_add_cycle(log, task_names, &warning.violations);
+	task_names_free(task_names);
 	for (size_t i = 0; i < log->n_cycle; i++)
 		plan->steer[i] = log->cycle[i].site;
 	for (unsigned int i = 0; i < STEERED_TRIALS && !search->over && !search->lost; i++) {
@@ -285,7 +288,7 @@ static void steer_at_cycle(struct search *search)
 	if (!search->over)
 		stage_file(search->run, &search->trial.scenario, &warning, NULL,
 			   search->rerun_options);
-	upshot_clear(&warning);
+	run_result_clear(&warning);
 }
 
 static int compare_hashes(const void *left, const void *right)
@@ -363,7 +366,7 @@ static void report_search(struct search *search)
 		stage_left_out(run, "orders of threads, since there were never two at a time");
 	report_limits(search);
 	/* A failure that could not be pinned down is still no pass. */
-	if (search->unconfirmed && !ledger_has_error(run->ledger))
+	if (search->unconfirmed && !finding_set_has_error(run->finding_set))
 		run->result->skipped = xstrdup("a schedule failed, but not in a fresh process");
 }
 
@@ -397,9 +400,9 @@ void search_schedules(struct table *table, uint64_t budget)
 	search->rerun_options = make_rerun_options(&run->options->schedule);
 	table->planned = run->options->schedule.count;
 	while (goes_on(search)) {
-		if (!search->scouts && search->count >= search->next_hire &&
-		    is_worth_scouts(search))
-			search->scouts = scouts_hire(&search->dealer);
+		if (!search->searchers && search->count >= search->next_hire &&
+		    is_worth_searchers(search))
+			search->searchers = searchers_hire(&search->dealer);
 		if (!dealer_deal(&search->dealer, &search->trial) || !settle(search))
 			continue;
 		dealer_learn(&search->dealer, &search->trial, table);
@@ -407,7 +410,7 @@ void search_schedules(struct table *table, uint64_t budget)
 			steer_at_cycle(search);
 	}
 	report_search(search);
-	dismiss_scouts(search);
+	dismiss_searchers(search);
 	free(search->rerun_options);
 	free(search->hashes);
 	free(search->lost);

@@ -52,7 +52,7 @@ static bool try_shape(struct shrinker *shrinker, struct scenario scenario, bool 
 	*candidate = *shrinker->best;
 	candidate->scenario = scenario;
 	if (!with_faults)
-		candidate->mishaps = (struct mishaps){0};
+		candidate->schedule_faults = (struct schedule_faults){0};
 	for (unsigned int i = 0; i <= searches && may_go_on(shrinker); i++) {
 		if (try_candidate(shrinker, SHEET_MAX_SWITCHES))
 			return true;
@@ -93,7 +93,7 @@ static void shrink_shape(struct shrinker *shrinker)
 {
 	const struct trial *best = shrinker->best;
 
-	if (mishaps_exist(&best->mishaps))
+	if (schedule_faults_exist(&best->schedule_faults))
 		try_shape(shrinker, best->scenario, false);
 	lower_threads(shrinker);
 	lower(shrinker, offsetof(struct scenario, requests), 1);

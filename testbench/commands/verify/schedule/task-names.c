@@ -14,7 +14,7 @@ struct role {
 	unsigned int number; /* among those of its kind */
 };
 
-struct cast {
+struct task_names {
 	const struct schedule_log *log;
 	struct journal *journal; /* NULL if it cannot be read; then there are no lines */
 	struct symbols *symbols;
@@ -24,90 +24,94 @@ struct cast {
 	unsigned int counts[TASK_CALLBACK + 1];
 };
 
-static const struct role *find_role(const struct cast *cast, uint32_t task)
+static const struct role *find_role(const struct task_names *task_names, uint32_t task)
 {
-	for (size_t i = 0; i < cast->n_roles; i++)
-		if (cast->roles[i].task == task)
-			return &cast->roles[i];
+	for (size_t i = 0; i < task_names->n_roles; i++)
+		if (task_names->roles[i].task == task)
+			return &task_names->roles[i];
 	return NULL;
 }
 
-static void add_role(struct cast *cast, const struct move *move)
+static void add_role(struct task_names *task_names, const struct move *move)
 {
 	if ((move->kind == TASK_THREAD || move->kind == TASK_CALLBACK) &&
-	    !find_role(cast, move->task))
-		*PUSH(cast->roles, cast->n_roles) =
-			(struct role){move->task, move->kind, ++cast->counts[move->kind]};
+	    !find_role(task_names, move->task))
+		*PUSH(task_names->roles, task_names->n_roles) =
+			(struct role){move->task, move->kind, ++task_names->counts[move->kind]};
 }
 
-struct cast *cast_new(const struct schedule_log *log, const char *journals)
+struct task_names *task_names_new(const struct schedule_log *log, const char *journals)
 {
-	struct cast *cast = xcalloc(1, sizeof(*cast));
+	struct task_names *task_names = xcalloc(1, sizeof(*task_names));
 
-	cast->log = log;
-	cast->journal = journal_read_newest(journals, log->pid);
-	cast->symbols = symbols_new();
+	task_names->log = log;
+	task_names->journal = journal_read_newest(journals, log->pid);
+	task_names->symbols = symbols_new();
 	for (size_t i = 0; i < log->n_moves; i++)
-		add_role(cast, &log->moves[i]);
+		add_role(task_names, &log->moves[i]);
 	for (size_t i = 0; i < log->n_stuck; i++)
-		add_role(cast, &log->stuck[i].at);
-	return cast;
+		add_role(task_names, &log->stuck[i].at);
+	return task_names;
 }
 
-void cast_free(struct cast *cast)
+void task_names_free(struct task_names *task_names)
 {
-	for (size_t i = 0; i < cast->n_texts; i++)
-		free(cast->texts[i]);
-	free(cast->texts);
-	free(cast->roles);
-	symbols_free(cast->symbols);
-	if (cast->journal)
-		journal_close(cast->journal);
-	free(cast);
+	for (size_t i = 0; i < task_names->n_texts; i++)
+		free(task_names->texts[i]);
+	free(task_names->texts);
+	free(task_names->roles);
+	symbols_free(task_names->symbols);
+	if (task_names->journal)
+		journal_close(task_names->journal);
+	free(task_names);
 }
 
-static const char *keep(struct cast *cast, char *text)
+static const char *keep(struct task_names *task_names, char *text)
 {
-	return *PUSH(cast->texts, cast->n_texts) = text;
+	return *PUSH(task_names->texts, task_names->n_texts) = text;
 }
 
-const char *cast_task(struct cast *cast, uint32_t task)
+const char *task_names_task(struct task_names *task_names, uint32_t task)
 {
-	const struct role *role = find_role(cast, task);
+	const struct role *role = find_role(task_names, task);
 
 	if (role)
-		return keep(cast,
+		return keep(task_names,
 			    text_format("%s %u", role->kind == TASK_THREAD ? "worker" : "callback",
 					role->number));
 	if (task == MAIN_TASK)
 		return "the main thread";
 	if (task == BEFORE_TASK)
 		return "an earlier thread";
-	return task < BEFORE_TASK ? keep(cast, text_format("thread %u", task)) : "another thread";
+	return task < BEFORE_TASK ? keep(task_names, text_format("thread %u", task))
+				  : "another thread";
 }
 
-const char *cast_call(const struct cast *cast, const struct move *move)
+const char *task_names_call(const struct task_names *task_names, const struct move *move)
 {
-	return move->name < cast->log->n_names ? cast->log->names[move->name] : "a call";
+	return move->name < task_names->log->n_names ? task_names->log->names[move->name]
+						     : "a call";
 }
 
-const char *cast_where(struct cast *cast, uint32_t stack)
+const char *task_names_where(struct task_names *task_names, uint32_t stack)
 {
-	return cast->journal ? keep(cast, symbols_where(cast->symbols, cast->journal, stack))
-			     : NULL;
+	return task_names->journal ? keep(task_names, symbols_where(task_names->symbols,
+								    task_names->journal, stack))
+				   : NULL;
 }
 
-const char *cast_at(struct cast *cast, uint32_t stack)
+const char *task_names_at(struct task_names *task_names, uint32_t stack)
 {
-	const char *where = cast_where(cast, stack);
+	const char *where = task_names_where(task_names, stack);
 
-	return where ? keep(cast, text_format(" at %s", basename(where))) : "";
+	return where ? keep(task_names, text_format(" at %s", basename(where))) : "";
 }
 
-void cast_append_lines(struct cast *cast, uint32_t stack, char **lines)
+void task_names_append_lines(struct task_names *task_names, uint32_t stack, char **lines)
 {
-	char *frames =
-		cast->journal ? symbols_backtrace(cast->symbols, cast->journal, stack) : NULL;
+	char *frames = task_names->journal
+			       ? symbols_backtrace(task_names->symbols, task_names->journal, stack)
+			       : NULL;
 
 	for (char *rest = frames; rest && *rest;) {
 		const char *at = strstr(strsep(&rest, "\n"), " at ");

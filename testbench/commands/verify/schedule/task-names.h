@@ -4,21 +4,21 @@
 
 #include "testbench/protocol/schedule-log.h"
 
-struct cast;
+struct task_names;
 
 /* @p journals is the folder with the journal of the process that kept @p log. */
-struct cast *cast_new(const struct schedule_log *log, const char *journals);
-void cast_free(struct cast *cast);
+struct task_names *task_names_new(const struct schedule_log *log, const char *journals);
+void task_names_free(struct task_names *task_names);
 
-/* These strings last as long as the cast. */
-const char *cast_task(struct cast *cast, uint32_t task);
-const char *cast_call(const struct cast *cast, const struct move *move);
+/* These strings last as long as the task names. */
+const char *task_names_task(struct task_names *task_names, uint32_t task);
+const char *task_names_call(const struct task_names *task_names, const struct move *move);
 /* "driver.c:88", or NULL. */
-const char *cast_where(struct cast *cast, uint32_t stack);
+const char *task_names_where(struct task_names *task_names, uint32_t stack);
 /* " at driver.c:88" without the folder, or "". */
-const char *cast_at(struct cast *cast, uint32_t stack);
+const char *task_names_at(struct task_names *task_names, uint32_t stack);
 
 /* Appends the "file:line" of each of the stack's frames to @p lines, with a newline. */
-void cast_append_lines(struct cast *cast, uint32_t stack, char **lines);
+void task_names_append_lines(struct task_names *task_names, uint32_t stack, char **lines);
 
 #endif

@@ -8,8 +8,8 @@
 /* One scenario, in the worker. */
 struct play {
 	struct rig *rig;
-	struct board *board;
-	struct scenario_board *shared;
+	struct worker_shm *worker_shm;
+	struct scenario_shm *shared;
 	struct scenario scenario;
 	size_t n_steps; /* of shared->steps */
 	const char *library;
@@ -37,6 +37,6 @@ void play_enter(const struct moment *moment, uint64_t limit);
 void play_leave(const struct moment *moment);
 
 /* For a step that went wrong, on its thread: notes where the library was last. */
-void play_testify(const void *entry);
+void play_note_sites(const void *entry);
 
 #endif

@@ -15,7 +15,7 @@
 
 struct request {
 	struct question question;
-	struct fence arrays[CALL_BUFFERS];
+	struct guarded_array arrays[CALL_BUFFERS];
 };
 
 /* A signal handler reads this, so it is not the play's. */
@@ -32,13 +32,15 @@ static struct {
 static void note_stray_access(const unsigned char *address)
 {
 	for (size_t i = 0; i < driver.count * CALL_BUFFERS; i++) {
-		const struct fence *fence =
+		const struct guarded_array *guarded_array =
 			&driver.requests[i / CALL_BUFFERS].arrays[i % CALL_BUFFERS];
 
-		if ((uintptr_t)address - (uintptr_t)fence->mapping < fence->mapping_size)
+		if ((uintptr_t)address - (uintptr_t)guarded_array->mapping <
+		    guarded_array->mapping_size)
 			*driver.stray = (struct stray_access){
-				true, !fence->open, fence->which,
-				(unsigned int)(fence->size / sizeof(int)), address - fence->data};
+				true, !guarded_array->open, guarded_array->which,
+				(unsigned int)(guarded_array->size / sizeof(int)),
+				address - guarded_array->data};
 	}
 }
 
@@ -84,7 +86,7 @@ static bool prepare(struct play *play, struct findings *findings)
 		if (scenario->trust_firmware)
 			known = oracle_consult_firmware(play->rig, question, findings);
 		step->odd_firmware = question->odd_firmware;
-		board_tick(play->board);
+		worker_shm_tick(play->worker_shm);
 	}
 	play->shared->in_reference = false;
 	/* A driver may cut a request into as many launches as it has elements. */
@@ -101,7 +103,7 @@ static void release(void)
 	for (size_t i = 0; i < count; i++) {
 		oracle_clear(&driver.requests[i].question);
 		for (size_t k = 0; k < CALL_BUFFERS; k++)
-			fence_clear(&driver.requests[i].arrays[k]);
+			guarded_array_clear(&driver.requests[i].arrays[k]);
 	}
 	free(driver.requests);
 }
@@ -120,7 +122,7 @@ static void init(struct play *play, struct step *step, struct findings *findings
 {
 	struct moment moment = {.step = step};
 
-	board_enter(play->board, PHASE_DRIVER_INIT);
+	worker_shm_enter(play->worker_shm, PHASE_DRIVER_INIT);
 	play_enter(&moment, driver.try_limit);
 	moment.object = driver.object = driver.plugin.init();
 	play_leave(&moment);
@@ -128,7 +130,7 @@ static void init(struct play *play, struct step *step, struct findings *findings
 	if (driver.object)
 		return;
 	step->status = -1;
-	play_testify(driver.plugin.init);
+	play_note_sites(driver.plugin.init);
 	rig_explain_failed_init(play->rig, findings);
 }
 
@@ -136,14 +138,14 @@ static void shut_down(struct play *play, struct step *step, struct findings *fin
 {
 	struct moment moment = {.step = step};
 
-	board_enter(play->board, PHASE_DRIVER_SHUTDOWN);
+	worker_shm_enter(play->worker_shm, PHASE_DRIVER_SHUTDOWN);
 	play_enter(&moment, driver.try_limit);
 	step->status = driver.plugin.shutdown(driver.object);
 	play_leave(&moment);
 	step->answer = step->status ? ANSWER_CLEAN_ERROR : ANSWER_RIGHT;
 	if (!step->status)
 		return;
-	play_testify(driver.plugin.shutdown);
+	play_note_sites(driver.plugin.shutdown);
 	findings_add(findings, "wrong-status", BLAME_DRIVER,
 		     "shutdown_driver returned %d, expected 0", step->status)
 		->hint = xstrdup("return 0 when every release has succeeded");
@@ -158,20 +160,21 @@ static void open_array(struct request *request, unsigned int index, bool follows
 {
 	const struct question *question = &request->question;
 	const struct array *contents = &question->vector->buffers[index].array;
-	struct fence *fence = &request->arrays[index];
-	struct fence *earlier = &request[-1].arrays[index];
+	struct guarded_array *guarded_array = &request->arrays[index];
+	struct guarded_array *earlier = &request[-1].arrays[index];
 
 	if (question->shape.same_arrays && follows_own && earlier->size == array_bytes(contents)) {
-		*fence = *earlier;
-		*earlier = (struct fence){0};
+		*guarded_array = *earlier;
+		*earlier = (struct guarded_array){0};
 	} else {
-		fence_init(fence, index, array_bytes(contents), question->shape.placement);
+		guarded_array_init(guarded_array, index, array_bytes(contents),
+				   question->shape.placement);
 	}
-	fence_open(fence);
+	guarded_array_open(guarded_array);
 	if (contents->data)
-		memcpy(fence->data, contents->data, fence->size);
+		memcpy(guarded_array->data, contents->data, guarded_array->size);
 	else
-		memset(fence->data, question->poison, fence->size);
+		memset(guarded_array->data, question->poison, guarded_array->size);
 }
 
 static int *array_of(const struct request *request, size_t index)
@@ -191,16 +194,16 @@ static void call(struct play *play, struct step *step, struct request *request)
 			continue;
 		open_array(request, i, follows_own);
 		loans[moment.n_loans++] = (struct lent_array){
-			traffic_array_names[i], array_of(request, i), request->arrays[i].size,
-			i == CALL_OUTPUT,	FENCE_LEAST_GUARD,    true};
+			traffic_array_names[i], array_of(request, i),	   request->arrays[i].size,
+			i == CALL_OUTPUT,	GUARDED_ARRAY_LEAST_GUARD, true};
 	}
-	concurrency_enter(&play->board->concurrency);
+	concurrency_enter(&play->worker_shm->concurrency);
 	play_enter(&moment, driver.try_limit);
 	step->status = driver.plugin.run(driver.object, step->count, array_of(request, CALL_INPUT1),
 					 array_of(request, CALL_INPUT2), vector->call->w1,
 					 vector->call->w2, array_of(request, CALL_OUTPUT));
 	play_leave(&moment);
-	concurrency_leave(&play->board->concurrency);
+	concurrency_leave(&play->worker_shm->concurrency);
 }
 
 static void run(struct play *play, struct step *step, struct findings *findings)
@@ -218,15 +221,15 @@ static void run(struct play *play, struct step *step, struct findings *findings)
 		buffers[i].data = array_of(request, i);
 		buffers[i].read_only = i != CALL_OUTPUT && is_lent(request, i);
 		if (is_lent(request, i))
-			buffers[i].overrun = fence_check(&request->arrays[i]);
+			buffers[i].overrun = guarded_array_check(&request->arrays[i]);
 	}
 	step->answer = oracle_judge(&request->question, &outcome, findings);
 	for (size_t i = 0; i < CALL_BUFFERS; i++) {
 		if (is_lent(request, i))
-			fence_close(&request->arrays[i]);
+			guarded_array_close(&request->arrays[i]);
 	}
 	if (findings->count)
-		play_testify(driver.plugin.run);
+		play_note_sites(driver.plugin.run);
 	for (size_t i = 0; i < findings->count; i++) {
 		char *shape = traffic_describe(&request->question.shape);
 

@@ -40,27 +40,28 @@ static unsigned char *take_mapping(size_t size, size_t pages_size)
 	return must(mapping == MAP_FAILED ? NULL : mapping);
 }
 
-static bool keep_mapping(const struct fence *fence)
+static bool keep_mapping(const struct guarded_array *guarded_array)
 {
-	for (size_t i = 0; i < MAX_SPARES && fence->pages_size <= LARGEST_SPARE; i++) {
+	for (size_t i = 0; i < MAX_SPARES && guarded_array->pages_size <= LARGEST_SPARE; i++) {
 		if (spares[i].mapping)
 			continue;
-		spares[i].size = fence->mapping_size;
-		spares[i].pages_size = fence->pages_size;
-		spares[i].mapping = fence->mapping;
+		spares[i].size = guarded_array->mapping_size;
+		spares[i].pages_size = guarded_array->pages_size;
+		spares[i].mapping = guarded_array->mapping;
 		return true;
 	}
 	return false;
 }
 
-void fence_init(struct fence *fence, unsigned int which, size_t size, enum placement placement)
+void guarded_array_init(struct guarded_array *guarded_array, unsigned int which, size_t size,
+			enum placement placement)
 {
 	size_t skew = placement == PLACEMENT_SKEWED ? (2 * which + 1) * sizeof(int) : 0;
-	size_t guard = whole_pages(FENCE_LEAST_GUARD + GUARD_FACTOR * size);
+	size_t guard = whole_pages(GUARDED_ARRAY_LEAST_GUARD + GUARD_FACTOR * size);
 	size_t pages_size = whole_pages(skew + size), mapping_size = pages_size + 2 * guard;
 	unsigned char *mapping = take_mapping(mapping_size, pages_size);
 
-	*fence = (struct fence){
+	*guarded_array = (struct guarded_array){
 		.mapping = mapping,
 		.pages = mapping + guard,
 		.data = mapping + guard + (placement == PLACEMENT_END ? pages_size - size : skew),
@@ -71,17 +72,17 @@ void fence_init(struct fence *fence, unsigned int which, size_t size, enum place
 	};
 }
 
-void fence_clear(struct fence *fence)
+void guarded_array_clear(struct guarded_array *guarded_array)
 {
-	if (fence->mapping && (fence->open || !keep_mapping(fence)))
-		munmap(fence->mapping, fence->mapping_size);
-	*fence = (struct fence){0};
+	if (guarded_array->mapping && (guarded_array->open || !keep_mapping(guarded_array)))
+		munmap(guarded_array->mapping, guarded_array->mapping_size);
+	*guarded_array = (struct guarded_array){0};
 }
 
 /* Each array has its own, or a transfer from beside one to beside another would go unseen. */
-static unsigned char pattern_at(const struct fence *fence, ptrdiff_t offset)
+static unsigned char pattern_at(const struct guarded_array *guarded_array, ptrdiff_t offset)
 {
-	return (unsigned char)(0xa5 + 37 * fence->which + 13 * (size_t)offset);
+	return (unsigned char)(0xa5 + 37 * guarded_array->which + 13 * (size_t)offset);
 }
 
 /* A stretch of the fence's pages beside the array, and the pattern from its start. */
@@ -90,14 +91,14 @@ struct margin {
 	unsigned char pattern[PERIOD];
 };
 
-static struct margin margin_of(const struct fence *fence, bool is_after)
+static struct margin margin_of(const struct guarded_array *guarded_array, bool is_after)
 {
-	ptrdiff_t first = fence->pages - fence->data;
-	struct margin margin = {.start = is_after ? (ptrdiff_t)fence->size : first,
-				.end = is_after ? first + (ptrdiff_t)fence->pages_size : 0};
+	ptrdiff_t first = guarded_array->pages - guarded_array->data;
+	struct margin margin = {.start = is_after ? (ptrdiff_t)guarded_array->size : first,
+				.end = is_after ? first + (ptrdiff_t)guarded_array->pages_size : 0};
 
 	for (ptrdiff_t i = 0; i < PERIOD; i++)
-		margin.pattern[i] = pattern_at(fence, margin.start + i);
+		margin.pattern[i] = pattern_at(guarded_array, margin.start + i);
 	return margin;
 }
 
@@ -106,27 +107,29 @@ static size_t piece_at(const struct margin *margin, ptrdiff_t offset)
 	return margin->end - offset < PERIOD ? (size_t)(margin->end - offset) : PERIOD;
 }
 
-void fence_open(struct fence *fence)
+void guarded_array_open(struct guarded_array *guarded_array)
 {
-	must(mprotect(fence->pages, fence->pages_size, PROT_READ | PROT_WRITE) == 0 ? fence : NULL);
-	fence->open = true;
+	must(mprotect(guarded_array->pages, guarded_array->pages_size, PROT_READ | PROT_WRITE) == 0
+		     ? guarded_array
+		     : NULL);
+	guarded_array->open = true;
 	for (int side = 0; side < 2; side++) {
-		struct margin margin = margin_of(fence, side);
+		struct margin margin = margin_of(guarded_array, side);
 
 		for (ptrdiff_t at = margin.start; at < margin.end; at += PERIOD)
-			memcpy(fence->data + at, margin.pattern, piece_at(&margin, at));
+			memcpy(guarded_array->data + at, margin.pattern, piece_at(&margin, at));
 	}
 }
 
-static void check_piece(const struct fence *fence, const struct margin *margin, ptrdiff_t start,
-			struct clrig_overrun *overrun)
+static void check_piece(const struct guarded_array *guarded_array, const struct margin *margin,
+			ptrdiff_t start, struct clrig_overrun *overrun)
 {
 	ptrdiff_t size = (ptrdiff_t)piece_at(margin, start);
 
-	if (memcmp(fence->data + start, margin->pattern, (size_t)size) == 0)
+	if (memcmp(guarded_array->data + start, margin->pattern, (size_t)size) == 0)
 		return;
 	for (ptrdiff_t i = 0; i < size; i++) {
-		if (fence->data[start + i] == margin->pattern[i])
+		if (guarded_array->data[start + i] == margin->pattern[i])
 			continue;
 		if (overrun->bytes++ == 0)
 			overrun->first = start + i;
@@ -134,21 +137,21 @@ static void check_piece(const struct fence *fence, const struct margin *margin, 
 	}
 }
 
-struct clrig_overrun fence_check(const struct fence *fence)
+struct clrig_overrun guarded_array_check(const struct guarded_array *guarded_array)
 {
 	struct clrig_overrun overrun = {0};
 
 	for (int side = 0; side < 2; side++) {
-		struct margin margin = margin_of(fence, side);
+		struct margin margin = margin_of(guarded_array, side);
 
 		for (ptrdiff_t at = margin.start; at < margin.end; at += PERIOD)
-			check_piece(fence, &margin, at, &overrun);
+			check_piece(guarded_array, &margin, at, &overrun);
 	}
 	return overrun;
 }
 
-void fence_close(struct fence *fence)
+void guarded_array_close(struct guarded_array *guarded_array)
 {
-	fence->open = false;
-	mprotect(fence->pages, fence->pages_size, PROT_NONE);
+	guarded_array->open = false;
+	mprotect(guarded_array->pages, guarded_array->pages_size, PROT_NONE);
 }

@@ -6,28 +6,29 @@
 #include "driver/clrig.h"
 #include "testbench/commands/verify/driver-requests.h"
 
-#define FENCE_LEAST_GUARD (1 << 20) /* bytes, on each side */
+#define GUARDED_ARRAY_LEAST_GUARD (1 << 20) /* bytes, on each side */
 
 /* Zeroed, it is no array. */
-struct fence {
+struct guarded_array {
 	unsigned char *mapping, *pages, *data;
 	size_t mapping_size, pages_size, size;
 	unsigned int which; /* as enum call_buffer */
 	bool open;
 };
 
-/* Reserves the memory, which stays out of reach until fence_open(). */
-void fence_init(struct fence *fence, unsigned int which, size_t size, enum placement placement);
-/* Not while any thread is in fence_init(). */
-void fence_clear(struct fence *fence);
+/* Reserves the memory, which stays out of reach until guarded_array_open(). */
+void guarded_array_init(struct guarded_array *guarded_array, unsigned int which, size_t size,
+			enum placement placement);
+/* Not while any thread is in guarded_array_init(). */
+void guarded_array_clear(struct guarded_array *guarded_array);
 
 /* Makes the array reachable. The caller fills it. */
-void fence_open(struct fence *fence);
+void guarded_array_open(struct guarded_array *guarded_array);
 
 /* Which of the bytes around the array have been written. */
-struct clrig_overrun fence_check(const struct fence *fence);
+struct clrig_overrun guarded_array_check(const struct guarded_array *guarded_array);
 
 /* Puts the array out of reach again, so that a late access faults. */
-void fence_close(struct fence *fence);
+void guarded_array_close(struct guarded_array *guarded_array);
 
 #endif

@@ -11,7 +11,7 @@ static void *handle;
 
 static int load(struct play *play, char **error)
 {
-	harness = harness_load(play->library, play->board, error);
+	harness = harness_load(play->library, play->worker_shm, error);
 	if (!harness)
 		return -1;
 	handle = dlopen(play->library, RTLD_NOW | RTLD_NOLOAD);
@@ -58,7 +58,7 @@ static void take_step(struct play *play, struct step *step, struct findings *fin
 	step->answer = answer;
 	step->status = answer == ANSWER_CLEAN_ERROR ? -1 : 0;
 	if (answer != ANSWER_RIGHT)
-		play_testify(dlsym(handle, entry));
+		play_note_sites(dlsym(handle, entry));
 }
 
 const struct callee harness_callee = {.load = load, .take_step = take_step, .unload = unload};

@@ -31,11 +31,11 @@
 /* The process's way into the layer. */
 static struct {
 	const struct monitor_control *monitor;
-	const struct witness_control *witness;
+	const struct activity_control *activity;
 	const void *controls[MAX_INSTRUMENTS];
 	const struct instrument *armed[MAX_INSTRUMENTS];
 	size_t n_armed;
-	struct scenario_board *shared;
+	struct scenario_shm *shared;
 	uint64_t earlier_launches;
 	pthread_key_t farewell;
 } line;
@@ -71,8 +71,8 @@ static const char *connect_to_layer(const struct rig *rig)
 		if (instrument->control_name && !line.controls[i])
 			return instrument->control_name;
 	}
-	line.witness = rig_find_control(rig, WITNESS_CONTROL_NAME);
-	line.monitor = line.witness ? rig_find_control(rig, MONITOR_CONTROL_NAME) : NULL;
+	line.activity = rig_find_control(rig, ACTIVITY_CONTROL_NAME);
+	line.monitor = line.activity ? rig_find_control(rig, MONITOR_CONTROL_NAME) : NULL;
 	if (!line.monitor)
 		return MONITOR_CONTROL_NAME;
 	line.monitor->begin_rig();
@@ -120,7 +120,7 @@ void play_enter(const struct moment *moment, uint64_t limit)
 		if (line.armed[i]->before)
 			line.armed[i]->before(moment);
 	}
-	line.witness->begin_call(limit, instrument_cut_short);
+	line.activity->begin_call(limit, instrument_cut_short);
 	line.monitor->begin_driver(kind == STEP_REQUEST ? DRIVER_REQUEST : DRIVER_ALONE);
 }
 
@@ -128,7 +128,7 @@ void play_leave(const struct moment *moment)
 {
 	size_t held = line.monitor->end_driver();
 
-	line.shared->launches = line.witness->count().launches - line.earlier_launches;
+	line.shared->launches = line.activity->count().launches - line.earlier_launches;
 	for (size_t i = line.n_armed; i--;) {
 		if (line.armed[i]->after)
 			line.armed[i]->after(moment);
@@ -136,9 +136,9 @@ void play_leave(const struct moment *moment)
 	holds_lock = held > 0;
 }
 
-void play_testify(const void *entry)
+void play_note_sites(const void *entry)
 {
-	line.witness->testify(entry);
+	line.activity->note_sites(entry);
 }
 
 static void send_findings(const char *list, struct findings *findings)
@@ -148,14 +148,14 @@ static void send_findings(const char *list, struct findings *findings)
 	findings_clear(findings);
 }
 
-/* A schedule's story counts the callers from 1. Other findings have the layer's numbers. */
+/* A schedule's interleaving counts the callers from 1. Other findings have the layer's numbers. */
 static struct stamp stamp_step(const struct play *play, const struct step *step)
 {
-	bool in_story = step->kind == STEP_REQUEST && play->scenario.one_at_a_time;
+	bool in_interleaving = step->kind == STEP_REQUEST && play->scenario.one_at_a_time;
 
 	if (step->kind == STEP_INIT || step->kind == STEP_SHUTDOWN)
 		return stamp_begin(STAMP_NO_NUMBER, step->kind == STEP_INIT ? "start" : "shutdown");
-	return stamp_begin(in_story ? step->thread + 1 : STAMP_NO_NUMBER, "request %u",
+	return stamp_begin(in_interleaving ? step->thread + 1 : STAMP_NO_NUMBER, "request %u",
 			   step->index);
 }
 
@@ -176,7 +176,7 @@ static bool take_step(struct play *play, struct step *step)
 	if (!play->scenario.one_at_a_time)
 		rig_end_turn(play->rig, 0);
 	send_findings(step->answer == ANSWER_CLEAN_ERROR ? "failures" : "symptoms", &findings);
-	board_tick(play->board);
+	worker_shm_tick(play->worker_shm);
 	/* The next call, or one that is under way, would only hang. */
 	if (holds_lock)
 		instrument_cut_short();
@@ -231,7 +231,7 @@ static void live(struct play *play)
 
 	if (!take_step(play, step++))
 		return;
-	board_enter(play->board, PHASE_RUN);
+	worker_shm_enter(play->worker_shm, PHASE_RUN);
 	step = run_wave(play, step, 1, scenario->before);
 	step = run_wave(play, step, scenario->threads, scenario->requests);
 	step = run_wave(play, step, 1, scenario->after);
@@ -246,7 +246,7 @@ static bool settle(void)
 			line.armed[i]->drain();
 	}
 	for (uint64_t start = clock_now();; usleep(500)) {
-		struct witness_counts counts = line.witness->count();
+		struct activity_counts counts = line.activity->count();
 
 		if (!counts.pending && !counts.threads)
 			return true;
@@ -261,7 +261,7 @@ static bool load(struct play *play)
 {
 	char *error = NULL;
 
-	line.witness->begin_call(0, NULL);
+	line.activity->begin_call(0, NULL);
 	line.monitor->begin_driver(DRIVER_ALONE);
 	play->callee->load(play, &error);
 	line.monitor->end_driver();
@@ -326,7 +326,7 @@ static void perform(struct play *play)
 		play->callee->release();
 }
 
-static void serve(struct rig *rig, struct board *board, const json_t *request)
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
 {
 	const char *missing = line.monitor ? NULL : connect_to_layer(rig);
 
@@ -340,18 +340,18 @@ static void serve(struct rig *rig, struct board *board, const json_t *request)
 	struct findings findings = {0};
 	struct play play = {
 		.rig = rig,
-		.board = board,
-		.shared = (struct scenario_board *)board->service,
+		.worker_shm = worker_shm,
+		.shared = (struct scenario_shm *)worker_shm->service,
 		.scenario = scenario_from_json(json_object_get(request, "scenario")),
 		.library = library,
 		.callee = is_harness ? &harness_callee : &driver_callee,
 	};
 
-	board_enter(board, PHASE_PREPARE);
+	worker_shm_enter(worker_shm, PHASE_PREPARE);
 	play.n_steps = scenario_list_steps(&play.scenario, play.shared->steps);
 	stamp_forget_all();
 	line.shared = play.shared;
-	line.earlier_launches = line.witness->count().launches;
+	line.earlier_launches = line.activity->count().launches;
 	line.monitor->begin_scenario((uint64_t)json_integer_value(json_object_get(request, "id")));
 	line.monitor->set_probing(play.scenario.probe);
 	if (!play.callee->prepare || play.callee->prepare(&play, &findings))

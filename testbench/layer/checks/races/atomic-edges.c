@@ -38,7 +38,7 @@ void atomics_acquire(const struct data_access *access, int order)
 
 	atom->orders |= order != __ATOMIC_RELAXED;
 	if (access->flags & DATA_READ)
-		vclock_join(acquires(order) ? &actor_self()->clock : &own_fences()->loaded,
+		vclock_join(acquires(order) ? &thread_state_self()->clock : &own_fences()->loaded,
 			    &atom->released);
 }
 
@@ -55,15 +55,15 @@ void atomics_release(const struct data_access *access, int order)
 	if (is_store || releases(order))
 		atom->releaser = layer_thread()->id;
 	vclock_join(&atom->released,
-		    releases(order) ? &actor_self()->clock : &own_fences()->released);
+		    releases(order) ? &thread_state_self()->clock : &own_fences()->released);
 }
 
 void atomics_fence(int order)
 {
 	if (acquires(order))
-		vclock_join(&actor_self()->clock, &own_fences()->loaded);
+		vclock_join(&thread_state_self()->clock, &own_fences()->loaded);
 	if (releases(order))
-		vclock_join(&own_fences()->released, &actor_self()->clock);
+		vclock_join(&own_fences()->released, &thread_state_self()->clock);
 }
 
 bool atomics_order_through(const void *address)

@@ -263,7 +263,7 @@ static void enter(struct call *call)
 {
 	offer_control(call);
 	if (statics.size && call_shape(call->id) == SHAPE_RELEASE)
-		vclock_join(&releases, &actor_self()->clock);
+		vclock_join(&releases, &thread_state_self()->clock);
 }
 
 /* An object can be kept alive by others, so its destructor follows the releases of any. */
@@ -272,7 +272,7 @@ static void callback_begin(struct callback *callback)
 	if (callback->kind == CALLBACK_MEM_DESTRUCTOR ||
 	    callback->kind == CALLBACK_PROGRAM_DESTRUCTOR ||
 	    callback->kind == CALLBACK_CONTEXT_DESTRUCTOR)
-		vclock_join(&actor_self()->clock, &releases);
+		vclock_join(&thread_state_self()->clock, &releases);
 }
 
 static void leave(struct call *call)

@@ -29,7 +29,7 @@ static uint64_t last_flag_race;
 /* The scenario's races. A loop meets the same one again and again, and stacks are slow to make. */
 static struct pair {
 	uintptr_t earlier, later;
-	enum breach_level level;
+	enum violation_level level;
 } * pairs;
 static size_t n_pairs;
 
@@ -89,7 +89,7 @@ static void report(const struct region *region, uintptr_t address, const struct 
 {
 	bool on_flag = (earlier->flags | later->flags) & DATA_VOLATILE;
 	bool in_doubt = on_flag || earlier->serial < last_flag_race;
-	enum breach_level level = in_doubt ? LEVEL_WARNING : LEVEL_ERROR;
+	enum violation_level level = in_doubt ? LEVEL_WARNING : LEVEL_ERROR;
 
 	if (on_flag)
 		last_flag_race = later->serial;
@@ -100,7 +100,7 @@ static void report(const struct region *region, uintptr_t address, const struct 
 	const struct mark *first = later->flags & DATA_WRITE ? later : earlier;
 	const struct mark *second = first == later ? earlier : later;
 	char labels[2][LABEL_SIZE], place[PLACE_SIZE];
-	struct breach breach = {
+	struct violation violation = {
 		.kind = RACE_KIND,
 		.level = level,
 		.hint = "hold one lock around both, or use C11 atomics, with release and acquire if they hand data over",
@@ -109,11 +109,11 @@ static void report(const struct region *region, uintptr_t address, const struct 
 	};
 
 	describe_place(place, region, address, first->name ? second : first);
-	breach_report(&breach, "is %s on one thread and %s on another, in no order%s", labels[0],
-		      labels[1],
-		      on_flag	 ? ": it is volatile, which orders nothing in C"
-		      : in_doubt ? ", unless by a volatile flag, which the rig cannot judge"
-				 : "");
+	violation_report(&violation, "is %s on one thread and %s on another, in no order%s",
+			 labels[0], labels[1],
+			 on_flag    ? ": it is volatile, which orders nothing in C"
+			 : in_doubt ? ", unless by a volatile flag, which the rig cannot judge"
+				    : "");
 }
 
 static bool conflict(const struct mark *a, const struct mark *b)
@@ -216,7 +216,7 @@ bool judge_access(const struct data_access *access)
 	bool is_own = judge(access, 0, MAX_MARKED_BYTES);
 
 	if (is_own && access->size > MAX_MARKED_BYTES)
-		breach_unchecked(
+		violation_unchecked(
 			"some data races beyond the first 256 KiB of a large copy or fill");
 	return is_own;
 }

@@ -40,7 +40,7 @@ static uint64_t bit_of_arg(const struct call *call)
 static void drop_arg(const struct call *call)
 {
 	if (!bit_of_arg(call))
-		breach_unchecked(
+		violation_unchecked(
 			"kernel arguments beyond the 64th kept their values when setting them failed");
 	dropped_of(call->subject)->args |= bit_of_arg(call);
 }

@@ -14,7 +14,7 @@
 /* Long enough for a thread that flushes after each enqueue to enqueue the rest of its request. */
 #define DELAY_NS UINT64_C(20000000)
 
-struct fault_sheet *sheet;
+struct fault_block *sheet;
 uint64_t arming;
 
 static struct client faults;
@@ -38,7 +38,7 @@ void faults_delay_commands(bool on)
 	faults.choose = on ? choose_late : NULL;
 }
 
-static void arm(struct fault_sheet *next)
+static void arm(struct fault_block *next)
 {
 	layer_lock();
 	sheet = next;
@@ -47,7 +47,7 @@ static void arm(struct fault_sheet *next)
 	layer_unlock();
 }
 
-static struct fault_sheet *map_sheet(const char *path)
+static struct fault_block *map_sheet(const char *path)
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC);
 	void *map = MAP_FAILED;

@@ -9,7 +9,7 @@
 
 /* fault-client.c */
 
-extern struct fault_sheet *sheet; /* NULL while disarmed */
+extern struct fault_block *sheet; /* NULL while disarmed */
 extern uint64_t arming;		  /* changes with the sheet, which makes older marks void */
 
 /* While this is on, commands run only once something waits for them or they have long been due. */

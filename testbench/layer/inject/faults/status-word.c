@@ -128,6 +128,6 @@ void status_word_after(struct command *command, cl_int status)
 		codes[i] = words->code;
 	if (mem_write(command->queue, words->mem, words->offset, words->count * sizeof(*codes),
 		      codes) != CL_SUCCESS)
-		breach_unchecked("firmware errors: the status word could not be written");
+		violation_unchecked("firmware errors: the status word could not be written");
 	free(codes);
 }

@@ -105,7 +105,7 @@ void termination_spare(void)
 	for (size_t i = 0; i < sheet->plan.count; i++) {
 		if (!state.victims[i].command || sheet->plan.faults[i].kind != FAULT_TERMINATE)
 			continue;
-		breach_unchecked(
+		violation_unchecked(
 			"the termination of commands that were pending when an unknown extension was used");
 		termination_forget(state.victims[i].command);
 	}
@@ -143,10 +143,10 @@ void termination_after(struct command *command, cl_int status)
 /* The application has been shown, at @p side, that a command of @p thread's failed. */
 static void tell(uint32_t thread, struct side side)
 {
-	struct breach evidence = {.kind = FAULT_TOLD_EVIDENCE,
-				  .level = LEVEL_EVIDENCE,
-				  .subject = side.label,
-				  .sides = {side}};
+	struct violation evidence = {.kind = FAULT_TOLD_EVIDENCE,
+				     .level = LEVEL_EVIDENCE,
+				     .subject = side.label,
+				     .sides = {side}};
 	struct loser *loser = find_loser(thread);
 
 	if (!loser || loser->told)
@@ -154,7 +154,7 @@ static void tell(uint32_t thread, struct side side)
 	loser->told = true;
 	sheet->untold--;
 	if (!state.told_anyone && sheet->plan.survey)
-		breach_report(&evidence, "%s told of the termination", side.label);
+		violation_report(&evidence, "%s told of the termination", side.label);
 	state.told_anyone = true;
 }
 
@@ -214,13 +214,14 @@ static bool polls_for_ever(const struct call *call, const cl_int *status)
 static void watch_poll(struct call *call, cl_int *status)
 {
 	if (!sheet->relented && polls_for_ever(call, status)) {
-		struct breach breach = {
+		struct violation violation = {
 			.kind = "endless-poll",
 			.hint = "a negative status is final too: poll only while it is above CL_COMPLETE",
 			.sides = {side_of_call(call)},
 		};
 
-		breach_report(&breach, "a terminated command is polled on and on for CL_COMPLETE");
+		violation_report(&violation,
+				 "a terminated command is polled on and on for CL_COMPLETE");
 		sheet->relented = true;
 	}
 	/* Only a lie ends such a loop. */

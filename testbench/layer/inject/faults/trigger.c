@@ -56,27 +56,27 @@ bool aim_is_due(const struct fault *fault, struct call *call)
 
 static void relent(const struct fault *fault, struct side side)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "unbounded-retry",
 		.hint = "count the tries, and give up with an error after a fixed number",
 		.sides = {side},
 	};
 
-	breach_report(&breach, "%s was tried %ju times %s, with no sign of giving up", side.label,
-		      (uintmax_t)sheet->plan.patience,
-		      fault->kind == FAULT_ERROR ? "though it kept failing" : "without success");
+	violation_report(&violation, "%s was tried %ju times %s, with no sign of giving up",
+			 side.label, (uintmax_t)sheet->plan.patience,
+			 fault->kind == FAULT_ERROR ? "though it kept failing" : "without success");
 	sheet->relented = true;
 }
 
 void aim_give_evidence(struct side side)
 {
-	struct breach evidence = {.kind = FAULT_FIRED_EVIDENCE,
-				  .level = LEVEL_EVIDENCE,
-				  .subject = side.label,
-				  .sides = {side}};
+	struct violation evidence = {.kind = FAULT_FIRED_EVIDENCE,
+				     .level = LEVEL_EVIDENCE,
+				     .subject = side.label,
+				     .sides = {side}};
 
 	if (sheet->plan.survey)
-		breach_report(&evidence, "clrig injected a fault at %s", side.label);
+		violation_report(&evidence, "clrig injected a fault at %s", side.label);
 }
 
 void aim_fire(const struct fault *fault, struct side side)

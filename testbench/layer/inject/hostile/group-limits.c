@@ -29,15 +29,15 @@ void limits_check(const struct command *command)
 	if (items <= USUAL_GROUP_SIZE)
 		return;
 
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "work-group-size",
 		.level = LEVEL_WARNING,
 		.hint = "ask for CL_KERNEL_WORK_GROUP_SIZE, or pass no local size",
 		.sides = {side_of_command(command)},
 	};
 
-	breach_report(
-		&breach,
+	violation_report(
+		&violation,
 		"a work-group has %zu work-items, more than common GPUs take, and the program never asked for the limit",
 		items);
 }

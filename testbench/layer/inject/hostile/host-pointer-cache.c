@@ -33,7 +33,7 @@ static uint64_t sum_of(const struct mem *root)
 	struct span span = storage_span(root);
 
 	if (root->size > CHECKSUM_LIMIT)
-		breach_unchecked(
+		violation_unchecked(
 			"CL_MEM_USE_HOST_PTR storage above 64 KiB was only sampled for changes that the host made without a map");
 	return checksum(&span, CHECKSUM_LIMIT);
 }
@@ -45,7 +45,7 @@ void cache_created(struct mem *mem)
 	if (!hostile_does(HOSTILE_CACHE) || !(mem->flags & CL_MEM_USE_HOST_PTR) || mem->parent)
 		return;
 	if (!mem->disguised) {
-		breach_unchecked(
+		violation_unchecked(
 			"some CL_MEM_USE_HOST_PTR objects were not cached: images, and buffers above 256 MiB or over memory in use");
 		return;
 	}
@@ -98,7 +98,7 @@ void cache_command(struct command *command)
 
 static void report_stale(const struct command *command, const struct mem *root)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "stale-host-pointer",
 		.level = LEVEL_WARNING,
 		.hint = "change the memory while the buffer is mapped for writing, or follow the change with clEnqueueWriteBuffer",
@@ -106,8 +106,8 @@ static void report_stale(const struct command *command, const struct mem *root)
 		.object = &root->object,
 	};
 
-	breach_report(
-		&breach,
+	violation_report(
+		&violation,
 		"the host changed a CL_MEM_USE_HOST_PTR buffer's memory without mapping it, so %s works on the device's older copy",
 		call_name(command->id));
 }
@@ -153,7 +153,7 @@ void cache_after(const struct command *command)
 void cache_released(const struct mem *mem)
 {
 	const struct tampering *state = tampering_of(mem);
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "unsynced-host-pointer",
 		.level = LEVEL_EVIDENCE,
 		.hint = "map the buffer for reading, or read it, before using its memory: a device may work on a copy",
@@ -163,9 +163,9 @@ void cache_released(const struct mem *mem)
 
 	if (mem->parent || !state || !state->written.label)
 		return;
-	breach.sides[1] = state->written;
-	breach_report(
-		&breach,
+	violation.sides[1] = state->written;
+	violation_report(
+		&violation,
 		"a CL_MEM_USE_HOST_PTR buffer was neither mapped nor read after %s, so what that wrote never reached the host",
 		state->written.label);
 }

@@ -142,7 +142,7 @@ static void created(struct object *object)
 		return;
 	if (object->opaque) {
 		if (hostile.settings.behaviours)
-			breach_unchecked(
+			violation_unchecked(
 				"memory with flags or properties of an extension was not poisoned or cached");
 		return;
 	}
@@ -173,7 +173,7 @@ static void command(struct command *command)
 {
 	if (command->opaque) {
 		if (hostile.settings.behaviours)
-			breach_unchecked(
+			violation_unchecked(
 				"commands that involve an extension or a mipmapped image were not delayed or reordered");
 		svm_share_all();
 		return;
@@ -193,7 +193,7 @@ static void before(struct command *command)
 	cache_before(command);
 	svm_before(command);
 	shadow_before(command);
-	veil_before(command);
+	read_poison_before(command);
 }
 
 static void after(struct command *command, cl_int status)
@@ -204,7 +204,7 @@ static void after(struct command *command, cl_int status)
 	}
 	svm_after(command, status);
 	shadow_after(command);
-	veil_after(command);
+	read_poison_after(command);
 }
 
 static void claimed(const struct use *use)
@@ -212,7 +212,7 @@ static void claimed(const struct use *use)
 	if (use->command->kind == COMMAND_MAP)
 		shadow_hide(use->command->mapping, true);
 	else
-		veil_draw(use);
+		read_poison_draw(use);
 }
 
 static void yielded(const struct use *use, bool gone)
@@ -220,7 +220,7 @@ static void yielded(const struct use *use, bool gone)
 	if (use->command->kind == COMMAND_MAP)
 		shadow_hide(use->command->mapping, false);
 	else if (use->writes)
-		veil_lift(use->command, gone);
+		read_poison_lift(use->command, gone);
 }
 
 static void finish(void)
@@ -250,8 +250,8 @@ static bool start(void)
 	if (!setting || !order_is_on())
 		return false;
 	if (strcmp(setting, "idle") != 0 && !parse(setting, &settings)) {
-		breach_unchecked("the hostile device was off: " HOSTILE_VARIABLE
-				 " is not SEED:POISON:BEHAVIOURS");
+		violation_unchecked("the hostile device was off: " HOSTILE_VARIABLE
+				    " is not SEED:POISON:BEHAVIOURS");
 		return false;
 	}
 	usual_grace_ns = engine_settings.grace_ns;

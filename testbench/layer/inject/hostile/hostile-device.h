@@ -72,7 +72,7 @@ void limits_check(const struct command *command);
 /* poison-pattern.c: a poison is a word, repeated from the start of each row */
 
 uint32_t poison_draw(enum hostile_poison kind);
-uint32_t poison_draw_for_veil(void);
+uint32_t poison_draw_for_read_poison(void);
 /* Whether finding it somewhere says that it came from us. */
 bool poison_is_telling(uint32_t poison);
 void poison_fill(const struct span *span, uint32_t poison);
@@ -101,10 +101,10 @@ void cache_released(const struct mem *mem);
 
 /* read-poison.c: the destinations of non-blocking reads */
 
-void veil_draw(const struct use *use);
-void veil_lift(struct command *command, bool gone);
-void veil_before(struct command *command);
-void veil_after(struct command *command);
+void read_poison_draw(const struct use *use);
+void read_poison_lift(struct command *command, bool gone);
+void read_poison_before(struct command *command);
+void read_poison_after(struct command *command);
 
 /* svm-copy.c: coarse-grained SVM */
 

@@ -32,15 +32,15 @@ static void hurry(struct object *program)
 
 static void report_early_kernel(struct call *call)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "unfinished-build",
 		.hint = "wait for the callback, or pass none: clBuildProgram then waits for the build",
 		.sides = {side_of_call(call), *build_of(call->subject)},
 		.object = call->subject,
 	};
 
-	breach_report(&breach, "%s is given a program whose build has not called back yet",
-		      call_name(call->id));
+	violation_report(&violation, "%s is given a program whose build has not called back yet",
+			 call_name(call->id));
 }
 
 void build_enter(struct call *call)

@@ -60,45 +60,46 @@ static void protect(struct shadow *shadow)
 
 static void report_outside(const struct shadow *shadow, struct side side, const char *what)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "map-overrun",
 		.hint = "the pointer stands for the map's offset, and only the size that was asked for is mapped",
 		.sides = {side, shadow->map},
 	};
 
 	if (side.stack == shadow->map.stack)
-		breach.sides[1] = (struct side){0};
-	breach_report(&breach, "the host %s outside the %zu bytes that %s mapped", what,
-		      shadow->span.width, shadow->map.label);
+		violation.sides[1] = (struct side){0};
+	violation_report(&violation, "the host %s outside the %zu bytes that %s mapped", what,
+			 shadow->span.width, shadow->map.label);
 }
 
 /* For an access that came at the wrong time, or else was a write to a mapping for reading. */
 static void report_inside(const struct shadow *shadow, struct side access)
 {
-	struct breach breach = {.sides = {access, shadow->map}};
+	struct violation violation = {.sides = {access, shadow->map}};
 
 	if (shadow->unmap.label) {
-		breach.kind = "use-after-unmap";
-		breach.hint =
+		violation.kind = "use-after-unmap";
+		violation.hint =
 			"finish with the mapped memory before enqueueing the unmap, and order the unmap after any transfer that uses it";
 		/* The specification is unclear about the time until the user event is set. */
 		if (shadow->pending_unmap && order_is_gated(shadow->pending_unmap))
-			breach.level = LEVEL_WARNING;
-		breach.sides[1] = shadow->unmap;
-		breach_report(&breach, "a mapped pointer was used after %s", shadow->unmap.label);
+			violation.level = LEVEL_WARNING;
+		violation.sides[1] = shadow->unmap;
+		violation_report(&violation, "a mapped pointer was used after %s",
+				 shadow->unmap.label);
 	} else if (!shadow->filled || shadow->hidden) {
-		breach.kind = "use-before-map";
-		breach.hint = "wait for the map, or make it blocking, before using its pointer";
-		breach_report(
-			&breach,
+		violation.kind = "use-before-map";
+		violation.hint = "wait for the map, or make it blocking, before using its pointer";
+		violation_report(
+			&violation,
 			"the pointer from a non-blocking %s was used before anything had waited for it",
 			shadow->map.label);
 	} else {
-		breach.kind = "read-mapping-written";
-		breach.level = LEVEL_WARNING;
-		breach.hint = "add CL_MAP_WRITE to the map's flags";
-		breach_report(
-			&breach,
+		violation.kind = "read-mapping-written";
+		violation.level = LEVEL_WARNING;
+		violation.hint = "add CL_MAP_WRITE to the map's flags";
+		violation_report(
+			&violation,
 			"memory that was mapped only for reading was written, which a device need not see");
 	}
 }
@@ -148,7 +149,7 @@ static void make_shadow(const struct command *command, struct mapping *mapping)
 	if (size <= HOSTILE_LARGEST && resident < MOST_RESIDENT)
 		shadow = reserve(pages_size);
 	if (!shadow) {
-		breach_unchecked("some mappings were too large or too many to be guarded");
+		violation_unchecked("some mappings were too large or too many to be guarded");
 		return;
 	}
 	mapping->pointer =
@@ -182,7 +183,7 @@ static void check_slack(const struct shadow *shadow)
 static void pad_rows(const struct command *command, struct mapping *mapping)
 {
 	struct span *host = &mapping->host;
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "padded-rows",
 		.level = LEVEL_EVIDENCE,
 		.hint = "step from row to row by the pitch that clEnqueueMapImage gives",
@@ -191,8 +192,8 @@ static void pad_rows(const struct command *command, struct mapping *mapping)
 
 	host->row_pitch = host->width + PADDING_PIXELS * mapping->mem->pixel_size;
 	host->slice_pitch = host->row_pitch * host->rows;
-	breach_report(&breach, "the mapped image had rows of %zu bytes, %zu bytes apart",
-		      host->width, host->row_pitch);
+	violation_report(&violation, "the mapped image had rows of %zu bytes, %zu bytes apart",
+			 host->width, host->row_pitch);
 }
 
 void shadow_command(struct command *command)
@@ -203,7 +204,7 @@ void shadow_command(struct command *command)
 	    !mapping || span_is_empty(&mapping->host))
 		return;
 	if (mapping->mem->host_ptr) {
-		breach_unchecked(
+		violation_unchecked(
 			"maps of CL_MEM_USE_HOST_PTR storage and of SVM have no guard pages");
 		return;
 	}

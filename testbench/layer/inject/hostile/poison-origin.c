@@ -35,17 +35,18 @@ void trace_check(const struct lent_array *array)
 	if (!array->writable || array->size < sizeof(uint32_t))
 		return;
 	if (n_traces - n_checked > MAX_TRACES)
-		breach_unchecked(
+		violation_unchecked(
 			"whether poison reached the caller from any but the last 64 non-blocking reads of a call");
 	n_checked = n_traces;
 	for (size_t i = 0; i < n_traces && i < MAX_TRACES; i++) {
 		const struct trace *trace = &traces[i];
-		struct breach breach = {
+		struct violation violation = {
 			.kind = trace->kind, .hint = trace->hint, .sides = {trace->command}};
 
 		if (is_poisoned_at(array, 0, trace->poison) ||
 		    is_poisoned_at(array, array->size, trace->poison))
-			breach_report(&breach, "%s was copied from %s %s %s", array->name,
-				      trace->before_name, trace->command.label, trace->after_name);
+			violation_report(&violation, "%s was copied from %s %s %s", array->name,
+					 trace->before_name, trace->command.label,
+					 trace->after_name);
 	}
 }

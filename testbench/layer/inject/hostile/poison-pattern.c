@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* Fresh memory can be read back legally, so its poison must never be taken for a veil's. */
-#define VEIL_BIT 0x20000000U
+/* Fresh memory can be read back legally, so its poison must never be taken for a read poison's. */
+#define READ_POISON_BIT 0x20000000U
 
 uint32_t poison_draw(enum hostile_poison kind)
 {
@@ -19,12 +19,12 @@ uint32_t poison_draw(enum hostile_poison kind)
 	if (kind == HOSTILE_POISON_ONES)
 		return UINT32_MAX;
 	/* Positive, and with no zero byte. */
-	return ((uint32_t)bits & 0x3fffffffU & ~VEIL_BIT) | 0x41010101U;
+	return ((uint32_t)bits & 0x3fffffffU & ~READ_POISON_BIT) | 0x41010101U;
 }
 
-uint32_t poison_draw_for_veil(void)
+uint32_t poison_draw_for_read_poison(void)
 {
-	return poison_draw(HOSTILE_POISON_RANDOM) | VEIL_BIT;
+	return poison_draw(HOSTILE_POISON_RANDOM) | READ_POISON_BIT;
 }
 
 bool poison_is_telling(uint32_t poison)

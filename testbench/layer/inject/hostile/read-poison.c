@@ -17,7 +17,7 @@
 #define HINT \
 	"wait for the read, or make it blocking, before touching its destination; clFlush and sleeping do not wait"
 
-struct veil {
+struct read_poison {
 	struct span span;
 	char *stash; /* laid out as the destination, whose contents it starts with */
 	uint32_t poison;
@@ -28,9 +28,9 @@ struct veil {
 };
 
 /* The destination and the stash have one layout. */
-static void copy(const struct veil *veil, char *to, const char *from)
+static void copy(const struct read_poison *read_poison, char *to, const char *from)
 {
-	struct span layout = veil->span;
+	struct span layout = read_poison->span;
 
 	layout.start = 0;
 	span_copy(to, &layout, from, &layout);
@@ -38,18 +38,18 @@ static void copy(const struct veil *veil, char *to, const char *from)
 
 static void sprung(void *owner, const char *address, struct side access)
 {
-	struct veil *veil = owner;
-	struct breach breach = {
+	struct read_poison *read_poison = owner;
+	struct violation violation = {
 		.kind = "destination-touched",
 		.hint = HINT,
-		.sides = {veil->read, access},
+		.sides = {read_poison->read, access},
 	};
 
-	veil->reported = true;
-	breach_report(
-		&breach,
+	read_poison->reported = true;
+	violation_report(
+		&violation,
 		"the host touched byte %zu of the destination of %s before anything had waited for that non-blocking read",
-		(size_t)((uintptr_t)address - veil->span.start), veil->read.label);
+		(size_t)((uintptr_t)address - read_poison->span.start), read_poison->read.label);
 }
 
 /* A frame's pages are left open: once it is dead, a fault there would have no stack to run on. */
@@ -59,7 +59,7 @@ static bool can_trap(const struct use *use)
 }
 
 /* Using the destination until a user event is set breaks only the letter of the specification. */
-static bool can_veil(const struct use *use)
+static bool can_read_poison(const struct use *use)
 {
 	const struct command *command = use->command;
 
@@ -68,51 +68,52 @@ static bool can_veil(const struct use *use)
 	       !storage_find(&use->span) && !mem_find_svm(host_address(use->span.start));
 }
 
-void veil_draw(const struct use *use)
+void read_poison_draw(const struct use *use)
 {
 	size_t size = span_end(&use->span) - use->span.start;
-	struct veil *veil;
+	struct read_poison *read_poison;
 	char *stash;
 
-	if (!can_veil(use))
+	if (!can_read_poison(use))
 		return;
 	stash = size <= HOSTILE_LARGEST ? malloc(size) : NULL;
 	if (!stash) {
-		breach_unchecked(
+		violation_unchecked(
 			"the destinations of some non-blocking reads were too large to be poisoned");
 		return;
 	}
-	veil = use->command->slot[CLIENT_HOSTILE] = layer_alloc(sizeof(*veil));
-	*veil = (struct veil){use->span, stash, poison_draw_for_veil(),
-			      .read = side_of_command(use->command)};
-	copy(veil, stash, host_address(use->span.start));
-	poison_fill(&veil->span, veil->poison);
+	read_poison = use->command->slot[CLIENT_HOSTILE] = layer_alloc(sizeof(*read_poison));
+	*read_poison = (struct read_poison){use->span, stash, poison_draw_for_read_poison(),
+					    .read = side_of_command(use->command)};
+	copy(read_poison, stash, host_address(use->span.start));
+	poison_fill(&read_poison->span, read_poison->poison);
 	if (can_trap(use))
-		veil->trap = trap_pages(&veil->span, TRAP_ANY, sprung, veil);
+		read_poison->trap = trap_pages(&read_poison->span, TRAP_ANY, sprung, read_poison);
 	hostile.counts.veiled++;
 }
 
-static void check_poison(const struct veil *veil, bool was_trapped)
+static void check_poison(const struct read_poison *read_poison, bool was_trapped)
 {
-	struct breach breach = {.kind = "destination-touched", .hint = HINT, .sides = {veil->read}};
+	struct violation violation = {
+		.kind = "destination-touched", .hint = HINT, .sides = {read_poison->read}};
 
-	if (!poison_is_intact(&veil->span, veil->poison)) {
-		breach_report(
-			&breach,
+	if (!poison_is_intact(&read_poison->span, read_poison->poison)) {
+		violation_report(
+			&violation,
 			"the host wrote to the destination of %s before anything had waited for that non-blocking read",
-			veil->read.label);
+			read_poison->read.label);
 		return;
 	}
-	trace_add(&(struct trace){veil->poison, breach.kind, HINT, "the destination of",
+	trace_add(&(struct trace){read_poison->poison, violation.kind, HINT, "the destination of",
 				  "before anything had waited for that non-blocking read",
-				  veil->read});
-	breach.kind = "late-read";
-	breach.level = LEVEL_EVIDENCE;
+				  read_poison->read});
+	violation.kind = "late-read";
+	violation.level = LEVEL_EVIDENCE;
 	if (!was_trapped)
-		breach_report(
-			&breach,
+		violation_report(
+			&violation,
 			"the destination of this non-blocking %s held poison until it was waited for",
-			veil->read.label);
+			read_poison->read.label);
 }
 
 static void *pointer_argument(struct command *command)
@@ -121,53 +122,53 @@ static void *pointer_argument(struct command *command)
 			command->kind == COMMAND_READ ? "pointer" : "to");
 }
 
-static void finish(struct command *command, struct veil *veil)
+static void finish(struct command *command, struct read_poison *read_poison)
 {
-	if (!veil->gone)
-		copy(veil, host_address(veil->span.start), veil->stash);
+	if (!read_poison->gone)
+		copy(read_poison, host_address(read_poison->span.start), read_poison->stash);
 	command->slot[CLIENT_HOSTILE] = NULL;
-	free(veil->stash);
-	free(veil);
+	free(read_poison->stash);
+	free(read_poison);
 }
 
-void veil_lift(struct command *command, bool gone)
+void read_poison_lift(struct command *command, bool gone)
 {
-	struct veil *veil = command->slot[CLIENT_HOSTILE];
-	bool was_trapped = veil && veil->trap;
+	struct read_poison *read_poison = command->slot[CLIENT_HOSTILE];
+	bool was_trapped = read_poison && read_poison->trap;
 
-	if (!veil)
+	if (!read_poison)
 		return;
-	trap_lift(veil->trap);
-	veil->trap = NULL;
-	veil->gone |= gone;
-	if (!veil->gone && !veil->lifted && !veil->reported)
-		check_poison(veil, was_trapped);
-	veil->lifted = true;
-	if (!veil->running)
-		finish(command, veil);
+	trap_lift(read_poison->trap);
+	read_poison->trap = NULL;
+	read_poison->gone |= gone;
+	if (!read_poison->gone && !read_poison->lifted && !read_poison->reported)
+		check_poison(read_poison, was_trapped);
+	read_poison->lifted = true;
+	if (!read_poison->running)
+		finish(command, read_poison);
 }
 
-void veil_before(struct command *command)
+void read_poison_before(struct command *command)
 {
-	struct veil *veil = command->slot[CLIENT_HOSTILE];
+	struct read_poison *read_poison = command->slot[CLIENT_HOSTILE];
 	uintptr_t pointer;
 
-	if (!veil)
+	if (!read_poison)
 		return;
 	/* A rectangle starts some way after its pointer. */
 	memcpy(&pointer, pointer_argument(command), sizeof(pointer));
-	pointer += (uintptr_t)veil->stash - veil->span.start;
+	pointer += (uintptr_t)read_poison->stash - read_poison->span.start;
 	memcpy(pointer_argument(command), &pointer, sizeof(pointer));
-	veil->running = true;
+	read_poison->running = true;
 }
 
-void veil_after(struct command *command)
+void read_poison_after(struct command *command)
 {
-	struct veil *veil = command->slot[CLIENT_HOSTILE];
+	struct read_poison *read_poison = command->slot[CLIENT_HOSTILE];
 
-	if (!veil)
+	if (!read_poison)
 		return;
-	veil->running = false;
-	if (veil->lifted)
-		finish(command, veil);
+	read_poison->running = false;
+	if (read_poison->lifted)
+		finish(command, read_poison);
 }

@@ -36,12 +36,12 @@ void svm_created(struct mem *mem)
 	    !mem->object.context || mem->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
 		return;
 	if (mem->size > LARGEST || !is_on_one_cpu(mem)) {
-		breach_unchecked(
+		violation_unchecked(
 			"SVM was not cached above 16 MiB, or in a context that is not of one CPU device");
 		return;
 	}
 
-	struct tampering tampering = {.poison = poison_draw_for_veil(),
+	struct tampering tampering = {.poison = poison_draw_for_read_poison(),
 				      .device_copy = layer_copy(mem->host_ptr, mem->size)};
 
 	mem->object.slot[CLIENT_HOSTILE] = layer_copy(&tampering, sizeof(tampering));
@@ -73,14 +73,16 @@ static bool stop_caching(const struct mem *svm)
 void svm_share(const void *pointer)
 {
 	if (pointer && stop_caching(mem_find_svm(pointer)))
-		breach_unchecked("SVM was no longer cached once it had served as a host pointer");
+		violation_unchecked(
+			"SVM was no longer cached once it had served as a host pointer");
 }
 
 static void share_if_svm(struct object *object, void *unused)
 {
 	(void)unused;
 	if (object->kind == OBJECT_SVM && stop_caching((struct mem *)object))
-		breach_unchecked("SVM was no longer cached once an extension could have used it");
+		violation_unchecked(
+			"SVM was no longer cached once an extension could have used it");
 }
 
 void svm_share_all(void)
@@ -103,7 +105,7 @@ void svm_command(struct command *command)
 
 static void report_write(const struct command *command, const struct mem *svm)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = KIND,
 		.level = LEVEL_WARNING,
 		.hint = HINT,
@@ -111,8 +113,8 @@ static void report_write(const struct command *command, const struct mem *svm)
 		.object = &svm->object,
 	};
 
-	breach_report(
-		&breach,
+	violation_report(
+		&violation,
 		"the host wrote to SVM without mapping it, so %s works on the device's older copy",
 		call_name(command->id));
 }

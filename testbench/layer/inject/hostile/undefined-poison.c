@@ -19,7 +19,7 @@ static uint32_t draw(void)
 static bool is_affordable(size_t size)
 {
 	if (size > HOSTILE_LARGEST)
-		breach_unchecked("memory objects above 256 MiB were not poisoned");
+		violation_unchecked("memory objects above 256 MiB were not poisoned");
 	return size && size <= HOSTILE_LARGEST;
 }
 
@@ -71,13 +71,13 @@ void fresh_created(struct mem *mem)
 		mem->object.slot[CLIENT_HOSTILE] = layer_copy(&tampering, sizeof(tampering));
 	} else if (needs_queue(mem, call) && is_affordable(mem->size) &&
 		   mem_fill_new(mem, draw()) != CL_SUCCESS) {
-		breach_unchecked("the runtime would not let some images or SVM be poisoned");
+		violation_unchecked("the runtime would not let some images or SVM be poisoned");
 	}
 }
 
 static void note_unwritten(const struct command *command, const struct mem *mem, const char *what)
 {
-	struct breach breach = {
+	struct violation violation = {
 		.kind = "uninitialised-memory",
 		.level = LEVEL_EVIDENCE,
 		.hint = "a new buffer may hold anything, zeros included: write or fill it before relying on it",
@@ -87,8 +87,9 @@ static void note_unwritten(const struct command *command, const struct mem *mem,
 
 	if (unknown_may_have_written(mem))
 		return;
-	breach_report(&breach, "%s %s that nothing has written since its creation (poison 0x%08x)",
-		      call_name(command->id), what, tampering_of(mem)->poison);
+	violation_report(&violation,
+			 "%s %s that nothing has written since its creation (poison 0x%08x)",
+			 call_name(command->id), what, tampering_of(mem)->poison);
 }
 
 void fresh_before(const struct command *command)
@@ -154,7 +155,7 @@ static void after_map(const struct command *command, const struct mapping *mappi
 		poison_fill(&span, draw());
 }
 
-/* Where the runtime has put it, which a veil may have changed. */
+/* Where the runtime has put it, which a read poison may have changed. */
 static void after_read(const struct command *command)
 {
 	const struct clEnqueueReadBuffer_args *args = &command->args.clEnqueueReadBuffer;

@@ -20,7 +20,7 @@ static bool make_path(char path[PATH_MAX], uint64_t key, const char *suffix)
 }
 
 /* A worker may die at any moment, so the file gets its name only once it is whole. */
-void shelf_put(uint64_t key, const unsigned char *binary, size_t size)
+void binary_store_put(uint64_t key, const unsigned char *binary, size_t size)
 {
 	char draft[PATH_MAX], path[PATH_MAX];
 	bool has_names = make_path(draft, key, ".part") && make_path(path, key, ".binary");
@@ -35,7 +35,7 @@ void shelf_put(uint64_t key, const unsigned char *binary, size_t size)
 		remove(draft);
 }
 
-unsigned char *shelf_get(uint64_t key, size_t *size)
+unsigned char *binary_store_get(uint64_t key, size_t *size)
 {
 	char path[PATH_MAX];
 	FILE *file = make_path(path, key, ".binary") ? fopen(path, "re") : NULL;

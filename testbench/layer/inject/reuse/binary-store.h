@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 /* A failure only leaves it out. */
-void shelf_put(uint64_t key, const unsigned char *binary, size_t size);
+void binary_store_put(uint64_t key, const unsigned char *binary, size_t size);
 
 /* NULL if it is not there. Release it with free(). */
-unsigned char *shelf_get(uint64_t key, size_t *size);
+unsigned char *binary_store_get(uint64_t key, size_t *size);
 
 #endif

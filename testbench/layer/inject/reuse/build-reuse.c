@@ -20,11 +20,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_RECIPES 64
+#define MAX_BUILD_RECORDS 64
 #define TRAIT_SIZE 256
 
 /* A build that has succeeded. Its `binary` is set only once. */
-struct recipe {
+struct build_record {
 	char *source, *options, *directory;
 	cl_device_id device;
 	unsigned char *binary; /* fetched when the build is first repeated */
@@ -36,13 +36,13 @@ struct recipe {
 /* It holds a reference to each. */
 struct pair {
 	cl_program program, twin;
-	struct recipe *recipe;
+	struct build_record *build_record;
 	bool is_linked; /* so the program is a blank one, whose source nobody may see */
 };
 
 static cl_icd_dispatch runtime;
-static struct recipe recipes[MAX_RECIPES];
-static size_t n_recipes;
+static struct build_record build_records[MAX_BUILD_RECORDS];
+static size_t n_build_records;
 static struct pair *pairs;
 static size_t n_pairs;
 
@@ -79,33 +79,33 @@ static cl_context context_of(cl_program program)
 /* A program with variables of its own would bring their values along to its next user. */
 static void retire_twin(const struct pair *pair)
 {
-	struct recipe *recipe = pair->recipe;
+	struct build_record *build_record = pair->build_record;
 	cl_context context = context_of(pair->twin);
 	cl_program unwanted = pair->twin;
 	size_t variables = 0;
 
-	runtime.clGetProgramBuildInfo(pair->twin, recipe->device,
+	runtime.clGetProgramBuildInfo(pair->twin, build_record->device,
 				      CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
 				      sizeof(variables), &variables, NULL);
 	if (!variables && contexts_is_kept(context)) {
 		layer_lock();
-		unwanted = recipe->spare;
-		recipe->spare = pair->twin;
-		recipe->spare_context = context;
+		unwanted = build_record->spare;
+		build_record->spare = pair->twin;
+		build_record->spare_context = context;
 		layer_unlock();
 	}
 	if (unwanted)
 		runtime.clReleaseProgram(unwanted);
 }
 
-static cl_program take_spare(struct recipe *recipe, cl_context context)
+static cl_program take_spare(struct build_record *build_record, cl_context context)
 {
 	cl_program spare = NULL;
 
 	layer_lock();
-	if (recipe->spare_context == context) {
-		spare = recipe->spare;
-		recipe->spare = NULL;
+	if (build_record->spare_context == context) {
+		spare = build_record->spare;
+		build_record->spare = NULL;
 	}
 	layer_unlock();
 	return spare;
@@ -113,8 +113,8 @@ static cl_program take_spare(struct recipe *recipe, cl_context context)
 
 static void evict_spares(cl_context context)
 {
-	for (size_t i = 0; i < MAX_RECIPES; i++) {
-		cl_program spare = take_spare(&recipes[i], context);
+	for (size_t i = 0; i < MAX_BUILD_RECORDS; i++) {
+		cl_program spare = take_spare(&build_records[i], context);
 
 		if (spare)
 			runtime.clReleaseProgram(spare);
@@ -173,18 +173,21 @@ char *rebuild_copy_source(cl_program program)
 	return source;
 }
 
-/* A copy of the known recipe that is like @p wanted, and its place; or NULL. */
-static struct recipe *find_recipe(const struct recipe *wanted, struct recipe *copy)
+/* A copy of the known build record that is like @p wanted, and its place; or NULL. */
+static struct build_record *find_build_record(const struct build_record *wanted,
+					      struct build_record *copy)
 {
-	struct recipe *found = NULL;
+	struct build_record *found = NULL;
 
 	layer_lock();
-	for (struct recipe *recipe = recipes; !found && recipe < recipes + n_recipes; recipe++) {
-		if (recipe->device == wanted->device && same_text(recipe->source, wanted->source) &&
-		    same_text(recipe->options, wanted->options) &&
-		    same_text(recipe->directory, wanted->directory)) {
-			found = recipe;
-			*copy = *recipe;
+	for (struct build_record *build_record = build_records;
+	     !found && build_record < build_records + n_build_records; build_record++) {
+		if (build_record->device == wanted->device &&
+		    same_text(build_record->source, wanted->source) &&
+		    same_text(build_record->options, wanted->options) &&
+		    same_text(build_record->directory, wanted->directory)) {
+			found = build_record;
+			*copy = *build_record;
 		}
 	}
 	layer_unlock();
@@ -192,41 +195,42 @@ static struct recipe *find_recipe(const struct recipe *wanted, struct recipe *co
 }
 
 /* The same in each process. */
-static uint64_t key_of(const struct recipe *recipe)
+static uint64_t key_of(const struct build_record *build_record)
 {
 	static const cl_device_info traits[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION,
 						CL_DRIVER_VERSION};
-	uint64_t key = digest_text(digest_text(0, recipe->source), recipe->directory);
+	uint64_t key = digest_text(digest_text(0, build_record->source), build_record->directory);
 
 	for (size_t i = 0; i < sizeof(traits) / sizeof(*traits); i++) {
 		char text[TRAIT_SIZE] = "";
 
-		runtime.clGetDeviceInfo(recipe->device, traits[i], sizeof(text) - 1, text, NULL);
+		runtime.clGetDeviceInfo(build_record->device, traits[i], sizeof(text) - 1, text,
+					NULL);
 		key = digest_text(key, text);
 	}
 	/* To PoCL, no options are not the same as empty ones. */
-	return digest_text(key, recipe->options);
+	return digest_text(key, build_record->options);
 }
 
 /* It takes over the binary. */
-static void add_recipe(const struct recipe *recipe)
+static void add_build_record(const struct build_record *build_record)
 {
 	layer_lock();
-	if (n_recipes == MAX_RECIPES)
-		free(recipe->binary);
+	if (n_build_records == MAX_BUILD_RECORDS)
+		free(build_record->binary);
 	else
-		recipes[n_recipes++] = (struct recipe){
-			.source = layer_copy_text(recipe->source),
-			.options = layer_copy_text(recipe->options),
-			.directory = layer_copy_text(recipe->directory),
-			.device = recipe->device,
-			.binary = recipe->binary,
-			.size = recipe->size,
+		build_records[n_build_records++] = (struct build_record){
+			.source = layer_copy_text(build_record->source),
+			.options = layer_copy_text(build_record->options),
+			.directory = layer_copy_text(build_record->directory),
+			.device = build_record->device,
+			.binary = build_record->binary,
+			.size = build_record->size,
 		};
 	layer_unlock();
 }
 
-static void fetch_binary(struct recipe *recipe, cl_program program)
+static void fetch_binary(struct build_record *build_record, cl_program program)
 {
 	size_t size = 0;
 
@@ -237,60 +241,61 @@ static void fetch_binary(struct recipe *recipe, cl_program program)
 							  sizeof(binary), &binary, NULL) == 0;
 
 	if (fetched)
-		shelf_put(key_of(recipe), binary, size);
+		binary_store_put(key_of(build_record), binary, size);
 	layer_lock();
-	if (fetched && !recipe->binary) {
-		recipe->binary = binary;
-		recipe->size = size;
+	if (fetched && !build_record->binary) {
+		build_record->binary = binary;
+		build_record->size = size;
 		binary = NULL;
 	}
 	layer_unlock();
 	free(binary);
 }
 
-static cl_program make_twin(cl_context context, const struct recipe *recipe)
+static cl_program make_twin(cl_context context, const struct build_record *build_record)
 {
-	const unsigned char *binary = recipe->binary;
-	cl_program twin = runtime.clCreateProgramWithBinary(context, 1, &recipe->device,
-							    &recipe->size, &binary, NULL, NULL);
+	const unsigned char *binary = build_record->binary;
+	cl_program twin = runtime.clCreateProgramWithBinary(
+		context, 1, &build_record->device, &build_record->size, &binary, NULL, NULL);
 
 	if (!twin ||
-	    runtime.clBuildProgram(twin, 0, NULL, recipe->options, NULL, NULL) == CL_SUCCESS)
+	    runtime.clBuildProgram(twin, 0, NULL, build_record->options, NULL, NULL) == CL_SUCCESS)
 		return twin;
 	runtime.clReleaseProgram(twin);
 	return NULL;
 }
 
-static bool add_twin(cl_program program, struct recipe *recipe, bool is_linked)
+static bool add_twin(cl_program program, struct build_record *build_record, bool is_linked)
 {
 	cl_context context = context_of(program);
-	cl_program twin = take_spare(recipe, context);
+	cl_program twin = take_spare(build_record, context);
 
-	if (!twin && !(twin = make_twin(context, recipe)))
+	if (!twin && !(twin = make_twin(context, build_record)))
 		return false;
 	runtime.clRetainProgram(program);
 	layer_lock();
 	pairs = layer_resize(pairs, (n_pairs + 1) * sizeof(*pairs));
-	pairs[n_pairs++] = (struct pair){program, twin, recipe, is_linked};
+	pairs[n_pairs++] = (struct pair){program, twin, build_record, is_linked};
 	layer_unlock();
 	return true;
 }
 
-static struct recipe *find_on_shelf(struct recipe wanted, struct recipe *copy)
+static struct build_record *find_on_binary_store(struct build_record wanted,
+						 struct build_record *copy)
 {
-	wanted.binary = shelf_get(key_of(&wanted), &wanted.size);
+	wanted.binary = binary_store_get(key_of(&wanted), &wanted.size);
 	if (!wanted.binary)
 		return NULL;
-	add_recipe(&wanted);
-	return find_recipe(&wanted, copy);
+	add_build_record(&wanted);
+	return find_build_record(&wanted, copy);
 }
 
-static cl_int follow_recipe(cl_program program, const struct recipe *wanted)
+static cl_int follow_build_record(cl_program program, const struct build_record *wanted)
 {
-	struct recipe copy, *known = find_recipe(wanted, &copy);
+	struct build_record copy, *known = find_build_record(wanted, &copy);
 
 	if (!known)
-		known = find_on_shelf(*wanted, &copy);
+		known = find_on_binary_store(*wanted, &copy);
 	if (known && copy.binary && add_twin(program, known, false))
 		return CL_SUCCESS;
 
@@ -300,24 +305,24 @@ static cl_int follow_recipe(cl_program program, const struct recipe *wanted)
 	if (status == CL_SUCCESS && known)
 		fetch_binary(known, program);
 	else if (status == CL_SUCCESS)
-		add_recipe(wanted);
+		add_build_record(wanted);
 	return status;
 }
 
 /* Release its directory with free(). */
-static struct recipe make_recipe(cl_device_id device, const char *text)
+static struct build_record make_build_record(cl_device_id device, const char *text)
 {
-	return (struct recipe){
+	return (struct build_record){
 		.source = (char *)text, .directory = getcwd(NULL, 0), .device = device};
 }
 
 void rebuild_note_success(cl_device_id device, const char *text, cl_program executable)
 {
-	struct recipe wanted = make_recipe(device, text), copy,
-		      *known = find_recipe(&wanted, &copy);
+	struct build_record wanted = make_build_record(device, text), copy,
+			    *known = find_build_record(&wanted, &copy);
 
 	if (!known)
-		add_recipe(&wanted);
+		add_build_record(&wanted);
 	else if (executable)
 		fetch_binary(known, executable);
 	free(wanted.directory);
@@ -325,8 +330,8 @@ void rebuild_note_success(cl_device_id device, const char *text, cl_program exec
 
 bool rebuild_has_succeeded(cl_device_id device, const char *text)
 {
-	struct recipe wanted = make_recipe(device, text), copy;
-	bool is_known = find_recipe(&wanted, &copy);
+	struct build_record wanted = make_build_record(device, text), copy;
+	bool is_known = find_build_record(&wanted, &copy);
 
 	free(wanted.directory);
 	return is_known;
@@ -334,12 +339,12 @@ bool rebuild_has_succeeded(cl_device_id device, const char *text)
 
 cl_program rebuild_recall(cl_context context, cl_device_id device, const char *text)
 {
-	struct recipe wanted = make_recipe(device, text), copy,
-		      *known = find_recipe(&wanted, &copy);
+	struct build_record wanted = make_build_record(device, text), copy,
+			    *known = find_build_record(&wanted, &copy);
 	const char *blank = " ";
 
 	if (!known)
-		known = find_on_shelf(wanted, &copy);
+		known = find_on_binary_store(wanted, &copy);
 	free(wanted.directory);
 	if (!known || !copy.binary)
 		return NULL;
@@ -371,7 +376,7 @@ static cl_int CL_API_CALL build(cl_program program, cl_uint n_devices, const cl_
 	if (find_pair(program).twin != program)
 		return CL_INVALID_OPERATION; /* kernels are attached */
 
-	struct recipe wanted = {.device = rebuild_find_device(program, n_devices, devices)};
+	struct build_record wanted = {.device = rebuild_find_device(program, n_devices, devices)};
 	cl_int status;
 
 	if (wanted.device && !notify && !user_data && rebuild_is_unbuilt(program, wanted.device))
@@ -381,7 +386,7 @@ static cl_int CL_API_CALL build(cl_program program, cl_uint n_devices, const cl_
 					      user_data);
 	wanted.options = layer_copy_text(options);
 	wanted.directory = getcwd(NULL, 0);
-	status = follow_recipe(program, &wanted);
+	status = follow_build_record(program, &wanted);
 	free(wanted.directory);
 	free(wanted.options);
 	free(wanted.source);

@@ -168,8 +168,8 @@ static void kill_program(void)
 {
 	if (schedule.sheet->plan.debugged)
 		raise(SIGTRAP);
-	board_open();
-	board_header()->ended_by_layer = true;
+	thread_table_open();
+	thread_table_header()->ended_by_layer = true;
 	kill(getpid(), SIGKILL);
 }
 

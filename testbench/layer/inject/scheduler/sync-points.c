@@ -307,16 +307,16 @@ static void check_destruction(const struct task *self, const struct sync *sync)
 		if (user == self || !is_about_to_use(user, sync->object))
 			continue;
 
-		struct breach breach = {
+		struct violation violation = {
 			.kind = "use-after-destroy",
 			.hint = "signal before the unlock that lets the owner go on, and join a thread before destroying what it uses",
 			.sides = {{user->op.name, user->thread->id, user->op.stack},
 				  {sync->name, self->thread->id, self->op.stack}},
 		};
 
-		breach_report(&breach,
-			      "%s is called on an object that another thread has destroyed",
-			      user->op.name);
+		violation_report(&violation,
+				 "%s is called on an object that another thread has destroyed",
+				 user->op.name);
 	}
 }
 

@@ -20,7 +20,7 @@ struct texts {
 };
 
 struct includes {
-	struct recipe *recipe;
+	struct build_record *build_record;
 	char *other_options;
 	struct texts folders, files;
 	struct texts macros; /* options and #define lines, which may spell a header's name */
@@ -99,13 +99,14 @@ static void add_folder(struct includes *includes, const char *directory, struct 
 	free(name);
 }
 
-struct includes *includes_new(struct recipe *recipe, const char *directory, const char *options)
+struct includes *includes_new(struct build_record *build_record, const char *directory,
+			      const char *options)
 {
 	struct includes *includes = layer_alloc(sizeof(*includes));
 
 	options = options ? options : "";
 	directory = directory ? directory : "";
-	includes->recipe = recipe;
+	includes->build_record = build_record;
 	add_folder(includes, directory, (struct word){".", 1});
 
 	char *end = includes->other_options = layer_alloc(strlen(options) + 1);
@@ -135,7 +136,7 @@ static char *read_header(const struct includes *includes, const char *path)
 	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
 		return NULL;
 	if (status.st_size > MAX_HEADER_BYTES) {
-		includes->recipe->needs_binary = true;
+		includes->build_record->needs_binary = true;
 		return NULL;
 	}
 
@@ -167,10 +168,10 @@ static bool add_file(struct includes *includes, const char *folder, struct word 
 		struct blob contents = scan_and_store(includes, text, own_folder);
 		const char *base = strrchr(path, '/');
 
-		recipe_add(includes->recipe,
-			   (struct recipe_part){PART_FILE,
-						(uint32_t)store_hash(base, strlen(base)).low,
-						.label = store_text(path), .contents = contents});
+		build_record_add(includes->build_record,
+				 (struct build_record_part){
+					 PART_FILE, (uint32_t)store_hash(base, strlen(base)).low,
+					 .label = store_text(path), .contents = contents});
 		free(own_folder);
 	}
 	free(text);
@@ -264,7 +265,7 @@ static bool add_files_named_in(struct includes *includes, const char *text)
 		char *header = *text == '/' ? read_header(includes, path) : NULL;
 
 		if (header)
-			includes->recipe->needs_binary = true;
+			includes->build_record->needs_binary = true;
 		else if (memchr(name.start, '.', name.length))
 			found |= add_matches(includes, name, NULL, false);
 		free(header);
@@ -280,13 +281,14 @@ void includes_finish(struct includes *includes)
 
 	for (size_t i = 0; includes->computed && i < includes->macros.count; i++)
 		found |= add_files_named_in(includes, includes->macros.items[i]);
-	includes->recipe->needs_binary |= includes->computed && !found;
+	includes->build_record->needs_binary |= includes->computed && !found;
 	if (includes->absolute)
 		texts_add(&includes->folders, layer_copy_text("/"));
 	for (size_t i = 0; includes->files.count && i < includes->folders.count; i++)
-		recipe_add(includes->recipe,
-			   (struct recipe_part){PART_FOLDER,
-						.label = store_text(includes->folders.items[i])});
+		build_record_add(
+			includes->build_record,
+			(struct build_record_part){
+				PART_FOLDER, .label = store_text(includes->folders.items[i])});
 	texts_clear(&includes->folders);
 	texts_clear(&includes->files);
 	texts_clear(&includes->macros);

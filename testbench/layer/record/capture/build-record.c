@@ -8,148 +8,157 @@
 #include <stdlib.h>
 #include <string.h>
 
-void recipe_add(struct recipe *recipe, struct recipe_part part)
+void build_record_add(struct build_record *build_record, struct build_record_part part)
 {
-	for (size_t i = 0; part.kind != PART_SOURCE && i < recipe->count; i++) {
-		if (memcmp(&recipe->parts[i], &part, sizeof(part)) == 0)
+	for (size_t i = 0; part.kind != PART_SOURCE && i < build_record->count; i++) {
+		if (memcmp(&build_record->parts[i], &part, sizeof(part)) == 0)
 			return;
 	}
-	*LAYER_PUSH(recipe->parts, recipe->count) = part;
+	*LAYER_PUSH(build_record->parts, build_record->count) = part;
 }
 
-static void add_options(struct recipe *recipe, const char *options)
+static void add_options(struct build_record *build_record, const char *options)
 {
 	if (options && *options)
-		recipe_add(recipe,
-			   (struct recipe_part){PART_OPTIONS, .contents = store_text(options)});
+		build_record_add(
+			build_record,
+			(struct build_record_part){PART_OPTIONS, .contents = store_text(options)});
 }
 
-static void add_source(struct recipe *recipe, const struct program *program)
+static void add_source(struct build_record *build_record, const struct program *program)
 {
-	const struct build *build = recipe->build;
-	struct includes *includes = includes_new(recipe, build->directory, build->options);
+	const struct build *build = build_record->build;
+	struct includes *includes = includes_new(build_record, build->directory, build->options);
 	const char *options = includes_get_other_options(includes);
-	struct recipe_part source = {PART_SOURCE,
-				     .contents = includes_store(includes, program->text)};
+	struct build_record_part source = {PART_SOURCE,
+					   .contents = includes_store(includes, program->text)};
 
 	if (build->step == BUILD_COMPILE)
 		source.label = store_text(options);
 	else
-		add_options(recipe, options);
-	recipe_add(recipe, source);
+		add_options(build_record, options);
+	build_record_add(build_record, source);
 	for (size_t i = 0; i < build->n_inputs; i++) {
 		const struct build_input *header = &build->inputs[i];
 
 		if (header->program && header->program->text)
-			recipe_add(recipe, (struct recipe_part){
-						   PART_HEADER, .label = store_text(header->name),
-						   .contents = includes_store(
-							   includes, header->program->text)});
+			build_record_add(build_record,
+					 (struct build_record_part){
+						 PART_HEADER, .label = store_text(header->name),
+						 .contents = includes_store(
+							 includes, header->program->text)});
 	}
 	includes_finish(includes);
 }
 
-static const struct recipe *find_recipe(struct program *program, const struct build *build);
+static const struct build_record *find_build_record(struct program *program,
+						    const struct build *build);
 
 /* A library's units become the program's own. */
-static void add_inputs(struct recipe *recipe)
+static void add_inputs(struct build_record *build_record)
 {
-	for (size_t i = 0; i < recipe->build->n_inputs; i++) {
-		const struct build_input *input = &recipe->build->inputs[i];
-		const struct recipe *unit =
-			input->build ? find_recipe(input->program, input->build) : NULL;
+	for (size_t i = 0; i < build_record->build->n_inputs; i++) {
+		const struct build_input *input = &build_record->build->inputs[i];
+		const struct build_record *unit =
+			input->build ? find_build_record(input->program, input->build) : NULL;
 
-		recipe->needs_binary |=
+		build_record->needs_binary |=
 			!unit || unit->needs_binary ||
-			recipe_parts_clash(recipe->parts, recipe->count, unit->parts, unit->count);
+			build_record_parts_clash(build_record->parts, build_record->count,
+						 unit->parts, unit->count);
 		for (size_t k = 0; unit && k < unit->count; k++) {
-			recipe->needs_binary |= unit->parts[k].kind == PART_SPIRV;
+			build_record->needs_binary |= unit->parts[k].kind == PART_SPIRV;
 			if (unit->parts[k].kind != PART_OPTIONS)
-				recipe_add(recipe, unit->parts[k]);
+				build_record_add(build_record, unit->parts[k]);
 		}
 	}
 }
 
-static void describe(struct recipe *recipe, const struct program *program)
+static void describe(struct build_record *build_record, const struct program *program)
 {
 	if (program->origin == PROGRAM_SOURCE) {
-		add_source(recipe, program);
+		add_source(build_record, program);
 		return;
 	}
 	if (program->origin == PROGRAM_LINKED)
-		add_inputs(recipe);
+		add_inputs(build_record);
 	else if (program->origin == PROGRAM_IL && !program->n_constants)
-		recipe_add(recipe,
-			   (struct recipe_part){PART_SPIRV, .contents = store_bytes(
-								    program->text, program->size)});
+		build_record_add(
+			build_record,
+			(struct build_record_part){
+				PART_SPIRV, .contents = store_bytes(program->text, program->size)});
 	else
-		recipe->needs_binary = true;
-	add_options(recipe, recipe->build->options);
+		build_record->needs_binary = true;
+	add_options(build_record, build_record->build->options);
 }
 
-static uint64_t identify(const struct recipe *recipe, const struct program *program)
+static uint64_t identify(const struct build_record *build_record, const struct program *program)
 {
-	uint64_t identity = store_hash(recipe->parts, recipe->count * sizeof(*recipe->parts)).low;
+	uint64_t identity =
+		store_hash(build_record->parts, build_record->count * sizeof(*build_record->parts))
+			.low;
 
 	for (size_t i = 0; i < program->n_binaries; i++)
 		identity += store_hash(program->binaries[i].data, program->binaries[i].size).low;
-	if (recipe->needs_binary && !program->n_binaries)
+	if (build_record->needs_binary && !program->n_binaries)
 		identity += program->object.generation;
 	return identity;
 }
 
-static const struct recipe *find_recipe(struct program *program, const struct build *build)
+static const struct build_record *find_build_record(struct program *program,
+						    const struct build *build)
 {
-	struct recipe *recipe = program->object.slot[CLIENT_CAPTURE];
+	struct build_record *build_record = program->object.slot[CLIENT_CAPTURE];
 
-	while (recipe && recipe->build != build)
-		recipe = recipe->next;
-	if (recipe)
-		return recipe;
-	recipe = layer_alloc(sizeof(*recipe));
-	recipe->build = build;
-	describe(recipe, program);
-	recipe->identity = identify(recipe, program);
-	recipe->next = program->object.slot[CLIENT_CAPTURE];
-	program->object.slot[CLIENT_CAPTURE] = recipe;
-	return recipe;
+	while (build_record && build_record->build != build)
+		build_record = build_record->next;
+	if (build_record)
+		return build_record;
+	build_record = layer_alloc(sizeof(*build_record));
+	build_record->build = build;
+	describe(build_record, program);
+	build_record->identity = identify(build_record, program);
+	build_record->next = program->object.slot[CLIENT_CAPTURE];
+	program->object.slot[CLIENT_CAPTURE] = build_record;
+	return build_record;
 }
 
-void recipe_note_build(struct program *program)
+void build_record_note_build(struct program *program)
 {
-	const struct recipe *recipe =
-		program && program->builds ? find_recipe(program, program->builds) : NULL;
+	const struct build_record *build_record =
+		program && program->builds ? find_build_record(program, program->builds) : NULL;
 
-	for (size_t i = 0; recipe && i < recipe->count; i++) {
-		if (recipe->parts[i].kind == PART_FILE) {
+	for (size_t i = 0; build_record && i < build_record->count; i++) {
+		if (build_record->parts[i].kind == PART_FILE) {
 			program_prepare_params(program);
 			return;
 		}
 	}
 }
 
-void recipe_forget(struct program *program)
+void build_record_forget(struct program *program)
 {
-	for (struct recipe *recipe = program->object.slot[CLIENT_CAPTURE], *next; recipe;
-	     recipe = next) {
-		next = recipe->next;
-		free(recipe->parts);
-		free(recipe);
+	for (struct build_record *build_record = program->object.slot[CLIENT_CAPTURE], *next;
+	     build_record; build_record = next) {
+		next = build_record->next;
+		free(build_record->parts);
+		free(build_record);
 	}
 }
 
 /* A program with kernels cannot be built again, so its latest build is theirs. */
-static const struct recipe *recipe_of(const struct kernel *kernel, const struct device *device)
+static const struct build_record *build_record_of(const struct kernel *kernel,
+						  const struct device *device)
 {
-	static const struct recipe unbuilt = {.needs_binary = true};
+	static const struct build_record unbuilt = {.needs_binary = true};
 	const struct build *build = build_for_device(kernel->program->builds, device);
 
-	return build ? find_recipe(kernel->program, build) : &unbuilt;
+	return build ? find_build_record(kernel->program, build) : &unbuilt;
 }
 
-uint64_t recipe_identify(const struct kernel *kernel, const struct device *device)
+uint64_t build_record_identify(const struct kernel *kernel, const struct device *device)
 {
-	return recipe_of(kernel, device)->identity;
+	return build_record_of(kernel, device)->identity;
 }
 
 static bool descends_from(const struct device *device, cl_device_id id)
@@ -214,22 +223,23 @@ static bool has_global_variables(const struct program *program, const struct dev
 	return size != 0;
 }
 
-const char *recipe_store(const struct kernel *kernel, const struct device *device,
-			 struct blob *blob)
+const char *build_record_store(const struct kernel *kernel, const struct device *device,
+			       struct blob *blob)
 {
 	const struct program *program = kernel->program;
-	const struct recipe *recipe = recipe_of(kernel, device);
+	const struct build_record *build_record = build_record_of(kernel, device);
 
 	if (program->origin == PROGRAM_BUILT_IN)
 		return "it is a built-in kernel";
 	if (has_global_variables(program, device))
 		return "its program keeps state in global variables";
-	if (!recipe->needs_binary) {
-		*blob = store_bytes(recipe->parts, recipe->count * sizeof(*recipe->parts));
+	if (!build_record->needs_binary) {
+		*blob = store_bytes(build_record->parts,
+				    build_record->count * sizeof(*build_record->parts));
 		return NULL;
 	}
 
-	struct recipe_part binary = {PART_BINARY, .contents = store_binary(program, device)};
+	struct build_record_part binary = {PART_BINARY, .contents = store_binary(program, device)};
 
 	*blob = store_bytes(&binary, sizeof(binary));
 	return blob_exists(binary.contents) ? NULL : "the runtime gives no binary of its program";

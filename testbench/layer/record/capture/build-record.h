@@ -6,26 +6,26 @@
 #include "testbench/layer/core/program-object.h"
 #include "testbench/protocol/capture-format.h"
 
-struct recipe {
+struct build_record {
 	const struct build *build;
-	struct recipe_part *parts;
+	struct build_record_part *parts;
 	size_t count;
 	bool needs_binary; /* the parts cannot rebuild it */
 	uint64_t identity; /* the same for programs built from the same things */
-	struct recipe *next;
+	struct build_record *next;
 };
 
 /* Takes the program's latest build down now, before its headers can change or go. Unlocks. */
-void recipe_note_build(struct program *program);
-void recipe_forget(struct program *program);
+void build_record_note_build(struct program *program);
+void build_record_forget(struct program *program);
 
-uint64_t recipe_identify(const struct kernel *kernel, const struct device *device);
+uint64_t build_record_identify(const struct kernel *kernel, const struct device *device);
 
-/* The kernel must be alive or kept. Unlocks. @return NULL, or why there is no recipe. */
-const char *recipe_store(const struct kernel *kernel, const struct device *device,
-			 struct blob *blob);
+/* The kernel must be alive or kept. Unlocks. @return NULL, or why there is no build record. */
+const char *build_record_store(const struct kernel *kernel, const struct device *device,
+			       struct blob *blob);
 
 /* Appends a part, unless it is there. Sources may repeat. */
-void recipe_add(struct recipe *recipe, struct recipe_part part);
+void build_record_add(struct build_record *build_record, struct build_record_part part);
 
 #endif

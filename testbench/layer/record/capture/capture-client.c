@@ -184,7 +184,7 @@ static void leave_build(const struct call *call, struct program *program)
 	if (call->status != CL_SUCCESS)
 		capture_control->failed_builds++;
 	else if (select_is_open())
-		recipe_note_build(program);
+		build_record_note_build(program);
 }
 
 /* A step that the engine never took: it was refused, by the runtime or by this client. */
@@ -231,7 +231,7 @@ static void created(struct object *object)
 static void object_freed(struct object *object)
 {
 	if (object->kind == OBJECT_PROGRAM)
-		recipe_forget((struct program *)object);
+		build_record_forget((struct program *)object);
 	else if (object->kind == OBJECT_QUEUE)
 		edges_forget_queue((struct queue *)object);
 }

@@ -255,7 +255,8 @@ void describe_fully(struct step *step, const struct command *command)
 	step->record.device = store_device(command->queue->device);
 	if (command->kind != COMMAND_LAUNCH)
 		return;
-	step_refuse(step, recipe_store(kernel, command->queue->device, &step->record.program));
+	step_refuse(step,
+		    build_record_store(kernel, command->queue->device, &step->record.program));
 	if (step->refusal)
 		return;
 	/* Anew, since the parameters may turn a handle into a number. */

@@ -116,7 +116,7 @@ bool select_launch_shape(const struct command *command)
 	if (!capture_control->settings.unique || command->flaw)
 		return true;
 
-	uint64_t shape = recipe_identify(kernel, command->queue->device) ^
+	uint64_t shape = build_record_identify(kernel, command->queue->device) ^
 			 store_hash(kernel->name, strlen(kernel->name)).low;
 
 	shape = mix_extents(mix_extents(shape, launch->global), launch->local);
