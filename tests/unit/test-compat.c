@@ -17,7 +17,7 @@ START_TEST(a_schedule_of_version_1_opens_whole)
 	const char *path = suite_source_path("tests/data/compat/faults.schedule");
 	struct saved *saved = xcalloc(1, sizeof(*saved));
 	const struct scenario *scenario = &saved->trial.scenario;
-	const struct mishaps *mishaps = &saved->trial.mishaps;
+	const struct schedule_faults *schedule_faults = &saved->trial.schedule_faults;
 	char *error = NULL;
 
 	ck_assert_msg(saved_read(saved, path, &error) == 0, "%s", error);
@@ -25,9 +25,9 @@ START_TEST(a_schedule_of_version_1_opens_whole)
 	ck_assert(saved->subject == 0xb7511fde5f076139 && saved->trace == 0x2998ca8d6dd59a10);
 	ck_assert(scenario->seed == 0x9b38e2bd8aae9120 && scenario->traffic == TRAFFIC_MIXED);
 	ck_assert(scenario->threads == 3 && scenario->requests == 2 && scenario->before == 1);
-	ck_assert(mishaps->odds == 16 && mishaps->fault.nth == 2);
-	ck_assert_int_eq(mishaps->fault.code, CL_OUT_OF_RESOURCES);
-	ck_assert_str_eq(mishaps->fault.call, "clFinish");
+	ck_assert(schedule_faults->odds == 16 && schedule_faults->fault.nth == 2);
+	ck_assert_int_eq(schedule_faults->fault.code, CL_OUT_OF_RESOURCES);
+	ck_assert_str_eq(schedule_faults->fault.call, "clFinish");
 	ck_assert_uint_eq(saved->trial.switches.count, ARRAY_SIZE(switches));
 	ck_assert_mem_eq(saved->trial.switches.items, switches, sizeof(switches));
 	free(error);

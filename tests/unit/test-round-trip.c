@@ -54,21 +54,21 @@ static struct array draw_array(struct rng *rng, const struct type *type)
 
 static void expect_read_back(const char *path, const struct array *array, const char *fields)
 {
-	char *name = drafts_name(path);
+	char *name = atomic_write_name(path);
 	char *text = text_format(
 		"{clrig: 1, program: {text: k}, steps: {kernel: k, global: 1}, expect: {status: 0}, types: {pair: {%s}}, buffers: {a: {type: %s, shape: [%zu, %zu], file: %s}}}",
 		fields, array->type->name, array->shape[0], array->shape[1], name);
-	struct drafts drafts = {0};
+	struct atomic_write atomic_write = {0};
 	struct vector_file file;
 
-	drafts_add_array(&drafts, path, array, NULL);
+	atomic_write_add_array(&atomic_write, path, array, NULL);
 	suite_write("v.yaml", text);
 	vector_file_load("v.yaml", 0, &file);
 	ck_assert_msg(file.entries->vector, "%s: %s", text, file.entries->error);
 	ck_assert_msg(arrays_are_same(array, &file.entries->vector->buffers->array), "%s", text);
 	unlink("v.yaml");
 	vector_file_clear(&file);
-	drafts_clear(&drafts);
+	atomic_write_clear(&atomic_write);
 	free(text);
 	free(name);
 }
