@@ -17,5 +17,4 @@ libtestbench_a_SOURCES += \
 	testbench/commands/bench/driver-limits.h \
 	testbench/commands/bench/driver-memory.c \
 	testbench/commands/bench/driver-transfer.c \
-	testbench/commands/bench/shell.c testbench/commands/bench/shell.h \
 	testbench/commands/bench/textbook.c testbench/commands/bench/textbook.h

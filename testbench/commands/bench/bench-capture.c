@@ -3,6 +3,7 @@
 #include "testbench/commands/bench/bench-capture.h"
 
 #include "testbench/commands/capture/capture.h"
+#include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
 #include "util/install-paths.h"
@@ -11,10 +12,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define FOLDER "captured"
@@ -93,11 +92,11 @@ static double passed_over(void *context, double seconds, struct result *result)
 static double left_alone(void *context, double seconds, struct result *result)
 {
 	struct subject subject = subject_new(1, launches_for(seconds));
-	pid_t pid;
+	pid_t pid = child_start(&(struct child_setup){.argv = subject.words});
 
 	(void)context;
-	if (posix_spawn(&pid, subject.words[0], NULL, NULL, subject.words, environ) == 0)
-		waitpid(pid, NULL, 0);
+	if (pid > 0)
+		child_reap(pid);
 	return subject_finish(&subject, result);
 }
 

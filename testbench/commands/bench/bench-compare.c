@@ -2,8 +2,11 @@
 
 #include "testbench/commands/bench/bench.h"
 
+#include "util/child.h"
+#include "util/clock.h"
 #include "util/interrupt.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int by_value(const void *left, const void *right)
@@ -45,6 +48,20 @@ static bool alternate(const struct bench *bench, const struct side *const sides[
 	out->subject = summarise(sides[0]->name, &rates[0][1], rounds);
 	out->baseline = summarise(sides[1]->name, &rates[1][1], rounds);
 	return true;
+}
+
+bool bench_time_command(const char *command, double *seconds)
+{
+	uint64_t start = clock_now();
+	pid_t pid = child_start(&(struct child_setup){.shell = command});
+
+	if (pid > 0 && !child_await(pid, INFINITY))
+		kill(pid, SIGTERM);
+
+	bool passed = pid > 0 && child_reap(pid) == 0;
+
+	*seconds = clock_seconds_since(start);
+	return passed;
 }
 
 bool bench_compare(const struct bench *bench, const struct side *subject,

@@ -3,8 +3,8 @@
 
 #include "testbench/commands/bench/bench-replay.h"
 
-#include "testbench/commands/bench/shell.h"
 #include "testbench/vector/load.h"
+#include "util/child.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/json.h"
@@ -74,7 +74,7 @@ static void prepare(struct contest *contest, struct result *result)
 	if (!root || access(tester, X_OK) < 0)
 		result->skipped = text_format(
 			"there is no %s; install piglit, or name its folder with --piglit", tester);
-	else if (system("parallel --version 2>/dev/null | grep -q GNU") != 0)
+	else if (child_run_shell("parallel --version 2>/dev/null | grep -q GNU", NULL) != 0)
 		result->skipped = xstrdup("GNU parallel is not installed");
 	else
 		take_sample(contest, folder, result);
@@ -166,7 +166,7 @@ static double run_tester(void *context, double seconds, struct result *result)
 	append_setting(&command, "PIGLIT_CL_DEVICE", clrig_device_get_name(device));
 	text_append(&command, " parallel -j %u -q %s ::: %s", process_count_cores(),
 		    contest->tester, contest->paths);
-	shell_time(command, &seconds); /* its log says more than its status */
+	bench_time_command(command, &seconds); /* its log says more than its status */
 	free(command);
 	if (interrupt_signal())
 		return 0;

@@ -2,7 +2,6 @@
 
 #include "testbench/commands/bench/bench-replay.h"
 
-#include "testbench/commands/bench/shell.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 #include "util/interrupt.h"
@@ -52,7 +51,7 @@ json_t *replays_time(const char *environment, const char *paths, double *seconds
 	text_append_word(&command, self);
 	text_append(&command, " replay --quiet --json " REPORT " %s", paths);
 
-	bool passed = shell_time(command, seconds);
+	bool passed = bench_time_command(command, seconds);
 	json_t *report = json_load_file(REPORT, JSON_ALLOW_NUL, NULL);
 
 	result->runs++;

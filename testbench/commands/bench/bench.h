@@ -76,4 +76,10 @@ bool bench_compare_cold(const struct bench *bench, const struct side *subject,
 void bench_run(const struct bench_settings *settings, const struct benchmark *const *chosen,
 	       struct report *report);
 
+/*
+ * Runs a shell command, which is ended at an interrupt, so it should `exec` its program.
+ * @return whether it exited with 0
+ */
+bool bench_time_command(const char *command, double *seconds);
+
 #endif

@@ -9,7 +9,6 @@ libtestbench_a_SOURCES += \
 	testbench/commands/record/expected-values.c testbench/commands/record/expected-values.h \
 	testbench/commands/record/file-users.c testbench/commands/record/file-users.h \
 	testbench/commands/record/from-text.c testbench/commands/record/from-text.h \
-	testbench/commands/record/model-process.c testbench/commands/record/model-process.h \
 	testbench/commands/record/model-request.c \
 	testbench/commands/record/observe.c testbench/commands/record/observe.h \
 	testbench/commands/record/outputs.c testbench/commands/record/outputs.h \

@@ -2,19 +2,20 @@
 
 #include "testbench/commands/record/user-model.h"
 
-#include "testbench/commands/record/model-process.h"
 #include "testbench/vector/bounds.h"
 #include "testbench/vector/edit/relative-path.h"
 #include "testbench/vector/import/npy.h"
+#include "util/child.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <signal.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_LOG_SHOWN 4096
@@ -59,20 +60,50 @@ static int lay_out_inputs(struct consultation *visit)
 	return rc < 0 ? rc : write_request(visit);
 }
 
+/* The model leads a process group, so that whatever it leaves running is ended with it. */
+static pid_t start_model(const struct consultation *visit)
+{
+	int log = open(visit->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+	if (log < 0)
+		return -1;
+
+	char *folder = path_dir(visit->vector->file), *command = xstrdup(visit->model->command);
+
+	text_append_word(&command, visit->dir);
+
+	pid_t pid = child_start(&(struct child_setup){.shell = command,
+						      .folder = folder,
+						      .fds = (int[]){CHILD_DEV_NULL, log, log},
+						      .n_fds = 3,
+						      .own_group = true});
+
+	close(log);
+	free(command);
+	free(folder);
+	return pid;
+}
+
 static int run_command(struct consultation *visit)
 {
-	char *folder = path_dir(visit->vector->file);
-	struct command command = {.line = visit->model->command,
-				  .folder = folder,
-				  .argument = visit->dir,
-				  .log = visit->log,
-				  .timeout = visit->model->timeout};
-	int rc = command_run(&command, &visit->error);
+	char **error = &visit->error;
+	pid_t pid = start_model(visit);
 
-	free(folder);
-	if (command.interruption)
-		raise(command.interruption);
-	return rc;
+	if (pid < 0)
+		return FAIL(error, "could not be started: %s", strerror(errno));
+
+	bool ended = child_await(pid, visit->model->timeout);
+	int status = child_kill(pid);
+
+	if (status < 0)
+		return FAIL(error, "could not be waited for: %s", strerror(errno));
+	if (interrupt_signal())
+		return FAIL(error, "was interrupted");
+	if (!ended)
+		return FAIL(error, "did not finish in %g s", visit->model->timeout);
+	if (WIFSIGNALED(status))
+		return FAIL(error, "died: %s", strsignal(WTERMSIG(status)));
+	return WEXITSTATUS(status) ? FAIL(error, "exited with status %d", WEXITSTATUS(status)) : 0;
 }
 
 /* How messages name a file of the model's: as its author does. */

@@ -3,9 +3,9 @@
 #include "testbench/vector/source/preprocess.h"
 
 #include "testbench/protocol/option-words.h"
+#include "util/child.h"
 #include "util/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,28 +38,10 @@ static void append_macros(char **command, const char *options)
 	}
 }
 
-static char *read_output(const char *command)
-{
-	FILE *preprocessor = popen(command, "re");
-	char *text = NULL;
-	size_t room = 0;
-
-	if (!preprocessor)
-		return NULL;
-
-	ssize_t length = getdelim(&text, &room, '\0', preprocessor);
-
-	pclose(preprocessor);
-	if (length > 0)
-		return text;
-	free(text);
-	return NULL;
-}
-
 char *preprocess(const struct vector_program *program, size_t source, const char *path,
 		 const char *headers, const char *extensions)
 {
-	char *command = xstrdup(PREPROCESS);
+	char *command = xstrdup(PREPROCESS), *text;
 
 	for (struct word word; (word = word_next(&extensions)).length;)
 		append_option(&command, 'D', word);
@@ -70,10 +52,11 @@ char *preprocess(const struct vector_program *program, size_t source, const char
 	append_macros(&command, program->options);
 	append_macros(&command, program->sources[source].options);
 	text_append_path(&command, path);
-	text_append(&command, " </dev/null 2>/dev/null");
-
-	char *text = read_output(command);
-
+	text_append(&command, " 2>/dev/null");
+	child_run_shell(command, &text);
 	free(command);
-	return text;
+	if (*text)
+		return text;
+	free(text);
+	return NULL;
 }
