@@ -1,4 +1,4 @@
-/* A subject that is a library, and so lives in supervised workers. */
+/* A target that is a library, and so lives in supervised workers. */
 #include "config.h"
 
 #include "testbench/commands/verify/target-parts.h"
@@ -49,7 +49,7 @@ struct library {
 
 /* One scenario under way. */
 struct hearing {
-	struct subject *subject;
+	struct target *target;
 	struct run_result *run_result;
 	struct hang_detector hang_detector;
 	uint64_t progress;
@@ -58,15 +58,15 @@ struct hearing {
 	bool reusable;
 };
 
-static struct trace_setup setup_of(const struct subject *subject)
+static struct trace_setup setup_of(const struct target *target)
 {
-	return (struct trace_setup){.folder = subject->journals, .preload = true};
+	return (struct trace_setup){.folder = target->journals, .preload = true};
 }
 
-static char **make_environment(struct subject *subject, const struct variant *variant)
+static char **make_environment(struct target *target, const struct variant *variant)
 {
-	struct trace_setup setup = setup_of(subject);
-	char *sanitizer = sanitizer_options_setting(subject->scratch), *error = NULL;
+	struct trace_setup setup = setup_of(target);
+	char *sanitizer = sanitizer_options_setting(target->scratch), *error = NULL;
 	/* PoCL otherwise compiles a kernel anew for each work-group size. */
 	const char *const always[] = {MONITOR_WATCH, ACTIVITY_WORKER, sanitizer,
 				      "POCL_WORK_GROUP_SPECIALIZATION=0"};
@@ -77,7 +77,7 @@ static char **make_environment(struct subject *subject, const struct variant *va
 	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
 		*PUSH(settings, count) = always[i];
 	/* Oclgrind can quote no source of a program that was made from a binary. */
-	if (!subject->is_simulated)
+	if (!target->is_simulated)
 		*PUSH(settings, count) = REBUILD_SETTING;
 	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
 		if (instrument->worker_setting)
@@ -91,7 +91,7 @@ static char **make_environment(struct subject *subject, const struct variant *va
 	char **environment = trace_environment(&setup, &error);
 
 	if (!environment)
-		subject_give_up(subject, "layer", TROUBLE_MACHINE, error);
+		target_give_up(target, "layer", TROUBLE_MACHINE, error);
 	free(error);
 	free(settings);
 	free(sanitizer);
@@ -109,10 +109,10 @@ static void discard_worker(struct library *library)
 }
 
 /* Later scenarios run in new workers, which are set up for @p variant. */
-static bool renew_environment(struct subject *subject, const struct variant *variant)
+static bool renew_environment(struct target *target, const struct variant *variant)
 {
-	struct library *library = subject->library;
-	char **environment = make_environment(subject, variant);
+	struct library *library = target->library;
+	char **environment = make_environment(target, variant);
 
 	if (!environment)
 		return false;
@@ -123,35 +123,35 @@ static bool renew_environment(struct subject *subject, const struct variant *var
 	return true;
 }
 
-bool library_open(struct subject *subject)
+bool library_open(struct target *target)
 {
-	struct library *library = subject->library = xcalloc(1, sizeof(*library));
+	struct library *library = target->library = xcalloc(1, sizeof(*library));
 
-	if (file_make_dirs(subject->journals) < 0)
-		return subject_give_up(subject, "scratch folder", TROUBLE_MACHINE, strerror(errno));
-	library->environment = make_environment(subject, NULL);
+	if (file_make_dirs(target->journals) < 0)
+		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
+	library->environment = make_environment(target, NULL);
 	if (!library->environment)
 		return false;
-	library->settings = subject->options->settings;
+	library->settings = target->options->settings;
 	library->settings.environment = library->environment;
-	if (subject->options->harness)
-		library->settings.driver = subject->options->harness;
-	library->watch = watch_new(subject->journals, subject->suppressions);
-	library->supervisor = supervisor_new(&library->settings, subject->report);
+	if (target->options->harness)
+		library->settings.driver = target->options->harness;
+	library->watch = watch_new(target->journals, target->suppressions);
+	library->supervisor = supervisor_new(&library->settings, target->report);
 	if (!library->supervisor)
 		return false;
-	subject->is_simulated = supervisor_has_simulator(library->supervisor);
-	return !subject->is_simulated || renew_environment(subject, NULL);
+	target->is_simulated = supervisor_has_simulator(library->supervisor);
+	return !target->is_simulated || renew_environment(target, NULL);
 }
 
-void library_close(struct subject *subject)
+void library_close(struct target *target)
 {
-	struct library *library = subject->library;
+	struct library *library = target->library;
 
 	if (library->supervisor) {
 		discard_worker(library);
 		supervisor_finish(library->supervisor, library->threads, NULL);
-		watch_report(library->watch, subject->report);
+		watch_report(library->watch, target->report);
 	}
 	if (library->watch)
 		watch_free(library->watch);
@@ -159,63 +159,63 @@ void library_close(struct subject *subject)
 	free(library);
 }
 
-void subject_play_in_this_process(struct subject *subject)
+void target_run_in_this_process(struct target *target)
 {
-	subject->in_this_process = true;
-	if (!subject->library)
+	target->in_this_process = true;
+	if (!target->library)
 		return;
-	discard_worker(subject->library);
+	discard_worker(target->library);
 	worker_trade_places();
 }
 
-char *subject_get_library(const struct subject *subject, const struct variant *variant)
+char *target_get_library(const struct target *target, const struct variant *variant)
 {
-	const struct library *library = subject->library;
+	const struct library *library = target->library;
 
 	if (variant)
-		return text_format("%s/%s.so", subject->scratch, variant->name);
+		return text_format("%s/%s.so", target->scratch, variant->name);
 	return driver_stage_library(library->settings.driver,
 				    supervisor_get_scratch(library->supervisor));
 }
 
-int library_build(struct subject *subject, const struct variant *variant, char **error)
+int library_build(struct target *target, const struct variant *variant, char **error)
 {
-	const struct library *library = subject->library;
+	const struct library *library = target->library;
 
 	if (!library->settings.driver || !text_ends_with(library->settings.driver, ".c"))
 		return FAIL(error, "it takes the source");
 
-	char *path = subject_get_library(subject, variant);
+	char *path = target_get_library(target, variant);
 	enum trouble trouble =
 		driver_stage_compile(&library->settings, variant->cflags,
 				     supervisor_has_gpu(library->supervisor), path, error);
 
 	if (trouble == TROUBLE_MACHINE)
-		subject_give_up(subject, "machine", trouble, *error);
+		target_give_up(target, "machine", trouble, *error);
 	free(path);
 	return trouble == TROUBLE_NONE ? 0 : -1;
 }
 
-static bool choose_worker(struct subject *subject, const struct scenario *scenario)
+static bool choose_worker(struct target *target, const struct scenario *scenario)
 {
-	struct library *library = subject->library;
+	struct library *library = target->library;
 
 	if (scenario->variant != library->variant)
-		return renew_environment(subject, scenario->variant);
+		return renew_environment(target, scenario->variant);
 	if (scenario->fresh_process && library->pid)
 		discard_worker(library);
 	return true;
 }
 
-static void explain_missing_client(struct subject *subject, const char *control)
+static void explain_missing_client(struct target *target, const char *control)
 {
-	struct trace_setup setup = setup_of(subject);
+	struct trace_setup setup = setup_of(target);
 	char *error = NULL;
 
 	if (trace_confirm(&setup, "clrig", &error) == 0)
 		error = text_format("the layer does not offer %s; build or install clrig again",
 				    control);
-	subject_give_up(subject, "layer", TROUBLE_MACHINE, error);
+	target_give_up(target, "layer", TROUBLE_MACHINE, error);
 	free(error);
 }
 
@@ -231,13 +231,13 @@ static void on_message(const json_t *message, void *context)
 	findings_from_json(&run_result->symptoms, json_object_get(message, "symptoms"));
 	findings_from_json(&run_result->failures, json_object_get(message, "failures"));
 	if (bad_input || machine)
-		subject_give_up(hearing->subject, "driver",
+		target_give_up(hearing->target, "driver",
 				machine ? TROUBLE_MACHINE : TROUBLE_INPUT,
 				machine ? machine : bad_input);
 	if (json_get_text(message, "skip"))
-		subject_stop(hearing->subject, json_get_text(message, "skip"));
+		target_stop(hearing->target, json_get_text(message, "skip"));
 	if (control)
-		explain_missing_client(hearing->subject, control);
+		explain_missing_client(hearing->target, control);
 	if (readings) {
 		run_result->readings = json_incref(readings);
 		hearing->reusable = !json_is_true(json_object_get(message, "spent"));
@@ -247,7 +247,7 @@ static void on_message(const json_t *message, void *context)
 static void on_tick(const struct worker_shm *worker_shm, void *context)
 {
 	struct hearing *hearing = context;
-	double timeout = hearing->subject->library->settings.timeout;
+	double timeout = hearing->target->library->settings.timeout;
 
 	if (worker_shm->progress != hearing->progress) {
 		hang_detector_reset(&hearing->hang_detector);
@@ -266,30 +266,30 @@ static bool is_stuck(int pid, void *context)
 
 	hearing->idle_ticks = process_is_busy(pid) ? 0 : hearing->idle_ticks + 1;
 	return hang_detector_is_proven(hang_detector, pid) ||
-	       (hearing->idle_ticks > TICKS_AFTER_ERROR && !hearing->subject->suppressions &&
+	       (hearing->idle_ticks > TICKS_AFTER_ERROR && !hearing->target->suppressions &&
 		watch_has_error(hang_detector->watch, hearing->run_result->id));
 }
 
 static const struct worker *ask(struct hearing *hearing, const struct scenario *scenario,
 				const char *path)
 {
-	const struct subject *subject = hearing->subject;
+	const struct target *target = hearing->target;
 	struct scenario sent = *scenario;
 
-	sent.trust_firmware |= subject->options->settings.firmware != NULL;
+	sent.trust_firmware |= target->options->settings.firmware != NULL;
 
 	struct worker_request request = {
 		.body = json_pack("{s:s, s:I, s:o, s:o, s:b}", "service", "verify", "id",
 				  (json_int_t)hearing->run_result->id, "scenario",
 				  scenario_to_json(&sent), "library", json_path(path), "harness",
-				  subject->options->harness != NULL),
-		.timeout = subject->library->settings.timeout,
+				  target->options->harness != NULL),
+		.timeout = target->library->settings.timeout,
 		.on_message = on_message,
 		.on_tick = on_tick,
 		.is_stuck = is_stuck,
 		.context = hearing,
 	};
-	const struct worker *worker = supervisor_ask(subject->library->supervisor, &request,
+	const struct worker *worker = supervisor_ask(target->library->supervisor, &request,
 						     &hearing->run_result->ending);
 
 	json_decref(request.body);
@@ -337,7 +337,7 @@ static bool find_lost_thread(struct run_result *run_result)
 	return true;
 }
 
-/* Of the processes that the subject started. They come after a worker, which is the oldest. */
+/* Of the processes that the target started. They come after a worker, which is the oldest. */
 static void take_other_crashes(struct watch *watch, struct run_result *run_result)
 {
 	struct findings crashes = {0};
@@ -355,9 +355,9 @@ static void take_other_crashes(struct watch *watch, struct run_result *run_resul
 }
 
 /* The supervisor does this for a worker that dies. */
-static bool is_machines_fault(struct subject *subject, const struct run_result *run_result)
+static bool is_machines_fault(struct target *target, const struct run_result *run_result)
 {
-	struct failure failure = {SYMPTOM_ERROR, .device = subject->options->settings.device};
+	struct failure failure = {SYMPTOM_ERROR, .device = target->options->settings.device};
 
 	if (run_result->ending.kind != ENDING_DONE ||
 	    (!run_result->failures.count && !run_result->symptoms.count))
@@ -366,16 +366,16 @@ static bool is_machines_fault(struct subject *subject, const struct run_result *
 	char *cause = machine_explain(&failure);
 
 	if (cause)
-		subject_give_up(subject, "machine", TROUBLE_MACHINE, cause);
+		target_give_up(target, "machine", TROUBLE_MACHINE, cause);
 	free(cause);
-	return subject->failed;
+	return target->failed;
 }
 
 static bool collect(struct hearing *hearing, const struct scenario *scenario,
 		    const struct worker *worker, const char *path)
 {
-	struct subject *subject = hearing->subject;
-	struct library *library = subject->library;
+	struct target *target = hearing->target;
+	struct library *library = target->library;
 	struct run_result *run_result = hearing->run_result;
 	const struct worker_shm *worker_shm = run_result->worker_shm =
 		worker_get_worker_shm(worker);
@@ -384,30 +384,30 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
 
 	run_result->pid = library->pid = worker_get_pid(worker);
 	if (watch_read(library->watch, &error) < 0) {
-		subject_give_up(subject, "layer", TROUBLE_MACHINE, error);
+		target_give_up(target, "layer", TROUBLE_MACHINE, error);
 		free(error);
 		return false;
 	}
-	if (is_machines_fault(subject, run_result))
+	if (is_machines_fault(target, run_result))
 		return false;
 	take_other_crashes(library->watch, run_result);
 	copy_steps(run_result, scenario, shared);
-	subject->launches += shared->launches;
+	target->launches += shared->launches;
 	if (run_result->ending.kind == ENDING_EXIT && shared->cut_short)
 		run_result->ending.kind = ENDING_DONE;
 	if (run_result->ending.kind != ENDING_DONE)
 		death_explain(&(struct death){.worker = worker,
-					      .is_harness = subject->options->harness != NULL,
+					      .is_harness = target->options->harness != NULL,
 					      .hang_detector = &hearing->hang_detector,
-					      .scratch = subject->scratch,
+					      .scratch = target->scratch,
 					      .library = path},
 			      scenario, run_result);
 	if (run_result->readings && find_lost_thread(run_result))
 		hearing->reusable = false;
 	locate_findings(library->watch, run_result);
-	if (subject->suppressions && shared->cut_short &&
+	if (target->suppressions && shared->cut_short &&
 	    !findings_have_error(&run_result->violations))
-		report_unchecked(subject->report,
+		report_unchecked(target->report,
 				 "the rest of each scenario that a suppressed finding cut short");
 	return true;
 }
@@ -433,12 +433,12 @@ static bool is_damaged(const struct run_result *run_result)
 	return false;
 }
 
-bool library_play(struct subject *subject, const struct scenario *scenario,
+bool library_run(struct target *target, const struct scenario *scenario,
 		  struct run_result *run_result)
 {
-	struct library *library = subject->library;
+	struct library *library = target->library;
 	bool is_crowd = scenario->threads > 1 && !scenario->one_at_a_time;
-	struct hearing hearing = {subject, run_result,
+	struct hearing hearing = {target, run_result,
 				  .hang_detector = {.watch = library->watch,
 						    .ignores_locks = scenario->one_at_a_time,
 						    .is_crowd = is_crowd}};
@@ -446,16 +446,16 @@ bool library_play(struct subject *subject, const struct scenario *scenario,
 	hearing.spin_share = is_crowd && library->crowd_has_spun ? REPEAT_SPIN_SHARE : SPIN_SHARE;
 	if (library->spent)
 		discard_worker(library);
-	if (!choose_worker(subject, scenario))
+	if (!choose_worker(target, scenario))
 		return false;
 	if (scenario->threads > library->threads)
 		library->threads = scenario->threads;
-	run_result->id = subject->scenarios;
-	run_result->journals = subject->journals;
+	run_result->id = target->scenarios;
+	run_result->journals = target->journals;
 
-	char *path = subject_get_library(subject, scenario->variant);
+	char *path = target_get_library(target, scenario->variant);
 	const struct worker *worker = ask(&hearing, scenario, path);
-	bool played = worker && run_result->ending.kind != ENDING_INTERRUPT && !subject->failed &&
+	bool played = worker && run_result->ending.kind != ENDING_INTERRUPT && !target->failed &&
 		      collect(&hearing, scenario, worker, path);
 
 	library->crowd_has_spun |= is_crowd &&

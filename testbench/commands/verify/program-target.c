@@ -1,4 +1,4 @@
-/* A subject that is a self-checking program, run once for each scenario. */
+/* A target that is a self-checking program, run once for each scenario. */
 #include "config.h"
 
 #include "testbench/commands/verify/target-parts.h"
@@ -24,7 +24,7 @@
 #define TAIL_BYTES 1500
 
 struct run {
-	struct subject *subject;
+	struct target *target;
 	int output; /* a file with what the program prints */
 	struct trace_setup setup;
 	struct hang_detector hang_detector;
@@ -54,8 +54,8 @@ static char **make_settings(const struct scenario *scenario)
 /* Without --timeout a run may take minutes, which should not pass in silence. */
 static void announce_slow_run(struct run *run)
 {
-	double limit = subject_get_timeout(run->subject);
-	double usual = run->subject->options->settings.timeout + run->subject->slowest_pass;
+	double limit = target_get_timeout(run->target);
+	double usual = run->target->options->settings.timeout + run->target->slowest_pass;
 	struct findings findings = {0};
 
 	if (!run->started || usual >= limit || clock_seconds_since(run->started) < usual)
@@ -87,8 +87,8 @@ static bool is_stuck(int pid, void *context)
 /* A child stays behind, to remove the scratch folder. This returns only on failure. */
 static void become_program(struct run *run)
 {
-	struct subject *subject = run->subject;
-	char *const *argv = subject->options->program;
+	struct target *target = run->target;
+	char *const *argv = target->options->program;
 	char *error = NULL, **environment = trace_environment(&run->setup, &error);
 	pid_t self = getpid();
 
@@ -98,14 +98,14 @@ static void become_program(struct run *run)
 		close_range(0, ~0U, 0);
 		while (getppid() == self)
 			usleep(100000);
-		file_remove_tree(subject->scratch);
+		file_remove_tree(target->scratch);
 		_exit(0);
 	}
 	if (environment) {
 		execvpe(argv[0], argv, environment);
 		error = text_format("cannot run %s: %s", argv[0], strerror(errno));
 	}
-	subject_give_up(subject, "program", environment ? TROUBLE_INPUT : TROUBLE_MACHINE, error);
+	target_give_up(target, "program", environment ? TROUBLE_INPUT : TROUBLE_MACHINE, error);
 	trace_environment_free(environment);
 	free(error);
 }
@@ -129,7 +129,7 @@ static void add_output(const struct run *run, struct finding *finding)
 
 static enum answer answer_of(const struct run *run, enum program_end end)
 {
-	int honest = run->subject->options->clean_failure_exit;
+	int honest = run->target->options->clean_failure_exit;
 
 	if (end == PROGRAM_PASSED)
 		return ANSWER_RIGHT;
@@ -177,45 +177,45 @@ static void explain_death(const struct run *run, enum program_end end,
 
 static void judge(const struct run *run, enum program_end end, struct run_result *run_result)
 {
-	struct subject *subject = run->subject;
+	struct target *target = run->target;
 	const struct program_run *program = &run->program;
 	enum answer answer = answer_of(run, end);
 
 	*PUSH(run_result->steps, run_result->n_steps) = (struct step){
 		STEP_PROGRAM, .answer = answer, .status = program->outcome.exit_status};
 	if (answer == ANSWER_RIGHT)
-		subject->slowest_pass = fmax(subject->slowest_pass, program->outcome.seconds);
+		target->slowest_pass = fmax(target->slowest_pass, program->outcome.seconds);
 	else if (answer == ANSWER_PENDING)
 		explain_death(run, end, run_result);
 	else
 		add_failure(run, answer, run_result);
-	subject->launches += locate_findings(program->watch, run_result);
-	watch_report(program->watch, subject->report);
+	target->launches += locate_findings(program->watch, run_result);
+	watch_report(program->watch, target->report);
 	if (answer != ANSWER_RIGHT)
 		return;
 	if (watch_get_totals(program->watch).unfinished)
-		report_unchecked(subject->report, UNCHECKED_LEAKS);
-	program_end_list_unchecked(program, subject->report);
+		report_unchecked(target->report, UNCHECKED_LEAKS);
+	program_end_list_unchecked(program, target->report);
 }
 
 static void collect_from_device(const struct run *run, struct findings *complaints)
 {
-	const struct subject *subject = run->subject;
-	char *output = subject->is_simulated ? file_read(subject->output, SIZE_MAX, NULL) : NULL;
+	const struct target *target = run->target;
+	char *output = target->is_simulated ? file_read(target->output, SIZE_MAX, NULL) : NULL;
 
-	if (output && subject->options->settings.show_output)
+	if (output && target->options->settings.show_output)
 		fputs(output, stderr);
-	program_device_collect(subject->device, run->program.name, subject->journals, output,
+	program_device_collect(target->device, run->program.name, target->journals, output,
 			       complaints);
 	free(output);
 }
 
 static bool run_and_judge(struct run *run, struct run_result *run_result)
 {
-	struct subject *subject = run->subject;
+	struct target *target = run->target;
 	char *error = NULL;
 	enum trace_result result =
-		trace_launch(&run->setup, subject->options->program, subject_get_timeout(subject),
+		trace_launch(&run->setup, target->options->program, target_get_timeout(target),
 			     &run->program.outcome, &error);
 	enum program_end end =
 		result == TRACE_RAN ? program_end_find(&run->program, &run_result->symptoms, &error)
@@ -224,15 +224,15 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 
 	collect_from_device(run, &complaints);
 	if (end == PROGRAM_UNJUDGED)
-		subject_give_up(subject, "program",
+		target_give_up(target, "program",
 				result == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
 				error);
 	else if (end == PROGRAM_INTERRUPTED)
-		report_set_interrupted(subject->report, run->program.outcome.interrupted);
-	else if (end == PROGRAM_SKIPPED && subject->scenarios == 1)
-		subject_stop(subject, "the program exited with status 77, so it skipped itself");
+		report_set_interrupted(target->report, run->program.outcome.interrupted);
+	else if (end == PROGRAM_SKIPPED && target->scenarios == 1)
+		target_stop(target, "the program exited with status 77, so it skipped itself");
 	else if (oclgrind_get_skip(&complaints))
-		subject_stop(subject, oclgrind_get_skip(&complaints));
+		target_stop(target, oclgrind_get_skip(&complaints));
 	else
 		judge(run, end, run_result);
 	findings_merge(&run_result->symptoms, &complaints);
@@ -240,50 +240,50 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 	return run_result->n_steps > 0;
 }
 
-bool program_open(struct subject *subject)
+bool program_open(struct target *target)
 {
-	subject->output = text_format("%s/output", subject->scratch);
-	subject->device =
-		program_device_open(&subject->options->settings, subject->scratch, subject->report);
-	subject->is_simulated = subject->device && program_device_is_simulator(subject->device);
-	return subject->device != NULL;
+	target->output = text_format("%s/output", target->scratch);
+	target->device =
+		program_device_open(&target->options->settings, target->scratch, target->report);
+	target->is_simulated = target->device && program_device_is_simulator(target->device);
+	return target->device != NULL;
 }
 
-bool program_play(struct subject *subject, const struct scenario *scenario,
+bool program_target_run(struct target *target, const struct scenario *scenario,
 		  struct run_result *run_result)
 {
-	struct run run = {subject, .output = -1, .started = clock_now()};
+	struct run run = {target, .output = -1, .started = clock_now()};
 
-	file_remove_tree(subject->journals);
-	if (file_make_dirs(subject->journals) == 0)
-		run.output = open(subject->output,
+	file_remove_tree(target->journals);
+	if (file_make_dirs(target->journals) == 0)
+		run.output = open(target->output,
 				  O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
 	if (run.output < 0)
-		return subject_give_up(subject, "scratch folder", TROUBLE_MACHINE, strerror(errno));
+		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
 
 	char **settings = make_settings(scenario);
 	/* A simulator speaks there too, so then the output is shown once it has been read. */
-	bool is_shown = subject->options->settings.show_output && !subject->is_simulated;
+	bool is_shown = target->options->settings.show_output && !target->is_simulated;
 
-	run.hang_detector.watch = watch_new(subject->journals, subject->suppressions);
+	run.hang_detector.watch = watch_new(target->journals, target->suppressions);
 	run.hang_detector.ignores_locks = scenario->one_at_a_time;
 	run.setup =
-		(struct trace_setup){.folder = subject->journals,
+		(struct trace_setup){.folder = target->journals,
 				     .settings = (const char *const *)settings,
 				     .preload = true,
-				     .only_device = program_device_get_identity(subject->device),
+				     .only_device = program_device_get_identity(target->device),
 				     .is_stuck = is_stuck,
 				     .output = is_shown ? STDERR_FILENO : run.output,
 				     .context = &run};
-	run.program = (struct program_run){subject->options->program[0], &run.setup,
+	run.program = (struct program_run){target->options->program[0], &run.setup,
 					   .watch = run.hang_detector.watch,
-					   .device = subject->options->settings.device};
-	run_result->journals = subject->journals;
+					   .device = target->options->settings.device};
+	run_result->journals = target->journals;
 
-	if (subject->in_this_process)
+	if (target->in_this_process)
 		become_program(&run);
 
-	bool played = !subject->failed && run_and_judge(&run, run_result);
+	bool played = !target->failed && run_and_judge(&run, run_result);
 
 	hang_detector_reset(&run.hang_detector);
 	watch_free(run.hang_detector.watch);

@@ -1,5 +1,5 @@
 /*
- * A scenario is one life of the subject. A library is loaded afresh and started, gets requests, is
+ * A scenario is one life of the target. A library is loaded afresh and started, gets requests, is
  * shut down and is checked for leaks. A program is run once, and only `instruments`, `probe` and
  * `variant` apply to it.
  */
@@ -15,7 +15,7 @@ enum traffic {
 	TRAFFIC_EDGES, /* the request's index is a row of the table in driver-requests.c */
 };
 
-/* Another build of a subject that came as source, which runs in workers of its own. */
+/* Another build of a target that came as source, which runs in workers of its own. */
 struct variant {
 	const char *name; /* fit for a file */
 	const char *cflags;
@@ -81,7 +81,7 @@ struct run_result {
 	struct findings symptoms;   /* wrong data, and a `crash`, `exit`, `timeout` or `deadlock` */
 	struct findings
 		failures; /* one for each clean error: faults, unless something was injected */
-	struct findings evidence; /* OpenCL errors that the subject provoked */
+	struct findings evidence; /* OpenCL errors that the target provoked */
 
 	json_t *readings; /* an object: what each instrument's `read` gave, unless the worker died
 			   */
@@ -89,9 +89,9 @@ struct run_result {
 	const struct worker_shm *worker_shm; /* for instrument_get_notes(); NULL for a program */
 	const char *journals;		     /* the folder; a program's has only this run's */
 	int pid;			     /* of the worker; 0 for a program */
-	bool spent;	 /* the subject left something at work, so the worker must go */
+	bool spent;	 /* the target left something at work, so the worker must go */
 	uint64_t id;	 /* the scenario's number in the journals */
-	uint64_t number; /* among all of the subject's, from 1 */
+	uint64_t number; /* among all of the target's, from 1 */
 	double seconds;
 };
 

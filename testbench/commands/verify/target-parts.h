@@ -4,14 +4,14 @@
 
 #include "testbench/commands/verify/target.h"
 
-struct subject {
+struct target {
 	const struct verify_options *options;
 	struct suppressions *suppressions;
 	struct report *report;
 	char *scratch, *journals;
 	uint64_t scenarios, launches; /* so far */
 	bool is_simulated;
-	bool in_this_process; /* see subject_play_in_this_process() */
+	bool in_this_process; /* see target_run_in_this_process() */
 	bool failed;	      /* the report says why, or stop_reason does */
 	char *stop_reason;
 	double timeouts_spent; /* on hangs, each as a share of its time limit */
@@ -25,20 +25,20 @@ struct subject {
 };
 
 /* Puts the cause in the report, and ends the run. @return false */
-bool subject_give_up(struct subject *subject, const char *name, enum trouble trouble,
+bool target_give_up(struct target *target, const char *name, enum trouble trouble,
 		     const char *cause);
 
 /* Ends the run, and skips what is left of it for @p reason. */
-void subject_stop(struct subject *subject, const char *reason);
+void target_stop(struct target *target, const char *reason);
 
-bool library_open(struct subject *subject);
-void library_close(struct subject *subject);
-int library_build(struct subject *subject, const struct variant *variant, char **error);
-bool library_play(struct subject *subject, const struct scenario *scenario,
+bool library_open(struct target *target);
+void library_close(struct target *target);
+int library_build(struct target *target, const struct variant *variant, char **error);
+bool library_run(struct target *target, const struct scenario *scenario,
 		  struct run_result *run_result);
 
-bool program_open(struct subject *subject);
-bool program_play(struct subject *subject, const struct scenario *scenario,
+bool program_open(struct target *target);
+bool program_target_run(struct target *target, const struct scenario *scenario,
 		  struct run_result *run_result);
 
 #endif

@@ -18,148 +18,148 @@
 /* No scenario starts after that, so with the last one hangs cost under three times --timeout. */
 #define TIMEOUTS_FOR_HANGS 1.5
 
-bool subject_give_up(struct subject *subject, const char *name, enum trouble trouble,
+bool target_give_up(struct target *target, const char *name, enum trouble trouble,
 		     const char *cause)
 {
 	if (!interrupt_signal()) /* which may have ended a compiler */
-		result_set_trouble(report_add(subject->report, name, NULL), trouble, "%s", cause);
-	subject->failed = true;
+		result_set_trouble(report_add(target->report, name, NULL), trouble, "%s", cause);
+	target->failed = true;
 	return false;
 }
 
-void subject_stop(struct subject *subject, const char *reason)
+void target_stop(struct target *target, const char *reason)
 {
-	text_replace(&subject->stop_reason, "%s", reason);
-	subject->failed = true;
+	text_replace(&target->stop_reason, "%s", reason);
+	target->failed = true;
 }
 
-struct subject *subject_open(const struct verify_options *options,
+struct target *target_open(const struct verify_options *options,
 			     struct suppressions *suppressions, struct report *report)
 {
-	struct subject *subject = xcalloc(1, sizeof(*subject));
+	struct target *target = xcalloc(1, sizeof(*target));
 
 	interrupt_catch();
-	subject->options = options;
-	subject->suppressions = suppressions;
-	subject->report = report;
-	subject->scratch = file_make_scratch();
-	if (!subject->scratch) {
+	target->options = options;
+	target->suppressions = suppressions;
+	target->report = report;
+	target->scratch = file_make_scratch();
+	if (!target->scratch) {
 		char *cause =
 			text_format("cannot make a scratch folder in $TMPDIR: %s", strerror(errno));
 
-		subject_give_up(subject, "scratch folder", TROUBLE_MACHINE, cause);
+		target_give_up(target, "scratch folder", TROUBLE_MACHINE, cause);
 		free(cause);
 	} else {
-		subject->journals = text_format("%s/journals", subject->scratch);
-		if ((options->program ? program_open : library_open)(subject))
-			return subject;
+		target->journals = text_format("%s/journals", target->scratch);
+		if ((options->program ? program_open : library_open)(target))
+			return target;
 	}
-	subject_close(subject);
+	target_close(target);
 	return NULL;
 }
 
-void subject_close(struct subject *subject)
+void target_close(struct target *target)
 {
-	if (subject->library)
-		library_close(subject);
-	program_device_close(subject->device, subject->report);
+	if (target->library)
+		library_close(target);
+	program_device_close(target->device, target->report);
 	if (interrupt_signal())
-		report_set_interrupted(subject->report, interrupt_signal());
-	if (subject->scratch)
-		file_remove_tree(subject->scratch);
-	free(subject->output);
-	free(subject->stop_reason);
-	free(subject->journals);
-	free(subject->scratch);
-	free(subject);
+		report_set_interrupted(target->report, interrupt_signal());
+	if (target->scratch)
+		file_remove_tree(target->scratch);
+	free(target->output);
+	free(target->stop_reason);
+	free(target->journals);
+	free(target->scratch);
+	free(target);
 }
 
-enum subject_kind subject_get_kind(const struct subject *subject)
+bool target_can(const struct target *target, enum target_ability ability)
 {
-	if (subject->options->program)
-		return SUBJECT_PROGRAM;
-	return subject->options->harness ? SUBJECT_HARNESS : SUBJECT_DRIVER;
+	if (target->options->program)
+		return false;
+	return ability == TARGET_TAKES_REQUESTS || !target->options->harness;
 }
 
-bool subject_is_simulated(const struct subject *subject)
+bool target_is_simulated(const struct target *target)
 {
-	return subject->is_simulated;
+	return target->is_simulated;
 }
 
-struct suppressions *subject_get_suppressions(const struct subject *subject)
+struct suppressions *target_get_suppressions(const struct target *target)
 {
-	return subject->suppressions;
+	return target->suppressions;
 }
 
-double subject_get_timeout(const struct subject *subject)
+double target_get_timeout(const struct target *target)
 {
-	const struct verify_options *options = subject->options;
+	const struct verify_options *options = target->options;
 
 	if (options->has_timeout || !options->program)
 		return options->settings.timeout;
-	if (subject->slowest_pass == 0)
+	if (target->slowest_pass == 0)
 		return FIRST_RUN_SECONDS;
-	return options->settings.timeout + SLOWDOWN * subject->slowest_pass;
+	return options->settings.timeout + SLOWDOWN * target->slowest_pass;
 }
 
-const char *subject_get_scratch(const struct subject *subject)
+const char *target_get_scratch(const struct target *target)
 {
-	return subject->scratch;
+	return target->scratch;
 }
 
-uint64_t subject_count_launches(const struct subject *subject)
+uint64_t target_count_launches(const struct target *target)
 {
-	return subject->launches;
+	return target->launches;
 }
 
-bool subject_has_failed(const struct subject *subject)
+bool target_has_failed(const struct target *target)
 {
-	return subject->failed || interrupt_signal();
+	return target->failed || interrupt_signal();
 }
 
-const char *subject_get_stop_reason(const struct subject *subject)
+const char *target_get_stop_reason(const struct target *target)
 {
-	return subject->stop_reason ? subject->stop_reason : "the run ended early";
+	return target->stop_reason ? target->stop_reason : "the run ended early";
 }
 
-int subject_build(struct subject *subject, const struct variant *variant, char **error)
+int target_build(struct target *target, const struct variant *variant, char **error)
 {
-	if (!subject->library)
+	if (!target->library)
 		return FAIL(error, "a program is run as it was built");
-	return library_build(subject, variant, error);
+	return library_build(target, variant, error);
 }
 
 /* The scenario that hung is still judged. */
-static void count_hang(struct subject *subject, const struct run_result *run_result)
+static void count_hang(struct target *target, const struct run_result *run_result)
 {
-	subject->timeouts_spent += run_result->ending.seconds / subject_get_timeout(subject);
-	if (subject->timeouts_spent <= TIMEOUTS_FOR_HANGS)
+	target->timeouts_spent += run_result->ending.seconds / target_get_timeout(target);
+	if (target->timeouts_spent <= TIMEOUTS_FOR_HANGS)
 		return;
-	subject_stop(
-		subject,
+	target_stop(
+		target,
 		"not run to its end, since hangs have used up their time (fix them, then verify again)");
 }
 
-bool subject_play(struct subject *subject, const struct scenario *scenario,
+bool target_run(struct target *target, const struct scenario *scenario,
 		  struct run_result *run_result)
 {
 	uint64_t start = clock_now();
 
 	*run_result = (struct run_result){0};
-	if (subject_has_failed(subject))
+	if (target_has_failed(target))
 		return false;
-	subject->scenarios++;
-	timeline_begin_scenario(subject->scenarios);
-	if (!(subject->library ? library_play : program_play)(subject, scenario, run_result)) {
-		subject->failed = true;
+	target->scenarios++;
+	timeline_begin_scenario(target->scenarios);
+	if (!(target->library ? library_run : program_target_run)(target, scenario, run_result)) {
+		target->failed = true;
 		run_result_clear(run_result);
 		return false;
 	}
 	run_result->seconds = clock_seconds_since(start);
-	run_result->number = subject->scenarios;
+	run_result->number = target->scenarios;
 	if (run_result->ending.kind != ENDING_DONE)
 		timeline_note_death(0);
 	if (run_result->ending.kind == ENDING_HANG)
-		count_hang(subject, run_result);
+		count_hang(target, run_result);
 	return true;
 }

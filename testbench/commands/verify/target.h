@@ -6,60 +6,89 @@
 #include "testbench/commands/verify/verify-options.h"
 #include "testbench/finding/suppressions.h"
 
-enum subject_kind {
-	SUBJECT_DRIVER,
-	SUBJECT_HARNESS,
-	SUBJECT_PROGRAM,
+/* What a stage may need of a target. */
+enum target_ability {
+	/* clrig calls it, from threads of its own, and sees each request begin and end. */
+	TARGET_TAKES_REQUESTS,
+	/*
+	 * clrig chooses the sizes and data of each request, and knows the firmware that it launches:
+	 * it counts the launches, and can tell which status the request should return.
+	 */
+	TARGET_TAKES_TRAFFIC,
+	/* It runs in a folder of its own, so that several copies may run at once. */
+	TARGET_RUNS_IN_PARALLEL,
 };
 
-struct subject;
+struct target;
 
 /* What goes wrong with the set-up goes straight into the report, and gives NULL. */
-struct subject *subject_open(const struct verify_options *options,
+struct target *target_open(const struct verify_options *options,
 			     struct suppressions *suppressions, struct report *report);
 
 /* Reports the device and what went unchecked. */
-void subject_close(struct subject *subject);
+void target_close(struct target *target);
 
-enum subject_kind subject_get_kind(const struct subject *subject);
-struct suppressions *subject_get_suppressions(const struct subject *subject);
+bool target_can(const struct target *target, enum target_ability ability);
+struct suppressions *target_get_suppressions(const struct target *target);
 
 /* Whether its device is a simulator, on which a large request would pass for a hang. */
-bool subject_is_simulated(const struct subject *subject);
+bool target_is_simulated(const struct target *target);
 
 /* The seconds that the next scenario may go without progress. */
-double subject_get_timeout(const struct subject *subject);
+double target_get_timeout(const struct target *target);
 
-/* A private folder that lasts as long as the subject. */
-const char *subject_get_scratch(const struct subject *subject);
+/* A private folder that lasts as long as the target. */
+const char *target_get_scratch(const struct target *target);
 
-/* Builds a variant, for scenarios to name. -1, with the reason, if the subject can have none. */
-int subject_build(struct subject *subject, const struct variant *variant, char **error);
+/* Builds a variant, for scenarios to name. -1, with the reason, if the target can have none. */
+int target_build(struct target *target, const struct variant *variant, char **error);
 
-/* Where subject_build() puts it. Release the result with free(). */
-char *subject_get_library(const struct subject *subject, const struct variant *variant);
+/* Where target_build() puts it. Release the result with free(). */
+char *target_get_library(const struct target *target, const struct variant *variant);
 
 /*
- * Plays a scenario; a worker is reused until it is damaged. Release the run result with
+ * Runs a scenario; a worker is reused until it is damaged. Release the run result with
  * run_result_clear().
  * @return false, with an empty run result, if the run cannot go on. The report then says why.
  */
-bool subject_play(struct subject *subject, const struct scenario *scenario,
+bool target_run(struct target *target, const struct scenario *scenario,
 		  struct run_result *run_result);
 
-/* Whether subject_play() has failed, or would. */
-bool subject_has_failed(const struct subject *subject);
+/* Whether target_run() has failed, or would. */
+bool target_has_failed(const struct target *target);
 
 /* Why it has, for a stage that is skipped. */
-const char *subject_get_stop_reason(const struct subject *subject);
+const char *target_get_stop_reason(const struct target *target);
 
 /*
  * For a debugger: the next scenario runs in this very process. See worker_trade_places(). After a
  * program there is no report.
  */
-void subject_play_in_this_process(struct subject *subject);
+void target_run_in_this_process(struct target *target);
 
-/* The kernel launches that the subject has been seen to make. */
-uint64_t subject_count_launches(const struct subject *subject);
+/* The kernel launches that the target has been seen to make. */
+uint64_t target_count_launches(const struct target *target);
+
+/* The old names. */
+struct subject;
+enum subject_kind {
+	SUBJECT_DRIVER,
+	SUBJECT_HARNESS,
+	SUBJECT_PROGRAM,
+};
+#define subject_get_kind(s) (target_can((void *)(s), TARGET_TAKES_TRAFFIC) ? SUBJECT_DRIVER : target_can((void *)(s), TARGET_TAKES_REQUESTS) ? SUBJECT_HARNESS : SUBJECT_PROGRAM)
+#define subject_open(...) ((struct subject *)target_open(__VA_ARGS__))
+#define subject_play(s, ...) target_run((void *)(s), __VA_ARGS__)
+#define subject_play_in_this_process(s) target_run_in_this_process((void *)(s))
+#define subject_close(s, ...) target_close((void *)(s), ##__VA_ARGS__)
+#define subject_get_suppressions(s, ...) target_get_suppressions((void *)(s), ##__VA_ARGS__)
+#define subject_is_simulated(s, ...) target_is_simulated((void *)(s), ##__VA_ARGS__)
+#define subject_get_timeout(s, ...) target_get_timeout((void *)(s), ##__VA_ARGS__)
+#define subject_get_scratch(s, ...) target_get_scratch((void *)(s), ##__VA_ARGS__)
+#define subject_build(s, ...) target_build((void *)(s), ##__VA_ARGS__)
+#define subject_get_library(s, ...) target_get_library((void *)(s), ##__VA_ARGS__)
+#define subject_has_failed(s, ...) target_has_failed((void *)(s), ##__VA_ARGS__)
+#define subject_get_stop_reason(s, ...) target_get_stop_reason((void *)(s), ##__VA_ARGS__)
+#define subject_count_launches(s, ...) target_count_launches((void *)(s), ##__VA_ARGS__)
 
 #endif
