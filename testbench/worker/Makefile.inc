@@ -31,4 +31,5 @@ libtestbench_a_SOURCES += \
 	testbench/worker/task.h \
 	testbench/worker/timeline-stamp.c testbench/worker/timeline-stamp.h \
 	testbench/worker/vector-conditions.c testbench/worker/vector-conditions.h \
-	testbench/worker/worker-shm.h
+	testbench/worker/worker-shm.h \
+	testbench/worker/workload-vector.c testbench/worker/workload-vector.h

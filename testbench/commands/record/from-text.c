@@ -3,9 +3,9 @@
 #include "testbench/commands/record/from-text.h"
 
 #include "host/workloads/matmul.h"
-#include "testbench/commands/stress/workload-vector.h"
 #include "testbench/vector/edit/vector-write.h"
 #include "testbench/vector/import/number-text.h"
+#include "testbench/worker/workload-vector.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -78,11 +78,12 @@ static struct stimulus *make_stimulus(const struct array *numbers, char **error)
 static struct vector *make_vector(const char *firmware_path, char **error)
 {
 	struct array numbers = {.type = type_of(SCALAR_FLOAT, 1)};
-	struct vector *firmware = wrap_load_firmware(&matmul_workload, firmware_path, error);
+	struct vector *firmware =
+		workload_vector_load_firmware(&matmul_workload, firmware_path, error);
 	struct stimulus *stimulus = firmware && read_numbers(&numbers, error) == 0
 					    ? make_stimulus(&numbers, error)
 					    : NULL;
-	struct vector *vector = stimulus ? wrap_stimulus(stimulus, firmware, NULL) : NULL;
+	struct vector *vector = stimulus ? workload_vector_new(stimulus, firmware, NULL) : NULL;
 
 	stimulus_free(stimulus);
 	vector_free(firmware);

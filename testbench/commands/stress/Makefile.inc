@@ -16,5 +16,4 @@ libtestbench_a_SOURCES += \
 	testbench/commands/stress/stress-counters.c testbench/commands/stress/stress-counters.h \
 	testbench/commands/stress/stress-service.c testbench/commands/stress/stress-service.h \
 	testbench/commands/stress/stress-summary.c testbench/commands/stress/stress-summary.h \
-	testbench/commands/stress/traffic-request.c testbench/commands/stress/traffic-request.h \
-	testbench/commands/stress/workload-vector.c testbench/commands/stress/workload-vector.h
+	testbench/commands/stress/traffic-request.c testbench/commands/stress/traffic-request.h

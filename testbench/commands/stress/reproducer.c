@@ -2,8 +2,8 @@
 
 #include "testbench/commands/stress/reproducer.h"
 
-#include "testbench/commands/stress/workload-vector.h"
 #include "testbench/vector/edit/vector-write.h"
+#include "testbench/worker/workload-vector.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -100,8 +100,8 @@ void reproducer_add_company(struct reproducer *reproducer)
 static struct vector *wrap_member(const struct reproducer *reproducer, size_t index)
 {
 	int error;
-	struct vector *vector = wrap_stimulus(reproducer->members[index].stimulus,
-					      reproducer->source->firmware, &error);
+	struct vector *vector = workload_vector_new(reproducer->members[index].stimulus,
+						    reproducer->source->firmware, &error);
 
 	if (error && reproducer->source->gives_errors) {
 		vector->status = error;

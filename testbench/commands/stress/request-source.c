@@ -2,12 +2,12 @@
 
 #include "testbench/commands/stress/request-source.h"
 
-#include "testbench/commands/stress/workload-vector.h"
 #include "testbench/worker/program-cache.h"
 #include "testbench/worker/service.h"
 #include "testbench/worker/sweep/sweep-run.h"
 #include "testbench/worker/symptom.h"
 #include "testbench/worker/vector-conditions.h"
+#include "testbench/worker/workload-vector.h"
 #include "util/clock.h"
 #include "util/json-path.h"
 #include "util/json.h"
@@ -40,7 +40,8 @@ static void prepare_workload(struct request_source *request_source,
 	if (request_source->needs_driver)
 		return;
 	expect(request_source, context, STATUS_ERROR, context->sizes);
-	request_source->firmware = wrap_load_firmware(request_source->workload, path, error);
+	request_source->firmware =
+		workload_vector_load_firmware(request_source->workload, path, error);
 	/* Built now, so that no request's time includes it. A failure shows in the first. */
 	for (size_t i = 0; request_source->firmware && i < rig_count_devices(rig); i++)
 		programs_get(rig_get_programs(rig), rig_get_device(rig, i),
@@ -196,7 +197,8 @@ static void request_workload(const struct request_source *request_source,
 	response->size = stimulus_count(stimulus, request_source->workload->result);
 	response->hash = stimulus_hash(stimulus);
 
-	struct vector *vector = wrap_stimulus(stimulus, request_source->firmware, &allowed_error);
+	struct vector *vector =
+		workload_vector_new(stimulus, request_source->firmware, &allowed_error);
 	struct fixture *fixture = fixture_new(context->rig, vector);
 
 	stimulus_free(stimulus);

@@ -3,8 +3,8 @@
 #include "testbench/commands/stress/source-list.h"
 
 #include "testbench/commands/stress/rerun-command.h"
-#include "testbench/commands/stress/workload-vector.h"
 #include "testbench/supervisor/conclude.h"
+#include "testbench/worker/workload-vector.h"
 #include "util/file.h"
 #include "util/json.h"
 
@@ -76,7 +76,8 @@ static void add_workload(struct source_list *source_list, const struct workload 
 
 	if (!source.needs_driver) {
 		source.firmware_file = choose_firmware(source_list->settings, workload);
-		source.firmware = wrap_load_firmware(workload, source.firmware_file, &error);
+		source.firmware =
+			workload_vector_load_firmware(workload, source.firmware_file, &error);
 	}
 	if (source.firmware_file && !defines_kernel(rig->firmware, "firmware"))
 		source_list->rig.firmware = NULL;

@@ -3,9 +3,9 @@
 #include "testbench/commands/verify/worker/oracle.h"
 
 #include "host/workloads/firmware.h"
-#include "testbench/commands/stress/workload-vector.h"
 #include "testbench/supervisor/driver-stage.h"
 #include "testbench/worker/driver-plugin.h"
+#include "testbench/worker/workload-vector.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +34,7 @@ void oracle_ask(struct question *question, enum traffic traffic, struct stimulus
 
 	struct stimulus *stimulus = traffic_make_stimulus(&question->shape, key);
 
-	question->vector = wrap_stimulus(stimulus, NULL, &error);
+	question->vector = workload_vector_new(stimulus, NULL, &error);
 	question->overflows = error == FIRMWARE_OVERFLOW;
 	choose_poison(question);
 	stimulus_free(stimulus);

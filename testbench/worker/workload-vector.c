@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/commands/stress/workload-vector.h"
+#include "testbench/worker/workload-vector.h"
 
 #include "host/workload-job.h"
 #include "host/workloads/firmware.h"
@@ -20,7 +20,8 @@ static void set_program(struct vector_program *program, const char *path, const 
 		(struct vector_source){.path = xstrdup(path), .text = xstrdup(text)};
 }
 
-struct vector *wrap_load_firmware(const struct workload *workload, const char *path, char **error)
+struct vector *workload_vector_load_firmware(const struct workload *workload, const char *path,
+					     char **error)
 {
 	char *name = text_format("firmware/%s.cl", workload->name);
 	char *file = path ? path_absolute(path) : paths_data(name);
@@ -135,8 +136,8 @@ static void add_expectation(struct vector *vector, const struct stimulus *stimul
 	expectation->values.data = prediction->values;
 }
 
-struct vector *wrap_stimulus(const struct stimulus *stimulus, const struct vector *firmware,
-			     int *error)
+struct vector *workload_vector_new(const struct stimulus *stimulus, const struct vector *firmware,
+				   int *error)
 {
 	struct vector *vector = vector_new();
 	struct prediction prediction = {0};
