@@ -13,7 +13,7 @@
 struct parsed {
 	const struct violation_record *head;
 	const struct violation_place *places;
-	const char *kind, *subject, *message, *hint;
+	const char *subject, *message, *hint;
 	const char *labels[MAX_PLACES];
 };
 
@@ -22,10 +22,9 @@ static bool parse(struct parsed *parsed, struct journal_record *record)
 	const struct violation_record *head = parsed->head = journal_take(record, sizeof(*head));
 	size_t n_places = head ? (size_t)head->n_sides + head->n_steps : 0;
 
-	if (!head || n_places > MAX_PLACES || head->party > PARTY_DEVICE)
+	if (!head || n_places > MAX_PLACES || head->rule >= N_RULES)
 		return false;
 	parsed->places = journal_take(record, n_places * sizeof(*parsed->places));
-	parsed->kind = journal_take_text(record);
 	parsed->subject = journal_take_text(record);
 	parsed->message = journal_take_text(record);
 	parsed->hint = journal_take_text(record);
@@ -79,7 +78,8 @@ static char *name_cause(const struct parsed *parsed, struct symbols *symbols,
 			const struct journal *journal)
 {
 	size_t count = parsed->head->once ? 0 : parsed->head->n_sides;
-	char *cause = text_format("%s\n%s", parsed->kind, parsed->subject);
+	char *cause = text_format("%u %ju\n%s", parsed->head->rule,
+				  (uintmax_t)parsed->head->memory.offset, parsed->subject);
 	char *lines[MAX_PLACES];
 
 	for (size_t i = 0; i < count; i++) {
@@ -142,12 +142,6 @@ static char *unless_empty(const char *text)
 bool finding_record_read(struct finding_record *finding_record, struct symbols *symbols,
 			 const struct journal *journal, struct journal_record record)
 {
-	static const enum blame blames[] = {
-		[PARTY_DRIVER] = BLAME_DRIVER,
-		[PARTY_HOST] = BLAME_HOST,
-		[PARTY_FIRMWARE] = BLAME_FIRMWARE,
-		[PARTY_DEVICE] = BLAME_DEVICE,
-	};
 	struct parsed parsed = {0};
 
 	if (!parse(&parsed, &record))
@@ -159,14 +153,20 @@ bool finding_record_read(struct finding_record *finding_record, struct symbols *
 		.cause = name_cause(&parsed, symbols, journal),
 	};
 
-	struct finding *finding = findings_add(&finding_record->finding, parsed.kind,
-					       blames[parsed.head->party], "%s", parsed.message);
+	struct finding *finding =
+		findings_append(&finding_record->finding, parsed.head->rule, "%s", parsed.message);
 
 	finding->sides = list_sides(&parsed, symbols, journal);
 	if (parsed.head->level != LEVEL_ERROR)
 		finding->severity = SEVERITY_WARNING;
 	finding->subject = unless_empty(parsed.subject);
-	finding->hint = unless_empty(parsed.hint);
+	if (parsed.head->rule == RULE_DATA_RACE && !finding->subject)
+		finding->subject = text_format(
+			"%ju %ju %ju %ju", (uintmax_t)parsed.head->memory.region,
+			(uintmax_t)parsed.head->memory.offset, (uintmax_t)parsed.head->memory.size,
+			(uintmax_t)parsed.head->memory.caller);
+	if (*parsed.hint)
+		text_replace(&finding->hint, "%s", parsed.hint);
 	finding->detail = describe(&parsed, symbols, journal);
 	if (parsed.head->n_sides)
 		finding_record_append_stack(&finding_record->path, symbols, journal,

@@ -55,13 +55,59 @@ struct finding *findings_add(struct findings *findings, const char *kind, enum b
 	va_list args;
 
 	va_start(args, format);
-	*finding = (struct finding){.kind = xstrdup(kind),
+	*finding = (struct finding){.rule = rule_find(kind),
+				    .kind = xstrdup(kind),
 				    .severity = SEVERITY_ERROR,
 				    .blame = blame,
 				    .message = text_vformat(format, args),
 				    .count = 1};
 	va_end(args);
 	return finding;
+}
+
+PRINTF(4, 0)
+static struct finding *append(struct findings *findings, enum rule rule, enum blame blame,
+			      const char *format, va_list args)
+{
+	const struct rule_info *info = rule_get(rule);
+	struct finding *finding = PUSH(findings->items, findings->count);
+
+	*finding =
+		(struct finding){.rule = rule,
+				 .kind = xstrdup(info->name),
+				 .severity = info->severity,
+				 .blame = blame,
+				 .message = text_vformat(format, args),
+				 .hint = info->class == CLASS_SYMPTOM ? NULL : xstrdup(info->hint),
+				 .count = 1};
+	return finding;
+}
+
+struct finding *findings_append(struct findings *findings, enum rule rule, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	struct finding *finding = append(findings, rule, rule_get(rule)->blame, format, args);
+	va_end(args);
+	return finding;
+}
+
+struct finding *findings_append_blamed(struct findings *findings, enum rule rule, enum blame blame,
+				       const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	struct finding *finding = append(findings, rule, blame, format, args);
+	va_end(args);
+	return finding;
+}
+
+void finding_set_rule(struct finding *finding, enum rule rule)
+{
+	finding->rule = rule;
+	text_replace(&finding->kind, "%s", rule_name(rule));
 }
 
 void finding_clear(struct finding *finding)
@@ -178,6 +224,7 @@ static void finding_from_json(struct findings *findings, const json_t *object)
 		if (text)
 			text_replace(member_of(finding, &members[i]), "%s", text);
 	}
+	finding->rule = rule_find(finding->kind);
 	for (size_t i = 0; i < ARRAY_SIZE(blame_names); i++) {
 		if (text_equal(json_get_text(object, "blame"), blame_names[i]))
 			finding->blame = (enum blame)i;

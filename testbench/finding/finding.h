@@ -2,22 +2,10 @@
 #ifndef FINDING_FINDING_H
 #define FINDING_FINDING_H
 
+#include "testbench/protocol/rule.h"
 #include "util/text.h"
 
 #include <jansson.h>
-
-enum severity {
-	SEVERITY_ERROR,
-	SEVERITY_WARNING
-};
-
-enum blame {
-	BLAME_UNKNOWN,
-	BLAME_HOST,
-	BLAME_DRIVER,
-	BLAME_FIRMWARE,
-	BLAME_DEVICE
-};
 
 /* Starts a line of a detail that tells of another finding, which this one explains. */
 #define FINDING_EFFECT "it came with "
@@ -27,7 +15,8 @@ enum blame {
 
 /* The strings are owned, and NULL where there is nothing to say. */
 struct finding {
-	char *kind; /* such as "wrong-output" */
+	enum rule rule;
+	char *kind; /* the rule's name, or that which a later version wrote */
 	enum severity severity;
 	enum blame blame;
 	char *message; /* one line */
@@ -48,7 +37,21 @@ struct findings {
 	size_t count;
 };
 
-/* Adds an error. The result is for setting other fields, and lasts until the list changes. */
+/*
+ * Adds a finding with its rule's severity and blame and, unless it is a symptom, its hint. The
+ * result is for setting other fields, and lasts until the list changes.
+ */
+PRINTF(3, 4)
+struct finding *findings_append(struct findings *findings, enum rule rule, const char *format, ...);
+
+/* The same, where the blame depends on what ran. */
+PRINTF(4, 5)
+struct finding *findings_append_blamed(struct findings *findings, enum rule rule, enum blame blame,
+				       const char *format, ...);
+
+/* For a closer diagnosis. The severity, blame and hint stay. */
+void finding_set_rule(struct finding *finding, enum rule rule);
+
 PRINTF(4, 5)
 struct finding *findings_add(struct findings *findings, const char *kind, enum blame blame,
 			     const char *format, ...);

@@ -13,7 +13,7 @@
 #define MAX_FILE_SIZE (16 << 20)
 #define KIND_CHARACTERS "abcdefghijklmnopqrstuvwxyz-*?"
 
-struct rule {
+struct suppression {
 	size_t line;
 	const char *kind, *place; /* globs, within the file's text */
 	json_t *causes;		  /* a set, of those that it has covered */
@@ -21,7 +21,7 @@ struct rule {
 
 struct suppressions {
 	char *path, *text;
-	struct rule *rules;
+	struct suppression *rules;
 	size_t n_rules;
 };
 
@@ -50,7 +50,7 @@ static int parse_line(struct suppressions *suppressions, char *text, size_t line
 		return FAIL(error, "%s:%zu: expected KIND:PLACE, such as leak:driver.c:88",
 			    suppressions->path, line);
 	*PUSH(suppressions->rules, suppressions->n_rules) =
-		(struct rule){line, kind, place, must(json_object())};
+		(struct suppression){line, kind, place, must(json_object())};
 	return 0;
 }
 
@@ -101,7 +101,7 @@ static bool matches_any(const char *pattern, const char *places)
 	return found;
 }
 
-static void count(struct rule *rule, const struct finding *finding)
+static void count(struct suppression *rule, const struct finding *finding)
 {
 	char *cause = text_format("%s %s %s", finding->kind, finding->where ? finding->where : "",
 				  finding->subject ? finding->subject : "");
@@ -114,7 +114,7 @@ bool suppressions_cover(struct suppressions *suppressions, const struct finding 
 			const char *frames)
 {
 	for (size_t i = 0; suppressions && i < suppressions->n_rules; i++) {
-		struct rule *rule = &suppressions->rules[i];
+		struct suppression *rule = &suppressions->rules[i];
 
 		if (fnmatch(rule->kind, finding->kind, 0) == 0 &&
 		    (matches_any(rule->place, finding->where ? finding->where : "") ||
@@ -136,7 +136,7 @@ void suppressions_report(const struct suppressions *suppressions, struct report 
 	size_t total = 0;
 
 	for (size_t i = 0; i < suppressions->n_rules; i++) {
-		const struct rule *rule = &suppressions->rules[i];
+		const struct suppression *rule = &suppressions->rules[i];
 		size_t covered = json_object_size(rule->causes);
 		char *text = text_format("%s:%s", rule->kind, rule->place);
 

@@ -28,4 +28,5 @@ clrig_layer_la_SOURCES += \
 
 liblayer_core_la_SOURCES += \
 	testbench/protocol/device-list.c \
+	testbench/protocol/rule.c \
 	util/digest.c

@@ -16,6 +16,7 @@ libtestbench_a_SOURCES += \
 	testbench/protocol/race-control.h \
 	testbench/protocol/race-wrapped-calls.def \
 	testbench/protocol/reuse-control.h \
+	testbench/protocol/rule.c testbench/protocol/rule.h testbench/protocol/rules.def \
 	testbench/protocol/schedule-control.h \
 	testbench/protocol/schedule-log.h \
 	testbench/protocol/thread-table-format.h \

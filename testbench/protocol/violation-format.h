@@ -3,11 +3,13 @@
 #define PROTOCOL_VIOLATION_FORMAT_H
 
 #include "testbench/protocol/journal-format.h"
+#include "testbench/protocol/rule.h"
 
 enum {
-	/* A violation_record; its sides; its steps; kind, subject, message, hint; a text for each.
+	/* A violation_record; its sides; its steps; subject, message, hint; a text for each.
 	 */
 	JOURNAL_VIOLATION = JOURNAL_MONITOR,
+	JOURNAL_VIOLATION_REPEAT,
 	JOURNAL_UNCHECKED,    /* text: a sentence about what could not be judged */
 	JOURNAL_THREAD_TABLE, /* text: the name of the process's thread table, in the journal's
 				 folder */
@@ -19,19 +21,30 @@ enum violation_level {
 	LEVEL_EVIDENCE, /* no fault in itself, but it may explain a failure */
 };
 
-enum violation_party {
-	PARTY_DRIVER, /* whoever makes the OpenCL calls */
-	PARTY_HOST,
-	PARTY_FIRMWARE,
-	PARTY_DEVICE,
+/* The memory of a data race, for clrig to look up its name. See race-control.h. */
+struct violation_memory {
+	uint64_t region; /* an enum region_kind */
+	uint64_t offset; /* for a static, its address in the library's file */
+	uint64_t size;	 /* of a block of the heap */
+	uint64_t caller; /* the return address of one of the accesses, in the library's file */
 };
 
 struct violation_record {
 	uint64_t scenario;
-	uint32_t level, party;
-	uint32_t n_sides, n_steps;
+	uint64_t key;	  /* tells it from the scenario's others */
+	uint64_t request; /* how many calls into the driver the process has begun */
+	uint64_t object;  /* its generation, or 0 */
 	uint64_t amount;
-	uint64_t once; /* its kind and subject alone name its cause */
+	struct violation_memory memory;
+	uint32_t rule, level;
+	uint32_t n_sides, n_steps;
+	int32_t status;
+	uint16_t once, is_argument;
+};
+
+/* The violation with this key has happened again, in a later request. */
+struct violation_repeat {
+	uint64_t scenario, key, request;
 };
 
 /* A side, or a step of the account. */

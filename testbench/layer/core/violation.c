@@ -19,9 +19,10 @@
 #define MAX_CAUSES 1024
 #define MESSAGE_SIZE 1024
 
-static uint64_t current_scenario;
+static uint64_t current_scenario, current_request;
+static violation_observer *current_observer;
 static struct causes {
-	uint64_t *keys;
+	struct violation_repeat *list;
 	size_t count;
 } causes[LEVEL_EVIDENCE + 1];
 
@@ -34,27 +35,45 @@ static size_t count_sides(const struct violation *violation)
 	return count;
 }
 
-static uint64_t cause_of(const struct violation *violation)
+static enum violation_level level_of(const struct violation *violation)
 {
-	uint64_t key = digest_text(digest_text(0, violation->kind), violation->subject);
+	const struct rule_info *rule = rule_get(violation->rule);
+
+	if (rule->class == CLASS_EVIDENCE)
+		return LEVEL_EVIDENCE;
+	if (rule->severity == SEVERITY_WARNING && violation->level == LEVEL_ERROR)
+		return LEVEL_WARNING;
+	return violation->level;
+}
+
+static uint64_t key_of(const struct violation *violation)
+{
+	uint64_t key =
+		digest_text(rng_derive(violation->rule, violation->level), violation->subject);
 	uint64_t stacks = 0;
 
+	key = rng_derive(rng_derive(key, violation->memory.offset), violation->memory.caller);
 	/* A sum, since a race is the same whichever side came first. */
 	for (size_t i = 0; !violation->once && i < count_sides(violation); i++)
 		stacks += rng_derive(0, violation->sides[i].stack);
 	return rng_derive(key, stacks);
 }
 
-static bool is_news(const struct violation *violation)
+static bool is_new(const struct violation *violation)
 {
 	struct causes *known = &causes[violation->level];
-	uint64_t key = cause_of(violation);
+	struct violation_repeat now = {current_scenario, key_of(violation), current_request};
 
-	for (size_t i = 0; i < known->count; i++)
-		if (known->keys[i] == key)
-			return false;
+	for (size_t i = 0; i < known->count; i++) {
+		if (known->list[i].key != now.key)
+			continue;
+		if (known->list[i].request != now.request && violation->level != LEVEL_EVIDENCE)
+			journal_write(JOURNAL_VIOLATION_REPEAT, &now, sizeof(now), NULL, 0);
+		known->list[i] = now;
+		return false;
+	}
 	if (known->count < MAX_CAUSES) {
-		*LAYER_PUSH(known->keys, known->count) = key;
+		*LAYER_PUSH(known->list, known->count) = now;
 		return true;
 	}
 	if (violation->level != LEVEL_EVIDENCE)
@@ -83,7 +102,13 @@ static void write_violation(const struct violation *violation, const char *messa
 	struct violation_record record = {
 		.scenario = current_scenario,
 		.level = violation->level,
-		.party = violation->party,
+		.key = key_of(violation),
+		.request = current_request,
+		.object = violation->object ? violation->object->generation : 0,
+		.rule = violation->rule,
+		.memory = violation->memory,
+		.status = violation->status,
+		.is_argument = violation->is_argument,
 		.n_sides = (uint32_t)count_sides(violation),
 		.n_steps = (uint32_t)account_for(violation, steps),
 		.amount = violation->amount,
@@ -91,7 +116,6 @@ static void write_violation(const struct violation *violation, const char *messa
 	};
 	struct texts texts = {0};
 
-	add_text(&texts, violation->kind);
 	add_text(&texts, violation->subject);
 	add_text(&texts, message);
 	add_text(&texts, violation->hint);
@@ -118,15 +142,23 @@ static void write_violation(const struct violation *violation, const char *messa
 void violation_report(const struct violation *violation, const char *format, ...)
 {
 	char message[MESSAGE_SIZE];
+	struct violation resolved = *violation;
 	va_list args;
 
-	if (!is_news(violation))
+	if (violation->kind)
+		resolved.rule = rule_find(violation->kind);
+	resolved.kind = rule_name(resolved.rule);
+	resolved.level = level_of(&resolved);
+	if (!is_new(&resolved))
 		return;
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	write_violation(violation, message);
-	timeline_mark_violation(violation, count_sides(violation));
+	write_violation(&resolved, message);
+	if (current_observer && resolved.level != LEVEL_EVIDENCE)
+		current_observer(&resolved, count_sides(&resolved));
+	else if (!current_observer)
+		timeline_mark_violation(&resolved, count_sides(&resolved));
 }
 
 struct side side_of_call(struct call *call)
@@ -175,6 +207,16 @@ void violation_begin_scenario(uint64_t scenario)
 	for (size_t level = 0; level <= LEVEL_EVIDENCE; level++)
 		causes[level].count = 0;
 	account_clear();
+}
+
+void violation_begin_request(void)
+{
+	current_request++;
+}
+
+void violation_set_observer(violation_observer *observer)
+{
+	current_observer = observer;
 }
 
 size_t violation_count(enum violation_level level)

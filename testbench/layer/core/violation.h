@@ -1,5 +1,4 @@
-/* How any client reports a finding. clrig adds the files and lines: see
- * supervisor/program/journal-watch.h. */
+/* How any client reports a finding. clrig adds the files and lines: see finding/finding.h. */
 #ifndef CORE_VIOLATION_H
 #define CORE_VIOLATION_H
 
@@ -14,18 +13,22 @@ struct side {
 };
 
 struct violation {
-	const char *kind; /* such as "arg-race" */
-	enum violation_level level;
-	enum violation_party party;
-	const char *hint;    /* at the fix; may be NULL */
-	const char *subject; /* tells apart causes that share a line; may be NULL */
-	bool once;	     /* the kind and subject alone name the cause, whatever the lines */
+	enum rule rule;
+	const char *kind;	    /* in place of the rule */
+	enum violation_level level; /* to make it milder than its rule's severity */
+	const char *hint;	    /* in place of its rule's; may be NULL */
+	const char *subject;	    /* tells apart causes that share a line; may be NULL */
+	bool once; /* the kind and subject alone name the cause, whatever the lines */
 	/* How many things it counts, or 0. clrig adds them up by cause, and ends the message so. */
 	size_t amount;
 	/* The first is the line that the user should look at. They end at one with no label. */
 	struct side sides[VIOLATION_MAX_SIDES];
 	/* The account favours calls on this object, then those of the sides' threads. */
 	const struct object *object;
+
+	cl_int status;	  /* of a call that OpenCL refused */
+	bool is_argument; /* the object was used as a kernel's argument */
+	struct violation_memory memory;
 };
 
 /*
@@ -52,6 +55,13 @@ void violation_unchecked(const char *sentence);
 
 /* Tags later findings with @p scenario, and lets earlier ones be reported again. */
 void violation_begin_scenario(uint64_t scenario);
+
+/* A call into the driver begins. A symptom is grouped only with the violations of its request. */
+void violation_begin_request(void);
+
+/* @p observer is called for each error or warning that is written. */
+typedef void violation_observer(const struct violation *violation, size_t n_sides);
+void violation_set_observer(violation_observer *observer);
 
 /* How many findings of that level the scenario has had. */
 size_t violation_count(enum violation_level level);
