@@ -10,7 +10,7 @@ libtestbench_a_SOURCES += \
 	testbench/vector/edit/vector-write.c testbench/vector/edit/vector-write.h \
 	testbench/vector/edit/yaml-edit.c testbench/vector/edit/yaml-edit.h \
 	testbench/vector/edit/yaml-file.c testbench/vector/edit/yaml-file.h \
-	testbench/vector/edit/yaml-node.c testbench/vector/edit/yaml-node.h \
+	testbench/vector/yaml/yaml-node.c testbench/vector/yaml/yaml-node.h \
 	testbench/vector/edit/yaml-values.c testbench/vector/edit/yaml-values.h \
 	testbench/vector/find-files.c \
 	testbench/vector/image.c testbench/vector/image.h \
@@ -56,5 +56,4 @@ libtestbench_a_SOURCES += \
 	testbench/vector/yaml/read-types.c \
 	testbench/vector/yaml/read-value.c \
 	testbench/vector/yaml/reader.c testbench/vector/yaml/reader.h \
-	testbench/vector/yaml/yaml-split.c testbench/vector/yaml/yaml-split.h \
-	testbench/vector/yaml/yaml-tree.c testbench/vector/yaml/yaml-tree.h
+	testbench/vector/yaml/yaml-parse.c testbench/vector/yaml/yaml-parse.h

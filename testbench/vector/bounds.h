@@ -17,7 +17,7 @@
 #define LIMIT_STEPS 65536
 #define LIMIT_LEAVES 65536
 
-/* These bound a node's weight: see yaml-tree.h. */
+/* These bound a node's weight: see yaml-node.h. */
 #define LIMIT_EXPANSION (64 * MIB)
 #define LIMIT_METADATA (4 * MIB)
 #define LIMIT_MATRIX (1024 * MIB)

@@ -5,7 +5,6 @@
 #include "testbench/vector/import/piglit.h"
 #include "testbench/vector/text-file.h"
 #include "testbench/vector/yaml/reader.h"
-#include "testbench/vector/yaml/yaml-split.h"
 #include "util/file.h"
 
 #include <locale.h>
@@ -17,7 +16,7 @@ struct loading {
 	struct vector_file *file;
 	size_t index;
 	char *default_name;
-	struct node root;
+	const struct node *root;
 	size_t combination, n_combinations;
 	size_t first_entry, loaded_before;
 };
@@ -44,11 +43,11 @@ static void read_combination(struct reader *reader, void *context)
 	struct loading *loading = context;
 	const struct node *root;
 
-	check_version(reader, &loading->root);
-	loading->n_combinations = read_matrix(reader, &loading->root);
-	root = matrix_substitute(reader, &loading->root, loading->combination);
+	check_version(reader, loading->root);
+	loading->n_combinations = read_matrix(reader, loading->root);
+	root = matrix_substitute(reader, loading->root, loading->combination);
 	read_name(reader, root);
-	matrix_extend_name(reader, &loading->root);
+	matrix_extend_name(reader, loading->root);
 	read_document(reader, root);
 }
 
@@ -58,7 +57,7 @@ static struct vector *start_vector(struct reader *reader, const struct loading *
 
 	vector->name = xstrdup(loading->default_name);
 	vector->file = xstrdup(reader->path);
-	vector->line = loading->root.line;
+	vector->line = loading->root->line;
 	vector->document = loading->index;
 	reader->vector = vector;
 	reader->buffer_names = must(json_object());
@@ -147,11 +146,11 @@ static void load_tree(struct reader *reader, struct loading *loading)
 static void load_document(struct reader *reader, const struct document *document,
 			  struct loading *loading)
 {
-	struct tree_error error = {0};
+	struct parse_error error = {0};
 	struct pool pool = {0};
 
-	if (tree_parse(document->text, document->size, document->line, &pool, &loading->root,
-		       &error) < 0)
+	loading->root = node_parse(document, &pool, &error);
+	if (!loading->root)
 		add_error(loading->file, loading->default_name,
 			  text_format("%s:%d: %s", reader->path, error.line, error.cause));
 	else

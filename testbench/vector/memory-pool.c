@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEXT_BLOCK_SIZE 4096
+#define SHARED_BLOCK_SIZE 4096
 
 void *pool_own(struct pool *pool, void *block)
 {
@@ -31,18 +31,21 @@ void *pool_alloc(struct pool *pool, size_t count, size_t size)
 	return pool_own(pool, xcalloc(count, size));
 }
 
-char *pool_text(struct pool *pool, const char *text, size_t length)
+void *pool_alloc_small(struct pool *pool, size_t size)
 {
-	char *copy;
-
-	if (length >= pool->n_spare) {
-		pool->n_spare = length + TEXT_BLOCK_SIZE;
+	size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
+	if (size > pool->n_spare) {
+		pool->n_spare = size + SHARED_BLOCK_SIZE;
 		pool->spare = pool_alloc(pool, pool->n_spare, 1);
 	}
-	copy = memcpy(pool->spare, text, length);
-	pool->spare += length + 1;
-	pool->n_spare -= length + 1;
-	return copy;
+	pool->spare += size;
+	pool->n_spare -= size;
+	return pool->spare - size;
+}
+
+char *pool_text(struct pool *pool, const char *text, size_t length)
+{
+	return memcpy(pool_alloc_small(pool, length + 1), text, length);
 }
 
 void pool_clear(struct pool *pool)

@@ -37,13 +37,13 @@ void fuzz_source(char *data, size_t size)
 	call_graph_clear(&graph);
 }
 
-static void amend(struct ynode *root)
+static void amend(struct node *root)
 {
-	struct ynode *expect = yaml_file_open_mapping(root, root, "expect", STYLE_BLOCK);
-	struct ynode *buffers = yaml_file_open_mapping(root, expect, "buffers", STYLE_BLOCK);
+	struct node *expect = yaml_file_open_mapping(root, root, "expect", STYLE_BLOCK);
+	struct node *buffers = yaml_file_open_mapping(root, expect, "buffers", STYLE_BLOCK);
 
-	yaml_file_set(root, expect, "status", ynode_plain("7"));
-	yaml_file_set(root, buffers, "output", ynode_new(YNODE_SEQUENCE, STYLE_FLOW));
+	yaml_file_set(root, expect, "status", node_plain("7"));
+	yaml_file_set(root, buffers, "output", node_new(NODE_LIST, STYLE_FLOW));
 }
 
 void fuzz_amend(char *data, size_t size)
@@ -58,7 +58,7 @@ void fuzz_amend(char *data, size_t size)
 	REQUIRE(yaml_file.encoding || (new_size == size && memcmp(text, data, size) == 0), text);
 	free(text);
 	for (size_t i = 0; i < yaml_file.n_documents; i++) {
-		if (ynode_find(yaml_file.documents[i], "clrig")) {
+		if (node_find(yaml_file.documents[i], "clrig")) {
 			fuzz_accepted = true;
 			amend(yaml_file.documents[i]);
 		}

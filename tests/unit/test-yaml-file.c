@@ -43,15 +43,15 @@ static const struct {
 static char *amend(const char *text, size_t *size)
 {
 	struct yaml_file yaml_file;
-	struct ynode *data = ynode_new(YNODE_SEQUENCE, STYLE_FLOW);
+	struct node *data = node_new(NODE_LIST, STYLE_FLOW);
 
 	yaml_file_parse(&yaml_file, text, *size);
 
-	struct ynode *root = yaml_file.documents[yaml_file.n_documents - 1];
-	struct ynode *e = yaml_file_open_mapping(root, root, "e", STYLE_BLOCK);
+	struct node *root = yaml_file.documents[yaml_file.n_documents - 1];
+	struct node *e = yaml_file_open_mapping(root, root, "e", STYLE_BLOCK);
 
-	ynode_append(data, ynode_plain("7"));
-	ynode_append(data, ynode_plain("8"));
+	node_append(data, node_plain("7"));
+	node_append(data, node_plain("8"));
 	yaml_file_set(root, yaml_file_open_mapping(root, e, "c", STYLE_FLOW), "data", data);
 
 	char *amended = yaml_file_render(&yaml_file, size);
@@ -102,21 +102,21 @@ END_TEST
 
 START_TEST(keys_are_found_in_a_large_mapping_that_changes)
 {
-	struct ynode *mapping = ynode_new(YNODE_MAPPING, STYLE_BLOCK);
+	struct node *mapping = node_new(NODE_MAP, STYLE_BLOCK);
 	char key[16];
 
 	for (int i = 0; i < 100; i++) {
 		snprintf(key, sizeof(key), "k%d", i);
-		ck_assert_ptr_null(ynode_get(mapping, key));
-		ynode_add(mapping, key, ynode_plain("%d", i));
+		ck_assert_ptr_null(node_get(mapping, key));
+		node_add(mapping, key, node_plain("%d", i));
 	}
-	ynode_add_first(mapping, "first", ynode_plain("-1"));
-	ck_assert_str_eq(ynode_get(mapping, "first")->text, "-1");
-	ynode_rename(mapping, ynode_find(mapping, "k70"), "other");
-	ck_assert_ptr_null(ynode_get(mapping, "k70"));
-	ck_assert_str_eq(ynode_get(mapping, "other")->text, "70");
-	ck_assert_str_eq(ynode_get(mapping, "k99")->text, "99");
-	ynode_free(mapping);
+	node_add_first(mapping, "first", node_plain("-1"));
+	ck_assert_str_eq(node_get(mapping, "first")->text, "-1");
+	node_rename(mapping, node_find(mapping, "k70"), "other");
+	ck_assert_ptr_null(node_get(mapping, "k70"));
+	ck_assert_str_eq(node_get(mapping, "other")->text, "70");
+	ck_assert_str_eq(node_get(mapping, "k99")->text, "99");
+	node_free(mapping);
 }
 END_TEST
 

@@ -46,97 +46,96 @@ void starter_program_clear(struct starter_program *program)
 	free(program->source);
 }
 
-static struct ynode *new_mapping(enum ynode_style style)
+static struct node *new_mapping(enum node_style style)
 {
-	return ynode_new(YNODE_MAPPING, style);
+	return node_new(NODE_MAP, style);
 }
 
-static struct ynode *pair(const char *key, struct ynode *value)
+static struct node *pair(const char *key, struct node *value)
 {
-	struct ynode *mapping = new_mapping(STYLE_FLOW);
+	struct node *mapping = new_mapping(STYLE_FLOW);
 
-	ynode_add(mapping, key, value);
+	node_add(mapping, key, value);
 	return mapping;
 }
 
 /* Takes over @p node. */
-static char *spell(struct ynode *node)
+static char *spell(struct node *node)
 {
-	char *text = must(ynode_emit(node, NO_FOLDING));
+	char *text = must(node_emit(node, NO_FOLDING));
 
-	ynode_free(node);
+	node_free(node);
 	return text;
 }
 
-static struct ynode *describe_source(const struct starter_program *program)
+static struct node *describe_source(const struct starter_program *program)
 {
-	struct ynode *node = pair("source", ynode_string(program->source));
+	struct node *node = pair("source", node_string(program->source));
 
 	if (program->options)
-		ynode_add(node, "options", ynode_string(program->options));
+		node_add(node, "options", node_string(program->options));
 	if (!program->n_includes)
 		return node;
 
-	struct ynode *list = ynode_add(node, "include", ynode_new(YNODE_SEQUENCE, STYLE_FLOW));
+	struct node *list = node_add(node, "include", node_new(NODE_LIST, STYLE_FLOW));
 
 	for (size_t i = 0; i < program->n_includes; i++)
-		ynode_append(list, ynode_string(program->includes[i]));
+		node_append(list, node_string(program->includes[i]));
 	return node;
 }
 
 /* Integers can serve as indices and as divisors, and floats are in every function's domain. */
-static struct ynode *describe_random(const struct starter *starter, size_t index)
+static struct node *describe_random(const struct starter *starter, size_t index)
 {
-	struct ynode *node = pair("seed", ynode_plain("%zu", index + 1));
+	struct node *node = pair("seed", node_plain("%zu", index + 1));
 	bool integers = type_has_scalar(starter->arguments[index].type, SCALAR_CHAR, SCALAR_ULONG);
 	size_t last = MAX(1, MIN(extents_multiply(&starter->data) - 1, MAX_RANDOM_INTEGER));
 
-	ynode_add(node, "min", ynode_plain("%d", integers));
-	ynode_add(node, "max", ynode_plain("%zu", integers ? last : 1));
+	node_add(node, "min", node_plain("%d", integers));
+	node_add(node, "max", node_plain("%zu", integers ? last : 1));
 	return node;
 }
 
-static void add_extent(struct ynode *node, const struct starter *starter,
+static void add_extent(struct node *node, const struct starter *starter,
 		       const struct argument *argument)
 {
 	const struct extents *data = &starter->data;
 	size_t shape[3];
 
 	if (data->rank == 1 || argument->opaque || argument->count != extents_multiply(data)) {
-		ynode_add(node, "count",
-			  ynode_plain("%zu", argument->count * MAX(1, argument->opaque)));
+		node_add(node, "count",
+			 node_plain("%zu", argument->count * MAX(1, argument->opaque)));
 		return;
 	}
 	for (unsigned int i = 0; i < data->rank; i++)
 		shape[i] = data->of[data->rank - 1 - i];
-	ynode_add(node, "shape", values_extents_node(shape, data->rank));
+	node_add(node, "shape", values_extents_node(shape, data->rank));
 }
 
-static struct ynode *describe_memory(const struct starter *starter, size_t index)
+static struct node *describe_memory(const struct starter *starter, size_t index)
 {
 	const struct argument *argument = &starter->arguments[index];
-	struct ynode *node = new_mapping(STYLE_FLOW);
+	struct node *node = new_mapping(STYLE_FLOW);
 
 	if (argument->role == ROLE_IMAGE) {
-		ynode_add(node, "image", describe_image(NULL, &argument->image));
+		node_add(node, "image", describe_image(NULL, &argument->image));
 	} else {
 		assert(argument->type);
-		ynode_add(node, "type", ynode_string(argument->type->name));
+		node_add(node, "type", node_string(argument->type->name));
 		add_extent(node, starter, argument);
 	}
 	if (argument->read_only || argument->write_only)
-		ynode_add(node, "access",
-			  ynode_plain("%s", argument->read_only ? "read" : "write"));
+		node_add(node, "access", node_plain("%s", argument->read_only ? "read" : "write"));
 	if (argument->start == START_RANDOM)
-		ynode_add(node, "random", describe_random(starter, index));
+		node_add(node, "random", describe_random(starter, index));
 	else if (argument->start == START_ZEROS)
-		ynode_add(node, "fill", ynode_plain("0"));
+		node_add(node, "fill", node_plain("0"));
 	return node;
 }
 
-static void add_declarations(struct ynode *root, const struct starter *starter)
+static void add_declarations(struct node *root, const struct starter *starter)
 {
-	struct ynode *buffers = NULL;
+	struct node *buffers = NULL;
 	struct vector structs = {0};
 	bool doubles = false;
 
@@ -148,47 +147,47 @@ static void add_declarations(struct ynode *root, const struct starter *starter)
 			*PUSH(structs.types, structs.n_types) = (struct type *)type;
 	}
 	if (doubles)
-		ynode_add(root, "requires", pair("extensions", ynode_plain("cl_khr_fp64")));
+		node_add(root, "requires", pair("extensions", node_plain("cl_khr_fp64")));
 	if (starter->pinned)
-		ynode_add(root, "pin", ynode_plain("local"));
+		node_add(root, "pin", node_plain("local"));
 	describe_types(&structs, root);
 	free(structs.types);
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		if (!argument_is_memory(&starter->arguments[i]))
 			continue;
 		if (!buffers)
-			buffers = ynode_add(root, "buffers", new_mapping(STYLE_BLOCK));
-		ynode_add(buffers, starter->arguments[i].name, describe_memory(starter, i));
+			buffers = node_add(root, "buffers", new_mapping(STYLE_BLOCK));
+		node_add(buffers, starter->arguments[i].name, describe_memory(starter, i));
 	}
 }
 
-static struct ynode *describe_zeros(size_t size)
+static struct node *describe_zeros(size_t size)
 {
-	struct ynode *digits = ynode_plain("%0*d", (int)(2 * size), 0);
+	struct node *digits = node_plain("%0*d", (int)(2 * size), 0);
 
 	digits->style = STYLE_QUOTED;
 	return pair("bytes", digits);
 }
 
-static struct ynode *describe_argument(const struct argument *argument)
+static struct node *describe_argument(const struct argument *argument)
 {
 	if (argument_is_memory(argument))
-		return ynode_string(argument->name);
+		return node_string(argument->name);
 	if (argument->role == ROLE_SAMPLER)
-		return pair("sampler", pair("addressing", ynode_plain("clamp_to_edge")));
+		return pair("sampler", pair("addressing", node_plain("clamp_to_edge")));
 	if (argument->role == ROLE_VALUE && argument->opaque)
 		return describe_zeros(argument->opaque);
 	if (argument->role == ROLE_VALUE)
 		return pair(argument->type->name,
 			    values_element_node(argument->type, argument->value));
 
-	struct ynode *local = pair("type", ynode_string(argument->type->name));
+	struct node *local = pair("type", node_string(argument->type->name));
 
-	ynode_add(local, "count", ynode_plain("%zu", argument->count * MAX(1, argument->opaque)));
+	node_add(local, "count", node_plain("%zu", argument->count * MAX(1, argument->opaque)));
 	return pair("local", local);
 }
 
-static void print_member(FILE *out, const char *key, struct ynode *value)
+static void print_member(FILE *out, const char *key, struct node *value)
 {
 	char *text = spell(value);
 
@@ -201,7 +200,7 @@ static void print_step(FILE *out, const struct starter *starter)
 	static const struct extents one = {1, {1}};
 	const struct extents *global = starter->serial ? &one : &starter->data;
 
-	print_member(out, "steps:\n  - kernel", ynode_string(starter->kernel));
+	print_member(out, "steps:\n  - kernel", node_string(starter->kernel));
 	print_member(out, "    global", values_extents_node(global->of, global->rank));
 	if (starter->local.rank)
 		print_member(out, "    local",
@@ -221,13 +220,13 @@ static void print_step(FILE *out, const struct starter *starter)
 static void print_starter(FILE *out, const struct starter *starter,
 			  const struct starter_program *program)
 {
-	struct ynode *root = new_mapping(STYLE_BLOCK);
+	struct node *root = new_mapping(STYLE_BLOCK);
 
 	if (starter->trouble)
 		fprintf(out, "# This needs editing: %s\n", starter->trouble);
-	ynode_add(root, "clrig", ynode_plain("%d", VECTOR_FORMAT));
-	ynode_add(root, "name", ynode_string(starter->kernel));
-	ynode_add(root, "program", describe_source(program));
+	node_add(root, "clrig", node_plain("%d", VECTOR_FORMAT));
+	node_add(root, "name", node_string(starter->kernel));
+	node_add(root, "program", describe_source(program));
 	add_declarations(root, starter);
 
 	char *text = spell(root);

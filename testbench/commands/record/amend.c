@@ -9,7 +9,7 @@
 
 struct amendment {
 	struct revision *revision;
-	struct ynode *root;
+	struct node *root;
 	struct member *members;
 	size_t count;
 };
@@ -44,7 +44,7 @@ static bool needs_status(const struct amendment *amendment, const struct member 
 
 	bool is_blank =
 		!vector->status_line &&
-		ynode_get(place_get(place_follow(top(amendment, "expect"), vector)), "status");
+		node_get(place_get(place_follow(top(amendment, "expect"), vector)), "status");
 
 	return is_blank || expects_nothing(member) ||
 	       !recording_status_holds(vector, member->recording.status);
@@ -99,7 +99,7 @@ static bool statuses_differ(const struct amendment *amendment, int status)
 static void amend_status(const struct amendment *amendment, struct member *member)
 {
 	const struct vector *vector = member->vector;
-	struct ynode *status = values_status_node(member->recording.status);
+	struct node *status = values_status_node(member->recording.status);
 	struct place place = enter(top(amendment, "expect"), vector, "status");
 
 	member_note(member, "status: %s %s", vector->status_line ? "changed to" : "recorded as",
@@ -123,14 +123,14 @@ static struct place find_expect(const struct amendment *amendment, const struct 
 		return place;
 
 	struct place at = place_own(top(amendment, "steps"), vector);
-	const struct ynode *list = place_get(at);
+	const struct node *list = place_get(at);
 	size_t index = vector->steps[step].position - 1;
 
 	place.mapping = NULL;
-	if (list && list->kind == YNODE_SEQUENCE && index < list->count &&
-	    ynode_resolve(list->items[index])->kind == YNODE_MAPPING &&
-	    !ynode_get(list->items[index], "select")) {
-		struct ynode *steps = yaml_file_open_value(at.document, at.mapping, at.key);
+	if (list && list->kind == NODE_LIST && index < list->count &&
+	    node_resolve(list->items[index])->kind == NODE_MAP &&
+	    !node_get(list->items[index], "select")) {
+		struct node *steps = yaml_file_open_value(at.document, at.mapping, at.key);
 
 		place.mapping = yaml_file_open(at.document, &steps->items[index]);
 	}
@@ -200,7 +200,7 @@ static void note_change(const struct entry *entry, const struct claim *claim)
 {
 	const struct vector *vector = claim->member->vector;
 	const struct expectation *old = claim->old, *found = claim->found;
-	char *text = describe_change(old, found, ynode_get(place_get(entry->place), "hash"));
+	char *text = describe_change(old, found, node_get(place_get(entry->place), "hash"));
 	char *step = found->step == CLRIG_NONE ? NULL : vector_step_label(vector, found->step);
 
 	if (claim->path)
@@ -303,7 +303,7 @@ static void amend_model(const struct amendment *amendment, struct member *member
 	if (!member->is_recorded || !member->model ||
 	    text_equal(member->model, member->vector->model))
 		return;
-	place_set(place_own(top(amendment, "model"), member->vector), ynode_string(member->model));
+	place_set(place_own(top(amendment, "model"), member->vector), node_string(member->model));
 	member_note(member, "model: %s %s", member->vector->model ? "changed to" : "recorded as",
 		    member->model);
 }

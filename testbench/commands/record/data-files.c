@@ -75,7 +75,7 @@ static bool names_other_file(const struct claim *claim)
 
 /* @return NULL if the file that the claim names may be written, else why it is kept. */
 static const char *find_obstacle(const struct entry *entry, const struct claim *claim,
-				 const struct ynode *name)
+				 const struct node *name)
 {
 	const struct revision *revision = entry->revision;
 	const char *path = named_file(claim);
@@ -120,7 +120,7 @@ static bool draft_will_do(const struct draft *draft, const struct claim *claim)
 
 static void keep_name(struct entry *entry, struct place place, struct claim *claim)
 {
-	const struct ynode *name = place_get(place_follow(place, claim->member->vector));
+	const struct node *name = place_get(place_follow(place, claim->member->vector));
 	struct atomic_write *atomic_write = &entry->revision->atomic_write;
 	const char *path = named_file(claim);
 
@@ -184,7 +184,7 @@ static void use_new_file(struct entry *entry, struct place place, struct claim *
 	const char *example = find_example(claim);
 	char *name = invent_name(revision, claim, example, is_shared);
 
-	place_set(own, ynode_string(name));
+	place_set(own, node_string(name));
 	claim->path = path_beside(revision->path, name);
 	draft_values(entry, claim, example);
 	uses_add(revision->uses, claim->path);
@@ -195,7 +195,7 @@ static void use_new_file(struct entry *entry, struct place place, struct claim *
 	free(name);
 }
 
-static struct ynode *open_name(struct place place, const struct claim *claim)
+static struct node *open_name(struct place place, const struct claim *claim)
 {
 	struct place at = place_follow(place, claim->member->vector);
 
@@ -204,7 +204,7 @@ static struct ynode *open_name(struct place place, const struct claim *claim)
 	return yaml_file_open_value(at.document, at.mapping, at.key);
 }
 
-static bool is_drafted(const struct revision *revision, size_t from, const struct ynode *name)
+static bool is_drafted(const struct revision *revision, size_t from, const struct node *name)
 {
 	for (size_t i = from; i < revision->n_drafted; i++) {
 		if (revision->drafted[i] == name)
@@ -223,7 +223,7 @@ static void mark_drafted(struct entry *entry, struct place place)
 	size_t first = revision->n_drafted;
 
 	for (size_t i = 0; i < entry->count; i++) {
-		struct ynode *name =
+		struct node *name =
 			entry->claims[i].path ? open_name(place, &entry->claims[i]) : NULL;
 
 		if (name && !is_drafted(revision, first, name))

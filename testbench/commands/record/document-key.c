@@ -8,12 +8,12 @@
 #define SELECT "select"
 #define DEFAULT "default"
 
-const struct ynode *place_get(struct place place)
+const struct node *place_get(struct place place)
 {
-	return ynode_get(place.mapping, place.key);
+	return node_get(place.mapping, place.key);
 }
 
-void place_set(struct place place, struct ynode *value)
+void place_set(struct place place, struct node *value)
 {
 	yaml_file_set(place.document, place.mapping, place.key, value);
 }
@@ -23,7 +23,7 @@ bool place_equals(struct place a, struct place b)
 	return a.mapping == b.mapping && strcmp(a.key, b.key) == 0;
 }
 
-struct place place_enter(struct place place, enum ynode_style style, const char *key)
+struct place place_enter(struct place place, enum node_style style, const char *key)
 {
 	place.mapping = yaml_file_open_mapping(place.document, place.mapping, place.key, style);
 	place.key = key;
@@ -32,37 +32,37 @@ struct place place_enter(struct place place, enum ynode_style style, const char 
 
 void place_rename(struct place place, const char *key)
 {
-	struct ynode **slot = place.key ? ynode_find(place.mapping, place.key) : NULL;
+	struct node **slot = place.key ? node_find(place.mapping, place.key) : NULL;
 
 	if (slot) {
-		place_set(place, ynode_plain("null"));
-		ynode_rename(place.mapping, slot, key);
+		place_set(place, node_plain("null"));
+		node_rename(place.mapping, slot, key);
 	}
 }
 
 bool place_is_split(struct place place)
 {
-	const struct ynode *value = place_get(place);
+	const struct node *value = place_get(place);
 
-	return ynode_get(place.document, "matrix") && value && value->count == 2 &&
-	       ynode_find(value, SELECT);
+	return node_get(place.document, "matrix") && value && value->count == 2 &&
+	       node_find(value, SELECT);
 }
 
 void place_split(struct place place, bool keep)
 {
-	const struct ynode *old = place_get(place);
+	const struct node *old = place_get(place);
 
 	if (place_is_split(place))
 		return;
 
-	bool in_block = !place.mapping->span.exists || place.mapping->style == STYLE_BLOCK;
-	struct ynode *value = ynode_new(YNODE_MAPPING, in_block ? STYLE_BLOCK : STYLE_FLOW);
-	struct ynode *cases = ynode_add(value, SELECT, ynode_new(YNODE_MAPPING, STYLE_BLOCK));
+	bool in_block = !place.mapping->edit->span.exists || place.mapping->style == STYLE_BLOCK;
+	struct node *value = node_new(NODE_MAP, in_block ? STYLE_BLOCK : STYLE_FLOW);
+	struct node *cases = node_add(value, SELECT, node_new(NODE_MAP, STYLE_BLOCK));
 
 	if (keep && old)
-		ynode_add(cases, DEFAULT, ynode_copy(old));
+		node_add(cases, DEFAULT, node_copy(old));
 	place_set(place, value);
-	if (!place.mapping->span.exists)
+	if (!place.mapping->edit->span.exists)
 		place.mapping->style = STYLE_BLOCK;
 }
 
@@ -99,7 +99,7 @@ struct place place_follow(struct place place, const struct vector *vector)
 		return place;
 	place = enter_case(place, DEFAULT);
 	for (size_t i = 0; i < place.mapping->count; i += 2) {
-		const char *key = ynode_resolve(place.mapping->items[i])->text;
+		const char *key = node_resolve(place.mapping->items[i])->text;
 
 		if (key && applies(key, vector)) {
 			place.key = key;
@@ -115,15 +115,15 @@ struct place place_own(struct place place, const struct vector *vector)
 		return place;
 
 	struct place source = place_follow(place, vector), own = source;
-	const struct ynode *inherited = place_get(source);
+	const struct node *inherited = place_get(source);
 
 	own.key = vector->combination;
 	if (!inherited || place_equals(own, source))
 		return own;
 	/* The first case that applies wins, so this one has to go ahead of a wider one. */
 	if (strcmp(source.key, DEFAULT) == 0)
-		place_set(own, ynode_copy(inherited));
+		place_set(own, node_copy(inherited));
 	else if (!place_get(own))
-		ynode_add_first(own.mapping, own.key, ynode_copy(inherited));
+		node_add_first(own.mapping, own.key, node_copy(inherited));
 	return own;
 }

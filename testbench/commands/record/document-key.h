@@ -9,18 +9,18 @@
 #include "testbench/vector/vector.h"
 
 struct place {
-	struct ynode *document;
-	struct ynode *mapping; /* open, as yaml-file.h says */
+	struct node *document;
+	struct node *mapping; /* open, as yaml-file.h says */
 	const char *key;
 };
 
 /* The value, or NULL. */
-const struct ynode *place_get(struct place place);
-void place_set(struct place place, struct ynode *value);
+const struct node *place_get(struct place place);
+void place_set(struct place place, struct node *value);
 bool place_equals(struct place a, struct place b);
 
 /* The place of @p key in the value, which becomes a mapping of @p style if it is none. */
-struct place place_enter(struct place place, enum ynode_style style, const char *key);
+struct place place_enter(struct place place, enum node_style style, const char *key);
 
 /* Gives the key another name, and no value. A key that is NULL or missing is left as it is. */
 void place_rename(struct place place, const char *key);

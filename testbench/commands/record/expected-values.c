@@ -9,7 +9,7 @@
 
 /* The numbers of a list that is in the text already. */
 struct numbers {
-	struct ynode ***slots;
+	struct node ***slots;
 	size_t count;
 };
 
@@ -62,7 +62,7 @@ struct place entry_place_for(const struct entry *entry, struct place place,
 			     const struct claim *claim)
 {
 	if (!place_is_split(place) && !is_unanimous(entry, first_stale(entry))) {
-		const struct ynode *old = place_get(place);
+		const struct node *old = place_get(place);
 
 		/* A file's name may be a pattern that still serves the other combinations. */
 		place_split(place, someone_keeps_old_values(entry) ||
@@ -78,12 +78,12 @@ static bool is_covered(const struct entry *entry, struct place place, const stru
 }
 
 /* The values to spell out: a region's alone, where the entry has one. Free the result's data. */
-static struct array values_to_show(const struct expectation *goal, const struct ynode *rules)
+static struct array values_to_show(const struct expectation *goal, const struct node *rules)
 {
 	struct array values = goal->values;
 	struct box box;
 
-	if (goal->selected && ynode_get(rules, "region") && !ynode_get(rules, "mask") &&
+	if (goal->selected && node_get(rules, "region") && !node_get(rules, "mask") &&
 	    values_find_box(&values, goal->selected, &box))
 		return values_crop(&values, goal->selected, &box);
 	values.data = xmemdup(values.data, array_bytes(&values));
@@ -91,12 +91,12 @@ static struct array values_to_show(const struct expectation *goal, const struct 
 }
 
 /* @return false if the list has anything but lists and numbers of its own. */
-static bool collect_numbers(const struct ynode *list, struct numbers *numbers)
+static bool collect_numbers(const struct node *list, struct numbers *numbers)
 {
-	if (list->kind != YNODE_SEQUENCE || list->aliased)
+	if (list->kind != NODE_LIST || list->edit->aliased)
 		return false;
 	for (size_t i = 0; i < list->count; i++) {
-		if (list->items[i]->kind == YNODE_SCALAR && !list->items[i]->aliased)
+		if (list->items[i]->kind == NODE_SCALAR && !list->items[i]->edit->aliased)
 			*PUSH(numbers->slots, numbers->count) = &list->items[i];
 		else if (!collect_numbers(list->items[i], numbers))
 			return false;
@@ -121,8 +121,8 @@ static void update_numbers(const struct numbers *numbers, const struct array *va
 			continue;
 		if (scalar_parse(leaf->scalar, (*numbers->slots[i])->text, &old) ||
 		    memcmp(&old, value, scalar_size(leaf->scalar)) != 0)
-			ynode_replace(numbers->slots[i],
-				      ynode_plain("%s", scalar_format(leaf->scalar, value, text)));
+			node_replace(numbers->slots[i],
+				     node_plain("%s", scalar_format(leaf->scalar, value, text)));
 	}
 }
 
@@ -130,7 +130,7 @@ static void update_numbers(const struct numbers *numbers, const struct array *va
 static bool update_list(struct place place, const struct expectation *goal,
 			const struct array *shown)
 {
-	struct ynode **slot = ynode_find(place.mapping, place.key);
+	struct node **slot = node_find(place.mapping, place.key);
 	struct numbers numbers = {0};
 	size_t lanes = shown->type->n_leaves;
 	bool usable = slot && collect_numbers(*slot, &numbers);
@@ -145,15 +145,15 @@ static bool update_list(struct place place, const struct expectation *goal,
 	return usable;
 }
 
-static void write_data(struct place place, const struct claim *claim, const struct ynode *rules)
+static void write_data(struct place place, const struct claim *claim, const struct node *rules)
 {
 	const struct expectation *goal = claim_get_goal(claim);
 	struct array shown = values_to_show(goal, rules);
 
 	if (!claim->old || !claim->old->values.data || !update_list(place, goal, &shown)) {
-		struct ynode *list = values_array_node(&shown);
+		struct node *list = values_array_node(&shown);
 
-		if (list->style == STYLE_BLOCK && !place.mapping->span.exists)
+		if (list->style == STYLE_BLOCK && !place.mapping->edit->span.exists)
 			place.mapping->style = STYLE_BLOCK;
 		place_set(place, list);
 	}
@@ -168,7 +168,7 @@ static void write_inline(const struct entry *entry, struct place place, const st
 	if (strcmp(place.key, "hash") == 0) {
 		char *hash = array_hash(&goal->values);
 
-		place_set(own, ynode_string(hash));
+		place_set(own, node_string(hash));
 		free(hash);
 	} else if (strcmp(place.key, "fill") == 0) {
 		place_set(own, values_element_node(goal->values.type, goal->values.data));
@@ -178,7 +178,7 @@ static void write_inline(const struct entry *entry, struct place place, const st
 }
 
 /* A list may stay as long as its author made it. */
-static bool fits_inline(const struct claim *claim, const struct ynode *rules, bool is_listed)
+static bool fits_inline(const struct claim *claim, const struct node *rules, bool is_listed)
 {
 	const struct expectation *goal = claim_get_goal(claim);
 
@@ -199,12 +199,12 @@ static bool fits_fill(const struct claim *claim)
 	return !goal || (goal->length_buffer == CLRIG_NONE && values_are_constant(&goal->values));
 }
 
-static const char *find_form(const struct ynode *rules)
+static const char *find_form(const struct node *rules)
 {
 	static const char *const forms[] = {"data", "file", "hash", "fill", "range", "random"};
 
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
-		if (ynode_get(rules, forms[i]))
+		if (node_get(rules, forms[i]))
 			return forms[i];
 	}
 	return NULL;
@@ -215,7 +215,7 @@ static bool is_form(const char *form, const char *name)
 	return form && strcmp(form, name) == 0;
 }
 
-static const char *choose_form(const struct entry *entry, const struct ynode *rules,
+static const char *choose_form(const struct entry *entry, const struct node *rules,
 			       const char *form)
 {
 	bool constant = is_form(form, "fill"), few = true;
@@ -250,25 +250,25 @@ static void update_count(const struct entry *entry, struct place place)
 
 		if (!is_covered(entry, place, claim) && claim->found->length_buffer != CLRIG_NONE)
 			place_set(entry_place_for(entry, place, claim),
-				  ynode_plain("%zu", claim->found->values.count));
+				  node_plain("%zu", claim->found->values.count));
 	}
 }
 
 /* A bare list stands for {data: ...}, and has to become that to say more. */
 static bool write_bare_list(const struct entry *entry)
 {
-	const struct ynode *list = place_get(entry->place);
+	const struct node *list = place_get(entry->place);
 
-	if (!list || list->kind != YNODE_SEQUENCE)
+	if (!list || list->kind != NODE_LIST)
 		return false;
 	if (entry->count == 1 && fits_inline(entry->claims, NULL, true)) {
 		write_data(entry->place, entry->claims, NULL);
 		return true;
 	}
 
-	struct ynode *rules = ynode_new(YNODE_MAPPING, STYLE_FLOW);
+	struct node *rules = node_new(NODE_MAP, STYLE_FLOW);
 
-	ynode_add(rules, "data", ynode_copy(list));
+	node_add(rules, "data", node_copy(list));
 	place_set(entry->place, rules);
 	return false;
 }

@@ -29,7 +29,7 @@ struct uses {
 /* One node that names a file. */
 struct mention {
 	const char *file;
-	const struct ynode *matrix;
+	const struct node *matrix;
 	const char *user;
 	size_t expansions;
 };
@@ -56,11 +56,11 @@ static char *canonical(const char *path)
 	return real ? real : includes_normalize(path);
 }
 
-static char *name_user(const char *file, const struct ynode *node)
+static char *name_user(const char *file, const struct node *node)
 {
 	char *user = canonical(file);
 
-	text_append(&user, ":%zu", node->span.start);
+	text_append(&user, ":%zu", node->edit->span.start);
 	return user;
 }
 
@@ -97,11 +97,11 @@ static void expand(struct uses *uses, struct mention *mention, const char *name,
 	}
 
 	char *variable = text_format("%.*s", (int)(close - open - 2), open + 2);
-	const struct ynode *values = ynode_get(mention->matrix, variable);
+	const struct node *values = node_get(mention->matrix, variable);
 
 	for (size_t i = 0; values && i < (values->text ? 1 : values->count); i++) {
 		const char *value =
-			values->text ? values->text : ynode_resolve(values->items[i])->text;
+			values->text ? values->text : node_resolve(values->items[i])->text;
 		char *filled = text_format("%.*s%s%s", (int)(open - name), name, value ? value : "",
 					   close + 1);
 
@@ -111,10 +111,10 @@ static void expand(struct uses *uses, struct mention *mention, const char *name,
 	free(variable);
 }
 
-static bool names_files(const struct ynode *key)
+static bool names_files(const struct node *key)
 {
 	static const char *const keys[] = {"file", "source", "binary", "spirv", "program"};
-	const char *text = ynode_resolve(key)->text;
+	const char *text = node_resolve(key)->text;
 
 	for (size_t i = 0; text && i < ARRAY_SIZE(keys); i++) {
 		if (strcmp(text, keys[i]) == 0)
@@ -124,11 +124,11 @@ static bool names_files(const struct ynode *key)
 }
 
 /* Aliases are not followed, since they can multiply: what they share counts as used by many. */
-static void visit(struct uses *uses, struct mention mention, const struct ynode *node, bool is_name)
+static void visit(struct uses *uses, struct mention mention, const struct node *node, bool is_name)
 {
-	if (node->aliased)
+	if (node->edit->aliased)
 		mention.user = MANY;
-	if (node->kind == YNODE_SCALAR && (is_name || node->aliased)) {
+	if (node->kind == NODE_SCALAR && (is_name || node->edit->aliased)) {
 		char *user = name_user(mention.file, node);
 
 		mention.user = mention.user ? mention.user : user;
@@ -136,12 +136,12 @@ static void visit(struct uses *uses, struct mention mention, const struct ynode 
 		free(user);
 	}
 	for (size_t i = 0; i < node->count; i++) {
-		bool is_key = node->kind == YNODE_MAPPING && i % 2 == 0;
+		bool is_key = node->kind == NODE_MAP && i % 2 == 0;
 
 		if (!is_key)
 			visit(uses, mention, node->items[i],
-			      is_name || (node->kind == YNODE_MAPPING &&
-					  names_files(node->items[i - 1])));
+			      is_name ||
+				      (node->kind == NODE_MAP && names_files(node->items[i - 1])));
 	}
 }
 
@@ -168,11 +168,11 @@ static void read_file(struct uses *uses, const char *path)
 		return;
 	yaml_file_parse(&yaml_file, bytes, size);
 	for (size_t i = 0; i < yaml_file.n_documents; i++) {
-		const struct ynode *root = yaml_file.documents[i];
+		const struct node *root = yaml_file.documents[i];
 
 		if (root)
 			visit(uses,
-			      (struct mention){.file = path, .matrix = ynode_get(root, "matrix")},
+			      (struct mention){.file = path, .matrix = node_get(root, "matrix")},
 			      root, false);
 	}
 	yaml_file_clear(&yaml_file);
@@ -242,7 +242,7 @@ static char *folder_climbed_to(const char *file, const char *name)
 }
 
 bool uses_have_another(struct uses *uses, const char *path, const char *file,
-		       const struct ynode *own)
+		       const struct node *own)
 {
 	while (uses->n_paths)
 		read_file(uses, uses->paths[--uses->n_paths]);
@@ -253,7 +253,7 @@ bool uses_have_another(struct uses *uses, const char *path, const char *file,
 
 	char *key = canonical(path), *self = name_user(file, own);
 	const char *user = json_get_text(uses->users, key);
-	bool another = user && (!own->span.exists || strcmp(user, self) != 0);
+	bool another = user && (!own->edit->span.exists || strcmp(user, self) != 0);
 
 	free(self);
 	free(key);

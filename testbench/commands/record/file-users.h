@@ -2,7 +2,7 @@
 #ifndef RECORD_FILE_USERS_H
 #define RECORD_FILE_USERS_H
 
-#include "testbench/vector/edit/yaml-node.h"
+#include "testbench/vector/yaml/yaml-node.h"
 
 struct uses;
 
@@ -16,7 +16,7 @@ void uses_free(struct uses *uses);
  * vector's Git repository. Finding none proves nothing: see ownership.h for what may be replaced.
  */
 bool uses_have_another(struct uses *uses, const char *path, const char *file,
-		       const struct ynode *own);
+		       const struct node *own);
 
 /* Tells of a use that is not on the disk yet. */
 void uses_add(struct uses *uses, const char *path);

@@ -46,10 +46,9 @@ static char *make_digest(const char *file, const char *contents)
 		       : NULL;
 }
 
-bool ownership_is_listed(const struct ynode *document, const char *file, const char *path)
+bool ownership_is_listed(const struct node *document, const char *file, const char *path)
 {
-	const struct ynode *listed =
-		ynode_get(ynode_get(document, KEY), ownership_spell(file, path));
+	const struct node *listed = node_get(node_get(document, KEY), ownership_spell(file, path));
 	char *digest = listed ? make_digest(file, path) : NULL;
 	bool holds = digest && text_equal(digest, listed->text);
 
@@ -57,14 +56,14 @@ bool ownership_is_listed(const struct ynode *document, const char *file, const c
 	return holds;
 }
 
-void ownership_list(struct ynode *document, const char *file, const char *path)
+void ownership_list(struct node *document, const char *file, const char *path)
 {
 	char *draft = atomic_write_name(path), *digest = make_digest(file, draft);
 
 	if (digest)
 		yaml_file_set(document,
 			      yaml_file_open_mapping(document, document, KEY, STYLE_BLOCK),
-			      ownership_spell(file, path), ynode_string(digest));
+			      ownership_spell(file, path), node_string(digest));
 	free(digest);
 	free(draft);
 }

@@ -6,7 +6,7 @@
 #ifndef RECORD_OWNERSHIP_H
 #define RECORD_OWNERSHIP_H
 
-#include "testbench/vector/edit/yaml-node.h"
+#include "testbench/vector/yaml/yaml-node.h"
 
 /* @p path as the vector file @p file spells it. The result points into @p path. */
 const char *ownership_spell(const char *file, const char *path);
@@ -15,9 +15,9 @@ const char *ownership_spell(const char *file, const char *path);
 bool ownership_is_named(const char *file, const char *path, const char *stem);
 
 /* Whether @p document lists @p path with the contents that it has. */
-bool ownership_is_listed(const struct ynode *document, const char *file, const char *path);
+bool ownership_is_listed(const struct node *document, const char *file, const char *path);
 
 /* Lists @p path with the contents of its draft. */
-void ownership_list(struct ynode *document, const char *file, const char *path);
+void ownership_list(struct node *document, const char *file, const char *path);
 
 #endif

@@ -114,7 +114,7 @@ static bool is_free_for_binary(const struct revision *revision, const struct mem
 			       const char *path)
 {
 	const struct recording *recording = &member->recording;
-	const struct ynode *document = revision->yaml_file.documents[member->vector->document];
+	const struct node *document = revision->yaml_file.documents[member->vector->document];
 	struct stat status;
 
 	if (atomic_write_find(&revision->atomic_write, path))

@@ -25,7 +25,7 @@ struct revision {
 	struct uses *uses;
 	struct yaml_file yaml_file;
 	struct atomic_write atomic_write;
-	struct ynode **drafted; /* the nodes that name a file which has a draft */
+	struct node **drafted; /* the nodes that name a file which has a draft */
 	size_t n_drafted;
 };
 

@@ -28,12 +28,12 @@ void store_fail(struct store *store, int cause, const char *format, ...)
 	store->cause = cause;
 }
 
-static struct ynode *name_for(const void *data, size_t size, uint64_t seed, const char *extension)
+static struct node *name_for(const void *data, size_t size, uint64_t seed, const char *extension)
 {
 	XXH128_hash_t hash = XXH3_128bits_withSeed(data, size, seed);
 
-	return ynode_plain(FOLDER "/%016" PRIx64 "%016" PRIx64 "%s", hash.high64, hash.low64,
-			   extension);
+	return node_plain(FOLDER "/%016" PRIx64 "%016" PRIx64 "%s", hash.high64, hash.low64,
+			  extension);
 }
 
 /* @return the path to write @p name at, in a folder that exists; NULL if there is no need. */
@@ -63,9 +63,9 @@ static void put_bytes(struct store *store, const char *name, const void *data, s
 	free(path);
 }
 
-struct ynode *store_bytes(struct store *store, const void *data, size_t size, const char *extension)
+struct node *store_bytes(struct store *store, const void *data, size_t size, const char *extension)
 {
-	struct ynode *name = name_for(data, size, 0, extension);
+	struct node *name = name_for(data, size, 0, extension);
 
 	put_bytes(store, name->text, data, size);
 	return name;
@@ -86,22 +86,22 @@ static uint64_t hash_layout(const struct array *array)
 }
 
 /* NULL unless the folder has the array's bytes as they are. */
-static struct ynode *find_raw(const struct store *store, const struct array *array)
+static struct node *find_raw(const struct store *store, const struct array *array)
 {
-	struct ynode *name = name_for(array->data, array_bytes(array), 0, ".bin");
+	struct node *name = name_for(array->data, array_bytes(array), 0, ".bin");
 	char *path = path_beside(store->vector_path, name->text);
 
 	if (access(path, F_OK) < 0) {
-		ynode_free(name);
+		node_free(name);
 		name = NULL;
 	}
 	free(path);
 	return name;
 }
 
-struct ynode *store_array(struct store *store, const struct array *array)
+struct node *store_array(struct store *store, const struct array *array)
 {
-	struct ynode *name = find_raw(store, array);
+	struct node *name = find_raw(store, array);
 
 	if (name)
 		return name;
@@ -164,7 +164,7 @@ static void put_below(struct store *store, const char *folder, const char *path,
 }
 
 static void copy_includes(struct store *store, const struct vector_program *program,
-			  const struct includes *includes, struct ynode *list)
+			  const struct includes *includes, struct node *list)
 {
 	size_t root = find_root(program, includes);
 	uint64_t hash = 0;
@@ -173,7 +173,7 @@ static void copy_includes(struct store *store, const struct vector_program *prog
 	     file < includes->files + includes->count; file++)
 		hash = digest_text(digest_text(hash, file->path + root), file->text);
 
-	struct ynode *folder = name_for(&hash, sizeof(hash), 0, "");
+	struct node *folder = name_for(&hash, sizeof(hash), 0, "");
 
 	for (size_t i = 0; i < includes->count; i++)
 		put_below(store, folder->text, includes->files[i].path + root,
@@ -181,20 +181,20 @@ static void copy_includes(struct store *store, const struct vector_program *prog
 	for (size_t i = 0; i < program->n_include_dirs; i++) {
 		char *prefix = folder_prefix(program->include_dirs[i]);
 
-		ynode_append(list, ynode_plain("%s%s", folder->text, prefix + root));
+		node_append(list, node_plain("%s%s", folder->text, prefix + root));
 		/* "../x.h" needs the folder even when empty, and git would drop it then. */
 		text_append(&prefix, ".keep");
 		put_below(store, folder->text, prefix + root, "");
 		free(prefix);
 	}
-	ynode_free(folder);
+	node_free(folder);
 }
 
 /* @return the include folders as the vector spells them, if all are in the store; else NULL. */
-static struct ynode *list_stored_folders(const struct store *store,
-					 const struct vector_program *program)
+static struct node *list_stored_folders(const struct store *store,
+					const struct vector_program *program)
 {
-	struct ynode *list = ynode_new(YNODE_SEQUENCE, STYLE_FLOW);
+	struct node *list = node_new(NODE_LIST, STYLE_FLOW);
 	char *folder = path_beside(store->vector_path, FOLDER);
 	char *prefix = folder_prefix(folder);
 
@@ -202,9 +202,9 @@ static struct ynode *list_stored_folders(const struct store *store,
 		char *dir = folder_prefix(program->include_dirs[i]);
 
 		if (text_starts_with(dir, prefix)) {
-			ynode_append(list, ynode_plain(FOLDER "/%s", dir + strlen(prefix)));
+			node_append(list, node_plain(FOLDER "/%s", dir + strlen(prefix)));
 		} else {
-			ynode_free(list);
+			node_free(list);
 			list = NULL;
 		}
 		free(dir);
@@ -214,18 +214,18 @@ static struct ynode *list_stored_folders(const struct store *store,
 	return list;
 }
 
-struct ynode *store_includes(struct store *store, const struct vector_program *program,
-			     const struct includes *includes)
+struct node *store_includes(struct store *store, const struct vector_program *program,
+			    const struct includes *includes)
 {
-	struct ynode *list = list_stored_folders(store, program);
+	struct node *list = list_stored_folders(store, program);
 
 	if (list)
 		return list;
-	list = ynode_new(YNODE_SEQUENCE, STYLE_FLOW);
+	list = node_new(NODE_LIST, STYLE_FLOW);
 	if (includes->count)
 		copy_includes(store, program, includes, list);
 	for (size_t i = 0; includes->incomplete && i < program->n_include_dirs; i++)
-		ynode_append(list, ynode_string(program->include_dirs[i]));
+		node_append(list, node_string(program->include_dirs[i]));
 	return list;
 }
 

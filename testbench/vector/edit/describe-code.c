@@ -21,28 +21,28 @@ static bool reads_well_inline(const char *text)
 	       !strstr(text, "${");
 }
 
-static void add_source(struct store *store, struct ynode *mapping, const char *text)
+static void add_source(struct store *store, struct node *mapping, const char *text)
 {
 	/* As a .cl file, a piglit test's source would be taken for a vector of its own. */
 	const char *extension = piglit_has_header(text) ? ".inc" : ".cl";
 
 	if (reads_well_inline(text))
-		ynode_add(mapping, "text", ynode_string(text));
+		node_add(mapping, "text", node_string(text));
 	else
-		ynode_add(mapping, "source", store_bytes(store, text, strlen(text), extension));
+		node_add(mapping, "source", store_bytes(store, text, strlen(text), extension));
 }
 
-static struct ynode *describe_source(struct store *store, const struct vector_source *source)
+static struct node *describe_source(struct store *store, const struct vector_source *source)
 {
-	struct ynode *node = ynode_new(YNODE_MAPPING, STYLE_BLOCK);
+	struct node *node = node_new(NODE_MAP, STYLE_BLOCK);
 
 	add_source(store, node, source->text);
 	if (source->options)
-		ynode_add(node, "options", ynode_string(source->options));
+		node_add(node, "options", node_string(source->options));
 	return node;
 }
 
-static void add_sources(struct store *store, struct ynode *mapping,
+static void add_sources(struct store *store, struct node *mapping,
 			const struct vector_program *program)
 {
 	if (program->n_sources == 1 && !program->sources[0].options) {
@@ -50,60 +50,59 @@ static void add_sources(struct store *store, struct ynode *mapping,
 		return;
 	}
 
-	struct ynode *units = ynode_add(mapping, "units", ynode_new(YNODE_SEQUENCE, STYLE_BLOCK));
+	struct node *units = node_add(mapping, "units", node_new(NODE_LIST, STYLE_BLOCK));
 
 	for (size_t i = 0; i < program->n_sources; i++)
-		ynode_append(units, describe_source(store, &program->sources[i]));
+		node_append(units, describe_source(store, &program->sources[i]));
 }
 
-static void add_headers(struct store *store, struct ynode *mapping,
+static void add_headers(struct store *store, struct node *mapping,
 			const struct vector_program *program)
 {
-	struct ynode *headers =
-		ynode_add(mapping, "headers", ynode_new(YNODE_MAPPING, STYLE_BLOCK));
+	struct node *headers = node_add(mapping, "headers", node_new(NODE_MAP, STYLE_BLOCK));
 
 	for (size_t i = 0; i < program->n_headers; i++)
-		ynode_add(headers, program->headers[i].name,
-			  describe_source(store, &program->headers[i]));
+		node_add(headers, program->headers[i].name,
+			 describe_source(store, &program->headers[i]));
 }
 
-static void add_includes(struct store *store, struct ynode *mapping,
+static void add_includes(struct store *store, struct node *mapping,
 			 const struct vector_program *program)
 {
 	struct includes includes;
 
 	includes_find(program, &includes);
 	if (includes.count || includes.incomplete)
-		ynode_add(mapping, "include", store_includes(store, program, &includes));
+		node_add(mapping, "include", store_includes(store, program, &includes));
 	includes_clear(&includes);
 }
 
-void describe_program(struct store *store, const struct vector_program *program, struct ynode *root)
+void describe_program(struct store *store, const struct vector_program *program, struct node *root)
 {
-	struct ynode *node = ynode_add(root, "program", ynode_new(YNODE_MAPPING, STYLE_BLOCK));
+	struct node *node = node_add(root, "program", node_new(NODE_MAP, STYLE_BLOCK));
 	bool is_spirv = program->blob_is_spirv;
 
 	if (program->blob)
-		ynode_add(node, is_spirv ? "spirv" : "binary",
-			  store_bytes(store, program->blob, program->blob_size,
-				      is_spirv ? ".spv" : ".bin"));
+		node_add(node, is_spirv ? "spirv" : "binary",
+			 store_bytes(store, program->blob, program->blob_size,
+				     is_spirv ? ".spv" : ".bin"));
 	else if (program->by_path)
-		ynode_add(node, "source", ynode_string(program->sources[0].path));
+		node_add(node, "source", node_string(program->sources[0].path));
 	else
 		add_sources(store, node, program);
 	if (program->options)
-		ynode_add(node, "options", ynode_string(program->options));
+		node_add(node, "options", node_string(program->options));
 	if (program->n_headers)
 		add_headers(store, node, program);
 	if (!program->by_path)
 		add_includes(store, node, program);
 }
 
-static struct ynode *pair(const char *key, struct ynode *value)
+static struct node *pair(const char *key, struct node *value)
 {
-	struct ynode *node = ynode_new(YNODE_MAPPING, STYLE_FLOW);
+	struct node *node = node_new(NODE_MAP, STYLE_FLOW);
 
-	ynode_add(node, key, value);
+	node_add(node, key, value);
 	return node;
 }
 
@@ -116,9 +115,9 @@ static bool can_spell(const struct type *type, const void *value, size_t size)
 	       values_have_clean_padding(&one);
 }
 
-static struct ynode *describe_bytes(const unsigned char *bytes, size_t size)
+static struct node *describe_bytes(const unsigned char *bytes, size_t size)
 {
-	struct ynode *hex = ynode_new(YNODE_SCALAR, STYLE_QUOTED);
+	struct node *hex = node_new(NODE_SCALAR, STYLE_QUOTED);
 
 	hex->text = xcalloc(2 * size + 1, 1);
 	for (size_t i = 0; i < size; i++)
@@ -126,30 +125,29 @@ static struct ynode *describe_bytes(const unsigned char *bytes, size_t size)
 	return pair("bytes", hex);
 }
 
-static struct ynode *describe_sampler(struct store *store, const struct clrig_sampler *sampler)
+static struct node *describe_sampler(struct store *store, const struct clrig_sampler *sampler)
 {
-	struct ynode *node =
-		pair("normalized", ynode_plain(sampler->normalized ? "true" : "false"));
+	struct node *node = pair("normalized", node_plain(sampler->normalized ? "true" : "false"));
 
-	ynode_add(node, "addressing",
-		  describe_keyword(store, keywords_addressing, sampler->addressing));
-	ynode_add(node, "filter", describe_keyword(store, keywords_filter, sampler->filter));
+	node_add(node, "addressing",
+		 describe_keyword(store, keywords_addressing, sampler->addressing));
+	node_add(node, "filter", describe_keyword(store, keywords_filter, sampler->filter));
 	return pair("sampler", node);
 }
 
-static struct ynode *describe_pointer(const struct vector *vector, const struct clrig_arg *arg)
+static struct node *describe_pointer(const struct vector *vector, const struct clrig_arg *arg)
 {
-	struct ynode *node = describe_buffer_name(vector, arg->buffer);
+	struct node *node = describe_buffer_name(vector, arg->buffer);
 
 	if (arg->offset) {
 		node = pair("buffer", node);
-		ynode_add(node, "offset", describe_distance(vector, arg->buffer, arg->offset));
+		node_add(node, "offset", describe_distance(vector, arg->buffer, arg->offset));
 	}
 	return node;
 }
 
-static struct ynode *describe_arg(struct store *store, const struct vector *vector,
-				  const struct clrig_arg *arg, const struct type *type)
+static struct node *describe_arg(struct store *store, const struct vector *vector,
+				 const struct clrig_arg *arg, const struct type *type)
 {
 	switch (arg->kind) {
 	case CLRIG_ARG_BUFFER:
@@ -159,74 +157,74 @@ static struct ynode *describe_arg(struct store *store, const struct vector *vect
 			return pair(type->name, values_element_node(type, arg->value));
 		return describe_bytes(arg->value, arg->size);
 	case CLRIG_ARG_LOCAL:
-		return pair("local", ynode_plain("%zu", arg->size));
+		return pair("local", node_plain("%zu", arg->size));
 	case CLRIG_ARG_SAMPLER:
 		return describe_sampler(store, &arg->sampler);
 	default:
-		return ynode_plain("null");
+		return node_plain("null");
 	}
 }
 
-static void add_extents_unless_zero(struct ynode *mapping, const char *key, const size_t *extents,
+static void add_extents_unless_zero(struct node *mapping, const char *key, const size_t *extents,
 				    size_t count)
 {
 	static const size_t zeros[3];
 
 	if (memcmp(extents, zeros, count * sizeof(*extents)) != 0)
-		ynode_add(mapping, key, values_extents_node(extents, count));
+		node_add(mapping, key, values_extents_node(extents, count));
 }
 
-static void add_launch(struct store *store, struct ynode *mapping, const struct vector *vector,
+static void add_launch(struct store *store, struct node *mapping, const struct vector *vector,
 		       size_t index)
 {
 	const struct clrig_launch *launch = &clrig_job_get_step(vector->job, index)->launch;
 	const struct type **types = vector->steps ? vector->steps[index].arg_types : NULL;
 
-	ynode_add(mapping, "kernel", ynode_string(launch->kernel));
-	ynode_add(mapping, "global", values_extents_node(launch->global, launch->dimensions));
+	node_add(mapping, "kernel", node_string(launch->kernel));
+	node_add(mapping, "global", values_extents_node(launch->global, launch->dimensions));
 	add_extents_unless_zero(mapping, "local", launch->local, launch->dimensions);
 	add_extents_unless_zero(mapping, "offset", launch->offset, launch->dimensions);
 
-	struct ynode *args = ynode_add(mapping, "args", ynode_new(YNODE_SEQUENCE, STYLE_FLOW));
+	struct node *args = node_add(mapping, "args", node_new(NODE_LIST, STYLE_FLOW));
 
 	for (size_t i = 0; i < launch->n_args; i++)
-		ynode_append(args, describe_arg(store, vector, &launch->args[i],
-						types ? types[i] : NULL));
+		node_append(args,
+			    describe_arg(store, vector, &launch->args[i], types ? types[i] : NULL));
 }
 
-static void add_offset(struct ynode *mapping, const char *key, const struct vector *vector,
+static void add_offset(struct node *mapping, const char *key, const struct vector *vector,
 		       size_t buffer, size_t bytes)
 {
 	if (bytes)
-		ynode_add(mapping, key, describe_distance(vector, buffer, bytes));
+		node_add(mapping, key, describe_distance(vector, buffer, bytes));
 }
 
-static struct ynode *describe_copy(const struct vector *vector, const struct clrig_copy *copy)
+static struct node *describe_copy(const struct vector *vector, const struct clrig_copy *copy)
 {
-	struct ynode *node = pair("from", describe_buffer_name(vector, copy->from));
+	struct node *node = pair("from", describe_buffer_name(vector, copy->from));
 	bool alike = vector->buffers[copy->from].array.type == vector->buffers[copy->to].array.type;
 
-	ynode_add(node, "to", describe_buffer_name(vector, copy->to));
+	node_add(node, "to", describe_buffer_name(vector, copy->to));
 	add_offset(node, "from_offset", vector, copy->from, copy->from_offset);
 	add_offset(node, "to_offset", vector, copy->to, copy->to_offset);
-	ynode_add(node, "count",
-		  alike ? describe_distance(vector, copy->from, copy->size)
-			: pair("bytes", ynode_plain("%zu", copy->size)));
+	node_add(node, "count",
+		 alike ? describe_distance(vector, copy->from, copy->size)
+		       : pair("bytes", node_plain("%zu", copy->size)));
 	return node;
 }
 
-static struct ynode *describe_fill(const struct vector *vector, const struct clrig_fill *fill)
+static struct node *describe_fill(const struct vector *vector, const struct clrig_fill *fill)
 {
 	const struct array *array = &vector->buffers[fill->buffer].array;
-	struct ynode *node = pair("buffer", describe_buffer_name(vector, fill->buffer));
+	struct node *node = pair("buffer", describe_buffer_name(vector, fill->buffer));
 
 	if (can_spell(array->type, fill->pattern, fill->pattern_size))
-		ynode_add(node, "value", values_element_node(array->type, fill->pattern));
+		node_add(node, "value", values_element_node(array->type, fill->pattern));
 	else
-		ynode_add(node, "pattern", describe_bytes(fill->pattern, fill->pattern_size));
+		node_add(node, "pattern", describe_bytes(fill->pattern, fill->pattern_size));
 	add_offset(node, "offset", vector, fill->buffer, fill->offset);
 	if (fill->offset + fill->size != array_bytes(array))
-		ynode_add(node, "count", describe_distance(vector, fill->buffer, fill->size));
+		node_add(node, "count", describe_distance(vector, fill->buffer, fill->size));
 	return node;
 }
 
@@ -271,69 +269,69 @@ static char **name_steps(const struct vector *vector, size_t count)
 	return ids;
 }
 
-static void add_sequencing(struct ynode *mapping, const struct vector *vector, size_t index,
+static void add_sequencing(struct node *mapping, const struct vector *vector, size_t index,
 			   char *const *ids)
 {
 	const struct clrig_step *step = clrig_job_get_step(vector->job, index);
-	struct ynode *list;
+	struct node *list;
 
 	if (!follows_the_one_before(step, index)) {
-		list = ynode_add(mapping, "after", ynode_new(YNODE_SEQUENCE, STYLE_FLOW));
+		list = node_add(mapping, "after", node_new(NODE_LIST, STYLE_FLOW));
 		for (size_t i = 0; i < step->n_after; i++)
-			ynode_append(list, ynode_string(ids[step->after[i]]));
+			node_append(list, node_string(ids[step->after[i]]));
 	}
 	if (step->repeat > 1)
-		ynode_add(mapping, "repeat", ynode_plain("%zu", step->repeat));
+		node_add(mapping, "repeat", node_plain("%zu", step->repeat));
 	if (step->swaps) {
-		list = ynode_add(mapping, "swap", ynode_new(YNODE_SEQUENCE, STYLE_FLOW));
-		ynode_append(list, describe_buffer_name(vector, step->swap[0]));
-		ynode_append(list, describe_buffer_name(vector, step->swap[1]));
+		list = node_add(mapping, "swap", node_new(NODE_LIST, STYLE_FLOW));
+		node_append(list, describe_buffer_name(vector, step->swap[0]));
+		node_append(list, describe_buffer_name(vector, step->swap[1]));
 	}
 }
 
-static struct ynode *describe_step(struct store *store, const struct vector *vector, size_t index,
-				   char *const *ids)
+static struct node *describe_step(struct store *store, const struct vector *vector, size_t index,
+				  char *const *ids)
 {
 	const struct clrig_step *step = clrig_job_get_step(vector->job, index);
-	struct ynode *node = ynode_new(YNODE_MAPPING, STYLE_BLOCK);
-	struct ynode *expected = describe_expectations(store, vector, index);
+	struct node *node = node_new(NODE_MAP, STYLE_BLOCK);
+	struct node *expected = describe_expectations(store, vector, index);
 
 	if (ids[index])
-		ynode_add(node, "id", ynode_string(ids[index]));
+		node_add(node, "id", node_string(ids[index]));
 	if (step->kind == CLRIG_STEP_LAUNCH)
 		add_launch(store, node, vector, index);
 	else if (step->kind == CLRIG_STEP_COPY)
-		ynode_add(node, "copy", describe_copy(vector, &step->copy));
+		node_add(node, "copy", describe_copy(vector, &step->copy));
 	else
-		ynode_add(node, "fill", describe_fill(vector, &step->fill));
+		node_add(node, "fill", describe_fill(vector, &step->fill));
 	add_sequencing(node, vector, index, ids);
 	if (expected)
-		ynode_add(node, "expect", pair("buffers", expected))->style = STYLE_BLOCK;
+		node_add(node, "expect", pair("buffers", expected))->style = STYLE_BLOCK;
 	return node;
 }
 
-static void add_status_word(struct ynode *root, const struct vector *vector)
+static void add_status_word(struct node *root, const struct vector *vector)
 {
 	unsigned int tries;
 	size_t buffer = clrig_job_get_status_word(vector->job, &tries);
 
 	if (buffer != CLRIG_NONE)
-		ynode_add(ynode_add(root, "status",
-				    pair("buffer", describe_buffer_name(vector, buffer))),
-			  "tries", ynode_plain("%u", tries));
+		node_add(node_add(root, "status",
+				  pair("buffer", describe_buffer_name(vector, buffer))),
+			 "tries", node_plain("%u", tries));
 }
 
-void describe_steps(struct store *store, const struct vector *vector, struct ynode *root)
+void describe_steps(struct store *store, const struct vector *vector, struct node *root)
 {
 	size_t count = clrig_job_count_steps(vector->job);
 	char **ids = name_steps(vector, count);
 
 	add_status_word(root, vector);
 
-	struct ynode *steps = ynode_add(root, "steps", ynode_new(YNODE_SEQUENCE, STYLE_BLOCK));
+	struct node *steps = node_add(root, "steps", node_new(NODE_LIST, STYLE_BLOCK));
 
 	for (size_t i = 0; i < count; i++)
-		ynode_append(steps, describe_step(store, vector, i, ids));
+		node_append(steps, describe_step(store, vector, i, ids));
 	for (size_t i = 0; i < count; i++)
 		free(ids[i]);
 	free(ids);

@@ -19,16 +19,16 @@ struct splicer {
 };
 
 /* The node that stood in the text where this one stands, or NULL. */
-static const struct ynode *original(const struct ynode *node)
+static const struct node *original(const struct node *node)
 {
-	while (node && !node->span.exists)
-		node = node->replaced;
+	while (node && !node->edit->span.exists)
+		node = node->edit->replaced;
 	return node;
 }
 
-static bool is_block_collection(const struct ynode *node)
+static bool is_block_collection(const struct node *node)
 {
-	return node->style == STYLE_BLOCK && node->kind != YNODE_SCALAR;
+	return node->style == STYLE_BLOCK && node->kind != NODE_SCALAR;
 }
 
 static bool starts_line(const char *text, size_t at)
@@ -62,10 +62,10 @@ static void put_break(const struct splicer *splicer, size_t indent)
 }
 
 /* Writes a node, indenting its later lines, and leaves out @p trim characters at both ends. */
-static void put_node(const struct splicer *splicer, const struct ynode *node, size_t indent,
+static void put_node(const struct splicer *splicer, const struct node *node, size_t indent,
 		     size_t trim)
 {
-	char *text = must(ynode_emit(node, WIDTH));
+	char *text = must(node_emit(node, WIDTH));
 	size_t length = strlen(text);
 
 	for (size_t i = trim; i + trim < length; i++) {
@@ -77,7 +77,7 @@ static void put_node(const struct splicer *splicer, const struct ynode *node, si
 	free(text);
 }
 
-static bool has_block(const struct ynode *node)
+static bool has_block(const struct node *node)
 {
 	bool found = node->count > 0 && is_block_collection(node);
 
@@ -87,11 +87,11 @@ static bool has_block(const struct ynode *node)
 }
 
 /* Writes a node in flow style, which any surroundings accept. A block keeps its item a line. */
-static void put_inline(const struct splicer *splicer, const struct ynode *node, size_t indent)
+static void put_inline(const struct splicer *splicer, const struct node *node, size_t indent)
 {
-	struct ynode *item = (struct ynode *)node;
-	struct ynode brackets = {.kind = YNODE_SEQUENCE, .items = &item, .count = 1};
-	bool is_mapping = node->kind == YNODE_MAPPING, is_block = node->style == STYLE_BLOCK;
+	struct node *item = (struct node *)node;
+	struct node brackets = {.kind = NODE_LIST, .items = &item, .count = 1};
+	bool is_mapping = node->kind == NODE_MAP, is_block = node->style == STYLE_BLOCK;
 
 	if (!has_block(node)) {
 		put_node(splicer, &brackets, indent, 1); /* in there, the emitter quotes for flow */
@@ -133,7 +133,7 @@ static size_t block_end(const char *text, size_t at, size_t column)
 	}
 }
 
-static void put_block(struct splicer *splicer, size_t at, const struct ynode *node, size_t column)
+static void put_block(struct splicer *splicer, size_t at, const struct node *node, size_t column)
 {
 	bool on_new_line = starts_line(splicer->text, at);
 
@@ -159,22 +159,22 @@ static void save_comments(const struct splicer *splicer, size_t *at, size_t end,
 	}
 }
 
-static void save_comments_in(const struct splicer *splicer, size_t *at, const struct ynode *node,
+static void save_comments_in(const struct splicer *splicer, size_t *at, const struct node *node,
 			     size_t indent)
 {
-	if (node->kind == YNODE_SCALAR) {
-		save_comments(splicer, at, node->span.start, indent);
-		*at = node->span.end;
+	if (node->kind == NODE_SCALAR) {
+		save_comments(splicer, at, node->edit->span.start, indent);
+		*at = node->edit->span.end;
 	}
 	for (size_t i = 0; i < node->count; i++) {
 		if (original(node->items[i]))
 			save_comments_in(splicer, at, original(node->items[i]), indent);
 	}
-	save_comments(splicer, at, node->span.end, indent);
+	save_comments(splicer, at, node->edit->span.end, indent);
 }
 
 /* Drops the text up to the end of @p old, all but its comments and its last line breaks. */
-static void drop(struct splicer *splicer, const struct ynode *old, size_t indent)
+static void drop(struct splicer *splicer, const struct node *old, size_t indent)
 {
 	size_t start = splicer->done;
 
@@ -184,27 +184,27 @@ static void drop(struct splicer *splicer, const struct ynode *old, size_t indent
 }
 
 /* @p key is NULL unless the node is a mapping's value. */
-static void replace(struct splicer *splicer, const struct ynode *parent, const struct ynode *key,
-		    const struct ynode *node)
+static void replace(struct splicer *splicer, const struct node *parent, const struct node *key,
+		    const struct node *node)
 {
-	const struct ynode *old = original(node);
-	bool was_absent = old->span.start == old->span.end;
+	const struct node *old = original(node);
+	bool was_absent = old->edit->span.start == old->edit->span.end;
 	bool as_block =
 		parent->style == STYLE_BLOCK && is_block_collection(node) && node->count > 0;
-	size_t indent = indent_at(splicer, (key ? key : old)->span.start);
+	size_t indent = indent_at(splicer, (key ? key : old)->edit->span.start);
 
 	if (!key || !(was_absent || as_block || is_block_collection(old))) {
-		copy_to(splicer, old->span.start);
+		copy_to(splicer, old->edit->span.start);
 		drop(splicer, old, indent + INDENT);
 		put_inline(splicer, node, indent);
 		return;
 	}
-	copy_to(splicer, key->span.end);
+	copy_to(splicer, key->edit->span.end);
 	fputc(':', splicer->out);
 	drop(splicer, old, indent + 1);
 	if (as_block) {
-		put_block(splicer, block_end(splicer->text, splicer->done, key->span.column), node,
-			  key->span.column + INDENT);
+		put_block(splicer, block_end(splicer->text, splicer->done, key->edit->span.column),
+			  node, key->edit->span.column + INDENT);
 	} else {
 		fputc(' ', splicer->out);
 		put_inline(splicer, node, indent);
@@ -212,20 +212,21 @@ static void replace(struct splicer *splicer, const struct ynode *parent, const s
 }
 
 /* Writes a mapping's pairs from item @p first on, which are new. */
-static void append(struct splicer *splicer, const struct ynode *mapping, size_t first)
+static void append(struct splicer *splicer, const struct node *mapping, size_t first)
 {
 	if (mapping->style == STYLE_BLOCK) {
-		size_t column = original(mapping->items[first - 2])->span.column;
-		struct ynode pairs = *mapping;
+		size_t column = original(mapping->items[first - 2])->edit->span.column;
+		struct node pairs = *mapping;
 
 		pairs.items += first;
 		pairs.count -= first;
-		put_block(splicer, block_end(splicer->text, mapping->span.end, column), &pairs,
-			  column);
+		put_block(splicer, block_end(splicer->text, mapping->edit->span.end, column),
+			  &pairs, column);
 		return;
 	}
 
-	size_t at = first ? original(mapping->items[first - 1])->span.end : mapping->span.end - 1;
+	size_t at = first ? original(mapping->items[first - 1])->edit->span.end
+			  : mapping->edit->span.end - 1;
 
 	copy_to(splicer, at);
 	for (size_t i = first; i < mapping->count; i++) {
@@ -236,9 +237,9 @@ static void append(struct splicer *splicer, const struct ynode *mapping, size_t 
 }
 
 /* Writes a mapping's new pairs from item @p first on, ahead of its old key at @p next. */
-static void insert(struct splicer *splicer, const struct ynode *mapping, size_t first, size_t next)
+static void insert(struct splicer *splicer, const struct node *mapping, size_t first, size_t next)
 {
-	const struct span *span = &original(mapping->items[next])->span;
+	const struct node_span *span = &original(mapping->items[next])->edit->span;
 
 	copy_to(splicer, span->start);
 	for (size_t i = first; i < next; i++) {
@@ -250,7 +251,7 @@ static void insert(struct splicer *splicer, const struct ynode *mapping, size_t 
 	}
 }
 
-static void yaml_edit(struct splicer *splicer, const struct ynode *node)
+static void yaml_edit(struct splicer *splicer, const struct node *node)
 {
 	for (size_t i = 0; i < node->count; i++) {
 		size_t first = i;
@@ -264,8 +265,8 @@ static void yaml_edit(struct splicer *splicer, const struct ynode *node)
 		if (i > first)
 			insert(splicer, node, first, i);
 
-		const struct ynode *item = node->items[i];
-		bool is_value = node->kind == YNODE_MAPPING && i % 2;
+		const struct node *item = node->items[i];
+		bool is_value = node->kind == NODE_MAP && i % 2;
 
 		if (original(item) == item)
 			yaml_edit(splicer, item);

@@ -5,13 +5,13 @@
 #ifndef EDIT_YAML_FILE_H
 #define EDIT_YAML_FILE_H
 
-#include "testbench/vector/edit/yaml-node.h"
+#include "testbench/vector/yaml/yaml-node.h"
 
 struct yaml_file {
 	char *text; /* in UTF-8 */
 	size_t size;
-	const char *encoding;	  /* of the file, as iconv names it; NULL for UTF-8 */
-	struct ynode **documents; /* numbered as by the vector reader; NULL for bad syntax */
+	const char *encoding;	 /* of the file, as iconv names it; NULL for UTF-8 */
+	struct node **documents; /* numbered as by the vector reader; NULL for bad syntax */
 	size_t n_documents;
 };
 
@@ -22,23 +22,23 @@ void yaml_file_clear(struct yaml_file *yaml_file);
 char *yaml_file_render(const struct yaml_file *yaml_file, size_t *size);
 
 /*
- * A node may be changed, or replaced with ynode_replace(), once it and the nodes above it have been
+ * A node may be changed, or replaced with node_replace(), once it and the nodes above it have been
  * opened. Opening spells out the aliases through which a change would show elsewhere.
  */
-struct ynode *yaml_file_open(struct ynode *document, struct ynode **slot);
+struct node *yaml_file_open(struct node *document, struct node **slot);
 
-/* Opens the value that ynode_get() finds for @p key in an open mapping. */
-struct ynode *yaml_file_open_value(struct ynode *document, struct ynode *mapping, const char *key);
+/* Opens the value that node_get() finds for @p key in an open mapping. */
+struct node *yaml_file_open_value(struct node *document, struct node *mapping, const char *key);
 
 /* Opens the value of @p key, making it a mapping of @p style if it is missing or is none. */
-struct ynode *yaml_file_open_mapping(struct ynode *document, struct ynode *mapping, const char *key,
-				     enum ynode_style style);
+struct node *yaml_file_open_mapping(struct node *document, struct node *mapping, const char *key,
+				    enum node_style style);
 
 /* Gives @p key, in an open mapping, another value or its first. */
-void yaml_file_set(struct ynode *document, struct ynode *mapping, const char *key,
-		   struct ynode *value);
+void yaml_file_set(struct node *document, struct node *mapping, const char *key,
+		   struct node *value);
 
 /* Gives an open scalar another text. */
-void yaml_file_rewrite(struct ynode *scalar, const char *text);
+void yaml_file_rewrite(struct node *scalar, const char *text);
 
 #endif

@@ -7,38 +7,38 @@
 #define MAX_INLINE_NUMBERS 256
 #define MAX_NUMBERS_IN_A_LINE 12
 
-static struct ynode *number_node(enum scalar scalar, const void *at)
+static struct node *number_node(enum scalar scalar, const void *at)
 {
 	char text[SCALAR_TEXT_SIZE];
 
-	return ynode_plain("%s", scalar_format(scalar, at, text));
+	return node_plain("%s", scalar_format(scalar, at, text));
 }
 
-static struct ynode *list_node(const struct type *type, const char *data, size_t count)
+static struct node *list_node(const struct type *type, const char *data, size_t count)
 {
-	struct ynode *list = ynode_new(YNODE_SEQUENCE, STYLE_FLOW);
+	struct node *list = node_new(NODE_LIST, STYLE_FLOW);
 
 	for (size_t i = 0; i < count; i++)
-		ynode_append(list, values_element_node(type, data + i * type->size));
+		node_append(list, values_element_node(type, data + i * type->size));
 	return list;
 }
 
-static struct ynode *struct_node(const struct type *type, const char *element)
+static struct node *struct_node(const struct type *type, const char *element)
 {
-	struct ynode *fields = ynode_new(YNODE_MAPPING, STYLE_FLOW);
+	struct node *fields = node_new(NODE_MAP, STYLE_FLOW);
 
 	for (size_t i = 0; i < type->n_fields; i++) {
 		const struct field *field = &type->fields[i];
 		const char *at = element + field->offset;
 
-		ynode_add(fields, field->name,
-			  field->count ? list_node(field->type, at, field->count)
-				       : values_element_node(field->type, at));
+		node_add(fields, field->name,
+			 field->count ? list_node(field->type, at, field->count)
+				      : values_element_node(field->type, at));
 	}
 	return fields;
 }
 
-struct ynode *values_element_node(const struct type *type, const void *element)
+struct node *values_element_node(const struct type *type, const void *element)
 {
 	if (type->fields)
 		return struct_node(type, element);
@@ -47,46 +47,46 @@ struct ynode *values_element_node(const struct type *type, const void *element)
 	return list_node(type_of(type->leaves[0].scalar, 1), element, type->n_leaves);
 }
 
-static struct ynode *rows_node(const struct array *array, size_t axis, const char *data,
-			       size_t count)
+static struct node *rows_node(const struct array *array, size_t axis, const char *data,
+			      size_t count)
 {
 	const struct type *type = array->type;
 	bool is_long = count > 1 && count * type->n_leaves > MAX_NUMBERS_IN_A_LINE;
 
 	if (axis + 1 >= array->rank || count == 0) {
-		struct ynode *row = list_node(type, data, count);
+		struct node *row = list_node(type, data, count);
 
 		row->style = is_long && type->fields ? STYLE_BLOCK : STYLE_FLOW;
 		return row;
 	}
 
-	struct ynode *rows = ynode_new(YNODE_SEQUENCE, is_long ? STYLE_BLOCK : STYLE_FLOW);
+	struct node *rows = node_new(NODE_LIST, is_long ? STYLE_BLOCK : STYLE_FLOW);
 	size_t stride = count / array->shape[axis];
 
 	for (size_t i = 0; i < count; i += stride)
-		ynode_append(rows, rows_node(array, axis + 1, data + i * type->size, stride));
+		node_append(rows, rows_node(array, axis + 1, data + i * type->size, stride));
 	return rows;
 }
 
-struct ynode *values_array_node(const struct array *array)
+struct node *values_array_node(const struct array *array)
 {
 	return rows_node(array, 0, array->data, array->count);
 }
 
-struct ynode *values_extents_node(const size_t *extents, size_t count)
+struct node *values_extents_node(const size_t *extents, size_t count)
 {
-	struct ynode *list = ynode_new(YNODE_SEQUENCE, STYLE_FLOW);
+	struct node *list = node_new(NODE_LIST, STYLE_FLOW);
 
 	for (size_t i = 0; i < count; i++)
-		ynode_append(list, ynode_plain("%zu", extents[i]));
+		node_append(list, node_plain("%zu", extents[i]));
 	return list;
 }
 
-struct ynode *values_status_node(int status)
+struct node *values_status_node(int status)
 {
 	const char *name = status ? clrig_status_get_name(status) : NULL;
 
-	return name ? ynode_plain("%s", name) : ynode_plain("%d", status);
+	return name ? node_plain("%s", name) : node_plain("%d", status);
 }
 
 bool values_are_few(const struct array *array)

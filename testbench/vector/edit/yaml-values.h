@@ -2,19 +2,19 @@
 #ifndef EDIT_YAML_VALUES_H
 #define EDIT_YAML_VALUES_H
 
-#include "testbench/vector/edit/yaml-node.h"
 #include "testbench/vector/vector.h"
+#include "testbench/vector/yaml/yaml-node.h"
 
 /* A number, a list of lanes, or a mapping of fields. */
-struct ynode *values_element_node(const struct type *type, const void *element);
+struct node *values_element_node(const struct type *type, const void *element);
 
 /* What follows `data`: nested rows where there is a shape. */
-struct ynode *values_array_node(const struct array *array);
+struct node *values_array_node(const struct array *array);
 
-struct ynode *values_extents_node(const size_t *extents, size_t count);
+struct node *values_extents_node(const size_t *extents, size_t count);
 
 /* A status by its name, if it has one. */
-struct ynode *values_status_node(int status);
+struct node *values_status_node(int status);
 
 /* Whether the array is short enough to be read in a vector's text. */
 bool values_are_few(const struct array *array);

@@ -103,7 +103,7 @@ static size_t find_only_key(struct reader *reader, const struct node *node)
 {
 	size_t index = 0, count = 0;
 
-	for (size_t i = 0; node->kind == NODE_MAP && i < node->count; i++) {
+	for (size_t i = 0; node->kind == NODE_MAP && i < node_count_pairs(node); i++) {
 		if (!is_note(node_key(node, i))) {
 			index = i;
 			count++;

@@ -54,7 +54,7 @@ static struct rows measure_rows(struct reader *reader, const struct node *node,
 {
 	struct rows rows = {0};
 
-	for (; node->kind == NODE_LIST; node = node->items) {
+	for (; node->kind == NODE_LIST; node = node->items[0]) {
 		if (rows.rank == ARRAY_SIZE(rows.lengths))
 			refuse(reader, node, "a shape has at most %d extents", ARRAY_MAX_RANK);
 		rows.lengths[rows.rank++] = node->count;
@@ -101,7 +101,7 @@ static void read_innermost(struct reader *reader, const struct node *node, struc
 
 static bool is_plain_integer(const struct node *node)
 {
-	const char *text = node->kind == NODE_SCALAR && !node->quoted ? node->text : "";
+	const char *text = node->kind == NODE_SCALAR && !node_is_quoted(node) ? node->text : "";
 
 	text += *text == '-';
 	return *text && !text[strspn(text, "0123456789")];
@@ -115,13 +115,13 @@ static bool is_zero_padded(const struct node *node)
 /* To YAML, [1,000] and [1,05] are two numbers each. */
 static void check_not_torn(struct reader *reader, const struct node *row, size_t index)
 {
-	const struct node *item = &row->items[index];
+	const struct node *item = row->items[index];
 
-	if (index && is_zero_padded(item) && is_plain_integer(item - 1) &&
-	    !is_zero_padded(row->items))
+	if (index && is_zero_padded(item) && is_plain_integer(row->items[index - 1]) &&
+	    !is_zero_padded(row->items[0]))
 		refuse(reader, item,
 		       "'%.40s,%.40s' may be one number or two; write one as 1234.5, and two without the leading zero",
-		       item[-1].text, item->text);
+		       row->items[index - 1]->text, item->text);
 }
 
 static void read_rows(struct reader *reader, const struct node *node, size_t level,
@@ -139,7 +139,7 @@ static void read_rows(struct reader *reader, const struct node *node, size_t lev
 		       text_plural(node->count), rows->lengths[level]);
 	for (size_t i = 0; i < node->count; i++) {
 		check_not_torn(reader, node, i);
-		read_rows(reader, &node->items[i], level + 1, rows, array);
+		read_rows(reader, node->items[i], level + 1, rows, array);
 	}
 }
 

@@ -162,7 +162,7 @@ static void read_buffer(struct reader *reader, const struct node *name, const st
 void read_buffers(struct reader *reader, const struct node *node)
 {
 	check_map(reader, node, "'buffers'");
-	for (size_t i = 0; i < node->count; i++)
+	for (size_t i = 0; i < node_count_pairs(node); i++)
 		if (!is_note(node_key(node, i)))
 			read_buffer(reader, node_key(node, i), node_value(node, i));
 }

@@ -11,14 +11,14 @@
 static json_t *scalar_to_json(const struct node *node)
 {
 	const char *text = node->text, *digits = text + (text[0] == '-');
-	bool is_number = !node->quoted && digits[0] >= '0' && digits[0] <= '9' &&
+	bool is_number = !node_is_quoted(node) && digits[0] >= '0' && digits[0] <= '9' &&
 			 (digits[0] != '0' || digits[1] == '\0' || digits[1] == '.');
 	int64_t integer;
 
 	if (is_number && !digits[strspn(digits, "0123456789")] &&
 	    !scalar_parse(SCALAR_LONG, text, &integer))
 		return json_integer(integer);
-	if (!node->quoted && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0))
+	if (!node_is_quoted(node) && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0))
 		return json_boolean(text[0] == 't');
 	if (is_number) {
 		char shortest[SCALAR_TEXT_SIZE];
@@ -41,13 +41,10 @@ static json_t *to_json(const struct node *node)
 	if (node->kind == NODE_SCALAR)
 		return scalar_to_json(node);
 	json = must(node->kind == NODE_LIST ? json_array() : json_object());
-	for (size_t i = 0; i < node->count; i++) {
-		if (node->kind == NODE_LIST)
-			json_array_append_new(json, to_json(&node->items[i]));
-		else
-			json_object_set_new(json, node_key(node, i)->text,
-					    to_json(node_value(node, i)));
-	}
+	for (size_t i = 0; node->kind == NODE_LIST && i < node->count; i++)
+		json_array_append_new(json, to_json(node->items[i]));
+	for (size_t i = 0; node->kind == NODE_MAP && i < node_count_pairs(node); i++)
+		json_object_set_new(json, node_key(node, i)->text, to_json(node_value(node, i)));
 	return json;
 }
 

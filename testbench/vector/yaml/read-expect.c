@@ -330,7 +330,7 @@ void read_expect(struct reader *reader, const struct node *node, size_t step)
 		read_status(reader, map_find(node, "status"));
 	if (buffers)
 		check_map(reader, buffers, "'buffers'");
-	for (size_t i = 0; buffers && i < buffers->count; i++)
+	for (size_t i = 0; buffers && i < node_count_pairs(buffers); i++)
 		if (!is_note(node_key(buffers, i)))
 			read_expectation(reader, node_key(buffers, i), node_value(buffers, i),
 					 step);

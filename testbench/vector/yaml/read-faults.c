@@ -13,14 +13,14 @@ static void read_fault(struct reader *reader, const struct node *node, struct fa
 	char *error = NULL;
 
 	check_keys(reader, node, "a fault", FAULT_KEYS);
-	for (size_t i = 0; i < node->count; i++)
+	for (size_t i = 0; i < node_count_pairs(node); i++)
 		if (!is_note(node_key(node, i)))
 			read_text(reader, node_value(node, i));
 
 	/* Nothing is refused from here until the object has been released. */
 	json_t *keys = json_object();
 
-	for (size_t i = 0; i < node->count; i++)
+	for (size_t i = 0; i < node_count_pairs(node); i++)
 		if (!is_note(node_key(node, i)))
 			json_object_set_new(keys, node_key(node, i)->text,
 					    json_string(node_value(node, i)->text));

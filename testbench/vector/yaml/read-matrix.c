@@ -28,7 +28,7 @@ size_t read_matrix(struct reader *reader, const struct node *root)
 		return 1;
 	check_map(reader, matrix, "'matrix'");
 	check_metadata_size(reader, matrix, "matrix");
-	for (size_t i = 0; i < matrix->count; i++) {
+	for (size_t i = 0; i < node_count_pairs(matrix); i++) {
 		const struct node *name = node_key(matrix, i), *values = node_value(matrix, i);
 
 		if (is_note(name))
@@ -65,16 +65,17 @@ static const char *make_label(struct reader *reader, const struct node *value, s
 	if (has_text(value))
 		return value->text;
 	for (size_t i = 0; is_extents && i < value->count; i++)
-		text_append(&label, "%s%s", i ? "x" : "", value->items[i].text);
+		text_append(&label, "%s%s", i ? "x" : "", value->items[i]->text);
 	return pool_own(&reader->pool, label ? label : text_format("%zu", index + 1));
 }
 
 static struct combination combine(struct reader *reader, const struct node *matrix, size_t number)
 {
-	struct binding *bindings = pool_alloc(&reader->pool, matrix->count, sizeof(*bindings));
-	size_t first = matrix->count;
+	struct binding *bindings =
+		pool_alloc(&reader->pool, node_count_pairs(matrix), sizeof(*bindings));
+	size_t first = node_count_pairs(matrix);
 
-	for (size_t i = matrix->count; i-- > 0;) {
+	for (size_t i = node_count_pairs(matrix); i-- > 0;) {
 		const struct node *values = node_value(matrix, i), *value;
 		size_t index;
 
@@ -86,7 +87,8 @@ static struct combination combine(struct reader *reader, const struct node *matr
 		bindings[--first] = (struct binding){node_key(matrix, i)->text, values, value,
 						     make_label(reader, value, index)};
 	}
-	return (struct combination){.bindings = bindings + first, .count = matrix->count - first};
+	return (struct combination){.bindings = bindings + first,
+				    .count = node_count_pairs(matrix) - first};
 }
 
 static const struct binding *find_binding(const struct combination *combination, const char *name,
@@ -217,21 +219,22 @@ static bool holds(struct reader *reader, const struct combination *combination,
 	return true;
 }
 
-static struct node choose(struct reader *reader, const struct combination *combination,
-			  const struct node *choices)
+static const struct node *choose(struct reader *reader, const struct combination *combination,
+				 const struct node *choices)
 {
 	const struct node *otherwise = map_find(choices, "default");
 
-	for (size_t i = 0; i < choices->count; i++) {
+	for (size_t i = 0; i < node_count_pairs(choices); i++) {
 		const struct node *key = node_key(choices, i), *value = node_value(choices, i);
 
 		if (value != otherwise && !is_note(key) && holds(reader, combination, key, false))
-			return *value;
+			return value;
 	}
 	if (otherwise)
-		return *otherwise;
+		return otherwise;
 	/* No value may mean no check, so a misspelt case must not be the reason for it. */
-	for (size_t i = 0; !(reader->flags & LOAD_UNRECORDED) && i < choices->count; i++) {
+	for (size_t i = 0; !(reader->flags & LOAD_UNRECORDED) && i < node_count_pairs(choices);
+	     i++) {
 		const struct node *key = node_key(choices, i);
 
 		if (!is_note(key) && !holds(reader, combination, key, true))
@@ -239,10 +242,22 @@ static struct node choose(struct reader *reader, const struct combination *combi
 			       "no case is chosen, and '%s' holds for no combination of the matrix",
 			       key->text);
 	}
-	return (struct node){.kind = NODE_NULL, .line = choices->line, .text = ""};
+	return node_null(&reader->pool, choices->line);
 }
 
 static void substitute(struct reader *reader, struct combination *combination, struct node *node);
+
+/* The item belongs to the document, so one that varies is copied first. */
+static const struct node *substitute_item(struct reader *reader, struct combination *combination,
+					  struct node **slot)
+{
+	if ((*slot)->varies) {
+		*slot = memcpy(pool_alloc_small(&reader->pool, sizeof(**slot)), *slot,
+			       sizeof(**slot));
+		substitute(reader, combination, *slot);
+	}
+	return *slot;
+}
 
 static void substitute_pairs(struct reader *reader, struct combination *combination,
 			     struct node *map)
@@ -250,10 +265,9 @@ static void substitute_pairs(struct reader *reader, struct combination *combinat
 	const struct node *repeated;
 	bool was_in_command = combination->in_command;
 
-	for (size_t i = 0; i < map->count; i++) {
-		struct node *key = &map->items[2 * i];
+	for (size_t i = 0; i < node_count_pairs(map); i++) {
+		const struct node *key = substitute_item(reader, combination, &map->items[2 * i]);
 
-		substitute(reader, combination, key);
 		if (!has_text(key))
 			refuse(reader, key, "a key must be a name, not %s", describe(reader, key));
 		combination->in_command = was_in_command || (strcmp(key->text, "model") == 0 &&
@@ -261,7 +275,7 @@ static void substitute_pairs(struct reader *reader, struct combination *combinat
 		/* These are not read as part of the vector, so they may mention ${ANYTHING}. */
 		if (!is_note(key) && strcmp(key->text, "origin") != 0 &&
 		    strcmp(key->text, "matrix") != 0)
-			substitute(reader, combination, key + 1);
+			substitute_item(reader, combination, &map->items[2 * i + 1]);
 		combination->in_command = was_in_command;
 	}
 	repeated = node_find_repeated_key(map);
@@ -279,16 +293,16 @@ static void substitute(struct reader *reader, struct combination *combination, s
 		return;
 	}
 	if (node_get_choices(node)) {
-		*node = choose(reader, combination, node_get_choices(node));
+		*node = *choose(reader, combination, node_get_choices(node));
 		substitute(reader, combination, node);
 		return;
 	}
-	node->items = pool_own(&reader->pool,
-			       xmemdup(node->items, node_count_children(node) * sizeof(*node)));
+	node->items =
+		pool_own(&reader->pool, xmemdup(node->items, node->count * sizeof(*node->items)));
 	if (node->kind == NODE_MAP)
 		substitute_pairs(reader, combination, node);
 	for (size_t i = 0; node->kind == NODE_LIST && i < node->count; i++)
-		substitute(reader, combination, &node->items[i]);
+		substitute_item(reader, combination, &node->items[i]);
 	node_measure(node);
 }
 

@@ -77,7 +77,7 @@ static void read_headers(struct reader *reader, const struct node *node,
 			 struct vector_program *program)
 {
 	check_map(reader, node, "'headers'");
-	for (size_t i = 0; i < node->count; i++) {
+	for (size_t i = 0; i < node_count_pairs(node); i++) {
 		struct vector_source *header = PUSH(program->headers, program->n_headers);
 
 		header->name = xstrdup(node_key(node, i)->text);

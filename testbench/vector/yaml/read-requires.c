@@ -132,7 +132,7 @@ static void read_requirement(struct reader *reader, const struct node *key, cons
 static void read_requirements(struct reader *reader, const struct node *node, const char *what)
 {
 	check_map(reader, node, what);
-	for (size_t i = 0; i < node->count; i++) {
+	for (size_t i = 0; i < node_count_pairs(node); i++) {
 		const struct node *key = node_key(node, i);
 
 		if (strcmp(key->text, "limits") == 0)

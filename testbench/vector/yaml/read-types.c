@@ -85,7 +85,7 @@ static void read_struct(struct reader *reader, const struct node *name, const st
 	check_map(reader, fields, "a struct, such as {x: float, y: float},");
 	type = type_new_struct(name->text);
 	*PUSH(vector->types, vector->n_types) = type;
-	for (size_t i = 0; i < fields->count; i++)
+	for (size_t i = 0; i < node_count_pairs(fields); i++)
 		if (!is_note(node_key(fields, i)))
 			read_field(reader, node_key(fields, i)->text, node_value(fields, i), type);
 	if (!type->n_fields)
@@ -96,7 +96,7 @@ static void read_struct(struct reader *reader, const struct node *name, const st
 void read_types(struct reader *reader, const struct node *node)
 {
 	check_map(reader, node, "'types'");
-	for (size_t i = 0; i < node->count; i++)
+	for (size_t i = 0; i < node_count_pairs(node); i++)
 		if (!is_note(node_key(node, i)))
 			read_struct(reader, node_key(node, i), node_value(node, i));
 }
@@ -129,7 +129,7 @@ static void read_named_fields(struct reader *reader, const struct node *node,
 			      const struct type *type, char *at)
 {
 	/* With as many keys as fields, a wrong key shows as a missing field. */
-	if (node->count != type->n_fields)
+	if (node_count_pairs(node) != type->n_fields)
 		check_field_names(reader, node, type);
 	for (size_t i = 0; i < type->n_fields; i++) {
 		const struct field *field = &type->fields[i];
@@ -149,7 +149,7 @@ void read_element(struct reader *reader, const struct node *node, const struct t
 		read_named_fields(reader, node, type, bytes);
 	} else if (type->fields && node->kind == NODE_LIST && node->count == type->n_fields) {
 		for (size_t i = 0; i < type->n_fields; i++)
-			read_field_value(reader, &node->items[i], &type->fields[i],
+			read_field_value(reader, node->items[i], &type->fields[i],
 					 bytes + type->fields[i].offset);
 	} else if (node->kind == NODE_LIST && node->count != type->n_leaves) {
 		refuse(reader, node, "one %s has %zu number%s, not %u", type->name, type->n_leaves,

@@ -135,7 +135,7 @@ void check_keys(struct reader *reader, const struct node *node, const char *what
 	if (node->kind != NODE_MAP)
 		refuse(reader, node, "%s must be a mapping, not %s; its keys are: %s", what,
 		       describe(reader, node), keys);
-	for (size_t i = 0; i < node->count; i++) {
+	for (size_t i = 0; i < node_count_pairs(node); i++) {
 		const struct node *key = node_key(node, i);
 		const char *group = find_group(key->text, keys);
 
@@ -149,7 +149,7 @@ void check_keys(struct reader *reader, const struct node *node, const char *what
 
 const struct node *map_find(const struct node *map, const char *key)
 {
-	for (size_t i = 0; map && map->kind == NODE_MAP && i < map->count; i++)
+	for (size_t i = 0; map && map->kind == NODE_MAP && i < node_count_pairs(map); i++)
 		if (in_group(node_key(map, i)->text, key))
 			return node_value(map, i);
 	return NULL;
@@ -175,7 +175,7 @@ const char *which_key(struct reader *reader, const struct node *map, const char 
 {
 	const char *found = "";
 
-	for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++) {
+	for (size_t i = 0; map->kind == NODE_MAP && i < node_count_pairs(map); i++) {
 		const struct node *key = node_key(map, i);
 
 		if (!find_group(key->text, keys) || node_value(map, i)->kind == NODE_NULL)
@@ -196,7 +196,7 @@ size_t list_count(const struct node *node)
 
 const struct node *list_item(const struct node *node, size_t index)
 {
-	return node->kind == NODE_LIST ? &node->items[index] : node;
+	return node->kind == NODE_LIST ? node->items[index] : node;
 }
 
 void name_add(json_t *names, const char *name, size_t index)

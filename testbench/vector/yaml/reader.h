@@ -10,7 +10,7 @@
 #include "testbench/vector/bounds.h"
 #include "testbench/vector/keyword.h"
 #include "testbench/vector/load.h"
-#include "testbench/vector/yaml/yaml-tree.h"
+#include "testbench/vector/yaml/yaml-parse.h"
 #include "util/text.h"
 
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/vector/edit/yaml-node.h"
+#include "testbench/vector/yaml/yaml-node.h"
 
 #include "util/json.h"
 
@@ -11,31 +11,33 @@
 
 #define MAX_UNINDEXED_ITEMS 64
 
-struct ynode *ynode_new(enum ynode_kind kind, enum ynode_style style)
+struct node *node_new(enum node_kind kind, enum node_style style)
 {
-	struct ynode *node = xcalloc(1, sizeof(*node));
+	struct node *node = xcalloc(1, sizeof(*node));
 
 	node->kind = kind;
 	node->style = style;
+	node->edit = xcalloc(1, sizeof(*node->edit));
 	return node;
 }
 
-void ynode_free(struct ynode *node)
+void node_free(struct node *node)
 {
 	if (!node)
 		return;
 	for (size_t i = 0; i < node->count; i++)
-		ynode_free(node->items[i]);
-	ynode_free(node->replaced);
-	json_decref(node->positions);
+		node_free(node->items[i]);
+	node_free(node->edit->replaced);
+	json_decref(node->edit->positions);
+	free(node->edit);
 	free(node->items);
 	free(node->text);
 	free(node);
 }
 
-struct ynode *ynode_plain(const char *format, ...)
+struct node *node_plain(const char *format, ...)
 {
-	struct ynode *node = ynode_new(YNODE_SCALAR, STYLE_FLOW);
+	struct node *node = node_new(NODE_SCALAR, STYLE_FLOW);
 	va_list args;
 
 	va_start(args, format);
@@ -57,9 +59,9 @@ static bool reads_as_another_type(const char *text)
 	return *end == '\0';
 }
 
-struct ynode *ynode_string(const char *text)
+struct node *node_string(const char *text)
 {
-	struct ynode *node = ynode_plain("%s", text);
+	struct node *node = node_plain("%s", text);
 
 	if (strchr(text, '\n'))
 		node->style = STYLE_BLOCK;
@@ -68,40 +70,40 @@ struct ynode *ynode_string(const char *text)
 	return node;
 }
 
-struct ynode *ynode_copy(const struct ynode *node)
+struct node *node_copy(const struct node *node)
 {
-	struct ynode *copy = ynode_new(node->kind, node->style);
+	struct node *copy = node_new(node->kind, node->style);
 
 	copy->text = xstrdup(node->text);
-	copy->target = node->target;
+	copy->edit->target = node->edit->target;
 	for (size_t i = 0; i < node->count; i++)
-		ynode_append(copy, ynode_copy(node->items[i]));
+		node_append(copy, node_copy(node->items[i]));
 	return copy;
 }
 
-struct ynode *ynode_append(struct ynode *collection, struct ynode *item)
+struct node *node_append(struct node *collection, struct node *item)
 {
 	*PUSH(collection->items, collection->count) = item;
 	return item;
 }
 
-struct ynode *ynode_add(struct ynode *mapping, const char *key, struct ynode *value)
+struct node *node_add(struct node *mapping, const char *key, struct node *value)
 {
-	ynode_append(mapping, ynode_string(key));
-	return ynode_append(mapping, value);
+	node_append(mapping, node_string(key));
+	return node_append(mapping, value);
 }
 
-static void forget_positions(struct ynode *mapping)
+static void forget_positions(struct node *mapping)
 {
-	json_object_clear(mapping->positions);
-	mapping->n_indexed = 0;
+	json_object_clear(mapping->edit->positions);
+	mapping->edit->n_indexed = 0;
 }
 
-struct ynode *ynode_add_first(struct ynode *mapping, const char *key, struct ynode *value)
+struct node *node_add_first(struct node *mapping, const char *key, struct node *value)
 {
-	ynode_add(mapping, key, value);
+	node_add(mapping, key, value);
 
-	struct ynode *name = mapping->items[mapping->count - 2];
+	struct node *name = mapping->items[mapping->count - 2];
 
 	memmove(mapping->items + 2, mapping->items, (mapping->count - 2) * sizeof(*mapping->items));
 	mapping->items[0] = name;
@@ -110,45 +112,45 @@ struct ynode *ynode_add_first(struct ynode *mapping, const char *key, struct yno
 	return value;
 }
 
-struct ynode *ynode_replace(struct ynode **slot, struct ynode *node)
+struct node *node_replace(struct node **slot, struct node *node)
 {
-	node->replaced = *slot;
+	node->edit->replaced = *slot;
 	*slot = node;
 	return node;
 }
 
-void ynode_rename(struct ynode *mapping, struct ynode **slot, const char *key)
+void node_rename(struct node *mapping, struct node **slot, const char *key)
 {
-	ynode_replace(slot - 1, ynode_string(key));
+	node_replace(slot - 1, node_string(key));
 	forget_positions(mapping);
 }
 
-static struct ynode **find_by_index(struct ynode *mapping, const char *key)
+static struct node **find_by_index(struct node *mapping, const char *key)
 {
-	if (!mapping->positions)
-		mapping->positions = must(json_object());
-	for (; mapping->n_indexed + 1 < mapping->count; mapping->n_indexed += 2) {
-		const char *name = ynode_resolve(mapping->items[mapping->n_indexed])->text;
+	if (!mapping->edit->positions)
+		mapping->edit->positions = must(json_object());
+	for (; mapping->edit->n_indexed + 1 < mapping->count; mapping->edit->n_indexed += 2) {
+		const char *name = node_resolve(mapping->items[mapping->edit->n_indexed])->text;
 
-		if (name && !json_object_get(mapping->positions, name))
+		if (name && !json_object_get(mapping->edit->positions, name))
 			json_object_set_new_nocheck(
-				mapping->positions, name,
-				json_integer((json_int_t)mapping->n_indexed + 1));
+				mapping->edit->positions, name,
+				json_integer((json_int_t)mapping->edit->n_indexed + 1));
 	}
 
-	size_t position = json_get_count(mapping->positions, key);
+	size_t position = json_get_count(mapping->edit->positions, key);
 
 	return position ? &mapping->items[position] : NULL;
 }
 
-struct ynode **ynode_find(const struct ynode *mapping, const char *key)
+struct node **node_find(const struct node *mapping, const char *key)
 {
-	if (!mapping || mapping->kind != YNODE_MAPPING)
+	if (!mapping || mapping->kind != NODE_MAP)
 		return NULL;
-	if (mapping->count > MAX_UNINDEXED_ITEMS)
-		return find_by_index((struct ynode *)mapping, key);
+	if (mapping->edit && mapping->count > MAX_UNINDEXED_ITEMS)
+		return find_by_index((struct node *)mapping, key);
 	for (size_t i = 0; i + 1 < mapping->count; i += 2) {
-		const char *name = ynode_resolve(mapping->items[i])->text;
+		const char *name = node_resolve(mapping->items[i])->text;
 
 		if (name && strcmp(name, key) == 0)
 			return &mapping->items[i + 1];
@@ -156,30 +158,30 @@ struct ynode **ynode_find(const struct ynode *mapping, const char *key)
 	return NULL;
 }
 
-const struct ynode *ynode_resolve(const struct ynode *node)
+const struct node *node_resolve(const struct node *node)
 {
-	return node && node->kind == YNODE_ALIAS ? node->target : node;
+	return node && node->kind == NODE_ALIAS ? node->edit->target : node;
 }
 
-const struct ynode *ynode_get(const struct ynode *mapping, const char *key)
+const struct node *node_get(const struct node *mapping, const char *key)
 {
-	struct ynode **slot = ynode_find(ynode_resolve(mapping), key);
+	struct node **slot = node_find(node_resolve(mapping), key);
 
 	if (slot)
-		return ynode_resolve(*slot);
-	slot = ynode_find(ynode_resolve(mapping), "<<");
+		return node_resolve(*slot);
+	slot = node_find(node_resolve(mapping), "<<");
 	if (!slot)
 		return NULL;
 
-	const struct ynode *merged = ynode_resolve(*slot);
-	const struct ynode *value = ynode_get(merged, key);
+	const struct node *merged = node_resolve(*slot);
+	const struct node *value = node_get(merged, key);
 
-	for (size_t i = 0; !value && merged->kind == YNODE_SEQUENCE && i < merged->count; i++)
-		value = ynode_get(merged->items[i], key);
+	for (size_t i = 0; !value && merged->kind == NODE_LIST && i < merged->count; i++)
+		value = node_get(merged->items[i], key);
 	return value;
 }
 
-static bool start_event(yaml_event_t *event, const struct ynode *node)
+static bool start_event(yaml_event_t *event, const struct node *node)
 {
 	static const yaml_scalar_style_t scalar_styles[] = {
 		[STYLE_FLOW] = YAML_ANY_SCALAR_STYLE,
@@ -190,24 +192,25 @@ static bool start_event(yaml_event_t *event, const struct ynode *node)
 	bool flow = node->style == STYLE_FLOW;
 
 	switch (node->kind) {
-	case YNODE_SCALAR:
+	case NODE_NULL:
+	case NODE_SCALAR:
 		return yaml_scalar_event_initialize(event, NULL, NULL, text, -1, true, true,
 						    scalar_styles[node->style]);
-	case YNODE_SEQUENCE:
+	case NODE_LIST:
 		return yaml_sequence_start_event_initialize(event, NULL, NULL, true,
 							    flow ? YAML_FLOW_SEQUENCE_STYLE
 								 : YAML_BLOCK_SEQUENCE_STYLE);
-	case YNODE_MAPPING:
+	case NODE_MAP:
 		return yaml_mapping_start_event_initialize(event, NULL, NULL, true,
 							   flow ? YAML_FLOW_MAPPING_STYLE
 								: YAML_BLOCK_MAPPING_STYLE);
-	case YNODE_ALIAS:
+	case NODE_ALIAS:
 		return yaml_alias_event_initialize(event, text);
 	}
 	return false;
 }
 
-static bool emit(yaml_emitter_t *emitter, const struct ynode *node)
+static bool emit(yaml_emitter_t *emitter, const struct node *node)
 {
 	yaml_event_t event;
 
@@ -217,16 +220,16 @@ static bool emit(yaml_emitter_t *emitter, const struct ynode *node)
 		if (!emit(emitter, node->items[i]))
 			return false;
 	}
-	if (node->kind == YNODE_SEQUENCE)
+	if (node->kind == NODE_LIST)
 		yaml_sequence_end_event_initialize(&event);
-	else if (node->kind == YNODE_MAPPING)
+	else if (node->kind == NODE_MAP)
 		yaml_mapping_end_event_initialize(&event);
 	else
 		return true;
 	return yaml_emitter_emit(emitter, &event);
 }
 
-static bool emit_document(yaml_emitter_t *emitter, const struct ynode *node)
+static bool emit_document(yaml_emitter_t *emitter, const struct node *node)
 {
 	yaml_event_t event;
 
@@ -238,7 +241,7 @@ static bool emit_document(yaml_emitter_t *emitter, const struct ynode *node)
 	       yaml_emitter_emit(emitter, &event) && yaml_emitter_flush(emitter);
 }
 
-char *ynode_emit(const struct ynode *node, int width)
+char *node_emit(const struct node *node, int width)
 {
 	yaml_emitter_t emitter;
 	char *text = NULL;
