@@ -65,10 +65,92 @@ static int write_without_markup(const char *text, size_t size, void *out)
 	return 0;
 }
 
+/* What many spans have in common is all but their lane and times. Returns its index in @p labels.
+ */
+static json_int_t find_label(json_t *labels, json_t *indices, json_t *span)
+{
+	json_t *label = must(json_object());
+
+	json_object_update(label, span);
+	json_object_del(label, "lane");
+	json_object_del(label, "start");
+	json_object_del(label, "end");
+
+	char *key = must(json_dumps(label, JSON_COMPACT));
+
+	if (!json_object_get(indices, key)) {
+		json_object_set_new(indices, key,
+				    json_integer((json_int_t)json_array_size(labels)));
+		json_array_append(labels, label);
+	}
+
+	json_int_t index = json_integer_value(json_object_get(indices, key));
+
+	free(key);
+	json_decref(label);
+	return index;
+}
+
+/*
+ * Spans are most of a page, so each becomes four numbers: its lane, its label, the time since the
+ * start of the span before it, and its length. page/unpack.js undoes this.
+ */
+static json_t *pack_timeline(json_t *timeline)
+{
+	json_t *packed = must(json_pack("{s:[], s:[]}", "labels", "numbers")), *span;
+	json_t *indices = must(json_object());
+	uint64_t previous = 0;
+	size_t i;
+
+	json_array_foreach(json_object_get(timeline, "spans"), i, span) {
+		uint64_t start = json_get_count(span, "start");
+		const json_int_t numbers[] = {
+			(json_int_t)json_get_count(span, "lane"),
+			find_label(json_object_get(packed, "labels"), indices, span),
+			(json_int_t)(start - previous),
+			(json_int_t)(json_get_count(span, "end") - start),
+		};
+
+		for (size_t k = 0; k < ARRAY_SIZE(numbers); k++)
+			json_array_append_new(json_object_get(packed, "numbers"),
+					      json_integer(numbers[k]));
+		previous = start;
+	}
+	json_object_update_missing(packed, timeline);
+	json_object_del(packed, "spans");
+	json_decref(indices);
+	return packed;
+}
+
+static void pack_timeline_of(json_t *owner)
+{
+	json_t *timeline = json_object_get(owner, "timeline");
+
+	if (timeline)
+		json_object_set_new(owner, "timeline", pack_timeline(timeline));
+}
+
+/* The timelines and their list belong to the report, so they are replaced rather than changed. */
+static void pack_timelines(json_t *document)
+{
+	json_t *list = must(json_array()), *timeline, *result, *finding;
+	size_t i, k;
+
+	json_array_foreach(json_object_get(document, "timelines"), i, timeline)
+		json_array_append_new(list, pack_timeline(timeline));
+	json_object_set_new(document, "timelines", list);
+	json_array_foreach(json_object_get(document, "results"), i, result) {
+		pack_timeline_of(result);
+		json_array_foreach(json_object_get(result, "findings"), k, finding)
+			pack_timeline_of(finding);
+	}
+}
+
 static void write_data(const struct report *report, FILE *out)
 {
 	json_t *document = report_to_json(report);
 
+	pack_timelines(document);
 	/* A script's numbers have only 53 bits. */
 	json_object_set_new(document, "seed",
 			    json_sprintf("%ju", (uintmax_t)json_get_count(document, "seed")));

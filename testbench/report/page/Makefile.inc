@@ -1,6 +1,7 @@
 # The page's files are built into clrig, each as the elements of a C array.
 PAGE = testbench/report/page
-PAGE_JS = $(PAGE)/types.js $(PAGE)/elements.js $(PAGE)/picture.js $(PAGE)/findings.js \
+PAGE_JS = $(PAGE)/types.js $(PAGE)/unpack.js $(PAGE)/elements.js $(PAGE)/overview.js \
+	$(PAGE)/picture.js $(PAGE)/findings.js \
 	$(PAGE)/timeline-layout.js $(PAGE)/timeline-canvas.js $(PAGE)/timeline.js $(PAGE)/latency.js \
 	$(PAGE)/coverage.js $(PAGE)/results.js $(PAGE)/main.js
 PAGE_ARRAYS = $(PAGE)-html.inc $(PAGE)-css.inc $(PAGE)-js.inc

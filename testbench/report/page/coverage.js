@@ -10,10 +10,10 @@ function drawCells({cells, holes, hit, reachable}) {
 	const least = (name) => (parseInt(name, 10) || 0) * (/^\d+K/.test(name) ? 2 ** 10 : /^\d+M/.test(name) ? 2 ** 20 : 1);
 	/** @param {string[]} names @returns {string[]} */
 	const bins = (names) => [...new Set(names)].sort((a, b) => least(a) - least(b));
-	const sizes = bins(all.map((cell) => cell.size)), crowds = bins(all.map((cell) => cell.concurrency));
-	const rows = [...new Set(all.map((cell) => `${cell.workload}, ${cell.status}`))].flatMap((name) => crowds.map((crowd, i) =>
-		make("tr", "", make("td", "", !i && name), make("td", "number", crowd), ...sizes.map((size) => {
-			const found = all.find((cell) => `${cell.workload}, ${cell.status}` === name && cell.concurrency === crowd && cell.size === size);
+	const sizes = bins(all.map((cell) => cell.size)), levels = bins(all.map((cell) => cell.concurrency));
+	const rows = [...new Set(all.map((cell) => `${cell.workload}, ${cell.status}`))].flatMap((name) => levels.map((level, i) =>
+		make("tr", "", make("td", "", !i && name), make("td", "number", level), ...sizes.map((size) => {
+			const found = all.find((cell) => `${cell.workload}, ${cell.status}` === name && cell.concurrency === level && cell.size === size);
 			return make("td", `number ${!found ? "" : found.requests ? "hit" : "hole"}`, found && (found.requests ? whole(found.requests) : "hole"));
 		}))));
 

@@ -72,6 +72,25 @@ function bullets(sentences) {
 }
 
 /**
+ * @param {[string, Content][]} fields those without a value are left out
+ * @returns {HTMLElement}
+ */
+function definitions(fields) {
+	return make("dl", "", ...fields.flatMap(([name, value]) => value ? [make("dt", "", name), make("dd", "", value)] : []));
+}
+
+const NAMES_LISTED = 5;
+
+/**
+ * @param {string[]} names
+ * @returns {string}
+ */
+function listNames(names) {
+	const first = names.slice(0, NAMES_LISTED).map(oneLine).join(", ");
+	return names.length > NAMES_LISTED ? `${first} and ${whole(names.length - NAMES_LISTED)} more` : first;
+}
+
+/**
  * @param {string[]} headings one that starts with # stands over numbers
  * @param {HTMLTableSectionElement} body
  * @returns {HTMLElement}

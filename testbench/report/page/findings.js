@@ -3,7 +3,6 @@
 /** @typedef {{finding: Finding, results: Result[]}} FindingGroup */
 
 const FINDINGS_PER_PAGE = 20;
-const NAMES_LISTED = 5;
 
 /**
  * @param {Result[]} results
@@ -31,7 +30,7 @@ function groupFindings(results) {
  */
 function drawQuote(quote) {
 	const lines = quote.lines.map((text, i) => {
-		const line = make("span", quote.first + i === quote.line ? "guilty" : "", text.replace(/\t/g, "    "));
+		const line = make("span", quote.first + i === quote.line ? "blamed" : "", text.replace(/\t/g, "    "));
 		line.dataset.line = String(quote.first + i);
 		return line;
 	});
@@ -39,12 +38,12 @@ function drawQuote(quote) {
 }
 
 /**
- * @param {Result[]} results
- * @returns {string}
+ * @param {RigReport} report
+ * @returns {Map<string, string>} the text of each `file:line` that a finding quotes
  */
-function listNames(results) {
-	const names = results.slice(0, NAMES_LISTED).map((result) => oneLine(result.name)).join(", ");
-	return results.length > NAMES_LISTED ? `${names} and ${whole(results.length - NAMES_LISTED)} more` : names;
+function indexSourceLines({results}) {
+	const quotes = results.flatMap(({findings}) => findings.flatMap(({source = []}) => source));
+	return new Map(quotes.flatMap(({file, first, lines}) => lines.map((text, i) => [`${file}:${first + i}`, text.trim()])));
 }
 
 /**
@@ -59,7 +58,7 @@ function drawFinding({finding, results}, showTimeline) {
 		["hint", finding.hint],
 		["where", finding.where && make("code", "", oneLine(finding.where))],
 		["seen", finding.count > 1 && counted(finding.count, "time")],
-		["also in", results.length > 1 && listNames(results.slice(1))],
+		["also in", results.length > 1 && listNames(results.slice(1).map(({name}) => name))],
 		["rerun", finding.rerun && make("code", "command", finding.rerun)],
 	];
 
@@ -70,7 +69,7 @@ function drawFinding({finding, results}, showTimeline) {
 		...source.map(drawQuote),
 		finding.picture && drawPicture(finding.picture),
 		finding.detail && make("pre", "", finding.detail.replace(/\r\n/g, "\n")),
-		make("dl", "", ...fields.flatMap(([name, value]) => value ? [make("dt", "", name), make("dd", "", value)] : [])),
+		definitions(fields),
 		timeline && button("Show its timeline", () => showTimeline(timeline)));
 }
 

@@ -15,7 +15,9 @@ class TimelineCanvas {
 	constructor(timeline, axis, onPoint) {
 		this.timeline = timeline;
 		this.axis = axis;
-		this.lanes = layOutLanes(timeline);
+		this.allLanes = assignRows(timeline);
+		/** @type {LaneLayout[]} those with a span in view */
+		this.lanes = [];
 		this.from = 0;
 		this.to = axis.length;
 		this.gutter = 0;
@@ -25,12 +27,11 @@ class TimelineCanvas {
 		this.canvas = make("canvas", "");
 		this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
 
-		const last = this.lanes[this.lanes.length - 1], filler = make("div", "");
-		filler.style.height = `${RULER_HEIGHT + last.top + last.rows * ROW_HEIGHT + LANE_GAP}px`;
-		this.scroller = make("div", "scroller", filler);
+		this.filler = make("div", "");
+		this.scroller = make("div", "scroller", this.filler);
 		this.scroller.tabIndex = 0;
 		this.scroller.setAttribute("aria-label", "Timeline. The left and right keys pan, and + and - zoom.");
-		this.element = make("div", "stage", this.scroller, this.canvas);
+		this.element = make("div", "plot", this.scroller, this.canvas);
 		this.listen(onPoint);
 	}
 
@@ -50,6 +51,8 @@ class TimelineCanvas {
 				onPoint(span);
 			lastX = event.clientX;
 		};
+		// The height follows the lanes in view, so a drag may find itself outside.
+		scroller.addEventListener("pointerdown", ({pointerId}) => scroller.setPointerCapture(pointerId));
 		scroller.addEventListener("pointerdown", point);
 		scroller.addEventListener("pointermove", point);
 		scroller.addEventListener("dblclick", (event) => this.zoom(1 / 3, (xOf(event) - this.gutter) / this.width));
@@ -74,6 +77,8 @@ class TimelineCanvas {
 		const kept = Math.min(Math.max(length, 8), this.axis.length * 1.04), slack = kept * 0.02;
 		this.from = Math.max(-slack, Math.min(from, this.axis.length + slack - kept));
 		this.to = this.from + kept;
+		this.lanes = stackLanes(this.allLanes, (span) => this.axis.place(span.end) >= this.from && this.axis.place(span.start) <= this.to);
+		this.filler.style.height = `${this.lanes.reduce((height, {rows}) => height + rows * ROW_HEIGHT + LANE_GAP, RULER_HEIGHT)}px`;
 		this.draw();
 	}
 
@@ -96,10 +101,12 @@ class TimelineCanvas {
 	/** @param {Period} period @returns {void} */
 	showPeriod(period) {
 		const start = this.axis.place(period.start), end = this.axis.place(period.end);
-		const margin = Math.max((end - start) / 10, 16), failed = this.timeline.spans.find((span) => span.mark === "failed");
-		if (failed)
-			this.scroller.scrollTop = this.lanes[failed.lane].top - this.scroller.clientHeight / 2;
+		const margin = Math.max((end - start) / 10, 16);
 		this.view(start - margin, end - start + 2 * margin);
+
+		const failed = this.lanes.find(({spans}) => spans.some(({span}) => span.mark === "failed"));
+		if (failed)
+			this.scroller.scrollTop = failed.top - this.scroller.clientHeight / 2;
 	}
 
 	/** @param {number} time @returns {number} */
@@ -118,15 +125,15 @@ class TimelineCanvas {
 	}
 
 	/** @param {string} name of a variable of the style sheet @returns {void} */
-	dip(name) {
+	setColour(name) {
 		const colour = this.colours.get(name) ?? getComputedStyle(this.canvas).getPropertyValue(`--${name}`);
 		this.colours.set(name, colour);
 		this.pen.fillStyle = colour;
 	}
 
 	/** @param {string} colour @param {number} left @param {number} right @param {number} opacity @returns {void} */
-	wash(colour, left, right, opacity) {
-		this.dip(colour);
+	tint(colour, left, right, opacity) {
+		this.setColour(colour);
 		this.pen.globalAlpha = opacity;
 		this.pen.fillRect(left, 0, right - left, this.scroller.clientHeight);
 		this.pen.globalAlpha = 1;
@@ -137,10 +144,10 @@ class TimelineCanvas {
 		const {pen} = this, start = Math.max(left, this.gutter) + 3, failed = span.mark === "failed";
 		const width = Math.max(right - left - 1, span.mark ? 3 : 1);
 
-		this.dip(failed ? "fail" : span.mark ? "involved" : KIND_COLOURS[span.kind] ?? "request");
+		this.setColour(failed ? "fail" : span.mark ? "involved" : KIND_COLOURS[span.kind] ?? "request");
 		pen.fillRect(left, y, width, ROW_HEIGHT - 1);
 		if (span.status) {
-			this.dip("error");
+			this.setColour("error");
 			pen.fillRect(left, y + ROW_HEIGHT - 4, Math.max(width, 3), 3);
 		}
 		if (right - start < LEAST_LABEL_WIDTH)
@@ -149,7 +156,7 @@ class TimelineCanvas {
 		pen.beginPath();
 		pen.rect(start, y, right - start - 3, ROW_HEIGHT);
 		pen.clip();
-		this.dip(failed ? "paper" : "ink");
+		this.setColour(failed ? "paper" : "ink");
 		pen.fillText(visible(oneLine(span.name.replace(/^(cl(Enqueue)?(?=[A-Z])|pthread_)/, ""))), start, y + ROW_HEIGHT / 2);
 		pen.restore();
 	}
@@ -157,7 +164,7 @@ class TimelineCanvas {
 	/** @param {Span} span @param {number} y @param {number} height @returns {void} */
 	drawMoment(span, y, height) {
 		const {pen} = this, x = this.xAt(span.start);
-		this.dip(span.mark === "failed" ? "fail" : span.mark ? "warning" : "faint");
+		this.setColour(span.mark === "failed" ? "fail" : span.mark ? "warning" : "faint");
 		pen.fillRect(x - 1, y, 2, height);
 		pen.beginPath();
 		pen.moveTo(x - 6, y - 3);
@@ -169,33 +176,32 @@ class TimelineCanvas {
 	/** @param {LaneLayout} lane @param {number} y @returns {void} */
 	drawLane(lane, y) {
 		const {pen} = this, height = lane.rows * ROW_HEIGHT, painted = Array(MAX_ROWS).fill(-1);
-		const inView = lane.spans.filter(({span}) => this.axis.place(span.end) >= this.from && this.axis.place(span.start) <= this.to);
 
-		for (const {span, row} of inView) {
+		for (const {span, row} of lane.spans) {
 			const right = this.xAt(span.end);
 			if (span.mark || isMoment(span) || Math.floor(right) === painted[row] && right - this.xAt(span.start) < 1)
 				continue;
 			painted[row] = Math.floor(right);
 			this.drawSpan(span, y + row * ROW_HEIGHT, this.xAt(span.start), right);
 		}
-		for (const {span, row} of inView.filter((item) => item.span.mark && !isMoment(item.span)))
+		for (const {span, row} of lane.spans.filter((item) => item.span.mark && !isMoment(item.span)))
 			this.drawSpan(span, y + row * ROW_HEIGHT, this.xAt(span.start), this.xAt(span.end));
-		for (const {span} of inView.filter((item) => isMoment(item.span)))
+		for (const {span} of lane.spans.filter((item) => isMoment(item.span)))
 			this.drawMoment(span, y, height);
-		this.dip("panel");
+		this.setColour("panel");
 		pen.fillRect(0, y - 3, this.gutter, height + LANE_GAP);
-		this.dip("rule");
+		this.setColour("rule");
 		pen.fillRect(0, y + height + 1, this.gutter + this.width, 1);
-		this.dip(lane.spans.some(({span}) => span.mark === "failed") ? "fail" : "ink");
+		this.setColour(lane.spans.some(({span}) => span.mark === "failed") ? "fail" : "ink");
 		pen.fillText(lane.name, 6, y + ROW_HEIGHT / 2, this.gutter - 10);
 	}
 
 	/** Times count from the left edge, whose own time stands in the corner. @returns {void} */
 	drawRuler() {
 		const {pen, axis} = this, origin = axis.timeAt(Math.max(this.from, 0));
-		this.dip("panel");
+		this.setColour("panel");
 		pen.fillRect(0, 0, this.gutter + this.width, RULER_HEIGHT - 3);
-		this.dip("faint");
+		this.setColour("faint");
 		pen.fillText(`at ${duration(origin, 5)}`, 6, 10);
 		for (let x = TICK_SPACING / 2; x < this.width - TICK_SPACING / 2; x += TICK_SPACING) {
 			pen.fillRect(this.gutter + x, 3, 1, RULER_HEIGHT - 6);
@@ -216,11 +222,11 @@ class TimelineCanvas {
 		pen.font = "12px system-ui, sans-serif";
 		pen.textBaseline = "middle";
 		if (cut?.earlier)
-			this.wash("faint", 0, this.xAt(cut.start), 0.25);
+			this.tint("faint", 0, this.xAt(cut.start), 0.25);
 		if (cut?.later)
-			this.wash("faint", this.xAt(cut.end), clientWidth, 0.25);
+			this.tint("faint", this.xAt(cut.end), clientWidth, 0.25);
 		if (failure)
-			this.wash("fail", this.xAt(failure.start) - 1, this.xAt(failure.end) + 1, 0.14);
+			this.tint("fail", this.xAt(failure.start) - 1, this.xAt(failure.end) + 1, 0.14);
 		for (const lane of this.lanes) {
 			const y = RULER_HEIGHT + lane.top - scrollTop;
 			if (y < clientHeight && y + lane.rows * ROW_HEIGHT > 0)

@@ -1,7 +1,8 @@
 // Where a timeline's spans go: in which row of their lane, and where along the axis.
 
 /**
- * @typedef {{name: string, top: number, rows: number, spans: {span: Span, row: number}[]}} LaneLayout
+ * @typedef {{name: string, spans: {span: Span, row: number}[]}} LaneRows
+ * @typedef {LaneRows & {top: number, rows: number}} LaneLayout
  * @typedef {{place: (time: number) => number, timeAt: (place: number) => number, length: number}} Axis
  */
 
@@ -20,15 +21,14 @@ function isMoment(span) {
 /**
  * A span takes the first row that is free. The last row takes all that find none.
  * @param {Timeline} timeline
- * @returns {LaneLayout[]}
+ * @returns {LaneRows[]}
  */
-function layOutLanes(timeline) {
+function assignRows(timeline) {
 	const processes = [...new Set(timeline.lanes.map((lane) => lane.process))];
-	/** @type {LaneLayout[]} */
+	/** @type {LaneRows[]} */
 	const lanes = timeline.lanes.map(({name, process}) =>
-		({name: processes.length > 1 ? `${processes.indexOf(process) + 1}: ${name}` : name, top: 0, rows: 1, spans: []}));
+		({name: processes.length > 1 ? `${processes.indexOf(process) + 1}: ${name}` : name, spans: []}));
 	const rowEnds = lanes.map(() => Array(MAX_ROWS).fill(0));
-	let top = 0;
 
 	for (const span of timeline.spans) {
 		const lane = lanes[span.lane], ends = rowEnds[span.lane];
@@ -36,14 +36,27 @@ function layOutLanes(timeline) {
 		while (!isMoment(span) && row < MAX_ROWS - 1 && ends[row] > span.start)
 			row++;
 		ends[row] = Math.max(ends[row], span.end);
-		lane.rows = Math.max(lane.rows, row + 1);
 		lane.spans.push({span, row});
 	}
-	for (const lane of lanes) {
-		lane.top = top;
-		top += lane.rows * ROW_HEIGHT + LANE_GAP;
-	}
 	return lanes;
+}
+
+/**
+ * Stacks the lanes that have a span in view, each as high as those spans need.
+ * @param {LaneRows[]} lanes
+ * @param {(span: Span) => boolean} isInView
+ * @returns {LaneLayout[]}
+ */
+function stackLanes(lanes, isInView) {
+	let bottom = 0;
+	return lanes.flatMap(({name, spans: all}) => {
+		const spans = all.filter(({span}) => isInView(span)), top = bottom;
+		if (!spans.length)
+			return [];
+		const rows = spans.reduce((most, {row}) => Math.max(most, row + 1), 1);
+		bottom += rows * ROW_HEIGHT + LANE_GAP;
+		return [{name, spans, top, rows}];
+	});
 }
 
 /**

@@ -52,17 +52,19 @@ function drawCut({cut, spans}) {
 
 /**
  * @param {Timeline} timeline
+ * @param {Map<string, string>} sourceLines
  * @returns {Content}
  */
-function drawMarks({lanes, spans, failure}) {
+function drawMarks({lanes, spans, failure}, sourceLines) {
 	const marked = spans.filter((span) => span.mark), body = make("tbody", "");
 	const pages = pager(body, MARKS_PER_PAGE, (span) => make("tr", "",
 		make("td", "number", duration(span.start - (failure ?? marked[0]).start)),
 		make("td", "lane", lanes[span.lane].name),
 		make("td", `name toned ${span.mark === "failed" ? "fail" : "warning"}`, describeSpan(span)),
-		make("td", "name", span.where && make("code", "", oneLine(span.where)))), marked);
+		make("td", "name", span.where && make("code", "", oneLine(span.where))),
+		make("td", "name", make("code", "faint", sourceLines.get(span.where ?? "")))), marked);
 	return marked.length > 0 && make("div", "marks", make("h3", "", failure ? "The failing interleaving" : "What took part"),
-		table(["#After", "Lane", "What", "Where"], body), pages.bar);
+		table(["#After", "Lane", "What", "Where", "Source"], body), pages.bar);
 }
 
 /**
@@ -78,9 +80,10 @@ function drawLegend() {
 
 /**
  * @param {TitledTimeline[]} all at least one
+ * @param {Map<string, string>} sourceLines
  * @returns {{element: HTMLElement, show: (timeline: Timeline) => void, open: () => void}}
  */
-function drawTimelines(all) {
+function drawTimelines(all, sourceLines) {
 	const body = make("div", ""), toFailure = button("Failure", () => frame());
 	const chosen = menu("Timeline", all.map(({title}) => oneLine(title)), () => open());
 	const scale = menu("Axis", ["to scale in time", "in order of events"], () => refresh());
@@ -104,7 +107,7 @@ function drawTimelines(all) {
 			readout.textContent = visible(`${timeline.lanes[span.lane].name}: ${describeSpan(span)}${span.where ? ` at ${span.where}` : ""}`);
 		});
 		toFailure.disabled = !timeline.failure;
-		body.replaceChildren(make("div", "", drawCut(timeline), canvas.element, drawLegend(), readout, drawMarks(timeline)));
+		body.replaceChildren(make("div", "", drawCut(timeline), canvas.element, drawLegend(), readout, drawMarks(timeline, sourceLines)));
 		frame();
 	}
 

@@ -1,4 +1,4 @@
-// The JSON report, as docs/reports.md describes it.
+// The JSON report, as docs/reports.md and docs/page.md describe it.
 
 /**
  * @typedef {{file: string, line: number, first: number, lines: string[]}} Quote
@@ -9,6 +9,8 @@
  *   mark?: string, unfinished?: boolean}} Span
  * @typedef {{lanes: Lane[], spans: Span[], failure?: Period,
  *   cut?: Period & {earlier: number, later: number}}} Timeline
+ * @typedef {Omit<Timeline, "spans"> & {labels: Omit<Span, "lane" | "start" | "end">[],
+ *   numbers: number[]}} PackedTimeline
  * @typedef {{kind: string, severity: string, blame: string, message: string, count: number,
  *   detail?: string, hint?: string, where?: string, rerun?: string, source?: Quote[],
  *   picture?: Picture, timeline?: Timeline}} Finding
@@ -22,6 +24,7 @@
  * @typedef {{verb: string, verdict: string, seed: string, strict: boolean, interrupted: boolean,
  *   partial?: boolean, seconds: number, totals: Totals, notes: string[], unchecked: string[],
  *   results: Result[], timelines?: Timeline[], histogram?: Record<string, number>,
- *   coverage?: Coverage, summaries?: Record<string, string>}} RigReport
+ *   coverage?: Coverage, summaries?: Record<string, string>, command?: string, started?: string,
+ *   devices?: {name: string, platform: string}[], device?: string}} RigReport
  * @typedef {Node | string | null | undefined | false} Content
  */
