@@ -1,13 +1,11 @@
 # The clrig program links this archive, so that it runs from the build tree without a wrapper.
 noinst_LTLIBRARIES += libclrig-core.la
-libclrig_core_la_SOURCES = \
+libclrig_core_la_SOURCES = $(LIBC_UTIL) \
 	driver/core/attempt.c driver/core/attempt.h \
 	driver/core/build.c \
 	driver/core/cache.c driver/core/cache.h \
-	driver/core/cache-folder.c driver/core/cache-folder.h \
 	driver/core/catalog.c driver/core/catalog.h \
 	driver/core/device.c driver/core/device.h \
-	driver/core/disk.c driver/core/disk.h \
 	driver/core/drain.h \
 	driver/core/guard.c driver/core/guard.h \
 	driver/core/heap.h \

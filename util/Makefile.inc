@@ -12,6 +12,13 @@ libutil_a_SOURCES = \
 	util/simd.h \
 	util/text.c util/text.h
 
+# These need only libc and never exit. The clrig program gets them with libclrig's code.
+LIBC_UTIL = \
+	util/build-store.c util/build-store.h \
+	util/directive-scan.c util/directive-scan.h \
+	util/plain-file.c util/plain-file.h
+clrig_layer_la_SOURCES += $(LIBC_UTIL)
+
 # For programs that launch kernels from several threads: see util/pocl-cache.c.
 REPLACE_POCL_RELEASE = -Wl,--undefined=pocl_release_dlhandle_cache \
 	-Wl,--export-dynamic-symbol=pocl_release_dlhandle_cache \

@@ -1,16 +1,18 @@
 /*
- * This is no preprocessor. It follows whatever looks like an #include, in comments and under any
+ * It follows whatever looks like an #include, in comments and under any
  * #if too, into every folder that has such a file, and gives up at the least doubt.
  */
 #include "config.h"
 
 #include "driver/core/cache-key.h"
 
-#include "driver/core/disk.h"
-#include "driver/core/heap.h"
+#include "util/directive-scan.h"
+#include "util/plain-file.h"
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #define MAX_FOLDERS 64
@@ -27,7 +29,7 @@ struct header {
 
 struct search {
 	const struct clrig_program *program;
-	FILE *out;
+	struct build_key *key;
 	char *folders[MAX_FOLDERS];
 	size_t n_folders;
 	struct header seen[MAX_HEADERS];
@@ -35,17 +37,16 @@ struct search {
 	bool in_doubt;
 };
 
-static const char *const directives[] = {"include", "include_next", "import", "embed", NULL};
-static const char *const unknowables[] = {
-	"__has_include", "__has_include_next", "__has_embed", "__DATE__",
-	"__TIME__",	 "__TIMESTAMP__",      NULL};
+/* What looks for files or at the clock, and the trigraphs that spell a backslash and a '#'. */
+static const char *const unknowables[] = {"__has_include", "__has_embed", "__DATE__", "__TIME__",
+					  "__TIMESTAMP__", "?\?/",	  "?\?=",     NULL};
 
 static void scan(struct search *search, const char *text, const char *own_folder);
 
-/* With its length, so that no two lists of texts read as one. */
-static void write_text(struct search *search, const char *tag, const char *text)
+static void add_text(struct search *search, const char *tag, const char *text)
 {
-	fprintf(search->out, "%s %zu %s\n", tag, text ? strlen(text) + 1 : 0, text ? text : "");
+	build_key_add_text(search->key, tag);
+	build_key_add_text(search->key, text);
 }
 
 static void add_folder(struct search *search, const char *path)
@@ -83,17 +84,17 @@ static size_t number_header(struct search *search, const char *path, const char 
 static bool visit(struct search *search, char *path)
 {
 	size_t size = 0;
-	char *text = path ? core_read_file(path, MAX_HEADER_BYTES, &size) : NULL;
+	char *text = path ? plain_file_read(path, MAX_HEADER_BYTES, &size) : NULL;
 	bool is_absent = path && !text && (errno == ENOENT || errno == ENOTDIR), is_new;
 	char *copy = text && strlen(text) == size ? strdup(path) : NULL;
 
 	if (copy) {
 		const char *folder = dirname(copy);
 
-		write_text(search, "path", path);
-		fprintf(search->out, "%zu\n", number_header(search, path, folder, &is_new));
+		add_text(search, "path", path);
+		build_key_add_number(search->key, number_header(search, path, folder, &is_new));
 		if (is_new) {
-			write_text(search, "file", text);
+			add_text(search, "file", text);
 			scan(search, text, folder);
 		}
 	} else if (!is_absent) {
@@ -126,49 +127,34 @@ static bool find_header(struct search *search, const char *name, bool quoted,
 	if (!own_folder && strstr(name, ".."))
 		return false;
 	if (own_folder && quoted)
-		found |= visit(search, core_join_path(own_folder, name));
+		found |= visit(search, path_join(own_folder, name));
 	for (size_t i = 0; i < search->n_folders; i++)
-		found |= visit(search, core_join_path(search->folders[i], name));
+		found |= visit(search, path_join(search->folders[i], name));
 	return found;
 }
 
 /* A header that is nowhere to be found may be in a folder that only the compiler knows. */
-static void follow(struct search *search, const char *operand, const char *own_folder)
+static void follow(struct search *search, const struct directive *directive, const char *own_folder)
 {
-	bool quoted = *operand == '"';
-	size_t length = *operand ? strcspn(operand + 1, "\">\\\r\n") : 0;
-	bool is_plain = (quoted || *operand == '<') && operand[1 + length] == (quoted ? '"' : '>');
-	char *name = is_plain ? strndup(operand + 1, length) : NULL;
+	const char *start = directive->file_name;
+	size_t length = directive->file_name_length;
+	bool is_plain = start &&
+			directive->operand == directive->after + strspn(directive->after, BLANKS) &&
+			start[length] == (directive->is_quoted ? '"' : '>') &&
+			!memchr(start, '\\', length);
+	char *name = is_plain ? strndup(start, length) : NULL;
 
-	if (!name || !find_header(search, name, quoted, own_folder))
+	if (!name || !find_header(search, name, directive->is_quoted, own_folder))
 		search->in_doubt = true;
 	free(name);
 }
 
-/* Whether a '#' may be the token before @p word: in any spelling, or behind a comment. */
-static bool may_follow_hash(const char *text, const char *word)
-{
-	while (word > text && strchr(BLANKS "\v\f", word[-1]))
-		word--;
-	if (word > text && (word[-1] == '#' || (unsigned char)word[-1] > 127))
-		return true;
-	return word - text >= 2 &&
-	       (strncmp(word - 2, "%:", 2) == 0 || strncmp(word - 2, "*/", 2) == 0);
-}
-
-static bool is_among(const char *word, size_t length, const char *const *list)
-{
-	while (*list && (strncmp(word, *list, length) != 0 || (*list)[length]))
-		list++;
-	return *list;
-}
-
 /* Joins each line that ends with a backslash to the next. */
-static char *splice_lines(const char *text)
+static char *join_lines(const char *text)
 {
-	char *spliced = malloc(strlen(text) + 1), *to = spliced;
+	char *joined = malloc(strlen(text) + 1), *to = joined;
 
-	while (spliced && *text) {
+	while (joined && *text) {
 		const char *end = *text == '\\' ? text + 1 + strspn(text + 1, BLANKS "\v\f") : "";
 
 		if (*end == '\n' || *end == '\r')
@@ -176,38 +162,24 @@ static char *splice_lines(const char *text)
 		else
 			*to++ = *text++;
 	}
-	if (spliced)
+	if (joined)
 		*to = '\0';
-	return spliced;
-}
-
-static size_t measure_word(const char *text)
-{
-	size_t length = 0;
-
-	while (text[length] == '_' || (unsigned int)((text[length] | 0x20) - 'a') < 26)
-		length++;
-	return length;
+	return joined;
 }
 
 static void scan(struct search *search, const char *text, const char *own_folder)
 {
-	char *spliced = splice_lines(text);
+	char *joined = join_lines(text);
+	struct directive directive = {.at = joined};
 
-	/* Trigraphs spell a backslash and a '#' too. */
-	if (!spliced || strstr(text, "?\?/") || strstr(text, "?\?="))
-		search->in_doubt = true;
-	for (const char *word = spliced; !search->in_doubt && *word;) {
-		size_t length = measure_word(word);
-		const char *end = word + (length ? length : 1);
-
-		if (length && is_among(word, length, unknowables))
-			search->in_doubt = true;
-		if (length && is_among(word, length, directives) && may_follow_hash(spliced, word))
-			follow(search, end + strspn(end, BLANKS), own_folder);
-		word = end;
+	search->in_doubt |= !joined;
+	for (const char *const *word = unknowables; joined && *word; word++)
+		search->in_doubt |= strstr(joined, *word) != NULL;
+	while (!search->in_doubt && directive_find_next(&directive)) {
+		if (directive.kind != DIRECTIVE_DEFINE)
+			follow(search, &directive, own_folder);
 	}
-	free(spliced);
+	free(joined);
 }
 
 static bool reads_no_file(const char *option)
@@ -221,7 +193,7 @@ static void read_options(struct search *search, const char *options)
 {
 	char *copy = strdup(options ? options : ""), *rest;
 
-	write_text(search, "options", options);
+	add_text(search, "options", options);
 	if (!copy) {
 		search->in_doubt = true;
 		return;
@@ -240,9 +212,10 @@ static void read_options(struct search *search, const char *options)
 	free(copy);
 }
 
-bool core_cache_key_write(const struct clrig_program *program, const char *options, FILE *out)
+bool core_cache_key_add(struct build_key *key, const struct clrig_program *program,
+			const char *options)
 {
-	struct search search = {.program = program, .out = out};
+	struct search search = {.program = program, .key = key};
 	const struct part *end = program->parts + program->n_parts;
 
 	add_folder(&search, "."); /* PoCL searches it unasked */
@@ -252,7 +225,7 @@ bool core_cache_key_write(const struct clrig_program *program, const char *optio
 		else if (part->kind == PART_SOURCE)
 			read_options(&search, part->label);
 		else if (part->kind == PART_HEADER)
-			write_text(&search, "name", part->label);
+			add_text(&search, "name", part->label);
 		else
 			search.in_doubt = true; /* it is compiled already */
 	}
@@ -260,7 +233,7 @@ bool core_cache_key_write(const struct clrig_program *program, const char *optio
 	for (const struct part *part = program->parts; part < end && !search.in_doubt; part++) {
 		if (part->kind == PART_INCLUDE_DIR)
 			continue;
-		write_text(&search, "text", part->data);
+		add_text(&search, "text", part->data);
 		scan(&search, part->data, NULL);
 	}
 	for (size_t i = 0; i < search.n_folders; i++)

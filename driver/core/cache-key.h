@@ -3,13 +3,13 @@
 #define CORE_CACHE_KEY_H
 
 #include "driver/core/program.h"
-
-#include <stdio.h>
+#include "util/build-store.h"
 
 /*
- * Writes the program's texts and options, and every file that they may include.
+ * Adds the program's texts and options, and every file that they may include.
  * @return false if that may not be all, as when a macro names a header.
  */
-bool core_cache_key_write(const struct clrig_program *program, const char *options, FILE *out);
+bool core_cache_key_add(struct build_key *key, const struct clrig_program *program,
+			const char *options);
 
 #endif

@@ -2,55 +2,39 @@
 
 #include "driver/core/cache.h"
 
-#include "driver/core/cache-folder.h"
 #include "driver/core/cache-key.h"
-#include "driver/core/heap.h"
 #include "driver/core/kernel.h"
 #include "driver/core/query.h"
 
 #include <dlfcn.h>
-#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL /* so that the library needs nothing but OpenCL */
-#include <xxhash.h>
-
 /* Raise it when an entry's layout, or the way of building, changes. */
-#define FORMAT "clrig " PACKAGE_VERSION " entry 1"
+#define FORMAT "clrig " PACKAGE_VERSION " entry 2"
+#define DEFAULT_MIB 512
 
 /* The log follows, with its NUL, and then the binary. */
 struct entry {
-	uint64_t checksum; /* of the rest, and of the entry's name */
-	uint64_t kernels;  /* a hash of their descriptions */
+	uint64_t kernels; /* a hash of their descriptions */
 	char log[];
 };
 
-struct sheet {
-	FILE *out;
-	char *text;
-	size_t size;
-};
-
-static bool sheet_open(struct sheet *sheet)
+static size_t get_limit(void)
 {
-	sheet->out = open_memstream(&sheet->text, &sheet->size);
-	return sheet->out;
-}
+	const char *text = getenv("CLRIG_CACHE_MIB");
+	char *end = NULL;
+	unsigned long mib = text ? strtoul(text, &end, 10) : 0;
 
-/* Releases the sheet. @return whether @p hash covers all that was written */
-static bool sheet_close(struct sheet *sheet, XXH128_hash_t *hash)
-{
-	bool is_whole = !ferror(sheet->out);
-
-	is_whole &= fclose(sheet->out) == 0;
-	*hash = XXH3_128bits(sheet->text, is_whole ? sheet->size : 0);
-	free(sheet->text);
-	return is_whole;
+	if (!text || end == text || *end || mib > UINT32_MAX)
+		mib = DEFAULT_MIB;
+	return (size_t)mib << 20;
 }
 
 /* Someone who works on the runtime builds it again and again under one version. */
-static bool write_runtime(const struct clrig_device *device, FILE *out)
+static bool add_runtime(struct build_key *key, const struct clrig_device *device)
 {
 	static const cl_device_info facts[] = {CL_DEVICE_VERSION, CL_DRIVER_VERSION,
 					       CL_DEVICE_EXTENSIONS};
@@ -61,18 +45,21 @@ static bool write_runtime(const struct clrig_device *device, FILE *out)
 
 	if (!dladdr(dispatch_table, &library) || stat(library.dli_fname, &file) < 0)
 		return false;
-	fprintf(out, FORMAT "\n%s\n%s %jd %jd\n", device->entry.name, library.dli_fname,
-		(intmax_t)file.st_size, (intmax_t)file.st_mtime);
+	build_key_add_text(key, FORMAT);
+	build_key_add_text(key, device->entry.name);
+	build_key_add_text(key, library.dli_fname);
+	build_key_add_number(key, (uint64_t)file.st_size);
+	build_key_add_number(key, (uint64_t)file.st_mtime);
 	for (size_t i = 0; i < sizeof(facts) / sizeof(*facts); i++) {
 		if (core_query_device_text(device->entry.id, facts[i], &text) < 0)
 			return false;
-		fprintf(out, "%s\n", text);
+		build_key_add_text(key, text);
 		free(text);
 	}
 	for (char **setting = environ; *setting; setting++) {
 		if (strncmp(*setting, "POCL_", 5) == 0 &&
 		    strncmp(*setting, "POCL_CACHE_DIR=", 15) != 0)
-			fprintf(out, "%s%c", *setting, '\0');
+			build_key_add_text(key, *setting);
 	}
 	return true;
 }
@@ -93,20 +80,14 @@ static bool suits_cache(const struct clrig_device *device)
 
 char *core_cache_locate(const struct clrig_program *program, const char *options)
 {
-	char name[CACHE_NAME_DIGITS + 1];
-	struct sheet sheet;
-	XXH128_hash_t key;
+	const char *folder = secure_getenv(CLRIG_CACHE_VARIABLE);
+	struct build_key key = {0};
 
-	if (!core_cache_folder_is_set() || !suits_cache(program->device) || !sheet_open(&sheet))
+	if (!folder || !*folder || strcmp(folder, "off") == 0 || !get_limit() ||
+	    !suits_cache(program->device) || !add_runtime(&key, program->device) ||
+	    !core_cache_key_add(&key, program, options))
 		return NULL;
-
-	bool is_known = write_runtime(program->device, sheet.out) &&
-			core_cache_key_write(program, options, sheet.out);
-
-	if (!sheet_close(&sheet, &key) || !is_known)
-		return NULL;
-	snprintf(name, sizeof(name), "%016" PRIx64 "%016" PRIx64, key.high64, key.low64);
-	return core_cache_folder_find(name);
+	return build_store_locate(folder, key);
 }
 
 enum clrig_cache_state clrig_program_get_cache_state(const struct clrig_program *program,
@@ -121,7 +102,7 @@ enum clrig_cache_state clrig_program_get_cache_state(const struct clrig_program 
 	return state;
 }
 
-static bool write_kernel(const struct clrig_program *program, const char *name, FILE *out)
+static bool add_kernel(struct build_key *key, const struct clrig_program *program, const char *name)
 {
 	struct kernel *kernel;
 
@@ -131,13 +112,18 @@ static bool write_kernel(const struct clrig_program *program, const char *name, 
 
 	const struct clrig_kernel_info *info = &kernel->info;
 
-	fprintf(out, "%s %zu %zu %zu %zu %zu\n", name, info->n_parameters, info->max_group_size,
-		info->required_group[0], info->required_group[1], info->required_group[2]);
+	build_key_add_text(key, name);
+	build_key_add_number(key, info->n_parameters);
+	build_key_add_number(key, info->max_group_size);
+	build_key_add(key, info->required_group, sizeof(info->required_group));
 	for (size_t i = 0; info->parameters && i < info->n_parameters; i++) {
 		const struct clrig_parameter *parameter = &info->parameters[i];
 
-		fprintf(out, "%s %s %u %u %ju\n", parameter->name, parameter->type,
-			parameter->address, parameter->access, (uintmax_t)parameter->qualifiers);
+		build_key_add_text(key, parameter->name);
+		build_key_add_text(key, parameter->type);
+		build_key_add_number(key, parameter->address);
+		build_key_add_number(key, parameter->access);
+		build_key_add_number(key, parameter->qualifiers);
 	}
 	core_kernel_free(kernel);
 	return true;
@@ -147,26 +133,14 @@ static bool write_kernel(const struct clrig_program *program, const char *name, 
 static bool hash_kernels(const struct clrig_program *program, uint64_t *out)
 {
 	char *names = strdup(program->kernel_names), *rest = names;
-	struct sheet sheet;
-	XXH128_hash_t hash;
-	bool is_whole = names && sheet_open(&sheet);
+	struct build_key key = {0};
+	bool is_whole = names;
 
-	if (is_whole) {
-		for (const char *name; is_whole && (name = strsep(&rest, ";"));)
-			is_whole = !*name || write_kernel(program, name, sheet.out);
-		is_whole &= sheet_close(&sheet, &hash);
-		*out = hash.low64;
-	}
+	for (const char *name; is_whole && (name = strsep(&rest, ";"));)
+		is_whole = !*name || add_kernel(&key, program, name);
+	*out = key.low;
 	free(names);
 	return is_whole;
-}
-
-static uint64_t get_checksum(const struct entry *entry, size_t size, const char *path)
-{
-	const char *name = strrchr(path, '/');
-
-	return XXH3_64bits_withSeed(&entry->kernels, size - sizeof(entry->checksum),
-				    XXH3_64bits(name, strlen(name)));
 }
 
 static bool load_entry(struct clrig_program *program, const char *options,
@@ -201,10 +175,9 @@ static bool load_entry(struct clrig_program *program, const char *options,
 bool core_cache_load(struct clrig_program *program, const char *options, const char *path)
 {
 	size_t size = 0;
-	struct entry *entry = (struct entry *)core_cache_folder_read(path, &size);
-	bool is_loaded = entry && size > sizeof(*entry) &&
-			 entry->checksum == get_checksum(entry, size, path) &&
-			 load_entry(program, options, entry, size);
+	struct entry *entry = build_store_read(path, get_limit(), &size);
+	bool is_loaded =
+		entry && size > sizeof(*entry) && load_entry(program, options, entry, size);
 
 	free(entry);
 	return is_loaded;
@@ -219,8 +192,7 @@ static void store_binary(const struct clrig_program *program, const void *binary
 
 	if (entry && hash_kernels(program, &entry->kernels)) {
 		memcpy(stpcpy(entry->log, log) + 1, binary, binary_size);
-		entry->checksum = get_checksum(entry, size, path);
-		core_cache_folder_write(path, entry, size);
+		build_store_write(path, get_limit(), entry, size);
 	}
 	free(entry);
 }

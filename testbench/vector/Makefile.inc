@@ -6,7 +6,7 @@ libtestbench_a_SOURCES += \
 	testbench/vector/edit/describe.h \
 	testbench/vector/edit/describe-code.c \
 	testbench/vector/edit/describe-data.c \
-	testbench/vector/edit/relative-path.c testbench/vector/edit/relative-path.h \
+	testbench/vector/paths.c testbench/vector/paths.h \
 	testbench/vector/edit/vector-write.c testbench/vector/edit/vector-write.h \
 	testbench/vector/edit/yaml-edit.c testbench/vector/edit/yaml-edit.h \
 	testbench/vector/edit/yaml-file.c testbench/vector/edit/yaml-file.h \

@@ -1,9 +1,9 @@
 /* The cache of program binaries: what goes into a key, and what comes out of an entry. */
 #include "config.h"
 
-#include "driver/core/cache-folder.h"
 #include "driver/core/cache.h"
 #include "tests/unit/suite.h"
+#include "util/build-store.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -62,6 +62,9 @@ START_TEST(every_file_that_may_be_included_is_in_the_key)
 		{"#inc\\\r\nlude \\ \n\"a.h\"", NULL, "second/a.h"},
 		{"%:include \"a.h\"", NULL, "second/a.h"},
 		{"# /* x */ import \"a.h\"", NULL, "second/a.h"},
+		{"/* x\n */ #/* y\n */include <a.h>", NULL, "second/a.h"},
+		{"#\xc2\xa0include <a.h>", NULL, "second/a.h"},
+		{"// #include <a.h>", NULL, "second/a.h"},
 		{"#include_next <a.h>", NULL, "second/a.h"},
 		{"#include <sub/b.h>", NULL, "second/a.h"},
 		{"#include <sub/b.h>", NULL, "second/sub/c.h"},
@@ -238,7 +241,8 @@ START_TEST(a_hit_is_like_a_build_and_a_damaged_entry_is_replaced)
 
 	free(entry);
 	entry = file_read(path, SIZE_MAX, &size);
-	core_cache_folder_write(other_path, entry, size);
+	build_store_write(other_path, SIZE_MAX, "", 0); /* for its folder */
+	ck_assert_int_eq(file_write(other_path, entry, size), 0);
 	ck_assert_int_eq(clrig_program_get_cache_state(other, NULL), CLRIG_CACHE_PRESENT);
 	ck_assert(!core_cache_load(other, NULL, other_path));
 	clrig_program_free(other);
@@ -270,25 +274,20 @@ END_TEST
 START_TEST(the_longest_unused_entries_make_room)
 {
 	static const char data[70000];
+	const size_t limit = 1 << 20; /* 65,536 bytes for each subfolder */
 	char *paths[4];
 	size_t size;
 
-	setenv(CLRIG_CACHE_VARIABLE, "cache", 1);
-	setenv("CLRIG_CACHE_MIB", "1", 1); /* 65,536 bytes for each subfolder */
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		char *name = text_format("%032zx", i);
-
-		paths[i] = core_cache_folder_find(name);
-		free(name);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		paths[i] = build_store_locate("cache", (struct build_key){.low = i});
 	for (time_t i = 0; i < 2; i++) {
-		core_cache_folder_write(paths[i], data, 30000);
+		build_store_write(paths[i], limit, data, 30000);
 		utimensat(AT_FDCWD, paths[i], (struct timespec[]){{i, 0}, {i, 0}}, 0);
 	}
 	ck_assert_int_eq(file_write("cache/0/notes", data, sizeof(data)), 0);
-	free(core_cache_folder_read(paths[0], &size));
-	core_cache_folder_write(paths[2], data, 30000);
-	core_cache_folder_write(paths[3], data, sizeof(data));
+	free(build_store_read(paths[0], limit, &size));
+	build_store_write(paths[2], limit, data, 30000);
+	build_store_write(paths[3], limit, data, sizeof(data));
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		ck_assert_int_eq(access(paths[i], F_OK), i % 2 ? -1 : 0);
 		free(paths[i]);

@@ -3,7 +3,7 @@
 #include "testbench/commands/init/destination.h"
 
 #include "testbench/protocol/option-words.h"
-#include "testbench/vector/edit/relative-path.h"
+#include "testbench/vector/paths.h"
 #include "testbench/vector/text-file.h"
 #include "util/file.h"
 

@@ -5,7 +5,7 @@
 #include "testbench/vector/bounds.h"
 #include "testbench/vector/edit/yaml-file.h"
 #include "testbench/vector/load.h"
-#include "testbench/vector/source/include-scan.h"
+#include "testbench/vector/paths.h"
 #include "testbench/vector/text-file.h"
 #include "util/file.h"
 #include "util/json.h"
@@ -53,7 +53,7 @@ static char *canonical(const char *path)
 {
 	char *real = realpath(path, NULL);
 
-	return real ? real : includes_normalize(path);
+	return real ? real : path_normalize(path);
 }
 
 static char *name_user(const char *file, const struct node *node)
@@ -147,7 +147,7 @@ static void visit(struct uses *uses, struct mention mention, const struct node *
 
 static bool is_new(struct uses *uses, const char *path)
 {
-	char *key = includes_normalize(path);
+	char *key = path_normalize(path);
 	bool unseen = !json_object_get(uses->read, key);
 
 	json_object_set_new_nocheck(uses->read, key, json_null());

@@ -3,8 +3,8 @@
 #include "testbench/commands/record/user-model.h"
 
 #include "testbench/vector/bounds.h"
-#include "testbench/vector/edit/relative-path.h"
 #include "testbench/vector/import/npy.h"
+#include "testbench/vector/paths.h"
 #include "util/child.h"
 #include "util/file.h"
 #include "util/interrupt.h"

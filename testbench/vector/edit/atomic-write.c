@@ -6,7 +6,7 @@
 #include "testbench/vector/import/data-file.h"
 #include "testbench/vector/import/npy.h"
 #include "testbench/vector/import/number-write.h"
-#include "testbench/vector/source/include-scan.h"
+#include "testbench/vector/paths.h"
 #include "testbench/vector/text-file.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -144,14 +144,14 @@ void atomic_write_add_link(struct atomic_write *atomic_write, const char *path)
 
 const struct draft *atomic_write_find(const struct atomic_write *atomic_write, const char *path)
 {
-	char *wanted = includes_normalize(path);
+	char *wanted = path_normalize(path);
 	const struct draft *found = NULL;
 
 	for (size_t i = 0; i < atomic_write->count && !found; i++) {
 		if (strcmp(base_name(atomic_write->items[i].path), base_name(path)) != 0)
 			continue;
 
-		char *known = includes_normalize(atomic_write->items[i].path);
+		char *known = path_normalize(atomic_write->items[i].path);
 
 		found = strcmp(known, wanted) == 0 ? &atomic_write->items[i] : NULL;
 		free(known);

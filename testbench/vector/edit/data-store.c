@@ -3,6 +3,7 @@
 #include "testbench/vector/edit/data-store.h"
 
 #include "testbench/vector/import/npy.h"
+#include "testbench/vector/paths.h"
 #include "util/digest.h"
 #include "util/file.h"
 
@@ -128,7 +129,7 @@ static void widen(char *root, const char *path)
 
 static char *folder_prefix(const char *dir)
 {
-	char *normal = includes_normalize(dir);
+	char *normal = path_normalize(dir);
 	char *prefix = text_format("%s%s", normal, text_ends_with(normal, "/") ? "" : "/");
 
 	free(normal);

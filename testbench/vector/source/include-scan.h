@@ -19,7 +19,4 @@ struct includes {
 void includes_find(const struct vector_program *program, struct includes *includes);
 void includes_clear(struct includes *includes);
 
-/* @p path made absolute, and rid of "." and ".." by its spelling alone. Release it with free(). */
-char *includes_normalize(const char *path);
-
 #endif

@@ -1,7 +1,9 @@
 #include "config.h"
 
-#include "testbench/vector/edit/relative-path.h"
+#include "testbench/vector/paths.h"
 
+#include "util/file.h"
+#include "util/plain-file.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -27,4 +29,12 @@ char *path_relative(const char *target, const char *folder)
 	free(from);
 	free(to);
 	return path;
+}
+
+char *path_normalize(const char *path)
+{
+	char *normal = path_absolute(path);
+
+	path_simplify(normal);
+	return normal;
 }
