@@ -123,8 +123,8 @@ static void add_option_dirs(struct reader *reader, const char *options,
 static void read_include_dirs(struct reader *reader, const struct node *node,
 			      struct vector_program *program)
 {
-	if (node && !list_count(node))
-		return;
+	bool takes_own_folders = !node || list_count(node);
+
 	for (size_t i = 0; i < list_count(node); i++) {
 		const char *path = read_path(reader, list_item(node, i));
 
@@ -136,9 +136,10 @@ static void read_include_dirs(struct reader *reader, const struct node *node,
 		const struct vector_source *source = &program->sources[i];
 
 		add_option_dirs(reader, source->options, program);
-		add_include_dir(program,
-				pool_own(&reader->pool,
-					 path_dir(source->path ? source->path : reader->path)));
+		if (takes_own_folders)
+			add_include_dir(program, pool_own(&reader->pool,
+							  path_dir(source->path ? source->path
+										: reader->path)));
 	}
 }
 

@@ -3,6 +3,7 @@
 
 #include "tests/programs/monitor/breaches.h"
 
+#include <CL/cl_icd.h>
 #include <stdlib.h>
 
 /* clang-format off */
@@ -85,6 +86,8 @@ static void around_mappings(void)
 
 	next_act();
 	mapped = MAP(queue, mem, CL_FALSE, CL_MAP_READ, PLAIN);
+	/* PoCL may crash if the two really overlap, so this waits where no layer sees it. */
+	OK((*(const cl_icd_dispatch **)queue)->clFinish(queue));
 	UNMAP(other, mem, mapped, PLAIN); /* order: error bad-mapping */
 
 	next_act();
