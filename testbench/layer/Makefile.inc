@@ -27,6 +27,7 @@ clrig_layer_la_SOURCES += \
 	testbench/protocol/fault-codes.c
 
 liblayer_core_la_SOURCES += \
+	testbench/protocol/control-block.c \
 	testbench/protocol/device-list.c \
 	testbench/protocol/rule.c \
 	util/digest.c

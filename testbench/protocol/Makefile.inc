@@ -2,6 +2,7 @@ libtestbench_a_SOURCES += \
 	testbench/protocol/activity-control.h \
 	testbench/protocol/caller-array.h \
 	testbench/protocol/capture-format.h \
+	testbench/protocol/control-block.c testbench/protocol/control-block.h \
 	testbench/protocol/device-format.h \
 	testbench/protocol/device-list.c testbench/protocol/device-list.h \
 	testbench/protocol/exit-status.c testbench/protocol/exit-status.h \
@@ -10,15 +11,14 @@ libtestbench_a_SOURCES += \
 	testbench/protocol/fault-notation.c testbench/protocol/fault-notation.h \
 	testbench/protocol/hostile-control.h \
 	testbench/protocol/journal-format.h \
-	testbench/protocol/monitor-control.h \
 	testbench/protocol/opencl-calls.def \
 	testbench/protocol/option-words.h \
 	testbench/protocol/race-control.h \
 	testbench/protocol/race-wrapped-calls.def \
-	testbench/protocol/reuse-control.h \
-	testbench/protocol/rule.c testbench/protocol/rule.h testbench/protocol/rules.def \
-	testbench/protocol/schedule-control.h \
+	testbench/protocol/rule.c testbench/protocol/rule.h \
+	testbench/protocol/rules.def \
 	testbench/protocol/schedule-log.h \
 	testbench/protocol/thread-table-format.h \
 	testbench/protocol/timeline-ring.h \
-	testbench/protocol/violation-format.h
+	testbench/protocol/violation-format.h \
+	testbench/protocol/worker-api.h

@@ -1,6 +1,6 @@
 /*
- * What the capture client and clrig share. Besides the journals there is a folder with a control
- * file, which every process maps, and with blobs, each named for the hash of its contents.
+ * What the capture client and clrig share: its part of the control block, its records in the
+ * journal, and a folder of blobs, each named for the hash of its contents.
  */
 #ifndef PROTOCOL_CAPTURE_FORMAT_H
 #define PROTOCOL_CAPTURE_FORMAT_H
@@ -8,13 +8,11 @@
 #include "testbench/protocol/journal-format.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Names the folder, and so turns the client on. */
-#define CAPTURE_VARIABLE "CLRIG_CAPTURE"
-#define CAPTURE_CONTROL_FILE "control"
 #define CAPTURE_BLOB_FOLDER "blobs"
 
 #define CAPTURE_MAX_KEPT 100000
@@ -31,6 +29,7 @@ struct capture_settings {
 
 struct capture_control {
 	struct capture_settings settings;
+	char folder[PATH_MAX]; /* that holds CAPTURE_BLOB_FOLDER */
 	_Atomic uint64_t seen, selected, kept;
 	_Atomic uint64_t over_limit; /* selected, but beyond --max-bytes or CAPTURE_MAX_KEPT */
 	_Atomic uint64_t bytes;
@@ -111,7 +110,7 @@ enum capture_phase {
 	CAPTURE_ENDED,
 };
 
-enum step_kind {
+enum captured_kind {
 	STEP_LAUNCH,
 	STEP_COPY, /* arguments: from, to */
 	STEP_FILL, /* arguments: to, the pattern */

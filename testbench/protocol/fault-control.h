@@ -1,7 +1,4 @@
-/*
- * How faults are armed. A sheet says which, and the layer writes on it what came of them. This is
- * shared with clrig's side, so it includes nothing of the layer's.
- */
+/* The faults' part of the control block: which to inject, and what came of them. */
 #ifndef PROTOCOL_FAULT_CONTROL_H
 #define PROTOCOL_FAULT_CONTROL_H
 
@@ -9,17 +6,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* Its value may also be the absolute path of a sheet, which all of a program's processes share. */
-#define FAULTS_VARIABLE "CLRIG_FAULTS"
-/* Loads the client into a worker, where it does nothing until it is armed. */
-#define FAULTS_IDLE FAULTS_VARIABLE "=idle"
-
-/*
- * clGetExtensionFunctionAddressForPlatform() gives a `const struct faults_control *` for this
- * name, or NULL if the client is not there.
- */
-#define FAULTS_CONTROL_NAME "clrigFaultsControl"
 
 /* Kinds of evidence: where a fault first fired, and where a termination was first made known. */
 #define FAULT_FIRED_EVIDENCE "injected-fault"
@@ -74,7 +60,7 @@ struct fault_point {
 	_Atomic uint64_t id; /* the same in every run of one build; 0 in an empty row */
 	char call[FAULT_CALL_SIZE];
 	uint32_t order; /* in which points were first reached */
-	uint32_t phase; /* the sheet's at the time */
+	uint32_t phase; /* the block's at the time */
 	uint32_t codes; /* bits for fault_codes[]: those that it may fail with */
 	bool makes_command, has_status_word;
 	atomic_uint calls;
@@ -97,11 +83,6 @@ struct fault_block {
 
 	atomic_uint n_points; /* more than FAULT_MAX_POINTS if some found no room */
 	struct fault_point points[FAULT_MAX_POINTS];
-};
-
-struct faults_control {
-	/* The sheet must last until the next call. NULL disarms, and brings a lost device back. */
-	void (*arm)(struct fault_block *sheet);
 };
 
 #endif

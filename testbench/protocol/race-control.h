@@ -6,11 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The client is idle until instrumented code is loaded. It needs the monitor. */
-#define RACES_VARIABLE "CLRIG_RACES"
-#define RACES_IDLE RACES_VARIABLE "=on"
-#define RACES_CONTROL_NAME "clrigRacesControl"
-
 #define RACE_KIND "data-race"
 
 /*
@@ -24,19 +19,6 @@ enum region_kind {
 	REGION_STATICS,
 	REGION_HEAP,
 	REGION_STACK,
-};
-
-struct races_tally {
-	uint64_t accesses; /* to the subject's own memory */
-	uint64_t unlocked; /* atomic and volatile ones */
-	bool bare_futex;   /* it used a futex whose word no atomic operation orders */
-};
-
-struct races_control {
-	/* Before a scenario. @p tally is kept up to date until the next one. */
-	void (*begin)(struct races_tally *tally);
-	/* Until the next scenario, no access to these bytes is a race. */
-	void (*exempt)(const void *start, size_t size);
 };
 
 #endif

@@ -1,7 +1,4 @@
-/*
- * A schedule's sheet: the plan that clrig writes, and the log that the scheduler keeps. It lies in
- * shared memory, so it outlives a crash. This includes nothing of the layer's.
- */
+/* The scheduler's part of the control block: the plan that clrig writes, and the log. */
 #ifndef PROTOCOL_SCHEDULE_LOG_H
 #define PROTOCOL_SCHEDULE_LOG_H
 
@@ -140,8 +137,8 @@ struct nesting {
 };
 
 struct schedule_log {
-	int32_t pid;	    /* of the process that took the sheet; 0 if none did */
-	uint32_t processes; /* of a program, that could have taken it */
+	int32_t pid;	    /* of the process that was scheduled; 0 if none did */
+	uint32_t processes; /* of a program, that could have been */
 	uint32_t limits;    /* a bit for each enum schedule_limit that was reached */
 	enum schedule_end end;
 	char why_lost[96];
@@ -158,7 +155,7 @@ struct schedule_log {
 	struct move moves[SHEET_MAX_MOVES]; /* the first ones */
 };
 
-struct sheet {
+struct schedule_block {
 	struct schedule_plan plan;
 	struct schedule_log log;
 	struct switches to_replay;

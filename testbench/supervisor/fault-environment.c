@@ -15,32 +15,31 @@ struct injector {
 	char **environment;
 };
 
-static char **list_settings(char *const *others)
+static int add_layer(struct injector *injector, struct rig_settings *settings, char **error)
 {
-	char **settings = NULL;
-	size_t count = 0;
-
-	for (; others && *others; others++)
-		*PUSH(settings, count) = xstrdup(*others);
-	*PUSH(settings, count) = xstrdup(FAULTS_IDLE);
-	*PUSH(settings, count) = NULL;
-	return settings;
-}
-
-/* Turns the settings into a whole environment; or into NULL, with a message. */
-static void add_layer(struct injector *injector, char **error)
-{
-	char **settings = injector->environment;
 	/* Faults need no sources, and each run with them builds its program anew. */
-	struct trace_setup setup = {.settings = (const char *const *)settings,
+	struct trace_setup setup = {.settings = (const char *const *)settings->environment,
 				    .keeps_build_cache = true};
 
 	setup.folder = injector->folder = file_make_scratch();
 	if (!setup.folder)
-		*error =
-			text_format("cannot make a scratch folder in $TMPDIR: %s", strerror(errno));
-	injector->environment = setup.folder ? trace_environment(&setup, error) : NULL;
-	trace_environment_free(settings);
+		return FAIL(error, "cannot make a scratch folder in $TMPDIR: %s", strerror(errno));
+	injector->environment = trace_environment(&setup, error);
+	if (!injector->environment)
+		return -1;
+	settings->environment = injector->environment;
+	return 0;
+}
+
+static int turn_on_faults(const char *folder, char **error)
+{
+	struct control_block *control = control_block_map(folder, CONTROL_BLOCK_SIZE(clients));
+
+	if (!control)
+		return FAIL(error, "%s: %s", folder, strerror(errno));
+	control->clients.faults = true;
+	control_block_unmap(control);
+	return 0;
 }
 
 struct injector *injector_new(struct rig_settings *settings, struct report *report)
@@ -48,14 +47,12 @@ struct injector *injector_new(struct rig_settings *settings, struct report *repo
 	struct injector *injector = xcalloc(1, sizeof(*injector));
 	char *error = NULL;
 
-	injector->environment = list_settings(settings->environment);
 	/* Under `clrig monitor`, say, the layer is there already, and must keep its journal. */
-	if (!getenv(JOURNAL_FOLDER_VARIABLE))
-		add_layer(injector, &error);
-	if (injector->environment) {
-		settings->environment = injector->environment;
+	const char *inherited = getenv(JOURNAL_FOLDER_VARIABLE);
+
+	if ((inherited || add_layer(injector, settings, &error) == 0) &&
+	    turn_on_faults(inherited ? inherited : injector->folder, &error) == 0)
 		return injector;
-	}
 	result_set_trouble(report_add(report, "faults", NULL), TROUBLE_MACHINE, "%s", error);
 	free(error);
 	injector_free(injector);
@@ -73,7 +70,9 @@ void injector_free(struct injector *injector)
 	free(injector);
 }
 
-const struct faults_control *injector_find_control(const struct rig *rig)
+const struct worker_api *injector_find_control(const struct rig *rig)
 {
-	return rig_find_control(rig, FAULTS_CONTROL_NAME);
+	const struct worker_api *layer = rig_find_layer(rig);
+
+	return layer && layer->clients.faults ? layer : NULL;
 }

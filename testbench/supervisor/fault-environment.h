@@ -2,7 +2,7 @@
 #ifndef SUPERVISOR_FAULT_ENVIRONMENT_H
 #define SUPERVISOR_FAULT_ENVIRONMENT_H
 
-#include "testbench/protocol/fault-control.h"
+#include "testbench/protocol/worker-api.h"
 #include "testbench/report/report.h"
 #include "testbench/worker/rig.h"
 
@@ -20,6 +20,6 @@ struct injector *injector_new(struct rig_settings *settings, struct report *repo
 void injector_free(struct injector *injector);
 
 /* In a worker. NULL if the layer is not there. */
-const struct faults_control *injector_find_control(const struct rig *rig);
+const struct worker_api *injector_find_control(const struct rig *rig);
 
 #endif

@@ -18,8 +18,8 @@
 struct faulty_run {
 	struct rig *rig;
 	const struct vector *vector;
-	const struct faults_control *control;
-	struct fault_block *sheet;
+	const struct worker_api *layer;
+	struct run_control *control;
 	struct outcome *outcome;
 };
 
@@ -28,9 +28,9 @@ static void call_under_faults(unsigned int thread, void *context)
 	const struct faulty_run *run = context;
 
 	(void)thread;
-	run->control->arm(run->sheet);
+	run->layer->arm(run->control);
 	execute_call(run->rig, run->vector, run->outcome);
-	run->control->arm(NULL);
+	run->layer->disarm(run->control);
 }
 
 static void run_call(struct faulty_run *run)
@@ -64,9 +64,9 @@ static void run_job(struct faulty_run *run)
 		status = built->status;
 	}
 	if (status == 0) {
-		run->control->arm(run->sheet);
+		run->layer->arm(run->control);
 		execute_job(run->rig, run->vector, built->program, &usual, run->outcome);
-		run->control->arm(NULL);
+		run->layer->disarm(run->control);
 	} else {
 		execute_note_failed_build(run->vector, status, built ? built->program : NULL,
 					  run->outcome);
@@ -78,7 +78,7 @@ static void run_job(struct faulty_run *run)
 static void report_unfired(const struct faulty_run *run, size_t index)
 {
 	const struct vector *vector = run->vector;
-	unsigned int matched = run->sheet->matched[index];
+	unsigned int matched = run->control->faults.matched[index];
 	char *fault = fault_describe(&vector->faults->faults[index]);
 	struct finding *finding =
 		findings_add(&run->outcome->diagnostics, "fault-not-fired", BLAME_HOST,
@@ -94,15 +94,16 @@ static void report_unfired(const struct faulty_run *run, size_t index)
 void execute_with_faults(struct rig *rig, const struct vector *vector, struct outcome *outcome)
 {
 	struct faulty_run run = {rig, vector, injector_find_control(rig),
-				 xcalloc(1, sizeof(*run.sheet)), outcome};
+				 xcalloc(1, sizeof(*run.control)), outcome};
 
-	run.sheet->plan = *vector->faults;
+	run.control->has_faults = true;
+	run.control->faults.plan = *vector->faults;
 	if (vector->call)
 		run_call(&run);
 	else
 		run_job(&run);
 	for (size_t i = 0; i < vector->faults->count; i++)
-		if (!run.sheet->fired[i])
+		if (!run.control->faults.fired[i])
 			report_unfired(&run, i);
-	free(run.sheet);
+	free(run.control);
 }

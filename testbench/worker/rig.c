@@ -2,6 +2,7 @@
 
 #include "testbench/worker/rig.h"
 
+#include "testbench/protocol/worker-api.h"
 #include "testbench/worker/build-log.h"
 #include "testbench/worker/cache-location.h"
 #include "testbench/worker/driver-plugin.h"
@@ -283,13 +284,13 @@ int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *
 	return status;
 }
 
-const void *rig_find_control(const struct rig *rig, const char *name)
+struct worker_api *rig_find_layer(const struct rig *rig)
 {
 	cl_platform_id platform = NULL;
 
 	clGetDeviceInfo(clrig_device_get_id(rig_get_device(rig, 0)), CL_DEVICE_PLATFORM,
 			sizeof(cl_platform_id), &platform, NULL);
-	return name ? clGetExtensionFunctionAddressForPlatform(platform, name) : NULL;
+	return clGetExtensionFunctionAddressForPlatform(platform, WORKER_API_NAME);
 }
 
 void rig_reserve(struct rig *rig, size_t bytes)

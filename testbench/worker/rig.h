@@ -24,8 +24,10 @@ const char *rig_get_device_label(const struct rig *rig, size_t index);
 bool rig_is_simulator(const struct rig *rig, size_t index);
 struct clrig_device *rig_get_device(const struct rig *rig, size_t index);
 
-/* What a client of the layer offers under @p name, or NULL. */
-const void *rig_find_control(const struct rig *rig, const char *name);
+struct worker_api;
+
+/* NULL if the worker is not under the layer. */
+struct worker_api *rig_find_layer(const struct rig *rig);
 
 /* Bracket every use of a device. Threads take turns on one that is not thread-safe. */
 void rig_take_turn(struct rig *rig, size_t index);

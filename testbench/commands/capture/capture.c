@@ -4,6 +4,7 @@
 
 #include "testbench/commands/capture/capture-summary.h"
 #include "testbench/commands/capture/confirm.h"
+#include "testbench/protocol/control-block.h"
 #include "testbench/supervisor/program/program-end.h"
 #include "util/file.h"
 #include "util/install-paths.h"
@@ -118,12 +119,9 @@ static void conclude(const struct capture *capture, struct program_run *run,
 static void run_in_workspace(const struct capture *capture, const char *journals,
 			     struct workspace *workspace, struct report *report)
 {
-	char *setting = text_format(CAPTURE_VARIABLE "=%s", workspace->folder), *error = NULL;
-	const char *settings[] = {setting, NULL};
-	const struct trace_setup setup = {.folder = journals,
-					  .settings = settings,
-					  .preload = true,
-					  .quiet_stdout = capture->quiet_stdout};
+	char *error = NULL;
+	const struct trace_setup setup = {
+		.folder = journals, .preload = true, .quiet_stdout = capture->quiet_stdout};
 	struct program_run run = {capture->command[0], &setup, .watch = watch_new(journals, NULL),
 				  .expected_status = (int)capture->expected_status,
 				  .needs_no_loader = capture->settings.calls};
@@ -138,7 +136,6 @@ static void run_in_workspace(const struct capture *capture, const char *journals
 			    error);
 	watch_free(run.watch);
 	free(error);
-	free(setting);
 }
 
 /* The journals' folder goes into search paths, for which the output's name may not be fit. */
@@ -152,7 +149,21 @@ static void run_with_scratch(const struct capture *capture, struct workspace *wo
 				   "cannot make a scratch folder: %s", strerror(errno));
 		return;
 	}
-	run_in_workspace(capture, scratch, workspace, report);
+
+	struct control_block *control = control_block_map(scratch, CONTROL_BLOCK_SIZE(capture));
+
+	if (control) {
+		control->clients.capture = true;
+		control->capture.settings = capture->settings;
+		snprintf(control->capture.folder, sizeof(control->capture.folder), "%s",
+			 workspace->folder);
+		workspace->control = &control->capture;
+		run_in_workspace(capture, scratch, workspace, report);
+	} else {
+		result_set_trouble(report_add(report, "capture", NULL), TROUBLE_MACHINE, "%s: %s",
+				   scratch, strerror(errno));
+	}
+	control_block_unmap(control);
 	file_remove_tree(scratch);
 	free(scratch);
 }
@@ -166,10 +177,8 @@ static bool is_bad_path(int cause)
 void capture_run(const struct capture *capture, struct report *report)
 {
 	struct workspace workspace;
-	void (*on_limit)(int) = signal(SIGXFSZ, SIG_IGN);
-	int rc = workspace_open(&workspace, capture->output, &capture->settings);
+	int rc = workspace_open(&workspace, capture->output);
 
-	signal(SIGXFSZ, on_limit);
 	interrupt_catch();
 	if (rc < 0)
 		set_trouble(report, is_bad_path(workspace.cause) ? TROUBLE_INPUT : TROUBLE_MACHINE,

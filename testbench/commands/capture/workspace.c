@@ -22,32 +22,6 @@ int workspace_fail(struct workspace *workspace, const char *path)
 	return -1;
 }
 
-/* Its space is claimed now: a store into a hole would kill the program on a full disk. */
-static int make_control(struct workspace *workspace, const struct capture_settings *settings)
-{
-	size_t size = sizeof(*workspace->control);
-	char *path = text_format("%s/" CAPTURE_CONTROL_FILE, workspace->folder);
-	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-
-	free(path);
-	if (fd < 0)
-		return -1;
-
-	int error = posix_fallocate(fd, 0, (off_t)size);
-	void *mapping =
-		error ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-	error = error ? error : errno;
-	close(fd);
-	if (mapping == MAP_FAILED) {
-		errno = error;
-		return -1;
-	}
-	workspace->control = mapping;
-	workspace->control->settings = *settings;
-	return 0;
-}
-
 static int make_folders(struct workspace *workspace)
 {
 	char *blobs = text_format("%s/" CAPTURE_BLOB_FOLDER, workspace->folder);
@@ -64,8 +38,7 @@ static int make_folders(struct workspace *workspace)
 	return workspace->error ? -1 : 0;
 }
 
-int workspace_open(struct workspace *workspace, const char *output,
-		   const struct capture_settings *settings)
+int workspace_open(struct workspace *workspace, const char *output)
 {
 	*workspace = (struct workspace){.output = output};
 
@@ -78,15 +51,13 @@ int workspace_open(struct workspace *workspace, const char *output,
 		return workspace_fail(workspace, output);
 	}
 	workspace->folder = folder;
-	if (make_folders(workspace) < 0 || make_control(workspace, settings) < 0)
+	if (make_folders(workspace) < 0)
 		return workspace_fail(workspace, output);
 	return 0;
 }
 
 void workspace_close(struct workspace *workspace)
 {
-	if (workspace->control)
-		munmap(workspace->control, sizeof(*workspace->control));
 	if (workspace->folder)
 		file_remove_tree(workspace->folder);
 	free(workspace->folder);

@@ -9,16 +9,15 @@
 #include "util/text.h"
 
 struct workspace {
-	const char *output; /* as the user named it */
-	char *folder;	    /* absolute; its "data" is a link to the output's */
-	struct capture_control *control;
-	char *error; /* the first failure to read or write */
-	int cause;   /* its errno */
+	const char *output;		 /* as the user named it */
+	char *folder;			 /* absolute; its "data" is a link to the output's */
+	struct capture_control *control; /* in the control block, while that is mapped */
+	char *error;			 /* the first failure to read or write */
+	int cause;			 /* its errno */
 };
 
 /* Makes the output folder too. Whatever the result, close the workspace afterwards. */
-int workspace_open(struct workspace *workspace, const char *output,
-		   const struct capture_settings *settings);
+int workspace_open(struct workspace *workspace, const char *output);
 void workspace_close(struct workspace *workspace);
 
 /* Notes errno as the cause of a failure at @p path. @return -1 */

@@ -2,7 +2,7 @@
 
 #include "testbench/commands/common/options.h"
 #include "testbench/commands/verbs.h"
-#include "testbench/protocol/monitor-control.h"
+#include "testbench/protocol/control-block.h"
 #include "testbench/supervisor/program/program-end.h"
 #include "testbench/supervisor/program/used-devices.h"
 #include "testbench/supervisor/timeline/timeline.h"
@@ -151,10 +151,18 @@ static bool is_stuck(int pid, void *watch)
 
 static void monitor_in(struct session *session, const char *folder)
 {
-	const char *settings[] = {session->probe ? MONITOR_PROBE : MONITOR_WATCH, NULL};
+	struct control_block *control = control_block_map(folder, CONTROL_BLOCK_SIZE(clients));
+
+	if (!control) {
+		result_set_trouble(session->result, TROUBLE_MACHINE, "%s: %s", folder,
+				   strerror(errno));
+		return;
+	}
+	control->clients = (struct layer_clients){.monitor = true, .probe = session->probe};
+	control_block_unmap(control);
+
 	struct watch *watch = watch_new(folder, session->suppressions);
 	const struct trace_setup setup = {.folder = folder,
-					  .settings = settings,
 					  .preload = true,
 					  .quiet_stdout = session->report_takes_stdout,
 					  .is_stuck = is_stuck,

@@ -8,24 +8,26 @@ bool random_faults_init(struct random_faults *random_faults, const struct rig *r
 			uint64_t seed)
 {
 	*random_faults =
-		(struct random_faults){.control = rate > 0 ? injector_find_control(rig) : NULL};
-	if (!random_faults->control)
+		(struct random_faults){.layer = rate > 0 ? injector_find_control(rig) : NULL};
+	if (!random_faults->layer)
 		return rate == 0;
-	random_faults->sheet = xcalloc(1, sizeof(*random_faults->sheet));
-	random_faults->sheet->plan.rate = rate;
-	random_faults->sheet->plan.seed = seed;
+	random_faults->control = xcalloc(1, sizeof(*random_faults->control));
+	random_faults->control->has_faults = true;
+	random_faults->control->faults.plan.rate = rate;
+	random_faults->control->faults.plan.seed = seed;
 	return true;
 }
 
 void random_faults_clear(struct random_faults *random_faults)
 {
-	free(random_faults->sheet);
+	free(random_faults->control);
 }
 
 void random_faults_arm(const struct random_faults *random_faults, bool armed)
 {
-	if (random_faults->control)
-		random_faults->control->arm(armed ? random_faults->sheet : NULL);
+	if (random_faults->layer)
+		(armed ? random_faults->layer->arm
+		       : random_faults->layer->disarm)(random_faults->control);
 }
 
 /* A driver may serve requests together, so a fault on any thread may rightly fail this one. */
@@ -57,11 +59,11 @@ void random_faults_request(const struct random_faults *random_faults,
 			   const struct request_source_context *context, struct stimulus_key key,
 			   struct response *response)
 {
-	uint64_t before = random_faults->sheet ? random_faults->sheet->firings : 0;
+	uint64_t before = random_faults->control ? random_faults->control->faults.firings : 0;
 
 	request_source_request(request_source, context, key, response);
-	if (!random_faults->sheet || random_faults->sheet->firings == before)
+	if (!random_faults->control || random_faults->control->faults.firings == before)
 		return;
-	TALLY_SET(context->tally->faults, random_faults->sheet->firings);
+	TALLY_SET(context->tally->faults, random_faults->control->faults.firings);
 	judge(request_source, response);
 }

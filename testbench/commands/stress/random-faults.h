@@ -7,8 +7,8 @@
 
 /* With a rate of 0 it stays empty, and changes nothing. */
 struct random_faults {
-	const struct faults_control *control;
-	struct fault_block *sheet;
+	const struct worker_api *layer;
+	struct run_control *control;
 };
 
 /* False if it takes the layer, and that is not there. */

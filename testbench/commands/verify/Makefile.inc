@@ -6,15 +6,13 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/driver-requests.c testbench/commands/verify/driver-requests.h \
 	testbench/commands/verify/faults/fault-config.c testbench/commands/verify/faults/fault-config.h \
 	testbench/commands/verify/faults/fault-grouping.c testbench/commands/verify/faults/fault-grouping.h \
-	testbench/commands/verify/faults/fault-instrument.c testbench/commands/verify/faults/fault-instrument.h \
 	testbench/commands/verify/faults/fault-sites.c testbench/commands/verify/faults/fault-sites.h \
 	testbench/commands/verify/faults/fault-stage.c \
 	testbench/commands/verify/faults/fault-sweep.c testbench/commands/verify/faults/fault-sweep.h \
 	testbench/commands/verify/faults/fault-variants.c testbench/commands/verify/faults/fault-variants.h \
 	testbench/commands/verify/faults/fault-verdict.c testbench/commands/verify/faults/fault-verdict.h \
 	testbench/commands/verify/function-stage.c \
-	testbench/commands/verify/hostile-instrument.c \
-	testbench/commands/verify/hostile-stage.c testbench/commands/verify/hostile-stage.h \
+	testbench/commands/verify/hostile-stage.c \
 	testbench/commands/verify/instrument.c testbench/commands/verify/instrument.h \
 	testbench/commands/verify/library-target.c \
 	testbench/commands/verify/locate.c testbench/commands/verify/locate.h \
@@ -22,7 +20,6 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/protocol-stage.c \
 	testbench/commands/verify/races/instrumented-build.c testbench/commands/verify/races/instrumented-build.h \
 	testbench/commands/verify/races/race-findings.c testbench/commands/verify/races/race-findings.h \
-	testbench/commands/verify/races/race-instrument.c testbench/commands/verify/races/race-instrument.h \
 	testbench/commands/verify/races/race-stage.c \
 	testbench/commands/verify/races/unmodelled-sync.c testbench/commands/verify/races/unmodelled-sync.h \
 	testbench/commands/verify/races/variables.c testbench/commands/verify/races/variables.h \
@@ -37,7 +34,6 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/schedule/report-failure.c testbench/commands/verify/schedule/report-failure.h \
 	testbench/commands/verify/schedule/schedule-faults.c testbench/commands/verify/schedule/schedule-faults.h \
 	testbench/commands/verify/schedule/schedule-file.c testbench/commands/verify/schedule/schedule-file.h \
-	testbench/commands/verify/schedule/schedule-instrument.c testbench/commands/verify/schedule/schedule-instrument.h \
 	testbench/commands/verify/schedule/schedule-limits.c testbench/commands/verify/schedule/schedule-limits.h \
 	testbench/commands/verify/schedule/schedule-options.h \
 	testbench/commands/verify/schedule/schedule-run.c testbench/commands/verify/schedule/schedule-run.h \

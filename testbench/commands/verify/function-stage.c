@@ -140,14 +140,14 @@ static struct sweep sweep_edges(struct stage_run *run)
 		bool was_asked = failure && failure->answer != ANSWER_NOT_ASKED;
 
 		sweep.tried = failure ? failure->index + was_asked : count;
-		deaths += !run_result.readings;
+		deaths += !run_result.completed;
 		sweep.hung = run_result.ending.kind == ENDING_HANG;
 		if (was_asked) {
 			note_failure(&sweep, failure);
 			run->takes_one_size |= failure->count != TRAFFIC_PLAIN_COUNT;
 		}
 		run->hopeless = run_result.steps[0].answer != ANSWER_RIGHT ||
-				(!run_result.readings && sweep.tried <= 1);
+				(!run_result.completed && sweep.tried <= 1);
 		consider_firmware(run, scenario, &run_result);
 		stage_file(run, &scenario, &run_result, NULL, NULL);
 		run_result_clear(&run_result);

@@ -1,8 +1,6 @@
 /* Stage 3: does it still work on a device that takes every liberty that OpenCL allows? */
 #include "config.h"
 
-#include "testbench/commands/verify/hostile-stage.h"
-
 #include "testbench/commands/verify/stage.h"
 #include "util/rng.h"
 
@@ -47,7 +45,7 @@ static void prove_warnings(struct stage_run *run, struct scenario scenario,
 	if (!has_gone_wrong(run_result) || !run_result->violations.count ||
 	    findings_have_error(&run_result->violations))
 		return;
-	scenario.instruments = NULL;
+	scenario.layer.hostile.behaviours = 0;
 	if (!subject_play(run->subject, &scenario, &mild))
 		return;
 	if (!has_gone_wrong(&mild))
@@ -55,17 +53,22 @@ static void prove_warnings(struct stage_run *run, struct scenario scenario,
 	run_result_clear(&mild);
 }
 
-static void add_counts(json_t *totals, json_t *counts)
+static void add_count(json_t *totals, const char *key, uint64_t count)
 {
-	const char *key;
-	json_t *count;
+	json_int_t sum = json_integer_value(json_object_get(totals, key)) + (json_int_t)count;
 
-	json_object_foreach(counts, key, count) {
-		json_int_t sum = json_integer_value(json_object_get(totals, key)) +
-				 json_integer_value(count);
+	json_object_set_new(totals, key, json_integer(sum));
+}
 
-		json_object_set_new(totals, key, json_integer(sum));
-	}
+static void add_counts(json_t *totals, const struct hostile_counts *counts)
+{
+	add_count(totals, "held", counts->held);
+	add_count(totals, "reordered", counts->reordered);
+	add_count(totals, "poisoned", counts->poisoned);
+	add_count(totals, "veiled", counts->veiled);
+	add_count(totals, "cached", counts->cached);
+	add_count(totals, "shadowed", counts->shadowed);
+	add_count(totals, "compared", counts->compared);
 }
 
 /* @return whether to go on */
@@ -77,20 +80,19 @@ static bool play_round(struct stage_run *run, size_t index, size_t count, json_t
 	struct run_result run_result;
 
 	scenario.seed = rng_derive(run->seed, index);
-	scenario.instruments = must(json_object());
-	hostile_enlist(scenario.instruments,
-		       (struct hostile_settings){scenario.seed, round->poison, round->behaviours});
+	scenario.layer.hostile =
+		(struct hostile_settings){scenario.seed, round->poison, round->behaviours};
 
 	bool played = stage_play(run, &scenario, index, count, &run_result);
 	bool goes_on = played && !stage_has_timed_out(run, &run_result);
 
 	if (played) {
-		add_counts(totals, json_object_get(run_result.readings, hostile_instrument.name));
+		if (run_result.completed)
+			add_counts(totals, &run_result.control->hostile_counts);
 		prove_warnings(run, scenario, &run_result);
 		stage_file(run, &scenario, &run_result, circumstances[round->poison], NULL);
 	}
 	run_result_clear(&run_result);
-	json_decref(scenario.instruments);
 	return goes_on;
 }
 

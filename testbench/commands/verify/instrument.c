@@ -1,37 +1,76 @@
 #include "config.h"
 
-#include "testbench/commands/verify/faults/fault-instrument.h"
-#include "testbench/commands/verify/hostile-stage.h"
-#include "testbench/commands/verify/races/race-instrument.h"
-#include "testbench/commands/verify/scenario-shm.h"
-#include "testbench/commands/verify/schedule/schedule-instrument.h"
+#include "testbench/commands/verify/instrument.h"
 
-/* Hooks that begin something are called in this order, and those that end it in the opposite one.
- */
-static const struct instrument *const instruments[] = {
-	&faults_instrument,
-	&hostile_instrument,
-	&schedule_instrument,
-	&races_instrument,
-};
+static const struct worker_api *layer;
+static struct run_control *run;
 
-_Static_assert(ARRAY_SIZE(instruments) <= MAX_INSTRUMENTS, "the board has too little room");
-
-const struct instrument *instrument_get(size_t index)
+bool instrument_attach(struct worker_api *api, void (*give_up)(void))
 {
-	for (size_t i = 0; i < ARRAY_SIZE(instruments); i++) {
-		if (instruments[i] && index-- == 0)
-			return instruments[i];
-	}
-	return NULL;
+	if (!api || !api->monitor || !api->activity || !api->hostile || !api->scheduler ||
+	    !api->races || !api->clients.faults)
+		return false;
+	layer = api;
+	run = &api->block->run;
+	api->give_up = give_up;
+	return true;
 }
 
-const void *instrument_get_notes(const struct instrument *instrument,
-				 const struct worker_shm *worker_shm)
+void instrument_arm(void)
 {
-	size_t index = 0;
+	layer->arm(run);
+}
 
-	while (instrument_get(index) != instrument)
-		index++;
-	return ((const struct scenario_shm *)worker_shm->service)->notes[index];
+void instrument_disarm(void)
+{
+	layer->disarm(run);
+}
+
+void instrument_begin_thread(const struct step *first, unsigned int threads)
+{
+	if (!run->has_schedule)
+		return;
+	if (first->kind == STEP_REQUEST)
+		layer->scheduler->join_group(first->thread + 1, first->thread, threads);
+	else
+		layer->scheduler->join_group(first->kind == STEP_BEFORE ? BEFORE_TASK : AFTER_TASK,
+					     0, 1);
+}
+
+void instrument_begin_call(const struct moment *moment)
+{
+	struct step *step = moment->step;
+
+	if (run->has_faults) {
+		step->faults_before = step->faults_after = run->faults.firings;
+		run->faults.phase = step->kind;
+	}
+	if (moment->n_loans)
+		layer->hostile->begin_arrays(moment->loans, moment->n_loans);
+	if (run->has_schedule)
+		layer->scheduler->pass(step->kind == STEP_INIT	     ? "the set-up"
+				       : step->kind == STEP_SHUTDOWN ? "the shutdown"
+								     : "a request");
+}
+
+void instrument_end_call(const struct moment *moment)
+{
+	const struct race_exemption *exemption = &run->race_exemption;
+
+	if (moment->object && exemption->size)
+		layer->races->exempt((const char *)moment->object + exemption->offset,
+				     exemption->size);
+	if (moment->n_loans)
+		layer->hostile->end_arrays(moment->step->status);
+	if (run->has_faults) {
+		moment->step->faults_after = run->faults.firings;
+		run->faults.streak = 0;
+	}
+}
+
+void instrument_drain(void)
+{
+	if (run->has_schedule)
+		layer->scheduler->drain();
+	layer->hostile->drain();
 }

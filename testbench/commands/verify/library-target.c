@@ -6,9 +6,6 @@
 #include "testbench/commands/verify/crash-report.h"
 #include "testbench/commands/verify/locate.h"
 #include "testbench/commands/verify/sanitizer.h"
-#include "testbench/protocol/activity-control.h"
-#include "testbench/protocol/monitor-control.h"
-#include "testbench/protocol/reuse-control.h"
 #include "testbench/supervisor/driver-stage.h"
 #include "testbench/supervisor/hang-detect.h"
 #include "testbench/supervisor/machine.h"
@@ -68,21 +65,14 @@ static char **make_environment(struct target *target, const struct variant *vari
 	struct trace_setup setup = setup_of(target);
 	char *sanitizer = sanitizer_options_setting(target->scratch), *error = NULL;
 	/* PoCL otherwise compiles a kernel anew for each work-group size. */
-	const char *const always[] = {MONITOR_WATCH, ACTIVITY_WORKER, sanitizer,
-				      "POCL_WORK_GROUP_SPECIALIZATION=0"};
-	const struct instrument *instrument;
+	const char *const always[] = {sanitizer, "POCL_WORK_GROUP_SPECIALIZATION=0"};
 	const char **settings = NULL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
 		*PUSH(settings, count) = always[i];
 	/* Oclgrind can quote no source of a program that was made from a binary. */
-	if (!target->is_simulated)
-		*PUSH(settings, count) = REBUILD_SETTING;
-	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
-		if (instrument->worker_setting)
-			*PUSH(settings, count) = instrument->worker_setting;
-	}
+	target->control->clients.build_reuse = !target->is_simulated;
 	for (size_t i = 0; variant && variant->settings && variant->settings[i]; i++)
 		*PUSH(settings, count) = variant->settings[i];
 	*PUSH(settings, count) = NULL;
@@ -125,10 +115,13 @@ static bool renew_environment(struct target *target, const struct variant *varia
 
 bool library_open(struct target *target)
 {
+	static const struct layer_clients clients = {ARMED_BY_WORKER, .monitor = true,
+						     .hostile = true, .races = true,
+						     .faults = true,  .scheduler = true};
 	struct library *library = target->library = xcalloc(1, sizeof(*library));
 
-	if (file_make_dirs(target->journals) < 0)
-		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
+	if (!target_make_journals(target, clients))
+		return false;
 	library->environment = make_environment(target, NULL);
 	if (!library->environment)
 		return false;
@@ -207,14 +200,13 @@ static bool choose_worker(struct target *target, const struct scenario *scenario
 	return true;
 }
 
-static void explain_missing_client(struct target *target, const char *control)
+static void explain_missing_client(struct target *target)
 {
 	struct trace_setup setup = setup_of(target);
 	char *error = NULL;
 
 	if (trace_confirm(&setup, "clrig", &error) == 0)
-		error = text_format("the layer does not offer %s; build or install clrig again",
-				    control);
+		error = xstrdup("the layer lacks a client; build or install clrig again");
 	target_give_up(target, "layer", TROUBLE_MACHINE, error);
 	free(error);
 }
@@ -225,8 +217,6 @@ static void on_message(const json_t *message, void *context)
 	struct run_result *run_result = hearing->run_result;
 	const char *bad_input = json_string_value(json_object_get(message, "bad_input"));
 	const char *machine = json_string_value(json_object_get(message, "machine_trouble"));
-	const char *control = json_string_value(json_object_get(message, "no_client"));
-	json_t *readings = json_object_get(message, "readings");
 
 	findings_from_json(&run_result->symptoms, json_object_get(message, "symptoms"));
 	findings_from_json(&run_result->failures, json_object_get(message, "failures"));
@@ -236,10 +226,10 @@ static void on_message(const json_t *message, void *context)
 				machine ? machine : bad_input);
 	if (json_get_text(message, "skip"))
 		target_stop(hearing->target, json_get_text(message, "skip"));
-	if (control)
-		explain_missing_client(hearing->target, control);
-	if (readings) {
-		run_result->readings = json_incref(readings);
+	if (json_object_get(message, "no_client"))
+		explain_missing_client(hearing->target);
+	if (json_object_get(message, "completed")) {
+		run_result->completed = true;
 		hearing->reusable = !json_is_true(json_object_get(message, "spent"));
 	}
 }
@@ -308,6 +298,8 @@ static void copy_steps(struct run_result *run_result, const struct scenario *sce
 		run_result->steps[i].odd_firmware = shared->steps[i].odd_firmware;
 		run_result->steps[i].answer = shared->steps[i].answer;
 		run_result->steps[i].status = shared->steps[i].status;
+		run_result->steps[i].faults_before = shared->steps[i].faults_before;
+		run_result->steps[i].faults_after = shared->steps[i].faults_after;
 	}
 }
 
@@ -377,8 +369,7 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
 	struct target *target = hearing->target;
 	struct library *library = target->library;
 	struct run_result *run_result = hearing->run_result;
-	const struct worker_shm *worker_shm = run_result->worker_shm =
-		worker_get_worker_shm(worker);
+	const struct worker_shm *worker_shm = worker_get_worker_shm(worker);
 	const struct scenario_shm *shared = (const struct scenario_shm *)worker_shm->service;
 	char *error = NULL;
 
@@ -402,7 +393,7 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
 					      .scratch = target->scratch,
 					      .library = path},
 			      scenario, run_result);
-	if (run_result->readings && find_lost_thread(run_result))
+	if (run_result->completed && find_lost_thread(run_result))
 		hearing->reusable = false;
 	locate_findings(library->watch, run_result);
 	if (target->suppressions && shared->cut_short &&
@@ -452,6 +443,7 @@ bool library_run(struct target *target, const struct scenario *scenario,
 		library->threads = scenario->threads;
 	run_result->id = target->scenarios;
 	run_result->journals = target->journals;
+	control_block_plan(target->control, &scenario->layer);
 
 	char *path = target_get_library(target, scenario->variant);
 	const struct worker *worker = ask(&hearing, scenario, path);

@@ -3,10 +3,7 @@
 
 #include "testbench/commands/verify/target-parts.h"
 
-#include "testbench/commands/verify/instrument.h"
 #include "testbench/commands/verify/locate.h"
-#include "testbench/protocol/activity-control.h"
-#include "testbench/protocol/monitor-control.h"
 #include "testbench/supervisor/hang-detect.h"
 #include "testbench/supervisor/program-device.h"
 #include "testbench/supervisor/program/program-end.h"
@@ -31,25 +28,6 @@ struct run {
 	struct program_run program;
 	uint64_t started; /* 0 once it has been said to be slow */
 };
-
-/* Release each, and the list, with free(). */
-static char **make_settings(const struct scenario *scenario)
-{
-	const struct instrument *instrument;
-	char **settings = NULL;
-	size_t count = 0;
-
-	*PUSH(settings, count) = xstrdup(scenario->probe ? MONITOR_PROBE : MONITOR_WATCH);
-	*PUSH(settings, count) = xstrdup(ACTIVITY_PROGRAM);
-	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
-		const json_t *wanted = json_object_get(scenario->instruments, instrument->name);
-
-		if (wanted && instrument->program_setting)
-			*PUSH(settings, count) = instrument->program_setting(wanted);
-	}
-	*PUSH(settings, count) = NULL;
-	return settings;
-}
 
 /* Without --timeout a run may take minutes, which should not pass in silence. */
 static void announce_slow_run(struct run *run)
@@ -255,13 +233,16 @@ bool program_target_run(struct target *target, const struct scenario *scenario,
 	struct run run = {target, .output = -1, .started = clock_now()};
 
 	file_remove_tree(target->journals);
-	if (file_make_dirs(target->journals) == 0)
-		run.output = open(target->output,
-				  O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+	if (!target_make_journals(target,
+				   (struct layer_clients){ARMED_BY_PROGRAM, .monitor = true,
+							  .probe = scenario->layer.probe}))
+		return false;
+	control_block_plan(target->control, &scenario->layer);
+	target->control->run.faults.phase = STEP_PROGRAM;
+	run.output = open(target->output, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
 	if (run.output < 0)
 		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
 
-	char **settings = make_settings(scenario);
 	/* A simulator speaks there too, so then the output is shown once it has been read. */
 	bool is_shown = target->options->settings.show_output && !target->is_simulated;
 
@@ -269,7 +250,6 @@ bool program_target_run(struct target *target, const struct scenario *scenario,
 	run.hang_detector.ignores_locks = scenario->one_at_a_time;
 	run.setup =
 		(struct trace_setup){.folder = target->journals,
-				     .settings = (const char *const *)settings,
 				     .preload = true,
 				     .only_device = program_device_get_identity(target->device),
 				     .is_stuck = is_stuck,
@@ -287,7 +267,6 @@ bool program_target_run(struct target *target, const struct scenario *scenario,
 
 	hang_detector_reset(&run.hang_detector);
 	watch_free(run.hang_detector.watch);
-	trace_environment_free(settings);
 	close(run.output);
 	return played;
 }

@@ -31,7 +31,7 @@ static void run_protocol(struct stage_run *run)
 		struct scenario *scenario = &scenarios[i];
 
 		scenario->seed = rng_derive(run->seed, i);
-		scenario->probe = true;
+		scenario->layer.probe = true;
 		if (!stage_play(run, scenario, i, count, &run_result))
 			return;
 		requests += (unsigned int)run_result_count_requests(&run_result);

@@ -4,8 +4,6 @@
 
 #include "testbench/commands/verify/instrument.h"
 
-#define MAX_INSTRUMENTS 6
-
 /* An access that hit the guard pages around one of the caller's arrays. */
 struct stray_access {
 	bool happened;
@@ -21,7 +19,6 @@ struct scenario_shm {
 	_Atomic uint64_t launches;
 	struct stray_access stray;
 	struct step steps[SCENARIO_MAX_STEPS];
-	_Alignas(64) unsigned char notes[MAX_INSTRUMENTS][INSTRUMENT_NOTES_BYTES];
 };
 
 _Static_assert(sizeof(struct scenario_shm) <= WORKER_SHM_SERVICE_BYTES, "the board is too small");

@@ -33,14 +33,13 @@ size_t scenario_list_steps(const struct scenario *scenario, struct step *steps)
 
 json_t *scenario_to_json(const struct scenario *scenario)
 {
-	return must(json_pack("{s:I, s:i, s:i, s:i, s:i, s:i, s:i, s:b, s:b, s:b, s:b, s:O*}",
-			      "seed", (json_int_t)scenario->seed, "traffic", scenario->traffic,
-			      "first", scenario->first, "threads", scenario->threads, "requests",
+	return must(json_pack("{s:I, s:i, s:i, s:i, s:i, s:i, s:i, s:b, s:b, s:b}", "seed",
+			      (json_int_t)scenario->seed, "traffic", scenario->traffic, "first",
+			      scenario->first, "threads", scenario->threads, "requests",
 			      scenario->requests, "before", scenario->before, "after",
 			      scenario->after, "stop_at_failure", scenario->stop_at_failure,
-			      "probe", scenario->probe, "trust_firmware", scenario->trust_firmware,
-			      "one_at_a_time", scenario->one_at_a_time, "instruments",
-			      scenario->instruments));
+			      "trust_firmware", scenario->trust_firmware, "one_at_a_time",
+			      scenario->one_at_a_time));
 }
 
 struct scenario scenario_from_json(const json_t *object)
@@ -54,10 +53,8 @@ struct scenario scenario_from_json(const json_t *object)
 		.before = json_get_count(object, "before"),
 		.after = json_get_count(object, "after"),
 		.stop_at_failure = json_is_true(json_object_get(object, "stop_at_failure")),
-		.probe = json_is_true(json_object_get(object, "probe")),
 		.trust_firmware = json_is_true(json_object_get(object, "trust_firmware")),
 		.one_at_a_time = json_is_true(json_object_get(object, "one_at_a_time")),
-		.instruments = json_object_get(object, "instruments"),
 	};
 }
 
@@ -88,6 +85,5 @@ void run_result_clear(struct run_result *run_result)
 	findings_clear(&run_result->symptoms);
 	findings_clear(&run_result->failures);
 	findings_clear(&run_result->evidence);
-	json_decref(run_result->readings);
 	*run_result = (struct run_result){0};
 }

@@ -1,11 +1,11 @@
 /*
  * A scenario is one life of the target. A library is loaded afresh and started, gets requests, is
- * shut down and is checked for leaks. A program is run once, and only `instruments`, `probe` and
- * `variant` apply to it.
+ * shut down and is checked for leaks. A program is run once, and only `layer` applies to it.
  */
 #ifndef VERIFY_SCENARIO_H
 #define VERIFY_SCENARIO_H
 
+#include "testbench/protocol/control-block.h"
 #include "testbench/supervisor/worker-process.h"
 
 /* What a three-call driver is asked. Seed, thread and index settle a request, as for a harness. */
@@ -31,13 +31,11 @@ struct scenario {
 	unsigned int threads, requests; /* the latter for each thread */
 	unsigned int before, after;	/* requests on one thread, before and after those */
 	bool stop_at_failure; /* a thread makes no more requests after one that is not right */
-	bool probe;	      /* the monitor provokes what it suspects */
 	/* As with --firmware: what our own driver gets from the firmware is right. */
 	bool trust_firmware;
 	bool one_at_a_time; /* the scheduler runs the threads, and proves deadlocks itself */
 
-	/* For each instrument that takes part, its name and its settings; or NULL. Borrowed. */
-	json_t *instruments;
+	struct layer_plan layer;
 	const struct variant *variant; /* NULL for the plain build */
 	bool fresh_process;
 };
@@ -68,6 +66,7 @@ struct step {
 	bool odd_firmware;  /* with trust_firmware: it does not answer this as the C model does */
 	enum answer answer;
 	int status; /* what the call returned, or the program's exit status */
+	uint64_t faults_before, faults_after; /* that had fired when it began, and when it ended */
 };
 
 /* What came of a scenario. The findings lack only `rerun`. */
@@ -83,12 +82,11 @@ struct run_result {
 		failures; /* one for each clean error: faults, unless something was injected */
 	struct findings evidence; /* OpenCL errors that the target provoked */
 
-	json_t *readings; /* an object: what each instrument's `read` gave, unless the worker died
-			   */
+	bool completed; /* the worker got to the end of the scenario */
 	/* These last until the next scenario. */
-	const struct worker_shm *worker_shm; /* for instrument_get_notes(); NULL for a program */
-	const char *journals;		     /* the folder; a program's has only this run's */
-	int pid;			     /* of the worker; 0 for a program */
+	const struct run_control *control; /* what the layer's clients counted and logged */
+	const char *journals;		   /* the folder; a program's has only this run's */
+	int pid;			   /* of the worker; 0 for a program */
 	bool spent;	 /* the target left something at work, so the worker must go */
 	uint64_t id;	 /* the scenario's number in the journals */
 	uint64_t number; /* among all of the target's, from 1 */

@@ -111,7 +111,7 @@ void stage_file(struct stage_run *run, const struct scenario *scenario,
 			scenario->threads <= 1 && subject_get_kind(run->subject) != SUBJECT_PROGRAM,
 		.crowd = scenario->threads > 1 && subject_get_kind(run->subject) != SUBJECT_PROGRAM,
 		/* A survey, or a fault that never fired, has no circumstance to tell. */
-		.injected = circumstance && json_object_get(scenario->instruments, "faults"),
+		.injected = circumstance && scenario->layer.faults,
 		.circumstance = circumstance,
 		.rerun = rerun,
 		.scenario = run_result->number,

@@ -9,7 +9,8 @@ struct target {
 	struct suppressions *suppressions;
 	struct report *report;
 	char *scratch, *journals;
-	uint64_t scenarios, launches; /* so far */
+	struct control_block *control; /* in the journals' folder */
+	uint64_t scenarios, launches;  /* so far */
 	bool is_simulated;
 	bool in_this_process; /* see target_run_in_this_process() */
 	bool failed;	      /* the report says why, or stop_reason does */
@@ -30,6 +31,9 @@ bool target_give_up(struct target *target, const char *name, enum trouble troubl
 
 /* Ends the run, and skips what is left of it for @p reason. */
 void target_stop(struct target *target, const char *reason);
+
+/* Makes the journals' folder and its control block. @return false if the run cannot go on */
+bool target_make_journals(struct target *target, struct layer_clients clients);
 
 bool library_open(struct target *target);
 void library_close(struct target *target);

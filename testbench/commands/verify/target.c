@@ -33,6 +33,18 @@ void target_stop(struct target *target, const char *reason)
 	target->failed = true;
 }
 
+bool target_make_journals(struct target *target, struct layer_clients clients)
+{
+	control_block_unmap(target->control);
+	target->control = file_make_dirs(target->journals) == 0
+				   ? control_block_map(target->journals, CONTROL_BLOCK_SIZE(run))
+				   : NULL;
+	if (!target->control)
+		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
+	target->control->clients = clients;
+	return true;
+}
+
 struct target *target_open(const struct verify_options *options,
 			     struct suppressions *suppressions, struct report *report)
 {
@@ -67,6 +79,7 @@ void target_close(struct target *target)
 		report_set_interrupted(target->report, interrupt_signal());
 	if (target->scratch)
 		file_remove_tree(target->scratch);
+	control_block_unmap(target->control);
 	free(target->output);
 	free(target->stop_reason);
 	free(target->journals);
@@ -156,6 +169,7 @@ bool target_run(struct target *target, const struct scenario *scenario,
 		return false;
 	}
 	run_result->seconds = clock_seconds_since(start);
+	run_result->control = &target->control->run;
 	run_result->number = target->scenarios;
 	if (run_result->ending.kind != ENDING_DONE)
 		timeline_note_death(0);

@@ -24,7 +24,6 @@ static struct {
 	struct activity_counts counts;
 	struct trail trail; /* of the threads that the driver started */
 	uint64_t tries, limit;
-	void (*give_up)(void);
 } activity;
 
 static __thread struct trail own_trail;
@@ -39,14 +38,13 @@ static void give_evidence(const char *kind, struct side side)
 		side.label);
 }
 
-static void begin_call(uint64_t limit, void (*give_up)(void))
+static void begin_call(uint64_t limit)
 {
 	layer_lock();
 	own_trail = (struct trail){0};
 	activity.trail.error.label = NULL;
 	activity.tries = 0;
 	activity.limit = limit;
-	activity.give_up = give_up;
 	layer_unlock();
 }
 
@@ -86,19 +84,6 @@ static struct activity_counts count(void)
 	return counts;
 }
 
-static void enter(struct call *call)
-{
-	static struct activity_control control = {begin_call, note_sites, count};
-	const char *name = call->id == CALL_clGetExtensionFunctionAddressForPlatform
-				   ? call->asked.clGetExtensionFunctionAddressForPlatform.name
-				   : NULL;
-
-	if (name && strcmp(name, ACTIVITY_CONTROL_NAME) == 0) {
-		call->result = &control;
-		call_answer(call, CL_SUCCESS);
-	}
-}
-
 static void count_try(struct call *call)
 {
 	if (++activity.tries != activity.limit)
@@ -113,7 +98,7 @@ static void count_try(struct call *call)
 	violation_report(&violation,
 			 "%s is tried without end: %ju tries, and no request has returned",
 			 call_name(call->id), (uintmax_t)activity.tries);
-	activity.give_up();
+	worker_api.give_up();
 }
 
 static void begin_pending(void **slot)
@@ -214,11 +199,12 @@ static void thread_ended(struct thread *thread)
 static bool start(void)
 {
 	static const struct shim_listener listener = {.after = after_sync};
-	const char *mode = getenv(ACTIVITY_VARIABLE);
+	static const struct activity_api api = {begin_call, note_sites, count};
 
-	if (!mode)
+	if (worker_api.clients.armed_by == ARMED_BY_NOBODY)
 		return false;
-	activity.in_program = strcmp(mode, strchr(ACTIVITY_PROGRAM, '=') + 1) == 0;
+	worker_api.activity = &api;
+	activity.in_program = worker_api.clients.armed_by == ARMED_BY_PROGRAM;
 	if (!activity.in_program)
 		shim_listen(CLIENT_ACTIVITY, &listener);
 	return true;
@@ -230,7 +216,6 @@ static struct client client = {
 	.start = start,
 	.finish = name_error,
 	.thread_ended = thread_ended,
-	.enter = enter,
 	.leave = leave,
 	.command_freed = command_freed,
 	.after = after,

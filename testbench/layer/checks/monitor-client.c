@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include "testbench/layer/checks/monitor-parts.h"
-#include "testbench/protocol/monitor-control.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,7 @@
 static const struct part *const parts[] = {
 	&thread_state_part, &locks_part, &edges_part,	&handles_part,
 	&arguments_part,    &graph_part, &roles_part,	&hazards_part,
-	&progress_part,	    &leaks_part, &explain_part, &control_part,
+	&progress_part,	    &leaks_part, &explain_part,
 };
 
 #define N_PARTS (sizeof(parts) / sizeof(*parts))
@@ -178,17 +177,22 @@ static void finish(void)
 		monitor_conclude();
 }
 
+static void arm(struct run_control *run)
+{
+	monitor.probing = worker_api.clients.probe || run->probe;
+}
+
 static struct client client;
 
 static bool start(void)
 {
 	static const struct shim_listener listener = {.before = before_sync, .after = after_sync};
-	const char *mode = getenv(MONITOR_VARIABLE);
 
-	if (!mode)
+	if (!worker_api.clients.monitor)
 		return false;
 	monitor.on = true;
-	monitor.probing = client.wants_engine = strcmp(mode, "probe") == 0;
+	monitor.probing = client.wants_engine = worker_api.clients.probe;
+	worker_api.monitor = &monitor_api;
 	shim_listen(CLIENT_MONITOR, &listener);
 	return true;
 }
@@ -198,6 +202,7 @@ static struct client client = {
 	.name = "monitor",
 	.wants_sites = true,
 	.start = start,
+	.arm = arm,
 	.finish = finish,
 	.forked = forked,
 	.enter = enter,

@@ -18,8 +18,8 @@ struct part {
 };
 
 extern const struct part thread_state_part, locks_part, edges_part, graph_part, handles_part,
-	arguments_part, roles_part, hazards_part, progress_part, leaks_part, explain_part,
-	control_part;
+	arguments_part, roles_part, hazards_part, progress_part, leaks_part, explain_part;
+extern const struct monitor_api monitor_api;
 
 struct monitor {
 	bool on;

@@ -1,7 +1,5 @@
-/* The functions of monitor-control.h. They run on the rig's threads, which are `inside`. */
+/* The functions of struct monitor_api. They run on the rig's threads, which are `inside`. */
 #include "config.h"
-
-#include "testbench/protocol/monitor-control.h"
 
 #include "testbench/layer/sync/thread-state.h"
 
@@ -112,27 +110,6 @@ static uint64_t count_calls(void)
 	return count;
 }
 
-static void set_probing(bool on)
-{
-	bool was_inside = layer_arrive();
-
-	monitor.probing = on;
-	layer_depart(was_inside);
-}
-
-static void enter(struct call *call)
-{
-	static struct monitor_control control = {
-		begin_rig,   begin_driver, end_driver,	begin_scenario,
-		check_leaks, count_errors, count_calls, set_probing,
-	};
-	const char *name = call->asked.clGetExtensionFunctionAddressForPlatform.name;
-
-	if (call->id != CALL_clGetExtensionFunctionAddressForPlatform || !name ||
-	    strcmp(name, MONITOR_CONTROL_NAME) != 0)
-		return;
-	call->result = &control;
-	call_answer(call, CL_SUCCESS);
-}
-
-const struct part control_part = {.hooks.enter = enter};
+const struct monitor_api monitor_api = {
+	begin_rig, begin_driver, end_driver, begin_scenario, check_leaks, count_errors, count_calls,
+};

@@ -2,6 +2,7 @@
 #ifndef CORE_CLIENT_H
 #define CORE_CLIENT_H
 
+#include "testbench/layer/core/control.h"
 #include "testbench/layer/core/engine.h"
 
 /* Every hook is optional but `start`, and is called with the lock held. */
@@ -9,7 +10,7 @@ struct client {
 	enum client_id id;
 
 	/*
-	 * Reads the client's settings from the environment; false leaves it out of this process.
+	 * Looks at worker_api.clients; false leaves it out of this process.
 	 * The runtime cannot be called yet.
 	 */
 	bool (*start)(void);
@@ -18,6 +19,10 @@ struct client {
 	const char *name;  /* listed in the check-in */
 	bool wants_engine; /* see engine.h */
 	bool wants_sites;  /* take a stack for each object, command and callback */
+
+	/* Around a run of the subject. A program is armed as it starts, and never disarmed. */
+	void (*arm)(struct run_control *run);
+	void (*disarm)(struct run_control *run);
 
 	/* The process is ending, and its exit handlers and destructors have run. */
 	void (*finish)(void);

@@ -67,9 +67,11 @@ void process_start(void)
 	for (struct client *const *entry = __start_clrig_clients; entry != __stop_clrig_clients;
 	     entry++)
 		linked[(*entry)->id] = *entry;
+	control_open();
 	for (unsigned id = 0; id < CLIENT_COUNT; id++)
 		if (linked[id])
 			start_client(linked[id]);
+	control_arm_program();
 	pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 

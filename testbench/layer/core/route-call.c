@@ -5,10 +5,16 @@
 #include "testbench/layer/core/engine-core.h"
 #include "testbench/layer/core/unknown-calls.h"
 
+#include <string.h>
+
 static void track_extension(struct call *call)
 {
 	const char *name = *(const char **)call_arg(call->id, &call->args, "name");
 
+	if (name && strcmp(name, WORKER_API_NAME) == 0) {
+		call->result = &worker_api;
+		return;
+	}
 	call_forward(call);
 	if (call->result && name)
 		call->result = wrappers_for_extension(name, call->result);

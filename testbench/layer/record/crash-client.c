@@ -6,8 +6,6 @@
 #include "testbench/layer/record/crash-signals.h"
 #include "testbench/layer/sync/shim.h"
 #include "testbench/layer/sync/thread-table.h"
-#include "testbench/protocol/capture-format.h"
-#include "testbench/protocol/monitor-control.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -17,7 +15,6 @@
 /* The program's handlers that ask for an alternate stack, and have made none, run on it too. */
 #define SIGNAL_STACK_BYTES (256 << 10)
 
-static bool is_monitored;
 static void **spare_stacks;
 static size_t n_spare_stacks;
 /* In the slot of a thread that needs no stack from the layer. */
@@ -57,7 +54,7 @@ static void enter(struct call *call)
 		give_signal_stack(call->thread);
 	thread_table_open();
 	signals_take_over();
-	if (is_monitored && !shim_is_present())
+	if (worker_api.clients.monitor && !shim_is_present())
 		violation_unchecked(
 			"the locks and threads of a process that was started without clrig's LD_PRELOAD");
 }
@@ -91,11 +88,10 @@ static bool start(void)
 {
 	static const struct shim_listener listener = {.before = before_sync};
 
-	is_monitored = getenv(MONITOR_VARIABLE);
 	/* A listener slows every lock, which only the monitor does anyway. */
-	if (is_monitored)
+	if (worker_api.clients.monitor)
 		shim_listen(CLIENT_CRASH, &listener);
-	return is_monitored || getenv(CAPTURE_VARIABLE);
+	return worker_api.clients.monitor || worker_api.clients.capture;
 }
 
 static struct client client = {

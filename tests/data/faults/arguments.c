@@ -1,6 +1,6 @@
 /* Arms one fault at a time, and checks that it strikes only calls whose arguments allow it. */
 #include "driver/driver.h"
-#include "testbench/protocol/fault-control.h"
+#include "testbench/protocol/worker-api.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 #define EXPECT(value, expected) expect((value) == (expected), __LINE__)
 
-static const struct faults_control *control;
+static const struct worker_api *control;
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
@@ -23,13 +23,14 @@ static void expect(bool holds, int line)
 
 static void arm(const char *call, cl_int code)
 {
-	static struct fault_sheet sheet;
+	static struct run_control run;
 
-	control->arm(NULL);
-	memset(&sheet, 0, sizeof(sheet));
-	sheet.plan = (struct fault_plan){{{.nth = 1, .times = 1, .code = code}}, .count = 1};
-	snprintf(sheet.plan.faults[0].call, FAULT_CALL_SIZE, "%s", call);
-	control->arm(&sheet);
+	control->disarm(&run);
+	memset(&run, 0, sizeof(run));
+	run.has_faults = true;
+	run.faults.plan = (struct fault_plan){{{.nth = 1, .times = 1, .code = code}}, .count = 1};
+	snprintf(run.faults.plan.faults[0].call, FAULT_CALL_SIZE, "%s", call);
+	control->arm(&run);
 }
 
 static void check_devices(void)
@@ -122,7 +123,7 @@ int main(void)
 
 	clGetPlatformIDs(1, &platform, NULL);
 	clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL);
-	control = clGetExtensionFunctionAddressForPlatform(platform, FAULTS_CONTROL_NAME);
+	control = clGetExtensionFunctionAddressForPlatform(platform, WORKER_API_NAME);
 	EXPECT(!control, false);
 	context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
 	queue = clCreateCommandQueue(context, device, 0, NULL);

@@ -1,6 +1,6 @@
 /* Under the scheduler: a read must not succeed behind a command that was terminated. */
 #include "driver/driver.h"
-#include "testbench/protocol/fault-control.h"
+#include "testbench/protocol/worker-api.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +11,7 @@ int main(void)
 {
 	static const struct fault_plan plan = {
 		{{FAULT_TERMINATE, "clEnqueueTask", .nth = 1, .times = 1}}, .count = 1};
-	static struct fault_sheet sheet;
+	static struct run_control run;
 	cl_platform_id platform;
 	cl_device_id device;
 	int struck = 0, untold = 0;
@@ -19,8 +19,8 @@ int main(void)
 	clGetPlatformIDs(1, &platform, NULL);
 	clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL);
 
-	const struct faults_control *control =
-		clGetExtensionFunctionAddressForPlatform(platform, FAULTS_CONTROL_NAME);
+	const struct worker_api *control =
+		clGetExtensionFunctionAddressForPlatform(platform, WORKER_API_NAME);
 	cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
 	cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
 	cl_mem mem = clCreateBuffer(context, 0, sizeof(int), NULL, NULL);
@@ -33,15 +33,16 @@ int main(void)
 
 	clSetKernelArg(kernel, 0, sizeof(cl_mem), &mem);
 	for (int round = 0, word; round < ROUNDS; round++) {
-		memset(&sheet, 0, sizeof(sheet));
-		sheet.plan = plan;
-		control->arm(&sheet);
+		memset(&run, 0, sizeof(run));
+		run.has_faults = true;
+		run.faults.plan = plan;
+		control->arm(&run);
 		clSetKernelArg(kernel, 1, sizeof(round), &round);
 		clEnqueueTask(queue, kernel, 0, NULL, NULL);
 		if (!clEnqueueReadBuffer(queue, mem, CL_TRUE, 0, sizeof(int), &word, 0, NULL, NULL))
 			untold += word != round;
-		struck += sheet.fired[0] != 0;
-		control->arm(NULL);
+		struck += run.faults.fired[0] != 0;
+		control->disarm(&run);
 	}
 	clReleaseKernel(kernel);
 	clReleaseProgram(program);

@@ -1,6 +1,7 @@
 /* app STEP...: a correct OpenCL program that takes these steps, and ends in the way that they say.
  */
 #define CL_TARGET_OPENCL_VERSION 120
+#include "testbench/protocol/worker-api.h"
 #include <CL/cl.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -21,6 +22,18 @@ static void check(cl_int status)
 {
 	if (status != CL_SUCCESS)
 		exit(2);
+}
+
+static int is_hostile(void)
+{
+	cl_platform_id platform;
+
+	check(clGetPlatformIDs(1, &platform, NULL));
+
+	struct worker_api *layer =
+		clGetExtensionFunctionAddressForPlatform(platform, WORKER_API_NAME);
+
+	return layer->hostile != NULL;
 }
 
 static void query(void)
@@ -194,7 +207,7 @@ static void take(const char *step)
 	else if (!strcmp(step, "launch")) launch(0);
 	else if (!strcmp(step, "wild-kernel")) launch(1L << 44);
 	else if (!strcmp(step, "fault")) store_to_null();
-	else if (!strcmp(step, "fault-if-poisoned") && getenv("CLRIG_HOSTILE")) store_to_null();
+	else if (!strcmp(step, "fault-if-poisoned") && is_hostile()) store_to_null();
 	else if (!strcmp(step, "abort")) abort(); /* the abort */
 	else if (!strcmp(step, "overflow")) overflow(NULL);
 	else if (!strcmp(step, "thread-overflow")) on_thread(overflow);

@@ -39,16 +39,37 @@ void finish_and_release(cl_mem mem)
 	OK(clReleaseMemObject(mem));
 }
 
-const struct hostile_control *get_control(void)
+static struct run_control run;
+
+static const struct worker_api *get_layer(void)
 {
-	const struct hostile_control *control;
+	const struct worker_api *layer;
 	cl_platform_id platform;
 
 	OK(clGetPlatformIDs(1, &platform, NULL));
-	control = clGetExtensionFunctionAddressForPlatform(platform, HOSTILE_CONTROL_NAME);
-	if (!control)
+	layer = clGetExtensionFunctionAddressForPlatform(platform, WORKER_API_NAME);
+	if (!layer || !layer->hostile)
 		abort();
-	return control;
+	return layer;
+}
+
+const struct hostile_api *get_hostile(void)
+{
+	return get_layer()->hostile;
+}
+
+void arm(uint64_t seed, enum hostile_poison poison, unsigned behaviours)
+{
+	run.has_hostile = true;
+	run.hostile = (struct hostile_settings){seed, poison, behaviours};
+	get_layer()->arm(&run);
+}
+
+struct hostile_counts disarm(void)
+{
+	run.has_hostile = true;
+	get_layer()->disarm(&run);
+	return run.hostile_counts;
 }
 
 void lend_both(cl_int *input, cl_int *output)
@@ -58,5 +79,5 @@ void lend_both(cl_int *input, cl_int *output)
 		{"output", output, BYTES, true, BYTES, true},
 	};
 
-	get_control()->lend(arrays, 2);
+	get_hostile()->begin_arrays(arrays, 2);
 }

@@ -2,7 +2,7 @@
 #ifndef HOSTILE_KIT_H
 #define HOSTILE_KIT_H
 
-#include "testbench/protocol/hostile-control.h"
+#include "testbench/protocol/worker-api.h"
 #include "tests/programs/layer/stage.h"
 
 /* Enough ints to hold whole pages. */
@@ -28,7 +28,9 @@ void finish_and_release(cl_mem mem);
 /* An access that the compiler must keep. */
 #define PEEK(pointer) (*(volatile cl_int *)(pointer))
 
-const struct hostile_control *get_control(void);
+const struct hostile_api *get_hostile(void);
+void arm(uint64_t seed, enum hostile_poison poison, unsigned behaviours);
+struct hostile_counts disarm(void);
 /* Lends N ints of each, in pages of their own, as "input" and "output". */
 void lend_both(cl_int *input, cl_int *output);
 

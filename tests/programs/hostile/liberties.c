@@ -9,11 +9,6 @@
 
 #define TIMES 32
 
-static void arm(uint64_t seed, enum hostile_poison poison, unsigned behaviours)
-{
-	get_control()->arm(&(struct hostile_settings){seed, poison, behaviours});
-}
-
 static cl_int last_of_fresh(cl_mem_flags flags)
 {
 	cl_mem fresh = BUFFER(flags, BYTES, NULL), copy = new_zeros(0);
@@ -42,7 +37,7 @@ static void vary_the_poison(void)
 		junk |= last > 0;
 	}
 	EXPECT(zeros && ones && junk, true);
-	EXPECT(get_control()->disarm().poisoned, TIMES);
+	EXPECT(disarm().poisoned, TIMES);
 }
 
 static void poison_an_image(void)
@@ -72,7 +67,7 @@ static void poison_all_that_is_undefined(void)
 	OK(clEnqueueSVMMemcpy(queue, CL_TRUE, out, svm, BYTES, 0, NULL, NULL));
 	EXPECT(out[N - 1], -1);
 	clSVMFree(context, svm);
-	EXPECT(get_control()->disarm().cached, 1);
+	EXPECT(disarm().cached, 1);
 	arm(1, HOSTILE_POISON_ONES, HOSTILE_ALL);
 
 	view = MAP(mem, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, BYTES);
@@ -94,7 +89,7 @@ static void cache_host_pointers(void)
 
 	arm(1, HOSTILE_POISON_VARIED, HOSTILE_CACHE);
 	mem = BUFFER(CL_MEM_USE_HOST_PTR, BYTES, storage);
-	EXPECT(get_control()->disarm().cached, 1);
+	EXPECT(disarm().cached, 1);
 	launch(queue, step, mem, 2, NULL, NULL);
 	OK(clFinish(queue));
 	EXPECT(storage[0], 1);
@@ -118,7 +113,7 @@ static void reorder_unordered_commands(void)
 		OK(clEnqueueFillBuffer(unordered, mem, &zero, sizeof(zero), i * BYTES, BYTES, 0,
 				       NULL, NULL));
 	OK(clFinish(unordered));
-	counts = get_control()->disarm();
+	counts = disarm();
 	EXPECT(counts.held, TIMES);
 	EXPECT(counts.reordered > 0, true);
 	OK(clReleaseCommandQueue(unordered));
@@ -135,7 +130,7 @@ static void withhold_a_read(void)
 	EXPECT(PEEK(&word) > 0, true);
 	finish_and_release(mem);
 	EXPECT(word, 0);
-	EXPECT(get_control()->disarm().veiled, 1);
+	EXPECT(disarm().veiled, 1);
 }
 
 static pthread_t caller;
@@ -161,7 +156,7 @@ static void call_back_on_another_thread(void)
 	OK(sem_wait(&done));
 	EXPECT(pthread_equal(caller, pthread_self()), false);
 	OK(clReleaseEvent(event));
-	get_control()->drain();
+	get_hostile()->drain();
 }
 
 void show_liberties(void)

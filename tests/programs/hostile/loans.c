@@ -25,7 +25,7 @@ static void make_request(request_fn *request)
 	cl_int *input = new_page(1), *output = new_page(2);
 
 	lend_both(input, output);
-	get_control()->reclaim(request(input, output));
+	get_hostile()->end_arrays(request(input, output));
 	EXPECT(output[N], 2);
 	OK(clFinish(queue));
 	free(input);
@@ -228,13 +228,13 @@ static void reuse_a_seed(void)
 	cl_mem mem = new_zeros(0);
 	cl_int word;
 
-	get_control()->arm(&(struct hostile_settings){1, HOSTILE_POISON_RANDOM, HOSTILE_LATE});
+	arm(1, HOSTILE_POISON_RANDOM, HOSTILE_LATE);
 	READ(mem, CL_FALSE, sizeof(word), &word);
 	finish_and_release(mem);
-	EXPECT(get_control()->disarm().veiled, 1);
-	get_control()->arm(&(struct hostile_settings){1, HOSTILE_POISON_RANDOM, HOSTILE_FRESH});
+	EXPECT(disarm().veiled, 1);
+	arm(1, HOSTILE_POISON_RANDOM, HOSTILE_FRESH);
 	make_request(return_fresh_memory);
-	EXPECT(get_control()->disarm().poisoned, 1);
+	EXPECT(disarm().poisoned, 1);
 }
 
 void keep_loans(void)
@@ -243,6 +243,6 @@ void keep_loans(void)
 	make_request(go_without_copies);
 	make_request(give_up_cleanly);
 	make_request(have_another_thread_serve);
-	EXPECT(get_control()->disarm().compared, 12);
+	EXPECT(disarm().compared, 12);
 	reuse_a_seed();
 }

@@ -9,9 +9,9 @@
 static void let_it_run(void)
 {
 	OK(clFlush(queue));
-	get_control()->arm(&(struct hostile_settings){.behaviours = HOSTILE_ALL & ~HOSTILE_LATE});
+	arm(0, HOSTILE_POISON_VARIED, HOSTILE_ALL & ~HOSTILE_LATE);
 	OK(clFlush(queue));
-	get_control()->arm(&(struct hostile_settings){.behaviours = HOSTILE_ALL});
+	arm(0, HOSTILE_POISON_VARIED, HOSTILE_ALL);
 }
 
 static void read_the_destination_early(void)

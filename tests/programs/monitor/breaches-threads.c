@@ -3,14 +3,14 @@
 
 #include "tests/programs/monitor/breaches.h"
 
-#include "testbench/protocol/monitor-control.h"
+#include "testbench/protocol/worker-api.h"
 
 #include <sched.h>
 #include <stdlib.h>
 
 static pthread_mutex_t locks[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static cl_kernel shared;
-static const struct monitor_control *control;
+static const struct monitor_api *control;
 
 /* clang-format off */
 static void set_outside_the_lock(cl_int number)
@@ -142,7 +142,9 @@ static void find_control(void)
 	cl_platform_id platform;
 
 	OK(clGetPlatformIDs(1, &platform, NULL));
-	control = clGetExtensionFunctionAddressForPlatform(platform, MONITOR_CONTROL_NAME);
+	control = ((struct worker_api *)clGetExtensionFunctionAddressForPlatform(platform,
+										 WORKER_API_NAME))
+			  ->monitor;
 	EXPECT(control != NULL, true);
 }
 

@@ -2,7 +2,6 @@
 
 #include "testbench/commands/verify/faults/fault-config.h"
 
-#include "testbench/commands/verify/hostile-stage.h"
 #include "testbench/commands/verify/stage.h"
 
 #include <stdlib.h>
@@ -61,13 +60,11 @@ struct scenario fault_config_make_scenario(struct fault_config fault_config,
 		.threads = fault_config.traffic == FAULT_CONFIG_CROWD ? run->options->threads : 1,
 		.requests = mixed ? MIXED_REQUESTS : REQUESTS,
 		.after = later,
-		.instruments = must(json_object()),
 	};
 
 	/* Late commands are still pending when an error path forgets them. */
 	if (fault_config.poison != FAULT_CONFIG_NO_POISON)
-		hostile_enlist(scenario.instruments,
-			       (struct hostile_settings){run->seed, poisons[fault_config.poison],
-							 HOSTILE_FRESH | HOSTILE_LATE});
+		scenario.layer.hostile = (struct hostile_settings){
+			run->seed, poisons[fault_config.poison], HOSTILE_FRESH | HOSTILE_LATE};
 	return scenario;
 }

@@ -32,7 +32,7 @@ extern const char *const fault_config_poison_names[FAULT_CONFIG_POISONS];
 /* Reads names with commas between them, as in "crowd,zeros". NULL is the plainest fault config. */
 int fault_config_parse(struct fault_config *fault_config, const char *text, char **error);
 
-/* Release its `instruments` with json_decref(). @p later requests follow on one thread. */
+/* @p later requests follow on one thread. */
 struct scenario fault_config_make_scenario(struct fault_config fault_config,
 					   const struct stage_run *run, unsigned int later);
 

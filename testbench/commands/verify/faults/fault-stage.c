@@ -389,13 +389,12 @@ static void run_faults(struct stage_run *run)
 {
 	struct campaign campaign = {.options = run->options};
 
-	if (sweep_open(&campaign.sweep, run)) {
-		if (run->options->faults.count)
-			try_given(&campaign.sweep);
-		else
-			sweep_all(&campaign);
-		conclude(&campaign.sweep);
-	}
+	sweep_open(&campaign.sweep, run);
+	if (run->options->faults.count)
+		try_given(&campaign.sweep);
+	else
+		sweep_all(&campaign);
+	conclude(&campaign.sweep);
 	sweep_close(&campaign.sweep);
 }
 

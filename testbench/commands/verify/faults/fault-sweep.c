@@ -8,10 +8,8 @@
 #include "testbench/protocol/fault-notation.h"
 #include "util/file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -27,58 +25,35 @@ static enum subject_kind subject_of(const struct sweep *sweep)
 	return subject_get_kind(sweep->run->subject);
 }
 
-static bool map_notes(struct sweep *sweep)
-{
-	sweep->notes_path = text_format("%s/faults", subject_get_scratch(sweep->run->subject));
-	sweep->notes = file_map_new(sweep->notes_path, sizeof(*sweep->notes));
-	if (!sweep->notes)
-		result_set_trouble(sweep->run->result, TROUBLE_MACHINE, "%s: %s", sweep->notes_path,
-				   strerror(errno));
-	return sweep->notes != NULL;
-}
-
-bool sweep_open(struct sweep *sweep, struct stage_run *run)
+void sweep_open(struct sweep *sweep, struct stage_run *run)
 {
 	*sweep = (struct sweep){.run = run, .blank = run->options->faults};
 	sweep->blank.count = 0;
 	sweep->blank.survey = true;
-	return subject_of(sweep) != SUBJECT_PROGRAM || map_notes(sweep);
 }
 
 void sweep_close(struct sweep *sweep)
 {
-	if (sweep->notes)
-		munmap(sweep->notes, sizeof(*sweep->notes));
 	findings_clear(&sweep->filed);
-	free(sweep->notes_path);
 	free(sweep->fault_sites.points);
 }
 
-/* @return a copy of the notes, to release with free(); or NULL if the run cannot go on */
-static struct fault_notes *play(struct sweep *sweep, const struct scenario *scenario,
+/* @return a copy of what came of the faults, to release with free(); NULL if the run cannot go on
+ */
+static struct fault_block *play(struct sweep *sweep, struct scenario *scenario,
 				const struct fault_plan *plan, struct run_result *run_result)
 {
-	if (sweep->notes) {
-		memset(&sweep->notes->sheet, 0, sizeof(sweep->notes->sheet));
-		sweep->notes->sheet.plan = *plan;
-		sweep->notes->sheet.phase = STEP_PROGRAM;
-		faults_enlist_file(scenario->instruments, sweep->notes_path);
-	} else {
-		faults_enlist(scenario->instruments, plan);
-	}
+	scenario->layer.faults = plan;
 	sweep->stopped |= !stage_play(sweep->run, scenario, sweep->run->result->runs,
 				      sweep->planned, run_result);
 	if (sweep->stopped)
 		return NULL;
 
-	struct fault_notes *notes = xmemdup(
-		sweep->notes ? sweep->notes
-			     : instrument_get_notes(&faults_instrument, run_result->worker_shm),
-		offsetof(struct fault_notes, steps) + run_result->n_steps * sizeof(*notes->steps));
+	struct fault_block *block = xmemdup(&run_result->control->faults, sizeof(*block));
 
 	/* It was within reach of the subject's wild writes. */
-	notes->sheet.plan = *plan;
-	return notes;
+	block->plan = *plan;
+	return block;
 }
 
 static bool is_all_right(const struct run_result *run_result)
@@ -109,21 +84,20 @@ static bool play_plain(struct sweep *sweep, struct fault_config fault_config, un
 {
 	struct scenario scenario = fault_config_make_scenario(fault_config, sweep->run, later);
 	struct run_result run_result;
-	struct fault_notes *notes = play(sweep, &scenario, &sweep->blank, &run_result);
+	struct fault_block *block = play(sweep, &scenario, &sweep->blank, &run_result);
 	bool is_mild = fault_config.poison == FAULT_CONFIG_NO_POISON;
 	/* Among threads or on a hostile device, a broken rule may spoil any run. */
-	bool right = notes && is_all_right(&run_result) &&
+	bool right = block && is_all_right(&run_result) &&
 		     ((is_mild && fault_config.traffic != FAULT_CONFIG_CROWD) ||
 		      !is_costly(&run_result));
 
 	if (right && !later)
-		fault_sites_enter(&sweep->fault_sites, &notes->sheet, fault_config.traffic);
+		fault_sites_enter(&sweep->fault_sites, block, fault_config.traffic);
 	/* What a poison does by itself is the hostile stage's to tell. */
-	if (notes && (right || is_mild))
+	if (block && (right || is_mild))
 		stage_file(sweep->run, &scenario, &run_result, NULL, NULL);
 	run_result_clear(&run_result);
-	json_decref(scenario.instruments);
-	free(notes);
+	free(block);
 	return right;
 }
 
@@ -228,24 +202,23 @@ void sweep_try(struct sweep *sweep, struct trial *trial)
 	plan.count = trial->count;
 	plan.patience = choose_patience(sweep, trial, &scenario);
 
-	struct fault_notes *notes = play(sweep, &scenario, &plan, &run_result);
+	struct fault_block *block = play(sweep, &scenario, &plan, &run_result);
 
-	if (notes) {
+	if (block) {
 		struct fault_plan fired = plan;
 
 		/* What did not fire has no part in the findings. */
-		while (fired.count > 1 && !notes->sheet.fired[fired.count - 1])
+		while (fired.count > 1 && !block->fired[fired.count - 1])
 			fired.count--;
-		notes->sheet.plan = fired;
-		faults_judge(&run_result, &scenario, notes, subject_of(sweep));
-		notes->sheet.plan = plan;
-		keep_score(sweep, trial, &notes->sheet, &run_result);
-		if (notes->sheet.firings)
+		block->plan = fired;
+		faults_judge(&run_result, &scenario, block, subject_of(sweep));
+		block->plan = plan;
+		keep_score(sweep, trial, block, &run_result);
+		if (block->firings)
 			file(sweep, trial, &fired, &scenario, &run_result);
 		else
 			stage_file(sweep->run, &scenario, &run_result, NULL, NULL);
 	}
 	run_result_clear(&run_result);
-	json_decref(scenario.instruments);
-	free(notes);
+	free(block);
 }

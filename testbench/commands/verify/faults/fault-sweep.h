@@ -2,7 +2,6 @@
 #ifndef FAULTS_FAULT_SWEEP_H
 #define FAULTS_FAULT_SWEEP_H
 
-#include "testbench/commands/verify/faults/fault-instrument.h"
 #include "testbench/commands/verify/faults/fault-sites.h"
 #include "testbench/commands/verify/stage.h"
 
@@ -20,8 +19,6 @@ struct sweep {
 	bool stopped;
 	bool is_shared; /* other shards have some of the points */
 
-	char *notes_path; /* a program's */
-	struct fault_notes *notes;
 	struct findings filed; /* the first `exit` and each `false-success`, to know them again */
 };
 
@@ -39,7 +36,7 @@ struct trial {
 };
 
 /* False if the stage cannot run; the report then says why. Close it either way. */
-bool sweep_open(struct sweep *sweep, struct stage_run *run);
+void sweep_open(struct sweep *sweep, struct stage_run *run);
 void sweep_close(struct sweep *sweep);
 
 /* Plays @p fault_config without faults, for the fault sites. @return whether all was right, so

@@ -2,6 +2,8 @@
 
 #include "testbench/commands/verify/faults/fault-verdict.h"
 
+#include "testbench/protocol/caller-array.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +13,7 @@
 struct hearing {
 	struct run_result *run_result;
 	const struct scenario *scenario;
-	const struct fault_notes *notes;
+	const struct fault_block *block;
 	enum subject_kind subject;
 	const struct fault
 		*fault; /* the last of the plan; a one-off error if they came by chance */
@@ -96,7 +98,7 @@ static bool is_wrong_after_fault(const struct hearing *hearing)
 {
 	for (size_t i = 0; i < hearing->run_result->n_steps; i++)
 		if (hearing->run_result->steps[i].answer == ANSWER_WRONG &&
-		    hearing->notes->steps[i].after)
+		    hearing->run_result->steps[i].faults_after)
 			return true;
 	return hearing->subject == SUBJECT_PROGRAM;
 }
@@ -116,7 +118,7 @@ static void judge_data(const struct hearing *hearing)
 {
 	struct run_result *run_result = hearing->run_result;
 	struct findings wrong = {0};
-	bool untold = hearing->notes->sheet.untold != 0;
+	bool untold = hearing->block->untold != 0;
 
 	take(&run_result->symptoms, "wrong-output", &wrong);
 	take(&run_result->symptoms, "unwritten-output", &wrong);
@@ -186,12 +188,11 @@ static size_t count_late_failures(const struct hearing *hearing)
 
 	for (size_t i = 0; i < run_result->n_steps; i++) {
 		const struct step *step = &run_result->steps[i];
-		const struct fault_span *span = &hearing->notes->steps[i];
 		bool is_alone = step->kind != STEP_REQUEST || hearing->scenario->threads == 1;
 
-		struck_a_call |= span->after > span->before;
+		struck_a_call |= step->faults_after > step->faults_before;
 		failures += is_request(step) && is_alone && step->answer == ANSWER_CLEAN_ERROR &&
-			    span->before == hearing->notes->sheet.firings;
+			    step->faults_before == hearing->block->firings;
 	}
 	/* What fails between calls, on a thread of the driver's, has to be told to some caller. */
 	return failures && !struck_a_call ? failures - 1 : failures;
@@ -207,7 +208,7 @@ static bool is_one_off(const struct fault_plan *plan)
 
 static void judge_recovery(const struct hearing *hearing)
 {
-	if (hearing->subject == SUBJECT_PROGRAM || !is_one_off(&hearing->notes->sheet.plan) ||
+	if (hearing->subject == SUBJECT_PROGRAM || !is_one_off(&hearing->block->plan) ||
 	    !count_late_failures(hearing))
 		return;
 
@@ -249,7 +250,7 @@ static void judge_failed_wait(const struct hearing *hearing)
 {
 	const char *call = hearing->fault->call;
 
-	if (hearing->notes->sheet.plan.count == 1 &&
+	if (hearing->block->plan.count == 1 &&
 	    (strcmp(call, "clFinish") == 0 || strcmp(call, "clWaitForEvents") == 0) &&
 	    find_last(&hearing->run_result->evidence, LENT_EXCUSED_EVIDENCE))
 		warn(hearing, "failed-wait",
@@ -309,18 +310,18 @@ static void drop_suspected_races(struct findings *violations)
 }
 
 void faults_judge(struct run_result *run_result, const struct scenario *scenario,
-		  const struct fault_notes *notes, enum subject_kind subject)
+		  const struct fault_block *block, enum subject_kind subject)
 {
 	static const struct fault by_chance = {.kind = FAULT_ERROR, .times = 1};
-	const struct fault_plan *plan = &notes->sheet.plan;
-	struct hearing hearing = {run_result, scenario, notes, subject,
+	const struct fault_plan *plan = &block->plan;
+	struct hearing hearing = {run_result, scenario, block, subject,
 				  plan->count ? &plan->faults[plan->count - 1] : &by_chance};
 
-	if (!notes->sheet.firings)
+	if (!block->firings)
 		return;
 	findings_clear(&run_result->failures);
 	drop_suspected_races(&run_result->violations);
-	if (notes->sheet.relented) {
+	if (block->relented) {
 		/* Whatever came after that came of the layer's letting the loop out. */
 		findings_clear(&run_result->symptoms);
 		return;

@@ -2,15 +2,13 @@
 #ifndef FAULTS_FAULT_VERDICT_H
 #define FAULTS_FAULT_VERDICT_H
 
-#include "testbench/commands/verify/faults/fault-instrument.h"
 #include "testbench/commands/verify/target.h"
 
 /*
  * Drops the findings that the faults excuse, rewords those that they explain, and adds those that
- * only the model knows of. It changes nothing unless a fault has fired. A library's notes come
- * from instrument_get_notes().
+ * only the model knows of. It changes nothing unless a fault has fired.
  */
 void faults_judge(struct run_result *run_result, const struct scenario *scenario,
-		  const struct fault_notes *notes, enum subject_kind subject);
+		  const struct fault_block *block, enum subject_kind subject);
 
 #endif

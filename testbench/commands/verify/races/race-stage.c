@@ -1,9 +1,9 @@
 /* Stage 6: do two threads touch the same memory of the subject's in no order? */
 #include "config.h"
 
+#include "driver/driver.h"
 #include "testbench/commands/verify/races/instrumented-build.h"
 #include "testbench/commands/verify/races/race-findings.h"
-#include "testbench/commands/verify/races/race-instrument.h"
 #include "testbench/commands/verify/races/unmodelled-sync.h"
 #include "testbench/commands/verify/schedule/generate.h"
 #include "testbench/commands/verify/schedule/report-failure.h"
@@ -51,8 +51,7 @@ struct hunt {
 
 static void take_tally(struct hunt *hunt)
 {
-	const struct races_tally *tally =
-		instrument_get_notes(&races_instrument, hunt->table->run_result.worker_shm);
+	const struct race_counts *tally = &hunt->table->run_result.control->race_counts;
 
 	hunt->has_played = true;
 	hunt->saw_access |= tally->accesses > 0;
@@ -267,7 +266,6 @@ static void search(struct hunt *hunt)
 static void hunt_races(struct stage_run *run, struct variant *variant)
 {
 	struct hunt *hunt = xcalloc(1, sizeof(*hunt));
-	char *exemption = NULL;
 	uint64_t offset;
 
 	hunt->run = run;
@@ -280,11 +278,9 @@ static void hunt_races(struct stage_run *run, struct variant *variant)
 	hunt->library = subject_get_library(run->subject, variant);
 	hunt->variables = variables_open(hunt->library);
 	if (variables_find_member(hunt->variables, EXEMPT_MEMBER, &offset))
-		exemption = text_format(RACES_EXEMPT_VARIABLE "=%ju", (uintmax_t)offset);
-	variant->settings = (const char *const[]){exemption, NULL};
+		hunt->table->race_exemption =
+			(struct race_exemption){offset, sizeof(((CLObject *)NULL)->thread_num)};
 	search(hunt);
-	variant->settings = NULL;
-	free(exemption);
 	variables_close(hunt->variables);
 	free(hunt->library);
 	free(hunt->lost);

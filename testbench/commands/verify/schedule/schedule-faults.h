@@ -2,7 +2,7 @@
 #ifndef SCHEDULE_SCHEDULE_FAULTS_H
 #define SCHEDULE_SCHEDULE_FAULTS_H
 
-#include "testbench/commands/verify/faults/fault-instrument.h"
+#include "testbench/commands/verify/scenario.h"
 #include "util/rng.h"
 
 /* Zeros for none. */

@@ -3,7 +3,6 @@
 #include "testbench/commands/verify/schedule/schedule-file.h"
 
 #include "host/host-threads.h"
-#include "testbench/commands/verify/schedule/schedule-instrument.h"
 #include "testbench/protocol/fault-notation.h"
 #include "util/digest.h"
 #include "util/file.h"
@@ -18,6 +17,38 @@
 #define FORMAT_VERSION 1
 #define HEX_DIGITS 16
 #define MAX_SUBJECT_BYTES ((size_t)1 << 30)
+
+/* An array of [thread, moves, device_moves, to, manner]. */
+static json_t *switches_to_json(const struct switches *switches)
+{
+	json_t *array = must(json_array());
+
+	for (size_t i = 0; i < switches->count; i++) {
+		const struct task_switch *item = &switches->items[i];
+
+		json_array_append_new(array,
+				      json_pack("[iiiii]", item->at.thread, item->at.moves,
+						item->at.device_moves, item->to, item->manner));
+	}
+	return array;
+}
+
+static bool switches_from_json(struct switches *switches, json_t *array)
+{
+	if (!json_is_array(array) || json_array_size(array) > SHEET_MAX_SWITCHES)
+		return false;
+	switches->count = (uint32_t)json_array_size(array);
+	for (size_t i = 0; i < switches->count; i++) {
+		struct task_switch *item = &switches->items[i];
+
+		if (json_unpack(json_array_get(array, i), "[iiiii!]", &item->at.thread,
+				&item->at.moves, &item->at.device_moves, &item->to,
+				&item->manner) < 0 ||
+		    item->manner > MANNER_INLINE)
+			return false;
+	}
+	return true;
+}
 
 /* A file that cannot be read, such as a program that is found by PATH, adds nothing. */
 uint64_t saved_digest_subject(const struct verify_options *options)

@@ -4,16 +4,13 @@
 
 #include "testbench/commands/verify/faults/fault-verdict.h"
 #include "testbench/commands/verify/schedule/deadlock-findings.h"
-#include "testbench/commands/verify/schedule/schedule-instrument.h"
 #include "testbench/finding/finding-set.h"
 #include "testbench/finding/grouping.h"
 #include "util/file.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #define GRACE_MS 300
 /* Of the timeout. After as long, free threads that only lock and yield are taken to hang too. */
@@ -33,9 +30,6 @@ struct table *table_new(struct stage_run *run)
 static void clear(struct table *table)
 {
 	run_result_clear(&table->run_result);
-	if (table->program_faults)
-		munmap(table->program_faults, sizeof(*table->program_faults));
-	table->program_faults = NULL;
 	memset(&table->log, 0, offsetof(struct schedule_log, stuck));
 	table->log.switches.count = 0;
 	table->lost = NULL;
@@ -78,7 +72,7 @@ static uint32_t at_most(uint32_t count, size_t limit)
 	return count < limit ? count : (uint32_t)limit;
 }
 
-/* The sheet is within reach of a wild write, and most of it is never touched. */
+/* The log is within reach of a wild write, and most of it is never touched. */
 static void copy_log(struct schedule_log *log, const struct schedule_log *from)
 {
 	memcpy(log, from, offsetof(struct schedule_log, stuck));
@@ -95,89 +89,6 @@ static void copy_log(struct schedule_log *log, const struct schedule_log *from)
 	       log->switches.count * sizeof(*log->switches.items));
 	for (size_t i = 0; i < log->n_names; i++)
 		memcpy(log->names[i], from->names[i], SHEET_NAME_SIZE - 1);
-}
-
-static bool play(struct table *table, const struct scenario *scenario)
-{
-	return stage_play(table->run, scenario, table->played++, table->planned,
-			  &table->run_result);
-}
-
-static bool play_library(struct table *table, const struct trial *trial, struct scenario *scenario)
-{
-	struct schedule_plan plan = trial->plan;
-
-	plan.is_light = subject_get_kind(table->run->subject) == SUBJECT_DRIVER;
-	json_object_set_new(scenario->instruments, schedule_instrument.name,
-			    schedule_settings(&plan, &trial->switches));
-	if (!play(table, scenario))
-		return false;
-
-	const struct sheet *sheet =
-		instrument_get_notes(&schedule_instrument, table->run_result.worker_shm);
-
-	copy_log(&table->log, &sheet->log);
-	return true;
-}
-
-/* Zeros, in a file of the scratch folder. Release its @p path with free(). */
-static void *share(const struct table *table, const char *name, size_t size, char **path)
-{
-	*path = text_format("%s/%s", subject_get_scratch(table->run->subject), name);
-
-	void *memory = file_map_new(*path, size);
-
-	if (!memory)
-		result_set_trouble(table->run->result, TROUBLE_MACHINE, "%s: %s", *path,
-				   strerror(errno));
-	return memory;
-}
-
-static bool arm_program_faults(struct table *table, const struct fault_plan *plan,
-			       const struct scenario *scenario)
-{
-	char *path;
-
-	table->program_faults =
-		share(table, "schedule-faults", sizeof(*table->program_faults), &path);
-	if (table->program_faults) {
-		table->program_faults->sheet.plan = *plan;
-		table->program_faults->sheet.phase = STEP_PROGRAM;
-		faults_enlist_file(scenario->instruments, path);
-	}
-	free(path);
-	return table->program_faults;
-}
-
-static bool arm_faults(struct table *table, const struct trial *trial,
-		       const struct scenario *scenario)
-{
-	struct fault_plan plan = schedule_faults_plan(&trial->schedule_faults,
-						      &table->run->options->faults, scenario->seed);
-
-	if (!scenario->threads)
-		return arm_program_faults(table, &plan, scenario);
-	faults_enlist(scenario->instruments, &plan);
-	return true;
-}
-
-static bool play_program(struct table *table, const struct trial *trial, struct scenario *scenario)
-{
-	char *path;
-	struct sheet *sheet = share(table, "schedule-sheet", sizeof(*sheet), &path);
-	bool played = false;
-
-	if (sheet) {
-		sheet->plan = trial->plan;
-		sheet->to_replay = trial->switches;
-		json_object_set_new(scenario->instruments, schedule_instrument.name,
-				    schedule_program_settings(path));
-		played = play(table, scenario);
-		copy_log(&table->log, &sheet->log);
-		munmap(sheet, sizeof(*sheet));
-	}
-	free(path);
-	return played;
 }
 
 /* A known error that spoils nothing, such as a leak, says nothing about this schedule. */
@@ -236,10 +147,7 @@ static void judge(struct table *table, const struct trial *trial)
 	if (log->end != SCHEDULE_RAN)
 		drop_death(run_result);
 	if (schedule_faults_exist(&trial->schedule_faults))
-		faults_judge(run_result, &trial->scenario,
-			     run_result->worker_shm ? instrument_get_notes(&faults_instrument,
-									   run_result->worker_shm)
-						    : table->program_faults,
+		faults_judge(run_result, &trial->scenario, &run_result->control->faults,
 			     subject_get_kind(table->run->subject));
 	if (log->end != SCHEDULE_RAN)
 		stuck_add_finding(log, &run_result->symptoms);
@@ -255,22 +163,31 @@ static void judge(struct table *table, const struct trial *trial)
 
 bool table_play(struct table *table, const struct trial *trial)
 {
-	bool is_program = subject_get_kind(table->run->subject) == SUBJECT_PROGRAM, played;
+
+	enum subject_kind kind = subject_get_kind(table->run->subject);
+	bool is_program = kind == SUBJECT_PROGRAM;
 	struct scenario scenario = trial->scenario;
+	struct schedule_plan plan = trial->plan;
+	struct fault_plan faults;
 
 	clear(table);
 	scenario.variant = table->variant;
-	scenario.instruments = must(json_object());
 	scenario.one_at_a_time = trial_is_controlled(trial);
-	if (schedule_faults_exist(&trial->schedule_faults) && !arm_faults(table, trial, &scenario))
-		played = false;
-	else if (trial->unscheduled)
-		played = play(table, &scenario);
-	else
-		played = (is_program ? play_program : play_library)(table, trial, &scenario);
-	json_decref(scenario.instruments);
-	if (!played)
+	scenario.layer.race_exemption = table->race_exemption;
+	if (schedule_faults_exist(&trial->schedule_faults)) {
+		faults = schedule_faults_plan(&trial->schedule_faults, &table->run->options->faults,
+					      scenario.seed);
+		scenario.layer.faults = &faults;
+	}
+	if (!trial->unscheduled) {
+		plan.is_light = kind == SUBJECT_DRIVER;
+		scenario.layer.schedule = &plan;
+		scenario.layer.switches = &trial->switches;
+	}
+	if (!stage_play(table->run, &scenario, table->played++, table->planned, &table->run_result))
 		return false;
+	if (!trial->unscheduled)
+		copy_log(&table->log, &table->run_result.control->schedule.log);
 	table->cost +=
 		trial_cost(trial, table->log.total,
 			   is_program || (table->pid && table->run_result.pid != table->pid));

@@ -8,7 +8,7 @@
 
 /* A plain value that settles a schedule. */
 struct trial {
-	struct scenario scenario; /* without instruments */
+	struct scenario scenario; /* without its `layer` */
 	struct schedule_faults schedule_faults;
 	bool unscheduled; /* plain stress: the plan is not used */
 	struct schedule_plan plan;
@@ -24,10 +24,10 @@ struct table {
 	 */
 	void (*sift)(struct findings *violations, void *context);
 	void *context;
+	struct race_exemption race_exemption;
 	uint64_t cost; /* so far, in short schedules; unlike time, it is the same on any machine */
 
-	int pid;			    /* of the last worker */
-	struct fault_notes *program_faults; /* a mapped file, or NULL */
+	int pid; /* of the last worker */
 
 	struct run_result run_result;
 	struct schedule_log log;

@@ -2,7 +2,7 @@
 
 #include "testbench/commands/verify/schedule/task-names.h"
 
-#include "testbench/commands/verify/schedule/schedule-instrument.h"
+#include "testbench/commands/verify/instrument.h"
 #include "testbench/finding/symbols.h"
 
 #include <stdlib.h>

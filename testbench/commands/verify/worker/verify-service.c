@@ -3,14 +3,12 @@
  *
  * Request: id, scenario, library, harness.
  * Messages, each with one of: symptoms, failures, bad_input, machine_trouble, no_client, skip; and
- * last, unless the scenario could not begin, readings and spent.
+ * last, unless the scenario could not begin, completed and spent.
  */
 #include "config.h"
 
 #include "testbench/commands/verify/worker/callee.h"
 
-#include "testbench/protocol/activity-control.h"
-#include "testbench/protocol/monitor-control.h"
 #include "testbench/worker/oclgrind-skip.h"
 #include "testbench/worker/service.h"
 #include "testbench/worker/timeline-stamp.h"
@@ -30,11 +28,8 @@
 
 /* The process's way into the layer. */
 static struct {
-	const struct monitor_control *monitor;
-	const struct activity_control *activity;
-	const void *controls[MAX_INSTRUMENTS];
-	const struct instrument *armed[MAX_INSTRUMENTS];
-	size_t n_armed;
+	const struct monitor_api *monitor;
+	const struct activity_api *activity;
 	struct scenario_shm *shared;
 	uint64_t earlier_launches;
 	pthread_key_t farewell;
@@ -43,7 +38,8 @@ static struct {
 /* The last call on this thread returned with a lock held. */
 static __thread bool holds_lock;
 
-void instrument_cut_short(void)
+/* Ends the scenario and the process at once, from any thread. The result says ENDING_DONE. */
+static void cut_short(void)
 {
 	line.shared->cut_short = true;
 	_exit(0);
@@ -61,66 +57,27 @@ static void end_farewell(void *round)
 		line.monitor->end_driver();
 }
 
-/* @return NULL, or the name of a control that the layer does not offer */
-static const char *connect_to_layer(const struct rig *rig)
+static bool connect_to_layer(const struct rig *rig)
 {
-	const struct instrument *instrument;
+	struct worker_api *api = rig_find_layer(rig);
 
-	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
-		line.controls[i] = rig_find_control(rig, instrument->control_name);
-		if (instrument->control_name && !line.controls[i])
-			return instrument->control_name;
-	}
-	line.activity = rig_find_control(rig, ACTIVITY_CONTROL_NAME);
-	line.monitor = line.activity ? rig_find_control(rig, MONITOR_CONTROL_NAME) : NULL;
-	if (!line.monitor)
-		return MONITOR_CONTROL_NAME;
+	if (!instrument_attach(api, cut_short))
+		return false;
+	line.activity = api->activity;
+	line.monitor = api->monitor;
 	line.monitor->begin_rig();
 	/* The rig's own context falls to scenario 0, which nobody asks about. */
 	line.monitor->check_leaks();
 	pthread_key_create(&line.farewell, end_farewell);
-	return NULL;
-}
-
-static void arm(struct play *play)
-{
-	const struct instrument *instrument;
-
-	line.n_armed = 0;
-	for (size_t i = 0; (instrument = instrument_get(i)); i++) {
-		struct arming arming = {
-			line.controls[i], &play->scenario,
-			json_object_get(play->scenario.instruments, instrument->name),
-			play->shared->notes[i]};
-
-		if (!arming.settings && !instrument->always)
-			continue;
-		line.armed[line.n_armed++] = instrument;
-		if (instrument->arm)
-			instrument->arm(&arming);
-	}
-}
-
-static json_t *read_instruments(void)
-{
-	json_t *readings = must(json_object());
-
-	for (size_t i = line.n_armed; i--;) {
-		if (line.armed[i]->read)
-			json_object_set_new(readings, line.armed[i]->name, line.armed[i]->read());
-	}
-	return readings;
+	return true;
 }
 
 void play_enter(const struct moment *moment, uint64_t limit)
 {
 	enum step_kind kind = moment->step->kind;
 
-	for (size_t i = 0; i < line.n_armed; i++) {
-		if (line.armed[i]->before)
-			line.armed[i]->before(moment);
-	}
-	line.activity->begin_call(limit, instrument_cut_short);
+	instrument_begin_call(moment);
+	line.activity->begin_call(limit);
 	line.monitor->begin_driver(kind == STEP_REQUEST ? DRIVER_REQUEST : DRIVER_ALONE);
 }
 
@@ -129,10 +86,7 @@ void play_leave(const struct moment *moment)
 	size_t held = line.monitor->end_driver();
 
 	line.shared->launches = line.activity->count().launches - line.earlier_launches;
-	for (size_t i = line.n_armed; i--;) {
-		if (line.armed[i]->after)
-			line.armed[i]->after(moment);
-	}
+	instrument_end_call(moment);
 	holds_lock = held > 0;
 }
 
@@ -179,7 +133,7 @@ static bool take_step(struct play *play, struct step *step)
 	worker_shm_tick(play->worker_shm);
 	/* The next call, or one that is under way, would only hang. */
 	if (holds_lock)
-		instrument_cut_short();
+		cut_short();
 	return step->answer == ANSWER_RIGHT;
 }
 
@@ -195,17 +149,10 @@ static void make_requests(unsigned int thread, void *context)
 	const struct wave *wave = context;
 	struct step *steps = wave->steps + (size_t)thread * wave->requests;
 
-	for (size_t i = 0; i < line.n_armed; i++) {
-		if (line.armed[i]->thread_begin)
-			line.armed[i]->thread_begin(steps);
-	}
+	instrument_begin_thread(steps, wave->play->scenario.threads);
 	for (unsigned int i = 0; i < wave->requests; i++) {
 		if (!take_step(wave->play, &steps[i]) && wave->play->scenario.stop_at_failure)
 			break;
-	}
-	for (size_t i = line.n_armed; i--;) {
-		if (line.armed[i]->thread_end)
-			line.armed[i]->thread_end(steps);
 	}
 	pthread_setspecific(line.farewell, &line);
 	line.monitor->begin_driver(DRIVER_REQUEST);
@@ -241,10 +188,7 @@ static void live(struct play *play)
 /* @return whether nothing of the library's is at work any more */
 static bool settle(void)
 {
-	for (size_t i = line.n_armed; i--;) {
-		if (line.armed[i]->drain)
-			line.armed[i]->drain();
-	}
+	instrument_drain();
 	for (uint64_t start = clock_now();; usleep(500)) {
 		struct activity_counts counts = line.activity->count();
 
@@ -261,7 +205,7 @@ static bool load(struct play *play)
 {
 	char *error = NULL;
 
-	line.activity->begin_call(0, NULL);
+	line.activity->begin_call(0);
 	line.monitor->begin_driver(DRIVER_ALONE);
 	play->callee->load(play, &error);
 	line.monitor->end_driver();
@@ -310,7 +254,7 @@ static void perform(struct play *play)
 	bool quiet = true;
 
 	rig_listen(play->rig, 0);
-	arm(play);
+	instrument_arm();
 	if (load(play)) {
 		live(play);
 		quiet = settle();
@@ -319,8 +263,9 @@ static void perform(struct play *play)
 	}
 	line.monitor->check_leaks();
 	send_complaints(play);
-	service_send(json_pack("{s:o, s:b}", "readings", read_instruments(), "spent",
-			       !quiet || is_running_short()));
+	instrument_disarm();
+	service_send(
+		json_pack("{s:b, s:b}", "completed", true, "spent", !quiet || is_running_short()));
 	/* What is still at work may touch the arrays, until the supervisor ends this worker. */
 	if (quiet && play->callee->release)
 		play->callee->release();
@@ -328,10 +273,8 @@ static void perform(struct play *play)
 
 static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
 {
-	const char *missing = line.monitor ? NULL : connect_to_layer(rig);
-
-	if (missing) {
-		service_send(json_pack("{s:s}", "no_client", missing));
+	if (!line.monitor && !connect_to_layer(rig)) {
+		service_send(json_pack("{s:b}", "no_client", true));
 		return;
 	}
 
@@ -353,7 +296,6 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *
 	line.shared = play.shared;
 	line.earlier_launches = line.activity->count().launches;
 	line.monitor->begin_scenario((uint64_t)json_integer_value(json_object_get(request, "id")));
-	line.monitor->set_probing(play.scenario.probe);
 	if (!play.callee->prepare || play.callee->prepare(&play, &findings))
 		perform(&play);
 	send_findings("symptoms", &findings);

@@ -26,7 +26,7 @@ struct extent {
 	size_t size;
 };
 
-static struct races_tally unread_tally, *tally = &unread_tally;
+static struct race_counts unread_tally, *tally = &unread_tally;
 static struct extent statics; /* empty until instrumented code is loaded */
 static pthread_key_t end_key;
 static uint64_t n_plain;
@@ -231,13 +231,11 @@ static void before_sync(struct sync *sync)
 			&(struct data_access){sync->object, 1, flags, sync->caller, sync->name});
 }
 
-static void begin(struct races_tally *fresh)
+static void arm(struct run_control *run)
 {
-	layer_lock();
-	tally = fresh;
+	tally = &run->race_counts;
 	n_plain = 0;
 	judge_begin_scenario();
-	layer_unlock();
 }
 
 static void exempt(const void *start, size_t size)
@@ -247,21 +245,8 @@ static void exempt(const void *start, size_t size)
 	layer_unlock();
 }
 
-static void offer_control(struct call *call)
-{
-	static struct races_control control = {begin, exempt};
-	const char *name = call->asked.clGetExtensionFunctionAddressForPlatform.name;
-
-	if (call->id != CALL_clGetExtensionFunctionAddressForPlatform || !name ||
-	    strcmp(name, RACES_CONTROL_NAME) != 0)
-		return;
-	call->result = &control;
-	call_answer(call, CL_SUCCESS);
-}
-
 static void enter(struct call *call)
 {
-	offer_control(call);
 	if (statics.size && call_shape(call->id) == SHAPE_RELEASE)
 		vclock_join(&releases, &thread_state_self()->clock);
 }
@@ -291,9 +276,11 @@ static bool start(void)
 {
 	static const struct shim_listener listener = {.before = before_sync,
 						      .freeing = freed_by_others};
+	static const struct races_api api = {exempt};
 
-	if (!getenv(RACES_VARIABLE) || pthread_key_create(&end_key, end_thread) != 0)
+	if (!worker_api.clients.races || pthread_key_create(&end_key, end_thread) != 0)
 		return false;
+	worker_api.races = &api;
 	shim_listen(CLIENT_RACES, &listener);
 	return true;
 }
@@ -302,6 +289,7 @@ static struct client races = {
 	.id = CLIENT_RACES,
 	.name = "races",
 	.start = start,
+	.arm = arm,
 	.enter = enter,
 	.leave = leave,
 	.callback_begin = callback_begin,

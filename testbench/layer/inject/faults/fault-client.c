@@ -1,15 +1,9 @@
 /* The client that injects faults: arming it, and handing each hook to the part that needs it. */
 #include "config.h"
 
-#include "testbench/layer/core/journal-write.h"
 #include "testbench/layer/inject/faults/fault-parts.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Long enough for a thread that flushes after each enqueue to enqueue the rest of its request. */
 #define DELAY_NS UINT64_C(20000000)
@@ -38,65 +32,43 @@ void faults_delay_commands(bool on)
 	faults.choose = on ? choose_late : NULL;
 }
 
-static void arm(struct fault_block *next)
+static void use_block(struct fault_block *next)
 {
-	layer_lock();
 	sheet = next;
 	arming++;
 	termination_reset();
-	layer_unlock();
 }
 
-static struct fault_block *map_sheet(const char *path)
+static void arm(struct run_control *run)
 {
-	int fd = open(path, O_RDWR | O_CLOEXEC);
-	void *map = MAP_FAILED;
+	if (run->has_faults)
+		use_block(&run->faults);
+}
 
-	if (fd >= 0)
-		map = mmap(NULL, sizeof(*sheet), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (map == MAP_FAILED)
-		journal_fail(errno);
-	if (fd >= 0)
-		close(fd);
-	return map == MAP_FAILED ? NULL : map;
+static void disarm(struct run_control *run)
+{
+	if (run->has_faults)
+		use_block(NULL);
 }
 
 static bool start(void)
 {
 	static const struct shim_listener listener = {.during = status_word_shorten_sleep};
-	const char *setting = getenv(FAULTS_VARIABLE);
 
-	if (!setting)
+	if (!worker_api.clients.faults)
 		return false;
 	shim_listen(CLIENT_FAULTS, &listener);
-	if (setting[0] == '/') {
-		sheet = map_sheet(setting);
-		arming++;
-	}
 	return true;
-}
-
-static bool asks_for_control(const struct call *call)
-{
-	const char *name = call->asked.clGetExtensionFunctionAddressForPlatform.name;
-
-	return call->id == CALL_clGetExtensionFunctionAddressForPlatform && name &&
-	       strcmp(name, FAULTS_CONTROL_NAME) == 0;
 }
 
 static void enter(struct call *call)
 {
-	static struct faults_control control = {arm};
-
-	if (asks_for_control(call)) {
-		call->result = &control;
-		call_answer(call, CL_SUCCESS);
-	} else if (sheet && !call->answered) {
-		if (call->effects)
-			termination_spare();
-		failed_call_enter(call);
-		failed_build_enter(call);
-	}
+	if (!sheet || call->answered)
+		return;
+	if (call->effects)
+		termination_spare();
+	failed_call_enter(call);
+	failed_build_enter(call);
 }
 
 static void leave(struct call *call)
@@ -162,6 +134,8 @@ static struct client faults = {
 	.name = "faults",
 	.wants_engine = true,
 	.start = start,
+	.arm = arm,
+	.disarm = disarm,
 	.enter = enter,
 	.leave = leave,
 	.command = command,

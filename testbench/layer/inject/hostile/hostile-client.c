@@ -1,13 +1,13 @@
-/* The hostile device as a client of the layer, and the functions of hostile-control.h. */
+/* The hostile device as a client of the layer, and the functions of struct hostile_api. */
 #include "config.h"
 
 #include "testbench/layer/core/client.h"
 
-#include "testbench/layer/core/journal-write.h"
 #include "testbench/layer/inject/hostile/hostile-device.h"
 #include "testbench/layer/memory/caller-arrays.h"
 #include "testbench/layer/sync/happens-before.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,22 +34,20 @@ static struct hostile_counts take_counts(void)
 	return counts;
 }
 
-static void arm(const struct hostile_settings *settings)
+static void arm(struct run_control *run)
 {
-	bool was_inside = layer_arrive();
-
-	apply(settings);
-	layer_depart(was_inside);
+	if (!run->has_hostile)
+		return;
+	take_counts();
+	apply(&run->hostile);
 }
 
-static struct hostile_counts disarm(void)
+static void disarm(struct run_control *run)
 {
-	bool was_inside = layer_arrive();
-	struct hostile_counts counts = take_counts();
-
+	if (!run->has_hostile)
+		return;
+	run->hostile_counts = take_counts();
 	apply(&(struct hostile_settings){0});
-	layer_depart(was_inside);
-	return counts;
 }
 
 static void drain(void)
@@ -61,7 +59,7 @@ static void drain(void)
 	layer_depart(was_inside);
 }
 
-static void lend(const struct lent_array *arrays, size_t count)
+static void begin_arrays(const struct lent_array *arrays, size_t count)
 {
 	bool was_inside = layer_arrive();
 
@@ -70,7 +68,7 @@ static void lend(const struct lent_array *arrays, size_t count)
 	layer_depart(was_inside);
 }
 
-static void reclaim(int status)
+static void end_arrays(int status)
 {
 	bool was_inside = layer_arrive();
 
@@ -79,17 +77,6 @@ static void reclaim(int status)
 	loans_visit(trace_check);
 	loans_reclaim(status == 0);
 	layer_depart(was_inside);
-}
-
-static void offer_control(struct call *call)
-{
-	static struct hostile_control control = {arm, disarm, drain, lend, reclaim};
-	const char *name = call->asked.clGetExtensionFunctionAddressForPlatform.name;
-
-	if (!name || strcmp(name, HOSTILE_CONTROL_NAME) != 0)
-		return;
-	call->result = &control;
-	call_answer(call, CL_SUCCESS);
 }
 
 /* A callback runs before its event is destroyed, and so before the context can be. */
@@ -112,10 +99,7 @@ static void enter(struct call *call)
 
 		svm_share(host_ptr ? *host_ptr : NULL);
 	}
-	if (call->id == CALL_clGetExtensionFunctionAddressForPlatform) {
-		offer_control(call);
-	} else if (call->id == CALL_clCreateBuffer ||
-		   call->id == CALL_clCreateBufferWithProperties) {
+	if (call->id == CALL_clCreateBuffer || call->id == CALL_clCreateBufferWithProperties) {
 		if (mem_call_is_opaque(call))
 			return;
 		call->slot[CLIENT_HOSTILE] = fresh_enter(call);
@@ -223,19 +207,11 @@ static void yielded(const struct use *use, bool gone)
 		read_poison_lift(use->command, gone);
 }
 
-static void finish(void)
-{
-	struct hostile_counts counts = take_counts();
-
-	if (hostile.settings.behaviours)
-		journal_write(JOURNAL_HOSTILE, &counts, sizeof(counts), NULL, 0);
-}
-
 static bool parse(const char *text, struct hostile_settings *settings)
 {
 	char extra;
 
-	/* NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): clrig wrote it */
+	/* NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): any seed will do */
 	return sscanf(text, "%" SCNu64 ":%u:%u%c", &settings->seed, &settings->poison,
 		      &settings->behaviours, &extra) == 3 &&
 	       settings->poison < HOSTILE_POISON_COUNT && settings->behaviours <= HOSTILE_ALL;
@@ -244,16 +220,18 @@ static bool parse(const char *text, struct hostile_settings *settings)
 static bool start(void)
 {
 	static const struct use_listener listener = {claimed, yielded};
-	const char *setting = getenv(HOSTILE_VARIABLE);
+	static const struct hostile_api api = {drain, begin_arrays, end_arrays};
+	const char *setting = worker_api.clients.hostile ? NULL : getenv(HOSTILE_VARIABLE);
 	struct hostile_settings settings = {0};
 
-	if (!setting || !order_is_on())
+	if (!(worker_api.clients.hostile || setting) || !order_is_on())
 		return false;
-	if (strcmp(setting, "idle") != 0 && !parse(setting, &settings)) {
+	if (setting && !parse(setting, &settings)) {
 		violation_unchecked("the hostile device was off: " HOSTILE_VARIABLE
 				    " is not SEED:POISON:BEHAVIOURS");
 		return false;
 	}
+	worker_api.hostile = &api;
 	usual_grace_ns = engine_settings.grace_ns;
 	uses_listen(&listener);
 	uses_checksum_everything();
@@ -267,7 +245,8 @@ static struct client client = {
 	.wants_engine = true,
 	.wants_sites = true,
 	.start = start,
-	.finish = finish,
+	.arm = arm,
+	.disarm = disarm,
 	.enter = enter,
 	.leave = leave,
 	.created = created,

@@ -4,6 +4,7 @@
 
 #include "testbench/layer/core/engine.h"
 #include "testbench/layer/memory/pending-uses.h"
+#include "testbench/protocol/caller-array.h"
 #include "testbench/protocol/hostile-control.h"
 #include "util/rng.h"
 

@@ -13,7 +13,6 @@
 #include "testbench/layer/inject/reuse/binary-store.h"
 #include "testbench/layer/inject/reuse/context-reuse.h"
 #include "testbench/layer/inject/reuse/link-reuse.h"
-#include "testbench/protocol/reuse-control.h"
 #include "util/digest.h"
 
 #include <stdlib.h>
@@ -470,7 +469,7 @@ static void enter(struct call *call)
 
 static bool start(void)
 {
-	return getenv(REBUILD_VARIABLE) != NULL;
+	return worker_api.clients.build_reuse;
 }
 
 static struct client client = {

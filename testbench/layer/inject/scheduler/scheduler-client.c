@@ -75,22 +75,8 @@ static bool note_object(const struct call_handle *handle, void *data)
 	return !op->objects[1];
 }
 
-static bool offers_control(struct call *call)
-{
-	const char *name = call->asked.clGetExtensionFunctionAddressForPlatform.name;
-
-	if (call->id != CALL_clGetExtensionFunctionAddressForPlatform || !name ||
-	    strcmp(name, SCHEDULE_CONTROL_NAME) != 0)
-		return false;
-	call->result = (void *)&session_control;
-	call_answer(call, CL_SUCCESS);
-	return true;
-}
-
 static void enter(struct call *call)
 {
-	if (offers_control(call))
-		return;
 	session_begin_program(true);
 	if (is_delaying())
 		delay_at(call_stack(call));
@@ -173,10 +159,10 @@ static bool start(void)
 {
 	static const struct shim_listener listener = {
 		.before = before_sync, .during = during_sync, .after = after_sync};
-	const char *setting = getenv(SCHEDULE_VARIABLE);
 
-	if (!setting || (setting[0] == '/' && !session_open_program(setting)))
+	if (!worker_api.clients.scheduler)
 		return false;
+	worker_api.scheduler = &scheduler_api;
 	shim_listen(CLIENT_SCHEDULER, &listener);
 	return true;
 }
@@ -187,6 +173,8 @@ static struct client scheduler = {
 	.wants_engine = true,
 	.wants_sites = true,
 	.start = start,
+	.arm = session_arm,
+	.disarm = session_disarm,
 	.forked = session_forked,
 	.enter = enter,
 	.leave = leave,

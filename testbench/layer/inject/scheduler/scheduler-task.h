@@ -66,8 +66,8 @@ struct task {
 
 /* The schedule that is under way. */
 struct schedule {
-	struct sheet *sheet; /* NULL if there is none */
-	bool in_control;     /* there is one, and it is not STRATEGY_DELAY */
+	struct schedule_block *sheet; /* NULL if there is none */
+	bool in_control;	      /* there is one, and it is not STRATEGY_DELAY */
 	bool is_program, is_exiting;
 	void (*give_up)(void);
 

@@ -12,17 +12,15 @@
 #include "testbench/layer/inject/scheduler/waits.h"
 #include "testbench/layer/sync/thread-table.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* glibc's, behind C++'s thread_local. In exit(), these destructors run before any handler. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module); /* NOLINT */
 
-static struct sheet *program_sheet;
+static struct schedule_block *program_sheet;
 static bool is_counted; /* among the program's processes */
 
 static struct {
@@ -30,7 +28,19 @@ static struct {
 	uint32_t arrived;
 } wave;
 
-static void begin_locked(struct sheet *sheet, void (*give_up)(void))
+/* Every thread is still where it got stuck, which is what a debugger is there to show. */
+static void give_up(void)
+{
+	if (schedule.sheet->plan.debugged)
+		raise(SIGTRAP);
+	if (!schedule.is_program)
+		worker_api.give_up();
+	thread_table_open();
+	thread_table_header()->ended_by_layer = true;
+	kill(getpid(), SIGKILL);
+}
+
+static void begin_locked(struct schedule_block *sheet)
 {
 	schedule.sheet = sheet;
 	schedule.give_up = give_up;
@@ -54,11 +64,14 @@ static void begin_locked(struct sheet *sheet, void (*give_up)(void))
 		one_core_begin();
 }
 
-static void begin(struct sheet *sheet, void (*give_up)(void))
+void session_arm(struct run_control *run)
 {
-	layer_lock();
-	begin_locked(sheet, give_up);
-	layer_unlock();
+	if (!run->has_schedule)
+		return;
+	if (worker_api.clients.armed_by == ARMED_BY_PROGRAM)
+		program_sheet = &run->schedule;
+	else
+		begin_locked(&run->schedule);
 }
 
 static void enlist_wave(uint32_t first_id, uint32_t count)
@@ -73,7 +86,7 @@ static void enlist_wave(uint32_t first_id, uint32_t count)
 	}
 }
 
-static void join_wave(uint32_t id, uint32_t index, uint32_t count)
+static void join_group(uint32_t id, uint32_t index, uint32_t count)
 {
 	layer_lock();
 	if (schedule.in_control) {
@@ -134,43 +147,19 @@ static void end_locked(void)
 	schedule.sheet = NULL;
 }
 
-static void end(void)
+void session_disarm(struct run_control *run)
 {
-	layer_lock();
-	end_locked();
-	layer_unlock();
+	if (run->has_schedule)
+		end_locked();
 }
 
-const struct schedule_control session_control = {begin, join_wave, pass, drain, end};
-
-bool session_open_program(const char *path)
-{
-	int fd = open(path, O_RDWR | O_CLOEXEC);
-
-	if (fd < 0)
-		return false;
-
-	void *mapping = mmap(NULL, sizeof(struct sheet), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-	close(fd);
-	program_sheet = mapping == MAP_FAILED ? NULL : mapping;
-	return program_sheet;
-}
+const struct scheduler_api scheduler_api = {join_group, pass, drain};
 
 static int is_loader(struct dl_phdr_info *info, size_t size, void *unused)
 {
 	(void)size;
 	(void)unused;
 	return strstr(info->dlpi_name, "/libOpenCL.so") != NULL;
-}
-
-static void kill_program(void)
-{
-	if (schedule.sheet->plan.debugged)
-		raise(SIGTRAP);
-	thread_table_open();
-	thread_table_header()->ended_by_layer = true;
-	kill(getpid(), SIGKILL);
 }
 
 static void note_exit(void *unused)
@@ -182,7 +171,7 @@ static void note_exit(void *unused)
 /* The shells and scripts that lead to the program are left as they are. */
 void session_begin_program(bool is_opencl_call)
 {
-	struct sheet *sheet = program_sheet;
+	struct schedule_block *sheet = program_sheet;
 
 	if (!sheet || is_counted || (!is_opencl_call && !dl_iterate_phdr(is_loader, NULL)))
 		return;
@@ -190,7 +179,7 @@ void session_begin_program(bool is_opencl_call)
 	if (__atomic_fetch_add(&sheet->log.processes, 1, __ATOMIC_SEQ_CST) != sheet->plan.process)
 		return;
 	schedule.is_program = true;
-	begin_locked(sheet, kill_program);
+	begin_locked(sheet);
 	if (!schedule.in_control)
 		return;
 	task_bind_for_life(schedule.running);

@@ -1,18 +1,16 @@
-/* Beginning and ending a schedule, for a worker or in a program. */
+/* The beginning and the end of a scheduled run, in a worker or in a program. */
 #ifndef SCHEDULER_SESSION_H
 #define SCHEDULER_SESSION_H
 
-#include "testbench/protocol/schedule-control.h"
+#include "testbench/layer/core/control.h"
 
-extern const struct schedule_control session_control;
+extern const struct scheduler_api scheduler_api;
 
-/* Maps a program's sheet. False if it cannot. */
-bool session_open_program(const char *path);
+void session_arm(struct run_control *run);
+void session_disarm(struct run_control *run);
 
-/* Begins a program's schedule, if it is the first process to have got this far with OpenCL. */
+/* An armed program's schedule begins at its first OpenCL call or its first new thread. */
 void session_begin_program(bool is_opencl_call);
-
-/* In the child of a fork, which runs freely. */
 void session_forked(void);
 
 #endif

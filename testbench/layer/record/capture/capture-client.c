@@ -30,11 +30,10 @@ static struct client client;
 
 static bool start(void)
 {
-	const char *folder = getenv(CAPTURE_VARIABLE);
-
-	if (!folder || !select_start(folder))
+	if (!worker_api.clients.capture)
 		return false;
-	store_start(folder);
+	capture_control = &worker_api.block->capture;
+	store_start(capture_control->folder);
 	client.wants_engine = !capture_control->settings.calls;
 	engine_settings.launch_ns = LAUNCH_NS;
 	return true;

@@ -209,15 +209,19 @@ static bool enter(struct driver_call *call)
 {
 	Dl_info library;
 
-	if (!getenv(CAPTURE_VARIABLE) || !dladdr(call->function, &library))
+	if (!layer_enter())
 		return false;
 
-	struct thread *thread = layer_enter();
-	bool captured = thread && capture_control && capture_control->settings.calls &&
-			begin(call, thread, library.dli_fname);
+	bool is_wanted = capture_control && capture_control->settings.calls;
 
-	if (thread)
-		layer_leave();
+	/* dladdr() takes the dynamic linker's lock, so it must not run under the layer's. */
+	layer_leave();
+	if (!is_wanted || !dladdr(call->function, &library))
+		return false;
+
+	bool captured = begin(call, layer_enter(), library.dli_fname);
+
+	layer_leave();
 	return captured;
 }
 

@@ -2,40 +2,14 @@
 
 #include "testbench/layer/record/capture/selection.h"
 
-#include "testbench/layer/core/journal-write.h"
 #include "testbench/layer/record/capture/blob-store.h"
 #include "testbench/layer/record/capture/build-record.h"
 #include "util/rng.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 struct capture_control *capture_control;
-
-bool select_start(const char *folder)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/" CAPTURE_CONTROL_FILE, folder);
-
-	int fd = open(path, O_RDWR | O_CLOEXEC);
-	void *mapping = fd < 0 ? MAP_FAILED
-			       : mmap(NULL, sizeof(*capture_control), PROT_READ | PROT_WRITE,
-				      MAP_SHARED, fd, 0);
-
-	if (mapping == MAP_FAILED)
-		journal_fail(errno);
-	else
-		capture_control = mapping;
-	if (fd >= 0)
-		close(fd);
-	return capture_control != NULL;
-}
 
 uint64_t select_number(void)
 {

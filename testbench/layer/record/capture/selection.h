@@ -8,9 +8,6 @@
 /* NULL unless this process is being captured. */
 extern struct capture_control *capture_control;
 
-/* Maps the control file in @p folder. */
-bool select_start(const char *folder);
-
 /* Counts a launch or a call. @return its number if the range takes it in, else 0. */
 uint64_t select_number(void);
 
