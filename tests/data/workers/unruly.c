@@ -20,7 +20,9 @@
 
 static int is(const char *variable, const char *value)
 {
-	return getenv(variable) && strcmp(getenv(variable), value) == 0;
+	const char *actual = getenv(variable);
+
+	return actual && strcmp(actual, value) == 0;
 }
 
 /* Leaves the worker's id in $PID_FILE for the test to signal it. */
