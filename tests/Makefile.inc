@@ -32,6 +32,13 @@ check-threads: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(LOWER_SUITES)' check_PROGRAMS= check_LIBRARIES= check_LTLIBRARIES=
 .PHONY: check-threads
 
+# The whole default verify on each driver of the corpus, which takes minutes.
+CORPUS_TESTS = tests/corpus/default-verify-1.test tests/corpus/default-verify-2.test \
+	tests/corpus/default-verify-3.test
+check-corpus: all
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(CORPUS_TESTS)' check_PROGRAMS= check_LIBRARIES= check_LTLIBRARIES=
+.PHONY: check-corpus
+
 EXTRA_DIST += tests/tools/installed.sh tests/tools/installs.sh tests/tools/manual
 
 # The pages whose commands are run. They all are with PAGES='README.md docs/*.md', for some minutes.

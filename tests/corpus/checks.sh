@@ -1,36 +1,57 @@
 # shellcheck shell=bash source=../cli/lib.sh
-# Tests of clrig verify on the corpus. Each is cut down to the stage, and the faults, that it is
-# about. With WHOLE_VERIFY=1, each runs verify as a user would instead, which takes minutes.
+# Tests of clrig verify on the corpus.
 . "$SOURCE_DIR/tests/cli/lib.sh"
 
 corpus() {
 	bash "$CORPUS/corpus.sh" "$@"
 }
 
-# verify_driver EXIT_STATUS NAME [OPTION]...: the options are those that cut the run down.
+# verify_driver EXIT_STATUS NAME [OPTION]...
 verify_driver() {
-	local shortcuts=(--quick "${@:3}")
-	[[ -z ${WHOLE_VERIFY:-} ]] || shortcuts=()
 	corpus write . "$2"
-	expect_exit "$1" clrig verify "$2.c" --seed "${SEED:-1}" --json - "${shortcuts[@]}"
+	expect_exit "$1" clrig verify "$2.c" --seed "${SEED:-1}" --json - "${@:3}"
 }
 
-# Some error is of the defect's kind, and every error blames a guilty line of the driver.
+ERRORS='[.results[].findings[] | select(.severity == "error")]'
+
+# These print jq filters for a finding.
+is_of_its_kind() {
+	echo "(.kind | IN($(corpus get "$1" kinds | sed 's/[^ ]*/"&"/g; s/ /, /g')))"
+}
+
+is_on_a_guilty_line() {
+	echo "(.where | IN($(grep -n 'guilty \*/$' "$1.c" | sed "s/:.*/\"/; s/^/\"$1.c:/" | paste -sd,)))"
+}
+
+# In a short run of the defect's stage, some error is of its kind, and each blames a guilty line.
 expect_found() {
-	local name=$1 options places kinds
-	local errors='[.results[].findings[] | select(.severity == "error")]'
+	local name=$1 options
 	read -ra options <<<"$(corpus get "$name" options)"
-	verify_driver 1 "$name" --stage "$(corpus get "$name" stage)" "${options[@]}"
-	kinds=$(corpus get "$name" kinds | sed 's/[^ ]*/"&"/g; s/ /, /g')
-	places=$(grep -n 'guilty \*/$' "$name.c" | sed "s/:.*/\"/; s/^/\"$name.c:/" | paste -sd,)
-	expect_json "$errors | any(.kind | IN($kinds))"
-	expect_json "$errors | all(.where | IN($places))"
-	expect_json "$errors | all(.blame == \"driver\")"
+	verify_driver 1 "$name" --quick --stage "$(corpus get "$name" stage)" "${options[@]}"
+	expect_json "$ERRORS | any($(is_of_its_kind "$name"))"
+	expect_json "$ERRORS | all($(is_on_a_guilty_line "$name"))"
+	expect_json "$ERRORS | all(.blame == \"driver\")"
+}
+
+# The default verify shows the defect, and lists nothing twice, however many stages meet it.
+expect_found_by_default() {
+	local name=$1
+	verify_driver 1 "$name"
+	expect_json "$ERRORS | all(.blame == \"driver\")"
+	expect_json "$ERRORS | map([.kind, .where, .subject, .sides]) | length == (unique | length)"
+	# What a bad order of threads does is placed where the harm shows, and depends on the order.
+	[[ $(corpus get "$name" stage) == schedule ]] ||
+		expect_json "$ERRORS | any($(is_of_its_kind "$name") and $(is_on_a_guilty_line "$name"))"
+}
+
+expect_cleared_by_default() {
+	verify_driver 0 "$1"
+	expect_json '[.results[].verdict] == [range(6) | "pass"]'
 }
 
 # expect_cleared NAME STAGE,...
 expect_cleared() {
-	verify_driver 0 "$1" --stage "$2"
+	verify_driver 0 "$1" --quick --stage "$2"
 	expect_json '.results | length > 0 and all(.verdict == "pass")'
 }
 
@@ -38,8 +59,19 @@ expect_cleared() {
 # sanitizer looks at, so such a build tries every third.
 added=0
 add_test() {
-	[[ -z ${SANITIZER:-} || -n ${WHOLE_VERIFY:-} ]] || ((added++ % 3 == 0)) || return 0
+	[[ -z ${SANITIZER:-} ]] || ((added++ % 3 == 0)) || return 0
 	eval "test_${1//[- ]/_}() { $(printf '%q ' "${@:2}"); }"
+}
+
+# add_tests_of_default_runs I N: every Nth driver from the Ith, so that files can run side by side.
+add_tests_of_default_runs() {
+	local name index=0
+	for name in $(corpus list correct); do
+		((index++ % $2 != $1 - 1)) || add_test "clears $name" expect_cleared_by_default "$name"
+	done
+	for name in $(corpus list defective); do
+		((index++ % $2 != $1 - 1)) || add_test "finds $name" expect_found_by_default "$name"
+	done
 }
 
 add_tests_of_defects() {
