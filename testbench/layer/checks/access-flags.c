@@ -5,7 +5,6 @@
 #include "testbench/layer/core/kernel-object.h"
 #include "testbench/layer/core/mem-object.h"
 #include "testbench/layer/core/violation.h"
-#include "testbench/protocol/activity-control.h"
 
 #include <string.h>
 
@@ -27,8 +26,7 @@ static void check_buffer(struct command *command, size_t index)
 		return;
 
 	struct violation violation = {
-		.kind = ACTIVITY_ACCESS_FLAGS,
-		.hint = "these flags say what kernels do to a buffer, not what the host does; CL_MEM_READ_WRITE is always right",
+		.rule = RULE_ACCESS_FLAGS,
 		.subject = buffers[index].name,
 		.sides = {side_labelled(side_of_creation(arg->object), "created"),
 			  side_of_command(command)},

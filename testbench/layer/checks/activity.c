@@ -1,7 +1,5 @@
 #include "config.h"
 
-#include "testbench/protocol/activity-control.h"
-
 #include "testbench/layer/checks/access-flags.h"
 #include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/client.h"
@@ -31,16 +29,15 @@ static __thread struct trail own_trail;
 /* What a slot holds. */
 static char counted, done;
 
-static void give_evidence(const char *kind, struct side side)
+static void give_evidence(enum rule rule, struct side side)
 {
-	violation_report(
-		&(struct violation){.kind = kind, .level = LEVEL_EVIDENCE, .sides = {side}}, "%s",
-		side.label);
+	violation_report(&(struct violation){.rule = rule, .sides = {side}}, "%s", side.label);
 }
 
 static void begin_call(uint64_t limit)
 {
 	layer_lock();
+	violation_begin_request();
 	own_trail = (struct trail){0};
 	activity.trail.error.label = NULL;
 	activity.tries = 0;
@@ -62,15 +59,16 @@ static void name_error(void)
 	struct side error = own_trail.error.label ? own_trail.error : activity.trail.error;
 
 	if (error.label)
-		give_evidence(ACTIVITY_ERROR, error);
+		give_evidence(RULE_FIRST_ERROR, error);
 }
 
 static void note_sites(const void *entry)
 {
 	layer_lock();
 	name_error();
-	give_evidence(ACTIVITY_LAUNCH, first_known(own_trail.launch, activity.trail.launch, entry));
-	give_evidence(ACTIVITY_CALL, first_known(own_trail.call, activity.trail.call, entry));
+	give_evidence(RULE_LAST_LAUNCH,
+		      first_known(own_trail.launch, activity.trail.launch, entry));
+	give_evidence(RULE_LAST_CALL, first_known(own_trail.call, activity.trail.call, entry));
 	layer_unlock();
 }
 
@@ -90,7 +88,7 @@ static void count_try(struct call *call)
 		return;
 
 	struct violation violation = {
-		.kind = "unbounded-retry",
+		.rule = RULE_UNBOUNDED_RETRY,
 		.hint = "give up after MAX_ITERS tries, with a counter that cannot wrap, and return an error",
 		.sides = {side_of_call(call)},
 	};
@@ -146,7 +144,7 @@ static void leave(struct call *call)
 
 	if ((is_launch || call->effects & EFFECT_ENQUEUES) && call->status == CL_SUCCESS &&
 	    activity.counts.launches++ == 0 && activity.in_program)
-		give_evidence(ACTIVITY_LAUNCH, side_of_call(call));
+		give_evidence(RULE_LAST_LAUNCH, side_of_call(call));
 	if (activity.in_program)
 		return;
 	if (is_launch && call->status == CL_SUCCESS && call->command)

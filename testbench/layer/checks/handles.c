@@ -21,8 +21,8 @@ static void report_dead(struct call *call, const struct object *object)
 {
 	bool again = call_shape(call->id) == SHAPE_RELEASE || call->id == CALL_clSVMFree;
 	struct violation violation = {
-		.kind = again ? "double-release" : "use-after-release",
-		.hint = again ? "release each reference once, and clear the handle when you do"
+		.rule = again ? RULE_DOUBLE_RELEASE : RULE_USE_AFTER_RELEASE,
+		.hint = again ? NULL
 			      : "release it after its last use, or retain it for as long as it is needed",
 		.subject = object_noun(object),
 		.sides = {side_of_call(call), side_labelled(side_of_creation(object), "created"),
@@ -39,9 +39,8 @@ static void check_failed_output(struct call *call, const struct call_handle *han
 	const struct thread_state *thread_state = thread_state_self();
 	bool stale = handle->handle && handle->handle == thread_state->unwritten_event;
 	struct violation violation = {
-		.kind = "failed-call-output",
+		.rule = RULE_FAILED_CALL_OUTPUT,
 		.level = stale ? LEVEL_ERROR : LEVEL_WARNING,
-		.hint = "check the call's result before using what it was to give",
 		.sides = {side_of_call(call), side_labelled(thread_state->failure, "failed")},
 	};
 
@@ -119,8 +118,7 @@ static void check_in_callback(struct call *call, const struct callback *callback
 		return;
 
 	struct violation violation = {
-		.kind = "blocking-callback",
-		.hint = "make it a non-blocking call, or hand the work to another thread",
+		.rule = RULE_BLOCKING_CALLBACK,
 		.sides = {side_of_call(call),
 			  {"callback registered", callback->thread, callback->stack}},
 	};
@@ -170,7 +168,7 @@ static void check_wait_list(struct command *command)
 
 	uintptr_t list = *(uintptr_t *)call_arg(call->id, &call->asked, "wait");
 	struct violation violation = {
-		.kind = "wait-list",
+		.rule = RULE_WAIT_LIST,
 		.level = LEVEL_WARNING,
 		.hint = "take the new event in a variable of its own, and then release the old one",
 		.sides = {side_of_call(call)},
@@ -187,7 +185,7 @@ static void check_accepted_list(struct call *call)
 	cl_uint count = *(cl_uint *)call_arg(call->id, &call->asked, "n_wait");
 	const cl_event *list = *(const cl_event **)call_arg(call->id, &call->asked, "wait");
 	struct violation violation = {
-		.kind = "wait-list",
+		.rule = RULE_WAIT_LIST,
 		.hint = "pass the number of events with the list, or 0 and NULL; other runtimes refuse this",
 		.sides = {side_of_call(call)},
 	};

@@ -305,7 +305,7 @@ void hazards_judge(struct command *command)
 static void report_mapping(const struct hazard *hazard)
 {
 	struct violation violation = {
-		.kind = "bad-mapping",
+		.rule = RULE_BAD_MAPPING,
 		.sides = {hazard->later.side, hazard->earlier.side},
 		.object = &hazard->mem->object,
 	};

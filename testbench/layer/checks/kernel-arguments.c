@@ -67,7 +67,7 @@ static struct violation race(const struct kernel *kernel, enum violation_level l
 {
 	settings_of(kernel)->proven |= level == LEVEL_ERROR;
 	return (struct violation){
-		.kind = "arg-race",
+		.rule = RULE_ARG_RACE,
 		.level = level,
 		.hint = RACE_HINT,
 		.subject = kernel->name,
@@ -313,7 +313,7 @@ static void check_dead_argument(struct command *command, cl_uint index)
 		return;
 
 	struct violation violation = {
-		.kind = "use-after-release",
+		.rule = RULE_USE_AFTER_RELEASE,
 		.level = params ? LEVEL_ERROR : LEVEL_WARNING,
 		.hint = "a kernel does not keep its arguments alive: release after the enqueue, or set the argument again",
 		.subject = object_noun(arg->object),
@@ -321,6 +321,7 @@ static void check_dead_argument(struct command *command, cl_uint index)
 			  side_labelled(state_of(arg->object)->released, "released"),
 			  side_labelled(settings_of(kernel)->latest[index].side, "argument set")},
 		.object = arg->object,
+		.is_argument = true,
 	};
 
 	violation_report(&violation, "argument %u of kernel %s is a released %s", index,
@@ -339,7 +340,7 @@ static void check_unset_arguments(struct call *call, const struct kernel *kernel
 	for (cl_uint i = 0; i < kernel->n_args; i++) {
 		const struct setting *latest = &settings_of(kernel)->latest[i];
 		struct violation violation = {
-			.kind = "unset-argument",
+			.rule = RULE_UNSET_ARGUMENT,
 			.level = LEVEL_WARNING,
 			.hint = "check what clSetKernelArg returns: after a failure the old value may be kept or dropped",
 			.subject = latest->side.label,

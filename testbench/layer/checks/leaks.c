@@ -133,7 +133,7 @@ static void report(const struct site *site, enum violation_level level)
 	const struct object *object = site->first;
 	bool is_mapping = object->kind == OBJECT_MAPPING;
 	struct violation violation = {
-		.kind = "leak",
+		.rule = RULE_LEAK,
 		.level = level,
 		.hint = is_mapping
 				? "unmap it before releasing its memory object"

@@ -36,7 +36,7 @@ static struct side find_holder(const void *lock)
 static struct violation misuse(const struct sync *sync, struct side holder, const char *hint)
 {
 	return (struct violation){
-		.kind = "lock-misuse",
+		.rule = RULE_LOCK_MISUSE,
 		.hint = hint,
 		.subject = sync->name,
 		.sides = {{sync->name, sync->thread->id, stack_here()}, holder},

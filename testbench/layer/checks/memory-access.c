@@ -126,8 +126,7 @@ static void report_mapped(struct violation *violation, const struct touch *mappi
 	char what[PHRASE_SIZE];
 
 	phrase(other, what);
-	violation->kind = "mapped-access";
-	violation->hint = "order the command before the map, or after the unmap";
+	violation->rule = RULE_MAPPED_ACCESS;
 	violation->sides[0] = other->side;
 	violation->sides[1] = mapping->side;
 	violation_report(violation, "the %s can be mapped for %s during %s", mapping->noun,
@@ -150,7 +149,7 @@ static void report_unordered(struct violation *violation, const struct touch *ea
 
 	phrase(earlier, first);
 	phrase(later, second);
-	violation->kind = "unordered-access";
+	violation->rule = RULE_UNORDERED_ACCESS;
 	violation->hint = hint_for(earlier, later, order);
 	violation->sides[0] = later->side;
 	violation->sides[1] = earlier->side;

@@ -151,9 +151,8 @@ static void convict(const struct object *queue)
 	struct suspicion *suspicion = &flushing_of(queue)->suspicion;
 	bool proven = suspicion->reliance == WAITED || suspicion->reliance == STALLED;
 	struct violation violation = {
-		.kind = "missing-flush",
+		.rule = RULE_MISSING_FLUSH,
 		.level = proven ? LEVEL_ERROR : LEVEL_WARNING,
-		.hint = "call clFlush on that command's queue after enqueueing it",
 		.sides = {suspicion->sides[0], suspicion->sides[1], suspicion->sides[2]},
 		.object = queue,
 	};
@@ -244,7 +243,7 @@ static void check_failed_poll(struct call *call, cl_int status)
 		return;
 
 	struct violation violation = {
-		.kind = "endless-poll",
+		.rule = RULE_ENDLESS_POLL,
 		.hint = "a negative status is final: poll while it is above CL_COMPLETE",
 		.sides = {side_of_call(call), side_of_creation(call->subject)},
 		.object = call->subject,
@@ -418,8 +417,7 @@ static void check_abandoned(const struct event *event)
 {
 	struct side waiter = graph_waiter_of(event);
 	struct violation violation = {
-		.kind = "abandoned-event",
-		.hint = "set it to CL_COMPLETE, or to a negative status, before releasing it",
+		.rule = RULE_ABANDONED_EVENT,
 		.sides = {state_of(event)->released, waiter,
 			  side_labelled(side_of_creation(&event->object), "created")},
 		.object = &event->object,
@@ -434,9 +432,7 @@ static void check_abandoned(const struct event *event)
 static void check_early_release(const struct object *mem)
 {
 	struct violation violation = {
-		.kind = "early-release",
-		.level = LEVEL_WARNING,
-		.hint = "set the user event first: OpenCL leaves a release before that undefined",
+		.rule = RULE_EARLY_RELEASE,
 		.sides = {state_of(mem)->released, graph_gated_user_of(mem)},
 		.object = mem,
 	};

@@ -211,11 +211,11 @@ static void leave(struct call *call)
 			 explain_transfer(call, &reason) || explain_user_event(call, &reason) ||
 			 explain_creation(call, &reason);
 	struct violation violation = {
-		.kind = "opencl-error",
-		.level = LEVEL_EVIDENCE,
+		.rule = RULE_OPENCL_ERROR,
 		.hint = reason.hint,
 		.subject = status_name(call->status),
 		.sides = {side_of_call(call)},
+		.status = call->status,
 	};
 
 	violation_report(&violation, "%s failed with %s%s%s", call_name(call->id),

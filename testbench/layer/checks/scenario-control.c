@@ -43,8 +43,7 @@ static size_t report_held_locks(struct thread_state *thread_state)
 
 	for (size_t i = 0; i < shown->n_held; i++) {
 		struct violation violation = {
-			.kind = "held-lock",
-			.hint = "unlock on every path out of the function, those for errors included",
+			.rule = RULE_HELD_LOCK,
 			.sides = {{"locked", shown->id, shown->held[i].stack}},
 		};
 

@@ -83,8 +83,7 @@ static bool check_extent(const struct loan *loan, const struct span *span, struc
 	ptrdiff_t offset = (ptrdiff_t)(span->start - (uintptr_t)loan->array.start);
 	size_t length = span_end(span) - span->start;
 	struct violation violation = {
-		.kind = "transfer-overrun",
-		.hint = "only the elements that the caller asked for are the driver's: a device buffer may be padded, but what goes to or from the caller's array may not",
+		.rule = RULE_TRANSFER_OVERRUN,
 		.sides = {side},
 	};
 
@@ -99,8 +98,7 @@ static bool check_extent(const struct loan *loan, const struct span *span, struc
 static void report_write(struct loan *loan, struct side side, const char *how)
 {
 	struct violation violation = {
-		.kind = "input-modified",
-		.hint = "the inputs are the caller's, and other threads may be reading them: write only to the output",
+		.rule = RULE_INPUT_MODIFIED,
 		.sides = {side},
 	};
 
@@ -170,8 +168,7 @@ static bool is_no_array(const struct span *span, const struct lent_array *array)
 static void *check_indirection(const struct span *span, bool is_destination, struct side side)
 {
 	struct violation violation = {
-		.kind = "pointer-address",
-		.hint = "pass the pointer itself: drop the &",
+		.rule = RULE_POINTER_ADDRESS,
 		.sides = {side},
 	};
 	const struct loan *loan = find_by_pointer(span);
@@ -311,7 +308,7 @@ static void report_pending(const struct use *use, const void *data)
 	struct reclaiming *reclaiming = (struct reclaiming *)data;
 	struct queue *queue = use->command->queue;
 	struct violation violation = {
-		.kind = "in-use-after-return",
+		.rule = RULE_IN_USE_AFTER_RETURN,
 		.level = use_level(use),
 		.hint = "wait for every command on the caller's arrays before returning, on error paths too; clFlush and releases do not wait",
 		.sides = {side_of_command(use->command)},
@@ -329,7 +326,7 @@ static void report_pending(const struct use *use, const void *data)
 static void report_storage(const struct loan *loan, const struct mem *mem)
 {
 	struct violation violation = {
-		.kind = "in-use-after-return",
+		.rule = RULE_IN_USE_AFTER_RETURN,
 		.hint = "unmap, wait, and release a CL_MEM_USE_HOST_PTR buffer before returning: the caller may free the array at once",
 		.sides = {side_of_creation(&mem->object)},
 		.object = &mem->object,
@@ -345,7 +342,7 @@ static void report_storage(const struct loan *loan, const struct mem *mem)
 static void check_contents(struct loan *loan, bool succeeded)
 {
 	struct violation violation = {
-		.kind = "unsynced-host-pointer",
+		.rule = RULE_UNSYNCED_HOST_POINTER,
 		.hint = "map the buffer for reading, or read it, after the kernel: a device may work on a copy of CL_MEM_USE_HOST_PTR memory",
 		.sides = {loan->covered},
 	};

@@ -37,9 +37,7 @@ static void check_aliasing(const struct mem *mem)
 	struct span span = storage_span(mem);
 	const struct mem *other = storage_find(&span);
 	struct violation violation = {
-		.kind = "aliased-host-pointer",
-		.level = LEVEL_WARNING,
-		.hint = "use one buffer, or sub-buffers of one; or make both CL_MEM_READ_ONLY",
+		.rule = RULE_ALIASED_HOST_POINTER,
 	};
 
 	if (!other || mem_is_image(mem) || mem_is_image(other) ||
@@ -97,9 +95,8 @@ static void report_loss(const struct mem *root, const struct command *user)
 {
 	struct side *freed = loss_of(root);
 	struct violation violation = {
-		.kind = "host-pointer-freed",
+		.rule = RULE_HOST_POINTER_FREED,
 		.level = user ? LEVEL_ERROR : LEVEL_WARNING,
-		.hint = "free the memory after the release or in the destructor callback, or have it copied with CL_MEM_COPY_HOST_PTR",
 		.object = &root->object,
 	};
 

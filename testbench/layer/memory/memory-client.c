@@ -25,9 +25,8 @@ static struct side side_here(const char *label)
 static void report_freed_use(const struct use *use, const void *function)
 {
 	struct violation violation = {
-		.kind = "freed-in-use",
+		.rule = RULE_FREED_IN_USE,
 		.level = use_level(use),
-		.hint = "wait for the command first, or free the memory in its callback; releasing a buffer does not wait",
 		.sides = {side_here(function), side_of_command(use->command)},
 	};
 
@@ -64,7 +63,7 @@ static void check_copy_at_creation(struct call *call, const struct span *span)
 {
 	const struct use *use = uses_find(span, true);
 	struct violation violation = {
-		.kind = "destination-touched",
+		.rule = RULE_DESTINATION_TOUCHED,
 		.hint = "wait for the read before using what it brings",
 	};
 

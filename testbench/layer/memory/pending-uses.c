@@ -6,7 +6,6 @@
 #include "testbench/layer/core/unknown-calls.h"
 #include "testbench/layer/memory/checksum.h"
 #include "testbench/layer/sync/happens-before.h"
-#include "testbench/protocol/caller-array.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -120,9 +119,8 @@ static void report_change(const struct use *use)
 {
 	const struct command *command = use->command;
 	struct violation violation = {
-		.kind = "source-changed",
+		.rule = RULE_SOURCE_CHANGED,
 		.level = order_is_gated(command) ? LEVEL_WARNING : LEVEL_ERROR,
-		.hint = "wait for the transfer before changing its source, make it blocking, or give each transfer a source of its own",
 		.sides = {side_of_command(command)},
 	};
 
@@ -134,7 +132,7 @@ static void report_change(const struct use *use)
 					 : "the user event that the transfer waits for was set");
 		return;
 	}
-	violation.kind = "use-after-unmap";
+	violation.rule = RULE_USE_AFTER_UNMAP;
 	violation.hint = "finish with the mapped memory before enqueueing the unmap";
 	violation_report(&violation, "mapped memory was written after %s", call_name(command->id));
 }
@@ -212,8 +210,7 @@ static struct command *find_excused_under_way(const struct span *span)
 
 static void note_excused(const struct use *use)
 {
-	struct violation evidence = {.kind = LENT_EXCUSED_EVIDENCE,
-				     .level = LEVEL_EVIDENCE,
+	struct violation evidence = {.rule = RULE_PENDING_AFTER_FAILED_WAIT,
 				     .sides = {side_of_command(use->command)}};
 
 	violation_report(&evidence,
@@ -238,9 +235,8 @@ void uses_await_excused(const struct span *span)
 static void lose_frame(struct use *use)
 {
 	struct violation violation = {
-		.kind = "dead-frame",
+		.rule = RULE_DEAD_FRAME,
 		.level = use_level(use),
-		.hint = "wait for the command before returning, on error paths too, or make the transfer blocking",
 		.sides = {side_of_command(use->command)},
 	};
 

@@ -161,7 +161,7 @@ void timeline_mark_violation(const struct violation *violation, size_t n_sides)
 {
 	unsigned int flags = violation->level == LEVEL_ERROR ? SPAN_FAILED : SPAN_INVOLVED;
 
-	if (!timeline_ring || violation->level == LEVEL_EVIDENCE)
+	if (!timeline_ring)
 		return;
 	/* Once the ring buffer has stopped, the latest span at a line is not the side's. */
 	for (size_t i = 0; i < n_sides && !timeline_ring->late; i++) {
@@ -170,7 +170,7 @@ void timeline_mark_violation(const struct violation *violation, size_t n_sides)
 
 		timeline_ring_flag(timeline_ring, span, is_now ? flags : SPAN_INVOLVED);
 	}
-	mark(SPAN_VIOLATION, violation->kind, violation->sides[0].stack, flags);
+	mark(SPAN_VIOLATION, rule_name(violation->rule), violation->sides[0].stack, flags);
 }
 
 void timeline_mark_switch(bool is_preemption, uint32_t stack)
@@ -194,6 +194,7 @@ static bool start(void)
 	if (!timeline_ring)
 		return false;
 	pid = getpid();
+	violation_set_observer(timeline_mark_violation);
 	shim_listen(CLIENT_TIMELINE, &listener);
 	return true;
 }

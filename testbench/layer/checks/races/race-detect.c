@@ -100,15 +100,19 @@ static void report(const struct region *region, uintptr_t address, const struct 
 	const struct mark *first = later->flags & DATA_WRITE ? later : earlier;
 	const struct mark *second = first == later ? earlier : later;
 	char labels[2][LABEL_SIZE], place[PLACE_SIZE];
+	const struct mark *direct = first->name ? second : first;
+	uintptr_t origin = region->kind == REGION_STATICS ? library_bias : region->start;
 	struct violation violation = {
-		.kind = RACE_KIND,
+		.rule = RULE_DATA_RACE,
 		.level = level,
 		.hint = "hold one lock around both, or use C11 atomics, with release and acquire if they hand data over",
 		.subject = place,
 		.sides = {side_of(first, labels[0]), side_of(second, labels[1])},
+		.memory = {region->kind, address - origin, region->end - region->start,
+			   (uintptr_t)direct->caller - library_bias},
 	};
 
-	describe_place(place, region, address, first->name ? second : first);
+	describe_place(place, region, address, direct);
 	violation_report(&violation, "is %s on one thread and %s on another, in no order%s",
 			 labels[0], labels[1],
 			 on_flag    ? ": it is volatile, which orders nothing in C"

@@ -143,10 +143,8 @@ void termination_after(struct command *command, cl_int status)
 /* The application has been shown, at @p side, that a command of @p thread's failed. */
 static void tell(uint32_t thread, struct side side)
 {
-	struct violation evidence = {.kind = FAULT_TOLD_EVIDENCE,
-				     .level = LEVEL_EVIDENCE,
-				     .subject = side.label,
-				     .sides = {side}};
+	struct violation evidence = {
+		.rule = RULE_TOLD_OF_FAULT, .subject = side.label, .sides = {side}};
 	struct loser *loser = find_loser(thread);
 
 	if (!loser || loser->told)
@@ -215,7 +213,7 @@ static void watch_poll(struct call *call, cl_int *status)
 {
 	if (!sheet->relented && polls_for_ever(call, status)) {
 		struct violation violation = {
-			.kind = "endless-poll",
+			.rule = RULE_ENDLESS_POLL,
 			.hint = "a negative status is final too: poll only while it is above CL_COMPLETE",
 			.sides = {side_of_call(call)},
 		};

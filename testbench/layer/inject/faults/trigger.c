@@ -57,7 +57,7 @@ bool aim_is_due(const struct fault *fault, struct call *call)
 static void relent(const struct fault *fault, struct side side)
 {
 	struct violation violation = {
-		.kind = "unbounded-retry",
+		.rule = RULE_UNBOUNDED_RETRY,
 		.hint = "count the tries, and give up with an error after a fixed number",
 		.sides = {side},
 	};
@@ -70,10 +70,8 @@ static void relent(const struct fault *fault, struct side side)
 
 void aim_give_evidence(struct side side)
 {
-	struct violation evidence = {.kind = FAULT_FIRED_EVIDENCE,
-				     .level = LEVEL_EVIDENCE,
-				     .subject = side.label,
-				     .sides = {side}};
+	struct violation evidence = {
+		.rule = RULE_INJECTED_FAULT, .subject = side.label, .sides = {side}};
 
 	if (sheet->plan.survey)
 		violation_report(&evidence, "clrig injected a fault at %s", side.label);

@@ -30,9 +30,7 @@ void limits_check(const struct command *command)
 		return;
 
 	struct violation violation = {
-		.kind = "work-group-size",
-		.level = LEVEL_WARNING,
-		.hint = "ask for CL_KERNEL_WORK_GROUP_SIZE, or pass no local size",
+		.rule = RULE_WORK_GROUP_SIZE,
 		.sides = {side_of_command(command)},
 	};
 

@@ -99,9 +99,7 @@ void cache_command(struct command *command)
 static void report_stale(const struct command *command, const struct mem *root)
 {
 	struct violation violation = {
-		.kind = "stale-host-pointer",
-		.level = LEVEL_WARNING,
-		.hint = "change the memory while the buffer is mapped for writing, or follow the change with clEnqueueWriteBuffer",
+		.rule = RULE_STALE_HOST_POINTER,
 		.sides = {side_of_command(command), side_of_creation(&root->object)},
 		.object = &root->object,
 	};
@@ -154,7 +152,7 @@ void cache_released(const struct mem *mem)
 {
 	const struct tampering *state = tampering_of(mem);
 	struct violation violation = {
-		.kind = "unsynced-host-pointer",
+		.rule = RULE_UNSYNCED_HOST_POINTER,
 		.level = LEVEL_EVIDENCE,
 		.hint = "map the buffer for reading, or read it, before using its memory: a device may work on a copy",
 		.sides = {side_of_creation(&mem->object)},

@@ -123,7 +123,8 @@ void svm_after(const struct command *command, cl_int status);
 
 struct trace {
 	uint32_t poison;
-	const char *kind, *hint;
+	enum rule rule;
+	const char *hint;
 	const char *before_name,
 		*after_name; /* where it stood, in words around the command's name */
 	struct side command;

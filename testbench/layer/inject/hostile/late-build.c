@@ -33,8 +33,7 @@ static void hurry(struct object *program)
 static void report_early_kernel(struct call *call)
 {
 	struct violation violation = {
-		.kind = "unfinished-build",
-		.hint = "wait for the callback, or pass none: clBuildProgram then waits for the build",
+		.rule = RULE_UNFINISHED_BUILD,
 		.sides = {side_of_call(call), *build_of(call->subject)},
 		.object = call->subject,
 	};

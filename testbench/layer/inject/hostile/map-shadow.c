@@ -61,8 +61,7 @@ static void protect(struct shadow *shadow)
 static void report_outside(const struct shadow *shadow, struct side side, const char *what)
 {
 	struct violation violation = {
-		.kind = "map-overrun",
-		.hint = "the pointer stands for the map's offset, and only the size that was asked for is mapped",
+		.rule = RULE_MAP_OVERRUN,
 		.sides = {side, shadow->map},
 	};
 
@@ -78,7 +77,7 @@ static void report_inside(const struct shadow *shadow, struct side access)
 	struct violation violation = {.sides = {access, shadow->map}};
 
 	if (shadow->unmap.label) {
-		violation.kind = "use-after-unmap";
+		violation.rule = RULE_USE_AFTER_UNMAP;
 		violation.hint =
 			"finish with the mapped memory before enqueueing the unmap, and order the unmap after any transfer that uses it";
 		/* The specification is unclear about the time until the user event is set. */
@@ -88,16 +87,13 @@ static void report_inside(const struct shadow *shadow, struct side access)
 		violation_report(&violation, "a mapped pointer was used after %s",
 				 shadow->unmap.label);
 	} else if (!shadow->filled || shadow->hidden) {
-		violation.kind = "use-before-map";
-		violation.hint = "wait for the map, or make it blocking, before using its pointer";
+		violation.rule = RULE_USE_BEFORE_MAP;
 		violation_report(
 			&violation,
 			"the pointer from a non-blocking %s was used before anything had waited for it",
 			shadow->map.label);
 	} else {
-		violation.kind = "read-mapping-written";
-		violation.level = LEVEL_WARNING;
-		violation.hint = "add CL_MAP_WRITE to the map's flags";
+		violation.rule = RULE_READ_MAPPING_WRITTEN;
 		violation_report(
 			&violation,
 			"memory that was mapped only for reading was written, which a device need not see");
@@ -184,9 +180,7 @@ static void pad_rows(const struct command *command, struct mapping *mapping)
 {
 	struct span *host = &mapping->host;
 	struct violation violation = {
-		.kind = "padded-rows",
-		.level = LEVEL_EVIDENCE,
-		.hint = "step from row to row by the pitch that clEnqueueMapImage gives",
+		.rule = RULE_PADDED_ROWS,
 		.sides = {side_of_command(command)},
 	};
 

@@ -41,7 +41,7 @@ void trace_check(const struct lent_array *array)
 	for (size_t i = 0; i < n_traces && i < MAX_TRACES; i++) {
 		const struct trace *trace = &traces[i];
 		struct violation violation = {
-			.kind = trace->kind, .hint = trace->hint, .sides = {trace->command}};
+			.rule = trace->rule, .hint = trace->hint, .sides = {trace->command}};
 
 		if (is_poisoned_at(array, 0, trace->poison) ||
 		    is_poisoned_at(array, array->size, trace->poison))

@@ -40,7 +40,7 @@ static void sprung(void *owner, const char *address, struct side access)
 {
 	struct read_poison *read_poison = owner;
 	struct violation violation = {
-		.kind = "destination-touched",
+		.rule = RULE_DESTINATION_TOUCHED,
 		.hint = HINT,
 		.sides = {read_poison->read, access},
 	};
@@ -95,7 +95,7 @@ void read_poison_draw(const struct use *use)
 static void check_poison(const struct read_poison *read_poison, bool was_trapped)
 {
 	struct violation violation = {
-		.kind = "destination-touched", .hint = HINT, .sides = {read_poison->read}};
+		.rule = RULE_DESTINATION_TOUCHED, .hint = HINT, .sides = {read_poison->read}};
 
 	if (!poison_is_intact(&read_poison->span, read_poison->poison)) {
 		violation_report(
@@ -104,11 +104,10 @@ static void check_poison(const struct read_poison *read_poison, bool was_trapped
 			read_poison->read.label);
 		return;
 	}
-	trace_add(&(struct trace){read_poison->poison, violation.kind, HINT, "the destination of",
+	trace_add(&(struct trace){read_poison->poison, violation.rule, HINT, "the destination of",
 				  "before anything had waited for that non-blocking read",
 				  read_poison->read});
-	violation.kind = "late-read";
-	violation.level = LEVEL_EVIDENCE;
+	violation.rule = RULE_LATE_READ;
 	if (!was_trapped)
 		violation_report(
 			&violation,

@@ -12,7 +12,6 @@
 
 /* It is copied twice for each command. */
 #define LARGEST ((size_t)16 << 20)
-#define KIND "unmapped-svm"
 #define HINT \
 	"the host may touch coarse-grained SVM only between clEnqueueSVMMap and clEnqueueSVMUnmap; or use clEnqueueSVMMemcpy"
 
@@ -106,7 +105,7 @@ void svm_command(struct command *command)
 static void report_write(const struct command *command, const struct mem *svm)
 {
 	struct violation violation = {
-		.kind = KIND,
+		.rule = RULE_UNMAPPED_SVM,
 		.level = LEVEL_WARNING,
 		.hint = HINT,
 		.sides = {side_of_command(command), side_of_creation(&svm->object)},
@@ -175,7 +174,8 @@ static void put_away(const struct mem *svm, struct tampering *state)
 	if (!state->behind)
 		return;
 	poison_fill(&span, state->poison);
-	trace_add(&(struct trace){state->poison, KIND, HINT, "SVM that was not mapped after",
+	trace_add(&(struct trace){state->poison, RULE_UNMAPPED_SVM, HINT,
+				  "SVM that was not mapped after",
 				  "had written to it on the device", state->writer});
 }
 

@@ -78,9 +78,7 @@ void fresh_created(struct mem *mem)
 static void note_unwritten(const struct command *command, const struct mem *mem, const char *what)
 {
 	struct violation violation = {
-		.kind = "uninitialised-memory",
-		.level = LEVEL_EVIDENCE,
-		.hint = "a new buffer may hold anything, zeros included: write or fill it before relying on it",
+		.rule = RULE_UNINITIALISED_MEMORY,
 		.sides = {side_of_creation(&mem->root->object), side_of_command(command)},
 		.object = &mem->object,
 	};

@@ -308,8 +308,7 @@ static void check_destruction(const struct task *self, const struct sync *sync)
 			continue;
 
 		struct violation violation = {
-			.kind = "use-after-destroy",
-			.hint = "signal before the unlock that lets the owner go on, and join a thread before destroying what it uses",
+			.rule = RULE_USE_AFTER_DESTROY,
 			.sides = {{user->op.name, user->thread->id, user->op.stack},
 				  {sync->name, self->thread->id, self->op.stack}},
 		};
