@@ -19,7 +19,6 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/inject/hostile/read-poison.c \
 	testbench/layer/inject/hostile/svm-copy.c \
 	testbench/layer/inject/hostile/undefined-poison.c \
-	testbench/layer/inject/reuse/binary-store.c testbench/layer/inject/reuse/binary-store.h \
 	testbench/layer/inject/reuse/build-reuse.c testbench/layer/inject/reuse/build-reuse.h \
 	testbench/layer/inject/reuse/context-reuse.c testbench/layer/inject/reuse/context-reuse.h \
 	testbench/layer/inject/reuse/link-reuse.c testbench/layer/inject/reuse/link-reuse.h \

@@ -10,10 +10,9 @@
 
 #include "testbench/layer/core/client.h"
 #include "testbench/layer/core/thunk.h"
-#include "testbench/layer/inject/reuse/binary-store.h"
 #include "testbench/layer/inject/reuse/context-reuse.h"
 #include "testbench/layer/inject/reuse/link-reuse.h"
-#include "util/digest.h"
+#include "testbench/protocol/journal-format.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +23,8 @@
 
 /* A build that has succeeded. Its `binary` is set only once. */
 struct build_record {
-	char *source, *options, *directory;
+	struct build_key key;
+	char *options;
 	cl_device_id device;
 	unsigned char *binary; /* fetched when the build is first repeated */
 	size_t size;
@@ -140,11 +140,6 @@ static void sweep(cl_program rebuilt)
 	layer_unlock();
 }
 
-static bool same_text(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 cl_device_id rebuild_find_device(cl_program program, cl_uint n_devices, const cl_device_id *devices)
 {
 	cl_device_id device = NULL, parent = NULL;
@@ -158,18 +153,31 @@ cl_device_id rebuild_find_device(cl_program program, cl_uint n_devices, const cl
 	return device;
 }
 
-char *rebuild_copy_source(cl_program program)
+bool rebuild_add_source(struct build_key *key, cl_program program)
 {
 	size_t size = 0;
 
 	if (runtime.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size) != 0 || size <= 1)
-		return NULL;
+		return false;
 
-	char *source = calloc(size + 1, 1);
+	char *source = layer_alloc(size + 1);
 
-	if (source)
-		runtime.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
-	return source;
+	runtime.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
+	build_key_add_text(key, source);
+	free(source);
+	return true;
+}
+
+/* The working directory is searched for headers. To PoCL, no options are not empty ones. */
+static struct build_record make_build_record(cl_device_id device, struct build_key key,
+					     const char *options)
+{
+	char *directory = getcwd(NULL, 0);
+
+	build_key_add_text(&key, directory);
+	build_key_add_text(&key, options);
+	free(directory);
+	return (struct build_record){.key = key, .options = (char *)options, .device = device};
 }
 
 /* A copy of the known build record that is like @p wanted, and its place; or NULL. */
@@ -182,9 +190,7 @@ static struct build_record *find_build_record(const struct build_record *wanted,
 	for (struct build_record *build_record = build_records;
 	     !found && build_record < build_records + n_build_records; build_record++) {
 		if (build_record->device == wanted->device &&
-		    same_text(build_record->source, wanted->source) &&
-		    same_text(build_record->options, wanted->options) &&
-		    same_text(build_record->directory, wanted->directory)) {
+		    memcmp(&build_record->key, &wanted->key, sizeof(wanted->key)) == 0) {
 			found = build_record;
 			*copy = *build_record;
 		}
@@ -193,22 +199,22 @@ static struct build_record *find_build_record(const struct build_record *wanted,
 	return found;
 }
 
-/* The same in each process. */
-static uint64_t key_of(const struct build_record *build_record)
+/* Its place in the journals' folder, for the run's later workers; or NULL. */
+static char *locate(const struct build_record *build_record)
 {
 	static const cl_device_info traits[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION,
 						CL_DRIVER_VERSION};
-	uint64_t key = digest_text(digest_text(0, build_record->source), build_record->directory);
+	const char *folder = getenv(JOURNAL_FOLDER_VARIABLE);
+	struct build_key key = build_record->key;
 
 	for (size_t i = 0; i < sizeof(traits) / sizeof(*traits); i++) {
 		char text[TRAIT_SIZE] = "";
 
 		runtime.clGetDeviceInfo(build_record->device, traits[i], sizeof(text) - 1, text,
 					NULL);
-		key = digest_text(key, text);
+		build_key_add_text(&key, text);
 	}
-	/* To PoCL, no options are not the same as empty ones. */
-	return digest_text(key, build_record->options);
+	return folder ? build_store_locate(folder, key) : NULL;
 }
 
 /* It takes over the binary. */
@@ -219,9 +225,8 @@ static void add_build_record(const struct build_record *build_record)
 		free(build_record->binary);
 	else
 		build_records[n_build_records++] = (struct build_record){
-			.source = layer_copy_text(build_record->source),
+			.key = build_record->key,
 			.options = layer_copy_text(build_record->options),
-			.directory = layer_copy_text(build_record->directory),
 			.device = build_record->device,
 			.binary = build_record->binary,
 			.size = build_record->size,
@@ -238,9 +243,11 @@ static void fetch_binary(struct build_record *build_record, cl_program program)
 	unsigned char *binary = size ? malloc(size) : NULL;
 	bool fetched = binary && runtime.clGetProgramInfo(program, CL_PROGRAM_BINARIES,
 							  sizeof(binary), &binary, NULL) == 0;
+	char *path = fetched ? locate(build_record) : NULL;
 
-	if (fetched)
-		binary_store_put(key_of(build_record), binary, size);
+	if (path)
+		build_store_write(path, SIZE_MAX, binary, size);
+	free(path);
 	layer_lock();
 	if (fetched && !build_record->binary) {
 		build_record->binary = binary;
@@ -279,10 +286,12 @@ static bool add_twin(cl_program program, struct build_record *build_record, bool
 	return true;
 }
 
-static struct build_record *find_on_binary_store(struct build_record wanted,
-						 struct build_record *copy)
+static struct build_record *find_on_disk(struct build_record wanted, struct build_record *copy)
 {
-	wanted.binary = binary_store_get(key_of(&wanted), &wanted.size);
+	char *path = locate(&wanted);
+
+	wanted.binary = path ? build_store_read(path, SIZE_MAX, &wanted.size) : NULL;
+	free(path);
 	if (!wanted.binary)
 		return NULL;
 	add_build_record(&wanted);
@@ -294,7 +303,7 @@ static cl_int follow_build_record(cl_program program, const struct build_record 
 	struct build_record copy, *known = find_build_record(wanted, &copy);
 
 	if (!known)
-		known = find_on_binary_store(*wanted, &copy);
+		known = find_on_disk(*wanted, &copy);
 	if (known && copy.binary && add_twin(program, known, false))
 		return CL_SUCCESS;
 
@@ -308,43 +317,32 @@ static cl_int follow_build_record(cl_program program, const struct build_record 
 	return status;
 }
 
-/* Release its directory with free(). */
-static struct build_record make_build_record(cl_device_id device, const char *text)
+void rebuild_note_success(cl_device_id device, struct build_key key, cl_program executable)
 {
-	return (struct build_record){
-		.source = (char *)text, .directory = getcwd(NULL, 0), .device = device};
-}
-
-void rebuild_note_success(cl_device_id device, const char *text, cl_program executable)
-{
-	struct build_record wanted = make_build_record(device, text), copy,
+	struct build_record wanted = make_build_record(device, key, NULL), copy,
 			    *known = find_build_record(&wanted, &copy);
 
 	if (!known)
 		add_build_record(&wanted);
 	else if (executable)
 		fetch_binary(known, executable);
-	free(wanted.directory);
 }
 
-bool rebuild_has_succeeded(cl_device_id device, const char *text)
+bool rebuild_has_succeeded(cl_device_id device, struct build_key key)
 {
-	struct build_record wanted = make_build_record(device, text), copy;
-	bool is_known = find_build_record(&wanted, &copy);
+	struct build_record wanted = make_build_record(device, key, NULL), copy;
 
-	free(wanted.directory);
-	return is_known;
+	return find_build_record(&wanted, &copy);
 }
 
-cl_program rebuild_recall(cl_context context, cl_device_id device, const char *text)
+cl_program rebuild_recall(cl_context context, cl_device_id device, struct build_key key)
 {
-	struct build_record wanted = make_build_record(device, text), copy,
+	struct build_record wanted = make_build_record(device, key, NULL), copy,
 			    *known = find_build_record(&wanted, &copy);
 	const char *blank = " ";
 
 	if (!known)
-		known = find_on_binary_store(wanted, &copy);
-	free(wanted.directory);
+		known = find_on_disk(wanted, &copy);
 	if (!known || !copy.binary)
 		return NULL;
 	sweep(NULL);
@@ -375,21 +373,17 @@ static cl_int CL_API_CALL build(cl_program program, cl_uint n_devices, const cl_
 	if (find_pair(program).twin != program)
 		return CL_INVALID_OPERATION; /* kernels are attached */
 
-	struct build_record wanted = {.device = rebuild_find_device(program, n_devices, devices)};
-	cl_int status;
+	cl_device_id device = rebuild_find_device(program, n_devices, devices);
+	struct build_key key = {0};
 
-	if (wanted.device && !notify && !user_data && rebuild_is_unbuilt(program, wanted.device))
-		wanted.source = rebuild_copy_source(program);
-	if (!wanted.source)
+	if (!device || notify || user_data || !rebuild_is_unbuilt(program, device) ||
+	    !rebuild_add_source(&key, program))
 		return runtime.clBuildProgram(program, n_devices, devices, options, notify,
 					      user_data);
-	wanted.options = layer_copy_text(options);
-	wanted.directory = getcwd(NULL, 0);
-	status = follow_build_record(program, &wanted);
-	free(wanted.directory);
-	free(wanted.options);
-	free(wanted.source);
-	return status;
+
+	struct build_record wanted = make_build_record(device, key, options);
+
+	return follow_build_record(program, &wanted);
 }
 
 static cl_int CL_API_CALL get_program_info(cl_program program, cl_program_info param, size_t size,

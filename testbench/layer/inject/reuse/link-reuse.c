@@ -5,7 +5,6 @@
 #include "testbench/layer/core/api-call.h"
 #include "testbench/layer/inject/reuse/build-reuse.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +14,8 @@
 struct unit {
 	cl_program program;
 	cl_device_id device;
-	char *text, *options;
+	struct build_key key;
+	char *options;
 	bool is_put_off;
 	cl_uint n_headers;
 	cl_program headers[MAX_HEADERS];
@@ -25,18 +25,6 @@ struct unit {
 static cl_icd_dispatch runtime;
 static struct unit *units;
 static size_t n_units;
-
-/* With its length, so that no two rows of parts give the same text. */
-static void append_part(char **text, const char *part)
-{
-	char *longer;
-
-	if (asprintf(&longer, "%s%zd:%s", *text, part ? (ssize_t)strlen(part) : -1,
-		     part ? part : "") < 0)
-		longer = NULL;
-	free(*text);
-	*text = longer;
-}
 
 /* With the lock. */
 static struct unit *find(cl_program program)
@@ -74,7 +62,6 @@ static void catch_up(cl_program program)
 	layer_unlock();
 }
 
-/* It takes over the text. */
 static void keep(struct unit unit, const char *options, const cl_program *headers,
 		 const char *const *names)
 {
@@ -107,37 +94,22 @@ static void forget(cl_program program)
 	}
 	runtime.clReleaseProgram(program);
 	free(unit.options);
-	free(unit.text);
 }
 
-static void append_source(char **text, cl_program program, const char *label)
+/* @return false if it is nothing that could be put off */
+static bool make_compile_key(struct build_key *key, cl_program program, const char *options,
+			     cl_uint n_headers, const cl_program *headers, const char *const *names)
 {
-	char *source = rebuild_copy_source(program);
+	bool is_known = n_headers <= MAX_HEADERS && !n_headers == !headers &&
+			!n_headers == !names && rebuild_add_source(key, program);
 
-	if (!source) {
-		free(*text);
-		*text = NULL;
+	build_key_add_text(key, options);
+	for (cl_uint i = 0; is_known && i < n_headers; i++) {
+		is_known = rebuild_add_source(key, headers[i]);
+		build_key_add_text(key, names[i]);
 	}
-	if (*text)
-		append_part(text, source);
-	if (*text)
-		append_part(text, label);
-	free(source);
-}
-
-/* NULL if it is nothing that could be put off. */
-static char *describe_compilation(cl_program program, const char *options, cl_uint n_headers,
-				  const cl_program *headers, const char *const *names)
-{
-	if (n_headers > MAX_HEADERS || !n_headers != !headers || !n_headers != !names)
-		return NULL;
-
-	char *text = layer_copy_text("compile ");
-
-	append_source(&text, program, options);
-	for (cl_uint i = 0; i < n_headers; i++)
-		append_source(&text, headers[i], names[i]);
-	return text;
+	build_key_add_text(key, "compile");
+	return is_known;
 }
 
 static cl_int CL_API_CALL compile(cl_program program, cl_uint n_devices,
@@ -151,17 +123,18 @@ static cl_int CL_API_CALL compile(cl_program program, cl_uint n_devices,
 
 	catch_up(program);
 	forget(program);
-	if (!notify && !user_data && unit.device && rebuild_is_unbuilt(program, unit.device))
-		unit.text = describe_compilation(program, options, n_headers, headers, names);
-	unit.is_put_off = unit.text && rebuild_has_succeeded(unit.device, unit.text);
+
+	bool has_key = !notify && !user_data && unit.device &&
+		       rebuild_is_unbuilt(program, unit.device) &&
+		       make_compile_key(&unit.key, program, options, n_headers, headers, names);
+
+	unit.is_put_off = has_key && rebuild_has_succeeded(unit.device, unit.key);
 	if (!unit.is_put_off)
 		status = runtime.clCompileProgram(program, n_devices, devices, options, n_headers,
 						  headers, names, notify, user_data);
-	if (!unit.text || status != CL_SUCCESS) {
-		free(unit.text);
+	if (!has_key || status != CL_SUCCESS)
 		return status;
-	}
-	rebuild_note_success(unit.device, unit.text, NULL);
+	rebuild_note_success(unit.device, unit.key, NULL);
 	keep(unit, options, headers, names);
 	return CL_SUCCESS;
 }
@@ -175,26 +148,22 @@ static bool belongs_to(cl_program program, cl_context context)
 	       own == context;
 }
 
-/* NULL unless it makes an executable of units. */
-static char *describe_link(cl_context context, cl_device_id device, const char *options,
-			   cl_uint n_inputs, const cl_program *inputs)
+/* @return false unless it makes an executable of units */
+static bool make_link_key(struct build_key *key, cl_context context, cl_device_id device,
+			  const char *options, cl_uint n_inputs, const cl_program *inputs)
 {
 	if (!device || (options && strstr(options, "-create-library")))
-		return NULL;
-
-	char *text = layer_copy_text("link ");
-
-	append_part(&text, options);
-	for (cl_uint i = 0; text && i < n_inputs; i++) {
+		return false;
+	build_key_add_text(key, options);
+	for (cl_uint i = 0; i < n_inputs; i++) {
 		struct unit unit = look_up(inputs[i]);
 
-		if (unit.device != device || !belongs_to(inputs[i], context)) {
-			free(text);
-			return NULL;
-		}
-		append_part(&text, unit.text);
+		if (unit.device != device || !belongs_to(inputs[i], context))
+			return false;
+		build_key_add(key, &unit.key, sizeof(unit.key));
 	}
-	return text;
+	build_key_add_text(key, "link");
+	return true;
 }
 
 static cl_program CL_API_CALL link_program(cl_context context, cl_uint n_devices,
@@ -204,8 +173,9 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint n_devices
 {
 	bool is_plain = n_inputs && inputs && !notify && !user_data && look_up(inputs[0]).program;
 	cl_device_id device = is_plain ? rebuild_find_device(inputs[0], n_devices, devices) : NULL;
-	char *text = describe_link(context, device, options, n_inputs, inputs);
-	cl_program program = text ? rebuild_recall(context, device, text) : NULL;
+	struct build_key key = {0};
+	bool has_key = make_link_key(&key, context, device, options, n_inputs, inputs);
+	cl_program program = has_key ? rebuild_recall(context, device, key) : NULL;
 	cl_int status = CL_SUCCESS;
 
 	if (!program) {
@@ -213,12 +183,11 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint n_devices
 			catch_up(inputs[i]);
 		program = runtime.clLinkProgram(context, n_devices, devices, options, n_inputs,
 						inputs, notify, user_data, &status);
-		if (text && status == CL_SUCCESS)
-			rebuild_note_success(device, text, program);
+		if (has_key && status == CL_SUCCESS)
+			rebuild_note_success(device, key, program);
 	}
 	if (status_ret)
 		*status_ret = status;
-	free(text);
 	return program;
 }
 

@@ -4,14 +4,14 @@
 
 #include "testbench/layer/record/capture/blob-store.h"
 #include "testbench/protocol/option-words.h"
+#include "util/directive-scan.h"
+#include "util/plain-file.h"
 
-#include <limits.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MAX_HEADER_BYTES (64 << 20)
-#define BOM "\xef\xbb\xbf"
 #define NOT_IN_A_NAME " \t\r\n\"'<>()=,;\\"
 
 struct texts {
@@ -56,27 +56,6 @@ static char *join(const char *folder, struct word name)
 	snprintf(path, size, "%s/%.*s", *name.start == '/' ? "" : folder, (int)name.length,
 		 name.start);
 	return path;
-}
-
-/* Resolves "." and ".." by spelling alone, as they will be among the copies, which hold no links.
- */
-static void simplify(char *path)
-{
-	char *end = path;
-
-	for (const char *part = path; *(part += strspn(part, "/"));) {
-		size_t length = strcspn(part, "/");
-
-		if (length == 2 && strncmp(part, "..", 2) == 0) {
-			while (end > path && *--end != '/')
-				continue;
-		} else if (length != 1 || *part != '.') {
-			*end++ = '/';
-			end = (char *)memmove(end, part, length) + length;
-		}
-		part += length;
-	}
-	*end = '\0';
 }
 
 static void add_folder(struct includes *includes, const char *directory, struct word word)
@@ -131,22 +110,10 @@ const char *includes_get_other_options(const struct includes *includes)
 
 static char *read_header(const struct includes *includes, const char *path)
 {
-	struct stat status;
+	size_t size;
+	char *text = plain_file_read(path, MAX_HEADER_BYTES, &size);
 
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-		return NULL;
-	if (status.st_size > MAX_HEADER_BYTES) {
-		includes->build_record->needs_binary = true;
-		return NULL;
-	}
-
-	FILE *file = fopen(path, "re");
-	char *text = file ? layer_alloc((size_t)status.st_size + 1) : NULL;
-
-	if (file) {
-		text[fread(text, 1, (size_t)status.st_size, file)] = '\0';
-		fclose(file);
-	}
+	includes->build_record->needs_binary |= !text && errno == EFBIG;
 	return text;
 }
 
@@ -162,7 +129,7 @@ static bool add_file(struct includes *includes, const char *folder, struct word 
 		free(path);
 		return false;
 	}
-	simplify(path);
+	path_simplify(path);
 	if (texts_add(&includes->files, path)) {
 		char *own_folder = layer_copy(path, (size_t)(strrchr(path, '/') - path));
 		struct blob contents = scan_and_store(includes, text, own_folder);
@@ -189,14 +156,17 @@ static bool add_matches(struct includes *includes, struct word name, const char 
 	return found;
 }
 
-static void follow(struct includes *includes, char *operand, const char *own_folder, bool all)
+static void follow(struct includes *includes, const struct directive *directive,
+		   const char *own_folder)
 {
-	struct word name = {operand + 1, *operand ? strcspn(operand + 1, "\">\r\n") : 0};
+	struct word name = {directive->file_name, directive->file_name_length};
+	char *operand = (char *)directive->operand; /* the text is our own copy */
 
-	if (*operand != '"' && *operand != '<') {
+	if (!name.start) {
 		includes->computed = true;
 	} else if (*name.start != '/') {
-		add_matches(includes, name, *operand == '"' ? own_folder : NULL, all);
+		add_matches(includes, name, directive->is_quoted ? own_folder : NULL,
+			    directive->kind == DIRECTIVE_INCLUDE_NEXT);
 	} else if (add_file(includes, "", name)) {
 		/* The path becomes relative, and the root becomes a folder to search. */
 		operand[1] = operand[0];
@@ -205,42 +175,16 @@ static void follow(struct includes *includes, char *operand, const char *own_fol
 	}
 }
 
-/* Skips blanks, continued lines and comments. */
-static char *skip_space(char *at)
-{
-	for (char *end;;) {
-		at += strspn(at, " \t\f\v");
-		if (*at == '\\' && (at[1] == '\n' || at[1] == '\r'))
-			at += 1 + strspn(at + 1, "\r\n");
-		else if (strncmp(at, "/*", 2) == 0 && (end = strstr(at + 2, "*/")))
-			at = end + 2;
-		else
-			return at;
-	}
-}
-
-static void scan_directive(struct includes *includes, char *at, const char *own_folder)
-{
-	size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz_");
-	char *operand = skip_space(at + length);
-
-	if (strncmp(at, "include", strlen("include")) == 0)
-		follow(includes, operand, own_folder, length > strlen("include"));
-	else if (strncmp(at, "define", strlen("define")) == 0)
-		*LAYER_PUSH(includes->macros.items, includes->macros.count) =
-			layer_copy(operand, strcspn(operand, "\r\n"));
-}
-
 static struct blob scan_and_store(struct includes *includes, char *text, const char *own_folder)
 {
-	char *line = strncmp(text, BOM, strlen(BOM)) == 0 ? text + strlen(BOM) : text;
-
-	for (; *line; line += strspn(line, "\r\n")) {
-		char *start = skip_space(line);
-
-		if (*start == '#')
-			scan_directive(includes, skip_space(start + 1), own_folder);
-		line += strcspn(line, "\r\n");
+	for (struct directive directive = {.at = text}; directive_find_next(&directive);) {
+		if (!directive.starts_line || directive.kind == DIRECTIVE_IMPORT)
+			continue;
+		if (directive.kind == DIRECTIVE_DEFINE)
+			*LAYER_PUSH(includes->macros.items, includes->macros.count) =
+				layer_copy(directive.operand, strcspn(directive.operand, "\r\n"));
+		else
+			follow(includes, &directive, own_folder);
 	}
 	return store_text(text);
 }
