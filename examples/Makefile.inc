@@ -1,2 +1,3 @@
 # `make installcheck` builds and runs these, as a user would.
-nobase_dist_doc_DATA = examples/driver.c examples/job.c examples/saxpy.cl examples/three-call.c
+nobase_dist_doc_DATA = examples/app.c examples/driver.c examples/job.c examples/saxpy.cl \
+	examples/three-call.c

@@ -12,8 +12,9 @@ clrig.1: clrig$(EXEEXT) packaging/clrig.1.in packaging/manual.awk
 		-f $(srcdir)/packaging/manual.awk $(srcdir)/packaging/clrig.1.in >$@.tmp && mv $@.tmp $@
 
 install-data-hook:
-	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs'
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs/internals'
 	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)/docs'
+	$(INSTALL_DATA) $(srcdir)/docs/internals/*.md '$(DESTDIR)$(docdir)/docs/internals'
 
 uninstall-hook:
 	rm -rf '$(DESTDIR)$(docdir)/docs'

@@ -42,7 +42,7 @@ check-corpus: all
 EXTRA_DIST += tests/tools/installed.sh tests/tools/installs.sh tests/tools/manual
 
 # The pages whose commands are run. They all are with PAGES='README.md docs/*.md', for some minutes.
-PAGES = README.md docs/init.md docs/projects.md
+PAGES = README.md docs/tutorial-*.md docs/projects.md
 installcheck-local:
 	export PATH='$(DESTDIR)$(bindir)':"$$PATH" LD_LIBRARY_PATH='$(DESTDIR)$(libdir)' \
 		PKG_CONFIG_PATH='$(DESTDIR)$(pkgconfigdir)' PKG_CONFIG_SYSROOT_DIR='$(DESTDIR)'; \

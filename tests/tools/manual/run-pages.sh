@@ -18,9 +18,12 @@ excuse() {
 	'./bootstrap check'* | 'make -C build check'*) echo '.ci/run runs it' ;;
 	./bootstrap* | *apt-get* | *dpkg-* | 'make -C build'*) echo 'installs.sh runs it' ;;
 	*'--device gpu'*) echo 'it needs a GPU' ;;
-	*compare-piglit* | *piglit/tests*) echo 'compare-piglit runs it, for minutes' ;;
+	*piglit/tests*) echo 'compare-piglit runs it, for minutes' ;;
 	*vectors/model*) echo 'vectors-model.test runs it' ;;
-	*./scenes*) echo 'it times a test program' ;;
+	*'python3 model.py'*) python3 -c 'import numpy' 2>/dev/null || echo 'NumPy is missing' ;;
+	*CMAKE_TEST_LAUNCHER*)
+		cmake --help-variable CMAKE_TEST_LAUNCHER >/dev/null 2>&1 || echo 'it needs CMake 3.29'
+		;;
 	*sbatch* | *shards/*) echo 'make check-cluster runs it' ;;
 	*tests/fuzz/run*) echo 'it needs clang, and minutes' ;;
 	gdb*) echo 'it is interactive' ;;
@@ -29,13 +32,13 @@ excuse() {
 }
 
 # What the pages take for granted.
-set_stage() {
+prepare_folder() {
 	cp -r "$source_dir/examples" "$source_dir"/examples/*.c* "$data"/manual/* .
 	cp "$source_dir/firmware/matmul.cl" my-matmul.cl
 	mkdir build vectors
 	ln -s "$(command -v clrig)" build/clrig
 	cp "$data/examples/pass/one-call.yaml" vectors
-	[[ $1 != */@(README|init|projects).md ]] || return 0
+	[[ $1 != */@(README|tutorial-*|projects).md ]] || return 0
 
 	{ echo '#define FIXED'; cat examples/driver.c; } | tee my.c my-driver.c >driver.c
 	echo 'int pool;' >pool.c
@@ -45,9 +48,7 @@ set_stage() {
 	local flags
 	read -ra flags <<<"$(pkg-config --cflags --libs clrig clrig-driver)"
 	cc -g -shared -fPIC -o driver.so driver.c "${flags[0]}" -lOpenCL &&
-		cc -g -shared -fPIC -o libmine.so mylib.c "${flags[@]}" &&
 		cc -g -o app selftest.c "${flags[@]}" && cp app selftest
-	export LIBRARY_PATH=$PWD LD_LIBRARY_PATH=$PWD:${LD_LIBRARY_PATH:-}
 }
 
 steady() {
@@ -107,7 +108,7 @@ run_page() (
 	failed=0 root=$(mktemp -d)
 	log=$root/log page=$(realpath "$1")
 	trap 'rm -rf "$root"' EXIT
-	mkdir "$root/work" && cd "$root/work" && set_stage "$page" || exit
+	mkdir "$root/work" && cd "$root/work" && prepare_folder "$page" || exit
 	echo "== ${page#"$source_dir"/}"
 	awk -v folder="$root" -f "$here/blocks.awk" "$page" >"$root/blocks"
 	while read -r block name; do
