@@ -6,6 +6,7 @@
 #include "testbench/commands/show/animation-frames.h"
 #include "testbench/commands/stress/stress-service.h"
 #include "testbench/commands/verbs.h"
+#include "testbench/supervisor/builders.h"
 #include "testbench/supervisor/control-kernel.h"
 #include "testbench/worker/batch.h"
 
@@ -21,6 +22,6 @@ int verb_worker(int argc, char **argv)
 
 	(void)argc;
 	(void)argv;
-	batch_offer_tasks(tasks);
+	batch_set_up(tasks, builders_precompile);
 	return service_main(services);
 }

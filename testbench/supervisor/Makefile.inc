@@ -1,5 +1,6 @@
 libtestbench_a_SOURCES += \
 	testbench/supervisor/batch-request.c testbench/supervisor/batch-request.h \
+	testbench/supervisor/builders.c testbench/supervisor/builders.h \
 	testbench/supervisor/campaign.c testbench/supervisor/campaign.h \
 	testbench/supervisor/compile.c testbench/supervisor/compile.h \
 	testbench/supervisor/conclude.c testbench/supervisor/conclude.h \

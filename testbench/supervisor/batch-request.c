@@ -3,80 +3,49 @@
 #include "testbench/supervisor/batch-request.h"
 
 #include "testbench/worker/batch.h"
-#include "util/json.h"
 
 #include <stdlib.h>
 
 #define MAX_NAMED 8
 
-static json_t *make_request(const struct attempt *attempt)
+static struct batch_request make_request(const struct attempt *attempt)
 {
 	const struct campaign *campaign = attempt->campaign;
-	json_t *items = json_array();
+	struct batch_request request = {
+		.task = campaign->task->name,
+		.options = message_pack(campaign->task->options_type, campaign->options),
+		.parameters = campaign->parameters,
+		.probe = attempt->probe_runs != 0,
+		.threads = attempt->threads,
+		.seed = campaign->seed,
+		.items = xcalloc(attempt->count, sizeof(*request.items)),
+		.count = attempt->count,
+	};
 
 	for (size_t i = 0; i < attempt->count; i++) {
 		const struct item *item = attempt->items[i];
-		size_t runs = attempt->probe_runs ? attempt->probe_runs : item->remaining;
 
-		json_array_append_new(
-			items,
-			json_pack("{s:s, s:o, s:o, s:I, s:I, s:I, s:I}", "file_name",
-				  item->file_name, "file", json_path(item->result->file), "name",
-				  json_path(item->result->name), "entry", (json_int_t)item->entry,
-				  "result", (json_int_t)item->result_index, "round",
-				  (json_int_t)item->result->runs, "runs", (json_int_t)runs));
+		request.items[i] = (struct batch_item){
+			.place = {item->result->file, item->result->name, item->entry},
+			.file_name = item->file_name,
+			.result = item->result_index,
+			.first_round = item->result->runs,
+			.runs = attempt->probe_runs ?: item->remaining,
+		};
 	}
-	return json_pack("{s:s, s:s, s:O*, s:b, s:i, s:I, s:o}", "service", batch_service.name,
-			 "task", campaign->task->name, "parameters", campaign->parameters, "probe",
-			 attempt->probe_runs != 0, "threads", attempt->threads, "seed",
-			 (json_int_t)campaign->seed, "items", items);
+	return request;
 }
 
-static void add_findings(struct findings *into, const json_t *array)
-{
-	struct findings fresh = {0};
-
-	findings_from_json(&fresh, array);
-	findings_merge(into, &fresh);
-	findings_clear(&fresh);
-}
-
-static void credit_message(struct item *item, const json_t *message)
-{
-	struct result *result = item->result;
-	const json_t *xfail = json_object_get(message, "xfail");
-	json_t *facts = json_object_get(message, "facts");
-
-	add_findings(&result->findings, json_object_get(message, "findings"));
-	if (facts && !result->facts)
-		result->facts = json_object();
-	if (facts)
-		json_object_update_recursive(result->facts, facts);
-	if (xfail && !item->xfail_reason) {
-		item->xfail_kind = xstrdup(json_get_text(xfail, "kind"));
-		item->xfail_reason = xstrdup(json_get_text(xfail, "reason"));
-	}
-	if (json_get_text(message, "skip") && !result->skipped)
-		result->skipped = xstrdup(json_get_text(message, "skip"));
-	if (json_get_text(message, "bad_input") && !result->trouble)
-		result_set_trouble(result, TROUBLE_INPUT, "%s",
-				   json_get_text(message, "bad_input"));
-	if (json_get_text(message, "machine_trouble") && !result->trouble)
-		result_set_trouble(result, TROUBLE_MACHINE, "%s",
-				   json_get_text(message, "machine_trouble"));
-	if (result->skipped || result->trouble)
-		item->remaining = 0;
-}
-
-static void on_message(const json_t *message, void *context)
+static void on_reply(void *message, void *context)
 {
 	struct attempt *attempt = context;
-	size_t index = json_get_count(message, "item");
+	struct item_reply *reply = message;
 
 	if (attempt->probe_runs)
-		add_findings(&attempt->findings, json_object_get(message, "findings"));
-	else if (index < attempt->count)
-		credit_message(attempt->items[index], message);
+		findings_merge(&attempt->findings, &reply->findings);
+	else if (reply->item < attempt->count)
+		item_credit(attempt->items[reply->item], attempt->items[reply->item]->result,
+			    reply);
 }
 
 static void show_progress(const struct worker_shm *worker_shm, void *context)
@@ -148,10 +117,13 @@ static void read_tallies(struct attempt *attempt, const struct worker_shm *worke
 
 bool attempt_run(struct attempt *attempt)
 {
+	struct batch_request batch = make_request(attempt);
 	struct worker_request request = {
-		.body = make_request(attempt),
+		.type = &batch_request_type,
+		.message = &batch,
 		.timeout = attempt->timeout,
-		.on_message = on_message,
+		.reply_type = &item_reply_type,
+		.on_reply = on_reply,
 		.on_tick = show_progress,
 		.describe = name_in_flight,
 		.is_probe = attempt->probe_runs != 0,
@@ -160,12 +132,13 @@ bool attempt_run(struct attempt *attempt)
 	const struct worker *worker =
 		supervisor_ask(attempt->supervisor, &request, &attempt->ending);
 
-	json_decref(request.body);
+	json_decref(batch.options);
+	free(batch.items);
 	attempt->in_flight = xcalloc(attempt->count, sizeof(*attempt->in_flight));
 	attempt->was_running = xcalloc(attempt->count, sizeof(*attempt->was_running));
 	if (!worker)
 		return false;
-	read_tallies(attempt, worker_get_worker_shm(worker));
+	read_tallies(attempt, worker_get_shm(worker));
 	if (attempt->ending.kind == ENDING_INTERRUPT)
 		return false;
 	if (attempt->ending.kind != ENDING_DONE)

@@ -1,4 +1,9 @@
-/* A campaign: every vector of some files, run in supervised workers on many threads. */
+/*
+ * A campaign does one task, such as judging or recording, with every vector of some files. It
+ * plans a result for each vector (plan.h), sends them to a worker in batches (batch-request.h),
+ * finds the vector at fault whenever the worker dies (crash-isolate.h), and last applies known
+ * failures and adds rerun commands (conclude.h).
+ */
 #ifndef SUPERVISOR_CAMPAIGN_H
 #define SUPERVISOR_CAMPAIGN_H
 
@@ -7,7 +12,8 @@
 
 struct campaign {
 	const struct task *task;
-	json_t *parameters; /* for the task; paths in it are absolute, made with json_path() */
+	json_t *parameters;
+	const void *options; /* of the task's options_type; paths in it are absolute */
 	char *const *paths;
 	size_t n_paths;
 	const char *const *filters; /* as for filter_new() */

@@ -4,8 +4,6 @@
 
 #include "testbench/supervisor/worker-process.h"
 #include "util/file.h"
-#include "util/json-path.h"
-#include "util/json.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -15,6 +13,9 @@
 #define ANSWER 42
 #define MARGIN_BYTES (512 << 10)
 #define TIMEOUT_SECONDS 10
+
+/* The request, which says nothing, and each reply. */
+static MESSAGE_TYPE(control, MESSAGE_POINTER(control, output));
 
 static bool gives_answer(struct clrig_program *program)
 {
@@ -40,7 +41,7 @@ static bool gives_answer(struct clrig_program *program)
 	return ran && answer == ANSWER;
 }
 
-static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *request)
 {
 	struct clrig_program *program = NULL;
 
@@ -49,38 +50,42 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *
 	if (clrig_program_new(rig_get_device(rig, 0), &program) == 0 &&
 	    clrig_program_add_source(program, SOURCE, NULL) == 0 &&
 	    clrig_program_build(program, NULL) == 0) {
-		service_send(json_pack("{s:i}", "reached", CONTROL_BUILT));
+		SERVICE_REPLY(control, .reached = CONTROL_BUILT);
 		if (gives_answer(program))
-			service_send(json_pack("{s:i}", "reached", CONTROL_RAN));
+			SERVICE_REPLY(control, .reached = CONTROL_RAN);
 	} else if (program) {
-		service_send(
-			json_pack("{s:o*}", "error", json_text(clrig_program_get_log(program))));
+		SERVICE_REPLY(control, .reached = CONTROL_OPENED,
+			      .output = (char *)clrig_program_get_log(program));
 	}
 	clrig_program_free(program);
 }
 
-const struct service control_service = {.name = "control", .serve = serve};
+const struct service control_service = {.request_type = &control_type, .run = serve};
 
-static void take_message(const json_t *message, void *context)
+static void on_opened(void *reply, void *context)
 {
+	const struct rig_description *description = reply;
 	struct control *control = context;
 
-	if (json_object_get(message, "devices"))
-		control->reached = CONTROL_OPENED;
-	if (json_object_get(message, "reached"))
-		control->reached = json_get_count(message, "reached");
-	if (json_get_text(message, "error"))
-		text_replace(&control->output, "%s", json_get_text(message, "error"));
+	control->reached = description->error ? CONTROL_STARTED : CONTROL_OPENED;
+	control->output = xstrdup(description->error);
 }
 
-/* Takes @p body. */
-static void ask(struct worker *worker, json_t *body, struct control *control)
+static void on_progress(void *reply, void *context)
 {
-	struct worker_request request = {.body = must(body),
-					 .timeout = TIMEOUT_SECONDS,
-					 .is_probe = true,
-					 .on_message = take_message,
-					 .context = control};
+	const struct control *progress = reply;
+	struct control *control = context;
+
+	control->reached = progress->reached;
+	control->output = xstrdup(progress->output);
+}
+
+static void ask(struct worker *worker, struct worker_request request, struct control *control)
+{
+	request.timeout = TIMEOUT_SECONDS;
+	request.is_probe = true;
+	request.context = control;
+
 	struct ending ending = worker_ask(worker, &request);
 	struct findings death = {0};
 
@@ -96,7 +101,6 @@ static void ask(struct worker *worker, json_t *body, struct control *control)
 			     finding->detail ? finding->detail : "");
 	}
 	findings_clear(&death);
-	json_decref(body);
 }
 
 /* The kernel that failed may be larger, so the control has to do with less room than that had. */
@@ -130,11 +134,19 @@ struct control control_run(const char *device, const char *cache)
 
 	if (worker)
 		ask(worker,
-		    json_pack("{s:o*, s:o}", "device", json_text(device), "scratch",
-			      json_path(scratch)),
+		    (struct worker_request){
+			    .type = &rig_request_type,
+			    .message = &(struct rig_request){.device = device, .scratch = scratch},
+			    .reply_type = &rig_description_type,
+			    .on_reply = on_opened},
 		    &control);
 	if (control.reached == CONTROL_OPENED && !control.output)
-		ask(worker, json_pack("{s:s}", "service", control_service.name), &control);
+		ask(worker,
+		    (struct worker_request){.type = &control_type,
+					    .message = &control,
+					    .reply_type = &control_type,
+					    .on_reply = on_progress},
+		    &control);
 	worker_free(worker);
 	if (own_cache)
 		file_remove_tree(own_cache);

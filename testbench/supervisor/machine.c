@@ -11,7 +11,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -31,36 +30,6 @@ static const struct limit {
 	{RLIMIT_FSIZE, false, "file size", "-f"},
 };
 
-static rlim_t get_limit(int resource)
-{
-	struct rlimit limit;
-
-	return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
-}
-
-bool machine_limits_memory(void)
-{
-	return get_limit(RLIMIT_AS) != RLIM_INFINITY || get_limit(RLIMIT_DATA) != RLIM_INFINITY;
-}
-
-size_t machine_get_free_memory(void)
-{
-	char line[128] = "", *next = line;
-	int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-	rlim_t used[6]; /* the first is the address space, and the last the data */
-
-	if (fd >= 0) {
-		(void)!read(fd, line, sizeof(line) - 1);
-		close(fd);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(used); i++)
-		used[i] = strtoull(next, &next, 10) * (rlim_t)getpagesize();
-
-	rlim_t space = get_limit(RLIMIT_AS), data = get_limit(RLIMIT_DATA);
-
-	return MIN(space - MIN(space, used[0]), data - MIN(data, used[5]));
-}
-
 /* Takes @p cause, which may be NULL. */
 static void add_cause(char **causes, char *cause)
 {
@@ -72,13 +41,26 @@ static void add_cause(char **causes, char *cause)
 static void add_limits(char **causes, bool of_memory)
 {
 	for (const struct limit *limit = limits; limit < limits + ARRAY_SIZE(limits); limit++) {
-		rlim_t bytes = get_limit(limit->resource);
+		struct rlimit set;
 
-		if (bytes != RLIM_INFINITY && limit->of_memory == of_memory)
+		if (getrlimit(limit->resource, &set) == 0 && set.rlim_cur != RLIM_INFINITY &&
+		    limit->of_memory == of_memory)
 			add_cause(causes,
 				  text_format("%s is limited to %ju KiB (ulimit %s)", limit->what,
-					      (uintmax_t)bytes / 1024, limit->option));
+					      (uintmax_t)set.rlim_cur / 1024, limit->option));
 	}
+}
+
+bool machine_limits_memory(void)
+{
+	char *causes = NULL;
+
+	add_limits(&causes, true);
+
+	bool is_limited = causes != NULL;
+
+	free(causes);
+	return is_limited;
 }
 
 char *machine_check_exec(const char *folder)

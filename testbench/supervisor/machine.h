@@ -37,7 +37,4 @@ char *machine_check_exec(const char *folder);
 
 bool machine_limits_memory(void);
 
-/* How many bytes those limits leave this process. It allocates nothing, for a signal handler. */
-size_t machine_get_free_memory(void);
-
 #endif

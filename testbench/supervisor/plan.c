@@ -6,6 +6,7 @@
 #include "testbench/supervisor/vector-digest.h"
 #include "testbench/vector/load.h"
 #include "testbench/vector/misspelt.h"
+#include "testbench/worker/item-reply.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 
@@ -32,7 +33,7 @@ struct planner {
 };
 
 /* Counts a vector. @return its result, or NULL if it is another shard's */
-static struct result *deal(struct planner *planner, const char *name, const char *path)
+static struct result *add_result(struct planner *planner, const char *name, const char *path)
 {
 	const struct campaign *campaign = planner->campaign;
 	size_t number = planner->vectors++;
@@ -61,25 +62,25 @@ static char *choose_file_name(struct planner *planner, const struct vector *vect
 
 static void review_requirements(const struct vector *vector, struct result *result)
 {
-	char *doubt = misspelt_requirement(vector);
+	char *misspelling = misspelt_requirement(vector);
 
-	if (!doubt)
+	if (!misspelling)
 		return;
 
 	struct finding *finding =
 		findings_add(&result->findings, "unknown-requirement", BLAME_UNKNOWN,
-			     "the vector may be skipped on every device: %s", doubt);
+			     "the vector may be skipped on every device: %s", misspelling);
 
 	finding->severity = SEVERITY_WARNING;
 	finding->where = text_format("%s:%d", result->file, vector->line);
-	free(doubt);
+	free(misspelling);
 }
 
 static void add_vector(struct planner *planner, const char *path, const struct vector_file *file,
 		       size_t entry)
 {
 	const struct vector *vector = file->entries[entry].vector;
-	struct result *result = deal(planner, vector->name, path);
+	struct result *result = add_result(planner, vector->name, path);
 	const struct task *task = planner->campaign->task;
 	struct plan *plan = planner->plan;
 
@@ -88,6 +89,8 @@ static void add_vector(struct planner *planner, const char *path, const struct v
 			result->skipped = xstrdup(vector->skip);
 		return;
 	}
+	if (task->excludes && task->excludes(vector, planner->campaign->options))
+		return;
 	if (task->leaves_out && task->leaves_out(vector, planner->campaign->parameters))
 		return;
 
@@ -125,7 +128,8 @@ static void add_file(struct planner *planner, const char *path)
 	for (size_t i = 0; i < file.count; i++) {
 		const struct vector_entry *entry = &file.entries[i];
 		/* Whatever the filter: it may have been meant for this very document. */
-		struct result *refusal = entry->vector ? NULL : deal(planner, entry->name, path);
+		struct result *refusal =
+			entry->vector ? NULL : add_result(planner, entry->name, path);
 
 		planner->has_refused |= !entry->vector;
 		if (refusal)
@@ -179,6 +183,27 @@ void plan_make(struct plan *plan, const struct campaign *campaign, struct report
 		item->remaining = item->has_faults && !campaign->repeat ? 1 : plan->repeat;
 		plan->has_faults |= item->has_faults;
 	}
+}
+
+void item_credit(struct item *item, struct result *result, struct item_reply *reply)
+{
+	findings_merge(&result->findings, &reply->findings);
+	if (reply->facts && !result->facts)
+		result->facts = json_object();
+	if (reply->facts)
+		json_object_update_recursive(result->facts, reply->facts);
+	if (reply->xfail_reason && item && !item->xfail_reason) {
+		item->xfail_kind = xstrdup(reply->xfail_kind);
+		item->xfail_reason = xstrdup(reply->xfail_reason);
+	}
+	if (reply->skip && !result->skipped)
+		result->skipped = xstrdup(reply->skip);
+	if (reply->bad_input && !result->trouble)
+		result_set_trouble(result, TROUBLE_INPUT, "%s", reply->bad_input);
+	if (reply->machine_trouble && !result->trouble)
+		result_set_trouble(result, TROUBLE_MACHINE, "%s", reply->machine_trouble);
+	if (item && (result->skipped || result->trouble))
+		item->remaining = 0;
 }
 
 void plan_clear(struct plan *plan)

@@ -36,4 +36,9 @@ struct plan {
 void plan_make(struct plan *plan, const struct campaign *campaign, struct report *report);
 void plan_clear(struct plan *plan);
 
+struct item_reply;
+
+/* Moves what a worker has said to @p result. @p item is NULL if that is not a vector's. */
+void item_credit(struct item *item, struct result *result, struct item_reply *reply);
+
 #endif

@@ -9,22 +9,16 @@
 #include "testbench/worker/oclgrind-log.h"
 #include "testbench/worker/oclgrind.h"
 #include "testbench/worker/open-devices.h"
-#include "util/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct program_device {
-	json_t *chosen; /* the worker's description; NULL without a choice */
+	struct rig_description *chosen; /* NULL without a choice */
 	json_t *used;
 	struct oclgrind_pipe *pipe; /* or NULL */
 };
-
-static json_t *get_chosen(const struct program_device *device)
-{
-	return json_object_get(device->chosen, "devices");
-}
 
 struct program_device *program_device_open(const struct rig_settings *settings, const char *scratch,
 					   struct report *report)
@@ -33,14 +27,14 @@ struct program_device *program_device_open(const struct rig_settings *settings, 
 
 	if (settings->device && !(device.chosen = supervisor_describe_device(settings, report)))
 		return NULL;
-	if (json_is_true(json_object_get(json_array_get(get_chosen(&device), 0), "serialised"))) {
+	if (device.chosen && device.chosen->is_simulator) {
 		oclgrind_prepare(settings->device, NULL, scratch);
 		setenv(SERIALISE_VARIABLE, "1", 1);
 		device.pipe = oclgrind_pipe_open(scratch);
 		if (!device.pipe) {
 			result_set_trouble(report_add(report, "device", NULL), TROUBLE_MACHINE,
 					   "cannot listen to Oclgrind: %s", strerror(errno));
-			json_decref(device.chosen);
+			message_free(&rig_description_type, device.chosen);
 			return NULL;
 		}
 	}
@@ -52,16 +46,16 @@ void program_device_close(struct program_device *device, struct report *report)
 {
 	if (!device)
 		return;
-	devices_report(device->chosen ? get_chosen(device) : device->used, report);
+	devices_report(device->chosen ? device->chosen->devices : device->used, report);
 	oclgrind_pipe_close(device->pipe);
-	json_decref(device->chosen);
+	message_free(&rig_description_type, device->chosen);
 	json_decref(device->used);
 	free(device);
 }
 
 const char *program_device_get_identity(const struct program_device *device)
 {
-	return json_get_text(device->chosen, "identity");
+	return device->chosen ? device->chosen->identity : NULL;
 }
 
 bool program_device_is_simulator(const struct program_device *device)

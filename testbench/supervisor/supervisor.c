@@ -12,11 +12,10 @@
 #include "testbench/worker/oclgrind-skip.h"
 #include "testbench/worker/open-devices.h"
 #include "testbench/worker/run-statistics.h"
+#include "testbench/worker/service.h"
 #include "util/clock.h"
 #include "util/file.h"
 #include "util/interrupt.h"
-#include "util/json-path.h"
-#include "util/json.h"
 
 #include <errno.h>
 #include <math.h>
@@ -37,7 +36,7 @@ struct supervisor {
 	bool hangs_in_close; /* so no other worker is asked to */
 	int own_signal; /* one of the interrupting kind that the code under test is known to raise
 			 */
-	json_t *description; /* from rig_describe() */
+	struct rig_description *description; /* of the latest worker that answered */
 	struct concurrency concurrency;
 	struct findings shutdown;
 	json_t *run_statistics;
@@ -86,35 +85,17 @@ static bool check_symptom(const struct worker_shm *worker_shm, void *context)
 	return blame_machine(supervisor, machine_explain(&failure));
 }
 
-static void keep_description(const json_t *message, void *context)
+static void keep_description(void *reply, void *context)
 {
 	struct supervisor *supervisor = context;
 
-	json_decref(supervisor->description);
-	supervisor->description = json_deep_copy(message);
+	message_free(&rig_description_type, supervisor->description);
+	supervisor->description = message_copy(&rig_description_type, reply);
 }
 
 static bool has_host_code(const struct rig_settings *settings)
 {
 	return settings->driver || settings->harness;
-}
-
-static json_t *open_request(const struct supervisor *supervisor)
-{
-	const struct rig_settings *settings = &supervisor->settings;
-	char *library = driver_stage_library(settings->driver, supervisor->scratch);
-	char *firmware = settings->harness ? NULL : driver_stage_firmware(settings);
-	json_t *request = rig_settings_to_json(settings);
-
-	json_object_set_new(request, "hide_others",
-			    json_boolean(settings->device && has_host_code(settings)));
-	json_object_set_new(request, "firmware", json_path(firmware));
-	json_object_set_new(request, "harness", json_path(settings->harness));
-	json_object_set_new(request, "driver", json_path(library));
-	json_object_set_new(request, "scratch", json_path(supervisor->scratch));
-	free(firmware);
-	free(library);
-	return request;
 }
 
 static int get_signal(struct ending ending)
@@ -124,17 +105,36 @@ static int get_signal(struct ending ending)
 
 static int open_rig(struct supervisor *supervisor)
 {
+	const struct rig_settings *settings = &supervisor->settings;
+	char *library = driver_stage_library(settings->driver, supervisor->scratch);
+	char *firmware = settings->harness ? NULL : driver_stage_firmware(settings);
+	struct rig_request rig = {
+		.device = settings->device,
+		.second_device = settings->second_device,
+		.partition = settings->partition,
+		.sweep = settings->sweep,
+		.tolerance = settings->tolerance,
+		.profile = settings->profile,
+		.hides_others = settings->device && has_host_code(settings),
+		.scratch = supervisor->scratch,
+		.library = library,
+		.firmware = firmware,
+		.harness = settings->harness,
+	};
 	struct worker_request request = {
-		.body = open_request(supervisor),
-		.timeout = supervisor->settings.timeout,
-		.on_message = keep_description,
+		.type = &rig_request_type,
+		.message = &rig,
+		.timeout = settings->timeout,
+		.reply_type = &rig_description_type,
+		.on_reply = keep_description,
 		.context = supervisor,
 	};
 	struct ending ending = worker_ask(supervisor->worker, &request);
-	const char *error = json_get_text(supervisor->description, "error");
+	const char *error = supervisor->description->error;
 	struct findings death = {0};
 
-	json_decref(request.body);
+	free(firmware);
+	free(library);
 	if (ending.kind == ENDING_DONE)
 		return error ? give_up_with_suspects(supervisor, "device", error) : 0;
 	if (ending.kind != ENDING_INTERRUPT && !interrupt_await(get_signal(ending))) {
@@ -171,22 +171,14 @@ static int ensure_worker(struct supervisor *supervisor)
 	return supervisor->alive ? 0 : -1;
 }
 
-static bool device_is(const struct supervisor *supervisor, const char *trait)
-{
-	const json_t *device =
-		json_array_get(json_object_get(supervisor->description, "devices"), 0);
-
-	return json_is_true(json_object_get(device, trait));
-}
-
 bool supervisor_has_gpu(const struct supervisor *supervisor)
 {
-	return device_is(supervisor, "gpu");
+	return supervisor->description->is_gpu;
 }
 
 bool supervisor_has_simulator(const struct supervisor *supervisor)
 {
-	return device_is(supervisor, "serialised");
+	return supervisor->description->is_simulator;
 }
 
 void supervisor_excuse_simulator(const struct supervisor *supervisor, struct result *result)
@@ -220,7 +212,7 @@ static void release(struct supervisor *supervisor)
 		file_remove_tree(supervisor->scratch);
 	findings_clear(&supervisor->shutdown);
 	json_decref(supervisor->run_statistics);
-	json_decref(supervisor->description);
+	message_free(&rig_description_type, supervisor->description);
 	trace_environment_free(supervisor->layered_environment);
 	free(supervisor->scratch);
 	free(supervisor);
@@ -259,8 +251,7 @@ static void add_layer(struct supervisor *supervisor)
 
 static bool host_code_has_a_choice(const struct supervisor *supervisor)
 {
-	return has_host_code(&supervisor->settings) &&
-	       json_get_count(supervisor->description, "visible") > 1;
+	return has_host_code(&supervisor->settings) && supervisor->description->visible > 1;
 }
 
 /* The layer hides the other devices or, without --device, tells which one was taken. */
@@ -285,6 +276,7 @@ static struct supervisor *create(const struct rig_settings *settings, struct rep
 	interrupt_catch();
 	supervisor->settings = *settings;
 	supervisor->report = report;
+	supervisor->description = xcalloc(1, sizeof(*supervisor->description));
 	supervisor->run_statistics = json_object();
 	supervisor->scratch = file_make_scratch();
 	if (!supervisor->scratch) {
@@ -311,11 +303,14 @@ struct supervisor *supervisor_new(const struct rig_settings *settings, struct re
 	return supervisor;
 }
 
-json_t *supervisor_describe_device(const struct rig_settings *settings, struct report *report)
+struct rig_description *supervisor_describe_device(const struct rig_settings *settings,
+						   struct report *report)
 {
 	struct supervisor *supervisor = create(settings, report);
-	json_t *description =
-		ensure_worker(supervisor) == 0 ? json_incref(supervisor->description) : NULL;
+	struct rig_description *description =
+		ensure_worker(supervisor) == 0
+			? message_copy(&rig_description_type, supervisor->description)
+			: NULL;
 
 	release(supervisor);
 	return description;
@@ -329,6 +324,8 @@ static bool dies_again(struct supervisor *supervisor, const struct worker_reques
 		       int signal, double seconds)
 {
 	struct worker_request again = {.body = request->body,
+				       .type = request->type,
+				       .message = request->message,
 				       .timeout = request->timeout,
 				       .is_probe = true,
 				       .time_limit = 2 * seconds + 1};
@@ -359,7 +356,7 @@ static char *explain_death(struct supervisor *supervisor, const struct worker_re
 		.only_kernels = !supervisor->settings.driver && !request->has_host_code,
 		.device = supervisor->settings.device,
 	};
-	const struct worker_shm *worker_shm = worker_get_worker_shm(worker);
+	const struct worker_shm *worker_shm = worker_get_shm(worker);
 	/* A kernel cannot call abort(), and does not run in a build. */
 	bool in_runtime = failure.only_kernels && ending.kind != ENDING_HANG &&
 			  (ending.phase != PHASE_RUN || failure.signal == SIGABRT);
@@ -429,14 +426,13 @@ const struct worker *supervisor_ask(struct supervisor *supervisor,
 	run_statistics_merge(supervisor->run_statistics,
 			     worker_get_run_statistics(supervisor->worker));
 	supervisor->alive = ending->kind == ENDING_DONE;
-	concurrency_add(&supervisor->concurrency,
-			&worker_get_worker_shm(supervisor->worker)->concurrency);
+	concurrency_add(&supervisor->concurrency, &worker_get_shm(supervisor->worker)->concurrency);
 	return supervisor->worker;
 }
 
-static void keep_shutdown_findings(const json_t *message, void *context)
+static void keep_shutdown_findings(void *reply, void *context)
 {
-	findings_from_json(context, json_object_get(message, "findings"));
+	findings_merge(context, &((struct close_message *)reply)->findings);
 }
 
 /* A worker is never just dropped: damage that no run showed may surface in the shutdown. */
@@ -444,9 +440,11 @@ static void close_worker(struct supervisor *supervisor)
 {
 	struct findings findings = {0};
 	struct worker_request request = {
-		.body = json_pack("{s:s}", "service", "close"),
+		.type = &close_message_type,
+		.message = &(struct close_message){.findings.count = 0},
 		.timeout = supervisor->settings.timeout,
-		.on_message = keep_shutdown_findings,
+		.reply_type = &close_message_type,
+		.on_reply = keep_shutdown_findings,
 		.context = &findings,
 	};
 
@@ -468,7 +466,6 @@ static void close_worker(struct supervisor *supervisor)
 	}
 	supervisor->alive = false;
 	findings_clear(&findings);
-	json_decref(request.body);
 }
 
 void supervisor_refresh(struct supervisor *supervisor)
@@ -505,7 +502,7 @@ static void report_shutdown(struct supervisor *supervisor, const char *rerun)
 
 static void report_devices(const struct supervisor *supervisor)
 {
-	json_t *opened = json_object_get(supervisor->description, "devices");
+	json_t *opened = supervisor->description->devices;
 	json_t *used = must(json_array_size(opened) > 1 ? json_copy(opened) : json_array());
 	const char *journals = find_journals(supervisor);
 	bool had_choice = host_code_has_a_choice(supervisor);
@@ -541,8 +538,7 @@ void supervisor_finish(struct supervisor *supervisor, unsigned int threads, cons
 	report_shutdown(supervisor, rerun);
 	report_devices(supervisor);
 	report_concurrency(supervisor, threads);
-	run_statistics_report(supervisor->run_statistics,
-			      json_object_get(supervisor->description, "devices"),
+	run_statistics_report(supervisor->run_statistics, supervisor->description->devices,
 			      supervisor->report);
 	timeline_report(supervisor->report, NULL);
 	release(supervisor);

@@ -7,7 +7,7 @@
 
 #include "testbench/report/report.h"
 #include "testbench/supervisor/worker-process.h"
-#include "testbench/worker/rig-settings.h"
+#include "testbench/worker/rig.h"
 
 struct supervisor;
 
@@ -35,10 +35,11 @@ void supervisor_refresh(struct supervisor *supervisor);
 void supervisor_discard(struct supervisor *supervisor, char *const *environment);
 
 /*
- * Only opens the device, in a worker. @return what rig_describe() gives; or NULL, with the cause in
- * the report
+ * Only opens the device, in a worker. Release the result with message_free().
+ * @return NULL on failure, with the cause in the report
  */
-json_t *supervisor_describe_device(const struct rig_settings *settings, struct report *report);
+struct rig_description *supervisor_describe_device(const struct rig_settings *settings,
+						   struct report *report);
 
 /* Whether the device is a GPU, for which drivers are compiled with -DGPU. */
 bool supervisor_has_gpu(const struct supervisor *supervisor);

@@ -3,9 +3,9 @@
 #include "testbench/supervisor/worker-process.h"
 
 #include "testbench/report/report.h"
+#include "testbench/worker/service.h"
 #include "util/clock.h"
 #include "util/interrupt.h"
-#include "util/json.h"
 #include "util/process-info.h"
 
 #include <errno.h>
@@ -70,7 +70,7 @@ static __attribute__((noreturn)) void become_worker(pid_t parent, int channel, i
 						    int worker_shm, char *const *environment)
 {
 	int fds[] = {open("/dev/null", O_RDONLY | O_CLOEXEC), output,
-		     output, [WORKER_CHANNEL_FD] = channel, [WORKER_WORKER_SHM_FD] = worker_shm};
+		     output, [WORKER_CHANNEL_FD] = channel, [WORKER_SHM_FD] = worker_shm};
 
 	/* Its own group keeps Ctrl-C for the supervisor, and lets us kill what a driver starts. */
 	setpgid(0, 0);
@@ -95,9 +95,8 @@ void worker_trade_places(void)
 static __attribute__((noreturn)) void become_worker_in_place(int channel, int worker_shm,
 							     char *const *environment)
 {
-	int fds[] = {
-		STDIN_FILENO, STDERR_FILENO,
-		STDERR_FILENO, [WORKER_CHANNEL_FD] = channel, [WORKER_WORKER_SHM_FD] = worker_shm};
+	int fds[] = {STDIN_FILENO, STDERR_FILENO,
+		     STDERR_FILENO, [WORKER_CHANNEL_FD] = channel, [WORKER_SHM_FD] = worker_shm};
 	char *program = realpath("/proc/self/exe", NULL);
 
 	arrange_fds(fds, ARRAY_SIZE(fds));
@@ -195,7 +194,7 @@ int worker_get_pid(const struct worker *worker)
 	return worker->first_pid;
 }
 
-const struct worker_shm *worker_get_worker_shm(const struct worker *worker)
+const struct worker_shm *worker_get_shm(const struct worker *worker)
 {
 	return worker->worker_shm;
 }
@@ -250,17 +249,23 @@ static void read_output(struct worker *worker)
 static bool deliver(struct worker *worker, const char *line, size_t length,
 		    const struct worker_request *request)
 {
-	json_t *message = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
-	bool last = json_object_get(message, "done") != NULL;
+	json_t *packed = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
+	struct worker_notice *notice = message_unpack(&worker_notice_type, packed);
+	void *reply = message_unpack(request->reply_type, packed);
+	bool is_done = notice && notice->is_done;
 
-	if (last)
-		worker->run_statistics = json_incref(json_object_get(message, "logbook"));
-	else if (json_get_text(message, "machine"))
-		text_replace(&worker->machine_trouble, "%s", json_get_text(message, "machine"));
-	else if (message && !json_object_get(message, "wake") && request->on_message)
-		request->on_message(message, request->context);
-	json_decref(message);
-	return last;
+	if (is_done)
+		worker->run_statistics = json_incref(notice->statistics);
+	else if (notice && notice->machine_trouble)
+		text_replace(&worker->machine_trouble, "%s", notice->machine_trouble);
+	else if (reply)
+		request->on_reply(reply, request->context);
+	else if (json_is_object(packed) && request->on_message)
+		request->on_message(packed, request->context);
+	message_free(request->reply_type, reply);
+	message_free(&worker_notice_type, notice);
+	json_decref(packed);
+	return is_done;
 }
 
 /* @return whether the request is done */
@@ -333,9 +338,10 @@ static struct ending bury(struct worker *worker, const struct worker_request *re
 	return ending;
 }
 
-static void send_request(struct worker *worker, const json_t *body)
+static void send_request(struct worker *worker, const struct worker_request *request)
 {
-	char *line = must(json_dumps(body, JSON_COMPACT));
+	json_t *packed = message_pack(request->type, request->message);
+	char *line = must(json_dumps(packed ?: request->body, JSON_COMPACT));
 	ssize_t put = 0;
 
 	text_append(&line, "\n");
@@ -343,6 +349,7 @@ static void send_request(struct worker *worker, const json_t *body)
 	for (size_t sent = 0, size = strlen(line); put >= 0 && sent < size; sent += (size_t)put)
 		put = send(worker->channel, line + sent, size - sent, MSG_NOSIGNAL);
 	free(line);
+	json_decref(packed);
 }
 
 /* How long a worker has gone without progress. */
@@ -479,7 +486,7 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 	worker->tail_size = 0;
 	json_decref(worker->run_statistics);
 	worker->run_statistics = NULL;
-	send_request(worker, request->body);
+	send_request(worker, request);
 
 	for (;;) {
 		listen_for(worker, request, worker->channel < 0 ? 1 : TICK_MS, &done);

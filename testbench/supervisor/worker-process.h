@@ -2,7 +2,7 @@
 #ifndef SUPERVISOR_WORKER_PROCESS_H
 #define SUPERVISOR_WORKER_PROCESS_H
 
-#include "testbench/finding/finding.h"
+#include "testbench/worker/message.h"
 #include "testbench/worker/worker-shm.h"
 
 struct worker;
@@ -27,11 +27,16 @@ struct ending {
 };
 
 struct worker_request {
-	json_t *body;	/* an object; "service" names its handler */
+	json_t *body;
+	const struct message_type *type; /* of the message, which chooses the service */
+	const void *message;
 	double timeout; /* seconds without progress */
 	double grace;	/* after an interrupt, seconds to wait for the worker to obey shared
 			   memory->stop */
-	void (*on_message)(const json_t *message, void *context); /* or NULL */
+	void (*on_message)(const json_t *message, void *context);
+	const struct message_type *reply_type; /* or NULL, to ignore the replies */
+	/* The reply is released afterwards; see message_free(). */
+	void (*on_reply)(void *reply, void *context);
 	void (*on_tick)(const struct worker_shm *worker_shm,
 			void *context); /* ten times a second; or NULL */
 	/* Asked at each tick without progress, to end a hang before the timeout; or NULL. */
@@ -77,7 +82,7 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 /* The id that it has, or had. */
 int worker_get_pid(const struct worker *worker);
 
-const struct worker_shm *worker_get_worker_shm(const struct worker *worker);
+const struct worker_shm *worker_get_shm(const struct worker *worker);
 
 /* How long the last hang was really waited for, which on a loaded machine is beyond its limit. */
 double worker_get_waited(const struct worker *worker);

@@ -2,7 +2,6 @@ libtestbench_a_SOURCES += \
 	testbench/worker/argument-review.c testbench/worker/argument-review.h \
 	testbench/worker/batch.c testbench/worker/batch.h \
 	testbench/worker/build-log.c testbench/worker/build-log.h \
-	testbench/worker/builders.c testbench/worker/builders.h \
 	testbench/worker/cache-location.c testbench/worker/cache-location.h \
 	testbench/worker/driver-plugin.c testbench/worker/driver-plugin.h \
 	testbench/worker/execute.h \
@@ -11,8 +10,10 @@ libtestbench_a_SOURCES += \
 	testbench/worker/execute-job.c \
 	testbench/worker/fixture.c testbench/worker/fixture.h \
 	testbench/worker/harness-plugin.c testbench/worker/harness-plugin.h \
+	testbench/worker/item-reply.c testbench/worker/item-reply.h \
 	testbench/worker/loaded-files.c testbench/worker/loaded-files.h \
 	testbench/worker/local-memory.c testbench/worker/local-memory.h \
+	testbench/worker/message.c testbench/worker/message.h \
 	testbench/worker/oclgrind.c testbench/worker/oclgrind.h \
 	testbench/worker/oclgrind-log.c testbench/worker/oclgrind-log.h \
 	testbench/worker/oclgrind-skip.c testbench/worker/oclgrind-skip.h \
@@ -30,6 +31,5 @@ libtestbench_a_SOURCES += \
 	testbench/worker/symptom.c testbench/worker/symptom.h \
 	testbench/worker/task.h \
 	testbench/worker/timeline-stamp.c testbench/worker/timeline-stamp.h \
-	testbench/worker/vector-conditions.c testbench/worker/vector-conditions.h \
 	testbench/worker/worker-shm.h \
 	testbench/worker/workload-vector.c testbench/worker/workload-vector.h

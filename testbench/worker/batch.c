@@ -4,42 +4,41 @@
 
 #include "host/run-order.h"
 #include "testbench/supervisor/fault-environment.h"
-#include "testbench/worker/builders.h"
-#include "testbench/worker/loaded-files.h"
-#include "testbench/worker/oclgrind-skip.h"
 #include "testbench/worker/program-cache.h"
 #include "testbench/worker/stall.h"
-#include "testbench/worker/task.h"
 #include "testbench/worker/timeline-stamp.h"
-#include "testbench/worker/vector-conditions.h"
 #include "util/clock.h"
-#include "util/json.h"
 #include "util/large.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
-struct batch_item {
-	size_t index, result, first_round;
-	const char *file_name;
+static MESSAGE_TYPE(batch_item, MESSAGE_POINTER(batch_item, place.file),
+		    MESSAGE_POINTER(batch_item, place.name),
+		    MESSAGE_POINTER(batch_item, file_name));
+MESSAGE_TYPE(batch_request, MESSAGE_POINTER(batch_request, task),
+	     MESSAGE_POINTER(batch_request, options), MESSAGE_POINTER(batch_request, parameters),
+	     MESSAGE_ARRAY(batch_request, items, count, batch_item));
+
+struct ready_item {
+	size_t index; /* in the request */
 	struct fixture *fixture;
-	uint64_t first_card; /* the runs that threads share are the cards up to the next item's */
-	uint64_t lone_runs;  /* those that need the process to themselves */
+	uint64_t first_run; /* the runs that threads share are numbered from here to the next item's
+			     */
+	uint64_t lone_runs; /* those that need the process to themselves */
 };
 
 struct batch {
 	struct rig *rig;
 	struct worker_shm *worker_shm;
 	struct batch_tally *tallies;
+	const struct batch_request *request;
 	const struct task *task;
-	const json_t *parameters;
-	bool probe, rehearsal;
-	unsigned int threads;
-	uint64_t seed;
-	struct batch_item *items; /* those that are ready */
+	void *options;
+
+	struct ready_item *items;
 	size_t count;
-	uint64_t cards;
+	uint64_t shared_runs;
 	enum driver_state driver;
 	struct findings driver_findings;
 };
@@ -47,45 +46,13 @@ struct batch {
 /* Outlasts a batch, since a large file takes several. */
 static struct loaded_files loaded_files;
 
-static const struct task *const *tasks;
+static const struct task *const *offered_tasks;
+static batch_precompiler *precompiler;
 
-void batch_offer_tasks(const struct task *const *list)
+void batch_set_up(const struct task *const *tasks, batch_precompiler *precompile)
 {
-	tasks = list;
-}
-
-static void tell(size_t index, const char *key, json_t *value)
-{
-	service_send(json_pack("{s:I, s:o}", "item", (json_int_t)index, key, value));
-}
-
-static void tell_findings(size_t index, const struct findings *findings)
-{
-	const char *skip = oclgrind_get_skip(findings);
-
-	if (skip)
-		tell(index, "skip", json_text(skip));
-	else if (findings->count)
-		tell(index, "findings", findings_to_json(findings));
-}
-
-static bool is_skipped(const struct batch *batch, size_t index, const struct vector *vector)
-{
-	char *reason = terms_get_skip(batch->rig, vector);
-
-	if (!reason)
-		return false;
-	tell(index, "skip", json_text(reason));
-	free(reason);
-	return true;
-}
-
-static void tell_xfail(const struct batch *batch, size_t index, const struct vector *vector)
-{
-	json_t *xfail = terms_get_xfail(batch->rig, vector);
-
-	if (xfail)
-		tell(index, "xfail", xfail);
+	offered_tasks = tasks;
+	precompiler = precompile;
 }
 
 static bool driver_is_ready(struct batch *batch, size_t index)
@@ -95,48 +62,32 @@ static bool driver_is_ready(struct batch *batch, size_t index)
 		rig_enter_scratch(batch->rig, false);
 	}
 	if (batch->driver == DRIVER_UNUSABLE)
-		tell(index, "bad_input", json_text(batch->driver_findings.items[0].message));
+		SERVICE_REPLY(item_reply, .item = index,
+			      .bad_input = batch->driver_findings.items[0].message);
 	else
-		tell_findings(index, &batch->driver_findings);
+		item_send_findings(index, &batch->driver_findings);
 	return batch->driver == DRIVER_READY;
 }
 
-static const struct vector *load_item(size_t index, const json_t *item)
+static void prepare(struct batch *batch, size_t index, const struct vector *vector)
 {
-	char *file = json_path_value(json_object_get(item, "file"));
-	char *name = json_path_value(json_object_get(item, "name"));
-	char *error = NULL;
-	const struct vector *vector =
-		loaded_files_get(&loaded_files, file, json_get_count(item, "entry"), name, &error);
+	size_t runs = batch->request->items[index].runs;
 
-	if (!vector)
-		tell(index, "bad_input", json_text(error));
-	free(error);
-	free(name);
-	free(file);
-	return vector;
-}
-
-static void prepare(struct batch *batch, size_t index, const json_t *item,
-		    const struct vector *vector)
-{
 	if (vector->faults && !injector_find_control(batch->rig)) {
-		tell(index, "machine_trouble", json_text(INJECTOR_MISSING));
+		SERVICE_REPLY(item_reply, .item = index, .machine_trouble = INJECTOR_MISSING);
 		return;
 	}
-	tell_xfail(batch, index, vector);
+
 	if (vector->call && !driver_is_ready(batch, index))
 		return;
-	*PUSH(batch->items, batch->count) = (struct batch_item){
+	*PUSH(batch->items, batch->count) = (struct ready_item){
 		.index = index,
-		.result = json_get_count(item, "result"),
-		.first_round = json_get_count(item, "round"),
-		.file_name = json_get_text(item, "file_name"),
+
 		.fixture = fixture_new(batch->rig, vector),
-		.first_card = batch->cards,
-		.lone_runs = vector->faults ? json_get_count(item, "runs") : 0,
+		.first_run = batch->shared_runs,
+		.lone_runs = vector->faults ? runs : 0,
 	};
-	batch->cards += vector->faults ? 0 : json_get_count(item, "runs");
+	batch->shared_runs += vector->faults ? 0 : runs;
 }
 
 /* Should the worker die before the mark is lifted, that item is the suspect. */
@@ -146,32 +97,28 @@ static void mark_item(const struct batch *batch, size_t index, bool is_at_work)
 	worker_shm_enter(batch->worker_shm, PHASE_PREPARE);
 }
 
-static void prepare_all(struct batch *batch, const json_t *items)
+static void prepare_all(struct batch *batch)
 {
-	size_t count = json_array_size(items);
-	const struct vector **vectors = xcalloc(count, sizeof(*vectors));
-	struct backlog *backlog = backlog_new(batch->rig, batch->task->name);
+	const struct batch_request *request = batch->request;
+	const struct vector **vectors = xcalloc(request->count, sizeof(*vectors));
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < request->count; i++) {
 		mark_item(batch, i, true);
-		vectors[i] = load_item(i, json_array_get(items, i));
-		if (vectors[i] && is_skipped(batch, i, vectors[i]))
-			vectors[i] = NULL;
-		if (vectors[i] && !batch->rehearsal)
-			backlog_add(backlog, vectors[i], json_array_get(items, i));
+		vectors[i] = item_load(batch->rig, &loaded_files, i, &request->items[i].place);
 		mark_item(batch, i, false);
 	}
-	backlog_finish(backlog, batch->worker_shm);
-	for (size_t i = 0; i < count; i++) {
+	if (!request->only_warms_caches)
+		precompiler(batch->rig, batch->worker_shm, request, vectors);
+	for (size_t i = 0; i < request->count; i++) {
 		mark_item(batch, i, true);
 		if (vectors[i])
-			prepare(batch, i, json_array_get(items, i), vectors[i]);
+			prepare(batch, i, vectors[i]);
 		mark_item(batch, i, false);
 	}
 	free(vectors);
 }
 
-static void rehearse(const struct fixture *fixture)
+static void warm_caches(const struct fixture *fixture)
 {
 	struct outcome outcome;
 
@@ -179,14 +126,14 @@ static void rehearse(const struct fixture *fixture)
 	outcome_clear(&outcome, fixture_get_vector(fixture));
 }
 
-static const struct batch_item *item_of_card(const struct batch *batch, uint64_t card)
+static const struct ready_item *item_of_run(const struct batch *batch, uint64_t run)
 {
 	size_t low = 0, high = batch->count;
 
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
 
-		if (batch->items[middle].first_card <= card)
+		if (batch->items[middle].first_run <= run)
 			low = middle;
 		else
 			high = middle;
@@ -194,20 +141,24 @@ static const struct batch_item *item_of_card(const struct batch *batch, uint64_t
 	return &batch->items[low];
 }
 
-static void run_item(const struct batch *batch, const struct batch_item *item, uint64_t run,
+static void run_item(const struct batch *batch, const struct ready_item *item, uint64_t run,
 		     unsigned int thread)
 {
+	const struct batch_item *planned = &batch->request->items[item->index];
 	struct batch_tally *tally = &batch->tallies[item->index];
 	size_t bytes = fixture_count_bytes(item->fixture);
 	struct trial trial = {
 		.fixture = item->fixture,
-		.parameters = batch->parameters,
-		.probe = batch->probe,
-		.result = item->result,
-		.file_name = item->file_name,
-		.round = item->first_round + run,
+		.parameters = batch->request->parameters,
+		.options = batch->options,
+		.probe = batch->request->probe,
+		.result = planned->result,
+		.file_name = planned->file_name,
+		.round = planned->first_round + run,
 		.thread = thread,
-		.threads = item->lone_runs ? 1 : (unsigned int)MIN(batch->cards, batch->threads),
+		.threads = item->lone_runs
+				   ? 1
+				   : (unsigned int)MIN(batch->shared_runs, batch->request->threads),
 	};
 
 	rig_reserve(batch->rig, bytes);
@@ -217,21 +168,20 @@ static void run_item(const struct batch *batch, const struct batch_item *item, u
 	struct stamp stamp = stamp_begin(thread, "%s", fixture_get_vector(item->fixture)->name);
 	uint64_t start = clock_now();
 
-	if (batch->rehearsal)
-		rehearse(item->fixture);
+	if (batch->request->only_warms_caches)
+		warm_caches(item->fixture);
 	else
 		batch->task->run(&trial);
 	tally->nanoseconds += clock_now() - start;
-	if (!batch->probe)
+	if (!batch->request->probe)
 		stamp_count(stamp);
 	stamp_end(stamp, 0, findings_have_error(&trial.findings));
 
 	/* Before the run counts: a crash in between must not leave it looking like a pass. */
-	tell_findings(item->index, &trial.findings);
-	if (trial.facts)
-		tell(item->index, "facts", trial.facts);
-	if (trial.machine_trouble)
-		tell(item->index, "machine_trouble", json_text(trial.machine_trouble));
+	item_send_findings(item->index, &trial.findings);
+	if (trial.facts || trial.machine_trouble)
+		SERVICE_REPLY(item_reply, .item = item->index, .facts = trial.facts,
+			      .machine_trouble = trial.machine_trouble);
 	stall_set_flag(NULL);
 	tally->is_running = false;
 	tally->runs++;
@@ -239,6 +189,7 @@ static void run_item(const struct batch *batch, const struct batch_item *item, u
 	rig_release(batch->rig, bytes);
 	worker_shm_tick(batch->worker_shm);
 	findings_clear(&trial.findings);
+	json_decref(trial.facts);
 	free(trial.machine_trouble);
 }
 
@@ -246,15 +197,16 @@ static void run_thread(unsigned int thread, void *context)
 {
 	const struct batch *batch = context;
 
-	for (uint64_t position = thread; position < batch->cards; position += batch->threads) {
-		uint64_t card = deal_card(batch->seed, batch->cards, position);
-		const struct batch_item *item = item_of_card(batch, card);
+	for (uint64_t position = thread; position < batch->shared_runs;
+	     position += batch->request->threads) {
+		uint64_t run = deal_card(batch->request->seed, batch->shared_runs, position);
+		const struct ready_item *item = item_of_run(batch, run);
 
-		run_item(batch, item, card - item->first_card, thread);
+		run_item(batch, item, run - item->first_run, thread);
 	}
 }
 
-/* A fault strikes whichever call comes, so no other run may be in flight. */
+/* A fault is injected into whichever call comes, so no other run may be in flight. */
 static void run_lone_items(const struct batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
@@ -263,58 +215,42 @@ static void run_lone_items(const struct batch *batch)
 	}
 }
 
-static void run_threads(struct batch *batch)
+static const struct task *find_task(const char *name)
 {
-	rig_enter_scratch(batch->rig, true);
-	worker_shm_enter(batch->worker_shm, PHASE_RUN);
-
-	int error = host_run_watched(batch->threads, run_thread, service_on_lost_thread, batch);
-
-	if (error) {
-		char *cause =
-			text_format("cannot start %u threads: %s", batch->threads, strerror(error));
-
-		for (size_t i = 0; i < batch->count; i++)
-			tell(batch->items[i].index, "machine_trouble", json_text(cause));
-		free(cause);
-	}
-}
-
-static const struct task *find_task(const json_t *request)
-{
-	const char *name = json_get_text(request, "task");
-
-	for (size_t i = 0; tasks[i]; i++) {
-		if (strcmp(tasks[i]->name, name) == 0)
-			return tasks[i];
+	for (const struct task *const *task = offered_tasks; *task; task++) {
+		if (text_equal((*task)->name, name))
+			return *task;
 	}
 	abort(); /* the supervisor is this same program, so a task is missing from the table */
 }
 
-static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *message)
 {
+	const struct batch_request *request = message;
+	const struct task *task = find_task(request->task);
 	struct batch batch = {
 		.rig = rig,
 		.worker_shm = worker_shm,
 		.tallies = ((struct batch_shm *)worker_shm->service)->items,
-		.task = find_task(request),
-		.parameters = json_object_get(request, "parameters"),
-		.probe = json_is_true(json_object_get(request, "probe")),
-		.rehearsal = json_is_true(json_object_get(request, "rehearsal")),
-		.threads = (unsigned int)json_get_count(request, "threads"),
-		.seed = json_get_count(request, "seed"),
+		.request = request,
+		.task = task,
+		.options = message_unpack(task->options_type, request->options),
 	};
 
-	large_keep_freed(batch.threads);
+	large_keep_freed(request->threads);
 	rig_enter_scratch(rig, false);
-	loaded_files.load_flags = batch.task->load_flags;
-	prepare_all(&batch, json_object_get(request, "items"));
-	run_threads(&batch);
+	loaded_files.load_flags = task->load_flags;
+	prepare_all(&batch);
+	rig_enter_scratch(rig, true);
+	worker_shm_enter(worker_shm, PHASE_RUN);
+	service_check_threads(request->threads, host_run_watched(request->threads, run_thread,
+								 service_on_lost_thread, &batch));
 	run_lone_items(&batch);
 
 	for (size_t i = 0; i < batch.count; i++)
 		fixture_free(batch.items[i].fixture);
 	free(batch.items);
+	message_free(task->options_type, batch.options);
 	findings_clear(&batch.driver_findings);
 	programs_sweep(rig_get_programs(rig));
 	loaded_files_keep_last(&loaded_files);
@@ -325,4 +261,5 @@ static void finish(void)
 	loaded_files_clear(&loaded_files);
 }
 
-const struct service batch_service = {"batch", serve, finish};
+const struct service batch_service = {
+	.request_type = &batch_request_type, .run = serve, .finish = finish};

@@ -1,19 +1,34 @@
-/*
- * The "batch" service: prepares some vectors, then deals their runs to threads.
- *
- * Request: task, parameters, probe, rehearsal (see builders.h), threads, seed, and items of
- * {file, entry, name, file_name, result, round, runs}.
- * Messages: item (its index in the request) with any of findings, facts, skip, xfail, bad_input,
- * machine_trouble.
- */
+/* The batch service: prepares some vectors, then runs a task with them on threads. */
 #ifndef WORKER_BATCH_H
 #define WORKER_BATCH_H
 
-#include "testbench/worker/service.h"
+#include "testbench/worker/item-reply.h"
 #include "testbench/worker/task.h"
 
 /* Each thread can have a vector of its own. */
 #define BATCH_MAX_ITEMS HOST_MAX_THREADS
+
+struct batch_item {
+	struct vector_place place;
+	const char *file_name; /* this and `result` are as in task.h */
+	size_t result;
+	size_t first_round, runs;
+};
+
+/* Each reply is an item_reply. */
+struct batch_request {
+	const char *task;
+	json_t *options; /* the task's, packed */
+	json_t *parameters;
+	bool probe;
+	bool only_warms_caches; /* the vectors run, but the task does not */
+	unsigned int threads;
+	uint64_t seed;
+	struct batch_item *items;
+	size_t count;
+};
+
+extern const struct message_type batch_request_type;
 
 /* In the shared memory's service area. */
 struct batch_shm {
@@ -26,7 +41,12 @@ struct batch_shm {
 
 extern const struct service batch_service;
 
-/* The tasks that requests may name. The list ends with NULL, and must last. */
-void batch_offer_tasks(const struct task *const *list);
+/* Fills the caches for a request's @p vectors, of which those that cannot run are NULL. */
+typedef void batch_precompiler(struct rig *rig, struct worker_shm *worker_shm,
+			       const struct batch_request *request,
+			       const struct vector *const *vectors);
+
+/* @p tasks are those that requests may name. The list ends with NULL, and must last. */
+void batch_set_up(const struct task *const *tasks, batch_precompiler *precompile);
 
 #endif

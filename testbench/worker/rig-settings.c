@@ -2,8 +2,7 @@
 
 #include "testbench/worker/rig-settings.h"
 
-#include "testbench/finding/finding.h"
-#include "util/json.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -30,27 +29,6 @@ void rig_settings_append(const struct rig_settings *settings, char **command)
 	text_append_option(command, "--cflags", settings->cflags);
 	if (settings->timeout != DEFAULT_TIMEOUT)
 		text_append(command, " --timeout %g", settings->timeout);
-}
-
-json_t *rig_settings_to_json(const struct rig_settings *settings)
-{
-	return json_pack("{s:o*, s:o*, s:s*, s:s*, s:s*, s:b}", "device",
-			 json_text(settings->device), "second_device",
-			 json_text(settings->second_device), "partition", settings->partition,
-			 "sweep", settings->sweep, "tolerance", settings->tolerance, "profile",
-			 settings->profile);
-}
-
-struct rig_settings rig_settings_from_json(const json_t *object)
-{
-	return (struct rig_settings){
-		.device = json_get_text(object, "device"),
-		.second_device = json_get_text(object, "second_device"),
-		.partition = json_get_text(object, "partition"),
-		.sweep = json_get_text(object, "sweep"),
-		.tolerance = json_get_text(object, "tolerance"),
-		.profile = json_is_true(json_object_get(object, "profile")),
-	};
 }
 
 /* These move *text past what they accept. */

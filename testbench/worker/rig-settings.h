@@ -1,4 +1,4 @@
-/* How the rig is set up. The supervisor sends this to each worker as it starts. */
+/* How the user wants each worker's rig set up. */
 #ifndef WORKER_RIG_SETTINGS_H
 #define WORKER_RIG_SETTINGS_H
 
@@ -26,10 +26,6 @@ void rig_settings_append(const struct rig_settings *settings, char **command);
 
 /* Only the more sources, which follow a harness too. */
 void rig_settings_append_sources(const struct rig_settings *settings, char **command);
-
-/* The part that a worker needs. The strings that come back belong to @p object. */
-json_t *rig_settings_to_json(const struct rig_settings *settings);
-struct rig_settings rig_settings_from_json(const json_t *object);
 
 #define PARTITION_MAX 1024
 

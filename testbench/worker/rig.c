@@ -3,6 +3,7 @@
 #include "testbench/worker/rig.h"
 
 #include "testbench/protocol/worker-api.h"
+#include "testbench/vector/device-info.h"
 #include "testbench/worker/build-log.h"
 #include "testbench/worker/cache-location.h"
 #include "testbench/worker/driver-plugin.h"
@@ -13,7 +14,6 @@
 #include "testbench/worker/stall.h"
 #include "testbench/worker/symptom.h"
 #include "util/file.h"
-#include "util/json-path.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -42,30 +42,50 @@ struct rig {
 	size_t reserved;
 };
 
-struct rig *rig_open(const json_t *request, struct worker_shm *worker_shm, char **error)
+MESSAGE_TYPE(rig_request, MESSAGE_POINTER(rig_request, device),
+	     MESSAGE_POINTER(rig_request, second_device), MESSAGE_POINTER(rig_request, partition),
+	     MESSAGE_POINTER(rig_request, sweep), MESSAGE_POINTER(rig_request, tolerance),
+	     MESSAGE_POINTER(rig_request, scratch), MESSAGE_POINTER(rig_request, library),
+	     MESSAGE_POINTER(rig_request, firmware), MESSAGE_POINTER(rig_request, harness));
+MESSAGE_TYPE(rig_description, MESSAGE_POINTER(rig_description, error),
+	     MESSAGE_POINTER(rig_description, devices), MESSAGE_POINTER(rig_description, identity));
+
+struct rig *rig_open(const struct rig_request *request, struct worker_shm *worker_shm,
+		     struct rig_description *description)
 {
-	struct rig_settings settings = rig_settings_from_json(request);
+	struct rig_settings settings = {.device = request->device,
+					.second_device = request->second_device,
+					.partition = request->partition,
+					.sweep = request->sweep,
+					.tolerance = request->tolerance,
+					.profile = request->profile};
 	struct rig *rig = xcalloc(1, sizeof(*rig));
 
 	rig->worker_shm = worker_shm;
 	rig->home = open(".", O_PATH | O_CLOEXEC);
-	rig->scratch = json_path_value(json_object_get(request, "scratch"));
+	rig->scratch = xstrdup(request->scratch);
 	rig->programs = programs_new(rig->scratch);
-	rig->firmware = json_path_value(json_object_get(request, "firmware"));
-	rig->harness = json_path_value(json_object_get(request, "harness"));
-	rig->library = json_path_value(json_object_get(request, "driver"));
+	rig->firmware = xstrdup(request->firmware);
+	rig->harness = xstrdup(request->harness);
+	rig->library = xstrdup(request->library);
 	pthread_mutex_init(&rig->memory_lock, NULL);
 	pthread_cond_init(&rig->memory_freed, NULL);
 
 	pthread_mutex_init(&rig->turn, NULL);
 	cache_place_choose(rig->scratch);
 	ways_parse(&settings, &rig->ways);
-	if (devices_open(&rig->devices, &settings, &rig->ways, rig->scratch, error) < 0) {
+	if (devices_open(&rig->devices, &settings, &rig->ways, rig->scratch, &description->error) <
+	    0) {
 		rig_free(rig);
 		return NULL;
 	}
-	if (json_is_true(json_object_get(request, "hide_others")))
+	if (request->hides_others)
 		devices_hide_others(&rig->devices);
+	description->devices = devices_describe(&rig->devices);
+	description->visible = devices_count_visible(&rig->devices, &description->identity);
+	description->is_gpu =
+		device_number(rig_get_device(rig, 0), CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
+	description->is_simulator = rig_is_simulator(rig, 0);
 	return rig;
 }
 
@@ -79,18 +99,6 @@ void rig_free(struct rig *rig)
 	free(rig->library);
 	free(rig->scratch);
 	free(rig);
-}
-
-json_t *rig_describe(const struct rig *rig)
-{
-	char *identity;
-	size_t visible = devices_count_visible(&rig->devices, &identity);
-	json_t *description =
-		json_pack("{s:o, s:I, s:o*}", "devices", devices_describe(&rig->devices), "visible",
-			  (json_int_t)visible, "identity", json_text(identity));
-
-	free(identity);
-	return description;
 }
 
 const struct ways *rig_get_ways(const struct rig *rig)

@@ -1,19 +1,44 @@
-/* Inside a worker: the devices and the driver under test. */
+/*
+ * The rig is what a worker keeps from one request to the next: the open devices, the programs that
+ * were built for them, and the driver or harness under test. Each worker has one, which its first
+ * request sets up, and every service gets it.
+ */
 #ifndef WORKER_RIG_H
 #define WORKER_RIG_H
 
 #include "testbench/finding/finding.h"
+#include "testbench/worker/message.h"
 #include "testbench/worker/rig-settings.h"
 #include "testbench/worker/worker-shm.h"
 
 struct rig;
 
-/* @p request is the supervisor's "open". @return NULL with *error on failure. */
-struct rig *rig_open(const json_t *request, struct worker_shm *worker_shm, char **error);
-void rig_free(struct rig *rig);
+/* A worker's first request. Only `scratch` is needed. */
+struct rig_request {
+	const char *device, *second_device, *partition, *sweep, *tolerance; /* as in rig_settings */
+	bool profile;
+	bool hides_others; /* the code under test sees only the first device */
+	const char *scratch;
+	const char *library;		/* of the driver or harness, compiled */
+	const char *firmware, *harness; /* as the user named them; one is NULL */
+};
 
-/* The answer to "open". */
-json_t *rig_describe(const struct rig *rig);
+/* The reply. */
+struct rig_description {
+	char *error;	 /* why there is no rig; or NULL */
+	json_t *devices; /* as the JSON report has them */
+	size_t visible;	 /* how many devices the worker can see */
+	/* Of the first device. */
+	char *identity;
+	bool is_gpu, is_simulator;
+};
+
+extern const struct message_type rig_request_type, rig_description_type;
+
+/* Fills @p description, which starts zeroed. @return NULL on failure */
+struct rig *rig_open(const struct rig_request *request, struct worker_shm *worker_shm,
+		     struct rig_description *description);
+void rig_free(struct rig *rig);
 
 const struct ways *rig_get_ways(const struct rig *rig);
 

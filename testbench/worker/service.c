@@ -20,6 +20,10 @@
 
 #define WORKER_SHM_GUARD_BYTES ((size_t)64 << 20)
 
+MESSAGE_TYPE(worker_notice, MESSAGE_POINTER(worker_notice, statistics),
+	     MESSAGE_POINTER(worker_notice, machine_trouble));
+MESSAGE_TYPE(close_message, MESSAGE_POINTER(close_message, findings));
+
 static struct worker_shm *own_worker_shm;
 static bool is_forked;
 
@@ -56,6 +60,18 @@ void service_send(json_t *message)
 	free(line);
 }
 
+void service_reply(const struct message_type *type, const void *reply)
+{
+	service_send(message_pack(type, reply));
+}
+
+void service_check_threads(unsigned int threads, int error)
+{
+	if (error)
+		symptom_blame_machine(text_format("cannot start %u thread%s: %s", threads,
+						  text_plural(threads), strerror(error)));
+}
+
 static json_t *receive(FILE *channel)
 {
 	char *line = NULL;
@@ -66,13 +82,15 @@ static json_t *receive(FILE *channel)
 	return request;
 }
 
-static struct rig *open_rig(struct worker_shm *worker_shm, const json_t *request)
+static struct rig *open_rig(struct worker_shm *worker_shm, const json_t *packed)
 {
-	char *error = NULL;
-	struct rig *rig = rig_open(request, worker_shm, &error);
+	struct rig_request *request = message_unpack(&rig_request_type, packed);
+	struct rig_description *description = xcalloc(1, sizeof(*description));
+	struct rig *rig = request ? rig_open(request, worker_shm, description) : NULL;
 
-	service_send(rig ? rig_describe(rig) : json_pack("{s:o}", "error", json_text(error)));
-	free(error);
+	service_reply(&rig_description_type, description);
+	message_free(&rig_description_type, description);
+	message_free(&rig_request_type, request);
 	return rig;
 }
 
@@ -81,7 +99,7 @@ static void close_rig(struct rig *rig, const struct service *const *services)
 	struct findings findings = {0};
 
 	rig_stop_driver(rig, &findings);
-	service_send(json_pack("{s:o}", "findings", findings_to_json(&findings)));
+	SERVICE_REPLY(close_message, .findings = findings);
 	findings_clear(&findings);
 	for (; *services; services++) {
 		if ((*services)->finish)
@@ -90,14 +108,25 @@ static void close_rig(struct rig *rig, const struct service *const *services)
 	rig_free(rig);
 }
 
-static const struct service *find_service(const struct service *const *services,
-					  const json_t *request)
+/* @return false if no service takes that request */
+static bool serve(const struct service *const *services, struct rig *rig, const json_t *packed)
 {
-	const char *name = json_get_text(request, "service");
+	for (; *services; services++) {
+		if ((*services)->name &&
+		    text_equal((*services)->name, json_get_text(packed, "service"))) {
+			(*services)->serve(rig, own_worker_shm, packed);
+			return true;
+		}
 
-	while (name && *services && strcmp((*services)->name, name) != 0)
-		services++;
-	return name ? *services : NULL;
+		void *request = message_unpack((*services)->request_type, packed);
+
+		if (request) {
+			(*services)->run(rig, own_worker_shm, request);
+			message_free((*services)->request_type, request);
+			return true;
+		}
+	}
+	return false;
 }
 
 /* Between guards, so that a driver that overruns its own memory cannot run on into the shared
@@ -110,7 +139,7 @@ static struct worker_shm *map_worker_shm(void)
 	if (area == MAP_FAILED)
 		return MAP_FAILED;
 	return mmap(area + WORKER_SHM_GUARD_BYTES, sizeof(struct worker_shm),
-		    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, WORKER_WORKER_SHM_FD, 0);
+		    PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, WORKER_SHM_FD, 0);
 }
 
 int service_main(const struct service *const *services)
@@ -128,25 +157,22 @@ int service_main(const struct service *const *services)
 	pthread_atfork(NULL, NULL, note_fork);
 	symptom_start(worker_shm);
 	prctl(PR_SET_NAME, "clrig-worker");
-	close(WORKER_WORKER_SHM_FD);
+	close(WORKER_SHM_FD);
 	fcntl(WORKER_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
-	setvbuf(stdout, NULL, _IOLBF, 0); /* a driver's last words survive its crash */
+	setvbuf(stdout, NULL, _IOLBF, 0); /* what a driver prints survives its crash */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a crash is routine here */
 
 	json_t *request = receive(channel);
 	struct rig *rig = request ? open_rig(worker_shm, request) : NULL;
-	const struct service *service;
 
-	for (;;) {
+	do {
+		json_t *statistics = run_statistics_take();
+
+		SERVICE_REPLY(worker_notice, .is_done = true, .statistics = statistics);
+		json_decref(statistics);
 		json_decref(request);
-		service_send(
-			json_pack("{s:b, s:o*}", "done", true, "logbook", run_statistics_take()));
 		request = receive(channel);
-		service = rig ? find_service(services, request) : NULL;
-		if (!service)
-			break;
-		service->serve(rig, worker_shm, request);
-	}
+	} while (rig && serve(services, rig, request));
 	json_decref(request);
 	worker_shm_enter(worker_shm, PHASE_CLOSE);
 	if (rig)

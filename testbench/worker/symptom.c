@@ -3,14 +3,17 @@
 #include "testbench/worker/symptom.h"
 
 #include "testbench/report/report.h"
-#include "testbench/supervisor/machine.h"
 #include "testbench/worker/service.h"
 #include "util/clock.h"
 #include "util/large.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* A runtime needs this much to start a few threads. */
@@ -24,9 +27,35 @@
 static struct worker_shm *worker_shm;
 static bool is_limited;
 
+static rlim_t get_limit(int resource)
+{
+	struct rlimit limit;
+
+	return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+/* The bytes that the limits leave. It allocates nothing, for a signal handler. */
+static size_t get_free_memory(void)
+{
+	char line[128] = "", *next = line;
+	int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+	rlim_t used[6]; /* the first is the address space, and the last the data */
+
+	if (fd >= 0) {
+		(void)!read(fd, line, sizeof(line) - 1);
+		close(fd);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(used); i++)
+		used[i] = strtoull(next, &next, 10) * (rlim_t)getpagesize();
+
+	rlim_t space = get_limit(RLIMIT_AS), data = get_limit(RLIMIT_DATA);
+
+	return MIN(space - MIN(space, used[0]), data - MIN(data, used[5]));
+}
+
 static bool is_short_of_memory(void)
 {
-	return machine_get_free_memory() < LEAST_FREE_BYTES;
+	return get_free_memory() < LEAST_FREE_BYTES;
 }
 
 static void note_out_of_memory(void)
@@ -72,7 +101,8 @@ void symptom_start(struct worker_shm *own_worker_shm)
 	worker_shm = own_worker_shm;
 	alloc_on_failure(note_out_of_memory);
 	handle_once(SIGBUS, look_at_bus_error);
-	is_limited = machine_limits_memory();
+	is_limited =
+		get_limit(RLIMIT_AS) != RLIM_INFINITY || get_limit(RLIMIT_DATA) != RLIM_INFINITY;
 	if (is_limited) {
 		handle_once(SIGABRT, look_at_crash);
 		handle_once(SIGSEGV, look_at_crash);
@@ -82,7 +112,7 @@ void symptom_start(struct worker_shm *own_worker_shm)
 /* LLVM takes over the signals, so look_at_crash() does not see every death. */
 void symptom_check_memory(size_t bytes)
 {
-	if (is_limited && machine_get_free_memory() < COMPILER_BYTES + bytes)
+	if (is_limited && get_free_memory() < COMPILER_BYTES + bytes)
 		worker_shm->low_on_memory = true;
 }
 
@@ -100,7 +130,7 @@ void symptom_show(enum symptom symptom)
 		if (is_limited && (symptom == SYMPTOM_ALLOCATION || is_short_of_memory()))
 			note_out_of_memory();
 		worker_shm->symptom = symptom;
-		service_send(json_pack("{s:b}", "wake", true));
+		SERVICE_REPLY(worker_notice, .is_done = false);
 		while (worker_shm->symptom != SYMPTOM_NONE)
 			usleep(NAP_MICROSECONDS);
 		paused_until = clock_now() + ERROR_PAUSE_NANOSECONDS;
@@ -110,6 +140,6 @@ void symptom_show(enum symptom symptom)
 
 void symptom_blame_machine(const char *cause)
 {
-	service_send(json_pack("{s:o}", "machine", json_text(cause)));
+	SERVICE_REPLY(worker_notice, .machine_trouble = cause);
 	_exit(EXIT_MACHINE);
 }

@@ -8,7 +8,8 @@
 /* One run of one vector. Trials run on many threads at once. */
 struct trial {
 	const struct fixture *fixture;
-	const json_t *parameters; /* the campaign's */
+	const json_t *parameters;
+	const void *options; /* the campaign's, of the task's options_type */
 	bool probe;    /* the run only looks for a culprit, and its findings are not reported */
 	size_t result; /* the index of the vector's result in the report */
 	const char
@@ -22,16 +23,22 @@ struct trial {
 
 struct task {
 	const char *name;
+	const struct message_type *options_type; /* or NULL */
 	unsigned int load_flags;
 	void (*run)(struct trial *trial);
 	/* Whether a vector gets a result but no runs, being the caller's to see to; or NULL. */
+	bool (*excludes)(const struct vector *vector, const void *options);
 	bool (*leaves_out)(const struct vector *vector, const json_t *parameters);
 	/* Its findings are verdicts on the vector, so `xfail` applies and failures are tried alone.
 	 */
 	bool judges;
 };
 
-/* Judges each run. Parameters: "save_actual", a folder for what came out. */
+struct replay_options {
+	const char *save_actual; /* an absolute folder for what came out; or NULL */
+};
+
+/* Judges each run. It may go without options. */
 extern const struct task replay_task;
 
 #endif

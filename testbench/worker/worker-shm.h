@@ -6,10 +6,10 @@
 
 #include <stddef.h>
 
-/* The descriptors that a worker inherits. Each line on the channel is one JSON object. */
+/* The descriptors that a worker inherits.  */
 enum {
 	WORKER_CHANNEL_FD = 3,
-	WORKER_WORKER_SHM_FD = 4
+	WORKER_SHM_FD = 4
 };
 
 /* In every phase but the first a compiler may be at work, so the timeout is longer. */

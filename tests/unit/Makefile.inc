@@ -12,6 +12,7 @@ SUITES += \
 	tests/unit/test-livelock-detect \
 	tests/unit/test-load \
 	tests/unit/test-load-refusals \
+	tests/unit/test-message \
 	tests/unit/test-npy \
 	tests/unit/test-number-text \
 	tests/unit/test-piglit \

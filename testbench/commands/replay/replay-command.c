@@ -9,15 +9,6 @@
 
 #define MAX_REPEAT 1000000000
 
-static json_t *make_parameters(const char *save_actual)
-{
-	char *folder = save_actual ? path_absolute(save_actual) : NULL;
-	json_t *parameters = json_pack("{s:o*}", "save_actual", json_path(folder));
-
-	free(folder);
-	return parameters;
-}
-
 int verb_replay(int argc, char **argv)
 {
 	struct option_list filters = {0};
@@ -47,9 +38,10 @@ int verb_replay(int argc, char **argv)
 	if (!line.n_operands)
 		usage_error("replay needs a vector file, or a folder of them");
 
+	char *folder = save_actual ? path_absolute(save_actual) : NULL;
 	struct campaign campaign = {
 		.task = &replay_task,
-		.parameters = make_parameters(save_actual),
+		.options = &(struct replay_options){folder},
 		.paths = line.operands,
 		.n_paths = line.n_operands,
 		.filters = filters.items,
@@ -66,6 +58,6 @@ int verb_replay(int argc, char **argv)
 	int status = report_finish(report, &line.shared.outputs);
 
 	report_free(report);
-	json_decref(campaign.parameters);
+	free(folder);
 	return status;
 }

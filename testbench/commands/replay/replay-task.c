@@ -5,12 +5,10 @@
 #include "testbench/worker/sweep/sweep-run.h"
 #include "testbench/worker/task.h"
 
-#include <stdlib.h>
-
 static void run(struct trial *trial)
 {
 	const struct vector *vector = fixture_get_vector(trial->fixture);
-	char *folder = json_path_value(json_object_get(trial->parameters, "save_actual"));
+	const struct replay_options *options = trial->options;
 	struct occasion occasion = {
 		.subject = vector->name,
 		.thread = trial->thread,
@@ -21,15 +19,19 @@ static void run(struct trial *trial)
 	struct outcome outcome;
 
 	ways_check(trial->fixture, &occasion, &outcome, &trial->findings);
-	if (folder && !trial->probe)
-		save_actual(folder, trial, &outcome);
+	if (options && options->save_actual && !trial->probe)
+		save_actual(options->save_actual, trial, &outcome);
 	if (trial->round == 0) {
 		score_review(vector, &trial->findings);
 		fixture_review_arguments(trial->fixture, &outcome, &trial->findings);
 	}
 	outcome_clear(&outcome, vector);
-	free(folder);
 }
 
-const struct task replay_task = {
-	.name = "replay", .load_flags = LOAD_MAPPED, .run = run, .judges = true};
+static MESSAGE_TYPE(replay_options, MESSAGE_POINTER(replay_options, save_actual));
+
+const struct task replay_task = {.name = "replay",
+				 .options_type = &replay_options_type,
+				 .load_flags = LOAD_MAPPED,
+				 .run = run,
+				 .judges = true};

@@ -122,7 +122,6 @@ struct probe probe_harness(struct prober *prober, const struct stress_settings *
 			   unsigned int flags)
 {
 	struct stress_settings own = *settings;
-	struct findings findings = {0};
 
 	if (!get_ready(prober, flags))
 		return (struct probe){0};
@@ -134,14 +133,8 @@ struct probe probe_harness(struct prober *prober, const struct stress_settings *
 
 	prober->stopped = !traffic_request_run(&traffic_request) ||
 			  traffic_request.ending.kind == ENDING_INTERRUPT || interrupt_signal();
-	for (size_t i = 0; i < json_array_size(traffic_request.messages); i++) {
-		const json_t *failure =
-			json_object_get(json_array_get(traffic_request.messages, i), "failure");
 
-		findings_from_json(&findings, json_object_get(failure, "findings"));
-	}
-
-	struct probe probe = make_probe(&traffic_request.death, &findings);
+	struct probe probe = make_probe(&traffic_request.death, &traffic_request.failures);
 
 	traffic_request_clear(&traffic_request);
 	return probe;

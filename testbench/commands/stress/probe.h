@@ -9,7 +9,7 @@
 
 /* It starts zeroed, but for the source list. */
 struct prober {
-	const struct source_list *source_list;
+	struct source_list *source_list;
 	struct supervisor *supervisor;
 	struct report *report; /* never shown */
 	size_t files;	       /* written so far */

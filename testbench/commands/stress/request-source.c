@@ -3,24 +3,13 @@
 #include "testbench/commands/stress/request-source.h"
 
 #include "testbench/worker/program-cache.h"
-#include "testbench/worker/service.h"
 #include "testbench/worker/sweep/sweep-run.h"
 #include "testbench/worker/symptom.h"
-#include "testbench/worker/vector-conditions.h"
 #include "testbench/worker/workload-vector.h"
 #include "util/clock.h"
-#include "util/json-path.h"
-#include "util/json.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-void request_source_tell(const struct request_source *request_source, const char *key,
-			 json_t *value)
-{
-	service_send(
-		json_pack("{s:I, s:o}", "source", (json_int_t)request_source->number, key, value));
-}
 
 static void expect(const struct request_source *request_source,
 		   const struct request_source_context *context, enum status_class status,
@@ -48,53 +37,27 @@ static void prepare_workload(struct request_source *request_source,
 			     &request_source->firmware->program);
 }
 
-static bool tell_skip(const struct request_source *request_source, const struct rig *rig,
-		      const struct vector *vector)
-{
-	char *reason = vector->faults
-			       ? xstrdup("its `faults` need the device to themselves; replay it")
-			       : terms_get_skip(rig, vector);
-
-	if (!reason)
-		return false;
-	request_source_tell(request_source, "skip", json_text(reason));
-	free(reason);
-	return true;
-}
-
-static void tell_xfail(const struct request_source *request_source, const struct rig *rig,
-		       const struct vector *vector)
-{
-	json_t *xfail = terms_get_xfail(rig, vector);
-
-	if (xfail)
-		request_source_tell(request_source, "xfail", xfail);
-}
-
 static void tell_review(const struct request_source *request_source, const struct vector *vector)
 {
 	struct findings warnings = {0};
 
 	score_review(vector, &warnings);
 	fixture_review_arguments(request_source->fixture, NULL, &warnings);
-	if (warnings.count)
-		request_source_tell(request_source, "findings", findings_to_json(&warnings));
+	item_send_findings(request_source->number, &warnings);
 	findings_clear(&warnings);
 }
 
 static void prepare_vector(struct request_source *request_source,
-			   struct request_source_context *context, const char *path,
-			   const json_t *source, char **error)
+			   struct request_source_context *context, const struct vector_place *place)
 {
-	char *name = json_path_value(json_object_get(source, "name"));
-	size_t entry = json_get_count(source, "entry");
 	const struct vector *vector =
-		loaded_files_get(&context->loaded_files, path, entry, name, error);
+		item_load(context->rig, &context->loaded_files, request_source->number, place);
 
-	free(name);
-	if (!vector || tell_skip(request_source, context->rig, vector))
+	if (vector && vector->faults)
+		SERVICE_REPLY(item_reply, .item = request_source->number,
+			      .skip = "its `faults` need the device to themselves; replay it");
+	if (!vector || vector->faults)
 		return;
-	tell_xfail(request_source, context->rig, vector);
 	request_source->needs_driver = vector->call != NULL;
 	request_source->fixture = fixture_new(context->rig, vector);
 	tell_review(request_source, vector);
@@ -108,19 +71,19 @@ static void prepare_vector(struct request_source *request_source,
 }
 
 bool request_source_prepare(struct request_source *request_source,
-			    struct request_source_context *context, const json_t *source)
+			    struct request_source_context *context,
+			    const struct stress_source *source)
 {
-	const char *workload = json_get_text(source, "workload");
-	char *path = json_path_value(json_object_get(source, "file"));
 	char *error = NULL;
 
-	if (workload) {
-		request_source->workload = workload_find(workload);
-		prepare_workload(request_source, context, path, &error);
-	} else if (json_object_get(source, "entry")) {
-		prepare_vector(request_source, context, path, source, &error);
+	if (source->workload) {
+		request_source->workload = workload_find(source->workload);
+		prepare_workload(request_source, context, source->firmware, &error);
+	} else if (source->place.file) {
+		prepare_vector(request_source, context, &source->place);
 	} else {
-		request_source->harness = harness_load(path, context->worker_shm, &error);
+		request_source->harness =
+			harness_load(source->harness, context->worker_shm, &error);
 		expect(request_source, context, STATUS_OK, (struct size_range){0, 0});
 	}
 
@@ -128,9 +91,9 @@ bool request_source_prepare(struct request_source *request_source,
 				request_source->harness);
 
 	if (error)
-		request_source_tell(request_source, "bad_input", json_text(error));
+		SERVICE_REPLY(item_reply, .item = request_source->number, .bad_input = error);
 	free(error);
-	free(path);
+
 	return ready;
 }
 

@@ -3,9 +3,9 @@
 #define STRESS_REQUEST_SOURCE_H
 
 #include "testbench/commands/stress/stress-counters.h"
+#include "testbench/commands/stress/stress-service.h"
 #include "testbench/worker/fixture.h"
 #include "testbench/worker/harness-plugin.h"
-#include "testbench/worker/loaded-files.h"
 
 /* What the request sources of a run share. */
 struct request_source_context {
@@ -48,16 +48,13 @@ struct response {
  * request_source_clear() either way.
  */
 bool request_source_prepare(struct request_source *request_source,
-			    struct request_source_context *context, const json_t *source);
+			    struct request_source_context *context,
+			    const struct stress_source *source);
 void request_source_clear(struct request_source *request_source);
 
 /* From any thread. @p response starts zeroed. */
 void request_source_request(const struct request_source *request_source,
 			    const struct request_source_context *context, struct stimulus_key key,
 			    struct response *response);
-
-/* Sends the supervisor a message about the request source's source, and drops the reference. */
-void request_source_tell(const struct request_source *request_source, const char *key,
-			 json_t *value);
 
 #endif

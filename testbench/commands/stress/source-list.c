@@ -4,9 +4,9 @@
 
 #include "testbench/commands/stress/rerun-command.h"
 #include "testbench/supervisor/conclude.h"
+#include "testbench/worker/item-reply.h"
 #include "testbench/worker/workload-vector.h"
 #include "util/file.h"
-#include "util/json.h"
 
 #include <regex.h>
 #include <stdlib.h>
@@ -178,62 +178,33 @@ void source_list_fail_driver(struct source_list *source_list, struct findings *f
 }
 
 /* One slip in a kernel spoils several buffers, so a generated request keeps its first error. */
-static void credit_failure(const struct source_list *source_list, struct source *source,
-			   const json_t *failure)
+static void credit_failure(struct source *source, struct item_reply *reply)
 {
-	struct stimulus_key key = {
-		.seed = source_list->settings->seed,
-		.thread = (unsigned int)json_get_count(failure, "thread"),
-		.index = json_get_count(failure, "index"),
-	};
-	struct findings findings = {0};
+	struct finding *error = first_error(&reply->findings);
 
-	findings_from_json(&findings, json_object_get(failure, "findings"));
-	if (source->workload) {
-		struct finding *error = first_error(&findings);
+	if (source->workload && error) {
 		struct findings first = {xmemdup(error, sizeof(*error)), 1};
 
 		*error = (struct finding){0};
-		source_convict(source, &key, &first);
-	} else {
-		source_convict(source, &key, &findings);
+		findings_clear(&reply->findings);
+		reply->findings = first;
 	}
-	findings_clear(&findings);
+	source_convict(source, &reply->key, &reply->findings);
 }
 
-static void credit_trouble(struct source *source, enum trouble trouble, const char *cause)
+void source_list_credit(struct source_list *source_list, struct item_reply *reply)
 {
-	if (cause && !source->result->trouble)
-		result_set_trouble(source->result, trouble, "%s", cause);
-	source->retired |= cause != NULL;
-}
-
-void source_list_credit(struct source_list *source_list, const json_t *message)
-{
-	size_t index = json_get_count(message, "source");
-	const json_t *xfail = json_object_get(message, "xfail");
-	struct findings findings = {0};
-
-	findings_from_json(&findings, json_object_get(message, "driver"));
-	if (findings.count)
-		source_list_fail_driver(source_list, &findings);
-	if (!json_object_get(message, "source") || index >= source_list->count)
+	if (reply->item == ITEM_DRIVER)
+		source_list_fail_driver(source_list, &reply->findings);
+	if (reply->item >= source_list->count)
 		return;
 
-	struct source *source = &source_list->sources[index];
+	struct source *source = &source_list->sources[reply->item];
 
-	findings_from_json(&findings, json_object_get(message, "findings"));
-	findings_merge(&source->result->findings, &findings);
-	if (json_object_get(message, "failure"))
-		credit_failure(source_list, source, json_object_get(message, "failure"));
-	if (xfail && !source_has_xfail(source)) {
-		source->item->xfail_kind = xstrdup(json_get_text(xfail, "kind"));
-		source->item->xfail_reason = xstrdup(json_get_text(xfail, "reason"));
-	}
-	if (json_get_text(message, "skip"))
-		text_replace(&source->result->skipped, "%s", json_get_text(message, "skip"));
-	credit_trouble(source, TROUBLE_INPUT, json_get_text(message, "bad_input"));
-	credit_trouble(source, TROUBLE_MACHINE, json_get_text(message, "machine_trouble"));
+	if (reply->has_key)
+		credit_failure(source, reply);
+	item_credit(source->item, source->result, reply);
+	source->retired |= reply->bad_input || reply->machine_trouble;
 }
 
 /* Why no output of the source was checked, or NULL if some was. */

@@ -44,8 +44,8 @@ void source_list_make(struct source_list *source_list, const struct stress_setti
 		      struct report *report);
 void source_list_clear(struct source_list *source_list);
 
-/* Takes a message from the stress service. */
-void source_list_credit(struct source_list *source_list, const json_t *message);
+/* Takes a reply of the stress service. */
+void source_list_credit(struct source_list *source_list, struct item_reply *reply);
 
 /* Gives each result its runs, its known failure and its rerun command, or why it is no pass. */
 void source_list_conclude(struct source_list *source_list, const struct tally *tally,

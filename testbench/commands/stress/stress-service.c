@@ -2,43 +2,40 @@
 
 #include "testbench/commands/stress/stress-service.h"
 
-#include "host/traffic.h"
 #include "testbench/commands/stress/random-faults.h"
 #include "testbench/commands/stress/request-source.h"
-#include "testbench/report/shard.h"
 #include "testbench/worker/oclgrind-skip.h"
 #include "testbench/worker/symptom.h"
 #include "testbench/worker/timeline-stamp.h"
 #include "util/clock.h"
-#include "util/json.h"
 #include "util/large.h"
 #include "util/process-info.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Pools and allocators have filled by then. A shorter run warms up for a share of its length. */
 #define WARM_UP_SECONDS 20
 #define WARM_UP_SHARE (1.0 / 3)
 
+static MESSAGE_TYPE(stress_source, MESSAGE_POINTER(stress_source, workload),
+		    MESSAGE_POINTER(stress_source, firmware),
+		    MESSAGE_POINTER(stress_source, place.file),
+		    MESSAGE_POINTER(stress_source, place.name),
+		    MESSAGE_POINTER(stress_source, harness));
+MESSAGE_TYPE(stress_request, MESSAGE_ARRAY(stress_request, sources, n_sources, stress_source));
+
 struct server {
+	const struct stress_request *request;
 	struct request_source_context context;
 	struct traffic traffic;
-	uint64_t seed;
-	struct shard shard;
-	const json_t *only; /* [thread, index] of the one request to make; or NULL */
+
 	struct request_source *request_sources; /* those that take turns */
 	size_t count;
 	struct random_faults random_faults;
 	atomic_size_t live; /* how many of them have not been retired */
 	atomic_uint busy;   /* threads that are in a request */
 };
-
-static uint64_t get_item(const json_t *array, size_t index)
-{
-	return (uint64_t)json_integer_value(json_array_get(array, index));
-}
 
 /* @return whether this call was the first */
 static bool retire(struct server *server, struct request_source *request_source)
@@ -82,22 +79,18 @@ static void note_progress(struct server *server, unsigned int thread)
 }
 
 /* One cause fails many requests, so only a source's first failure is told. */
-static void tell_findings(struct server *server, struct request_source *request_source,
+static void tell_findings(struct server *server, struct request_source *source,
 			  struct stimulus_key key, const struct findings *findings)
 {
-	const char *skip = oclgrind_get_skip(findings);
-
-	if (skip) {
-		if (retire(server, request_source))
-			request_source_tell(request_source, "skip", json_text(skip));
+	if (oclgrind_get_skip(findings)) {
+		if (retire(server, source))
+			item_send_findings(source->number, findings);
 	} else if (!findings_have_error(findings)) {
-		if (!atomic_exchange(&request_source->warned, true))
-			request_source_tell(request_source, "findings", findings_to_json(findings));
-	} else if (retire(server, request_source)) {
-		request_source_tell(request_source, "failure",
-				    json_pack("{s:I, s:I, s:o}", "thread", (json_int_t)key.thread,
-					      "index", (json_int_t)key.index, "findings",
-					      findings_to_json(findings)));
+		if (!atomic_exchange(&source->warned, true))
+			item_send_findings(source->number, findings);
+	} else if (retire(server, source)) {
+		SERVICE_REPLY(item_reply, .item = source->number, .findings = *findings,
+			      .has_key = true, .key = key);
 	}
 }
 
@@ -141,16 +134,14 @@ static void make_request(const struct traffic_turn *turn, void *context)
 	struct server *server = context;
 	struct request_source *request_source = &server->request_sources[turn->source];
 	struct thread_tally *thread = &server->context.tally->threads[turn->thread];
-	struct stimulus_key key = {server->seed, turn->thread,
-				   shard_get_unit(server->shard, turn->index)};
+	struct stimulus_key key = {server->request->seed, turn->thread,
+				   shard_get_unit(server->request->shard, turn->index)};
 	struct response response = {0};
 
 	if (TALLY_GET(request_source->retired))
 		return;
-	if (server->only) {
-		key.thread = (unsigned int)get_item(server->only, 0);
-		key.index = get_item(server->only, 1);
-	}
+	if (server->request->has_only)
+		key = server->request->only;
 	note_request(&thread->in_flight, request_source, key);
 	TALLY_ADD(server->context.tally->sources[request_source->number].begun, 1);
 	TALLY_ADD(server->busy, 1);
@@ -197,14 +188,12 @@ static void tell_driver_failed(struct server *server, const struct findings *fin
 		if (!(request_source->needs_driver || request_source->harness) ||
 		    !retire(server, request_source))
 			continue;
-		if (unusable)
-			request_source_tell(request_source, "bad_input",
-					    json_text(findings->items[0].message));
-		else if (skip)
-			request_source_tell(request_source, "skip", json_text(skip));
+		if (unusable || skip)
+			SERVICE_REPLY(item_reply, .item = request_source->number, .skip = skip,
+				      .bad_input = unusable ? findings->items[0].message : NULL);
 	}
 	if (!unusable && !skip)
-		service_send(json_pack("{s:o}", "driver", findings_to_json(findings)));
+		item_send_findings(ITEM_DRIVER, findings);
 }
 
 static bool start_harness(struct server *server, const struct request_source *request_source,
@@ -263,18 +252,9 @@ static void tell_machine_trouble(struct server *server, const char *cause)
 {
 	for (size_t i = 0; i < server->count; i++) {
 		if (retire(server, &server->request_sources[i]))
-			request_source_tell(&server->request_sources[i], "machine_trouble",
-					    json_text(cause));
+			SERVICE_REPLY(item_reply, .item = server->request_sources[i].number,
+				      .machine_trouble = cause);
 	}
-}
-
-static void tell_no_threads(struct server *server, int error)
-{
-	char *cause = text_format("cannot start %u threads: %s", server->traffic.shape.threads,
-				  strerror(error));
-
-	tell_machine_trouble(server, cause);
-	free(cause);
 }
 
 /* The run's clock stands still while the driver starts and stops. */
@@ -289,31 +269,30 @@ static void run_cycle(struct server *server)
 	traffic->origin = clock_now() - tally->elapsed;
 	random_faults_arm(&server->random_faults, true);
 
-	int error = traffic_run(traffic);
+	service_check_threads(traffic->shape.threads, traffic_run(traffic));
 
 	random_faults_arm(&server->random_faults, false);
 	tally->elapsed = clock_now() - traffic->origin;
 	tally->cycle++;
-	if (error)
-		tell_no_threads(server, error);
+
 	if (!tally->end.at && (tally->cycle == traffic->shape.cycles || !go_on(server)))
 		measure(&tally->end, tally->elapsed);
 	stop_driver(server);
 }
 
 /* A source that has failed keeps its turns, so that the others get the same requests as ever. */
-static void prepare_request_sources(struct server *server, const json_t *sources)
+static void prepare_request_sources(struct server *server)
 {
 	server->request_sources =
-		xcalloc(json_array_size(sources), sizeof(*server->request_sources));
+		xcalloc(server->request->n_sources, sizeof(*server->request_sources));
 	rig_enter_scratch(server->context.rig, false);
-	for (size_t i = 0; i < json_array_size(sources); i++) {
-		const json_t *source = json_array_get(sources, i);
+	for (size_t i = 0; i < server->request->n_sources; i++) {
+		const struct stress_source *source = &server->request->sources[i];
 		struct request_source *request_source = &server->request_sources[server->count];
-		bool retired = json_is_true(json_object_get(source, "retired"));
+		bool retired = source->retired;
 
 		*request_source = (struct request_source){
-			.number = i, .group = json_get_count(source, "group"), .retired = retired};
+			.number = i, .group = source->group, .retired = retired};
 		server->context.tally->preparing = i;
 		worker_shm_enter(server->context.worker_shm, PHASE_PREPARE);
 		if (!retired && !request_source_prepare(request_source, &server->context, source)) {
@@ -325,45 +304,32 @@ static void prepare_request_sources(struct server *server, const json_t *sources
 	}
 }
 
-static struct traffic_shape read_shape(const json_t *request)
-{
-	return (struct traffic_shape){
-		.threads = (unsigned int)json_get_count(request, "threads"),
-		.requests = json_get_count(request, "requests"),
-		.duration = json_number_value(json_object_get(request, "duration")),
-		.rate = json_number_value(json_object_get(request, "rate")),
-		.burst = json_get_count(request, "burst"),
-		.churn = json_get_count(request, "churn"),
-		.cycles = json_get_count(request, "cycles"),
-	};
-}
-
 /*
  * Shards take turns at rounds, in each of which every thread makes one request of every source.
  * @return false if the run's requests are used up before this shard's first round
  */
-static bool take_share(struct server *server, const json_t *shard)
+static bool take_share(struct server *server)
 {
 	struct traffic_shape *shape = &server->traffic.shape;
 	uint64_t round = shape->threads * server->count, whole = shape->requests;
 
-	server->shard = (struct shard){get_item(shard, 0), get_item(shard, 1)};
 	if (!whole || !round)
 		return true;
-	shape->requests = shard_count_units(server->shard, whole / round) * round +
-			  (shard_owns(server->shard, whole / round) ? whole % round : 0);
+	shape->requests = shard_count_units(server->request->shard, whole / round) * round +
+			  (shard_owns(server->request->shard, whole / round) ? whole % round : 0);
 	return shape->requests != 0;
 }
 
-static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *message)
 {
+	const struct stress_request *request = message;
 	struct tally *tally = (struct tally *)worker_shm->service;
-	struct traffic_shape shape = read_shape(request);
+	struct traffic_shape shape = request->shape;
 	struct server server = {
+		.request = request,
 		.context = {.rig = rig,
 			    .worker_shm = worker_shm,
-			    .sizes = {json_get_count(request, "min_size"),
-				      json_get_count(request, "max_size")},
+			    .sizes = request->sizes,
 			    .threads = shape.threads,
 			    .tally = tally},
 		.traffic = {.shape = shape,
@@ -372,23 +338,20 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *
 			    .request = make_request,
 			    .on_lost = service_on_lost_thread,
 			    .context = &server},
-		.seed = json_get_count(request, "seed"),
-		.only = json_object_get(request, "only"),
+
 	};
 
 	large_keep_freed(shape.threads);
-	tally->elapsed = json_get_count(request, "elapsed");
-	tally->cycle = json_get_count(request, "cycle");
+	tally->elapsed = request->elapsed;
+	tally->cycle = request->cycle;
 	for (size_t i = 0; i < shape.threads; i++)
-		tally->turns[i] = get_item(json_object_get(request, "turns"), i);
-	prepare_request_sources(&server, json_object_get(request, "sources"));
+		tally->turns[i] = request->turns[i];
+	prepare_request_sources(&server);
 	server.traffic.n_sources = server.count;
-	if (!random_faults_init(&server.random_faults, rig,
-				json_number_value(json_object_get(request, "fault_rate")),
-				server.seed))
+	if (!random_faults_init(&server.random_faults, rig, request->fault_rate, request->seed))
 		tell_machine_trouble(&server, INJECTOR_MISSING);
 
-	bool has_share = take_share(&server, json_object_get(request, "shard"));
+	bool has_share = take_share(&server);
 
 	tally->planned = server.traffic.shape.requests;
 	while (has_share && tally->cycle < shape.cycles && go_on(&server))
@@ -401,4 +364,4 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *
 	loaded_files_clear(&server.context.loaded_files);
 }
 
-const struct service stress_service = {.name = "stress", .serve = serve};
+const struct service stress_service = {.request_type = &stress_request_type, .run = serve};

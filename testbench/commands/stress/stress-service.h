@@ -1,18 +1,39 @@
 /*
- * The "stress" service: prepares the sources, then runs the traffic until it ends or all have
+ * The stress service: prepares the sources, then runs the traffic until it ends or all have
  * failed. The other end is traffic-request.h.
- *
- * Request: the members of struct traffic_shape; seed, min_size, max_size, only; elapsed, cycle and
- * turns to carry on from; and sources of {group, retired} with {workload, file}, {file, entry,
- * name} or a harness's {file}.
- * Messages: source (its index) with one of skip, xfail, bad_input, machine_trouble, findings,
- * and failure, which is {thread, index, findings}; or driver, the findings of its start or stop.
  */
 #ifndef STRESS_STRESS_SERVICE_H
 #define STRESS_STRESS_SERVICE_H
 
-#include "testbench/worker/service.h"
+#include "host/traffic.h"
+#include "testbench/worker/item-reply.h"
 
+struct stress_source {
+	size_t group;
+	bool retired;
+	/* A workload, with its firmware unless that is clrig's own; a vector; or else the harness.
+	 */
+	const char *workload, *firmware;
+	struct vector_place place;
+	const char *harness;
+};
+
+/* Each reply is an item_reply. */
+struct stress_request {
+	struct traffic_shape shape;
+	struct size_range sizes;
+	struct shard shard;
+	uint64_t seed;
+	double fault_rate;
+	bool has_only; /* the one request to make of each source */
+	struct stimulus_key only;
+	struct stress_source *sources;
+	size_t n_sources;
+	/* Where to carry on from, as in struct tally. */
+	uint64_t elapsed, cycle, turns[HOST_MAX_THREADS];
+};
+
+extern const struct message_type stress_request_type;
 extern const struct service stress_service;
 
 #endif

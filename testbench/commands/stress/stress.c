@@ -51,8 +51,6 @@ static void credit(struct run *run, const struct traffic_request *traffic_reques
 {
 	struct source_list *source_list = &run->source_list;
 
-	for (size_t i = 0; i < json_array_size(traffic_request->messages); i++)
-		source_list_credit(source_list, json_array_get(traffic_request->messages, i));
 	tally_add(run->tally, traffic_request->tally, source_list->settings->shape.threads,
 		  source_list->count);
 	for (size_t i = 0; i < source_list->count; i++) {

@@ -10,75 +10,53 @@
 /* After Ctrl-C, for the requests in flight. */
 #define GRACE_SECONDS 3
 
-static json_t *describe_source(const struct traffic_request *traffic_request,
-			       const struct source *source)
-{
-	json_t *object;
-
-	if (source->workload)
-		object = json_pack("{s:s, s:o*}", "workload", source->workload->name, "file",
-				   json_path(source->firmware_file));
-	else if (source->item)
-		object = json_pack("{s:o, s:I, s:o}", "file", json_path(source->result->file),
-				   "entry", (json_int_t)source->item->entry, "name",
-				   json_path(source->result->name));
-	else
-		object = json_pack("{s:o}", "file",
-				   json_path(traffic_request->source_list->harness_library));
-	json_object_set_new(object, "group", json_integer((json_int_t)source->group));
-	json_object_set_new(object, "retired",
-			    json_boolean(traffic_request->so_far && source->retired));
-	return object;
-}
-
-static void add_position(json_t *request, const struct tally *so_far, unsigned int threads)
-{
-	json_t *turns = json_array();
-
-	for (size_t i = 0; i < threads; i++)
-		json_array_append_new(turns, json_integer((json_int_t)so_far->turns[i]));
-	json_object_set_new(request, "turns", turns);
-	json_object_set_new(request, "elapsed", json_integer((json_int_t)so_far->elapsed));
-	json_object_set_new(request, "cycle", json_integer((json_int_t)so_far->cycle));
-}
-
-static json_t *make_request(const struct traffic_request *traffic_request)
+static struct stress_request *make_request(const struct traffic_request *traffic_request)
 {
 	const struct stress_settings *settings = traffic_request->settings;
-	const struct traffic_shape *shape = &settings->shape;
-	json_t *sources = json_array();
-	json_t *request = must(
-		json_pack("{s:s, s:i, s:I, s:f, s:f, s:I, s:I, s:I, s:I, s:I, s:I, s:o}", "service",
-			  stress_service.name, "threads", shape->threads, "requests",
-			  (json_int_t)shape->requests, "duration", shape->duration, "rate",
-			  shape->rate, "burst", (json_int_t)shape->burst, "churn",
-			  (json_int_t)shape->churn, "cycles", (json_int_t)shape->cycles, "seed",
-			  (json_int_t)settings->seed, "min_size", (json_int_t)settings->sizes.min,
-			  "max_size", (json_int_t)settings->sizes.max, "sources", sources));
+	const struct source_list *list = traffic_request->source_list;
+	const struct tally *so_far = traffic_request->so_far;
+	struct stress_request *request = xcalloc(1, sizeof(*request));
 
-	for (size_t i = 0; i < traffic_request->source_list->count; i++)
-		json_array_append_new(sources,
-				      describe_source(traffic_request,
-						      &traffic_request->source_list->sources[i]));
-	json_object_set_new(request, "shard",
-			    json_pack("[I, I]", (json_int_t)settings->rig.shard.index,
-				      (json_int_t)settings->rig.shard.count));
+	request->shape = settings->shape;
+	request->sizes = settings->sizes;
+	request->shard = settings->rig.shard;
+	request->seed = settings->seed;
+	request->has_only = settings->only != NULL;
 	if (settings->only)
-		json_object_set_new(request, "only",
-				    json_pack("[i, I]", settings->only->thread,
-					      (json_int_t)settings->only->index));
-	if (traffic_request->so_far) {
-		add_position(request, traffic_request->so_far, shape->threads);
-		json_object_set_new(request, "fault_rate", json_real(settings->fault_rate));
+		request->only = *settings->only;
+	for (const struct source *source = list->sources; source < list->sources + list->count;
+	     source++) {
+		struct stress_source *sent = PUSH(request->sources, request->n_sources);
+
+		*sent = (struct stress_source){.group = source->group,
+					       .retired = so_far && source->retired,
+					       .workload = source->workload ? source->workload->name
+									    : NULL,
+					       .firmware = source->firmware_file,
+					       .harness = list->harness_library};
+		if (source->item)
+			sent->place = (struct vector_place){
+				source->result->file, source->result->name, source->item->entry};
 	}
+	if (!so_far)
+		return request;
+	request->fault_rate = settings->fault_rate;
+	request->elapsed = so_far->elapsed;
+	request->cycle = so_far->cycle;
+	for (size_t i = 0; i < settings->shape.threads; i++)
+		request->turns[i] = so_far->turns[i];
 	return request;
 }
 
-static void keep_message(const json_t *message, void *context)
+static void on_reply(void *message, void *context)
 {
 	struct traffic_request *traffic_request = context;
+	struct item_reply *reply = message;
 
-	json_array_append_new(traffic_request->messages, json_deep_copy(message));
+	if (traffic_request->so_far)
+		source_list_credit(traffic_request->source_list, reply);
+	else if (reply->has_key)
+		findings_merge(&traffic_request->failures, &reply->findings);
 }
 
 static void show_progress(const struct worker_shm *worker_shm, void *context)
@@ -150,27 +128,29 @@ static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 
 bool traffic_request_run(struct traffic_request *traffic_request)
 {
+	struct stress_request *message = make_request(traffic_request);
 	struct worker_request request = {
-		.body = make_request(traffic_request),
+		.type = &stress_request_type,
+		.message = message,
 		.timeout = traffic_request->settings->rig.timeout,
 		.grace = GRACE_SECONDS,
 		.has_host_code = traffic_request->settings->harness != NULL,
 		.is_probe = !traffic_request->so_far,
 		.describe = name_in_flight,
-		.on_message = keep_message,
+		.reply_type = &item_reply_type,
+		.on_reply = on_reply,
 		.on_tick = traffic_request->so_far ? show_progress : NULL,
 		.context = traffic_request,
 	};
 
-	traffic_request->messages = json_array();
-
 	const struct worker *worker =
 		supervisor_ask(traffic_request->supervisor, &request, &traffic_request->ending);
 
-	json_decref(request.body);
+	free(message->sources);
+	free(message);
 	if (!worker)
 		return false;
-	traffic_request->tally = (const struct tally *)worker_get_worker_shm(worker)->service;
+	traffic_request->tally = (const struct tally *)worker_get_shm(worker)->service;
 	if (traffic_request->ending.kind == ENDING_DONE ||
 	    traffic_request->ending.kind == ENDING_INTERRUPT)
 		return true;
@@ -184,6 +164,6 @@ bool traffic_request_run(struct traffic_request *traffic_request)
 
 void traffic_request_clear(struct traffic_request *traffic_request)
 {
-	json_decref(traffic_request->messages);
+	findings_clear(&traffic_request->failures);
 	findings_clear(&traffic_request->death);
 }

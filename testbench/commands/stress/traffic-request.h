@@ -7,12 +7,13 @@
 
 struct traffic_request {
 	const struct stress_settings *settings; /* which may differ from the source list's */
-	const struct source_list *source_list;
+	struct source_list *source_list;
 	struct supervisor *supervisor;
-	const struct tally *so_far; /* NULL for a fresh start, with no source retired */
+	const struct tally
+		*so_far; /* NULL for a probe, which starts afresh with no source retired */
 
 	/* Out. Release them with traffic_request_clear(). */
-	json_t *messages; /* an array */
+	struct findings failures; /* of a probe; other replies go to the source list */
 	struct ending ending;
 	struct findings death;	   /* one finding, if the worker crashed, exited or hung */
 	const struct tally *tally; /* until the supervisor's next request */

@@ -59,7 +59,7 @@ void death_explain(const struct death *death, const struct scenario *scenario,
 		   struct run_result *run_result)
 {
 	const struct scenario_shm *shared =
-		(const struct scenario_shm *)worker_get_worker_shm(death->worker)->service;
+		(const struct scenario_shm *)worker_get_shm(death->worker)->service;
 	struct ending ending = run_result->ending;
 
 	if (ending.phase == PHASE_PREPARE && !death->is_harness)

@@ -221,9 +221,8 @@ static void on_message(const json_t *message, void *context)
 	findings_from_json(&run_result->symptoms, json_object_get(message, "symptoms"));
 	findings_from_json(&run_result->failures, json_object_get(message, "failures"));
 	if (bad_input || machine)
-		target_give_up(hearing->target, "driver",
-				machine ? TROUBLE_MACHINE : TROUBLE_INPUT,
-				machine ? machine : bad_input);
+		target_give_up(hearing->target, "driver", machine ? TROUBLE_MACHINE : TROUBLE_INPUT,
+			       machine ? machine : bad_input);
 	if (json_get_text(message, "skip"))
 		target_stop(hearing->target, json_get_text(message, "skip"));
 	if (json_object_get(message, "no_client"))
@@ -279,8 +278,8 @@ static const struct worker *ask(struct hearing *hearing, const struct scenario *
 		.is_stuck = is_stuck,
 		.context = hearing,
 	};
-	const struct worker *worker = supervisor_ask(target->library->supervisor, &request,
-						     &hearing->run_result->ending);
+	const struct worker *worker =
+		supervisor_ask(target->library->supervisor, &request, &hearing->run_result->ending);
 
 	json_decref(request.body);
 	return worker;
@@ -369,7 +368,7 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
 	struct target *target = hearing->target;
 	struct library *library = target->library;
 	struct run_result *run_result = hearing->run_result;
-	const struct worker_shm *worker_shm = worker_get_worker_shm(worker);
+	const struct worker_shm *worker_shm = worker_get_shm(worker);
 	const struct scenario_shm *shared = (const struct scenario_shm *)worker_shm->service;
 	char *error = NULL;
 
@@ -425,7 +424,7 @@ static bool is_damaged(const struct run_result *run_result)
 }
 
 bool library_run(struct target *target, const struct scenario *scenario,
-		  struct run_result *run_result)
+		 struct run_result *run_result)
 {
 	struct library *library = target->library;
 	bool is_crowd = scenario->threads > 1 && !scenario->one_at_a_time;

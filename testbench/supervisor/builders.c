@@ -1,9 +1,8 @@
 #include "config.h"
 
-#include "testbench/worker/builders.h"
+#include "testbench/supervisor/builders.h"
 
 #include "testbench/supervisor/worker-process.h"
-#include "testbench/worker/batch.h"
 #include "testbench/worker/program-cache.h"
 #include "util/process-info.h"
 
@@ -16,42 +15,34 @@
 #define COST_OF_BUILDER 12
 
 #define MAX_BUILDERS 32
-#define MAX_LOT_ITEMS 16
-#define MAX_REHEARSED_BYTES ((size_t)64 << 20)
+#define MAX_PART_ITEMS 16
+#define MAX_LAUNCHED_BYTES ((size_t)64 << 20)
 /* A kernel that hangs is for the real run to find, so it is not waited for long. */
-#define REHEARSAL_SECONDS 5
+#define TIMEOUT_SECONDS 5
 
 struct backlog {
 	struct rig *rig;
-	const char *task;
-	json_t *programs; /* by name: the lot that is being filled, or null if it is in the cache */
+	const struct batch_request *request;
+	json_t *programs; /* by name: the index of the part that is being filled, or null if cached
+			   */
 	json_t *launches; /* a set */
-	json_t **lots;	  /* each is the items of one request, which share a program */
-	size_t n_lots, cost;
+	struct batch_request *parts; /* the items of each share a program */
+	size_t n_parts, cost;
 
 	struct worker_shm *worker_shm;
 	pthread_mutex_t lock;
-	atomic_size_t next_lot;
+	atomic_size_t next_part;
 };
 
-struct backlog *backlog_new(struct rig *rig, const char *task)
+static struct batch_request *start_part(struct backlog *backlog, const char *program)
 {
-	struct backlog *backlog = xcalloc(1, sizeof(*backlog));
+	json_object_set_new(backlog->programs, program, json_integer((json_int_t)backlog->n_parts));
 
-	backlog->rig = rig;
-	backlog->task = task;
-	backlog->programs = must(json_object());
-	backlog->launches = must(json_object());
-	pthread_mutex_init(&backlog->lock, NULL);
-	return backlog;
-}
+	struct batch_request *part = PUSH(backlog->parts, backlog->n_parts);
 
-static json_t *start_lot(struct backlog *backlog, const char *program)
-{
-	json_t *lot = *PUSH(backlog->lots, backlog->n_lots) = must(json_array());
-
-	json_object_set_new(backlog->programs, program, json_incref(lot));
-	return lot;
+	*part = (struct batch_request){
+		.task = backlog->request->task, .only_warms_caches = true, .threads = 1};
+	return part;
 }
 
 /* @return how many of the vector's launches are like none before */
@@ -79,26 +70,25 @@ static size_t note_launches(struct backlog *backlog, const char *program,
 	return json_object_size(backlog->launches) - before;
 }
 
-static void add_to_lot(struct backlog *backlog, const char *program, const struct vector *vector,
-		       const json_t *item)
+static void add_to_part(struct backlog *backlog, const char *program, const struct vector *vector,
+			struct batch_item item)
 {
-	json_t *lot = json_object_get(backlog->programs, program);
-	bool is_rehearsed = vector_bytes(vector) <= MAX_REHEARSED_BYTES;
-	size_t launches = is_rehearsed ? note_launches(backlog, program, vector) : 0;
+	struct batch_request *part =
+		&backlog->parts[json_integer_value(json_object_get(backlog->programs, program))];
+	size_t launches = vector_bytes(vector) <= MAX_LAUNCHED_BYTES
+				  ? note_launches(backlog, program, vector)
+				  : 0;
 
-	if (!launches && json_array_size(lot))
+	if (!launches && part->count)
 		return;
-	if (json_array_size(lot) == MAX_LOT_ITEMS)
-		lot = start_lot(backlog, program);
-
-	json_t *copy = must(json_deep_copy(item));
-
-	json_object_set_new(copy, "runs", json_integer(launches != 0));
-	json_array_append_new(lot, copy);
+	if (part->count == MAX_PART_ITEMS)
+		part = start_part(backlog, program);
+	item.runs = launches != 0;
+	*PUSH(part->items, part->count) = item;
 	backlog->cost += launches;
 }
 
-void backlog_add(struct backlog *backlog, const struct vector *vector, const json_t *item)
+static void add_vector(struct backlog *backlog, const struct vector *vector, struct batch_item item)
 {
 	/* A program that does not build never gets into the cache. */
 	if (!vector->job || vector->faults || vector->any_failure || vector->status < 0)
@@ -110,35 +100,36 @@ void backlog_add(struct backlog *backlog, const struct vector *vector, const jso
 		json_object_set_new(backlog->programs, program, json_null());
 		if (programs_is_cold(rig_get_programs(backlog->rig),
 				     rig_get_device(backlog->rig, 0), &vector->program)) {
-			start_lot(backlog, program);
+			start_part(backlog, program);
 			backlog->cost += COST_OF_PROGRAM;
 		}
 	}
-	if (json_is_array(json_object_get(backlog->programs, program)))
-		add_to_lot(backlog, program, vector, item);
+	if (json_is_integer(json_object_get(backlog->programs, program)))
+		add_to_part(backlog, program, vector, item);
 	free(program);
 }
 
 /* Builders are timed out one by one, so the worker that waits for them is not hanging. */
-static void keep_alive(const struct worker_shm *builders_worker_shm, void *context)
+static void keep_alive(const struct worker_shm *builder_shm, void *context)
 {
-	(void)builders_worker_shm;
+	(void)builder_shm;
 	worker_shm_tick(context);
 }
 
-/* Takes @p body. @return whether the builder lives */
-static bool ask(struct worker *builder, struct backlog *backlog, json_t *body)
+/*  @return whether the builder lives */
+static bool ask(struct worker *builder, struct backlog *backlog, const struct message_type *type,
+		const void *message)
 {
 	struct worker_request request = {
-		.body = must(body),
-		.timeout = REHEARSAL_SECONDS,
+		.type = type,
+		.message = message,
+		.timeout = TIMEOUT_SECONDS,
 		.on_tick = keep_alive,
 		.is_probe = true,
 		.context = backlog->worker_shm,
 	};
 	bool lives = worker_ask(builder, &request).kind == ENDING_DONE;
 
-	json_decref(body);
 	worker_shm_tick(backlog->worker_shm);
 	return lives;
 }
@@ -146,34 +137,31 @@ static bool ask(struct worker *builder, struct backlog *backlog, json_t *body)
 /* The environment tells it the device and the cache. */
 static struct worker *start_builder(struct backlog *backlog)
 {
-	json_t *scratch = json_path(rig_get_scratch(backlog->rig));
+	struct rig_request request = {.scratch = rig_get_scratch(backlog->rig)};
 
 	pthread_mutex_lock(&backlog->lock);
 
 	struct worker *builder = worker_start(NULL, false);
 
 	pthread_mutex_unlock(&backlog->lock);
-	if (builder && !ask(builder, backlog, json_pack("{s:O}", "scratch", scratch))) {
+	if (builder && !ask(builder, backlog, &rig_request_type, &request)) {
 		worker_free(builder);
 		builder = NULL;
 	}
-	json_decref(scratch);
+
 	return builder;
 }
 
-static void work_off(unsigned int thread, void *context)
+static void run_builder(unsigned int thread, void *context)
 {
 	struct backlog *backlog = context;
 	struct worker *builder = NULL;
 
 	(void)thread;
-	for (size_t i; (i = backlog->next_lot++) < backlog->n_lots;) {
+	for (size_t i; (i = backlog->next_part++) < backlog->n_parts;) {
 		if (!builder && !(builder = start_builder(backlog)))
 			return;
-		if (ask(builder, backlog,
-			json_pack("{s:s, s:s, s:b, s:i, s:O}", "service", batch_service.name,
-				  "task", backlog->task, "rehearsal", true, "threads", 1, "items",
-				  backlog->lots[i])))
+		if (ask(builder, backlog, &batch_request_type, &backlog->parts[i]))
 			continue;
 		worker_free(builder);
 		builder = NULL;
@@ -181,18 +169,30 @@ static void work_off(unsigned int thread, void *context)
 	worker_free(builder);
 }
 
-void backlog_finish(struct backlog *backlog, struct worker_shm *worker_shm)
+void builders_precompile(struct rig *rig, struct worker_shm *worker_shm,
+			 const struct batch_request *request, const struct vector *const *vectors)
 {
-	size_t worthwhile = MIN(backlog->n_lots, backlog->cost / COST_OF_BUILDER);
+	struct backlog backlog = {.rig = rig,
+				  .request = request,
+				  .programs = must(json_object()),
+				  .launches = must(json_object()),
+				  .worker_shm = worker_shm,
+				  .lock = PTHREAD_MUTEX_INITIALIZER};
+
+	for (size_t i = 0; i < request->count; i++) {
+		if (vectors[i])
+			add_vector(&backlog, vectors[i], request->items[i]);
+		worker_shm_tick(worker_shm);
+	}
+
+	size_t worthwhile = MIN(backlog.n_parts, backlog.cost / COST_OF_BUILDER);
 	size_t builders = MIN(MIN(worthwhile, MAX_BUILDERS), process_count_cores());
 
-	backlog->worker_shm = worker_shm;
 	if (builders > 1)
-		host_run((unsigned int)builders, work_off, backlog);
-	for (size_t i = 0; i < backlog->n_lots; i++)
-		json_decref(backlog->lots[i]);
-	free(backlog->lots);
-	json_decref(backlog->launches);
-	json_decref(backlog->programs);
-	free(backlog);
+		host_run((unsigned int)builders, run_builder, &backlog);
+	for (size_t i = 0; i < backlog.n_parts; i++)
+		free(backlog.parts[i].items);
+	free(backlog.parts);
+	json_decref(backlog.launches);
+	json_decref(backlog.programs);
 }
