@@ -9,12 +9,15 @@
 /* The definition that ours hides, which is looked up into @p cache when first needed. */
 void *shim_next(void **cache, const char *name);
 
-/* At file scope, this makes NEXT(name) callable. */
-#define HIDES(name)                                                     \
-	static void *next_##name;                                       \
-	__attribute__((constructor)) static void find_next_##name(void) \
-	{                                                               \
-		shim_next(&next_##name, #name);                         \
+/*
+ * At file scope, this makes NEXT(name) callable. The look-up comes before the layer's other
+ * constructors: dlerror() calls realloc(), and a dlsym() from there frees what dlerror() is using.
+ */
+#define HIDES(name)                                                          \
+	static void *next_##name;                                            \
+	__attribute__((constructor(101))) static void find_next_##name(void) \
+	{                                                                    \
+		shim_next(&next_##name, #name);                              \
 	}
 #define NEXT(name)                                                            \
 	((__typeof__(name) *)(__atomic_load_n(&next_##name, __ATOMIC_RELAXED) \
