@@ -58,8 +58,10 @@ function drawFolders(results) {
  * @param {RigReport} report
  * @returns {Content[]}
  */
-function drawCoverage({coverage, results, unchecked}) {
+function drawCoverage({coverage, results, unchecked, limits = []}) {
 	const stages = results.filter((result) => result.covered);
 	const covered = coverage ? drawCells(coverage) : stages.length ? [drawStages(stages)] : drawFolders(results);
-	return unchecked.length ? [...covered, make("h3", "", "Not checked"), bullets(unchecked)] : covered;
+	const leftOut = unchecked.filter((sentence) => !limits.includes(sentence));
+	return [...covered, ...(leftOut.length ? [make("h3", "", "Not checked in this run"), bullets(leftOut)] : []),
+		...(limits.length ? [make("details", "", make("summary", "", "Limits of every run"), bullets(limits))] : [])];
 }

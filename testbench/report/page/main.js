@@ -5,7 +5,7 @@
  * @returns {Content[]}
  */
 function drawRemarks({summaries = {}, notes}) {
-	const text = Object.entries(summaries).filter(([key]) => !["coverage", "stages", "devices", "device"].includes(key)).map(([, lines]) => lines).join("");
+	const text = Object.entries(summaries).filter(([key]) => key !== "coverage" && key !== "stages").map(([, lines]) => lines).join("");
 	return [text && make("pre", "", text), notes.length > 0 && bullets(notes)].filter(Boolean);
 }
 

@@ -25,6 +25,6 @@
  *   partial?: boolean, seconds: number, totals: Totals, notes: string[], unchecked: string[],
  *   results: Result[], timelines?: Timeline[], histogram?: Record<string, number>,
  *   coverage?: Coverage, summaries?: Record<string, string>, command?: string, started?: string,
- *   devices?: {name: string, platform: string}[], device?: string}} RigReport
+ *   devices?: {name: string, platform: string}[], device?: string, limits?: string[]}} RigReport
  * @typedef {Node | string | null | undefined | false} Content
  */
