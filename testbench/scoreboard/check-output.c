@@ -1,12 +1,12 @@
-/* Judging one expectation. */
 #include "config.h"
 
-#include "testbench/scoreboard/score-parts.h"
+#include "testbench/scoreboard/check-output.h"
 
 #include "testbench/scoreboard/compare.h"
 #include "testbench/scoreboard/element.h"
 #include "testbench/scoreboard/picture.h"
 #include "testbench/scoreboard/unwritten.h"
+#include "testbench/scoreboard/vector-finding.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,18 +32,18 @@ struct gaps {
 };
 
 /* Takes the strings of @p difference. */
-static struct finding *add_finding(const struct check *check, const char *kind,
+static struct finding *add_finding(const struct check *check, enum rule rule,
 				   struct difference *difference)
 {
 	struct finding *finding =
-		score_add(check->findings, check->vector, check->expectation->line, check->name,
-			  kind, "%s", difference->message);
+		vector_finding_add(check->findings, check->vector, check->expectation->line,
+				   check->name, rule, "%s", difference->message);
 
 	if (check->expectation->advisory)
 		finding->severity = SEVERITY_WARNING;
 	finding->detail = xstrdup(difference->detail);
 	difference_clear(difference);
-	context_add(finding, check->vector, check->expectation);
+	vector_finding_add_step(finding, check->vector, check->expectation);
 	return finding;
 }
 
@@ -117,7 +117,7 @@ static bool check_length_written(const struct check *check)
 		.message = text_format("%s[0], the length of %s, was never written",
 				       length_name(check), check->name)};
 
-	add_finding(check, "unwritten-output", &difference);
+	add_finding(check, RULE_UNWRITTEN_OUTPUT, &difference);
 	return false;
 }
 
@@ -136,7 +136,7 @@ static void report_length(const struct check *check, const struct outcome *outco
 	else
 		text_append(&difference.message, ", expected %zu at most",
 			    vector->buffers[expectation->buffer].array.count);
-	add_finding(check, "wrong-output", &difference);
+	add_finding(check, RULE_WRONG_OUTPUT, &difference);
 	free(said);
 }
 
@@ -187,7 +187,7 @@ static bool *report_gaps(const struct check *check, const struct poison_search *
 		    poison_find_leaf(search, first)->path, gaps.count,
 		    elements_count_selected(search->selected, search->array->count));
 
-	struct finding *finding = add_finding(check, "unwritten-output", &difference);
+	struct finding *finding = add_finding(check, RULE_UNWRITTEN_OUTPUT, &difference);
 
 	picture_add(finding, check->vector, check->expectation, &check->expectation->values,
 		    search->array);
@@ -207,7 +207,7 @@ static bool check_hash(const struct check *check, const struct array *actual)
 			.message = text_format("%s has the hash %s, expected %s", check->name, hash,
 					       check->expectation->hash)};
 
-		add_finding(check, "wrong-output", &difference)->hint = xstrdup(
+		add_finding(check, RULE_WRONG_OUTPUT, &difference)->hint = xstrdup(
 			"a hash cannot tell which values differ; --save-actual DIR writes them out");
 	}
 	free(hash);
@@ -249,7 +249,7 @@ static bool check_values(const struct check *check, const struct expectation *ru
 	    compare_arrays(check->name, rules, &rules->values, actual, &difference))
 		return true;
 
-	struct finding *finding = add_finding(check, "wrong-output", &difference);
+	struct finding *finding = add_finding(check, RULE_WRONG_OUTPUT, &difference);
 
 	picture_add(finding, check->vector, rules, &rules->values, actual);
 	if (check->vector->lenient && misses_only_nonfinite(rules, actual))

@@ -1,13 +1,14 @@
-/* Judging a run's status, and explaining the usual OpenCL errors. */
 #include "config.h"
 
-#include "testbench/scoreboard/score-parts.h"
+#include "testbench/scoreboard/check-status.h"
+
+#include "testbench/scoreboard/vector-finding.h"
 
 #include <stdlib.h>
 
 static const struct explanation {
 	int status;
-	enum blame blame; /* in a job, whose vector plays the host */
+	enum blame blame; /* in a job, where the vector stands for the host */
 	const char *hint;
 } explanations[] = {
 	{CLRIG_DEVICE_BUSY, BLAME_FIRMWARE,
@@ -109,9 +110,9 @@ void status_report(const struct vector *vector, const struct outcome *outcome,
 	char *actual = status_format(vector, outcome->status);
 	char *expected =
 		vector->any_failure ? xstrdup("a failure") : status_format(vector, vector->status);
-	struct finding *finding = score_add(findings, vector, line_to_look_at(vector, outcome),
-					    ran ? "status" : SUBJECT_SET_UP, "wrong-status",
-					    "status is %s, expected %s", actual, expected);
+	struct finding *finding = vector_finding_add(
+		findings, vector, line_to_look_at(vector, outcome), ran ? "status" : SUBJECT_SET_UP,
+		RULE_WRONG_STATUS, "status is %s, expected %s", actual, expected);
 
 	if (outcome->failure)
 		text_append(&finding->message, ": %s", outcome->failure);
@@ -132,13 +133,11 @@ void status_review(const struct vector *vector, const struct outcome *outcome,
 	    !is_missing_code(outcome->status))
 		return;
 
-	struct finding *finding =
-		score_add(findings, vector, vector->status_line, "status", "weak-expectation",
-			  "any_failure is met by %s, before the kernel could run",
-			  clrig_status_get_name(outcome->status));
+	struct finding *finding = vector_finding_add(
+		findings, vector, vector->status_line, "status", RULE_WEAK_EXPECTATION,
+		"any_failure is met by %s, before the kernel could run",
+		clrig_status_get_name(outcome->status));
 
-	finding->severity = SEVERITY_WARNING;
-	finding->blame = BLAME_UNKNOWN;
 	finding->detail = outcome->log && *outcome->log ? xstrdup(outcome->log) : NULL;
 	finding->hint = xstrdup("if that is the failure you mean, expect it by its name");
 }

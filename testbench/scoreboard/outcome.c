@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/scoreboard/score.h"
+#include "testbench/scoreboard/outcome.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,18 +3,11 @@
 #include "testbench/scoreboard/review.h"
 
 #include "testbench/scoreboard/compare.h"
-#include "testbench/scoreboard/score-parts.h"
 #include "testbench/scoreboard/value.h"
+#include "testbench/scoreboard/vector-finding.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static void make_warning(struct finding *finding, const char *hint)
-{
-	finding->severity = SEVERITY_WARNING;
-	finding->blame = BLAME_UNKNOWN;
-	finding->hint = xstrdup(hint);
-}
 
 static bool zeros_would_pass(const struct expectation *expectation)
 {
@@ -42,13 +35,11 @@ void score_review(const struct vector *vector, struct findings *findings)
 		const char *name = vector->buffers[expectation->buffer].name;
 
 		if (zeros_would_pass(expectation))
-			make_warning(
-				score_add(
-					findings, vector, expectation->line, name,
-					"weak-expectation",
-					"all zeros would pass for %s: its tolerance is larger than every expected value",
-					name),
-				"use a smaller abs, or a rel below 1, or ulp");
+			vector_finding_add(
+				findings, vector, expectation->line, name, RULE_WEAK_EXPECTATION,
+				"all zeros would pass for %s: its tolerance is larger than every expected value",
+				name)
+				->hint = xstrdup("use a smaller abs, or a rel below 1, or ulp");
 	}
 }
 
@@ -193,19 +184,19 @@ void review_outputs(const struct vector *vector, const bool *writable,
 
 		if (writable[i] && !buffer->scratch && !is_checked(vector, i) &&
 		    is_output(vector, outcome, i) && !is_intermediate(vector, i))
-			make_warning(
-				score_add(findings, vector, buffer->line, buffer->name,
-					  "unchecked-output",
-					  "nothing is expected of the output %s", buffer->name),
+			vector_finding_add(findings, vector, buffer->line, buffer->name,
+					   RULE_UNCHECKED_OUTPUT,
+					   "nothing is expected of the output %s", buffer->name)
+				->hint = xstrdup(
 				vector->call
 					? "name it under `expect.buffers` and run clrig record"
 					: "name it under `expect.buffers` and run clrig record, or give the buffer `scratch: true`");
 	}
 	if (checks_only_inputs(vector, writable))
-		make_warning(
-			score_add(
-				findings, vector, vector->expectations[0].line, "inputs",
-				"weak-expectation",
-				"only inputs are checked, so a kernel that does nothing would pass"),
-			"expect something of each buffer that the kernel may write");
+		vector_finding_add(
+			findings, vector, vector->expectations[0].line, "inputs",
+			RULE_WEAK_EXPECTATION,
+			"only inputs are checked, so a kernel that does nothing would pass")
+			->hint =
+			xstrdup("expect something of each buffer that the kernel may write");
 }

@@ -1,32 +1,14 @@
 #include "config.h"
 
-#include "testbench/scoreboard/score-parts.h"
+#include "testbench/scoreboard/score.h"
 
+#include "testbench/scoreboard/check-output.h"
+#include "testbench/scoreboard/check-status.h"
 #include "testbench/scoreboard/compare.h"
+#include "testbench/scoreboard/vector-finding.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct finding *score_add(struct findings *findings, const struct vector *vector, int line,
-			  const char *subject, const char *kind, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	char *message = text_vformat(format, args);
-	va_end(args);
-
-	struct finding *finding = findings_add(
-		findings, kind, vector->call ? BLAME_DRIVER : BLAME_FIRMWARE, "%s", message);
-
-	line = line ? line : vector->line;
-	if (vector->file)
-		finding->where =
-			line ? text_format("%s:%d", vector->file, line) : xstrdup(vector->file);
-	finding->subject = xstrdup(subject);
-	free(message);
-	return finding;
-}
 
 /* Rounds down, so that the bytes just before a buffer are element -1. */
 static ptrdiff_t element_of_offset(ptrdiff_t offset, const struct type *type)
@@ -44,8 +26,8 @@ static void report_overrun(const struct vector *vector, const struct vector_buff
 	const char *side = last < 0    ? "before the start"
 			   : first < 0 ? "on both sides"
 				       : "past the end";
-	struct finding *finding = score_add(findings, vector, buffer->line, buffer->name, "overrun",
-					    "%s[%td]", buffer->name, first);
+	struct finding *finding = vector_finding_add(findings, vector, buffer->line, buffer->name,
+						     RULE_OVERRUN, "%s[%td]", buffer->name, first);
 
 	if (vector->lenient)
 		finding->severity = SEVERITY_WARNING;
@@ -69,8 +51,8 @@ static void check_unchanged(const struct vector *vector, const struct vector_buf
 	after.data = data;
 	if (compare_arrays(buffer->name, NULL, &buffer->array, &after, &difference))
 		return;
-	score_add(findings, vector, buffer->line, buffer->name, "input-changed",
-		  "a read-only buffer changed: %s", difference.message)
+	vector_finding_add(findings, vector, buffer->line, buffer->name, RULE_INPUT_CHANGED,
+			   "a read-only buffer changed: %s", difference.message)
 		->detail = xstrdup(difference.detail);
 	difference_clear(&difference);
 }
@@ -107,13 +89,12 @@ static bool check_run(const struct vector *vector, const struct outcome *outcome
 		status_report(vector, outcome, findings);
 	check_memory(vector, outcome, findings);
 	if (status_is_right && vector->n_expectations && !has_outputs(vector, outcome)) {
-		struct finding *finding = score_add(
+		struct finding *finding = vector_finding_add(
 			findings, vector, vector->expectations[0].line, "outputs",
-			"unchecked-output",
+			RULE_UNCHECKED_OUTPUT,
 			"the expected values were not checked: the run left no output, with status %d",
 			outcome->status);
 
-		finding->blame = BLAME_UNKNOWN;
 		finding->severity = outcome->status ? SEVERITY_WARNING : SEVERITY_ERROR;
 	}
 	return status_is_right && has_outputs(vector, outcome);
@@ -130,15 +111,15 @@ static int order_by_step(const void *first, const void *second)
 }
 
 /* Marks the steps that wait for @p failed, directly or not, and the end of the job. */
-static void spoil_dependants(const struct vector *vector, size_t failed, bool *spoilt)
+static void mark_dependants(const struct vector *vector, size_t failed, bool *is_affected)
 {
 	for (size_t i = failed + 1; i < vector->n_steps; i++) {
 		const struct clrig_step *step = clrig_job_get_step(vector->job, i);
 
 		for (size_t k = 0; k < step->n_after; k++)
-			spoilt[i] |= step->after[k] == failed || spoilt[step->after[k]];
+			is_affected[i] |= step->after[k] == failed || is_affected[step->after[k]];
 	}
-	spoilt[vector->n_steps] = true;
+	is_affected[vector->n_steps] = true;
 }
 
 /* Goes through the job in its order. What follows from a wrong step would only bury it. */
@@ -146,7 +127,7 @@ static void check_outputs(const struct vector *vector, const struct outcome *out
 			  const struct outcome *second, struct findings *findings)
 {
 	const struct expectation **due = xcalloc(vector->n_expectations, sizeof(*due));
-	bool *spoilt = xcalloc(vector->n_steps + 1, sizeof(*spoilt));
+	bool *is_affected = xcalloc(vector->n_steps + 1, sizeof(*is_affected));
 
 	for (size_t i = 0; i < vector->n_expectations; i++)
 		due[i] = &vector->expectations[i];
@@ -155,11 +136,11 @@ static void check_outputs(const struct vector *vector, const struct outcome *out
 		size_t step = due[i]->step == CLRIG_NONE ? vector->n_steps : due[i]->step;
 		size_t index = (size_t)(due[i] - vector->expectations);
 
-		if (!spoilt[step] && !output_check(vector, outcome, second, index, findings) &&
+		if (!is_affected[step] && !output_check(vector, outcome, second, index, findings) &&
 		    step < vector->n_steps)
-			spoil_dependants(vector, step, spoilt);
+			mark_dependants(vector, step, is_affected);
 	}
-	free(spoilt);
+	free(is_affected);
 	free(due);
 }
 

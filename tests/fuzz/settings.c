@@ -59,7 +59,7 @@ void fuzz_suppressions(char *data, size_t size)
 {
 	struct findings findings = {0};
 	struct report *report = report_new("monitor", 0, false);
-	struct finding *finding = findings_add(&findings, "leak", BLAME_DRIVER, "a buffer leaks");
+	struct finding *finding = findings_append(&findings, RULE_LEAK, "a buffer leaks");
 	char *error = NULL;
 
 	fuzz_write("input.supp", data, size);

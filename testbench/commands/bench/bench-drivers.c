@@ -25,8 +25,8 @@ static bool start(struct contender *contender, struct result *result)
 {
 	contender->object = contender->driver->init();
 	if (!contender->object)
-		findings_add(&result->findings, "wrong-status", BLAME_UNKNOWN,
-			     "%s: init_driver() returned NULL", contender->name);
+		findings_append_blamed(&result->findings, RULE_WRONG_STATUS, BLAME_UNKNOWN,
+				       "%s: init_driver() returned NULL", contender->name);
 	return contender->object;
 }
 

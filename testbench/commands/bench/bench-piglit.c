@@ -139,8 +139,8 @@ static bool tester_agrees(const struct contest *contest, struct result *result)
 	bool agrees = passed == contest->n_passed && passed + skipped == contest->n_files;
 
 	if (!agrees)
-		findings_add(
-			&result->findings, "wrong-output", BLAME_UNKNOWN,
+		findings_append_blamed(
+			&result->findings, RULE_WRONG_OUTPUT, BLAME_UNKNOWN,
 			"of %zu files clrig passes %zu, but cl-program-tester passes %zu and skips %zu",
 			contest->n_files, contest->n_passed, passed, skipped);
 	free(log);

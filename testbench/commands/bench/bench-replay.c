@@ -33,9 +33,10 @@ static void explain_failure(const json_t *report, struct result *result)
 
 		if (!text_equal(verdict, "fail") && !text_equal(verdict, "error"))
 			continue;
-		findings_add(&result->findings, "wrong-output", BLAME_UNKNOWN,
-			     "%s did not pass its replay: %s", json_get_text(each, "name"),
-			     json_get_text(first, "message") ?: verdict);
+		findings_append_blamed(&result->findings, RULE_WRONG_OUTPUT, BLAME_UNKNOWN,
+				       "%s did not pass its replay: %s",
+				       json_get_text(each, "name"),
+				       json_get_text(first, "message") ?: verdict);
 		return;
 	}
 	result_set_trouble(result, TROUBLE_MACHINE,
@@ -109,8 +110,8 @@ static double replay_pile(void *context, double seconds, struct result *result)
 	size_t passed = json_get_count(json_object_get(report, "totals"), "passed");
 
 	if (report && passed != pile->count)
-		findings_add(&result->findings, "wrong-output", BLAME_HOST,
-			     "%zu of %zu vectors passed", passed, pile->count);
+		findings_append_blamed(&result->findings, RULE_WRONG_OUTPUT, BLAME_HOST,
+				       "%zu of %zu vectors passed", passed, pile->count);
 	json_decref(report);
 	return passed == pile->count ? (double)passed / seconds : 0;
 }

@@ -44,8 +44,8 @@ static double round_of(void *context, double seconds, struct result *result)
 	     passes++) {
 		*last = passes % 2 ? right : right + 1;
 		if (contest->matches(contest) != passes % 2) {
-			findings_add(&result->findings, "wrong-output", BLAME_HOST,
-				     "the comparison gave the wrong verdict");
+			findings_append_blamed(&result->findings, RULE_WRONG_OUTPUT, BLAME_HOST,
+					       "the comparison gave the wrong verdict");
 			return 0;
 		}
 		result->runs++;

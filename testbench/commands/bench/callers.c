@@ -161,12 +161,13 @@ static void call_until_deadline(unsigned int thread, void *context)
 static bool judge(const struct callers *callers, const struct caller *caller, struct result *result)
 {
 	if (caller->status != 0)
-		findings_add(&result->findings, "wrong-status", BLAME_UNKNOWN,
-			     "%s: run_driver() returned %d, expected 0", callers->name,
-			     caller->status);
+		findings_append_blamed(&result->findings, RULE_WRONG_STATUS, BLAME_UNKNOWN,
+				       "%s: run_driver() returned %d, expected 0", callers->name,
+				       caller->status);
 	else if (caller->is_wrong)
-		findings_add(&result->findings, "wrong-output", BLAME_UNKNOWN,
-			     "%s: the output differs from the reference model", callers->name);
+		findings_append_blamed(&result->findings, RULE_WRONG_OUTPUT, BLAME_UNKNOWN,
+				       "%s: the output differs from the reference model",
+				       callers->name);
 	return caller->status == 0 && !caller->is_wrong;
 }
 
@@ -196,9 +197,9 @@ static double run_round(void *context, double seconds, struct result *result)
 	int error =
 		host_run_watched(callers->threads, call_until_deadline, note_lost_thread, callers);
 	if (callers->has_lost_thread) {
-		findings_add(&result->findings, "exit", BLAME_DRIVER,
-			     "%s: a call ended the caller's thread instead of returning",
-			     callers->name);
+		findings_append(&result->findings, RULE_EXIT,
+				"%s: a call ended the caller's thread instead of returning",
+				callers->name);
 		return 0;
 	}
 	if (error) {

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-#define KIND_INCOMPLETE "incomplete-capture"
-
 struct tally {
 	size_t vectors, marked, untyped, raw_values;
 	uint64_t kept, skipped; /* launches and calls with a vector, and without */
@@ -116,21 +114,20 @@ static void warn_if_incomplete(const struct capture_control *control, const stru
 	if (!result || (!tally->skipped && !control->unknown_enqueues))
 		return;
 	if (tally->skipped) {
-		finding = findings_add(&result->findings, KIND_INCOMPLETE, BLAME_UNKNOWN,
-				       "%ju of the %ju selected %s got no vector",
-				       (uintmax_t)tally->skipped,
-				       (uintmax_t)(tally->skipped + tally->kept),
-				       control->settings.calls ? "calls" : "launches");
+		finding = findings_append(&result->findings, RULE_INCOMPLETE_CAPTURE,
+					  "%ju of the %ju selected %s got no vector",
+					  (uintmax_t)tally->skipped,
+					  (uintmax_t)(tally->skipped + tally->kept),
+					  control->settings.calls ? "calls" : "launches");
 		finding->hint = xstrdup(
 			control->full || control->over_limit
 				? "raise --max-bytes, or select fewer with --unique, --kernel or --launches"
 				: "leave out what cannot be captured with --kernel or --launches");
 	} else {
-		finding = findings_add(
-			&result->findings, KIND_INCOMPLETE, BLAME_UNKNOWN,
+		finding = findings_append(
+			&result->findings, RULE_INCOMPLETE_CAPTURE,
 			"the program calls extension functions that may launch kernels, and those get no vector");
 	}
-	finding->severity = SEVERITY_WARNING;
 }
 
 static void add_section(const struct workspace *workspace, const struct tally *tally,

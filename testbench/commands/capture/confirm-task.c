@@ -65,9 +65,10 @@ static void check_reversed(struct rig *rig, const struct vector *vector, struct 
 	fixture_check(fixture, NULL, 0, NULL, &found);
 	for (const struct finding *finding = found.items; finding < found.items + found.count;
 	     finding++) {
-		if (strcmp(finding->kind, "wrong-output") == 0)
-			findings_add(findings, KIND_ORDER, finding->blame,
-				     "with the work-items in reverse, %s", finding->message)
+		if (finding->rule == RULE_WRONG_OUTPUT)
+			findings_append_blamed(findings, RULE_WORK_ITEM_ORDER, finding->blame,
+					       "with the work-items in reverse, %s",
+					       finding->message)
 				->subject = xstrdup(finding->subject);
 	}
 	findings_clear(&found);

@@ -8,18 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KIND_UNREPEATABLE "not-repeatable"
+#define ANY_RULE N_RULES
 
-static bool is_error(const struct finding *finding, const char *kind)
+static bool is_error(const struct finding *finding, enum rule rule)
 {
-	return finding->severity == SEVERITY_ERROR && (!kind || strcmp(finding->kind, kind) == 0);
+	return finding->severity == SEVERITY_ERROR && (rule == ANY_RULE || finding->rule == rule);
 }
 
-/* Of any kind, if that is NULL. */
-static const struct finding *find_error(const struct result *result, const char *kind)
+static const struct finding *find_error(const struct result *result, enum rule rule)
 {
 	for (size_t i = 0; i < result->findings.count; i++) {
-		if (is_error(&result->findings.items[i], kind))
+		if (is_error(&result->findings.items[i], rule))
 			return &result->findings.items[i];
 	}
 	return NULL;
@@ -33,25 +32,11 @@ static char *buffer_of(const struct finding *finding)
 	return text_format("%.*s", (int)strcspn(subject, " "), subject);
 }
 
-PRINTF(3, 4)
-static void add_warning(struct candidate *candidate, const char *kind, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	char *message = text_vformat(format, args);
-	va_end(args);
-
-	findings_add(&candidate->findings, kind, BLAME_UNKNOWN, "%s", message)->severity =
-		SEVERITY_WARNING;
-	free(message);
-}
-
 static void unpoison(struct candidate *candidate, const char *name, const char *why)
 {
 	json_object_set_new_nocheck(candidate->unpoisoned, name, json_true());
-	add_warning(
-		candidate, "uninitialised",
+	findings_append(
+		&candidate->findings, RULE_UNINITIALISED,
 		"the program never initialised %s, and %s: the vector starts it with zeros, as the capture did",
 		name, why);
 }
@@ -66,7 +51,7 @@ static bool try_without_poison(struct candidate *candidate, const struct result 
 	for (size_t i = 0; i < result->findings.count; i++) {
 		char *buffer = buffer_of(&result->findings.items[i]);
 
-		if (is_error(&result->findings.items[i], "unwritten-output") &&
+		if (is_error(&result->findings.items[i], RULE_UNWRITTEN_OUTPUT) &&
 		    json_object_get(candidate->poisoned, buffer) &&
 		    !json_object_get(candidate->unpoisoned, buffer))
 			unpoison(candidate, buffer, "the launch does not write all of it");
@@ -101,11 +86,12 @@ static bool try_in_any_order(struct candidate *candidate, const struct result *r
 		const struct finding *finding = &result->findings.items[i];
 		char *buffer = buffer_of(finding);
 
-		if ((is_error(finding, "wrong-output") || is_error(finding, KIND_ORDER)) &&
+		if ((is_error(finding, RULE_WRONG_OUTPUT) ||
+		     is_error(finding, RULE_WORK_ITEM_ORDER)) &&
 		    *buffer && !json_object_get(candidate->unordered, buffer)) {
 			json_object_set_new_nocheck(candidate->unordered, buffer, json_true());
-			add_warning(
-				candidate, KIND_UNREPEATABLE,
+			findings_append(
+				&candidate->findings, RULE_NOT_REPEATABLE,
 				"the order of the values in %s is not repeatable, since the program uses atomics: they are compared in any order",
 				buffer);
 		}
@@ -130,11 +116,11 @@ static const char *explain(const struct candidate *candidate, const struct resul
 {
 	if (candidate_get_lead(candidate)->record.kind == STEP_CALL)
 		return "the driver answers differently when the call is replayed";
-	if (find_error(result, "wrong-status"))
+	if (find_error(result, RULE_WRONG_STATUS))
 		return "its replay ends with another status";
-	if (find_error(result, "crash") || find_error(result, "timeout"))
+	if (find_error(result, RULE_CRASH) || find_error(result, RULE_TIMEOUT))
 		return "its replay crashes or hangs, so it relies on memory or an order that a vector does not have";
-	if (!find_error(result, "wrong-output") && find_error(result, KIND_ORDER))
+	if (!find_error(result, RULE_WRONG_OUTPUT) && find_error(result, RULE_WORK_ITEM_ORDER))
 		return atomics ? "the result depends on the order in which work-items reach its atomics"
 			       : "the result depends on the order in which work-items run: a data race";
 	if (atomics)
@@ -151,15 +137,16 @@ static void mark(struct candidate *candidate, const struct result *result, bool 
 	findings_clear(&candidate->findings);
 	candidate_settle(candidate, CANDIDATE_MARKED, "not repeatable: %s",
 			 explain(candidate, result, atomics));
-	add_warning(candidate, KIND_UNREPEATABLE, "a replay differs from the capture: %s",
-		    candidate->difference);
+	findings_append(&candidate->findings, RULE_NOT_REPEATABLE,
+			"a replay differs from the capture: %s", candidate->difference);
 }
 
 /* A write beyond a buffer is the kernel's defect, and the vector is the test that shows it. */
 static void keep_failing(struct candidate *candidate, const struct finding *overrun)
 {
 	findings_clear(&candidate->findings);
-	findings_add(&candidate->findings, overrun->kind, overrun->blame, "%s", overrun->message)
+	findings_append_blamed(&candidate->findings, RULE_OVERRUN, overrun->blame, "%s",
+			       overrun->message)
 		->hint = xstrdup(overrun->hint);
 	candidate->state = CANDIDATE_CONFIRMED;
 }
@@ -167,16 +154,16 @@ static void keep_failing(struct candidate *candidate, const struct finding *over
 static void judge_failure(struct workspace *workspace, struct candidates *candidates,
 			  struct candidate *candidate, const struct result *result)
 {
-	if (find_error(result, "wrong-status") && candidates_split(candidates, candidate))
+	if (find_error(result, RULE_WRONG_STATUS) && candidates_split(candidates, candidate))
 		return;
 	if (try_without_poison(candidate, result))
 		return;
 
-	const struct finding *overrun = find_error(result, "overrun");
+	const struct finding *overrun = find_error(result, RULE_OVERRUN);
 	bool atomics = uses_atomics(workspace, candidate);
 
 	if (!candidate->difference)
-		candidate->difference = xstrdup(find_error(result, NULL)->message);
+		candidate->difference = xstrdup(find_error(result, ANY_RULE)->message);
 	if (overrun)
 		keep_failing(candidate, overrun);
 	else if (!atomics || !try_in_any_order(candidate, result))
@@ -190,13 +177,14 @@ static void review(struct candidate *candidate)
 	const char *status = clrig_status_get_name(lead->status);
 
 	if (lead->status && lead->kind != STEP_CALL)
-		add_warning(
-			candidate, "failure-recorded",
+		findings_append(
+			&candidate->findings, RULE_FAILURE_RECORDED,
 			"the launch failed in the program with %s (%d), and its vector expects just that",
-			status ? status : "an unknown status", lead->status);
+			status ? status : "an unknown status", lead->status)
+			->severity = SEVERITY_WARNING;
 	if (candidate->changes_nothing)
-		add_warning(
-			candidate, "weak-expectation",
+		findings_append(
+			&candidate->findings, RULE_WEAK_EXPECTATION,
 			"the launch changes no byte, so a kernel that does nothing would pass too");
 }
 
@@ -217,7 +205,7 @@ void verdict_leave_unconfirmed(struct candidate *candidate, const char *cause)
 void verdict_apply(struct workspace *workspace, struct candidates *candidates,
 		   struct candidate *candidate, const struct result *result)
 {
-	const struct finding *error = find_error(result, NULL);
+	const struct finding *error = find_error(result, ANY_RULE);
 
 	candidate->runs += result->runs;
 	if (verdict_is_about_rig(candidate, result) ||

@@ -7,9 +7,6 @@
 
 extern const struct task confirm_task;
 
-/* The kind of the confirming task's findings about a run with the work-items in reverse. */
-#define KIND_ORDER "work-item-order"
-
 /*
  * @p model gives the settings, threads and seed. The device and the driver are by default those of
  * the program. With no model nothing is replayed. Trouble with the rig goes into @p report.

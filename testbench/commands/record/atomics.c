@@ -28,12 +28,11 @@ static void warn(struct findings *findings, const struct vector *vector, size_t 
 		 const char *atomic)
 {
 	const char *kernel = clrig_job_get_step(vector->job, step)->launch.kernel;
-	struct finding *finding = findings_add(
-		findings, "atomics", BLAME_UNKNOWN,
+	struct finding *finding = findings_append(
+		findings, RULE_ATOMICS,
 		"kernel %s uses %.*s, so its output may differ on another device even if it is steady here",
 		kernel, (int)identifier_length(atomic), atomic);
 
-	finding->severity = SEVERITY_WARNING;
 	finding->where = text_format("%s:%d", vector->file, vector->steps[step].line);
 	finding->hint = xstrdup(
 		"integer counts are safe; slots handed out by a counter need `order: any`, and float sums a `tolerance`");

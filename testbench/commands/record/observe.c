@@ -101,7 +101,7 @@ static bool check_status(struct observation *seen)
 		return true;
 	score_outcome(vector, run, NULL, findings);
 	for (size_t i = 0; i < findings->count; i++) {
-		if (finding_is(&findings->items[i], "wrong-status"))
+		if (findings->items[i].rule == RULE_WRONG_STATUS)
 			add_hint(
 				&findings->items[i],
 				leaves_gaps
@@ -131,8 +131,8 @@ static bool choose_buffers(struct observation *seen)
 		return true;
 
 	struct finding *finding =
-		findings_add(&seen->trial->findings, "no-output", BLAME_UNKNOWN,
-			     "the job changed no buffer, so there is nothing to record");
+		findings_append(&seen->trial->findings, RULE_NO_OUTPUT,
+				"the job changed no buffer, so there is nothing to record");
 
 	finding->where = text_format("%s:%d", vector->file, vector->line);
 	add_hint(
@@ -197,7 +197,7 @@ static bool local_poison_matters(struct observation *seen)
 
 static void call_unstable(struct finding *finding, const char *hint)
 {
-	text_replace(&finding->kind, "unstable");
+	finding_set_rule(finding, RULE_UNSTABLE);
 	text_replace(&finding->message, "the runs disagree, taking the first as expected: %s",
 		     finding->message);
 	text_replace(&finding->hint, "%s", hint);
@@ -216,12 +216,12 @@ static void explain_refusal(struct observation *seen, bool has_values)
 	for (size_t i = 0; i < findings->count; i++) {
 		struct finding *finding = &findings->items[i];
 
-		if (finding_is(finding, "wrong-status"))
+		if (finding->rule == RULE_WRONG_STATUS)
 			call_unstable(finding,
 				      "look for a race, or for state that a run leaves behind");
-		else if (finding_is(finding, "wrong-output") && has_values)
+		else if (finding->rule == RULE_WRONG_OUTPUT && has_values)
 			call_unstable(finding, hint);
-		else if (finding_is(finding, "unwritten-output") && seen->vector->job)
+		else if (finding->rule == RULE_UNWRITTEN_OUTPUT && seen->vector->job)
 			add_hint(
 				finding,
 				"to leave scratch space or padding out, give a buffer `scratch: true`, or name the outputs under `expect` with a `region` or `length`");
@@ -255,8 +255,8 @@ static bool check_workload_values(struct observation *seen)
 	if (holds || !json_object_get(vector->origin, "workload") || is_asked(seen, "from_device"))
 		return true;
 
-	struct finding *finding = findings_add(
-		findings, "model-differs", BLAME_UNKNOWN,
+	struct finding *finding = findings_append(
+		findings, RULE_MODEL_DIFFERS,
 		"the device's results differ from the expected ones, which come from the workload's C model");
 
 	finding->where = text_format("%s:%d", vector->file, vector->line);
@@ -294,8 +294,8 @@ static void review(const struct observation *seen)
 	forget(&candidate);
 	if (seen->recording.status && !vector->faults &&
 	    !recording_status_holds(vector, seen->recording.status)) {
-		struct finding *finding = findings_add(
-			findings, "failure-recorded", BLAME_UNKNOWN,
+		struct finding *finding = findings_append(
+			findings, RULE_FAILURE_RECORDED,
 			"the status to record is %d, which is a failure", seen->recording.status);
 
 		finding->severity = SEVERITY_WARNING;
@@ -320,8 +320,8 @@ static void add_binary(struct observation *seen)
 					  &seen->recording.binary_size);
 
 	if (rc < 0 || !seen->recording.binary_size)
-		findings_add(&seen->trial->findings, "no-binary", BLAME_DEVICE,
-			     "the runtime gives no binary of the program (status %d)", rc);
+		findings_append(&seen->trial->findings, RULE_NO_BINARY,
+				"the runtime gives no binary of the program (status %d)", rc);
 }
 
 static void hand_over(struct observation *seen)
@@ -368,8 +368,8 @@ static void take_binary(struct observation *seen)
 	if (fixture_get_program(seen->trial->fixture))
 		hand_over(seen);
 	else
-		findings_add(&seen->trial->findings, "no-binary", BLAME_FIRMWARE,
-			     "the program does not build; clrig replay shows why");
+		findings_append_blamed(&seen->trial->findings, RULE_NO_BINARY, BLAME_FIRMWARE,
+				       "the program does not build; clrig replay shows why");
 }
 
 static void run(struct trial *trial)

@@ -157,10 +157,9 @@ void recording_review(const struct recording *recording, const struct vector *ve
 			continue;
 
 		struct finding *finding =
-			findings_add(findings, "not-finite", BLAME_UNKNOWN,
-				     "every float to record for %s is NaN or infinite", name);
+			findings_append(findings, RULE_NOT_FINITE,
+					"every float to record for %s is NaN or infinite", name);
 
-		finding->severity = SEVERITY_WARNING;
 		finding->where = text_format("%s:%d", vector->file, expectation->line);
 		finding->subject = xstrdup(name);
 		finding->hint = xstrdup("check that the inputs lie in the kernel's domain");

@@ -227,10 +227,9 @@ static int check_nothing_is_left(struct consultation *visit)
 	if (!vector->n_expectations)
 		return -1;
 
-	struct finding *finding = findings_add(visit->findings, "unused-model-output",
-					       BLAME_UNKNOWN, "the model %s", visit->error);
+	struct finding *finding = findings_append(visit->findings, RULE_UNUSED_MODEL_OUTPUT,
+						  "the model %s", visit->error);
 
-	finding->severity = SEVERITY_WARNING;
 	finding->where = text_format("%s:%d", vector->file, vector->line);
 	return 0;
 }

@@ -1,9 +1,30 @@
-/* Where in a job an expectation stands: its step, its captured launch, its kernel argument. */
 #include "config.h"
 
-#include "testbench/scoreboard/score-parts.h"
+#include "testbench/scoreboard/vector-finding.h"
 
 #include <stdlib.h>
+
+struct finding *vector_finding_add(struct findings *findings, const struct vector *vector, int line,
+				   const char *subject, enum rule rule, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *message = text_vformat(format, args);
+	va_end(args);
+
+	struct finding *finding = findings_append(findings, rule, "%s", message);
+
+	if (rule_get(rule)->class == CLASS_SYMPTOM)
+		finding->blame = vector->call ? BLAME_DRIVER : BLAME_FIRMWARE;
+	line = line ? line : vector->line;
+	if (vector->file)
+		finding->where =
+			line ? text_format("%s:%d", vector->file, line) : xstrdup(vector->file);
+	finding->subject = xstrdup(subject);
+	free(message);
+	return finding;
+}
 
 /* Which argument of the step's last round holds what is called @p buffer afterwards. */
 static size_t find_argument(const struct vector *vector, size_t index, size_t buffer)
@@ -80,8 +101,8 @@ static void add_last_use(struct finding *finding, const struct vector *vector, s
 	}
 }
 
-void context_add(struct finding *finding, const struct vector *vector,
-		 const struct expectation *expectation)
+void vector_finding_add_step(struct finding *finding, const struct vector *vector,
+			     const struct expectation *expectation)
 {
 	if (!vector->job)
 		return;
