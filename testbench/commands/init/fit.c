@@ -2,8 +2,6 @@
 
 #include "testbench/commands/init/fit.h"
 
-#include "util/json.h"
-
 #include <string.h>
 #include <sys/param.h>
 
@@ -15,61 +13,65 @@ struct fitting {
 	struct starter *starter;
 	const struct starter_program *program;
 	struct trial_runner *trial_runner;
-	json_t *result; /* of the starter as it stands */
+	struct init_reply *result; /* of the starter as it stands */
 };
 
-static const json_t *facts_of(const json_t *result, const struct argument *argument)
+static struct buffer_changes find_changes(const struct init_reply *result,
+					  const struct argument *argument)
 {
-	return json_object_get(json_object_get(result, "buffers"), argument->name);
+	for (size_t i = 0; i < result->n_buffers; i++) {
+		if (text_equal(result->buffers[i].name, argument->name))
+			return result->buffers[i];
+	}
+	return (struct buffer_changes){0};
 }
 
-static bool is_clean(const json_t *result)
+static bool is_clean(const struct init_reply *result)
 {
-	return !json_get_text(result, "trouble");
+	return !result->trouble;
 }
 
-static uint64_t count_changes(const struct starter *starter, const json_t *result)
+static uint64_t count_changes(const struct starter *starter, const struct init_reply *result)
 {
 	uint64_t sum = 0;
 
 	for (size_t i = 0; i < starter->n_arguments; i++)
-		sum += json_get_count(facts_of(result, &starter->arguments[i]), "changed");
+		sum += find_changes(result, &starter->arguments[i]).changed;
 	return sum;
 }
 
-static json_t *run(const struct fitting *fitting)
+static struct init_reply *run(const struct fitting *fitting)
 {
 	return trial_runner_try(fitting->trial_runner, fitting->starter, fitting->program);
 }
 
 /* Takes over @p result, and keeps it if it is @p better. */
-static bool settle(struct fitting *fitting, json_t *result, bool better)
+static bool keep_if_better(struct fitting *fitting, struct init_reply *result, bool better)
 {
-	json_decref(better ? fitting->result : result);
+	message_free(&init_reply_type, better ? fitting->result : result);
 	if (better)
 		fitting->result = result;
 	return better;
 }
 
-static bool has_same_results(const struct fitting *fitting, const json_t *result,
+static bool has_same_results(const struct fitting *fitting, const struct init_reply *result,
 			     const struct argument *resized)
 {
 	for (size_t i = 0; i < fitting->starter->n_arguments; i++) {
 		const struct argument *argument = &fitting->starter->arguments[i];
 
 		if (argument != resized &&
-		    !text_equal(json_get_text(facts_of(result, argument), "hash"),
-				json_get_text(facts_of(fitting->result, argument), "hash")))
+		    !text_equal(find_changes(result, argument).hash,
+				find_changes(fitting->result, argument).hash))
 			return false;
 	}
 	return true;
 }
 
 /* Buffers count an opaque type's bytes. */
-static size_t find_reach(const json_t *result, const struct argument *argument)
+static size_t find_reach(const struct init_reply *result, const struct argument *argument)
 {
-	return howmany(json_get_count(facts_of(result, argument), "reach"),
-		       MAX(1, argument->opaque));
+	return howmany(find_changes(result, argument).reach, MAX(1, argument->opaque));
 }
 
 /* Keeps the change if the kernel does as before. @p reach, unless NULL, gets the buffer's. */
@@ -81,7 +83,7 @@ static bool try_buffer(struct fitting *fitting, struct argument *argument, size_
 	argument->count = count;
 	argument->start = start;
 
-	json_t *result = run(fitting);
+	struct init_reply *result = run(fitting);
 	bool same = is_clean(result) &&
 		    has_same_results(fitting, result, count != old.count ? argument : NULL);
 
@@ -89,7 +91,7 @@ static bool try_buffer(struct fitting *fitting, struct argument *argument, size_
 		*reach = find_reach(result, argument);
 	if (!same)
 		*argument = old;
-	return settle(fitting, result, same);
+	return keep_if_better(fitting, result, same);
 }
 
 static void resize_all(struct starter *starter, size_t count)
@@ -125,12 +127,11 @@ static bool grow(struct fitting *fitting)
 	     factor <= MAX_GROWTH; factor *= GROWTH) {
 		resize_all(fitting->starter, factor * items);
 
-		json_t *result = run(fitting);
-		bool clean = is_clean(result),
-		     hopeless = json_is_true(json_object_get(result, "hopeless"));
+		struct init_reply *result = run(fitting);
+		bool clean = is_clean(result), is_final = result->is_final;
 
-		settle(fitting, result, clean || !fitting->result);
-		if (clean || hopeless)
+		keep_if_better(fitting, result, clean || !fitting->result);
+		if (clean || is_final)
 			return clean;
 	}
 	return false;
@@ -146,11 +147,12 @@ static void try_as_size(struct fitting *fitting, struct argument *argument, size
 		return;
 	scalar_set(scalar, argument->value, size);
 
-	json_t *result = run(fitting);
+	struct init_reply *result = run(fitting);
 
-	if (!settle(fitting, result,
-		    is_clean(result) && count_changes(fitting->starter, result) >
-						count_changes(fitting->starter, fitting->result)))
+	if (!keep_if_better(fitting, result,
+			    is_clean(result) &&
+				    count_changes(fitting->starter, result) >
+					    count_changes(fitting->starter, fitting->result)))
 		scalar_set(scalar, argument->value, old);
 }
 
@@ -189,9 +191,9 @@ static void try_as_output(struct fitting *fitting, struct argument *argument)
 	/* Its name misled: it is an input, or is changed in a way that leaves zeros as they are. */
 	argument->start = START_RANDOM;
 
-	json_t *result = run(fitting);
+	struct init_reply *result = run(fitting);
 
-	if (!settle(fitting, result, is_clean(result)))
+	if (!keep_if_better(fitting, result, is_clean(result)))
 		argument->start = START_ZEROS;
 }
 
@@ -218,7 +220,7 @@ void fit(struct starter *starter, const struct starter_program *program,
 	struct fitting fitting = {starter, program, trial_runner, NULL};
 
 	if (!grow(&fitting)) {
-		const char *trouble = json_get_text(fitting.result, "trouble");
+		const char *trouble = fitting.result->trouble;
 
 		resize_all(starter, 0);
 		starter->trouble = must(strndup(trouble, strcspn(trouble, "\r\n")));
@@ -228,5 +230,5 @@ void fit(struct starter *starter, const struct starter_program *program,
 		if (!count_changes(starter, fitting.result))
 			starter->trouble = xstrdup("the kernel changes no buffer");
 	}
-	json_decref(fitting.result);
+	message_free(&init_reply_type, fitting.result);
 }

@@ -3,7 +3,6 @@
 #include "testbench/commands/init/guess.h"
 
 #include "testbench/commands/init/source-hints.h"
-#include "util/json.h"
 #include "util/text.h"
 
 #include <regex.h>
@@ -66,13 +65,12 @@ static struct extents spread(unsigned int rank, size_t items)
 	return extents;
 }
 
-static struct extents read_required_group(const json_t *kernel)
+static struct extents read_required_group(const struct kernel_description *kernel)
 {
 	struct extents group = {0};
 
 	for (unsigned int i = 0; i < 3; i++) {
-		group.of[i] = (size_t)json_integer_value(
-			json_array_get(json_object_get(kernel, "group"), i));
+		group.of[i] = kernel->required_group[i];
 		if (group.of[i] > (i ? 1 : 0))
 			group.rank = i + 1;
 	}
@@ -100,7 +98,8 @@ static void set_rank(struct extents *extents, unsigned int rank)
 }
 
 /* The range has at least two work-groups in each dimension, unless the user says otherwise. */
-static void guess_range(struct starter *starter, const json_t *kernel, struct clues *clues)
+static void guess_range(struct starter *starter, const struct kernel_description *kernel,
+			struct clues *clues)
 {
 	struct source_hints source_hints = source_hints_read(&clues->graph, starter->kernel);
 	struct extents required = read_required_group(kernel), *local = &starter->local;
@@ -113,8 +112,7 @@ static void guess_range(struct starter *starter, const json_t *kernel, struct cl
 	starter->serial = !wanted && !local->rank;
 	starter->pinned = source_hints.uses_groups && !required.rank;
 	if (source_hints.uses_groups && !local->rank)
-		*local = guess_group(&source_hints, rank, json_get_count(kernel, "max_group"),
-				     &clues->global);
+		*local = guess_group(&source_hints, rank, kernel->max_group_size, &clues->global);
 	starter->data = clues->global.rank ? clues->global : spread(rank, DEFAULT_ITEMS);
 	set_rank(&starter->data, rank);
 	if (local->rank)
@@ -248,16 +246,17 @@ struct declarations *guess_new_declarations(void)
 	return declarations;
 }
 
-static enum role find_role(const json_t *parameter, struct declarations *declarations)
+static enum role find_role(const struct clrig_parameter *parameter,
+			   struct declarations *declarations)
 {
-	const char *type = json_get_text(parameter, "type");
-	uint64_t address = json_get_count(parameter, "address");
+	const char *type = parameter->type;
+	uint64_t address = parameter->address;
 
 	if (declarations_find(declarations, type) == declarations_find(declarations, "sampler_t"))
 		return ROLE_SAMPLER;
 	if (address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
 		return ROLE_VALUE;
-	if (json_get_count(parameter, "access") != CL_KERNEL_ARG_ACCESS_NONE && !strchr(type, '*'))
+	if (parameter->access != CL_KERNEL_ARG_ACCESS_NONE && !strchr(type, '*'))
 		return ROLE_IMAGE;
 	return address == CL_KERNEL_ARG_ADDRESS_LOCAL ? ROLE_LOCAL : ROLE_BUFFER;
 }
@@ -276,32 +275,31 @@ static char *declare(const struct argument *argument, const char *type, uint64_t
 	return text_format("%s%.*s %s%s", space, length, type, type + length, argument->name);
 }
 
-static void read_parameter(struct argument *argument, const json_t *parameter)
+static void read_parameter(struct argument *argument, const struct clrig_parameter *parameter)
 {
-	uint64_t address = json_get_count(parameter, "address");
-	uint64_t access = json_get_count(parameter, "access");
-	bool is_const = json_get_count(parameter, "qualifiers") & CL_KERNEL_ARG_TYPE_CONST;
+	uint64_t address = parameter->address;
+	uint64_t access = parameter->access;
+	bool is_const = parameter->qualifiers & CL_KERNEL_ARG_TYPE_CONST;
 
-	argument->name = xstrdup(json_get_text(parameter, "name"));
+	argument->name = xstrdup(parameter->name);
 	argument->read_only = argument->role == ROLE_IMAGE
 				      ? access == CL_KERNEL_ARG_ACCESS_READ_ONLY
 				      : is_const || address == CL_KERNEL_ARG_ADDRESS_CONSTANT;
 	argument->write_only =
 		argument->role == ROLE_IMAGE && access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
-	argument->declaration = declare(argument, json_get_text(parameter, "type"), address);
+	argument->declaration = declare(argument, parameter->type, address);
 	if (argument->write_only || (!argument->read_only && matches(argument->name, OUTPUT_NAMES)))
 		argument->start = START_ZEROS;
 }
 
-static bool guess_argument(struct argument *argument, const json_t *parameter,
+static bool guess_argument(struct argument *argument, const struct clrig_parameter *parameter,
 			   const struct starter *starter, struct clues *clues, size_t *taken)
 {
-	const char *type = json_get_text(parameter, "type");
+	const char *type = parameter->type;
 
 	argument->role = find_role(parameter, clues->declarations);
 	read_parameter(argument, parameter);
-	if (json_get_count(parameter, "qualifiers") & CL_KERNEL_ARG_TYPE_PIPE ||
-	    strcmp(type, "queue_t") == 0)
+	if (parameter->qualifiers & CL_KERNEL_ARG_TYPE_PIPE || strcmp(type, "queue_t") == 0)
 		return false;
 	if (argument->role == ROLE_SAMPLER)
 		return true;
@@ -317,20 +315,19 @@ static bool guess_argument(struct argument *argument, const json_t *parameter,
 	return true;
 }
 
-int guess(struct starter *starter, const json_t *kernel, struct clues *clues, char **error)
+int guess(struct starter *starter, const struct kernel_description *kernel, struct clues *clues,
+	  char **error)
 {
-	const json_t *parameters = json_object_get(kernel, "parameters");
 	size_t taken = 0;
 
-	*starter = (struct starter){.kernel = xstrdup(json_get_text(kernel, "name"))};
-	if (!parameters)
+	*starter = (struct starter){.kernel = xstrdup(kernel->name)};
+	if (!kernel->has_parameters)
 		return FAIL(error, "the runtime does not tell its parameters");
 	guess_range(starter, kernel, clues);
-	for (size_t i = 0; i < json_array_size(parameters); i++) {
+	for (size_t i = 0; i < kernel->n_parameters; i++) {
 		struct argument *argument = PUSH(starter->arguments, starter->n_arguments);
 
-		if (!guess_argument(argument, json_array_get(parameters, i), starter, clues,
-				    &taken))
+		if (!guess_argument(argument, &kernel->parameters[i], starter, clues, &taken))
 			return FAIL(error, "a vector has no argument for its parameter '%s'",
 				    argument->declaration);
 	}

@@ -2,7 +2,7 @@
 #ifndef INIT_GUESS_H
 #define INIT_GUESS_H
 
-#include "testbench/commands/init/starter.h"
+#include "testbench/commands/init/trial-runner.h"
 #include "testbench/vector/source/call-graph.h"
 #include "testbench/vector/source/declarations.h"
 
@@ -19,10 +19,10 @@ struct clues {
 struct declarations *guess_new_declarations(void);
 
 /*
- * @p kernel is as trial_runner_describe() gives it. Finish with starter_clear(), even after a
- * failure.
+ * Finish with starter_clear(), even after a failure.
  * @return 0, or -1 with *error when no vector can launch the kernel.
  */
-int guess(struct starter *starter, const json_t *kernel, struct clues *clues, char **error);
+int guess(struct starter *starter, const struct kernel_description *kernel, struct clues *clues,
+	  char **error);
 
 #endif

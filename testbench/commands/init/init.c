@@ -11,13 +11,12 @@
 #include "util/file.h"
 #include "util/install-paths.h"
 #include "util/interrupt.h"
-#include "util/json.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define YARDSTICK "clrig_yardstick"
+#define YARDSTICK "clrig_size_probe"
 
 /* One source, on its way to a file. */
 struct subject {
@@ -27,7 +26,7 @@ struct subject {
 	char *path;
 	struct starter_program program; /* with absolute paths */
 	struct vector *loaded;
-	json_t *description;
+	struct init_reply *description;
 	struct clues clues;
 	struct starter *starters;
 	size_t count;
@@ -40,21 +39,17 @@ static void subject_clear(struct subject *subject)
 	free(subject->starters);
 	call_graph_clear(&subject->clues.graph);
 	declarations_free(subject->clues.declarations);
-	json_decref(subject->description);
+	message_free(&init_reply_type, subject->description);
 	vector_free(subject->loaded);
 	starter_program_clear(&subject->program);
 	free(subject->path);
 }
 
-static size_t read_yardstick(const json_t *description)
+static size_t read_yardstick(const struct init_reply *description)
 {
-	const json_t *kernel;
-	size_t i;
-
-	json_array_foreach(json_object_get(description, "kernels"), i, kernel) {
-		if (text_equal(json_get_text(kernel, "name"), YARDSTICK))
-			return (size_t)json_integer_value(
-				json_array_get(json_object_get(kernel, "group"), 0));
+	for (size_t i = 0; description && i < description->n_kernels; i++) {
+		if (strcmp(description->kernels[i].name, YARDSTICK) == 0)
+			return description->kernels[i].required_group[0];
 	}
 	return 0;
 }
@@ -65,7 +60,7 @@ static size_t measure(const char *type, void *context)
 	const struct subject *subject = context;
 	const struct vector_program *loaded = &subject->loaded->program;
 	struct starter_program program = {
-		text_format("%s/yardstick.cl",
+		text_format("%s/size-probe.cl",
 			    supervisor_get_scratch(subject->trial_runner->supervisor)),
 		loaded->options, loaded->include_dirs, loaded->n_include_dirs};
 	char *text = text_format(
@@ -73,13 +68,13 @@ static size_t measure(const char *type, void *context)
 		"(void) {}\n",
 		loaded->sources->text, type);
 	char *error = NULL;
-	json_t *description =
+	struct init_reply *description =
 		file_write(program.source, text, strlen(text)) == 0
 			? trial_runner_describe(subject->trial_runner, &program, &error)
 			: NULL;
 	size_t size = read_yardstick(description);
 
-	json_decref(description);
+	message_free(&init_reply_type, description);
 	free(error);
 	free(text);
 	free(program.source);
@@ -95,8 +90,7 @@ static void gather_clues(struct subject *subject)
 	char *path = text_format("%s/unit.cl", scratch), *text = NULL;
 
 	if (file_write(path, source, strlen(source)) == 0)
-		text = preprocess(program, 0, path, NULL,
-				  json_get_text(subject->description, "extensions"));
+		text = preprocess(program, 0, path, NULL, subject->description->extensions);
 	if (text)
 		call_graph_read(&subject->clues.graph, text);
 	else
@@ -115,7 +109,7 @@ static bool is_wanted(const struct init_options *options, const char *kernel)
 	return !options->n_kernels;
 }
 
-static void start_kernel(struct subject *subject, const json_t *kernel)
+static void start_kernel(struct subject *subject, const struct kernel_description *kernel)
 {
 	struct starter starter;
 	char *error = NULL;
@@ -133,12 +127,12 @@ static void start_kernel(struct subject *subject, const json_t *kernel)
 
 static int start_kernels(struct subject *subject, char **error)
 {
-	const json_t *kernel;
 	char *names = NULL;
-	size_t i, wanted = 0;
+	size_t wanted = 0;
 
-	json_array_foreach(json_object_get(subject->description, "kernels"), i, kernel) {
-		const char *name = json_get_text(kernel, "name");
+	for (size_t i = 0; i < subject->description->n_kernels; i++) {
+		const struct kernel_description *kernel = &subject->description->kernels[i];
+		const char *name = kernel->name;
 
 		text_append(&names, "%s%s", i ? ", " : "", name);
 		if (!subject->trial_runner->closed && is_wanted(subject->options, name)) {

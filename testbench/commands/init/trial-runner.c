@@ -4,8 +4,6 @@
 
 #include "testbench/vector/load.h"
 #include "util/file.h"
-#include "util/json-path.h"
-#include "util/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -62,68 +60,70 @@ struct vector *draft_load(const char *path, char **error)
 	return vector;
 }
 
-static void keep_answer(const json_t *message, void *context)
+static void keep_reply(void *reply, void *context)
 {
-	json_object_update(context, (json_t *)message);
+	*(struct init_reply **)context = message_copy(&init_reply_type, reply);
 }
 
-static void explain_death(const struct worker *worker, struct ending ending, json_t *answer)
+static void explain_crash(const struct worker *worker, struct ending ending,
+			  struct init_reply *reply)
 {
 	struct findings findings = {0};
 
-	json_object_set_new(
-		answer, "trouble",
-		json_text(worker_explain(worker, ending, BLAME_FIRMWARE, &findings)->message));
-	json_object_set_new(answer, "hopeless", json_boolean(ending.kind == ENDING_HANG));
+	text_replace(&reply->trouble, "%s",
+		     worker_explain(worker, ending, BLAME_FIRMWARE, &findings)->message);
+	reply->is_final = ending.kind == ENDING_HANG;
 	findings_clear(&findings);
 }
 
-static json_t *ask(struct trial_runner *trial_runner, const struct starter *starter,
-		   const struct starter_program *program)
+static struct init_reply *ask(struct trial_runner *runner, const struct starter *starter,
+			      const struct starter_program *program)
 {
-	char *path = write_draft(trial_runner, starter, program);
-	json_t *answer = must(json_object());
+	char *path = write_draft(runner, starter, program);
+	struct init_reply *reply = NULL;
 	struct worker_request request = {
-		.body = json_pack("{s:s, s:o*, s:b}", "service", "init", "draft", json_path(path),
-				  "run", starter != &no_launch),
-		.timeout = trial_runner->timeout,
-		.on_message = keep_answer,
-		.context = answer,
+		.type = &init_request_type,
+		.message = &(struct init_request){path, starter != &no_launch},
+		.timeout = runner->timeout,
+		.reply_type = &init_reply_type,
+		.on_reply = keep_reply,
+		.context = &reply,
 	};
 	struct ending ending;
 	const struct worker *worker =
-		path ? supervisor_ask(trial_runner->supervisor, &request, &ending) : NULL;
+		path ? supervisor_ask(runner->supervisor, &request, &ending) : NULL;
 
-	trial_runner->closed = !worker || ending.kind == ENDING_INTERRUPT;
-	if (trial_runner->closed)
-		json_object_update_new(
-			answer, json_pack("{s:s, s:b}", "trouble", "cut short", "hopeless", true));
-	else if (ending.kind != ENDING_DONE)
-		explain_death(worker, ending, answer);
-	json_decref(request.body);
+	reply = reply ?: xcalloc(1, sizeof(*reply));
+	runner->closed = !worker || ending.kind == ENDING_INTERRUPT;
+	if (runner->closed) {
+		text_replace(&reply->trouble, "cut short");
+		reply->is_final = true;
+	} else if (ending.kind != ENDING_DONE) {
+		explain_crash(worker, ending, reply);
+	}
 	free(path);
-	return answer;
+	return reply;
 }
 
-json_t *trial_runner_describe(struct trial_runner *trial_runner,
-			      const struct starter_program *program, char **error)
+struct init_reply *trial_runner_describe(struct trial_runner *runner,
+					 const struct starter_program *program, char **error)
 {
-	json_t *answer = ask(trial_runner, &no_launch, program);
+	struct init_reply *reply = ask(runner, &no_launch, program);
 
-	if (!json_get_text(answer, "trouble"))
-		return answer;
-	text_replace(error, "%s", json_get_text(answer, "trouble"));
-	json_decref(answer);
+	if (!reply->trouble)
+		return reply;
+	text_replace(error, "%s", reply->trouble);
+	message_free(&init_reply_type, reply);
 	return NULL;
 }
 
-json_t *trial_runner_try(struct trial_runner *trial_runner, const struct starter *starter,
-			 const struct starter_program *program)
+struct init_reply *trial_runner_try(struct trial_runner *runner, const struct starter *starter,
+				    const struct starter_program *program)
 {
-	json_t *answer = ask(trial_runner, starter, program);
+	struct init_reply *reply = ask(runner, starter, program);
 
 	/* What went past a buffer may have gone past its guard too. */
-	if (json_is_true(json_object_get(answer, "overrun")))
-		supervisor_discard(trial_runner->supervisor, NULL);
-	return answer;
+	if (reply->is_overrun)
+		supervisor_discard(runner->supervisor, NULL);
+	return reply;
 }

@@ -13,25 +13,52 @@ struct trial_runner {
 	bool closed; /* the machine failed, or an interrupt came */
 };
 
+struct init_request {
+	const char *path; /* of a vector file */
+	bool run;	  /* or else only describe its kernels */
+};
+
+struct kernel_description {
+	const char *name;
+	bool has_parameters; /* the runtime tells them */
+	const struct clrig_parameter *parameters;
+	size_t n_parameters;
+	size_t required_group[3], max_group_size;
+};
+
+struct buffer_changes {
+	const char *name;
+	char *hash;
+	size_t changed; /* how many elements were */
+	size_t reach;	/* the index after the last of them */
+};
+
+/* Release it with message_free(). */
+struct init_reply {
+	char *trouble;	 /* NULL if it built, or if the runs were clean and agree */
+	bool is_final;	 /* no other size will help */
+	bool is_overrun; /* something wrote beyond a buffer */
+	char *extensions;
+	struct kernel_description *kernels;
+	size_t n_kernels;
+	struct buffer_changes *buffers; /* none unless there were results */
+	size_t n_buffers;
+};
+
+extern const struct message_type init_request_type, init_reply_type;
+
 /* Loads a vector of nothing but @p program, whose paths are absolute. @return NULL with *error */
 struct vector *trial_runner_load(struct trial_runner *trial_runner,
 				 const struct starter_program *program, char **error);
 
-/*
- * Builds @p program. @return NULL with *error, or {extensions, kernels}. A kernel is {name, group,
- * max_group, parameters}, and a parameter has the members of struct clrig_parameter.
- */
-json_t *trial_runner_describe(struct trial_runner *trial_runner,
-			      const struct starter_program *program, char **error);
+/* Builds @p program. @return its kernels and the extensions, or NULL with *error */
+struct init_reply *trial_runner_describe(struct trial_runner *trial_runner,
+					 const struct starter_program *program, char **error);
 
-/*
- * Runs @p starter with each poison, and never returns NULL.
- * @return an object with "trouble" unless the runs were clean and agree; "hopeless" if no other
- *         size will help; and, if there were results, "buffers". That maps names to {changed,
- *         reach, hash}: how many elements were changed, and the index after the last of them.
- */
-json_t *trial_runner_try(struct trial_runner *trial_runner, const struct starter *starter,
-			 const struct starter_program *program);
+/* Runs @p starter with each poison, and never returns NULL. */
+struct init_reply *trial_runner_try(struct trial_runner *trial_runner,
+				    const struct starter *starter,
+				    const struct starter_program *program);
 
 /* For the worker too. @return the only vector of the file @p path, or NULL with *error. */
 struct vector *draft_load(const char *path, char **error);

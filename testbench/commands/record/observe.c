@@ -16,6 +16,7 @@
 static const unsigned char poisons[] = {POISON_FIRST, POISON_SECOND};
 
 struct observation {
+	const struct observe_options *options;
 	struct trial *trial;
 	const struct vector *vector;
 	struct outcome runs[ARRAY_SIZE(poisons)]; /* the latest with each poison */
@@ -33,11 +34,6 @@ static void run_with_each_poison(struct observation *seen)
 		seen->n_runs++;
 		findings_merge(&seen->trial->findings, &seen->runs[i].diagnostics);
 	}
-}
-
-static bool is_asked(const struct observation *seen, const char *option)
-{
-	return json_is_true(json_object_get(seen->trial->parameters, option));
 }
 
 /* The vector as it would be if it were recorded now. */
@@ -97,7 +93,8 @@ static bool check_status(struct observation *seen)
 	seen->recording.status = run->status;
 	if (run->status == 0 || recording_status_holds(vector, run->status))
 		return true;
-	if (!leaves_gaps && (run->status > 0 || vector->faults || is_asked(seen, "allow_errors")))
+	if (!leaves_gaps &&
+	    (run->status > 0 || vector->faults || seen->options->record.allow_errors))
 		return true;
 	score_outcome(vector, run, NULL, findings);
 	for (size_t i = 0; i < findings->count; i++) {
@@ -230,12 +227,12 @@ static void explain_refusal(struct observation *seen, bool has_values)
 
 static bool check_agreement(struct observation *seen)
 {
-	json_int_t wanted = json_integer_value(json_object_get(seen->trial->parameters, "runs"));
+	uint64_t wanted = seen->options->record.runs;
 
 	while (judge(seen, ARRAY_SIZE(poisons), &seen->trial->findings)) {
 		for (size_t i = 0; i < ARRAY_SIZE(poisons); i++)
 			check_old_expectations(seen, &seen->runs[i]);
-		if (seen->n_runs >= (size_t)wanted)
+		if (seen->n_runs >= wanted)
 			return true;
 		run_with_each_poison(seen);
 	}
@@ -252,7 +249,8 @@ static bool check_workload_values(struct observation *seen)
 
 	for (size_t i = 0; i < seen->recording.count; i++)
 		holds &= seen->recording.items[i].holds;
-	if (holds || !json_object_get(vector->origin, "workload") || is_asked(seen, "from_device"))
+	if (holds || !json_object_get(vector->origin, "workload") ||
+	    seen->options->record.from_device)
 		return true;
 
 	struct finding *finding = findings_append(
@@ -327,15 +325,13 @@ static void add_binary(struct observation *seen)
 static void hand_over(struct observation *seen)
 {
 	struct trial *trial = seen->trial;
-	char *scratch = json_path_value(json_object_get(trial->parameters, "scratch"));
-	char *path = recording_path(scratch, trial->result);
+	char *path = recording_path(seen->options->scratch, trial->result);
 
-	if (is_asked(seen, "emit_binary"))
+	if (seen->options->record.emit_binary)
 		add_binary(seen);
 	if (recording_save(&seen->recording, path) < 0)
 		trial->machine_trouble = text_format("%s: %s", path, strerror(errno));
 	free(path);
-	free(scratch);
 }
 
 static bool is_known_to_fail(const struct trial *trial, const struct vector *vector)
@@ -349,17 +345,17 @@ static bool is_known_to_fail(const struct trial *trial, const struct vector *vec
 	return false;
 }
 
-static bool has_model(const struct vector *vector, const json_t *parameters)
+static bool has_model(const struct vector *vector, const struct observe_options *options)
 {
-	return json_is_true(json_object_get(parameters, "model")) ||
-	       (vector->model && !json_is_true(json_object_get(parameters, "from_device")));
+	return options->record.model || (vector->model && !options->record.from_device);
 }
 
 /* A vector that has a model needs the device only for its binary. */
-static bool leaves_out(const struct vector *vector, const json_t *parameters)
+static bool excludes(const struct vector *vector, const void *context)
 {
-	return has_model(vector, parameters) &&
-	       !(vector->job && json_is_true(json_object_get(parameters, "emit_binary")));
+	const struct observe_options *options = context;
+
+	return has_model(vector, options) && !(vector->job && options->record.emit_binary);
 }
 
 static void take_binary(struct observation *seen)
@@ -374,9 +370,11 @@ static void take_binary(struct observation *seen)
 
 static void run(struct trial *trial)
 {
-	struct observation seen = {.trial = trial, .vector = fixture_get_vector(trial->fixture)};
+	struct observation seen = {.options = trial->options,
+				   .trial = trial,
+				   .vector = fixture_get_vector(trial->fixture)};
 
-	if (has_model(seen.vector, trial->parameters)) {
+	if (has_model(seen.vector, seen.options)) {
 		take_binary(&seen);
 	} else if (!is_known_to_fail(trial, seen.vector)) {
 		if (observe(&seen) && !trial->probe) {
@@ -392,16 +390,14 @@ static void run(struct trial *trial)
 	recording_clear(&seen.recording);
 }
 
-const struct task record_task = {
-	.name = "record", .load_flags = LOAD_UNRECORDED, .run = run, .leaves_out = leaves_out};
+static MESSAGE_TYPE(observe_options, MESSAGE_POINTER(observe_options, record.model),
+		    MESSAGE_POINTER(observe_options, scratch));
 
-json_t *observe_parameters(const struct record_options *options, const char *scratch)
-{
-	return must(json_pack("{s:o, s:I, s:b, s:b, s:b, s:b}", "scratch", json_path(scratch),
-			      "runs", (json_int_t)options->runs, "allow_errors",
-			      options->allow_errors, "emit_binary", options->emit_binary, "model",
-			      options->model != NULL, "from_device", options->from_device));
-}
+const struct task record_task = {.name = "record",
+				 .options_type = &observe_options_type,
+				 .load_flags = LOAD_UNRECORDED,
+				 .run = run,
+				 .excludes = excludes};
 
 bool observe_collect(const char *scratch, const struct vector *vector, struct result *result,
 		     size_t index, struct recording *recording)

@@ -8,8 +8,11 @@
 
 extern const struct task record_task;
 
-/* The task's parameters. Workers leave their recordings in the folder @p scratch. */
-json_t *observe_parameters(const struct record_options *options, const char *scratch);
+/* The task's. */
+struct observe_options {
+	struct record_options record;
+	const char *scratch; /* the folder where workers leave their recordings */
+};
 
 /*
  * Takes what a worker left for @p vector, whose result is number @p index in the report.

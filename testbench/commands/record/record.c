@@ -92,13 +92,12 @@ static void run_on_device(struct recorder *recorder)
 	if (options->from_device)
 		text_append_word(&rerun, "--from-device");
 	campaign.task = &record_task;
-	campaign.parameters = observe_parameters(options, recorder->scratch);
+	campaign.options = &(struct observe_options){*options, recorder->scratch};
 	campaign.paths = recorder->paths;
 	campaign.n_paths = recorder->n_paths;
 	campaign.repeat = 1;
 	campaign.rerun_options = rerun;
 	campaign_run(&campaign, recorder->report);
-	json_decref(campaign.parameters);
 	free(rerun);
 }
 

@@ -15,7 +15,7 @@ struct record_options {
 };
 
 /*
- * Records the vectors that @p campaign selects, and adds a result for each. Its task, parameters
+ * Records the vectors that @p campaign selects, and adds a result for each. Its task, options
  * and repeat are ignored.
  */
 void record_vectors(const struct campaign *campaign, const struct record_options *options,

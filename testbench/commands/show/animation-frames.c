@@ -105,7 +105,7 @@ static void save(struct trial *trial, const struct scene *scene, void *const *ro
 {
 	const struct vector *vector = fixture_get_vector(trial->fixture);
 	const struct array *grid = &vector->buffers[scene->buffer].array;
-	char *path = json_path_value(json_object_get(trial->parameters, "film"));
+	const char *path = ((const struct frames_options *)trial->options)->path;
 	uint8_t *film = xcalloc(scene->frames, grid->count);
 	size_t last = scene->frames - 1;
 
@@ -118,13 +118,12 @@ static void save(struct trial *trial, const struct scene *scene, void *const *ro
 	if (file_write(path, film, scene->frames * grid->count) < 0)
 		trial->machine_trouble = text_format("%s: %s", path, strerror(errno));
 	free(film);
-	free(path);
 }
 
 static void run(struct trial *trial)
 {
 	const struct vector *vector = fixture_get_vector(trial->fixture);
-	const char *name = json_get_text(trial->parameters, "name");
+	const char *name = ((const struct frames_options *)trial->options)->name;
 	struct outcome outcome;
 	struct scene scene;
 
@@ -146,4 +145,10 @@ static void run(struct trial *trial)
 	derive_free(unrolled, vector);
 }
 
-const struct task film_task = {.name = "show", .load_flags = LOAD_UNRECORDED, .run = run};
+static MESSAGE_TYPE(frames_options, MESSAGE_POINTER(frames_options, name),
+		    MESSAGE_POINTER(frames_options, path));
+
+const struct task film_task = {.options_type = &frames_options_type,
+			       .name = "show",
+			       .load_flags = LOAD_UNRECORDED,
+			       .run = run};

@@ -19,7 +19,12 @@ enum cell {
 	CELL_WRONG = 1 << 1,
 };
 
-/* Writes the frames, an enum cell in each byte, to the file that the parameter "film" names. */
+struct frames_options {
+	const char *name; /* of the vector */
+	const char *path;
+};
+
+/* Writes the frames to that path, an enum cell in each byte. */
 extern const struct task film_task;
 
 /* Whether each frame is held against the model of Life; if not, only the last is judged. */

@@ -23,8 +23,7 @@ static int shoot(const struct vector *vector, const struct rig_settings *setting
 {
 	struct campaign campaign = {
 		.task = &film_task,
-		.parameters = json_pack("{s:o, s:o}", "film", json_path(path), "name",
-					json_text(vector->name)),
+		.options = &(struct frames_options){vector->name, path},
 		.paths = &vector->file,
 		.n_paths = 1,
 		.filters = (const char *[]){vector->name, NULL},
@@ -39,7 +38,6 @@ static int shoot(const struct vector *vector, const struct rig_settings *setting
 	int status = report_finish(report, &(struct report_outputs){.quiet = true});
 
 	report_free(report);
-	json_decref(campaign.parameters);
 	return status;
 }
 
@@ -93,7 +91,7 @@ int play(const struct vector *vector, const struct rig_settings *settings)
 		return EXIT_MACHINE;
 	}
 
-	char *path = text_format("%s/film", scratch);
+	char *path = text_format("%s/frames", scratch);
 	int status = shoot(vector, settings, path);
 
 	if (status == EXIT_PASSED)
