@@ -9,7 +9,7 @@ libclrig_core_la_SOURCES = $(LIBC_UTIL) \
 	driver/core/drain.h \
 	driver/core/guard.c driver/core/guard.h \
 	driver/core/heap.h \
-	driver/core/includes.c driver/core/includes.h \
+	driver/core/include-options.c driver/core/include-options.h \
 	driver/core/cache-key.c driver/core/cache-key.h \
 	driver/core/job.c driver/core/job.h \
 	driver/core/kernel.c driver/core/kernel.h \
@@ -36,18 +36,18 @@ EXTRA_libclrig_la_DEPENDENCIES = driver/libclrig.sym
 lib_LTLIBRARIES += libclrig-driver.la
 libclrig_driver_la_SOURCES = \
 	driver/three-call/backoff.h \
-	driver/three-call/batch.c driver/three-call/batch.h \
+	driver/three-call/request-batch.c driver/three-call/request-batch.h \
 	driver/three-call/block.c driver/three-call/block.h \
 	driver/three-call/call.c driver/three-call/call.h \
 	driver/three-call/combiner.c driver/three-call/combiner.h \
 	driver/three-call/dispatch.c driver/three-call/dispatch.h \
-	driver/three-call/driver.c \
-	driver/three-call/firmware.c driver/three-call/firmware.h \
+	driver/three-call/entry-points.c \
+	driver/three-call/firmware-program.c driver/three-call/firmware-program.h \
 	driver/three-call/lane.c driver/three-call/lane.h \
 	driver/three-call/latch.h \
 	driver/three-call/arrays-in-use.c driver/three-call/arrays-in-use.h \
 	driver/three-call/pinned.c driver/three-call/pinned.h \
-	driver/three-call/plain.c driver/three-call/plain.h \
+	driver/three-call/plain-path.c driver/three-call/plain-path.h \
 	driver/three-call/request.h \
 	driver/three-call/route.c driver/three-call/route.h \
 	driver/three-call/slot-queue.c driver/three-call/slot-queue.h \

@@ -274,7 +274,7 @@ size_t core_step_count_rounds(const struct clrig_step *step)
 	return step->repeat ? step->repeat : 1;
 }
 
-static size_t trade(const size_t swap[2], size_t buffer)
+static size_t apply_swap(const size_t swap[2], size_t buffer)
 {
 	if (buffer == swap[0])
 		return swap[1];
@@ -286,7 +286,7 @@ size_t core_job_resolve(const struct clrig_job *job, size_t step, size_t buffer)
 	size_t i = step < job->n_steps ? job->steps[step].last_swap : job->last_swap;
 
 	for (; i != CLRIG_NONE; i = job->steps[i].last_swap)
-		buffer = trade(job->steps[i].step.swap, buffer);
+		buffer = apply_swap(job->steps[i].step.swap, buffer);
 	return buffer;
 }
 
@@ -296,7 +296,7 @@ size_t core_job_resolve_in_round(const struct clrig_job *job, size_t step, size_
 	const struct clrig_step *current = &job->steps[step].step;
 
 	if (current->swaps && round % 2)
-		buffer = trade(current->swap, buffer);
+		buffer = apply_swap(current->swap, buffer);
 	return core_job_resolve(job, step, buffer);
 }
 

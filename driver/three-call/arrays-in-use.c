@@ -5,42 +5,43 @@
 #include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct loan *loans;
+static struct arrays_in_use *all_in_use;
 
 static bool is_lent(const int *array, size_t size)
 {
-	for (const struct loan *loan = loans; loan; loan = loan->next) {
-		for (size_t i = 0; i < LOAN_ARRAYS; i++) {
-			if (arrays_overlap(array, size, loan->arrays[i], loan->size))
+	for (const struct arrays_in_use *use = all_in_use; use; use = use->next) {
+		for (size_t i = 0; i < ARRAYS_PER_REQUEST; i++) {
+			if (arrays_overlap(array, size, use->arrays[i], use->size))
 				return true;
 		}
 	}
 	return false;
 }
 
-bool loan_begin(struct loan *loan, const struct request *request)
+bool arrays_in_use_add(struct arrays_in_use *use, const struct request *request)
 {
 	size_t size = request_get_size(request);
 	bool is_free = request->input1 == request->input2 ||
 		       !arrays_overlap(request->input1, size, request->input2, size);
 
 	pthread_mutex_lock(&lock);
-	*loan = (struct loan){loans, {request->input1, request->input2, request->output}, size};
-	for (size_t i = 0; is_free && i < LOAN_ARRAYS; i++)
-		is_free = !is_lent(loan->arrays[i], size);
+	*use = (struct arrays_in_use){
+		all_in_use, {request->input1, request->input2, request->output}, size};
+	for (size_t i = 0; is_free && i < ARRAYS_PER_REQUEST; i++)
+		is_free = !is_lent(use->arrays[i], size);
 	if (is_free)
-		loans = loan;
+		all_in_use = use;
 	pthread_mutex_unlock(&lock);
 	return is_free;
 }
 
-void loan_end(struct loan *loan)
+void arrays_in_use_remove(struct arrays_in_use *use)
 {
-	struct loan **link = &loans;
+	struct arrays_in_use **link = &all_in_use;
 
 	pthread_mutex_lock(&lock);
-	while (*link != loan)
+	while (*link != use)
 		link = &(*link)->next;
-	*link = loan->next;
+	*link = use->next;
 	pthread_mutex_unlock(&lock);
 }

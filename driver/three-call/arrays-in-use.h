@@ -7,16 +7,16 @@
 
 #include "driver/three-call/request.h"
 
-#define LOAN_ARRAYS 3
+#define ARRAYS_PER_REQUEST 3
 
-struct loan {
-	struct loan *next;
-	const int *arrays[LOAN_ARRAYS];
+struct arrays_in_use {
+	struct arrays_in_use *next;
+	const int *arrays[ARRAYS_PER_REQUEST];
 	size_t size; /* of each */
 };
 
-/* @return false if the request's inputs overlap in part, or any of its arrays is lent already. */
-bool loan_begin(struct loan *loan, const struct request *request);
-void loan_end(struct loan *loan);
+/* @return false if the request's inputs overlap in part, or any of its arrays is in use. */
+bool arrays_in_use_add(struct arrays_in_use *use, const struct request *request);
+void arrays_in_use_remove(struct arrays_in_use *use);
 
 #endif

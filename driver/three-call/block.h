@@ -4,7 +4,7 @@
  *   ... second inputs | parameters | status words | first inputs, then results ...
  *
  * The middle has parameters and a status word for each work-group that there is room for. The
- * inputs grow outwards from it, a request at a time, so a request has its place before the size
+ * inputs grow outwards from it, a request at a time, so a request has its slot before the size
  * of the launch is known, and what is used is still in one piece. A launch takes one write and one
  * read, through pinned memory; or neither, in shared memory.
  *

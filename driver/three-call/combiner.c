@@ -2,19 +2,24 @@
 
 #include "driver/three-call/combiner.h"
 
-#include "driver/three-call/batch.h"
+#include "driver/three-call/request-batch.h"
 #include "util/clock.h"
 
-/* In work-groups. Batches get twice the room whenever one fills up, until they have this much. */
+/*
+ * In work-groups. Batches get twice the room whenever one fills up, until they have this much.
+ * With less, the rate falls when there are a thousand threads.
+ */
 #define MAX_ROOM 4096
 
 /*
- * In a crowd, giving the core to the next caller is much cheaper than sleeping and being woken. But
- * any other work gets a whole time slice for each yield, which shows as a batch that took too long.
+ * With many callers, giving the core to the next caller is much cheaper than sleeping and being
+ * woken. But any other work gets a whole time slice for each yield, which shows as a batch that
+ * took too long. So callers yield only while that pays. One caller by itself never does, since it
+ * gains nothing.
  */
 #define YIELD_CAUTION 16
-#define MIN_CROWD 16
-#define CROWD_MEMORY 8 /* batches, roughly */
+#define MIN_RECENT_CALLERS 16
+#define RECENT_CALLERS_MEMORY 8 /* batches, roughly */
 #define PROMPT_NS 1000000
 #define PROMPT_NS_PER_CALLER 20000
 
@@ -22,8 +27,9 @@ void combiner_init(struct combiner *combiner, const struct firmware *firmware, b
 {
 	*combiner = (struct combiner){firmware, .room = BATCH_MAX_REQUEST_GROUPS};
 	pthread_mutex_init(&combiner->lock, NULL);
-	turnstile_init(&combiner->device, combiner, 1, 0);
-	turnstile_init(&combiner->stock, combiner->blocks, COMBINER_BLOCKS, sizeof(struct block));
+	slot_queue_init(&combiner->device, combiner, 1, 0);
+	slot_queue_init(&combiner->free_blocks, combiner->blocks, COMBINER_BLOCKS,
+			sizeof(struct block));
 	for (size_t i = 0; i < COMBINER_BLOCKS; i++)
 		combiner->blocks[i] = (struct block){firmware, .is_shared = is_shared};
 }
@@ -32,8 +38,8 @@ void combiner_destroy(struct combiner *combiner)
 {
 	for (size_t i = 0; i < COMBINER_BLOCKS; i++)
 		block_clear(&combiner->blocks[i]);
-	turnstile_destroy(&combiner->stock);
-	turnstile_destroy(&combiner->device);
+	slot_queue_destroy(&combiner->free_blocks);
+	slot_queue_destroy(&combiner->device);
 	pthread_mutex_destroy(&combiner->lock);
 }
 
@@ -46,7 +52,7 @@ static struct batch *open_batch(struct combiner *combiner, struct request *reque
 	if (!batch)
 		return NULL;
 	batch_add(batch, combiner->firmware, request);
-	if (combiner->crowd >= MIN_CROWD && backoff_allows(&combiner->yielding))
+	if (combiner->recent_callers >= MIN_RECENT_CALLERS && backoff_allows(&combiner->yielding))
 		batch->yields_since = clock_now();
 	return batch;
 }
@@ -71,8 +77,9 @@ static bool close_batch(struct combiner *combiner, const struct batch *batch)
 	bool is_full = combiner->open != batch;
 	if (!is_full)
 		combiner->open = NULL;
-	combiner->crowd =
-		MAX(batch->n_requests, combiner->crowd - howmany(combiner->crowd, CROWD_MEMORY));
+	combiner->recent_callers =
+		MAX(batch->n_requests, combiner->recent_callers - howmany(combiner->recent_callers,
+									  RECENT_CALLERS_MEMORY));
 	pthread_mutex_unlock(&combiner->lock);
 	return is_full;
 }
@@ -82,14 +89,15 @@ static void judge_yielding(struct combiner *combiner, const struct batch *batch)
 	uint64_t took = clock_now() - batch->yields_since;
 
 	pthread_mutex_lock(&combiner->lock);
-	backoff_note(&combiner->yielding, took < PROMPT_NS + PROMPT_NS_PER_CALLER * combiner->crowd,
+	backoff_note(&combiner->yielding,
+		     took < PROMPT_NS + PROMPT_NS_PER_CALLER * combiner->recent_callers,
 		     YIELD_CAUTION);
 	pthread_mutex_unlock(&combiner->lock);
 }
 
 static void lead(struct combiner *combiner, struct batch *batch)
 {
-	void *turn = turnstile_enter(&combiner->device);
+	void *turn = slot_queue_enter(&combiner->device);
 	bool is_full = close_batch(combiner, batch);
 
 	batch_launch(batch);
@@ -102,11 +110,11 @@ static void lead(struct combiner *combiner, struct batch *batch)
 	 * straight back.
 	 */
 	if (is_full || !batch->block->is_shared) {
-		turnstile_leave(&combiner->device, turn);
+		slot_queue_leave(&combiner->device, turn);
 		batch_announce(batch);
 	} else {
 		batch_announce(batch);
-		turnstile_leave(&combiner->device, turn);
+		slot_queue_leave(&combiner->device, turn);
 	}
 }
 
@@ -118,12 +126,12 @@ void combiner_offer(struct combiner *combiner, struct request *request)
 	if (!batch)
 		return;
 	if (leads)
-		batch_prepare(batch, turnstile_enter(&combiner->stock));
+		batch_prepare(batch, slot_queue_enter(&combiner->free_blocks));
 	batch_pack(batch, request);
 	if (leads)
 		lead(combiner, batch);
 	if (batch_finish(batch, request)) {
-		turnstile_leave(&combiner->stock, batch->block);
+		slot_queue_leave(&combiner->free_blocks, batch->block);
 		batch_free(batch);
 	}
 }

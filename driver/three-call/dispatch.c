@@ -4,14 +4,14 @@
 
 #include "driver/three-call/combiner.h"
 #include "driver/three-call/pinned.h"
-#include "driver/three-call/plain.h"
+#include "driver/three-call/plain-path.h"
 #include "driver/three-call/route.h"
 #include "driver/three-call/zero-copy.h"
 
 #include <stdlib.h>
 
 /* What a request with launches of its own works with. */
-struct place {
+struct slot {
 	struct lane zero_copy;
 	struct block pinned[PINNED_BLOCKS];
 };
@@ -20,8 +20,8 @@ struct dispatch {
 	const struct firmware *firmware;
 	struct routes routes;
 	struct combiner combiner;
-	struct turnstile turnstile;
-	struct place places[TURNSTILE_MAX_PLACES];
+	struct slot_queue queue;
+	struct slot slots[SLOT_QUEUE_MAX_SLOTS];
 };
 
 struct dispatch *dispatch_new(const struct firmware *firmware)
@@ -34,11 +34,11 @@ struct dispatch *dispatch_new(const struct firmware *firmware)
 	}
 	dispatch->firmware = firmware;
 	combiner_init(&dispatch->combiner, firmware, dispatch->routes.shares_batches);
-	turnstile_init(&dispatch->turnstile, dispatch->places, TURNSTILE_MAX_PLACES,
-		       sizeof(struct place));
-	for (size_t i = 0; i < TURNSTILE_MAX_PLACES; i++) {
+	slot_queue_init(&dispatch->queue, dispatch->slots, SLOT_QUEUE_MAX_SLOTS,
+			sizeof(struct slot));
+	for (size_t i = 0; i < SLOT_QUEUE_MAX_SLOTS; i++) {
 		for (size_t j = 0; j < PINNED_BLOCKS; j++)
-			dispatch->places[i].pinned[j].firmware = firmware;
+			dispatch->slots[i].pinned[j].firmware = firmware;
 	}
 	return dispatch;
 }
@@ -47,12 +47,12 @@ void dispatch_free(struct dispatch *dispatch)
 {
 	if (!dispatch)
 		return;
-	for (size_t i = 0; i < TURNSTILE_MAX_PLACES; i++) {
-		lane_close(&dispatch->places[i].zero_copy);
+	for (size_t i = 0; i < SLOT_QUEUE_MAX_SLOTS; i++) {
+		lane_close(&dispatch->slots[i].zero_copy);
 		for (size_t j = 0; j < PINNED_BLOCKS; j++)
-			block_clear(&dispatch->places[i].pinned[j]);
+			block_clear(&dispatch->slots[i].pinned[j]);
 	}
-	turnstile_destroy(&dispatch->turnstile);
+	slot_queue_destroy(&dispatch->queue);
 	combiner_destroy(&dispatch->combiner);
 	free(dispatch);
 }
@@ -64,14 +64,14 @@ static void take_path(struct dispatch *dispatch, enum path path, struct request 
 		return;
 	}
 
-	struct place *place = turnstile_enter(&dispatch->turnstile);
+	struct slot *slot = slot_queue_enter(&dispatch->queue);
 	if (path == PATH_ZERO_COPY)
-		zero_copy_serve(dispatch->firmware, &place->zero_copy, request);
+		zero_copy_serve(dispatch->firmware, &slot->zero_copy, request);
 	else if (path == PATH_PINNED)
-		pinned_serve(place->pinned, dispatch->routes.min_chunk, request);
+		pinned_serve(slot->pinned, dispatch->routes.min_chunk, request);
 	else
 		request_answer(request, plain_serve(dispatch->firmware, request), 0);
-	turnstile_leave(&dispatch->turnstile, place);
+	slot_queue_leave(&dispatch->queue, slot);
 }
 
 /* A request that finds the device busy tries again. One that its path gives back goes plain. */

@@ -2,7 +2,7 @@
 #ifndef THREE_CALL_DISPATCH_H
 #define THREE_CALL_DISPATCH_H
 
-#include "driver/three-call/firmware.h"
+#include "driver/three-call/firmware-program.h"
 #include "driver/three-call/request.h"
 
 struct dispatch;

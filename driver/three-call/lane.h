@@ -3,7 +3,7 @@
 #define THREE_CALL_LANE_H
 
 #include "driver/three-call/backoff.h"
-#include "driver/three-call/firmware.h"
+#include "driver/three-call/firmware-program.h"
 
 #define LANE_MAX_COMMANDS 3
 

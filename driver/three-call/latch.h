@@ -1,4 +1,7 @@
-/* Threads sleep at a latch until it is opened, once, and one system call wakes them all. */
+/*
+ * Threads sleep at a latch until it is opened, once. One system call wakes them all, which costs
+ * fewer thread switches than a semaphore for each.
+ */
 #ifndef THREE_CALL_LATCH_H
 #define THREE_CALL_LATCH_H
 

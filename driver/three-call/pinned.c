@@ -4,7 +4,10 @@
 
 #include <sys/param.h>
 
-/* In elements. A block then has 4 MiB, which takes much longer to send than to enqueue. */
+/*
+ * In elements. A block then has 4 MiB, which takes much longer to send than to enqueue. Smaller and
+ * larger chunks are both slower on a GPU, and more than two in flight gain nothing.
+ */
 #define MAX_CHUNK (512 << 10)
 
 /* Nothing overlaps the first chunk's way in or the last one's way out, so there are several. */

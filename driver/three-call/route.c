@@ -2,7 +2,7 @@
 
 #include "driver/three-call/route.h"
 
-#include "driver/three-call/batch.h"
+#include "driver/three-call/request-batch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,8 @@ static int ask(const struct firmware *firmware, cl_device_info what, size_t size
 	return rc == CL_INVALID_VALUE ? 0 : rc;
 }
 
-static int suit_device(struct routes *routes, const struct firmware *firmware)
+/* On a discrete GPU, zero-copy is a little faster for one caller, and far slower for several. */
+static int choose_for_device(struct routes *routes, const struct firmware *firmware)
 {
 	cl_bool is_unified = CL_FALSE;
 	cl_device_svm_capabilities svm = 0;
@@ -56,7 +57,7 @@ static int force(struct routes *routes, const char *name)
 int routes_init(struct routes *routes, const struct firmware *firmware)
 {
 	const char *name = getenv("CLRIG_DRIVER_PATH");
-	int rc = suit_device(routes, firmware);
+	int rc = choose_for_device(routes, firmware);
 
 	if (rc == 0 && name)
 		rc = force(routes, name);

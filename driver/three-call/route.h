@@ -3,7 +3,7 @@
 #ifndef THREE_CALL_ROUTE_H
 #define THREE_CALL_ROUTE_H
 
-#include "driver/three-call/firmware.h"
+#include "driver/three-call/firmware-program.h"
 #include "driver/three-call/request.h"
 
 enum path {

@@ -7,63 +7,63 @@
 
 struct waiter {
 	struct waiter *next;
-	void *place; /* from whoever wakes it */
+	void *slot; /* from whoever wakes it */
 	sem_t wake;
 };
 
-void turnstile_init(struct turnstile *turnstile, void *places, size_t count, size_t size)
+void slot_queue_init(struct slot_queue *queue, void *slots, size_t count, size_t size)
 {
-	*turnstile = (struct turnstile){.n_idle = count};
-	pthread_mutex_init(&turnstile->lock, NULL);
+	*queue = (struct slot_queue){.n_idle = count};
+	pthread_mutex_init(&queue->lock, NULL);
 	for (size_t i = 0; i < count; i++)
-		turnstile->idle[i] = (char *)places + i * size;
+		queue->idle[i] = (char *)slots + i * size;
 }
 
-void turnstile_destroy(struct turnstile *turnstile)
+void slot_queue_destroy(struct slot_queue *queue)
 {
-	pthread_mutex_destroy(&turnstile->lock);
+	pthread_mutex_destroy(&queue->lock);
 }
 
 /* Gives up the lock. */
-static void *wait_in_line(struct turnstile *turnstile)
+static void *wait_in_line(struct slot_queue *queue)
 {
 	struct waiter self = {0};
 
 	sem_init(&self.wake, 0, 0);
-	*(turnstile->first ? &turnstile->last->next : &turnstile->first) = &self;
-	turnstile->last = &self;
-	pthread_mutex_unlock(&turnstile->lock);
+	*(queue->first ? &queue->last->next : &queue->first) = &self;
+	queue->last = &self;
+	pthread_mutex_unlock(&queue->lock);
 	while (sem_wait(&self.wake) != 0 && errno == EINTR)
 		continue;
 	sem_destroy(&self.wake);
 	/* Whoever woke this thread took it off the line first. */
-	return self.place; /* NOLINT(clang-analyzer-core.StackAddressEscape) */
+	return self.slot; /* NOLINT(clang-analyzer-core.StackAddressEscape) */
 }
 
-void *turnstile_enter(struct turnstile *turnstile)
+void *slot_queue_enter(struct slot_queue *queue)
 {
-	pthread_mutex_lock(&turnstile->lock);
-	if (turnstile->n_idle == 0)
-		return wait_in_line(turnstile);
+	pthread_mutex_lock(&queue->lock);
+	if (queue->n_idle == 0)
+		return wait_in_line(queue);
 
-	void *place = turnstile->idle[--turnstile->n_idle];
-	pthread_mutex_unlock(&turnstile->lock);
-	return place;
+	void *slot = queue->idle[--queue->n_idle];
+	pthread_mutex_unlock(&queue->lock);
+	return slot;
 }
 
-/* The place goes straight to the next in line, so that a newcomer cannot take it first. */
-void turnstile_leave(struct turnstile *turnstile, void *place)
+/* The slot goes straight to the next in line, so that a newcomer cannot take it first. */
+void slot_queue_leave(struct slot_queue *queue, void *slot)
 {
-	pthread_mutex_lock(&turnstile->lock);
-	struct waiter *next = turnstile->first;
+	pthread_mutex_lock(&queue->lock);
+	struct waiter *next = queue->first;
 	if (next)
-		turnstile->first = next->next;
+		queue->first = next->next;
 	else
-		turnstile->idle[turnstile->n_idle++] = place;
-	pthread_mutex_unlock(&turnstile->lock);
+		queue->idle[queue->n_idle++] = slot;
+	pthread_mutex_unlock(&queue->lock);
 
 	if (next) {
-		next->place = place;
+		next->slot = slot;
 		sem_post(&next->wake);
 	}
 }

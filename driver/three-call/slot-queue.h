@@ -1,5 +1,5 @@
 /*
- * Hands out a few places, in order of arrival. More threads at a time would not keep the device
+ * Hands out a few slots, in order of arrival. More threads at a time would not keep the device
  * busier, and each holds device memory of its own.
  */
 #ifndef THREE_CALL_SLOT_QUEUE_H
@@ -8,22 +8,22 @@
 #include <pthread.h>
 #include <stddef.h>
 
-#define TURNSTILE_MAX_PLACES 16
+#define SLOT_QUEUE_MAX_SLOTS 16
 
-struct turnstile {
+struct slot_queue {
 	pthread_mutex_t lock;
 	struct waiter *first, *last;
-	void *idle[TURNSTILE_MAX_PLACES]; /* the one used last comes first, so the rest stay empty
+	void *idle[SLOT_QUEUE_MAX_SLOTS]; /* the one used last comes first, so the rest stay empty
 					   */
 	size_t n_idle;
 };
 
-/* The places are the @p count items of an array, each of @p size bytes. */
-void turnstile_init(struct turnstile *turnstile, void *places, size_t count, size_t size);
-void turnstile_destroy(struct turnstile *turnstile);
+/* The slots are the @p count items of an array, each of @p size bytes. */
+void slot_queue_init(struct slot_queue *queue, void *slots, size_t count, size_t size);
+void slot_queue_destroy(struct slot_queue *queue);
 
-/* Sleeps until a place is free. @return that. */
-void *turnstile_enter(struct turnstile *turnstile);
-void turnstile_leave(struct turnstile *turnstile, void *place);
+/* Sleeps until a slot is free. @return that. */
+void *slot_queue_enter(struct slot_queue *queue);
+void slot_queue_leave(struct slot_queue *queue, void *slot);
 
 #endif

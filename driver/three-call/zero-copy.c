@@ -71,9 +71,9 @@ static void launch(const struct firmware *firmware, struct lane *lane, struct re
 void zero_copy_serve(const struct firmware *firmware, struct lane *lane, struct request *request)
 {
 	cl_mem buffers[N_BUFFERS] = {0};
-	struct loan loan;
+	struct arrays_in_use use;
 
-	if (!loan_begin(&loan, request))
+	if (!arrays_in_use_add(&use, request))
 		return;
 	if (wrap(clrig_device_get_context(firmware->device), request, buffers))
 		launch(firmware, lane, request, buffers);
@@ -81,5 +81,5 @@ void zero_copy_serve(const struct firmware *firmware, struct lane *lane, struct 
 		if (buffers[i])
 			clReleaseMemObject(buffers[i]);
 	}
-	loan_end(&loan);
+	arrays_in_use_remove(&use);
 }

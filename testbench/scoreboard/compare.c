@@ -16,7 +16,7 @@
 #define MAX_LISTED 8
 
 /* One number in an array. */
-struct spot {
+struct position {
 	size_t index;
 	const struct leaf *leaf;
 };
@@ -27,8 +27,8 @@ struct scan {
 	const struct array *expected, *actual;
 	bool one_scalar;	      /* all numbers of an element are of one type */
 	size_t n_elements, n_numbers; /* that differ */
-	struct spot listed[MAX_LISTED];
-	struct spot worst;
+	struct position listed[MAX_LISTED];
+	struct position worst;
 	long double worst_error;
 };
 
@@ -39,37 +39,38 @@ void difference_clear(struct difference *difference)
 	*difference = (struct difference){0};
 }
 
-static const void *number_at(const struct array *array, struct spot spot)
+static const void *number_at(const struct array *array, struct position position)
 {
-	return element_at(array, spot.index) + spot.leaf->offset;
+	return element_at(array, position.index) + position.leaf->offset;
 }
 
-static bool number_matches(const struct scan *scan, struct spot spot)
+static bool number_matches(const struct scan *scan, struct position position)
 {
-	const void *expected = number_at(scan->expected, spot);
-	const void *actual = number_at(scan->actual, spot);
+	const void *expected = number_at(scan->expected, position);
+	const void *actual = number_at(scan->actual, position);
 
 	if (!scan->rules)
-		return memcmp(expected, actual, scalar_size(spot.leaf->scalar)) == 0;
+		return memcmp(expected, actual, scalar_size(position.leaf->scalar)) == 0;
 	return value_matches(
-		spot.leaf->scalar,
-		tolerance_for_leaf(&scan->rules->tolerance, scan->expected->type, spot.leaf),
+		position.leaf->scalar,
+		tolerance_for_leaf(&scan->rules->tolerance, scan->expected->type, position.leaf),
 		expected, actual);
 }
 
-static void note_mismatch(struct scan *scan, struct spot spot)
+static void note_mismatch(struct scan *scan, struct position position)
 {
-	long double error = fabsl(scalar_get(spot.leaf->scalar, number_at(scan->actual, spot)) -
-				  scalar_get(spot.leaf->scalar, number_at(scan->expected, spot)));
+	long double error =
+		fabsl(scalar_get(position.leaf->scalar, number_at(scan->actual, position)) -
+		      scalar_get(position.leaf->scalar, number_at(scan->expected, position)));
 
 	if (isnan(error))
 		error = INFINITY;
 	if (scan->n_numbers == 0 || error > scan->worst_error) {
-		scan->worst = spot;
+		scan->worst = position;
 		scan->worst_error = error;
 	}
 	if (scan->n_numbers < MAX_LISTED)
-		scan->listed[scan->n_numbers] = spot;
+		scan->listed[scan->n_numbers] = position;
 	scan->n_numbers++;
 }
 
@@ -79,10 +80,10 @@ static void scan_element(struct scan *scan, size_t index)
 	size_t before = scan->n_numbers;
 
 	for (size_t i = 0; i < type->n_leaves; i++) {
-		struct spot spot = {index, &type->leaves[i]};
+		struct position position = {index, &type->leaves[i]};
 
-		if (!number_matches(scan, spot))
-			note_mismatch(scan, spot);
+		if (!number_matches(scan, position))
+			note_mismatch(scan, position);
 	}
 	scan->n_elements += scan->n_numbers > before;
 }
@@ -138,14 +139,15 @@ static bool has_one_scalar(const struct type *type)
 }
 
 /* "out[2] is 305, expected 306" */
-static char *describe_spot(const struct scan *scan, struct spot spot)
+static char *describe_position(const struct scan *scan, struct position position)
 {
 	char expected[SCALAR_TEXT_SIZE], actual[SCALAR_TEXT_SIZE];
-	char *text = element_name(scan->name, scan->expected, spot.index);
+	char *text = element_name(scan->name, scan->expected, position.index);
 
-	text_append(&text, "%s is %s, expected %s", spot.leaf->path,
-		    scalar_format(spot.leaf->scalar, number_at(scan->actual, spot), actual),
-		    scalar_format(spot.leaf->scalar, number_at(scan->expected, spot), expected));
+	text_append(&text, "%s is %s, expected %s", position.leaf->path,
+		    scalar_format(position.leaf->scalar, number_at(scan->actual, position), actual),
+		    scalar_format(position.leaf->scalar, number_at(scan->expected, position),
+				  expected));
 	return text;
 }
 
@@ -175,11 +177,11 @@ static void describe_scan(const struct scan *scan, struct difference *difference
 {
 	const bool *selected = scan->rules ? scan->rules->selected : NULL;
 
-	*difference = (struct difference){.message = describe_spot(scan, scan->listed[0])};
+	*difference = (struct difference){.message = describe_position(scan, scan->listed[0])};
 	text_append(&difference->message, " (%zu of %zu differ)", scan->n_elements,
 		    elements_count_selected(selected, scan->expected->count));
 	for (size_t i = 1; i < scan->n_numbers && i < MAX_LISTED; i++) {
-		char *line = describe_spot(scan, scan->listed[i]);
+		char *line = describe_position(scan, scan->listed[i]);
 
 		text_append(&difference->detail, "%s\n", line);
 		free(line);

@@ -122,7 +122,7 @@ static void mark_dependants(const struct vector *vector, size_t failed, bool *is
 	is_affected[vector->n_steps] = true;
 }
 
-/* Goes through the job in its order. What follows from a wrong step would only bury it. */
+/* Goes through the job in its order. What follows from a wrong step would only hide it. */
 static void check_outputs(const struct vector *vector, const struct outcome *outcome,
 			  const struct outcome *second, struct findings *findings)
 {

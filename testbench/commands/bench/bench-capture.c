@@ -79,7 +79,7 @@ static size_t launches_for(double seconds)
 	return 1 + (size_t)(seconds * LAUNCHES_A_SECOND);
 }
 
-static double passed_over(void *context, double seconds, struct result *result)
+static double not_selected(void *context, double seconds, struct result *result)
 {
 	struct subject subject = subject_new(1, launches_for(seconds));
 
@@ -89,7 +89,7 @@ static double passed_over(void *context, double seconds, struct result *result)
 	return subject_finish(&subject, result);
 }
 
-static double left_alone(void *context, double seconds, struct result *result)
+static double without_layer(void *context, double seconds, struct result *result)
 {
 	struct subject subject = subject_new(1, launches_for(seconds));
 	pid_t pid = child_start(&(struct child_setup){.argv = subject.words});
@@ -102,8 +102,8 @@ static double left_alone(void *context, double seconds, struct result *result)
 
 bool bench_capture_idle(const struct bench *bench, struct comparison *out, struct result *result)
 {
-	const struct side subject = {"not selected", passed_over, NULL},
-			  baseline = {"without the layer", left_alone, NULL};
+	const struct side subject = {"not selected", not_selected, NULL},
+			  baseline = {"without the layer", without_layer, NULL};
 
 	if (!bench_compare(bench, &subject, &baseline, out, result))
 		return false;

@@ -14,20 +14,20 @@
 #define MANY_THREADS 64
 #define CROWD_THREADS 1024
 
-struct contender {
+struct running_driver {
 	const char *name;
 	const struct plugin *driver;
 	unsigned int threads;
 	void *object;
 };
 
-static bool start(struct contender *contender, struct result *result)
+static bool start(struct running_driver *running, struct result *result)
 {
-	contender->object = contender->driver->init();
-	if (!contender->object)
+	running->object = running->driver->init();
+	if (!running->object)
 		findings_append_blamed(&result->findings, RULE_WRONG_STATUS, BLAME_UNKNOWN,
-				       "%s: init_driver() returned NULL", contender->name);
-	return contender->object;
+				       "%s: init_driver() returned NULL", running->name);
+	return running->object;
 }
 
 /* The other half of memory is for the drivers' own copies. */
@@ -60,7 +60,7 @@ static void add_fairness(const struct callers *callers, struct comparison *out)
 		(struct detail){"longest_wait", "longest request", "s", fairness.longest_wait};
 }
 
-static bool race(const struct bench *bench, const struct contender pair[2], unsigned int size,
+static bool race(const struct bench *bench, const struct running_driver pair[2], unsigned int size,
 		 struct comparison *out, struct result *result)
 {
 	struct callers *callers[2];
@@ -84,11 +84,11 @@ static bool race(const struct bench *bench, const struct contender pair[2], unsi
 	return measured;
 }
 
-static struct contender subject(const struct bench *bench, unsigned int threads)
+static struct running_driver subject(const struct bench *bench, unsigned int threads)
 {
 	const struct bench_settings *settings = bench->settings;
 
-	return (struct contender){
+	return (struct running_driver){
 		.name = settings->rig.driver ? "your driver" : "clrig's driver",
 		.driver = &bench->driver,
 		.threads = settings->threads ? settings->threads : threads,
@@ -98,11 +98,11 @@ static struct contender subject(const struct bench *bench, unsigned int threads)
 static bool race_textbook(const struct bench *bench, unsigned int threads, unsigned int size,
 			  struct comparison *out, struct result *result)
 {
-	struct contender pair[2];
+	struct running_driver pair[2];
 
 	pair[0] = subject(bench, threads);
-	pair[1] =
-		(struct contender){"textbook driver", &textbook_driver, .threads = pair[0].threads};
+	pair[1] = (struct running_driver){"textbook driver", &textbook_driver,
+					  .threads = pair[0].threads};
 
 	bool measured = start(&pair[0], result) && start(&pair[1], result) &&
 			race(bench, pair, size, out, result);
@@ -114,7 +114,7 @@ static bool race_textbook(const struct bench *bench, unsigned int threads, unsig
 static bool race_limit(const struct bench *bench, unsigned int threads, limit_comparer *compare,
 		       struct comparison *out, struct result *result)
 {
-	struct contender driver = subject(bench, threads);
+	struct running_driver driver = subject(bench, threads);
 	unsigned int size = bench->settings->size ? bench->settings->size : LARGE;
 
 	/* The limit's own arrays take no more than two threads' do. */
@@ -164,13 +164,13 @@ bool bench_driver_transfer(const struct bench *bench, struct comparison *out, st
 
 bool bench_driver_crowd(const struct bench *bench, struct comparison *out, struct result *result)
 {
-	struct contender pair[2];
+	struct running_driver pair[2];
 
 	pair[0] = subject(bench, CROWD_THREADS);
 	if (!start(&pair[0], result))
 		return false;
-	pair[1] = (struct contender){"the same on 64 threads", pair[0].driver, MANY_THREADS,
-				     pair[0].object};
+	pair[1] = (struct running_driver){"the same on 64 threads", pair[0].driver, MANY_THREADS,
+					  pair[0].object};
 
 	bool measured = race(bench, pair, SMALL, out, result);
 	pair[0].driver->shutdown(pair[0].object);

@@ -23,7 +23,7 @@
 #define LOG "piglit.log"
 #define VERDICT "PIGLIT: {\"result\": "
 
-struct contest {
+struct sample {
 	const struct bench *bench;
 	bool is_cold;
 	char *tester, *paths; /* shell words */
@@ -48,26 +48,26 @@ static char *find_piglit(const struct bench_settings *settings)
 }
 
 /* Takes --size files, evenly spaced in the order of their names. */
-static void take_sample(struct contest *contest, const char *folder, struct result *result)
+static void take_sample(struct sample *sample, const char *folder, struct result *result)
 {
-	size_t wanted = contest->bench->settings->size;
+	size_t wanted = sample->bench->settings->size;
 	struct vector_files files = {0};
 	char *error = NULL;
 
 	if (vector_files_find(&files, folder, &error) < 0)
 		result->skipped = text_format("piglit's tests are missing: %s", error);
-	contest->n_in_folder = files.count;
-	contest->n_files = wanted && wanted < files.count ? wanted : files.count;
-	for (size_t i = 0; i < contest->n_files; i++)
-		text_append_word(&contest->paths,
-				 files.paths[(2 * i + 1) * files.count / (2 * contest->n_files)]);
+	sample->n_in_folder = files.count;
+	sample->n_files = wanted && wanted < files.count ? wanted : files.count;
+	for (size_t i = 0; i < sample->n_files; i++)
+		text_append_word(&sample->paths,
+				 files.paths[(2 * i + 1) * files.count / (2 * sample->n_files)]);
 	vector_files_clear(&files);
 	free(error);
 }
 
-static void prepare(struct contest *contest, struct result *result)
+static void prepare(struct sample *sample, struct result *result)
 {
-	char *root = find_piglit(contest->bench->settings);
+	char *root = find_piglit(sample->bench->settings);
 	char *tester = text_format("%s/" TESTER, root ?: "piglit");
 	char *folder = text_format("%s/" FOLDER, root ?: "piglit");
 
@@ -77,17 +77,17 @@ static void prepare(struct contest *contest, struct result *result)
 	else if (child_run_shell("parallel --version 2>/dev/null | grep -q GNU", NULL) != 0)
 		result->skipped = xstrdup("GNU parallel is not installed");
 	else
-		take_sample(contest, folder, result);
-	text_append_word(&contest->tester, tester);
+		take_sample(sample, folder, result);
+	text_append_word(&sample->tester, tester);
 	free(folder);
 	free(tester);
 	free(root);
 }
 
 /* @return the shell words that point PoCL, clrig and NVIDIA's runtime at @p folder */
-static char *use_caches(const struct contest *contest, const char *folder)
+static char *use_caches(const struct sample *sample, const char *folder)
 {
-	if (contest->is_cold)
+	if (sample->is_cold)
 		file_remove_tree(folder);
 	file_make_dirs(folder);
 	return text_format(
@@ -112,14 +112,14 @@ static size_t count_files_that_pass(const json_t *report)
 
 static double run_clrig(void *context, double seconds, struct result *result)
 {
-	struct contest *contest = context;
-	char *environment = use_caches(contest, OUR_CACHES);
-	json_t *report = replays_time(environment, contest->paths, &seconds, result);
+	struct sample *sample = context;
+	char *environment = use_caches(sample, OUR_CACHES);
+	json_t *report = replays_time(environment, sample->paths, &seconds, result);
 
-	contest->n_passed = count_files_that_pass(report);
+	sample->n_passed = count_files_that_pass(report);
 	json_decref(report);
 	free(environment);
-	return contest->n_passed ? (double)contest->n_files / seconds : 0;
+	return sample->n_passed ? (double)sample->n_files / seconds : 0;
 }
 
 static size_t count_in(const char *log, const char *text)
@@ -131,18 +131,18 @@ static size_t count_in(const char *log, const char *text)
 	return count;
 }
 
-static bool tester_agrees(const struct contest *contest, struct result *result)
+static bool tester_agrees(const struct sample *sample, struct result *result)
 {
 	char *log = file_read(LOG, SIZE_MAX, NULL);
 	size_t passed = count_in(log, VERDICT "\"pass\""),
 	       skipped = count_in(log, VERDICT "\"skip\"");
-	bool agrees = passed == contest->n_passed && passed + skipped == contest->n_files;
+	bool agrees = passed == sample->n_passed && passed + skipped == sample->n_files;
 
 	if (!agrees)
 		findings_append_blamed(
 			&result->findings, RULE_WRONG_OUTPUT, BLAME_UNKNOWN,
 			"of %zu files clrig passes %zu, but cl-program-tester passes %zu and skips %zu",
-			contest->n_files, contest->n_passed, passed, skipped);
+			sample->n_files, sample->n_passed, passed, skipped);
 	free(log);
 	return agrees;
 }
@@ -157,40 +157,40 @@ static void append_setting(char **command, const char *name, const char *value)
 
 static double run_tester(void *context, double seconds, struct result *result)
 {
-	const struct contest *contest = context;
-	const struct clrig_device *device = contest->bench->device;
-	char *command = use_caches(contest, THEIR_CACHES);
+	const struct sample *sample = context;
+	const struct clrig_device *device = sample->bench->device;
+	char *command = use_caches(sample, THEIR_CACHES);
 
 	text_replace(&command, "exec </dev/null >" LOG " 2>&1 env %s", command);
 	append_setting(&command, "PIGLIT_CL_PLATFORM", clrig_device_get_platform_name(device));
 	append_setting(&command, "PIGLIT_CL_DEVICE", clrig_device_get_name(device));
-	text_append(&command, " parallel -j %u -q %s ::: %s", process_count_cores(),
-		    contest->tester, contest->paths);
+	text_append(&command, " parallel -j %u -q %s ::: %s", process_count_cores(), sample->tester,
+		    sample->paths);
 	bench_time_command(command, &seconds); /* its log says more than its status */
 	free(command);
 	if (interrupt_signal())
 		return 0;
-	return tester_agrees(contest, result) ? (double)contest->n_files / seconds : 0;
+	return tester_agrees(sample, result) ? (double)sample->n_files / seconds : 0;
 }
 
 static bool measure(const struct bench *bench, bool is_cold, struct comparison *out,
 		    struct result *result)
 {
-	struct contest contest = {.bench = bench, .is_cold = is_cold};
-	const struct side ours = {"clrig replay", run_clrig, &contest},
-			  theirs = {"cl-program-tester", run_tester, &contest};
+	struct sample sample = {.bench = bench, .is_cold = is_cold};
+	const struct side ours = {"clrig replay", run_clrig, &sample},
+			  theirs = {"cl-program-tester", run_tester, &sample};
 
-	prepare(&contest, result);
+	prepare(&sample, result);
 	out->work = text_format(
 		"%zu of the %zu files of piglit's execute folder, on %u cores, with %s caches",
-		contest.n_files, contest.n_in_folder, process_count_cores(),
+		sample.n_files, sample.n_in_folder, process_count_cores(),
 		is_cold ? "empty" : "warm");
 
 	bool measured = !result->skipped && (is_cold ? bench_compare_cold : bench_compare)(
 						    bench, &ours, &theirs, out, result);
 
-	free(contest.paths);
-	free(contest.tester);
+	free(sample.paths);
+	free(sample.tester);
 	return measured;
 }
 

@@ -17,7 +17,7 @@
 #define MAX_VECTORS 1000000
 #define PARTS 10
 
-struct pile {
+struct vector_folder {
 	const char *folder;
 	size_t count;
 };
@@ -103,23 +103,24 @@ static int write_vectors(size_t count)
 	return rc;
 }
 
-static double replay_pile(void *context, double seconds, struct result *result)
+static double replay_vector_folder(void *context, double seconds, struct result *result)
 {
-	const struct pile *pile = context;
-	json_t *report = replays_time("", pile->folder, &seconds, result);
+	const struct vector_folder *vectors = context;
+	json_t *report = replays_time("", vectors->folder, &seconds, result);
 	size_t passed = json_get_count(json_object_get(report, "totals"), "passed");
 
-	if (report && passed != pile->count)
+	if (report && passed != vectors->count)
 		findings_append_blamed(&result->findings, RULE_WRONG_OUTPUT, BLAME_HOST,
-				       "%zu of %zu vectors passed", passed, pile->count);
+				       "%zu of %zu vectors passed", passed, vectors->count);
 	json_decref(report);
-	return passed == pile->count ? (double)passed / seconds : 0;
+	return passed == vectors->count ? (double)passed / seconds : 0;
 }
 
 bool bench_replay_many(const struct bench *bench, struct comparison *out, struct result *result)
 {
 	size_t wanted = bench->settings->size ? bench->settings->size : VECTORS;
-	struct pile all = {"many", roundup(wanted, PARTS)}, tenth = {"many/0", all.count / PARTS};
+	struct vector_folder all = {"many", roundup(wanted, PARTS)},
+			     tenth = {"many/0", all.count / PARTS};
 	bool measured = false;
 
 	if (wanted > MAX_VECTORS)
@@ -129,9 +130,9 @@ bool bench_replay_many(const struct bench *bench, struct comparison *out, struct
 		result_set_trouble(result, TROUBLE_MACHINE, "%s: %s", result->name,
 				   strerror(errno));
 	else
-		measured =
-			bench_compare(bench, &(struct side){"all of them", replay_pile, &all},
-				      &(struct side){"a tenth", replay_pile, &tenth}, out, result);
+		measured = bench_compare(
+			bench, &(struct side){"all of them", replay_vector_folder, &all},
+			&(struct side){"a tenth", replay_vector_folder, &tenth}, out, result);
 	if (measured)
 		out->work = text_format(
 			"%zu small vectors, a file each, take %.1f times as long as a tenth of them",

@@ -13,29 +13,28 @@
 #define ELEMENTS (64 << 20)
 #define MAX_ELEMENTS (256 << 20)
 
-struct contest {
+struct arrays {
 	struct array expected, other;
-	bool (*matches)(const struct contest *contest);
+	bool (*matches)(const struct arrays *arrays);
 };
 
-static bool within_tolerance(const struct contest *contest)
+static bool within_tolerance(const struct arrays *arrays)
 {
 	static const struct expectation rules = {.tolerance = {.abs = 1e-6, .rel = 1e-5}};
 
-	return compare_arrays("output", &rules, &contest->expected, &contest->other, NULL);
+	return compare_arrays("output", &rules, &arrays->expected, &arrays->other, NULL);
 }
 
-static bool same_bytes(const struct contest *contest)
+static bool same_bytes(const struct arrays *arrays)
 {
-	return memcmp(contest->expected.data, contest->other.data, array_bytes(&contest->other)) ==
-	       0;
+	return memcmp(arrays->expected.data, arrays->other.data, array_bytes(&arrays->other)) == 0;
 }
 
 /* Every other time the last value is wrong, which only a reading of them all can tell. */
 static double round_of(void *context, double seconds, struct result *result)
 {
-	const struct contest *contest = context;
-	float *last = (float *)contest->other.data + contest->other.count - 1, right = *last;
+	const struct arrays *arrays = context;
+	float *last = (float *)arrays->other.data + arrays->other.count - 1, right = *last;
 	uint64_t start = clock_now();
 	size_t passes = 0;
 
@@ -43,14 +42,14 @@ static double round_of(void *context, double seconds, struct result *result)
 	     passes % 2 || !passes || (clock_seconds_since(start) < seconds && !interrupt_signal());
 	     passes++) {
 		*last = passes % 2 ? right : right + 1;
-		if (contest->matches(contest) != passes % 2) {
+		if (arrays->matches(arrays) != passes % 2) {
 			findings_append_blamed(&result->findings, RULE_WRONG_OUTPUT, BLAME_HOST,
 					       "the comparison gave the wrong verdict");
 			return 0;
 		}
 		result->runs++;
 	}
-	return (double)(passes * array_bytes(&contest->other)) / 1e6 / clock_seconds_since(start);
+	return (double)(passes * array_bytes(&arrays->other)) / 1e6 / clock_seconds_since(start);
 }
 
 bool bench_scoring(const struct bench *bench, struct comparison *out, struct result *result)
@@ -72,11 +71,11 @@ bool bench_scoring(const struct bench *bench, struct comparison *out, struct res
 		actual[i] = expected[i] * (1 + 1e-6F);
 	}
 
-	struct contest ours = {
+	struct arrays ours = {
 		{type, count, .data = expected}, {type, count, .data = actual}, within_tolerance};
-	struct contest plain = {ours.expected,
-				{type, count, .data = xmemdup(expected, count * sizeof(float))},
-				same_bytes};
+	struct arrays plain = {ours.expected,
+			       {type, count, .data = xmemdup(expected, count * sizeof(float))},
+			       same_bytes};
 	bool measured = bench_compare(bench, &(struct side){"with a tolerance", round_of, &ours},
 				      &(struct side){"memcmp", round_of, &plain}, out, result);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-struct cook {
+struct assembler {
 	struct workspace *workspace;
 	struct vector_program *program;
 	char *root; /* stands for / in the copies of the headers */
@@ -23,23 +23,24 @@ static struct build_record_part *read_parts(struct workspace *workspace, struct 
 	return parts;
 }
 
-static void copy_file(const struct cook *cook, const char *path, const char *name, const char *text)
+static void copy_file(const struct assembler *assembler, const char *path, const char *name,
+		      const char *text)
 {
-	char *copy = text_format("%s%s%s", cook->root, path, name);
+	char *copy = text_format("%s%s%s", assembler->root, path, name);
 
 	if (access(copy, F_OK) < 0)
-		workspace_write(cook->workspace, copy, text);
+		workspace_write(assembler->workspace, copy, text);
 	free(copy);
 }
 
 /* Version control would drop an empty folder, which "../x.h" needs all the same. */
-static void add_folder(const struct cook *cook, const char *path)
+static void add_folder(const struct assembler *assembler, const char *path)
 {
-	struct vector_program *program = cook->program;
+	struct vector_program *program = assembler->program;
 
-	copy_file(cook, path, "/.keep", "");
+	copy_file(assembler, path, "/.keep", "");
 	*PUSH(program->include_dirs, program->n_include_dirs) =
-		text_format("%s%s", cook->root, strcmp(path, "/") == 0 ? "" : path);
+		text_format("%s%s", assembler->root, strcmp(path, "/") == 0 ? "" : path);
 }
 
 static bool add_header(struct vector_program *program, const char *name, const char *text)
@@ -53,10 +54,10 @@ static bool add_header(struct vector_program *program, const char *name, const c
 	return true;
 }
 
-static bool add_part(struct cook *cook, const struct build_record_part *part, const char *label,
-		     const char *contents, size_t size)
+static bool add_part(struct assembler *assembler, const struct build_record_part *part,
+		     const char *label, const char *contents, size_t size)
 {
-	struct vector_program *program = cook->program;
+	struct vector_program *program = assembler->program;
 
 	switch (part->kind) {
 	case PART_SOURCE:
@@ -66,13 +67,13 @@ static bool add_part(struct cook *cook, const struct build_record_part *part, co
 	case PART_HEADER:
 		return add_header(program, label, contents);
 	case PART_FILE:
-		copy_file(cook, label, "", contents);
+		copy_file(assembler, label, "", contents);
 		return true;
 	case PART_FOLDER:
-		add_folder(cook, label);
+		add_folder(assembler, label);
 		return true;
 	case PART_OPTIONS:
-		text_replace(&cook->options, "%s", contents);
+		text_replace(&assembler->options, "%s", contents);
 		return true;
 	default:
 		if (program->blob)
@@ -85,10 +86,10 @@ static bool add_part(struct cook *cook, const struct build_record_part *part, co
 }
 
 /* The options of a one-step build go to its unit. Those of a link would bind the others too. */
-static bool place_options(const struct cook *cook, size_t first_source, bool as_units)
+static bool place_options(const struct assembler *assembler, size_t first_source, bool as_units)
 {
-	struct vector_program *program = cook->program;
-	const char *options = cook->options;
+	struct vector_program *program = assembler->program;
+	const char *options = assembler->options;
 
 	if (!as_units) {
 		program->options = xstrdup(options);
@@ -117,7 +118,7 @@ bool build_records_clash(struct workspace *workspace, struct blob first, struct 
 bool build_record_add_to_program(struct workspace *workspace, struct blob build_record,
 				 bool as_units, struct vector_program *program)
 {
-	struct cook cook = {
+	struct assembler assembler = {
 		workspace, program,
 		.root = text_format("%s/data/%s", workspace->folder, blob_name(build_record).text)};
 	size_t count, first_source = program->n_sources;
@@ -129,14 +130,14 @@ bool build_record_add_to_program(struct workspace *workspace, struct blob build_
 		char *label = workspace_read(workspace, parts[i].label, NULL);
 		char *contents = workspace_read(workspace, parts[i].contents, &size);
 
-		fits = !workspace->error && add_part(&cook, &parts[i], label, contents, size);
+		fits = !workspace->error && add_part(&assembler, &parts[i], label, contents, size);
 		free(contents);
 		free(label);
 	}
-	fits = fits && place_options(&cook, first_source, as_units);
+	fits = fits && place_options(&assembler, first_source, as_units);
 	free(parts);
-	free(cook.options);
-	free(cook.root);
+	free(assembler.options);
+	free(assembler.root);
 	return fits;
 }
 

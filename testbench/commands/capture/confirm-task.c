@@ -14,7 +14,8 @@
 #define REVERSED_ROUND 1
 #define LITTERED_ROUND 2
 
-/* Each work-item plays the one opposite: the same launch, as if scheduled from the other end. */
+/* Each work-item takes the place of the one opposite: the same launch, as if scheduled from the
+ * other end. */
 static const char reversal[] =
 	"#define get_global_id(d) (2 * get_global_offset(d) + get_global_size(d) - 1 - get_global_id(d))\n"
 	"#define get_local_id(d) (get_local_size(d) - 1 - get_local_id(d))\n"

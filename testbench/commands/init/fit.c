@@ -12,7 +12,7 @@
 struct fitting {
 	struct starter *starter;
 	const struct starter_program *program;
-	struct trial_runner *trial_runner;
+	struct trial_runner *runner;
 	struct init_reply *result; /* of the starter as it stands */
 };
 
@@ -42,7 +42,7 @@ static uint64_t count_changes(const struct starter *starter, const struct init_r
 
 static struct init_reply *run(const struct fitting *fitting)
 {
-	return trial_runner_try(fitting->trial_runner, fitting->starter, fitting->program);
+	return trial_runner_try(fitting->runner, fitting->starter, fitting->program);
 }
 
 /* Takes over @p result, and keeps it if it is @p better. */
@@ -215,9 +215,9 @@ static void refine(struct fitting *fitting)
 }
 
 void fit(struct starter *starter, const struct starter_program *program,
-	 struct trial_runner *trial_runner)
+	 struct trial_runner *runner)
 {
-	struct fitting fitting = {starter, program, trial_runner, NULL};
+	struct fitting fitting = {starter, program, runner, NULL};
 
 	if (!grow(&fitting)) {
 		const char *trouble = fitting.result->trouble;

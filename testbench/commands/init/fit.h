@@ -6,6 +6,6 @@
 
 /* Where nothing helps, the guess stays as it was and gets its trouble. */
 void fit(struct starter *starter, const struct starter_program *program,
-	 struct trial_runner *trial_runner);
+	 struct trial_runner *runner);
 
 #endif

@@ -77,10 +77,10 @@ static struct extents read_required_group(const struct kernel_description *kerne
 	return group;
 }
 
-static struct extents guess_group(const struct source_hints *source_hints, unsigned int rank,
-				  size_t limit, const struct extents *global)
+static struct extents guess_group(const struct source_hints *hints, unsigned int rank, size_t limit,
+				  const struct extents *global)
 {
-	size_t items = source_hints->local_array >= 4 ? source_hints->local_array : DEFAULT_GROUP;
+	size_t items = hints->local_array >= 4 ? hints->local_array : DEFAULT_GROUP;
 	struct extents group = spread(rank, MIN(items, MIN(limit, MAX_GROUP)));
 
 	for (unsigned int i = 0; i < global->rank; i++) {
@@ -99,26 +99,28 @@ static void set_rank(struct extents *extents, unsigned int rank)
 
 /* The range has at least two work-groups in each dimension, unless the user says otherwise. */
 static void guess_range(struct starter *starter, const struct kernel_description *kernel,
-			struct clues *clues)
+			struct kernel_source *kernel_source)
 {
-	struct source_hints source_hints = source_hints_read(&clues->graph, starter->kernel);
+	struct source_hints hints = source_hints_read(&kernel_source->graph, starter->kernel);
 	struct extents required = read_required_group(kernel), *local = &starter->local;
 
-	*local = required.rank ? required : clues->local;
+	*local = required.rank ? required : kernel_source->local;
 
-	unsigned int wanted = clues->global.rank ? clues->global.rank : source_hints.dimensions;
+	unsigned int wanted =
+		kernel_source->global.rank ? kernel_source->global.rank : hints.dimensions;
 	unsigned int rank = MAX(1, MAX(wanted, local->rank));
 
 	starter->serial = !wanted && !local->rank;
-	starter->pinned = source_hints.uses_groups && !required.rank;
-	if (source_hints.uses_groups && !local->rank)
-		*local = guess_group(&source_hints, rank, kernel->max_group_size, &clues->global);
-	starter->data = clues->global.rank ? clues->global : spread(rank, DEFAULT_ITEMS);
+	starter->pinned = hints.uses_groups && !required.rank;
+	if (hints.uses_groups && !local->rank)
+		*local = guess_group(&hints, rank, kernel->max_group_size, &kernel_source->global);
+	starter->data =
+		kernel_source->global.rank ? kernel_source->global : spread(rank, DEFAULT_ITEMS);
 	set_rank(&starter->data, rank);
 	if (local->rank)
 		set_rank(local, rank);
 	for (unsigned int i = 0; i < local->rank; i++) {
-		size_t least = clues->global.rank ? 0 : 2 * local->of[i];
+		size_t least = kernel_source->global.rank ? 0 : 2 * local->of[i];
 
 		starter->data.of[i] = roundup(MAX(starter->data.of[i], least), local->of[i]);
 	}
@@ -184,7 +186,7 @@ static void guess_value(struct argument *argument, const struct extents *data, s
 }
 
 static bool guess_image(struct argument *argument, const char *type, const struct starter *starter,
-			struct clues *clues)
+			struct kernel_source *kernel_source)
 {
 	static const struct {
 		const char *name;
@@ -210,8 +212,8 @@ static bool guess_image(struct argument *argument, const char *type, const struc
 								      : IMAGE_SIDE;
 	*image = (struct clrig_image){
 		.type = kinds[i].type,
-		.format = {CL_RGBA, source_hints_find_channel(&clues->graph, starter->kernel,
-							      argument->name)},
+		.format = {CL_RGBA, source_hints_find_channel(&kernel_source->graph,
+							      starter->kernel, argument->name)},
 		.width = sides[0],
 		.height = kinds[i].height ? sides[1] : 0,
 		.depth = kinds[i].depth ? sides[2] : 0,
@@ -222,17 +224,19 @@ static bool guess_image(struct argument *argument, const char *type, const struc
 	return true;
 }
 
-static bool find_type(struct argument *argument, const char *spelling, struct clues *clues)
+static bool find_type(struct argument *argument, const char *spelling,
+		      struct kernel_source *kernel_source)
 {
-	argument->type = declarations_find(clues->declarations, spelling);
+	argument->type = declarations_find(kernel_source->declarations, spelling);
 	if (argument->type)
 		return true;
 
 	char *name = must(strndup(spelling, strcspn(spelling, "*")));
 
 	argument->type = type_of(SCALAR_UCHAR, 1);
-	argument->opaque =
-		strcmp(name, "void") == 0 ? VOID_BYTES : clues->measure(name, clues->context);
+	argument->opaque = strcmp(name, "void") == 0
+				   ? VOID_BYTES
+				   : kernel_source->measure(name, kernel_source->context);
 	free(name);
 	return argument->opaque > 0;
 }
@@ -293,19 +297,20 @@ static void read_parameter(struct argument *argument, const struct clrig_paramet
 }
 
 static bool guess_argument(struct argument *argument, const struct clrig_parameter *parameter,
-			   const struct starter *starter, struct clues *clues, size_t *taken)
+			   const struct starter *starter, struct kernel_source *kernel_source,
+			   size_t *taken)
 {
 	const char *type = parameter->type;
 
-	argument->role = find_role(parameter, clues->declarations);
+	argument->role = find_role(parameter, kernel_source->declarations);
 	read_parameter(argument, parameter);
 	if (parameter->qualifiers & CL_KERNEL_ARG_TYPE_PIPE || strcmp(type, "queue_t") == 0)
 		return false;
 	if (argument->role == ROLE_SAMPLER)
 		return true;
 	if (argument->role == ROLE_IMAGE)
-		return guess_image(argument, type, starter, clues);
-	if (!find_type(argument, type, clues))
+		return guess_image(argument, type, starter, kernel_source);
+	if (!find_type(argument, type, kernel_source))
 		return false;
 	if (argument->role == ROLE_VALUE && !argument->opaque)
 		guess_value(argument, &starter->data, taken);
@@ -315,19 +320,20 @@ static bool guess_argument(struct argument *argument, const struct clrig_paramet
 	return true;
 }
 
-int guess(struct starter *starter, const struct kernel_description *kernel, struct clues *clues,
-	  char **error)
+int guess(struct starter *starter, const struct kernel_description *kernel,
+	  struct kernel_source *kernel_source, char **error)
 {
 	size_t taken = 0;
 
 	*starter = (struct starter){.kernel = xstrdup(kernel->name)};
 	if (!kernel->has_parameters)
 		return FAIL(error, "the runtime does not tell its parameters");
-	guess_range(starter, kernel, clues);
+	guess_range(starter, kernel, kernel_source);
 	for (size_t i = 0; i < kernel->n_parameters; i++) {
 		struct argument *argument = PUSH(starter->arguments, starter->n_arguments);
 
-		if (!guess_argument(argument, &kernel->parameters[i], starter, clues, &taken))
+		if (!guess_argument(argument, &kernel->parameters[i], starter, kernel_source,
+				    &taken))
 			return FAIL(error, "a vector has no argument for its parameter '%s'",
 				    argument->declaration);
 	}

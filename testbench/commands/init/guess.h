@@ -6,7 +6,7 @@
 #include "testbench/vector/source/call-graph.h"
 #include "testbench/vector/source/declarations.h"
 
-struct clues {
+struct kernel_source {
 	struct call_graph graph;
 	struct declarations *declarations;
 	struct extents global, local; /* that the user asks for */
@@ -15,14 +15,14 @@ struct clues {
 	void *context;
 };
 
-/* For struct clues, before the source is read into it. */
+/* For struct kernel_source, before the source is read into it. */
 struct declarations *guess_new_declarations(void);
 
 /*
  * Finish with starter_clear(), even after a failure.
  * @return 0, or -1 with *error when no vector can launch the kernel.
  */
-int guess(struct starter *starter, const struct kernel_description *kernel, struct clues *clues,
-	  char **error);
+int guess(struct starter *starter, const struct kernel_description *kernel,
+	  struct kernel_source *kernel_source, char **error);
 
 #endif

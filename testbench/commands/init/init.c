@@ -16,18 +16,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define YARDSTICK "clrig_size_probe"
+#define SIZE_PROBE "clrig_size_probe"
 
 /* One source, on its way to a file. */
 struct subject {
 	const char *source;
 	const struct init_options *options;
-	struct trial_runner *trial_runner;
+	struct trial_runner *runner;
 	char *path;
 	struct starter_program program; /* with absolute paths */
 	struct vector *loaded;
 	struct init_reply *description;
-	struct clues clues;
+	struct kernel_source kernel_source;
 	struct starter *starters;
 	size_t count;
 };
@@ -37,18 +37,18 @@ static void subject_clear(struct subject *subject)
 	while (subject->count)
 		starter_clear(&subject->starters[--subject->count]);
 	free(subject->starters);
-	call_graph_clear(&subject->clues.graph);
-	declarations_free(subject->clues.declarations);
+	call_graph_clear(&subject->kernel_source.graph);
+	declarations_free(subject->kernel_source.declarations);
 	message_free(&init_reply_type, subject->description);
 	vector_free(subject->loaded);
 	starter_program_clear(&subject->program);
 	free(subject->path);
 }
 
-static size_t read_yardstick(const struct init_reply *description)
+static size_t read_size_probe(const struct init_reply *description)
 {
 	for (size_t i = 0; description && i < description->n_kernels; i++) {
-		if (strcmp(description->kernels[i].name, YARDSTICK) == 0)
+		if (strcmp(description->kernels[i].name, SIZE_PROBE) == 0)
 			return description->kernels[i].required_group[0];
 	}
 	return 0;
@@ -61,18 +61,18 @@ static size_t measure(const char *type, void *context)
 	const struct vector_program *loaded = &subject->loaded->program;
 	struct starter_program program = {
 		text_format("%s/size-probe.cl",
-			    supervisor_get_scratch(subject->trial_runner->supervisor)),
+			    supervisor_get_scratch(subject->runner->supervisor)),
 		loaded->options, loaded->include_dirs, loaded->n_include_dirs};
 	char *text = text_format(
-		"%s\n\nkernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void " YARDSTICK
+		"%s\n\nkernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) void " SIZE_PROBE
 		"(void) {}\n",
 		loaded->sources->text, type);
 	char *error = NULL;
 	struct init_reply *description =
 		file_write(program.source, text, strlen(text)) == 0
-			? trial_runner_describe(subject->trial_runner, &program, &error)
+			? trial_runner_describe(subject->runner, &program, &error)
 			: NULL;
-	size_t size = read_yardstick(description);
+	size_t size = read_size_probe(description);
 
 	message_free(&init_reply_type, description);
 	free(error);
@@ -82,20 +82,20 @@ static size_t measure(const char *type, void *context)
 }
 
 /* Without a preprocessor, the text as it stands still tells much. */
-static void gather_clues(struct subject *subject)
+static void gather_kernel_source(struct subject *subject)
 {
 	const struct vector_program *program = &subject->loaded->program;
-	const char *scratch = supervisor_get_scratch(subject->trial_runner->supervisor);
+	const char *scratch = supervisor_get_scratch(subject->runner->supervisor);
 	const char *source = program->sources->text;
 	char *path = text_format("%s/unit.cl", scratch), *text = NULL;
 
 	if (file_write(path, source, strlen(source)) == 0)
 		text = preprocess(program, 0, path, NULL, subject->description->extensions);
 	if (text)
-		call_graph_read(&subject->clues.graph, text);
+		call_graph_read(&subject->kernel_source.graph, text);
 	else
-		call_graph_read_program(&subject->clues.graph, program);
-	declarations_read(subject->clues.declarations, text ?: source);
+		call_graph_read_program(&subject->kernel_source.graph, program);
+	declarations_read(subject->kernel_source.declarations, text ?: source);
 	free(text);
 	free(path);
 }
@@ -114,8 +114,8 @@ static void start_kernel(struct subject *subject, const struct kernel_descriptio
 	struct starter starter;
 	char *error = NULL;
 
-	if (guess(&starter, kernel, &subject->clues, &error) == 0) {
-		fit(&starter, &subject->program, subject->trial_runner);
+	if (guess(&starter, kernel, &subject->kernel_source, &error) == 0) {
+		fit(&starter, &subject->program, subject->runner);
 		*PUSH(subject->starters, subject->count) = starter;
 	} else {
 		fprintf(stderr, "clrig: %s: %s is left out: %s\n", subject->source, starter.kernel,
@@ -135,7 +135,7 @@ static int start_kernels(struct subject *subject, char **error)
 		const char *name = kernel->name;
 
 		text_append(&names, "%s%s", i ? ", " : "", name);
-		if (!subject->trial_runner->closed && is_wanted(subject->options, name)) {
+		if (!subject->runner->closed && is_wanted(subject->options, name)) {
 			wanted++;
 			start_kernel(subject, kernel);
 		}
@@ -150,7 +150,7 @@ static int start_kernels(struct subject *subject, char **error)
 	return subject->count ? 0 : -1;
 }
 
-static int study(struct subject *subject, char **error)
+static int read_subject(struct subject *subject, char **error)
 {
 	size_t size;
 	char *text = text_file_read(subject->source, &size, error);
@@ -160,14 +160,13 @@ static int study(struct subject *subject, char **error)
 	    destination_locate(&subject->program, NULL, subject->source, subject->options, error) <
 		    0)
 		return -1;
-	subject->loaded = trial_runner_load(subject->trial_runner, &subject->program, error);
+	subject->loaded = trial_runner_load(subject->runner, &subject->program, error);
 	if (!subject->loaded)
 		return -1;
-	subject->description =
-		trial_runner_describe(subject->trial_runner, &subject->program, error);
+	subject->description = trial_runner_describe(subject->runner, &subject->program, error);
 	if (!subject->description)
 		return -1;
-	gather_clues(subject);
+	gather_kernel_source(subject);
 	return start_kernels(subject, error);
 }
 
@@ -226,51 +225,51 @@ static enum trouble deliver(const struct subject *subject, char **error)
 }
 
 static void init_source(const char *source, const struct init_options *options,
-			struct trial_runner *trial_runner)
+			struct trial_runner *runner)
 {
 	struct subject subject = {
 		.source = source,
 		.options = options,
-		.trial_runner = trial_runner,
+		.runner = runner,
 		.path = destination_choose(source, options->output),
-		.clues = {.declarations = guess_new_declarations(),
-			  .global = options->global,
-			  .local = options->local,
-			  .measure = measure,
-			  .context = &subject},
+		.kernel_source = {.declarations = guess_new_declarations(),
+				  .global = options->global,
+				  .local = options->local,
+				  .measure = measure,
+				  .context = &subject},
 	};
 	char *error = NULL;
-	enum trouble trouble = study(&subject, &error) < 0 ? TROUBLE_INPUT : TROUBLE_NONE;
+	enum trouble trouble = read_subject(&subject, &error) < 0 ? TROUBLE_INPUT : TROUBLE_NONE;
 
-	if (!trouble && !trial_runner->closed)
+	if (!trouble && !runner->closed)
 		trouble = deliver(&subject, &error);
-	if (trouble && !trial_runner->closed)
-		result_set_trouble(report_add(trial_runner->report, source, source), trouble,
-				   "%s: %s", source, error);
+	if (trouble && !runner->closed)
+		result_set_trouble(report_add(runner->report, source, source), trouble, "%s: %s",
+				   source, error);
 	subject_clear(&subject);
 	free(error);
 }
 
 int init_sources(char *const *sources, const struct init_options *options)
 {
-	struct trial_runner trial_runner = {.report = report_new("init", 0, false),
-					    .timeout = options->settings.timeout};
+	struct trial_runner runner = {.report = report_new("init", 0, false),
+				      .timeout = options->settings.timeout};
 
-	trial_runner.supervisor = supervisor_new(&options->settings, trial_runner.report);
-	if (trial_runner.supervisor) {
-		for (; *sources && !trial_runner.closed; sources++)
-			init_source(*sources, options, &trial_runner);
-		supervisor_discard(trial_runner.supervisor, NULL);
-		supervisor_finish(trial_runner.supervisor, 1, NULL);
+	runner.supervisor = supervisor_new(&options->settings, runner.report);
+	if (runner.supervisor) {
+		for (; *sources && !runner.closed; sources++)
+			init_source(*sources, options, &runner);
+		supervisor_discard(runner.supervisor, NULL);
+		supervisor_finish(runner.supervisor, 1, NULL);
 	}
 
 	/* The report holds only what went wrong. */
 	int status = EXIT_PASSED;
 
-	if (report_count(trial_runner.report) || interrupt_signal()) {
-		report_write_trouble(trial_runner.report, stderr);
-		status = report_get_exit_status(trial_runner.report);
+	if (report_count(runner.report) || interrupt_signal()) {
+		report_write_trouble(runner.report, stderr);
+		status = report_get_exit_status(runner.report);
 	}
-	report_free(trial_runner.report);
+	report_free(runner.report);
 	return status;
 }

@@ -13,7 +13,7 @@
 
 struct reading {
 	const char *kernel;
-	struct source_hints source_hints;
+	struct source_hints hints;
 };
 
 static bool is_word(const char *text, const char *word)
@@ -50,24 +50,24 @@ static bool note_word(const char *word, void *context)
 		"async_work_group_", "work_group_",  "sub_group_",     "get_sub_group_",
 	};
 	struct reading *reading = context;
-	struct source_hints *source_hints = &reading->source_hints;
+	struct source_hints *hints = &reading->hints;
 	bool is_local = is_word(word, "local") || is_word(word, "__local");
 
-	source_hints->uses_groups |= is_local || is_word(word, "barrier");
+	hints->uses_groups |= is_local || is_word(word, "barrier");
 	for (size_t i = 0; i < ARRAY_SIZE(of_groups); i++)
-		source_hints->uses_groups |= text_starts_with(word, of_groups[i]);
+		hints->uses_groups |= text_starts_with(word, of_groups[i]);
 	if (is_local)
-		source_hints->local_array = MAX(source_hints->local_array, count_elements(word));
+		hints->local_array = MAX(hints->local_array, count_elements(word));
 
 	/* A kernel that comes here itself was made by a macro, and nothing is known of it. */
-	if (source_hints->uses_groups || is_word(word, reading->kernel) ||
+	if (hints->uses_groups || is_word(word, reading->kernel) ||
 	    text_starts_with(word, "get_global_"))
-		source_hints->dimensions = MAX(source_hints->dimensions, 1);
+		hints->dimensions = MAX(hints->dimensions, 1);
 	if (is_word(word, "get_global_id") || is_word(word, "get_local_id") ||
 	    is_word(word, "get_group_id")) {
 		unsigned long index = strtoul(first_argument(word), NULL, 10);
 
-		source_hints->dimensions = MAX(source_hints->dimensions, index < 3 ? index + 1 : 1);
+		hints->dimensions = MAX(hints->dimensions, index < 3 ? index + 1 : 1);
 	}
 	return false;
 }
@@ -78,7 +78,7 @@ struct source_hints source_hints_read(struct call_graph *graph, const char *kern
 
 	call_graph_rewind(graph);
 	call_graph_find(graph, kernel, note_word, &reading);
-	return reading.source_hints;
+	return reading.hints;
 }
 
 /* @p context is an image's name, or NULL for any. */

@@ -13,20 +13,20 @@
 static const struct starter no_launch = {.kernel = (char *)"none", .serial = true};
 
 /* @return its path, or NULL. */
-static char *write_draft(struct trial_runner *trial_runner, const struct starter *starter,
+static char *write_draft(struct trial_runner *runner, const struct starter *starter,
 			 const struct starter_program *program)
 {
-	if (trial_runner->closed)
+	if (runner->closed)
 		return NULL;
 
-	char *path = text_format("%s/draft.yaml", supervisor_get_scratch(trial_runner->supervisor));
+	char *path = text_format("%s/draft.yaml", supervisor_get_scratch(runner->supervisor));
 	char *text = starters_format(starter, 1, program);
 
 	unlink(path); /* replacing it would wait for the disk */
 	if (file_write(path, text, strlen(text)) < 0) {
-		result_set_trouble(report_add(trial_runner->report, "scratch folder", NULL),
+		result_set_trouble(report_add(runner->report, "scratch folder", NULL),
 				   TROUBLE_MACHINE, "%s: %s", path, strerror(errno));
-		trial_runner->closed = true;
+		runner->closed = true;
 		free(path);
 		path = NULL;
 	}
@@ -34,10 +34,10 @@ static char *write_draft(struct trial_runner *trial_runner, const struct starter
 	return path;
 }
 
-struct vector *trial_runner_load(struct trial_runner *trial_runner,
-				 const struct starter_program *program, char **error)
+struct vector *trial_runner_load(struct trial_runner *runner, const struct starter_program *program,
+				 char **error)
 {
-	char *path = write_draft(trial_runner, &no_launch, program);
+	char *path = write_draft(runner, &no_launch, program);
 	struct vector *vector = path ? draft_load(path, error) : NULL;
 
 	free(path);
@@ -76,8 +76,8 @@ static void explain_crash(const struct worker *worker, struct ending ending,
 	findings_clear(&findings);
 }
 
-static struct init_reply *ask(struct trial_runner *runner, const struct starter *starter,
-			      const struct starter_program *program)
+static struct init_reply *send_request(struct trial_runner *runner, const struct starter *starter,
+				       const struct starter_program *program)
 {
 	char *path = write_draft(runner, starter, program);
 	struct init_reply *reply = NULL;
@@ -108,7 +108,7 @@ static struct init_reply *ask(struct trial_runner *runner, const struct starter 
 struct init_reply *trial_runner_describe(struct trial_runner *runner,
 					 const struct starter_program *program, char **error)
 {
-	struct init_reply *reply = ask(runner, &no_launch, program);
+	struct init_reply *reply = send_request(runner, &no_launch, program);
 
 	if (!reply->trouble)
 		return reply;
@@ -120,7 +120,7 @@ struct init_reply *trial_runner_describe(struct trial_runner *runner,
 struct init_reply *trial_runner_try(struct trial_runner *runner, const struct starter *starter,
 				    const struct starter_program *program)
 {
-	struct init_reply *reply = ask(runner, starter, program);
+	struct init_reply *reply = send_request(runner, starter, program);
 
 	/* What went past a buffer may have gone past its guard too. */
 	if (reply->is_overrun)

@@ -48,16 +48,15 @@ struct init_reply {
 extern const struct message_type init_request_type, init_reply_type;
 
 /* Loads a vector of nothing but @p program, whose paths are absolute. @return NULL with *error */
-struct vector *trial_runner_load(struct trial_runner *trial_runner,
-				 const struct starter_program *program, char **error);
+struct vector *trial_runner_load(struct trial_runner *runner, const struct starter_program *program,
+				 char **error);
 
 /* Builds @p program. @return its kernels and the extensions, or NULL with *error */
-struct init_reply *trial_runner_describe(struct trial_runner *trial_runner,
+struct init_reply *trial_runner_describe(struct trial_runner *runner,
 					 const struct starter_program *program, char **error);
 
 /* Runs @p starter with each poison, and never returns NULL. */
-struct init_reply *trial_runner_try(struct trial_runner *trial_runner,
-				    const struct starter *starter,
+struct init_reply *trial_runner_try(struct trial_runner *runner, const struct starter *starter,
 				    const struct starter_program *program);
 
 /* For the worker too. @return the only vector of the file @p path, or NULL with *error. */

@@ -196,18 +196,18 @@ static char *describe_change(const struct expectation *old, const struct expecta
 			   text_plural(count));
 }
 
-static void note_change(const struct entry *entry, const struct claim *claim)
+static void note_change(const struct entry *entry, const struct buffer_update *update)
 {
-	const struct vector *vector = claim->member->vector;
-	const struct expectation *old = claim->old, *found = claim->found;
+	const struct vector *vector = update->member->vector;
+	const struct expectation *old = update->old, *found = update->found;
 	char *text = describe_change(old, found, node_get(place_get(entry->place), "hash"));
 	char *step = found->step == CLRIG_NONE ? NULL : vector_step_label(vector, found->step);
 
-	if (claim->path)
-		text_append(&text, " in %s", claim->path);
-	if (claim->obstacle)
-		text_append(&text, ", because %s %s", old->file, claim->obstacle);
-	member_note(claim->member, "%s%s%s: %s", vector->buffers[found->buffer].name,
+	if (update->path)
+		text_append(&text, " in %s", update->path);
+	if (update->obstacle)
+		text_append(&text, ", because %s %s", old->file, update->obstacle);
+	member_note(update->member, "%s%s%s: %s", vector->buffers[found->buffer].name,
 		    step ? " after " : "", step ? step : "", text);
 	free(step);
 	free(text);
@@ -218,16 +218,16 @@ static void write_entry(struct entry *entry)
 	bool *was_stale = xcalloc(entry->count, sizeof(bool)), any = false;
 
 	for (size_t i = 0; i < entry->count; i++)
-		any |= was_stale[i] = entry->claims[i].is_stale;
+		any |= was_stale[i] = entry->updates[i].is_stale;
 	if (any)
-		contents_write(entry);
+		expected_values_write(entry);
 	for (size_t i = 0; i < entry->count; i++) {
 		if (was_stale[i])
-			note_change(entry, &entry->claims[i]);
-		free(entry->claims[i].path);
+			note_change(entry, &entry->updates[i]);
+		free(entry->updates[i].path);
 	}
 	free(was_stale);
-	free(entry->claims);
+	free(entry->updates);
 }
 
 static struct entry *find_entry(struct entry **entries, size_t *count, struct place place)
@@ -253,13 +253,13 @@ static void amend_buffer(const struct amendment *amendment, size_t buffer, size_
 		struct member *member = &amendment->members[i];
 		const struct vector *vector = member->vector;
 		const struct recorded *item = find_recorded(member, buffer, step);
-		struct claim claim = {.member = member,
-				      .old = revision_find(vector, buffer, step),
-				      .found = item ? &item->expectation : NULL,
-				      .is_stale = item && is_stale(member, item)};
+		struct buffer_update update = {.member = member,
+					       .old = revision_find(vector, buffer, step),
+					       .found = item ? &item->expectation : NULL,
+					       .is_stale = item && is_stale(member, item)};
 		struct place place = {0};
 
-		if (claim.old || claim.found)
+		if (update.old || update.found)
 			place = find_expect(amendment, vector, step);
 		if (!place.mapping)
 			continue;
@@ -269,7 +269,7 @@ static void amend_buffer(const struct amendment *amendment, size_t buffer, size_
 		struct entry *entry = find_entry(&entries, &n_entries, place_own(place, vector));
 
 		entry->revision = amendment->revision;
-		*PUSH(entry->claims, entry->count) = claim;
+		*PUSH(entry->updates, entry->count) = update;
 	}
 	for (size_t i = 0; i < n_entries; i++)
 		write_entry(&entries[i]);

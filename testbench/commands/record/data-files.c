@@ -14,31 +14,33 @@
 
 #define NOT_ITS_OWN "is not its own"
 
-static const char *named_file(const struct claim *claim)
+static const char *named_file(const struct buffer_update *update)
 {
-	return claim->old ? claim->old->file : NULL;
+	return update->old ? update->old->file : NULL;
 }
 
-/* Whether every combination that names the claim's file wants the same in it. */
-static bool peers_agree(const struct entry *entry, const struct claim *claim)
+/* Whether every combination that names the update's file wants the same in it. */
+static bool peers_agree(const struct entry *entry, const struct buffer_update *update)
 {
-	for (const struct claim *peer = entry->claims; peer < entry->claims + entry->count;
-	     peer++) {
-		if (peer != claim && named_file(peer) &&
-		    strcmp(named_file(peer), named_file(claim)) == 0 && !claim_agrees(claim, peer))
+	for (const struct buffer_update *peer = entry->updates;
+	     peer < entry->updates + entry->count; peer++) {
+		if (peer != update && named_file(peer) &&
+		    strcmp(named_file(peer), named_file(update)) == 0 &&
+		    !buffer_update_agrees(update, peer))
 			return false;
 	}
 	return true;
 }
 
-static char *invent_stem(const struct revision *revision, const struct claim *claim, bool is_shared)
+static char *invent_stem(const struct revision *revision, const struct buffer_update *update,
+			 bool is_shared)
 {
-	const struct vector *vector = claim->member->vector;
+	const struct vector *vector = update->member->vector;
 	char *words = revision_file_prefix(revision, is_shared ? NULL : vector);
 
-	text_append(&words, ".%s", vector->buffers[claim->found->buffer].name);
-	if (claim->found->step != CLRIG_NONE)
-		text_append(&words, ".step%zu", vector->steps[claim->found->step].position);
+	text_append(&words, ".%s", vector->buffers[update->found->buffer].name);
+	if (update->found->step != CLRIG_NONE)
+		text_append(&words, ".step%zu", vector->steps[update->found->step].position);
 
 	char *stem = path_safe_name(words);
 
@@ -46,11 +48,11 @@ static char *invent_stem(const struct revision *revision, const struct claim *cl
 	return stem;
 }
 
-static bool has_own_name(const struct revision *revision, const struct claim *claim,
+static bool has_own_name(const struct revision *revision, const struct buffer_update *update,
 			 const char *path)
 {
-	char *own = invent_stem(revision, claim, false),
-	     *shared = invent_stem(revision, claim, true);
+	char *own = invent_stem(revision, update, false),
+	     *shared = invent_stem(revision, update, true);
 	bool has = ownership_is_named(revision->path, path, own) ||
 		   ownership_is_named(revision->path, path, shared);
 
@@ -59,29 +61,29 @@ static bool has_own_name(const struct revision *revision, const struct claim *cl
 	return has;
 }
 
-static bool holds_numbers(const struct claim *claim)
+static bool holds_numbers(const struct buffer_update *update)
 {
-	return claim->old->values.data ||
-	       data_file_holds_numbers(named_file(claim), claim->found->values.type);
+	return update->old->values.data ||
+	       data_file_holds_numbers(named_file(update), update->found->values.type);
 }
 
-/* Whether the file that the claim names is there, and holds something else than values. */
-static bool names_other_file(const struct claim *claim)
+/* Whether the file that the update names is there, and holds something else than values. */
+static bool names_other_file(const struct buffer_update *update)
 {
 	struct stat status;
 
-	return stat(named_file(claim), &status) == 0 && status.st_size && !holds_numbers(claim);
+	return stat(named_file(update), &status) == 0 && status.st_size && !holds_numbers(update);
 }
 
-/* @return NULL if the file that the claim names may be written, else why it is kept. */
-static const char *find_obstacle(const struct entry *entry, const struct claim *claim,
+/* @return NULL if the file that the update names may be written, else why it is kept. */
+static const char *find_obstacle(const struct entry *entry, const struct buffer_update *update,
 				 const struct node *name)
 {
 	const struct revision *revision = entry->revision;
-	const char *path = named_file(claim);
+	const char *path = named_file(update);
 	struct stat status;
 
-	if (store_owns(path) || !peers_agree(entry, claim))
+	if (store_owns(path) || !peers_agree(entry, update))
 		return NOT_ITS_OWN;
 	if (lstat(path, &status) < 0)
 		return NULL;
@@ -90,82 +92,82 @@ static const char *find_obstacle(const struct entry *entry, const struct claim *
 
 	bool is_listed = ownership_is_listed(entry->place.document, revision->path, path);
 
-	if (!is_listed && names_other_file(claim))
+	if (!is_listed && names_other_file(update))
 		return "holds something else than values";
-	if (uses_have_another(revision->uses, path, revision->path, name))
+	if (file_users_have_another(revision->users, path, revision->path, name))
 		return NOT_ITS_OWN;
-	if (!is_listed && status.st_size && !has_own_name(revision, claim, path))
+	if (!is_listed && status.st_size && !has_own_name(revision, update, path))
 		return "is not as record wrote it for this vector";
 	return NULL;
 }
 
-static void draft_values(struct entry *entry, const struct claim *claim, const char *like)
+static void draft_values(struct entry *entry, const struct buffer_update *update, const char *like)
 {
 	struct revision *revision = entry->revision;
 
-	atomic_write_add_array(&revision->atomic_write, claim->path, &claim->found->values, like);
-	if (!has_own_name(revision, claim, claim->path))
-		ownership_list(entry->place.document, revision->path, claim->path);
+	atomic_write_add_array(&revision->drafts, update->path, &update->found->values, like);
+	if (!has_own_name(revision, update, update->path))
+		ownership_list(entry->place.document, revision->path, update->path);
 }
 
-static bool draft_will_do(const struct draft *draft, const struct claim *claim)
+static bool draft_will_do(const struct draft *draft, const struct buffer_update *update)
 {
-	struct expectation drafted = *claim->found;
+	struct expectation drafted = *update->found;
 
 	if (!draft->values)
 		return false;
 	drafted.values = *draft->values;
-	return score_meets(&drafted, &claim->found->values, false);
+	return score_meets(&drafted, &update->found->values, false);
 }
 
-static void keep_name(struct entry *entry, struct place place, struct claim *claim)
+static void keep_name(struct entry *entry, struct place place, struct buffer_update *update)
 {
-	const struct node *name = place_get(place_follow(place, claim->member->vector));
-	struct atomic_write *atomic_write = &entry->revision->atomic_write;
-	const char *path = named_file(claim);
+	const struct node *name = place_get(place_follow(place, update->member->vector));
+	struct atomic_write *drafts = &entry->revision->drafts;
+	const char *path = named_file(update);
 
 	if (!path || !name || !name->text)
 		return;
 
-	const struct draft *draft = atomic_write_find(atomic_write, path);
+	const struct draft *draft = atomic_write_find(drafts, path);
 
 	if (draft)
-		claim->obstacle = draft_will_do(draft, claim) ? NULL : NOT_ITS_OWN;
+		update->obstacle = draft_will_do(draft, update) ? NULL : NOT_ITS_OWN;
 	else
-		claim->obstacle = find_obstacle(entry, claim, name);
-	if (claim->obstacle)
+		update->obstacle = find_obstacle(entry, update, name);
+	if (update->obstacle)
 		return;
-	claim->path = xstrdup(path);
+	update->path = xstrdup(path);
 	if (!draft)
-		draft_values(entry, claim, path);
+		draft_values(entry, update, path);
 }
 
 static bool is_taken(const struct revision *revision, const char *name)
 {
 	char *path = path_beside(revision->path, name);
 	struct stat status;
-	bool taken = lstat(path, &status) == 0 || atomic_write_find(&revision->atomic_write, path);
+	bool taken = lstat(path, &status) == 0 || atomic_write_find(&revision->drafts, path);
 
 	free(path);
 	return taken;
 }
 
 /* The user's file that a new one takes after; or NULL. */
-static const char *find_example(const struct claim *claim)
+static const char *find_example(const struct buffer_update *update)
 {
-	const char *path = named_file(claim);
+	const char *path = named_file(update);
 
-	return path && !store_owns(path) && !names_other_file(claim) ? path : NULL;
+	return path && !store_owns(path) && !names_other_file(update) ? path : NULL;
 }
 
 /* A file that stands in for one of the user's goes in the same folder, in the same format. */
-static char *invent_name(const struct revision *revision, const struct claim *claim,
+static char *invent_name(const struct revision *revision, const struct buffer_update *update,
 			 const char *example, bool is_shared)
 {
 	const char *old = example ? ownership_spell(revision->path, example) : "";
 	const char *dot = strrchr(old, '.');
 	const char *extension = dot && !strchr(dot, '/') ? dot : ".npy";
-	char *stem = invent_stem(revision, claim, is_shared);
+	char *stem = invent_stem(revision, update, is_shared);
 	char *start = path_beside(old, stem);
 	char *name = text_format("%s%s", start, extension);
 
@@ -176,28 +178,28 @@ static char *invent_name(const struct revision *revision, const struct claim *cl
 	return name;
 }
 
-static void use_new_file(struct entry *entry, struct place place, struct claim *claim)
+static void use_new_file(struct entry *entry, struct place place, struct buffer_update *update)
 {
 	struct revision *revision = entry->revision;
-	struct place own = entry_place_for(entry, place, claim);
+	struct place own = entry_place_for(entry, place, update);
 	bool is_shared = entry->count > 1 && place_equals(own, place);
-	const char *example = find_example(claim);
-	char *name = invent_name(revision, claim, example, is_shared);
+	const char *example = find_example(update);
+	char *name = invent_name(revision, update, example, is_shared);
 
 	place_set(own, node_string(name));
-	claim->path = path_beside(revision->path, name);
-	draft_values(entry, claim, example);
-	uses_add(revision->uses, claim->path);
+	update->path = path_beside(revision->path, name);
+	draft_values(entry, update, example);
+	file_users_add(revision->users, update->path);
 	for (size_t i = 0; is_shared && i < entry->count; i++) {
-		if (&entry->claims[i] != claim)
-			text_replace(&entry->claims[i].path, "%s", claim->path);
+		if (&entry->updates[i] != update)
+			text_replace(&entry->updates[i].path, "%s", update->path);
 	}
 	free(name);
 }
 
-static struct node *open_name(struct place place, const struct claim *claim)
+static struct node *open_name(struct place place, const struct buffer_update *update)
 {
-	struct place at = place_follow(place, claim->member->vector);
+	struct place at = place_follow(place, update->member->vector);
 
 	if (!place_get(at))
 		return NULL;
@@ -224,32 +226,32 @@ static void mark_drafted(struct entry *entry, struct place place)
 
 	for (size_t i = 0; i < entry->count; i++) {
 		struct node *name =
-			entry->claims[i].path ? open_name(place, &entry->claims[i]) : NULL;
+			entry->updates[i].path ? open_name(place, &entry->updates[i]) : NULL;
 
 		if (name && !is_drafted(revision, first, name))
 			*PUSH(revision->drafted, revision->n_drafted) = name;
 	}
 	for (size_t i = 0; i < entry->count; i++) {
-		const struct claim *claim = &entry->claims[i];
+		const struct buffer_update *update = &entry->updates[i];
 
-		if (!claim->path && named_file(claim) &&
-		    is_drafted(revision, first, open_name(place, claim)) &&
-		    !atomic_write_find(&revision->atomic_write, named_file(claim)))
-			atomic_write_add_link(&revision->atomic_write, named_file(claim));
+		if (!update->path && named_file(update) &&
+		    is_drafted(revision, first, open_name(place, update)) &&
+		    !atomic_write_find(&revision->drafts, named_file(update)))
+			atomic_write_add_link(&revision->drafts, named_file(update));
 	}
 }
 
 void data_files_write(struct entry *entry, struct place place)
 {
-	struct claim *end = entry->claims + entry->count;
+	struct buffer_update *end = entry->updates + entry->count;
 
-	for (struct claim *claim = entry->claims; claim < end; claim++) {
-		if (claim->is_stale)
-			keep_name(entry, place, claim);
+	for (struct buffer_update *update = entry->updates; update < end; update++) {
+		if (update->is_stale)
+			keep_name(entry, place, update);
 	}
-	for (struct claim *claim = entry->claims; claim < end; claim++) {
-		if (claim->is_stale && !claim->path)
-			use_new_file(entry, place, claim);
+	for (struct buffer_update *update = entry->updates; update < end; update++) {
+		if (update->is_stale && !update->path)
+			use_new_file(entry, place, update);
 	}
 	mark_drafted(entry, place);
 }

@@ -13,53 +13,55 @@ struct numbers {
 	size_t count;
 };
 
-/* The expectation whose values the claim must end up with; NULL if it has none. */
-static const struct expectation *claim_get_goal(const struct claim *claim)
+/* The expectation whose values the update must end up with; NULL if it has none. */
+static const struct expectation *buffer_update_get_goal(const struct buffer_update *update)
 {
-	if (claim->found && (claim->is_stale || !claim->old->values.data))
-		return claim->found;
-	return claim->old->values.data ? claim->old : NULL;
+	if (update->found && (update->is_stale || !update->old->values.data))
+		return update->found;
+	return update->old->values.data ? update->old : NULL;
 }
 
-bool claim_agrees(const struct claim *claim, const struct claim *other)
+bool buffer_update_agrees(const struct buffer_update *update, const struct buffer_update *other)
 {
-	return other->found && score_meets(claim_get_goal(claim), &other->found->values, false) &&
-	       claim_get_goal(claim)->values.rank == other->found->values.rank &&
-	       memcmp(claim_get_goal(claim)->values.shape, other->found->values.shape,
+	return other->found &&
+	       score_meets(buffer_update_get_goal(update), &other->found->values, false) &&
+	       buffer_update_get_goal(update)->values.rank == other->found->values.rank &&
+	       memcmp(buffer_update_get_goal(update)->values.shape, other->found->values.shape,
 		      other->found->values.rank * sizeof(size_t)) == 0;
 }
 
-static bool is_unanimous(const struct entry *entry, const struct claim *claim)
+static bool is_unanimous(const struct entry *entry, const struct buffer_update *update)
 {
 	for (size_t i = 0; i < entry->count; i++) {
-		if (&entry->claims[i] != claim && !claim_agrees(claim, &entry->claims[i]))
+		if (&entry->updates[i] != update &&
+		    !buffer_update_agrees(update, &entry->updates[i]))
 			return false;
 	}
 	return true;
 }
 
-static const struct claim *first_stale(const struct entry *entry)
+static const struct buffer_update *first_stale(const struct entry *entry)
 {
-	const struct claim *claim = entry->claims;
+	const struct buffer_update *update = entry->updates;
 
-	while (!claim->is_stale)
-		claim++;
-	return claim;
+	while (!update->is_stale)
+		update++;
+	return update;
 }
 
 static bool someone_keeps_old_values(const struct entry *entry)
 {
 	for (size_t i = 0; i < entry->count; i++) {
-		const struct expectation *old = entry->claims[i].old;
+		const struct expectation *old = entry->updates[i].old;
 
-		if (old && (old->values.data || old->hash) && !entry->claims[i].is_stale)
+		if (old && (old->values.data || old->hash) && !entry->updates[i].is_stale)
 			return true;
 	}
 	return false;
 }
 
 struct place entry_place_for(const struct entry *entry, struct place place,
-			     const struct claim *claim)
+			     const struct buffer_update *update)
 {
 	if (!place_is_split(place) && !is_unanimous(entry, first_stale(entry))) {
 		const struct node *old = place_get(place);
@@ -68,13 +70,14 @@ struct place entry_place_for(const struct entry *entry, struct place place,
 		place_split(place, someone_keeps_old_values(entry) ||
 					   (old && old->text && strstr(old->text, "${")));
 	}
-	return place_own(place, claim->member->vector);
+	return place_own(place, update->member->vector);
 }
 
-/* Whether the value that an earlier claim wrote at @p place does for this one too. */
-static bool is_covered(const struct entry *entry, struct place place, const struct claim *claim)
+/* Whether the value that an earlier update wrote at @p place does for this one too. */
+static bool is_covered(const struct entry *entry, struct place place,
+		       const struct buffer_update *update)
 {
-	return !claim->is_stale || (claim != first_stale(entry) && !place_is_split(place));
+	return !update->is_stale || (update != first_stale(entry) && !place_is_split(place));
 }
 
 /* The values to spell out: a region's alone, where the entry has one. Free the result's data. */
@@ -145,12 +148,13 @@ static bool update_list(struct place place, const struct expectation *goal,
 	return usable;
 }
 
-static void write_data(struct place place, const struct claim *claim, const struct node *rules)
+static void write_data(struct place place, const struct buffer_update *update,
+		       const struct node *rules)
 {
-	const struct expectation *goal = claim_get_goal(claim);
+	const struct expectation *goal = buffer_update_get_goal(update);
 	struct array shown = values_to_show(goal, rules);
 
-	if (!claim->old || !claim->old->values.data || !update_list(place, goal, &shown)) {
+	if (!update->old || !update->old->values.data || !update_list(place, goal, &shown)) {
 		struct node *list = values_array_node(&shown);
 
 		if (list->style == STYLE_BLOCK && !place.mapping->edit->span.exists)
@@ -160,10 +164,11 @@ static void write_data(struct place place, const struct claim *claim, const stru
 	free(shown.data);
 }
 
-static void write_inline(const struct entry *entry, struct place place, const struct claim *claim)
+static void write_inline(const struct entry *entry, struct place place,
+			 const struct buffer_update *update)
 {
-	const struct expectation *goal = claim_get_goal(claim);
-	struct place own = entry_place_for(entry, place, claim);
+	const struct expectation *goal = buffer_update_get_goal(update);
+	struct place own = entry_place_for(entry, place, update);
 
 	if (strcmp(place.key, "hash") == 0) {
 		char *hash = array_hash(&goal->values);
@@ -173,17 +178,18 @@ static void write_inline(const struct entry *entry, struct place place, const st
 	} else if (strcmp(place.key, "fill") == 0) {
 		place_set(own, values_element_node(goal->values.type, goal->values.data));
 	} else {
-		write_data(own, claim, place.mapping);
+		write_data(own, update, place.mapping);
 	}
 }
 
 /* A list may stay as long as its author made it. */
-static bool fits_inline(const struct claim *claim, const struct node *rules, bool is_listed)
+static bool fits_inline(const struct buffer_update *update, const struct node *rules,
+			bool is_listed)
 {
-	const struct expectation *goal = claim_get_goal(claim);
+	const struct expectation *goal = buffer_update_get_goal(update);
 
-	if (!goal || (is_listed && claim->old && claim->old->values.data &&
-		      goal->values.count <= claim->old->values.count))
+	if (!goal || (is_listed && update->old && update->old->values.data &&
+		      goal->values.count <= update->old->values.count))
 		return true;
 
 	struct array shown = values_to_show(goal, rules);
@@ -192,9 +198,9 @@ static bool fits_inline(const struct claim *claim, const struct node *rules, boo
 	return values_are_few(&shown);
 }
 
-static bool fits_fill(const struct claim *claim)
+static bool fits_fill(const struct buffer_update *update)
 {
-	const struct expectation *goal = claim_get_goal(claim);
+	const struct expectation *goal = buffer_update_get_goal(update);
 
 	return !goal || (goal->length_buffer == CLRIG_NONE && values_are_constant(&goal->values));
 }
@@ -223,22 +229,22 @@ static const char *choose_form(const struct entry *entry, const struct node *rul
 	if (is_form(form, "hash") || is_form(form, "file"))
 		return form;
 	for (size_t i = 0; i < entry->count; i++) {
-		constant = constant && fits_fill(&entry->claims[i]);
-		few = few && fits_inline(&entry->claims[i], rules, is_form(form, "data"));
+		constant = constant && fits_fill(&entry->updates[i]);
+		few = few && fits_inline(&entry->updates[i], rules, is_form(form, "data"));
 	}
 	return constant ? "fill" : few ? "data" : "file";
 }
 
-/* Every claim's values have to be written again, right or not. */
+/* Every update's values have to be written again, right or not. */
 static void change_form(struct entry *entry, struct place place, const char *form)
 {
 	place_rename(place, form);
 	for (size_t i = 0; i < entry->count; i++) {
-		struct claim *claim = &entry->claims[i];
-		const struct expectation *goal = claim_get_goal(claim);
+		struct buffer_update *update = &entry->updates[i];
+		const struct expectation *goal = buffer_update_get_goal(update);
 
-		claim->found = goal;
-		claim->is_stale = goal != NULL;
+		update->found = goal;
+		update->is_stale = goal != NULL;
 	}
 }
 
@@ -246,11 +252,11 @@ static void change_form(struct entry *entry, struct place place, const char *for
 static void update_count(const struct entry *entry, struct place place)
 {
 	for (size_t i = 0; place_get(place) && i < entry->count; i++) {
-		const struct claim *claim = &entry->claims[i];
+		const struct buffer_update *update = &entry->updates[i];
 
-		if (!is_covered(entry, place, claim) && claim->found->length_buffer != CLRIG_NONE)
-			place_set(entry_place_for(entry, place, claim),
-				  node_plain("%zu", claim->found->values.count));
+		if (!is_covered(entry, place, update) && update->found->length_buffer != CLRIG_NONE)
+			place_set(entry_place_for(entry, place, update),
+				  node_plain("%zu", update->found->values.count));
 	}
 }
 
@@ -261,8 +267,8 @@ static bool write_bare_list(const struct entry *entry)
 
 	if (!list || list->kind != NODE_LIST)
 		return false;
-	if (entry->count == 1 && fits_inline(entry->claims, NULL, true)) {
-		write_data(entry->place, entry->claims, NULL);
+	if (entry->count == 1 && fits_inline(entry->updates, NULL, true)) {
+		write_data(entry->place, entry->updates, NULL);
 		return true;
 	}
 
@@ -273,7 +279,7 @@ static bool write_bare_list(const struct entry *entry)
 	return false;
 }
 
-void contents_write(struct entry *entry)
+void expected_values_write(struct entry *entry)
 {
 	if (write_bare_list(entry))
 		return;
@@ -289,8 +295,8 @@ void contents_write(struct entry *entry)
 		data_files_write(entry, place);
 	} else {
 		for (size_t i = 0; i < entry->count; i++) {
-			if (!is_covered(entry, place, &entry->claims[i]))
-				write_inline(entry, place, &entry->claims[i]);
+			if (!is_covered(entry, place, &entry->updates[i]))
+				write_inline(entry, place, &entry->updates[i]);
 		}
 	}
 	place.key = "count";

@@ -5,7 +5,7 @@
 #include "testbench/commands/record/revision.h"
 
 /* One vector's part in an entry. The combinations of a matrix share their entries. */
-struct claim {
+struct buffer_update {
 	struct member *member;
 	const struct expectation *old;	 /* NULL if the vector does not name the buffer yet */
 	const struct expectation *found; /* NULL if the vector was not recorded */
@@ -17,20 +17,20 @@ struct claim {
 struct entry {
 	struct revision *revision;
 	struct place place;
-	struct claim *claims;
+	struct buffer_update *updates;
 	size_t count;
 };
 
-void contents_write(struct entry *entry);
+void expected_values_write(struct entry *entry);
 
-/* Whether @p other was found to give what @p claim is to expect. */
-bool claim_agrees(const struct claim *claim, const struct claim *other);
+/* Whether @p other was found to give what @p update is to expect. */
+bool buffer_update_agrees(const struct buffer_update *update, const struct buffer_update *other);
 
-/* Where the value of a stale claim goes, given the place of the entry's `data`, `file` or such. */
+/* Where the value of a stale update goes, given the place of the entry's `data`, `file` or such. */
 struct place entry_place_for(const struct entry *entry, struct place place,
-			     const struct claim *claim);
+			     const struct buffer_update *update);
 
-/* In data-files.c: writes the stale claims to files, and names those at @p place. */
+/* In data-files.c: writes the stale updates to files, and names those at @p place. */
 void data_files_write(struct entry *entry, struct place place);
 
 #endif

@@ -19,7 +19,7 @@
 #define MANY ""
 
 /* JSON objects serve as hash tables. Their keys are canonical paths. */
-struct uses {
+struct file_users {
 	char *const *paths;
 	size_t n_paths; /* that are still to be read */
 	json_t *read;	/* the files and folders that have been */
@@ -34,19 +34,19 @@ struct mention {
 	size_t expansions;
 };
 
-struct uses *uses_new(char *const *paths, size_t count)
+struct file_users *file_users_new(char *const *paths, size_t count)
 {
-	struct uses *uses = xmalloc(sizeof(*uses));
+	struct file_users *users = xmalloc(sizeof(*users));
 
-	*uses = (struct uses){paths, count, must(json_object()), must(json_object())};
-	return uses;
+	*users = (struct file_users){paths, count, must(json_object()), must(json_object())};
+	return users;
 }
 
-void uses_free(struct uses *uses)
+void file_users_free(struct file_users *users)
 {
-	json_decref(uses->users);
-	json_decref(uses->read);
-	free(uses);
+	json_decref(users->users);
+	json_decref(users->read);
+	free(users);
 }
 
 static char *canonical(const char *path)
@@ -64,24 +64,24 @@ static char *name_user(const char *file, const struct node *node)
 	return user;
 }
 
-static void add_user(struct uses *uses, const char *path, const char *user)
+static void add_user(struct file_users *users, const char *path, const char *user)
 {
 	char *key = canonical(path);
-	const char *known = json_get_text(uses->users, key);
+	const char *known = json_get_text(users->users, key);
 
 	json_object_set_new_nocheck(
-		uses->users, key,
+		users->users, key,
 		json_string_nocheck(known && strcmp(known, user) != 0 ? MANY : user));
 	free(key);
 }
 
-void uses_add(struct uses *uses, const char *path)
+void file_users_add(struct file_users *users, const char *path)
 {
-	add_user(uses, path, MANY);
+	add_user(users, path, MANY);
 }
 
 /* Adds every name that the matrix can make of @p name, from byte @p from on. */
-static void expand(struct uses *uses, struct mention *mention, const char *name, size_t from)
+static void expand(struct file_users *users, struct mention *mention, const char *name, size_t from)
 {
 	const char *open = strstr(name + from, "${");
 	const char *close = open ? strchr(open, '}') : NULL;
@@ -91,7 +91,7 @@ static void expand(struct uses *uses, struct mention *mention, const char *name,
 	if (!close || !mention->matrix) {
 		char *path = path_beside(mention->file, name);
 
-		add_user(uses, path, mention->user);
+		add_user(users, path, mention->user);
 		free(path);
 		return;
 	}
@@ -105,7 +105,7 @@ static void expand(struct uses *uses, struct mention *mention, const char *name,
 		char *filled = text_format("%.*s%s%s", (int)(open - name), name, value ? value : "",
 					   close + 1);
 
-		expand(uses, mention, filled, strlen(filled) - strlen(close + 1));
+		expand(users, mention, filled, strlen(filled) - strlen(close + 1));
 		free(filled);
 	}
 	free(variable);
@@ -124,7 +124,8 @@ static bool names_files(const struct node *key)
 }
 
 /* Aliases are not followed, since they can multiply: what they share counts as used by many. */
-static void visit(struct uses *uses, struct mention mention, const struct node *node, bool is_name)
+static void visit(struct file_users *users, struct mention mention, const struct node *node,
+		  bool is_name)
 {
 	if (node->edit->aliased)
 		mention.user = MANY;
@@ -132,36 +133,36 @@ static void visit(struct uses *uses, struct mention mention, const struct node *
 		char *user = name_user(mention.file, node);
 
 		mention.user = mention.user ? mention.user : user;
-		expand(uses, &mention, node->text, 0);
+		expand(users, &mention, node->text, 0);
 		free(user);
 	}
 	for (size_t i = 0; i < node->count; i++) {
 		bool is_key = node->kind == NODE_MAP && i % 2 == 0;
 
 		if (!is_key)
-			visit(uses, mention, node->items[i],
+			visit(users, mention, node->items[i],
 			      is_name ||
 				      (node->kind == NODE_MAP && names_files(node->items[i - 1])));
 	}
 }
 
-static bool is_new(struct uses *uses, const char *path)
+static bool is_new(struct file_users *users, const char *path)
 {
 	char *key = path_normalize(path);
-	bool unseen = !json_object_get(uses->read, key);
+	bool unseen = !json_object_get(users->read, key);
 
-	json_object_set_new_nocheck(uses->read, key, json_null());
+	json_object_set_new_nocheck(users->read, key, json_null());
 	free(key);
 	return unseen;
 }
 
-static void read_file(struct uses *uses, const char *path)
+static void read_file(struct file_users *users, const char *path)
 {
 	struct yaml_file yaml_file;
 	size_t size;
 	char *error = NULL;
-	char *bytes =
-		is_new(uses, path) ? regular_file_read(path, LIMIT_TEXT_FILE, &size, &error) : NULL;
+	char *bytes = is_new(users, path) ? regular_file_read(path, LIMIT_TEXT_FILE, &size, &error)
+					  : NULL;
 
 	free(error);
 	if (!bytes)
@@ -171,7 +172,7 @@ static void read_file(struct uses *uses, const char *path)
 		const struct node *root = yaml_file.documents[i];
 
 		if (root)
-			visit(uses,
+			visit(users,
 			      (struct mention){.file = path, .matrix = node_get(root, "matrix")},
 			      root, false);
 	}
@@ -180,22 +181,22 @@ static void read_file(struct uses *uses, const char *path)
 }
 
 /* Takes @p dir. A folder that holds no vector is no trouble here. */
-static void read_folder(struct uses *uses, char *dir)
+static void read_folder(struct file_users *users, char *dir)
 {
 	struct vector_files files = {0};
 	char *error = NULL;
 
-	if (is_new(uses, dir))
+	if (is_new(users, dir))
 		vector_files_find(&files, dir, &error);
 	for (size_t i = 0; i < files.count; i++)
-		read_file(uses, files.paths[i]);
+		read_file(users, files.paths[i]);
 	vector_files_clear(&files);
 	free(error);
 	free(dir);
 }
 
 /* Only three levels of it: that far from the vector, a folder may be anything. */
-static void read_parent_folder(struct uses *uses, const char *file)
+static void read_parent_folder(struct file_users *users, const char *file)
 {
 	char *parent = path_beside(file, ".."), *pattern = xstrdup("");
 	char *mark = text_format("%s/*", parent);
@@ -204,10 +205,10 @@ static void read_parent_folder(struct uses *uses, const char *file)
 	for (const char *c = parent; *c; c++)
 		text_append(&pattern, *c == '/' ? "%c" : "\\%c", *c);
 	text_append(&pattern, "/{,*/,*/*/}*.{yaml,yml}");
-	if (is_new(uses, mark))
+	if (is_new(users, mark))
 		glob(pattern, GLOB_BRACE, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		read_file(uses, found.gl_pathv[i]);
+		read_file(users, found.gl_pathv[i]);
 	globfree(&found);
 	free(mark);
 	free(pattern);
@@ -215,7 +216,7 @@ static void read_parent_folder(struct uses *uses, const char *file)
 }
 
 /* A project that is under version control has known bounds. */
-static void read_repository(struct uses *uses, const char *file)
+static void read_repository(struct file_users *users, const char *file)
 {
 	char *dir = canonical(file), *mark = NULL, *slash;
 
@@ -223,7 +224,7 @@ static void read_repository(struct uses *uses, const char *file)
 		*slash = '\0';
 		text_replace(&mark, "%s/.git", dir);
 		if (access(mark, F_OK) == 0) {
-			read_folder(uses, xstrdup(dir));
+			read_folder(users, xstrdup(dir));
 			break;
 		}
 	}
@@ -241,18 +242,18 @@ static char *folder_climbed_to(const char *file, const char *name)
 	return dir;
 }
 
-bool uses_have_another(struct uses *uses, const char *path, const char *file,
-		       const struct node *own)
+bool file_users_have_another(struct file_users *users, const char *path, const char *file,
+			     const struct node *own)
 {
-	while (uses->n_paths)
-		read_file(uses, uses->paths[--uses->n_paths]);
-	read_folder(uses, folder_climbed_to(file, own->text));
-	read_folder(uses, path_dir(path));
-	read_parent_folder(uses, file);
-	read_repository(uses, file);
+	while (users->n_paths)
+		read_file(users, users->paths[--users->n_paths]);
+	read_folder(users, folder_climbed_to(file, own->text));
+	read_folder(users, path_dir(path));
+	read_parent_folder(users, file);
+	read_repository(users, file);
 
 	char *key = canonical(path), *self = name_user(file, own);
-	const char *user = json_get_text(uses->users, key);
+	const char *user = json_get_text(users->users, key);
 	bool another = user && (!own->edit->span.exists || strcmp(user, self) != 0);
 
 	free(self);

@@ -25,32 +25,33 @@ struct observation {
 	struct recording recording;
 };
 
-static void run_with_each_poison(struct observation *seen)
+static void run_with_each_poison(struct observation *observation)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(poisons); i++) {
-		outcome_clear(&seen->runs[i], seen->vector);
-		local_memory_poison(seen->trial->fixture, poisons[seen->same_local_poison ? 0 : i]);
-		fixture_run(seen->trial->fixture, NULL, poisons[i], &seen->runs[i]);
-		seen->n_runs++;
-		findings_merge(&seen->trial->findings, &seen->runs[i].diagnostics);
+		outcome_clear(&observation->runs[i], observation->vector);
+		local_memory_poison(observation->trial->fixture,
+				    poisons[observation->same_local_poison ? 0 : i]);
+		fixture_run(observation->trial->fixture, NULL, poisons[i], &observation->runs[i]);
+		observation->n_runs++;
+		findings_merge(&observation->trial->findings, &observation->runs[i].diagnostics);
 	}
 }
 
 /* The vector as it would be if it were recorded now. */
-static struct vector imagine(const struct observation *seen)
+static struct vector imagine(const struct observation *observation)
 {
-	struct vector candidate = *seen->vector;
+	struct vector candidate = *observation->vector;
 
-	candidate.status = seen->recording.status;
+	candidate.status = observation->recording.status;
 	candidate.any_failure &= candidate.status != 0;
-	candidate.n_expectations = seen->recording.count;
-	candidate.expectations = xcalloc(seen->recording.count, sizeof(struct expectation));
-	for (size_t i = 0; i < seen->recording.count; i++) {
-		const struct recorded *item = &seen->recording.items[i];
+	candidate.n_expectations = observation->recording.count;
+	candidate.expectations = xcalloc(observation->recording.count, sizeof(struct expectation));
+	for (size_t i = 0; i < observation->recording.count; i++) {
+		const struct recorded *item = &observation->recording.items[i];
 		struct expectation *expectation = &candidate.expectations[i];
 
 		*expectation = item->expectation;
-		if (item->index != CLRIG_NONE && seen->vector->expectations[i].hash &&
+		if (item->index != CLRIG_NONE && observation->vector->expectations[i].hash &&
 		    expectation->values.data)
 			expectation->hash = array_hash(&expectation->values);
 	}
@@ -65,13 +66,13 @@ static void forget(struct vector *candidate)
 }
 
 /* Scores the latest @p count runs against the recording so far. @return whether they pass */
-static bool judge(const struct observation *seen, size_t count, struct findings *findings)
+static bool judge(const struct observation *observation, size_t count, struct findings *findings)
 {
-	struct vector candidate = imagine(seen);
-	struct outcome runs[] = {seen->runs[0], seen->runs[1]};
+	struct vector candidate = imagine(observation);
+	struct outcome runs[] = {observation->runs[0], observation->runs[1]};
 
 	/* There are snapshots only for the expectations that the vector itself has. */
-	for (size_t i = 0; i < count && !seen->vector->n_expectations; i++)
+	for (size_t i = 0; i < count && !observation->vector->n_expectations; i++)
 		runs[i].snapshots = runs[i].length_snapshots = NULL;
 	score_outcome(&candidate, &runs[0], count > 1 ? &runs[1] : NULL, findings);
 	forget(&candidate);
@@ -83,18 +84,18 @@ static void add_hint(struct finding *finding, const char *hint)
 	text_append(&finding->hint, "%s%s", finding->hint ? "; " : "", hint);
 }
 
-static bool check_status(struct observation *seen)
+static bool check_status(struct observation *observation)
 {
-	const struct outcome *run = &seen->runs[0];
-	const struct vector *vector = seen->vector;
-	struct findings *findings = &seen->trial->findings;
+	const struct outcome *run = &observation->runs[0];
+	const struct vector *vector = observation->vector;
+	struct findings *findings = &observation->trial->findings;
 	bool leaves_gaps = vector->n_expectations && (!run->has_data || vector->call);
 
-	seen->recording.status = run->status;
+	observation->recording.status = run->status;
 	if (run->status == 0 || recording_status_holds(vector, run->status))
 		return true;
 	if (!leaves_gaps &&
-	    (run->status > 0 || vector->faults || seen->options->record.allow_errors))
+	    (run->status > 0 || vector->faults || observation->options->record.allow_errors))
 		return true;
 	score_outcome(vector, run, NULL, findings);
 	for (size_t i = 0; i < findings->count; i++) {
@@ -108,27 +109,27 @@ static bool check_status(struct observation *seen)
 	return false;
 }
 
-static bool choose_buffers(struct observation *seen)
+static bool choose_buffers(struct observation *observation)
 {
-	const struct vector *vector = seen->vector;
-	const struct outcome *runs = seen->runs;
-	int status = seen->recording.status;
+	const struct vector *vector = observation->vector;
+	const struct outcome *runs = observation->runs;
+	int status = observation->recording.status;
 
 	if (!runs[0].has_data || (status && (vector->call || !vector->n_expectations)))
 		return true;
 	for (size_t i = 0; i < vector->n_expectations; i++)
-		recording_add_named(&seen->recording, vector, i)->holds = true;
+		recording_add_named(&observation->recording, vector, i)->holds = true;
 	for (size_t i = 0; i < vector->n_buffers && !vector->n_expectations; i++) {
 		if (outputs_include(vector, &runs[0], i) ||
 		    (runs[1].has_data && outputs_include(vector, &runs[1], i)))
-			recording_add_output(&seen->recording, vector, i, CLRIG_NONE);
+			recording_add_output(&observation->recording, vector, i, CLRIG_NONE);
 	}
-	if (seen->recording.count || vector->status_line ||
+	if (observation->recording.count || vector->status_line ||
 	    clrig_job_get_status_word(vector->job, NULL) != CLRIG_NONE)
 		return true;
 
 	struct finding *finding =
-		findings_append(&seen->trial->findings, RULE_NO_OUTPUT,
+		findings_append(&observation->trial->findings, RULE_NO_OUTPUT,
 				"the job changed no buffer, so there is nothing to record");
 
 	finding->where = text_format("%s:%d", vector->file, vector->line);
@@ -138,55 +139,56 @@ static bool choose_buffers(struct observation *seen)
 	return false;
 }
 
-static void take_values(struct observation *seen)
+static void take_values(struct observation *observation)
 {
-	for (size_t i = 0; i < seen->recording.count; i++) {
-		struct recorded *item = &seen->recording.items[i];
+	for (size_t i = 0; i < observation->recording.count; i++) {
+		struct recorded *item = &observation->recording.items[i];
 		struct array actual = item->expectation.values;
 
 		if (item->index == CLRIG_NONE)
-			actual.data = seen->runs[0].buffers[item->expectation.buffer].data;
+			actual.data = observation->runs[0].buffers[item->expectation.buffer].data;
 		else
-			outcome_get_array(&seen->runs[0], seen->vector, item->index, &actual);
+			outcome_get_array(&observation->runs[0], observation->vector, item->index,
+					  &actual);
 		recorded_set_values(item, actual.data, actual.count);
 	}
 }
 
-static void check_old_expectations(struct observation *seen, const struct outcome *run)
+static void check_old_expectations(struct observation *observation, const struct outcome *run)
 {
-	for (size_t i = 0; i < seen->recording.count; i++) {
-		struct recorded *item = &seen->recording.items[i];
+	for (size_t i = 0; i < observation->recording.count; i++) {
+		struct recorded *item = &observation->recording.items[i];
 		struct array actual;
 
 		item->holds = item->holds &&
-			      outcome_get_array(run, seen->vector, item->index, &actual) &&
-			      score_meets(&seen->vector->expectations[i], &actual, false);
+			      outcome_get_array(run, observation->vector, item->index, &actual) &&
+			      score_meets(&observation->vector->expectations[i], &actual, false);
 	}
 }
 
 /* Whether further runs keep agreeing with the first when they have its poison, and only then. */
-static bool poison_matters(struct observation *seen)
+static bool poison_matters(struct observation *observation)
 {
 	struct findings findings = {0};
 	bool steady = true;
 
 	for (int i = 0; steady && i < 2; i++) {
-		run_with_each_poison(seen);
-		steady = judge(seen, 1, &findings) && !judge(seen, 2, &findings);
+		run_with_each_poison(observation);
+		steady = judge(observation, 1, &findings) && !judge(observation, 2, &findings);
 		findings_clear(&findings);
 	}
 	return steady;
 }
 
 /* Whether the runs agree once local memory starts alike in each. */
-static bool local_poison_matters(struct observation *seen)
+static bool local_poison_matters(struct observation *observation)
 {
 	struct findings findings = {0};
 
-	seen->same_local_poison = true;
-	run_with_each_poison(seen);
+	observation->same_local_poison = true;
+	run_with_each_poison(observation);
 
-	bool agree = judge(seen, ARRAY_SIZE(poisons), &findings);
+	bool agree = judge(observation, ARRAY_SIZE(poisons), &findings);
 
 	findings_clear(&findings);
 	return agree;
@@ -200,14 +202,14 @@ static void call_unstable(struct finding *finding, const char *hint)
 	text_replace(&finding->hint, "%s", hint);
 }
 
-static void explain_refusal(struct observation *seen, bool has_values)
+static void explain_refusal(struct observation *observation, bool has_values)
 {
-	const struct findings *findings = &seen->trial->findings;
+	const struct findings *findings = &observation->trial->findings;
 	const char *hint =
 		"look for a race or for uninitialised local memory, or allow for what may vary with `tolerance`, `order: any` or a `mask`";
 
-	if (has_values && poison_matters(seen))
-		hint = local_poison_matters(seen)
+	if (has_values && poison_matters(observation))
+		hint = local_poison_matters(observation)
 			       ? "the result depends on what local memory held at the start; write it, and pass a barrier, before reading it"
 			       : "the result depends on what a buffer held at the start; give that buffer contents, such as `fill: 0`";
 	for (size_t i = 0; i < findings->count; i++) {
@@ -218,39 +220,39 @@ static void explain_refusal(struct observation *seen, bool has_values)
 				      "look for a race, or for state that a run leaves behind");
 		else if (finding->rule == RULE_WRONG_OUTPUT && has_values)
 			call_unstable(finding, hint);
-		else if (finding->rule == RULE_UNWRITTEN_OUTPUT && seen->vector->job)
+		else if (finding->rule == RULE_UNWRITTEN_OUTPUT && observation->vector->job)
 			add_hint(
 				finding,
 				"to leave scratch space or padding out, give a buffer `scratch: true`, or name the outputs under `expect` with a `region` or `length`");
 	}
 }
 
-static bool check_agreement(struct observation *seen)
+static bool check_agreement(struct observation *observation)
 {
-	uint64_t wanted = seen->options->record.runs;
+	uint64_t wanted = observation->options->record.runs;
 
-	while (judge(seen, ARRAY_SIZE(poisons), &seen->trial->findings)) {
+	while (judge(observation, ARRAY_SIZE(poisons), &observation->trial->findings)) {
 		for (size_t i = 0; i < ARRAY_SIZE(poisons); i++)
-			check_old_expectations(seen, &seen->runs[i]);
-		if (seen->n_runs >= wanted)
+			check_old_expectations(observation, &observation->runs[i]);
+		if (observation->n_runs >= wanted)
 			return true;
-		run_with_each_poison(seen);
+		run_with_each_poison(observation);
 	}
-	explain_refusal(seen, true);
+	explain_refusal(observation, true);
 	return false;
 }
 
 /* The vectors that clrig makes for a workload expect what its C model gives. */
-static bool check_workload_values(struct observation *seen)
+static bool check_workload_values(struct observation *observation)
 {
-	const struct vector *vector = seen->vector;
-	struct findings *findings = &seen->trial->findings;
-	bool holds = recording_status_holds(vector, seen->recording.status);
+	const struct vector *vector = observation->vector;
+	struct findings *findings = &observation->trial->findings;
+	bool holds = recording_status_holds(vector, observation->recording.status);
 
-	for (size_t i = 0; i < seen->recording.count; i++)
-		holds &= seen->recording.items[i].holds;
+	for (size_t i = 0; i < observation->recording.count; i++)
+		holds &= observation->recording.items[i].holds;
 	if (holds || !json_object_get(vector->origin, "workload") ||
-	    seen->options->record.from_device)
+	    observation->options->record.from_device)
 		return true;
 
 	struct finding *finding = findings_append(
@@ -262,39 +264,40 @@ static bool check_workload_values(struct observation *seen)
 	return false;
 }
 
-static bool observe(struct observation *seen)
+static bool observe(struct observation *observation)
 {
-	run_with_each_poison(seen);
-	if (findings_have_error(&seen->trial->findings) || !check_status(seen) ||
-	    !choose_buffers(seen))
+	run_with_each_poison(observation);
+	if (findings_have_error(&observation->trial->findings) || !check_status(observation) ||
+	    !choose_buffers(observation))
 		return false;
 	/* Without values yet, this finds what is unwritten, overrun or impossibly long. */
-	if (!judge(seen, ARRAY_SIZE(poisons), &seen->trial->findings)) {
-		explain_refusal(seen, false);
+	if (!judge(observation, ARRAY_SIZE(poisons), &observation->trial->findings)) {
+		explain_refusal(observation, false);
 		return false;
 	}
-	take_values(seen);
-	return check_agreement(seen) && check_workload_values(seen);
+	take_values(observation);
+	return check_agreement(observation) && check_workload_values(observation);
 }
 
-static void review(const struct observation *seen)
+static void review(const struct observation *observation)
 {
-	const struct vector *vector = seen->vector;
-	struct findings *findings = &seen->trial->findings;
-	struct vector candidate = imagine(seen);
+	const struct vector *vector = observation->vector;
+	struct findings *findings = &observation->trial->findings;
+	struct vector candidate = imagine(observation);
 
 	score_review(&candidate, findings);
-	rig_take_turn(fixture_get_rig(seen->trial->fixture), 0);
-	arguments_review_outputs(&candidate, fixture_get_program(seen->trial->fixture),
-				 &seen->runs[0], findings);
-	rig_end_turn(fixture_get_rig(seen->trial->fixture), 0);
-	recording_review(&seen->recording, vector, findings);
+	rig_take_turn(fixture_get_rig(observation->trial->fixture), 0);
+	arguments_review_outputs(&candidate, fixture_get_program(observation->trial->fixture),
+				 &observation->runs[0], findings);
+	rig_end_turn(fixture_get_rig(observation->trial->fixture), 0);
+	recording_review(&observation->recording, vector, findings);
 	forget(&candidate);
-	if (seen->recording.status && !vector->faults &&
-	    !recording_status_holds(vector, seen->recording.status)) {
-		struct finding *finding = findings_append(
-			findings, RULE_FAILURE_RECORDED,
-			"the status to record is %d, which is a failure", seen->recording.status);
+	if (observation->recording.status && !vector->faults &&
+	    !recording_status_holds(vector, observation->recording.status)) {
+		struct finding *finding =
+			findings_append(findings, RULE_FAILURE_RECORDED,
+					"the status to record is %d, which is a failure",
+					observation->recording.status);
 
 		finding->severity = SEVERITY_WARNING;
 		finding->where = text_format("%s:%d", vector->file, vector->line);
@@ -306,30 +309,30 @@ static char *recording_path(const char *scratch, size_t result)
 	return text_format("%s/%zu", scratch, result);
 }
 
-static void add_binary(struct observation *seen)
+static void add_binary(struct observation *observation)
 {
-	const struct vector_program *source = &seen->vector->program;
-	struct clrig_program *program = fixture_get_program(seen->trial->fixture);
+	const struct vector_program *source = &observation->vector->program;
+	struct clrig_program *program = fixture_get_program(observation->trial->fixture);
 
 	if (!program || (source->blob && !source->blob_is_spirv))
 		return;
 
-	int rc = clrig_program_get_binary(program, &seen->recording.binary,
-					  &seen->recording.binary_size);
+	int rc = clrig_program_get_binary(program, &observation->recording.binary,
+					  &observation->recording.binary_size);
 
-	if (rc < 0 || !seen->recording.binary_size)
-		findings_append(&seen->trial->findings, RULE_NO_BINARY,
+	if (rc < 0 || !observation->recording.binary_size)
+		findings_append(&observation->trial->findings, RULE_NO_BINARY,
 				"the runtime gives no binary of the program (status %d)", rc);
 }
 
-static void hand_over(struct observation *seen)
+static void save_recording(struct observation *observation)
 {
-	struct trial *trial = seen->trial;
-	char *path = recording_path(seen->options->scratch, trial->result);
+	struct trial *trial = observation->trial;
+	char *path = recording_path(observation->options->scratch, trial->result);
 
-	if (seen->options->record.emit_binary)
-		add_binary(seen);
-	if (recording_save(&seen->recording, path) < 0)
+	if (observation->options->record.emit_binary)
+		add_binary(observation);
+	if (recording_save(&observation->recording, path) < 0)
 		trial->machine_trouble = text_format("%s: %s", path, strerror(errno));
 	free(path);
 }
@@ -358,36 +361,37 @@ static bool excludes(const struct vector *vector, const void *context)
 	return has_model(vector, options) && !(vector->job && options->record.emit_binary);
 }
 
-static void take_binary(struct observation *seen)
+static void take_binary(struct observation *observation)
 {
-	seen->n_runs = 1;
-	if (fixture_get_program(seen->trial->fixture))
-		hand_over(seen);
+	observation->n_runs = 1;
+	if (fixture_get_program(observation->trial->fixture))
+		save_recording(observation);
 	else
-		findings_append_blamed(&seen->trial->findings, RULE_NO_BINARY, BLAME_FIRMWARE,
+		findings_append_blamed(&observation->trial->findings, RULE_NO_BINARY,
+				       BLAME_FIRMWARE,
 				       "the program does not build; clrig replay shows why");
 }
 
 static void run(struct trial *trial)
 {
-	struct observation seen = {.options = trial->options,
-				   .trial = trial,
-				   .vector = fixture_get_vector(trial->fixture)};
+	struct observation observation = {.options = trial->options,
+					  .trial = trial,
+					  .vector = fixture_get_vector(trial->fixture)};
 
-	if (has_model(seen.vector, seen.options)) {
-		take_binary(&seen);
-	} else if (!is_known_to_fail(trial, seen.vector)) {
-		if (observe(&seen) && !trial->probe) {
-			review(&seen);
-			hand_over(&seen);
+	if (has_model(observation.vector, observation.options)) {
+		take_binary(&observation);
+	} else if (!is_known_to_fail(trial, observation.vector)) {
+		if (observe(&observation) && !trial->probe) {
+			review(&observation);
+			save_recording(&observation);
 		}
-		atomics_review(seen.vector, &trial->findings);
+		atomics_review(observation.vector, &trial->findings);
 		fixture_review_arguments(trial->fixture, NULL, &trial->findings);
 	}
-	trial->facts = json_pack("{s:I}", "observed", (json_int_t)seen.n_runs);
+	trial->facts = json_pack("{s:I}", "observed", (json_int_t)observation.n_runs);
 	for (size_t i = 0; i < ARRAY_SIZE(poisons); i++)
-		outcome_clear(&seen.runs[i], seen.vector);
-	recording_clear(&seen.recording);
+		outcome_clear(&observation.runs[i], observation.vector);
+	recording_clear(&observation.recording);
 }
 
 static MESSAGE_TYPE(observe_options, MESSAGE_POINTER(observe_options, record.model),

@@ -26,10 +26,10 @@ struct recorder {
 	uint64_t *digests; /* of the files, before anything ran */
 	size_t n_paths;
 	size_t next_result; /* the campaign's results are in the order of the files' entries */
-	struct uses *uses;
+	struct file_users *users;
 	size_t n_changed, n_unchanged;
 	bool used_model;
-	FILE *story; /* a line for each change */
+	FILE *change_log; /* a line for each change */
 };
 
 /* Why a file cannot be read is for the vector reader to say. */
@@ -129,7 +129,7 @@ static bool ask_model(struct recorder *recorder, const char *command, struct mem
 	if (interrupt_signal() && !result->skipped)
 		result->skipped = xstrdup("interrupted");
 	if (result->skipped || result->trouble || findings_have_error(&result->findings) ||
-	    !model_consult(&model, member->vector, result, &member->recording))
+	    !model_record(&model, member->vector, result, &member->recording))
 		return false;
 	recorder->used_model = true;
 	return true;
@@ -162,7 +162,7 @@ static void tell_changes(struct recorder *recorder, const char *path, const stru
 	size_t index;
 
 	json_array_foreach(changes, index, change)
-		fprintf(recorder->story, "%s:%d: %s: %s\n", path, member->vector->line,
+		fprintf(recorder->change_log, "%s:%d: %s: %s\n", path, member->vector->line,
 			result->name, json_string_value(change));
 	if (member->changes)
 		recorder->n_changed++;
@@ -176,7 +176,7 @@ static void tell_changes(struct recorder *recorder, const char *path, const stru
 static void record_entries(struct recorder *recorder, const char *path, const char *text,
 			   size_t size, const struct vector_file *file)
 {
-	struct revision revision = {.path = path, .count = file->count, .uses = recorder->uses};
+	struct revision revision = {.path = path, .count = file->count, .users = recorder->users};
 	struct member *members = revision.members = xcalloc(file->count, sizeof(*members));
 	char *model =
 		recorder->options->model ? model_command_for(path, recorder->options->model) : NULL;
@@ -244,10 +244,10 @@ static void record_files(struct recorder *recorder)
 
 	recorder->next_result = report_count(report);
 	run_on_device(recorder);
-	recorder->uses = uses_new(recorder->paths, recorder->n_paths);
+	recorder->users = file_users_new(recorder->paths, recorder->n_paths);
 	for (size_t i = 0; i < recorder->n_paths; i++)
 		record_file(recorder, i);
-	uses_free(recorder->uses);
+	file_users_free(recorder->users);
 	if (interrupt_signal())
 		report_set_interrupted(report, interrupt_signal());
 	if (recorder->used_model)
@@ -258,19 +258,19 @@ static void record_files(struct recorder *recorder)
 
 static void record_and_tell(struct recorder *recorder)
 {
-	char *story = NULL;
+	char *change_log = NULL;
 	size_t size = 0;
 
-	recorder->story = must(open_memstream(&story, &size));
+	recorder->change_log = must(open_memstream(&change_log, &size));
 	record_files(recorder);
-	fprintf(recorder->story, "%zu vector%s changed, %zu up to date already",
+	fprintf(recorder->change_log, "%zu vector%s changed, %zu up to date already",
 		recorder->n_changed, text_plural(recorder->n_changed), recorder->n_unchanged);
-	must(fclose(recorder->story) == 0 ? story : NULL);
+	must(fclose(recorder->change_log) == 0 ? change_log : NULL);
 	report_set_section(recorder->report, "record",
 			   json_pack("{s:I, s:I}", "changed", (json_int_t)recorder->n_changed,
 				     "unchanged", (json_int_t)recorder->n_unchanged),
-			   story);
-	free(story);
+			   change_log);
+	free(change_log);
 }
 
 static void do_nothing(int signal)

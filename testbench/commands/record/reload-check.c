@@ -164,16 +164,16 @@ static int check_draft(const struct revision *revision, const char *draft, char 
 	return rc;
 }
 
-int verify_text(struct revision *revision, const char *text, size_t size, char **error)
+int reload_check(struct revision *revision, const char *text, size_t size, char **error)
 {
-	atomic_write_add_bytes(&revision->atomic_write, revision->path, text, size);
-	if (revision->atomic_write.error)
+	atomic_write_add_bytes(&revision->drafts, revision->path, text, size);
+	if (revision->drafts.error)
 		return 0;
 
 	char *draft = atomic_write_name(revision->path);
 	int rc = check_draft(revision, draft, error);
 
-	atomic_write_retract(&revision->atomic_write);
+	atomic_write_retract(&revision->drafts);
 	free(draft);
 	return rc;
 }

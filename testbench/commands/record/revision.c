@@ -117,7 +117,7 @@ static bool is_free_for_binary(const struct revision *revision, const struct mem
 	const struct node *document = revision->yaml_file.documents[member->vector->document];
 	struct stat status;
 
-	if (atomic_write_find(&revision->atomic_write, path))
+	if (atomic_write_find(&revision->drafts, path))
 		return false;
 	return lstat(path, &status) < 0 ||
 	       file_holds(path, recording->binary, recording->binary_size) ||
@@ -135,10 +135,9 @@ static void draft_binary(struct revision *revision, struct member *member)
 	for (size_t n = 2; !is_free_for_binary(revision, member, path); n++)
 		text_replace(&path, "%s-%zu.program.bin", start, n);
 	if (file_holds(path, recording->binary, recording->binary_size)) {
-		atomic_write_add_link(&revision->atomic_write,
-				      path); /* the name is taken all the same */
+		atomic_write_add_link(&revision->drafts, path); /* the name is taken all the same */
 	} else {
-		atomic_write_add_bytes(&revision->atomic_write, path, recording->binary,
+		atomic_write_add_bytes(&revision->drafts, path, recording->binary,
 				       recording->binary_size);
 		ownership_list(revision->yaml_file.documents[member->vector->document],
 			       revision->path, path);
@@ -151,7 +150,7 @@ static void draft_binary(struct revision *revision, struct member *member)
 }
 
 /* This spoils the trees for any other use. */
-static int try_out(struct revision *revision, char **error)
+static int check_new_text(struct revision *revision, char **error)
 {
 	size_t size;
 
@@ -163,7 +162,7 @@ static int try_out(struct revision *revision, char **error)
 	}
 
 	char *text = yaml_file_render(&revision->yaml_file, &size);
-	int rc = verify_text(revision, text, size, error);
+	int rc = reload_check(revision, text, size, error);
 
 	free(text);
 	return rc;
@@ -173,8 +172,7 @@ static void draft_text(struct revision *revision, const char *text, size_t size)
 {
 	char *target = realpath(revision->path, NULL);
 
-	atomic_write_add_bytes(&revision->atomic_write, target ? target : revision->path, text,
-			       size);
+	atomic_write_add_bytes(&revision->drafts, target ? target : revision->path, text, size);
 	free(target);
 }
 
@@ -197,13 +195,13 @@ static int commit(struct revision *revision, const char *old, size_t old_size, c
 	int rc = 0;
 
 	if (differs || has_changes(revision))
-		rc = try_out(revision, error);
+		rc = check_new_text(revision, error);
 	if (rc == 0 && differs)
 		draft_text(revision, text, size);
 	if (rc == 0 && !file_holds(revision->path, old, old_size))
 		rc = FAIL(error, "it was changed in the meantime");
 	if (rc == 0)
-		atomic_write_commit(&revision->atomic_write);
+		atomic_write_commit(&revision->drafts);
 	free(text);
 	return rc;
 }
@@ -224,12 +222,12 @@ void revision_apply(struct revision *revision, const char *text, size_t size)
 	if (commit(revision, text, size, &error) < 0) {
 		text_replace(&error, "%s: left as it was, because %s", revision->path, error);
 		withdraw(revision->members, revision->count, TROUBLE_INPUT, error);
-	} else if (revision->atomic_write.error) {
+	} else if (revision->drafts.error) {
 		withdraw(revision->members, revision->count, TROUBLE_MACHINE,
-			 revision->atomic_write.error);
+			 revision->drafts.error);
 	}
 	free(error);
 	free((void *)revision->drafted);
-	atomic_write_clear(&revision->atomic_write);
+	atomic_write_clear(&revision->drafts);
 	yaml_file_clear(&revision->yaml_file);
 }

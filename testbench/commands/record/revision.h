@@ -22,9 +22,9 @@ struct revision {
 	const char *path;
 	struct member *members;
 	size_t count;
-	struct uses *uses;
+	struct file_users *users;
 	struct yaml_file yaml_file;
-	struct atomic_write atomic_write;
+	struct atomic_write drafts;
 	struct node **drafted; /* the nodes that name a file which has a draft */
 	size_t n_drafted;
 };
@@ -47,6 +47,6 @@ void revision_apply(struct revision *revision, const char *text, size_t size);
 void amend_document(struct revision *revision, struct member *members, size_t count);
 
 /* In reload-check.c. @return 0 if @p text loads as it should, else -1 with *error. */
-int verify_text(struct revision *revision, const char *text, size_t size, char **error);
+int reload_check(struct revision *revision, const char *text, size_t size, char **error);
 
 #endif

@@ -21,7 +21,7 @@
 #define MAX_LOG_SHOWN 4096
 #define MAX_STATUS_BYTES 256
 
-struct consultation {
+struct model_run {
 	const struct model *model;
 	const struct vector *vector;
 	struct recording *recording;
@@ -30,47 +30,47 @@ struct consultation {
 	char *error;
 };
 
-static int write_request(struct consultation *visit)
+static int write_request(struct model_run *run)
 {
-	json_t *request = model_request(visit->vector);
-	char *path = text_format("%s/vector.json", visit->dir);
+	json_t *request = model_request(run->vector);
+	char *path = text_format("%s/vector.json", run->dir);
 	int rc = json_dump_file(request, path, JSON_INDENT(1));
 
 	if (rc < 0)
-		text_replace(&visit->error, "%s: %s", path, strerror(errno));
+		text_replace(&run->error, "%s: %s", path, strerror(errno));
 	free(path);
 	json_decref(request);
 	return rc;
 }
 
-static int lay_out_inputs(struct consultation *visit)
+static int lay_out_inputs(struct model_run *run)
 {
-	const struct vector *vector = visit->vector;
+	const struct vector *vector = run->vector;
 	int rc = 0;
 
-	if (file_make_dirs(visit->in) < 0 || file_make_dirs(visit->out) < 0)
-		return FAIL(&visit->error, "%s: %s", visit->dir, strerror(errno));
+	if (file_make_dirs(run->in) < 0 || file_make_dirs(run->out) < 0)
+		return FAIL(&run->error, "%s: %s", run->dir, strerror(errno));
 	for (size_t i = 0; rc == 0 && i < vector->n_buffers; i++) {
-		char *path = model_file_name(visit->in, vector, i, CLRIG_NONE);
+		char *path = model_file_name(run->in, vector, i, CLRIG_NONE);
 
 		if (vector->buffers[i].array.data)
-			rc = npy_write(path, &vector->buffers[i].array, &visit->error);
+			rc = npy_write(path, &vector->buffers[i].array, &run->error);
 		free(path);
 	}
-	return rc < 0 ? rc : write_request(visit);
+	return rc < 0 ? rc : write_request(run);
 }
 
 /* The model leads a process group, so that whatever it leaves running is ended with it. */
-static pid_t start_model(const struct consultation *visit)
+static pid_t start_model(const struct model_run *run)
 {
-	int log = open(visit->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	int log = open(run->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 
 	if (log < 0)
 		return -1;
 
-	char *folder = path_dir(visit->vector->file), *command = xstrdup(visit->model->command);
+	char *folder = path_dir(run->vector->file), *command = xstrdup(run->model->command);
 
-	text_append_word(&command, visit->dir);
+	text_append_word(&command, run->dir);
 
 	pid_t pid = child_start(&(struct child_setup){.shell = command,
 						      .folder = folder,
@@ -84,15 +84,15 @@ static pid_t start_model(const struct consultation *visit)
 	return pid;
 }
 
-static int run_command(struct consultation *visit)
+static int run_command(struct model_run *run)
 {
-	char **error = &visit->error;
-	pid_t pid = start_model(visit);
+	char **error = &run->error;
+	pid_t pid = start_model(run);
 
 	if (pid < 0)
 		return FAIL(error, "could not be started: %s", strerror(errno));
 
-	bool ended = child_await(pid, visit->model->timeout);
+	bool ended = child_await(pid, run->model->timeout);
 	int status = child_kill(pid);
 
 	if (status < 0)
@@ -100,32 +100,32 @@ static int run_command(struct consultation *visit)
 	if (interrupt_signal())
 		return FAIL(error, "was interrupted");
 	if (!ended)
-		return FAIL(error, "did not finish in %g s", visit->model->timeout);
+		return FAIL(error, "did not finish in %g s", run->model->timeout);
 	if (WIFSIGNALED(status))
 		return FAIL(error, "died: %s", strsignal(WTERMSIG(status)));
 	return WEXITSTATUS(status) ? FAIL(error, "exited with status %d", WEXITSTATUS(status)) : 0;
 }
 
 /* How messages name a file of the model's: as its author does. */
-static const char *short_name(const struct consultation *visit, const char *path)
+static const char *short_name(const struct model_run *run, const char *path)
 {
-	return text_starts_with(path, visit->dir) ? path + strlen(visit->dir) + 1 : path;
+	return text_starts_with(path, run->dir) ? path + strlen(run->dir) + 1 : path;
 }
 
 /* Each file is removed once it is read, so that what is left over can be told. */
-static int read_status(struct consultation *visit)
+static int read_status(struct model_run *run)
 {
-	char *path = text_format("%s/status", visit->out);
+	char *path = text_format("%s/status", run->out);
 	char *text = file_read(path, MAX_STATUS_BYTES, NULL);
-	int *status = &visit->recording->status;
+	int *status = &run->recording->status;
 	int rc = 0;
 
-	*status = visit->vector->any_failure ? 1 : visit->vector->status;
+	*status = run->vector->any_failure ? 1 : run->vector->status;
 	if (text) {
 		text[strcspn(text, "\r\n")] = '\0';
 		if (scalar_parse(SCALAR_INT, text, status) &&
 		    clrig_status_from_name(text, status) < 0)
-			rc = FAIL(&visit->error, "wrote '%s' to out/status, which is no status",
+			rc = FAIL(&run->error, "wrote '%s' to out/status, which is no status",
 				  text);
 		unlink(path);
 	}
@@ -140,55 +140,55 @@ static bool shapes_clash(const struct array *a, const struct array *b)
 	       memcmp(a->shape, b->shape, a->rank * sizeof(a->shape[0])) != 0;
 }
 
-static int read_values(struct consultation *visit, struct recorded *item, const char *path)
+static int read_values(struct model_run *run, struct recorded *item, const char *path)
 {
-	const struct array *buffer = &visit->vector->buffers[item->expectation.buffer].array;
+	const struct array *buffer = &run->vector->buffers[item->expectation.buffer].array;
 	bool may_be_shorter = item->expectation.length_buffer != CLRIG_NONE;
-	const char *name = short_name(visit, path);
+	const char *name = short_name(run, path);
 	struct array array = {.type = buffer->type};
 	int rc = 0;
 
-	if (npy_read(path, LIMIT_BUFFER, &array, &visit->error) < 0)
-		return FAIL(&visit->error, "wrote a bad file: %s", short_name(visit, visit->error));
+	if (npy_read(path, LIMIT_BUFFER, &array, &run->error) < 0)
+		return FAIL(&run->error, "wrote a bad file: %s", short_name(run, run->error));
 	if (array.count > buffer->count || (array.count < buffer->count && !may_be_shorter))
-		rc = FAIL(&visit->error, "wrote %zu element%s to %s, but the buffer has %zu",
+		rc = FAIL(&run->error, "wrote %zu element%s to %s, but the buffer has %zu",
 			  array.count, text_plural(array.count), name, buffer->count);
 	else if (!may_be_shorter && shapes_clash(&array, buffer))
-		rc = FAIL(&visit->error, "wrote %s in another shape than the buffer's", name);
+		rc = FAIL(&run->error, "wrote %s in another shape than the buffer's", name);
 	else
 		recorded_set_values(item, array.data, array.count);
 	item->holds = rc == 0 && item->index != CLRIG_NONE &&
-		      score_meets(&visit->vector->expectations[item->index],
+		      score_meets(&run->vector->expectations[item->index],
 				  &item->expectation.values, true);
 	free(array.data);
 	unlink(path);
 	return rc;
 }
 
-static int read_named(struct consultation *visit, size_t index)
+static int read_named(struct model_run *run, size_t index)
 {
-	const struct vector *vector = visit->vector;
+	const struct vector *vector = run->vector;
 	const struct expectation *expectation = &vector->expectations[index];
-	char *path = model_file_name(visit->out, vector, expectation->buffer, expectation->step);
+	char *path = model_file_name(run->out, vector, expectation->buffer, expectation->step);
 	int rc;
 
 	if (access(path, F_OK) < 0)
-		rc = FAIL(&visit->error, "did not write %s", short_name(visit, path));
+		rc = FAIL(&run->error, "did not write %s", short_name(run, path));
 	else
-		rc = read_values(visit, recording_add_named(visit->recording, vector, index), path);
+		rc = read_values(run, recording_add_named(run->recording, vector, index), path);
 	free(path);
 	return rc;
 }
 
-static int read_unnamed(struct consultation *visit, size_t buffer, size_t step)
+static int read_unnamed(struct model_run *run, size_t buffer, size_t step)
 {
-	const struct vector *vector = visit->vector;
-	char *path = model_file_name(visit->out, vector, buffer, step);
+	const struct vector *vector = run->vector;
+	char *path = model_file_name(run->out, vector, buffer, step);
 	int rc = 0;
 
 	if (access(path, F_OK) == 0)
-		rc = read_values(
-			visit, recording_add_output(visit->recording, vector, buffer, step), path);
+		rc = read_values(run, recording_add_output(run->recording, vector, buffer, step),
+				 path);
 	free(path);
 	return rc;
 }
@@ -198,10 +198,10 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static bool has_files_left(const struct consultation *visit, char **first)
+static bool has_files_left(const struct model_run *run, char **first)
 {
 	struct dirent **entries = NULL;
-	int count = scandir(visit->out, &entries, is_visible, alphasort);
+	int count = scandir(run->out, &entries, is_visible, alphasort);
 
 	if (count > 0 && first)
 		*first = xstrdup(entries[0]->d_name);
@@ -215,50 +215,50 @@ static bool has_files_left(const struct consultation *visit, char **first)
  * A misspelt name would leave an output unchecked for good. It is only a warning where the vector
  * names its outputs, since one model may serve vectors with different buffers.
  */
-static int check_nothing_is_left(struct consultation *visit)
+static int check_nothing_is_left(struct model_run *run)
 {
-	const struct vector *vector = visit->vector;
+	const struct vector *vector = run->vector;
 	char *name = NULL;
 
-	if (!has_files_left(visit, &name))
+	if (!has_files_left(run, &name))
 		return 0;
-	text_replace(&visit->error, "wrote out/%s, which is no buffer's file", name);
+	text_replace(&run->error, "wrote out/%s, which is no buffer's file", name);
 	free(name);
 	if (!vector->n_expectations)
 		return -1;
 
-	struct finding *finding = findings_append(visit->findings, RULE_UNUSED_MODEL_OUTPUT,
-						  "the model %s", visit->error);
+	struct finding *finding = findings_append(run->findings, RULE_UNUSED_MODEL_OUTPUT,
+						  "the model %s", run->error);
 
 	finding->where = text_format("%s:%d", vector->file, vector->line);
 	return 0;
 }
 
-static int read_all_unnamed(struct consultation *visit, size_t step)
+static int read_all_unnamed(struct model_run *run, size_t step)
 {
 	int rc = 0;
 
-	for (size_t i = 0; rc == 0 && i < visit->vector->n_buffers; i++)
-		rc = read_unnamed(visit, i, step);
+	for (size_t i = 0; rc == 0 && i < run->vector->n_buffers; i++)
+		rc = read_unnamed(run, i, step);
 	return rc;
 }
 
-static int read_outputs(struct consultation *visit)
+static int read_outputs(struct model_run *run)
 {
-	const struct vector *vector = visit->vector;
-	int rc = read_status(visit);
+	const struct vector *vector = run->vector;
+	int rc = read_status(run);
 
 	for (size_t i = 0; rc == 0 && i < vector->n_expectations; i++)
-		rc = read_named(visit, i);
+		rc = read_named(run, i);
 	if (rc == 0)
-		rc = read_all_unnamed(visit, CLRIG_NONE);
-	for (size_t i = 0; rc == 0 && i < vector->n_steps && has_files_left(visit, NULL); i++)
-		rc = read_all_unnamed(visit, i);
-	if (rc < 0 || check_nothing_is_left(visit) < 0)
+		rc = read_all_unnamed(run, CLRIG_NONE);
+	for (size_t i = 0; rc == 0 && i < vector->n_steps && has_files_left(run, NULL); i++)
+		rc = read_all_unnamed(run, i);
+	if (rc < 0 || check_nothing_is_left(run) < 0)
 		return -1;
-	if (!visit->recording->count && !visit->recording->status)
-		return FAIL(&visit->error, "wrote nothing to the folder out");
-	recording_review(visit->recording, vector, visit->findings);
+	if (!run->recording->count && !run->recording->status)
+		return FAIL(&run->error, "wrote nothing to the folder out");
+	recording_review(run->recording, vector, run->findings);
 	return 0;
 }
 
@@ -277,23 +277,23 @@ static char *read_log_tail(const char *path)
 	return size ? xstrdup(tail) : NULL;
 }
 
-static void blame_model(const struct consultation *visit, struct result *result)
+static void blame_model(const struct model_run *run, struct result *result)
 {
-	const struct vector *vector = visit->vector;
+	const struct vector *vector = run->vector;
 
 	if (interrupt_signal()) {
 		result->skipped = xstrdup("interrupted");
 		return;
 	}
 	result_set_trouble(result, TROUBLE_INPUT, "%s:%d: for %s, the model %s", vector->file,
-			   vector->line, vector->name, visit->error);
-	result->findings.items[result->findings.count - 1].detail = read_log_tail(visit->log);
+			   vector->line, vector->name, run->error);
+	result->findings.items[result->findings.count - 1].detail = read_log_tail(run->log);
 }
 
-bool model_consult(const struct model *model, const struct vector *vector, struct result *result,
-		   struct recording *recording)
+bool model_record(const struct model *model, const struct vector *vector, struct result *result,
+		  struct recording *recording)
 {
-	struct consultation visit = {
+	struct model_run run = {
 		.model = model,
 		.vector = vector,
 		.recording = recording,
@@ -305,16 +305,16 @@ bool model_consult(const struct model *model, const struct vector *vector, struc
 	};
 
 	result->runs = 1;
-	if (lay_out_inputs(&visit) < 0)
-		result_set_trouble(result, TROUBLE_MACHINE, "%s", visit.error);
-	else if (run_command(&visit) < 0 || read_outputs(&visit) < 0)
-		blame_model(&visit, result);
-	file_remove_tree(visit.dir);
-	free(visit.error);
-	free(visit.log);
-	free(visit.out);
-	free(visit.in);
-	free(visit.dir);
+	if (lay_out_inputs(&run) < 0)
+		result_set_trouble(result, TROUBLE_MACHINE, "%s", run.error);
+	else if (run_command(&run) < 0 || read_outputs(&run) < 0)
+		blame_model(&run, result);
+	file_remove_tree(run.dir);
+	free(run.error);
+	free(run.log);
+	free(run.out);
+	free(run.in);
+	free(run.dir);
 	return !result->trouble && !result->skipped;
 }
 

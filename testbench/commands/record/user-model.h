@@ -12,8 +12,8 @@ struct model {
 };
 
 /* @return whether there is a recording; if not, the result says why. */
-bool model_consult(const struct model *model, const struct vector *vector, struct result *result,
-		   struct recording *recording);
+bool model_record(const struct model *model, const struct vector *vector, struct result *result,
+		  struct recording *recording);
 
 /*
  * A command that does in the folder of the vector file @p file what @p command does in the working

@@ -15,19 +15,19 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define MAX_FILM_BYTES (256 << 20)
+#define MAX_FRAMES_BYTES (256 << 20)
 #define MAX_FRAMES 20000
 
 static bool find_extents(const struct array *grid, const struct clrig_launch *launch,
-			 struct scene *scene)
+			 struct animation *animation)
 {
-	scene->height = grid->rank == 2 ? grid->shape[0] : launch->global[1];
-	scene->width = grid->rank == 2 ? grid->shape[1] : launch->global[0];
+	animation->height = grid->rank == 2 ? grid->shape[0] : launch->global[1];
+	animation->width = grid->rank == 2 ? grid->shape[1] : launch->global[0];
 	return (grid->rank == 2 || launch->dimensions == 2) && grid->data && grid->count &&
-	       grid->count == scene->height * scene->width && grid->type->n_leaves == 1;
+	       grid->count == animation->height * animation->width && grid->type->n_leaves == 1;
 }
 
-bool scene_find(const struct vector *vector, struct scene *scene)
+bool animation_find(const struct vector *vector, struct animation *animation)
 {
 	for (size_t i = 0; i < 2 * vector->n_steps; i++) {
 		const struct clrig_step *step = clrig_job_get_step(vector->job, i / 2);
@@ -37,24 +37,24 @@ bool scene_find(const struct vector *vector, struct scene *scene)
 
 		const struct array *grid = &vector->buffers[step->swap[i % 2]].array;
 
-		*scene = (struct scene){.step = i / 2, .buffer = step->swap[i % 2]};
-		if (find_extents(grid, &step->launch, scene)) {
-			size_t room = MIN(MAX_FRAMES, MAX_FILM_BYTES / array_bytes(grid));
+		*animation = (struct animation){.step = i / 2, .buffer = step->swap[i % 2]};
+		if (find_extents(grid, &step->launch, animation)) {
+			size_t room = MIN(MAX_FRAMES, MAX_FRAMES_BYTES / array_bytes(grid));
 
-			scene->frames = 1 + MAX(1, MIN(step->repeat, room));
+			animation->frames = 1 + MAX(1, MIN(step->repeat, room));
 			return true;
 		}
 	}
 	return false;
 }
 
-bool scene_has_model(const struct vector *vector, const struct scene *scene)
+bool animation_has_model(const struct vector *vector, const struct animation *animation)
 {
-	return scene->step == 0 &&
+	return animation->step == 0 &&
 	       strcasestr(clrig_job_get_step(vector->job, 0)->launch.kernel, "life");
 }
 
-static void develop(const struct array *like, void *data, uint8_t *frame)
+static void fill_frame(const struct array *like, void *data, uint8_t *frame)
 {
 	struct array grid = {like->type, .data = data};
 
@@ -62,34 +62,34 @@ static void develop(const struct array *like, void *data, uint8_t *frame)
 		frame[i] = scalar_get(grid.type->leaves[0].scalar, element_at(&grid, i)) != 0;
 }
 
-static void mark_against_model(const struct scene *scene, uint8_t *film)
+static void mark_against_model(const struct animation *animation, uint8_t *frames)
 {
-	size_t cells = scene->height * scene->width;
-	uint8_t *model = xmemdup(film, cells);
+	size_t cells = animation->height * animation->width;
+	uint8_t *model = xmemdup(frames, cells);
 
-	for (size_t f = 1; f < scene->frames; f++) {
-		uint8_t *frame = film + f * cells;
+	for (size_t f = 1; f < animation->frames; f++) {
+		uint8_t *frame = frames + f * cells;
 
-		life_model(scene->height, scene->width, model, 1);
+		life_model(animation->height, animation->width, model, 1);
 		for (size_t i = 0; i < cells; i++)
 			frame[i] |= frame[i] == model[i] ? 0 : CELL_WRONG;
 	}
 	free(model);
 }
 
-static void mark_against_vector(const struct vector *vector, const struct scene *scene, void *data,
-				uint8_t *frame)
+static void mark_against_vector(const struct vector *vector, const struct animation *animation,
+				void *data, uint8_t *frame)
 {
-	const struct array *grid = &vector->buffers[scene->buffer].array;
+	const struct array *grid = &vector->buffers[animation->buffer].array;
 	const struct array actual = {grid->type, .data = data};
 
-	if (scene->step != vector->n_steps - 1 ||
-	    scene->frames <= clrig_job_get_step(vector->job, scene->step)->repeat)
+	if (animation->step != vector->n_steps - 1 ||
+	    animation->frames <= clrig_job_get_step(vector->job, animation->step)->repeat)
 		return;
 	for (size_t e = 0; e < vector->n_expectations; e++) {
 		const struct expectation *wanted = &vector->expectations[e];
 
-		if (wanted->buffer != scene->buffer || wanted->step != CLRIG_NONE ||
+		if (wanted->buffer != animation->buffer || wanted->step != CLRIG_NONE ||
 		    !wanted->values.data)
 			continue;
 		for (size_t i = 0; i < wanted->values.count; i++) {
@@ -101,23 +101,24 @@ static void mark_against_vector(const struct vector *vector, const struct scene 
 	}
 }
 
-static void save(struct trial *trial, const struct scene *scene, void *const *rounds)
+static void save(struct trial *trial, const struct animation *animation, void *const *rounds)
 {
 	const struct vector *vector = fixture_get_vector(trial->fixture);
-	const struct array *grid = &vector->buffers[scene->buffer].array;
+	const struct array *grid = &vector->buffers[animation->buffer].array;
 	const char *path = ((const struct frames_options *)trial->options)->path;
-	uint8_t *film = xcalloc(scene->frames, grid->count);
-	size_t last = scene->frames - 1;
+	uint8_t *frames = xcalloc(animation->frames, grid->count);
+	size_t last = animation->frames - 1;
 
 	for (size_t f = 0; f <= last; f++)
-		develop(grid, f ? rounds[f - 1] : grid->data, film + f * grid->count);
-	if (scene_has_model(vector, scene))
-		mark_against_model(scene, film);
+		fill_frame(grid, f ? rounds[f - 1] : grid->data, frames + f * grid->count);
+	if (animation_has_model(vector, animation))
+		mark_against_model(animation, frames);
 	else
-		mark_against_vector(vector, scene, rounds[last - 1], film + last * grid->count);
-	if (file_write(path, film, scene->frames * grid->count) < 0)
+		mark_against_vector(vector, animation, rounds[last - 1],
+				    frames + last * grid->count);
+	if (file_write(path, frames, animation->frames * grid->count) < 0)
 		trial->machine_trouble = text_format("%s: %s", path, strerror(errno));
-	free(film);
+	free(frames);
 }
 
 static void run(struct trial *trial)
@@ -125,19 +126,19 @@ static void run(struct trial *trial)
 	const struct vector *vector = fixture_get_vector(trial->fixture);
 	const char *name = ((const struct frames_options *)trial->options)->name;
 	struct outcome outcome;
-	struct scene scene;
+	struct animation animation;
 
 	/* A filter cannot tell a name from a longer one that contains it. */
-	if (strcmp(vector->name, name) != 0 || !scene_find(vector, &scene))
+	if (strcmp(vector->name, name) != 0 || !animation_find(vector, &animation))
 		return;
 
 	struct vector *unrolled =
-		derive_unrolled(vector, scene.step, scene.frames - 1, scene.buffer);
+		derive_unrolled(vector, animation.step, animation.frames - 1, animation.buffer);
 	struct fixture *fixture = fixture_new(fixture_get_rig(trial->fixture), unrolled);
 
 	fixture_run(fixture, NULL, POISON_FIRST, &outcome);
 	if (outcome.has_data)
-		save(trial, &scene, outcome.snapshots);
+		save(trial, &animation, outcome.snapshots);
 	else
 		score_outcome(unrolled, &outcome, NULL, &trial->findings);
 	outcome_clear(&outcome, unrolled);

@@ -5,14 +5,14 @@
 #include "testbench/worker/task.h"
 
 /* A ping-pong step, and the one of its two buffers that holds the grid. */
-struct scene {
+struct animation {
 	size_t step, buffer;
 	size_t height, width;
 	size_t frames; /* the start, then as many rounds as fit in memory */
 };
 
 /* @return false if the vector has no such step. */
-bool scene_find(const struct vector *vector, struct scene *scene);
+bool animation_find(const struct vector *vector, struct animation *animation);
 
 enum cell {
 	CELL_ALIVE = 1 << 0, /* not zero */
@@ -28,6 +28,6 @@ struct frames_options {
 extern const struct task film_task;
 
 /* Whether each frame is held against the model of Life; if not, only the last is judged. */
-bool scene_has_model(const struct vector *vector, const struct scene *scene);
+bool animation_has_model(const struct vector *vector, const struct animation *animation);
 
 #endif

@@ -11,43 +11,45 @@
 #define STATUS_ROWS 2
 #define PAIR_WRONG 1
 
-struct player {
+struct screen {
 	const char *title;
-	const struct scene *scene;
-	const uint8_t *film;
+	const struct animation *animation;
+	const uint8_t *frames;
 	size_t frame;
 	size_t top, left; /* of a grid that is larger than the terminal */
 	bool paused;
 };
 
-static size_t count_wrong(const struct player *player, size_t frame)
+static size_t count_wrong(const struct screen *screen, size_t frame)
 {
-	size_t cells = player->scene->height * player->scene->width, wrong = 0;
+	size_t cells = screen->animation->height * screen->animation->width, wrong = 0;
 
 	for (size_t i = 0; i < cells; i++)
-		wrong += (player->film[frame * cells + i] & CELL_WRONG) != 0;
+		wrong += (screen->frames[frame * cells + i] & CELL_WRONG) != 0;
 	return wrong;
 }
 
-static void draw(const struct player *player)
+static void draw(const struct screen *screen)
 {
 	static const char *const glyphs[] = {[0] = ". ",
 					     [CELL_ALIVE] = "# ",
 					     [CELL_WRONG] = "o ",
 					     [CELL_WRONG | CELL_ALIVE] = "X "};
-	const struct scene *scene = player->scene;
-	const uint8_t *frame = player->film + player->frame * scene->height * scene->width;
-	size_t wrong = count_wrong(player, player->frame);
+	const struct animation *animation = screen->animation;
+	const uint8_t *frame =
+		screen->frames + screen->frame * animation->height * animation->width;
+	size_t wrong = count_wrong(screen, screen->frame);
 
 	erase();
-	mvprintw(0, 0, "%s  round %zu of %zu", player->title, player->frame, scene->frames - 1);
+	mvprintw(0, 0, "%s  round %zu of %zu", screen->title, screen->frame, animation->frames - 1);
 	if (wrong)
 		printw("  %zu wrong (X should be dead, o alive)", wrong);
 	mvaddstr(1, 0,
 		 "q quit  space pause  , . step  f first wrong  e end  r restart  arrows scroll");
-	for (int y = 0; y < LINES - STATUS_ROWS && player->top + y < scene->height; y++) {
-		for (int x = 0; x < COLS / 2 && player->left + x < scene->width; x++) {
-			uint8_t cell = frame[(player->top + y) * scene->width + player->left + x];
+	for (int y = 0; y < LINES - STATUS_ROWS && screen->top + y < animation->height; y++) {
+		for (int x = 0; x < COLS / 2 && screen->left + x < animation->width; x++) {
+			uint8_t cell =
+				frame[(screen->top + y) * animation->width + screen->left + x];
 
 			attrset(cell & CELL_WRONG ? COLOR_PAIR(PAIR_WRONG) | A_BOLD : A_NORMAL);
 			mvaddstr(STATUS_ROWS + y, 2 * x, glyphs[cell & (CELL_WRONG | CELL_ALIVE)]);
@@ -57,46 +59,47 @@ static void draw(const struct player *player)
 	refresh();
 }
 
-static void hold(struct player *player, size_t frame)
+static void hold(struct screen *screen, size_t frame)
 {
-	player->frame = MIN(frame, player->scene->frames - 1);
-	player->paused = true;
+	screen->frame = MIN(frame, screen->animation->frames - 1);
+	screen->paused = true;
 }
 
-static size_t find_first_wrong(const struct player *player)
+static size_t find_first_wrong(const struct screen *screen)
 {
 	size_t frame = 0;
 
-	while (frame < player->scene->frames && !count_wrong(player, frame))
+	while (frame < screen->animation->frames && !count_wrong(screen, frame))
 		frame++;
 	return frame;
 }
 
-static void obey(struct player *player, int key)
+static void obey(struct screen *screen, int key)
 {
-	player->top += (key == KEY_DOWN && player->top + 1 < player->scene->height) -
-		       (key == KEY_UP && player->top);
-	player->left += (key == KEY_RIGHT && player->left + 1 < player->scene->width) -
-			(key == KEY_LEFT && player->left);
-	if (key == ERR && !player->paused && player->frame + 1 < player->scene->frames)
-		player->frame++;
+	screen->top += (key == KEY_DOWN && screen->top + 1 < screen->animation->height) -
+		       (key == KEY_UP && screen->top);
+	screen->left += (key == KEY_RIGHT && screen->left + 1 < screen->animation->width) -
+			(key == KEY_LEFT && screen->left);
+	if (key == ERR && !screen->paused && screen->frame + 1 < screen->animation->frames)
+		screen->frame++;
 	else if (key == ' ')
-		player->paused = !player->paused;
+		screen->paused = !screen->paused;
 	else if (key == '.')
-		hold(player, player->frame + 1);
+		hold(screen, screen->frame + 1);
 	else if (key == ',')
-		hold(player, player->frame - (player->frame > 0));
+		hold(screen, screen->frame - (screen->frame > 0));
 	else if (key == 'f')
-		hold(player, find_first_wrong(player));
+		hold(screen, find_first_wrong(screen));
 	else if (key == 'e')
-		hold(player, SIZE_MAX);
+		hold(screen, SIZE_MAX);
 	else if (key == 'r')
-		*player = (struct player){player->title, player->scene, .film = player->film};
+		*screen =
+			(struct screen){screen->title, screen->animation, .frames = screen->frames};
 }
 
-int screen_play(const char *title, const struct scene *scene, const uint8_t *film)
+int screen_play(const char *title, const struct animation *animation, const uint8_t *frames)
 {
-	struct player player = {title, scene, .film = film};
+	struct screen screen = {title, animation, .frames = frames};
 	SCREEN *screen = newterm(NULL, stdout, stdin);
 
 	if (!screen)
@@ -108,10 +111,10 @@ int screen_play(const char *title, const struct scene *scene, const uint8_t *fil
 	timeout(FRAME_MS);
 	if (has_colors() && start_color() == OK && use_default_colors() == OK)
 		init_pair(PAIR_WRONG, COLOR_RED, -1);
-	draw(&player);
+	draw(&screen);
 	for (int key; !interrupt_signal() && (key = getch()) != 'q' && key != 'Q';) {
-		obey(&player, key);
-		draw(&player);
+		obey(&screen, key);
+		draw(&screen);
 	}
 	endwin();
 	delscreen(screen);

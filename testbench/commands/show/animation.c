@@ -11,15 +11,16 @@
 #include <string.h>
 #include <unistd.h>
 
-bool play_suits(const struct vector *vector)
+bool animation_suits(const struct vector *vector)
 {
-	struct scene scene;
+	struct animation animation;
 
-	return scene_find(vector, &scene);
+	return animation_find(vector, &animation);
 }
 
 /* @return the exit status */
-static int shoot(const struct vector *vector, const struct rig_settings *settings, const char *path)
+static int compute_frames(const struct vector *vector, const struct rig_settings *settings,
+			  const char *path)
 {
 	struct campaign campaign = {
 		.task = &film_task,
@@ -41,39 +42,41 @@ static int shoot(const struct vector *vector, const struct rig_settings *setting
 	return status;
 }
 
-static int summarise(const struct vector *vector, const struct scene *scene, const uint8_t *film)
+static int summarise(const struct vector *vector, const struct animation *animation,
+		     const uint8_t *frames)
 {
-	const char *standard = scene_has_model(vector, scene) ? "the model" : "the expectation";
-	size_t cells = scene->height * scene->width;
+	const char *standard =
+		animation_has_model(vector, animation) ? "the model" : "the expectation";
+	size_t cells = animation->height * animation->width;
 
-	for (size_t i = 0; i < scene->frames * cells; i++) {
-		if (film[i] & CELL_WRONG) {
+	for (size_t i = 0; i < animation->frames * cells; i++) {
+		if (frames[i] & CELL_WRONG) {
 			printf("%s: round %zu is the first to differ from %s, at [%zu, %zu]\n",
-			       vector->name, i / cells, standard, i % cells / scene->width,
-			       i % scene->width);
+			       vector->name, i / cells, standard, i % cells / animation->width,
+			       i % animation->width);
 			return EXIT_FINDING;
 		}
 	}
-	if (scene_has_model(vector, scene))
-		printf("%s: all %zu rounds match the model\n", vector->name, scene->frames - 1);
+	if (animation_has_model(vector, animation))
+		printf("%s: all %zu rounds match the model\n", vector->name, animation->frames - 1);
 	return EXIT_PASSED;
 }
 
-static int project(const struct vector *vector, const char *path)
+static int show_frames(const struct vector *vector, const char *path)
 {
-	struct scene scene;
+	struct animation animation;
 	size_t size;
-	uint8_t *film = (uint8_t *)file_read(path, SIZE_MAX, &size);
+	uint8_t *frames = (uint8_t *)file_read(path, SIZE_MAX, &size);
 	int status = EXIT_MACHINE;
 
-	if (!film || !scene_find(vector, &scene) ||
-	    size != scene.frames * scene.height * scene.width)
+	if (!frames || !animation_find(vector, &animation) ||
+	    size != animation.frames * animation.height * animation.width)
 		fprintf(stderr, "clrig: %s left no frames to play\n", vector->name);
-	else if (screen_play(vector->name, &scene, film) < 0)
+	else if (screen_play(vector->name, &animation, frames) < 0)
 		fputs("clrig: curses does not know this terminal; check TERM\n", stderr);
 	else
-		status = summarise(vector, &scene, film);
-	free(film);
+		status = summarise(vector, &animation, frames);
+	free(frames);
 	return status;
 }
 
@@ -92,10 +95,10 @@ int play(const struct vector *vector, const struct rig_settings *settings)
 	}
 
 	char *path = text_format("%s/frames", scratch);
-	int status = shoot(vector, settings, path);
+	int status = compute_frames(vector, settings, path);
 
 	if (status == EXIT_PASSED)
-		status = project(vector, path);
+		status = show_frames(vector, path);
 	file_remove_tree(scratch);
 	free(path);
 	free(scratch);

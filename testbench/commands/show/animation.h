@@ -4,7 +4,7 @@
 
 #include "testbench/worker/rig-settings.h"
 
-bool play_suits(const struct vector *vector);
+bool animation_suits(const struct vector *vector);
 
 /* @return the exit status: 1 if any cell was wrong. */
 int play(const struct vector *vector, const struct rig_settings *settings);

@@ -31,7 +31,7 @@ static void show_one(struct show *show, const struct vector *vector)
 		if (show->n_shown++)
 			putchar('\n');
 		show_vector(stdout, vector, show->full);
-	} else if (play_suits(vector) && show->n_shown++ == 0) {
+	} else if (animation_suits(vector) && show->n_shown++ == 0) {
 		show->status = play(vector, &show->settings);
 	}
 }

@@ -33,24 +33,24 @@ char *atomic_write_name(const char *path)
 	return text_format("%.*s.draft-%d.%s", (int)(base - path), path, getpid(), base);
 }
 
-static void fail(struct atomic_write *atomic_write, const char *path)
+static void fail(struct atomic_write *drafts, const char *path)
 {
-	atomic_write->error = text_format("cannot write %s: %s", path, strerror(errno));
+	drafts->error = text_format("cannot write %s: %s", path, strerror(errno));
 }
 
 /* @return the name to write the draft under; NULL after a failure. */
-static char *begin(struct atomic_write *atomic_write, struct draft draft, const char *path)
+static char *begin(struct atomic_write *drafts, struct draft draft, const char *path)
 {
 	char *dir = path_dir(path);
 	bool is_protected = !draft.is_link && access(path, F_OK) == 0 && access(path, W_OK) < 0;
 
-	if (!atomic_write->error && (is_protected || file_make_dirs(dir) < 0))
-		fail(atomic_write, path);
+	if (!drafts->error && (is_protected || file_make_dirs(dir) < 0))
+		fail(drafts, path);
 	free(dir);
-	if (atomic_write->error)
+	if (drafts->error)
 		return NULL;
 	draft.path = xstrdup(path);
-	*PUSH(atomic_write->items, atomic_write->count) = draft;
+	*PUSH(drafts->items, drafts->count) = draft;
 	return atomic_write_name(path);
 }
 
@@ -69,29 +69,29 @@ static int settle(const char *name, const char *path)
 	return rc;
 }
 
-static void add_bytes(struct atomic_write *atomic_write, struct draft draft, const char *path,
+static void add_bytes(struct atomic_write *drafts, struct draft draft, const char *path,
 		      const void *data, size_t size)
 {
-	char *name = begin(atomic_write, draft, path);
+	char *name = begin(drafts, draft, path);
 
 	if (name && (file_write(name, data, size) < 0 || settle(name, path) < 0))
-		fail(atomic_write, path);
+		fail(drafts, path);
 	free(name);
 }
 
-void atomic_write_add_bytes(struct atomic_write *atomic_write, const char *path, const void *data,
+void atomic_write_add_bytes(struct atomic_write *drafts, const char *path, const void *data,
 			    size_t size)
 {
-	add_bytes(atomic_write, (struct draft){0}, path, data, size);
+	add_bytes(drafts, (struct draft){0}, path, data, size);
 }
 
-static void add_npy(struct atomic_write *atomic_write, const char *path, const struct array *array)
+static void add_npy(struct atomic_write *drafts, const char *path, const struct array *array)
 {
-	char *name = begin(atomic_write, (struct draft){.values = array}, path);
+	char *name = begin(drafts, (struct draft){.values = array}, path);
 	char *error = NULL;
 
 	if (name && (npy_write(name, array, &error) < 0 || settle(name, path) < 0))
-		fail(atomic_write, path);
+		fail(drafts, path);
 	free(error);
 	free(name);
 }
@@ -109,60 +109,60 @@ static char *read_layout(const char *path)
 	return text;
 }
 
-static void add_table(struct atomic_write *atomic_write, const char *path,
-		      const struct array *array, const char *like)
+static void add_table(struct atomic_write *drafts, const char *path, const struct array *array,
+		      const char *like)
 {
 	size_t size = 0;
 	char *old = read_layout(like);
 	char *text = number_text_write(array, data_file_get_separator(path), old, &size);
 
-	add_bytes(atomic_write, (struct draft){.values = array}, path, text, size);
+	add_bytes(drafts, (struct draft){.values = array}, path, text, size);
 	free(text);
 	free(old);
 }
 
-void atomic_write_add_array(struct atomic_write *atomic_write, const char *path,
+void atomic_write_add_array(struct atomic_write *drafts, const char *path,
 			    const struct array *array, const char *like)
 {
 	if (path_has_extension(path, ".npy"))
-		add_npy(atomic_write, path, array);
+		add_npy(drafts, path, array);
 	else if (data_file_get_separator(path))
-		add_table(atomic_write, path, array, like);
+		add_table(drafts, path, array, like);
 	else
-		add_bytes(atomic_write, (struct draft){.values = array}, path, array->data,
+		add_bytes(drafts, (struct draft){.values = array}, path, array->data,
 			  array_bytes(array));
 }
 
-void atomic_write_add_link(struct atomic_write *atomic_write, const char *path)
+void atomic_write_add_link(struct atomic_write *drafts, const char *path)
 {
-	char *name = begin(atomic_write, (struct draft){.is_link = true}, path);
+	char *name = begin(drafts, (struct draft){.is_link = true}, path);
 
 	if (name && symlink(base_name(path), name) < 0)
-		fail(atomic_write, name);
+		fail(drafts, name);
 	free(name);
 }
 
-const struct draft *atomic_write_find(const struct atomic_write *atomic_write, const char *path)
+const struct draft *atomic_write_find(const struct atomic_write *drafts, const char *path)
 {
 	char *wanted = path_normalize(path);
 	const struct draft *found = NULL;
 
-	for (size_t i = 0; i < atomic_write->count && !found; i++) {
-		if (strcmp(base_name(atomic_write->items[i].path), base_name(path)) != 0)
+	for (size_t i = 0; i < drafts->count && !found; i++) {
+		if (strcmp(base_name(drafts->items[i].path), base_name(path)) != 0)
 			continue;
 
-		char *known = path_normalize(atomic_write->items[i].path);
+		char *known = path_normalize(drafts->items[i].path);
 
-		found = strcmp(known, wanted) == 0 ? &atomic_write->items[i] : NULL;
+		found = strcmp(known, wanted) == 0 ? &drafts->items[i] : NULL;
 		free(known);
 	}
 	free(wanted);
 	return found;
 }
 
-void atomic_write_retract(struct atomic_write *atomic_write)
+void atomic_write_retract(struct atomic_write *drafts)
 {
-	char *path = atomic_write->items[--atomic_write->count].path;
+	char *path = drafts->items[--drafts->count].path;
 	char *name = atomic_write_name(path);
 
 	unlink(name);
@@ -170,23 +170,23 @@ void atomic_write_retract(struct atomic_write *atomic_write)
 	free(path);
 }
 
-void atomic_write_commit(struct atomic_write *atomic_write)
+void atomic_write_commit(struct atomic_write *drafts)
 {
-	for (size_t i = 0; i < atomic_write->count && !atomic_write->error; i++) {
-		const struct draft *draft = &atomic_write->items[i];
+	for (size_t i = 0; i < drafts->count && !drafts->error; i++) {
+		const struct draft *draft = &drafts->items[i];
 		char *name = atomic_write_name(draft->path);
 
 		if (!draft->is_link && rename(name, draft->path) < 0)
-			fail(atomic_write, draft->path);
+			fail(drafts, draft->path);
 		free(name);
 	}
 }
 
-void atomic_write_clear(struct atomic_write *atomic_write)
+void atomic_write_clear(struct atomic_write *drafts)
 {
-	while (atomic_write->count)
-		atomic_write_retract(atomic_write);
-	free(atomic_write->items);
-	free(atomic_write->error);
-	*atomic_write = (struct atomic_write){0};
+	while (drafts->count)
+		atomic_write_retract(drafts);
+	free(drafts->items);
+	free(drafts->error);
+	*drafts = (struct atomic_write){0};
 }

@@ -23,25 +23,25 @@ struct atomic_write {
 /* The name of the draft of @p path, which has the same extension. Release it with free(). */
 char *atomic_write_name(const char *path);
 
-void atomic_write_add_bytes(struct atomic_write *atomic_write, const char *path, const void *data,
+void atomic_write_add_bytes(struct atomic_write *drafts, const char *path, const void *data,
 			    size_t size);
 
 /* In the format that a vector's `file` reads by this extension. Text takes its header, comments and
  * layout from the file @p like, if there is one. */
-void atomic_write_add_array(struct atomic_write *atomic_write, const char *path,
+void atomic_write_add_array(struct atomic_write *drafts, const char *path,
 			    const struct array *array, const char *like);
-void atomic_write_add_link(struct atomic_write *atomic_write, const char *path);
+void atomic_write_add_link(struct atomic_write *drafts, const char *path);
 
 /* The draft of the file that @p path names, however it is spelt; or NULL. */
-const struct draft *atomic_write_find(const struct atomic_write *atomic_write, const char *path);
+const struct draft *atomic_write_find(const struct atomic_write *drafts, const char *path);
 
 /* Removes the draft that was added last. */
-void atomic_write_retract(struct atomic_write *atomic_write);
+void atomic_write_retract(struct atomic_write *drafts);
 
 /* Moves the drafts into place, in the order added. */
-void atomic_write_commit(struct atomic_write *atomic_write);
+void atomic_write_commit(struct atomic_write *drafts);
 
 /* Removes the drafts that are left. */
-void atomic_write_clear(struct atomic_write *atomic_write);
+void atomic_write_clear(struct atomic_write *drafts);
 
 #endif

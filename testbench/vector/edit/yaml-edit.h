@@ -5,6 +5,6 @@
 #include "testbench/vector/edit/yaml-file.h"
 
 /* The YAML file's text with its new and replaced nodes written in. Release it with free(). */
-char *yaml_edit_documents(const struct yaml_file *yaml_file, size_t *size);
+char *yaml_edit_documents(const struct yaml_file *file, size_t *size);
 
 #endif

@@ -45,41 +45,41 @@ static const char *find_encoding(const char *bytes, size_t size)
 	return encoding == YAML_UTF16BE_ENCODING ? "UTF-16BE" : NULL;
 }
 
-void yaml_file_parse(struct yaml_file *yaml_file, const char *bytes, size_t size)
+void yaml_file_parse(struct yaml_file *file, const char *bytes, size_t size)
 {
-	*yaml_file = (struct yaml_file){.size = size, .encoding = find_encoding(bytes, size)};
-	if (yaml_file->encoding)
-		yaml_file->text = convert("UTF-8", yaml_file->encoding, bytes, &yaml_file->size);
+	*file = (struct yaml_file){.size = size, .encoding = find_encoding(bytes, size)};
+	if (file->encoding)
+		file->text = convert("UTF-8", file->encoding, bytes, &file->size);
 	else
-		yaml_file->text = memcpy(xcalloc(size + 1, 1), bytes, size);
+		file->text = memcpy(xcalloc(size + 1, 1), bytes, size);
 
-	const char *text = yaml_file->text;
+	const char *text = file->text;
 	struct document *documents = split_documents(
-		text + (text_starts_with(text, BOM) ? strlen(BOM) : 0), &yaml_file->n_documents);
+		text + (text_starts_with(text, BOM) ? strlen(BOM) : 0), &file->n_documents);
 
-	yaml_file->documents = xcalloc(yaml_file->n_documents, sizeof(*yaml_file->documents));
-	for (size_t i = 0; i < yaml_file->n_documents; i++)
-		yaml_file->documents[i] = node_parse_editable(&documents[i], text);
+	file->documents = xcalloc(file->n_documents, sizeof(*file->documents));
+	for (size_t i = 0; i < file->n_documents; i++)
+		file->documents[i] = node_parse_editable(&documents[i], text);
 	free(documents);
 }
 
-void yaml_file_clear(struct yaml_file *yaml_file)
+void yaml_file_clear(struct yaml_file *file)
 {
-	for (size_t i = 0; i < yaml_file->n_documents; i++)
-		node_free(yaml_file->documents[i]);
-	free(yaml_file->documents);
-	free(yaml_file->text);
-	*yaml_file = (struct yaml_file){0};
+	for (size_t i = 0; i < file->n_documents; i++)
+		node_free(file->documents[i]);
+	free(file->documents);
+	free(file->text);
+	*file = (struct yaml_file){0};
 }
 
-char *yaml_file_render(const struct yaml_file *yaml_file, size_t *size)
+char *yaml_file_render(const struct yaml_file *file, size_t *size)
 {
-	char *text = yaml_edit_documents(yaml_file, size);
+	char *text = yaml_edit_documents(file, size);
 
-	if (!yaml_file->encoding)
+	if (!file->encoding)
 		return text;
 
-	char *bytes = convert(yaml_file->encoding, "UTF-8", text, size);
+	char *bytes = convert(file->encoding, "UTF-8", text, size);
 
 	free(text);
 	return bytes;

@@ -1,6 +1,6 @@
 /*
  * A YAML file as its author wrote it: the text, and a tree for each document. What is changed in
- * the trees is spliced into the text, and every other byte stays as it was.
+ * the trees is written into the text, and every other byte stays as it was.
  */
 #ifndef EDIT_YAML_FILE_H
 #define EDIT_YAML_FILE_H
@@ -15,11 +15,11 @@ struct yaml_file {
 	size_t n_documents;
 };
 
-void yaml_file_parse(struct yaml_file *yaml_file, const char *bytes, size_t size);
-void yaml_file_clear(struct yaml_file *yaml_file);
+void yaml_file_parse(struct yaml_file *file, const char *bytes, size_t size);
+void yaml_file_clear(struct yaml_file *file);
 
 /* The file's bytes with the changes to the trees, and a NUL. Release them with free(). */
-char *yaml_file_render(const struct yaml_file *yaml_file, size_t *size);
+char *yaml_file_render(const struct yaml_file *file, size_t *size);
 
 /*
  * A node may be changed, or replaced with node_replace(), once it and the nodes above it have been

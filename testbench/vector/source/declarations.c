@@ -26,9 +26,9 @@ struct declarations {
 struct parser {
 	struct declarations *declarations;
 	const char *token;
-	int length;	 /* 0 at the end */
-	bool packing;	 /* there has been a #pragma pack */
-	size_t oddities; /* attributes and unions so far, which bend the rules of layout */
+	int length;	       /* 0 at the end */
+	bool packing;	       /* there has been a #pragma pack */
+	size_t layout_changes; /* attributes and unions so far, which bend the rules of layout */
 	unsigned int depth;
 };
 
@@ -148,7 +148,7 @@ static bool accept_qualifier(struct parser *parser)
 					    "__constant", "private",  "__private"};
 
 	if (accept(parser, "__attribute__") || accept(parser, "__attribute")) {
-		parser->oddities++;
+		parser->layout_changes++;
 		skip(parser);
 		return true;
 	}
@@ -271,7 +271,7 @@ static struct type *new_struct(struct parser parser, const char *tag)
 
 /* Padding is never compared, so a layout that is in any doubt must have none. */
 static const struct type *parse_body(struct parser *parser, const char *tag, bool is_union,
-				     size_t oddities)
+				     size_t layout_changes)
 {
 	if (parser->depth == MAX_DEPTH) {
 		skip(parser);
@@ -286,15 +286,15 @@ static const struct type *parse_body(struct parser *parser, const char *tag, boo
 	bool understood = parse_members(parser, type, is_union);
 
 	parser->depth--;
-	parser->oddities += is_union;
+	parser->layout_changes += is_union;
 	skip_qualifiers(parser);
-	if (understood && (parser->packing || parser->oddities > oddities) &&
+	if (understood && (parser->packing || parser->layout_changes > layout_changes) &&
 	    type_has_padding(type))
 		return NULL;
 	return understood ? type : NULL;
 }
 
-static const struct type *parse_struct(struct parser *parser, bool is_union, size_t oddities)
+static const struct type *parse_struct(struct parser *parser, bool is_union, size_t layout_changes)
 {
 	skip_qualifiers(parser);
 
@@ -304,7 +304,7 @@ static const struct type *parse_struct(struct parser *parser, bool is_union, siz
 	const struct type *type = known ? known->type : NULL;
 
 	if (is(parser, "{")) {
-		type = parse_body(parser, tag, is_union, oddities);
+		type = parse_body(parser, tag, is_union, layout_changes);
 		if (tag)
 			declare(parser->declarations, name, type);
 	}
@@ -313,14 +313,14 @@ static const struct type *parse_struct(struct parser *parser, bool is_union, siz
 	return type;
 }
 
-static const struct type *parse_enum(struct parser *parser, size_t oddities)
+static const struct type *parse_enum(struct parser *parser, size_t layout_changes)
 {
 	skip_qualifiers(parser);
 	free(take_word(parser));
 	if (is(parser, "{"))
 		skip(parser);
 	skip_qualifiers(parser);
-	return parser->oddities > oddities ? NULL : type_of(SCALAR_INT, 1);
+	return parser->layout_changes > layout_changes ? NULL : type_of(SCALAR_INT, 1);
 }
 
 /* Such as "unsigned long int". NULL, with nothing taken, if it is no such type. */
@@ -359,15 +359,15 @@ static const struct type *parse_name(struct parser *parser)
 
 static const struct type *parse_type(struct parser *parser)
 {
-	size_t oddities = parser->oddities;
+	size_t layout_changes = parser->layout_changes;
 
 	skip_qualifiers(parser);
 	if (accept(parser, "struct"))
-		return parse_struct(parser, false, oddities);
+		return parse_struct(parser, false, layout_changes);
 	if (accept(parser, "union"))
-		return parse_struct(parser, true, oddities);
+		return parse_struct(parser, true, layout_changes);
 	if (accept(parser, "enum"))
-		return parse_enum(parser, oddities);
+		return parse_enum(parser, layout_changes);
 
 	const struct type *integer = parse_integer(parser);
 
@@ -376,12 +376,12 @@ static const struct type *parse_type(struct parser *parser)
 
 static void parse_typedef(struct parser *parser)
 {
-	size_t oddities = parser->oddities;
+	size_t layout_changes = parser->layout_changes;
 	const struct type *type = parse_type(parser);
 
 	do {
 		struct declarator alias = parse_declarator(parser);
-		bool odd = parser->oddities > oddities && type &&
+		bool odd = parser->layout_changes > layout_changes && type &&
 			   (!type->fields || type_has_padding(type));
 
 		if (alias.name)

@@ -113,7 +113,7 @@ static bool is_zero_padded(const struct node *node)
 }
 
 /* To YAML, [1,000] and [1,05] are two numbers each. */
-static void check_not_torn(struct reader *reader, const struct node *row, size_t index)
+static void check_no_decimal_comma(struct reader *reader, const struct node *row, size_t index)
 {
 	const struct node *item = row->items[index];
 
@@ -138,7 +138,7 @@ static void read_rows(struct reader *reader, const struct node *node, size_t lev
 		refuse(reader, node, "this row has %u item%s, but the first has %zu", node->count,
 		       text_plural(node->count), rows->lengths[level]);
 	for (size_t i = 0; i < node->count; i++) {
-		check_not_torn(reader, node, i);
+		check_no_decimal_comma(reader, node, i);
 		read_rows(reader, node->items[i], level + 1, rows, array);
 	}
 }

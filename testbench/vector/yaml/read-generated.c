@@ -156,42 +156,45 @@ static struct interval read_interval(struct reader *reader, const struct node *n
 }
 
 /* An interval, ready to draw from. */
-struct urn {
+struct distribution {
 	bool is_real;
 	double min, width;
 	uint64_t first, count; /* of whole numbers; 0 stands for 2^64 */
 };
 
-static struct urn fill_urn(enum scalar scalar, struct interval interval)
+static struct distribution make_distribution(enum scalar scalar, struct interval interval)
 {
 	double min = (double)interval.min, max = (double)interval.max;
 
 	if (scalar_is_float(scalar))
-		return (struct urn){true, .min = min, .width = max - min};
-	return (struct urn){.first = bits_of_whole(interval.min),
-			    .count = (uint64_t)(interval.max - interval.min) + 1};
+		return (struct distribution){true, .min = min, .width = max - min};
+	return (struct distribution){.first = bits_of_whole(interval.min),
+				     .count = (uint64_t)(interval.max - interval.min) + 1};
 }
 
-static void draw(struct rng *rng, const struct urn *urn, enum scalar scalar, void *at)
+static void draw(struct rng *rng, const struct distribution *distribution, enum scalar scalar,
+		 void *at)
 {
-	if (urn->is_real)
-		put_real(scalar, at, add_product(urn->min, rng_unit(rng), urn->width));
+	if (distribution->is_real)
+		put_real(scalar, at,
+			 add_product(distribution->min, rng_unit(rng), distribution->width));
 	else
-		scalar_set_bits(scalar, at, urn->first + rng_below(rng, urn->count));
+		scalar_set_bits(scalar, at,
+				distribution->first + rng_below(rng, distribution->count));
 }
 
 void read_random(struct reader *reader, const struct node *node, struct array *array)
 {
 	const struct type *type = array->type;
-	struct urn *urns = pool_alloc(&reader->pool, type->n_leaves, sizeof(*urns));
+	struct distribution *urns = pool_alloc(&reader->pool, type->n_leaves, sizeof(*urns));
 	struct rng rng = {0};
 
 	check_keys(reader, node, "'random'", "seed min max");
 	if (map_get(node, "seed"))
 		read_scalar(reader, map_get(node, "seed"), SCALAR_ULONG, &rng.state);
 	for (size_t i = 0; i < type->n_leaves; i++)
-		urns[i] = fill_urn(type->leaves[i].scalar,
-				   read_interval(reader, node, type->leaves[i].scalar));
+		urns[i] = make_distribution(type->leaves[i].scalar,
+					    read_interval(reader, node, type->leaves[i].scalar));
 	for (size_t start = 0; start < array_bytes(array); start += type->size) {
 		for (size_t i = 0; i < type->n_leaves; i++) {
 			const struct leaf *leaf = &type->leaves[i];

@@ -4,7 +4,7 @@
  */
 #include "config.h"
 
-#include "driver/core/includes.h"
+#include "driver/core/include-options.h"
 
 #include <errno.h>
 #include <fcntl.h>

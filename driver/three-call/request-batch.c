@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "driver/three-call/batch.h"
+#include "driver/three-call/request-batch.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -65,7 +65,7 @@ void batch_launch(struct batch *batch)
 	batch->n_unfinished = batch->n_requests;
 	if (batch->rc == 0)
 		batch->rc = block_start(batch->block, batch->n_groups);
-	/* In a crowd, other callers have a better use for the core. */
+	/* With many callers, the others have a better use for the core. */
 	if (batch->rc == 0 && batch->n_requests == 1)
 		lane_spin(&batch->block->lane);
 	if (batch->rc == 0)

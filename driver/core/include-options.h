@@ -1,6 +1,6 @@
 /* A program's include folders, as compiler options. */
-#ifndef CORE_INCLUDES_H
-#define CORE_INCLUDES_H
+#ifndef CORE_INCLUDE_OPTIONS_H
+#define CORE_INCLUDE_OPTIONS_H
 
 #include "driver/core/program.h"
 

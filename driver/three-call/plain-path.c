@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "driver/three-call/plain.h"
+#include "driver/three-call/plain-path.h"
 
 #include "driver/three-call/call.h"
 

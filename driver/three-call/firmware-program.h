@@ -1,6 +1,6 @@
 /* The driver's firmware, built for a device. */
-#ifndef THREE_CALL_FIRMWARE_H
-#define THREE_CALL_FIRMWARE_H
+#ifndef THREE_CALL_FIRMWARE_PROGRAM_H
+#define THREE_CALL_FIRMWARE_PROGRAM_H
 
 #include "driver/clrig.h"
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "driver/three-call/firmware.h"
+#include "driver/three-call/firmware-program.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -5,8 +5,8 @@
  * Every caller does batch_add(), batch_pack() and batch_finish(). One of them, the leader, also
  * does batch_prepare() before it packs, and batch_launch() and batch_announce() after.
  */
-#ifndef THREE_CALL_BATCH_H
-#define THREE_CALL_BATCH_H
+#ifndef THREE_CALL_REQUEST_BATCH_H
+#define THREE_CALL_REQUEST_BATCH_H
 
 #include "driver/three-call/block.h"
 #include "driver/three-call/latch.h"
