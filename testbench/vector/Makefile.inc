@@ -3,9 +3,6 @@ libtestbench_a_SOURCES += \
 	testbench/vector/device-info.c testbench/vector/device-info.h \
 	testbench/vector/edit/atomic-write.c testbench/vector/edit/atomic-write.h \
 	testbench/vector/edit/data-store.c testbench/vector/edit/data-store.h \
-	testbench/vector/edit/describe.h \
-	testbench/vector/edit/describe-code.c \
-	testbench/vector/edit/describe-data.c \
 	testbench/vector/paths.c testbench/vector/paths.h \
 	testbench/vector/edit/vector-write.c testbench/vector/edit/vector-write.h \
 	testbench/vector/edit/yaml-edit.c testbench/vector/edit/yaml-edit.h \
@@ -42,18 +39,13 @@ libtestbench_a_SOURCES += \
 	testbench/vector/text-file.c testbench/vector/text-file.h \
 	testbench/vector/type.c testbench/vector/type.h \
 	testbench/vector/vector.c testbench/vector/vector.h \
-	testbench/vector/yaml/read-arg.c \
 	testbench/vector/yaml/read-array.c \
 	testbench/vector/yaml/read-buffers.c \
 	testbench/vector/yaml/read-document.c \
 	testbench/vector/yaml/read-expect.c \
-	testbench/vector/yaml/read-faults.c \
-	testbench/vector/yaml/read-generated.c \
 	testbench/vector/yaml/read-matrix.c \
 	testbench/vector/yaml/read-program.c \
-	testbench/vector/yaml/read-requires.c \
 	testbench/vector/yaml/read-steps.c \
 	testbench/vector/yaml/read-types.c \
-	testbench/vector/yaml/read-value.c \
 	testbench/vector/yaml/reader.c testbench/vector/yaml/reader.h \
 	testbench/vector/yaml/yaml-parse.c testbench/vector/yaml/yaml-parse.h

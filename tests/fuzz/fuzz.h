@@ -1,4 +1,4 @@
-/* A fuzz target for each parser. See docs/hardening.md. */
+/* A fuzz target for each parser. See docs/internals/testing.md. */
 #ifndef FUZZ_FUZZ_H
 #define FUZZ_FUZZ_H
 

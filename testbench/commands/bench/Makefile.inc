@@ -1,18 +1,14 @@
 clrig_SOURCES += \
-	testbench/commands/bench/bench-command.c \
-	testbench/commands/bench/bench-subject.c
+	testbench/commands/bench/bench-command.c
 
 libtestbench_a_SOURCES += \
 	testbench/commands/bench/bench.c testbench/commands/bench/bench.h \
-	testbench/commands/bench/bench-capture.c testbench/commands/bench/bench-capture.h \
-	testbench/commands/bench/bench-compare.c \
-	testbench/commands/bench/bench-detection.c testbench/commands/bench/bench-detection.h \
+	testbench/commands/bench/bench-detection.c \
 	testbench/commands/bench/bench-drivers.c testbench/commands/bench/bench-drivers.h \
 	testbench/commands/bench/bench-piglit.c \
 	testbench/commands/bench/bench-replay.c testbench/commands/bench/bench-replay.h \
 	testbench/commands/bench/bench-schedules.c testbench/commands/bench/bench-schedules.h \
 	testbench/commands/bench/bench-scoring.c testbench/commands/bench/bench-scoring.h \
-	testbench/commands/bench/bench-table.c \
 	testbench/commands/bench/callers.c testbench/commands/bench/callers.h \
 	testbench/commands/bench/driver-limits.h \
 	testbench/commands/bench/driver-memory.c \

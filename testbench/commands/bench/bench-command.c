@@ -1,7 +1,8 @@
 #include "config.h"
 
 #include "host/host-threads.h"
-#include "testbench/commands/bench/bench-detection.h"
+#include "testbench/commands/bench/bench.h"
+#include "testbench/commands/benchmarks.h"
 #include "testbench/commands/common/options.h"
 #include "testbench/commands/verbs.h"
 #include "util/file.h"

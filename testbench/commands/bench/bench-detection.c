@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/commands/bench/bench-detection.h"
+#include "testbench/commands/benchmarks.h"
 
 #include "testbench/commands/bench/bench-schedules.h"
 #include "util/file.h"

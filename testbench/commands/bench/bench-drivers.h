@@ -2,7 +2,7 @@
 #ifndef BENCH_BENCH_DRIVERS_H
 #define BENCH_BENCH_DRIVERS_H
 
-#include "testbench/commands/bench/bench.h"
+#include "testbench/commands/common/benchmark.h"
 
 /* Beside the textbook driver: many small requests, one at a time, and large ones on 1 and 8
  * threads. */

@@ -2,7 +2,7 @@
 #ifndef BENCH_BENCH_REPLAY_H
 #define BENCH_BENCH_REPLAY_H
 
-#include "testbench/commands/bench/bench.h"
+#include "testbench/commands/common/benchmark.h"
 
 /* Many small vectors, beside a tenth of them. */
 bool bench_replay_many(const struct bench *bench, struct comparison *out, struct result *result);

@@ -2,7 +2,7 @@
 #ifndef BENCH_BENCH_SCHEDULES_H
 #define BENCH_BENCH_SCHEDULES_H
 
-#include "testbench/commands/bench/bench.h"
+#include "testbench/commands/common/benchmark.h"
 #include "testbench/commands/verify/verify-options.h"
 
 bool bench_schedule(const struct bench *bench, struct comparison *out, struct result *result);

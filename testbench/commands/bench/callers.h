@@ -2,7 +2,7 @@
 #ifndef BENCH_CALLERS_H
 #define BENCH_CALLERS_H
 
-#include "testbench/commands/bench/bench.h"
+#include "testbench/commands/common/benchmark.h"
 
 struct callers;
 

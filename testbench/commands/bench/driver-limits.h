@@ -2,7 +2,7 @@
 #ifndef BENCH_DRIVER_LIMITS_H
 #define BENCH_DRIVER_LIMITS_H
 
-#include "testbench/commands/bench/bench.h"
+#include "testbench/commands/common/benchmark.h"
 
 /* As bench_compare(), for a subject whose rate is in MB a second, with requests of @p size. */
 typedef bool limit_comparer(const struct bench *bench, const struct side *subject, size_t size,

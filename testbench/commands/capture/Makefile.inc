@@ -1,4 +1,5 @@
 clrig_SOURCES += \
+	testbench/commands/capture/bench-subject.c \
 	testbench/commands/capture/capture-command.c
 
 libtestbench_a_SOURCES += \
@@ -6,6 +7,7 @@ libtestbench_a_SOURCES += \
 	testbench/commands/capture/buffer-layout.c testbench/commands/capture/buffer-layout.h \
 	testbench/commands/capture/candidate.c testbench/commands/capture/candidate.h \
 	testbench/commands/capture/capture.c testbench/commands/capture/capture.h \
+	testbench/commands/capture/capture-benchmark.c testbench/commands/capture/capture-benchmark.h \
 	testbench/commands/capture/capture-summary.c testbench/commands/capture/capture-summary.h \
 	testbench/commands/capture/captured.c testbench/commands/capture/captured.h \
 	testbench/commands/capture/captured-device.c testbench/commands/capture/captured-device.h \

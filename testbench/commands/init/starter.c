@@ -4,8 +4,9 @@
 
 #include "testbench/commands/init/starter.h"
 
-#include "testbench/vector/edit/describe.h"
+#include "testbench/vector/edit/vector-write.h"
 #include "testbench/vector/edit/yaml-values.h"
+#include "testbench/vector/keyword.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -118,7 +119,7 @@ static struct node *describe_memory(const struct starter *starter, size_t index)
 	struct node *node = new_mapping(STYLE_FLOW);
 
 	if (argument->role == ROLE_IMAGE) {
-		node_add(node, "image", describe_image(NULL, &argument->image));
+		node_add(node, "image", vector_describe_image(&argument->image));
 	} else {
 		assert(argument->type);
 		node_add(node, "type", node_string(argument->type->name));
@@ -150,7 +151,7 @@ static void add_declarations(struct node *root, const struct starter *starter)
 		node_add(root, "requires", pair("extensions", node_plain("cl_khr_fp64")));
 	if (starter->pinned)
 		node_add(root, "pin", node_plain("local"));
-	describe_types(&structs, root);
+	vector_describe_types(&structs, root);
 	free(structs.types);
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		if (!argument_is_memory(&starter->arguments[i]))

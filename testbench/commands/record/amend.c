@@ -1,5 +1,6 @@
-/* Finding what is out of date in one document, and where it stands. */
 #include "config.h"
+
+#include "testbench/commands/record/amend.h"
 
 #include "testbench/commands/record/expected-values.h"
 #include "testbench/vector/edit/yaml-values.h"

@@ -43,10 +43,4 @@ char *revision_file_prefix(const struct revision *revision, const struct vector 
  */
 void revision_apply(struct revision *revision, const char *text, size_t size);
 
-/* In amend.c: changes one document's tree for its members, and drafts their data files. */
-void amend_document(struct revision *revision, struct member *members, size_t count);
-
-/* In reload-check.c. @return 0 if @p text loads as it should, else -1 with *error. */
-int reload_check(struct revision *revision, const char *text, size_t size, char **error);
-
 #endif

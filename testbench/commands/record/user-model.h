@@ -21,12 +21,4 @@ bool model_record(const struct model *model, const struct vector *vector, struct
  */
 char *model_command_for(const char *file, const char *command);
 
-/* In model-request.c */
-
-/* The contents of vector.json. */
-json_t *model_request(const struct vector *vector);
-
-/* "in/a.npy", "out/c.npy" or, after a step, "out/c@2.npy". Release it with free(). */
-char *model_file_name(const char *folder, const struct vector *vector, size_t buffer, size_t step);
-
 #endif

@@ -11,7 +11,7 @@
 #define STATUS_ROWS 2
 #define PAIR_WRONG 1
 
-struct screen {
+struct viewer {
 	const char *title;
 	const struct animation *animation;
 	const uint8_t *frames;
@@ -20,36 +20,36 @@ struct screen {
 	bool paused;
 };
 
-static size_t count_wrong(const struct screen *screen, size_t frame)
+static size_t count_wrong(const struct viewer *viewer, size_t frame)
 {
-	size_t cells = screen->animation->height * screen->animation->width, wrong = 0;
+	size_t cells = viewer->animation->height * viewer->animation->width, wrong = 0;
 
 	for (size_t i = 0; i < cells; i++)
-		wrong += (screen->frames[frame * cells + i] & CELL_WRONG) != 0;
+		wrong += (viewer->frames[frame * cells + i] & CELL_WRONG) != 0;
 	return wrong;
 }
 
-static void draw(const struct screen *screen)
+static void draw(const struct viewer *viewer)
 {
 	static const char *const glyphs[] = {[0] = ". ",
 					     [CELL_ALIVE] = "# ",
 					     [CELL_WRONG] = "o ",
 					     [CELL_WRONG | CELL_ALIVE] = "X "};
-	const struct animation *animation = screen->animation;
+	const struct animation *animation = viewer->animation;
 	const uint8_t *frame =
-		screen->frames + screen->frame * animation->height * animation->width;
-	size_t wrong = count_wrong(screen, screen->frame);
+		viewer->frames + viewer->frame * animation->height * animation->width;
+	size_t wrong = count_wrong(viewer, viewer->frame);
 
 	erase();
-	mvprintw(0, 0, "%s  round %zu of %zu", screen->title, screen->frame, animation->frames - 1);
+	mvprintw(0, 0, "%s  round %zu of %zu", viewer->title, viewer->frame, animation->frames - 1);
 	if (wrong)
 		printw("  %zu wrong (X should be dead, o alive)", wrong);
 	mvaddstr(1, 0,
 		 "q quit  space pause  , . step  f first wrong  e end  r restart  arrows scroll");
-	for (int y = 0; y < LINES - STATUS_ROWS && screen->top + y < animation->height; y++) {
-		for (int x = 0; x < COLS / 2 && screen->left + x < animation->width; x++) {
+	for (int y = 0; y < LINES - STATUS_ROWS && viewer->top + y < animation->height; y++) {
+		for (int x = 0; x < COLS / 2 && viewer->left + x < animation->width; x++) {
 			uint8_t cell =
-				frame[(screen->top + y) * animation->width + screen->left + x];
+				frame[(viewer->top + y) * animation->width + viewer->left + x];
 
 			attrset(cell & CELL_WRONG ? COLOR_PAIR(PAIR_WRONG) | A_BOLD : A_NORMAL);
 			mvaddstr(STATUS_ROWS + y, 2 * x, glyphs[cell & (CELL_WRONG | CELL_ALIVE)]);
@@ -59,50 +59,50 @@ static void draw(const struct screen *screen)
 	refresh();
 }
 
-static void hold(struct screen *screen, size_t frame)
+static void hold(struct viewer *viewer, size_t frame)
 {
-	screen->frame = MIN(frame, screen->animation->frames - 1);
-	screen->paused = true;
+	viewer->frame = MIN(frame, viewer->animation->frames - 1);
+	viewer->paused = true;
 }
 
-static size_t find_first_wrong(const struct screen *screen)
+static size_t find_first_wrong(const struct viewer *viewer)
 {
 	size_t frame = 0;
 
-	while (frame < screen->animation->frames && !count_wrong(screen, frame))
+	while (frame < viewer->animation->frames && !count_wrong(viewer, frame))
 		frame++;
 	return frame;
 }
 
-static void obey(struct screen *screen, int key)
+static void obey(struct viewer *viewer, int key)
 {
-	screen->top += (key == KEY_DOWN && screen->top + 1 < screen->animation->height) -
-		       (key == KEY_UP && screen->top);
-	screen->left += (key == KEY_RIGHT && screen->left + 1 < screen->animation->width) -
-			(key == KEY_LEFT && screen->left);
-	if (key == ERR && !screen->paused && screen->frame + 1 < screen->animation->frames)
-		screen->frame++;
+	viewer->top += (key == KEY_DOWN && viewer->top + 1 < viewer->animation->height) -
+		       (key == KEY_UP && viewer->top);
+	viewer->left += (key == KEY_RIGHT && viewer->left + 1 < viewer->animation->width) -
+			(key == KEY_LEFT && viewer->left);
+	if (key == ERR && !viewer->paused && viewer->frame + 1 < viewer->animation->frames)
+		viewer->frame++;
 	else if (key == ' ')
-		screen->paused = !screen->paused;
+		viewer->paused = !viewer->paused;
 	else if (key == '.')
-		hold(screen, screen->frame + 1);
+		hold(viewer, viewer->frame + 1);
 	else if (key == ',')
-		hold(screen, screen->frame - (screen->frame > 0));
+		hold(viewer, viewer->frame - (viewer->frame > 0));
 	else if (key == 'f')
-		hold(screen, find_first_wrong(screen));
+		hold(viewer, find_first_wrong(viewer));
 	else if (key == 'e')
-		hold(screen, SIZE_MAX);
+		hold(viewer, SIZE_MAX);
 	else if (key == 'r')
-		*screen =
-			(struct screen){screen->title, screen->animation, .frames = screen->frames};
+		*viewer =
+			(struct viewer){viewer->title, viewer->animation, .frames = viewer->frames};
 }
 
 int screen_play(const char *title, const struct animation *animation, const uint8_t *frames)
 {
-	struct screen screen = {title, animation, .frames = frames};
-	SCREEN *screen = newterm(NULL, stdout, stdin);
+	struct viewer viewer = {title, animation, .frames = frames};
+	SCREEN *terminal = newterm(NULL, stdout, stdin);
 
-	if (!screen)
+	if (!terminal)
 		return -1;
 	cbreak();
 	noecho();
@@ -111,12 +111,12 @@ int screen_play(const char *title, const struct animation *animation, const uint
 	timeout(FRAME_MS);
 	if (has_colors() && start_color() == OK && use_default_colors() == OK)
 		init_pair(PAIR_WRONG, COLOR_RED, -1);
-	draw(&screen);
+	draw(&viewer);
 	for (int key; !interrupt_signal() && (key = getch()) != 'q' && key != 'Q';) {
-		obey(&screen, key);
-		draw(&screen);
+		obey(&viewer, key);
+		draw(&viewer);
 	}
 	endwin();
-	delscreen(screen);
+	delscreen(terminal);
 	return 0;
 }

@@ -3,6 +3,7 @@
 #define EDIT_VECTOR_WRITE_H
 
 #include "testbench/vector/vector.h"
+#include "testbench/vector/yaml/yaml-node.h"
 
 /*
  * Writes @p vector to @p path, in a folder that exists, so that vector_file_load() gives it back.
@@ -17,5 +18,11 @@
  * @return 0, or -1 with *error; errno is EINVAL when the format cannot say what the vector does.
  */
 int vector_write(const char *path, const struct vector *vector, char **error);
+
+/* For `init`, which writes vectors of its own making. This adds `types`, if there are any. */
+void vector_describe_types(const struct vector *vector, struct node *root);
+
+/* A buffer's `image`, for a type and a format that vectors have words for. */
+struct node *vector_describe_image(const struct clrig_image *image);
 
 #endif

@@ -32,7 +32,8 @@ struct reader {
 	char *error; /* "file:line: cause" */
 };
 
-/* reader.c: refusals and keys. Key lists look like "from|src to|dst": '|' joins synonyms. */
+/* reader.c: refusals, keys and single values. Key lists look like "from|src to|dst": '|' joins
+ * synonyms. */
 
 /* Calls @p read. @return whether it came to its end, as opposed to refusing */
 bool reader_try(struct reader *reader, void (*read)(struct reader *, void *), void *context);
@@ -77,8 +78,6 @@ void name_add(json_t *names, const char *name, size_t index);
 /* @return the index of the name in @p node. @p what is "buffer", say. */
 size_t name_find(struct reader *reader, json_t *names, const struct node *node, const char *what);
 
-/* read-value.c: single values */
-
 const char *read_text(struct reader *reader, const struct node *node);
 bool read_bool(struct reader *reader, const struct node *node);
 unsigned int read_keyword(struct reader *reader, const struct node *node,
@@ -116,7 +115,7 @@ const struct type *read_type(struct reader *reader, const struct node *node);
 void read_element(struct reader *reader, const struct node *node, const struct type *type,
 		  void *at);
 
-/* read-array.c and read-generated.c */
+/* read-array.c */
 
 /*
  * Reads ARRAY_KEYS, or a bare list, into @p array, whose type is the default or NULL. Where
@@ -129,11 +128,6 @@ void check_array_size(struct reader *reader, const struct node *node, const stru
 
 /* Gives an array zeroed data, which the pool owns. */
 void allocate_array(struct reader *reader, const struct node *node, struct array *array);
-
-/* Each fills an allocated array. */
-void read_fill(struct reader *reader, const struct node *node, struct array *array);
-void read_range(struct reader *reader, const struct node *node, struct array *array);
-void read_random(struct reader *reader, const struct node *node, struct array *array);
 
 /* read-buffers.c */
 
@@ -151,11 +145,6 @@ void check_job_status(struct reader *reader, const struct node *node, int status
 
 void read_program(struct reader *reader, const struct node *node);
 void read_steps(struct reader *reader, const struct node *node);
-void read_requires(struct reader *reader, const struct node *node);
-void read_faults(struct reader *reader, const struct node *list);
-
-/* @return the type of a {TYPE: value}, else NULL. */
-const struct type *read_arg(struct reader *reader, const struct node *node, struct clrig_arg *arg);
 
 /* @p step is CLRIG_NONE for the vector's own. */
 void read_expect(struct reader *reader, const struct node *node, size_t step);

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/commands/bench/bench-capture.h"
+#include "testbench/commands/capture/capture-benchmark.h"
 
 #include "testbench/commands/capture/capture.h"
 #include "util/child.h"

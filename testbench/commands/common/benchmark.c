@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/commands/bench/bench.h"
+#include "testbench/commands/common/benchmark.h"
 
 #include "util/child.h"
 #include "util/clock.h"

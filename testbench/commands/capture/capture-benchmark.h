@@ -1,8 +1,8 @@
 /* What capturing costs. The program that is captured is `clrig bench-subject`. */
-#ifndef BENCH_BENCH_CAPTURE_H
-#define BENCH_BENCH_CAPTURE_H
+#ifndef CAPTURE_CAPTURE_BENCHMARK_H
+#define CAPTURE_CAPTURE_BENCHMARK_H
 
-#include "testbench/commands/bench/bench.h"
+#include "testbench/commands/common/benchmark.h"
 
 /* Launches that the selection passes over, beside the same without the layer. */
 bool bench_capture_idle(const struct bench *bench, struct comparison *out, struct result *result);

@@ -1,10 +1,12 @@
 #include "config.h"
 
-#include "testbench/commands/bench/bench-capture.h"
+#include "testbench/commands/benchmarks.h"
+
 #include "testbench/commands/bench/bench-drivers.h"
 #include "testbench/commands/bench/bench-replay.h"
 #include "testbench/commands/bench/bench-schedules.h"
 #include "testbench/commands/bench/bench-scoring.h"
+#include "testbench/commands/capture/capture-benchmark.h"
 
 const struct benchmark benchmarks[] = {
 	{"driver", "requests/s", bench_driver},
