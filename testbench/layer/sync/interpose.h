@@ -10,14 +10,17 @@
 void *shim_next(void **cache, const char *name);
 
 /*
- * At file scope, this makes NEXT(name) callable. The look-up comes before the layer's other
- * constructors: dlerror() calls realloc(), and a dlsym() from there frees what dlerror() is using.
+ * Set within shim_next(), when nothing may be freed: free() may be what is looked up, and dlsym()
+ * frees the last error, which a dlerror() further up the stack may still be writing to.
  */
-#define HIDES(name)                                                          \
-	static void *next_##name;                                            \
-	__attribute__((constructor(101))) static void find_next_##name(void) \
-	{                                                                    \
-		shim_next(&next_##name, #name);                              \
+extern _Thread_local bool shim_is_looking_up __attribute__((tls_model("initial-exec")));
+
+/* At file scope, this makes NEXT(name) callable. */
+#define HIDES(name)                                                     \
+	static void *next_##name;                                       \
+	__attribute__((constructor)) static void find_next_##name(void) \
+	{                                                               \
+		shim_next(&next_##name, #name);                         \
 	}
 #define NEXT(name)                                                            \
 	((__typeof__(name) *)(__atomic_load_n(&next_##name, __ATOMIC_RELAXED) \

@@ -11,20 +11,10 @@ HIDES(free)
 HIDES(realloc)
 HIDES(munmap)
 
-/* The look-up of free() may itself free, and that memory has to be left. */
-static bool can_free(void)
-{
-	static bool looking;
-
-	if (__atomic_load_n(&next_free, __ATOMIC_RELAXED))
-		return true;
-	return !__atomic_exchange_n(&looking, true, __ATOMIC_RELAXED);
-}
-
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 INTERPOSED void free(void *memory)
 {
-	if (!memory || !can_free())
+	if (!memory || shim_is_looking_up)
 		return;
 	if (shim_wants_frees(__builtin_return_address(0)))
 		shim_tell_freeing("free", memory, malloc_usable_size(memory));

@@ -47,17 +47,21 @@ static bool is_within(const struct range *range, const void *address)
 	return (uintptr_t)address >= range->start && (uintptr_t)address < range->end;
 }
 
+_Thread_local bool shim_is_looking_up __attribute__((tls_model("initial-exec")));
+
 void *shim_next(void **cache, const char *name)
 {
 	void *next = __atomic_load_n(cache, __ATOMIC_RELAXED);
 
 	if (next)
 		return next;
+	shim_is_looking_up = true;
 	/* Where glibc has two kinds of condition variable, a plain look-up may give the old one. */
 	if (strncmp(name, "pthread_cond_", strlen("pthread_cond_")) == 0)
 		next = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
 	if (!next)
 		next = dlsym(RTLD_NEXT, name);
+	shim_is_looking_up = false;
 	__atomic_store_n(cache, next, __ATOMIC_RELAXED);
 	return next;
 }
