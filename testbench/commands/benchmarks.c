@@ -4,9 +4,9 @@
 
 #include "testbench/commands/bench/bench-drivers.h"
 #include "testbench/commands/bench/bench-replay.h"
-#include "testbench/commands/bench/bench-schedules.h"
 #include "testbench/commands/bench/bench-scoring.h"
 #include "testbench/commands/capture/capture-benchmark.h"
+#include "testbench/commands/verify/schedule/schedule-benchmark.h"
 
 const struct benchmark benchmarks[] = {
 	{"driver", "requests/s", bench_driver},

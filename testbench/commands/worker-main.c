@@ -18,7 +18,7 @@ int verb_worker(int argc, char **argv)
 							 &verify_service,  &init_service,
 							 &control_service, NULL};
 	static const struct task *const tasks[] = {&replay_task, &record_task, &confirm_task,
-						   &film_task, NULL};
+						   &frames_task, NULL};
 
 	(void)argc;
 	(void)argv;

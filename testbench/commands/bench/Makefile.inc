@@ -3,11 +3,9 @@ clrig_SOURCES += \
 
 libtestbench_a_SOURCES += \
 	testbench/commands/bench/bench.c testbench/commands/bench/bench.h \
-	testbench/commands/bench/bench-detection.c \
 	testbench/commands/bench/bench-drivers.c testbench/commands/bench/bench-drivers.h \
 	testbench/commands/bench/bench-piglit.c \
 	testbench/commands/bench/bench-replay.c testbench/commands/bench/bench-replay.h \
-	testbench/commands/bench/bench-schedules.c testbench/commands/bench/bench-schedules.h \
 	testbench/commands/bench/bench-scoring.c testbench/commands/bench/bench-scoring.h \
 	testbench/commands/bench/callers.c testbench/commands/bench/callers.h \
 	testbench/commands/bench/driver-limits.h \

@@ -149,7 +149,7 @@ static void run(struct trial *trial)
 static MESSAGE_TYPE(frames_options, MESSAGE_POINTER(frames_options, name),
 		    MESSAGE_POINTER(frames_options, path));
 
-const struct task film_task = {.options_type = &frames_options_type,
-			       .name = "show",
-			       .load_flags = LOAD_UNRECORDED,
-			       .run = run};
+const struct task frames_task = {.options_type = &frames_options_type,
+				 .name = "show",
+				 .load_flags = LOAD_UNRECORDED,
+				 .run = run};

@@ -25,7 +25,7 @@ struct frames_options {
 };
 
 /* Writes the frames to that path, an enum cell in each byte. */
-extern const struct task film_task;
+extern const struct task frames_task;
 
 /* Whether each frame is held against the model of Life; if not, only the last is judged. */
 bool animation_has_model(const struct vector *vector, const struct animation *animation);

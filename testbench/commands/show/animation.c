@@ -23,7 +23,7 @@ static int compute_frames(const struct vector *vector, const struct rig_settings
 			  const char *path)
 {
 	struct campaign campaign = {
-		.task = &film_task,
+		.task = &frames_task,
 		.options = &(struct frames_options){vector->name, path},
 		.paths = &vector->file,
 		.n_paths = 1,

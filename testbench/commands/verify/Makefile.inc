@@ -33,6 +33,8 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/schedule/replay-schedule.c testbench/commands/verify/schedule/replay-schedule.h \
 	testbench/commands/verify/schedule/report-failure.c testbench/commands/verify/schedule/report-failure.h \
 	testbench/commands/verify/schedule/schedule-faults.c testbench/commands/verify/schedule/schedule-faults.h \
+	testbench/commands/verify/schedule/detection-benchmark.c \
+	testbench/commands/verify/schedule/schedule-benchmark.c testbench/commands/verify/schedule/schedule-benchmark.h \
 	testbench/commands/verify/schedule/schedule-file.c testbench/commands/verify/schedule/schedule-file.h \
 	testbench/commands/verify/schedule/schedule-limits.c testbench/commands/verify/schedule/schedule-limits.h \
 	testbench/commands/verify/schedule/schedule-options.h \

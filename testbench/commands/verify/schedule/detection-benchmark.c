@@ -1,8 +1,9 @@
+/* `clrig bench --defects`. */
 #include "config.h"
 
 #include "testbench/commands/benchmarks.h"
 
-#include "testbench/commands/bench/bench-schedules.h"
+#include "testbench/commands/verify/schedule/schedule-benchmark.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 

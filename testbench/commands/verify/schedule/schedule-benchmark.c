@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/commands/bench/bench-schedules.h"
+#include "testbench/commands/verify/schedule/schedule-benchmark.h"
 
 #include "testbench/commands/verify/verify.h"
 

@@ -1,6 +1,6 @@
 /* How fast the schedule stage runs. */
-#ifndef BENCH_BENCH_SCHEDULES_H
-#define BENCH_BENCH_SCHEDULES_H
+#ifndef SCHEDULE_SCHEDULE_BENCHMARK_H
+#define SCHEDULE_SCHEDULE_BENCHMARK_H
 
 #include "testbench/commands/common/benchmark.h"
 #include "testbench/commands/verify/verify-options.h"
