@@ -13,7 +13,7 @@
 #define NAP_SECONDS 0.2
 
 struct cycle {
-	const struct traffic *traffic;
+	const struct traffic_generator *traffic;
 	uint64_t end_number; /* of the first request that is not in it */
 	double end_time;
 	uint64_t least_turns; /* that take all threads together once through the sources */
@@ -29,7 +29,7 @@ struct seat {
 };
 
 /* Spreads the threads so that the run's first requests go to one source each. */
-static size_t first_source(const struct traffic *traffic, size_t thread)
+static size_t first_source(const struct traffic_generator *traffic, size_t thread)
 {
 	size_t share = traffic->n_sources / traffic->shape.threads;
 	size_t rest = traffic->n_sources % traffic->shape.threads;
@@ -37,7 +37,7 @@ static size_t first_source(const struct traffic *traffic, size_t thread)
 	return share ? thread * share + (thread < rest ? thread : rest) : thread;
 }
 
-static bool wait_until(const struct traffic *traffic, double time)
+static bool wait_until(const struct traffic_generator *traffic, double time)
 {
 	while (traffic->go_on(traffic->context)) {
 		double left = time - clock_seconds_since(traffic->origin);
@@ -60,7 +60,7 @@ static bool time_is_up(const struct seat *seat, uint64_t turn, double now)
 static bool take_turn(struct seat *seat)
 {
 	const struct cycle *cycle = seat->cycle;
-	const struct traffic *traffic = cycle->traffic;
+	const struct traffic_generator *traffic = cycle->traffic;
 	const struct traffic_shape *shape = &traffic->shape;
 	uint64_t turn = traffic->turns[seat->thread], number = turn * shape->threads + seat->thread;
 	double due = shape->rate > 0 ? (double)(number - number % shape->burst) / shape->rate : 0;
@@ -91,7 +91,7 @@ static bool take_turn(struct seat *seat)
 static void *live(void *argument)
 {
 	struct seat *seat = argument;
-	const struct traffic *traffic = seat->cycle->traffic;
+	const struct traffic_generator *traffic = seat->cycle->traffic;
 	uint64_t churn = traffic->shape.churn;
 	uint64_t chance = rng_derive(seat->thread, traffic->turns[seat->thread]);
 	uint64_t lifetime = churn ? 1 + chance % (2 * churn - 1) : UINT64_MAX;
@@ -125,13 +125,13 @@ static void fill_seat(unsigned int thread, void *context)
 
 static void tell_lost(void *context)
 {
-	const struct traffic *traffic = ((const struct cycle *)context)->traffic;
+	const struct traffic_generator *traffic = ((const struct cycle *)context)->traffic;
 
 	if (traffic->on_lost)
 		traffic->on_lost(traffic->context);
 }
 
-int traffic_run(const struct traffic *traffic)
+int traffic_run(const struct traffic_generator *traffic)
 {
 	const struct traffic_shape *shape = &traffic->shape;
 	uint64_t parts = traffic->cycle + 1;

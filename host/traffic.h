@@ -27,7 +27,7 @@ struct traffic_turn {
 	uint64_t late;	/* nanoseconds since it was due */
 };
 
-struct traffic {
+struct traffic_generator {
 	struct traffic_shape shape;
 	size_t n_sources;
 	uint64_t cycle;		 /* the one to run, from 0 */
@@ -42,6 +42,6 @@ struct traffic {
 };
 
 /* Runs what is left of one cycle. @return 0, or an errno value when a thread could not start. */
-int traffic_run(const struct traffic *traffic);
+int traffic_run(const struct traffic_generator *traffic);
 
 #endif

@@ -6,11 +6,10 @@
 #include "testbench/commands/show/animation-frames.h"
 #include "testbench/commands/stress/stress-service.h"
 #include "testbench/commands/verbs.h"
+#include "testbench/commands/verify/worker/verify-service.h"
 #include "testbench/supervisor/builders.h"
 #include "testbench/supervisor/control-kernel.h"
 #include "testbench/worker/batch.h"
-
-extern const struct service verify_service;
 
 int verb_worker(int argc, char **argv)
 {

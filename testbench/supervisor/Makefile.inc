@@ -7,9 +7,8 @@ libtestbench_a_SOURCES += \
 	testbench/supervisor/control-kernel.c testbench/supervisor/control-kernel.h \
 	testbench/supervisor/crash-isolate.c testbench/supervisor/crash-isolate.h \
 	testbench/supervisor/driver-stage.c testbench/supervisor/driver-stage.h \
-	testbench/supervisor/fault-environment.c testbench/supervisor/fault-environment.h \
 	testbench/supervisor/hang-budget.c testbench/supervisor/hang-budget.h \
-	testbench/supervisor/hang-detect.c testbench/supervisor/hang-detect.h \
+	testbench/supervisor/hang-proof.c testbench/supervisor/hang-proof.h \
 	testbench/supervisor/livelock-detect.c testbench/supervisor/livelock-detect.h \
 	testbench/supervisor/machine.c testbench/supervisor/machine.h \
 	testbench/supervisor/name-filter.c testbench/supervisor/name-filter.h \
@@ -29,4 +28,5 @@ libtestbench_a_SOURCES += \
 	testbench/supervisor/timeline/timeline.c testbench/supervisor/timeline/timeline.h \
 	testbench/supervisor/timeline/timeline-json.c testbench/supervisor/timeline/timeline-json.h \
 	testbench/supervisor/vector-digest.c testbench/supervisor/vector-digest.h \
+	testbench/supervisor/watchdog.c testbench/supervisor/watchdog.h \
 	testbench/supervisor/worker-process.c testbench/supervisor/worker-process.h

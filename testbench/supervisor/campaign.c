@@ -4,7 +4,6 @@
 
 #include "testbench/supervisor/conclude.h"
 #include "testbench/supervisor/crash-isolate.h"
-#include "testbench/supervisor/fault-environment.h"
 #include "testbench/worker/batch.h"
 #include "util/interrupt.h"
 
@@ -70,15 +69,13 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 	struct runner runner = {
 		.campaign = campaign, .report = report, .timeout = campaign->settings.timeout};
 	struct rig_settings settings = campaign->settings;
-	struct injector *injector = NULL;
 
 	interrupt_catch();
 	plan_make(&runner.plan, campaign, report);
 	for (size_t i = 0; i < runner.plan.count; i++)
 		runner.plan.items[i].result->planned = runner.plan.items[i].remaining;
-	if (runner.plan.has_faults)
-		injector = injector_new(&settings, report);
-	if (runner.plan.count && (injector || !runner.plan.has_faults))
+	settings.injects_faults = runner.plan.has_faults;
+	if (runner.plan.count)
 		runner.supervisor = supervisor_new(&settings, report);
 	if (runner.supervisor) {
 		char *rerun = conclude_whole_command(campaign, &runner.plan);
@@ -93,5 +90,4 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 	}
 	conclude(campaign, &runner.plan, report);
 	plan_clear(&runner.plan);
-	injector_free(injector);
 }

@@ -4,6 +4,7 @@
 
 #include "install-dirs.h"
 #include "testbench/supervisor/machine.h"
+#include "util/child.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 #include "util/interrupt.h"
@@ -46,22 +47,8 @@ static char *make_command(const char *const *sources, size_t count, const char *
 	append_include_dir(&command, paths_include_dir());
 	text_append(&command, " " INSTALL_OPENCL_FLAGS " -lm -ldl -o");
 	text_append_word(&command, output);
-	text_replace(&command, "exec 2>&1 </dev/null; %s", command);
+	text_replace(&command, "exec 2>&1; %s", command);
 	return command;
-}
-
-/* @return the wait status, or -1 */
-static int run_compiler(const char *command, char log[static MAX_LOG_BYTES + 1])
-{
-	FILE *compiler = popen(command, "re");
-
-	log[0] = '\0';
-	if (!compiler)
-		return -1;
-	log[fread(log, 1, MAX_LOG_BYTES, compiler)] = '\0';
-	while (getc(compiler) != EOF)
-		;
-	return pclose(compiler);
 }
 
 /* The shell gives its command's signal as an exit status. */
@@ -79,17 +66,19 @@ static char *try_control(const char *output)
 	static const char text[] = "#include <driver.h>\n";
 	char *source = text_format("%s-control.c", output), *cause = NULL;
 	char *command = make_command((const char *[]){source}, 1, NULL, false, output);
-	char log[MAX_LOG_BYTES + 1] = "";
+	char *log = NULL;
 
-	if (file_write(source, text, strlen(text)) < 0 || run_compiler(command, log) != 0) {
+	if (file_write(source, text, strlen(text)) < 0 || child_run_shell(command, &log) != 0) {
 		char *suspects = machine_list_suspects();
 
-		cause = text_format("a known-good C file does not compile on this machine%s%s\n%s",
-				    suspects ? ": " : "", suspects ? suspects : "", log);
+		cause = text_format(
+			"a known-good C file does not compile on this machine%s%s\n%.*s",
+			suspects ? ": " : "", suspects ?: "", MAX_LOG_BYTES, log ?: "");
 		free(suspects);
 	}
 	unlink(source);
 	unlink(output);
+	free(log);
 	free(command);
 	free(source);
 	return cause;
@@ -120,18 +109,19 @@ enum trouble compile_library(const char *const *sources, size_t count, const cha
 			     const char *output, char **error)
 {
 	char *command = make_command(sources, count, cflags, gpu, output);
-	char log[MAX_LOG_BYTES + 1];
-	int status = run_compiler(command, log);
+	char *log;
+	int status = child_run_shell(command, &log);
 	char *cause = explain(status, sources[0], output, log);
 
+	if (cause)
+		text_replace(error, "%s", cause);
+	else if (status != 0)
+		text_replace(error, "%s: does not compile\n%.*s", sources[0], MAX_LOG_BYTES, log);
+
+	enum trouble trouble = cause ? TROUBLE_MACHINE : status != 0 ? TROUBLE_INPUT : TROUBLE_NONE;
+
+	free(cause);
+	free(log);
 	free(command);
-	if (cause) {
-		free(*error);
-		*error = cause;
-		return TROUBLE_MACHINE;
-	}
-	if (status == 0)
-		return TROUBLE_NONE;
-	text_replace(error, "%s: does not compile\n%s", sources[0], log);
-	return TROUBLE_INPUT;
+	return trouble;
 }

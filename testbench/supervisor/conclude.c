@@ -46,7 +46,7 @@ char *conclude_whole_command(const struct campaign *campaign, const struct plan 
 static bool xfail_covers(const struct item *item, struct finding *finding)
 {
 	if (item->xfail_kind)
-		return finding_is(finding, item->xfail_kind);
+		return text_equal(rule_name(finding->rule), item->xfail_kind);
 	if (!text_equal(finding->subject, SUBJECT_SET_UP))
 		return true;
 	text_append(
@@ -63,7 +63,7 @@ static bool is_error(const struct finding *finding)
 
 static bool is_unknown_requirement(const struct finding *finding)
 {
-	return finding_is(finding, "unknown-requirement");
+	return finding->rule == RULE_UNKNOWN_REQUIREMENT;
 }
 
 static void remove_findings(struct findings *findings, bool (*is_removed)(const struct finding *))
@@ -96,9 +96,10 @@ static void apply_xfail(const struct item *item, struct report *report)
 			error = finding;
 	}
 	if (!error) {
-		findings_add(&result->findings, "unexpected-pass", BLAME_UNKNOWN,
-			     "it passes, but is marked as a known failure (%s); remove its xfail",
-			     item->xfail_reason)
+		findings_append(
+			&result->findings, RULE_UNEXPECTED_PASS,
+			"it passes, but is marked as a known failure (%s); remove its xfail",
+			item->xfail_reason)
 			->where = text_format("%s:%d", result->file, item->line);
 		return;
 	}

@@ -38,9 +38,9 @@ static void try_alone(struct runner *runner, struct item *item, double timeout,
 /* Gives @p item a copy of the finding, and runs it no more. */
 static struct finding *convict(struct item *item, const struct finding *death)
 {
-	struct finding *finding =
-		findings_add(&item->result->findings, death->kind,
-			     item->is_call ? BLAME_DRIVER : BLAME_FIRMWARE, "%s", death->message);
+	struct finding *finding = findings_append_blamed(
+		&item->result->findings, death->rule, item->is_call ? BLAME_DRIVER : BLAME_FIRMWARE,
+		"%s", death->message);
 
 	finding->detail = xstrdup(death->detail);
 	finding->hint = xstrdup(death->hint);
@@ -148,7 +148,7 @@ static bool try_suspect(struct runner *runner, const struct attempt *attempt, si
 
 	bool dies = alone.death.count != 0;
 
-	if (dies && alone.ending.phase == PHASE_DRIVER_INIT && !is_lone)
+	if (dies && phase_starts_driver(alone.ending.phase) && !is_lone)
 		end_calls(runner, &alone);
 	else if (dies && !was_cut_short(runner, &alone))
 		convict(item, &alone.death.items[0]);
@@ -220,7 +220,7 @@ void isolate_death(struct runner *runner, const struct attempt *attempt)
 {
 	bool is_hang = attempt->ending.kind == ENDING_HANG;
 
-	if (is_hang && attempt->ending.phase == PHASE_DRIVER_INIT) {
+	if (is_hang && phase_starts_driver(attempt->ending.phase)) {
 		end_calls(runner, attempt);
 		return;
 	}

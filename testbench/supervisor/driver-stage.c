@@ -30,7 +30,7 @@ enum trouble driver_stage_compile(const struct rig_settings *settings, const cha
 	const char **sources = NULL;
 	size_t count = 0;
 
-	*PUSH(sources, count) = settings->driver;
+	*PUSH(sources, count) = rig_settings_get_host_code(settings);
 	for (char *const *more = settings->more_sources; more && *more; more++)
 		*PUSH(sources, count) = *more;
 
@@ -99,7 +99,7 @@ static void link_neighbours(const char *firmware, const char *scratch)
 enum trouble driver_stage(const struct rig_settings *settings, bool gpu, const char *scratch,
 			  char **error)
 {
-	const char *driver = settings->driver;
+	const char *driver = rig_settings_get_host_code(settings);
 	char *library = driver_stage_library(driver, scratch);
 	char *firmware = driver_stage_firmware(settings);
 	enum trouble trouble = TROUBLE_NONE;
@@ -110,9 +110,9 @@ enum trouble driver_stage(const struct rig_settings *settings, bool gpu, const c
 	} else if (driver && text_ends_with(driver, ".c")) {
 		trouble = driver_stage_compile(settings, NULL, gpu, library, error);
 	}
-	if (trouble == TROUBLE_NONE)
+	if (trouble == TROUBLE_NONE && !settings->harness)
 		trouble = copy_into(scratch, "firmware.cl", firmware, error);
-	if (trouble == TROUBLE_NONE && (driver || settings->firmware))
+	if (trouble == TROUBLE_NONE && (settings->driver || settings->firmware))
 		link_neighbours(firmware, scratch);
 	free(firmware);
 	free(library);

@@ -1,4 +1,4 @@
-/* Getting the driver under test ready: its library, and a folder that holds firmware.cl. */
+/* Getting a driver or harness ready: its library and, for a driver, a folder with firmware.cl. */
 #ifndef SUPERVISOR_DRIVER_STAGE_H
 #define SUPERVISOR_DRIVER_STAGE_H
 

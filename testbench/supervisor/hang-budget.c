@@ -10,8 +10,6 @@
 
 #define SHARE_OF_REST (2.0 / 3)
 #define LEAST_SECONDS 0.2
-/* Each hang costs a new worker too. */
-#define RESTART_SECONDS 0.2
 
 static double spent;
 static unsigned int hangs;
@@ -33,7 +31,7 @@ double hang_budget_get_wait(double timeout)
 
 void hang_budget_charge(double seconds)
 {
-	spent += seconds + RESTART_SECONDS;
+	spent += seconds;
 	hangs++;
 }
 

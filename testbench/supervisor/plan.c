@@ -68,8 +68,8 @@ static void review_requirements(const struct vector *vector, struct result *resu
 		return;
 
 	struct finding *finding =
-		findings_add(&result->findings, "unknown-requirement", BLAME_UNKNOWN,
-			     "the vector may be skipped on every device: %s", misspelling);
+		findings_append(&result->findings, RULE_UNKNOWN_REQUIREMENT,
+				"the vector may be skipped on every device: %s", misspelling);
 
 	finding->severity = SEVERITY_WARNING;
 	finding->where = text_format("%s:%d", result->file, vector->line);

@@ -2,6 +2,7 @@
 
 #include "testbench/supervisor/supervisor.h"
 
+#include "testbench/protocol/control-block.h"
 #include "testbench/protocol/journal-format.h"
 #include "testbench/supervisor/driver-stage.h"
 #include "testbench/supervisor/hang-budget.h"
@@ -25,6 +26,8 @@
 
 /* A signal that ends a worker later than this is taken to come from outside. */
 #define MAX_REPEATED_SECONDS 5
+/* Each hang costs a new worker too. */
+#define RESTART_SECONDS 0.2
 
 struct supervisor {
 	struct rig_settings settings;
@@ -93,11 +96,6 @@ static void keep_description(void *reply, void *context)
 	supervisor->description = message_copy(&rig_description_type, reply);
 }
 
-static bool has_host_code(const struct rig_settings *settings)
-{
-	return settings->driver || settings->harness;
-}
-
 static int get_signal(struct ending ending)
 {
 	return ending.kind == ENDING_CRASH ? ending.code : 0;
@@ -106,7 +104,8 @@ static int get_signal(struct ending ending)
 static int open_rig(struct supervisor *supervisor)
 {
 	const struct rig_settings *settings = &supervisor->settings;
-	char *library = driver_stage_library(settings->driver, supervisor->scratch);
+	char *library =
+		driver_stage_library(rig_settings_get_host_code(settings), supervisor->scratch);
 	char *firmware = settings->harness ? NULL : driver_stage_firmware(settings);
 	struct rig_request rig = {
 		.device = settings->device,
@@ -115,7 +114,7 @@ static int open_rig(struct supervisor *supervisor)
 		.sweep = settings->sweep,
 		.tolerance = settings->tolerance,
 		.profile = settings->profile,
-		.hides_others = settings->device && has_host_code(settings),
+		.hides_others = settings->device && rig_settings_get_host_code(settings),
 		.scratch = supervisor->scratch,
 		.library = library,
 		.firmware = firmware,
@@ -185,8 +184,8 @@ void supervisor_excuse_simulator(const struct supervisor *supervisor, struct res
 {
 	const struct rig_settings *settings = &supervisor->settings;
 
-	if (supervisor_has_simulator(supervisor) && !settings->second_device && !settings->driver &&
-	    !settings->harness && !result->skipped)
+	if (supervisor_has_simulator(supervisor) && !settings->second_device &&
+	    !rig_settings_get_host_code(settings) && !result->skipped)
 		result->skipped = oclgrind_excuse_crash(&result->findings);
 }
 
@@ -228,10 +227,10 @@ static const char *find_journals(const struct supervisor *supervisor)
 	return getenv(JOURNAL_FOLDER_VARIABLE);
 }
 
-/* Later workers run under the layer, if the machine allows it. */
+/* Later workers run under the layer, if the machine allows it. Only faults cannot do without. */
 static void add_layer(struct supervisor *supervisor)
 {
-	/* As under `clrig monitor`, or with faults. The layer must then keep its journal. */
+	/* As under `clrig monitor`. The layer must then keep its journal. */
 	if (find_journals(supervisor))
 		return;
 
@@ -245,13 +244,33 @@ static void add_layer(struct supervisor *supervisor)
 		supervisor->layered_environment = trace_environment(&setup, &error);
 	if (supervisor->layered_environment)
 		supervisor_discard(supervisor, supervisor->layered_environment);
+	else if (supervisor->settings.injects_faults)
+		give_up(supervisor, "faults", TROUBLE_MACHINE, error ?: strerror(errno));
 	free(error);
 	free(folder);
 }
 
+static void enable_faults(struct supervisor *supervisor)
+{
+	const char *folder = find_journals(supervisor);
+	struct control_block *control = control_block_map(folder, CONTROL_BLOCK_SIZE(clients));
+
+	if (control) {
+		control->clients.faults = true;
+		control_block_unmap(control);
+		return;
+	}
+
+	char *cause = text_format("%s: %s", folder, strerror(errno));
+
+	give_up(supervisor, "faults", TROUBLE_MACHINE, cause);
+	free(cause);
+}
+
 static bool host_code_has_a_choice(const struct supervisor *supervisor)
 {
-	return has_host_code(&supervisor->settings) && supervisor->description->visible > 1;
+	return rig_settings_get_host_code(&supervisor->settings) &&
+	       supervisor->description->visible > 1;
 }
 
 /* The layer hides the other devices or, without --device, tells which one was taken. */
@@ -293,8 +312,10 @@ struct supervisor *supervisor_new(const struct rig_settings *settings, struct re
 {
 	struct supervisor *supervisor = create(settings, report);
 
-	if (!supervisor->failed && timeline_is_on())
+	if (!supervisor->failed && (timeline_is_on() || settings->injects_faults))
 		add_layer(supervisor);
+	if (!supervisor->failed && settings->injects_faults)
+		enable_faults(supervisor);
 	if (ensure_worker(supervisor) < 0 || control_devices(supervisor) < 0 ||
 	    stage_driver(supervisor) < 0) {
 		release(supervisor);
@@ -317,8 +338,8 @@ struct rig_description *supervisor_describe_device(const struct rig_settings *se
 }
 
 /*
- * A driver may send itself SIGTERM, and a runtime's signal handlers hide the sender. So a fresh
- * worker gets the same request, and about as long as the first had.
+ * A driver may get itself sent SIGTERM in a way that own-signal.h does not see, as by a child. So a
+ * fresh worker gets the same request, and about as long as the first had.
  */
 static bool dies_again(struct supervisor *supervisor, const struct worker_request *request,
 		       int signal, double seconds)
@@ -353,7 +374,7 @@ static char *explain_death(struct supervisor *supervisor, const struct worker_re
 	struct failure failure = {
 		.symptom = ending.kind == ENDING_HANG ? SYMPTOM_HANG : SYMPTOM_DEATH,
 		.signal = get_signal(ending),
-		.only_kernels = !supervisor->settings.driver && !request->has_host_code,
+		.only_kernels = !rig_settings_get_host_code(&supervisor->settings),
 		.device = supervisor->settings.device,
 	};
 	const struct worker_shm *worker_shm = worker_get_shm(worker);
@@ -375,23 +396,24 @@ static char *explain_death(struct supervisor *supervisor, const struct worker_re
 	return NULL;
 }
 
-/* Those who look for hangs themselves also bound and announce them. */
+/* Those who watch closely also bound and announce their hangs. */
 static struct ending ask_within_budget(struct supervisor *supervisor,
 				       const struct worker_request *request)
 {
 	struct worker_request bounded = *request;
 	double timeout = fmax(supervisor->settings.timeout, request->timeout);
 
-	if (request->is_stuck)
+	if (request->close_watch)
 		bounded.is_probe = true;
 	else
 		bounded.timeout = fmin(request->timeout, hang_budget_get_wait(timeout));
+	bounded.has_harness = supervisor->settings.harness != NULL;
 	bounded.is_short = bounded.timeout < timeout;
 
 	struct ending ending = worker_ask(supervisor->worker, &bounded);
 
-	if (ending.kind == ENDING_HANG && !request->is_stuck)
-		hang_budget_charge(worker_get_waited(supervisor->worker));
+	if (ending.kind == ENDING_HANG && !request->close_watch)
+		hang_budget_charge(worker_get_waited(supervisor->worker) + RESTART_SECONDS);
 	return ending;
 }
 
@@ -405,6 +427,8 @@ static struct ending ask(struct supervisor *supervisor, const struct worker_requ
 
 	if (ending.kind == ENDING_DONE || ending.kind == ENDING_INTERRUPT ||
 	    (ending.kind == ENDING_EXIT && ending.code == 0))
+		return ending;
+	if (signal && signal == worker_get_shm(supervisor->worker)->own_signal)
 		return ending;
 	if (interrupt_await(signal == supervisor->own_signal ? 0 : signal) ||
 	    blame_machine(supervisor, explain_death(supervisor, request, ending, seconds)) ||
@@ -492,8 +516,8 @@ static void report_shutdown(struct supervisor *supervisor, const char *rerun)
 	if (!supervisor->shutdown.count)
 		return;
 
-	struct result *result =
-		report_add(supervisor->report, "shutdown", supervisor->settings.driver);
+	struct result *result = report_add(supervisor->report, "shutdown",
+					   rig_settings_get_host_code(&supervisor->settings));
 
 	for (size_t i = 0; i < supervisor->shutdown.count; i++)
 		supervisor->shutdown.items[i].rerun = xstrdup(rerun);
@@ -509,7 +533,7 @@ static void report_devices(const struct supervisor *supervisor)
 
 	if (had_choice && !(journals && used_devices_read(journals, used)))
 		report_unchecked(supervisor->report, "which device %s ran on: no launch was seen",
-				 supervisor->settings.harness ?: supervisor->settings.driver);
+				 rig_settings_get_host_code(&supervisor->settings));
 	devices_report(json_array_size(used) ? used : opened, supervisor->report);
 	json_decref(used);
 }

@@ -4,6 +4,7 @@
 
 #include "testbench/report/report.h"
 #include "testbench/worker/service.h"
+#include "util/child.h"
 #include "util/clock.h"
 #include "util/interrupt.h"
 #include "util/process-info.h"
@@ -17,16 +18,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define TICK_MS 100
-#define COMPILER_SECONDS 30 /* added to the timeout in phases that build */
-#define MAX_STARVATION 10   /* times the timeout */
-#define CPU_SHARE 0.5
-#define GROWTH_BYTES (256 << 10)
 #define TAIL_BYTES 1500
 #define READ_BYTES 65536
 
@@ -57,55 +52,9 @@ static void close_fd(int *fd)
 	*fd = -1;
 }
 
-/* In the child: @p fds become descriptors 0, 1, 2 and so on, wherever they are now. */
-static void arrange_fds(int *fds, int count)
-{
-	for (int i = 0; i < count; i++)
-		fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, count);
-	for (int i = 0; i < count; i++)
-		dup2(fds[i], i);
-}
-
-static __attribute__((noreturn)) void become_worker(pid_t parent, int channel, int output,
-						    int worker_shm, char *const *environment)
-{
-	int fds[] = {open("/dev/null", O_RDONLY | O_CLOEXEC), output,
-		     output, [WORKER_CHANNEL_FD] = channel, [WORKER_SHM_FD] = worker_shm};
-
-	/* Its own group keeps Ctrl-C for the supervisor, and lets us kill what a driver starts. */
-	setpgid(0, 0);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	arrange_fds(fds, ARRAY_SIZE(fds));
-	for (size_t i = 0; environment && environment[i]; i++)
-		putenv(environment[i]);
-
-	/* The link still leads to this very program after an upgrade has replaced the file. */
-	if (getppid() == parent)
-		execl("/proc/self/exe", "clrig", "worker", (char *)NULL);
-	perror("cannot start a worker");
-	_exit(127);
-}
-
 void worker_trade_places(void)
 {
 	trades_places = true;
-}
-
-/* A debugger finds the program by the path that is executed. */
-static __attribute__((noreturn)) void become_worker_in_place(int channel, int worker_shm,
-							     char *const *environment)
-{
-	int fds[] = {STDIN_FILENO, STDERR_FILENO,
-		     STDERR_FILENO, [WORKER_CHANNEL_FD] = channel, [WORKER_SHM_FD] = worker_shm};
-	char *program = realpath("/proc/self/exe", NULL);
-
-	arrange_fds(fds, ARRAY_SIZE(fds));
-	for (size_t i = 0; environment && environment[i]; i++)
-		putenv(environment[i]);
-	if (program)
-		execl(program, "clrig", "worker", (char *)NULL);
-	perror("cannot start a worker");
-	_exit(127);
 }
 
 static int map_worker_shm(struct worker *worker)
@@ -124,23 +73,48 @@ static int map_worker_shm(struct worker *worker)
 	return 0;
 }
 
+static pid_t start_child(const struct worker *worker, char *const *environment, int channel,
+			 int output)
+{
+	static char *const argv[] = {(char *)"clrig", (char *)"worker", NULL};
+	int fds[] = {
+		CHILD_DEV_NULL, output,
+		output, [WORKER_CHANNEL_FD] = channel, [WORKER_SHM_FD] = worker->worker_shm_fd};
+	/* The link still leads to this very program after an upgrade has replaced the file. */
+	struct child_setup setup = {.argv = argv,
+				    .program = "/proc/self/exe",
+				    .settings = environment,
+				    .fds = fds,
+				    .n_fds = ARRAY_SIZE(fds),
+				    .own_group = !worker->is_parent};
+
+	if (!worker->is_parent)
+		return child_start(&setup);
+
+	pid_t parent = getpid(), child = child_fork(0);
+
+	if (child <= 0)
+		return child ?: parent;
+	fds[STDIN_FILENO] = STDIN_FILENO;
+	fds[STDOUT_FILENO] = fds[STDERR_FILENO] = STDERR_FILENO;
+	/* A debugger finds the program by the path that is executed. */
+	setup.program = realpath(setup.program, NULL) ?: setup.program;
+	child_exec(&setup);
+	perror("cannot start a worker");
+	_exit(127);
+}
+
 struct worker *worker_start(char *const *environment, bool show_output)
 {
 	struct worker *worker = xcalloc(1, sizeof(*worker));
 	int channel[2] = {-1, -1}, output[2] = {-1, -1};
-	pid_t parent = getpid(), pid = -1;
+	pid_t pid = -1;
 
-	if (map_worker_shm(worker) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
-	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0)
-		pid = fork();
 	worker->is_parent = trades_places;
 	trades_places = false;
-	if (worker->is_parent && pid > 0)
-		become_worker_in_place(channel[1], worker->worker_shm_fd, environment);
-	if (worker->is_parent && pid == 0)
-		pid = parent;
-	if (pid == 0)
-		become_worker(parent, channel[1], output[1], worker->worker_shm_fd, environment);
+	if (map_worker_shm(worker) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0)
+		pid = start_child(worker, environment, channel[1], output[1]);
 
 	int cause = errno;
 
@@ -161,13 +135,11 @@ struct worker *worker_start(char *const *environment, bool show_output)
 /* @return its wait status */
 static int kill_and_reap(struct worker *worker)
 {
-	int status = 0;
-
 	if (worker->is_parent)
-		return status;
-	kill(-worker->pid, SIGKILL);
-	kill(worker->pid, SIGKILL); /* in case it has no group yet */
-	TEMP_FAILURE_RETRY(waitpid(worker->pid, &status, 0));
+		return 0;
+
+	int status = child_kill(worker->pid);
+
 	worker->pid = 0;
 	return status;
 }
@@ -307,23 +279,19 @@ static bool listen_for(struct worker *worker, const struct worker_request *reque
 	return true;
 }
 
-/* Its group must be killed before it is reaped, while the id cannot be anyone else's. */
 static bool has_ended(const struct worker *worker)
 {
-	siginfo_t info = {0};
-
-	if (worker->is_parent)
-		return worker->channel < 0;
-	return waitid(P_PID, (id_t)worker->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
-	       info.si_pid;
+	return worker->is_parent ? worker->channel < 0 : child_has_ended(worker->pid);
 }
 
-/* Ends the worker and reads its last words. @p kind is ENDING_EXIT if it ended by itself. */
-static struct ending bury(struct worker *worker, const struct worker_request *request,
-			  enum ending_kind kind, double seconds)
+/* Ends the worker and reads what it has left in the pipes. @p kind is ENDING_EXIT if it ended by
+ * itself. */
+static struct ending end_worker(struct worker *worker, const struct worker_request *request,
+				enum ending_kind kind)
 {
 	int status = kill_and_reap(worker);
-	struct ending ending = {kind, WEXITSTATUS(status), seconds, worker->worker_shm->phase};
+	struct ending ending = {kind, WEXITSTATUS(status), .phase = worker->worker_shm->phase,
+				.has_harness = request->has_harness};
 	bool done = false;
 
 	/* Bounded, since something that left the group may be writing still. */
@@ -352,99 +320,37 @@ static void send_request(struct worker *worker, const struct worker_request *req
 	json_decref(packed);
 }
 
-/* How long a worker has gone without progress. */
-struct lull {
-	uint64_t progress;
-	double seconds, cpu_before;
-	double excused;	 /* seconds before those, in which it seemed to be compiling */
-	size_t resident; /* the most that has been seen */
-	bool is_told;
-};
-
-/* Whether a compiler may be at work, although the timeout makes no allowance for one. */
-static bool may_compile(const struct worker_shm *worker_shm, const struct worker_request *request)
+static const char *describe_phase(enum phase phase, bool has_harness)
 {
-	return worker_shm->phase == PHASE_DRIVER_INIT ||
-	       worker_shm->phase == PHASE_DRIVER_SHUTDOWN ||
-	       (worker_shm->phase == PHASE_RUN && request->is_short);
-}
-
-static double get_limit(const struct worker_shm *worker_shm, const struct worker_request *request)
-{
-	bool allows_for_builds =
-		worker_shm->phase != PHASE_RUN && !may_compile(worker_shm, request);
-
-	return request->timeout + (allows_for_builds ? COMPILER_SECONDS : 0);
-}
-
-/* A compiler keeps taking memory, which tells it from a loop or a deadlock. */
-static void lull_excuse_compiler(struct lull *lull, pid_t pid)
-{
-	size_t resident = process_get_resident(pid);
-
-	if (resident < lull->resident + GROWTH_BYTES || lull->excused >= COMPILER_SECONDS)
-		return;
-	if (lull->resident) {
-		lull->excused += lull->seconds;
-		lull->seconds = 0;
-		lull->cpu_before = process_get_cpu_seconds(pid);
-	}
-	lull->resident = resident;
-}
-
-static void lull_update(struct lull *lull, const struct worker *worker,
-			const struct worker_request *request, double elapsed)
-{
-	uint64_t progress = worker->worker_shm->progress;
-
-	if (progress == lull->progress)
-		lull->seconds += elapsed;
-	else
-		*lull = (struct lull){.progress = progress,
-				      .cpu_before = process_get_cpu_seconds(worker->pid)};
-	if (may_compile(worker->worker_shm, request))
-		lull_excuse_compiler(lull, worker->pid);
-}
-
-/* On a loaded machine, a worker that wants to run gets a share of its time in CPU seconds. */
-static bool lull_is_hang(const struct lull *lull, pid_t pid, double limit)
-{
-	return lull->seconds >= limit &&
-	       (lull->seconds >= MAX_STARVATION * limit ||
-		process_get_cpu_seconds(pid) - lull->cpu_before >= CPU_SHARE * limit ||
-		!process_is_busy(pid));
-}
-
-static const char *describe_phase(enum phase phase)
-{
-	static const char *const during[] = {
-		[PHASE_RUN] = "",
-		[PHASE_OPEN] = " while opening the device",
-		[PHASE_PREPARE] = " while loading the vector and building its program",
-		[PHASE_DRIVER_INIT] = " in init_driver",
-		[PHASE_DRIVER_SHUTDOWN] = " in shutdown_driver",
-		[PHASE_CLOSE] = " while the worker was closing",
+	static const char *const during[][2] = {
+		[PHASE_RUN] = {""},
+		[PHASE_OPEN] = {" while opening the device"},
+		[PHASE_PREPARE] = {" while loading the vector and building its program", ""},
+		[PHASE_DRIVER_LOAD] = {" while loading the driver", " while loading the harness"},
+		[PHASE_DRIVER_INIT] = {" in init_driver", " in clrig_harness_setup"},
+		[PHASE_DRIVER_SHUTDOWN] = {" in shutdown_driver", " in clrig_harness_teardown"},
+		[PHASE_CLOSE] = {" while the worker was closing"},
+		[PHASE_EXIT] = {" while the worker was closing"},
 	};
 
 	/* The shared memory is within reach of a wild write. */
-	return (size_t)phase < ARRAY_SIZE(during) ? during[phase] : "";
+	if ((size_t)phase >= ARRAY_SIZE(during))
+		return "";
+	return during[phase][has_harness] ?: during[phase][0];
 }
 
-static void tell_timeout(struct lull *lull, const struct worker_shm *worker_shm,
-			 const struct worker_request *request)
+static void announce_timeout(const struct worker_shm *worker_shm,
+			     const struct worker_request *request)
 {
-	if (lull->is_told || request->is_probe || lull->seconds < request->timeout)
-		return;
-
 	char *more = request->describe ? request->describe(worker_shm, request->context) : NULL;
 	char *text = text_format("nothing has finished for %g second%s%s%.*s%s%s", request->timeout,
 				 request->timeout == 1 ? "" : "s",
-				 request->has_host_code ? "" : describe_phase(worker_shm->phase),
+				 describe_phase(worker_shm->phase, request->has_harness),
 				 (int)sizeof(worker_shm->stuck), worker_shm->stuck,
 				 more ? "; " : "", more ? more : "");
 
 	report_alert(text);
-	lull->is_told = true;
+
 	free(text);
 	free(more);
 }
@@ -472,87 +378,105 @@ static bool clear_symptom(struct worker *worker)
 	return true;
 }
 
-struct ending worker_ask(struct worker *worker, const struct worker_request *request)
+static struct ending await_end(struct worker *worker, const struct worker_request *request,
+			       struct watchdog *watchdog)
 {
 	struct worker_shm *worker_shm = worker->worker_shm;
-	struct lull lull = {.cpu_before = process_get_cpu_seconds(worker->pid)};
 	uint64_t start = clock_now(), last_tick = start;
 	double stopping = 0;
-	bool done = false;
-
-	madvise(worker_shm, sizeof(*worker_shm),
-		MADV_REMOVE); /* zeroes it without touching every page */
-	worker_shm->phase = PHASE_OPEN;
-	worker->tail_size = 0;
-	json_decref(worker->run_statistics);
-	worker->run_statistics = NULL;
-	send_request(worker, request);
+	bool done = false, is_announced = false;
 
 	for (;;) {
-		listen_for(worker, request, worker->channel < 0 ? 1 : TICK_MS, &done);
+		listen_for(worker, request,
+			   worker->channel < 0 ? 1 : (int)(WATCHDOG_TICK_SECONDS * 1000), &done);
 		if (done)
 			return (struct ending){ENDING_DONE};
 		if (has_ended(worker))
-			return bury(worker, request, ENDING_EXIT, 0);
+			return end_worker(worker, request, ENDING_EXIT);
 		if (!clear_symptom(worker))
-			return bury(worker, request, ENDING_INTERRUPT, 0);
+			return end_worker(worker, request, ENDING_INTERRUPT);
 
 		/* A long gap means that we were suspended, which is not the worker's fault. */
 		double elapsed = fmin(clock_seconds_since(last_tick), 1);
-		double limit = get_limit(worker_shm, request);
 
-		if (elapsed < TICK_MS / 1e3 || worker->is_parent)
+		if (elapsed < WATCHDOG_TICK_SECONDS || worker->is_parent)
 			continue;
 		last_tick = clock_now();
-		lull_update(&lull, worker, request, elapsed);
-		worker->waited = lull.seconds;
-		tell_timeout(&lull, worker_shm, request);
 
-		bool is_hang = lull_is_hang(&lull, worker->pid, limit);
+		enum hang hang =
+			watchdog_tick(watchdog, worker_shm->progress, worker_shm->phase, elapsed);
 
-		if (lull.seconds > 0 && has_lost_main_thread(worker, is_hang)) {
+		worker->waited = watchdog->stall.seconds;
+		if (worker->waited >= request->timeout && !is_announced && !request->is_probe)
+			announce_timeout(worker_shm, request);
+		is_announced = worker->waited >= request->timeout;
+		if (worker->waited > 0 && has_lost_main_thread(worker, hang == HANG_TIMEOUT)) {
 			worker_shm->lost_thread = true;
-			return bury(worker, request, ENDING_EXIT, 0);
+			return end_worker(worker, request, ENDING_EXIT);
 		}
-		if (is_hang ||
-		    (request->time_limit && clock_seconds_since(start) > request->time_limit))
-			return bury(worker, request, ENDING_HANG, limit);
-		if (lull.seconds > 0 && request->is_stuck &&
-		    request->is_stuck(worker->pid, request->context))
-			return bury(worker, request, ENDING_HANG, lull.seconds);
+		if (hang ||
+		    (request->time_limit && clock_seconds_since(start) > request->time_limit)) {
+			struct ending ending = end_worker(worker, request, ENDING_HANG);
+
+			ending.hang = hang;
+			ending.seconds = watchdog->limit;
+			return ending;
+		}
 		if (interrupt_signal()) {
 			worker_shm->stop = true;
 			stopping += elapsed;
 		}
 		if (stopping > request->grace)
-			return bury(worker, request, ENDING_INTERRUPT, 0);
+			return end_worker(worker, request, ENDING_INTERRUPT);
 		if (request->on_tick)
 			request->on_tick(worker_shm, request->context);
 	}
 }
 
+struct ending worker_ask(struct worker *worker, const struct worker_request *request)
+{
+	struct watchdog watchdog = {.pid = worker->pid,
+				    .timeout = request->timeout,
+				    .is_short = request->is_short,
+				    .close = request->close_watch};
+
+	/* This zeroes it without touching every page. */
+	madvise(worker->worker_shm, sizeof(*worker->worker_shm), MADV_REMOVE);
+	worker->worker_shm->phase = PHASE_OPEN;
+	worker->tail_size = 0;
+	json_decref(worker->run_statistics);
+	worker->run_statistics = NULL;
+	send_request(worker, request);
+
+	struct ending ending = await_end(worker, request, &watchdog);
+
+	watchdog_clear(&watchdog);
+	return ending;
+}
+
 struct finding *worker_explain(const struct worker *worker, struct ending ending, enum blame blame,
 			       struct findings *findings)
 {
-	const char *when = describe_phase(ending.phase);
+	const char *when = describe_phase(ending.phase, ending.has_harness);
 	struct finding *finding;
 
 	if (ending.kind == ENDING_CRASH)
-		finding = findings_add(findings, "crash", blame,
-				       "the process died of signal %d (%s)%s", ending.code,
-				       strsignal(ending.code), when);
+		finding = findings_append_blamed(findings, RULE_CRASH, blame,
+						 "the process died of signal %d (%s)%s",
+						 ending.code, strsignal(ending.code), when);
 	else if (ending.code == ENDING_LOST_THREAD)
-		finding = findings_add(findings, "exit", blame,
-				       "a call ended the caller's thread instead of returning%s",
-				       when);
+		finding = findings_append_blamed(
+			findings, RULE_EXIT, blame,
+			"a call ended the caller's thread instead of returning%s", when);
 	else if (ending.kind == ENDING_EXIT)
-		finding = findings_add(findings, "exit", blame,
-				       "the process was ended by exit(%d)%s", ending.code, when);
+		finding = findings_append_blamed(findings, RULE_EXIT, blame,
+						 "the process was ended by exit(%d)%s", ending.code,
+						 when);
 	else
-		finding = findings_add(findings, "timeout", blame,
-				       "nothing finished for %g seconds%s%.*s", ending.seconds,
-				       when, (int)sizeof(worker->worker_shm->stuck),
-				       worker->worker_shm->stuck);
+		finding = findings_append_blamed(
+			findings, RULE_TIMEOUT, blame, "nothing finished for %g seconds%s%.*s",
+			ending.seconds, when, (int)sizeof(worker->worker_shm->stuck),
+			worker->worker_shm->stuck);
 
 	if (ending.code == ENDING_LOST_THREAD)
 		finding->hint = xstrdup(

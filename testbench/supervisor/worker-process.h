@@ -2,8 +2,8 @@
 #ifndef SUPERVISOR_WORKER_PROCESS_H
 #define SUPERVISOR_WORKER_PROCESS_H
 
+#include "testbench/supervisor/watchdog.h"
 #include "testbench/worker/message.h"
-#include "testbench/worker/worker-shm.h"
 
 struct worker;
 
@@ -24,6 +24,8 @@ struct ending {
 	int code;	/* the signal, or the exit status */
 	double seconds; /* that a hang was waited for */
 	enum phase phase;
+	enum hang hang;
+	bool has_harness; /* rather than a driver, for the words that name the phase */
 };
 
 struct worker_request {
@@ -31,23 +33,21 @@ struct worker_request {
 	const struct message_type *type; /* of the message, which chooses the service */
 	const void *message;
 	double timeout; /* seconds without progress */
-	double grace;	/* after an interrupt, seconds to wait for the worker to obey shared
-			   memory->stop */
+	double grace;	/* after an interrupt, seconds to wait for the worker to obey `stop` */
 	void (*on_message)(const json_t *message, void *context);
 	const struct message_type *reply_type; /* or NULL, to ignore the replies */
 	/* The reply is released afterwards; see message_free(). */
 	void (*on_reply)(void *reply, void *context);
 	void (*on_tick)(const struct worker_shm *worker_shm,
-			void *context); /* ten times a second; or NULL */
-	/* Asked at each tick without progress, to end a hang before the timeout; or NULL. */
-	bool (*is_stuck)(int pid, void *context);
+			void *context);	 /* ten times a second; or NULL */
+	struct close_watch *close_watch; /* or NULL */
 	/* Names what is in flight, for the line on standard error when the timeout passes; or NULL.
 	 */
 	char *(*describe)(const struct worker_shm *worker_shm, void *context);
 	bool is_probe; /* it only tries out a suspect, so its hang gets no such line */
 	bool is_short; /* its timeout is less than the user's, and must not cut a compiler short */
 	double time_limit; /* seconds after which it is ended like a hang, whatever it does; or 0 */
-	bool has_host_code; /* of the user's, even without a driver in the settings */
+	bool has_harness;  /* the supervisor sets it */
 	void *context;
 };
 

@@ -8,8 +8,8 @@ libtestbench_a_SOURCES += \
 	testbench/worker/execute-call.c \
 	testbench/worker/execute-faults.c \
 	testbench/worker/execute-job.c \
+	testbench/worker/fault-injector.c testbench/worker/fault-injector.h \
 	testbench/worker/fixture.c testbench/worker/fixture.h \
-	testbench/worker/harness-plugin.c testbench/worker/harness-plugin.h \
 	testbench/worker/item-reply.c testbench/worker/item-reply.h \
 	testbench/worker/loaded-files.c testbench/worker/loaded-files.h \
 	testbench/worker/local-memory.c testbench/worker/local-memory.h \
@@ -18,6 +18,7 @@ libtestbench_a_SOURCES += \
 	testbench/worker/oclgrind-log.c testbench/worker/oclgrind-log.h \
 	testbench/worker/oclgrind-skip.c testbench/worker/oclgrind-skip.h \
 	testbench/worker/open-devices.c testbench/worker/open-devices.h \
+	testbench/worker/own-signal.c testbench/worker/own-signal.h \
 	testbench/worker/program-cache.c testbench/worker/program-cache.h \
 	testbench/worker/rig.c testbench/worker/rig.h \
 	testbench/worker/rig-settings.c testbench/worker/rig-settings.h \

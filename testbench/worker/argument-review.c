@@ -115,8 +115,8 @@ static void review_step(const struct vector *vector, size_t index,
 			    scalar_is_float(taken->leaves[0].scalar))
 			continue;
 
-		struct finding *finding = findings_add(
-			findings, "argument-type", BLAME_HOST,
+		struct finding *finding = findings_append(
+			findings, RULE_ARGUMENT_TYPE,
 			"argument %zu is given as %s, but the kernel reads its bits as `%s %s`", i,
 			given->name, parameter->type, parameter->name);
 

@@ -3,7 +3,7 @@
 #include "testbench/worker/batch.h"
 
 #include "host/run-order.h"
-#include "testbench/supervisor/fault-environment.h"
+#include "testbench/worker/fault-injector.h"
 #include "testbench/worker/program-cache.h"
 #include "testbench/worker/stall.h"
 #include "testbench/worker/timeline-stamp.h"
@@ -73,8 +73,8 @@ static void prepare(struct batch *batch, size_t index, const struct vector *vect
 {
 	size_t runs = batch->request->items[index].runs;
 
-	if (vector->faults && !injector_find_control(batch->rig)) {
-		SERVICE_REPLY(item_reply, .item = index, .machine_trouble = INJECTOR_MISSING);
+	if (vector->faults && !fault_injector_is_available(batch->rig)) {
+		SERVICE_REPLY(item_reply, .item = index, .machine_trouble = FAULT_INJECTOR_MISSING);
 		return;
 	}
 

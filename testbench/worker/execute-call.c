@@ -71,11 +71,11 @@ void execute_call(struct rig *rig, const struct vector *vector, struct outcome *
 
 	for (size_t i = 0; i < CALL_BUFFERS; i++)
 		array_init(&arrays[i], vector, i, outcome->poison);
-	outcome->status =
-		rig_call_driver(rig, (unsigned int)vector->buffers[CALL_INPUT1].array.count,
-				(int *)arrays[CALL_INPUT1].data,
-				(int *)arrays[call->same_input ? CALL_INPUT1 : CALL_INPUT2].data,
-				call->w1, call->w2, (int *)arrays[CALL_OUTPUT].data);
+	outcome->status = plugin_call_driver(
+		rig_get_plugin(rig), (unsigned int)vector->buffers[CALL_INPUT1].array.count,
+		(int *)arrays[CALL_INPUT1].data,
+		(int *)arrays[call->same_input ? CALL_INPUT1 : CALL_INPUT2].data, call->w1,
+		call->w2, (int *)arrays[CALL_OUTPUT].data);
 	if (outcome->status != 0)
 		symptom_show(SYMPTOM_ERROR);
 	outcome->has_data = true;

@@ -7,10 +7,9 @@
 #include "testbench/worker/execute.h"
 
 #include "testbench/protocol/fault-notation.h"
-#include "testbench/supervisor/fault-environment.h"
+#include "testbench/worker/fault-injector.h"
 #include "testbench/worker/program-cache.h"
 #include "testbench/worker/service.h"
-#include "testbench/worker/symptom.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +17,7 @@
 struct faulty_run {
 	struct rig *rig;
 	const struct vector *vector;
-	const struct worker_api *layer;
-	struct run_control *control;
+	struct fault_injector *injector;
 	struct outcome *outcome;
 };
 
@@ -28,9 +26,9 @@ static void call_under_faults(unsigned int thread, void *context)
 	const struct faulty_run *run = context;
 
 	(void)thread;
-	run->layer->arm(run->control);
+	fault_injector_arm(run->injector, true);
 	execute_call(run->rig, run->vector, run->outcome);
-	run->layer->disarm(run->control);
+	fault_injector_arm(run->injector, false);
 }
 
 static void run_call(struct faulty_run *run)
@@ -43,8 +41,9 @@ static void run_call(struct faulty_run *run)
 	if (rig_start_driver(run->rig, findings) != DRIVER_READY) {
 		run->outcome->status = CL_OUT_OF_HOST_MEMORY;
 		run->outcome->failure = xstrdup("starting the driver anew");
-	} else if (host_run_watched(1, call_under_faults, service_on_lost_thread, run) != 0) {
-		symptom_blame_machine("cannot start a thread");
+	} else {
+		service_check_threads(
+			1, host_run_watched(1, call_under_faults, service_on_lost_thread, run));
 	}
 	/* It may rightly pass on what went wrong before. */
 	rig_stop_driver(run->rig, &after_faults);
@@ -64,9 +63,9 @@ static void run_job(struct faulty_run *run)
 		status = built->status;
 	}
 	if (status == 0) {
-		run->layer->arm(run->control);
+		fault_injector_arm(run->injector, true);
 		execute_job(run->rig, run->vector, built->program, &usual, run->outcome);
-		run->layer->disarm(run->control);
+		fault_injector_arm(run->injector, false);
 	} else {
 		execute_note_failed_build(run->vector, status, built ? built->program : NULL,
 					  run->outcome);
@@ -78,12 +77,12 @@ static void run_job(struct faulty_run *run)
 static void report_unfired(const struct faulty_run *run, size_t index)
 {
 	const struct vector *vector = run->vector;
-	unsigned int matched = run->control->faults.matched[index];
+	unsigned int matched = run->injector->control.faults.matched[index];
 	char *fault = fault_describe(&vector->faults->faults[index]);
 	struct finding *finding =
-		findings_add(&run->outcome->diagnostics, "fault-not-fired", BLAME_HOST,
-			     "the run never got to where %s: %u call%s could have been struck",
-			     fault, matched, text_plural(matched));
+		findings_append(&run->outcome->diagnostics, RULE_FAULT_NOT_FIRED,
+				"the run never got to where %s: %u call%s could have been struck",
+				fault, matched, text_plural(matched));
 
 	finding->where = text_format("%s:%d", vector->file, vector->faults_line);
 	finding->subject = fault;
@@ -93,17 +92,14 @@ static void report_unfired(const struct faulty_run *run, size_t index)
 
 void execute_with_faults(struct rig *rig, const struct vector *vector, struct outcome *outcome)
 {
-	struct faulty_run run = {rig, vector, injector_find_control(rig),
-				 xcalloc(1, sizeof(*run.control)), outcome};
+	struct faulty_run run = {rig, vector, fault_injector_new(rig, vector->faults), outcome};
 
-	run.control->has_faults = true;
-	run.control->faults.plan = *vector->faults;
 	if (vector->call)
 		run_call(&run);
 	else
 		run_job(&run);
 	for (size_t i = 0; i < vector->faults->count; i++)
-		if (!run.control->faults.fired[i])
+		if (!run.injector->control.faults.fired[i])
 			report_unfired(&run, i);
-	free(run.control);
+	free(run.injector);
 }

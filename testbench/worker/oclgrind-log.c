@@ -196,15 +196,15 @@ static char *locate(const struct kernel_origin *origin, const struct place *plac
 	return where;
 }
 
-static const char *kind_of(const char *headline)
+static enum rule rule_of(const char *headline)
 {
 	if (strstr(headline, "data race"))
-		return "data-race";
+		return RULE_DATA_RACE;
 	if (text_starts_with(headline, "Invalid read") ||
 	    text_starts_with(headline, "Invalid write") ||
 	    strstr(headline, "exceeds static array size"))
-		return "out-of-bounds";
-	return strstr(headline, "divergence") ? "barrier-divergence" : "kernel-error";
+		return RULE_OUT_OF_BOUNDS;
+	return strstr(headline, "divergence") ? RULE_BARRIER_DIVERGENCE : RULE_KERNEL_ERROR;
 }
 
 /* Each work-item repeats a complaint, so @p seen has those that need no more work. */
@@ -223,8 +223,8 @@ static void add_complaint(const struct kernel_origin *origin, char *headline, co
 				mark ? mark : "");
 
 	if (!json_object_get(seen, key)) {
-		struct finding *finding = findings_add(&one, kind_of(headline), BLAME_FIRMWARE,
-						       "Oclgrind: %s", headline);
+		struct finding *finding = findings_append_blamed(
+			&one, rule_of(headline), BLAME_FIRMWARE, "Oclgrind: %s", headline);
 
 		if (mark && read_place(mark, &place))
 			text_append(&finding->message, ", at the kernel's line %ld", place.line);

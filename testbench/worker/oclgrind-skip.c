@@ -7,15 +7,14 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define UNSUPPORTED "unsupported" /* the kind of a finding that becomes a skip */
 #define CANNOT_RUN "Oclgrind cannot run it: "
 
 void oclgrind_add_skip(const char *cause, struct findings *findings)
 {
 	cause += strspn(cause, "\t");
 	if (!oclgrind_get_skip(findings))
-		findings_add(findings, UNSUPPORTED, BLAME_DEVICE, CANNOT_RUN "%.*s",
-			     (int)strcspn(cause, "\n"), cause);
+		findings_append(findings, RULE_UNSUPPORTED, CANNOT_RUN "%.*s",
+				(int)strcspn(cause, "\n"), cause);
 }
 
 static bool has_large_group(const struct vector *vector, const struct clrig_device *device,
@@ -63,7 +62,7 @@ void oclgrind_check_limits(const struct vector *vector, const struct clrig_devic
 
 char *oclgrind_excuse_crash(struct findings *findings)
 {
-	if (findings->count != 1 || !finding_is(findings->items, "crash"))
+	if (findings->count != 1 || findings->items->rule != RULE_CRASH)
 		return NULL;
 
 	char *reason = text_format(CANNOT_RUN "%s", findings->items->message);
@@ -75,7 +74,7 @@ char *oclgrind_excuse_crash(struct findings *findings)
 const char *oclgrind_get_skip(const struct findings *findings)
 {
 	for (size_t i = 0; i < findings->count; i++) {
-		if (finding_is(&findings->items[i], UNSUPPORTED))
+		if (findings->items[i].rule == RULE_UNSUPPORTED)
 			return findings->items[i].message;
 	}
 	return NULL;

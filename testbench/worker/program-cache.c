@@ -3,6 +3,7 @@
 #include "testbench/worker/program-cache.h"
 
 #include "testbench/worker/symptom.h"
+#include "util/build-store.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 /* Deep, so that an #include of "../../name.h" finds nothing from there either. */
 #define EMPTY_FOLDER ".build/_/_/_/_/_/_/_"
@@ -20,7 +20,7 @@
 struct entry {
 	struct entry *next;
 	const struct clrig_device *device;
-	XXH128_hash_t key;
+	struct build_key key;
 	struct built built;
 	bool wanted;
 };
@@ -62,50 +62,33 @@ void programs_free(struct programs *programs)
 	free(programs);
 }
 
-/* With its length, so that no two lists of parts hash as one. */
-static void hash_part(XXH3_state_t *state, const void *data, size_t size)
-{
-	XXH3_128bits_update(state, &size, sizeof(size));
-	XXH3_128bits_update(state, data, size);
-}
-
-static void hash_text(XXH3_state_t *state, const char *text)
-{
-	hash_part(state, text, text ? strlen(text) + 1 : 0);
-}
-
-static XXH128_hash_t hash_program(const struct vector_program *source)
+static struct build_key make_key(const struct vector_program *source)
 {
 	size_t counts[] = {source->n_sources, source->n_headers, source->n_include_dirs,
 			   source->blob_is_spirv};
-	XXH3_state_t *state = must(XXH3_createState());
+	struct build_key key = {0};
 
-	XXH3_128bits_reset(state);
-	hash_part(state, counts, sizeof(counts));
+	build_key_add(&key, counts, sizeof(counts));
 	for (size_t i = 0; i < source->n_sources; i++) {
-		hash_text(state, source->sources[i].text);
-		hash_text(state, source->sources[i].options);
+		build_key_add_text(&key, source->sources[i].text);
+		build_key_add_text(&key, source->sources[i].options);
 	}
 	for (size_t i = 0; i < source->n_headers; i++) {
-		hash_text(state, source->headers[i].text);
-		hash_text(state, source->headers[i].name);
+		build_key_add_text(&key, source->headers[i].text);
+		build_key_add_text(&key, source->headers[i].name);
 	}
 	for (size_t i = 0; i < source->n_include_dirs; i++)
-		hash_text(state, source->include_dirs[i]);
-	hash_part(state, source->blob, source->blob_size);
-	hash_text(state, source->options);
-
-	XXH128_hash_t key = XXH3_128bits_digest(state);
-
-	XXH3_freeState(state);
+		build_key_add_text(&key, source->include_dirs[i]);
+	build_key_add(&key, source->blob, source->blob_size);
+	build_key_add_text(&key, source->options);
 	return key;
 }
 
 char *programs_name(const struct vector_program *source)
 {
-	XXH128_hash_t key = hash_program(source);
+	struct build_key key = make_key(source);
 
-	return text_format("%jx-%jx", (uintmax_t)key.high64, (uintmax_t)key.low64);
+	return text_format("%jx-%jx", (uintmax_t)key.high, (uintmax_t)key.low);
 }
 
 static int assemble(struct clrig_device *device, const struct vector_program *source,
@@ -183,13 +166,13 @@ bool programs_is_cold(const struct programs *programs, struct clrig_device *devi
 const struct built *programs_get(struct programs *programs, struct clrig_device *device,
 				 const struct vector_program *source)
 {
-	XXH128_hash_t key = hash_program(source);
+	struct build_key key = make_key(source);
 
 	pthread_mutex_lock(&programs->lock);
 
 	struct entry *entry = programs->first;
 
-	while (entry && (entry->device != device || !XXH128_isEqual(entry->key, key)))
+	while (entry && (entry->device != device || memcmp(&entry->key, &key, sizeof(key)) != 0))
 		entry = entry->next;
 	if (!entry) {
 		entry = xmalloc(sizeof(*entry));

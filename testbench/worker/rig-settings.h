@@ -17,9 +17,16 @@ struct rig_settings {
 	char *const *more_sources; /* of the driver or the harness, NULL-terminated */
 	double timeout;
 	bool show_output;
+	bool injects_faults; /* so the workers need the layer */
 	struct shard shard;
 	char *const *environment; /* NULL-terminated NAME=VALUE entries for the workers */
 };
+
+/* The file of the harness, else of the driver; NULL for clrig's own. */
+static inline const char *rig_settings_get_host_code(const struct rig_settings *settings)
+{
+	return settings->harness ?: settings->driver;
+}
 
 /* Appends to a shell command the options that ask for these settings, but for the shard. */
 void rig_settings_append(const struct rig_settings *settings, char **command);

@@ -6,11 +6,9 @@
 #include "testbench/vector/device-info.h"
 #include "testbench/worker/build-log.h"
 #include "testbench/worker/cache-location.h"
-#include "testbench/worker/driver-plugin.h"
 #include "testbench/worker/oclgrind-log.h"
 #include "testbench/worker/open-devices.h"
 #include "testbench/worker/program-cache.h"
-#include "testbench/worker/service.h"
 #include "testbench/worker/stall.h"
 #include "testbench/worker/symptom.h"
 #include "util/file.h"
@@ -35,7 +33,6 @@ struct rig {
 	char *scratch, *library;
 	char *firmware, *harness; /* as the user named them; one is NULL */
 	struct plugin plugin;
-	void *driver; /* the CLObject */
 
 	pthread_mutex_t memory_lock;
 	pthread_cond_t memory_freed;
@@ -62,6 +59,8 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 	struct rig *rig = xcalloc(1, sizeof(*rig));
 
 	rig->worker_shm = worker_shm;
+	rig->plugin =
+		(struct plugin){.is_harness = request->harness != NULL, .worker_shm = worker_shm};
 	rig->home = open(".", O_PATH | O_CLOEXEC);
 	rig->scratch = xstrdup(request->scratch);
 	rig->programs = programs_new(rig->scratch);
@@ -186,10 +185,8 @@ void rig_enter_scratch(const struct rig *rig, bool enter)
 }
 
 /* A driver can only say NULL, and the likeliest cause is one that we can show. */
-void rig_explain_failed_init(struct rig *rig, struct findings *findings)
+void rig_explain_failed_init(struct rig *rig, struct finding *finding)
 {
-	struct finding *finding =
-		findings_add(findings, "init-failed", BLAME_DRIVER, "init_driver returned NULL");
 	char path[] = "firmware.cl";
 	struct vector_source source = {.path = path, .text = file_read(path, SIZE_MAX, NULL)};
 	struct vector_program firmware = {&source, .n_sources = 1, .include_dirs = &rig->scratch,
@@ -214,67 +211,51 @@ void rig_explain_failed_init(struct rig *rig, struct findings *findings)
 	free(source.text);
 }
 
+struct plugin *rig_get_plugin(struct rig *rig)
+{
+	return &rig->plugin;
+}
+
 enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 {
 	enum phase phase = rig->worker_shm->phase;
-	enum driver_state state = DRIVER_READY;
 	char *error = NULL;
 
-	rig_enter_scratch(rig, true);
-	if (rig->driver)
+	if (!rig->harness)
+		rig_enter_scratch(rig, true);
+	if (rig->plugin.is_running)
 		return DRIVER_READY;
-	worker_shm_enter(rig->worker_shm, PHASE_DRIVER_INIT);
 	if (plugin_load(rig->library, &rig->plugin, &error) < 0) {
-		findings_add(findings, "bad-input", BLAME_HOST, "%s", error);
-		state = DRIVER_UNUSABLE;
-	} else {
-		rig_listen(rig, 0);
-		rig->driver = rig->plugin.init();
-		service_after_call();
-		rig_collect(rig, 0, NULL, findings);
+		worker_shm_enter(rig->worker_shm, phase);
+		findings_append_blamed(findings, RULE_BAD_INPUT, BLAME_HOST, "%s", error);
+		free(error);
+		return DRIVER_UNUSABLE;
 	}
+
+	struct findings failure = {0};
+
+	rig_listen(rig, 0);
+	plugin_start(&rig->plugin, &failure);
+	rig_collect(rig, 0, NULL, findings);
 	worker_shm_enter(rig->worker_shm, phase);
-	if (state == DRIVER_READY && !rig->driver) {
+	if (failure.count)
 		symptom_show(SYMPTOM_ERROR);
-		rig_explain_failed_init(rig, findings);
-	}
-	if (state == DRIVER_READY && findings_have_error(findings))
-		state = DRIVER_FAILED;
-	free(error);
-	return state;
+	if (failure.count && !rig->harness)
+		rig_explain_failed_init(rig, failure.items);
+	findings_merge(findings, &failure);
+	return findings_have_error(findings) ? DRIVER_FAILED : DRIVER_READY;
 }
 
 void rig_stop_driver(struct rig *rig, struct findings *findings)
 {
 	enum phase phase = rig->worker_shm->phase;
 
-	if (!rig->driver)
+	if (!rig->plugin.is_running)
 		return;
-	worker_shm_enter(rig->worker_shm, PHASE_DRIVER_SHUTDOWN);
 	rig_listen(rig, 0);
-
-	int status = rig->plugin.shutdown(rig->driver);
-
-	service_after_call();
+	plugin_stop(&rig->plugin, findings);
 	rig_collect(rig, 0, NULL, findings);
 	worker_shm_enter(rig->worker_shm, phase);
-	rig->driver = NULL;
-	if (status != 0)
-		findings_add(findings, "wrong-status", BLAME_DRIVER,
-			     "shutdown_driver returned %d, expected 0", status);
-}
-
-int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input2, int w1, int w2,
-		    int *output)
-{
-	concurrency_enter(&rig->worker_shm->concurrency);
-
-	int status = rig->plugin.run(rig->driver, count, input1, input2, w1, w2, output);
-
-	service_after_call();
-	concurrency_leave(&rig->worker_shm->concurrency);
-	worker_shm_tick(rig->worker_shm);
-	return status;
 }
 
 int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *run)

@@ -6,10 +6,9 @@
 #ifndef WORKER_RIG_H
 #define WORKER_RIG_H
 
-#include "testbench/finding/finding.h"
+#include "testbench/worker/driver-plugin.h"
 #include "testbench/worker/message.h"
 #include "testbench/worker/rig-settings.h"
-#include "testbench/worker/worker-shm.h"
 
 struct rig;
 
@@ -83,24 +82,20 @@ void rig_enter_scratch(const struct rig *rig, bool enter);
 enum driver_state {
 	DRIVER_READY,
 	DRIVER_FAILED,	 /* with a finding */
-	DRIVER_UNUSABLE, /* no three-call library: bad input, with the cause as a finding's message
-			  */
+	DRIVER_UNUSABLE, /* bad input, with the cause as a finding's message */
 };
 
-/* Loads the driver and calls init_driver(), unless it is running. Leaves the scratch folder
- * current. */
+/* The driver or harness, for requests once it runs. */
+struct plugin *rig_get_plugin(struct rig *rig);
+
+/* Loads and starts it, unless it is running. For a driver, this enters the scratch folder. */
 enum driver_state rig_start_driver(struct rig *rig, struct findings *findings);
 
-/* Adds the finding for an init_driver() that gave NULL, with firmware.cl's build log if it has one.
- */
-void rig_explain_failed_init(struct rig *rig, struct findings *findings);
+/* Adds to the finding of an init_driver() that gave NULL: firmware.cl's build log, or a hint. */
+void rig_explain_failed_init(struct rig *rig, struct finding *finding);
 
-/* Calls shutdown_driver(), if the driver is running. */
+/* Shuts it down, if it is running. */
 void rig_stop_driver(struct rig *rig, struct findings *findings);
-
-/* run_driver(), from any thread. */
-int rig_call_driver(struct rig *rig, unsigned int count, int *input1, int *input2, int w1, int w2,
-		    int *output);
 
 /* clrig_run_execute(), from any thread. */
 int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *run);

@@ -3,6 +3,7 @@
 #include "testbench/worker/service.h"
 
 #include "testbench/report/report.h"
+#include "testbench/worker/own-signal.h"
 #include "testbench/worker/run-statistics.h"
 #include "testbench/worker/symptom.h"
 #include "util/file.h"
@@ -165,6 +166,7 @@ int service_main(const struct service *const *services)
 	json_t *request = receive(channel);
 	struct rig *rig = request ? open_rig(worker_shm, request) : NULL;
 
+	own_signal_start(worker_shm);
 	do {
 		json_t *statistics = run_statistics_take();
 
@@ -177,5 +179,6 @@ int service_main(const struct service *const *services)
 	worker_shm_enter(worker_shm, PHASE_CLOSE);
 	if (rig)
 		close_rig(rig, services);
+	worker_shm_enter(worker_shm, PHASE_EXIT);
 	return EXIT_PASSED;
 }

@@ -4,6 +4,7 @@
 
 #include "host/host-threads.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The descriptors that a worker inherits.  */
@@ -12,14 +13,16 @@ enum {
 	WORKER_SHM_FD = 4
 };
 
-/* In every phase but the first a compiler may be at work, so the timeout is longer. */
+/* What the worker is doing, for messages and for the watchdog. */
 enum phase {
 	PHASE_RUN,
-	PHASE_OPEN,    /* of the device */
-	PHASE_PREPARE, /* loading a vector and building its program */
+	PHASE_OPEN,	   /* of the device */
+	PHASE_PREPARE,	   /* loading a vector and building its program */
+	PHASE_DRIVER_LOAD, /* its library's constructors */
 	PHASE_DRIVER_INIT,
 	PHASE_DRIVER_SHUTDOWN,
-	PHASE_CLOSE,
+	PHASE_CLOSE, /* of the device */
+	PHASE_EXIT,  /* the libraries' destructors */
 };
 
 /* Failures that the machine may have caused. */
@@ -40,6 +43,7 @@ struct worker_shm {
 	_Atomic enum phase phase;
 	atomic_bool stop;	 /* the supervisor asks for an early, orderly end */
 	atomic_bool lost_thread; /* the worker exits because a call has ended its thread */
+	atomic_int own_signal;	 /* see own-signal.h */
 	atomic_bool out_of_memory;
 	atomic_bool low_on_memory; /* a build or a run began with too little left below a limit */
 	_Atomic enum symptom symptom; /* the worker waits for the supervisor to clear it */
@@ -49,6 +53,11 @@ struct worker_shm {
 	_Alignas(64) unsigned char service[WORKER_SHM_SERVICE_BYTES]; /* for the request's own
 									 struct */
 };
+
+static inline bool phase_starts_driver(enum phase phase)
+{
+	return phase == PHASE_DRIVER_LOAD || phase == PHASE_DRIVER_INIT;
+}
 
 static inline void worker_shm_tick(struct worker_shm *worker_shm)
 {

@@ -6,7 +6,6 @@ SUITES += \
 	tests/unit/test-fault-codes \
 	tests/unit/test-find \
 	tests/unit/test-finding-set \
-	tests/unit/test-hang-detect \
 	tests/unit/test-host \
 	tests/unit/test-layer \
 	tests/unit/test-livelock-detect \
@@ -26,6 +25,7 @@ SUITES += \
 	tests/unit/test-traffic \
 	tests/unit/test-unordered \
 	tests/unit/test-util \
+	tests/unit/test-watchdog \
 	tests/unit/test-workloads \
 	tests/unit/test-write \
 	tests/unit/test-yaml-file

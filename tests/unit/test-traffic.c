@@ -12,7 +12,7 @@
 #define MAX_SOURCES 12
 
 struct log {
-	struct traffic traffic;
+	struct traffic_generator traffic;
 	_Atomic uint64_t turns[MAX_THREADS];
 	atomic_uint requests[MAX_SOURCES], newcomers;
 	uint64_t late[16]; /* by index, with one thread and one source */

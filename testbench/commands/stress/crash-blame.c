@@ -160,7 +160,7 @@ static void convict(const struct suspect *culprit, bool proven, struct findings 
 		return;
 	}
 	if (proven)
-		finding->blame = source_is_driven(source) ? BLAME_DRIVER : BLAME_FIRMWARE;
+		finding->blame = source->needs_driver ? BLAME_DRIVER : BLAME_FIRMWARE;
 	else
 		finding->hint = xstrdup(
 			"other kinds of request were in flight too, and none of them does this by itself");
@@ -179,7 +179,7 @@ static bool convict_by_phase(struct source_list *source_list,
 	enum phase phase = traffic_request->ending.phase;
 	uint64_t preparing = traffic_request->tally->preparing;
 
-	if (phase == PHASE_DRIVER_INIT || phase == PHASE_DRIVER_SHUTDOWN) {
+	if (phase_starts_driver(phase) || phase == PHASE_DRIVER_SHUTDOWN) {
 		traffic_request->death.items[0].blame = BLAME_DRIVER;
 		source_list_fail_driver(source_list, &traffic_request->death);
 		return true;

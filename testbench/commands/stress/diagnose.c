@@ -101,14 +101,14 @@ static void start_again(struct diagnosis *diagnosis)
 			diagnosis->source->culprit);
 }
 
-static bool shrink_and_prove(struct diagnosis *diagnosis, const char *kind, unsigned int flags)
+static bool shrink_and_prove(struct diagnosis *diagnosis, enum rule rule, unsigned int flags)
 {
 	const struct reproducer *reproducer = &diagnosis->reproducer;
 	bool has_room = hang_budget_has_room(reproducer->source_list->rig.timeout);
 
-	shrink(diagnosis->prober, &diagnosis->reproducer, kind, flags);
+	shrink(diagnosis->prober, &diagnosis->reproducer, rule, flags);
 	/* Nothing was cut, so the run that has just hung is the proof. */
-	if (!has_room && strcmp(kind, "timeout") == 0)
+	if (!has_room && rule == RULE_TIMEOUT)
 		return true;
 	return shows(diagnosis, reproducer->threads,
 		     reproducer->repeat * (reproducer->threads > 1 ? RACE_MARGIN : 1),
@@ -116,23 +116,22 @@ static bool shrink_and_prove(struct diagnosis *diagnosis, const char *kind, unsi
 }
 
 /* Leaves a reproducer that has just failed in a fresh process, as its rerun command will run it. */
-static bool find_reproducer(struct diagnosis *diagnosis, const char *first_kind)
+static bool find_reproducer(struct diagnosis *diagnosis, enum rule first_rule)
 {
 	if (!reproduce(diagnosis, 0))
 		return false;
 
-	char *kind =
-		xstrdup(probe_find(&diagnosis->proof, first_kind) ? first_kind
-								  : diagnosis->proof.error->kind);
+	enum rule rule = probe_find(&diagnosis->proof, first_rule) ? first_rule
+								   : diagnosis->proof.error->rule;
 
-	bool is_hang = strcmp(kind, "timeout") == 0;
-	bool shown = shrink_and_prove(diagnosis, kind, is_hang ? PROBE_HASTY : 0);
+	bool is_hang = rule == RULE_TIMEOUT;
+	bool shown = shrink_and_prove(diagnosis, rule, is_hang ? PROBE_HASTY : 0);
 
 	if (!shown && is_hang) {
 		start_again(diagnosis);
-		shown = reproduce(diagnosis, 0) && shrink_and_prove(diagnosis, kind, 0);
+		shown = reproduce(diagnosis, 0) && shrink_and_prove(diagnosis, rule, 0);
 	}
-	free(kind);
+
 	if (shown)
 		return true;
 	/* The cuts leaned on what earlier probes had left behind, or on their short timeout. */
@@ -181,12 +180,12 @@ static void replace_text(char **text, const char *with)
 /* The finding now speaks of the shrunk request, since that is the one that the user will open. */
 static void adopt(struct finding *finding, const struct probe *proof)
 {
-	const struct finding *small = probe_find(proof, finding->kind);
+	const struct finding *small = probe_find(proof, finding->rule);
 
 	if (!small)
 		return;
 	/* A probe's wait may have been shorter than the one that found the hang. */
-	if (!finding_is(finding, "timeout"))
+	if (finding->rule != RULE_TIMEOUT)
 		replace_text(&finding->message, small->message);
 	replace_text(&finding->detail, small->detail);
 	replace_text(&finding->hint, small->hint);
@@ -347,7 +346,7 @@ void diagnose(struct prober *prober, struct source *source, uint64_t requests)
 	}
 	start_again(&diagnosis);
 
-	bool shown = find_reproducer(&diagnosis, first_error(&source->result->findings)->kind);
+	bool shown = find_reproducer(&diagnosis, first_error(&source->result->findings)->rule);
 
 	if (!shown)
 		start_again(&diagnosis);

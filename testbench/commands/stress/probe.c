@@ -158,7 +158,7 @@ struct probe probe_alone(struct prober *prober, const struct source *source,
 	struct stress_settings alone = probe_settings_alone(settings, &key);
 	struct reproducer reproducer;
 
-	if (settings->harness)
+	if (settings->rig.harness)
 		return probe_harness(prober, &alone, flags);
 	reproducer_init(&reproducer, prober->source_list, source, key);
 
@@ -174,12 +174,12 @@ void probe_clear(struct probe *probe)
 	*probe = (struct probe){0};
 }
 
-const struct finding *probe_find(const struct probe *probe, const char *kind)
+const struct finding *probe_find(const struct probe *probe, enum rule rule)
 {
 	for (size_t i = 0; i < probe->findings.count; i++) {
 		const struct finding *finding = &probe->findings.items[i];
 
-		if (finding->severity == SEVERITY_ERROR && strcmp(finding->kind, kind) == 0)
+		if (finding->severity == SEVERITY_ERROR && finding->rule == rule)
 			return finding;
 	}
 	return NULL;

@@ -50,7 +50,7 @@ struct probe probe_alone(struct prober *prober, const struct source *source,
 
 void probe_clear(struct probe *probe);
 
-/* The first error of that kind, or NULL. */
-const struct finding *probe_find(const struct probe *probe, const char *kind);
+/* The first error of that rule, or NULL. */
+const struct finding *probe_find(const struct probe *probe, enum rule rule);
 
 #endif

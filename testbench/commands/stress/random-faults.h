@@ -3,23 +3,11 @@
 #define STRESS_RANDOM_FAULTS_H
 
 #include "testbench/commands/stress/request-source.h"
-#include "testbench/supervisor/fault-environment.h"
+#include "testbench/worker/fault-injector.h"
 
-/* With a rate of 0 it stays empty, and changes nothing. */
-struct random_faults {
-	const struct worker_api *layer;
-	struct run_control *control;
-};
-
-/* False if it takes the layer, and that is not there. */
-bool random_faults_init(struct random_faults *random_faults, const struct rig *rig, double rate,
-			uint64_t seed);
-void random_faults_clear(struct random_faults *random_faults);
-
-void random_faults_arm(const struct random_faults *random_faults, bool armed);
-
-/* request_source_request(), judged by the fault model if a fault fires meanwhile. */
-void random_faults_request(const struct random_faults *random_faults,
+/* request_source_request(), judged by the fault model if a fault fires meanwhile. @p injector may
+ * be NULL. */
+void random_faults_request(const struct fault_injector *injector,
 			   const struct request_source *request_source,
 			   const struct request_source_context *context, struct stimulus_key key,
 			   struct response *response);

@@ -82,13 +82,12 @@ bool request_source_prepare(struct request_source *request_source,
 	} else if (source->place.file) {
 		prepare_vector(request_source, context, &source->place);
 	} else {
-		request_source->harness =
-			harness_load(source->harness, context->worker_shm, &error);
+		request_source->needs_driver = true;
 		expect(request_source, context, STATUS_OK, (struct size_range){0, 0});
 	}
 
 	bool ready = !error && (request_source->workload || request_source->fixture ||
-				request_source->harness);
+				request_source->needs_driver);
 
 	if (error)
 		SERVICE_REPLY(item_reply, .item = request_source->number, .bad_input = error);
@@ -99,7 +98,7 @@ bool request_source_prepare(struct request_source *request_source,
 
 void request_source_clear(struct request_source *request_source)
 {
-	harness_free(request_source->harness);
+
 	fixture_free(request_source->fixture);
 	vector_free(request_source->firmware);
 }
@@ -141,7 +140,7 @@ static void excuse(struct response *response)
 	struct findings *findings = &response->findings;
 
 	response->excused = true;
-	if (findings->count == 1 && strcmp(findings->items[0].kind, "wrong-status") == 0)
+	if (findings->count == 1 && findings->items[0].rule == RULE_WRONG_STATUS)
 		findings_clear(findings);
 }
 
@@ -184,8 +183,7 @@ static void request_vector(const struct request_source *request_source,
 	rig_release(context->rig, bytes);
 }
 
-static void request_harness(const struct request_source *request_source,
-			    const struct request_source_context *context, struct stimulus_key key,
+static void request_harness(const struct request_source_context *context, struct stimulus_key key,
 			    struct response *response)
 {
 	uint64_t start = begin(context, response);
@@ -194,7 +192,7 @@ static void request_harness(const struct request_source *request_source,
 	rig_listen(context->rig, 0);
 
 	enum clrig_answer answer =
-		harness_request(request_source->harness, key, &response->findings);
+		plugin_call_harness(rig_get_plugin(context->rig), key, &response->findings);
 
 	rig_collect(context->rig, 0, NULL, &response->findings);
 	rig_end_turn(context->rig, 0);
@@ -212,5 +210,5 @@ void request_source_request(const struct request_source *request_source,
 	else if (request_source->fixture)
 		request_vector(request_source, context, key, response);
 	else
-		request_harness(request_source, context, key, response);
+		request_harness(context, key, response);
 }

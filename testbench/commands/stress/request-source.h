@@ -5,7 +5,6 @@
 #include "testbench/commands/stress/stress-counters.h"
 #include "testbench/commands/stress/stress-service.h"
 #include "testbench/worker/fixture.h"
-#include "testbench/worker/harness-plugin.h"
 
 /* What the request sources of a run share. */
 struct request_source_context {
@@ -23,12 +22,11 @@ struct request_source {
 	atomic_bool retired; /* it has failed, and gets no more requests */
 	atomic_bool warned;
 
-	/* A workload, a user's vector or a harness. */
+	/* A workload, a user's vector, or else the harness. */
 	const struct workload *workload;
 	struct vector *firmware;
 	struct fixture *fixture;
 	size_t size; /* the elements of the vector's largest buffer */
-	struct harness *harness;
 };
 
 /* How one request went. */

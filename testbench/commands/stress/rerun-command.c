@@ -31,8 +31,8 @@ char *command_stress(const struct stress_settings *settings)
 	for (size_t i = 0; i < settings->n_workloads; i++)
 		text_append_option(&command, "--workload", settings->workloads[i]->name);
 	text_append_options(&command, "--filter", settings->filters);
-	text_append_option(&command, "--harness", settings->harness);
-	if (settings->harness)
+	text_append_option(&command, "--harness", settings->rig.harness);
+	if (settings->rig.harness)
 		rig_settings_append_sources(&settings->rig, &command);
 	if (settings->only)
 		text_append(&command, " --only %u:%ju", settings->only->thread,

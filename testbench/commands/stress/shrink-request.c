@@ -18,7 +18,7 @@
 struct shrinker {
 	struct prober *prober;
 	struct reproducer *reproducer;
-	const char *kind;
+	enum rule rule;
 	unsigned int flags;
 	uint64_t start;
 	size_t effort;
@@ -34,8 +34,7 @@ static bool is_spent(struct shrinker *shrinker)
 		shrinker->limit = "its limit of tries";
 	else if (clock_seconds_since(shrinker->start) >= settings->shrink_seconds)
 		shrinker->limit = "--shrink-time";
-	else if (strcmp(shrinker->kind, "timeout") == 0 &&
-		 !hang_budget_has_room(settings->rig.timeout))
+	else if (shrinker->rule == RULE_TIMEOUT && !hang_budget_has_room(settings->rig.timeout))
 		shrinker->limit = "the time that hangs may take, three times --timeout";
 	return shrinker->limit || shrinker->prober->stopped;
 }
@@ -47,7 +46,7 @@ static bool fails_once(struct shrinker *shrinker)
 	bool fresh = reproducer->threads == 1 && reproducer->repeat > ALONE_REPEAT;
 	struct probe probe = probe_reproducer(shrinker->prober, reproducer,
 					      shrinker->flags | (fresh ? PROBE_FRESH : 0));
-	bool fails = reproducer->threads > 1 ? probe.error : probe_find(&probe, shrinker->kind);
+	bool fails = reproducer->threads > 1 ? probe.error : probe_find(&probe, shrinker->rule);
 
 	shrinker->effort += fresh || probe.died ? EFFORT_PER_PROCESS : 1;
 	probe_clear(&probe);
@@ -198,10 +197,10 @@ static void for_each_stimulus(struct shrinker *shrinker,
 	}
 }
 
-void shrink(struct prober *prober, struct reproducer *reproducer, const char *kind,
+void shrink(struct prober *prober, struct reproducer *reproducer, enum rule rule,
 	    unsigned int flags)
 {
-	struct shrinker shrinker = {prober, reproducer, kind, flags, .start = clock_now()};
+	struct shrinker shrinker = {prober, reproducer, rule, flags, .start = clock_now()};
 
 	cut_threads(&shrinker);
 	cut_company(&shrinker);

@@ -5,11 +5,11 @@
 #include "testbench/commands/stress/probe.h"
 
 /*
- * Keeps each cut after which the reproducer still fails with a finding of that @p kind, or of any
+ * Keeps each cut after which the reproducer still fails with a finding of that @p rule, or of any
  * kind if it has several threads. It stops after --shrink-time at the latest, and the report says
  * if a limit stopped it. @p flags are for every probe.
  */
-void shrink(struct prober *prober, struct reproducer *reproducer, const char *kind,
+void shrink(struct prober *prober, struct reproducer *reproducer, enum rule rule,
 	    unsigned int flags);
 
 #endif

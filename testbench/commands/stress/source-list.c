@@ -14,11 +14,6 @@
 
 #define MAX_FIRMWARE_BYTES (64 << 20)
 
-bool source_is_driven(const struct source *source)
-{
-	return source->needs_driver || (!source->workload && !source->item);
-}
-
 bool source_has_xfail(const struct source *source)
 {
 	return source->item && source->item->xfail_reason;
@@ -139,10 +134,11 @@ void source_list_make(struct source_list *source_list, const struct stress_setti
 		add_workload(source_list, settings->workloads[i], report);
 	if (settings->n_paths)
 		add_vectors(source_list, report);
-	if (settings->harness)
-		*PUSH(source_list->sources, source_list->count) =
-			(struct source){.result = report_add(report, "harness", settings->harness),
-					.group = add_group(source_list, "harness")};
+	if (settings->rig.harness)
+		*PUSH(source_list->sources, source_list->count) = (struct source){
+			.result = report_add(report, "harness", settings->rig.harness),
+			.group = add_group(source_list, "harness"),
+			.needs_driver = true};
 }
 
 void source_list_clear(struct source_list *source_list)
@@ -150,7 +146,7 @@ void source_list_clear(struct source_list *source_list)
 	for (size_t i = 0; i < source_list->count; i++)
 		vector_free(source_list->sources[i].firmware);
 	free(source_list->sources);
-	free(source_list->harness_library);
+
 	plan_clear(&source_list->plan);
 }
 
@@ -167,14 +163,13 @@ void source_convict(struct source *source, const struct stimulus_key *culprit,
 
 void source_list_fail_driver(struct source_list *source_list, struct findings *findings)
 {
-	const char *harness = source_list->settings->harness;
 
 	if (!source_list->driver)
 		source_list->driver = report_add(source_list->report, "driver",
-						 harness ? harness : source_list->rig.driver);
+						 rig_settings_get_host_code(&source_list->rig));
 	findings_merge(&source_list->driver->findings, findings);
 	for (size_t i = 0; i < source_list->count; i++)
-		source_list->sources[i].retired |= source_is_driven(&source_list->sources[i]);
+		source_list->sources[i].retired |= source_list->sources[i].needs_driver;
 }
 
 /* One slip in a kernel spoils several buffers, so a generated request keeps its first error. */

@@ -9,7 +9,7 @@
 struct source {
 	struct result *result;
 	size_t group;
-	bool needs_driver;
+	bool needs_driver; /* or the harness */
 
 	/* A workload, a user's vector, or else the harness. */
 	const struct workload *workload;
@@ -36,7 +36,6 @@ struct source_list {
 	struct plan plan;
 	struct report *report;
 	struct result *driver; /* of what went wrong in starting or stopping it; or NULL */
-	char *harness_library; /* once it has been staged */
 };
 
 /* What cannot be a source gets a result that says why. */
@@ -57,9 +56,6 @@ void source_list_fail_driver(struct source_list *source_list, struct findings *f
 /* Moves @p findings to the source's result, and retires it. @p culprit may be NULL. */
 void source_convict(struct source *source, const struct stimulus_key *culprit,
 		    struct findings *findings);
-
-/* Whether it calls the driver or the harness. */
-bool source_is_driven(const struct source *source);
 
 /* Whether it is a vector that is expected to fail. */
 bool source_has_xfail(const struct source *source);

@@ -16,7 +16,7 @@
 /* The options that need more parsing. */
 struct texts {
 	struct option_list workloads, filters;
-	const char *size, *only;
+	const char *size, *only, *harness;
 };
 
 static struct size_range parse_sizes(const char *text)
@@ -83,15 +83,15 @@ static void check_combination(const struct stress_settings *settings, const stru
 	const struct rig_settings *rig = &settings->rig;
 	const struct traffic_shape *shape = &settings->shape;
 
-	if (settings->harness &&
+	if (settings->rig.harness &&
 	    (settings->n_workloads || settings->n_paths || rig->driver || rig->firmware))
 		usage_error(
 			"--harness makes its own requests, so it goes with no PATH, --workload, --driver or --firmware");
-	if (settings->harness &&
+	if (settings->rig.harness &&
 	    (rig->sweep || rig->partition || rig->profile || rig->tolerance || rig->second_device))
 		usage_error(
 			"--harness runs and checks its own requests, so it goes with no --sweep, --partition, --profile, --tolerance or second --device");
-	options_check_sources(rig, settings->harness ? settings->harness : rig->driver);
+	options_check_sources(rig, rig_settings_get_host_code(rig));
 	if (settings->fault_rate > 1)
 		usage_error("--fault-rate is a chance, so it is at most 1");
 	if (settings->fault_rate > 0 && (rig->sweep || rig->partition || rig->second_device))
@@ -113,7 +113,7 @@ static void complete_shape(struct stress_settings *settings)
 
 	if (settings->only) {
 		shape->threads = 1;
-		shape->requests = settings->harness ? 1 : settings->n_workloads;
+		shape->requests = settings->rig.harness ? 1 : settings->n_workloads;
 	}
 	if (!shape->requests && shape->duration == 0)
 		shape->duration = DEFAULT_DURATION;
@@ -132,7 +132,7 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 		 .help = "firmware, vadd, matmul or life; may be repeated (all, without a PATH)"},
 		{"filter", OPTION_LIST, &texts->filters, "NAME",
 		 .help = "only vectors whose name matches this glob, or contains it; may be repeated"},
-		{"harness", OPTION_TEXT, &settings->harness, "FILE",
+		{"harness", OPTION_TEXT, &texts->harness, "FILE",
 		 .help = "drive a library through this harness, as .c or .so"},
 		{"duration", OPTION_NUMBER, &shape->duration, "SECONDS",
 		 .help = "how long the traffic lasts (5, without --requests)"},
@@ -172,9 +172,10 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 	options_parse(&line, argc, argv);
 	*shared = line.shared;
 	settings->rig = options_get_rig_settings(shared);
-	if (!settings->rig.driver && !settings->harness && *settings->rig.more_sources)
+	settings->rig.harness = texts->harness;
+	if (!settings->rig.driver && !settings->rig.harness && *settings->rig.more_sources)
 		settings->rig.driver = *settings->rig.more_sources++;
-	settings->rig.harness = settings->harness;
+
 	settings->filters = texts->filters.items;
 	settings->seed = shared->seed;
 	settings->strict = shared->strict;
@@ -197,7 +198,7 @@ int verb_stress(int argc, char **argv)
 
 	parse(&settings, &texts, &shared, argc, argv);
 
-	bool all = !texts.workloads.count && !settings.n_paths && !settings.harness;
+	bool all = !texts.workloads.count && !settings.n_paths && !settings.rig.harness;
 	const struct workload **workloads =
 		choose_workloads(&texts.workloads, all, &settings.n_workloads);
 

@@ -21,20 +21,19 @@
 static MESSAGE_TYPE(stress_source, MESSAGE_POINTER(stress_source, workload),
 		    MESSAGE_POINTER(stress_source, firmware),
 		    MESSAGE_POINTER(stress_source, place.file),
-		    MESSAGE_POINTER(stress_source, place.name),
-		    MESSAGE_POINTER(stress_source, harness));
+		    MESSAGE_POINTER(stress_source, place.name));
 MESSAGE_TYPE(stress_request, MESSAGE_ARRAY(stress_request, sources, n_sources, stress_source));
 
 struct server {
 	const struct stress_request *request;
 	struct request_source_context context;
-	struct traffic traffic;
+	struct traffic_generator traffic;
 
 	struct request_source *request_sources; /* those that take turns */
 	size_t count;
-	struct random_faults random_faults;
-	atomic_size_t live; /* how many of them have not been retired */
-	atomic_uint busy;   /* threads that are in a request */
+	struct fault_injector *injector; /* NULL without --fault-rate */
+	atomic_size_t live;		 /* how many of them have not been retired */
+	atomic_uint busy;		 /* threads that are in a request */
 };
 
 /* @return whether this call was the first */
@@ -149,8 +148,7 @@ static void make_request(const struct traffic_turn *turn, void *context)
 	struct stamp stamp = stamp_begin(key.thread, "%s, request %ju",
 					 name_request_source(request_source), (uintmax_t)key.index);
 
-	random_faults_request(&server->random_faults, request_source, &server->context, key,
-			      &response);
+	random_faults_request(server->injector, request_source, &server->context, key, &response);
 	stamp_end(stamp, 0, findings_have_error(&response.findings));
 	/* Before it counts: a crash in between must not leave it looking like a pass. */
 	if (response.findings.count)
@@ -185,8 +183,7 @@ static void tell_driver_failed(struct server *server, const struct findings *fin
 	for (size_t i = 0; i < server->count; i++) {
 		struct request_source *request_source = &server->request_sources[i];
 
-		if (!(request_source->needs_driver || request_source->harness) ||
-		    !retire(server, request_source))
+		if (!request_source->needs_driver || !retire(server, request_source))
 			continue;
 		if (unusable || skip)
 			SERVICE_REPLY(item_reply, .item = request_source->number, .skip = skip,
@@ -194,23 +191,6 @@ static void tell_driver_failed(struct server *server, const struct findings *fin
 	}
 	if (!unusable && !skip)
 		item_send_findings(ITEM_DRIVER, findings);
-}
-
-static bool start_harness(struct server *server, const struct request_source *request_source,
-			  struct findings *findings)
-{
-	rig_listen(server->context.rig, 0);
-	harness_start(request_source->harness, findings);
-	rig_collect(server->context.rig, 0, NULL, findings);
-	return !findings_have_error(findings);
-}
-
-static void stop_harness(struct server *server, const struct request_source *request_source,
-			 struct findings *findings)
-{
-	rig_listen(server->context.rig, 0);
-	harness_stop(request_source->harness, findings);
-	rig_collect(server->context.rig, 0, NULL, findings);
 }
 
 static void start_driver(struct server *server)
@@ -223,9 +203,6 @@ static void start_driver(struct server *server)
 
 		if (request_source->needs_driver && !request_source->retired)
 			state = rig_start_driver(server->context.rig, &findings);
-		else if (request_source->harness &&
-			 !start_harness(server, request_source, &findings))
-			state = DRIVER_FAILED;
 	}
 	if (state == DRIVER_FAILED)
 		symptom_show(SYMPTOM_ERROR);
@@ -239,10 +216,7 @@ static void stop_driver(struct server *server)
 	struct findings findings = {0};
 
 	rig_stop_driver(server->context.rig, &findings);
-	for (size_t i = 0; i < server->count; i++) {
-		if (server->request_sources[i].harness)
-			stop_harness(server, &server->request_sources[i], &findings);
-	}
+
 	if (findings.count)
 		tell_driver_failed(server, &findings, false);
 	findings_clear(&findings);
@@ -261,17 +235,17 @@ static void tell_machine_trouble(struct server *server, const char *cause)
 static void run_cycle(struct server *server)
 {
 	struct tally *tally = server->context.tally;
-	struct traffic *traffic = &server->traffic;
+	struct traffic_generator *traffic = &server->traffic;
 
 	start_driver(server);
 	worker_shm_enter(server->context.worker_shm, PHASE_RUN);
 	traffic->cycle = tally->cycle;
 	traffic->origin = clock_now() - tally->elapsed;
-	random_faults_arm(&server->random_faults, true);
+	fault_injector_arm(server->injector, true);
 
 	service_check_threads(traffic->shape.threads, traffic_run(traffic));
 
-	random_faults_arm(&server->random_faults, false);
+	fault_injector_arm(server->injector, false);
 	tally->elapsed = clock_now() - traffic->origin;
 	tally->cycle++;
 
@@ -348,8 +322,12 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 		tally->turns[i] = request->turns[i];
 	prepare_request_sources(&server);
 	server.traffic.n_sources = server.count;
-	if (!random_faults_init(&server.random_faults, rig, request->fault_rate, request->seed))
-		tell_machine_trouble(&server, INJECTOR_MISSING);
+	if (request->fault_rate > 0)
+		server.injector =
+			fault_injector_new(rig, &(struct fault_plan){.rate = request->fault_rate,
+								     .seed = request->seed});
+	if (request->fault_rate > 0 && !server.injector)
+		tell_machine_trouble(&server, FAULT_INJECTOR_MISSING);
 
 	bool has_share = take_share(&server);
 
@@ -360,7 +338,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	for (size_t i = 0; i < server.count; i++)
 		request_source_clear(&server.request_sources[i]);
 	free(server.request_sources);
-	random_faults_clear(&server.random_faults);
+	free(server.injector);
 	loaded_files_clear(&server.context.loaded_files);
 }
 

@@ -15,7 +15,6 @@ struct stress_source {
 	 */
 	const char *workload, *firmware;
 	struct vector_place place;
-	const char *harness;
 };
 
 /* Each reply is an item_reply. */

@@ -6,8 +6,6 @@
 #include "testbench/commands/stress/diagnose.h"
 #include "testbench/commands/stress/rerun-command.h"
 #include "testbench/commands/stress/stress-summary.h"
-#include "testbench/supervisor/fault-environment.h"
-#include "testbench/worker/harness-plugin.h"
 #include "util/interrupt.h"
 
 #include <stdlib.h>
@@ -22,20 +20,6 @@ struct run {
 	struct prober prober;
 	struct tally *tally;
 };
-
-static bool stage_harness(struct run *run)
-{
-	const struct stress_settings *settings = run->source_list.settings;
-	char *error = NULL;
-	enum trouble trouble = harness_stage(
-		settings->harness, settings->rig, supervisor_has_gpu(run->supervisor),
-		supervisor_get_scratch(run->supervisor), &run->source_list.harness_library, &error);
-
-	if (trouble != TROUBLE_NONE && !interrupt_signal())
-		result_set_trouble(run->source_list.sources[0].result, trouble, "%s", error);
-	free(error);
-	return trouble == TROUBLE_NONE;
-}
 
 static size_t count_live(const struct source_list *source_list)
 {
@@ -170,7 +154,7 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 {
 	struct run run = {.prober = {&run.source_list}, .tally = tally_new()};
 	char *environment[] = {choose_tunables(settings->shape.threads), NULL};
-	struct injector *injector = NULL;
+
 	bool finished = false;
 
 	interrupt_catch();
@@ -179,15 +163,13 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 	struct rig_settings rig = run.source_list.rig;
 
 	rig.environment = environment;
-	if (settings->fault_rate > 0)
-		injector = injector_new(&rig, report);
-	if (run.source_list.count && (injector || settings->fault_rate == 0))
+	rig.injects_faults = settings->fault_rate > 0;
+	if (run.source_list.count)
 		run.supervisor = supervisor_new(&rig, report);
 	if (run.supervisor) {
 		char *rerun = command_stress(settings);
 
-		if (!settings->harness || stage_harness(&run))
-			finished = run_traffic(&run);
+		finished = run_traffic(&run);
 		for (size_t i = 0; i < run.source_list.count; i++) {
 			struct source *source = &run.source_list.sources[i];
 
@@ -202,7 +184,7 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 	source_list_conclude(&run.source_list, run.tally, finished);
 	summary_report(&run.source_list, run.tally, report);
 	source_list_clear(&run.source_list);
-	injector_free(injector);
+
 	free(run.tally);
 	free(environment[0]);
 }

@@ -18,13 +18,12 @@ struct stress_settings {
 	double fault_rate;		 /* the chance that an OpenCL call fails */
 	bool strict;
 
-	/* The sources of requests: workloads and vectors, or else a harness. */
+	/* The sources of requests: workloads and vectors, or else the rig's harness. */
 	const struct workload *const *workloads;
 	size_t n_workloads;
 	char *const *paths;
 	size_t n_paths;
 	const char *const *filters;
-	const char *harness;
 
 	const char *save; /* the folder for failing vectors */
 	double shrink_seconds;

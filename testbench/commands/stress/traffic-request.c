@@ -3,7 +3,6 @@
 #include "testbench/commands/stress/traffic-request.h"
 
 #include "testbench/commands/stress/stress-service.h"
-#include "testbench/worker/harness-plugin.h"
 
 #include <stdlib.h>
 
@@ -32,8 +31,7 @@ static struct stress_request *make_request(const struct traffic_request *traffic
 					       .retired = so_far && source->retired,
 					       .workload = source->workload ? source->workload->name
 									    : NULL,
-					       .firmware = source->firmware_file,
-					       .harness = list->harness_library};
+					       .firmware = source->firmware_file};
 		if (source->item)
 			sent->place = (struct vector_place){
 				source->result->file, source->result->name, source->item->entry};
@@ -82,15 +80,6 @@ static void show_progress(const struct worker_shm *worker_shm, void *context)
 	free(text);
 }
 
-static const char *name_harness_call(enum phase phase)
-{
-	if (phase == PHASE_DRIVER_INIT)
-		return "clrig_harness_setup";
-	if (phase == PHASE_DRIVER_SHUTDOWN)
-		return "clrig_harness_teardown";
-	return phase == PHASE_RUN ? "clrig_harness_request" : "loading";
-}
-
 /* The oldest request is where a hang began. */
 static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 {
@@ -111,14 +100,14 @@ static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 	uint64_t number = oldest ? oldest->source : tally->preparing;
 
 	if (number >= traffic_request->source_list->count ||
-	    (!oldest && worker_shm->phase != PHASE_PREPARE && !traffic_request->settings->harness))
+	    (!oldest && worker_shm->phase != PHASE_PREPARE))
 		return NULL;
 
 	const struct source *source = &traffic_request->source_list->sources[number];
 	char *text = text_format("in flight: %s", source->result->name);
 
-	if (traffic_request->settings->harness)
-		text_append(&text, " (%s)", name_harness_call(worker_shm->phase));
+	if (oldest && traffic_request->settings->rig.harness)
+		text_append(&text, " (clrig_harness_request)");
 	else if (oldest && source->needs_driver)
 		text_append(&text, " (run_driver)");
 	if (oldest)
@@ -134,7 +123,7 @@ bool traffic_request_run(struct traffic_request *traffic_request)
 		.message = message,
 		.timeout = traffic_request->settings->rig.timeout,
 		.grace = GRACE_SECONDS,
-		.has_host_code = traffic_request->settings->harness != NULL,
+
 		.is_probe = !traffic_request->so_far,
 		.describe = name_in_flight,
 		.reply_type = &item_reply_type,
@@ -154,11 +143,9 @@ bool traffic_request_run(struct traffic_request *traffic_request)
 	if (traffic_request->ending.kind == ENDING_DONE ||
 	    traffic_request->ending.kind == ENDING_INTERRUPT)
 		return true;
-	if (traffic_request->settings->harness)
-		harness_explain(worker, traffic_request->ending, &traffic_request->death);
-	else
-		worker_explain(worker, traffic_request->ending, BLAME_UNKNOWN,
-			       &traffic_request->death);
+	worker_explain(worker, traffic_request->ending,
+		       traffic_request->settings->rig.harness ? BLAME_DRIVER : BLAME_UNKNOWN,
+		       &traffic_request->death);
 	return true;
 }
 

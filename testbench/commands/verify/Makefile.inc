@@ -45,12 +45,10 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/schedule/task-names.c testbench/commands/verify/schedule/task-names.h \
 	testbench/commands/verify/stage.c testbench/commands/verify/stage.h \
 	testbench/commands/verify/target.c testbench/commands/verify/target.h \
-	testbench/commands/verify/target-parts.h \
+	testbench/commands/verify/target-kind.h \
 	testbench/commands/verify/verify.c testbench/commands/verify/verify.h \
 	testbench/commands/verify/verify-options.h \
-	testbench/commands/verify/worker/callee.h \
-	testbench/commands/verify/worker/driver-callee.c \
+	testbench/commands/verify/worker/driver-call.c testbench/commands/verify/worker/driver-call.h \
 	testbench/commands/verify/worker/guard-pages.c testbench/commands/verify/worker/guard-pages.h \
-	testbench/commands/verify/worker/harness-callee.c \
 	testbench/commands/verify/worker/oracle.c testbench/commands/verify/worker/oracle.h \
-	testbench/commands/verify/worker/verify-service.c
+	testbench/commands/verify/worker/verify-service.c testbench/commands/verify/worker/verify-service.h

@@ -4,7 +4,6 @@
 
 #include "testbench/commands/verify/driver-requests.h"
 #include "testbench/commands/verify/sanitizer.h"
-#include "testbench/worker/harness-plugin.h"
 
 #include <stdlib.h>
 
@@ -14,7 +13,7 @@ static void explain_stray_access(const struct stray_access *stray, struct findin
 	int64_t index = stray->offset / (int64_t)sizeof(int);
 
 	if (stray->after_return && index >= 0 && index < stray->count) {
-		text_replace(&finding->kind, "use-after-return");
+		finding_set_rule(finding, RULE_USE_AFTER_RETURN);
 		text_replace(&finding->message, "%s[%jd] was touched after run_driver had returned",
 			     name, (intmax_t)index);
 		text_replace(
@@ -22,7 +21,7 @@ static void explain_stray_access(const struct stray_access *stray, struct findin
 			"wait for every command that uses the caller's arrays, on error paths too, and keep no pointer to them");
 		return;
 	}
-	text_replace(&finding->kind, "overrun");
+	finding_set_rule(finding, RULE_OVERRUN);
 	text_replace(&finding->message, "%s[%jd] was touched, but the array has %u element%s", name,
 		     (intmax_t)index, stray->count, text_plural(stray->count));
 	text_replace(
@@ -62,25 +61,23 @@ void death_explain(const struct death *death, const struct scenario *scenario,
 		(const struct scenario_shm *)worker_get_shm(death->worker)->service;
 	struct ending ending = run_result->ending;
 
-	if (ending.phase == PHASE_PREPARE && !death->is_harness)
+	if (ending.phase == PHASE_PREPARE)
 		ending.phase = PHASE_RUN;
 
 	struct finding *finding =
-		death->is_harness ? harness_explain(death->worker, ending, &run_result->symptoms)
-				  : worker_explain(death->worker, ending, BLAME_DRIVER,
-						   &run_result->symptoms);
+		worker_explain(death->worker, ending, BLAME_DRIVER, &run_result->symptoms);
 
 	if (shared->in_reference) {
 		text_append(&finding->message, " while clrig's own driver ran the firmware alone");
 		finding->blame = BLAME_FIRMWARE;
 		return;
 	}
-	watch_explain(death->hang_detector->watch, run_result->pid, finding);
+	watch_explain(death->watch, run_result->pid, finding);
 
 	enum sanitizer_verdict verdict =
 		sanitizer_explain(death->scratch, run_result->pid, death->library, finding);
 
-	hang_detector_explain(death->hang_detector, finding);
+	hang_explain(ending.hang, death->spin_seconds, finding);
 	if (shared->stray.happened)
 		explain_stray_access(&shared->stray, finding);
 	else

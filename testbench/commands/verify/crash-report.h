@@ -3,12 +3,12 @@
 #define VERIFY_CRASH_REPORT_H
 
 #include "testbench/commands/verify/scenario-shm.h"
-#include "testbench/supervisor/hang-detect.h"
+#include "testbench/supervisor/hang-proof.h"
 
 struct death {
 	const struct worker *worker;
-	bool is_harness;
-	const struct hang_detector *hang_detector;
+	struct watch *watch;
+	double spin_seconds;
 	const char *scratch; /* where a sanitizer leaves its report */
 	const char *library;
 };

@@ -1,20 +1,17 @@
 /* A target that is a library, and so lives in supervised workers. */
 #include "config.h"
 
-#include "testbench/commands/verify/target-parts.h"
+#include "testbench/commands/verify/target-kind.h"
 
 #include "testbench/commands/verify/crash-report.h"
 #include "testbench/commands/verify/locate.h"
 #include "testbench/commands/verify/sanitizer.h"
+#include "testbench/commands/verify/worker/verify-service.h"
 #include "testbench/supervisor/driver-stage.h"
-#include "testbench/supervisor/hang-detect.h"
 #include "testbench/supervisor/machine.h"
 #include "testbench/supervisor/program/program-launch.h"
 #include "testbench/supervisor/supervisor.h"
 #include "util/file.h"
-#include "util/json-path.h"
-#include "util/json.h"
-#include "util/process-info.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,8 +21,7 @@
 #define SPIN_SHARE 0.25
 /* For free threads, once such have spun. The run has failed, and each stage would wait anew. */
 #define REPEAT_SPIN_SHARE 0.025
-/* Once a scenario has an error, a runtime that it has wedged is not worth the whole timeout. */
-#define TICKS_AFTER_ERROR 30
+
 /* What a driver takes once for each load, such as memory, must not run out. */
 #define SCENARIOS_PER_WORKER 1000
 
@@ -34,24 +30,21 @@ struct library {
 	struct supervisor *supervisor;
 	struct watch *watch;
 	unsigned int threads; /* the most in a scenario */
-	bool crowd_has_spun;
+	bool threads_have_spun;
 
 	/* Of the worker. */
 	const struct variant *variant;
 	char **environment;
-	int pid; /* 0 until it has played a scenario */
-	unsigned int played;
+	int pid; /* 0 until it has run a scenario */
+	unsigned int n_scenarios;
 	bool spent; /* it is kept only until the next scenario, for its shared memory */
 };
 
 /* One scenario under way. */
-struct hearing {
+struct library_run {
 	struct target *target;
 	struct run_result *run_result;
-	struct hang_detector hang_detector;
-	uint64_t progress;
-	unsigned int idle_ticks; /* in a row, with no progress and no thread that wants a core */
-	double spin_share;
+	struct close_watch close_watch;
 	bool reusable;
 };
 
@@ -95,7 +88,7 @@ static void discard_worker(struct library *library)
 	if (library->pid)
 		watch_forget(library->watch, library->pid);
 	library->pid = 0;
-	library->played = 0;
+	library->n_scenarios = 0;
 }
 
 /* Later scenarios run in new workers, which are set up for @p variant. */
@@ -113,7 +106,7 @@ static bool renew_environment(struct target *target, const struct variant *varia
 	return true;
 }
 
-bool library_open(struct target *target)
+static bool open_library(struct target *target)
 {
 	static const struct layer_clients clients = {ARMED_BY_WORKER, .monitor = true,
 						     .hostile = true, .races = true,
@@ -127,8 +120,7 @@ bool library_open(struct target *target)
 		return false;
 	library->settings = target->options->settings;
 	library->settings.environment = library->environment;
-	if (target->options->harness)
-		library->settings.driver = target->options->harness;
+
 	library->watch = watch_new(target->journals, target->suppressions);
 	library->supervisor = supervisor_new(&library->settings, target->report);
 	if (!library->supervisor)
@@ -137,7 +129,7 @@ bool library_open(struct target *target)
 	return !target->is_simulated || renew_environment(target, NULL);
 }
 
-void library_close(struct target *target)
+static void close_library(struct target *target)
 {
 	struct library *library = target->library;
 
@@ -167,15 +159,17 @@ char *target_get_library(const struct target *target, const struct variant *vari
 
 	if (variant)
 		return text_format("%s/%s.so", target->scratch, variant->name);
-	return driver_stage_library(library->settings.driver,
+	return driver_stage_library(rig_settings_get_host_code(&library->settings),
 				    supervisor_get_scratch(library->supervisor));
 }
 
-int library_build(struct target *target, const struct variant *variant, char **error)
+int target_build(struct target *target, const struct variant *variant, char **error)
 {
 	const struct library *library = target->library;
 
-	if (!library->settings.driver || !text_ends_with(library->settings.driver, ".c"))
+	if (!library)
+		return FAIL(error, "a program is run as it was built");
+	if (!text_ends_with(rig_settings_get_host_code(&library->settings) ?: "", ".c"))
 		return FAIL(error, "it takes the source");
 
 	char *path = target_get_library(target, variant);
@@ -211,78 +205,62 @@ static void explain_missing_client(struct target *target)
 	free(error);
 }
 
-static void on_message(const json_t *message, void *context)
+/* Each stays a finding of its own, since stages count them. */
+static void take_findings(struct findings *into, struct findings *from)
 {
-	struct hearing *hearing = context;
-	struct run_result *run_result = hearing->run_result;
-	const char *bad_input = json_string_value(json_object_get(message, "bad_input"));
-	const char *machine = json_string_value(json_object_get(message, "machine_trouble"));
-
-	findings_from_json(&run_result->symptoms, json_object_get(message, "symptoms"));
-	findings_from_json(&run_result->failures, json_object_get(message, "failures"));
-	if (bad_input || machine)
-		target_give_up(hearing->target, "driver", machine ? TROUBLE_MACHINE : TROUBLE_INPUT,
-			       machine ? machine : bad_input);
-	if (json_get_text(message, "skip"))
-		target_stop(hearing->target, json_get_text(message, "skip"));
-	if (json_object_get(message, "no_client"))
-		explain_missing_client(hearing->target);
-	if (json_object_get(message, "completed")) {
-		run_result->completed = true;
-		hearing->reusable = !json_is_true(json_object_get(message, "spent"));
-	}
+	for (size_t i = 0; i < from->count; i++)
+		*PUSH(into->items, into->count) = from->items[i];
+	from->count = 0;
 }
 
-static void on_tick(const struct worker_shm *worker_shm, void *context)
+static void on_reply(void *message, void *context)
 {
-	struct hearing *hearing = context;
-	double timeout = hearing->target->library->settings.timeout;
+	struct library_run *run = context;
+	struct run_result *run_result = run->run_result;
+	struct verify_reply *reply = message;
 
-	if (worker_shm->progress != hearing->progress) {
-		hang_detector_reset(&hearing->hang_detector);
-		hearing->idle_ticks = 0;
-	}
-	hearing->progress = worker_shm->progress;
-	/* In the other phases a compiler may be at work. */
-	hearing->hang_detector.spin_limit =
-		worker_shm->phase == PHASE_RUN ? hearing->spin_share * timeout : 0;
+	take_findings(&run_result->symptoms, &reply->symptoms);
+	take_findings(&run_result->failures, &reply->failures);
+	if (reply->bad_input)
+		target_give_up(run->target, "driver", TROUBLE_INPUT, reply->bad_input);
+	if (reply->skip)
+		target_stop(run->target, reply->skip);
+	if (reply->lacks_client)
+		explain_missing_client(run->target);
+	run_result->completed |= reply->completed;
+	run->reusable |= reply->completed && !reply->spent;
 }
 
-static bool is_stuck(int pid, void *context)
+/* The error may have wedged the runtime. */
+static bool has_error(void *context)
 {
-	struct hearing *hearing = context;
-	struct hang_detector *hang_detector = &hearing->hang_detector;
+	const struct library_run *run = context;
 
-	hearing->idle_ticks = process_is_busy(pid) ? 0 : hearing->idle_ticks + 1;
-	return hang_detector_is_proven(hang_detector, pid) ||
-	       (hearing->idle_ticks > TICKS_AFTER_ERROR && !hearing->target->suppressions &&
-		watch_has_error(hang_detector->watch, hearing->run_result->id));
+	return !run->target->suppressions &&
+	       watch_has_error(run->target->library->watch, run->run_result->id);
 }
 
-static const struct worker *ask(struct hearing *hearing, const struct scenario *scenario,
+static const struct worker *ask(struct library_run *run, const struct scenario *scenario,
 				const char *path)
 {
-	const struct target *target = hearing->target;
-	struct scenario sent = *scenario;
+	const struct target *target = run->target;
+	struct verify_request sent = {run->run_result->id, *scenario, path};
 
-	sent.trust_firmware |= target->options->settings.firmware != NULL;
+	sent.scenario.layer = (struct layer_plan){0};
+	sent.scenario.variant = NULL;
+	sent.scenario.trust_firmware |= target->options->settings.firmware != NULL;
 
 	struct worker_request request = {
-		.body = json_pack("{s:s, s:I, s:o, s:o, s:b}", "service", "verify", "id",
-				  (json_int_t)hearing->run_result->id, "scenario",
-				  scenario_to_json(&sent), "library", json_path(path), "harness",
-				  target->options->harness != NULL),
+		.type = &verify_request_type,
+		.message = &sent,
 		.timeout = target->library->settings.timeout,
-		.on_message = on_message,
-		.on_tick = on_tick,
-		.is_stuck = is_stuck,
-		.context = hearing,
+		.reply_type = &verify_reply_type,
+		.on_reply = on_reply,
+		.close_watch = &run->close_watch,
+		.context = run,
 	};
-	const struct worker *worker =
-		supervisor_ask(target->library->supervisor, &request, &hearing->run_result->ending);
 
-	json_decref(request.body);
-	return worker;
+	return supervisor_ask(target->library->supervisor, &request, &run->run_result->ending);
 }
 
 /* The list is made here, since the shared memory is within reach of a wild write. */
@@ -321,8 +299,8 @@ static bool find_lost_thread(struct run_result *run_result)
 {
 	if (!has_unmade_requests(run_result))
 		return false;
-	findings_add(&run_result->symptoms, "exit", BLAME_DRIVER,
-		     "a request ended the caller's thread instead of returning")
+	findings_append(&run_result->symptoms, RULE_EXIT,
+			"a request ended the caller's thread instead of returning")
 		->hint = xstrdup(
 		"return an error instead of calling pthread_exit() or cancelling the thread");
 	return true;
@@ -362,12 +340,12 @@ static bool is_machines_fault(struct target *target, const struct run_result *ru
 	return target->failed;
 }
 
-static bool collect(struct hearing *hearing, const struct scenario *scenario,
+static bool collect(struct library_run *run, const struct scenario *scenario,
 		    const struct worker *worker, const char *path)
 {
-	struct target *target = hearing->target;
+	struct target *target = run->target;
 	struct library *library = target->library;
-	struct run_result *run_result = hearing->run_result;
+	struct run_result *run_result = run->run_result;
 	const struct worker_shm *worker_shm = worker_get_shm(worker);
 	const struct scenario_shm *shared = (const struct scenario_shm *)worker_shm->service;
 	char *error = NULL;
@@ -387,13 +365,13 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
 		run_result->ending.kind = ENDING_DONE;
 	if (run_result->ending.kind != ENDING_DONE)
 		death_explain(&(struct death){.worker = worker,
-					      .is_harness = target->options->harness != NULL,
-					      .hang_detector = &hearing->hang_detector,
+					      .watch = library->watch,
+					      .spin_seconds = run->close_watch.spin_seconds,
 					      .scratch = target->scratch,
 					      .library = path},
 			      scenario, run_result);
 	if (run_result->completed && find_lost_thread(run_result))
-		hearing->reusable = false;
+		run->reusable = false;
 	locate_findings(library->watch, run_result);
 	if (target->suppressions && shared->cut_short &&
 	    !findings_have_error(&run_result->violations))
@@ -407,33 +385,32 @@ static bool collect(struct hearing *hearing, const struct scenario *scenario,
  */
 static bool is_damaged(const struct run_result *run_result)
 {
-	static const char *const corrupting[] = {
-		"arg-race",	"use-after-release",  "double-release", "failed-call-output",
-		"freed-in-use", "host-pointer-freed", "dead-frame"};
-
 	for (size_t i = 0; i < run_result->violations.count; i++) {
 		const struct finding *violation = &run_result->violations.items[i];
 
-		for (size_t k = 0; k < ARRAY_SIZE(corrupting); k++) {
-			if (violation->severity == SEVERITY_ERROR &&
-			    strcmp(violation->kind, corrupting[k]) == 0)
-				return true;
-		}
+		if (violation->severity == SEVERITY_ERROR &&
+		    rule_get(violation->rule)->harm & HARM_CORRUPTION)
+			return true;
 	}
 	return false;
 }
 
-bool library_run(struct target *target, const struct scenario *scenario,
-		 struct run_result *run_result)
+static bool run_library(struct target *target, const struct scenario *scenario,
+			struct run_result *run_result)
 {
 	struct library *library = target->library;
-	bool is_crowd = scenario->threads > 1 && !scenario->one_at_a_time;
-	struct hearing hearing = {target, run_result,
-				  .hang_detector = {.watch = library->watch,
-						    .ignores_locks = scenario->one_at_a_time,
-						    .is_crowd = is_crowd}};
+	bool has_free_threads = scenario->threads > 1 && !scenario->one_at_a_time;
+	double spin_share =
+		has_free_threads && library->threads_have_spun ? REPEAT_SPIN_SHARE : SPIN_SHARE;
+	struct library_run run = {
+		target, run_result,
+		.close_watch = {.prover = {.watch = library->watch,
+					   .ignores_locks = scenario->one_at_a_time},
+				.spin_seconds = spin_share * library->settings.timeout,
+				.has_free_threads = has_free_threads,
+				.has_error = has_error,
+				.context = &run}};
 
-	hearing.spin_share = is_crowd && library->crowd_has_spun ? REPEAT_SPIN_SHARE : SPIN_SHARE;
 	if (library->spent)
 		discard_worker(library);
 	if (!choose_worker(target, scenario))
@@ -445,17 +422,19 @@ bool library_run(struct target *target, const struct scenario *scenario,
 	control_block_plan(target->control, &scenario->layer);
 
 	char *path = target_get_library(target, scenario->variant);
-	const struct worker *worker = ask(&hearing, scenario, path);
-	bool played = worker && run_result->ending.kind != ENDING_INTERRUPT && !target->failed &&
-		      collect(&hearing, scenario, worker, path);
+	const struct worker *worker = ask(&run, scenario, path);
+	bool ran = worker && run_result->ending.kind != ENDING_INTERRUPT && !target->failed &&
+		   collect(&run, scenario, worker, path);
 
-	library->crowd_has_spun |= is_crowd &&
-				   hearing.hang_detector.verdict != HANG_DETECTOR_UNPROVEN &&
-				   hearing.hang_detector.verdict != HANG_DETECTOR_ASLEEP;
-	run_result->spent = !hearing.reusable;
+	library->threads_have_spun |=
+		has_free_threads &&
+		(run_result->ending.hang == HANG_SPIN || run_result->ending.hang == HANG_LIVELOCK);
+	run_result->spent = !run.reusable;
 	library->spent = run_result->spent || is_damaged(run_result) ||
-			 ++library->played == SCENARIOS_PER_WORKER;
-	hang_detector_reset(&hearing.hang_detector);
+			 ++library->n_scenarios == SCENARIOS_PER_WORKER;
+
 	free(path);
-	return played;
+	return ran;
 }
+
+const struct target_kind library_target = {open_library, close_library, run_library};

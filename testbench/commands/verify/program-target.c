@@ -1,13 +1,14 @@
 /* A target that is a self-checking program, run once for each scenario. */
 #include "config.h"
 
-#include "testbench/commands/verify/target-parts.h"
+#include "testbench/commands/verify/target-kind.h"
 
 #include "testbench/commands/verify/locate.h"
-#include "testbench/supervisor/hang-detect.h"
+#include "testbench/supervisor/hang-proof.h"
 #include "testbench/supervisor/program-device.h"
 #include "testbench/supervisor/program/program-end.h"
 #include "testbench/worker/oclgrind-skip.h"
+#include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
 
@@ -20,11 +21,17 @@
 
 #define TAIL_BYTES 1500
 
+struct program {
+	struct program_device *device;
+	char *output; /* the file with what it prints */
+};
+
 struct run {
 	struct target *target;
 	int output; /* a file with what the program prints */
 	struct trace_setup setup;
-	struct hang_detector hang_detector;
+	struct hang_prover prover;
+	enum hang hang;
 	struct program_run program;
 	uint64_t started; /* 0 once it has been said to be slow */
 };
@@ -40,7 +47,8 @@ static void announce_slow_run(struct run *run)
 		return;
 	run->started = 0;
 
-	struct finding *finding = findings_add(&findings, "timeout", BLAME_UNKNOWN, "%s", "");
+	struct finding *finding =
+		findings_append_blamed(&findings, RULE_TIMEOUT, BLAME_UNKNOWN, "%s", "");
 
 	watch_explain(run->program.watch, 0, finding);
 
@@ -57,9 +65,13 @@ static void announce_slow_run(struct run *run)
 static bool is_stuck(int pid, void *context)
 {
 	struct run *run = context;
+	size_t count;
+	struct thread_sample *threads = threads_sample(pid, &count);
 
 	announce_slow_run(run);
-	return hang_detector_is_proven(&run->hang_detector, pid);
+	run->hang = hang_prove(&run->prover, threads, count);
+	free(threads);
+	return run->hang != HANG_NONE;
 }
 
 /* A child stays behind, to remove the scratch folder. This returns only on failure. */
@@ -70,8 +82,7 @@ static void become_program(struct run *run)
 	char *error = NULL, **environment = trace_environment(&run->setup, &error);
 	pid_t self = getpid();
 
-	fflush(NULL);
-	if (environment && fork() == 0) {
+	if (environment && child_fork(0) == 0) {
 		setsid();
 		close_range(0, ~0U, 0);
 		while (getppid() == self)
@@ -80,7 +91,7 @@ static void become_program(struct run *run)
 		_exit(0);
 	}
 	if (environment) {
-		execvpe(argv[0], argv, environment);
+		child_exec(&(struct child_setup){.argv = argv, .environment = environment});
 		error = text_format("cannot run %s: %s", argv[0], strerror(errno));
 	}
 	target_give_up(target, "program", environment ? TROUBLE_INPUT : TROUBLE_MACHINE, error);
@@ -107,7 +118,7 @@ static void add_output(const struct run *run, struct finding *finding)
 
 static enum answer answer_of(const struct run *run, enum program_end end)
 {
-	int honest = run->target->options->clean_failure_exit;
+	int clean_exit = run->target->options->clean_failure_exit;
 
 	if (end == PROGRAM_PASSED)
 		return ANSWER_RIGHT;
@@ -116,18 +127,19 @@ static enum answer answer_of(const struct run *run, enum program_end end)
 		return ANSWER_CLEAN_ERROR;
 	if (end != PROGRAM_FAILED)
 		return ANSWER_PENDING;
-	if (!honest)
+	if (!clean_exit)
 		return ANSWER_FAILED;
-	return run->program.outcome.exit_status == honest ? ANSWER_CLEAN_ERROR : ANSWER_WRONG;
+	return run->program.outcome.exit_status == clean_exit ? ANSWER_CLEAN_ERROR : ANSWER_WRONG;
 }
 
 static void add_failure(const struct run *run, enum answer answer, struct run_result *run_result)
 {
 	bool is_wrong = answer == ANSWER_WRONG;
 	char *ending = trace_describe(&run->program.outcome);
-	struct finding *finding = findings_add(
-		is_wrong ? &run_result->symptoms : &run_result->failures,
-		is_wrong ? "wrong-output" : "wrong-status", BLAME_DRIVER, "the program %s", ending);
+	struct finding *finding =
+		findings_append_blamed(is_wrong ? &run_result->symptoms : &run_result->failures,
+				       is_wrong ? RULE_WRONG_OUTPUT : RULE_WRONG_STATUS,
+				       BLAME_DRIVER, "the program %s", ending);
 
 	finding->hint =
 		xstrdup("the program's own check failed; --verbose shows all that it prints");
@@ -136,21 +148,21 @@ static void add_failure(const struct run *run, enum answer answer, struct run_re
 }
 
 /* The last of the symptoms stands for the end of the run. */
-static void explain_death(const struct run *run, enum program_end end,
+static void explain_crash(const struct run *run, enum program_end end,
 			  struct run_result *run_result)
 {
 	const struct trace_outcome *outcome = &run->program.outcome;
 	struct findings *symptoms = &run_result->symptoms;
 
 	if (end == PROGRAM_STOPPED)
-		findings_add(symptoms, "deadlock", BLAME_DRIVER, "the scheduler ended the program");
+		findings_append(symptoms, RULE_DEADLOCK, "the scheduler ended the program");
 	for (size_t i = 0; i < symptoms->count; i++) {
 		symptoms->items[i].blame = BLAME_DRIVER;
 		add_output(run, &symptoms->items[i]);
-		hang_detector_explain(&run->hang_detector, &symptoms->items[i]);
+		hang_explain(run->hang, 0, &symptoms->items[i]);
 	}
 	run_result->ending = (struct ending){end == PROGRAM_TIMED_OUT ? ENDING_HANG : ENDING_CRASH,
-					     outcome->signal, outcome->seconds, PHASE_RUN};
+					     outcome->signal, outcome->seconds, .hang = run->hang};
 }
 
 static void judge(const struct run *run, enum program_end end, struct run_result *run_result)
@@ -164,7 +176,7 @@ static void judge(const struct run *run, enum program_end end, struct run_result
 	if (answer == ANSWER_RIGHT)
 		target->slowest_pass = fmax(target->slowest_pass, program->outcome.seconds);
 	else if (answer == ANSWER_PENDING)
-		explain_death(run, end, run_result);
+		explain_crash(run, end, run_result);
 	else
 		add_failure(run, answer, run_result);
 	target->launches += locate_findings(program->watch, run_result);
@@ -179,11 +191,12 @@ static void judge(const struct run *run, enum program_end end, struct run_result
 static void collect_from_device(const struct run *run, struct findings *complaints)
 {
 	const struct target *target = run->target;
-	char *output = target->is_simulated ? file_read(target->output, SIZE_MAX, NULL) : NULL;
+	char *output =
+		target->is_simulated ? file_read(target->program->output, SIZE_MAX, NULL) : NULL;
 
 	if (output && target->options->settings.show_output)
 		fputs(output, stderr);
-	program_device_collect(target->device, run->program.name, target->journals, output,
+	program_device_collect(target->program->device, run->program.name, target->journals, output,
 			       complaints);
 	free(output);
 }
@@ -203,8 +216,8 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 	collect_from_device(run, &complaints);
 	if (end == PROGRAM_UNJUDGED)
 		target_give_up(target, "program",
-				result == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
-				error);
+			       result == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
+			       error);
 	else if (end == PROGRAM_INTERRUPTED)
 		report_set_interrupted(target->report, run->program.outcome.interrupted);
 	else if (end == PROGRAM_SKIPPED && target->scenarios == 1)
@@ -218,55 +231,65 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 	return run_result->n_steps > 0;
 }
 
-bool program_open(struct target *target)
+static void close_program(struct target *target)
 {
-	target->output = text_format("%s/output", target->scratch);
-	target->device =
-		program_device_open(&target->options->settings, target->scratch, target->report);
-	target->is_simulated = target->device && program_device_is_simulator(target->device);
-	return target->device != NULL;
+	program_device_close(target->program->device, target->report);
+	free(target->program->output);
+	free(target->program);
 }
 
-bool program_target_run(struct target *target, const struct scenario *scenario,
-		  struct run_result *run_result)
+static bool open_program(struct target *target)
+{
+	target->program = xcalloc(1, sizeof(*target->program));
+	target->program->output = text_format("%s/output", target->scratch);
+	target->program->device =
+		program_device_open(&target->options->settings, target->scratch, target->report);
+	target->is_simulated =
+		target->program->device && program_device_is_simulator(target->program->device);
+	return target->program->device != NULL;
+}
+
+static bool run_program(struct target *target, const struct scenario *scenario,
+			struct run_result *run_result)
 {
 	struct run run = {target, .output = -1, .started = clock_now()};
 
 	file_remove_tree(target->journals);
-	if (!target_make_journals(target,
-				   (struct layer_clients){ARMED_BY_PROGRAM, .monitor = true,
-							  .probe = scenario->layer.probe}))
+	if (!target_make_journals(target, (struct layer_clients){ARMED_BY_PROGRAM, .monitor = true,
+								 .probe = scenario->layer.probe}))
 		return false;
 	control_block_plan(target->control, &scenario->layer);
 	target->control->run.faults.phase = STEP_PROGRAM;
-	run.output = open(target->output, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+	run.output = open(target->program->output,
+			  O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
 	if (run.output < 0)
 		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
 
 	/* A simulator speaks there too, so then the output is shown once it has been read. */
 	bool is_shown = target->options->settings.show_output && !target->is_simulated;
 
-	run.hang_detector.watch = watch_new(target->journals, target->suppressions);
-	run.hang_detector.ignores_locks = scenario->one_at_a_time;
-	run.setup =
-		(struct trace_setup){.folder = target->journals,
-				     .preload = true,
-				     .only_device = program_device_get_identity(target->device),
-				     .is_stuck = is_stuck,
-				     .output = is_shown ? STDERR_FILENO : run.output,
-				     .context = &run};
+	run.prover.watch = watch_new(target->journals, target->suppressions);
+	run.prover.ignores_locks = scenario->one_at_a_time;
+	run.setup = (struct trace_setup){
+		.folder = target->journals,
+		.preload = true,
+		.only_device = program_device_get_identity(target->program->device),
+		.is_stuck = is_stuck,
+		.output = is_shown ? STDERR_FILENO : run.output,
+		.context = &run};
 	run.program = (struct program_run){target->options->program[0], &run.setup,
-					   .watch = run.hang_detector.watch,
+					   .watch = run.prover.watch,
 					   .device = target->options->settings.device};
 	run_result->journals = target->journals;
 
 	if (target->in_this_process)
 		become_program(&run);
 
-	bool played = !target->failed && run_and_judge(&run, run_result);
+	bool ran = !target->failed && run_and_judge(&run, run_result);
 
-	hang_detector_reset(&run.hang_detector);
-	watch_free(run.hang_detector.watch);
+	watch_free(run.prover.watch);
 	close(run.output);
-	return played;
+	return ran;
 }
+
+const struct target_kind program_target = {open_program, close_program, run_program};

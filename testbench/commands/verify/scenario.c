@@ -2,8 +2,6 @@
 
 #include "testbench/commands/verify/scenario.h"
 
-#include "util/json.h"
-
 #include <stdlib.h>
 
 static size_t list(struct step *steps, size_t at, struct step first, unsigned int count)
@@ -29,33 +27,6 @@ size_t scenario_list_steps(const struct scenario *scenario, struct step *steps)
 		count = list(steps, count, request, scenario->requests);
 	count = list(steps, count, after, scenario->after);
 	return list(steps, count, (struct step){.kind = STEP_SHUTDOWN}, 1);
-}
-
-json_t *scenario_to_json(const struct scenario *scenario)
-{
-	return must(json_pack("{s:I, s:i, s:i, s:i, s:i, s:i, s:i, s:b, s:b, s:b}", "seed",
-			      (json_int_t)scenario->seed, "traffic", scenario->traffic, "first",
-			      scenario->first, "threads", scenario->threads, "requests",
-			      scenario->requests, "before", scenario->before, "after",
-			      scenario->after, "stop_at_failure", scenario->stop_at_failure,
-			      "trust_firmware", scenario->trust_firmware, "one_at_a_time",
-			      scenario->one_at_a_time));
-}
-
-struct scenario scenario_from_json(const json_t *object)
-{
-	return (struct scenario){
-		.seed = (uint64_t)json_integer_value(json_object_get(object, "seed")),
-		.traffic = (enum traffic)json_get_count(object, "traffic"),
-		.first = json_get_count(object, "first"),
-		.threads = json_get_count(object, "threads"),
-		.requests = json_get_count(object, "requests"),
-		.before = json_get_count(object, "before"),
-		.after = json_get_count(object, "after"),
-		.stop_at_failure = json_is_true(json_object_get(object, "stop_at_failure")),
-		.trust_firmware = json_is_true(json_object_get(object, "trust_firmware")),
-		.one_at_a_time = json_is_true(json_object_get(object, "one_at_a_time")),
-	};
 }
 
 size_t run_result_count_requests(const struct run_result *run_result)

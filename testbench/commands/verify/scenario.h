@@ -1,5 +1,5 @@
 /*
- * A scenario is one life of the target. A library is loaded afresh and started, gets requests, is
+ * A scenario is one run of the target. A library is loaded afresh and started, gets requests, is
  * shut down and is checked for leaks. A program is run once, and only `layer` applies to it.
  */
 #ifndef VERIFY_SCENARIO_H
@@ -95,10 +95,6 @@ struct run_result {
 
 /* Lists the steps of a library's scenario in @p steps, unless that is NULL. @return how many */
 size_t scenario_list_steps(const struct scenario *scenario, struct step *steps);
-
-/* The part that a worker needs. The scenario that comes back borrows from @p object. */
-json_t *scenario_to_json(const struct scenario *scenario);
-struct scenario scenario_from_json(const json_t *object);
 
 /* The requests that returned. */
 size_t run_result_count_requests(const struct run_result *run_result);

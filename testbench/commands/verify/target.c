@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "testbench/commands/verify/target-parts.h"
+#include "testbench/commands/verify/target-kind.h"
 
-#include "testbench/supervisor/program-device.h"
+#include "testbench/supervisor/hang-budget.h"
 #include "testbench/supervisor/timeline/timeline.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -15,11 +15,9 @@
 /* Without --timeout, a program that has passed once may take this much longer. */
 #define FIRST_RUN_SECONDS 600
 #define SLOWDOWN 30
-/* No scenario starts after that, so with the last one hangs cost under three times --timeout. */
-#define TIMEOUTS_FOR_HANGS 1.5
 
 bool target_give_up(struct target *target, const char *name, enum trouble trouble,
-		     const char *cause)
+		    const char *cause)
 {
 	if (!interrupt_signal()) /* which may have ended a compiler */
 		result_set_trouble(report_add(target->report, name, NULL), trouble, "%s", cause);
@@ -37,20 +35,22 @@ bool target_make_journals(struct target *target, struct layer_clients clients)
 {
 	control_block_unmap(target->control);
 	target->control = file_make_dirs(target->journals) == 0
-				   ? control_block_map(target->journals, CONTROL_BLOCK_SIZE(run))
-				   : NULL;
+				  ? control_block_map(target->journals, CONTROL_BLOCK_SIZE(run))
+				  : NULL;
 	if (!target->control)
 		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
 	target->control->clients = clients;
 	return true;
 }
 
-struct target *target_open(const struct verify_options *options,
-			     struct suppressions *suppressions, struct report *report)
+struct target *target_open(const struct verify_options *options, struct suppressions *suppressions,
+			   struct report *report)
 {
 	struct target *target = xcalloc(1, sizeof(*target));
 
 	interrupt_catch();
+	hang_budget_reset();
+	target->kind = options->program ? &program_target : &library_target;
 	target->options = options;
 	target->suppressions = suppressions;
 	target->report = report;
@@ -63,7 +63,7 @@ struct target *target_open(const struct verify_options *options,
 		free(cause);
 	} else {
 		target->journals = text_format("%s/journals", target->scratch);
-		if ((options->program ? program_open : library_open)(target))
+		if (target->kind->open(target))
 			return target;
 	}
 	target_close(target);
@@ -72,15 +72,14 @@ struct target *target_open(const struct verify_options *options,
 
 void target_close(struct target *target)
 {
-	if (target->library)
-		library_close(target);
-	program_device_close(target->device, target->report);
+	if (target->journals)
+		target->kind->close(target);
 	if (interrupt_signal())
 		report_set_interrupted(target->report, interrupt_signal());
 	if (target->scratch)
 		file_remove_tree(target->scratch);
 	control_block_unmap(target->control);
-	free(target->output);
+
 	free(target->stop_reason);
 	free(target->journals);
 	free(target->scratch);
@@ -91,7 +90,7 @@ bool target_can(const struct target *target, enum target_ability ability)
 {
 	if (target->options->program)
 		return false;
-	return ability == TARGET_TAKES_REQUESTS || !target->options->harness;
+	return ability == TARGET_TAKES_REQUESTS || !target->options->settings.harness;
 }
 
 bool target_is_simulated(const struct target *target)
@@ -135,18 +134,13 @@ const char *target_get_stop_reason(const struct target *target)
 	return target->stop_reason ? target->stop_reason : "the run ended early";
 }
 
-int target_build(struct target *target, const struct variant *variant, char **error)
-{
-	if (!target->library)
-		return FAIL(error, "a program is run as it was built");
-	return library_build(target, variant, error);
-}
-
-/* The scenario that hung is still judged. */
+/* The scenario that hung is still judged. No other starts unless it can have the whole timeout. */
 static void count_hang(struct target *target, const struct run_result *run_result)
 {
-	target->timeouts_spent += run_result->ending.seconds / target_get_timeout(target);
-	if (target->timeouts_spent <= TIMEOUTS_FOR_HANGS)
+	double timeout = target_get_timeout(target);
+
+	hang_budget_charge(run_result->ending.seconds);
+	if (hang_budget_get_wait(timeout) == timeout)
 		return;
 	target_stop(
 		target,
@@ -154,7 +148,7 @@ static void count_hang(struct target *target, const struct run_result *run_resul
 }
 
 bool target_run(struct target *target, const struct scenario *scenario,
-		  struct run_result *run_result)
+		struct run_result *run_result)
 {
 	uint64_t start = clock_now();
 
@@ -163,7 +157,7 @@ bool target_run(struct target *target, const struct scenario *scenario,
 		return false;
 	target->scenarios++;
 	timeline_begin_scenario(target->scenarios);
-	if (!(target->library ? library_run : program_target_run)(target, scenario, run_result)) {
+	if (!target->kind->run(target, scenario, run_result)) {
 		target->failed = true;
 		run_result_clear(run_result);
 		return false;

@@ -3,6 +3,7 @@
 #include "testbench/supervisor/program/program-launch.h"
 
 #include "testbench/protocol/exit-status.h"
+#include "util/child.h"
 #include "util/clock.h"
 #include "util/interrupt.h"
 #include "util/process-info.h"
@@ -13,7 +14,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +23,7 @@
 
 static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
-struct watch {
+struct launch {
 	const struct trace_setup *setup;
 	pid_t program; /* 0 once it has ended */
 	sigset_t signals;
@@ -40,102 +40,92 @@ static bool signal_if_child(pid_t pid, void *signal)
 	       kill(pid, *(int *)signal) == 0;
 }
 
-static void send_signal(const struct watch *watch, int signal)
+static void send_signal(const struct launch *launch, int signal)
 {
-	if (watch->program)
-		kill(watch->program, signal);
-	if (!watch->program || signal == SIGKILL)
+	if (launch->program)
+		kill(launch->program, signal);
+	if (!launch->program || signal == SIGKILL)
 		process_count_if(signal_if_child, &signal);
 }
 
 /* False once no child is left. */
-static bool reap(struct watch *watch)
+static bool reap(struct launch *launch)
 {
-	struct trace_outcome *outcome = watch->outcome;
+	struct trace_outcome *outcome = launch->outcome;
 	int status;
 	pid_t pid;
 
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
 		int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 
-		exit_status_store(watch->setup->folder, pid, signal);
-		if (pid != watch->program)
+		exit_status_store(launch->setup->folder, pid, signal);
+		if (pid != launch->program)
 			continue;
-		watch->program = 0;
+		launch->program = 0;
 		outcome->signal = signal;
 		outcome->exit_status = signal ? 128 + signal : WEXITSTATUS(status);
 	}
 	return pid == 0;
 }
 
-static void pass_on(struct watch *watch, const siginfo_t *info)
+static void pass_on(struct launch *launch, const siginfo_t *info)
 {
 	if (info->si_signo != SIGUSR1 && info->si_signo != SIGUSR2)
-		watch->outcome->interrupted = info->si_signo;
-	if (info->si_signo == SIGTERM && !watch->terminated)
-		watch->terminated = clock_now();
+		launch->outcome->interrupted = info->si_signo;
+	if (info->si_signo == SIGTERM && !launch->terminated)
+		launch->terminated = clock_now();
 	/* What the terminal sends has reached the whole process group already. */
-	if (info->si_code != SI_KERNEL || info->si_signo == SIGHUP || !watch->program)
-		send_signal(watch, info->si_signo);
+	if (info->si_code != SI_KERNEL || info->si_signo == SIGHUP || !launch->program)
+		send_signal(launch, info->si_signo);
 }
 
-static bool is_overdue(const struct watch *watch)
+static bool is_overdue(const struct launch *launch)
 {
-	const struct trace_setup *setup = watch->setup;
+	const struct trace_setup *setup = launch->setup;
 
-	if (watch->timeout > 0 && clock_seconds_since(watch->start) >= watch->timeout)
+	if (launch->timeout > 0 && clock_seconds_since(launch->start) >= launch->timeout)
 		return true;
-	return setup->is_stuck && setup->is_stuck(watch->program, setup->context);
+	return setup->is_stuck && setup->is_stuck(launch->program, setup->context);
 }
 
-static void follow(struct watch *watch)
+static void follow(struct launch *launch)
 {
 	/* Short, in case another thread takes a SIGCHLD, and to see the timeout pass. */
 	static const struct timespec nap = {.tv_nsec = 50000000};
 
-	while (reap(watch)) {
+	while (reap(launch)) {
 		siginfo_t info;
 
-		if (watch->outcome->timed_out || is_overdue(watch)) {
-			watch->outcome->timed_out = true;
-			send_signal(watch, SIGKILL);
+		if (launch->outcome->timed_out || is_overdue(launch)) {
+			launch->outcome->timed_out = true;
+			send_signal(launch, SIGKILL);
 		}
-		if (watch->terminated &&
-		    clock_seconds_since(watch->terminated) >= TERM_GRACE_SECONDS)
-			send_signal(watch, SIGKILL);
-		if (sigtimedwait(&watch->signals, &info, &nap) > 0 && info.si_signo != SIGCHLD)
-			pass_on(watch, &info);
+		if (launch->terminated &&
+		    clock_seconds_since(launch->terminated) >= TERM_GRACE_SECONDS)
+			send_signal(launch, SIGKILL);
+		if (sigtimedwait(&launch->signals, &info, &nap) > 0 && info.si_signo != SIGCHLD)
+			pass_on(launch, &info);
 	}
 }
 
-static int spawn(struct watch *watch, char *const *argv, char *const *environment,
+/* @return 0 or an errno */
+static int spawn(struct launch *launch, char *const *argv, char *const *environment,
 		 const sigset_t *mask)
 {
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t defaults;
-	int error;
+	int output = launch->setup->output;
+	const int captured[] = {CHILD_DEV_NULL, output, output},
+		  quiet[] = {STDIN_FILENO, STDERR_FILENO};
+	struct child_setup setup = {.argv = argv, .environment = environment, .blocked = mask};
 
-	/* That clrig may ignore broken pipes is none of the program's business. */
-	sigemptyset(&defaults);
-	sigaddset(&defaults, SIGPIPE);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, mask);
-	posix_spawnattr_setsigdefault(&attributes, &defaults);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-	fflush(NULL);
-	posix_spawn_file_actions_init(&actions);
-	if (watch->setup->quiet_stdout)
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-	if (watch->setup->output) {
-		posix_spawn_file_actions_adddup2(&actions, watch->setup->output, STDOUT_FILENO);
-		posix_spawn_file_actions_adddup2(&actions, watch->setup->output, STDERR_FILENO);
-		posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	if (output || launch->setup->quiet_stdout) {
+		setup.fds = output ? captured : quiet;
+		setup.n_fds = output ? ARRAY_SIZE(captured) : ARRAY_SIZE(quiet);
 	}
-	error = posix_spawnp(&watch->program, argv[0], &actions, &attributes, argv, environment);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
-	return error;
+
+	pid_t pid = child_start(&setup);
+
+	launch->program = pid < 0 ? 0 : pid;
+	return pid < 0 ? errno : 0;
 }
 
 /* A signal that clrig was started ignoring, as under nohup, stays ignored. */
@@ -152,7 +142,7 @@ static void choose_signals(sigset_t *signals)
 }
 
 /* Returns 0 or an errno. */
-static int run(char *const *argv, char *const *environment, struct watch *watch)
+static int run(char *const *argv, char *const *environment, struct launch *launch)
 {
 	/* With SIGCHLD ignored, the program's status would be lost. */
 	struct sigaction plain = {.sa_handler = SIG_DFL}, former_action;
@@ -160,18 +150,18 @@ static int run(char *const *argv, char *const *environment, struct watch *watch)
 	int was_reaper = 0;
 	int error;
 
-	choose_signals(&watch->signals);
+	choose_signals(&launch->signals);
 	sigaction(SIGCHLD, &plain, &former_action);
-	pthread_sigmask(SIG_BLOCK, &watch->signals, &former_mask);
+	pthread_sigmask(SIG_BLOCK, &launch->signals, &former_mask);
 	prctl(PR_GET_CHILD_SUBREAPER, &was_reaper);
 	prctl(PR_SET_CHILD_SUBREAPER, 1UL);
-	error = spawn(watch, argv, environment, &former_mask);
-	watch->outcome->pid = watch->program;
+	error = spawn(launch, argv, environment, &former_mask);
+	launch->outcome->pid = launch->program;
 	/* One that came just before the signals were blocked. */
 	if (!error && interrupt_signal())
-		pass_on(watch, &(siginfo_t){.si_signo = interrupt_signal()});
+		pass_on(launch, &(siginfo_t){.si_signo = interrupt_signal()});
 	if (!error)
-		follow(watch);
+		follow(launch);
 	prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)was_reaper);
 	pthread_sigmask(SIG_SETMASK, &former_mask, NULL);
 	sigaction(SIGCHLD, &former_action, NULL);
@@ -182,15 +172,15 @@ enum trace_result trace_launch(const struct trace_setup *setup, char *const *arg
 			       struct trace_outcome *outcome, char **error)
 {
 	char **environment = trace_environment(setup, error);
-	struct watch watch = {
+	struct launch launch = {
 		.setup = setup, .start = clock_now(), .timeout = timeout, .outcome = outcome};
 	int failure;
 
 	*outcome = (struct trace_outcome){0};
 	if (!environment)
 		return TRACE_BAD_MACHINE;
-	failure = run(argv, environment, &watch);
-	outcome->seconds = clock_seconds_since(watch.start);
+	failure = run(argv, environment, &launch);
+	outcome->seconds = clock_seconds_since(launch.start);
 	trace_environment_free(environment);
 	if (!failure)
 		return TRACE_RAN;

@@ -28,8 +28,8 @@ static struct finding *add_difference(const struct fixture *fixture, size_t devi
 {
 	const struct rig *rig = fixture_get_rig(fixture);
 	const char *file = fixture_get_vector(fixture)->file;
-	struct finding *finding = findings_add(
-		findings, "device-difference", BLAME_UNKNOWN, "%s differs from %s %s: %s",
+	struct finding *finding = findings_append(
+		findings, RULE_DEVICE_DIFFERENCE, "%s differs from %s %s: %s",
 		clrig_device_get_name(rig_get_device(rig, device)),
 		clrig_device_get_name(rig_get_device(rig, 0)), when, difference->message);
 

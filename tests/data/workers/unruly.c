@@ -1,6 +1,7 @@
 /*
  * A driver and a harness that compute on the host, and are right until they do $DEED in $PLACE:
- * init, run or shutdown. In `run` that is for requests of 7 elements, or with the index 7.
+ * load, init, run, shutdown or unload. In `run` that is for requests of 7 elements, or with the
+ * index 7.
  */
 #define _GNU_SOURCE
 
@@ -52,8 +53,20 @@ static void misbehave(const char *place)
 		wait(NULL);
 	if (is("DEED", "term"))
 		raise(SIGTERM);
+	if (is("DEED", "kill"))
+		kill(getpid(), SIGKILL);
 	if (is("DEED", "wait"))
 		await_signal();
+}
+
+__attribute__((constructor)) static void load(void)
+{
+	misbehave("load");
+}
+
+__attribute__((destructor)) static void unload(void)
+{
+	misbehave("unload");
 }
 
 /* Held across the deed, so that the other callers are left waiting. */

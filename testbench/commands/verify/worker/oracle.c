@@ -4,7 +4,6 @@
 
 #include "host/workloads/firmware.h"
 #include "testbench/supervisor/driver-stage.h"
-#include "testbench/worker/driver-plugin.h"
 #include "testbench/worker/workload-vector.h"
 
 #include <stdlib.h>
@@ -12,7 +11,6 @@
 
 /* Our own driver. Once started, it runs for as long as the worker. */
 static struct plugin reference;
-static void *reference_object;
 
 static void choose_poison(struct question *question)
 {
@@ -49,15 +47,14 @@ void oracle_clear(struct question *question)
 static bool start_reference(struct rig *rig, struct findings *findings)
 {
 	char *library = driver_stage_library(NULL, NULL), *error = NULL;
+	struct finding *finding = NULL;
 
 	if (plugin_load(library, &reference, &error) < 0)
-		findings_add(findings, "init-failed", BLAME_HOST, "%s", error);
+		findings_append_blamed(findings, RULE_INIT_FAILED, BLAME_HOST, "%s", error);
 	else
-		reference_object = reference.init();
-	if (!reference_object && !error) {
-		rig_explain_failed_init(rig, findings);
-
-		struct finding *finding = &findings->items[findings->count - 1];
+		finding = plugin_start(&reference, findings);
+	if (finding) {
+		rig_explain_failed_init(rig, finding);
 
 		text_replace(&finding->message, "clrig's own driver cannot load the firmware: %s",
 			     finding->message);
@@ -65,7 +62,7 @@ static bool start_reference(struct rig *rig, struct findings *findings)
 	}
 	free(error);
 	free(library);
-	return reference_object != NULL;
+	return reference.is_running;
 }
 
 static int run_reference(const struct vector *vector, int *output)
@@ -73,14 +70,14 @@ static int run_reference(const struct vector *vector, int *output)
 	const struct array *input1 = &vector->buffers[CALL_INPUT1].array;
 	const struct array *input2 = &vector->buffers[CALL_INPUT2].array;
 
-	return reference.run(reference_object, (unsigned int)input1->count, input1->data,
+	return reference.run(reference.object, (unsigned int)input1->count, input1->data,
 			     vector->call->same_input ? input1->data : input2->data,
 			     vector->call->w1, vector->call->w2, output);
 }
 
 bool oracle_consult_firmware(struct rig *rig, struct question *question, struct findings *findings)
 {
-	if (!reference_object && !start_reference(rig, findings))
+	if (!reference.is_running && !start_reference(rig, findings))
 		return false;
 
 	struct vector *vector = question->vector;
@@ -96,14 +93,15 @@ bool oracle_consult_firmware(struct rig *rig, struct question *question, struct 
 		      (vector->status || memcmp(again, expected->data, array_bytes(expected)) == 0);
 
 	if (vector->status < 0)
-		findings_add(findings, "wrong-status", BLAME_FIRMWARE,
-			     "clrig's own driver, alone, gets status %d from the firmware",
-			     vector->status)
+		findings_append_blamed(
+			findings, RULE_WRONG_STATUS, BLAME_FIRMWARE,
+			"clrig's own driver, alone, gets status %d from the firmware",
+			vector->status)
 			->hint = xstrdup(
 			"it must take the seven arguments of firmware/firmware.cl, and store 0 or an error in the status word");
 	else if (!steady)
-		findings_add(
-			findings, "wrong-output", BLAME_FIRMWARE,
+		findings_append_blamed(
+			findings, RULE_WRONG_OUTPUT, BLAME_FIRMWARE,
 			"clrig's own driver, alone, gets two answers to one request from the firmware")
 			->hint = xstrdup("it must write every output, and from its inputs only");
 	question->odd_firmware =
@@ -118,14 +116,15 @@ bool oracle_consult_firmware(struct rig *rig, struct question *question, struct 
 static enum answer judge_refusal(int error, int status, struct findings *findings)
 {
 	if (status == 0) {
-		findings_add(findings, "false-success", BLAME_DRIVER,
-			     "run_driver returned 0, but the firmware answers with error %d", error)
+		findings_append(findings, RULE_FALSE_SUCCESS,
+				"run_driver returned 0, but the firmware answers with error %d",
+				error)
 			->hint = xstrdup("read the status word after the launch, and return it");
 		return ANSWER_WRONG;
 	}
 	if (status != error) {
-		struct finding *finding = findings_add(
-			findings, "wrong-status", BLAME_DRIVER,
+		struct finding *finding = findings_append(
+			findings, RULE_WRONG_STATUS,
 			"run_driver returned %d, where the firmware's error would be %d", status,
 			error);
 
@@ -151,7 +150,7 @@ enum answer oracle_judge(const struct question *question, const struct outcome *
 	}
 	score_outcome(&vector, outcome, NULL, findings);
 	for (size_t i = 0; i < findings->count; i++) {
-		if (strcmp(findings->items[i].kind, "wrong-status") != 0)
+		if (findings->items[i].rule != RULE_WRONG_STATUS)
 			answer = ANSWER_WRONG;
 	}
 	return answer;

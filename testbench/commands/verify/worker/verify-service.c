@@ -1,23 +1,15 @@
-/*
- * The "verify" service: plays one scenario.
- *
- * Request: id, scenario, library, harness.
- * Messages, each with one of: symptoms, failures, bad_input, machine_trouble, no_client, skip; and
- * last, unless the scenario could not begin, completed and spent.
- */
 #include "config.h"
 
-#include "testbench/commands/verify/worker/callee.h"
+#include "testbench/commands/verify/worker/verify-service.h"
 
+#include "testbench/commands/verify/worker/driver-call.h"
 #include "testbench/worker/oclgrind-skip.h"
-#include "testbench/worker/service.h"
 #include "testbench/worker/timeline-stamp.h"
 #include "util/clock.h"
-#include "util/json-path.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* How long a library's callbacks and commands, and its threads, may go on after its shutdown. */
@@ -25,6 +17,23 @@
 #define THREAD_SECONDS 0.05
 /* Half of the usual limits. */
 #define MOST_TAKEN 512
+/* Ten times the tries that a driver's contract allows. */
+#define TRIES_PER_THREAD 1000
+
+MESSAGE_TYPE(verify_request, MESSAGE_POINTER(verify_request, library));
+MESSAGE_TYPE(verify_reply, MESSAGE_POINTER(verify_reply, symptoms),
+	     MESSAGE_POINTER(verify_reply, failures), MESSAGE_POINTER(verify_reply, bad_input),
+	     MESSAGE_POINTER(verify_reply, skip));
+
+/* One scenario under way. */
+struct scenario_run {
+	struct rig *rig;
+	struct plugin *plugin;
+	struct worker_shm *worker_shm;
+	struct scenario_shm *shared;
+	struct scenario scenario;
+	uint64_t try_limit; /* on launches and failed calls while no call returns; or 0 */
+};
 
 /* The process's way into the layer. */
 static struct {
@@ -32,8 +41,8 @@ static struct {
 	const struct activity_api *activity;
 	struct scenario_shm *shared;
 	uint64_t earlier_launches;
-	pthread_key_t farewell;
-} line;
+	pthread_key_t thread_end;
+} layer;
 
 /* The last call on this thread returned with a lock held. */
 static __thread bool holds_lock;
@@ -41,7 +50,7 @@ static __thread bool holds_lock;
 /* Ends the scenario and the process at once, from any thread. The result says ENDING_DONE. */
 static void cut_short(void)
 {
-	line.shared->cut_short = true;
+	layer.shared->cut_short = true;
 	_exit(0);
 }
 
@@ -49,12 +58,12 @@ static void cut_short(void)
  * A library's own thread-specific destructors are its calls too. They run in the first round, so
  * this one asks for a second.
  */
-static void end_farewell(void *round)
+static void on_thread_end(void *round)
 {
-	if (round == &line)
-		pthread_setspecific(line.farewell, &line.farewell);
+	if (round == &layer)
+		pthread_setspecific(layer.thread_end, &layer.thread_end);
 	else
-		line.monitor->end_driver();
+		layer.monitor->end_driver();
 }
 
 static bool connect_to_layer(const struct rig *rig)
@@ -63,49 +72,107 @@ static bool connect_to_layer(const struct rig *rig)
 
 	if (!instrument_attach(api, cut_short))
 		return false;
-	line.activity = api->activity;
-	line.monitor = api->monitor;
-	line.monitor->begin_rig();
+	layer.activity = api->activity;
+	layer.monitor = api->monitor;
+	layer.monitor->begin_rig();
 	/* The rig's own context falls to scenario 0, which nobody asks about. */
-	line.monitor->check_leaks();
-	pthread_key_create(&line.farewell, end_farewell);
+	layer.monitor->check_leaks();
+	pthread_key_create(&layer.thread_end, on_thread_end);
 	return true;
 }
 
-void play_enter(const struct moment *moment, uint64_t limit)
+/* These bracket each call into the library. */
+static void begin_call(const struct scenario_run *run, const struct moment *moment)
 {
 	enum step_kind kind = moment->step->kind;
 
 	instrument_begin_call(moment);
-	line.activity->begin_call(limit);
-	line.monitor->begin_driver(kind == STEP_REQUEST ? DRIVER_REQUEST : DRIVER_ALONE);
+	layer.activity->begin_call(run->try_limit);
+	layer.monitor->begin_driver(kind == STEP_REQUEST ? DRIVER_REQUEST : DRIVER_ALONE);
 }
 
-void play_leave(const struct moment *moment)
+static void end_call(const struct moment *moment)
 {
-	size_t held = line.monitor->end_driver();
+	size_t held = layer.monitor->end_driver();
 
-	line.shared->launches = line.activity->count().launches - line.earlier_launches;
+	layer.shared->launches = layer.activity->count().launches - layer.earlier_launches;
 	instrument_end_call(moment);
 	holds_lock = held > 0;
 }
 
-void play_note_sites(const void *entry)
+/* The next four set the step's answer and status. */
+static void start(struct scenario_run *run, struct step *step, struct findings *findings)
 {
-	line.activity->note_sites(entry);
+	struct plugin *plugin = run->plugin;
+	struct moment moment = {.step = step};
+
+	begin_call(run, &moment);
+
+	struct finding *failure = plugin_start(plugin, findings);
+
+	moment.object = plugin->is_harness ? NULL : plugin->object;
+	end_call(&moment);
+	step->answer = failure ? ANSWER_CLEAN_ERROR : ANSWER_RIGHT;
+	if (!failure)
+		return;
+	step->status = -1;
+	layer.activity->note_sites(plugin->is_harness ? (void *)plugin->setup
+						      : (void *)plugin->init);
+	if (!plugin->is_harness)
+		rig_explain_failed_init(run->rig, failure);
 }
 
-static void send_findings(const char *list, struct findings *findings)
+static void stop(struct scenario_run *run, struct step *step, struct findings *findings)
 {
+	struct moment moment = {.step = step};
+
+	begin_call(run, &moment);
+	step->status = plugin_stop(run->plugin, findings);
+	end_call(&moment);
+	step->answer = step->status ? ANSWER_CLEAN_ERROR : ANSWER_RIGHT;
+	if (!step->status)
+		return;
+	layer.activity->note_sites(run->plugin->shutdown);
+	text_replace(&findings->items->hint, "return 0 when every release has succeeded");
+}
+
+static void call_driver(struct scenario_run *run, struct step *step, struct findings *findings)
+{
+	size_t index = (size_t)(step - run->shared->steps);
+	struct lent_array arrays[CALL_BUFFERS];
+	struct moment moment = {
+		.step = step, .loans = arrays, .n_loans = driver_call_open(index, arrays)};
+
+	begin_call(run, &moment);
+	step->status = driver_call_make(run->plugin, index);
+	end_call(&moment);
+	step->answer = driver_call_judge(index, step->status, findings);
 	if (findings->count)
-		service_send(json_pack("{s:o}", list, findings_to_json(findings)));
-	findings_clear(findings);
+		layer.activity->note_sites(run->plugin->run);
+}
+
+static void call_harness(struct scenario_run *run, struct step *step, struct findings *findings)
+{
+	struct stimulus_key key = {run->scenario.seed, step->thread, step->index};
+	struct moment moment = {.step = step};
+
+	begin_call(run, &moment);
+
+	enum clrig_answer answer = plugin_call_harness(run->plugin, key, findings);
+
+	end_call(&moment);
+	step->answer = answer == CLRIG_ANSWER_RIGHT	    ? ANSWER_RIGHT
+		       : answer == CLRIG_ANSWER_CLEAN_ERROR ? ANSWER_CLEAN_ERROR
+							    : ANSWER_WRONG;
+	step->status = step->answer == ANSWER_CLEAN_ERROR ? -1 : 0;
+	if (step->answer != ANSWER_RIGHT)
+		layer.activity->note_sites(run->plugin->request);
 }
 
 /* A schedule's interleaving counts the callers from 1. Other findings have the layer's numbers. */
-static struct stamp stamp_step(const struct play *play, const struct step *step)
+static struct stamp stamp_step(const struct scenario_run *run, const struct step *step)
 {
-	bool in_interleaving = step->kind == STEP_REQUEST && play->scenario.one_at_a_time;
+	bool in_interleaving = step->kind == STEP_REQUEST && run->scenario.one_at_a_time;
 
 	if (step->kind == STEP_INIT || step->kind == STEP_SHUTDOWN)
 		return stamp_begin(STAMP_NO_NUMBER, step->kind == STEP_INIT ? "start" : "shutdown");
@@ -113,24 +180,35 @@ static struct stamp stamp_step(const struct play *play, const struct step *step)
 			   step->index);
 }
 
-static bool take_step(struct play *play, struct step *step)
+static bool take_step(struct scenario_run *run, struct step *step)
 {
 	struct findings findings = {0};
 
 	step->answer = ANSWER_PENDING;
-	if (!play->scenario.one_at_a_time)
-		rig_take_turn(play->rig, 0);
+	if (!run->scenario.one_at_a_time)
+		rig_take_turn(run->rig, 0);
 
-	struct stamp stamp = stamp_step(play, step);
+	struct stamp stamp = stamp_step(run, step);
 
-	play->callee->take_step(play, step, &findings);
+	if (step->kind == STEP_INIT)
+		start(run, step, &findings);
+	else if (step->kind == STEP_SHUTDOWN)
+		stop(run, step, &findings);
+	else if (run->plugin->is_harness)
+		call_harness(run, step, &findings);
+	else
+		call_driver(run, step, &findings);
 	if (step->kind != STEP_INIT && step->kind != STEP_SHUTDOWN)
 		stamp_count(stamp);
 	stamp_end(stamp, step->status, step->answer == ANSWER_WRONG);
-	if (!play->scenario.one_at_a_time)
-		rig_end_turn(play->rig, 0);
-	send_findings(step->answer == ANSWER_CLEAN_ERROR ? "failures" : "symptoms", &findings);
-	worker_shm_tick(play->worker_shm);
+	if (!run->scenario.one_at_a_time)
+		rig_end_turn(run->rig, 0);
+	if (findings.count && step->answer == ANSWER_CLEAN_ERROR)
+		SERVICE_REPLY(verify_reply, .failures = findings);
+	else if (findings.count)
+		SERVICE_REPLY(verify_reply, .symptoms = findings);
+	findings_clear(&findings);
+	worker_shm_tick(run->worker_shm);
 	/* The next call, or one that is under way, would only hang. */
 	if (holds_lock)
 		cut_short();
@@ -138,51 +216,49 @@ static bool take_step(struct play *play, struct step *step)
 }
 
 /* Threads that make their requests side by side. */
-struct wave {
-	struct play *play;
+struct group {
+	struct scenario_run *run;
 	struct step *steps;
 	unsigned int requests;
 };
 
 static void make_requests(unsigned int thread, void *context)
 {
-	const struct wave *wave = context;
-	struct step *steps = wave->steps + (size_t)thread * wave->requests;
+	const struct group *group = context;
+	struct step *steps = group->steps + (size_t)thread * group->requests;
 
-	instrument_begin_thread(steps, wave->play->scenario.threads);
-	for (unsigned int i = 0; i < wave->requests; i++) {
-		if (!take_step(wave->play, &steps[i]) && wave->play->scenario.stop_at_failure)
+	instrument_begin_thread(steps, group->run->scenario.threads);
+	for (unsigned int i = 0; i < group->requests; i++) {
+		if (!take_step(group->run, &steps[i]) && group->run->scenario.stop_at_failure)
 			break;
 	}
-	pthread_setspecific(line.farewell, &line);
-	line.monitor->begin_driver(DRIVER_REQUEST);
+	pthread_setspecific(layer.thread_end, &layer);
+	layer.monitor->begin_driver(DRIVER_REQUEST);
 }
 
-/* @return the step after the wave's last */
-static struct step *run_wave(struct play *play, struct step *steps, unsigned int threads,
-			     unsigned int requests)
+/* @return the step after the group's last */
+static struct step *run_group(struct scenario_run *run, struct step *steps, unsigned int threads,
+			      unsigned int requests)
 {
-	struct wave wave = {play, steps, requests};
-	int error = threads && requests ? host_run(threads, make_requests, &wave) : 0;
+	struct group group = {run, steps, requests};
 
-	if (error)
-		service_send(json_pack("{s:s+}", "machine_trouble",
-				       "cannot start the threads: ", strerror(error)));
+	if (threads && requests)
+		service_check_threads(threads, host_run(threads, make_requests, &group));
 	return steps + (size_t)threads * requests;
 }
 
-static void live(struct play *play)
+static void take_steps(struct scenario_run *run)
 {
-	const struct scenario *scenario = &play->scenario;
-	struct step *step = play->shared->steps;
+	const struct scenario *scenario = &run->scenario;
+	struct step *step = run->shared->steps;
 
-	if (!take_step(play, step++))
+	if (!take_step(run, step++))
 		return;
-	worker_shm_enter(play->worker_shm, PHASE_RUN);
-	step = run_wave(play, step, 1, scenario->before);
-	step = run_wave(play, step, scenario->threads, scenario->requests);
-	step = run_wave(play, step, 1, scenario->after);
-	take_step(play, step);
+	worker_shm_enter(run->worker_shm, PHASE_RUN);
+	step = run_group(run, step, 1, scenario->before);
+	step = run_group(run, step, scenario->threads, scenario->requests);
+	step = run_group(run, step, 1, scenario->after);
+	take_step(run, step);
 }
 
 /* @return whether nothing of the library's is at work any more */
@@ -190,7 +266,7 @@ static bool settle(void)
 {
 	instrument_drain();
 	for (uint64_t start = clock_now();; usleep(500)) {
-		struct activity_counts counts = line.activity->count();
+		struct activity_counts counts = layer.activity->count();
 
 		if (!counts.pending && !counts.threads)
 			return true;
@@ -201,28 +277,27 @@ static bool settle(void)
 }
 
 /* Constructors and exit handlers are the library's calls too. */
-static bool load(struct play *play)
+static bool load(struct scenario_run *run, const char *library)
 {
 	char *error = NULL;
 
-	line.activity->begin_call(0);
-	line.monitor->begin_driver(DRIVER_ALONE);
-	play->callee->load(play, &error);
-	line.monitor->end_driver();
+	layer.activity->begin_call(0);
+	layer.monitor->begin_driver(DRIVER_ALONE);
+	plugin_load(library, run->plugin, &error);
+	layer.monitor->end_driver();
 	if (!error)
 		return true;
-	service_send(json_pack("{s:o}", "bad_input", json_text(error)));
+	SERVICE_REPLY(verify_reply, .bad_input = error);
 	free(error);
 	return false;
 }
 
-static void unload(const struct play *play)
+static void unload(const struct scenario_run *run)
 {
-	if (!play->callee->unload)
-		return;
-	line.monitor->begin_driver(DRIVER_ALONE);
-	play->callee->unload();
-	line.monitor->end_driver();
+
+	layer.monitor->begin_driver(DRIVER_ALONE);
+	plugin_unload(run->plugin);
+	layer.monitor->end_driver();
 }
 
 /* A library may take keys and descriptors once for each load. New ones get the lowest free number.
@@ -239,67 +314,82 @@ static bool is_running_short(void)
 }
 
 /* A simulator's, in the whole scenario: a library's own threads may run its kernels. */
-static void send_complaints(const struct play *play)
+static void send_simulator_findings(const struct scenario_run *run)
 {
 	struct findings findings = {0};
 
-	rig_collect(play->rig, 0, NULL, &findings);
-	if (oclgrind_get_skip(&findings))
-		service_send(json_pack("{s:o}", "skip", json_text(oclgrind_get_skip(&findings))));
-	send_findings("symptoms", &findings);
+	rig_collect(run->rig, 0, NULL, &findings);
+	if (findings.count)
+		SERVICE_REPLY(verify_reply, .symptoms = findings,
+			      .skip = oclgrind_get_skip(&findings));
+	findings_clear(&findings);
 }
 
-static void perform(struct play *play)
+static void run_scenario(struct scenario_run *run, const char *library)
 {
 	bool quiet = true;
 
-	rig_listen(play->rig, 0);
+	rig_listen(run->rig, 0);
 	instrument_arm();
-	if (load(play)) {
-		live(play);
+	if (load(run, library)) {
+		take_steps(run);
 		quiet = settle();
 		if (quiet)
-			unload(play);
+			unload(run);
 	}
-	line.monitor->check_leaks();
-	send_complaints(play);
+	layer.monitor->check_leaks();
+	send_simulator_findings(run);
 	instrument_disarm();
-	service_send(
-		json_pack("{s:b, s:b}", "completed", true, "spent", !quiet || is_running_short()));
+	SERVICE_REPLY(verify_reply, .completed = true, .spent = !quiet || is_running_short());
 	/* What is still at work may touch the arrays, until the supervisor ends this worker. */
-	if (quiet && play->callee->release)
-		play->callee->release();
+	if (quiet && !run->plugin->is_harness)
+		driver_calls_clear();
 }
 
-static void serve(struct rig *rig, struct worker_shm *worker_shm, const json_t *request)
+/* A driver may cut a request into as many launches as it has elements. */
+static uint64_t get_try_limit(const struct scenario_run *run, size_t n_steps)
 {
-	if (!line.monitor && !connect_to_layer(rig)) {
-		service_send(json_pack("{s:b}", "no_client", true));
+	unsigned int largest = 0;
+
+	for (size_t i = 0; i < n_steps; i++)
+		largest = MAX(largest, run->shared->steps[i].count);
+	return (uint64_t)MAX(run->scenario.threads, 1) * (TRIES_PER_THREAD + largest);
+}
+
+static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *message)
+{
+	if (!layer.monitor && !connect_to_layer(rig)) {
+		SERVICE_REPLY(verify_reply, .lacks_client = true);
 		return;
 	}
 
-	char *library = json_path_value(json_object_get(request, "library"));
-	bool is_harness = json_is_true(json_object_get(request, "harness"));
+	const struct verify_request *request = message;
 	struct findings findings = {0};
-	struct play play = {
+	struct scenario_run run = {
 		.rig = rig,
 		.worker_shm = worker_shm,
 		.shared = (struct scenario_shm *)worker_shm->service,
-		.scenario = scenario_from_json(json_object_get(request, "scenario")),
-		.library = library,
-		.callee = is_harness ? &harness_callee : &driver_callee,
+		.plugin = rig_get_plugin(rig),
+		.scenario = request->scenario,
 	};
 
 	worker_shm_enter(worker_shm, PHASE_PREPARE);
-	play.n_steps = scenario_list_steps(&play.scenario, play.shared->steps);
+
+	size_t n_steps = scenario_list_steps(&run.scenario, run.shared->steps);
+
 	stamp_forget_all();
-	line.shared = play.shared;
-	line.earlier_launches = line.activity->count().launches;
-	line.monitor->begin_scenario((uint64_t)json_integer_value(json_object_get(request, "id")));
-	if (!play.callee->prepare || play.callee->prepare(&play, &findings))
-		perform(&play);
-	send_findings("symptoms", &findings);
-	free(library);
+	layer.shared = run.shared;
+	layer.earlier_launches = layer.activity->count().launches;
+	layer.monitor->begin_scenario(request->id);
+	if (run.plugin->is_harness) {
+		run_scenario(&run, request->library);
+	} else if (driver_calls_prepare(rig, worker_shm, &run.scenario, &findings)) {
+		run.try_limit = get_try_limit(&run, n_steps);
+		run_scenario(&run, request->library);
+	} else {
+		SERVICE_REPLY(verify_reply, .symptoms = findings);
+	}
+	findings_clear(&findings);
 }
 
-const struct service verify_service = {.name = "verify", .serve = serve};
+const struct service verify_service = {.request_type = &verify_request_type, .run = serve};
