@@ -182,7 +182,7 @@ EXTRA_DIST += tests/fuzz/run tests/fuzz/seeds.sh
 FUZZ_CC = clang
 FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	-fno-sanitize-coverage=stack-depth
-FUZZED = $(FUZZ_TARGETS) driver/core/job.c \
+FUZZED = $(FUZZ_TARGETS) driver/core/job.c util/directive-scan.c \
 	$(filter testbench/vector/%.c testbench/protocol/fault-notation.c testbench/commands/capture/captured.c \
 		testbench/commands/capture/candidate.c testbench/finding/journal-read.c testbench/finding/finding-record.c \
 		testbench/finding/suppressions.c testbench/finding/symbols.c \

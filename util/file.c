@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -138,24 +137,6 @@ int file_write(const char *path, const void *data, size_t size)
 
 	free(target);
 	return rc;
-}
-
-void *file_map_new(const char *path, size_t size)
-{
-	int fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-
-	if (fd < 0)
-		return NULL;
-
-	/* A full disk would otherwise show as SIGBUS in whoever writes. */
-	int error = posix_fallocate(fd, 0, (off_t)size);
-	void *map =
-		error ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-	error = error ? error : errno;
-	close(fd);
-	errno = error;
-	return map == MAP_FAILED ? NULL : map;
 }
 
 bool file_is_same(const char *a, const char *b)

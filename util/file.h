@@ -24,9 +24,6 @@ bool file_is_same(const char *a, const char *b);
 /* Writes all of @p data to a descriptor. */
 int file_write_all(int fd, const void *data, size_t size);
 
-/* Makes @p path a file of @p size zeros, and maps it for sharing. Release it with munmap(). */
-void *file_map_new(const char *path, size_t size);
-
 /* Like mkdir -p. */
 int file_make_dirs(const char *path);
 

@@ -1,4 +1,4 @@
-/* One try at a run: allocate, upload, take the steps, download, wait. */
+/* One attempt at a run: allocate, upload, take the steps, download, wait. */
 #ifndef CORE_ATTEMPT_H
 #define CORE_ATTEMPT_H
 

@@ -7,7 +7,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arrays_in_use *all_in_use;
 
-static bool is_lent(const int *array, size_t size)
+static bool is_in_use(const int *array, size_t size)
 {
 	for (const struct arrays_in_use *use = all_in_use; use; use = use->next) {
 		for (size_t i = 0; i < ARRAYS_PER_REQUEST; i++) {
@@ -28,7 +28,7 @@ bool arrays_in_use_add(struct arrays_in_use *use, const struct request *request)
 	*use = (struct arrays_in_use){
 		all_in_use, {request->input1, request->input2, request->output}, size};
 	for (size_t i = 0; is_free && i < ARRAYS_PER_REQUEST; i++)
-		is_free = !is_lent(use->arrays[i], size);
+		is_free = !is_in_use(use->arrays[i], size);
 	if (is_free)
 		all_in_use = use;
 	pthread_mutex_unlock(&lock);

@@ -72,7 +72,7 @@ static size_t *place_regions(struct layout *layout, const struct captured_step *
 	return indices;
 }
 
-static char *claim(struct layout *layout, const char *stem)
+static char *make_unique_name(struct layout *layout, const char *stem)
 {
 	char *name = xstrdup(stem);
 
@@ -88,7 +88,7 @@ char *layout_claim_name(struct layout *layout, const struct captured_step *step,
 	const char *given = step->args[index].name;
 	char *stem = *given ? text_format("%s%s", given, suffix)
 			    : text_format("arg%zu%s", index, suffix);
-	char *name = claim(layout, stem);
+	char *name = make_unique_name(layout, stem);
 
 	free(stem);
 	return name;
@@ -141,7 +141,7 @@ void layout_make(struct layout *layout, const struct candidate *candidate, struc
 				i >= count);
 	for (size_t i = 0; i < layout->count; i++) {
 		if (!layout->places[i].name)
-			layout->places[i].name = claim(layout, "buffer");
+			layout->places[i].name = make_unique_name(layout, "buffer");
 	}
 }
 

@@ -13,13 +13,13 @@
 static const struct starter no_launch = {.kernel = (char *)"none", .serial = true};
 
 /* @return its path, or NULL. */
-static char *write_draft(struct trial_runner *runner, const struct starter *starter,
-			 const struct starter_program *program)
+static char *write_trial_vector(struct trial_runner *runner, const struct starter *starter,
+				const struct starter_program *program)
 {
 	if (runner->closed)
 		return NULL;
 
-	char *path = text_format("%s/draft.yaml", supervisor_get_scratch(runner->supervisor));
+	char *path = text_format("%s/trial.yaml", supervisor_get_scratch(runner->supervisor));
 	char *text = starters_format(starter, 1, program);
 
 	unlink(path); /* replacing it would wait for the disk */
@@ -37,14 +37,14 @@ static char *write_draft(struct trial_runner *runner, const struct starter *star
 struct vector *trial_runner_load(struct trial_runner *runner, const struct starter_program *program,
 				 char **error)
 {
-	char *path = write_draft(runner, &no_launch, program);
-	struct vector *vector = path ? draft_load(path, error) : NULL;
+	char *path = write_trial_vector(runner, &no_launch, program);
+	struct vector *vector = path ? trial_vector_load(path, error) : NULL;
 
 	free(path);
 	return vector;
 }
 
-struct vector *draft_load(const char *path, char **error)
+struct vector *trial_vector_load(const char *path, char **error)
 {
 	struct vector_file file;
 
@@ -52,7 +52,7 @@ struct vector *draft_load(const char *path, char **error)
 
 	struct vector *vector = file.entries->vector;
 
-	/* The user has never seen the draft, so its name and line are left out. */
+	/* The user has never seen this file, so its name and line are left out. */
 	if (!vector)
 		text_replace(error, "%s", strchrnul(file.entries->error + strlen(path), ' ') + 1);
 	file.entries->vector = NULL;
@@ -79,7 +79,7 @@ static void explain_crash(const struct worker *worker, struct ending ending,
 static struct init_reply *send_request(struct trial_runner *runner, const struct starter *starter,
 				       const struct starter_program *program)
 {
-	char *path = write_draft(runner, starter, program);
+	char *path = write_trial_vector(runner, starter, program);
 	struct init_reply *reply = NULL;
 	struct worker_request request = {
 		.type = &init_request_type,

@@ -60,7 +60,7 @@ struct init_reply *trial_runner_try(struct trial_runner *runner, const struct st
 				    const struct starter_program *program);
 
 /* For the worker too. @return the only vector of the file @p path, or NULL with *error. */
-struct vector *draft_load(const char *path, char **error);
+struct vector *trial_vector_load(const char *path, char **error);
 
 extern const struct service init_service;
 

@@ -160,7 +160,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 {
 	const struct init_request *request = message;
 	char *trouble = NULL;
-	struct vector *vector = draft_load(request->path, &trouble);
+	struct vector *vector = trial_vector_load(request->path, &trouble);
 
 	if (vector)
 		trouble = requires_unmet(vector, rig_get_device(rig, 0));

@@ -30,7 +30,7 @@ bool buffer_update_agrees(const struct buffer_update *update, const struct buffe
 		      other->found->values.rank * sizeof(size_t)) == 0;
 }
 
-static bool is_unanimous(const struct entry *entry, const struct buffer_update *update)
+static bool all_agree(const struct entry *entry, const struct buffer_update *update)
 {
 	for (size_t i = 0; i < entry->count; i++) {
 		if (&entry->updates[i] != update &&
@@ -49,7 +49,7 @@ static const struct buffer_update *first_stale(const struct entry *entry)
 	return update;
 }
 
-static bool someone_keeps_old_values(const struct entry *entry)
+static bool any_keeps_old_values(const struct entry *entry)
 {
 	for (size_t i = 0; i < entry->count; i++) {
 		const struct expectation *old = entry->updates[i].old;
@@ -63,11 +63,11 @@ static bool someone_keeps_old_values(const struct entry *entry)
 struct place entry_place_for(const struct entry *entry, struct place place,
 			     const struct buffer_update *update)
 {
-	if (!place_is_split(place) && !is_unanimous(entry, first_stale(entry))) {
+	if (!place_is_split(place) && !all_agree(entry, first_stale(entry))) {
 		const struct node *old = place_get(place);
 
 		/* A file's name may be a pattern that still serves the other combinations. */
-		place_split(place, someone_keeps_old_values(entry) ||
+		place_split(place, any_keeps_old_values(entry) ||
 					   (old && old->text && strstr(old->text, "${")));
 	}
 	return place_own(place, update->member->vector);

@@ -38,7 +38,7 @@ static void run_with_each_poison(struct observation *observation)
 }
 
 /* The vector as it would be if it were recorded now. */
-static struct vector imagine(const struct observation *observation)
+static struct vector make_expected_vector(const struct observation *observation)
 {
 	struct vector candidate = *observation->vector;
 
@@ -68,7 +68,7 @@ static void forget(struct vector *candidate)
 /* Scores the latest @p count runs against the recording so far. @return whether they pass */
 static bool judge(const struct observation *observation, size_t count, struct findings *findings)
 {
-	struct vector candidate = imagine(observation);
+	struct vector candidate = make_expected_vector(observation);
 	struct outcome runs[] = {observation->runs[0], observation->runs[1]};
 
 	/* There are snapshots only for the expectations that the vector itself has. */
@@ -283,7 +283,7 @@ static void review(const struct observation *observation)
 {
 	const struct vector *vector = observation->vector;
 	struct findings *findings = &observation->trial->findings;
-	struct vector candidate = imagine(observation);
+	struct vector candidate = make_expected_vector(observation);
 
 	score_review(&candidate, findings);
 	rig_take_turn(fixture_get_rig(observation->trial->fixture), 0);

@@ -154,7 +154,7 @@ static void take_recording(struct recorder *recorder, const char *path, struct m
 		report_get_result_verdict(recorder->report, member->result) == VERDICT_PASS;
 }
 
-static void tell_changes(struct recorder *recorder, const char *path, const struct member *member)
+static void log_changes(struct recorder *recorder, const char *path, const struct member *member)
 {
 	struct result *result = member->result;
 	json_t *changes = member->changes ? json_incref(member->changes) : json_array();
@@ -194,7 +194,7 @@ static void record_entries(struct recorder *recorder, const char *path, const ch
 	revision_apply(&revision, text, size);
 	for (size_t i = 0; i < file->count; i++) {
 		if (members[i].is_recorded)
-			tell_changes(recorder, path, &members[i]);
+			log_changes(recorder, path, &members[i]);
 		json_decref(members[i].changes);
 		recording_clear(&members[i].recording);
 	}
@@ -256,7 +256,7 @@ static void record_files(struct recorder *recorder)
 			"no kernel was run for the vectors that have a model: `clrig replay` compares the two");
 }
 
-static void record_and_tell(struct recorder *recorder)
+static void record_and_report(struct recorder *recorder)
 {
 	char *change_log = NULL;
 	size_t size = 0;
@@ -293,7 +293,7 @@ void record_vectors(const struct campaign *campaign, const struct record_options
 		result_set_trouble(report_add(report, "record", NULL), TROUBLE_MACHINE,
 				   "cannot make a scratch folder in $TMPDIR: %s", strerror(errno));
 	else if (recorder.n_paths)
-		record_and_tell(&recorder);
+		record_and_report(&recorder);
 	if (recorder.scratch)
 		file_remove_tree(recorder.scratch);
 	for (size_t i = 0; i < recorder.n_paths; i++)

@@ -74,7 +74,7 @@ static size_t find_first_wrong(const struct viewer *viewer)
 	return frame;
 }
 
-static void obey(struct viewer *viewer, int key)
+static void handle_key(struct viewer *viewer, int key)
 {
 	viewer->top += (key == KEY_DOWN && viewer->top + 1 < viewer->animation->height) -
 		       (key == KEY_UP && viewer->top);
@@ -113,7 +113,7 @@ int screen_play(const char *title, const struct animation *animation, const uint
 		init_pair(PAIR_WRONG, COLOR_RED, -1);
 	draw(&viewer);
 	for (int key; !interrupt_signal() && (key = getch()) != 'q' && key != 'Q';) {
-		obey(&viewer, key);
+		handle_key(&viewer, key);
 		draw(&viewer);
 	}
 	endwin();

@@ -21,7 +21,7 @@ struct view {
 	bool full;
 };
 
-PRINTF(3, 4) static void say(const struct view *view, int depth, const char *format, ...)
+PRINTF(3, 4) static void print_line(const struct view *view, int depth, const char *format, ...)
 {
 	va_list args;
 
@@ -41,7 +41,7 @@ static void say_json(const struct view *view, const char *key, const json_t *val
 
 	char *text = must(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
 
-	say(view, 1, "%s: %s", key, text);
+	print_line(view, 1, "%s: %s", key, text);
 	free(text);
 }
 
@@ -72,28 +72,29 @@ static void show_conditions(const struct view *view)
 	const struct vector *vector = view->vector;
 
 	if (vector->skip)
-		say(view, 1, "skip: %s", vector->skip);
+		print_line(view, 1, "skip: %s", vector->skip);
 	if (vector->model)
-		say(view, 1, "model: %s", vector->model);
+		print_line(view, 1, "model: %s", vector->model);
 	say_json(view, "origin", vector->origin);
 	say_json(view, "matrix", vector->matrix);
 	say_json(view, "requires", vector->requires);
 	for (const struct keyword *pin = keywords_pin; pin->word; pin++) {
 		if (vector->pins & pin->value)
-			say(view, 1, "pin: %s", pin->word);
+			print_line(view, 1, "pin: %s", pin->word);
 	}
 	for (size_t i = 0; vector->faults && i < vector->faults->count; i++) {
 		char *fault = fault_describe(&vector->faults->faults[i]);
 
-		say(view, 1, "fault: %s", fault);
+		print_line(view, 1, "fault: %s", fault);
 		free(fault);
 	}
 	for (size_t i = 0; i < vector->n_xfails; i++) {
 		const struct vector_xfail *xfail = &vector->xfails[i];
 
-		say(view, 1, "xfail: %s on %s%s%s", xfail->kind ? xfail->kind : "any finding",
-		    xfail->device ? xfail->device : "every device", xfail->reason ? ": " : "",
-		    xfail->reason ? xfail->reason : "");
+		print_line(view, 1, "xfail: %s on %s%s%s",
+			   xfail->kind ? xfail->kind : "any finding",
+			   xfail->device ? xfail->device : "every device",
+			   xfail->reason ? ": " : "", xfail->reason ? xfail->reason : "");
 	}
 }
 
@@ -105,7 +106,7 @@ static void show_source(const struct view *view, const struct vector_source *sou
 	text_append(&text, "%s, %zu bytes", source->path ? source->path : "in the vector", size);
 	if (source->options)
 		text_append(&text, ", compiled with '%s'", source->options);
-	say(view, 2, "%s", text);
+	print_line(view, 2, "%s", text);
 	if (view->full || (!source->path && size <= MAX_SOURCE_SIZE))
 		print_lines(view->out, "      | ", source->text);
 	free(text);
@@ -115,31 +116,31 @@ static void show_program(const struct view *view)
 {
 	const struct vector_program *program = &view->vector->program;
 
-	say(view, 1, "program");
+	print_line(view, 1, "program");
 	for (size_t i = 0; i < program->n_sources; i++)
 		show_source(view, &program->sources[i]);
 	for (size_t i = 0; i < program->n_headers; i++)
 		show_source(view, &program->headers[i]);
 	if (program->blob)
-		say(view, 2, "%s: %zu bytes", program->blob_is_spirv ? "spirv" : "binary",
-		    program->blob_size);
+		print_line(view, 2, "%s: %zu bytes", program->blob_is_spirv ? "spirv" : "binary",
+			   program->blob_size);
 	if (program->options && *program->options)
-		say(view, 2, "options: %s", program->options);
+		print_line(view, 2, "options: %s", program->options);
 	for (size_t i = 0; view->full && i < program->n_include_dirs; i++)
-		say(view, 2, "include: %s", program->include_dirs[i]);
+		print_line(view, 2, "include: %s", program->include_dirs[i]);
 }
 
 static void show_type(const struct view *view, const struct type *type)
 {
-	say(view, 1, "type %s: %zu bytes", type->name, type->size);
+	print_line(view, 1, "type %s: %zu bytes", type->name, type->size);
 	for (const struct field *field = type->fields; field < type->fields + type->n_fields;
 	     field++) {
 		if (field->count)
-			say(view, 2, "%s: %s[%zu] at %zu", field->name, field->type->name,
-			    field->count, field->offset);
+			print_line(view, 2, "%s: %s[%zu] at %zu", field->name, field->type->name,
+				   field->count, field->offset);
 		else
-			say(view, 2, "%s: %s at %zu", field->name, field->type->name,
-			    field->offset);
+			print_line(view, 2, "%s: %s at %zu", field->name, field->type->name,
+				   field->offset);
 	}
 }
 
@@ -185,7 +186,7 @@ static void show_buffers(const struct view *view)
 	const struct vector *vector = view->vector;
 
 	if (vector->n_buffers)
-		say(view, 1, "buffers");
+		print_line(view, 1, "buffers");
 	for (size_t i = 0; i < vector->n_buffers; i++) {
 		const struct array *array = &vector->buffers[i].array;
 		char *text = array_heading(buffer_name(view, i), array);
@@ -194,7 +195,7 @@ static void show_buffers(const struct view *view)
 			append_call_buffer(&text, vector->call, i);
 		else
 			append_job_buffer(&text, view, i);
-		say(view, 2, "%s", text);
+		print_line(view, 2, "%s", text);
 		if (array->data)
 			show_array(view->out, 3 * INDENT, array, NULL, view->full);
 		free(text);
@@ -224,7 +225,7 @@ static void show_expectation(const struct view *view, int depth, const char *lea
 		text_append(&text, ", in any order");
 	if (expectation->record > 1)
 		text_append(&text, " of records of %zu", expectation->record);
-	say(view, depth, "%s%s", lead, text);
+	print_line(view, depth, "%s%s", lead, text);
 	if (values->data)
 		show_array(view->out, (depth + 1) * INDENT, values, expectation->selected,
 			   view->full);
@@ -352,7 +353,7 @@ static void show_edges(const struct view *view, const struct clrig_step *step)
 		text_append(&text, "%s", i ? ", " : "");
 		append_step_name(&text, view->vector, step->after[i]);
 	}
-	say(view, 3, "after: %s", text ? text : "nothing");
+	print_line(view, 3, "after: %s", text ? text : "nothing");
 	free(text);
 }
 
@@ -364,15 +365,15 @@ static void show_step(const struct view *view, size_t index)
 	append_step_name(&text, view->vector, index);
 	text_append(&text, ": ");
 	append_action(&text, view, index);
-	say(view, 2, "%s", text);
+	print_line(view, 2, "%s", text);
 	free(text);
 	if (index > 0)
 		show_edges(view, step);
 	if (step->repeat > 1)
-		say(view, 3, "repeat: %zu", step->repeat);
+		print_line(view, 3, "repeat: %zu", step->repeat);
 	if (step->swaps)
-		say(view, 3, "swap: %s, %s", buffer_name(view, step->swap[0]),
-		    buffer_name(view, step->swap[1]));
+		print_line(view, 3, "swap: %s, %s", buffer_name(view, step->swap[0]),
+			   buffer_name(view, step->swap[1]));
 	show_expectations(view, 3, "expect ", index);
 }
 
@@ -381,11 +382,11 @@ static void show_outcome(const struct view *view)
 	const struct vector *vector = view->vector;
 	const char *name = vector->status ? clrig_status_get_name(vector->status) : NULL;
 
-	say(view, 1, "expect");
+	print_line(view, 1, "expect");
 	if (vector->any_failure || name)
-		say(view, 2, "status: %s", vector->any_failure ? "any failure" : name);
+		print_line(view, 2, "status: %s", vector->any_failure ? "any failure" : name);
 	else
-		say(view, 2, "status: %d", vector->status);
+		print_line(view, 2, "status: %d", vector->status);
 	show_expectations(view, 2, "", CLRIG_NONE);
 }
 
@@ -393,19 +394,19 @@ void show_vector(FILE *out, const struct vector *vector, bool full)
 {
 	struct view view = {out, vector, full};
 
-	say(&view, 0, "%s  (%s:%d)", vector->name, vector->file, vector->line);
+	print_line(&view, 0, "%s  (%s:%d)", vector->name, vector->file, vector->line);
 	show_conditions(&view);
 	if (!vector->call && !vector->job)
 		return;
 	if (vector->call)
-		say(&view, 1, "call: w1 %d, w2 %d", vector->call->w1, vector->call->w2);
+		print_line(&view, 1, "call: w1 %d, w2 %d", vector->call->w1, vector->call->w2);
 	else
 		show_program(&view);
 	for (size_t i = 0; i < vector->n_types; i++)
 		show_type(&view, vector->types[i]);
 	show_buffers(&view);
 	if (vector->n_steps)
-		say(&view, 1, "steps");
+		print_line(&view, 1, "steps");
 	for (size_t i = 0; i < vector->n_steps; i++)
 		show_step(&view, i);
 	show_outcome(&view);

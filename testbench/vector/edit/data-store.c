@@ -38,7 +38,7 @@ static struct node *name_for(const void *data, size_t size, uint64_t seed, const
 }
 
 /* @return the path to write @p name at, in a folder that exists; NULL if there is no need. */
-static char *claim(struct store *store, const char *name)
+static char *path_if_missing(struct store *store, const char *name)
 {
 	char *path = path_beside(store->vector_path, name);
 
@@ -57,7 +57,7 @@ static char *claim(struct store *store, const char *name)
 
 static void put_bytes(struct store *store, const char *name, const void *data, size_t size)
 {
-	char *path = claim(store, name);
+	char *path = path_if_missing(store, name);
 
 	if (path && file_write(path, data, size) < 0)
 		store_fail(store, errno, "%s: %s", path, strerror(errno));
@@ -108,7 +108,7 @@ struct node *store_array(struct store *store, const struct array *array)
 		return name;
 	name = name_for(array->data, array_bytes(array), hash_layout(array), ".npy");
 
-	char *path = claim(store, name->text);
+	char *path = path_if_missing(store, name->text);
 	char *error = NULL;
 
 	if (path && npy_write(path, array, &error) < 0)

@@ -4,7 +4,7 @@
 
 #include "testbench/vector/edit/yaml-file.h"
 
-/* The YAML file's text with its new and replaced nodes written in. Release it with free(). */
+/* The file's text with its new and replaced nodes written in. Release it with free(). */
 char *yaml_edit_documents(const struct yaml_file *file, size_t *size);
 
 #endif

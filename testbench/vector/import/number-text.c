@@ -88,7 +88,7 @@ static void mark_used(struct number_table *numbers, const struct text_row *row)
 }
 
 /* Sets titles and the header apart from the numbers, and measures those. */
-static void survey(struct number_table *numbers, const struct text_table *table)
+static void scan_table(struct number_table *numbers, const struct text_table *table)
 {
 	size_t first = table->n_titles;
 
@@ -226,8 +226,8 @@ static bool is_zero_padded(const char *cell)
 }
 
 /* Such as the halves of 1,05 or 12 000, where the row does not pad its numbers with zeros. */
-static bool is_torn_number(const struct number_table *numbers, const struct text_row *row,
-			   size_t column)
+static bool is_split_number(const struct number_table *numbers, const struct text_row *row,
+			    size_t column)
 {
 	const char *cell = row->cells[column];
 
@@ -273,7 +273,7 @@ static int parse_cell(const struct number_table *numbers, const struct text_row 
 
 	if (!*cell)
 		return refuse(numbers, row->line, "cell %zu is empty; write 0 or nan", column + 1);
-	if (is_torn_number(numbers, row, column))
+	if (is_split_number(numbers, row, column))
 		return refuse(
 			numbers, row->line,
 			"'%.40s%c%.40s' may be one number or two; write one as 1234.5, and two without the leading zero",
@@ -470,7 +470,7 @@ int number_text_parse(const char *name, const char *text, size_t size, struct ar
 		return refuse(&numbers, 1, "the file is binary or UTF-16; save it as UTF-8 text");
 
 	text_table_split(&table, text, size);
-	survey(&numbers, &table);
+	scan_table(&numbers, &table);
 
 	int rc = read_number_table(&numbers, &result);
 

@@ -26,7 +26,7 @@ size_t identifier_length(const char *text)
 }
 
 /* How much at @p text is a comment, a quoted literal or a joint between two lines. */
-static size_t noise_length(const char *text)
+static size_t non_code_length(const char *text)
 {
 	size_t length = 1;
 
@@ -46,10 +46,10 @@ static size_t noise_length(const char *text)
 	return length + (text[length] == *text);
 }
 
-static void blank_noise(char *code)
+static void blank_non_code(char *code)
 {
 	while (*code) {
-		size_t length = noise_length(code);
+		size_t length = non_code_length(code);
 
 		memset(code, ' ', length);
 		code += length ? length : 1;
@@ -111,7 +111,7 @@ void call_graph_read(struct call_graph *graph, const char *source)
 {
 	char *code = xstrdup(source);
 
-	blank_noise(code);
+	blank_non_code(code);
 	collect_macros(graph, code);
 	collect_functions(graph, code);
 	free(code);

@@ -18,7 +18,7 @@ struct region {
 };
 
 /* An expectation that is being read. */
-struct draft {
+struct pending_expectation {
 	const struct node *node;
 	const struct vector_buffer *buffer;
 	struct expectation *expectation;
@@ -75,19 +75,19 @@ static size_t region_index(const struct region *region, size_t n)
 }
 
 /* Makes an array that covers the region cover the buffer, with each element at its index there. */
-static void spread(struct reader *reader, const struct node *node, const struct draft *draft,
-		   struct array *array)
+static void spread(struct reader *reader, const struct node *node,
+		   const struct pending_expectation *pending, struct array *array)
 {
-	const struct region *region = &draft->region;
+	const struct region *region = &pending->region;
 	const struct array packed = *array;
-	size_t size = array->type->size, count = draft->buffer->array.count;
+	size_t size = array->type->size, count = pending->buffer->array.count;
 
 	if (packed.count == count)
 		return;
 	if (packed.count != region->count)
 		refuse(reader, node, "%zu element%s given, but %s'%s' has %zu", packed.count,
 		       packed.count == 1 ? " is" : "s are",
-		       region->count == count ? "" : "the region of ", draft->buffer->name,
+		       region->count == count ? "" : "the region of ", pending->buffer->name,
 		       region->count);
 	*array = (struct array){.type = packed.type, .count = count};
 	allocate_array(reader, node, array);
@@ -96,43 +96,43 @@ static void spread(struct reader *reader, const struct node *node, const struct 
 		       (char *)packed.data + i * size, size);
 }
 
-static void read_mask(struct reader *reader, const struct node *node, const struct draft *draft,
-		      struct array *mask)
+static void read_mask(struct reader *reader, const struct node *node,
+		      const struct pending_expectation *pending, struct array *mask)
 {
 	if (node->kind != NODE_LIST)
 		check_keys(reader, node, "'mask'", ARRAY_KEYS);
 	mask->type = type_of(SCALAR_UCHAR, 1);
-	read_array(reader, node, mask, draft->region.count);
+	read_array(reader, node, mask, pending->region.count);
 	if (!mask->data)
 		refuse(reader, node, "a mask needs contents, one of: " CONTENT_KEYS);
 	if (mask->type->n_leaves != 1)
 		refuse(reader, node, "a mask has one number for each element, so it cannot be %s",
 		       mask->type->name);
-	spread(reader, node, draft, mask);
+	spread(reader, node, pending, mask);
 }
 
 /* @return how many elements the region and the mask leave to be checked. */
-static size_t read_selection(struct reader *reader, const struct draft *draft)
+static size_t read_selection(struct reader *reader, const struct pending_expectation *pending)
 {
-	const struct node *node = map_get(draft->node, "mask");
-	size_t count = draft->buffer->array.count, n_selected = 0;
+	const struct node *node = map_get(pending->node, "mask");
+	size_t count = pending->buffer->array.count, n_selected = 0;
 	struct array mask = {0};
 	bool *selected;
 
 	if (node)
-		read_mask(reader, node, draft, &mask);
-	reader_spend(reader, draft->node, count);
+		read_mask(reader, node, pending, &mask);
+	reader_spend(reader, pending->node, count);
 	selected = xcalloc(count, sizeof(*selected));
-	draft->expectation->selected = selected;
-	for (size_t i = 0; i < draft->region.count; i++) {
-		size_t at = region_index(&draft->region, i);
+	pending->expectation->selected = selected;
+	for (size_t i = 0; i < pending->region.count; i++) {
+		size_t at = region_index(&pending->region, i);
 
 		selected[at] = !node || scalar_get(mask.type->leaves[0].scalar,
 						   (char *)mask.data + at * mask.type->size) != 0;
 		n_selected += selected[at];
 	}
 	if (!n_selected && !(reader->flags & LOAD_UNRECORDED))
-		refuse(reader, node ? node : map_get(draft->node, "region"),
+		refuse(reader, node ? node : map_get(pending->node, "region"),
 		       "the %s selects nothing to check", node ? "mask" : "region");
 	return n_selected;
 }
@@ -207,19 +207,20 @@ static void read_hash(struct reader *reader, const struct node *node,
 		*at = (char)tolower((unsigned char)*at);
 }
 
-static void keep_values(struct reader *reader, const struct draft *draft, struct array *given)
+static void keep_values(struct reader *reader, const struct pending_expectation *pending,
+			struct array *given)
 {
-	struct expectation *expectation = draft->expectation;
+	struct expectation *expectation = pending->expectation;
 	struct array *values = &expectation->values;
 
 	if (expectation->length_buffer == CLRIG_NONE) {
-		spread(reader, draft->node, draft, given);
+		spread(reader, pending->node, pending, given);
 		/* Rows in the expectation give coordinates to a buffer that has no shape. */
 		if (!values->rank)
 			*values = *given;
 	} else if (given->count > values->count) {
-		refuse(reader, draft->node, "%zu elements are given, but '%s' holds only %zu",
-		       given->count, draft->buffer->name, values->count);
+		refuse(reader, pending->node, "%zu elements are given, but '%s' holds only %zu",
+		       given->count, pending->buffer->name, values->count);
 	} else {
 		values->count = given->count;
 	}
@@ -228,13 +229,13 @@ static void keep_values(struct reader *reader, const struct draft *draft, struct
 
 static void read_values(struct reader *reader, void *context)
 {
-	const struct draft *draft = context;
-	const struct node *node = draft->node, *hash = map_get(node, "hash");
-	const struct vector_buffer *buffer = draft->buffer;
+	const struct pending_expectation *pending = context;
+	const struct node *node = pending->node, *hash = map_get(node, "hash");
+	const struct vector_buffer *buffer = pending->buffer;
 	struct array given = {.type = buffer->array.type};
 
 	read_array(reader, node, &given,
-		   map_get(node, "length") ? CLRIG_NONE : draft->region.count);
+		   map_get(node, "length") ? CLRIG_NONE : pending->region.count);
 	if (given.type != buffer->array.type)
 		refuse(reader, node, "'%s' has the type %s, not %s", buffer->name,
 		       buffer->array.type->name, given.type->name);
@@ -242,9 +243,9 @@ static void read_values(struct reader *reader, void *context)
 		refuse(reader, node, "'%s' has %zu elements, not %zu", buffer->name,
 		       buffer->array.count, given.count);
 	if (hash)
-		read_hash(reader, hash, draft->expectation);
+		read_hash(reader, hash, pending->expectation);
 	else if (given.data)
-		keep_values(reader, draft, &given);
+		keep_values(reader, pending, &given);
 	else
 		refuse(reader, node,
 		       "nothing is expected of '%s': give its values, or run clrig record",
@@ -269,11 +270,11 @@ static void read_expectation(struct reader *reader, const struct node *name,
 	struct vector *vector = reader->vector;
 	size_t index = read_buffer_name(reader, name), n_checked = 0;
 	struct expectation *expectation = PUSH(vector->expectations, vector->n_expectations);
-	struct draft draft = {
+	struct pending_expectation pending = {
 		.node = node, .buffer = &vector->buffers[index], .expectation = expectation};
 
 	*expectation = (struct expectation){
-		.buffer = index, .step = step, .values = draft.buffer->array, .line = name->line};
+		.buffer = index, .step = step, .values = pending.buffer->array, .line = name->line};
 	expectation->values.data = NULL;
 	check_expectation_keys(reader, node);
 	if (map_get(node, "file"))
@@ -283,16 +284,16 @@ static void read_expectation(struct reader *reader, const struct node *name,
 	expectation->length_buffer = read_length_buffer(reader, map_get(node, "length"));
 	if (expectation->length_buffer != CLRIG_NONE)
 		expectation->values.rank = 0;
-	draft.region = read_region(reader, map_get(node, "region"), &draft.buffer->array);
+	pending.region = read_region(reader, map_get(node, "region"), &pending.buffer->array);
 	if (map_get(node, "region") || map_get(node, "mask"))
-		n_checked = read_selection(reader, &draft);
+		n_checked = read_selection(reader, &pending);
 
 	/* Values that are about to be recorded may be missing, or left from another size. */
 	if (reader->flags & LOAD_UNRECORDED) {
-		reader_try(reader, read_values, &draft);
+		reader_try(reader, read_values, &pending);
 		return;
 	}
-	read_values(reader, &draft);
+	read_values(reader, &pending);
 	if (!expectation->selected)
 		n_checked = expectation->values.count;
 	if (expectation->record && n_checked % expectation->record)

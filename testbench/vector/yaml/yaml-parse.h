@@ -2,7 +2,7 @@
 #ifndef YAML_YAML_PARSE_H
 #define YAML_YAML_PARSE_H
 
-#include "testbench/vector/memory-pool.h"
+#include "testbench/vector/yaml/memory-pool.h"
 #include "testbench/vector/yaml/yaml-node.h"
 
 /* The characters of NAME in ${NAME}. */

@@ -1,6 +1,6 @@
 /* Memory that is released all at once. A zeroed pool is empty. */
-#ifndef VECTOR_MEMORY_POOL_H
-#define VECTOR_MEMORY_POOL_H
+#ifndef YAML_MEMORY_POOL_H
+#define YAML_MEMORY_POOL_H
 
 #include "util/alloc.h"
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/vector/memory-pool.h"
+#include "testbench/vector/yaml/memory-pool.h"
 
 #include "util/large.h"
 
