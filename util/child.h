@@ -12,7 +12,7 @@
 #define CHILD_DEV_NULL (-1)
 #define CHILD_MAX_FDS 8
 
-/* What to run, and how. All but one of `argv` and `shell` may be left zero. */
+/* What to run, and how. Give `argv` or `shell`; the rest may be left zero. */
 struct child_setup {
 	char *const *argv;
 	const char *shell;	  /* a command for /bin/sh */
@@ -49,8 +49,8 @@ int child_reap(pid_t pid);
 int child_kill(pid_t pid);
 
 /*
- * Runs a shell command to its end, with no input. *output, which is then to be freed, gets its
- * standard output, and never NULL. @p output may be NULL. @return its status
+ * Runs a shell command to its end, with no input. Unless @p output is NULL, it gets the standard
+ * output, even after a failure; release that with free(). @return its status
  */
 int child_run_shell(const char *command, char **output);
 

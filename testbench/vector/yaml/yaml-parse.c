@@ -124,9 +124,9 @@ static bool hide_braces(char *text)
 
 struct node *node_null(struct pool *pool, int line)
 {
-	struct node *node = pool_alloc_small(pool, sizeof(*node) + 1);
+	struct node *node = pool_alloc_small(pool, sizeof(*node));
 
-	*node = (struct node){.kind = NODE_NULL, .line = line, .text = (char *)(node + 1)};
+	*node = (struct node){.kind = NODE_NULL, .line = line, .text = pool_text(pool, "", 0)};
 	return node;
 }
 
@@ -260,21 +260,18 @@ static size_t offset_of(struct parser *parser, yaml_mark_t mark)
 	return parser->bytes;
 }
 
-/* A node for the current event, with @p length bytes of @p text unless that is NULL. */
-static struct node *start_node(struct parser *parser, enum node_kind kind, enum node_style style,
-			       const yaml_char_t *text, size_t length)
+/* A node for the current event. */
+static struct node *start_node(struct parser *parser, enum node_kind kind, enum node_style style)
 {
 	const yaml_event_t *event = &parser->event;
 	struct node *node;
 
 	if (parser->pool) {
-		node = pool_alloc_small(parser->pool, sizeof(*node) + (text ? length + 1 : 0));
+		node = pool_alloc_small(parser->pool, sizeof(*node));
 		node->kind = kind;
 		node->style = style;
-		node->text = text ? memcpy(node + 1, text, length) : NULL;
 	} else {
 		node = node_new(kind, style);
-		node->text = xstrdup((const char *)text);
 		node->edit->span.exists = true;
 		node->edit->span.start = offset_of(parser, event->start_mark);
 		node->edit->span.end = offset_of(parser, event->end_mark);
@@ -282,6 +279,11 @@ static struct node *start_node(struct parser *parser, enum node_kind kind, enum 
 	}
 	node->line = line_of(parser, event->start_mark);
 	return node;
+}
+
+static char *copy_text(struct parser *parser, const char *text, size_t length)
+{
+	return parser->pool ? pool_text(parser->pool, text, length) : must(strdup(text));
 }
 
 /* A node is named only once it is whole, so that no tree holds a cycle. */
@@ -316,12 +318,12 @@ static int expand_alias(struct parser *parser, struct node *node, const struct n
 
 static int parse_alias(struct parser *parser, struct node **slot, int depth)
 {
-	const yaml_char_t *name = parser->event.data.alias.anchor;
-	const json_t *index = json_object_get(parser->anchors, (const char *)name);
+	const char *name = (const char *)parser->event.data.alias.anchor;
+	const json_t *index = json_object_get(parser->anchors, name);
 	struct node *target = index ? parser->anchored[json_integer_value(index)] : NULL;
-	struct node *node = *slot =
-		start_node(parser, NODE_ALIAS, STYLE_FLOW, name, strlen((const char *)name));
+	struct node *node = *slot = start_node(parser, NODE_ALIAS, STYLE_FLOW);
 
+	node->text = copy_text(parser, name, strlen(name));
 	if (parser->pool)
 		return expand_alias(parser, node, target, depth);
 	node->edit->target = target;
@@ -352,9 +354,9 @@ static int parse_scalar(struct parser *parser, struct node **slot)
 	const yaml_event_t *event = &parser->event;
 	size_t length = event->data.scalar.length;
 	struct node *node = *slot =
-		start_node(parser, NODE_SCALAR, get_style(event->data.scalar.style),
-			   event->data.scalar.value, length);
+		start_node(parser, NODE_SCALAR, get_style(event->data.scalar.style));
 
+	node->text = copy_text(parser, (const char *)event->data.scalar.value, length);
 	if (parser->braces_hidden)
 		change_brackets(node->text, "^^", "{}");
 	add_anchor(parser, (const char *)event->data.scalar.anchor, node);
@@ -496,12 +498,12 @@ static int parse_node(struct parser *parser, struct node **slot, int depth)
 		return parse_scalar(parser, slot);
 	case YAML_SEQUENCE_START_EVENT:
 		flow = event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
-		*slot = start_node(parser, NODE_LIST, flow ? STYLE_FLOW : STYLE_BLOCK, NULL, 0);
+		*slot = start_node(parser, NODE_LIST, flow ? STYLE_FLOW : STYLE_BLOCK);
 		return parse_collection(parser, *slot, depth, event->data.sequence_start.anchor,
 					event->data.sequence_start.tag);
 	default:
 		flow = event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
-		*slot = start_node(parser, NODE_MAP, flow ? STYLE_FLOW : STYLE_BLOCK, NULL, 0);
+		*slot = start_node(parser, NODE_MAP, flow ? STYLE_FLOW : STYLE_BLOCK);
 		return parse_collection(parser, *slot, depth, event->data.mapping_start.anchor,
 					event->data.mapping_start.tag);
 	}
