@@ -214,7 +214,8 @@ static const char *parse_magnitude(enum scalar scalar, const char *digits, long 
 	bool overflow;
 	char *end;
 
-	if (strcasecmp(digits, ".inf") == 0 || strcasecmp(digits, ".nan") == 0)
+	if (digits[0] == '.' &&
+	    (strcasecmp(digits, ".inf") == 0 || strcasecmp(digits, ".nan") == 0))
 		digits++;
 	if (!isalnum((unsigned char)digits[0]) && digits[0] != '.')
 		return NOT_A_NUMBER;

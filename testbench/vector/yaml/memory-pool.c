@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SHARED_BLOCK_SIZE 4096
+#define SHARED_BLOCK_SIZE 16384
 
 void *pool_own(struct pool *pool, void *block)
 {
