@@ -8,16 +8,15 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/checks/leaks.c \
 	testbench/layer/checks/lock-misuse.c \
 	testbench/layer/checks/memory-access.c testbench/layer/checks/memory-access.h \
-	testbench/layer/checks/monitor-client.c \
-	testbench/layer/checks/monitor-parts.h \
+	testbench/layer/checks/monitor.c \
+	testbench/layer/checks/monitor.h \
 	testbench/layer/checks/progress.c \
 	testbench/layer/checks/races/atomic-edges.c testbench/layer/checks/races/atomic-edges.h \
 	testbench/layer/checks/races/race-client.c \
 	testbench/layer/checks/races/race-detect.c testbench/layer/checks/races/race-detect.h \
 	testbench/layer/checks/races/race-hooks.h \
 	testbench/layer/checks/races/watched-region.c testbench/layer/checks/races/watched-region.h \
-	testbench/layer/checks/refused-calls.c \
-	testbench/layer/checks/scenario-control.c
+	testbench/layer/checks/refused-calls.c
 
 clrig_races_la_SOURCES += \
 	testbench/layer/checks/races/libc-calls.c \

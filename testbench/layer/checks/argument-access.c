@@ -2,7 +2,7 @@
 
 #include "testbench/layer/checks/argument-access.h"
 
-#include "testbench/layer/checks/monitor-parts.h"
+#include "testbench/layer/checks/monitor.h"
 #include "testbench/layer/core/program-object.h"
 #include "util/digest.h"
 #include "util/rng.h"

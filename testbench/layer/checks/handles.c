@@ -1,15 +1,15 @@
 /* Calls that are wrong in themselves: dead handles, failed outputs, wait lists, callbacks. */
 #include "config.h"
 
+#include "testbench/layer/checks/monitor.h"
 #include "testbench/layer/core/unknown-calls.h"
-#include "testbench/layer/sync/thread-state.h"
 
 #include <string.h>
 
 /* A callback is given its object, which the application need not hold. */
 static bool is_lent(const struct thread_state *thread_state, const struct object *object)
 {
-	for (const struct callback *in = thread_state->callback; in; in = callback_state(in)->outer)
+	for (const struct callback *in = thread_state->callback; in; in = in->outer)
 		if (in->object == object && in->kind != CALLBACK_MEM_DESTRUCTOR &&
 		    in->kind != CALLBACK_CONTEXT_DESTRUCTOR &&
 		    in->kind != CALLBACK_PROGRAM_DESTRUCTOR)
@@ -36,23 +36,23 @@ static void report_dead(struct call *call, const struct object *object)
 
 static void check_failed_output(struct call *call, const struct call_handle *handle)
 {
-	const struct thread_state *thread_state = thread_state_self();
-	bool stale = handle->handle && handle->handle == thread_state->unwritten_event;
+	const struct monitor_thread *own = monitor_thread();
+	bool stale = handle->handle && handle->handle == own->unwritten_event;
 	struct violation violation = {
 		.rule = RULE_FAILED_CALL_OUTPUT,
 		.level = stale ? LEVEL_ERROR : LEVEL_WARNING,
-		.sides = {side_of_call(call), side_labelled(thread_state->failure, "failed")},
+		.sides = {side_of_call(call), side_labelled(own->failure, "failed")},
 	};
 
 	if (stale)
 		violation_report(&violation,
 				 "%s is given an event that %s, which failed, never made",
-				 call_name(call->id), thread_state->failure.label);
-	else if (!handle->handle && handle->kind == thread_state->failed_kind &&
+				 call_name(call->id), own->failure.label);
+	else if (!handle->handle && handle->kind == own->failed_kind &&
 		 call_shape(call->id) != SHAPE_RELEASE)
 		violation_report(&violation, "%s is given NULL after %s failed with %s",
-				 call_name(call->id), thread_state->failure.label,
-				 status_name(thread_state->failure_status));
+				 call_name(call->id), own->failure.label,
+				 status_name(own->failure_status));
 }
 
 static void note_unlisted(void)
@@ -67,13 +67,14 @@ static void note_unlisted(void)
 
 static bool check_handle(const struct call_handle *handle, void *data)
 {
+	const struct monitor_thread *own = monitor_thread();
 	struct call *call = data;
 	const struct object *object = handle->object;
 	const struct thread_state *thread_state = thread_state_self();
 
 	if (!object && handle->handle && handle->kind != OBJECT_DEVICE)
 		note_unlisted();
-	if (!object && thread_state->failure.label)
+	if (!object && own->failure.label)
 		check_failed_output(call, handle);
 	if (!object || object->refs || object->permanent)
 		return true;
@@ -254,7 +255,7 @@ static enum object_kind kind_created_by(enum call_id id)
 
 static void note_failure(struct call *call)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct monitor_thread *own = monitor_thread();
 	enum object_kind kind = kind_created_by(call->id);
 	const cl_event *output = kind == OBJECT_EVENT ? event_output(call) : NULL;
 	/* A program that passes bad arguments may be probing, and NULL may be its next probe. */
@@ -264,10 +265,10 @@ static void note_failure(struct call *call)
 
 	if (!kind || (!unforeseeable && !(output && *output)))
 		return;
-	thread_state->failure = side_of_call(call);
-	thread_state->failure_status = call->status;
-	thread_state->failed_kind = unforeseeable ? kind : OBJECT_NONE;
-	thread_state->unwritten_event =
+	own->failure = side_of_call(call);
+	own->failure_status = call->status;
+	own->failed_kind = unforeseeable ? kind : OBJECT_NONE;
+	own->unwritten_event =
 		output && !object_find(OBJECT_EVENT, *output) && !unknown.calls ? *output : NULL;
 }
 
@@ -275,7 +276,7 @@ static void leave(struct call *call)
 {
 	/* It may have made an event with the handle that a failed call left. */
 	if (call->id == CALL_unknown)
-		thread_state_self()->unwritten_event = NULL;
+		monitor_thread()->unwritten_event = NULL;
 	if (call->status == CL_SUCCESS && call->command && call->command->opaque)
 		violation_unchecked(
 			"the memory that some commands use, since they involve an extension or a mipmapped image");
@@ -289,7 +290,7 @@ static void leave(struct call *call)
 
 static void request_ended(void)
 {
-	thread_state_self()->failure = (struct side){0};
+	monitor_thread()->failure = (struct side){0};
 }
 
 const struct part handles_part = {

@@ -2,9 +2,8 @@
 #include "config.h"
 
 #include "testbench/layer/checks/memory-access.h"
-#include "testbench/layer/checks/monitor-parts.h"
+#include "testbench/layer/checks/monitor.h"
 #include "testbench/layer/core/unknown-calls.h"
-#include "testbench/layer/sync/graph.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -356,8 +355,14 @@ static void withdraw(const struct command *command)
 	}
 }
 
-void hazards_learn_deletion(const struct mem *mem)
+/* Every command on a memory object has ended by the time of its destructor. */
+static void callback_begin(struct callback *callback)
 {
+	const struct mem *mem = (const struct mem *)callback->object;
+
+	if (!mem || callback->kind != CALLBACK_MEM_DESTRUCTOR)
+		return;
+
 	const struct history *history = history_of(mem);
 
 	for (size_t i = 0; i < history->count; i++)
@@ -405,6 +410,9 @@ static void scenario_began(void)
 }
 
 const struct part hazards_part = {
-	.hooks = {.leave = leave, .object_freed = object_freed, .command_freed = command_freed},
+	.hooks = {.leave = leave,
+		  .object_freed = object_freed,
+		  .command_freed = command_freed,
+		  .callback_begin = callback_begin},
 	.scenario_began = scenario_began,
 };

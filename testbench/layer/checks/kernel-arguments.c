@@ -1,7 +1,7 @@
 /* Kernel arguments: races between threads, and arguments that are dead or were not set. */
 #include "config.h"
 
-#include "testbench/layer/sync/thread-state.h"
+#include "testbench/layer/checks/monitor.h"
 #include "util/clock.h"
 #include "util/digest.h"
 
@@ -80,11 +80,11 @@ static struct violation race(const struct kernel *kernel, enum violation_level l
 static void set_sides(struct violation *violation, const struct kernel *kernel,
 		      const struct side *sides, size_t count)
 {
-	const struct thread_state *thread_state = thread_state_self();
+	const struct monitor_thread *own = monitor_thread();
 	struct side *next = violation->sides;
 
-	if (thread_state->preparing == kernel && thread_state->first_setting.stack != sides->stack)
-		*next++ = side_labelled(thread_state->first_setting, "first argument set");
+	if (own->preparing == kernel && own->first_setting.stack != sides->stack)
+		*next++ = side_labelled(own->first_setting, "first argument set");
 	memcpy(next, sides, count * sizeof(*sides));
 }
 
@@ -119,8 +119,9 @@ static bool check_order(struct call *call, const struct kernel *kernel, const st
 }
 
 /* Gives another thread the chance to do what nothing visible keeps it from doing. Unlocks. */
-static void pause_for_rival(struct thread_state *thread_state, struct kernel *kernel)
+static void pause_for_rival(struct kernel *kernel)
 {
+	const struct thread_state *thread_state = thread_state_self();
 	struct settings *settings = settings_of(kernel);
 	uint64_t overwrites = settings->overwrites;
 
@@ -135,11 +136,12 @@ static void pause_for_rival(struct thread_state *thread_state, struct kernel *ke
 		signal_wait(&settings->overwritten, end);
 }
 
-static void prepare(struct thread_state *thread_state, struct kernel *kernel)
+static void prepare(struct kernel *kernel)
 {
-	struct kernel *former = thread_state->preparing;
+	struct monitor_thread *own = monitor_thread();
+	struct kernel *former = own->preparing;
 
-	thread_state->preparing = object_pin(kernel);
+	own->preparing = object_pin(kernel);
 	object_unpin(former);
 }
 
@@ -150,7 +152,7 @@ static void remove_loss(struct settings *settings, size_t i)
 
 static void record_setting(struct call *call, struct kernel *kernel, cl_uint index, uint64_t value)
 {
-	const struct thread_state *thread_state = thread_state_self();
+	const struct monitor_thread *own = monitor_thread();
 	struct settings *settings = settings_of(kernel);
 	struct setting *latest = &settings->latest[index];
 
@@ -172,8 +174,8 @@ static void record_setting(struct call *call, struct kernel *kernel, cl_uint ind
 	}
 	if (latest->value != value && settings->n_launching && by_another(&settings->launch.side))
 		report_overlap(call, kernel, settings->launch.side);
-	*latest = (struct setting){side_of_call(call),	  value, thread_state->spell,
-				   thread_state->signals, false, CL_SUCCESS};
+	*latest = (struct setting){side_of_call(call), value, own->spell,
+				   own->signals,       false, CL_SUCCESS};
 }
 
 /* False for a call that changes no argument. */
@@ -195,14 +197,14 @@ static uint64_t value_of(const struct call *call)
 
 static void begin_change(struct call *call, struct kernel *kernel)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct monitor_thread *own = monitor_thread();
 	struct settings *settings = settings_of(kernel);
 	bool ordered = true;
 	cl_uint index;
 
-	if (thread_state->preparing != kernel) {
-		prepare(thread_state, kernel);
-		thread_state->first_setting = side_of_call(call);
+	if (own->preparing != kernel) {
+		prepare(kernel);
+		own->first_setting = side_of_call(call);
 	}
 	if (settings->n_changing++ && by_another(&settings->change.side)) {
 		report_overlap(call, kernel, settings->change.side);
@@ -223,7 +225,7 @@ static void begin_change(struct call *call, struct kernel *kernel)
 		violation_unchecked(
 			"a suspected race on a kernel's arguments was provoked only 32 times");
 	if (!ordered)
-		pause_for_rival(thread_state, kernel);
+		pause_for_rival(kernel);
 }
 
 static void end_change(const struct call *call, const struct kernel *kernel)
@@ -246,14 +248,13 @@ static void end_change(const struct call *call, const struct kernel *kernel)
  */
 static void judge_loss(struct call *call, const struct kernel *kernel, const struct loss *loss)
 {
-	const struct thread_state *thread_state = thread_state_self();
+	const struct monitor_thread *own = monitor_thread();
 	const struct settings *settings = settings_of(kernel);
 	const struct setting *lost = &loss->setting, *latest = &settings->latest[loss->index];
-	bool is_rival =
-		latest->side.stack == lost->side.stack ||
-		(lost->signals == thread_state->signals && by_another(&settings->launch.side));
+	bool is_rival = latest->side.stack == lost->side.stack ||
+			(lost->signals == own->signals && by_another(&settings->launch.side));
 
-	if (lost->spell != thread_state->spell || latest->value == lost->value || !is_rival)
+	if (lost->spell != own->spell || latest->value == lost->value || !is_rival)
 		return;
 
 	struct violation violation = race(kernel, LEVEL_ERROR);
@@ -271,11 +272,11 @@ static void judge_loss(struct call *call, const struct kernel *kernel, const str
 
 static void begin_launch(struct call *call, struct kernel *kernel)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct monitor_thread *own = monitor_thread();
 	struct settings *settings = settings_of(kernel);
 
-	if (thread_state->preparing == kernel)
-		pause_for_rival(thread_state, kernel);
+	if (own->preparing == kernel)
+		pause_for_rival(kernel);
 	for (size_t i = settings->n_losses; i--;) {
 		if (!by_another(&settings->losses[i].setting.side)) {
 			judge_loss(call, kernel, &settings->losses[i]);
@@ -287,8 +288,8 @@ static void begin_launch(struct call *call, struct kernel *kernel)
 		settings->latest[i].launched = true;
 	settings->launch = (struct use){side_of_call(call), order_now()};
 	settings->n_launching++;
-	if (thread_state->preparing == kernel)
-		prepare(thread_state, NULL);
+	if (own->preparing == kernel)
+		prepare(NULL);
 }
 
 static void check_dead_argument(struct command *command, cl_uint index)
@@ -375,7 +376,7 @@ static void enter(struct call *call)
 
 	if (!kernel)
 		return;
-	call_state(call)->kernel = object_pin(kernel);
+	call->slot[CLIENT_MONITOR] = object_pin(kernel);
 	if (launches)
 		begin_launch(call, kernel);
 	else
@@ -384,7 +385,7 @@ static void enter(struct call *call)
 
 static void leave(struct call *call)
 {
-	struct kernel *kernel = call_state(call)->kernel;
+	struct kernel *kernel = call->slot[CLIENT_MONITOR];
 
 	if (kernel && call_shape(call->id) == SHAPE_ENQUEUE) {
 		settings_of(kernel)->n_launching--;
@@ -395,26 +396,26 @@ static void leave(struct call *call)
 	}
 	object_unpin(kernel);
 	if (call->status != CL_SUCCESS)
-		thread_state_self()->spell++;
+		monitor_thread()->spell++;
 }
 
 static void before_sync(struct sync *sync)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct monitor_thread *own = monitor_thread();
 	bool acquires =
 		sync->op == SYNC_LOCK || sync->op == SYNC_READ_LOCK || sync->op == SYNC_TAKE;
 
-	if (acquires && thread_state->preparing)
-		pause_for_rival(thread_state, thread_state->preparing);
+	if (acquires && own->preparing)
+		pause_for_rival(own->preparing);
 	if (sync->op == SYNC_SIGNAL || sync->op == SYNC_BROADCAST || sync->op == SYNC_POST ||
 	    sync->op == SYNC_ARRIVE || sync->op == SYNC_CREATE)
-		thread_state->signals++;
+		own->signals++;
 }
 
 static void request_ended(void)
 {
-	thread_state_self()->spell++;
-	prepare(thread_state_self(), NULL);
+	monitor_thread()->spell++;
+	prepare(NULL);
 }
 
 static void scenario_began(void)

@@ -1,7 +1,7 @@
 /* Objects that are never released, and the callbacks that may yet release them. */
 #include "config.h"
 
-#include "testbench/layer/sync/thread-state.h"
+#include "testbench/layer/checks/monitor.h"
 #include "testbench/layer/sync/thread-table.h"
 #include "util/clock.h"
 
@@ -178,6 +178,8 @@ static void created(struct object *object)
 
 static void forked(void)
 {
+	/* The count of callbacks is in the thread table, which is still the parent's. */
+	thread_table_abandon();
 	answered = newest;
 	while (owed)
 		settle(owed);

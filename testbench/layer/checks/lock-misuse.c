@@ -4,21 +4,10 @@
  */
 #include "config.h"
 
+#include "testbench/layer/checks/monitor.h"
 #include "testbench/layer/core/call-stack.h"
-#include "testbench/layer/sync/thread-state.h"
 
 #include <pthread.h>
-
-/* In glibc's mutex: the recursive, error-checking and robust kinds, which know their owner. */
-#define FORGIVING_KINDS 0x13
-#define ADAPTIVE_KIND 3
-
-bool locks_is_forgiving(const void *mutex)
-{
-	int kind = ((const pthread_mutex_t *)mutex)->__data.__kind & FORGIVING_KINDS;
-
-	return kind != 0 && kind != ADAPTIVE_KIND;
-}
 
 /* No label if nobody in the subject holds it. */
 static struct side find_holder(const void *lock)
@@ -54,11 +43,12 @@ static bool is_held_by_any(const void *lock)
 
 static void check_unlock(const struct sync *sync, const void *lock, bool is_mutex)
 {
+	struct monitor_thread *own = monitor_thread();
 	struct thread_state *thread_state = thread_state_self();
 
 	/* A thread that is cancelled in a wait has its mutex back, unseen. */
 	if (thread_state->holds_more || thread_state_find_held(thread_state, lock) ||
-	    thread_state->waits_with == lock || (is_mutex && locks_is_forgiving(lock)))
+	    own->waits_with == lock || (is_mutex && mutex_knows_owner(lock)))
 		return;
 
 	struct violation violation = misuse(
@@ -95,7 +85,7 @@ static void before(struct sync *sync)
 		check_unlock(sync, sync->object, sync->type == SYNC_MUTEX);
 	} else if (sync->op == SYNC_WAIT) {
 		check_unlock(sync, sync->mutex, true);
-		thread_state_self()->waits_with = sync->mutex;
+		monitor_thread()->waits_with = sync->mutex;
 	} else if (sync->op == SYNC_INIT) {
 		check_renewal(sync);
 	}
@@ -104,7 +94,7 @@ static void before(struct sync *sync)
 static void after(struct sync *sync)
 {
 	if (sync->op == SYNC_WAIT)
-		thread_state_self()->waits_with = NULL;
+		monitor_thread()->waits_with = NULL;
 }
 
 const struct part locks_part = {.shim = {.before = before, .after = after}};

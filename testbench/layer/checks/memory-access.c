@@ -2,8 +2,6 @@
 
 #include "testbench/layer/checks/memory-access.h"
 
-#include "testbench/layer/sync/graph.h"
-
 #include <stdio.h>
 
 #define PHRASE_SIZE 160

@@ -1,10 +1,9 @@
 /* Waits that work only if the runtime is generous: missing flushes, endless polls, user events. */
 #include "config.h"
 
+#include "testbench/layer/checks/monitor.h"
 #include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/unknown-calls.h"
-#include "testbench/layer/sync/graph.h"
-#include "testbench/layer/sync/thread-state.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
@@ -187,7 +186,7 @@ static void flush(const struct call *call, const void *queue)
 	bool independent =
 		call->id == CALL_clFlush || order_of_moment(suspicion->moment) != ORDER_KNOWN;
 	/* A poll that a real wait comes straight after may well have had a bound. */
-	bool bounded = suspicion->reliance == POLLED && thread_state_self()->polled_last &&
+	bool bounded = suspicion->reliance == POLLED && monitor_thread()->polled_last &&
 		       (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents);
 
 	flushing->flushed = flushing->enqueued;
@@ -234,12 +233,12 @@ static bool check_event_debts(const struct call_handle *handle, void *call)
 
 static void check_failed_poll(struct call *call, cl_int status)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct monitor_thread *own = monitor_thread();
 
-	if (thread_state->failed_event != call->subject->generation)
-		thread_state->failed_polls = 0;
-	thread_state->failed_event = call->subject->generation;
-	if (++thread_state->failed_polls != ENDLESS_POLLS)
+	if (own->failed_event != call->subject->generation)
+		own->failed_polls = 0;
+	own->failed_event = call->subject->generation;
+	if (++own->failed_polls != ENDLESS_POLLS)
 		return;
 
 	struct violation violation = {
@@ -307,7 +306,7 @@ static void end_poll(struct call *call, cl_int status)
 {
 	const struct command *command = command_of(call->subject);
 
-	thread_state_self()->polled_last = true;
+	monitor_thread()->polled_last = true;
 	if (status < 0)
 		check_failed_poll(call, status);
 	if (status == CL_COMPLETE && is_unflushed(command) && command_state(command)->polls > 1)
@@ -326,11 +325,12 @@ static void enter(struct call *call)
 	}
 }
 
-static void await(struct thread_state *thread_state, struct command *command)
+static void await(struct command *command)
 {
-	struct command *former = thread_state->awaiting;
+	struct monitor_thread *own = monitor_thread();
+	struct command *former = own->awaiting;
 
-	thread_state->awaiting = command_pin(command);
+	own->awaiting = command_pin(command);
 	command_unpin(former);
 }
 
@@ -346,16 +346,17 @@ static void end_enqueue(struct call *call, const struct command *command)
 
 static void leave(struct call *call)
 {
+	struct monitor_thread *own = monitor_thread();
 	struct thread_state *thread_state = thread_state_self();
-	const cl_int *status = polled_status(call);
+	const cl_int *status = call->subject ? call_polled_status(call) : NULL;
 
 	if (status) {
 		end_poll(call, *status);
 		return;
 	}
 	if (call_shape(call->id) != SHAPE_QUERY) {
-		thread_state->polled_last = false;
-		thread_state->failed_event = 0;
+		own->polled_last = false;
+		own->failed_event = 0;
 	}
 	if (call->status != CL_SUCCESS)
 		return;
@@ -366,7 +367,7 @@ static void leave(struct call *call)
 	else if (call->id == CALL_clWaitForEvents)
 		call_visit_handles(call, check_event_debts, call);
 	else if (call->id == CALL_clSetEventCallback && call->subject && !thread_state->callback)
-		await(thread_state, ((struct event *)call->subject)->command);
+		await(((struct event *)call->subject)->command);
 }
 
 static void on_command(struct command *command)
@@ -382,7 +383,7 @@ static void on_command(struct command *command)
 /* The thread was blocked from before the callback until after it, and nobody flushed. */
 static void before_sync(struct sync *sync)
 {
-	const struct command *command = thread_state_self()->awaiting;
+	const struct command *command = monitor_thread()->awaiting;
 
 	if ((sync->op == SYNC_WAIT || sync->op == SYNC_TAKE) && !sync->deadline && !sync->attempt &&
 	    is_unflushed(command) && order_of_end(command) != ORDER_KNOWN)
@@ -402,7 +403,7 @@ static bool is_alone(void)
 
 static void after_sync(struct sync *sync)
 {
-	const struct command *command = thread_state_self()->awaiting;
+	const struct command *command = monitor_thread()->awaiting;
 
 	if (sync->slot[CLIENT_MONITOR] && is_unflushed(command) &&
 	    order_of_end(command) == ORDER_KNOWN)
@@ -483,7 +484,7 @@ static void command_freed(struct command *command)
 
 static void request_ended(void)
 {
-	await(thread_state_self(), NULL);
+	await(NULL);
 }
 
 const struct part progress_part = {

@@ -4,7 +4,7 @@
  */
 #include "config.h"
 
-#include "testbench/layer/checks/monitor-parts.h"
+#include "testbench/layer/checks/monitor.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -158,6 +158,16 @@ cl_int call_reply(const void *data, size_t data_size, size_t size, void *value, 
 	return CL_SUCCESS;
 }
 
+cl_int *call_polled_status(const struct call *call)
+{
+	const struct clGetEventInfo_args *args = &call->asked.clGetEventInfo;
+
+	if (call->id != CALL_clGetEventInfo || call->status != CL_SUCCESS ||
+	    args->param != CL_EVENT_COMMAND_EXECUTION_STATUS)
+		return NULL;
+	return args->value;
+}
+
 void *call_arg(enum call_id id, union call_args *args, const char *parameter)
 {
 	const struct signature *signature = &signatures[id];

@@ -101,6 +101,9 @@ uint32_t call_stack(struct call *call);
 /* Answers a clGet*Info query with @p data, by OpenCL's rules for the last three arguments. */
 cl_int call_reply(const void *data, size_t data_size, size_t size, void *value, size_t *size_ret);
 
+/* The status that a successful query of an event's execution status gives; otherwise NULL. */
+cl_int *call_polled_status(const struct call *call);
+
 struct call_handle {
 	const char *parameter; /* its name in calls.def */
 	enum object_kind kind;

@@ -24,7 +24,8 @@ struct callback {
 	uint64_t serial;	/* of the call that registered it */
 	uint32_t thread, stack; /* likewise; the stack is 0 unless a client has wants_sites */
 	void *slot[CLIENT_COUNT];
-	bool by_engine; /* it runs on the engine's thread */
+	struct callback *outer; /* while it runs, the one that it runs within; kept by sync/ */
+	bool by_engine;		/* it runs on the engine's thread */
 
 	/* The core's own. */
 	unsigned pins;

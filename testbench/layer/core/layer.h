@@ -15,12 +15,13 @@
 
 /* Calls reach clients in this order, and return through them in the opposite one. */
 enum client_id {
-	CLIENT_REBUILD,
+	CLIENT_REUSE,
 	CLIENT_ACTIVITY,
 	CLIENT_SCHEDULER,
 	CLIENT_TIMELINE,
 	CLIENT_RACES,
 	CLIENT_MONITOR,
+	CLIENT_SYNC, /* sync/, which the monitor builds on: it sees a call's return first */
 	CLIENT_CRASH,
 	CLIENT_CAPTURE,
 	CLIENT_HOST_MEMORY,

@@ -1,7 +1,9 @@
-/* Host synchronisation: the edges that it makes, and who holds or waits for which lock. */
 #include "config.h"
 
+#include "testbench/layer/sync/host-edges.h"
+
 #include "testbench/layer/core/call-stack.h"
+#include "testbench/layer/core/violation.h"
 #include "testbench/layer/sync/thread-state.h"
 #include "testbench/layer/sync/thread-table.h"
 
@@ -31,6 +33,8 @@ static struct set {
 	struct channel ways[WAYS];
 	struct vclock lost;
 } * sets[1 << SET_BITS];
+
+bool host_edges_unwind_all;
 
 static size_t spread(const void *address, unsigned bits)
 {
@@ -89,7 +93,7 @@ static uint32_t site_of(const struct sync *sync, bool will_block)
 
 	if (!thread_table_is_open())
 		return 0;
-	if (will_block || monitor.probing || monitor.steered)
+	if (will_block || host_edges_unwind_all)
 		return stack_here();
 	if (sites[index].caller != sync->caller) {
 		sites[index].caller = sync->caller;
@@ -166,7 +170,7 @@ static bool lock_can_hang(struct thread_state *thread_state, const struct sync *
 
 	if (sync->type == SYNC_RWLOCK)
 		return !held || (held->shared && sync->op == SYNC_LOCK);
-	return sync->type != SYNC_MUTEX || !held || !locks_is_forgiving(sync->object);
+	return sync->type != SYNC_MUTEX || !held || !mutex_knows_owner(sync->object);
 }
 
 static void show_wait(struct thread_state *thread_state, const struct sync *sync,
@@ -267,13 +271,9 @@ static void after(struct sync *sync)
 	thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
 }
 
-static void thread_ended(struct thread *thread)
+void host_edges_end_thread(void)
 {
-	(void)thread;
 	release(thread_state_self(), (const void *)pthread_self());
 }
 
-const struct part edges_part = {
-	.hooks.thread_ended = thread_ended,
-	.shim = {.before = before, .after = after},
-};
+const struct shim_listener host_edges_listener = {.before = before, .after = after};

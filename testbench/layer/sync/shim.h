@@ -1,7 +1,7 @@
 /*
  * What the layer sees when it is also preloaded: synchronisation, threads, and memory being given
  * back. Only the application's calls are seen. A thread that is `inside` is left alone, and so are
- * the threads that it starts, which are `inside` from birth.
+ * the threads that it starts, which are `inside` from the start.
  */
 #ifndef SYNC_SHIM_H
 #define SYNC_SHIM_H
@@ -25,7 +25,7 @@ enum sync_op {
 	SYNC_ONCE_RAN, /* the routine has returned, and no other thread has gone on yet */
 	SYNC_INIT,     /* `count` is a semaphore's value or a barrier's number */
 	SYNC_DESTROY,
-	SYNC_CREATE, /* `object` names the birth, until the child's SYNC_START is over */
+	SYNC_CREATE, /* `object` identifies the new thread, until the child's SYNC_START is over */
 	SYNC_START,  /* in the child, before its routine; it ends with the `thread_ended` hook */
 	SYNC_JOIN,   /* `object` is the pthread_t */
 	SYNC_YIELD,
@@ -62,7 +62,7 @@ struct sync {
 	/*
 	 * 0 or an errno, whatever the function's own convention. A `before` hook that sets
 	 * `answered` takes the call over: libc is not called, and the application gets `result`.
-	 * SYNC_ONCE, SYNC_CREATE and the ops that are only news cannot be answered.
+	 * SYNC_ONCE, SYNC_CREATE and the ops that are only announced cannot be answered.
 	 */
 	int result;
 	bool answered;
@@ -100,5 +100,8 @@ void shim_watch_frees(enum client_id client, bool on);
 
 /* Whether the layer was preloaded. If not, no hook is ever called. */
 bool shim_is_present(void);
+
+/* Whether a mutex is recursive, error-checking or robust, so that its owner cannot hang on it. */
+bool mutex_knows_owner(const void *mutex);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "testbench/layer/sync/thread-state.h"
 
-#include "testbench/layer/core/call-history.h"
+#include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/sync/thread-table.h"
 
 #include <limits.h>
@@ -13,7 +13,14 @@
 
 static struct thread_state *thread_states;
 
+static void (*on_end)(void);
+
 static void end_thread(void *data);
+
+void thread_state_on_end(void (*ended)(void))
+{
+	on_end = ended;
+}
 
 /*
  * The layer's `thread_ended` hook comes too soon and too seldom: the application's own destructors
@@ -32,7 +39,7 @@ static void await_end(struct thread_state *thread_state)
 struct thread_state *thread_state_new(void)
 {
 	struct thread *thread = layer_thread();
-	struct thread_state *thread_state = thread->slot[CLIENT_MONITOR] =
+	struct thread_state *thread_state = thread->slot[CLIENT_SYNC] =
 		layer_alloc(sizeof(*thread_state));
 
 	thread_state->shown.id = thread->id;
@@ -130,8 +137,8 @@ static void end_thread(void *data)
 	/* It stays inside from here on. */
 	layer_thread()->inside = true;
 	layer_lock();
-	monitor_end_thread();
-	layer_thread()->slot[CLIENT_MONITOR] = NULL;
+	on_end();
+	layer_thread()->slot[CLIENT_SYNC] = NULL;
 	thread_state->shown.life = THREAD_TABLE_ENDED;
 	thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
 	if (!thread_state->shown.n_held)
@@ -139,7 +146,7 @@ static void end_thread(void *data)
 	layer_unlock();
 }
 
-static void forked(void)
+void thread_state_forked(void)
 {
 	struct thread_state *self = thread_state_self();
 
@@ -180,47 +187,36 @@ static void show_call(struct thread_state *thread_state, struct call *call)
 	}
 }
 
-static void enter(struct call *call)
+void thread_state_enter(struct call *call)
 {
 	open_thread_table();
-	monitor.calls++;
 	thread_table_header()->calls++;
 	show_call(thread_state_self(), call);
-	account_begin(call);
 }
 
-static void leave(struct call *call)
+void thread_state_leave(void)
 {
 	struct thread_state *thread_state = thread_state_self();
 
-	account_end(call);
 	if (thread_state->shown.in_call || thread_state->shown.wait) {
 		thread_state->shown.in_call = false;
 		thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
 	}
 }
 
-static void callback_begin(struct callback *callback)
+void thread_state_callback_begin(struct callback *callback)
 {
 	struct thread_state *thread_state = thread_state_self();
 
-	callback_state(callback)->outer = thread_state->callback;
+	callback->outer = thread_state->callback;
 	thread_state->callback = callback;
 	thread_state_arrive(thread_state);
 }
 
-static void callback_end(struct callback *callback)
+void thread_state_callback_end(struct callback *callback)
 {
 	struct thread_state *thread_state = thread_state_self();
 
-	thread_state->callback = callback_state(callback)->outer;
+	thread_state->callback = callback->outer;
 	thread_state_depart(thread_state);
 }
-
-const struct part thread_state_part = {
-	.hooks = {.enter = enter,
-		  .leave = leave,
-		  .forked = forked,
-		  .callback_begin = callback_begin,
-		  .callback_end = callback_end},
-};

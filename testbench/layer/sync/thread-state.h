@@ -1,8 +1,9 @@
-/* What the monitor knows about a thread. */
+/* Each thread of the application: its vector clock, its locks, and what it is waiting for. */
 #ifndef SYNC_THREAD_STATE_H
 #define SYNC_THREAD_STATE_H
 
-#include "testbench/layer/checks/monitor-parts.h"
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/callback.h"
 #include "testbench/layer/sync/vclock.h"
 #include "testbench/protocol/thread-table-format.h"
 
@@ -17,26 +18,8 @@ struct thread_state {
 	struct vclock clock;
 	struct moment latest;
 
-	bool holds_more;	/* it has held more locks than `shown` has room for */
-	const void *waits_with; /* the mutex of the condition variable that it waits on */
-
-	/* Kernel arguments. */
-	struct kernel *preparing;  /* it has set arguments of this, and not launched it since */
-	struct side first_setting; /* of those */
-	uint64_t spell;		   /* changes when it gives up what it was preparing */
-	uint64_t signals;	   /* how often it has told another thread to go on */
-
-	/* Its latest failure to make something. */
-	struct side failure;
-	cl_int failure_status;
-	enum object_kind failed_kind; /* of what that call was to make */
-	cl_event unwritten_event;     /* what was left in a failed enqueue's event */
-
+	bool holds_more;	   /* it has held more locks than `shown` has room for */
 	struct callback *callback; /* the innermost that it is in */
-	struct command *awaiting;  /* the latest command for which it registered a callback */
-	bool polled_last;	   /* it has made no other call since it polled an event */
-	uint64_t failed_event;	   /* the generation of one that it keeps polling */
-	unsigned failed_polls;
 };
 
 /* For a thread that has none yet. */
@@ -44,7 +27,7 @@ struct thread_state *thread_state_new(void);
 
 static inline struct thread_state *thread_state_self(void)
 {
-	return layer_thread()->slot[CLIENT_MONITOR] ?: thread_state_new();
+	return layer_thread()->slot[CLIENT_SYNC] ?: thread_state_new();
 }
 
 /* All that have not ended, or that ended with locks held, linked by `next`. */
@@ -66,5 +49,15 @@ bool thread_state_has_company(const struct thread_state *thread_state);
 struct thread_table_lock *thread_state_find_held(struct thread_state *thread_state,
 						 const void *lock);
 bool thread_state_holds_exclusive_lock(const struct thread_state *thread_state);
+
+/* @p ended is called as a thread that has a state ends, after the application's destructors. */
+void thread_state_on_end(void (*ended)(void));
+
+/* The service's hooks, for happens-before.c. */
+void thread_state_forked(void);
+void thread_state_enter(struct call *call);
+void thread_state_leave(void);
+void thread_state_callback_begin(struct callback *callback);
+void thread_state_callback_end(struct callback *callback);
 
 #endif

@@ -5,7 +5,16 @@
 #ifndef SYNC_VCLOCK_H
 #define SYNC_VCLOCK_H
 
-#include "testbench/layer/sync/happens-before.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A point in the happens-before graph. It is a plain value, good for ever. Zeros precede
+ * everything. */
+struct moment {
+	uint32_t lane;
+	uint64_t tick;
+};
 
 /* Zeros make an empty clock. */
 struct vclock {

@@ -5,6 +5,7 @@
 #include "testbench/layer/checks/races/watched-region.h"
 #include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/violation.h"
+#include "testbench/layer/sync/happens-before.h"
 
 #include <stdio.h>
 #include <stdlib.h>

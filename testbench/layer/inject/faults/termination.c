@@ -181,17 +181,6 @@ static bool tell_of_event(const struct call_handle *handle, void *call)
 	return true;
 }
 
-/* Where a call has put an execution status, or NULL. */
-static cl_int *polled_status(const struct call *call)
-{
-	const struct clGetEventInfo_args *args = &call->asked.clGetEventInfo;
-
-	if (call->id != CALL_clGetEventInfo || call->status != CL_SUCCESS ||
-	    args->param != CL_EVENT_COMMAND_EXECUTION_STATUS)
-		return NULL;
-	return args->value;
-}
-
 static bool polls_for_ever(const struct call *call, const cl_int *status)
 {
 	static _Thread_local uint64_t polls, since;
@@ -232,7 +221,7 @@ void termination_leave(struct call *call)
 	if (!state.struck)
 		return;
 
-	cl_int *status = polled_status(call);
+	cl_int *status = call_polled_status(call);
 	bool finishes_lost = call->id == CALL_clFinish && find_loss(call->subject);
 
 	if (finishes_lost && call->status == CL_SUCCESS)

@@ -466,6 +466,5 @@ static bool start(void)
 	return worker_api.clients.build_reuse;
 }
 
-static struct client client = {
-	.id = CLIENT_REBUILD, .name = "rebuild", .start = start, .enter = enter};
+static struct client client = {.id = CLIENT_REUSE, .name = "reuse", .start = start, .enter = enter};
 LAYER_CLIENT(client);

@@ -91,13 +91,11 @@ static void enter(struct call *call)
 	turn_take(acting_task(), &op);
 }
 
-static bool is_vain_poll(const struct call *call)
+static bool is_failed_poll(const struct call *call)
 {
-	const struct clGetEventInfo_args *args = &call->asked.clGetEventInfo;
+	const cl_int *status = call_polled_status(call);
 
-	return call->id == CALL_clGetEventInfo && call->status == CL_SUCCESS && args->value &&
-	       args->param == CL_EVENT_COMMAND_EXECUTION_STATUS &&
-	       *(const cl_int *)args->value > CL_COMPLETE;
+	return status && *status > CL_COMPLETE;
 }
 
 static void leave(struct call *call)
@@ -106,7 +104,7 @@ static void leave(struct call *call)
 		return;
 	if (call->callback && call->status == CL_SUCCESS)
 		device_adopt_callback(task_self(), call->callback);
-	task_self()->frustrated |= is_vain_poll(call);
+	task_self()->frustrated |= is_failed_poll(call);
 }
 
 static void command(struct command *command)

@@ -1,16 +1,124 @@
-/* The edges that OpenCL makes: queues, wait lists, waits, callbacks and user events. */
 #include "config.h"
 
-#include "testbench/layer/sync/graph.h"
+#include "testbench/layer/sync/happens-before.h"
 
+#include "testbench/layer/core/call-history.h"
+#include "testbench/layer/core/client.h"
 #include "testbench/layer/core/unknown-calls.h"
-#include "testbench/layer/sync/graph-node.h"
+#include "testbench/layer/sync/host-edges.h"
 #include "testbench/layer/sync/thread-state.h"
 
 #include <stdlib.h>
 
+/*
+ * A node of the graph: a command, a user event, or a thread's wait. Its clock is not final while
+ * it depends on a user event that is not set. Once it is, the node has settled; nodes settle in an
+ * order that respects their edges, which is what lets a command be judged by its clock alone.
+ */
+struct node {
+	unsigned users;
+	struct vclock clock;
+	bool settled;
+	size_t n_open; /* how many of the nodes that it follows have not settled */
+	struct node **followers;
+	size_t n_followers;
+
+	struct side side;
+	uint32_t gate;		     /* the stack that created a user event that it waits for */
+	bool withdrawn;		     /* its call failed or has returned */
+	struct thread_state *waiter; /* the thread that is blocked on it */
+
+	/* Commands. */
+	struct command *command; /* pinned until it settles */
+	struct moment end;
+	struct vclock observed; /* what any thread knew when it settled */
+};
+
+static struct pool nodes;
+
+static struct node *node_new(struct side side)
+{
+	struct node *node = pool_take(&nodes, sizeof(*node));
+
+	node->users = 1;
+	node->side = side;
+	return node;
+}
+
+/* These take NULL too. */
+static struct node *node_hold(struct node *node)
+{
+	if (node)
+		node->users++;
+	return node;
+}
+
+/* Followers that are commands stay, held by their own pins, so this never recurses far. */
+static void node_drop(struct node *node)
+{
+	if (!node || --node->users)
+		return;
+	while (node->n_followers)
+		node_drop(node->followers[--node->n_followers]);
+	free(node->followers);
+	vclock_clear(&node->clock);
+	vclock_clear(&node->observed);
+	pool_give(&nodes, node);
+}
+
+static void node_replace(struct node **place, struct node *node)
+{
+	node_hold(node);
+	node_drop(*place);
+	*place = node;
+}
+
+/* @p earlier may be NULL. */
+static void node_follow(struct node *node, struct node *earlier)
+{
+	if (!earlier)
+		return;
+	vclock_join(&node->clock, &earlier->clock);
+	if (earlier->settled)
+		return;
+	*LAYER_PUSH(earlier->followers, earlier->n_followers) = node_hold(node);
+	node->n_open++;
+	node->gate = earlier->gate;
+}
+
+/* Settles @p node and all that then can, calling @p settling on each before it is passed on. */
+static void node_settle(struct node *node, void (*settling)(struct node *node))
+{
+	struct node **ready = NULL;
+	size_t n_ready = 0;
+
+	node->settled = true;
+	*LAYER_PUSH(ready, n_ready) = node_hold(node);
+	for (size_t i = 0; i < n_ready; i++) {
+		node = ready[i];
+		settling(node);
+		for (size_t f = 0; f < node->n_followers; f++) {
+			struct node *follower = node->followers[f];
+
+			vclock_join(&follower->clock, &node->clock);
+			if (--follower->n_open == 0 && !follower->settled) {
+				follower->settled = true;
+				*LAYER_PUSH(ready, n_ready) = follower;
+			} else {
+				node_drop(follower);
+			}
+		}
+		node->n_followers = 0;
+	}
+	while (n_ready)
+		node_drop(ready[--n_ready]);
+	free(ready);
+}
+
+/* The edges that OpenCL makes: queues, wait lists, waits, callbacks and user events. */
+
 /* A queue's commands. */
-struct timeline {
+struct queue_nodes {
 	struct vclock settled;
 	struct moment latest;
 	struct node *fence;  /* what any new command follows: the last command, or barrier */
@@ -44,37 +152,42 @@ static struct command **late;
 static size_t n_late;
 
 static void (*listeners[CLIENT_COUNT])(void);
+static const struct order_checker *checker;
 
-static struct timeline *timeline_of(const struct queue *queue)
+static struct queue_nodes *nodes_of(const struct queue *queue)
 {
-	struct object_state *state = state_of(queue);
+	void **slot = (void **)&queue->object.slot[CLIENT_SYNC];
 
-	if (!state->timeline)
-		state->timeline = layer_alloc(sizeof(*state->timeline));
-	return state->timeline;
+	return *slot ?: (*slot = layer_alloc(sizeof(struct queue_nodes)));
 }
+
+/*
+ * The slot of a command, a user event or a callback has its node. That of memory has the last gated
+ * command to use it, and that of a call has a wait's own node or an enqueue's former fence.
+ */
+#define NODE_OF(owner) (*(struct node **)&(owner)->slot[CLIENT_SYNC])
 
 static struct node *node_of_event(const struct event *event)
 {
 	if (!event)
 		return NULL;
-	return event->command ? command_state(event->command)->node : state_of(event)->node;
+	return event->command ? NODE_OF(event->command) : NODE_OF(&event->object);
 }
 
 static void settle_command(struct node *node, struct command *command)
 {
-	struct timeline *timeline = timeline_of(command->queue);
+	struct queue_nodes *queue_nodes = nodes_of(command->queue);
 
 	vclock_join(&node->observed, &observed);
 	/* A native kernel is host code, and can tell any thread that its turn has come. */
 	if (command->kind == COMMAND_NATIVE)
 		vclock_join(&observed, &node->clock);
-	node->end = timeline->latest = vclock_advance(&node->clock, timeline->latest);
-	vclock_join(&timeline->settled, &node->clock);
+	node->end = queue_nodes->latest = vclock_advance(&node->clock, queue_nodes->latest);
+	vclock_join(&queue_nodes->settled, &node->clock);
 	if (command->serial < assumed_serial)
 		vclock_add(&assumed, node->end);
 	if (!node->withdrawn && !command->flaw && command->status >= 0)
-		hazards_judge(command);
+		checker->check(command);
 }
 
 static void settling(struct node *node)
@@ -93,29 +206,29 @@ static void report_late(void)
 	while (n_late) {
 		struct command *command = late[--n_late];
 
-		hazards_report(command);
+		checker->report(command);
 		command_unpin(command);
 	}
 }
 
-static void follow_whole_queue(struct node *node, struct timeline *timeline)
+static void follow_whole_queue(struct node *node, struct queue_nodes *queue_nodes)
 {
-	vclock_join(&node->clock, &timeline->settled);
-	for (size_t i = 0; i < timeline->n_gated; i++)
-		node_follow(node, timeline->gated[i]);
+	vclock_join(&node->clock, &queue_nodes->settled);
+	for (size_t i = 0; i < queue_nodes->n_gated; i++)
+		node_follow(node, queue_nodes->gated[i]);
 }
 
-static void prune_gated(struct timeline *timeline)
+static void prune_gated(struct queue_nodes *queue_nodes)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < timeline->n_gated; i++) {
-		if (timeline->gated[i]->settled || timeline->gated[i]->withdrawn)
-			node_drop(timeline->gated[i]);
+	for (size_t i = 0; i < queue_nodes->n_gated; i++) {
+		if (queue_nodes->gated[i]->settled || queue_nodes->gated[i]->withdrawn)
+			node_drop(queue_nodes->gated[i]);
 		else
-			timeline->gated[kept++] = timeline->gated[i];
+			queue_nodes->gated[kept++] = queue_nodes->gated[i];
 	}
-	timeline->n_gated = kept;
+	queue_nodes->n_gated = kept;
 }
 
 static void block_on(struct node *node)
@@ -131,7 +244,7 @@ static void hold_until_settled(struct node *node, struct command *command)
 	node->command = command_pin(command);
 	for (size_t i = 0; i < command->n_accesses; i++)
 		if (command->accesses[i].mem)
-			node_replace(&state_of(command->accesses[i].mem)->node, node);
+			node_replace(&NODE_OF(&command->accesses[i].mem->object), node);
 }
 
 static void add_command(struct command *command)
@@ -139,23 +252,23 @@ static void add_command(struct command *command)
 	if (!command->queue)
 		return;
 
-	struct timeline *timeline = timeline_of(command->queue);
-	struct node *node = command_state(command)->node = node_new(side_of_command(command));
+	struct queue_nodes *queue_nodes = nodes_of(command->queue);
+	struct node *node = NODE_OF(command) = node_new(side_of_command(command));
 	bool in_order = !(command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 
 	vclock_join(&node->clock, &thread_state_self()->clock);
 	for (size_t i = 0; i < command->n_wait; i++)
 		node_follow(node, node_of_event(command->wait[i]));
-	node_follow(node, timeline->fence);
-	prune_gated(timeline);
+	node_follow(node, queue_nodes->fence);
+	prune_gated(queue_nodes);
 	if (in_order || command->after_all)
-		follow_whole_queue(node, timeline);
+		follow_whole_queue(node, queue_nodes);
 	if (in_order || command->kind == COMMAND_BARRIER) {
 		/* The call keeps the former fence, in case it fails. */
-		call_state(layer_thread()->call)->node = timeline->fence;
-		timeline->fence = node_hold(node);
+		NODE_OF(layer_thread()->call) = queue_nodes->fence;
+		queue_nodes->fence = node_hold(node);
 	} else if (node->n_open) {
-		*LAYER_PUSH(timeline->gated, timeline->n_gated) = node_hold(node);
+		*LAYER_PUSH(queue_nodes->gated, queue_nodes->n_gated) = node_hold(node);
 	}
 	node->settled = !node->n_open;
 	if (node->settled)
@@ -215,10 +328,10 @@ static struct node *begin_wait(struct call *call)
 	if (call->id == CALL_clWaitForEvents) {
 		call_visit_handles(call, follow_event, node);
 	} else if (call->subject) {
-		struct timeline *timeline = timeline_of((struct queue *)call->subject);
+		struct queue_nodes *queue_nodes = nodes_of((struct queue *)call->subject);
 
-		node_follow(node, timeline->fence);
-		follow_whole_queue(node, timeline);
+		node_follow(node, queue_nodes->fence);
+		follow_whole_queue(node, queue_nodes);
 	}
 	node->settled = !node->n_open;
 	block_on(node);
@@ -244,7 +357,7 @@ static void end_wait(const struct call *call, struct node *node)
 static void end_enqueue(const struct call *call, struct node *former_fence)
 {
 	struct command *command = call->command;
-	struct node *node = command_state(command)->node;
+	struct node *node = NODE_OF(command);
 
 	if (!node)
 		return;
@@ -255,13 +368,13 @@ static void end_enqueue(const struct call *call, struct node *former_fence)
 		return;
 	}
 	node->withdrawn = true;
-	if (timeline_of(command->queue)->fence == node)
-		node_replace(&timeline_of(command->queue)->fence, former_fence);
+	if (nodes_of(command->queue)->fence == node)
+		node_replace(&nodes_of(command->queue)->fence, former_fence);
 }
 
 static void begin_setting(struct call *call)
 {
-	struct node *gate = state_of(call->subject)->node;
+	struct node *gate = NODE_OF(call->subject);
 
 	if (!gate || gate->settled || call->asked.clSetUserEventStatus.status > CL_COMPLETE)
 		return;
@@ -271,7 +384,7 @@ static void begin_setting(struct call *call)
 
 static void end_setting(const struct call *call)
 {
-	struct node *gate = state_of(call->subject)->node;
+	struct node *gate = NODE_OF(call->subject);
 
 	if (call->status == CL_SUCCESS && n_unset_events)
 		n_unset_events--;
@@ -315,13 +428,9 @@ static struct node *take_registration(uint64_t serial)
 	return NULL;
 }
 
-static struct node *registration_of(const struct callback *callback)
+static struct node *registration_of(struct callback *callback)
 {
-	struct callback_state *state = callback_state(callback);
-
-	if (!state->registration)
-		state->registration = take_registration(callback->serial);
-	return state->registration;
+	return NODE_OF(callback) ?: (NODE_OF(callback) = take_registration(callback->serial));
 }
 
 static bool may_register(struct call *call)
@@ -348,11 +457,12 @@ static void assume_all_ended(const struct call *call)
 
 static void enter(struct call *call)
 {
+	thread_state_enter(call);
 	latest_serial = call->serial;
 	if (call->effects)
 		assume_all_ended(call);
 	if (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents)
-		call_state(call)->node = begin_wait(call);
+		NODE_OF(call) = begin_wait(call);
 	else if (call->id == CALL_clSetUserEventStatus && call->subject)
 		begin_setting(call);
 	else if (may_register(call))
@@ -361,7 +471,7 @@ static void enter(struct call *call)
 
 static bool has_seen_end(const struct call *call)
 {
-	const cl_int *status = polled_status(call);
+	const cl_int *status = call_polled_status(call);
 
 	/* Profiling times are given only for a command that is complete. */
 	if (call->id == CALL_clGetEventProfilingInfo)
@@ -371,19 +481,22 @@ static bool has_seen_end(const struct call *call)
 
 static void leave(struct call *call)
 {
+	/* This is the first `leave` that can report, and so show the call in a finding. */
+	account_end(call);
+	thread_state_leave();
 	if (call->callback)
 		registration_of(call->callback);
 	node_drop(take_registration(call->serial));
 
 	if (call->command)
-		end_enqueue(call, call_state(call)->node);
+		end_enqueue(call, NODE_OF(call));
 	else if (call->id == CALL_clFinish || call->id == CALL_clWaitForEvents)
-		end_wait(call, call_state(call)->node);
+		end_wait(call, NODE_OF(call));
 	else if (call->id == CALL_clSetUserEventStatus && call->subject)
 		end_setting(call);
 	else if (has_seen_end(call))
 		learn(node_of_event((struct event *)call->subject));
-	node_drop(call_state(call)->node);
+	node_drop(NODE_OF(call));
 	if (call->effects) {
 		assume_all_ended(call);
 		tell_listeners();
@@ -396,6 +509,7 @@ static void callback_begin(struct callback *callback)
 {
 	const struct node *registration = registration_of(callback);
 
+	thread_state_callback_begin(callback);
 	if (registration)
 		vclock_join(&thread_state_self()->clock, &registration->clock);
 	if (!callback->object)
@@ -403,62 +517,85 @@ static void callback_begin(struct callback *callback)
 	if (callback->kind == CALLBACK_EVENT && callback->status <= CL_COMPLETE) {
 		learn(node_of_event((struct event *)callback->object));
 	} else if (callback->kind == CALLBACK_MEM_DESTRUCTOR) {
-		hazards_learn_deletion((struct mem *)callback->object);
 		tell_listeners();
 	} else if (callback->kind == CALLBACK_SVM_FREE) {
-		const struct timeline *timeline = timeline_of((struct queue *)callback->object);
+		const struct queue_nodes *queue_nodes = nodes_of((struct queue *)callback->object);
 
 		/* More than has ended, perhaps, which can hide a hazard but not make one up. */
-		vclock_join(&thread_state_self()->clock, &timeline->settled);
-		vclock_join(&observed, &timeline->settled);
+		vclock_join(&thread_state_self()->clock, &queue_nodes->settled);
+		vclock_join(&observed, &queue_nodes->settled);
 	}
 }
 
 static void created(struct object *object)
 {
 	if (object->kind == OBJECT_EVENT && ((struct event *)object)->user) {
-		state_of(object)->node = node_new(side_of_creation(object));
-		state_of(object)->node->gate = object->stack;
+		NODE_OF(object) = node_new(side_of_creation(object));
+		NODE_OF(object)->gate = object->stack;
 		n_unset_events++;
 	}
 }
 
 static void object_freed(struct object *object)
 {
-	struct object_state *state = state_of(object);
-	struct timeline *timeline = state->timeline;
+	struct queue_nodes *queue_nodes =
+		object->kind == OBJECT_QUEUE ? object->slot[CLIENT_SYNC] : NULL;
 
-	node_drop(state->node);
-	if (!timeline)
+	if (object->kind != OBJECT_QUEUE)
+		node_drop(NODE_OF(object));
+	if (!queue_nodes)
 		return;
-	while (timeline->n_gated)
-		node_drop(timeline->gated[--timeline->n_gated]);
-	node_drop(timeline->fence);
-	vclock_clear(&timeline->settled);
-	free(timeline->gated);
-	free(timeline);
+	while (queue_nodes->n_gated)
+		node_drop(queue_nodes->gated[--queue_nodes->n_gated]);
+	node_drop(queue_nodes->fence);
+	vclock_clear(&queue_nodes->settled);
+	free(queue_nodes->gated);
+	free(queue_nodes);
 }
 
 static void command_freed(struct command *command)
 {
-	node_drop(command_state(command)->node);
+	node_drop(NODE_OF(command));
 }
 
 static void callback_freed(struct callback *callback)
 {
-	node_drop(callback_state(callback)->registration);
+	node_drop(NODE_OF(callback));
 }
 
-const struct part graph_part = {
-	.hooks = {.enter = enter,
-		  .leave = leave,
-		  .created = created,
-		  .object_freed = object_freed,
-		  .command = add_command,
-		  .command_freed = command_freed,
-		  .callback_begin = callback_begin,
-		  .callback_freed = callback_freed},
+static void thread_ended(void)
+{
+	checker->thread_ended();
+	host_edges_end_thread();
+}
+
+static bool start(void)
+{
+	if (!order_is_on())
+		return false;
+	thread_state_on_end(thread_ended);
+	shim_listen(CLIENT_SYNC, &host_edges_listener);
+	return true;
+}
+
+static struct client service = {
+	.id = CLIENT_SYNC,
+	.wants_sites = true,
+	.start = start,
+	.forked = thread_state_forked,
+	.enter = enter,
+	.leave = leave,
+	.created = created,
+	.object_freed = object_freed,
+	.command = add_command,
+	.command_freed = command_freed,
+	.callback_begin = callback_begin,
+	.callback_end = thread_state_callback_end,
+	.callback_freed = callback_freed,
 };
+LAYER_CLIENT(service);
+
+/* Questions about the graph. */
 
 static enum order grade(struct moment end, const struct vclock *known, const struct vclock *told)
 {
@@ -469,17 +606,17 @@ static enum order grade(struct moment end, const struct vclock *known, const str
 
 struct moment graph_end_of(const struct command *command)
 {
-	return command_state(command)->node->end;
+	return NODE_OF(command)->end;
 }
 
 const struct vclock *graph_clock_of(const struct command *command)
 {
-	return &command_state(command)->node->clock;
+	return &NODE_OF(command)->clock;
 }
 
 enum order graph_order(struct moment end, const struct command *command)
 {
-	const struct node *node = command_state(command)->node;
+	const struct node *node = NODE_OF(command);
 	enum order order = grade(end, &node->clock, &node->observed);
 
 	return order == ORDER_NONE && may_be_blocked ? ORDER_UNSEEN : order;
@@ -498,7 +635,7 @@ void graph_learn(struct moment end)
 
 struct side graph_waiter_of(const struct event *event)
 {
-	const struct node *gate = state_of(event)->node;
+	const struct node *gate = NODE_OF(&event->object);
 
 	for (size_t i = 0; gate && i < n_opening; i++)
 		if (opening[i] == gate)
@@ -515,15 +652,20 @@ struct side graph_waiter_of(const struct event *event)
 
 struct side graph_gated_user_of(const struct object *mem)
 {
-	const struct node *node = state_of(mem)->node;
+	const struct node *node = NODE_OF(mem);
 	bool waits = node && node->command && !node->withdrawn && node->command->status >= 0;
 
 	return waits && !n_opening ? node->side : (struct side){0};
 }
 
+void order_turn_on(const struct order_checker *hooks)
+{
+	checker = hooks;
+}
+
 bool order_is_on(void)
 {
-	return monitor.on;
+	return checker;
 }
 
 struct moment order_now(void)
@@ -540,7 +682,7 @@ enum order order_of_moment(struct moment moment)
 
 enum order order_of_end(const struct command *command)
 {
-	const struct node *node = command_state(command)->node;
+	const struct node *node = NODE_OF(command);
 
 	if (!node)
 		return ORDER_UNSEEN;
@@ -550,7 +692,7 @@ enum order order_of_end(const struct command *command)
 
 bool order_is_gated(const struct command *command)
 {
-	const struct node *node = command_state(command)->node;
+	const struct node *node = NODE_OF(command);
 
 	return node && !node->settled;
 }

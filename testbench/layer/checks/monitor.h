@@ -1,13 +1,15 @@
 /*
- * The monitor is made of parts, each with one concern and the hooks of a client. This is what they
- * share: the parts themselves, and their state on objects and commands.
+ * The monitor is the client that checks OpenCL's rules and the use of locks. It runs a list of
+ * checks, each in a file of its own. They share one slot on each thread, object and command.
  */
-#ifndef CHECKS_MONITOR_PARTS_H
-#define CHECKS_MONITOR_PARTS_H
+#ifndef CHECKS_MONITOR_H
+#define CHECKS_MONITOR_H
 
 #include "testbench/layer/core/client.h"
 #include "testbench/layer/core/violation.h"
+#include "testbench/layer/sync/happens-before.h"
 #include "testbench/layer/sync/shim.h"
+#include "testbench/layer/sync/thread-state.h"
 
 struct part {
 	struct client hooks;
@@ -17,15 +19,12 @@ struct part {
 	void (*scenario_began)(void);
 };
 
-extern const struct part thread_state_part, locks_part, edges_part, graph_part, handles_part,
-	arguments_part, roles_part, hazards_part, progress_part, leaks_part, explain_part;
-extern const struct monitor_api monitor_api;
+extern const struct part locks_part, handles_part, arguments_part, roles_part, hazards_part,
+	progress_part, leaks_part, explain_part;
 
 struct monitor {
-	bool on;
 	bool probing;
 	bool steered; /* by a worker, which says when to look for leaks */
-	uint64_t calls;
 };
 
 extern struct monitor monitor;
@@ -34,9 +33,7 @@ struct object_state {
 	struct side retained, released; /* the latest of each */
 	bool borrowed;			/* a query has given its handle out */
 
-	struct timeline *timeline; /* queues */
-	struct flushing *flushing;
-	struct node *node;	   /* user events; for memory, the last gated command to use it */
+	struct flushing *flushing; /* queues */
 	struct history *history;   /* memory objects that own their storage */
 	struct settings *settings; /* kernels */
 	struct role *role;
@@ -44,7 +41,6 @@ struct object_state {
 };
 
 struct command_state {
-	struct node *node;
 	struct hazard *hazards; /* found, but not reported until the runtime accepts the command */
 	size_t n_hazards;
 	uint64_t place; /* in its queue, from 1 */
@@ -54,14 +50,28 @@ struct command_state {
 	unsigned polls;
 };
 
-struct call_state {
-	struct kernel *kernel; /* that it changes or launches */
-	struct node *node;     /* a wait's own; for an enqueue, its queue's former fence */
+struct monitor_thread {
+	const void *waits_with; /* the mutex of the condition variable that it waits on */
+
+	/* Kernel arguments. */
+	struct kernel *preparing;  /* it has set arguments of this, and not launched it since */
+	struct side first_setting; /* of those */
+	uint64_t spell;		   /* changes when it gives up what it was preparing */
+	uint64_t signals;	   /* how often it has told another thread to go on */
+
+	/* Its latest failure to make something. */
+	struct side failure;
+	cl_int failure_status;
+	enum object_kind failed_kind; /* of what that call was to make */
+	cl_event unwritten_event;     /* what was left in a failed enqueue's event */
+
+	struct command *awaiting; /* the latest command for which it registered a callback */
+	bool polled_last;	  /* it has made no other call since it polled an event */
+	uint64_t failed_event;	  /* the generation of one that it keeps polling */
+	unsigned failed_polls;
 };
 
 struct callback_state {
-	struct callback *outer; /* the one within which it runs */
-	struct node *registration;
 	bool settled;
 	struct callback **link, *next; /* among those that have yet to run */
 };
@@ -82,30 +92,20 @@ static inline struct command_state *command_state(const struct command *command)
 	return command->slot[CLIENT_MONITOR] ?: monitor_new_command_state(command);
 }
 
-static inline struct call_state *call_state(const struct call *call)
+struct monitor_thread *monitor_new_thread(void);
+
+static inline struct monitor_thread *monitor_thread(void)
 {
-	return call->slot[CLIENT_MONITOR];
+	return layer_thread()->slot[CLIENT_MONITOR] ?: monitor_new_thread();
 }
 
 struct callback_state *callback_state(const struct callback *callback);
 
-void monitor_end_request(void);
-void monitor_end_thread(void);
-void monitor_begin_scenario(uint64_t scenario);
-
-/* Reports what only the end can tell. Returns how many objects leaked. Unlocks. */
-size_t monitor_conclude(void);
-
-/* What one part does for another. */
+/* What the checks do for the monitor, and for each other. */
 void hazards_judge(struct command *command);
 void hazards_report(struct command *command);
-void hazards_learn_deletion(const struct mem *mem);
-bool locks_is_forgiving(const void *mutex);
 void progress_conclude(void);
 size_t leaks_report(void);
 bool leaks_callbacks_are_owed(void);
-
-/* The status that a successful query of an event's execution status gives; otherwise NULL. */
-cl_int *polled_status(const struct call *call);
 
 #endif

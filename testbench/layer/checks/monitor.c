@@ -1,16 +1,19 @@
-/* The monitor as a client of the layer: it passes each hook on to its parts. */
 #include "config.h"
 
-#include "testbench/layer/checks/monitor-parts.h"
+#include "testbench/layer/checks/monitor.h"
+
+#include "testbench/layer/core/call-history.h"
+#include "testbench/layer/sync/host-edges.h"
+
+#include <stdlib.h>
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Each may rely on those before it having had the same hook. */
 static const struct part *const parts[] = {
-	&thread_state_part, &locks_part, &edges_part,	&handles_part,
-	&arguments_part,    &graph_part, &roles_part,	&hazards_part,
-	&progress_part,	    &leaks_part, &explain_part,
+	&locks_part,   &handles_part,  &arguments_part, &roles_part,
+	&hazards_part, &progress_part, &leaks_part,	&explain_part,
 };
 
 #define N_PARTS (sizeof(parts) / sizeof(*parts))
@@ -29,8 +32,9 @@ static const struct part *const parts[] = {
 	} while (0)
 
 struct monitor monitor;
+static uint64_t n_calls;
 
-static struct pool object_states, command_states, call_states, callback_states;
+static struct pool object_states, command_states, callback_states;
 
 static void created(struct object *object)
 {
@@ -86,26 +90,16 @@ struct callback_state *callback_state(const struct callback *callback)
 	return state_in(callback->slot, &callback_states, sizeof(struct callback_state));
 }
 
-cl_int *polled_status(const struct call *call)
-{
-	const struct clGetEventInfo_args *args = &call->asked.clGetEventInfo;
-
-	if (call->id != CALL_clGetEventInfo || call->status != CL_SUCCESS || !call->subject ||
-	    args->param != CL_EVENT_COMMAND_EXECUTION_STATUS)
-		return NULL;
-	return args->value;
-}
-
 static void enter(struct call *call)
 {
-	state_in(call->slot, &call_states, sizeof(struct call_state));
+	n_calls++;
+	account_begin(call);
 	TELL_PARTS(hooks.enter, call);
 }
 
 static void leave(struct call *call)
 {
 	TELL_PARTS(hooks.leave, call);
-	pool_give(&call_states, call_state(call));
 }
 
 static void before_sync(struct sync *sync)
@@ -141,10 +135,18 @@ static void callback_freed(struct callback *callback)
 	pool_give(&callback_states, callback->slot[CLIENT_MONITOR]);
 }
 
-void monitor_end_thread(void)
+/* The thread's state is what brings the news of its end. */
+struct monitor_thread *monitor_new_thread(void)
+{
+	thread_state_self();
+	return layer_thread()->slot[CLIENT_MONITOR] = layer_alloc(sizeof(struct monitor_thread));
+}
+
+static void thread_ended(void)
 {
 	TELL_PARTS(request_ended);
-	TELL_PARTS(hooks.thread_ended, layer_thread());
+	free(layer_thread()->slot[CLIENT_MONITOR]);
+	layer_thread()->slot[CLIENT_MONITOR] = NULL;
 }
 
 static void forked(void)
@@ -152,18 +154,8 @@ static void forked(void)
 	TELL_PARTS(hooks.forked);
 }
 
-void monitor_end_request(void)
-{
-	TELL_PARTS(request_ended);
-}
-
-void monitor_begin_scenario(uint64_t scenario)
-{
-	violation_begin_scenario(scenario);
-	TELL_PARTS(scenario_began);
-}
-
-size_t monitor_conclude(void)
+/* Reports what only the end can tell. Returns how many objects leaked. Unlocks. */
+static size_t monitor_conclude(void)
 {
 	if (!shim_is_present())
 		violation_unchecked("locks, threads and free(), since the layer was not preloaded");
@@ -177,21 +169,134 @@ static void finish(void)
 		monitor_conclude();
 }
 
+/* The functions of struct monitor_api. They run on the rig's threads, which are `inside`. */
+
+/* All driver calls that have ended; and those of them that precede every new one. */
+static struct vclock ended, published;
+static _Thread_local enum driver_call current_call;
+
+static void begin_rig(void)
+{
+	layer_arrive();
+
+	struct thread_state *thread_state = thread_state_self();
+
+	monitor.steered = host_edges_unwind_all = thread_state->guest = true;
+	thread_state->shown.life = THREAD_TABLE_AWAY;
+	thread_state_show(thread_state);
+	layer_depart(true);
+}
+
+static void begin_driver(enum driver_call call)
+{
+	layer_arrive();
+
+	struct thread_state *thread_state = thread_state_self();
+
+	current_call = call;
+	/* What the thread did in an earlier call would only mislead. */
+	thread_state->shown.call[0] = '\0';
+	thread_state->shown.call_stack = 0;
+	thread_state->guest = true;
+	vclock_join(&thread_state->clock, call == DRIVER_ALONE ? &ended : &published);
+	thread_state_arrive(thread_state);
+	layer_depart(false);
+}
+
+static size_t report_held_locks(struct thread_state *thread_state)
+{
+	struct thread_table_thread *shown = &thread_state->shown;
+
+	for (size_t i = 0; i < shown->n_held; i++) {
+		struct violation violation = {
+			.rule = RULE_HELD_LOCK,
+			.sides = {{"locked", shown->id, shown->held[i].stack}},
+		};
+
+		if (shown->call[0])
+			violation.sides[1] =
+				(struct side){"last OpenCL call", shown->id, shown->call_stack};
+		violation_report(
+			&violation,
+			"the driver returned with this lock held, so its next call will hang");
+	}
+	return shown->n_held;
+}
+
+static size_t end_driver(void)
+{
+	layer_arrive();
+
+	struct thread_state *thread_state = thread_state_self();
+	size_t n_held = report_held_locks(thread_state);
+
+	TELL_PARTS(request_ended);
+	vclock_join(&ended, &thread_state->clock);
+	if (current_call == DRIVER_ALONE)
+		vclock_join(&published, &ended);
+	thread_state_depart(thread_state);
+	layer_depart(true);
+	return n_held;
+}
+
+static void begin_scenario(uint64_t scenario)
+{
+	bool was_inside = layer_arrive();
+
+	vclock_join(&published, &ended);
+	violation_begin_scenario(scenario);
+	TELL_PARTS(scenario_began);
+	layer_depart(was_inside);
+}
+
+static size_t check_leaks(void)
+{
+	bool was_inside = layer_arrive();
+	size_t count = monitor_conclude();
+
+	layer_depart(was_inside);
+	return count;
+}
+
+static size_t count_errors(void)
+{
+	bool was_inside = layer_arrive();
+	size_t count = violation_count(LEVEL_ERROR);
+
+	layer_depart(was_inside);
+	return count;
+}
+
+static uint64_t count_calls(void)
+{
+	bool was_inside = layer_arrive();
+	uint64_t count = n_calls;
+
+	layer_depart(was_inside);
+	return count;
+}
+
+static const struct monitor_api monitor_api = {
+	begin_rig, begin_driver, end_driver, begin_scenario, check_leaks, count_errors, count_calls,
+};
+
 static void arm(struct run_control *run)
 {
 	monitor.probing = worker_api.clients.probe || run->probe;
+	host_edges_unwind_all = monitor.probing || monitor.steered;
 }
 
 static struct client client;
 
 static bool start(void)
 {
+	static const struct order_checker checker = {hazards_judge, hazards_report, thread_ended};
 	static const struct shim_listener listener = {.before = before_sync, .after = after_sync};
 
 	if (!worker_api.clients.monitor)
 		return false;
-	monitor.on = true;
-	monitor.probing = client.wants_engine = worker_api.clients.probe;
+	order_turn_on(&checker);
+	host_edges_unwind_all = monitor.probing = client.wants_engine = worker_api.clients.probe;
 	worker_api.monitor = &monitor_api;
 	shim_listen(CLIENT_MONITOR, &listener);
 	return true;
