@@ -10,15 +10,10 @@ liblayer_core_la_SOURCES += \
 	testbench/layer/core/client-transfers.c \
 	testbench/layer/core/command.c testbench/layer/core/command.h \
 	testbench/layer/core/control.c testbench/layer/core/control.h \
-	testbench/layer/core/core.h \
 	testbench/layer/core/device-filter.c testbench/layer/core/device-filter.h \
 	testbench/layer/core/each.h \
 	testbench/layer/core/engine.c testbench/layer/core/engine.h \
-	testbench/layer/core/engine-calls.c \
-	testbench/layer/core/engine-core.h \
 	testbench/layer/core/footprint.c testbench/layer/core/footprint.h \
-	testbench/layer/core/footprint-kernel.c \
-	testbench/layer/core/held-commands.c \
 	testbench/layer/core/journal-write.c testbench/layer/core/journal-write.h \
 	testbench/layer/core/kernel-object.c testbench/layer/core/kernel-object.h \
 	testbench/layer/core/kernel-params.c \
@@ -26,15 +21,14 @@ liblayer_core_la_SOURCES += \
 	testbench/layer/core/loader-entry.c \
 	testbench/layer/core/mem-object.c testbench/layer/core/mem-object.h \
 	testbench/layer/core/object.c testbench/layer/core/object.h \
-	testbench/layer/core/passthrough.c \
-	testbench/layer/core/process-lifetime.c \
+	testbench/layer/core/process-lifetime.c testbench/layer/core/process-lifetime.h \
 	testbench/layer/core/program-object.c testbench/layer/core/program-object.h \
-	testbench/layer/core/route-call.c \
+	testbench/layer/core/route-call.c testbench/layer/core/route-call.h \
 	testbench/layer/core/span.c testbench/layer/core/span.h \
-	testbench/layer/core/submit.c \
+	testbench/layer/core/submit.c testbench/layer/core/submit.h \
 	testbench/layer/core/thunk.c testbench/layer/core/thunk.h \
-	testbench/layer/core/track-objects.c \
+	testbench/layer/core/track-objects.c testbench/layer/core/track-objects.h \
 	testbench/layer/core/unknown-calls.c testbench/layer/core/unknown-calls.h \
 	testbench/layer/core/unwind.c testbench/layer/core/unwind.h \
-	testbench/layer/core/validate.c \
-	testbench/layer/core/wrappers.c
+	testbench/layer/core/validate.c testbench/layer/core/validate.h \
+	testbench/layer/core/wrappers.c testbench/layer/core/wrappers.h

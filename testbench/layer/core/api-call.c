@@ -3,7 +3,7 @@
 #include "testbench/layer/core/api-call.h"
 
 #include "testbench/layer/core/call-stack.h"
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/process-lifetime.h"
 #include "testbench/layer/core/thunk.h"
 
 #include <string.h>

@@ -121,4 +121,13 @@ void *call_arg(enum call_id id, union call_args *args, const char *parameter);
 /* Passes id and args to the runtime, and sets status and result. Unlocks. */
 void call_forward(struct call *call);
 
+/* For the rest of the core. */
+
+void call_forward_unlocked(struct call *call);
+/* Forwards a call that fills @p list, which may be NULL, and gives how many items it stored. */
+cl_uint call_forward_counting(struct call *call, const void *list);
+struct object *call_find_subject(const struct call *call);
+/* The stack to note as the place where something was made. */
+uint32_t call_site(struct call *call);
+
 #endif

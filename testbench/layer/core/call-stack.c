@@ -2,7 +2,7 @@
 
 #include "testbench/layer/core/call-stack.h"
 
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/api-call.h"
 #include "testbench/layer/core/journal-write.h"
 #include "testbench/layer/core/unwind.h"
 #include "util/digest.h"

@@ -19,4 +19,11 @@ uint64_t stack_hash(uint32_t id);
 /* Likewise, but only of the frames that the main program has called into. */
 uint64_t stack_hash_of_libraries(uint32_t id);
 
+/* For the rest of the core. */
+
+/* Loads the unwinder, which must not happen under the lock. */
+void stack_prepare(void);
+void stack_write_new(void);
+void stack_forked(void);
+
 #endif

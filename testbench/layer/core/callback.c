@@ -2,8 +2,11 @@
 
 #include "testbench/layer/core/callback.h"
 
-#include "testbench/layer/core/core.h"
-#include "testbench/layer/core/engine-core.h"
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/engine.h"
+#include "testbench/layer/core/mem-object.h"
+#include "testbench/layer/core/process-lifetime.h"
+#include "testbench/layer/core/program-object.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -34,4 +34,14 @@ struct callback {
 	struct build *link;
 };
 
+/* For the rest of the core. */
+
+/* Puts a trampoline in place of the call's callback, if it has one. */
+void callback_intercept(struct call *call);
+/* The call failed, so the runtime will not call back. */
+void callback_cancel(struct call *call);
+void callback_unpin(struct callback *callback);
+/* Runs a callback that the engine has made due, and ends its registration. Unlocks. */
+void callback_run_due(struct callback *callback);
+
 #endif

@@ -2,8 +2,12 @@
 
 #include "testbench/layer/core/command.h"
 
-#include "testbench/layer/core/core.h"
-#include "testbench/layer/core/engine-core.h"
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/engine.h"
+#include "testbench/layer/core/footprint.h"
+#include "testbench/layer/core/kernel-object.h"
+#include "testbench/layer/core/mem-object.h"
+#include "testbench/layer/core/process-lifetime.h"
 #include "testbench/layer/core/unknown-calls.h"
 
 #include <stdlib.h>

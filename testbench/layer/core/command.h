@@ -100,7 +100,7 @@ struct command {
 	struct command *earlier, *later, *next_to_visit;
 	struct event *event;
 	cl_event token; /* the runtime's user event that serves as its handle */
-	cl_event gate;	/* to set when it ends: see passthrough.c */
+	cl_event gate;	/* to set when it ends: see engine.c */
 	struct profile *profile;
 };
 
@@ -113,5 +113,27 @@ void command_unpin(struct command *command);
 
 /* Whether both touch a byte, on the device or the host, that one of them writes. */
 bool access_conflicts(const struct access *a, const struct access *b);
+
+/* For the rest of the core. */
+
+/* Where an enqueue's arguments keep what most enqueues have; NULL for what it lacks. */
+struct common_args {
+	cl_uint *n_wait;
+	const cl_event **wait;
+	cl_event **event;
+	cl_bool *blocking;
+};
+
+struct common_args command_common_args(enum call_id id, union call_args *args);
+void track_enqueue(struct call *call);
+/* Notes the first flaw found. */
+void command_fault(struct command *command, cl_int flaw);
+/* The same, for what only the layer takes for one: the command is opaque too. */
+void command_doubt(struct command *command, cl_int flaw);
+/* For a handle that is not usable, which an unknown function may have made. */
+void command_lack(struct command *command, enum object_kind kind, const void *handle, cl_int flaw);
+/* A copy that lasts as long as the command. NULL gives NULL. */
+void *command_copy(struct command *command, const void *data, size_t size);
+void command_forget_waits(struct command *command);
 
 #endif

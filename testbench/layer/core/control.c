@@ -2,8 +2,8 @@
 
 #include "testbench/layer/core/control.h"
 
-#include "testbench/layer/core/core.h"
 #include "testbench/layer/core/journal-write.h"
+#include "testbench/layer/core/process-lifetime.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,9 +1,28 @@
 /*
- * The command engine holds commands back and runs them one by one, with events, waits and event
- * callbacks of its own. It is on if a client has wants_engine. It then holds each command that a
- * client asks for, and each that depends on a held command or an unset user event. All others go
- * straight to the runtime, which so never has anything that it cannot finish by itself, except
- * where the layer does not understand a command: see passthrough.c.
+ * The engine holds commands back and runs them one by one, so that clients can delay, reorder, skip
+ * or terminate them, and can read memory just before and after each. It is on if a client has
+ * wants_engine. Runtimes cannot be trusted with user-event gates or failed events, so the engine
+ * has events, waits and event callbacks of its own.
+ *
+ * It holds each command that a client asks for, and each that depends on a held command or an unset
+ * user event. All others go straight to the runtime. A held command is "ready" once all that it
+ * depends on has ended. The thread that enqueues, flushes, polls or waits runs ready commands, in
+ * the order that a client's `choose` hook gives, and the engine's one thread runs the rest.
+ *
+ * Invariants:
+ *  - The runtime never has a command that it cannot finish by itself, and never sees a failed
+ *    event. The exception is what follows a command that the layer does not understand: see
+ *    "passthrough" in engine.c.
+ *  - One held command runs at a time, from its `before` hooks to its `after` hooks, except those
+ *    that run the application's own code.
+ *  - A held command has its own copy of its arguments, and keeps its objects alive. Host data is
+ *    read and written when it runs.
+ *  - Whatever `choose` does, every wait is served, and every ready command runs in the end.
+ *  - An error in the arguments comes from the enqueue call, as far as validate.h foresees it.
+ *
+ * Cost: for a command that is not held, a look at its wait list. A held one takes a round trip to
+ * the device, so the program loses its overlap there. Each choice looks through the queues that
+ * have held commands.
  */
 #ifndef CORE_ENGINE_H
 #define CORE_ENGINE_H
@@ -68,5 +87,20 @@ void engine_deliver(struct callback *callback);
 
 /* Runs what is needed until a held command has ended. Unlocks. */
 void engine_await(const struct command *command);
+
+/* Whether a command that is not held yet depends, however remotely, on an unset user event. */
+bool held_is_gated(struct command *command);
+
+/* For the rest of the core. */
+
+/* True if the engine has dealt with a call other than an enqueue. Unlocks. */
+bool engine_take_call(struct call *call);
+/* Holds or forwards call->command, and sets the call's answer. Unlocks. */
+void engine_enqueue(struct call *call);
+/* The event of a held command has been entered in the table. */
+void engine_adopt_event(struct event *event);
+void engine_user_event_set(struct event *event);
+void engine_make_due(struct callback *callback);
+void engine_forked(void);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "testbench/layer/core/journal-write.h"
 
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/process-lifetime.h"
 #include "util/clock.h"
 
 #include <errno.h>

@@ -25,4 +25,10 @@ bool journal_write(uint32_t type, const void *head, size_t head_size, const void
 /* Tells clrig that the journal is incomplete, for the reason @p error, an errno. */
 void journal_fail(int error);
 
+/* For the rest of the core. */
+
+/* Opens the journal if need be. False if there is none to write. */
+bool journal_begin(void);
+void journal_forked(void);
+
 #endif

@@ -2,7 +2,9 @@
 
 #include "testbench/layer/core/kernel-object.h"
 
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/mem-object.h"
+#include "testbench/layer/core/program-object.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -60,4 +60,17 @@ const struct param *kernel_params(struct kernel *kernel);
 /* Builds that copy now, in case the headers that it needs are gone by the first use. Unlocks. */
 void program_prepare_params(struct program *program);
 
+/* For the rest of the core. Each track_*() forwards a call, and notes what it did. */
+
+void track_kernel(struct call *call);
+void track_kernels(struct call *call);
+void track_arg(struct call *call);
+/* An unknown function may have changed its arguments, or anything about it. */
+void kernel_forget_state(struct kernel *kernel, bool only_args);
+void kernel_retire(struct kernel *kernel);
+void kernel_clear(struct kernel *kernel);
+struct arg **args_share(struct arg *const *args, size_t count);
+void args_free(struct arg **args, size_t count);
+void params_free(struct param *params, size_t count);
+
 #endif

@@ -1,7 +1,8 @@
 /* kernel_params(): argument info, if need be from a private copy of the program. */
 #include "config.h"
 
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/kernel-object.h"
+#include "testbench/layer/core/program-object.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include "testbench/layer/core/layer.h"
 
-#include "testbench/layer/core/core.h"
 #include "testbench/layer/core/journal-write.h"
+#include "testbench/layer/core/process-lifetime.h"
 
 #include <errno.h>
 #include <limits.h>

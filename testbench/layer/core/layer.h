@@ -13,6 +13,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define EXPORTED __attribute__((visibility("default")))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
 /* Calls reach clients in this order, and return through them in the opposite one. */
 enum client_id {
 	CLIENT_REUSE,
@@ -97,6 +100,10 @@ void runtime_end(void);
 		runtime_end();                               \
 		result_;                                     \
 	})
+
+/* A query that fails leaves the answer as it was. */
+#define ASK(query, handle, param, answer) \
+	RUNTIME(query(handle, param, sizeof(answer), &(answer), NULL))
 
 /*
  * For bookkeeping; release with free(). The layer may not end the process, so with no memory left

@@ -1,8 +1,12 @@
 /* What the ICD loader calls: cl_loader_layers. */
 #include "config.h"
 
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/device-filter.h"
+#include "testbench/layer/core/kernel-object.h"
+#include "testbench/layer/core/process-lifetime.h"
+#include "testbench/layer/core/wrappers.h"
 #include "testbench/protocol/journal-format.h"
 
 #include <stdlib.h>

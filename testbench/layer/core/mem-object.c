@@ -2,7 +2,7 @@
 
 #include "testbench/layer/core/mem-object.h"
 
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/api-call.h"
 #include "testbench/layer/core/journal-write.h"
 #include "testbench/layer/core/unknown-calls.h"
 

@@ -73,4 +73,13 @@ cl_int mem_write(struct queue *queue, struct mem *mem, size_t offset, size_t siz
 /* Fills an image or SVM allocation that no command has used yet with a word. Unlocks. */
 cl_int mem_fill_new(const struct mem *mem, uint32_t word);
 
+/* For the rest of the core. Each track_*() forwards a call, and notes what it did. */
+
+void track_buffer(struct call *call);
+void track_sub_buffer(struct call *call);
+void track_other_mem(struct call *call);
+void track_svm(struct call *call);
+void track_mem_info(struct call *call);
+void mem_forget_svm(struct mem *mem);
+
 #endif

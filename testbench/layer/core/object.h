@@ -74,7 +74,7 @@ struct queue {
 	unsigned held_barriers;
 	unsigned forwarding; /* enqueues that are on their way straight to the runtime */
 	uint64_t forwarded, settled;
-	/* See passthrough.c. */
+	/* For commands that the engine cannot hold: see engine.c. */
 	unsigned gates;
 	cl_command_queue side;
 	struct event *marker;
@@ -104,7 +104,7 @@ struct event {
 	/* The engine's own. */
 	struct callback *callbacks;
 	bool keeps_queue;
-	bool proxy; /* a user event that the runtime sets: see passthrough.c */
+	bool proxy; /* a user event that the runtime sets: see engine.c */
 };
 
 /*
@@ -140,5 +140,25 @@ void object_unpin(void *object);
  */
 void object_keep(void *object);
 void object_let_go(void *object);
+
+/* For the rest of the core. */
+
+struct call;
+
+uint64_t object_newest_generation(void);
+
+/*
+ * Enters a described object, allocated with layer_alloc(), and tells the clients. @p call is NULL
+ * only for a linked program that its callback sees first.
+ */
+void object_add(void *object, enum object_kind kind, void *handle, struct context *context,
+		struct call *call);
+/* Whether the runtime is sure to have it still. NULL is not. */
+bool object_is_usable(const void *object);
+void *object_find_usable(enum object_kind kind, const void *handle);
+void object_retain(struct call *call, struct object *object);
+void object_release(struct call *call, struct object *object);
+/* Ends the application's reference to something that a command disposes of. */
+void object_drop(struct object *object);
 
 #endif

@@ -1,9 +1,11 @@
-/* The layer's life in a process: starting the clients, checking in, forks and the exit. */
 #include "config.h"
 
-#include "testbench/layer/core/core.h"
-#include "testbench/layer/core/engine-core.h"
+#include "testbench/layer/core/process-lifetime.h"
+
+#include "testbench/layer/core/call-stack.h"
+#include "testbench/layer/core/engine.h"
 #include "testbench/layer/core/journal-write.h"
+#include "testbench/layer/core/unknown-calls.h"
 
 #include <fcntl.h>
 #include <pthread.h>

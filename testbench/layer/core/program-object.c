@@ -2,7 +2,8 @@
 
 #include "testbench/layer/core/program-object.h"
 
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/callback.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -67,4 +67,17 @@ struct program {
 /* The latest of @p newest and those before it that covers @p device; NULL if none does. */
 const struct build *build_for_device(const struct build *newest, const struct device *device);
 
+/* For the rest of the core. Each track_*() forwards a call, and notes what it did. */
+
+struct callback;
+
+void track_program(struct call *call);
+void track_constant(struct call *call);
+void track_build(struct call *call);
+void track_link(struct call *call);
+/* A link's callback may be the first to see its program. */
+void program_adopt_linked(struct callback *callback, cl_program handle);
+void program_retire(struct program *program);
+void program_clear(struct program *program);
+
 #endif

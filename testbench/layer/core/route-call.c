@@ -1,9 +1,18 @@
-/* The path of a call: through the clients, to whichever part of the core deals with it. */
 #include "config.h"
 
-#include "testbench/layer/core/core.h"
-#include "testbench/layer/core/engine-core.h"
+#include "testbench/layer/core/route-call.h"
+
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/callback.h"
+#include "testbench/layer/core/command.h"
+#include "testbench/layer/core/engine.h"
+#include "testbench/layer/core/kernel-object.h"
+#include "testbench/layer/core/mem-object.h"
+#include "testbench/layer/core/process-lifetime.h"
+#include "testbench/layer/core/program-object.h"
+#include "testbench/layer/core/track-objects.h"
 #include "testbench/layer/core/unknown-calls.h"
+#include "testbench/layer/core/wrappers.h"
 
 #include <string.h>
 

@@ -1,34 +1,18 @@
-/* Has the runtime carry out one held command, with nothing for it to wait for. */
 #include "config.h"
 
-#include "testbench/layer/core/core.h"
-#include "testbench/layer/core/engine-core.h"
+#include "testbench/layer/core/submit.h"
+
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/command.h"
+#include "testbench/layer/core/kernel-object.h"
+#include "testbench/layer/core/mem-object.h"
+#include "testbench/layer/core/program-object.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* No device asks more of a mapped pointer. */
 #define SHADOW_ALIGNMENT 4096
-
-cl_int submit_settle(struct command *command)
-{
-	struct queue *queue = command->queue;
-	uint64_t forwarded = queue->forwarded;
-	cl_int status;
-
-	if (queue->settled < forwarded && !passthrough_uses_proxies()) {
-		RUNTIME(clFinish(queue->object.handle));
-		queue->settled = forwarded;
-	}
-	for (size_t i = 0; i < command->n_wait; i++) {
-		cl_event handle = command->wait[i]->object.handle;
-
-		if (!engine_event_status(command->wait[i], &status) &&
-		    RUNTIME(clWaitForEvents(1, &handle)) != CL_SUCCESS)
-			return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-	}
-	return CL_SUCCESS;
-}
 
 static cl_int set_arg(cl_kernel kernel, cl_uint index, const struct arg *arg)
 {

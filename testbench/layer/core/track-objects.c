@@ -1,8 +1,10 @@
-/* Describes the simple objects as they are made: devices, contexts, queues, samplers and events. */
 #include "config.h"
 
-#include "testbench/layer/core/core.h"
-#include "testbench/layer/core/engine-core.h"
+#include "testbench/layer/core/track-objects.h"
+
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/engine.h"
+#include "testbench/layer/core/process-lifetime.h"
 #include "testbench/layer/core/unknown-calls.h"
 
 #include <limits.h>

@@ -2,9 +2,11 @@
 
 #include "testbench/layer/core/unknown-calls.h"
 
-#include "testbench/layer/core/core.h"
-#include "testbench/layer/core/engine-core.h"
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/command.h"
 #include "testbench/layer/core/journal-write.h"
+#include "testbench/layer/core/kernel-object.h"
+#include "testbench/layer/core/route-call.h"
 #include "testbench/layer/core/thunk.h"
 
 #include <fnmatch.h>

@@ -35,4 +35,15 @@ static inline bool unknown_may_have_written(const struct mem *mem)
 	return mem->root->object.opaque || mem->root->object.generation <= unknown.generation;
 }
 
+/* For the rest of the core. */
+
+/* What to give the application in place of a function that calls.def lacks. */
+void *unknown_wrap(const char *name, void *address);
+/* Around each call, from the first unknown thing on. The first sets `effects`. */
+void unknown_begin_call(struct call *call);
+void unknown_end_call(struct call *call);
+/* The runtime has accepted an opaque command. */
+void unknown_count_command(void);
+void unknown_forked(void);
+
 #endif

@@ -1,11 +1,11 @@
-/*
- * Foresees the errors that the runtime would give for a command, so that they can come from the
- * enqueue call although the command is held. A false doubt costs only an early run.
- */
 #include "config.h"
 
-#include "testbench/layer/core/core.h"
-#include "testbench/layer/core/engine-core.h"
+#include "testbench/layer/core/validate.h"
+
+#include "testbench/layer/core/command.h"
+#include "testbench/layer/core/kernel-object.h"
+#include "testbench/layer/core/mem-object.h"
+#include "testbench/layer/core/program-object.h"
 
 #include <string.h>
 

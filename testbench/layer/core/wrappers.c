@@ -1,7 +1,10 @@
-/* The functions that the application's calls arrive at, made from calls.def. */
 #include "config.h"
 
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/wrappers.h"
+
+#include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/route-call.h"
+#include "testbench/layer/core/unknown-calls.h"
 
 #include <string.h>
 

@@ -4,8 +4,12 @@
 
 #include "testbench/layer/record/timeline-client.h"
 
+#include "testbench/layer/core/api-call.h"
 #include "testbench/layer/core/call-stack.h"
-#include "testbench/layer/core/core.h"
+#include "testbench/layer/core/callback.h"
+#include "testbench/layer/core/client.h"
+#include "testbench/layer/core/command.h"
+#include "testbench/layer/core/kernel-object.h"
 #include "testbench/layer/record/timeline-queues.h"
 #include "testbench/layer/sync/shim.h"
 #include "util/clock.h"

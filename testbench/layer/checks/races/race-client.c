@@ -1,12 +1,11 @@
 /* The race detector as a client of the layer, and the hooks by which instrumented code calls it. */
 #include "config.h"
 
-#include "testbench/layer/core/client.h"
-
 #include "testbench/layer/checks/races/atomic-edges.h"
 #include "testbench/layer/checks/races/race-detect.h"
 #include "testbench/layer/checks/races/watched-region.h"
-#include "testbench/layer/inject/scheduler/access-points.h"
+#include "testbench/layer/core/client.h"
+#include "testbench/layer/inject/scheduler/scheduler.h"
 #include "testbench/layer/sync/shim.h"
 #include "testbench/layer/sync/thread-state.h"
 

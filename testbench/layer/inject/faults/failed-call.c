@@ -1,10 +1,62 @@
-/* Calls that fail. They have no effect, except that a release or an unmap counts as done. */
 #include "config.h"
 
-#include "testbench/layer/core/engine-core.h"
-#include "testbench/layer/inject/faults/fault-parts.h"
+#include "testbench/layer/inject/faults/failed-call.h"
+
+#include "testbench/layer/core/engine.h"
+#include "testbench/layer/inject/faults/legal-codes.h"
+#include "testbench/layer/inject/faults/trigger.h"
 #include "testbench/protocol/fault-codes.h"
 #include "util/rng.h"
+
+#include <stdlib.h>
+
+/* A program whose build was made to fail says so when asked, though the runtime saw no build. */
+
+/* The program's slot holds the arming under which its latest build failed, or NULL. */
+static uint64_t *mark_of(const struct object *program)
+{
+	return program && program->kind == OBJECT_PROGRAM ? program->slot[CLIENT_FAULTS] : NULL;
+}
+
+static void reply(struct call *call, const void *data, size_t size)
+{
+	const struct clGetProgramBuildInfo_args *args = &call->args.clGetProgramBuildInfo;
+
+	call_answer(call, call_reply(data, size, args->size, args->value, args->size_ret));
+}
+
+static void failed_build_enter(struct call *call)
+{
+	static const cl_build_status status = CL_BUILD_ERROR;
+	static const char log[] = "error: clrig made this build fail\n";
+
+	if (call->id != CALL_clGetProgramBuildInfo || call->answered)
+		return;
+
+	const uint64_t *mark = mark_of(call->subject);
+
+	if (!mark || *mark != arming)
+		return;
+	if (call->args.clGetProgramBuildInfo.param == CL_PROGRAM_BUILD_STATUS)
+		reply(call, &status, sizeof(status));
+	else if (call->args.clGetProgramBuildInfo.param == CL_PROGRAM_BUILD_LOG)
+		reply(call, log, sizeof(log));
+}
+
+static void failed_build_leave(struct call *call)
+{
+	struct object *program = call->subject;
+	bool has_failed = call->status == CL_BUILD_PROGRAM_FAILURE ||
+			  call->status == CL_COMPILE_PROGRAM_FAILURE;
+
+	if ((call->id != CALL_clBuildProgram && call->id != CALL_clCompileProgram) || !program ||
+	    program->kind != OBJECT_PROGRAM || (call->answered && !has_failed))
+		return;
+	free(program->slot[CLIENT_FAULTS]);
+	program->slot[CLIENT_FAULTS] = call->answered ? layer_copy(&arming, sizeof(arming)) : NULL;
+}
+
+/* Any call. */
 
 /* After a failure by chance a thread is spared for this many calls, so that it can clean up. */
 #define RESPITE 48
@@ -92,63 +144,64 @@ static const struct fault *find_due(struct call *call, uint32_t codes)
 {
 	const struct fault *due = NULL;
 
-	for (size_t i = 0; i < sheet->plan.count; i++) {
-		const struct fault *fault = &sheet->plan.faults[i];
+	for (size_t i = 0; i < armed->plan.count; i++) {
+		const struct fault *fault = &armed->plan.faults[i];
 
 		if (fault->kind == FAULT_ERROR && codes & fault_code_bit(fault->code) &&
-		    aim_is_due(fault, call) && !due)
+		    trigger_is_due(fault, call) && !due)
 			due = fault;
 	}
 	return due;
 }
 
-/* Nothing of an earlier sheet may count, or a schedule would not replay in another process. */
+/* Nothing of an earlier arming may count, or a schedule would not replay in another process. */
 static void fail_by_chance(struct call *call, uint32_t codes)
 {
-	static uint64_t n_sheets;
-	static _Thread_local uint64_t respite_sheet;
+	static uint64_t n_armings;
+	static _Thread_local uint64_t respite_arming;
 	static _Thread_local unsigned respite;
-	uint64_t draw = sheet->draws++;
-	struct rng rng = {rng_derive(sheet->plan.seed, draw)};
+	uint64_t draw = armed->draws++;
+	struct rng rng = {rng_derive(armed->plan.seed, draw)};
 
-	n_sheets += draw == 0;
-	if (respite_sheet != n_sheets)
+	n_armings += draw == 0;
+	if (respite_arming != n_armings)
 		respite = 0;
-	respite_sheet = n_sheets;
+	respite_arming = n_armings;
 	if (respite) {
 		respite--;
-	} else if (rng_unit(&rng) < sheet->plan.rate) {
+	} else if (rng_unit(&rng) < armed->plan.rate) {
 		respite = RESPITE;
-		sheet->firings++;
-		aim_give_evidence(side_of_call(call));
+		armed->firings++;
+		trigger_give_evidence(side_of_call(call));
 		fail(call, fault_codes_pick(codes, rng_next(&rng)));
 	}
 }
 
 void failed_call_enter(struct call *call)
 {
-	bool has_fired = sheet->firings;
+	bool has_fired = armed->firings;
 	enum call_shape shape = call_shape(call->id);
 	uint32_t codes = legal_codes(call);
-	struct fault_point *point = codes ? aim_find_point(call) : NULL;
+	struct fault_point *point = codes ? trigger_find_point(call) : NULL;
 	const struct fault *fault = find_due(call, codes);
 
 	if (has_fired && (shape == SHAPE_ENQUEUE || shape == SHAPE_MAP))
-		sheet->went_on = true;
+		armed->went_on = true;
 	if (point) {
 		point->codes |= codes;
 		point->calls++;
 	}
 	if (fault) {
-		aim_fire(fault, side_of_call(call));
+		trigger_fire(fault, side_of_call(call));
 		fail(call, fault->code);
 		if (fault->drops_arg && sets_arg(call) && call->subject)
 			drop_arg(call);
 	} else if (lacks_dropped_arg(call)) {
 		call_answer(call, CL_INVALID_KERNEL_ARGS);
-	} else if (codes && sheet->plan.rate > 0) {
+	} else if (codes && armed->plan.rate > 0) {
 		fail_by_chance(call, codes);
 	}
+	failed_build_enter(call);
 }
 
 /* A failed unmap gives no event to wait for, so it is done by the time that it returns. */
@@ -166,4 +219,5 @@ void failed_call_leave(struct call *call)
 		call->status = owed->value;
 	if (sets_arg(call) && call->status == CL_SUCCESS && call->subject)
 		dropped_of(call->subject)->args &= ~bit_of_arg(call);
+	failed_build_leave(call);
 }

@@ -1,40 +1,19 @@
 /* The client that injects faults: arming it, and handing each hook to the part that needs it. */
 #include "config.h"
 
-#include "testbench/layer/inject/faults/fault-parts.h"
+#include "testbench/layer/core/client.h"
+#include "testbench/layer/inject/faults/failed-call.h"
+#include "testbench/layer/inject/faults/status-word.h"
+#include "testbench/layer/inject/faults/termination.h"
+#include "testbench/layer/inject/faults/trigger.h"
 
 #include <stdlib.h>
 
-/* Long enough for a thread that flushes after each enqueue to enqueue the rest of its request. */
-#define DELAY_NS UINT64_C(20000000)
-
-struct fault_block *sheet;
-uint64_t arming;
-
 static struct client faults;
-
-static struct command *choose_late(struct command *const *ready, size_t count,
-				   enum engine_occasion occasion)
-{
-	return count && occasion == ENGINE_POLL ? ready[0] : NULL;
-}
-
-/* The hook comes and goes, so that it does not take the choice from other clients for good. */
-void faults_delay_commands(bool on)
-{
-	static uint64_t usual_idle_ns;
-
-	if (on == (faults.choose != NULL))
-		return;
-	if (on)
-		usual_idle_ns = engine_settings.idle_ns;
-	engine_settings.idle_ns = on ? DELAY_NS : usual_idle_ns;
-	faults.choose = on ? choose_late : NULL;
-}
 
 static void use_block(struct fault_block *next)
 {
-	sheet = next;
+	armed = next;
 	arming++;
 	termination_reset();
 }
@@ -57,37 +36,36 @@ static bool start(void)
 
 	if (!worker_api.clients.faults)
 		return false;
+	termination_start(&faults);
 	shim_listen(CLIENT_FAULTS, &listener);
 	return true;
 }
 
 static void enter(struct call *call)
 {
-	if (!sheet || call->answered)
+	if (!armed || call->answered)
 		return;
 	if (call->effects)
 		termination_spare();
 	failed_call_enter(call);
-	failed_build_enter(call);
 }
 
 static void leave(struct call *call)
 {
-	if (!sheet)
+	if (!armed)
 		return;
 	failed_call_leave(call);
-	failed_build_leave(call);
 	termination_leave(call);
 }
 
 static void command(struct command *command)
 {
-	if (sheet && command->opaque)
+	if (armed && command->opaque)
 		termination_spare();
-	if (!sheet || command->flaw || command->opaque)
+	if (!armed || command->flaw || command->opaque)
 		return;
 
-	struct fault_point *point = aim_find_point(layer_thread()->call);
+	struct fault_point *point = trigger_find_point(layer_thread()->call);
 
 	if (point) {
 		point->makes_command = true;
@@ -100,13 +78,13 @@ static void command(struct command *command)
 
 static void before(struct command *command)
 {
-	if (sheet)
+	if (armed)
 		termination_before(command);
 }
 
 static void after(struct command *command, cl_int status)
 {
-	if (!sheet)
+	if (!armed)
 		return;
 	termination_after(command, status);
 	status_word_after(command, status);
@@ -120,7 +98,7 @@ static void command_freed(struct command *command)
 
 static void callback_begin(struct callback *callback)
 {
-	if (sheet)
+	if (armed)
 		termination_callback(callback);
 }
 

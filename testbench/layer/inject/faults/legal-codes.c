@@ -1,9 +1,9 @@
-/* The codes that one call may fail with: those of its function, less what its arguments rule out.
- */
 #include "config.h"
 
+#include "testbench/layer/inject/faults/legal-codes.h"
+
+#include "testbench/layer/core/command.h"
 #include "testbench/layer/core/program-object.h"
-#include "testbench/layer/inject/faults/fault-parts.h"
 #include "testbench/protocol/fault-codes.h"
 
 #define ALL_CODES UINT32_MAX

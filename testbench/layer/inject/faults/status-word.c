@@ -1,7 +1,8 @@
-/* A busy device, and firmware that reports an error. Either way the launch computes nothing. */
 #include "config.h"
 
-#include "testbench/layer/inject/faults/fault-parts.h"
+#include "testbench/layer/inject/faults/status-word.h"
+
+#include "testbench/layer/inject/faults/trigger.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ static bool skip_to_batch_words(const struct arg *arg, struct words *words)
 static bool find_words(const struct command *command, struct words *words)
 {
 	const struct launch *launch = &command->launch;
-	const struct fault_plan *plan = &sheet->plan;
+	const struct fault_plan *plan = &armed->plan;
 
 	if (command->kind != COMMAND_LAUNCH || !launch->kernel || !launch->kernel->name)
 		return false;
@@ -85,11 +86,11 @@ void status_word_command(struct command *command)
 
 	if (!find_words(command, &words))
 		return;
-	for (size_t i = 0; i < sheet->plan.count; i++) {
-		const struct fault *fault = &sheet->plan.faults[i];
+	for (size_t i = 0; i < armed->plan.count; i++) {
+		const struct fault *fault = &armed->plan.faults[i];
 
 		if ((fault->kind != FAULT_BUSY && fault->kind != FAULT_FIRMWARE) ||
-		    !aim_is_due(fault, call) || command->skip)
+		    !trigger_is_due(fault, call) || command->skip)
 			continue;
 		command->skip = true;
 		words.code = fault->code;
@@ -97,14 +98,14 @@ void status_word_command(struct command *command)
 			command->slot[CLIENT_FAULTS] = layer_copy(&words, sizeof(words));
 		else
 			busy_arming = arming;
-		aim_fire(fault, side_of_call(call));
+		trigger_fire(fault, side_of_call(call));
 	}
 }
 
 /* A hundred tries with a second between them would pass for a hang. */
 void status_word_shorten_sleep(struct sync *sync)
 {
-	if (!sheet || busy_arming != arming || sync->op != SYNC_SLEEP || sync->answered ||
+	if (!armed || busy_arming != arming || sync->op != SYNC_SLEEP || sync->answered ||
 	    !sync->relative || !sync->deadline ||
 	    (sync->deadline->tv_sec <= 0 && sync->deadline->tv_nsec <= LONGEST_PAUSE_NS))
 		return;

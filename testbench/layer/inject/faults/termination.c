@@ -1,10 +1,9 @@
-/*
- * Terminated commands and a lost device, and whether the application was ever told. A victim is
- * held back until something waits for it, so that its dependants are there to end with it.
- */
 #include "config.h"
 
-#include "testbench/layer/inject/faults/fault-parts.h"
+#include "testbench/layer/inject/faults/termination.h"
+
+#include "testbench/layer/core/client.h"
+#include "testbench/layer/inject/faults/trigger.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
@@ -17,6 +16,9 @@
 #define MAX_POLLS 50000
 #define MAX_SLOW_POLLS 100
 #define MAX_POLL_NS UINT64_C(2000000000)
+
+/* Long enough for a thread that flushes after each enqueue to enqueue the rest of its request. */
+#define DELAY_NS UINT64_C(20000000)
 
 /* A thread that has lost a command. */
 struct loser {
@@ -35,21 +37,50 @@ static struct {
 	bool struck, told_anyone;
 } state;
 
+static struct client *client;
+
+void termination_start(struct client *faults)
+{
+	client = faults;
+}
+
+static struct command *choose_late(struct command *const *ready, size_t count,
+				   enum engine_occasion occasion)
+{
+	return count && occasion == ENGINE_POLL ? ready[0] : NULL;
+}
+
+/*
+ * While this is on, commands run only once something waits for them or they have long been due. The
+ * hook comes and goes, so that it does not take the choice from other clients for good.
+ */
+static void delay_commands(bool on)
+{
+	static uint64_t usual_idle_ns;
+
+	if (on == (client->choose != NULL))
+		return;
+	if (on)
+		usual_idle_ns = engine_settings.idle_ns;
+	engine_settings.idle_ns = on ? DELAY_NS : usual_idle_ns;
+	client->choose = on ? choose_late : NULL;
+}
+
 void termination_reset(void)
 {
 	for (size_t i = 0; i < FAULTS_MAX; i++)
 		object_unpin((void *)state.lost[i]);
 	free(state.losers);
 	memset(&state, 0, sizeof(state));
-	faults_delay_commands(false);
+	delay_commands(false);
 }
 
 /* The fault through which the context of @p object was lost, or NULL. */
 static const struct fault *find_loss(const struct object *object)
 {
-	for (size_t i = 0; object && object->context && !sheet->relented && i < FAULTS_MAX; i++)
+	for (size_t i = 0; object && object->context && !armed->relented && i < FAULTS_MAX; i++)
 		if (state.lost[i] == object->context)
-			return &sheet->plan.faults[i];
+			return &armed->plan.faults[i];
 	return NULL;
 }
 
@@ -60,16 +91,16 @@ void termination_command(struct command *command)
 
 	if (loss) {
 		engine_terminate(command, TERMINATED);
-		aim_fire(loss, side_of_call(call));
+		trigger_fire(loss, side_of_call(call));
 	}
-	for (size_t i = 0; i < sheet->plan.count; i++) {
-		const struct fault *fault = &sheet->plan.faults[i];
+	for (size_t i = 0; i < armed->plan.count; i++) {
+		const struct fault *fault = &armed->plan.faults[i];
 
 		if ((fault->kind == FAULT_TERMINATE || fault->kind == FAULT_LOSE) &&
-		    aim_is_due(fault, call)) {
+		    trigger_is_due(fault, call)) {
 			state.victims[i] = (struct victim){command, side_of_call(call)};
 			command->hold = true;
-			faults_delay_commands(true);
+			delay_commands(true);
 		}
 	}
 }
@@ -83,13 +114,13 @@ static bool is_too_early(const struct fault *fault, const struct command *victim
 
 void termination_before(struct command *command)
 {
-	for (size_t i = 0; i < sheet->plan.count; i++) {
-		const struct fault *fault = &sheet->plan.faults[i];
+	for (size_t i = 0; i < armed->plan.count; i++) {
+		const struct fault *fault = &armed->plan.faults[i];
 
 		if (state.victims[i].command != command || is_too_early(fault, command))
 			continue;
 		state.struck = true;
-		aim_fire(fault, state.victims[i].side);
+		trigger_fire(fault, state.victims[i].side);
 		engine_terminate(command, TERMINATED);
 		if (fault->kind == FAULT_LOSE) {
 			state.lost[i] = object_pin(command->queue->object.context);
@@ -102,8 +133,8 @@ void termination_before(struct command *command)
  */
 void termination_spare(void)
 {
-	for (size_t i = 0; i < sheet->plan.count; i++) {
-		if (!state.victims[i].command || sheet->plan.faults[i].kind != FAULT_TERMINATE)
+	for (size_t i = 0; i < armed->plan.count; i++) {
+		if (!state.victims[i].command || armed->plan.faults[i].kind != FAULT_TERMINATE)
 			continue;
 		violation_unchecked(
 			"the termination of commands that were pending when an unknown extension was used");
@@ -120,7 +151,7 @@ void termination_forget(struct command *command)
 			state.victims[i].command = NULL;
 		any_left |= state.victims[i].command != NULL;
 	}
-	faults_delay_commands(any_left);
+	delay_commands(any_left);
 }
 
 static struct loser *find_loser(uint32_t thread)
@@ -136,7 +167,7 @@ void termination_after(struct command *command, cl_int status)
 	termination_forget(command);
 	if (state.struck && status < 0 && !find_loser(command->thread)) {
 		LAYER_PUSH(state.losers, state.n_losers)->thread = command->thread;
-		sheet->untold++;
+		armed->untold++;
 	}
 }
 
@@ -150,8 +181,8 @@ static void tell(uint32_t thread, struct side side)
 	if (!loser || loser->told)
 		return;
 	loser->told = true;
-	sheet->untold--;
-	if (!state.told_anyone && sheet->plan.survey)
+	armed->untold--;
+	if (!state.told_anyone && armed->plan.survey)
 		violation_report(&evidence, "%s told of the termination", side.label);
 	state.told_anyone = true;
 }
@@ -200,7 +231,7 @@ static bool polls_for_ever(const struct call *call, const cl_int *status)
 
 static void watch_poll(struct call *call, cl_int *status)
 {
-	if (!sheet->relented && polls_for_ever(call, status)) {
+	if (!armed->relented && polls_for_ever(call, status)) {
 		struct violation violation = {
 			.rule = RULE_ENDLESS_POLL,
 			.hint = "a negative status is final too: poll only while it is above CL_COMPLETE",
@@ -209,10 +240,10 @@ static void watch_poll(struct call *call, cl_int *status)
 
 		violation_report(&violation,
 				 "a terminated command is polled on and on for CL_COMPLETE");
-		sheet->relented = true;
+		armed->relented = true;
 	}
 	/* Only a lie ends such a loop. */
-	if (sheet->relented && status && *status < 0)
+	if (armed->relented && status && *status < 0)
 		*status = CL_COMPLETE;
 }
 
@@ -230,6 +261,6 @@ void termination_leave(struct call *call)
 		call_visit_handles(call, tell_of_event, call);
 	else if (finishes_lost || call->status == WAIT_FAILED)
 		tell(call->thread->id, side_of_call(call));
-	if (sheet->plan.patience)
+	if (armed->plan.patience)
 		watch_poll(call, status);
 }

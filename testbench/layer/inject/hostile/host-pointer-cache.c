@@ -1,8 +1,6 @@
-/*
- * The device works on a copy of CL_MEM_USE_HOST_PTR storage. The runtime is asked for a buffer of
- * its own, and the engine copies to and from the host's memory when a held map or unmap runs.
- */
 #include "config.h"
+
+#include "testbench/layer/inject/hostile/host-pointer-cache.h"
 
 #include "testbench/layer/core/unknown-calls.h"
 #include "testbench/layer/inject/hostile/hostile-device.h"

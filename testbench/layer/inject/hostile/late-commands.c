@@ -1,8 +1,84 @@
-/* Runs commands and callbacks as late as a program can be made to put up with. */
 #include "config.h"
+
+#include "testbench/layer/inject/hostile/late-commands.h"
 
 #include "testbench/layer/inject/hostile/hostile-device.h"
 #include "util/clock.h"
+
+#include <stdlib.h>
+
+/* A build that has a callback goes on after its call has returned, as far as the program can tell.
+ */
+
+#define BUILD_NS UINT64_C(50000000)
+
+static struct signal hurried;
+
+/* Until its callback begins, a program's slot has the side of the call that builds it. */
+static struct side *build_of(const struct object *program)
+{
+	return program && program->kind == OBJECT_PROGRAM ? program->slot[CLIENT_HOSTILE] : NULL;
+}
+
+static void end_build(struct object *program)
+{
+	free(program->slot[CLIENT_HOSTILE]);
+	program->slot[CLIENT_HOSTILE] = NULL;
+}
+
+static void hurry(struct object *program)
+{
+	end_build(program);
+	signal_wake_all(&hurried);
+	late_await_callbacks();
+}
+
+static void report_early_kernel(struct call *call)
+{
+	struct violation violation = {
+		.rule = RULE_UNFINISHED_BUILD,
+		.sides = {side_of_call(call), *build_of(call->subject)},
+		.object = call->subject,
+	};
+
+	violation_report(&violation, "%s is given a program whose build has not called back yet",
+			 call_name(call->id));
+}
+
+void late_build_enter(struct call *call)
+{
+	/* Any other call on the program, such as a poll of its status, finds the build ended. */
+	if (build_of(call->subject)) {
+		if (call->id == CALL_clCreateKernel || call->id == CALL_clCreateKernelsInProgram)
+			report_early_kernel(call);
+		hurry(call->subject);
+	}
+	if (call->id == CALL_clBuildProgram && call->args.clBuildProgram.notify && call->subject &&
+	    call->subject->refs && hostile_does(HOSTILE_LATE) && !engine_settings.block &&
+	    !call->thread->callbacks) {
+		struct side side = side_of_call(call);
+
+		call->subject->slot[CLIENT_HOSTILE] = layer_copy(&side, sizeof(side));
+		call->defers_callback = true;
+	}
+}
+
+void late_build_leave(const struct call *call)
+{
+	if (call->defers_callback && call->status != CL_SUCCESS)
+		hurry(call->subject);
+}
+
+static void build_delay_callback(struct callback *callback)
+{
+	uint64_t deadline = clock_now() + BUILD_NS;
+
+	while (build_of(callback->object) && clock_now() < deadline)
+		signal_wait(&hurried, deadline);
+	end_build(callback->object);
+}
+
+/* Commands and event callbacks. */
 
 /* The engine looks through the ready commands at every step, so they must not pile up. */
 #define MOST_READY 64
@@ -57,8 +133,8 @@ static struct command *oldest(struct command *const *ready, size_t count)
 	return NULL;
 }
 
-struct command *schedule_choose(struct command *const *ready, size_t count,
-				enum engine_occasion occasion)
+struct command *late_choose(struct command *const *ready, size_t count,
+			    enum engine_occasion occasion)
 {
 	if (!hostile_does(HOSTILE_LATE))
 		return occasion == ENGINE_CHANCE || occasion == ENGINE_POLL ? oldest(ready, count)
@@ -71,7 +147,7 @@ struct command *schedule_choose(struct command *const *ready, size_t count,
 	return draw(ready, count, occasion);
 }
 
-void schedule_callback_begin(struct callback *callback)
+void late_callback_begin(struct callback *callback)
 {
 	struct signal never = {0};
 
@@ -85,7 +161,7 @@ void schedule_callback_begin(struct callback *callback)
 		signal_wait(&never, clock_now() + CALLBACK_DELAY_NS);
 }
 
-void schedule_callback_end(struct callback *callback)
+void late_callback_end(struct callback *callback)
 {
 	if (!callback->by_engine)
 		return;
@@ -93,7 +169,7 @@ void schedule_callback_end(struct callback *callback)
 	signal_wake_all(&callback_ended);
 }
 
-void schedule_await_callbacks(void)
+void late_await_callbacks(void)
 {
 	uint64_t deadline = clock_now() + CALLBACK_PATIENCE_NS;
 
@@ -113,13 +189,13 @@ static struct command *first_flushed(void)
 	return NULL;
 }
 
-void schedule_drain(void)
+void late_drain(void)
 {
 	struct command *command;
 
 	do {
 		while ((command = first_flushed()))
 			engine_run(command);
-		schedule_await_callbacks();
+		late_await_callbacks();
 	} while (first_flushed());
 }

@@ -1,12 +1,10 @@
-/*
- * A map gives a copy between guard pages, which is within reach only from the moment that the map
- * is known to have ended until the unmap is enqueued. It stays reserved for as long as the object
- * table remembers the mapping.
- */
 #include "config.h"
+
+#include "testbench/layer/inject/hostile/map-shadow.h"
 
 #include "testbench/layer/core/unknown-calls.h"
 #include "testbench/layer/inject/hostile/hostile-device.h"
+#include "testbench/layer/inject/hostile/poison.h"
 #include "testbench/layer/memory/checksum.h"
 #include "testbench/layer/memory/page-trap.h"
 #include "testbench/layer/sync/happens-before.h"

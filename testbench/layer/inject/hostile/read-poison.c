@@ -1,11 +1,9 @@
-/*
- * The destination of a non-blocking read holds poison, and its whole pages are traps, until some
- * thread learns that the read has ended. The runtime reads into a stash meanwhile, so the result
- * does not depend on when the command ran.
- */
 #include "config.h"
 
+#include "testbench/layer/inject/hostile/read-poison.h"
+
 #include "testbench/layer/inject/hostile/hostile-device.h"
+#include "testbench/layer/inject/hostile/poison.h"
 #include "testbench/layer/memory/checksum.h"
 #include "testbench/layer/memory/host-storage.h"
 #include "testbench/layer/memory/page-trap.h"
@@ -104,9 +102,9 @@ static void check_poison(const struct read_poison *read_poison, bool was_trapped
 			read_poison->read.label);
 		return;
 	}
-	trace_add(&(struct trace){read_poison->poison, violation.rule, HINT, "the destination of",
-				  "before anything had waited for that non-blocking read",
-				  read_poison->read});
+	poison_origin_add(&(struct poison_origin){
+		read_poison->poison, violation.rule, HINT, "the destination of",
+		"before anything had waited for that non-blocking read", read_poison->read});
 	violation.rule = RULE_LATE_READ;
 	if (!was_trapped)
 		violation_report(

@@ -1,10 +1,9 @@
-/*
- * The device has its own copy of coarse-grained SVM, which the host sees only through a map. The
- * runtime has just the one allocation, so the device's copy is put there for each command.
- */
 #include "config.h"
 
+#include "testbench/layer/inject/hostile/svm-copy.h"
+
 #include "testbench/layer/inject/hostile/hostile-device.h"
+#include "testbench/layer/inject/hostile/poison.h"
 #include "testbench/layer/memory/checksum.h"
 
 #include <stdlib.h>
@@ -174,9 +173,9 @@ static void put_away(const struct mem *svm, struct tampering *state)
 	if (!state->behind)
 		return;
 	poison_fill(&span, state->poison);
-	trace_add(&(struct trace){state->poison, RULE_UNMAPPED_SVM, HINT,
-				  "SVM that was not mapped after",
-				  "had written to it on the device", state->writer});
+	poison_origin_add(&(struct poison_origin){
+		state->poison, RULE_UNMAPPED_SVM, HINT, "SVM that was not mapped after",
+		"had written to it on the device", state->writer});
 }
 
 void svm_after(const struct command *command, cl_int status)

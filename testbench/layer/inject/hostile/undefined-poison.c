@@ -1,8 +1,10 @@
-/* Memory whose contents are undefined holds poison. */
 #include "config.h"
+
+#include "testbench/layer/inject/hostile/undefined-poison.h"
 
 #include "testbench/layer/core/unknown-calls.h"
 #include "testbench/layer/inject/hostile/hostile-device.h"
+#include "testbench/layer/inject/hostile/poison.h"
 #include "testbench/layer/memory/checksum.h"
 
 #include <stdlib.h>
@@ -36,7 +38,7 @@ static void *new_block(size_t size)
 }
 
 /* A buffer gets it as its initial contents, which needs no queue. */
-void *fresh_enter(struct call *call)
+void *undefined_poison_enter(struct call *call)
 {
 	cl_mem_flags *flags = call_arg(call->id, &call->args, "flags");
 	void **host_ptr = call_arg(call->id, &call->args, "host_ptr");
@@ -61,7 +63,7 @@ static bool needs_queue(const struct mem *mem, const struct call *call)
 		call_arg(call->id, &asked, "host_ptr"));
 }
 
-void fresh_created(struct mem *mem)
+void undefined_poison_created(struct mem *mem)
 {
 	const struct call *call = layer_thread()->call;
 	struct tampering tampering = {.fresh = true};
@@ -90,7 +92,7 @@ static void note_unwritten(const struct command *command, const struct mem *mem,
 			 call_name(command->id), what, tampering_of(mem)->poison);
 }
 
-void fresh_before(const struct command *command)
+void undefined_poison_before(const struct command *command)
 {
 	for (size_t i = 0; !command->skip && i < command->n_accesses; i++) {
 		const struct access *access = &command->accesses[i];
@@ -162,7 +164,7 @@ static void after_read(const struct command *command)
 	check_fetched(command, command->id == CALL_clEnqueueReadBuffer ? &span : NULL);
 }
 
-void fresh_after(const struct command *command)
+void undefined_poison_after(const struct command *command)
 {
 	if (!hostile_does(HOSTILE_FRESH) || command->skip)
 		return;

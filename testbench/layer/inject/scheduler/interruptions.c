@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "testbench/layer/core/call-stack.h"
-#include "testbench/layer/inject/scheduler/access-points.h"
+#include "testbench/layer/inject/scheduler/scheduler.h"
 #include "testbench/layer/inject/scheduler/turn.h"
 #include "testbench/layer/sync/interpose.h"
 

@@ -2,8 +2,8 @@
 
 #include "testbench/layer/inject/scheduler/virtual-time.h"
 
-#include "testbench/layer/inject/scheduler/access-points.h"
 #include "testbench/layer/inject/scheduler/scheduler-task.h"
+#include "testbench/layer/inject/scheduler/scheduler.h"
 #include "testbench/layer/sync/interpose.h"
 
 #include <sys/time.h>

@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include "testbench/layer/inject/hostile/poison.h"
+
 #include "testbench/layer/inject/hostile/hostile-device.h"
 #include "testbench/layer/memory/checksum.h"
 
@@ -64,4 +66,54 @@ bool poison_is_in(const struct span *span, uint32_t poison)
 			   sizeof(poison)))
 			return true;
 	return false;
+}
+
+/* Poison that stood where the host had no business to look, and then turns up in a lent array. */
+
+#define MAX_ORIGINS 64
+
+/* The latest. */
+static struct poison_origin origins[MAX_ORIGINS];
+static size_t n_origins, n_checked;
+
+void poison_origin_add(const struct poison_origin *origin)
+{
+	for (size_t i = 0; i < n_origins && i < MAX_ORIGINS; i++) {
+		if (origins[i].poison == origin->poison) {
+			origins[i] = *origin;
+			return;
+		}
+	}
+	origins[n_origins++ % MAX_ORIGINS] = *origin;
+}
+
+/* Two equal words in a row, or a whole array, are beyond chance. */
+static bool is_poisoned_at(const struct lent_array *array, size_t offset, uint32_t poison)
+{
+	size_t size = array->size < 2 * sizeof(poison) ? array->size : 2 * sizeof(poison);
+	struct span span = span_range((uintptr_t)array->start, size);
+
+	span.start += offset < array->size - size ? offset : array->size - size;
+	return poison_is_intact(&span, poison);
+}
+
+void poison_origin_check(const struct lent_array *array)
+{
+	if (!array->writable || array->size < sizeof(uint32_t))
+		return;
+	if (n_origins - n_checked > MAX_ORIGINS)
+		violation_unchecked(
+			"whether poison reached the caller from any but the last 64 non-blocking reads of a call");
+	n_checked = n_origins;
+	for (size_t i = 0; i < n_origins && i < MAX_ORIGINS; i++) {
+		const struct poison_origin *origin = &origins[i];
+		struct violation violation = {
+			.rule = origin->rule, .hint = origin->hint, .sides = {origin->command}};
+
+		if (is_poisoned_at(array, 0, origin->poison) ||
+		    is_poisoned_at(array, array->size, origin->poison))
+			violation_report(&violation, "%s was copied from %s %s %s", array->name,
+					 origin->before_name, origin->command.label,
+					 origin->after_name);
+	}
 }

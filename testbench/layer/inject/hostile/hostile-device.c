@@ -1,9 +1,15 @@
-/* The hostile device as a client of the layer, and the functions of struct hostile_api. */
 #include "config.h"
 
-#include "testbench/layer/core/client.h"
-
 #include "testbench/layer/inject/hostile/hostile-device.h"
+
+#include "testbench/layer/core/client.h"
+#include "testbench/layer/inject/hostile/host-pointer-cache.h"
+#include "testbench/layer/inject/hostile/late-commands.h"
+#include "testbench/layer/inject/hostile/map-shadow.h"
+#include "testbench/layer/inject/hostile/poison.h"
+#include "testbench/layer/inject/hostile/read-poison.h"
+#include "testbench/layer/inject/hostile/svm-copy.h"
+#include "testbench/layer/inject/hostile/undefined-poison.h"
 #include "testbench/layer/memory/caller-arrays.h"
 #include "testbench/layer/sync/happens-before.h"
 
@@ -11,6 +17,48 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Work-groups that only a generous device takes, from a program that never asked. */
+
+/* The limit of common GPUs. */
+#define USUAL_GROUP_SIZE 1024
+
+static bool has_asked;
+
+static void limits_enter(const struct call *call)
+{
+	if (call->id == CALL_clGetDeviceInfo)
+		has_asked |= call->asked.clGetDeviceInfo.param == CL_DEVICE_MAX_WORK_GROUP_SIZE ||
+			     call->asked.clGetDeviceInfo.param == CL_DEVICE_MAX_WORK_ITEM_SIZES;
+	else if (call->id == CALL_clGetKernelWorkGroupInfo)
+		has_asked = true;
+}
+
+/* For a command that the runtime has accepted. */
+static void limits_check(const struct command *command)
+{
+	const struct launch *launch = &command->launch;
+	size_t items = 1;
+
+	if (has_asked || !hostile.settings.behaviours || !launch->has_local)
+		return;
+	for (cl_uint i = 0; i < launch->dimensions; i++)
+		items *= launch->local[i];
+	if (items <= USUAL_GROUP_SIZE)
+		return;
+
+	struct violation violation = {
+		.rule = RULE_WORK_GROUP_SIZE,
+		.sides = {side_of_command(command)},
+	};
+
+	violation_report(
+		&violation,
+		"a work-group has %zu work-items, more than common GPUs take, and the program never asked for the limit",
+		items);
+}
+
+/* The hostile device as a client of the layer, and the functions of struct hostile_api. */
 
 struct hostile hostile;
 
@@ -54,7 +102,7 @@ static void drain(void)
 {
 	bool was_inside = layer_arrive();
 
-	schedule_drain();
+	late_drain();
 	uses_forget_all();
 	layer_depart(was_inside);
 }
@@ -72,9 +120,9 @@ static void end_arrays(int status)
 {
 	bool was_inside = layer_arrive();
 
-	trace_check(&(struct lent_array){"the returned status", &status, sizeof(status),
-					 .writable = true});
-	loans_visit(trace_check);
+	poison_origin_check(&(struct lent_array){"the returned status", &status, sizeof(status),
+						 .writable = true});
+	loans_visit(poison_origin_check);
 	loans_reclaim(status == 0);
 	layer_depart(was_inside);
 }
@@ -83,14 +131,14 @@ static void end_arrays(int status)
 static void release_context(const struct object *context)
 {
 	if (hostile_does(HOSTILE_LATE) && context && context->refs == 1)
-		schedule_await_callbacks();
+		late_await_callbacks();
 }
 
 static void enter(struct call *call)
 {
 	if (call->answered)
 		return;
-	build_enter(call);
+	late_build_enter(call);
 	limits_enter(call);
 	if (call->effects)
 		svm_share_all();
@@ -102,7 +150,7 @@ static void enter(struct call *call)
 	if (call->id == CALL_clCreateBuffer || call->id == CALL_clCreateBufferWithProperties) {
 		if (mem_call_is_opaque(call))
 			return;
-		call->slot[CLIENT_HOSTILE] = fresh_enter(call);
+		call->slot[CLIENT_HOSTILE] = undefined_poison_enter(call);
 		cache_enter(call);
 	} else if (call->id == CALL_clReleaseContext) {
 		release_context(call->subject);
@@ -112,7 +160,7 @@ static void enter(struct call *call)
 static void leave(struct call *call)
 {
 	free(call->slot[CLIENT_HOSTILE]);
-	build_leave(call);
+	late_build_leave(call);
 	if (!call->command || call->status != CL_SUCCESS)
 		return;
 	limits_check(call->command);
@@ -131,7 +179,7 @@ static void created(struct object *object)
 		return;
 	}
 	cache_created((struct mem *)object);
-	fresh_created((struct mem *)object);
+	undefined_poison_created((struct mem *)object);
 	svm_created((struct mem *)object);
 }
 
@@ -173,7 +221,7 @@ static void command(struct command *command)
 
 static void before(struct command *command)
 {
-	fresh_before(command);
+	undefined_poison_before(command);
 	cache_before(command);
 	svm_before(command);
 	shadow_before(command);
@@ -183,7 +231,7 @@ static void before(struct command *command)
 static void after(struct command *command, cl_int status)
 {
 	if (status == CL_COMPLETE) {
-		fresh_after(command);
+		undefined_poison_after(command);
 		cache_after(command);
 	}
 	svm_after(command, status);
@@ -253,10 +301,10 @@ static struct client client = {
 	.released = released,
 	.object_freed = object_freed,
 	.command = command,
-	.choose = schedule_choose,
+	.choose = late_choose,
 	.before = before,
 	.after = after,
-	.callback_begin = schedule_callback_begin,
-	.callback_end = schedule_callback_end,
+	.callback_begin = late_callback_begin,
+	.callback_end = late_callback_end,
 };
 LAYER_CLIENT(client);

@@ -1,0 +1,23 @@
+/* The armed faults: which point a call is at, and whether a fault is due there. */
+#ifndef FAULTS_TRIGGER_H
+#define FAULTS_TRIGGER_H
+
+#include "testbench/layer/core/violation.h"
+#include "testbench/protocol/fault-control.h"
+
+extern struct fault_block *armed; /* NULL while disarmed; the functions below need it */
+extern uint64_t arming;		  /* counts the armings, which makes older marks void */
+
+/* The call's row in the survey, made if need be; NULL if there is no survey, or no room. */
+struct fault_point *trigger_find_point(struct call *call);
+
+/* Counts a call that @p fault could strike, and tells whether it is to. */
+bool trigger_is_due(const struct fault *fault, struct call *call);
+
+/* Gives findings the line at which a fault has struck. */
+void trigger_give_evidence(struct side side);
+
+/* Notes that @p fault has struck at @p side. */
+void trigger_fire(const struct fault *fault, struct side side);
+
+#endif
