@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The kind of evidence for a command that outlasts a loan because the wait for it failed. */
+/* The kind of evidence for a command that outlasts a call because the wait for it failed. */
 #define LENT_EXCUSED_EVIDENCE "pending-after-failed-wait"
 
-/* An array that the caller lends to the driver for the length of one call. */
+/* An array that the caller gives to the driver for the length of one call. */
 struct lent_array {
 	const char *name; /* "input1"; a constant */
 	void *start;

@@ -1,11 +1,11 @@
 /*
  * The control block: all that clrig tells the layer's clients, and the counters and logs that they
  * keep for clrig. It is a file in the journals' folder, which clrig and every process under the
- * layer map, so it outlives a crash. It is also within reach of the subject's wild writes, so clrig
+ * layer map, so it outlives a crash. It is also within reach of the target's wild writes, so clrig
  * trusts no count or length in it.
  *
  * `clients` says which clients start in a process. `run` says what they do in one run of the
- * subject. A program's processes arm the clients with it as they start. A worker makes many runs,
+ * target. A program's processes arm the clients with it as they start. A worker makes many runs,
  * and arms them with it before each (see worker-api.h).
  */
 #ifndef PROTOCOL_CONTROL_BLOCK_H
@@ -43,12 +43,12 @@ struct race_exemption {
 };
 
 struct race_counts {
-	uint64_t accesses; /* to the subject's own memory */
+	uint64_t accesses; /* to the target's own memory */
 	uint64_t unlocked; /* atomic and volatile ones */
 	bool bare_futex;   /* it used a futex whose word no atomic operation orders */
 };
 
-/* One run of the subject. Zeros arm nothing. */
+/* One run of the target. Zeros arm nothing. */
 struct run_control {
 	bool probe, has_hostile, has_faults, has_schedule;
 	struct hostile_settings hostile;

@@ -107,7 +107,7 @@ static int check_is_launch(const struct fault *fault, char **error)
 {
 	if (fault->call[0] && strcmp(fault->call, "clEnqueueNDRangeKernel") != 0 &&
 	    strcmp(fault->call, "clEnqueueTask") != 0)
-		return FAIL(error, "it strikes launches, and %s makes none", fault->call);
+		return FAIL(error, "it applies to launches, and %s makes none", fault->call);
 	return 0;
 }
 

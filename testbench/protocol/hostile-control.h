@@ -40,7 +40,7 @@ struct hostile_counts {
 	uint64_t veiled;    /* destinations of non-blocking reads */
 	uint64_t cached;    /* buffers and SVM allocations */
 	uint64_t shadowed;  /* maps */
-	uint64_t compared;  /* transfers and buffers that were compared with a lent array */
+	uint64_t compared;  /* transfers and buffers that were compared with a caller's array */
 };
 
 #endif

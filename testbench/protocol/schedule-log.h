@@ -46,8 +46,8 @@ enum strategy {
 };
 
 enum task_kind {
-	TASK_CALLER, /* the rig's; callers that run side by side have the ids from 1 */
-	TASK_THREAD, /* the subject's own */
+	TASK_CALLER, /* the worker's; callers that run side by side have the ids from 1 */
+	TASK_THREAD, /* the target's own */
 	TASK_COMMAND,
 	TASK_CALLBACK,
 };

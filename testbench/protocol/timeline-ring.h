@@ -16,11 +16,11 @@
 #include <unistd.h>
 
 /* The variable that has the ring buffer's path. */
-#define TIMELINE_RING_VARIABLE "CLRIG_TAPE"
+#define TIMELINE_RING_VARIABLE "CLRIG_TIMELINE"
 #define TIMELINE_RING_MAGIC UINT64_C(0x636c726967746170)
 #define TIMELINE_RING_SLOTS 32768
 /* After the first failure, this share of the ring is filled with what follows. */
-#define TIMELINE_RING_AFTERMATH_DIVISOR 4
+#define TIMELINE_RING_AFTER_FAILURE_DIVISOR 4
 /* Slots that a new span tries, while it finds them taken by spans that must stay. */
 #define TIMELINE_RING_TRIES 8
 
@@ -80,39 +80,37 @@ static inline struct timeline_ring *timeline_ring_open(void)
 		return NULL;
 
 	int fd = open(path, O_RDWR | O_CLOEXEC);
-	struct timeline_ring *timeline_ring =
-		mmap(NULL, sizeof(*timeline_ring), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	struct timeline_ring *ring =
+		mmap(NULL, sizeof(*ring), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (fd >= 0)
 		close(fd);
-	return timeline_ring != MAP_FAILED && timeline_ring->magic == TIMELINE_RING_MAGIC
-		       ? timeline_ring
-		       : NULL;
+	return ring != MAP_FAILED && ring->magic == TIMELINE_RING_MAGIC ? ring : NULL;
 }
 
 /* Forgets all spans. Nothing may be writing. */
-static inline void timeline_ring_rewind(struct timeline_ring *timeline_ring)
+static inline void timeline_ring_rewind(struct timeline_ring *ring)
 {
-	timeline_ring->origin = timeline_ring->head;
-	timeline_ring->last = timeline_ring->offered = timeline_ring->late = 0;
+	ring->origin = ring->head;
+	ring->last = ring->offered = ring->late = 0;
 }
 
 /* The ring buffer is within reach of a wild write, so not even its mask is trusted. */
-static inline size_t timeline_ring_count_slots(const struct timeline_ring *timeline_ring)
+static inline size_t timeline_ring_count_slots(const struct timeline_ring *ring)
 {
-	return timeline_ring->mask % TIMELINE_RING_SLOTS + 1;
+	return ring->mask % TIMELINE_RING_SLOTS + 1;
 }
 
-static inline struct timeline_ring_span *timeline_ring_slot(struct timeline_ring *timeline_ring,
+static inline struct timeline_ring_span *timeline_ring_slot(struct timeline_ring *ring,
 							    uint64_t ticket)
 {
-	return &timeline_ring->slots[ticket & (timeline_ring_count_slots(timeline_ring) - 1)];
+	return &ring->slots[ticket & (timeline_ring_count_slots(ring) - 1)];
 }
 
-static inline bool timeline_ring_holds(const struct timeline_ring *timeline_ring,
+static inline bool timeline_ring_holds(const struct timeline_ring *ring,
 				       const struct timeline_ring_span *slot)
 {
-	return TIMELINE_RING_GET(slot->ticket) > timeline_ring->origin;
+	return TIMELINE_RING_GET(slot->ticket) > ring->origin;
 }
 
 static inline bool span_is_on_queue(const struct timeline_ring_span *span)
@@ -121,31 +119,31 @@ static inline bool span_is_on_queue(const struct timeline_ring_span *span)
 }
 
 /* The span with that ticket; NULL if it has been overwritten, or for ticket 0. */
-static inline struct timeline_ring_span *timeline_ring_find(struct timeline_ring *timeline_ring,
+static inline struct timeline_ring_span *timeline_ring_find(struct timeline_ring *ring,
 							    uint64_t ticket)
 {
-	struct timeline_ring_span *slot = timeline_ring_slot(timeline_ring, ticket);
+	struct timeline_ring_span *slot = timeline_ring_slot(ring, ticket);
 
 	return ticket && TIMELINE_RING_GET(slot->ticket) == ticket ? slot : NULL;
 }
 
 /* A call that hangs must still be there, however much other threads have done since. */
-static inline bool timeline_ring_must_keep(const struct timeline_ring *timeline_ring,
+static inline bool timeline_ring_must_keep(const struct timeline_ring *ring,
 					   const struct timeline_ring_span *slot)
 {
-	return timeline_ring_holds(timeline_ring, slot) &&
+	return timeline_ring_holds(ring, slot) &&
 	       (slot->flags & SPAN_FAILED || (!slot->end && slot->kind != SPAN_PENDING));
 }
 
 /* @return its ticket, or 0 if there was no room */
-static inline uint64_t timeline_ring_place(struct timeline_ring *timeline_ring,
+static inline uint64_t timeline_ring_place(struct timeline_ring *ring,
 					   const struct timeline_ring_span *span)
 {
 	for (int i = 0; i < TIMELINE_RING_TRIES; i++) {
-		uint64_t ticket = TIMELINE_RING_COUNT(timeline_ring->head);
-		struct timeline_ring_span *slot = timeline_ring_slot(timeline_ring, ticket);
+		uint64_t ticket = TIMELINE_RING_COUNT(ring->head);
+		struct timeline_ring_span *slot = timeline_ring_slot(ring, ticket);
 
-		if (timeline_ring_must_keep(timeline_ring, slot))
+		if (timeline_ring_must_keep(ring, slot))
 			continue;
 		*slot = *span;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -156,23 +154,23 @@ static inline uint64_t timeline_ring_place(struct timeline_ring *timeline_ring,
 }
 
 /* The same for a new span, which is counted, and left out once the ring buffer has stopped. */
-static inline uint64_t timeline_ring_write(struct timeline_ring *timeline_ring,
+static inline uint64_t timeline_ring_write(struct timeline_ring *ring,
 					   const struct timeline_ring_span *span)
 {
-	uint64_t last = TIMELINE_RING_GET(timeline_ring->last);
+	uint64_t last = TIMELINE_RING_GET(ring->last);
 
-	TIMELINE_RING_COUNT(timeline_ring->offered);
-	if (last && TIMELINE_RING_GET(timeline_ring->head) >= last) {
-		TIMELINE_RING_COUNT(timeline_ring->late);
+	TIMELINE_RING_COUNT(ring->offered);
+	if (last && TIMELINE_RING_GET(ring->head) >= last) {
+		TIMELINE_RING_COUNT(ring->late);
 		return 0;
 	}
-	return timeline_ring_place(timeline_ring, span);
+	return timeline_ring_place(ring, span);
 }
 
-static inline void timeline_ring_end(struct timeline_ring *timeline_ring, uint64_t ticket,
-				     uint64_t now, int status)
+static inline void timeline_ring_end(struct timeline_ring *ring, uint64_t ticket, uint64_t now,
+				     int status)
 {
-	struct timeline_ring_span *span = timeline_ring_find(timeline_ring, ticket);
+	struct timeline_ring_span *span = timeline_ring_find(ring, ticket);
 
 	if (span && !span->end) {
 		span->status = status;
@@ -181,16 +179,15 @@ static inline void timeline_ring_end(struct timeline_ring *timeline_ring, uint64
 }
 
 /* Sets flags of a span, which may be NULL. The first failure makes the ring buffer stop soon. */
-static inline void timeline_ring_flag(struct timeline_ring *timeline_ring,
-				      struct timeline_ring_span *span, unsigned int flags)
+static inline void timeline_ring_flag(struct timeline_ring *ring, struct timeline_ring_span *span,
+				      unsigned int flags)
 {
 	if (span)
 		span->flags |= (uint8_t)flags;
-	if (flags & SPAN_FAILED && !TIMELINE_RING_GET(timeline_ring->last))
-		TIMELINE_RING_SET(timeline_ring->last,
-				  TIMELINE_RING_GET(timeline_ring->head) +
-					  timeline_ring_count_slots(timeline_ring) /
-						  TIMELINE_RING_AFTERMATH_DIVISOR);
+	if (flags & SPAN_FAILED && !TIMELINE_RING_GET(ring->last))
+		TIMELINE_RING_SET(ring->last, TIMELINE_RING_GET(ring->head) +
+						      timeline_ring_count_slots(ring) /
+							      TIMELINE_RING_AFTER_FAILURE_DIVISOR);
 }
 
 #endif

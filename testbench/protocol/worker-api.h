@@ -1,6 +1,6 @@
 /*
  * The functions by which a worker tells the layer, in its own process, where a run and each call
- * into the subject begin and end. Settings and results are in the control block.
+ * into the target begin and end. Settings and results are in the control block.
  */
 #ifndef PROTOCOL_WORKER_API_H
 #define PROTOCOL_WORKER_API_H
@@ -21,12 +21,12 @@ enum driver_call {
 
 struct monitor_api {
 	/*
-	 * From now on this thread is the rig's, as are the threads that it starts: no client sees
-	 * their OpenCL calls, and their locks and hand-offs are not edges.
+	 * From now on this thread is the worker's, as are the threads that it starts: no client
+	 * sees their OpenCL calls, and their locks and hand-offs are not edges.
 	 */
 	void (*begin_rig)(void);
 
-	/* Around each call into the driver, on a thread of the rig's. */
+	/* Around each call into the driver, on a thread of the worker's. */
 	void (*begin_driver)(enum driver_call call);
 	/*
 	 * Returns how many locks the driver left held by this thread. Each is reported as
@@ -77,7 +77,7 @@ struct activity_api {
 	struct activity_counts (*count)(void);
 };
 
-/* For the rig's threads, outside the monitor's begin_driver() and end_driver(); armed or not. */
+/* For the worker's threads, outside the monitor's begin_driver() and end_driver(); armed or not. */
 struct hostile_api {
 	/*
 	 * Lets late commands and callbacks catch up. Call it after the driver's shutdown, before
@@ -96,7 +96,7 @@ struct hostile_api {
 	void (*end_arrays)(int status);
 };
 
-/* For the rig's threads, outside the subject's calls. Without a schedule they do nothing. */
+/* For the worker's threads, outside the target's calls. Without a schedule they do nothing. */
 struct scheduler_api {
 	/*
 	 * First on each of @p count threads that the main one starts and then waits for. It returns
@@ -119,7 +119,7 @@ struct worker_api {
 	struct control_block *block; /* NULL if clrig made none */
 
 	/*
-	 * Both while no call into the subject runs. They touch only the clients that @p run has
+	 * Both while no call into the target runs. They touch only the clients that @p run has
 	 * settings for. It is the block's, or the caller's own if it lasts until the disarming.
 	 *
 	 * Under a schedule the arming thread becomes MAIN_TASK, and threads that are still alive at

@@ -48,7 +48,7 @@ START_TEST(a_call_that_hangs_outlasts_all_others)
 	begin("hang");
 	make_calls(1000);
 
-	json_t *timeline = transcript_make(&timeline_ring, NULL, true);
+	json_t *timeline = timeline_to_json(&timeline_ring, NULL, true);
 	const json_t *first = expect_cut(timeline, 1001, 0);
 
 	ck_assert_str_eq(json_get_text(first, "name"), "hang");
@@ -68,7 +68,7 @@ START_TEST(a_failure_is_kept_with_what_came_just_after)
 	timeline_ring_end(&timeline_ring, ticket, ++now, 0);
 	make_calls(1000);
 
-	json_t *timeline = transcript_make(&timeline_ring, NULL, true);
+	json_t *timeline = timeline_to_json(&timeline_ring, NULL, true);
 
 	ck_assert_str_eq(json_get_text(expect_cut(timeline, 2001, later), "mark"), "failed");
 	ck_assert_uint_eq(json_get_count(json_object_get(timeline, "failure"), "end"), 2001);
@@ -82,7 +82,7 @@ START_TEST(a_timeline_ring_that_was_overwritten_does_no_harm)
 	memset(&timeline_ring.slots[1], 0x7f, 5 * sizeof(*timeline_ring.slots));
 	timeline_ring.mask = UINT64_MAX;
 
-	json_t *timeline = transcript_make(&timeline_ring, NULL, true);
+	json_t *timeline = timeline_to_json(&timeline_ring, NULL, true);
 
 	ck_assert_uint_eq(json_array_size(json_object_get(timeline, "spans")), 5);
 	json_decref(timeline);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct trail {
+struct sites {
 	struct side launch, call; /* the latest */
 	struct side error;	  /* the first, since the rest follow from it */
 	bool error_may_be_probe;  /* such as asking for a GPU first, so a later one counts for more
@@ -20,11 +20,11 @@ struct trail {
 static struct {
 	bool in_program;
 	struct activity_counts counts;
-	struct trail trail; /* of the threads that the driver started */
+	struct sites sites; /* of the threads that the driver started */
 	uint64_t tries, limit;
 } activity;
 
-static __thread struct trail own_trail;
+static __thread struct sites own_sites;
 
 /* What a slot holds. */
 static char counted, done;
@@ -38,8 +38,8 @@ static void begin_call(uint64_t limit)
 {
 	layer_lock();
 	violation_begin_request();
-	own_trail = (struct trail){0};
-	activity.trail.error.label = NULL;
+	own_sites = (struct sites){0};
+	activity.sites.error.label = NULL;
 	activity.tries = 0;
 	activity.limit = limit;
 	layer_unlock();
@@ -54,9 +54,9 @@ static struct side first_known(struct side own, struct side helpers, const void 
 			     stack_of_address((const char *)entry + 1)};
 }
 
-static void name_error(void)
+static void note_first_error(void)
 {
-	struct side error = own_trail.error.label ? own_trail.error : activity.trail.error;
+	struct side error = own_sites.error.label ? own_sites.error : activity.sites.error;
 
 	if (error.label)
 		give_evidence(RULE_FIRST_ERROR, error);
@@ -65,10 +65,10 @@ static void name_error(void)
 static void note_sites(const void *entry)
 {
 	layer_lock();
-	name_error();
+	note_first_error();
 	give_evidence(RULE_LAST_LAUNCH,
-		      first_known(own_trail.launch, activity.trail.launch, entry));
-	give_evidence(RULE_LAST_CALL, first_known(own_trail.call, activity.trail.call, entry));
+		      first_known(own_sites.launch, activity.sites.launch, entry));
+	give_evidence(RULE_LAST_CALL, first_known(own_sites.call, activity.sites.call, entry));
 	layer_unlock();
 }
 
@@ -116,15 +116,15 @@ static void end_pending(void **slot)
 
 static void follow(struct call *call, bool is_launch)
 {
-	struct trail *trail = call->thread->slot[CLIENT_ACTIVITY] ? &activity.trail : &own_trail;
+	struct sites *sites = call->thread->slot[CLIENT_ACTIVITY] ? &activity.sites : &own_sites;
 
 	if (call_shape(call->id) != SHAPE_RELEASE)
-		trail->call = side_of_call(call);
+		sites->call = side_of_call(call);
 	if (is_launch)
-		trail->launch = trail->call;
-	if (call->status != CL_SUCCESS && (!trail->error.label || trail->error_may_be_probe)) {
-		trail->error = side_of_call(call);
-		trail->error_may_be_probe = call_shape(call->id) == SHAPE_QUERY ||
+		sites->launch = sites->call;
+	if (call->status != CL_SUCCESS && (!sites->error.label || sites->error_may_be_probe)) {
+		sites->error = side_of_call(call);
+		sites->error_may_be_probe = call_shape(call->id) == SHAPE_QUERY ||
 					    call->id == CALL_clGetDeviceIDs ||
 					    call->id == CALL_clCreateContextFromType;
 	}
@@ -210,9 +210,9 @@ static bool start(void)
 
 static struct client client = {
 	.id = CLIENT_ACTIVITY,
-	.name = "witness",
+	.name = "activity",
 	.start = start,
-	.finish = name_error,
+	.finish = note_first_error,
 	.thread_ended = thread_ended,
 	.leave = leave,
 	.command_freed = command_freed,

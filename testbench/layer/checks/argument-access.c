@@ -23,7 +23,7 @@ struct sample {
 	struct sample *next;
 };
 
-static struct role *buckets[BUCKETS];
+static struct kernel_usage *buckets[BUCKETS];
 
 static uint64_t digest_of(const struct program *program)
 {
@@ -51,15 +51,15 @@ static uint64_t key_of(const struct kernel *kernel)
 			   program->builds ? program->builds->options : NULL);
 }
 
-static struct role *find_role(const struct kernel *kernel)
+static struct kernel_usage *find_usage(const struct kernel *kernel)
 {
 	uint64_t key = key_of(kernel);
-	struct role **link = &buckets[key % BUCKETS];
+	struct kernel_usage **link = &buckets[key % BUCKETS];
 
 	while (*link && (*link)->key != key)
 		link = &(*link)->next;
 	if (!*link) {
-		*link = layer_alloc(sizeof(**link) + kernel->n_args * sizeof(struct arg_role));
+		*link = layer_alloc(sizeof(**link) + kernel->n_args * sizeof(struct arg_usage));
 		(*link)->key = key;
 		(*link)->name = layer_copy_text(kernel->name);
 		(*link)->n_args = kernel->n_args;
@@ -67,46 +67,46 @@ static struct role *find_role(const struct kernel *kernel)
 	return *link;
 }
 
-struct role *role_of(const struct kernel *kernel)
+struct kernel_usage *kernel_usage_of(const struct kernel *kernel)
 {
 	struct object_state *state = state_of(kernel);
 
-	if (!state->role)
-		state->role = find_role(kernel);
-	state->role->example = kernel->object.handle;
-	return state->role;
+	if (!state->usage)
+		state->usage = find_usage(kernel);
+	state->usage->example = kernel->object.handle;
+	return state->usage;
 }
 
-static void consult_qualifiers(struct role *role)
+static void consult_qualifiers(struct kernel_usage *usage)
 {
-	struct kernel *kernel = object_find(OBJECT_KERNEL, role->example);
+	struct kernel *kernel = object_find(OBJECT_KERNEL, usage->example);
 
-	if (!kernel || !kernel->object.refs || state_of(kernel)->role != role)
+	if (!kernel || !kernel->object.refs || state_of(kernel)->usage != usage)
 		return;
 	object_keep(kernel);
 
 	const struct param *params = kernel_params(kernel);
 
-	for (cl_uint i = 0; params && i < role->n_args; i++) {
-		role->args[i].only_reads = params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-					   params[i].qualifiers & CL_KERNEL_ARG_TYPE_CONST ||
-					   params[i].access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
-		role->args[i].writes |= params[i].access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+	for (cl_uint i = 0; params && i < usage->n_args; i++) {
+		usage->args[i].only_reads = params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+					    params[i].qualifiers & CL_KERNEL_ARG_TYPE_CONST ||
+					    params[i].access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+		usage->args[i].writes |= params[i].access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
 	}
-	role->consulted = true;
+	usage->consulted = true;
 	object_let_go(kernel);
 }
 
-void role_investigate(struct role *role, int arg)
+void kernel_usage_investigate(struct kernel_usage *usage, int arg)
 {
-	if (!role->consulted)
-		consult_qualifiers(role);
-	role->args[arg].suspected = true;
+	if (!usage->consulted)
+		consult_qualifiers(usage);
+	usage->args[arg].suspected = true;
 }
 
-static bool wants_sample(const struct role *role, const struct access *access)
+static bool wants_sample(const struct kernel_usage *usage, const struct access *access)
 {
-	const struct arg_role *arg = access->arg >= 0 ? &role->args[access->arg] : NULL;
+	const struct arg_usage *arg = access->arg >= 0 ? &usage->args[access->arg] : NULL;
 
 	/* Until the launch runs, disguised SVM holds the host's copy. */
 	if (arg && access->mem->object.kind == OBJECT_SVM && access->mem->disguised)
@@ -124,8 +124,8 @@ static void hold_if_wanted(struct command *command)
 {
 	for (size_t i = 0; monitor.probing && command->launch.kernel && i < command->n_accesses;
 	     i++)
-		command->hold |=
-			wants_sample(role_of(command->launch.kernel), &command->accesses[i]);
+		command->hold |= wants_sample(kernel_usage_of(command->launch.kernel),
+					      &command->accesses[i]);
 }
 
 /* NULL on failure. Unlocks. */
@@ -157,7 +157,7 @@ static void before(struct command *command)
 		const struct access *access = &command->accesses[i];
 		struct command_state *state = command_state(command);
 
-		if (!wants_sample(role_of(command->launch.kernel), access) ||
+		if (!wants_sample(kernel_usage_of(command->launch.kernel), access) ||
 		    is_aliased(command, access))
 			continue;
 
@@ -167,7 +167,7 @@ static void before(struct command *command)
 	}
 }
 
-static void compare(struct arg_role *arg, const char *before, const char *after, size_t size)
+static void compare(struct arg_usage *arg, const char *before, const char *after, size_t size)
 {
 	size_t edge = size < EDGE_BYTES ? size : EDGE_BYTES;
 
@@ -189,8 +189,8 @@ static void after(struct command *command, cl_int status)
 				    : NULL;
 
 		if (now)
-			compare(&role_of(command->launch.kernel)->args[access->arg], sample->before,
-				now, access->mem->size);
+			compare(&kernel_usage_of(command->launch.kernel)->args[access->arg],
+				sample->before, now, access->mem->size);
 		state->sample = sample->next;
 		free(now);
 		free(sample->before);
@@ -198,6 +198,6 @@ static void after(struct command *command, cl_int status)
 	}
 }
 
-const struct part roles_part = {
+const struct check argument_access_check = {
 	.hooks = {.command = hold_if_wanted, .before = before, .after = after},
 };

@@ -1,14 +1,14 @@
 /*
  * What a kernel does with each argument. Buffer flags seldom say, so this is learnt from parameter
  * qualifiers and, when probing, by comparing contents around a launch. It holds for every kernel
- * object made from the same code, and is kept for the life of the process.
+ * object made from the same code, and is kept until the process ends.
  */
 #ifndef CHECKS_ARGUMENT_ACCESS_H
 #define CHECKS_ARGUMENT_ACCESS_H
 
 #include "testbench/layer/core/kernel-object.h"
 
-struct arg_role {
+struct arg_usage {
 	bool only_reads;
 	bool writes;
 	bool writes_throughout; /* from the buffer's start to its end, so not just a slice */
@@ -16,19 +16,19 @@ struct arg_role {
 	unsigned samples;
 };
 
-struct role {
+struct kernel_usage {
 	uint64_t key;
 	char *name;
-	cl_kernel example; /* the handle of a kernel that had this role */
+	cl_kernel example; /* the handle of a kernel that had this usage */
 	bool consulted;
-	struct role *next;
+	struct kernel_usage *next;
 	cl_uint n_args;
-	struct arg_role args[];
+	struct arg_usage args[];
 };
 
-struct role *role_of(const struct kernel *kernel);
+struct kernel_usage *kernel_usage_of(const struct kernel *kernel);
 
 /* A finding depends on this argument, so learn what can be learnt. Unlocks. */
-void role_investigate(struct role *role, int arg);
+void kernel_usage_investigate(struct kernel_usage *usage, int arg);
 
 #endif

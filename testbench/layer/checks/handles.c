@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* A callback is given its object, which the application need not hold. */
-static bool is_lent(const struct thread_state *thread_state, const struct object *object)
+static bool is_callback_argument(const struct thread_state *state, const struct object *object)
 {
-	for (const struct callback *in = thread_state->callback; in; in = in->outer)
+	for (const struct callback *in = state->callback; in; in = in->outer)
 		if (in->object == object && in->kind != CALLBACK_MEM_DESTRUCTOR &&
 		    in->kind != CALLBACK_CONTEXT_DESTRUCTOR &&
 		    in->kind != CALLBACK_PROGRAM_DESTRUCTOR)
@@ -22,8 +22,6 @@ static void report_dead(struct call *call, const struct object *object)
 	bool again = call_shape(call->id) == SHAPE_RELEASE || call->id == CALL_clSVMFree;
 	struct violation violation = {
 		.rule = again ? RULE_DOUBLE_RELEASE : RULE_USE_AFTER_RELEASE,
-		.hint = again ? NULL
-			      : "release it after its last use, or retain it for as long as it is needed",
 		.subject = object_noun(object),
 		.sides = {side_of_call(call), side_labelled(side_of_creation(object), "created"),
 			  side_labelled(state_of(object)->released, "last reference released")},
@@ -70,7 +68,7 @@ static bool check_handle(const struct call_handle *handle, void *data)
 	const struct monitor_thread *own = monitor_thread();
 	struct call *call = data;
 	const struct object *object = handle->object;
-	const struct thread_state *thread_state = thread_state_self();
+	const struct thread_state *state = thread_state_self();
 
 	if (!object && handle->handle && handle->kind != OBJECT_DEVICE)
 		note_unlisted();
@@ -79,7 +77,7 @@ static bool check_handle(const struct call_handle *handle, void *data)
 	if (!object || object->refs || object->permanent)
 		return true;
 	if (call_shape(call->id) == SHAPE_RELEASE ||
-	    !(state_of(object)->borrowed || is_lent(thread_state, object)))
+	    !(state_of(object)->borrowed || is_callback_argument(state, object)))
 		report_dead(call, object);
 	return true;
 }
@@ -202,7 +200,7 @@ static void note_borrowed(struct call *call)
 	static const struct {
 		cl_uint param;
 		enum object_kind kind;
-	} lenders[] = {
+	} queries[] = {
 		{CL_QUEUE_CONTEXT, OBJECT_CONTEXT},	   {CL_MEM_CONTEXT, OBJECT_CONTEXT},
 		{CL_SAMPLER_CONTEXT, OBJECT_CONTEXT},	   {CL_PROGRAM_CONTEXT, OBJECT_CONTEXT},
 		{CL_KERNEL_CONTEXT, OBJECT_CONTEXT},	   {CL_EVENT_CONTEXT, OBJECT_CONTEXT},
@@ -216,8 +214,8 @@ static void note_borrowed(struct call *call)
 	const struct clGetEventInfo_args *query = &call->asked.clGetEventInfo;
 	const cl_uint *param = &query->param;
 
-	for (size_t i = 0; i < sizeof(lenders) / sizeof(*lenders); i++) {
-		if (lenders[i].param != *param ||
+	for (size_t i = 0; i < sizeof(queries) / sizeof(*queries); i++) {
+		if (queries[i].param != *param ||
 		    call_arg(call->id, &call->asked, "param") != param || !query->value)
 			continue;
 
@@ -225,7 +223,7 @@ static void note_borrowed(struct call *call)
 		size_t count = is_list ? query->size / sizeof(void *) : 1;
 
 		for (void **handle = query->value; count; count--, handle++) {
-			struct object *object = object_find(lenders[i].kind, *handle);
+			struct object *object = object_find(queries[i].kind, *handle);
 
 			if (!object)
 				break;
@@ -293,7 +291,7 @@ static void request_ended(void)
 	monitor_thread()->failure = (struct side){0};
 }
 
-const struct part handles_part = {
+const struct check handles_check = {
 	.hooks = {.enter = enter, .leave = leave, .released = released, .command = check_wait_list},
 	.request_ended = request_ended,
 };

@@ -8,26 +8,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_TOUCHES 256
-#define MAX_HOST_TOUCHES 4096
+#define MAX_ACCESSES 256
+#define MAX_HOST_ACCESSES 4096
 #define HOST_SWEEP_SLACK 16
 #define MAX_HAZARDS 16
 
-/* The touches of one piece of storage that a new command might still conflict with. */
+/* The accesses of one piece of storage that a new command might still conflict with. */
 struct history {
-	struct touch *touches; /* oldest first */
+	struct memory_access *accesses; /* oldest first */
 	size_t count;
-	size_t lowest, highest;				 /* no touch lies outside these */
+	size_t lowest, highest;				 /* no access lies outside these */
 	struct vclock forgotten_reads, forgotten_writes; /* the ends of those that found no room */
 	struct open_mapping {
-		struct touch map;
+		struct memory_access map;
 		const struct mapping *mapping;
 	} * mappings;
 	size_t n_mappings;
 
 	/* If nothing had filled it, the first kernel argument that it was given as. */
 	bool filled;
-	const struct role *filler;
+	const struct kernel_usage *filler;
 	int filler_arg;
 };
 
@@ -37,7 +37,7 @@ struct hazard {
 		MAPPED_TWICE,
 		EARLY_UNMAP
 	} kind;
-	struct touch earlier, later;
+	struct memory_access earlier, later;
 	enum order order;
 	const struct mem *mem; /* pinned by the command */
 };
@@ -75,14 +75,14 @@ static void add_hazard(struct command *command, struct hazard hazard)
 		violation_unchecked("further hazards of a command that has 16");
 }
 
-/* A touch whose end some thread has seen can give no more than a warning. */
+/* An access whose end some thread has seen can give no more than a warning. */
 static void drop_observed(struct history *history)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < history->count; i++)
-		if (!graph_is_observed(history->touches[i].end))
-			history->touches[kept++] = history->touches[i];
+		if (!graph_is_observed(history->accesses[i].end))
+			history->accesses[kept++] = history->accesses[i];
 	history->count = kept;
 }
 
@@ -92,19 +92,19 @@ static void drop_oldest(struct history *history, size_t most)
 	size_t excess = history->count > most / 2 ? history->count - most / 2 : 0;
 
 	for (size_t i = 0; i < excess; i++)
-		vclock_add(history->touches[i].writes ? &history->forgotten_writes
-						      : &history->forgotten_reads,
-			   history->touches[i].end);
+		vclock_add(history->accesses[i].writes ? &history->forgotten_writes
+						       : &history->forgotten_reads,
+			   history->accesses[i].end);
 	history->count -= excess;
-	memmove(history->touches, history->touches + excess,
-		history->count * sizeof(*history->touches));
+	memmove(history->accesses, history->accesses + excess,
+		history->count * sizeof(*history->accesses));
 }
 
-static void check_forgotten(const struct history *history, const struct touch *touch,
+static void check_forgotten(const struct history *history, const struct memory_access *current,
 			    const struct vclock *before)
 {
 	if (!vclock_has_all(before, &history->forgotten_writes) ||
-	    (touch->writes && !vclock_has_all(before, &history->forgotten_reads)))
+	    (current->writes && !vclock_has_all(before, &history->forgotten_reads)))
 		violation_unchecked(
 			"some hazards, since hundreds of commands were in flight on the same memory");
 }
@@ -115,11 +115,11 @@ static void clear_forgotten(struct history *history)
 	vclock_clear(&history->forgotten_writes);
 }
 
-static void remember(struct history *history, const struct touch *touch)
+static void remember(struct history *history, const struct memory_access *current)
 {
 	static size_t next_host_sweep;
 	bool is_host = history == &host_history;
-	size_t most = is_host ? MAX_HOST_TOUCHES : MAX_TOUCHES;
+	size_t most = is_host ? MAX_HOST_ACCESSES : MAX_ACCESSES;
 
 	if (is_host && history->count >= next_host_sweep) {
 		drop_observed(history);
@@ -129,15 +129,15 @@ static void remember(struct history *history, const struct touch *touch)
 		drop_observed(history);
 		drop_oldest(history, most);
 	}
-	if (!history->count || touch->span.start < history->lowest)
-		history->lowest = touch->span.start;
-	if (!history->count || touch->limit > history->highest)
-		history->highest = touch->limit;
-	*LAYER_PUSH(history->touches, history->count) = *touch;
+	if (!history->count || current->span.start < history->lowest)
+		history->lowest = current->span.start;
+	if (!history->count || current->limit > history->highest)
+		history->highest = current->limit;
+	*LAYER_PUSH(history->accesses, history->count) = *current;
 }
 
 /* Most pairs are in different places, which is far quicker to see than their order. */
-static bool are_apart(const struct touch *a, const struct touch *b)
+static bool are_apart(const struct memory_access *a, const struct memory_access *b)
 {
 	/* One test, since which of the two comes first cannot be predicted. */
 	size_t start = a->span.start > b->span.start ? a->span.start : b->span.start;
@@ -148,10 +148,10 @@ static bool are_apart(const struct touch *a, const struct touch *b)
 }
 
 /* Returns whether @p earlier is still worth keeping. */
-static bool compare_one(struct command *command, const struct touch *earlier,
-			const struct touch *touch, const struct mem *mem)
+static bool compare_one(struct command *command, const struct memory_access *earlier,
+			const struct memory_access *current, const struct mem *mem)
 {
-	if (earlier->serial == touch->serial)
+	if (earlier->serial == current->serial)
 		return true;
 
 	enum order order = graph_order(earlier->end, command);
@@ -160,50 +160,50 @@ static bool compare_one(struct command *command, const struct touch *earlier,
 	if (!mem && order != ORDER_NONE && graph_is_observed(earlier->end))
 		return false;
 	if (order == ORDER_KNOWN)
-		return !touch_supersedes(touch, earlier);
+		return !memory_access_supersedes(current, earlier);
 	if (order == ORDER_UNSEEN && (!mem || !shim_is_present()))
 		return true;
 
-	enum certainty certainty = touches_conflict(earlier, touch);
+	enum certainty certainty = memory_accesses_conflict(earlier, current);
 
 	if (certainty != NO)
-		add_hazard(command, (struct hazard){UNORDERED, *earlier, *touch, order, mem});
+		add_hazard(command, (struct hazard){UNORDERED, *earlier, *current, order, mem});
 	/* One missing edge is one finding, whatever else comes after. */
 	return certainty != SURELY || order != ORDER_NONE;
 }
 
-/* The index of the first touch, from @p i on, that @p touch may conflict with or supersede. */
-static size_t next_concerned(const struct history *history, size_t i, const struct touch *touch,
-			     const struct vclock *before)
+/* The index of the first access, from @p i on, that @p current may conflict with or supersede. */
+static size_t next_concerned(const struct history *history, size_t i,
+			     const struct memory_access *current, const struct vclock *before)
 {
 	for (; i < history->count; i++) {
-		const struct touch *earlier = &history->touches[i];
+		const struct memory_access *earlier = &history->accesses[i];
 
-		if (!are_apart(earlier, touch) &&
-		    (earlier->writes || touch->writes || vclock_has(before, earlier->end)))
+		if (!are_apart(earlier, current) &&
+		    (earlier->writes || current->writes || vclock_has(before, earlier->end)))
 			break;
 	}
 	return i;
 }
 
-static void compare(struct command *command, struct history *history, const struct touch *touch,
-		    const struct mem *mem)
+static void compare(struct command *command, struct history *history,
+		    const struct memory_access *current, const struct mem *mem)
 {
 	const struct vclock *before = graph_clock_of(command);
-	struct touch *touches = history->touches;
+	struct memory_access *accesses = history->accesses;
 	size_t kept = 0;
 
-	check_forgotten(history, touch, before);
-	if (!mem && (touch->span.start >= history->highest || touch->limit <= history->lowest))
+	check_forgotten(history, current, before);
+	if (!mem && (current->span.start >= history->highest || current->limit <= history->lowest))
 		return;
 	for (size_t i = 0; i < history->count;) {
-		size_t next = next_concerned(history, i, touch, before);
-		bool stays =
-			next < history->count && compare_one(command, &touches[next], touch, mem);
+		size_t next = next_concerned(history, i, current, before);
+		bool stays = next < history->count &&
+			     compare_one(command, &accesses[next], current, mem);
 		size_t staying = next - i + stays;
 
 		if (kept != i)
-			memmove(touches + kept, touches + i, staying * sizeof(*touches));
+			memmove(accesses + kept, accesses + i, staying * sizeof(*accesses));
 		kept += staying;
 		i = next + 1;
 	}
@@ -227,78 +227,78 @@ static void close_mapping(struct history *history, struct open_mapping *open)
 
 /* The command is enqueued between a map and its unmap, so it is neither before nor after both. */
 static void compare_with_mappings(struct command *command, const struct history *history,
-				  const struct touch *touch, const struct mem *mem)
+				  const struct memory_access *current, const struct mem *mem)
 {
 	for (size_t i = 0; i < history->n_mappings; i++) {
-		const struct touch *map = &history->mappings[i].map;
+		const struct memory_access *map = &history->mappings[i].map;
 
-		if (touches_conflict(map, touch) != NO)
+		if (memory_accesses_conflict(map, current) != NO)
 			add_hazard(command,
-				   (struct hazard){touch->mapping ? MAPPED_TWICE : UNORDERED, *map,
-						   *touch, ORDER_NONE, mem});
+				   (struct hazard){current->mapping ? MAPPED_TWICE : UNORDERED,
+						   *map, *current, ORDER_NONE, mem});
 	}
 }
 
-static void judge_unmap(struct command *command, struct history *history, const struct touch *touch,
-			const struct mem *mem)
+static void check_unmap(struct command *command, struct history *history,
+			const struct memory_access *current, const struct mem *mem)
 {
 	struct open_mapping *open = find_mapping(history, command->mapping);
 	enum order order = open ? graph_order(open->map.end, command) : ORDER_KNOWN;
 
 	if (order == ORDER_NONE || (order == ORDER_UNSEEN && shim_is_present()))
-		add_hazard(command, (struct hazard){EARLY_UNMAP, open->map, *touch, order, mem});
+		add_hazard(command, (struct hazard){EARLY_UNMAP, open->map, *current, order, mem});
 	close_mapping(history, open);
-	remember(history, touch);
+	remember(history, current);
 }
 
 /* A kernel that is the first to be given an empty buffer is there to fill it. */
-static void trace_filling(struct history *history, struct touch *touch)
+static void trace_filling(struct history *history, struct memory_access *current)
 {
-	if (touch->exact || !touch->role) {
-		history->filled |= touch->writes;
+	if (current->exact || !current->usage) {
+		history->filled |= current->writes;
 		return;
 	}
-	if (!history->filled && touch->writes) {
+	if (!history->filled && current->writes) {
 		history->filled = true;
-		history->filler = touch->role;
-		history->filler_arg = touch->arg;
+		history->filler = current->usage;
+		history->filler_arg = current->arg;
 	}
-	touch->output |= history->filler == touch->role && history->filler_arg == touch->arg;
+	current->output |= history->filler == current->usage && history->filler_arg == current->arg;
 }
 
-static void judge_access(struct command *command, const struct access *access)
+static void check_access(struct command *command, const struct access *access)
 {
 	const struct mem *mem = access->mem;
 	struct history *history = mem ? history_of(mem) : &host_history;
-	struct touch touch = touch_of(command, access);
+	struct memory_access current = memory_access_of(command, access);
 
-	if (mem && mem->root->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER && !touch.exact) {
+	if (mem && mem->root->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER && !current.exact) {
 		violation_unchecked(
 			"kernels' use of fine-grained SVM, which the host may share while they run");
 		return;
 	}
-	if (mem && touch.mapping && command->kind == COMMAND_UNMAP) {
-		judge_unmap(command, history, &touch, mem);
+	if (mem && current.mapping && command->kind == COMMAND_UNMAP) {
+		check_unmap(command, history, &current, mem);
 		return;
 	}
 	if (mem) {
 		history->filled |= unknown_may_have_written(mem);
-		trace_filling(history, &touch);
+		trace_filling(history, &current);
 	}
-	compare_with_mappings(command, history, &touch, mem);
-	compare(command, history, &touch, mem);
-	if (touch.mapping)
+	compare_with_mappings(command, history, &current, mem);
+	compare(command, history, &current, mem);
+	if (current.mapping)
 		*LAYER_PUSH(history->mappings, history->n_mappings) =
-			(struct open_mapping){touch, command->mapping};
+			(struct open_mapping){current, command->mapping};
 	else
-		remember(history, &touch);
+		remember(history, &current);
 }
 
-void hazards_judge(struct command *command)
+void hazards_check_command(struct command *command)
 {
 	for (size_t i = 0; i < command->n_accesses; i++)
 		if (!span_is_empty(&command->accesses[i].span))
-			judge_access(command, &command->accesses[i]);
+			check_access(command, &command->accesses[i]);
 }
 
 static void report_mapping(const struct hazard *hazard)
@@ -331,14 +331,14 @@ void hazards_report(struct command *command)
 		struct hazard hazard = state->hazards[--state->n_hazards];
 
 		if (hazard.kind == UNORDERED)
-			touches_report(&hazard.earlier, &hazard.later, hazard.order,
-				       (const struct object *)hazard.mem);
+			memory_accesses_report(&hazard.earlier, &hazard.later, hazard.order,
+					       (const struct object *)hazard.mem);
 		else
 			report_mapping(&hazard);
 	}
 }
 
-/* The runtime refused the command, so it touches nothing. */
+/* The runtime refused the command, so it accesses nothing. */
 static void withdraw(const struct command *command)
 {
 	for (size_t i = 0; i < command->n_accesses; i++) {
@@ -347,8 +347,8 @@ static void withdraw(const struct command *command)
 		size_t kept = 0;
 
 		for (size_t t = 0; t < history->count; t++)
-			if (history->touches[t].serial != command->serial)
-				history->touches[kept++] = history->touches[t];
+			if (history->accesses[t].serial != command->serial)
+				history->accesses[kept++] = history->accesses[t];
 		history->count = kept;
 		if (command->kind == COMMAND_MAP)
 			close_mapping(history, find_mapping(history, command->mapping));
@@ -366,8 +366,8 @@ static void callback_begin(struct callback *callback)
 	const struct history *history = history_of(mem);
 
 	for (size_t i = 0; i < history->count; i++)
-		if (mem == mem->root || history->touches[i].mem == mem->object.generation)
-			graph_learn(history->touches[i].end);
+		if (mem == mem->root || history->accesses[i].mem == mem->object.generation)
+			graph_learn(history->accesses[i].end);
 }
 
 static void leave(struct call *call)
@@ -382,7 +382,7 @@ static void object_freed(struct object *object)
 {
 	struct history *history = state_of(object)->history;
 
-	/* Its unmap may have been terminated before it was judged. */
+	/* Its unmap may have been terminated before it was checked. */
 	if (object->kind == OBJECT_MAPPING) {
 		const struct mapping *mapping = (struct mapping *)object;
 		struct history *mapped = history_of(mapping->mem);
@@ -392,7 +392,7 @@ static void object_freed(struct object *object)
 	if (!history)
 		return;
 	clear_forgotten(history);
-	free(history->touches);
+	free(history->accesses);
 	free(history->mappings);
 	free(history);
 }
@@ -409,7 +409,7 @@ static void scenario_began(void)
 	clear_forgotten(&host_history);
 }
 
-const struct part hazards_part = {
+const struct check hazards_check = {
 	.hooks = {.leave = leave,
 		  .object_freed = object_freed,
 		  .command_freed = command_freed,

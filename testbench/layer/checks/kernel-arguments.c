@@ -16,14 +16,11 @@
 
 /* Which proof comes first is chance, so both make one claim. */
 #define RACE_CLAIM "two threads race on the arguments of kernel %s: "
-#define RACE_HINT                                                                              \
-	"hold one lock from the first clSetKernelArg to the enqueue, or give each thread its " \
-	"own kernel"
 
 struct setting {
 	struct side side;
 	uint64_t value;		 /* a digest */
-	uint64_t spell, signals; /* its thread's, at the time */
+	uint64_t epoch, signals; /* its thread's, at the time */
 	bool launched;
 	cl_int status;
 };
@@ -69,7 +66,6 @@ static struct violation race(const struct kernel *kernel, enum violation_level l
 	return (struct violation){
 		.rule = RULE_ARG_RACE,
 		.level = level,
-		.hint = RACE_HINT,
 		.subject = kernel->name,
 		.once = true,
 		.object = &kernel->object,
@@ -111,7 +107,7 @@ static bool check_order(struct call *call, const struct kernel *kernel, const st
 	struct violation violation = race(kernel, LEVEL_WARNING);
 
 	violation.hint =
-		"no lock or other call that clrig can see orders them; unless atomics do, " RACE_HINT;
+		"no lock or other call that clrig can see orders them; unless atomics do, hold one lock from the first clSetKernelArg to the enqueue, or give each thread its own kernel";
 	set_sides(&violation, kernel, (struct side[]){side_of_call(call), earlier->side}, 2);
 	violation_report(&violation, "%s may race with another thread's %s, on one kernel (%s)",
 			 call_name(call->id), earlier->side.label, kernel->name);
@@ -119,16 +115,16 @@ static bool check_order(struct call *call, const struct kernel *kernel, const st
 }
 
 /* Gives another thread the chance to do what nothing visible keeps it from doing. Unlocks. */
-static void pause_for_rival(struct kernel *kernel)
+static void pause_for_other_thread(struct kernel *kernel)
 {
-	const struct thread_state *thread_state = thread_state_self();
+	const struct thread_state *state = thread_state_self();
 	struct settings *settings = settings_of(kernel);
 	uint64_t overwrites = settings->overwrites;
 
 	if (!monitor.probing || !pauses_left || settings->proven ||
-	    thread_state_holds_exclusive_lock(thread_state) ||
-	    (!settings->shared && kernel->object.thread == thread_state->shown.id) ||
-	    !thread_state_has_company(thread_state))
+	    thread_state_holds_exclusive_lock(state) ||
+	    (!settings->shared && kernel->object.thread == state->row.id) ||
+	    !thread_state_has_others(state))
 		return;
 	pauses_left--;
 	for (uint64_t end = clock_now() + PAUSE_NS;
@@ -174,7 +170,7 @@ static void record_setting(struct call *call, struct kernel *kernel, cl_uint ind
 	}
 	if (latest->value != value && settings->n_launching && by_another(&settings->launch.side))
 		report_overlap(call, kernel, settings->launch.side);
-	*latest = (struct setting){side_of_call(call), value, own->spell,
+	*latest = (struct setting){side_of_call(call), value, own->epoch,
 				   own->signals,       false, CL_SUCCESS};
 }
 
@@ -225,7 +221,7 @@ static void begin_change(struct call *call, struct kernel *kernel)
 		violation_unchecked(
 			"a suspected race on a kernel's arguments was provoked only 32 times");
 	if (!ordered)
-		pause_for_rival(kernel);
+		pause_for_other_thread(kernel);
 }
 
 static void end_change(const struct call *call, const struct kernel *kernel)
@@ -246,15 +242,15 @@ static void end_change(const struct call *call, const struct kernel *kernel)
  * A thread may set an argument, hand the kernel over, and launch it when it comes back. That is
  * told from a race by the other thread's part: in a race it was preparing a launch of its own.
  */
-static void judge_loss(struct call *call, const struct kernel *kernel, const struct loss *loss)
+static void check_loss(struct call *call, const struct kernel *kernel, const struct loss *loss)
 {
 	const struct monitor_thread *own = monitor_thread();
 	const struct settings *settings = settings_of(kernel);
 	const struct setting *lost = &loss->setting, *latest = &settings->latest[loss->index];
-	bool is_rival = latest->side.stack == lost->side.stack ||
-			(lost->signals == own->signals && by_another(&settings->launch.side));
+	bool is_race = latest->side.stack == lost->side.stack ||
+		       (lost->signals == own->signals && by_another(&settings->launch.side));
 
-	if (lost->spell != own->spell || latest->value == lost->value || !is_rival)
+	if (lost->epoch != own->epoch || latest->value == lost->value || !is_race)
 		return;
 
 	struct violation violation = race(kernel, LEVEL_ERROR);
@@ -276,10 +272,10 @@ static void begin_launch(struct call *call, struct kernel *kernel)
 	struct settings *settings = settings_of(kernel);
 
 	if (own->preparing == kernel)
-		pause_for_rival(kernel);
+		pause_for_other_thread(kernel);
 	for (size_t i = settings->n_losses; i--;) {
 		if (!by_another(&settings->losses[i].setting.side)) {
-			judge_loss(call, kernel, &settings->losses[i]);
+			check_loss(call, kernel, &settings->losses[i]);
 			remove_loss(settings, i);
 		}
 	}
@@ -343,7 +339,6 @@ static void check_unset_arguments(struct call *call, const struct kernel *kernel
 		struct violation violation = {
 			.rule = RULE_UNSET_ARGUMENT,
 			.level = LEVEL_WARNING,
-			.hint = "check what clSetKernelArg returns: after a failure the old value may be kept or dropped",
 			.subject = latest->side.label,
 			.sides = {latest->side, side_of_call(call)},
 			.object = &kernel->object,
@@ -396,7 +391,7 @@ static void leave(struct call *call)
 	}
 	object_unpin(kernel);
 	if (call->status != CL_SUCCESS)
-		monitor_thread()->spell++;
+		monitor_thread()->epoch++;
 }
 
 static void before_sync(struct sync *sync)
@@ -406,7 +401,7 @@ static void before_sync(struct sync *sync)
 		sync->op == SYNC_LOCK || sync->op == SYNC_READ_LOCK || sync->op == SYNC_TAKE;
 
 	if (acquires && own->preparing)
-		pause_for_rival(own->preparing);
+		pause_for_other_thread(own->preparing);
 	if (sync->op == SYNC_SIGNAL || sync->op == SYNC_BROADCAST || sync->op == SYNC_POST ||
 	    sync->op == SYNC_ARRIVE || sync->op == SYNC_CREATE)
 		own->signals++;
@@ -414,7 +409,7 @@ static void before_sync(struct sync *sync)
 
 static void request_ended(void)
 {
-	monitor_thread()->spell++;
+	monitor_thread()->epoch++;
 	prepare(NULL);
 }
 
@@ -432,7 +427,7 @@ static void object_freed(struct object *object)
 	free(settings);
 }
 
-const struct part arguments_part = {
+const struct check kernel_arguments_check = {
 	.hooks = {.enter = enter,
 		  .leave = leave,
 		  .command = check_dead_arguments,

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#define PATIENCE_NS 2000000000U
+#define CALLBACK_WAIT_NS 2000000000U
 
 struct site {
 	const struct object *first;
@@ -19,29 +19,29 @@ struct sites {
 	size_t count;
 };
 
-/* Objects up to `answered` have been checked already, or are a parent process's. */
-static uint64_t newest, answered;
+/* Objects up to `checked` have been checked already, or are a parent process's. */
+static uint64_t newest, checked;
 
-static struct callback *owed;
-static struct signal paid;
+static struct callback *pending;
+static struct signal callback_done;
 
-static void owe(struct callback *callback)
+static void add_pending(struct callback *callback)
 {
 	struct callback_state *state = callback_state(callback);
 
-	state->next = owed;
-	state->link = &owed;
-	if (owed)
-		callback_state(owed)->link = &state->next;
-	owed = callback;
+	state->next = pending;
+	state->link = &pending;
+	if (pending)
+		callback_state(pending)->link = &state->next;
+	pending = callback;
 	thread_table_header()->callbacks += callback->kind == CALLBACK_EVENT;
 }
 
-static void settle(struct callback *callback)
+static void remove_pending(struct callback *callback)
 {
 	struct callback_state *state = callback_state(callback);
 
-	state->settled = true;
+	state->done = true;
 	if (!state->link)
 		return;
 	*state->link = state->next;
@@ -49,7 +49,7 @@ static void settle(struct callback *callback)
 		callback_state(state->next)->link = state->link;
 	state->link = NULL;
 	thread_table_header()->callbacks -= callback->kind == CALLBACK_EVENT;
-	signal_wake_all(&paid);
+	signal_wake_all(&callback_done);
 }
 
 static void leave(struct call *call)
@@ -57,11 +57,11 @@ static void leave(struct call *call)
 	struct callback *callback = call->callback;
 
 	if (callback && callback->kind != CALLBACK_CONTEXT_ERROR && call->status == CL_SUCCESS &&
-	    !callback_state(callback)->settled)
-		owe(callback);
+	    !callback_state(callback)->done)
+		add_pending(callback);
 }
 
-bool leaks_callbacks_are_owed(void)
+bool leaks_callbacks_are_pending(void)
 {
 	return thread_table_header()->callbacks;
 }
@@ -81,19 +81,19 @@ static bool is_due(const struct callback *callback)
 
 static bool any_is_due(void)
 {
-	for (const struct callback *callback = owed; callback;
+	for (const struct callback *callback = pending; callback;
 	     callback = callback_state(callback)->next)
 		if (is_due(callback))
 			return true;
 	return false;
 }
 
-static void tally(struct object *object, void *data)
+static void count_leak(struct object *object, void *data)
 {
 	struct sites *sites = data;
 	struct site *site = sites->list;
 
-	if (object->generation <= answered)
+	if (object->generation <= checked)
 		return;
 	if (object->uncounted) {
 		violation_unchecked(
@@ -114,14 +114,14 @@ static struct sites find_leaks(void)
 {
 	struct sites sites = {0};
 
-	object_visit_live(tally, &sites);
+	object_visit_live(count_leak, &sites);
 	return sites;
 }
 
 /* A callback whose command nobody has waited for may still be going to release it. */
 static bool may_be_released_yet(void)
 {
-	for (const struct callback *callback = owed; callback;
+	for (const struct callback *callback = pending; callback;
 	     callback = callback_state(callback)->next)
 		if (callback->kind == CALLBACK_EVENT && !is_due(callback))
 			return true;
@@ -135,9 +135,7 @@ static void report(const struct site *site, enum violation_level level)
 	struct violation violation = {
 		.rule = RULE_LEAK,
 		.level = level,
-		.hint = is_mapping
-				? "unmap it before releasing its memory object"
-				: "release it on every path, those for errors included, and once more for each retain",
+		.hint = is_mapping ? "unmap it before releasing its memory object" : NULL,
 		.subject = object_noun(object),
 		.amount = site->count,
 		.sides = {side_labelled(side_of_creation(object), "created"),
@@ -151,13 +149,13 @@ static void report(const struct site *site, enum violation_level level)
 
 size_t leaks_report(void)
 {
-	uint64_t deadline = clock_now() + PATIENCE_NS;
+	uint64_t deadline = clock_now() + CALLBACK_WAIT_NS;
 	struct sites sites = find_leaks();
 	size_t total = 0;
 
 	while (sites.count && any_is_due() && clock_now() < deadline) {
 		free(sites.list);
-		signal_wait(&paid, deadline);
+		signal_wait(&callback_done, deadline);
 		sites = find_leaks();
 	}
 	for (size_t i = 0; i < sites.count; i++) {
@@ -165,9 +163,9 @@ size_t leaks_report(void)
 		total += sites.list[i].count;
 	}
 	free(sites.list);
-	answered = newest;
-	while (owed)
-		settle(owed);
+	checked = newest;
+	while (pending)
+		remove_pending(pending);
 	return total;
 }
 
@@ -180,15 +178,15 @@ static void forked(void)
 {
 	/* The count of callbacks is in the thread table, which is still the parent's. */
 	thread_table_abandon();
-	answered = newest;
-	while (owed)
-		settle(owed);
+	checked = newest;
+	while (pending)
+		remove_pending(pending);
 }
 
-const struct part leaks_part = {
+const struct check leaks_check = {
 	.hooks = {.leave = leave,
 		  .created = created,
 		  .forked = forked,
-		  .callback_end = settle,
-		  .callback_freed = settle},
+		  .callback_end = remove_pending,
+		  .callback_freed = remove_pending},
 };

@@ -1,6 +1,6 @@
 /*
- * Locks that are unlocked without being held, or made anew while they are. Only a worker sees the
- * whole life of its subject's locks, so a program's are not judged.
+ * Locks that are unlocked without being held, or made anew while they are. Only a worker sees
+ * every use of its target's locks, so a program's are not checked.
  */
 #include "config.h"
 
@@ -9,15 +9,14 @@
 
 #include <pthread.h>
 
-/* No label if nobody in the subject holds it. */
+/* No label if nobody in the target holds it. */
 static struct side find_holder(const void *lock)
 {
-	for (struct thread_state *thread_state = thread_state_first(); thread_state;
-	     thread_state = thread_state->next) {
-		const struct thread_table_lock *held = thread_state_find_held(thread_state, lock);
+	for (struct thread_state *state = thread_state_first(); state; state = state->next) {
+		const struct thread_table_lock *held = thread_state_find_held(state, lock);
 
-		if (held && thread_state->shown.life == THREAD_TABLE_ACTIVE)
-			return (struct side){"locked", thread_state->shown.id, held->stack};
+		if (held && state->row.life == THREAD_TABLE_ACTIVE)
+			return (struct side){"locked", state->row.id, held->stack};
 	}
 	return (struct side){0};
 }
@@ -34,9 +33,8 @@ static struct violation misuse(const struct sync *sync, struct side holder, cons
 
 static bool is_held_by_any(const void *lock)
 {
-	for (struct thread_state *thread_state = thread_state_first(); thread_state;
-	     thread_state = thread_state->next)
-		if (thread_state->holds_more || thread_state_find_held(thread_state, lock))
+	for (struct thread_state *state = thread_state_first(); state; state = state->next)
+		if (state->holds_more || thread_state_find_held(state, lock))
 			return true;
 	return false;
 }
@@ -44,11 +42,11 @@ static bool is_held_by_any(const void *lock)
 static void check_unlock(const struct sync *sync, const void *lock, bool is_mutex)
 {
 	struct monitor_thread *own = monitor_thread();
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 
 	/* A thread that is cancelled in a wait has its mutex back, unseen. */
-	if (thread_state->holds_more || thread_state_find_held(thread_state, lock) ||
-	    own->waits_with == lock || (is_mutex && mutex_knows_owner(lock)))
+	if (state->holds_more || thread_state_find_held(state, lock) || own->waits_with == lock ||
+	    (is_mutex && mutex_knows_owner(lock)))
 		return;
 
 	struct violation violation = misuse(
@@ -79,7 +77,7 @@ static void check_renewal(const struct sync *sync)
 
 static void before(struct sync *sync)
 {
-	if (!monitor.steered)
+	if (!monitor.in_worker)
 		return;
 	if (sync->op == SYNC_UNLOCK) {
 		check_unlock(sync, sync->object, sync->type == SYNC_MUTEX);
@@ -97,4 +95,4 @@ static void after(struct sync *sync)
 		monitor_thread()->waits_with = NULL;
 }
 
-const struct part locks_part = {.shim = {.before = before, .after = after}};
+const struct check lock_misuse_check = {.shim = {.before = before, .after = after}};

@@ -6,11 +6,11 @@
 
 #define PHRASE_SIZE 160
 
-struct touch touch_of(const struct command *command, const struct access *access)
+struct memory_access memory_access_of(const struct command *command, const struct access *access)
 {
 	const struct mem *mem = access->mem;
 	const struct device *device = command->queue->device;
-	struct touch touch = {
+	struct memory_access current = {
 		.side = side_of_command(command),
 		.serial = command->serial,
 		.end = graph_end_of(command),
@@ -23,35 +23,35 @@ struct touch touch_of(const struct command *command, const struct access *access
 		.reads = access->reads,
 		.writes = access->writes,
 		.exact = access->exact,
-		.role = access->arg >= 0 ? role_of(command->launch.kernel) : NULL,
+		.usage = access->arg >= 0 ? kernel_usage_of(command->launch.kernel) : NULL,
 		.arg = access->arg,
 		.output = !access->reads,
 	};
 
 	if (!mem)
-		return touch;
-	touch.mem = mem->object.generation;
+		return current;
+	current.mem = mem->object.generation;
 	if (mem->parent && mem->parent->object.kind == OBJECT_MEM && !mem_is_image(mem))
-		touch.parent = mem->parent->object.generation;
+		current.parent = mem->parent->object.generation;
 	/* SVM is mapped by the region. */
 	if (mem->object.kind == OBJECT_MEM)
-		touch.whole = span_range(mem->origin, mem->size);
+		current.whole = span_range(mem->origin, mem->size);
 	else
-		touch.coarse_svm = !(mem->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
+		current.coarse_svm = !(mem->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
 	if (command->mapping) {
-		touch.mapping = true;
-		touch.writes = command->mapping->flags != CL_MAP_READ;
+		current.mapping = true;
+		current.writes = command->mapping->flags != CL_MAP_READ;
 	}
-	return touch;
+	return current;
 }
 
-static enum certainty writes(const struct touch *touch)
+static enum certainty writes(const struct memory_access *current)
 {
-	const struct arg_role *arg = touch->role ? &touch->role->args[touch->arg] : NULL;
+	const struct arg_usage *arg = current->usage ? &current->usage->args[current->arg] : NULL;
 
-	if (!touch->writes || (arg && arg->only_reads))
+	if (!current->writes || (arg && arg->only_reads))
 		return NO;
-	return touch->exact || (arg && (touch->output || arg->writes)) ? SURELY : MAYBE;
+	return current->exact || (arg && (current->output || arg->writes)) ? SURELY : MAYBE;
 }
 
 static bool covers(const struct span *outer, const struct span *inner)
@@ -63,14 +63,14 @@ static bool covers(const struct span *outer, const struct span *inner)
 }
 
 /* Whether @p a takes in every byte that @p b might use. */
-static bool engulfs(const struct touch *a, const struct touch *b)
+static bool engulfs(const struct memory_access *a, const struct memory_access *b)
 {
-	bool throughout = a->exact || (a->role && a->role->args[a->arg].writes_throughout);
+	bool throughout = a->exact || (a->usage && a->usage->args[a->arg].writes_throughout);
 
 	return throughout && covers(&a->span, &b->span);
 }
 
-static enum certainty meet(const struct touch *a, const struct touch *b)
+static enum certainty meet(const struct memory_access *a, const struct memory_access *b)
 {
 	if (a->mapping && b->mapping)
 		return span_overlaps(&a->span, &b->span) ? SURELY : NO;
@@ -87,7 +87,8 @@ static enum certainty meet(const struct touch *a, const struct touch *b)
 	return (a->exact && b->exact) || engulfs(a, b) || engulfs(b, a) ? SURELY : MAYBE;
 }
 
-enum certainty touches_conflict(const struct touch *a, const struct touch *b)
+enum certainty memory_accesses_conflict(const struct memory_access *a,
+					const struct memory_access *b)
 {
 	enum certainty written = writes(a) > writes(b) ? writes(a) : writes(b);
 	enum certainty met = written ? meet(a, b) : NO;
@@ -95,31 +96,32 @@ enum certainty touches_conflict(const struct touch *a, const struct touch *b)
 	return met < written ? met : written;
 }
 
-bool touch_supersedes(const struct touch *later, const struct touch *earlier)
+bool memory_access_supersedes(const struct memory_access *later,
+			      const struct memory_access *earlier)
 {
 	if (later->mem != earlier->mem || later->mapping != earlier->mapping ||
 	    !covers(&later->span, &earlier->span))
 		return false;
 	if (later->exact)
 		return later->writes || !earlier->writes;
-	return !earlier->exact && later->role == earlier->role && later->arg == earlier->arg;
+	return !earlier->exact && later->usage == earlier->usage && later->arg == earlier->arg;
 }
 
-static void phrase(const struct touch *touch, char text[PHRASE_SIZE])
+static void phrase(const struct memory_access *current, char text[PHRASE_SIZE])
 {
 	static const char *const verbs[] = {
 		[NO] = "reads", [MAYBE] = "may write", [SURELY] = "writes"};
-	const char *verb = verbs[writes(touch)];
+	const char *verb = verbs[writes(current)];
 
-	if (touch->role)
+	if (current->usage)
 		snprintf(text, PHRASE_SIZE, "kernel %s, which %s it as argument %d",
-			 touch->role->name, verb, touch->arg);
+			 current->usage->name, verb, current->arg);
 	else
-		snprintf(text, PHRASE_SIZE, "%s, which %s it", touch->side.label, verb);
+		snprintf(text, PHRASE_SIZE, "%s, which %s it", current->side.label, verb);
 }
 
-static void report_mapped(struct violation *violation, const struct touch *mapping,
-			  const struct touch *other)
+static void report_mapped(struct violation *violation, const struct memory_access *mapping,
+			  const struct memory_access *other)
 {
 	char what[PHRASE_SIZE];
 
@@ -131,7 +133,8 @@ static void report_mapped(struct violation *violation, const struct touch *mappi
 			 mapping->writes ? "writing" : "reading", what);
 }
 
-static const char *hint_for(const struct touch *a, const struct touch *b, enum order order)
+static const char *hint_for(const struct memory_access *a, const struct memory_access *b,
+			    enum order order)
 {
 	if (order == ORDER_UNSEEN)
 		return "a thread saw the first one end, but no call that clrig can see passes that on; unless atomics do, use an event or a lock";
@@ -140,8 +143,8 @@ static const char *hint_for(const struct touch *a, const struct touch *b, enum o
 	return "put the first one's event in the other's wait list and flush its queue, or wait for it first";
 }
 
-static void report_unordered(struct violation *violation, const struct touch *earlier,
-			     const struct touch *later, enum order order)
+static void report_unordered(struct violation *violation, const struct memory_access *earlier,
+			     const struct memory_access *later, enum order order)
 {
 	char first[PHRASE_SIZE], second[PHRASE_SIZE];
 
@@ -160,17 +163,17 @@ static void report_unordered(struct violation *violation, const struct touch *ea
 			 first, second);
 }
 
-void touches_report(const struct touch *earlier, const struct touch *later, enum order order,
-		    const struct object *object)
+void memory_accesses_report(const struct memory_access *earlier, const struct memory_access *later,
+			    enum order order, const struct object *object)
 {
-	if (touches_conflict(earlier, later) == MAYBE) {
-		if (earlier->role && earlier->writes)
-			role_investigate(earlier->role, earlier->arg);
-		if (later->role && later->writes)
-			role_investigate(later->role, later->arg);
+	if (memory_accesses_conflict(earlier, later) == MAYBE) {
+		if (earlier->usage && earlier->writes)
+			kernel_usage_investigate(earlier->usage, earlier->arg);
+		if (later->usage && later->writes)
+			kernel_usage_investigate(later->usage, later->arg);
 	}
 
-	enum certainty certainty = touches_conflict(earlier, later);
+	enum certainty certainty = memory_accesses_conflict(earlier, later);
 	struct violation violation = {
 		.level = certainty == SURELY && order == ORDER_NONE ? LEVEL_ERROR : LEVEL_WARNING,
 		.object = object,

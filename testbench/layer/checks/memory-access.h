@@ -7,7 +7,7 @@
 #include "testbench/layer/sync/happens-before.h"
 
 /* A plain value, which outlasts the command. Objects are named by their generations. */
-struct touch {
+struct memory_access {
 	/* What a search through thousands reads comes first, to share a cache line. */
 	struct moment end;
 	uint64_t mem; /* 0 for host memory */
@@ -26,12 +26,12 @@ struct touch {
 
 	/* Kernels may use any part of the span. */
 	bool exact;
-	struct role *role; /* NULL unless it is an argument */
+	struct kernel_usage *usage; /* NULL unless it is an argument */
 	int arg;
 	bool output; /* the buffer's flags or history show that the kernel writes it */
 };
 
-struct touch touch_of(const struct command *command, const struct access *access);
+struct memory_access memory_access_of(const struct command *command, const struct access *access);
 
 enum certainty {
 	NO,
@@ -40,13 +40,15 @@ enum certainty {
 };
 
 /* Whether they conflict if they are not ordered, for all that is known so far. */
-enum certainty touches_conflict(const struct touch *a, const struct touch *b);
+enum certainty memory_accesses_conflict(const struct memory_access *a,
+					const struct memory_access *b);
 
 /* Whether whatever conflicts with @p earlier conflicts as surely with @p later. */
-bool touch_supersedes(const struct touch *later, const struct touch *earlier);
+bool memory_access_supersedes(const struct memory_access *later,
+			      const struct memory_access *earlier);
 
-/* Reports two touches between which there is only @p order, if they conflict. Unlocks. */
-void touches_report(const struct touch *earlier, const struct touch *later, enum order order,
-		    const struct object *object);
+/* Reports two accesses between which there is only @p order, if they conflict. Unlocks. */
+void memory_accesses_report(const struct memory_access *earlier, const struct memory_access *later,
+			    enum order order, const struct object *object);
 
 #endif

@@ -11,24 +11,26 @@
 #include <string.h>
 
 /* Each may rely on those before it having had the same hook. */
-static const struct part *const parts[] = {
-	&locks_part,   &handles_part,  &arguments_part, &roles_part,
-	&hazards_part, &progress_part, &leaks_part,	&explain_part,
+static const struct check *const checks[] = {
+	&lock_misuse_check,	&handles_check,	      &kernel_arguments_check,
+	&argument_access_check, &hazards_check,	      &progress_check,
+	&leaks_check,		&refused_calls_check,
 };
 
-#define N_PARTS (sizeof(parts) / sizeof(*parts))
+#define N_CHECKS (sizeof(checks) / sizeof(*checks))
 
-/* Few parts have any one hook, and looking at each part for each call would cost more than they. */
-#define TELL_PARTS(hook, ...)                                          \
-	do {                                                           \
-		static __typeof__(*parts[0]->hook) *list[N_PARTS + 1]; \
-		static size_t looked, count;                           \
-                                                                       \
-		for (; looked < N_PARTS; looked++)                     \
-			if (parts[looked]->hook)                       \
-				list[count++] = parts[looked]->hook;   \
-		for (size_t i = 0; list[i]; i++)                       \
-			list[i](__VA_ARGS__);                          \
+/* Few checks have any one hook, and looking at each check for each call would cost more than they.
+ */
+#define TELL_CHECKS(hook, ...)                                           \
+	do {                                                             \
+		static __typeof__(*checks[0]->hook) *list[N_CHECKS + 1]; \
+		static size_t looked, count;                             \
+                                                                         \
+		for (; looked < N_CHECKS; looked++)                      \
+			if (checks[looked]->hook)                        \
+				list[count++] = checks[looked]->hook;    \
+		for (size_t i = 0; list[i]; i++)                         \
+			list[i](__VA_ARGS__);                            \
 	} while (0)
 
 struct monitor monitor;
@@ -38,32 +40,32 @@ static struct pool object_states, command_states, callback_states;
 
 static void created(struct object *object)
 {
-	TELL_PARTS(hooks.created, object);
+	TELL_CHECKS(hooks.created, object);
 }
 
 static void released(struct object *object)
 {
-	TELL_PARTS(hooks.released, object);
+	TELL_CHECKS(hooks.released, object);
 }
 
 static void add_command(struct command *command)
 {
-	TELL_PARTS(hooks.command, command);
+	TELL_CHECKS(hooks.command, command);
 }
 
 static void callback_begin(struct callback *callback)
 {
-	TELL_PARTS(hooks.callback_begin, callback);
+	TELL_CHECKS(hooks.callback_begin, callback);
 }
 
 static void callback_end(struct callback *callback)
 {
-	TELL_PARTS(hooks.callback_end, callback);
+	TELL_CHECKS(hooks.callback_end, callback);
 }
 
 static void after_sync(struct sync *sync)
 {
-	TELL_PARTS(shim.after, sync);
+	TELL_CHECKS(shim.after, sync);
 }
 
 static void *state_in(void *const *slots, struct pool *pool, size_t size)
@@ -94,48 +96,48 @@ static void enter(struct call *call)
 {
 	n_calls++;
 	account_begin(call);
-	TELL_PARTS(hooks.enter, call);
+	TELL_CHECKS(hooks.enter, call);
 }
 
 static void leave(struct call *call)
 {
-	TELL_PARTS(hooks.leave, call);
+	TELL_CHECKS(hooks.leave, call);
 }
 
 static void before_sync(struct sync *sync)
 {
-	TELL_PARTS(shim.before, sync);
+	TELL_CHECKS(shim.before, sync);
 }
 
 static void before_command(struct command *command)
 {
-	TELL_PARTS(hooks.before, command);
+	TELL_CHECKS(hooks.before, command);
 }
 
 static void after_command(struct command *command, cl_int status)
 {
-	TELL_PARTS(hooks.after, command, status);
+	TELL_CHECKS(hooks.after, command, status);
 }
 
 static void object_freed(struct object *object)
 {
-	TELL_PARTS(hooks.object_freed, object);
+	TELL_CHECKS(hooks.object_freed, object);
 	pool_give(&object_states, object->slot[CLIENT_MONITOR]);
 }
 
 static void command_freed(struct command *command)
 {
-	TELL_PARTS(hooks.command_freed, command);
+	TELL_CHECKS(hooks.command_freed, command);
 	pool_give(&command_states, command->slot[CLIENT_MONITOR]);
 }
 
 static void callback_freed(struct callback *callback)
 {
-	TELL_PARTS(hooks.callback_freed, callback);
+	TELL_CHECKS(hooks.callback_freed, callback);
 	pool_give(&callback_states, callback->slot[CLIENT_MONITOR]);
 }
 
-/* The thread's state is what brings the news of its end. */
+/* Only a thread that has a state is told of its end. */
 struct monitor_thread *monitor_new_thread(void)
 {
 	thread_state_self();
@@ -144,14 +146,14 @@ struct monitor_thread *monitor_new_thread(void)
 
 static void thread_ended(void)
 {
-	TELL_PARTS(request_ended);
+	TELL_CHECKS(request_ended);
 	free(layer_thread()->slot[CLIENT_MONITOR]);
 	layer_thread()->slot[CLIENT_MONITOR] = NULL;
 }
 
 static void forked(void)
 {
-	TELL_PARTS(hooks.forked);
+	TELL_CHECKS(hooks.forked);
 }
 
 /* Reports what only the end can tell. Returns how many objects leaked. Unlocks. */
@@ -165,11 +167,11 @@ static size_t monitor_conclude(void)
 
 static void finish(void)
 {
-	if (!monitor.steered)
+	if (!monitor.in_worker)
 		monitor_conclude();
 }
 
-/* The functions of struct monitor_api. They run on the rig's threads, which are `inside`. */
+/* The functions of struct monitor_api. They run on the worker's threads, which are `inside`. */
 
 /* All driver calls that have ended; and those of them that precede every new one. */
 static struct vclock ended, published;
@@ -177,102 +179,102 @@ static _Thread_local enum driver_call current_call;
 
 static void begin_rig(void)
 {
-	layer_arrive();
+	layer_enter_nested();
 
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 
-	monitor.steered = host_edges_unwind_all = thread_state->guest = true;
-	thread_state->shown.life = THREAD_TABLE_AWAY;
-	thread_state_show(thread_state);
-	layer_depart(true);
+	monitor.in_worker = host_edges_unwind_all = state->is_foreign = true;
+	state->row.life = THREAD_TABLE_AWAY;
+	thread_state_show(state);
+	layer_leave_nested(true);
 }
 
 static void begin_driver(enum driver_call call)
 {
-	layer_arrive();
+	layer_enter_nested();
 
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 
 	current_call = call;
 	/* What the thread did in an earlier call would only mislead. */
-	thread_state->shown.call[0] = '\0';
-	thread_state->shown.call_stack = 0;
-	thread_state->guest = true;
-	vclock_join(&thread_state->clock, call == DRIVER_ALONE ? &ended : &published);
-	thread_state_arrive(thread_state);
-	layer_depart(false);
+	state->row.call[0] = '\0';
+	state->row.call_stack = 0;
+	state->is_foreign = true;
+	vclock_join(&state->clock, call == DRIVER_ALONE ? &ended : &published);
+	thread_state_enter_application(state);
+	layer_leave_nested(false);
 }
 
-static size_t report_held_locks(struct thread_state *thread_state)
+static size_t report_held_locks(struct thread_state *state)
 {
-	struct thread_table_thread *shown = &thread_state->shown;
+	struct thread_table_thread *row = &state->row;
 
-	for (size_t i = 0; i < shown->n_held; i++) {
+	for (size_t i = 0; i < row->n_held; i++) {
 		struct violation violation = {
 			.rule = RULE_HELD_LOCK,
-			.sides = {{"locked", shown->id, shown->held[i].stack}},
+			.sides = {{"locked", row->id, row->held[i].stack}},
 		};
 
-		if (shown->call[0])
+		if (row->call[0])
 			violation.sides[1] =
-				(struct side){"last OpenCL call", shown->id, shown->call_stack};
+				(struct side){"last OpenCL call", row->id, row->call_stack};
 		violation_report(
 			&violation,
 			"the driver returned with this lock held, so its next call will hang");
 	}
-	return shown->n_held;
+	return row->n_held;
 }
 
 static size_t end_driver(void)
 {
-	layer_arrive();
+	layer_enter_nested();
 
-	struct thread_state *thread_state = thread_state_self();
-	size_t n_held = report_held_locks(thread_state);
+	struct thread_state *state = thread_state_self();
+	size_t n_held = report_held_locks(state);
 
-	TELL_PARTS(request_ended);
-	vclock_join(&ended, &thread_state->clock);
+	TELL_CHECKS(request_ended);
+	vclock_join(&ended, &state->clock);
 	if (current_call == DRIVER_ALONE)
 		vclock_join(&published, &ended);
-	thread_state_depart(thread_state);
-	layer_depart(true);
+	thread_state_leave_application(state);
+	layer_leave_nested(true);
 	return n_held;
 }
 
 static void begin_scenario(uint64_t scenario)
 {
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	vclock_join(&published, &ended);
 	violation_begin_scenario(scenario);
-	TELL_PARTS(scenario_began);
-	layer_depart(was_inside);
+	TELL_CHECKS(scenario_began);
+	layer_leave_nested(was_inside);
 }
 
 static size_t check_leaks(void)
 {
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 	size_t count = monitor_conclude();
 
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 	return count;
 }
 
 static size_t count_errors(void)
 {
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 	size_t count = violation_count(LEVEL_ERROR);
 
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 	return count;
 }
 
 static uint64_t count_calls(void)
 {
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 	uint64_t count = n_calls;
 
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 	return count;
 }
 
@@ -283,14 +285,15 @@ static const struct monitor_api monitor_api = {
 static void arm(struct run_control *run)
 {
 	monitor.probing = worker_api.clients.probe || run->probe;
-	host_edges_unwind_all = monitor.probing || monitor.steered;
+	host_edges_unwind_all = monitor.probing || monitor.in_worker;
 }
 
 static struct client client;
 
 static bool start(void)
 {
-	static const struct order_checker checker = {hazards_judge, hazards_report, thread_ended};
+	static const struct order_checker checker = {hazards_check_command, hazards_report,
+						     thread_ended};
 	static const struct shim_listener listener = {.before = before_sync, .after = after_sync};
 
 	if (!worker_api.clients.monitor)

@@ -11,7 +11,7 @@
 #include "testbench/layer/sync/shim.h"
 #include "testbench/layer/sync/thread-state.h"
 
-struct part {
+struct check {
 	struct client hooks;
 	struct shim_listener shim;
 	/* The calling thread's request has ended, and so has whatever it was preparing. */
@@ -19,12 +19,12 @@ struct part {
 	void (*scenario_began)(void);
 };
 
-extern const struct part locks_part, handles_part, arguments_part, roles_part, hazards_part,
-	progress_part, leaks_part, explain_part;
+extern const struct check lock_misuse_check, handles_check, kernel_arguments_check,
+	argument_access_check, hazards_check, progress_check, leaks_check, refused_calls_check;
 
 struct monitor {
 	bool probing;
-	bool steered; /* by a worker, which says when to look for leaks */
+	bool in_worker; /* by a worker, which says when to look for leaks */
 };
 
 extern struct monitor monitor;
@@ -36,7 +36,7 @@ struct object_state {
 	struct flushing *flushing; /* queues */
 	struct history *history;   /* memory objects that own their storage */
 	struct settings *settings; /* kernels */
-	struct role *role;
+	struct kernel_usage *usage;
 	uint64_t digest; /* programs */
 };
 
@@ -44,7 +44,7 @@ struct command_state {
 	struct hazard *hazards; /* found, but not reported until the runtime accepts the command */
 	size_t n_hazards;
 	uint64_t place; /* in its queue, from 1 */
-	struct debts *debts;
+	struct dependencies *dependencies;
 	struct sample *sample;
 	uint64_t first_poll;
 	unsigned polls;
@@ -56,7 +56,7 @@ struct monitor_thread {
 	/* Kernel arguments. */
 	struct kernel *preparing;  /* it has set arguments of this, and not launched it since */
 	struct side first_setting; /* of those */
-	uint64_t spell;		   /* changes when it gives up what it was preparing */
+	uint64_t epoch;		   /* changes when it gives up what it was preparing */
 	uint64_t signals;	   /* how often it has told another thread to go on */
 
 	/* Its latest failure to make something. */
@@ -72,7 +72,7 @@ struct monitor_thread {
 };
 
 struct callback_state {
-	bool settled;
+	bool done;
 	struct callback **link, *next; /* among those that have yet to run */
 };
 
@@ -102,10 +102,10 @@ static inline struct monitor_thread *monitor_thread(void)
 struct callback_state *callback_state(const struct callback *callback);
 
 /* What the checks do for the monitor, and for each other. */
-void hazards_judge(struct command *command);
+void hazards_check_command(struct command *command);
 void hazards_report(struct command *command);
 void progress_conclude(void);
 size_t leaks_report(void);
-bool leaks_callbacks_are_owed(void);
+bool leaks_callbacks_are_pending(void);
 
 #endif

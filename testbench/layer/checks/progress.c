@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#define MAX_DEBTS 4
+#define MAX_DEPENDENCIES 4
 #define ENDLESS_POLLS 1000
 
 /* When probing, an unflushed command stays queued for many quick polls, or for a few slow ones. */
@@ -18,13 +18,13 @@
 #define SLOW_POLLS_NS 2000000000U
 
 /* Commands on other queues that something depends on, and that had not been flushed. */
-struct debts {
+struct dependencies {
 	size_t count;
-	struct debt {
+	struct dependency {
 		struct queue *queue; /* pinned */
 		uint64_t place;
 		struct side producer, consumer;
-	} list[MAX_DEBTS];
+	} list[MAX_DEPENDENCIES];
 };
 
 enum reliance {
@@ -39,7 +39,7 @@ struct flushing {
 	 */
 	uint64_t enqueued, flushed;
 	uint64_t unknown_waits; /* unknown.waits, when `flushed` last took it into account */
-	struct debts debts;
+	struct dependencies dependencies;
 
 	/*
 	 * A thread relied on an unflushed command, and the runtime ran it anyway. That is a fault
@@ -74,45 +74,46 @@ static bool is_flushed(const struct queue *queue, uint64_t place)
 	return place <= flushing_of(queue)->flushed;
 }
 
-static void clear_debts(struct debts *debts)
+static void clear_dependencies(struct dependencies *dependencies)
 {
-	while (debts->count)
-		object_unpin(debts->list[--debts->count].queue);
+	while (dependencies->count)
+		object_unpin(dependencies->list[--dependencies->count].queue);
 }
 
-static void add_debt(struct debts *debts, struct debt debt)
+static void add_dependency(struct dependencies *dependencies, struct dependency dependency)
 {
-	if (is_flushed(debt.queue, debt.place))
+	if (is_flushed(dependency.queue, dependency.place))
 		return;
-	for (struct debt *known = debts->list; known < debts->list + debts->count; known++) {
-		if (known->queue == debt.queue || is_flushed(known->queue, known->place)) {
+	for (struct dependency *known = dependencies->list;
+	     known < dependencies->list + dependencies->count; known++) {
+		if (known->queue == dependency.queue || is_flushed(known->queue, known->place)) {
 			struct queue *former = known->queue;
 
-			object_pin(debt.queue);
-			if (former != debt.queue || known->place < debt.place)
-				*known = debt;
+			object_pin(dependency.queue);
+			if (former != dependency.queue || known->place < dependency.place)
+				*known = dependency;
 			object_unpin(former);
 			return;
 		}
 	}
-	if (debts->count == MAX_DEBTS) {
+	if (dependencies->count == MAX_DEPENDENCIES) {
 		violation_unchecked(
 			"some missing flushes, since a command depended on more than four unflushed queues");
 		return;
 	}
-	object_pin(debt.queue);
-	debts->list[debts->count++] = debt;
+	object_pin(dependency.queue);
+	dependencies->list[dependencies->count++] = dependency;
 }
 
-static void add_debts(struct debts *into, const struct debts *from)
+static void add_dependencies(struct dependencies *into, const struct dependencies *from)
 {
 	for (size_t i = 0; from && i < from->count; i++)
-		add_debt(into, from->list[i]);
+		add_dependency(into, from->list[i]);
 }
 
 static void add_command(struct command *command)
 {
-	struct debts debts = {0};
+	struct dependencies dependencies = {0};
 
 	if (command->flaw)
 		return;
@@ -121,21 +122,23 @@ static void add_command(struct command *command)
 
 		if (!producer || !producer->queue || order_of_end(producer) != ORDER_NONE)
 			continue;
-		add_debts(&debts, command_state(producer)->debts);
+		add_dependencies(&dependencies, command_state(producer)->dependencies);
 		if (producer->queue != command->queue)
-			add_debt(&debts,
-				 (struct debt){producer->queue, command_state(producer)->place,
-					       side_of_command(producer),
-					       side_of_command(command)});
+			add_dependency(&dependencies,
+				       (struct dependency){producer->queue,
+							   command_state(producer)->place,
+							   side_of_command(producer),
+							   side_of_command(command)});
 	}
 	if (command->after_all ||
 	    !(command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
-		add_debts(&debts, &flushing_of(command->queue)->debts);
-	if (debts.count)
-		command_state(command)->debts = layer_copy(&debts, sizeof(debts));
+		add_dependencies(&dependencies, &flushing_of(command->queue)->dependencies);
+	if (dependencies.count)
+		command_state(command)->dependencies =
+			layer_copy(&dependencies, sizeof(dependencies));
 }
 
-static void convict(const struct object *queue)
+static void report_missing_flush(const struct object *queue)
 {
 	static const char *const messages[] = {
 		[WAITED] =
@@ -171,8 +174,8 @@ static void suspect(const struct queue *queue, struct suspicion suspicion)
 	suspicion.moment = order_now();
 	flushing->suspicion = suspicion;
 	if (suspicion.reliance == WAITED && shim_is_present() &&
-	    !thread_state_has_company(thread_state_self()) && !leaks_callbacks_are_owed())
-		convict(&queue->object);
+	    !thread_state_has_others(thread_state_self()) && !leaks_callbacks_are_pending())
+		report_missing_flush(&queue->object);
 }
 
 static void flush(const struct call *call, const void *queue)
@@ -207,27 +210,29 @@ static bool flush_for_event(const struct call_handle *handle, void *call)
 	return true;
 }
 
-static void check_debts(struct call *call, const struct debts *debts)
+static void check_dependencies(struct call *call, const struct dependencies *dependencies)
 {
-	for (size_t i = 0; debts && i < debts->count; i++) {
-		const struct debt *debt = &debts->list[i];
+	for (size_t i = 0; dependencies && i < dependencies->count; i++) {
+		const struct dependency *dependency = &dependencies->list[i];
 
-		if (!is_flushed(debt->queue, debt->place))
-			suspect(debt->queue,
+		if (!is_flushed(dependency->queue, dependency->place))
+			suspect(dependency->queue,
 				(struct suspicion){
 					.reliance = WAITED,
-					.sides = {side_labelled(debt->consumer, "lists its event"),
-						  side_labelled(debt->producer, "not flushed"),
-						  side_labelled(side_of_call(call), "waits")}});
+					.sides = {
+						side_labelled(dependency->consumer,
+							      "lists its event"),
+						side_labelled(dependency->producer, "not flushed"),
+						side_labelled(side_of_call(call), "waits")}});
 	}
 }
 
-static bool check_event_debts(const struct call_handle *handle, void *call)
+static bool check_event_dependencies(const struct call_handle *handle, void *call)
 {
 	const struct command *command = command_of(handle->object);
 
 	if (command)
-		check_debts(call, command_state(command)->debts);
+		check_dependencies(call, command_state(command)->dependencies);
 	return true;
 }
 
@@ -243,7 +248,6 @@ static void check_failed_poll(struct call *call, cl_int status)
 
 	struct violation violation = {
 		.rule = RULE_ENDLESS_POLL,
-		.hint = "a negative status is final: poll while it is above CL_COMPLETE",
 		.sides = {side_of_call(call), side_of_creation(call->subject)},
 		.object = call->subject,
 	};
@@ -295,7 +299,7 @@ static void begin_poll(struct call *call)
 	stalling_proved = has_polled_long(state);
 	if (stalling_proved) {
 		suspect_poll(call, command);
-		convict(&command->queue->object);
+		report_missing_flush(&command->queue->object);
 	} else {
 		call_answer(call, call_reply(&queued, sizeof(queued), args->size, args->value,
 					     args->size_ret));
@@ -336,18 +340,18 @@ static void await(struct command *command)
 
 static void end_enqueue(struct call *call, const struct command *command)
 {
-	const struct debts *debts = command_state(command)->debts;
+	const struct dependencies *dependencies = command_state(command)->dependencies;
 
 	if (command->queue && command->queue->object.refs)
-		add_debts(&flushing_of(command->queue)->debts, debts);
+		add_dependencies(&flushing_of(command->queue)->dependencies, dependencies);
 	if (command->blocking)
-		check_debts(call, debts);
+		check_dependencies(call, dependencies);
 }
 
 static void leave(struct call *call)
 {
 	struct monitor_thread *own = monitor_thread();
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 	const cl_int *status = call->subject ? call_polled_status(call) : NULL;
 
 	if (status) {
@@ -363,10 +367,10 @@ static void leave(struct call *call)
 	if (call->command)
 		end_enqueue(call, call->command);
 	else if (call->id == CALL_clFinish && call->subject)
-		check_debts(call, &flushing_of(call->subject)->debts);
+		check_dependencies(call, &flushing_of(call->subject)->dependencies);
 	else if (call->id == CALL_clWaitForEvents)
-		call_visit_handles(call, check_event_debts, call);
-	else if (call->id == CALL_clSetEventCallback && call->subject && !thread_state->callback)
+		call_visit_handles(call, check_event_dependencies, call);
+	else if (call->id == CALL_clSetEventCallback && call->subject && !state->callback)
 		await(((struct event *)call->subject)->command);
 }
 
@@ -391,12 +395,11 @@ static void before_sync(struct sync *sync)
 }
 
 /* A thread that is in a callback is the runtime's. */
-static bool is_alone(void)
+static bool is_only_thread(void)
 {
 	for (const struct thread_state *other = thread_state_first(); other; other = other->next)
 		if (other != thread_state_self() && !other->callback &&
-		    other->shown.life == THREAD_TABLE_ACTIVE &&
-		    other->shown.wait != THREAD_TABLE_JOIN)
+		    other->row.life == THREAD_TABLE_ACTIVE && other->row.wait != THREAD_TABLE_JOIN)
 			return false;
 	return true;
 }
@@ -409,7 +412,8 @@ static void after_sync(struct sync *sync)
 	    order_of_end(command) == ORDER_KNOWN)
 		suspect(command->queue,
 			(struct suspicion){
-				.reliance = command->stalled && is_alone() ? STALLED : CALLED_BACK,
+				.reliance = command->stalled && is_only_thread() ? STALLED
+										 : CALLED_BACK,
 				.sides = {side_labelled(side_of_command(command), "not flushed"),
 					  {sync->name, sync->thread->id, stack_here()}}});
 }
@@ -451,21 +455,21 @@ static void released(struct object *object)
 	if (object->kind == OBJECT_EVENT && ((struct event *)object)->user)
 		check_abandoned((struct event *)object);
 	if (object->kind == OBJECT_QUEUE) {
-		convict(object);
-		clear_debts(&flushing_of(object)->debts);
+		report_missing_flush(object);
+		clear_dependencies(&flushing_of(object)->dependencies);
 	}
 }
 
-static void convict_if_queue(struct object *object, void *unused)
+static void report_missing_flush_if_queue(struct object *object, void *unused)
 {
 	(void)unused;
 	if (object->kind == OBJECT_QUEUE)
-		convict(object);
+		report_missing_flush(object);
 }
 
 void progress_conclude(void)
 {
-	object_visit_live(convict_if_queue, NULL);
+	object_visit_live(report_missing_flush_if_queue, NULL);
 }
 
 static void object_freed(struct object *object)
@@ -475,11 +479,11 @@ static void object_freed(struct object *object)
 
 static void command_freed(struct command *command)
 {
-	struct debts *debts = command_state(command)->debts;
+	struct dependencies *dependencies = command_state(command)->dependencies;
 
-	if (debts)
-		clear_debts(debts);
-	free(debts);
+	if (dependencies)
+		clear_dependencies(dependencies);
+	free(dependencies);
 }
 
 static void request_ended(void)
@@ -487,7 +491,7 @@ static void request_ended(void)
 	await(NULL);
 }
 
-const struct part progress_part = {
+const struct check progress_check = {
 	.hooks = {.enter = enter,
 		  .leave = leave,
 		  .released = released,

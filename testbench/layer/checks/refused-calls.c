@@ -187,7 +187,7 @@ static bool explain_handles(const struct call *call, struct reason *reason)
 	return search.found;
 }
 
-/* What another client injected, a wait's news of a failed command, and a query are not. */
+/* What another client injected, a wait's report of a failed command, and a query are not. */
 static bool is_provoked(const struct call *call)
 {
 	if (call->status == CL_SUCCESS || call->answered ||
@@ -222,4 +222,4 @@ static void leave(struct call *call)
 			 status_name(call->status), explained ? ": " : "", reason.text);
 }
 
-const struct part explain_part = {.hooks.leave = leave};
+const struct check refused_calls_check = {.hooks.leave = leave};

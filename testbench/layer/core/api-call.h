@@ -17,7 +17,7 @@ typedef void CL_CALLBACK native_fn(void *);
 enum call_id {
 #define CALL(shape, type, name, ...) CALL_##name,
 #include "testbench/protocol/opencl-calls.def"
-	CALL_unknown, /* an extension function that calls.def lacks: see unknown-calls.h */
+	CALL_unknown, /* an extension function that opencl-calls.def lacks: see unknown-calls.h */
 	CALL_COUNT
 };
 
@@ -46,7 +46,7 @@ struct unknown_args {
 	size_t index; /* of its thunk */
 };
 
-/* Named as in calls.def: `call->args.clCreateBuffer.flags`. */
+/* Named as in opencl-calls.def: `call->args.clCreateBuffer.flags`. */
 union call_args {
 #define CALL(shape, type, name, ...) struct name##_args name;
 #include "testbench/protocol/opencl-calls.def"
@@ -105,7 +105,7 @@ cl_int call_reply(const void *data, size_t data_size, size_t size, void *value, 
 cl_int *call_polled_status(const struct call *call);
 
 struct call_handle {
-	const char *parameter; /* its name in calls.def */
+	const char *parameter; /* its name in opencl-calls.def */
 	enum object_kind kind;
 	void *handle;
 	struct object *object; /* NULL if the layer knows of no such handle */

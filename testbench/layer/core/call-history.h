@@ -1,4 +1,4 @@
-/* The latest calls of all threads, from which a finding's account is drawn. */
+/* The latest calls of all threads, of which a finding shows those that led to it. */
 #ifndef CORE_CALL_HISTORY_H
 #define CORE_CALL_HISTORY_H
 

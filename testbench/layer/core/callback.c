@@ -72,20 +72,20 @@ void callback_run_due(struct callback *callback)
 static void CL_CALLBACK on_event(cl_event event, cl_int status, void *data)
 {
 	struct callback *callback = data;
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	callback->status = status;
 	if (callback->by_engine)
 		engine_make_due(callback);
 	else
 		run_event(callback, event);
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 }
 
 static void CL_CALLBACK on_program(cl_program program, void *data)
 {
 	struct callback *callback = data;
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	if (callback->link && program)
 		program_adopt_linked(callback, program);
@@ -96,53 +96,53 @@ static void CL_CALLBACK on_program(cl_program program, void *data)
 	} else {
 		run_program(callback, program);
 	}
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 }
 
 static void CL_CALLBACK on_context_error(const char *text, const void *details, size_t size,
 					 void *data)
 {
 	struct callback *callback = data;
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	begin(callback);
 	((context_error_fn *)callback->function)(text, details, size, callback->user_data);
 	end(callback);
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 }
 
 static void CL_CALLBACK on_context(cl_context context, void *data)
 {
 	struct callback *callback = data;
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	begin(callback);
 	((context_fn *)callback->function)(context, callback->user_data);
 	end(callback);
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 }
 
 static void CL_CALLBACK on_mem(cl_mem mem, void *data)
 {
 	struct callback *callback = data;
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	begin(callback);
 	((mem_fn *)callback->function)(mem, callback->user_data);
 	end(callback);
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 }
 
 static void CL_CALLBACK on_svm_free(cl_command_queue queue, cl_uint count, void **pointers,
 				    void *data)
 {
 	struct callback *callback = data;
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	begin(callback);
 	((svm_free_fn *)callback->function)(queue, count, pointers, callback->user_data);
 	end(callback);
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 }
 
 #define TRAMPOLINE(kind, function)               \

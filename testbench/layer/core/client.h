@@ -1,4 +1,4 @@
-/* How a client joins the layer. docs/layer.md has a worked example. */
+/* How a client joins the layer. docs/internals/layer.md has a worked example. */
 #ifndef CORE_CLIENT_H
 #define CORE_CLIENT_H
 
@@ -20,7 +20,7 @@ struct client {
 	bool wants_engine; /* see engine.h */
 	bool wants_sites;  /* take a stack for each object, command and callback */
 
-	/* Around a run of the subject. A program is armed as it starts, and never disarmed. */
+	/* Around a run of the target. A program is armed as it starts, and never disarmed. */
 	void (*arm)(struct run_control *run);
 	void (*disarm)(struct run_control *run);
 

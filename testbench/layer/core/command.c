@@ -32,15 +32,15 @@ void *command_copy(struct command *command, const void *data, size_t size)
 	return memcpy(copy->data, data, size);
 }
 
-void command_fault(struct command *command, cl_int flaw)
+void command_set_flaw(struct command *command, cl_int flaw)
 {
 	if (!command->flaw)
 		command->flaw = flaw;
 }
 
-void command_doubt(struct command *command, cl_int flaw)
+void command_set_opaque(struct command *command, cl_int flaw)
 {
-	command_fault(command, flaw);
+	command_set_flaw(command, flaw);
 	command->opaque = true;
 }
 
@@ -49,9 +49,10 @@ static bool may_be_foreign(enum object_kind kind, const void *handle)
 	return unknown.calls && handle && !object_find(kind, handle);
 }
 
-void command_lack(struct command *command, enum object_kind kind, const void *handle, cl_int flaw)
+void command_note_bad_handle(struct command *command, enum object_kind kind, const void *handle,
+			     cl_int flaw)
 {
-	command_fault(command, flaw);
+	command_set_flaw(command, flaw);
 	command->opaque |= may_be_foreign(kind, handle);
 }
 
@@ -146,7 +147,8 @@ static void describe_waits(struct command *command, cl_uint count, const cl_even
 	bool is_old_call = command->id == CALL_clEnqueueWaitForEvents;
 
 	if (!count != !*list || (is_old_call && !count)) {
-		command_fault(command, is_old_call ? CL_INVALID_VALUE : CL_INVALID_EVENT_WAIT_LIST);
+		command_set_flaw(command,
+				 is_old_call ? CL_INVALID_VALUE : CL_INVALID_EVENT_WAIT_LIST);
 		return;
 	}
 	for (cl_uint i = 0; i < count; i++) {
@@ -157,8 +159,8 @@ static void describe_waits(struct command *command, cl_uint count, const cl_even
 			continue;
 		}
 		if (!event) {
-			command_fault(command,
-				      is_old_call ? CL_INVALID_EVENT : CL_INVALID_EVENT_WAIT_LIST);
+			command_set_flaw(command, is_old_call ? CL_INVALID_EVENT
+							      : CL_INVALID_EVENT_WAIT_LIST);
 			return;
 		}
 		*LAYER_PUSH(command->wait, command->n_wait) = object_pin(event);
@@ -181,7 +183,7 @@ static struct command *new_command(struct call *call)
 	command->queue = object_pin(call->subject);
 	command->blocking = common.blocking && *common.blocking;
 	if (!object_is_usable(command->queue))
-		command_fault(command, CL_INVALID_COMMAND_QUEUE);
+		command_set_flaw(command, CL_INVALID_COMMAND_QUEUE);
 	command->opaque = call->effects;
 	command_describe(command);
 	if (common.wait)

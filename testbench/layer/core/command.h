@@ -95,8 +95,8 @@ struct command {
 	uint64_t visited; /* by which search */
 	bool enqueuing;	  /* its call has not returned */
 	bool on_device;	  /* it is between its `before` and `after` hooks */
-	bool doom_inherited;
-	cl_int doom; /* the status that it is to end with, instead of running */
+	bool failure_inherited;
+	cl_int failure; /* the status that it is to end with, instead of running */
 	struct command *earlier, *later, *next_to_visit;
 	struct event *event;
 	cl_event token; /* the runtime's user event that serves as its handle */
@@ -127,11 +127,12 @@ struct common_args {
 struct common_args command_common_args(enum call_id id, union call_args *args);
 void track_enqueue(struct call *call);
 /* Notes the first flaw found. */
-void command_fault(struct command *command, cl_int flaw);
+void command_set_flaw(struct command *command, cl_int flaw);
 /* The same, for what only the layer takes for one: the command is opaque too. */
-void command_doubt(struct command *command, cl_int flaw);
+void command_set_opaque(struct command *command, cl_int flaw);
 /* For a handle that is not usable, which an unknown function may have made. */
-void command_lack(struct command *command, enum object_kind kind, const void *handle, cl_int flaw);
+void command_note_bad_handle(struct command *command, enum object_kind kind, const void *handle,
+			     cl_int flaw);
 /* A copy that lasts as long as the command. NULL gives NULL. */
 void *command_copy(struct command *command, const void *data, size_t size);
 void command_forget_waits(struct command *command);

@@ -1,4 +1,4 @@
-/* EACH(f, x, a, b) is f(x, a) f(x, b): it spreads the parameter lists of calls.def. */
+/* EACH(f, x, a, b) is f(x, a) f(x, b): it spreads the parameter lists of opencl-calls.def. */
 #ifndef CORE_EACH_H
 #define CORE_EACH_H
 

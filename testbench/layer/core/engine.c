@@ -53,7 +53,7 @@ static bool uses_proxies;
 
 /* The held commands, in a list for each queue, and what each of them waits for. */
 
-static void engine_rouse(void);
+static void engine_wake(void);
 static void passthrough_open_gate(struct command *command);
 
 bool engine_event_status(const struct event *event, cl_int *status)
@@ -130,29 +130,29 @@ static void held_remove(struct command *command)
 }
 
 /* The status that it must end with instead of running, or 0. */
-static cl_int held_doom(const struct command *command)
+static cl_int held_failure(const struct command *command)
 {
-	for (size_t i = 0; !command->doom && i < command->n_wait; i++)
+	for (size_t i = 0; !command->failure && i < command->n_wait; i++)
 		if (status_of(command->wait[i]) < 0)
 			return DEPENDANT_STATUS;
-	return command->doom;
+	return command->failure;
 }
 
-/* Dooms what follows a failed command in its queue. */
-static void held_doom_followers(const struct command *command)
+/* Marks what follows a failed command in its queue to fail too. */
+static void held_fail_followers(const struct command *command)
 {
 	bool behind_barrier = command->kind == COMMAND_BARRIER;
 
-	/* Its followers were doomed with it. Any since were enqueued after the failure. */
-	if (command->doom_inherited)
+	/* Its followers were marked with it. Any since were enqueued after the failure. */
+	if (command->failure_inherited)
 		return;
 	for (struct command *later = command->later; later; later = later->later) {
 		if (!behind_barrier && !follows_all(later))
 			continue;
 		behind_barrier |= later->kind == COMMAND_BARRIER;
-		later->doom_inherited = true;
-		if (!later->doom)
-			later->doom = DEPENDANT_STATUS;
+		later->failure_inherited = true;
+		if (!later->failure)
+			later->failure = DEPENDANT_STATUS;
 	}
 }
 
@@ -161,18 +161,18 @@ void engine_terminate_all(cl_int status)
 	for (struct queue *queue = busy_queues; queue; queue = queue->next_busy) {
 		for (struct command *command = queue->first_held; command;
 		     command = command->later) {
-			command->doom_inherited = true;
-			if (!command->doom)
-				command->doom = status;
+			command->failure_inherited = true;
+			if (!command->failure)
+				command->failure = status;
 		}
 	}
-	engine_rouse();
+	engine_wake();
 }
 
 /* As far as its wait list goes. */
 static bool is_free_to_end(const struct command *command)
 {
-	if (held_doom(command))
+	if (held_failure(command))
 		return true;
 	for (size_t i = 0; i < command->n_wait; i++)
 		if (status_of(command->wait[i]) > CL_COMPLETE)
@@ -311,7 +311,7 @@ void engine_make_due(struct callback *callback)
 	*due.end = callback;
 	due.end = &callback->next;
 	due.made++;
-	engine_rouse();
+	engine_wake();
 }
 
 /* Makes due those of its callbacks whose status has been reached. */
@@ -403,7 +403,7 @@ static void end_command(struct command *command, cl_int status)
 
 	command->status = status;
 	if (status < 0 && !unseen)
-		held_doom_followers(command);
+		held_fail_followers(command);
 	held_remove(command);
 	command_forget_waits(command);
 	event = command->event;
@@ -444,7 +444,7 @@ static cl_int await_forwarded(struct command *command)
 
 static cl_int carry_out(struct command *command)
 {
-	cl_int status = held_doom(command);
+	cl_int status = held_failure(command);
 
 	if (!status)
 		status = await_forwarded(command);
@@ -452,8 +452,8 @@ static cl_int carry_out(struct command *command)
 		return status;
 	engine_notify(command->event);
 	TELL_CLIENTS(before, command);
-	if (command->doom)
-		return command->doom;
+	if (command->failure)
+		return command->failure;
 	command->on_device = true;
 	status = submit_command(command);
 	command->on_device = false;
@@ -551,15 +551,15 @@ static void run_on_own_thread(struct command *command)
 
 void engine_terminate(struct command *command, cl_int status)
 {
-	if (!command->doom)
-		command->doom = status;
-	engine_rouse();
+	if (!command->failure)
+		command->failure = status;
+	engine_wake();
 }
 
 /* When the engine's thread must run a ready command, if nothing else has by then. */
 static uint64_t deadline_of(const struct command *command)
 {
-	if (!chooser() || held_doom(command))
+	if (!chooser() || held_failure(command))
 		return 0;
 	/* While other threads run commands, stepping in would only upset the chosen order. */
 	if (command->flushed && !command->needed && !running)
@@ -596,9 +596,9 @@ static struct command *first_ready(bool (*suits)(const struct command *command))
 	return NULL;
 }
 
-static bool is_doomed(const struct command *command)
+static bool is_to_fail(const struct command *command)
 {
-	return held_doom(command);
+	return held_failure(command);
 }
 
 static bool is_needed(const struct command *command)
@@ -607,11 +607,11 @@ static bool is_needed(const struct command *command)
 }
 
 /* Failures spread at once, so that the application never sees half of one. */
-static void end_the_doomed(void)
+static void end_failing_commands(void)
 {
 	struct command *command;
 
-	while ((command = first_ready(is_doomed)))
+	while ((command = first_ready(is_to_fail)))
 		engine_run(command);
 }
 
@@ -619,7 +619,7 @@ static void end_the_doomed(void)
 static bool run_one(enum engine_occasion occasion, struct command *otherwise)
 {
 	const struct client *client = chooser();
-	struct command *command = first_ready(is_doomed);
+	struct command *command = first_ready(is_to_fail);
 
 	if (!command && client) {
 		size_t count;
@@ -636,11 +636,11 @@ static bool run_one(enum engine_occasion occasion, struct command *otherwise)
 		run_on_own_thread(command);
 	else
 		engine_run(command);
-	end_the_doomed();
+	end_failing_commands();
 	return true;
 }
 
-static void help_once(void)
+static void helper_step(void)
 {
 	uint64_t deadline;
 	struct command *urgent = most_urgent(&deadline);
@@ -665,25 +665,25 @@ static void help_once(void)
 	}
 }
 
-static void *help(void *unused)
+static void *run_helper(void *unused)
 {
 	layer_thread()->inside = false;
 	layer_enter();
 	for (;;)
-		help_once();
+		helper_step();
 	return unused;
 }
 
 static void start_helper(void)
 {
-	int error = start_thread(help, NULL);
+	int error = start_thread(run_helper, NULL);
 
 	if (error)
 		journal_fail(error);
 	helper.started = !error;
 }
 
-static void rouse_helper(void)
+static void wake_helper(void)
 {
 	if (engine_settings.block)
 		return;
@@ -695,10 +695,10 @@ static void rouse_helper(void)
 }
 
 /* A `choose` hook may get here, so this leaves the list of ready commands alone. */
-static void engine_rouse(void)
+static void engine_wake(void)
 {
 	signal_wake_all(&progress);
-	rouse_helper();
+	wake_helper();
 }
 
 /* For a thread that stops running commands. Waiters are left asleep, or they would wake each other
@@ -708,7 +708,7 @@ static void hand_over(void)
 	uint64_t deadline;
 
 	if (most_urgent(&deadline) && (!helper.started || deadline < helper.asleep_until))
-		rouse_helper();
+		wake_helper();
 }
 
 /* Runs what the clients want run now, and leaves the rest to the engine's thread. Unlocks. */
@@ -751,7 +751,7 @@ static void engine_wait(bool (*over)(const void *data), const void *data)
 }
 
 /* Gives the callbacks that are due a little time. Unlocks. */
-static void engine_linger(void)
+static void engine_await_callbacks(void)
 {
 	uint64_t made = due.made, deadline;
 
@@ -922,13 +922,13 @@ static void passthrough_prepare(void)
 static void CL_CALLBACK set_proxy(cl_event handle, cl_int status, void *data)
 {
 	struct event *proxy = data;
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	(void)handle;
 	proxy->user_status = status;
 	object_unpin(proxy);
-	engine_rouse();
-	layer_depart(was_inside);
+	engine_wake();
+	layer_leave_nested(was_inside);
 }
 
 /* Gives it pinned; or NULL, if the runtime does not take @p handle for an event. */
@@ -1096,19 +1096,19 @@ static cl_int make_token(struct command *command)
 /* The runtime does not see the wait list, and might not see the command at all. */
 static bool is_beyond_runtime(struct command *command, cl_int error)
 {
-	return error == CL_INVALID_CONTEXT || command->skip || held_doom(command) ||
+	return error == CL_INVALID_CONTEXT || command->skip || held_failure(command) ||
 	       held_is_gated(command);
 }
 
 /* Sets @p must_wait if the runtime is to have its say before the call returns. */
 static cl_int admit(struct command *command, bool wants_event, bool *must_wait)
 {
-	struct doubt doubt = validate_command(command);
+	struct prediction prediction = validate_command(command);
 	cl_int status = CL_SUCCESS;
 
-	if (doubt.certain && is_beyond_runtime(command, doubt.status))
-		return doubt.status;
-	*must_wait = command->blocking || (doubt.status && !held_is_gated(command));
+	if (prediction.certain && is_beyond_runtime(command, prediction.status))
+		return prediction.status;
+	*must_wait = command->blocking || (prediction.status && !held_is_gated(command));
 	if (command->kind == COMMAND_MAP)
 		status = submit_prepare_map(command, *must_wait);
 	return status == CL_SUCCESS && wants_event ? make_token(command) : status;
@@ -1182,7 +1182,7 @@ void engine_enqueue(struct call *call)
 	struct command *command = call->command;
 	bool unmaps_held =
 		command->kind == COMMAND_UNMAP && command->mapping && command->mapping->held;
-	bool must_hold = command->hold || command->skip || command->doom;
+	bool must_hold = command->hold || command->skip || command->failure;
 
 	/* For a call with effects, engine_take_call() has done this. */
 	if (command->opaque && !unmaps_held && !call->effects)
@@ -1196,7 +1196,7 @@ void engine_enqueue(struct call *call)
 	else
 		forward(call);
 	if (command->blocking)
-		engine_linger();
+		engine_await_callbacks();
 }
 
 struct finish {
@@ -1220,7 +1220,7 @@ static void finish_queue(struct call *call, struct queue *queue)
 		held_need(command);
 	engine_wait(has_finished, &finish);
 	call_forward(call);
-	engine_linger();
+	engine_await_callbacks();
 }
 
 static void flush_queue(struct queue *queue)
@@ -1283,7 +1283,7 @@ static cl_int wait_for(const struct events *events)
 		if (result == CL_SUCCESS)
 			result = status;
 	}
-	engine_linger();
+	engine_await_callbacks();
 	return result;
 }
 

@@ -45,7 +45,7 @@ enum engine_occasion {
 struct engine_settings {
 	uint64_t idle_ns;  /* before ENGINE_IDLE */
 	uint64_t stall_ns; /* before ENGINE_STALL */
-	uint64_t grace_ns; /* how long a wait lingers for callbacks that are due; may be 0 */
+	uint64_t grace_ns; /* how long a wait goes on for the sake of due callbacks; may be 0 */
 	/*
 	 * Unless it is 0, a launch runs on a thread of its own. If the device has not ended it
 	 * after one to two times this long it may be waiting for the host or for another command,

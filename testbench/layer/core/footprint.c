@@ -39,7 +39,7 @@ static void touch_host(struct command *command, const void *pointer, struct span
 	if (pointer)
 		touch(command, NULL, span, mode);
 	else
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 }
 
 /* SVM calls take plain host memory too. Gives the allocation, if there is one. */
@@ -60,7 +60,7 @@ static struct mem *find_mem(struct command *command, cl_mem handle)
 	struct mem *mem = object_find_usable(OBJECT_MEM, handle);
 
 	if (!mem)
-		command_lack(command, OBJECT_MEM, handle, CL_INVALID_MEM_OBJECT);
+		command_note_bad_handle(command, OBJECT_MEM, handle, CL_INVALID_MEM_OBJECT);
 	return mem;
 }
 
@@ -72,7 +72,7 @@ static struct mem *touch_buffer(struct command *command, cl_mem handle, struct s
 		touch(command, mem, span, mode);
 		return mem;
 	}
-	command_fault(command, CL_INVALID_MEM_OBJECT);
+	command_set_flaw(command, CL_INVALID_MEM_OBJECT);
 	return NULL;
 }
 
@@ -81,7 +81,7 @@ static bool copy_triple(struct command *command, const size_t **triple)
 {
 	*triple = command_copy(command, *triple, 3 * sizeof(**triple));
 	if (!*triple)
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 	return *triple;
 }
 
@@ -116,12 +116,12 @@ static struct mem *touch_image(struct command *command, cl_mem handle, const siz
 	struct span span;
 
 	if (!image || !mem_is_image(image)) {
-		command_fault(command, CL_INVALID_MEM_OBJECT);
+		command_set_flaw(command, CL_INVALID_MEM_OBJECT);
 		return NULL;
 	}
 	/* Its origins hold a level too, and the levels' layout is unknown. */
 	if (image->mipmapped) {
-		command_doubt(command, CL_INVALID_OPERATION);
+		command_set_opaque(command, CL_INVALID_OPERATION);
 		return NULL;
 	}
 	if (!copy_triple(command, origin) || !copy_triple(command, region))
@@ -129,7 +129,7 @@ static struct mem *touch_image(struct command *command, cl_mem handle, const siz
 	for (int i = 0; i < 3; i++) {
 		if (!(*region)[i] ||
 		    span_add_product((*origin)[i], 1, (*region)[i]) > image->extent[i]) {
-			command_fault(command, CL_INVALID_VALUE);
+			command_set_flaw(command, CL_INVALID_VALUE);
 			return NULL;
 		}
 	}
@@ -265,7 +265,7 @@ static void copy_pattern(struct command *command, const void **pattern, size_t p
 {
 	if (!*pattern || !pattern_size || pattern_size > MAX_PATTERN ||
 	    pattern_size & (pattern_size - 1) || start % pattern_size || size % pattern_size)
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 	else
 		*pattern = command_copy(command, *pattern, pattern_size);
 }
@@ -293,7 +293,7 @@ static void fill_image(struct command *command)
 	cl_float color[4] = {0};
 
 	if (!image || !a->color) {
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 		return;
 	}
 	memcpy(color, a->color,
@@ -344,7 +344,7 @@ static void map_image(struct command *command)
 				    image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY);
 
 	if (!a->row_pitch || (has_slices && !a->slice_pitch))
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 	if (a->row_pitch)
 		begin_mapping(command, image, a->flags);
 }
@@ -367,7 +367,7 @@ static void end_mapping(struct command *command, struct mem *mem, const void *po
 		link = &(*link)->next;
 	if (!*link) {
 		command->opaque |= unknown.calls || mem->mipmapped;
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 		return;
 	}
 	command->mapping = object_pin(*link);
@@ -394,14 +394,14 @@ static void unmap_svm(struct command *command)
 	if (svm)
 		end_mapping(command, svm, pointer);
 	else if (!pointer)
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 }
 
 /* Touches the whole of each, and makes the list the command's own. */
 static void touch_list(struct command *command, const cl_mem **list, cl_uint count, int mode)
 {
 	if (!count != !*list) {
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 		return;
 	}
 	for (cl_uint i = 0; i < count; i++) {
@@ -417,10 +417,10 @@ static void touch_list(struct command *command, const cl_mem **list, cl_uint cou
 static int migration_mode(struct command *command, cl_mem_migration_flags flags, cl_uint count)
 {
 	if (!count)
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 	else if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST |
 						   CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
-		command_doubt(command, CL_INVALID_VALUE);
+		command_set_opaque(command, CL_INVALID_VALUE);
 	return flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? WRITES : READS;
 }
 
@@ -440,7 +440,7 @@ static void migrate_svm(struct command *command)
 		struct mem *svm = mem_find_svm(a->pointers[i]);
 
 		if (!svm)
-			command_doubt(command, CL_INVALID_VALUE);
+			command_set_opaque(command, CL_INVALID_VALUE);
 		else if (a->sizes && a->sizes[i])
 			touch_svm(command, a->pointers[i], a->sizes[i], mode);
 		else
@@ -457,7 +457,7 @@ static void free_svm(struct command *command)
 	struct clEnqueueSVMFree_args *a = &command->args.clEnqueueSVMFree;
 
 	if (!a->count != !a->pointers) {
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 		return;
 	}
 	for (cl_uint i = 0; i < a->count; i++) {
@@ -480,7 +480,7 @@ static void share(struct command *command)
 static void old_marker(struct command *command)
 {
 	if (!command->args.clEnqueueMarker.event)
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 }
 
 /* The footprints and snapshots of kernels, native ones too. */
@@ -492,7 +492,7 @@ static void describe_native_kernel(struct command *command)
 
 	if (!a->function || !a->block != !a->size || !a->n_mems != !a->mem_places ||
 	    (a->n_mems && !a->block))
-		command_fault(command, CL_INVALID_VALUE);
+		command_set_flaw(command, CL_INVALID_VALUE);
 	touch_list(command, &a->mems, a->n_mems, READS | WRITES);
 	if (command->flaw)
 		return;
@@ -502,7 +502,7 @@ static void describe_native_kernel(struct command *command)
 		size_t offset = (uintptr_t)a->mem_places[i] - (uintptr_t)given;
 
 		if (span_add_product(offset, 1, sizeof(cl_mem)) > a->size)
-			command_fault(command, CL_INVALID_VALUE);
+			command_set_flaw(command, CL_INVALID_VALUE);
 		else
 			a->mem_places[i] = (char *)a->block + offset;
 	}
@@ -557,7 +557,7 @@ static void snapshot_kernel(struct command *command, cl_kernel handle)
 	struct launch *launch = &command->launch;
 
 	if (!kernel) {
-		command_lack(command, OBJECT_KERNEL, handle, CL_INVALID_KERNEL);
+		command_note_bad_handle(command, OBJECT_KERNEL, handle, CL_INVALID_KERNEL);
 		return;
 	}
 	launch->kernel = object_pin(kernel);
@@ -572,7 +572,7 @@ static void snapshot_kernel(struct command *command, cl_kernel handle)
 			continue;
 		command->opaque |= object->uncounted;
 		if (!object_is_usable(object))
-			command_fault(command, CL_INVALID_KERNEL_ARGS);
+			command_set_flaw(command, CL_INVALID_KERNEL_ARGS);
 		if (object->kind == OBJECT_MEM || object->kind == OBJECT_SVM)
 			touch_from_kernel(command, (struct mem *)object, (int)i);
 	}
@@ -595,7 +595,7 @@ static void describe_launch_range(struct command *command)
 	snapshot_kernel(command, a->kernel);
 	launch->dimensions = a->dimensions;
 	if (a->dimensions < 1 || a->dimensions > 3) {
-		command_fault(command, CL_INVALID_WORK_DIMENSION);
+		command_set_flaw(command, CL_INVALID_WORK_DIMENSION);
 		return;
 	}
 	launch->has_local = a->local;

@@ -141,7 +141,7 @@ bool journal_begin(void)
 			journal_fail(error);
 		} else {
 			journal.state = OPEN;
-			process_introduce();
+			process_write_preamble();
 		}
 	}
 	return journal.state == OPEN;

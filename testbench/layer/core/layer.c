@@ -159,7 +159,7 @@ void layer_leave(void)
 	layer_self.inside = false;
 }
 
-bool layer_arrive(void)
+bool layer_enter_nested(void)
 {
 	bool was_inside = layer_self.inside;
 
@@ -168,7 +168,7 @@ bool layer_arrive(void)
 	return was_inside;
 }
 
-void layer_depart(bool inside)
+void layer_leave_nested(bool inside)
 {
 	layer_unlock();
 	layer_self.inside = inside;

@@ -61,10 +61,11 @@ static inline struct thread *layer_thread(void)
 struct thread *layer_enter(void);
 void layer_leave(void);
 
-/* The same for a thread that may be inside already, without the lock: the runtime's or the rig's.
+/* The same for a thread that may be inside already, without the lock: the runtime's or the
+ * worker's.
  */
-bool layer_arrive(void); /* gives whether it was inside */
-void layer_depart(bool inside);
+bool layer_enter_nested(void); /* gives whether it was inside */
+void layer_leave_nested(bool inside);
 
 /* The lock is a bare futex, which neither interposers nor race detectors take for an edge. */
 void layer_lock(void);

@@ -50,7 +50,7 @@ cl_int CL_API_CALL clGetLayerInfo(cl_uint param, size_t size, void *value, size_
 }
 
 /* So that children get the user's other layers. The loader goes on with the string that it cut. */
-static void mend_layer_list(void)
+static void restore_layer_list(void)
 {
 	const char *whole = getenv(LAYERS_COPY_VARIABLE), *cut = getenv("OPENCL_LAYERS");
 
@@ -69,7 +69,7 @@ static cl_int init(cl_uint n_entries, const cl_icd_dispatch *target, cl_uint *n_
 	/* Stacked on itself, the layer would forward to itself for ever. */
 	if (table.clFinish && target->clFinish == table.clFinish)
 		return CL_INVALID_VALUE;
-	mend_layer_list();
+	restore_layer_list();
 	stack_prepare();
 	entered = layer_enter();
 	memcpy(&layer_next, target, shared * ENTRY_SIZE);

@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* How many released objects are remembered, to tell a dead handle from a wild one. */
-#define MAX_BURIED 1024
+#define MAX_DEAD 1024
 /* Chains are kept short, since most objects in them are dead and out of the processor's cache. */
 #define BUCKETS_AN_OBJECT 4
 
@@ -24,7 +24,7 @@ struct list {
 };
 
 /* An object on either list has a pin for it. Any object that has a pin may be in the buckets. */
-static struct list live, buried;
+static struct list live, dead;
 static struct object **buckets;
 static size_t n_buckets, n_hashed;
 static uint64_t generations;
@@ -104,7 +104,7 @@ void *object_find(enum object_kind kind, const void *handle)
 	struct object *object = find_latest(kind, handle);
 
 	if (object && !object_is_usable(object) &&
-	    (object->uncounted || object->died != unknown.calls))
+	    (object->uncounted || object->released_at != unknown.calls))
 		return NULL;
 	return object;
 }
@@ -204,23 +204,23 @@ void object_unpin(void *any)
 
 static void forget(struct object *object)
 {
-	list_remove(&buried, object);
-	object->buried = false;
+	list_remove(&dead, object);
+	object->dead = false;
 	object_unpin(object);
 }
 
-static void bury(struct object *object)
+static void mark_dead(struct object *object)
 {
 	object->refs = 0;
-	object->died = unknown.calls;
+	object->released_at = unknown.calls;
 	list_remove(&live, object);
-	list_append(&buried, object);
-	object->buried = true;
+	list_append(&dead, object);
+	object->dead = true;
 	if (object->kind == OBJECT_SVM)
 		mem_forget_svm((struct mem *)object);
-	if (buried.count > MAX_BURIED) {
+	if (dead.count > MAX_DEAD) {
 		has_forgotten = true;
-		forget(buried.oldest);
+		forget(dead.oldest);
 	}
 }
 
@@ -230,8 +230,8 @@ static void displace(struct object *former)
 	unhash(former);
 	former->release_owed = false;
 	if (former->refs)
-		bury(former);
-	if (former->buried)
+		mark_dead(former);
+	if (former->dead)
 		forget(former);
 }
 
@@ -316,7 +316,7 @@ void object_let_go(void *any)
 
 	if (object && --object->keeps == 0 && object->release_owed) {
 		object->release_owed = false;
-		object->died = unknown.calls;
+		object->released_at = unknown.calls;
 		if (!object->refs)
 			retire(object);
 		release_in_runtime(object);
@@ -330,11 +330,11 @@ void object_retain(struct call *call, struct object *object)
 	if (!object || object->permanent || call->status != CL_SUCCESS || object->refs++)
 		return;
 	/* Its handle came from a query on something that kept it alive. */
-	if (object->buried)
-		list_remove(&buried, object);
+	if (object->dead)
+		list_remove(&dead, object);
 	else
 		object_pin(object);
-	object->buried = false;
+	object->dead = false;
 	list_append(&live, object);
 }
 
@@ -344,7 +344,7 @@ void object_drop(struct object *object)
 	if (!object->refs)
 		return;
 	object_pin(object);
-	bury(object);
+	mark_dead(object);
 	TELL_CLIENTS(released, object);
 	object_unpin(object);
 }

@@ -42,8 +42,8 @@ struct object {
 
 	/* The core's own. */
 	unsigned keeps;
-	bool release_owed, buried;
-	uint64_t died; /* unknown.calls when the runtime got its last release */
+	bool release_owed, dead;
+	uint64_t released_at; /* unknown.calls when the runtime got its last release */
 	struct object *older, *newer;
 };
 

@@ -118,7 +118,7 @@ static void write_command_line(void)
 	close(fd);
 }
 
-void process_introduce(void)
+void process_write_preamble(void)
 {
 	write_command_line();
 	if (checked_in)

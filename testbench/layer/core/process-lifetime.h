@@ -26,6 +26,6 @@ extern struct process process;
 void process_start(void);
 void process_check_in(void);
 /* Writes what a new journal begins with. */
-void process_introduce(void);
+void process_write_preamble(void);
 
 #endif

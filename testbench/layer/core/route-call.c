@@ -152,8 +152,8 @@ void route_call(struct call *call)
 		return;
 	}
 
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	route(call, thread);
-	layer_depart(was_inside);
+	layer_leave_nested(was_inside);
 }

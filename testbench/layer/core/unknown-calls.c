@@ -23,7 +23,7 @@ enum trait {
 	GETS = 1,
 	SETS = 2,
 	ENQUEUES = 4,
-	MANAGES = 8, /* makes or ends the life of something */
+	MANAGES = 8, /* makes or destroys something */
 	COUNTS = 16, /* retains or releases */
 	FREES = 32,
 	RECORDS = 64,

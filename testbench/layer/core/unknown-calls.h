@@ -1,6 +1,6 @@
 /*
- * What the layer does not understand: extension functions that are not in calls.def, the objects
- * that they make, and flags or properties that no version of OpenCL defines.
+ * What the layer does not understand: extension functions that are not in opencl-calls.def, the
+ * objects that they make, and flags or properties that no version of OpenCL defines.
  *
  * None of it may change what a program computes or be held against it, and each check that it
  * costs is reported. To look a function up costs nothing. A call passes through the clients as
@@ -37,7 +37,7 @@ static inline bool unknown_may_have_written(const struct mem *mem)
 
 /* For the rest of the core. */
 
-/* What to give the application in place of a function that calls.def lacks. */
+/* What to give the application in place of a function that opencl-calls.def lacks. */
 void *unknown_wrap(const char *name, void *address);
 /* Around each call, from the first unknown thing on. The first sets `effects`. */
 void unknown_begin_call(struct call *call);

@@ -11,52 +11,57 @@
 
 #define ALL_MAP_FLAGS (CL_MAP_READ | CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
 
-static void insist(struct doubt *doubt, bool wrong, cl_int status)
+static void predict(struct prediction *prediction, bool wrong, cl_int status)
 {
-	if (wrong && !doubt->certain)
-		*doubt = (struct doubt){status, true};
+	if (wrong && !prediction->certain)
+		*prediction = (struct prediction){status, true};
 }
 
 /* For what depends on the runtime, or on its version of OpenCL. */
-static void suspect(struct doubt *doubt, bool odd, cl_int status)
+static void predict_maybe(struct prediction *prediction, bool odd, cl_int status)
 {
-	if (odd && !doubt->status)
-		doubt->status = status;
+	if (odd && !prediction->status)
+		prediction->status = status;
 }
 
-static void check_access(struct doubt *doubt, const struct command *command,
+static void check_access(struct prediction *prediction, const struct command *command,
 			 const struct access *access)
 {
 	const struct queue *queue = command->queue;
 	const struct span *span = &access->span;
 	const struct mem *mem = access->mem;
 
-	suspect(doubt, span_is_empty(span), CL_INVALID_VALUE);
-	insist(doubt, span->row_pitch < span->width, CL_INVALID_VALUE);
-	suspect(doubt, span->slice_pitch < span_add_product(0, span->rows, span->row_pitch),
-		CL_INVALID_VALUE);
-	suspect(doubt, span->row_pitch && span->slice_pitch % span->row_pitch, CL_INVALID_VALUE);
+	predict_maybe(prediction, span_is_empty(span), CL_INVALID_VALUE);
+	predict(prediction, span->row_pitch < span->width, CL_INVALID_VALUE);
+	predict_maybe(prediction,
+		      span->slice_pitch < span_add_product(0, span->rows, span->row_pitch),
+		      CL_INVALID_VALUE);
+	predict_maybe(prediction, span->row_pitch && span->slice_pitch % span->row_pitch,
+		      CL_INVALID_VALUE);
 	if (!mem)
 		return;
 	/* For a kernel, the object may be no more than a number that equals a handle. */
-	(command->kind == COMMAND_LAUNCH ? suspect : insist)(
-		doubt, mem->object.context != queue->object.context, CL_INVALID_CONTEXT);
-	insist(doubt, span_end(span) > mem->origin + mem->size, CL_INVALID_VALUE);
-	suspect(doubt, mem->origin % queue->device->alignment, CL_MISALIGNED_SUB_BUFFER_OFFSET);
-	suspect(doubt, mem_is_image(mem) && !queue->device->has_images, CL_INVALID_OPERATION);
-	suspect(doubt, mem->object.kind == OBJECT_SVM && !queue->device->has_svm,
+	(command->kind == COMMAND_LAUNCH ? predict_maybe : predict)(
+		prediction, mem->object.context != queue->object.context, CL_INVALID_CONTEXT);
+	predict(prediction, span_end(span) > mem->origin + mem->size, CL_INVALID_VALUE);
+	predict_maybe(prediction, mem->origin % queue->device->alignment,
+		      CL_MISALIGNED_SUB_BUFFER_OFFSET);
+	predict_maybe(prediction, mem_is_image(mem) && !queue->device->has_images,
+		      CL_INVALID_OPERATION);
+	predict_maybe(prediction, mem->object.kind == OBJECT_SVM && !queue->device->has_svm,
+		      CL_INVALID_OPERATION);
+}
+
+static void check_host_flags(struct prediction *prediction, const struct mem *mem, bool reads,
+			     bool writes)
+{
+	predict(prediction, reads && mem->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS),
+		CL_INVALID_OPERATION);
+	predict(prediction, writes && mem->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS),
 		CL_INVALID_OPERATION);
 }
 
-static void check_host_flags(struct doubt *doubt, const struct mem *mem, bool reads, bool writes)
-{
-	insist(doubt, reads && mem->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS),
-	       CL_INVALID_OPERATION);
-	insist(doubt, writes && mem->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS),
-	       CL_INVALID_OPERATION);
-}
-
-static void check_transfer(struct doubt *doubt, const struct command *command)
+static void check_transfer(struct prediction *prediction, const struct command *command)
 {
 	bool reads = command->kind == COMMAND_READ;
 	const struct mem *mem = command->accesses[reads ? 0 : 1].mem;
@@ -64,41 +69,43 @@ static void check_transfer(struct doubt *doubt, const struct command *command)
 		       mem->type != CL_MEM_OBJECT_IMAGE2D_ARRAY &&
 		       mem->type != CL_MEM_OBJECT_IMAGE1D_ARRAY;
 
-	check_host_flags(doubt, mem, reads, !reads);
-	suspect(doubt, is_flat && command->args.clEnqueueReadImage.slice_pitch, CL_INVALID_VALUE);
+	check_host_flags(prediction, mem, reads, !reads);
+	predict_maybe(prediction, is_flat && command->args.clEnqueueReadImage.slice_pitch,
+		      CL_INVALID_VALUE);
 }
 
-static void check_map(struct doubt *doubt, const struct mapping *mapping)
+static void check_map(struct prediction *prediction, const struct mapping *mapping)
 {
 	cl_map_flags flags = mapping->flags;
 
-	suspect(doubt, flags & ~(cl_map_flags)ALL_MAP_FLAGS, CL_INVALID_VALUE);
-	insist(doubt,
-	       flags & CL_MAP_WRITE_INVALIDATE_REGION && flags & (CL_MAP_READ | CL_MAP_WRITE),
-	       CL_INVALID_VALUE);
-	check_host_flags(doubt, mapping->mem, flags & CL_MAP_READ,
+	predict_maybe(prediction, flags & ~(cl_map_flags)ALL_MAP_FLAGS, CL_INVALID_VALUE);
+	predict(prediction,
+		flags & CL_MAP_WRITE_INVALIDATE_REGION && flags & (CL_MAP_READ | CL_MAP_WRITE),
+		CL_INVALID_VALUE);
+	check_host_flags(prediction, mapping->mem, flags & CL_MAP_READ,
 			 flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION));
 	for (const struct mapping *other = mapping->mem->mappings; other; other = other->next)
-		suspect(doubt,
-			(flags != CL_MAP_READ || other->flags != CL_MAP_READ) &&
-				span_overlaps(&mapping->span, &other->span),
-			CL_INVALID_OPERATION);
+		predict_maybe(prediction,
+			      (flags != CL_MAP_READ || other->flags != CL_MAP_READ) &&
+				      span_overlaps(&mapping->span, &other->span),
+			      CL_INVALID_OPERATION);
 }
 
-static void check_copy(struct doubt *doubt, const struct command *command)
+static void check_copy(struct prediction *prediction, const struct command *command)
 {
 	const struct access *from = &command->accesses[0], *to = &command->accesses[1];
 	bool one_object = from->mem && to->mem && from->mem->root == to->mem->root;
 
 	if (command->id == CALL_clEnqueueCopyImage && from->mem && to->mem)
-		insist(doubt,
-		       memcmp(&from->mem->format, &to->mem->format, sizeof(to->mem->format)) != 0,
-		       CL_IMAGE_FORMAT_MISMATCH);
+		predict(prediction,
+			memcmp(&from->mem->format, &to->mem->format, sizeof(to->mem->format)) != 0,
+			CL_IMAGE_FORMAT_MISMATCH);
 	/* Spans that are out of bounds may have more rows than can be compared. */
-	if (!doubt->certain)
-		(one_object ? insist : suspect)(doubt, access_conflicts(from, to),
-						CL_MEM_COPY_OVERLAP);
-	suspect(doubt, one_object && command->id != CALL_clEnqueueCopyBuffer, CL_INVALID_VALUE);
+	if (!prediction->certain)
+		(one_object ? predict : predict_maybe)(prediction, access_conflicts(from, to),
+						       CL_MEM_COPY_OVERLAP);
+	predict_maybe(prediction, one_object && command->id != CALL_clEnqueueCopyBuffer,
+		      CL_INVALID_VALUE);
 }
 
 /* Only OpenCL C 2.0 and later allow work-groups of uneven size. */
@@ -111,7 +118,7 @@ static bool needs_uniform_groups(const struct command *command)
 	       !(build->options && strstr(build->options, "-cl-std="));
 }
 
-static void check_groups(struct doubt *doubt, const struct command *command)
+static void check_groups(struct prediction *prediction, const struct command *command)
 {
 	const struct launch *launch = &command->launch;
 	const struct device *device = command->queue->device;
@@ -122,86 +129,89 @@ static void check_groups(struct doubt *doubt, const struct command *command)
 #define ASK_KERNEL(param, answer)                                                              \
 	RUNTIME(clGetKernelWorkGroupInfo(kernel, device->object.handle, param, sizeof(answer), \
 					 &(answer), NULL))
-	suspect(doubt, ASK_KERNEL(CL_KERNEL_WORK_GROUP_SIZE, largest) != CL_SUCCESS,
-		CL_INVALID_PROGRAM_EXECUTABLE);
+	predict_maybe(prediction, ASK_KERNEL(CL_KERNEL_WORK_GROUP_SIZE, largest) != CL_SUCCESS,
+		      CL_INVALID_PROGRAM_EXECUTABLE);
 	ASK_KERNEL(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required);
 	ASK_KERNEL(CL_KERNEL_LOCAL_MEM_SIZE, local_memory);
-	suspect(doubt, local_memory > device->local_memory, CL_OUT_OF_RESOURCES);
-	suspect(doubt, required[0] && !launch->has_local, CL_INVALID_WORK_GROUP_SIZE);
+	predict_maybe(prediction, local_memory > device->local_memory, CL_OUT_OF_RESOURCES);
+	predict_maybe(prediction, required[0] && !launch->has_local, CL_INVALID_WORK_GROUP_SIZE);
 	if (!launch->has_local)
 		return;
 	for (cl_uint i = 0; i < 3; i++) {
 		size_t local = i < launch->dimensions ? launch->local[i] : 1;
 
 		items = span_add_product(0, items, local);
-		insist(doubt, required[i] && required[i] != local, CL_INVALID_WORK_GROUP_SIZE);
-		insist(doubt, device->max_work_items[i] && local > device->max_work_items[i],
-		       CL_INVALID_WORK_ITEM_SIZE);
-		suspect(doubt, !local, CL_INVALID_WORK_GROUP_SIZE);
+		predict(prediction, required[i] && required[i] != local,
+			CL_INVALID_WORK_GROUP_SIZE);
+		predict(prediction, device->max_work_items[i] && local > device->max_work_items[i],
+			CL_INVALID_WORK_ITEM_SIZE);
+		predict_maybe(prediction, !local, CL_INVALID_WORK_GROUP_SIZE);
 		if (local && launch->global[i] % local)
-			(needs_uniform_groups(command) ? insist : suspect)(
-				doubt, true, CL_INVALID_WORK_GROUP_SIZE);
+			(needs_uniform_groups(command) ? predict : predict_maybe)(
+				prediction, true, CL_INVALID_WORK_GROUP_SIZE);
 	}
 	/* Some runtimes launch more than they say a kernel can take. */
-	suspect(doubt, items > largest, CL_INVALID_WORK_GROUP_SIZE);
+	predict_maybe(prediction, items > largest, CL_INVALID_WORK_GROUP_SIZE);
 }
 
-static void check_launch(struct doubt *doubt, const struct command *command)
+static void check_launch(struct prediction *prediction, const struct command *command)
 {
 	const struct launch *launch = &command->launch;
 	const struct kernel *kernel = launch->kernel;
 
-	insist(doubt, kernel->object.context != command->queue->object.context, CL_INVALID_CONTEXT);
+	predict(prediction, kernel->object.context != command->queue->object.context,
+		CL_INVALID_CONTEXT);
 	for (cl_uint i = 0; i < kernel->n_args; i++)
-		insist(doubt, !launch->args[i], CL_INVALID_KERNEL_ARGS);
+		predict(prediction, !launch->args[i], CL_INVALID_KERNEL_ARGS);
 	for (cl_uint i = 0; i < launch->dimensions; i++) {
-		suspect(doubt, !launch->global[i] || launch->global[i] > UINT32_MAX,
-			CL_INVALID_GLOBAL_WORK_SIZE);
-		insist(doubt, launch->offset[i] > SIZE_MAX - launch->global[i],
-		       CL_INVALID_GLOBAL_OFFSET);
+		predict_maybe(prediction, !launch->global[i] || launch->global[i] > UINT32_MAX,
+			      CL_INVALID_GLOBAL_WORK_SIZE);
+		predict(prediction, launch->offset[i] > SIZE_MAX - launch->global[i],
+			CL_INVALID_GLOBAL_OFFSET);
 	}
-	suspect(doubt, !build_for_device(kernel->program->builds, command->queue->device),
-		CL_INVALID_PROGRAM_EXECUTABLE);
-	if (!doubt->certain)
-		check_groups(doubt, command);
+	predict_maybe(prediction,
+		      !build_for_device(kernel->program->builds, command->queue->device),
+		      CL_INVALID_PROGRAM_EXECUTABLE);
+	if (!prediction->certain)
+		check_groups(prediction, command);
 }
 
-struct doubt validate_command(const struct command *command)
+struct prediction validate_command(const struct command *command)
 {
 	const struct queue *queue = command->queue;
-	struct doubt doubt = {0};
+	struct prediction prediction = {0};
 
 	for (size_t i = 0; i < command->n_wait; i++)
-		insist(&doubt, command->wait[i]->object.context != queue->object.context,
-		       CL_INVALID_CONTEXT);
+		predict(&prediction, command->wait[i]->object.context != queue->object.context,
+			CL_INVALID_CONTEXT);
 	for (size_t i = 0; i < command->n_accesses; i++)
-		check_access(&doubt, command, &command->accesses[i]);
+		check_access(&prediction, command, &command->accesses[i]);
 	switch (command->kind) {
 	case COMMAND_READ:
 	case COMMAND_WRITE:
-		check_transfer(&doubt, command);
+		check_transfer(&prediction, command);
 		break;
 	case COMMAND_COPY:
-		check_copy(&doubt, command);
+		check_copy(&prediction, command);
 		break;
 	case COMMAND_MAP:
 	case COMMAND_UNMAP:
-		suspect(&doubt, !command->mapping, CL_INVALID_VALUE);
+		predict_maybe(&prediction, !command->mapping, CL_INVALID_VALUE);
 		if (command->mapping && command->kind == COMMAND_MAP)
-			check_map(&doubt, command->mapping);
+			check_map(&prediction, command->mapping);
 		break;
 	case COMMAND_LAUNCH:
-		check_launch(&doubt, command);
+		check_launch(&prediction, command);
 		break;
 	case COMMAND_NATIVE:
-		insist(&doubt, !queue->device->has_native_kernels, CL_INVALID_OPERATION);
+		predict(&prediction, !queue->device->has_native_kernels, CL_INVALID_OPERATION);
 		break;
 	case COMMAND_SHARE:
 		/* The other API's state is beyond the layer's sight. */
-		suspect(&doubt, true, CL_INVALID_CONTEXT);
+		predict_maybe(&prediction, true, CL_INVALID_CONTEXT);
 		break;
 	default:
 		break;
 	}
-	return doubt;
+	return prediction;
 }

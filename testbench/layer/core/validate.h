@@ -7,12 +7,12 @@
 
 #include "testbench/layer/core/command.h"
 
-struct doubt {
+struct prediction {
 	cl_int status; /* what the runtime may say to the command; 0 if nothing looks wrong */
 	bool certain;  /* the specification leaves it no choice */
 };
 
 /* Unlocks. */
-struct doubt validate_command(const struct command *command);
+struct prediction validate_command(const struct command *command);
 
 #endif

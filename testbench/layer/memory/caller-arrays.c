@@ -10,40 +10,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct loan {
+struct tracked_array {
 	struct lent_array array;
-	const struct thread *lender;
+	const struct thread *thread;
 	uint64_t sum;
 	struct trap *trap;   /* for writes, while only the driver's code could make them */
 	struct side covered; /* the creation of a buffer over it that kernels may write */
 	bool transferred_to; /* or mapped */
-	bool blamed;	     /* a write into it has been reported */
+	bool write_reported; /* a write into it has been reported */
 };
 
-static struct loan *loans;
-static size_t n_loans;
+static struct tracked_array *arrays;
+static size_t n_arrays;
 static uint64_t compared;
 
-static struct span span_of(const struct loan *loan)
+static struct span span_of(const struct tracked_array *tracked)
 {
-	return span_range((uintptr_t)loan->array.start, loan->array.size);
+	return span_range((uintptr_t)tracked->array.start, tracked->array.size);
 }
 
-static uint64_t sum_of(const struct loan *loan)
+static uint64_t sum_of(const struct tracked_array *tracked)
 {
-	struct span span = span_of(loan);
+	struct span span = span_of(tracked);
 
 	return checksum(&span, SIZE_MAX);
 }
 
-void loans_visit(void (*visit)(const struct lent_array *array))
+void caller_arrays_visit(void (*visit)(const struct lent_array *array))
 {
-	for (size_t i = 0; i < n_loans; i++)
-		if (loans[i].lender == layer_thread())
-			visit(&loans[i].array);
+	for (size_t i = 0; i < n_arrays; i++)
+		if (arrays[i].thread == layer_thread())
+			visit(&arrays[i].array);
 }
 
-uint64_t loans_take_count(void)
+uint64_t caller_arrays_take_count(void)
 {
 	uint64_t count = compared;
 
@@ -52,35 +52,35 @@ uint64_t loans_take_count(void)
 }
 
 /* The array that @p span is meant for: the one that it starts in or just after, or runs into. */
-static struct loan *find(const struct span *span)
+static struct tracked_array *find(const struct span *span)
 {
-	struct loan *reached = NULL;
+	struct tracked_array *reached = NULL;
 
-	for (size_t i = 0; !span_is_empty(span) && i < n_loans; i++) {
-		struct span own = span_of(&loans[i]);
+	for (size_t i = 0; !span_is_empty(span) && i < n_arrays; i++) {
+		struct span own = span_of(&arrays[i]);
 
 		if (span->start == own.start ||
-		    span->start - own.start < own.width + loans[i].array.margin)
-			return &loans[i];
+		    span->start - own.start < own.width + arrays[i].array.margin)
+			return &arrays[i];
 		if (span_overlaps(span, &own))
-			reached = &loans[i];
+			reached = &arrays[i];
 	}
 	return reached;
 }
 
 /* How many bytes from the start of @p span on are the array's. */
-static size_t room_in(const struct loan *loan, const struct span *span)
+static size_t room_in(const struct tracked_array *tracked, const struct span *span)
 {
-	size_t offset = span->start - (uintptr_t)loan->array.start;
+	size_t offset = span->start - (uintptr_t)tracked->array.start;
 
-	return offset < loan->array.size ? loan->array.size - offset : 0;
+	return offset < tracked->array.size ? tracked->array.size - offset : 0;
 }
 
 /* True if it stays within the array. */
-static bool check_extent(const struct loan *loan, const struct span *span, struct side side,
-			 const char *verb)
+static bool check_extent(const struct tracked_array *tracked, const struct span *span,
+			 struct side side, const char *verb)
 {
-	ptrdiff_t offset = (ptrdiff_t)(span->start - (uintptr_t)loan->array.start);
+	ptrdiff_t offset = (ptrdiff_t)(span->start - (uintptr_t)tracked->array.start);
 	size_t length = span_end(span) - span->start;
 	struct violation violation = {
 		.rule = RULE_TRANSFER_OVERRUN,
@@ -88,71 +88,73 @@ static bool check_extent(const struct loan *loan, const struct span *span, struc
 	};
 
 	compared++;
-	if (length <= room_in(loan, span))
+	if (length <= room_in(tracked, span))
 		return true;
 	violation_report(&violation, "%s %s %zu bytes at offset %td of %s, which has only %zu",
-			 side.label, verb, length, offset, loan->array.name, loan->array.size);
+			 side.label, verb, length, offset, tracked->array.name,
+			 tracked->array.size);
 	return false;
 }
 
-static void report_write(struct loan *loan, struct side side, const char *how)
+static void report_write(struct tracked_array *tracked, struct side side, const char *how)
 {
 	struct violation violation = {
 		.rule = RULE_INPUT_MODIFIED,
 		.sides = {side},
 	};
 
-	loan->blamed = true;
-	violation_report(&violation, "%s was written by %s", loan->array.name, how);
+	tracked->write_reported = true;
+	violation_report(&violation, "%s was written by %s", tracked->array.name, how);
 }
 
-static void sprung(void *owner, const char *address, struct side access)
+static void on_access(void *owner, const char *address, struct side access)
 {
 	struct span span = span_range((uintptr_t)address, 1);
-	struct loan *loan = find(&span);
+	struct tracked_array *tracked = find(&span);
 
 	(void)owner;
-	if (loan && room_in(loan, &span))
-		report_write(loan, access, "the driver's own code");
+	if (tracked && room_in(tracked, &span))
+		report_write(tracked, access, "the driver's own code");
 }
 
-void loans_lend(const struct lent_array *array)
+void caller_arrays_add(const struct lent_array *array)
 {
-	struct loan *loan = LAYER_PUSH(loans, n_loans);
+	struct tracked_array *tracked = LAYER_PUSH(arrays, n_arrays);
 	struct span span = span_range((uintptr_t)array->start, array->size);
 
-	loan->array = *array;
-	loan->lender = layer_thread();
-	loan->sum = sum_of(loan);
+	tracked->array = *array;
+	tracked->thread = layer_thread();
+	tracked->sum = sum_of(tracked);
 	if (array->owns_pages && !array->writable)
-		loan->trap = trap_pages(&span, TRAP_WRITES, sprung, NULL);
+		tracked->trap = trap_pages(&span, TRAP_WRITES, on_access, NULL);
 }
 
 /* Before the runtime may write to the array or pin it. */
-static void unprotect(struct loan *loan)
+static void unprotect(struct tracked_array *tracked)
 {
-	trap_lift(loan->trap);
-	loan->trap = NULL;
+	trap_unprotect(tracked->trap);
+	tracked->trap = NULL;
 }
 
 /* The array whose address is stored at the start of @p span, and whose size it has. */
-static const struct loan *find_by_pointer(const struct span *span)
+static const struct tracked_array *find_by_pointer(const struct span *span)
 {
-	const struct loan *found = NULL;
+	const struct tracked_array *found = NULL;
 	void *stored;
 
 	if (span_size(span) < sizeof(stored) || span_size(span) != span->width)
 		return NULL;
-	for (size_t i = 0; !found && i < n_loans; i++) {
-		if (loans[i].array.size != span->width)
+	for (size_t i = 0; !found && i < n_arrays; i++) {
+		if (arrays[i].array.size != span->width)
 			continue;
 		memcpy(&stored, host_address(span->start), sizeof(stored));
-		found = stored == loans[i].array.start ? &loans[i] : NULL;
+		found = stored == arrays[i].array.start ? &arrays[i] : NULL;
 	}
 	return found;
 }
 
-/* It is too long for its frame, or is a parameter that the lender passed on the stack. Unlocks. */
+/* It is too long for its frame, or is a parameter that the calling thread passed on the stack.
+ * Unlocks. */
 static bool is_no_array(const struct span *span, const struct lent_array *array)
 {
 	struct frame frame = frame_find(span->start);
@@ -171,12 +173,12 @@ static void *check_indirection(const struct span *span, bool is_destination, str
 		.rule = RULE_POINTER_ADDRESS,
 		.sides = {side},
 	};
-	const struct loan *loan = find_by_pointer(span);
+	const struct tracked_array *tracked = find_by_pointer(span);
 	struct lent_array array;
 
-	if (!loan)
+	if (!tracked)
 		return NULL;
-	array = loan->array;
+	array = tracked->array;
 	if (is_destination && !is_no_array(span, &array))
 		return NULL;
 	violation_report(&violation, "%s is given the address of the pointer to %s, not the array",
@@ -204,22 +206,23 @@ static void repair(struct command *command, struct access *host, void *start, si
 static void check_transfer(struct command *command, struct access *host)
 {
 	struct side side = side_of_command(command);
-	struct loan *loan = find(&host->span);
+	struct tracked_array *tracked = find(&host->span);
 
-	if (!loan) {
+	if (!tracked) {
 		void *meant = check_indirection(&host->span, host->writes, side);
 
 		if (meant)
 			repair(command, host, meant, host->span.width);
 		return;
 	}
-	loan->transferred_to |= host->writes;
-	if (host->writes && !loan->array.writable) {
-		report_write(loan, side, side.label);
-		unprotect(loan);
+	tracked->transferred_to |= host->writes;
+	if (host->writes && !tracked->array.writable) {
+		report_write(tracked, side, side.label);
+		unprotect(tracked);
 	}
-	if (!check_extent(loan, &host->span, side, host->writes ? "writes" : "reads"))
-		repair(command, host, host_address(host->span.start), room_in(loan, &host->span));
+	if (!check_extent(tracked, &host->span, side, host->writes ? "writes" : "reads"))
+		repair(command, host, host_address(host->span.start),
+		       room_in(tracked, &host->span));
 }
 
 /* A write to such a buffer from its own host pointer changes nothing. */
@@ -231,21 +234,21 @@ static bool writes_own_bytes(const struct command *command, const struct span *s
 static void check_storage_access(const struct command *command, const struct access *access)
 {
 	struct span span = access->span;
-	struct loan *loan;
+	struct tracked_array *tracked;
 
 	span.start += (uintptr_t)access->mem->root->host_ptr;
-	loan = find(&span);
-	if (!loan)
+	tracked = find(&span);
+	if (!tracked)
 		return;
-	loan->transferred_to |= command->kind == COMMAND_MAP;
-	if (access->writes && access->exact && !loan->array.writable && !command->mapping &&
+	tracked->transferred_to |= command->kind == COMMAND_MAP;
+	if (access->writes && access->exact && !tracked->array.writable && !command->mapping &&
 	    !writes_own_bytes(command, &span))
-		report_write(loan, side_of_command(command), call_name(command->id));
+		report_write(tracked, side_of_command(command), call_name(command->id));
 }
 
-void loans_check_command(struct command *command)
+void caller_arrays_check_command(struct command *command)
 {
-	for (size_t i = 0; n_loans && !command->flaw && i < command->n_accesses; i++) {
+	for (size_t i = 0; n_arrays && !command->flaw && i < command->n_accesses; i++) {
 		struct access *access = &command->accesses[i];
 
 		if (!access->mem)
@@ -255,48 +258,48 @@ void loans_check_command(struct command *command)
 	}
 }
 
-void *loans_check_creation(struct call *call, size_t size)
+void *caller_arrays_check_creation(struct call *call, size_t size)
 {
 	void **host_ptr = call_arg(call->id, &call->args, "host_ptr");
 	bool copies =
 		*(cl_mem_flags *)call_arg(call->id, &call->args, "flags") & CL_MEM_COPY_HOST_PTR;
 	struct span span = span_range((uintptr_t)*host_ptr, size);
-	struct loan *loan = find(&span);
+	struct tracked_array *tracked = find(&span);
 	char *padded;
 
-	if (!loan) {
+	if (!tracked) {
 		void *meant =
-			n_loans ? check_indirection(&span, !copies, side_of_call(call)) : NULL;
+			n_arrays ? check_indirection(&span, !copies, side_of_call(call)) : NULL;
 
 		*host_ptr = meant && copies ? meant : *host_ptr;
 		return NULL;
 	}
 	if (!copies)
-		unprotect(loan);
-	if (check_extent(loan, &span, side_of_call(call), copies ? "copies" : "uses") || !copies)
+		unprotect(tracked);
+	if (check_extent(tracked, &span, side_of_call(call), copies ? "copies" : "uses") || !copies)
 		return NULL;
 	padded = calloc(1, size);
 	if (padded)
-		*host_ptr = memcpy(padded, *host_ptr, room_in(loan, &span));
+		*host_ptr = memcpy(padded, *host_ptr, room_in(tracked, &span));
 	return padded;
 }
 
-void loans_note_storage(const struct mem *mem)
+void caller_arrays_note_storage(const struct mem *mem)
 {
-	struct span span = storage_span(mem);
-	struct loan *loan = mem->host_ptr && !mem->parent ? find(&span) : NULL;
+	struct span span = host_storage_span(mem);
+	struct tracked_array *tracked = mem->host_ptr && !mem->parent ? find(&span) : NULL;
 
-	if (!loan)
+	if (!tracked)
 		return;
-	unprotect(loan);
+	unprotect(tracked);
 	if (mem_is_image(mem))
-		check_extent(loan, &span, side_of_creation(&mem->object), "uses");
+		check_extent(tracked, &span, side_of_creation(&mem->object), "uses");
 	if (!(mem->flags & CL_MEM_READ_ONLY))
-		loan->covered = side_of_creation(&mem->object);
+		tracked->covered = side_of_creation(&mem->object);
 }
 
-struct reclaiming {
-	const struct loan *loan;
+struct ending {
+	const struct tracked_array *tracked;
 	/* The queues whose commands are on the array, but not the engine's to stop. Kept. */
 	struct queue **queues;
 	size_t n_queues;
@@ -305,7 +308,7 @@ struct reclaiming {
 
 static void report_pending(const struct use *use, const void *data)
 {
-	struct reclaiming *reclaiming = (struct reclaiming *)data;
+	struct ending *ending = (struct ending *)data;
 	struct queue *queue = use->command->queue;
 	struct violation violation = {
 		.rule = RULE_IN_USE_AFTER_RETURN,
@@ -314,16 +317,16 @@ static void report_pending(const struct use *use, const void *data)
 		.sides = {side_of_command(use->command)},
 	};
 
-	reclaiming->in_use = true;
+	ending->in_use = true;
 	violation_report(&violation, "the driver returned without waiting for %s, which uses %s",
-			 call_name(use->command->id), reclaiming->loan->array.name);
+			 call_name(use->command->id), ending->tracked->array.name);
 	if (!use->command->held && queue->object.refs) {
 		object_keep(queue);
-		*LAYER_PUSH(reclaiming->queues, reclaiming->n_queues) = queue;
+		*LAYER_PUSH(ending->queues, ending->n_queues) = queue;
 	}
 }
 
-static void report_storage(const struct loan *loan, const struct mem *mem)
+static void report_storage(const struct tracked_array *tracked, const struct mem *mem)
 {
 	struct violation violation = {
 		.rule = RULE_IN_USE_AFTER_RETURN,
@@ -335,69 +338,70 @@ static void report_storage(const struct loan *loan, const struct mem *mem)
 	if (mem->mappings)
 		violation.sides[1] = side_of_creation(&mem->mappings->object);
 	violation_report(&violation, "the driver returned with a %s that lives in %s still %s",
-			 object_noun(&mem->object), loan->array.name,
+			 object_noun(&mem->object), tracked->array.name,
 			 mem->mappings ? "mapped" : "unreleased");
 }
 
-static void check_contents(struct loan *loan, bool succeeded)
+static void check_contents(struct tracked_array *tracked, bool succeeded)
 {
 	struct violation violation = {
 		.rule = RULE_UNSYNCED_HOST_POINTER,
 		.hint = "map the buffer for reading, or read it, after the kernel: a device may work on a copy of CL_MEM_USE_HOST_PTR memory",
-		.sides = {loan->covered},
+		.sides = {tracked->covered},
 	};
 
-	if (!loan->array.writable && !loan->blamed && sum_of(loan) != loan->sum)
-		report_write(loan, loan->covered,
-			     loan->covered.label ? "the driver, or by a kernel through this buffer"
-						 : "the driver's own code");
-	if (loan->array.writable && succeeded && loan->covered.label && !loan->transferred_to &&
-	    sum_of(loan) == loan->sum)
+	if (!tracked->array.writable && !tracked->write_reported && sum_of(tracked) != tracked->sum)
+		report_write(tracked, tracked->covered,
+			     tracked->covered.label
+				     ? "the driver, or by a kernel through this buffer"
+				     : "the driver's own code");
+	if (tracked->array.writable && succeeded && tracked->covered.label &&
+	    !tracked->transferred_to && sum_of(tracked) == tracked->sum)
 		violation_report(
 			&violation,
 			"the results never reached %s: its buffer was neither mapped nor read",
-			loan->array.name);
+			tracked->array.name);
 }
 
-static void reclaim(struct loan *loan, bool succeeded)
+static void end_array(struct tracked_array *tracked, bool succeeded)
 {
-	struct reclaiming reclaiming = {.loan = loan};
-	struct span span = span_of(loan);
+	struct ending ending = {.tracked = tracked};
+	struct span span = span_of(tracked);
 	struct mem *mem;
 
-	uses_await_excused(&span);
-	unprotect(loan);
-	uses_revoke(&span, report_pending, &reclaiming);
-	while ((mem = storage_find(&span))) {
-		report_storage(loan, mem);
-		storage_lose(mem, (struct side){0});
+	pending_uses_await_excused(&span);
+	unprotect(tracked);
+	pending_uses_revoke(&span, report_pending, &ending);
+	while ((mem = host_storage_find(&span))) {
+		report_storage(tracked, mem);
+		host_storage_lose(mem, (struct side){0});
 	}
-	for (size_t i = 0; i < reclaiming.n_queues; i++) {
-		RUNTIME(clFinish(reclaiming.queues[i]->object.handle));
-		object_let_go(reclaiming.queues[i]);
+	for (size_t i = 0; i < ending.n_queues; i++) {
+		RUNTIME(clFinish(ending.queues[i]->object.handle));
+		object_let_go(ending.queues[i]);
 	}
-	free(reclaiming.queues);
-	check_contents(loan, succeeded && !reclaiming.in_use);
+	free(ending.queues);
+	check_contents(tracked, succeeded && !ending.in_use);
 }
 
-static bool take_own(struct loan *loan)
+static bool take_own(struct tracked_array *tracked)
 {
-	for (size_t i = 0; i < n_loans; i++) {
-		if (loans[i].lender == layer_thread()) {
-			*loan = loans[i];
-			memmove(&loans[i], &loans[i + 1], (--n_loans - i) * sizeof(*loans));
+	for (size_t i = 0; i < n_arrays; i++) {
+		if (arrays[i].thread == layer_thread()) {
+			*tracked = arrays[i];
+			memmove(&arrays[i], &arrays[i + 1], (--n_arrays - i) * sizeof(*arrays));
 			return true;
 		}
 	}
 	return false;
 }
 
-void loans_reclaim(bool succeeded)
+void caller_arrays_end(bool succeeded)
 {
-	struct loan loan;
+	struct tracked_array tracked;
 
-	uses_sweep();
-	uses_check_frames(true);
-	while (take_own(&loan))
-		reclaim(&loan, succeeded);
+	pending_uses_sweep();
+	pending_uses_check_frames(true);
+	while (take_own(&tracked))
+		end_array(&tracked, succeeded);
 }

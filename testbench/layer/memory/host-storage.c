@@ -8,12 +8,12 @@
 static struct mem *watched[MAX_WATCHED];
 static size_t n_watched;
 
-struct span storage_span(const struct mem *mem)
+struct span host_storage_span(const struct mem *mem)
 {
 	return span_range((uintptr_t)mem->host_ptr, mem->size);
 }
 
-struct mem *storage_find(const struct span *span)
+struct mem *host_storage_find(const struct span *span)
 {
 	size_t end = span_end(span);
 
@@ -26,7 +26,7 @@ struct mem *storage_find(const struct span *span)
 	return NULL;
 }
 
-bool storage_exists(void)
+bool host_storage_exists(void)
 {
 	return n_watched;
 }
@@ -34,8 +34,8 @@ bool storage_exists(void)
 /* Images may interleave their rows, and two buffers that kernels only read cannot disagree. */
 static void check_aliasing(const struct mem *mem)
 {
-	struct span span = storage_span(mem);
-	const struct mem *other = storage_find(&span);
+	struct span span = host_storage_span(mem);
+	const struct mem *other = host_storage_find(&span);
 	struct violation violation = {
 		.rule = RULE_ALIASED_HOST_POINTER,
 	};
@@ -50,7 +50,7 @@ static void check_aliasing(const struct mem *mem)
 		"two CL_MEM_USE_HOST_PTR buffers share host memory, and a device may keep a copy for each");
 }
 
-void storage_add(struct mem *mem)
+void host_storage_add(struct mem *mem)
 {
 	if (!mem->host_ptr || mem->parent)
 		return;
@@ -79,13 +79,13 @@ static struct side *loss_of(const struct mem *mem)
 	return mem->root->object.slot[CLIENT_HOST_MEMORY];
 }
 
-void storage_lose(struct mem *mem, struct side freed)
+void host_storage_lose(struct mem *mem, struct side freed)
 {
 	mem->object.slot[CLIENT_HOST_MEMORY] = layer_copy(&freed, sizeof(freed));
 	forget(mem);
 }
 
-bool storage_is_lost(const struct mem *mem)
+bool host_storage_is_lost(const struct mem *mem)
 {
 	return loss_of(mem);
 }
@@ -113,14 +113,14 @@ static void report_loss(const struct mem *root, const struct command *user)
 	freed->label = NULL;
 }
 
-void storage_check_command(const struct command *command)
+void host_storage_check_command(const struct command *command)
 {
 	for (size_t i = 0; i < command->n_accesses; i++)
 		if (command->accesses[i].mem)
 			report_loss(command->accesses[i].mem->root, command);
 }
 
-void storage_release(const struct mem *mem)
+void host_storage_release(const struct mem *mem)
 {
 	forget(mem);
 	if (!mem->parent)

@@ -7,22 +7,22 @@
 #include "testbench/layer/core/violation.h"
 
 /* The host addresses of a memory object that has a host pointer. */
-struct span storage_span(const struct mem *mem);
+struct span host_storage_span(const struct mem *mem);
 
 /* One that has a byte in @p span, or NULL. */
-struct mem *storage_find(const struct span *span);
+struct mem *host_storage_find(const struct span *span);
 
-bool storage_exists(void);
+bool host_storage_exists(void);
 
 /* Its memory has gone: by the call @p freed, or in a way that has been reported if that is absent.
  */
-void storage_lose(struct mem *mem, struct side freed);
-bool storage_is_lost(const struct mem *mem);
+void host_storage_lose(struct mem *mem, struct side freed);
+bool host_storage_is_lost(const struct mem *mem);
 
 /* The rest are the client's hooks, and take any memory object. */
 
-void storage_add(struct mem *mem);
-void storage_check_command(const struct command *command);
-void storage_release(const struct mem *mem);
+void host_storage_add(struct mem *mem);
+void host_storage_check_command(const struct command *command);
+void host_storage_release(const struct mem *mem);
 
 #endif

@@ -1,4 +1,4 @@
-/* The client that judges what happens to host memory while OpenCL has a claim on it. */
+/* The client that checks what happens to host memory while OpenCL has a claim on it. */
 #include "config.h"
 
 #include "testbench/layer/core/client.h"
@@ -14,7 +14,7 @@
 
 static void watch_frees_if_needed(void)
 {
-	shim_watch_frees(CLIENT_HOST_MEMORY, uses_exist() || storage_exists());
+	shim_watch_frees(CLIENT_HOST_MEMORY, pending_uses_exist() || host_storage_exists());
 }
 
 static struct side side_here(const char *label)
@@ -38,13 +38,13 @@ static void report_freed_use(const struct use *use, const void *function)
 static void freeing(const struct freeing *freed)
 {
 	struct span span = span_range((uintptr_t)freed->start, freed->size);
-	bool in_use = uses_find(&span, false);
+	bool in_use = pending_uses_find(&span, false);
 	struct mem *mem;
 
 	if (in_use)
-		uses_revoke(&span, report_freed_use, freed->name);
-	while ((mem = storage_find(&span)))
-		storage_lose(mem, in_use ? (struct side){0} : side_here(freed->name));
+		pending_uses_revoke(&span, report_freed_use, freed->name);
+	while ((mem = host_storage_find(&span)))
+		host_storage_lose(mem, in_use ? (struct side){0} : side_here(freed->name));
 	watch_frees_if_needed();
 }
 
@@ -55,13 +55,13 @@ static void check_svm_free(const struct call *call)
 
 	if (!svm || !svm->object.refs)
 		return;
-	span = storage_span(svm);
-	uses_revoke(&span, report_freed_use, call_name(call->id));
+	span = host_storage_span(svm);
+	pending_uses_revoke(&span, report_freed_use, call_name(call->id));
 }
 
 static void check_copy_at_creation(struct call *call, const struct span *span)
 {
-	const struct use *use = uses_find(span, true);
+	const struct use *use = pending_uses_find(span, true);
 	struct violation violation = {
 		.rule = RULE_DESTINATION_TOUCHED,
 		.hint = "wait for the read before using what it brings",
@@ -88,22 +88,22 @@ static void check_creation(struct call *call)
 		return;
 	if (flags & CL_MEM_COPY_HOST_PTR)
 		check_copy_at_creation(call, &span);
-	call->slot[CLIENT_HOST_MEMORY] = loans_check_creation(call, size);
+	call->slot[CLIENT_HOST_MEMORY] = caller_arrays_check_creation(call, size);
 }
 
 static void enter(struct call *call)
 {
-	uses_check_frames(false);
+	pending_uses_check_frames(false);
 	if (call->answered)
 		return;
 	if (call->effects) {
-		uses_share_all();
-		uses_excuse_all();
+		pending_uses_share_all();
+		pending_uses_excuse_all();
 	}
 	if (call->id == CALL_clCreateBuffer || call->id == CALL_clCreateBufferWithProperties)
 		check_creation(call);
 	else if (call->id == CALL_clSetUserEventStatus)
-		uses_check_gated();
+		pending_uses_check_gated();
 	else if (call->id == CALL_clSVMFree)
 		check_svm_free(call);
 }
@@ -119,38 +119,38 @@ static void leave(struct call *call)
 {
 	free(call->slot[CLIENT_HOST_MEMORY]);
 	if (is_failed_wait(call))
-		uses_excuse_all();
+		pending_uses_excuse_all();
 	if (call->command) {
-		uses_begin(call->command, call->status == CL_SUCCESS);
+		pending_uses_begin(call->command, call->status == CL_SUCCESS);
 		watch_frees_if_needed();
 	}
 }
 
 static void command(struct command *command)
 {
-	storage_check_command(command);
-	loans_check_command(command);
-	uses_meet(command);
+	host_storage_check_command(command);
+	caller_arrays_check_command(command);
+	pending_uses_check_enqueue(command);
 }
 
 static void before(struct command *command)
 {
-	uses_check_before(command);
+	pending_uses_check_before(command);
 }
 
 static void created(struct object *object)
 {
 	if (object->kind != OBJECT_MEM)
 		return;
-	storage_add((struct mem *)object);
-	loans_note_storage((struct mem *)object);
+	host_storage_add((struct mem *)object);
+	caller_arrays_note_storage((struct mem *)object);
 	watch_frees_if_needed();
 }
 
 static void released(struct object *object)
 {
 	if (object->kind == OBJECT_MEM)
-		storage_release((struct mem *)object);
+		host_storage_release((struct mem *)object);
 }
 
 static void object_freed(struct object *object)
@@ -160,20 +160,20 @@ static void object_freed(struct object *object)
 
 static void learnt(void)
 {
-	uses_sweep();
+	pending_uses_sweep();
 	watch_frees_if_needed();
 }
 
 static void callback_begin(struct callback *callback)
 {
 	if (callback->kind == CALLBACK_MEM_DESTRUCTOR && callback->object)
-		uses_end_for((struct mem *)callback->object);
+		pending_uses_end_for((struct mem *)callback->object);
 }
 
 static void thread_ended(struct thread *thread)
 {
 	(void)thread;
-	uses_check_frames(true);
+	pending_uses_check_frames(true);
 }
 
 static bool start(void)
@@ -192,7 +192,7 @@ static struct client client = {
 	.name = "host-memory",
 	.wants_sites = true,
 	.start = start,
-	.forked = uses_excuse_all,
+	.forked = pending_uses_excuse_all,
 	.thread_ended = thread_ended,
 	.enter = enter,
 	.leave = leave,

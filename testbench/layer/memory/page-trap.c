@@ -17,13 +17,14 @@ static struct trap traps[MAX_TRAPS];
 static size_t n_slots; /* those that have ever been used */
 static struct sigaction former;
 
-const struct trap *trap_find(const void *address, trap_fn *sprung)
+const struct trap *trap_find(const void *address, trap_fn *on_access)
 {
 	const struct trap *found = NULL;
 
 	for (const struct trap *trap = traps; trap < traps + n_slots; trap++)
 		if ((uintptr_t)address - (uintptr_t)trap->start < trap->size &&
-		    (!sprung || trap->sprung == sprung) && (!found || trap->size < found->size))
+		    (!on_access || trap->on_access == on_access) &&
+		    (!found || trap->size < found->size))
 			found = trap;
 	return found;
 }
@@ -78,7 +79,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
 		const struct trap *trap = trap_find(info->si_addr, NULL);
 
 		if (open_trap(trap))
-			trap->sprung(trap->owner, info->si_addr, side_of_fault(context));
+			trap->on_access(trap->owner, info->si_addr, side_of_fault(context));
 		layer_leave();
 	} else if (!ours || !open_trap(trap_find(info->si_addr, NULL))) {
 		pass_on(number, info, context);
@@ -121,7 +122,8 @@ void trap_remove(struct trap *trap)
 		trap->size = 0;
 }
 
-struct trap *trap_pages(const struct span *range, enum trap_mode mode, trap_fn *sprung, void *owner)
+struct trap *trap_pages(const struct span *range, enum trap_mode mode, trap_fn *on_access,
+			void *owner)
 {
 	size_t page = (size_t)getpagesize();
 	size_t start = (range->start + (mode == TRAP_ANY ? page - 1 : 0)) / page * page;
@@ -129,13 +131,13 @@ struct trap *trap_pages(const struct span *range, enum trap_mode mode, trap_fn *
 	struct trap *trap = NULL;
 
 	if (start < end)
-		trap = trap_add(&(struct trap){host_address(start), end - start, sprung, owner});
+		trap = trap_add(&(struct trap){host_address(start), end - start, on_access, owner});
 	if (trap)
 		mprotect(trap->start, trap->size, mode == TRAP_ANY ? PROT_NONE : PROT_READ);
 	return trap;
 }
 
-void trap_lift(struct trap *trap)
+void trap_unprotect(struct trap *trap)
 {
 	open_trap(trap);
 	trap_remove(trap);

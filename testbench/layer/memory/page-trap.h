@@ -11,7 +11,7 @@ typedef void trap_fn(void *owner, const char *address, struct side access);
 struct trap {
 	char *start; /* whole pages, which the owner protects as it likes */
 	size_t size;
-	trap_fn *sprung;
+	trap_fn *on_access;
 	void *owner;
 };
 
@@ -26,12 +26,12 @@ enum trap_mode {
 };
 
 /* Protects ordinary memory of the application's. NULL if there is no such page, or no room. */
-struct trap *trap_pages(const struct span *range, enum trap_mode mode, trap_fn *sprung,
+struct trap *trap_pages(const struct span *range, enum trap_mode mode, trap_fn *on_access,
 			void *owner);
 /* Undoes that. NULL is harmless. */
-void trap_lift(struct trap *trap);
+void trap_unprotect(struct trap *trap);
 
-/* The innermost trap that holds @p address, among those with @p sprung unless that is NULL. */
-const struct trap *trap_find(const void *address, trap_fn *sprung);
+/* The innermost trap that holds @p address, among those with @p on_access unless that is NULL. */
+const struct trap *trap_find(const void *address, trap_fn *on_access);
 
 #endif

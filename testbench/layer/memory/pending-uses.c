@@ -24,17 +24,17 @@ static size_t n_unrecorded;
 static size_t checksum_limit = (size_t)256 << 10;
 static const struct use_listener *listener;
 
-void uses_listen(const struct use_listener *hooks)
+void pending_uses_listen(const struct use_listener *hooks)
 {
 	listener = hooks;
 }
 
-void uses_checksum_everything(void)
+void pending_uses_checksum_everything(void)
 {
 	checksum_limit = SIZE_MAX;
 }
 
-bool uses_exist(void)
+bool pending_uses_exist(void)
 {
 	return n_uses;
 }
@@ -51,7 +51,7 @@ static size_t next_overlap(const struct span *span, size_t from)
 	return n_uses;
 }
 
-const struct use *uses_find(const struct span *span, bool writing)
+const struct use *pending_uses_find(const struct span *span, bool writing)
 {
 	for (size_t i = next_overlap(span, 0); i < n_uses; i = next_overlap(span, i + 1))
 		if (uses[i].writes || !writing)
@@ -133,7 +133,6 @@ static void report_change(const struct use *use)
 		return;
 	}
 	violation.rule = RULE_USE_AFTER_UNMAP;
-	violation.hint = "finish with the mapped memory before enqueueing the unmap";
 	violation_report(&violation, "mapped memory was written after %s", call_name(command->id));
 }
 
@@ -182,8 +181,8 @@ static void revoke_use(struct use *use)
 	drop(use, true);
 }
 
-void uses_revoke(const struct span *span, void (*report)(const struct use *use, const void *data),
-		 const void *data)
+void pending_uses_revoke(const struct span *span,
+			 void (*report)(const struct use *use, const void *data), const void *data)
 {
 	for (size_t i = n_uses; i--;) {
 		struct use *use = &uses[i];
@@ -218,7 +217,7 @@ static void note_excused(const struct use *use)
 			 call_name(use->command->id));
 }
 
-void uses_await_excused(const struct span *span)
+void pending_uses_await_excused(const struct span *span)
 {
 	struct command *command;
 
@@ -248,7 +247,7 @@ static void lose_frame(struct use *use)
 	revoke_use(use);
 }
 
-void uses_check_frames(bool all)
+void pending_uses_check_frames(bool all)
 {
 	uint32_t thread = layer_thread()->id;
 
@@ -258,7 +257,7 @@ void uses_check_frames(bool all)
 			lose_frame(&uses[i]);
 }
 
-void uses_check_before(const struct command *command)
+void pending_uses_check_before(const struct command *command)
 {
 	for (size_t i = n_uses; i--;) {
 		if (uses[i].command != command)
@@ -270,7 +269,7 @@ void uses_check_before(const struct command *command)
 	}
 }
 
-void uses_check_gated(void)
+void pending_uses_check_gated(void)
 {
 	for (size_t i = 0; i < n_uses; i++)
 		if (order_is_gated(uses[i].command))
@@ -284,13 +283,13 @@ static void excuse(struct use *use)
 	yield(use, false);
 }
 
-void uses_excuse_all(void)
+void pending_uses_excuse_all(void)
 {
 	for (size_t i = 0; i < n_uses; i++)
 		excuse(&uses[i]);
 }
 
-void uses_share_all(void)
+void pending_uses_share_all(void)
 {
 	for (size_t i = 0; i < n_uses; i++) {
 		check_sum(&uses[i]);
@@ -299,7 +298,7 @@ void uses_share_all(void)
 	}
 }
 
-void uses_forget_all(void)
+void pending_uses_forget_all(void)
 {
 	while (n_uses)
 		drop(&uses[n_uses - 1], true);
@@ -322,7 +321,7 @@ static bool is_over(const struct command *command)
 	return order_of_end(command) != ORDER_NONE && !is_in_engine(command);
 }
 
-void uses_sweep(void)
+void pending_uses_sweep(void)
 {
 	while (n_unrecorded && is_over(unrecorded[n_unrecorded - 1]))
 		command_unpin(unrecorded[--n_unrecorded]);
@@ -336,7 +335,7 @@ void uses_sweep(void)
 	}
 }
 
-void uses_end_for(const struct mem *mem)
+void pending_uses_end_for(const struct mem *mem)
 {
 	for (size_t i = n_uses; i--;) {
 		const struct command *command = uses[i].command;
@@ -352,7 +351,7 @@ void uses_end_for(const struct mem *mem)
 	}
 }
 
-/* Whether two commands on the same bytes are in order is for the monitor to judge. */
+/* Whether two commands on the same bytes are in order is for the monitor to check. */
 static void share(const struct span *span, bool may_change)
 {
 	if (!may_change && !listener)
@@ -366,14 +365,14 @@ static void share(const struct span *span, bool may_change)
 	}
 }
 
-void uses_meet(const struct command *command)
+void pending_uses_check_enqueue(const struct command *command)
 {
 	struct use use;
 
 	if (is_host_code(command))
-		uses_excuse_all();
+		pending_uses_excuse_all();
 	if (command->opaque)
-		uses_share_all();
+		pending_uses_share_all();
 	for (size_t i = 0; !command->flaw && i < command->n_accesses; i++)
 		if (use_of_access(command, &command->accesses[i], &use))
 			share(&use.span, use.writes || command->kind == COMMAND_UNMAP);
@@ -435,7 +434,7 @@ static void add(struct use *use)
 			"too many commands were pending at once for the host memory of all to be watched");
 		return;
 	}
-	alone = !n_unrecorded && !uses_find(&use->span, !use->writes);
+	alone = !n_unrecorded && !pending_uses_find(&use->span, !use->writes);
 	if (alone && !use->storage && unknown_may_precede(use->command)) {
 		violation_unchecked(
 			"changes to the host memory of non-blocking transfers that came after an extension's commands");
@@ -451,7 +450,7 @@ static void add(struct use *use)
 		listener->claimed(use);
 }
 
-void uses_begin(struct command *command, bool succeeded)
+void pending_uses_begin(struct command *command, bool succeeded)
 {
 	struct use use = {command, span_range(0, SIZE_MAX), .writes = true, .excused = true};
 

@@ -53,7 +53,7 @@ static void enter(struct call *call)
 	if (call->thread->slot[CLIENT_CRASH] == NULL)
 		give_signal_stack(call->thread);
 	thread_table_open();
-	signals_take_over();
+	crash_signals_take_over();
 	if (worker_api.clients.monitor && !shim_is_present())
 		violation_unchecked(
 			"the locks and threads of a process that was started without clrig's LD_PRELOAD");
@@ -81,7 +81,7 @@ static void before_sync(struct sync *sync)
 static void forked(void)
 {
 	thread_table_abandon();
-	signals_forked();
+	crash_signals_forked();
 }
 
 static bool start(void)

@@ -41,7 +41,7 @@ static uintptr_t in_handler;
 /* The last signal that went to a handler which has not returned. It may have jumped out. */
 static _Thread_local int unreturned __attribute__((tls_model("initial-exec")));
 
-__attribute__((constructor)) static void look_around(void)
+__attribute__((constructor)) static void find_abort_and_sanitizers(void)
 {
 	void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
 	void *start = libc ? dlsym(libc, "abort") : NULL;
@@ -160,7 +160,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	unreturned = outer;
 }
 
-void signals_take_over(void)
+void crash_signals_take_over(void)
 {
 	struct sigaction action;
 	sigset_t mask;
@@ -175,7 +175,7 @@ void signals_take_over(void)
 	unlock_actions(&mask);
 }
 
-void signals_forked(void)
+void crash_signals_forked(void)
 {
 	actions_locked = false;
 	if (owner)

@@ -8,9 +8,9 @@
 #define RECORD_CRASH_SIGNALS_H
 
 /* Until this is called, the process's signals are left alone. */
-void signals_take_over(void);
+void crash_signals_take_over(void);
 
 /* In the child of a fork. */
-void signals_forked(void);
+void crash_signals_forked(void);
 
 #endif

@@ -21,7 +21,7 @@
 #define GET_NUMBER(owner) ((uintptr_t)(owner)->slot[CLIENT_TIMELINE])
 #define SET_NUMBER(owner, number) ((owner)->slot[CLIENT_TIMELINE] = (void *)(uintptr_t)(number))
 
-static struct timeline_ring *timeline_ring;
+static struct timeline_ring *ring;
 static int32_t pid;
 static uint64_t newest; /* the latest call's serial; 0 in a process that has no use for OpenCL */
 
@@ -47,7 +47,7 @@ static uint64_t begin(enum span_kind kind, const char *name, uint32_t stack)
 {
 	struct timeline_ring_span span = describe(kind, name, stack);
 
-	return timeline_ring_write(timeline_ring, &span);
+	return timeline_ring_write(ring, &span);
 }
 
 static uint64_t begin_command(enum span_kind kind, const struct command *command, uint64_t since)
@@ -60,7 +60,7 @@ static uint64_t begin_command(enum span_kind kind, const struct command *command
 
 	span.queue = (uint32_t)command->queue->object.generation;
 	span.start = since ? since : span.start;
-	return timeline_ring_write(timeline_ring, &span);
+	return timeline_ring_write(ring, &span);
 }
 
 static void mark(enum span_kind kind, const char *name, uint32_t stack, unsigned int flags)
@@ -68,10 +68,7 @@ static void mark(enum span_kind kind, const char *name, uint32_t stack, unsigned
 	struct timeline_ring_span span = describe(kind, name, stack);
 
 	span.end = span.start;
-	timeline_ring_flag(
-		timeline_ring,
-		timeline_ring_find(timeline_ring, timeline_ring_write(timeline_ring, &span)),
-		flags);
+	timeline_ring_flag(ring, timeline_ring_find(ring, timeline_ring_write(ring, &span)), flags);
 }
 
 /* A loop that polls would leave room for nothing else, so only queries that fail are kept. */
@@ -89,15 +86,16 @@ static void leave(struct call *call)
 	if (call_shape(call->id) == SHAPE_QUERY && call->status != CL_SUCCESS)
 		SET_NUMBER(call, begin(SPAN_CALL, call_name(call->id), call_site(call)));
 
-	const struct timeline_ring_span *span = timeline_ring_find(timeline_ring, GET_NUMBER(call));
+	const struct timeline_ring_span *span = timeline_ring_find(ring, GET_NUMBER(call));
 
 	if (call->status == CL_SUCCESS && command && command->queue && !command->held &&
 	    !GET_NUMBER(command))
-		queues_add(command, begin_command(SPAN_PENDING, command, span ? span->start : 0),
-			   newest);
+		timeline_queues_add(command,
+				    begin_command(SPAN_PENDING, command, span ? span->start : 0),
+				    newest);
 	if (call->status == CL_SUCCESS)
-		queues_follow(timeline_ring, call);
-	timeline_ring_end(timeline_ring, GET_NUMBER(call), clock_now(), call->status);
+		timeline_queues_follow(ring, call);
+	timeline_ring_end(ring, GET_NUMBER(call), clock_now(), call->status);
 }
 
 static void before(struct command *command)
@@ -109,21 +107,22 @@ static void after(struct command *command, cl_int status)
 {
 	if (!GET_NUMBER(command) && status != CL_COMPLETE)
 		before(command);
-	timeline_ring_end(timeline_ring, GET_NUMBER(command), clock_now(), status);
+	timeline_ring_end(ring, GET_NUMBER(command), clock_now(), status);
 	if (status == CL_COMPLETE)
-		queues_settle(timeline_ring, command);
+		timeline_queues_end_through(ring, command);
 }
 
 static void callback_begin(struct callback *callback)
 {
 	if (callback->kind == CALLBACK_EVENT && callback->object && callback->status == CL_COMPLETE)
-		queues_settle(timeline_ring, ((const struct event *)callback->object)->command);
+		timeline_queues_end_through(ring,
+					    ((const struct event *)callback->object)->command);
 	SET_NUMBER(callback, begin(SPAN_CALLBACK, "callback", callback->stack));
 }
 
 static void callback_end(struct callback *callback)
 {
-	timeline_ring_end(timeline_ring, GET_NUMBER(callback), clock_now(), 0);
+	timeline_ring_end(ring, GET_NUMBER(callback), clock_now(), 0);
 }
 
 static void sync_before(struct sync *sync)
@@ -142,17 +141,17 @@ static void sync_before(struct sync *sync)
 static void sync_after(struct sync *sync)
 {
 	if (GET_NUMBER(sync))
-		timeline_ring_end(timeline_ring, GET_NUMBER(sync), clock_now(), 0);
+		timeline_ring_end(ring, GET_NUMBER(sync), clock_now(), 0);
 }
 
 static struct timeline_ring_span *find_side(const struct side *side)
 {
 	struct timeline_ring_span *latest = NULL;
 
-	for (size_t i = 0; side->stack && i < timeline_ring_count_slots(timeline_ring); i++) {
-		struct timeline_ring_span *span = &timeline_ring->slots[i];
+	for (size_t i = 0; side->stack && i < timeline_ring_count_slots(ring); i++) {
+		struct timeline_ring_span *span = &ring->slots[i];
 
-		if (timeline_ring_holds(timeline_ring, span) && span->pid == pid &&
+		if (timeline_ring_holds(ring, span) && span->pid == pid &&
 		    span->thread == side->thread && span->stack == side->stack &&
 		    (span->kind == SPAN_CALL || span->kind == SPAN_SYNC) &&
 		    (!latest || span->ticket > latest->ticket))
@@ -165,21 +164,21 @@ void timeline_mark_violation(const struct violation *violation, size_t n_sides)
 {
 	unsigned int flags = violation->level == LEVEL_ERROR ? SPAN_FAILED : SPAN_INVOLVED;
 
-	if (!timeline_ring)
+	if (!ring)
 		return;
 	/* Once the ring buffer has stopped, the latest span at a line is not the side's. */
-	for (size_t i = 0; i < n_sides && !timeline_ring->late; i++) {
+	for (size_t i = 0; i < n_sides && !ring->late; i++) {
 		struct timeline_ring_span *span = find_side(&violation->sides[i]);
 		bool is_now = span && !span->end && span->thread == layer_thread()->id;
 
-		timeline_ring_flag(timeline_ring, span, is_now ? flags : SPAN_INVOLVED);
+		timeline_ring_flag(ring, span, is_now ? flags : SPAN_INVOLVED);
 	}
 	mark(SPAN_VIOLATION, rule_name(violation->rule), violation->sides[0].stack, flags);
 }
 
 void timeline_mark_switch(bool is_preemption, uint32_t stack)
 {
-	if (timeline_ring)
+	if (ring)
 		mark(SPAN_SWITCH, is_preemption ? "held up" : "forced switch", stack,
 		     SPAN_INVOLVED);
 }
@@ -194,8 +193,8 @@ static bool start(void)
 {
 	static const struct shim_listener listener = {.before = sync_before, .after = sync_after};
 
-	timeline_ring = timeline_ring_open();
-	if (!timeline_ring)
+	ring = timeline_ring_open();
+	if (!ring)
 		return false;
 	pid = getpid();
 	violation_set_observer(timeline_mark_violation);
@@ -210,7 +209,7 @@ static struct client timeline = {
 	.forked = forked,
 	.enter = enter,
 	.leave = leave,
-	.object_freed = queues_forget,
+	.object_freed = timeline_queues_forget,
 	.before = before,
 	.after = after,
 	.callback_begin = callback_begin,

@@ -20,7 +20,7 @@ struct backlog {
 	size_t count;
 };
 
-void queues_add(const struct command *command, uint64_t ticket, uint64_t newest)
+void timeline_queues_add(const struct command *command, uint64_t ticket, uint64_t newest)
 {
 	void **slot = &command->queue->object.slot[CLIENT_TIMELINE];
 
@@ -39,7 +39,7 @@ void queues_add(const struct command *command, uint64_t ticket, uint64_t newest)
 }
 
 /* Ends the command of the call @p serial, and with @p earlier those that were there before it. */
-static void settle(struct timeline_ring *timeline_ring, const struct object *queue, uint64_t serial,
+static void settle(struct timeline_ring *ring, const struct object *queue, uint64_t serial,
 		   bool earlier)
 {
 	struct backlog *backlog = queue ? queue->slot[CLIENT_TIMELINE] : NULL;
@@ -52,28 +52,27 @@ static void settle(struct timeline_ring *timeline_ring, const struct object *que
 		struct pending pending = backlog->items[i];
 
 		if (pending.serial == serial || (earlier && pending.newest < serial))
-			timeline_ring_end(timeline_ring, pending.ticket, now, CL_SUCCESS);
+			timeline_ring_end(ring, pending.ticket, now, CL_SUCCESS);
 		else
 			backlog->items[kept++] = pending;
 	}
 	backlog->count = kept;
 }
 
-void queues_settle(struct timeline_ring *timeline_ring, const struct command *command)
+void timeline_queues_end_through(struct timeline_ring *ring, const struct command *command)
 {
 	if (!command || !command->queue)
 		return;
 
 	bool in_order = !(command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 
-	settle(timeline_ring, &command->queue->object, command->serial,
-	       in_order || command->after_all);
+	settle(ring, &command->queue->object, command->serial, in_order || command->after_all);
 }
 
-static bool settle_event(const struct call_handle *handle, void *timeline_ring)
+static bool settle_event(const struct call_handle *handle, void *ring)
 {
 	if (handle->kind == OBJECT_EVENT && handle->object)
-		queues_settle(timeline_ring, ((const struct event *)handle->object)->command);
+		timeline_queues_end_through(ring, ((const struct event *)handle->object)->command);
 	return true;
 }
 
@@ -86,19 +85,19 @@ static bool has_found_complete(const struct call *call)
 	       *(const cl_int *)args->value == CL_COMPLETE;
 }
 
-void queues_follow(struct timeline_ring *timeline_ring, const struct call *call)
+void timeline_queues_follow(struct timeline_ring *ring, const struct call *call)
 {
 	bool blocks = call->command && call->command->blocking;
 
 	if (blocks)
-		queues_settle(timeline_ring, call->command);
+		timeline_queues_end_through(ring, call->command);
 	if (blocks || call->id == CALL_clWaitForEvents || has_found_complete(call))
-		call_visit_handles(call, settle_event, timeline_ring);
+		call_visit_handles(call, settle_event, ring);
 	if (call->id == CALL_clFinish)
-		settle(timeline_ring, call->subject, call->serial, true);
+		settle(ring, call->subject, call->serial, true);
 }
 
-void queues_forget(struct object *object)
+void timeline_queues_forget(struct object *object)
 {
 	struct backlog *backlog = object->slot[CLIENT_TIMELINE];
 

@@ -9,14 +9,14 @@
 #include "testbench/protocol/timeline-ring.h"
 
 /* An enqueue returns, and @p ticket is its open span. @p newest is the latest call's serial. */
-void queues_add(const struct command *command, uint64_t ticket, uint64_t newest);
+void timeline_queues_add(const struct command *command, uint64_t ticket, uint64_t newest);
 
 /* Ends the span of a command, which may be NULL, and those that its queue runs before it. */
-void queues_settle(struct timeline_ring *timeline_ring, const struct command *command);
+void timeline_queues_end_through(struct timeline_ring *ring, const struct command *command);
 
 /* Ends the spans of whatever a successful call has waited for, or found complete. */
-void queues_follow(struct timeline_ring *timeline_ring, const struct call *call);
+void timeline_queues_follow(struct timeline_ring *ring, const struct call *call);
 
-void queues_forget(struct object *object);
+void timeline_queues_forget(struct object *object);
 
 #endif

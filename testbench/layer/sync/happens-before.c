@@ -13,7 +13,7 @@
 /*
  * A node of the graph: a command, a user event, or a thread's wait. Its clock is not final while
  * it depends on a user event that is not set. Once it is, the node has settled; nodes settle in an
- * order that respects their edges, which is what lets a command be judged by its clock alone.
+ * order that respects their edges, which is what lets a command be checked by its clock alone.
  */
 struct node {
 	unsigned users;
@@ -670,9 +670,9 @@ bool order_is_on(void)
 
 struct moment order_now(void)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 
-	return thread_state->latest = vclock_advance(&thread_state->clock, thread_state->latest);
+	return state->latest = vclock_advance(&state->clock, state->latest);
 }
 
 enum order order_of_moment(struct moment moment)

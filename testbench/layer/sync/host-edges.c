@@ -72,14 +72,14 @@ static struct channel *channel_at(const void *address)
 	return oldest;
 }
 
-static void release(struct thread_state *thread_state, const void *address)
+static void release(struct thread_state *state, const void *address)
 {
-	vclock_join(&channel_at(address)->clock, &thread_state->clock);
+	vclock_join(&channel_at(address)->clock, &state->clock);
 }
 
-static void acquire(struct thread_state *thread_state, const void *address)
+static void acquire(struct thread_state *state, const void *address)
 {
-	vclock_join(&thread_state->clock, &channel_at(address)->clock);
+	vclock_join(&state->clock, &channel_at(address)->clock);
 }
 
 /* Unwinding for each lock is too slow for a run that is only watched. */
@@ -102,55 +102,53 @@ static uint32_t site_of(const struct sync *sync, bool will_block)
 	return sites[index].stack;
 }
 
-static void take_lock(struct thread_state *thread_state, const struct sync *sync, const void *lock)
+static void take_lock(struct thread_state *state, const struct sync *sync, const void *lock)
 {
 	struct channel *channel = channel_at(lock);
 	bool shared = sync->op == SYNC_READ_LOCK;
 
 	channel->locked = true;
-	vclock_join(&thread_state->clock, &channel->clock);
+	vclock_join(&state->clock, &channel->clock);
 	if (!shared)
-		vclock_join(&thread_state->clock, &channel->readers);
-	if (thread_state->shown.n_held < THREAD_TABLE_MAX_HELD) {
-		thread_state->shown.held[thread_state->shown.n_held++] =
+		vclock_join(&state->clock, &channel->readers);
+	if (state->row.n_held < THREAD_TABLE_MAX_HELD) {
+		state->row.held[state->row.n_held++] =
 			(struct thread_table_lock){(uintptr_t)lock, site_of(sync, false), shared};
 		return;
 	}
-	thread_state->holds_more = true;
+	state->holds_more = true;
 	violation_unchecked(
 		"misuse of some locks and deadlocks on them, since a thread held more than 12 at once");
 }
 
-static void unlist(struct thread_state *thread_state, struct thread_table_lock *held)
+static void unlist(struct thread_state *state, struct thread_table_lock *held)
 {
-	struct thread_table_lock *last = &thread_state->shown.held[--thread_state->shown.n_held];
+	struct thread_table_lock *last = &state->row.held[--state->row.n_held];
 
 	memmove(held, held + 1, (size_t)(last - held) * sizeof(*held));
-	thread_state_show(thread_state);
+	thread_state_show(state);
 }
 
 /* Programs do unlock, or make anew, a lock that another thread took. */
 static void unlist_anywhere(const void *lock)
 {
-	for (struct thread_state *thread_state = thread_state_first(); thread_state;
-	     thread_state = thread_state->next) {
-		struct thread_table_lock *held = thread_state_find_held(thread_state, lock);
+	for (struct thread_state *state = thread_state_first(); state; state = state->next) {
+		struct thread_table_lock *held = thread_state_find_held(state, lock);
 
 		if (held)
-			unlist(thread_state, held);
+			unlist(state, held);
 	}
 }
 
-static void drop_lock(struct thread_state *thread_state, const void *lock)
+static void drop_lock(struct thread_state *state, const void *lock)
 {
 	struct channel *channel = channel_at(lock);
-	struct thread_table_lock *held = thread_state_find_held(thread_state, lock);
+	struct thread_table_lock *held = thread_state_find_held(state, lock);
 
 	channel->locked = false;
-	vclock_join(held && held->shared ? &channel->readers : &channel->clock,
-		    &thread_state->clock);
+	vclock_join(held && held->shared ? &channel->readers : &channel->clock, &state->clock);
 	if (held)
-		unlist(thread_state, held);
+		unlist(state, held);
 	else
 		unlist_anywhere(lock);
 }
@@ -164,61 +162,60 @@ static void forget(const void *address)
 	clear(channel);
 }
 
-static bool lock_can_hang(struct thread_state *thread_state, const struct sync *sync)
+static bool lock_can_hang(struct thread_state *state, const struct sync *sync)
 {
-	const struct thread_table_lock *held = thread_state_find_held(thread_state, sync->object);
+	const struct thread_table_lock *held = thread_state_find_held(state, sync->object);
 
 	if (sync->type == SYNC_RWLOCK)
 		return !held || (held->shared && sync->op == SYNC_LOCK);
 	return sync->type != SYNC_MUTEX || !held || !mutex_knows_owner(sync->object);
 }
 
-static void show_wait(struct thread_state *thread_state, const struct sync *sync,
+static void show_wait(struct thread_state *state, const struct sync *sync,
 		      enum thread_table_wait wait, bool will_block)
 {
 	if (sync->attempt || sync->deadline)
 		return;
-	thread_state->shown.awaited = (uintptr_t)sync->object;
-	strncpy(thread_state->shown.wait_call, sync->name,
-		sizeof(thread_state->shown.wait_call) - 1);
-	thread_state_show_wait(thread_state, wait, site_of(sync, will_block));
+	state->row.awaited = (uintptr_t)sync->object;
+	strncpy(state->row.wait_call, sync->name, sizeof(state->row.wait_call) - 1);
+	thread_state_show_wait(state, wait, site_of(sync, will_block));
 }
 
 static void before(struct sync *sync)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 
 	switch (sync->op) {
 	case SYNC_LOCK:
 	case SYNC_READ_LOCK:
-		if (lock_can_hang(thread_state, sync))
-			show_wait(thread_state, sync,
+		if (lock_can_hang(state, sync))
+			show_wait(state, sync,
 				  sync->op == SYNC_LOCK ? THREAD_TABLE_LOCK
 							: THREAD_TABLE_READ_LOCK,
 				  channel_at(sync->object)->locked);
 		break;
 	case SYNC_UNLOCK:
-		drop_lock(thread_state, sync->object);
+		drop_lock(state, sync->object);
 		break;
 	case SYNC_WAIT:
-		drop_lock(thread_state, sync->mutex);
-		show_wait(thread_state, sync, THREAD_TABLE_SIGNAL, true);
+		drop_lock(state, sync->mutex);
+		show_wait(state, sync, THREAD_TABLE_SIGNAL, true);
 		break;
 	case SYNC_ARRIVE:
-		release(thread_state, sync->object);
+		release(state, sync->object);
 		/* fall through */
 	case SYNC_TAKE:
-		show_wait(thread_state, sync, THREAD_TABLE_SIGNAL, true);
+		show_wait(state, sync, THREAD_TABLE_SIGNAL, true);
 		break;
 	case SYNC_JOIN:
-		show_wait(thread_state, sync, THREAD_TABLE_JOIN, true);
+		show_wait(state, sync, THREAD_TABLE_JOIN, true);
 		break;
 	case SYNC_SIGNAL:
 	case SYNC_BROADCAST:
 	case SYNC_POST:
 	case SYNC_ONCE_RAN:
 	case SYNC_CREATE:
-		release(thread_state, sync->object);
+		release(state, sync->object);
 		break;
 	case SYNC_INIT:
 	case SYNC_DESTROY:
@@ -233,7 +230,7 @@ static void before(struct sync *sync)
 
 static void after(struct sync *sync)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 	bool done = sync->result == 0 || sync->result == EOWNERDEAD ||
 		    sync->result == PTHREAD_BARRIER_SERIAL_THREAD;
 
@@ -243,23 +240,23 @@ static void after(struct sync *sync)
 		if (sync->result == EOWNERDEAD)
 			unlist_anywhere(sync->object);
 		if (done)
-			take_lock(thread_state, sync, sync->object);
+			take_lock(state, sync, sync->object);
 		break;
 	case SYNC_WAIT:
 		if (done)
-			acquire(thread_state, sync->object);
+			acquire(state, sync->object);
 		if (sync->result != EPERM)
-			take_lock(thread_state, sync, sync->mutex);
+			take_lock(state, sync, sync->mutex);
 		break;
 	case SYNC_TAKE:
 	case SYNC_ARRIVE:
 	case SYNC_ONCE:
 	case SYNC_JOIN:
 		if (done)
-			acquire(thread_state, sync->object);
+			acquire(state, sync->object);
 		break;
 	case SYNC_START:
-		acquire(thread_state, sync->object);
+		acquire(state, sync->object);
 		forget(sync->object);
 		break;
 	case SYNC_YIELD:
@@ -267,8 +264,8 @@ static void after(struct sync *sync)
 	default:
 		return;
 	}
-	thread_state->shown.laps++;
-	thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
+	state->row.laps++;
+	thread_state_show_wait(state, THREAD_TABLE_NO_WAIT, 0);
 }
 
 void host_edges_end_thread(void)

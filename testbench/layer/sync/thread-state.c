@@ -24,37 +24,37 @@ void thread_state_on_end(void (*ended)(void))
 
 /*
  * The layer's `thread_ended` hook comes too soon and too seldom: the application's own destructors
- * may yet call OpenCL, and guests never get it. So this destructor puts itself off for some rounds.
+ * may yet call OpenCL, and foreign threads never get it. So this destructor puts itself off for
+ * some rounds.
  */
-static void await_end(struct thread_state *thread_state)
+static void await_end(struct thread_state *state)
 {
 	static pthread_key_t key;
 	static bool has_key;
 
 	has_key = has_key || pthread_key_create(&key, end_thread) == 0;
 	if (has_key)
-		pthread_setspecific(key, thread_state);
+		pthread_setspecific(key, state);
 }
 
 struct thread_state *thread_state_new(void)
 {
 	struct thread *thread = layer_thread();
-	struct thread_state *thread_state = thread->slot[CLIENT_SYNC] =
-		layer_alloc(sizeof(*thread_state));
+	struct thread_state *state = thread->slot[CLIENT_SYNC] = layer_alloc(sizeof(*state));
 
-	thread_state->shown.id = thread->id;
-	thread_state->shown.task = gettid();
+	state->row.id = thread->id;
+	state->row.task = gettid();
 	/* A thread that is first met in a callback is the runtime's. */
-	thread_state->guest = thread->callbacks;
-	thread_state->shown.life = thread_state->guest ? THREAD_TABLE_AWAY : THREAD_TABLE_ACTIVE;
-	thread_state->next = thread_states;
-	thread_state->link = &thread_states;
+	state->is_foreign = thread->callbacks;
+	state->row.life = state->is_foreign ? THREAD_TABLE_AWAY : THREAD_TABLE_ACTIVE;
+	state->next = thread_states;
+	state->link = &thread_states;
 	if (thread_states)
-		thread_states->link = &thread_state->next;
-	thread_states = thread_state;
-	await_end(thread_state);
-	thread_state_show(thread_state);
-	return thread_state;
+		thread_states->link = &state->next;
+	thread_states = state;
+	await_end(state);
+	thread_state_show(state);
+	return state;
 }
 
 struct thread_state *thread_state_first(void)
@@ -62,76 +62,74 @@ struct thread_state *thread_state_first(void)
 	return thread_states;
 }
 
-void thread_state_show(struct thread_state *thread_state)
+void thread_state_show(struct thread_state *state)
 {
-	thread_table_show(&thread_state->slot, &thread_state->shown);
+	thread_table_show(&state->slot, &state->row);
 }
 
-void thread_state_show_wait(struct thread_state *thread_state, enum thread_table_wait wait,
-			    uint32_t stack)
+void thread_state_show_wait(struct thread_state *state, enum thread_table_wait wait, uint32_t stack)
 {
-	thread_state->shown.wait = wait;
-	thread_state->shown.wait_stack = stack;
-	thread_state_show(thread_state);
+	state->row.wait = wait;
+	state->row.wait_stack = stack;
+	thread_state_show(state);
 }
 
-void thread_state_arrive(struct thread_state *thread_state)
+void thread_state_enter_application(struct thread_state *state)
 {
-	thread_state->visits++;
-	thread_state->shown.life = THREAD_TABLE_ACTIVE;
-	thread_state_show(thread_state);
+	state->visits++;
+	state->row.life = THREAD_TABLE_ACTIVE;
+	thread_state_show(state);
 }
 
-void thread_state_depart(struct thread_state *thread_state)
+void thread_state_leave_application(struct thread_state *state)
 {
-	if (--thread_state->visits == 0 && thread_state->guest)
-		thread_state->shown.life = THREAD_TABLE_AWAY;
-	thread_state_show(thread_state);
+	if (--state->visits == 0 && state->is_foreign)
+		state->row.life = THREAD_TABLE_AWAY;
+	thread_state_show(state);
 }
 
-bool thread_state_has_company(const struct thread_state *thread_state)
+bool thread_state_has_others(const struct thread_state *state)
 {
 	for (const struct thread_state *other = thread_states; other; other = other->next)
-		if (other != thread_state && other->shown.life == THREAD_TABLE_ACTIVE &&
-		    other->shown.wait != THREAD_TABLE_JOIN)
+		if (other != state && other->row.life == THREAD_TABLE_ACTIVE &&
+		    other->row.wait != THREAD_TABLE_JOIN)
 			return true;
 	return false;
 }
 
-struct thread_table_lock *thread_state_find_held(struct thread_state *thread_state,
-						 const void *lock)
+struct thread_table_lock *thread_state_find_held(struct thread_state *state, const void *lock)
 {
-	for (size_t i = thread_state->shown.n_held; i--;)
-		if (thread_state->shown.held[i].address == (uintptr_t)lock)
-			return &thread_state->shown.held[i];
+	for (size_t i = state->row.n_held; i--;)
+		if (state->row.held[i].address == (uintptr_t)lock)
+			return &state->row.held[i];
 	return NULL;
 }
 
-bool thread_state_holds_exclusive_lock(const struct thread_state *thread_state)
+bool thread_state_holds_exclusive_lock(const struct thread_state *state)
 {
-	for (size_t i = 0; i < thread_state->shown.n_held; i++)
-		if (!thread_state->shown.held[i].shared)
+	for (size_t i = 0; i < state->row.n_held; i++)
+		if (!state->row.held[i].shared)
 			return true;
 	return false;
 }
 
-static void destroy(struct thread_state *thread_state)
+static void destroy(struct thread_state *state)
 {
-	thread_state->shown.life = THREAD_TABLE_VACANT;
-	thread_state_show(thread_state);
-	*thread_state->link = thread_state->next;
-	if (thread_state->next)
-		thread_state->next->link = thread_state->link;
-	vclock_clear(&thread_state->clock);
-	free(thread_state);
+	state->row.life = THREAD_TABLE_VACANT;
+	thread_state_show(state);
+	*state->link = state->next;
+	if (state->next)
+		state->next->link = state->link;
+	vclock_clear(&state->clock);
+	free(state);
 }
 
 static void end_thread(void *data)
 {
-	struct thread_state *thread_state = data;
+	struct thread_state *state = data;
 
-	if (++thread_state->last_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
-		await_end(thread_state);
+	if (++state->last_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+		await_end(state);
 		return;
 	}
 	/* It stays inside from here on. */
@@ -139,10 +137,10 @@ static void end_thread(void *data)
 	layer_lock();
 	on_end();
 	layer_thread()->slot[CLIENT_SYNC] = NULL;
-	thread_state->shown.life = THREAD_TABLE_ENDED;
-	thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
-	if (!thread_state->shown.n_held)
-		destroy(thread_state);
+	state->row.life = THREAD_TABLE_ENDED;
+	thread_state_show_wait(state, THREAD_TABLE_NO_WAIT, 0);
+	if (!state->row.n_held)
+		destroy(state);
 	layer_unlock();
 }
 
@@ -152,12 +150,11 @@ void thread_state_forked(void)
 
 	thread_table_abandon();
 	self->slot = 0;
-	self->shown.task = gettid();
-	for (struct thread_state *thread_state = thread_states, *next; thread_state;
-	     thread_state = next) {
-		next = thread_state->next;
-		if (thread_state != self)
-			destroy(thread_state);
+	self->row.task = gettid();
+	for (struct thread_state *state = thread_states, *next; state; state = next) {
+		next = state->next;
+		if (state != self)
+			destroy(state);
 	}
 }
 
@@ -166,24 +163,23 @@ static void open_thread_table(void)
 {
 	if (!thread_table_open())
 		return;
-	for (struct thread_state *thread_state = thread_states; thread_state;
-	     thread_state = thread_state->next)
-		thread_state_show(thread_state);
+	for (struct thread_state *state = thread_states; state; state = state->next)
+		thread_state_show(state);
 }
 
-static void show_call(struct thread_state *thread_state, struct call *call)
+static void show_call(struct thread_state *state, struct call *call)
 {
-	struct thread_table_thread *shown = &thread_state->shown;
+	struct thread_table_thread *row = &state->row;
 	const char *name = call_name(call->id);
 
 	/* Queries are many and quick. Only a poll can be where a thread is stuck. */
 	if (call_shape(call->id) != SHAPE_QUERY ||
-	    (call->id == CALL_clGetEventInfo && strcmp(shown->call, name) != 0)) {
-		shown->call_stack = call_stack(call);
-		strncpy(shown->call, name, sizeof(shown->call) - 1);
-		shown->serial = call->serial;
-		shown->in_call = true;
-		thread_state_show(thread_state);
+	    (call->id == CALL_clGetEventInfo && strcmp(row->call, name) != 0)) {
+		row->call_stack = call_stack(call);
+		strncpy(row->call, name, sizeof(row->call) - 1);
+		row->serial = call->serial;
+		row->in_call = true;
+		thread_state_show(state);
 	}
 }
 
@@ -196,27 +192,27 @@ void thread_state_enter(struct call *call)
 
 void thread_state_leave(void)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 
-	if (thread_state->shown.in_call || thread_state->shown.wait) {
-		thread_state->shown.in_call = false;
-		thread_state_show_wait(thread_state, THREAD_TABLE_NO_WAIT, 0);
+	if (state->row.in_call || state->row.wait) {
+		state->row.in_call = false;
+		thread_state_show_wait(state, THREAD_TABLE_NO_WAIT, 0);
 	}
 }
 
 void thread_state_callback_begin(struct callback *callback)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 
-	callback->outer = thread_state->callback;
-	thread_state->callback = callback;
-	thread_state_arrive(thread_state);
+	callback->outer = state->callback;
+	state->callback = callback;
+	thread_state_enter_application(state);
 }
 
 void thread_state_callback_end(struct callback *callback)
 {
-	struct thread_state *thread_state = thread_state_self();
+	struct thread_state *state = thread_state_self();
 
-	thread_state->callback = callback->outer;
-	thread_state_depart(thread_state);
+	state->callback = callback->outer;
+	thread_state_leave_application(state);
 }

@@ -8,11 +8,12 @@
 #include "testbench/protocol/thread-table-format.h"
 
 struct thread_state {
-	struct thread_table_thread shown;
+	struct thread_table_thread row;
 	uint32_t slot;
 	struct thread_state *next, **link;
-	bool guest; /* the runtime's or the rig's: in the application only for a call at a time */
-	unsigned visits;      /* the callbacks and driver calls that it is in */
+	bool is_foreign; /* the runtime's or the worker's: in the application only for a call at a
+			    time */
+	unsigned visits; /* the callbacks and driver calls that it is in */
 	unsigned last_rounds; /* of thread-specific destructors, as it ends */
 
 	struct vclock clock;
@@ -34,21 +35,20 @@ static inline struct thread_state *thread_state_self(void)
 struct thread_state *thread_state_first(void);
 
 /* Puts `shown` on the thread table. */
-void thread_state_show(struct thread_state *thread_state);
-void thread_state_show_wait(struct thread_state *thread_state, enum thread_table_wait wait,
+void thread_state_show(struct thread_state *state);
+void thread_state_show_wait(struct thread_state *state, enum thread_table_wait wait,
 			    uint32_t stack);
 
-/* Around a guest's time in the application. */
-void thread_state_arrive(struct thread_state *thread_state);
-void thread_state_depart(struct thread_state *thread_state);
+/* Around a foreign thread's time in the application. */
+void thread_state_enter_application(struct thread_state *state);
+void thread_state_leave_application(struct thread_state *state);
 
 /* Whether another thread is in the application, and not just waiting for one to end. */
-bool thread_state_has_company(const struct thread_state *thread_state);
+bool thread_state_has_others(const struct thread_state *state);
 
 /* NULL unless `shown` lists it. */
-struct thread_table_lock *thread_state_find_held(struct thread_state *thread_state,
-						 const void *lock);
-bool thread_state_holds_exclusive_lock(const struct thread_state *thread_state);
+struct thread_table_lock *thread_state_find_held(struct thread_state *state, const void *lock);
+bool thread_state_holds_exclusive_lock(const struct thread_state *state);
 
 /* @p ended is called as a thread that has a state ends, after the application's destructors. */
 void thread_state_on_end(void (*ended)(void));

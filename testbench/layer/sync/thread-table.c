@@ -30,8 +30,8 @@ struct thread_table {
 static struct thread_table *thread_table;
 static bool tried;
 static char folder[PATH_MAX], path[PATH_MAX + NAME_MAX];
-static uint32_t *vacancies;
-static size_t n_vacancies;
+static uint32_t *free_slots;
+static size_t n_free_slots;
 
 /* The application may clear its environment later. */
 __attribute__((constructor)) static void find_folder(void)
@@ -90,7 +90,7 @@ bool thread_table_open(void)
 	if (tried || !folder[0])
 		return false;
 	tried = true;
-	snprintf(path, sizeof(path), "%s/%d-%" PRIu64 ".board", folder, getpid(), clock_now());
+	snprintf(path, sizeof(path), "%s/%d-%" PRIu64 ".threads", folder, getpid(), clock_now());
 
 	const char *name = basename(path);
 
@@ -121,7 +121,7 @@ void thread_table_abandon(void)
 		munmap(thread_table, sizeof(*thread_table));
 	thread_table = NULL;
 	tried = false;
-	n_vacancies = 0;
+	n_free_slots = 0;
 }
 
 struct thread_table_header *thread_table_header(void)
@@ -136,8 +136,8 @@ static uint32_t take_slot(void)
 {
 	uint32_t used = thread_table->header.n_slots;
 
-	if (n_vacancies)
-		return vacancies[--n_vacancies];
+	if (n_free_slots)
+		return free_slots[--n_free_slots];
 	if (used == MAX_SLOTS)
 		violation_unchecked("deadlocks among the threads beyond the first 32,768");
 	if (used == MAX_SLOTS || (used && used % SLOTS_A_STEP == 0 && !grow(used + SLOTS_A_STEP)))
@@ -164,7 +164,7 @@ void thread_table_show(uint32_t *slot, const struct thread_table_thread *thread)
 	       offsetof(struct thread_table_thread, held) + thread->n_held * sizeof(*thread->held));
 	count_change();
 	if (thread->life == THREAD_TABLE_VACANT) {
-		*LAYER_PUSH(vacancies, n_vacancies) = *slot;
+		*LAYER_PUSH(free_slots, n_free_slots) = *slot;
 		*slot = 0;
 	}
 }

@@ -7,7 +7,6 @@
 #include <jansson.h>
 
 /* As timeline_take(). */
-json_t *transcript_make(const struct timeline_ring *timeline_ring, const char *journals,
-			bool marked);
+json_t *timeline_to_json(const struct timeline_ring *ring, const char *journals, bool marked);
 
 #endif

@@ -23,7 +23,7 @@ void timeline_note_death(int pid);
 void timeline_stop_if_failed(void);
 
 /*
- * What has been recorded, as docs/reports.md describes it; NULL if nothing. Lines come from the
+ * What has been recorded, as docs/page.md describes it; NULL if nothing. Lines come from the
  * folder @p journals, unless that is NULL. Only with @p marked does it say what failed.
  */
 json_t *timeline_take(const char *journals, bool marked);

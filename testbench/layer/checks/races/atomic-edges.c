@@ -34,27 +34,27 @@ static bool releases(int order)
 
 void atomics_acquire(const struct data_access *access, int order)
 {
-	struct atom *atom = region_atom((uintptr_t)access->address);
+	struct atomic_object *atomic_object = region_find_atomic((uintptr_t)access->address);
 
-	atom->orders |= order != __ATOMIC_RELAXED;
+	atomic_object->orders |= order != __ATOMIC_RELAXED;
 	if (access->flags & DATA_READ)
 		vclock_join(acquires(order) ? &thread_state_self()->clock : &own_fences()->loaded,
-			    &atom->released);
+			    &atomic_object->released);
 }
 
 void atomics_release(const struct data_access *access, int order)
 {
-	struct atom *atom = region_atom((uintptr_t)access->address);
+	struct atomic_object *atomic_object = region_find_atomic((uintptr_t)access->address);
 	bool is_store = !(access->flags & DATA_READ);
 
 	if (!(access->flags & DATA_WRITE))
 		return;
 	/* A release sequence goes on through updates, and through its own thread's stores. */
-	if (is_store && atom->releaser != layer_thread()->id)
-		vclock_clear(&atom->released);
+	if (is_store && atomic_object->releaser != layer_thread()->id)
+		vclock_clear(&atomic_object->released);
 	if (is_store || releases(order))
-		atom->releaser = layer_thread()->id;
-	vclock_join(&atom->released,
+		atomic_object->releaser = layer_thread()->id;
+	vclock_join(&atomic_object->released,
 		    releases(order) ? &thread_state_self()->clock : &own_fences()->released);
 }
 
@@ -68,7 +68,7 @@ void atomics_fence(int order)
 
 bool atomics_order_through(const void *address)
 {
-	return region_atom((uintptr_t)address)->orders;
+	return region_find_atomic((uintptr_t)address)->orders;
 }
 
 void atomics_end_thread(void)

@@ -1,10 +1,10 @@
-/* The edges that atomic operations and fences make, which go into the monitor's graph. */
+/* The edges that atomic operations and fences make, which go into the happens-before graph. */
 #ifndef RACES_ATOMIC_EDGES_H
 #define RACES_ATOMIC_EDGES_H
 
 #include "testbench/layer/checks/races/race-hooks.h"
 
-/* An operation does these in turn, and is judged in between. @p order is an __ATOMIC_ constant. */
+/* An operation does these in turn, and is checked in between. @p order is an __ATOMIC_ constant. */
 void atomics_acquire(const struct data_access *access, int order);
 void atomics_release(const struct data_access *access, int order);
 

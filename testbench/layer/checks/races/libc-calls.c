@@ -1,6 +1,6 @@
 /*
  * The calls by which instrumented code gets, gives back and touches memory. The linker sends them
- * here, by a --wrap for each row of wrapped.def.
+ * here, by a --wrap for each row of race-wrapped-calls.def.
  */
 #include "config.h"
 

@@ -25,7 +25,7 @@ struct extent {
 	size_t size;
 };
 
-static struct race_counts unread_tally, *tally = &unread_tally;
+static struct race_counts unread_counts, *counts = &unread_counts;
 static struct extent statics; /* empty until instrumented code is loaded */
 static pthread_key_t end_key;
 static uint64_t n_plain;
@@ -33,28 +33,28 @@ static struct vclock releases; /* of OpenCL objects */
 
 static _Thread_local struct extent own_stack __attribute__((tls_model("initial-exec")));
 static _Thread_local const volatile void *last_flag __attribute__((tls_model("initial-exec")));
-static _Thread_local int subjects_errno __attribute__((tls_model("initial-exec")));
+static _Thread_local int saved_errno __attribute__((tls_model("initial-exec")));
 
-/* The hooks run between any two of the subject's statements, so they must not change errno. */
-static bool arrive(void)
+/* The hooks run between any two of the target's statements, so they must not change errno. */
+static bool enter_layer(void)
 {
 	int saved = errno;
 
 	if (!layer_enter())
 		return false;
-	subjects_errno = saved;
+	saved_errno = saved;
 	return true;
 }
 
-static void depart(void)
+static void leave_layer(void)
 {
-	errno = subjects_errno;
+	errno = saved_errno;
 	layer_leave();
 }
 
 static void note(const struct data_access *access)
 {
-	tally->accesses += judge_access(access);
+	counts->accesses += race_detect_access(access);
 }
 
 static int find_statics(struct dl_phdr_info *info, size_t size, void *code)
@@ -77,23 +77,23 @@ static int find_statics(struct dl_phdr_info *info, size_t size, void *code)
 	}
 	if (has_code && end) {
 		statics = (struct extent){start, end - start};
-		judge_set_bias(info->dlpi_addr);
+		race_detect_set_bias(info->dlpi_addr);
 	}
 	return has_code;
 }
 
 static void load(const void *caller)
 {
-	if (!arrive())
+	if (!enter_layer())
 		return;
 	region_forget(statics.start, statics.size);
 	dl_iterate_phdr(find_statics, (void *)caller);
 	region_add(REGION_STATICS, statics.start, statics.size);
 	shim_watch_frees(CLIENT_RACES, true);
-	depart();
+	leave_layer();
 }
 
-/* The layer's `thread_ended` hook is not called for the rig's threads. */
+/* The layer's `thread_ended` hook is not called for the worker's threads. */
 static void end_thread(void *unused)
 {
 	bool was_inside = layer_thread()->inside;
@@ -113,7 +113,7 @@ static void enter_function(void)
 	void *lowest;
 	size_t size;
 
-	if (own_stack.size || !arrive())
+	if (own_stack.size || !enter_layer())
 		return;
 	if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
 		pthread_attr_getstack(&attributes, &lowest, &size);
@@ -123,7 +123,7 @@ static void enter_function(void)
 		region_add(REGION_STACK, own_stack.start, own_stack.size);
 		pthread_setspecific(end_key, &own_stack);
 	}
-	depart();
+	leave_layer();
 }
 
 /*
@@ -140,24 +140,24 @@ static bool may_be_flag(const struct data_access *access)
 
 static void access_memory(const struct data_access *access)
 {
-	if (!arrive())
+	if (!enter_layer())
 		return;
 
 	bool is_flag = may_be_flag(access);
 
-	tally->unlocked += is_flag;
+	counts->unlocked += is_flag;
 	if (is_flag || ++n_plain % PLAIN_RUN == 0)
 		schedule_access("an access", (const void *)access->address,
 				is_flag ? access->size : 0, access->caller);
 	note(access);
-	depart();
+	leave_layer();
 }
 
 static bool begin_atomic(const volatile void *address, size_t size, const void *caller)
 {
-	if (!arrive())
+	if (!enter_layer())
 		return false;
-	tally->unlocked++;
+	counts->unlocked++;
 	schedule_access("an atomic operation", (const void *)address, size, caller);
 	return true;
 }
@@ -167,44 +167,44 @@ static void end_atomic(const struct data_access *access, int order)
 	atomics_acquire(access, order);
 	note(access);
 	atomics_release(access, order);
-	depart();
+	leave_layer();
 }
 
 static void fence(int order)
 {
-	if (!arrive())
+	if (!enter_layer())
 		return;
 	atomics_fence(order);
-	depart();
+	leave_layer();
 }
 
 static void futex(const void *word)
 {
-	if (!arrive())
+	if (!enter_layer())
 		return;
-	tally->bare_futex |= !atomics_order_through(word);
-	depart();
+	counts->bare_futex |= !atomics_order_through(word);
+	leave_layer();
 }
 
 static void allocated(void *start, size_t size)
 {
-	if (!arrive())
+	if (!enter_layer())
 		return;
 	region_add(REGION_HEAP, (uintptr_t)start, size);
-	depart();
+	leave_layer();
 }
 
 static size_t freeing(const void *start, const char *name, const void *caller)
 {
-	if (!arrive())
+	if (!enter_layer())
 		return 0;
 
 	const struct region *region = region_at((uintptr_t)start);
 	size_t size = region && region->kind == REGION_HEAP ? region->end - (uintptr_t)start : 0;
 
-	judge_freeing(&(struct data_access){start, size, DATA_WRITE, caller, name});
+	race_detect_freeing(&(struct data_access){start, size, DATA_WRITE, caller, name});
 	region_forget((uintptr_t)start, size);
-	depart();
+	leave_layer();
 	return size;
 }
 
@@ -213,7 +213,7 @@ const struct races_hooks clrig_races_hooks = {
 	fence, futex,	       allocated,     freeing,
 };
 
-/* Such as getline(), with a block that the subject allocated. */
+/* Such as getline(), with a block that the target allocated. */
 static void freed_by_others(const struct freeing *freed)
 {
 	region_forget((uintptr_t)freed->start, freed->size);
@@ -226,21 +226,21 @@ static void before_sync(struct sync *sync)
 	unsigned flags = writes ? DATA_WRITE : DATA_READ | DATA_ATOMIC;
 
 	if (statics.size && sync->type != SYNC_THREAD && sync->type != SYNC_NO_OBJECT)
-		judge_access(
+		race_detect_access(
 			&(struct data_access){sync->object, 1, flags, sync->caller, sync->name});
 }
 
 static void arm(struct run_control *run)
 {
-	tally = &run->race_counts;
+	counts = &run->race_counts;
 	n_plain = 0;
-	judge_begin_scenario();
+	race_detect_begin_scenario();
 }
 
 static void exempt(const void *start, size_t size)
 {
 	layer_lock();
-	judge_exempt(start, size);
+	race_detect_exempt(start, size);
 	layer_unlock();
 }
 
@@ -263,11 +263,11 @@ static void leave(struct call *call)
 {
 	if (!statics.size)
 		return;
-	judge_output(call, call->errcode, sizeof(cl_int));
+	race_detect_output(call, call->errcode, sizeof(cl_int));
 	if (call->command && call->status == CL_SUCCESS) {
 		cl_event *const *event = call_arg(call->id, &call->asked, "event");
 
-		judge_output(call, event ? *event : NULL, sizeof(cl_event));
+		race_detect_output(call, event ? *event : NULL, sizeof(cl_event));
 	}
 }
 

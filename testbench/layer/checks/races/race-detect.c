@@ -34,18 +34,18 @@ static struct pair {
 } * pairs;
 static size_t n_pairs;
 
-void judge_begin_scenario(void)
+void race_detect_begin_scenario(void)
 {
 	n_pairs = 0;
 	exempt.start = exempt.end = 0;
 }
 
-void judge_set_bias(uintptr_t bias)
+void race_detect_set_bias(uintptr_t bias)
 {
 	library_bias = bias;
 }
 
-void judge_exempt(const void *start, size_t size)
+void race_detect_exempt(const void *start, size_t size)
 {
 	exempt.start = (uintptr_t)start;
 	exempt.end = exempt.start + size;
@@ -56,7 +56,7 @@ static uintptr_t site_of(const struct mark *mark)
 	return mark->caller ? (uintptr_t)mark->caller : mark->stack;
 }
 
-static bool is_news(struct pair pair)
+static bool is_new(struct pair pair)
 {
 	for (size_t i = 0; i < n_pairs; i++)
 		if (pairs[i].earlier == pair.earlier && pairs[i].later == pair.later &&
@@ -89,12 +89,12 @@ static void report(const struct region *region, uintptr_t address, const struct 
 		   const struct mark *later)
 {
 	bool on_flag = (earlier->flags | later->flags) & DATA_VOLATILE;
-	bool in_doubt = on_flag || earlier->serial < last_flag_race;
-	enum violation_level level = in_doubt ? LEVEL_WARNING : LEVEL_ERROR;
+	bool is_uncertain = on_flag || earlier->serial < last_flag_race;
+	enum violation_level level = is_uncertain ? LEVEL_WARNING : LEVEL_ERROR;
 
 	if (on_flag)
 		last_flag_race = later->serial;
-	if (!is_news((struct pair){site_of(earlier), site_of(later), level}))
+	if (!is_new((struct pair){site_of(earlier), site_of(later), level}))
 		return;
 
 	/* The line to look at is a write's. */
@@ -116,9 +116,9 @@ static void report(const struct region *region, uintptr_t address, const struct 
 	describe_place(place, region, address, direct);
 	violation_report(&violation, "is %s on one thread and %s on another, in no order%s",
 			 labels[0], labels[1],
-			 on_flag    ? ": it is volatile, which orders nothing in C"
-			 : in_doubt ? ", unless by a volatile flag, which the rig cannot judge"
-				    : "");
+			 on_flag	? ": it is volatile, which orders nothing in C"
+			 : is_uncertain ? ", unless by a volatile flag, which the rig cannot judge"
+					: "");
 }
 
 static bool conflict(const struct mark *a, const struct mark *b)
@@ -184,7 +184,7 @@ static uint8_t bytes_within(uintptr_t base, uintptr_t start, uintptr_t end)
 	return (uint8_t)((1U << last) - (1U << first));
 }
 
-static bool judge(const struct data_access *access, uint32_t stack, size_t marked_bytes)
+static bool check_access(const struct data_access *access, uint32_t stack, size_t marked_bytes)
 {
 	uintptr_t start = (uintptr_t)access->address;
 	struct region *region = access->size ? region_at(start) : NULL;
@@ -216,9 +216,9 @@ static bool judge(const struct data_access *access, uint32_t stack, size_t marke
 	return true;
 }
 
-bool judge_access(const struct data_access *access)
+bool race_detect_access(const struct data_access *access)
 {
-	bool is_own = judge(access, 0, MAX_MARKED_BYTES);
+	bool is_own = check_access(access, 0, MAX_MARKED_BYTES);
 
 	if (is_own && access->size > MAX_MARKED_BYTES)
 		violation_unchecked(
@@ -226,14 +226,15 @@ bool judge_access(const struct data_access *access)
 	return is_own;
 }
 
-void judge_output(struct call *call, const void *address, size_t size)
+void race_detect_output(struct call *call, const void *address, size_t size)
 {
 	if (region_at((uintptr_t)address))
-		judge(&(struct data_access){address, size, DATA_WRITE, NULL, call_name(call->id)},
-		      call_stack(call), size);
+		check_access(
+			&(struct data_access){address, size, DATA_WRITE, NULL, call_name(call->id)},
+			call_stack(call), size);
 }
 
-void judge_freeing(const struct data_access *access)
+void race_detect_freeing(const struct data_access *access)
 {
-	judge(access, 0, 0);
+	check_access(access, 0, 0);
 }

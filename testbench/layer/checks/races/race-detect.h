@@ -1,4 +1,4 @@
-/* Judges each access against the earlier ones, on the monitor's happens-before graph. */
+/* Checks each access against the earlier ones, on the happens-before graph. */
 #ifndef RACES_RACE_DETECT_H
 #define RACES_RACE_DETECT_H
 
@@ -7,20 +7,20 @@
 #include "testbench/protocol/race-control.h"
 
 /* Lets races be reported again, and ends any exemption. */
-void judge_begin_scenario(void);
+void race_detect_begin_scenario(void);
 
-/* The library's load address, which a race's subject leaves out. */
-void judge_set_bias(uintptr_t bias);
+/* The library's load address, which a race's offsets leave out. */
+void race_detect_set_bias(uintptr_t bias);
 
-void judge_exempt(const void *start, size_t size);
+void race_detect_exempt(const void *start, size_t size);
 
-/* @return whether the memory is the subject's own */
-bool judge_access(const struct data_access *access);
+/* @return whether the memory is the target's own */
+bool race_detect_access(const struct data_access *access);
 
-/* An OpenCL call has written to memory that the subject named. */
-void judge_output(struct call *call, const void *address, size_t size);
+/* An OpenCL call has written to memory that the target named. */
+void race_detect_output(struct call *call, const void *address, size_t size);
 
 /* As a write to all of a block, which leaves no mark. */
-void judge_freeing(const struct data_access *access);
+void race_detect_freeing(const struct data_access *access);
 
 #endif

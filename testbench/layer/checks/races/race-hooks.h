@@ -20,8 +20,8 @@ struct data_access {
 	const volatile void *address;
 	size_t size;
 	unsigned flags;
-	const void *caller; /* a return address in the subject */
-	const char *name;   /* of the function that makes it on the subject's behalf; or NULL */
+	const void *caller; /* a return address in the target */
+	const char *name;   /* of the function that makes it on the target's behalf; or NULL */
 };
 
 struct races_hooks {

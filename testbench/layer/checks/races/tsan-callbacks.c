@@ -66,10 +66,10 @@ CALLBACK(void, __tsan_atomic_signal_fence, int order)
 
 /* @p flags and @p order are evaluated after @p operation. */
 #define ATOMICALLY(operation, flags, order)                                                       \
-	bool heard = clrig_races_hooks.begin_atomic(word, sizeof(*word), CALLER);                                \
+	bool entered = clrig_races_hooks.begin_atomic(word, sizeof(*word), CALLER);                                \
                                                                                                   \
 	operation;                                                                                \
-	if (heard)                                                                                \
+	if (entered)                                                                                \
 		clrig_races_hooks.end_atomic(                                                     \
 			&(struct data_access){word, sizeof(*word), (flags) | DATA_ATOMIC, CALLER, NULL}, \
 			(order) & ORDER_MASK)

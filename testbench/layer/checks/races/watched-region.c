@@ -12,7 +12,8 @@
 static struct region *regions; /* in order of address */
 static size_t n_regions;
 
-/* It holds only atoms: those in memory that is not the subject's own are edges all the same. */
+/* It holds only atomic objects: those in memory that is not the target's own are edges all the
+ * same. */
 static struct region elsewhere;
 
 static size_t cell_index(const struct region *region, uintptr_t address)
@@ -42,10 +43,10 @@ static void clear(struct region *region)
 			free(region->pages[page][i].marks);
 		free(region->pages[page]);
 	}
-	for (size_t i = 0; i < region->n_atoms; i++)
-		vclock_clear(&region->atoms[i].released);
+	for (size_t i = 0; i < region->n_atomics; i++)
+		vclock_clear(&region->atomics[i].released);
 	free(region->pages);
-	free(region->atoms);
+	free(region->atomics);
 }
 
 static size_t first_ending_after(uintptr_t address)
@@ -108,16 +109,16 @@ struct cell *region_cell(struct region *region, uintptr_t address, bool make)
 	return *page ? *page + index % PAGE_CELLS : NULL;
 }
 
-struct atom *region_atom(uintptr_t address)
+struct atomic_object *region_find_atomic(uintptr_t address)
 {
 	struct region *own = region_at(address), *region = own ? own : &elsewhere;
 
-	for (size_t i = 0; i < region->n_atoms; i++)
-		if (region->atoms[i].address == address)
-			return &region->atoms[i];
+	for (size_t i = 0; i < region->n_atomics; i++)
+		if (region->atomics[i].address == address)
+			return &region->atomics[i];
 
-	struct atom *atom = LAYER_PUSH(region->atoms, region->n_atoms);
+	struct atomic_object *atomic_object = LAYER_PUSH(region->atomics, region->n_atomics);
 
-	atom->address = address;
-	return atom;
+	atomic_object->address = address;
+	return atomic_object;
 }

@@ -1,5 +1,5 @@
 /*
- * The subject's own memory: its statics, its blocks of the heap and its threads' stacks. All that
+ * The target's own memory: its statics, its blocks of the heap and its threads' stacks. All that
  * is known of an address hangs off its region, and so is forgotten when the memory goes.
  */
 #ifndef RACES_WATCHED_REGION_H
@@ -28,7 +28,7 @@ struct cell {
 };
 
 /* What a load from an atomic object can acquire. */
-struct atom {
+struct atomic_object {
 	uintptr_t address;
 	struct vclock released;
 	uint32_t releaser; /* the thread that last stored to it */
@@ -41,8 +41,8 @@ struct region {
 
 	/* This file's own. */
 	struct cell **pages;
-	struct atom *atoms;
-	size_t n_atoms;
+	struct atomic_object *atomics;
+	size_t n_atomics;
 };
 
 /* It replaces those that it overlaps. */
@@ -51,13 +51,13 @@ void region_add(enum region_kind kind, uintptr_t start, size_t size);
 /* Removes those that overlap the range. */
 void region_forget(uintptr_t start, size_t size);
 
-/* NULL for memory that is not the subject's. */
+/* NULL for memory that is not the target's. */
 struct region *region_at(uintptr_t address);
 
 /* The cell of an address in @p region. Without @p make, NULL if none near it was ever made. */
 struct cell *region_cell(struct region *region, uintptr_t address, bool make);
 
 /* For any address. The result lasts until the next call. */
-struct atom *region_atom(uintptr_t address);
+struct atomic_object *region_find_atomic(uintptr_t address);
 
 #endif

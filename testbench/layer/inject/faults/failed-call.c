@@ -59,7 +59,7 @@ static void failed_build_leave(struct call *call)
 /* Any call. */
 
 /* After a failure by chance a thread is spared for this many calls, so that it can clean up. */
-#define RESPITE 48
+#define GRACE 48
 
 /* In a kernel's slot: the arguments that a failed setting has left without a value. */
 struct dropped {
@@ -158,21 +158,21 @@ static const struct fault *find_due(struct call *call, uint32_t codes)
 static void fail_by_chance(struct call *call, uint32_t codes)
 {
 	static uint64_t n_armings;
-	static _Thread_local uint64_t respite_arming;
-	static _Thread_local unsigned respite;
+	static _Thread_local uint64_t grace_arming;
+	static _Thread_local unsigned grace;
 	uint64_t draw = armed->draws++;
 	struct rng rng = {rng_derive(armed->plan.seed, draw)};
 
 	n_armings += draw == 0;
-	if (respite_arming != n_armings)
-		respite = 0;
-	respite_arming = n_armings;
-	if (respite) {
-		respite--;
+	if (grace_arming != n_armings)
+		grace = 0;
+	grace_arming = n_armings;
+	if (grace) {
+		grace--;
 	} else if (rng_unit(&rng) < armed->plan.rate) {
-		respite = RESPITE;
+		grace = GRACE;
 		armed->firings++;
-		trigger_give_evidence(side_of_call(call));
+		trigger_note_site(side_of_call(call));
 		fail(call, fault_codes_pick(codes, rng_next(&rng)));
 	}
 }
@@ -213,10 +213,10 @@ void failed_call_command(struct command *command)
 
 void failed_call_leave(struct call *call)
 {
-	const struct fault_code *owed = call->slot[CLIENT_FAULTS];
+	const struct fault_code *code_to_give = call->slot[CLIENT_FAULTS];
 
-	if (owed && call->status == CL_SUCCESS)
-		call->status = owed->value;
+	if (code_to_give && call->status == CL_SUCCESS)
+		call->status = code_to_give->value;
 	if (sets_arg(call) && call->status == CL_SUCCESS && call->subject)
 		dropped_of(call->subject)->args &= ~bit_of_arg(call);
 	failed_build_leave(call);

@@ -46,7 +46,7 @@ static void enter(struct call *call)
 	if (!armed || call->answered)
 		return;
 	if (call->effects)
-		termination_spare();
+		termination_cancel_pending();
 	failed_call_enter(call);
 }
 
@@ -61,7 +61,7 @@ static void leave(struct call *call)
 static void command(struct command *command)
 {
 	if (armed && command->opaque)
-		termination_spare();
+		termination_cancel_pending();
 	if (!armed || command->flaw || command->opaque)
 		return;
 

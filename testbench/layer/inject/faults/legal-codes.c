@@ -29,7 +29,7 @@ static bool is_in_host_memory(cl_mem handle)
 	return !mem || mem->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR);
 }
 
-/* SVM counts, so that a vector's fault strikes whichever kind of memory a driver uses. */
+/* SVM counts, so that a vector's fault fires whichever kind of memory a driver uses. */
 static bool has_mem_arg(cl_kernel handle)
 {
 	const struct kernel *kernel = object_find(OBJECT_KERNEL, handle);

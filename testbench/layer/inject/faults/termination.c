@@ -21,20 +21,20 @@
 #define DELAY_NS UINT64_C(20000000)
 
 /* A thread that has lost a command. */
-struct loser {
+struct affected_thread {
 	uint32_t thread;
 	bool told;
 };
 
 static struct {
-	struct victim {
+	struct planned_end {
 		struct command *command;
 		struct side side;
-	} victims[FAULTS_MAX]; /* for each fault, until it strikes */
+	} planned[FAULTS_MAX]; /* for each fault, until it fires */
 	const struct context *lost[FAULTS_MAX];
-	struct loser *losers;
-	size_t n_losers;
-	bool struck, told_anyone;
+	struct affected_thread *affected;
+	size_t n_affected;
+	bool injected, told_anyone;
 } state;
 
 static struct client *client;
@@ -70,7 +70,7 @@ void termination_reset(void)
 {
 	for (size_t i = 0; i < FAULTS_MAX; i++)
 		object_unpin((void *)state.lost[i]);
-	free(state.losers);
+	free(state.affected);
 	memset(&state, 0, sizeof(state));
 	delay_commands(false);
 }
@@ -98,7 +98,7 @@ void termination_command(struct command *command)
 
 		if ((fault->kind == FAULT_TERMINATE || fault->kind == FAULT_LOSE) &&
 		    trigger_is_due(fault, call)) {
-			state.victims[i] = (struct victim){command, side_of_call(call)};
+			state.planned[i] = (struct planned_end){command, side_of_call(call)};
 			command->hold = true;
 			delay_commands(true);
 		}
@@ -106,10 +106,10 @@ void termination_command(struct command *command)
 }
 
 /* A scheduler may run it at once, and its dependants, yet to be enqueued, would know nothing. */
-static bool is_too_early(const struct fault *fault, const struct command *victim)
+static bool is_too_early(const struct fault *fault, const struct command *command)
 {
-	return fault->kind == FAULT_TERMINATE && engine_settings.block && !victim->needed &&
-	       !victim->flushed;
+	return fault->kind == FAULT_TERMINATE && engine_settings.block && !command->needed &&
+	       !command->flushed;
 }
 
 void termination_before(struct command *command)
@@ -117,10 +117,10 @@ void termination_before(struct command *command)
 	for (size_t i = 0; i < armed->plan.count; i++) {
 		const struct fault *fault = &armed->plan.faults[i];
 
-		if (state.victims[i].command != command || is_too_early(fault, command))
+		if (state.planned[i].command != command || is_too_early(fault, command))
 			continue;
-		state.struck = true;
-		trigger_fire(fault, state.victims[i].side);
+		state.injected = true;
+		trigger_fire(fault, state.planned[i].side);
 		engine_terminate(command, TERMINATED);
 		if (fault->kind == FAULT_LOSE) {
 			state.lost[i] = object_pin(command->queue->object.context);
@@ -129,16 +129,16 @@ void termination_before(struct command *command)
 	}
 }
 
-/* What the layer does not know would outlive the victim, and so hide its end from later commands.
+/* What the layer does not know would outlive the command, and so hide its end from later commands.
  */
-void termination_spare(void)
+void termination_cancel_pending(void)
 {
 	for (size_t i = 0; i < armed->plan.count; i++) {
-		if (!state.victims[i].command || armed->plan.faults[i].kind != FAULT_TERMINATE)
+		if (!state.planned[i].command || armed->plan.faults[i].kind != FAULT_TERMINATE)
 			continue;
 		violation_unchecked(
 			"the termination of commands that were pending when an unknown extension was used");
-		termination_forget(state.victims[i].command);
+		termination_forget(state.planned[i].command);
 	}
 }
 
@@ -147,40 +147,40 @@ void termination_forget(struct command *command)
 	bool any_left = false;
 
 	for (size_t i = 0; i < FAULTS_MAX; i++) {
-		if (state.victims[i].command == command)
-			state.victims[i].command = NULL;
-		any_left |= state.victims[i].command != NULL;
+		if (state.planned[i].command == command)
+			state.planned[i].command = NULL;
+		any_left |= state.planned[i].command != NULL;
 	}
 	delay_commands(any_left);
 }
 
-static struct loser *find_loser(uint32_t thread)
+static struct affected_thread *find_affected_thread(uint32_t thread)
 {
-	for (size_t i = 0; i < state.n_losers; i++)
-		if (state.losers[i].thread == thread)
-			return &state.losers[i];
+	for (size_t i = 0; i < state.n_affected; i++)
+		if (state.affected[i].thread == thread)
+			return &state.affected[i];
 	return NULL;
 }
 
 void termination_after(struct command *command, cl_int status)
 {
 	termination_forget(command);
-	if (state.struck && status < 0 && !find_loser(command->thread)) {
-		LAYER_PUSH(state.losers, state.n_losers)->thread = command->thread;
+	if (state.injected && status < 0 && !find_affected_thread(command->thread)) {
+		LAYER_PUSH(state.affected, state.n_affected)->thread = command->thread;
 		armed->untold++;
 	}
 }
 
 /* The application has been shown, at @p side, that a command of @p thread's failed. */
-static void tell(uint32_t thread, struct side side)
+static void note_told(uint32_t thread, struct side side)
 {
 	struct violation evidence = {
 		.rule = RULE_TOLD_OF_FAULT, .subject = side.label, .sides = {side}};
-	struct loser *loser = find_loser(thread);
+	struct affected_thread *affected_thread = find_affected_thread(thread);
 
-	if (!loser || loser->told)
+	if (!affected_thread || affected_thread->told)
 		return;
-	loser->told = true;
+	affected_thread->told = true;
 	armed->untold--;
 	if (!state.told_anyone && armed->plan.survey)
 		violation_report(&evidence, "%s told of the termination", side.label);
@@ -199,16 +199,16 @@ void termination_callback(struct callback *callback)
 	const struct event *event = (const struct event *)callback->object;
 
 	if (callback->kind == CALLBACK_EVENT && has_failed(event))
-		tell(event->command->thread,
-		     (struct side){"the callback", callback->thread, callback->stack});
+		note_told(event->command->thread,
+			  (struct side){"the callback", callback->thread, callback->stack});
 }
 
-static bool tell_of_event(const struct call_handle *handle, void *call)
+static bool note_told_of_event(const struct call_handle *handle, void *call)
 {
 	const struct event *event = (const struct event *)handle->object;
 
 	if (has_failed(event))
-		tell(event->command->thread, side_of_call(call));
+		note_told(event->command->thread, side_of_call(call));
 	return true;
 }
 
@@ -234,7 +234,6 @@ static void watch_poll(struct call *call, cl_int *status)
 	if (!armed->relented && polls_for_ever(call, status)) {
 		struct violation violation = {
 			.rule = RULE_ENDLESS_POLL,
-			.hint = "a negative status is final too: poll only while it is above CL_COMPLETE",
 			.sides = {side_of_call(call)},
 		};
 
@@ -249,7 +248,7 @@ static void watch_poll(struct call *call, cl_int *status)
 
 void termination_leave(struct call *call)
 {
-	if (!state.struck)
+	if (!state.injected)
 		return;
 
 	cl_int *status = call_polled_status(call);
@@ -258,9 +257,9 @@ void termination_leave(struct call *call)
 	if (finishes_lost && call->status == CL_SUCCESS)
 		call->status = TERMINATED;
 	if (status || (call->id == CALL_clWaitForEvents && call->status == WAIT_FAILED))
-		call_visit_handles(call, tell_of_event, call);
+		call_visit_handles(call, note_told_of_event, call);
 	else if (finishes_lost || call->status == WAIT_FAILED)
-		tell(call->thread->id, side_of_call(call));
+		note_told(call->thread->id, side_of_call(call));
 	if (armed->plan.patience)
 		watch_poll(call, status);
 }

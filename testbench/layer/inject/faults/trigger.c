@@ -57,7 +57,7 @@ bool trigger_is_due(const struct fault *fault, struct call *call)
 	return ++armed->matched[index] == fault->nth;
 }
 
-static void relent(const struct fault *fault, struct side side)
+static void report_endless_retry(const struct fault *fault, struct side side)
 {
 	struct violation violation = {
 		.rule = RULE_UNBOUNDED_RETRY,
@@ -71,7 +71,7 @@ static void relent(const struct fault *fault, struct side side)
 	armed->relented = true;
 }
 
-void trigger_give_evidence(struct side side)
+void trigger_note_site(struct side side)
 {
 	struct violation evidence = {
 		.rule = RULE_INJECTED_FAULT, .subject = side.label, .sides = {side}};
@@ -83,8 +83,8 @@ void trigger_give_evidence(struct side side)
 void trigger_fire(const struct fault *fault, struct side side)
 {
 	if (armed->fired[fault - armed->plan.faults]++ == 0)
-		trigger_give_evidence(side);
+		trigger_note_site(side);
 	armed->firings++;
 	if (++armed->streak == armed->plan.patience)
-		relent(fault, side);
+		report_endless_retry(fault, side);
 }

@@ -11,13 +11,13 @@ extern uint64_t arming;		  /* counts the armings, which makes older marks void *
 /* The call's row in the survey, made if need be; NULL if there is no survey, or no room. */
 struct fault_point *trigger_find_point(struct call *call);
 
-/* Counts a call that @p fault could strike, and tells whether it is to. */
+/* Counts a call that @p fault could fire at, and tells whether it is to. */
 bool trigger_is_due(const struct fault *fault, struct call *call);
 
-/* Gives findings the line at which a fault has struck. */
-void trigger_give_evidence(struct side side);
+/* Gives findings the line at which a fault has fired. */
+void trigger_note_site(struct side side);
 
-/* Notes that @p fault has struck at @p side. */
+/* Notes that @p fault has fired at @p side. */
 void trigger_fire(const struct fault *fault, struct side side);
 
 #endif

@@ -21,14 +21,15 @@ void cache_enter(struct call *call)
 
 	/* SVM is shared by definition, and what a pending command brings would miss the copy. */
 	if (!hostile_does(HOSTILE_CACHE) || (*flags & POINTER_FLAGS) != CL_MEM_USE_HOST_PTR ||
-	    !host_ptr || size > HOSTILE_LARGEST || mem_find_svm(host_ptr) || uses_find(&span, true))
+	    !host_ptr || size > HOSTILE_LARGEST || mem_find_svm(host_ptr) ||
+	    pending_uses_find(&span, true))
 		return;
 	*flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 }
 
 static uint64_t sum_of(const struct mem *root)
 {
-	struct span span = storage_span(root);
+	struct span span = host_storage_span(root);
 
 	if (root->size > CHECKSUM_LIMIT)
 		violation_unchecked(
@@ -38,7 +39,7 @@ static uint64_t sum_of(const struct mem *root)
 
 void cache_created(struct mem *mem)
 {
-	struct tampering tampering = {.cached = true, .unknown_waits = unknown.waits};
+	struct hostile_mem state = {.cached = true, .unknown_waits = unknown.waits};
 
 	if (!hostile_does(HOSTILE_CACHE) || !(mem->flags & CL_MEM_USE_HOST_PTR) || mem->parent)
 		return;
@@ -47,28 +48,28 @@ void cache_created(struct mem *mem)
 			"some CL_MEM_USE_HOST_PTR objects were not cached: images, and buffers above 256 MiB or over memory in use");
 		return;
 	}
-	tampering.sum = sum_of(mem);
-	mem->object.slot[CLIENT_HOSTILE] = layer_copy(&tampering, sizeof(tampering));
+	state.sum = sum_of(mem);
+	mem->object.slot[CLIENT_HOSTILE] = layer_copy(&state, sizeof(state));
 	hostile.counts.cached++;
 }
 
-static struct tampering *cache_of(const struct access *access)
+static struct hostile_mem *cache_of(const struct access *access)
 {
-	struct tampering *state = tampering_of(access->mem);
+	struct hostile_mem *state = hostile_mem_of(access->mem);
 
 	return state && state->cached ? state : NULL;
 }
 
 /* For what looks at the host's copy. */
-static struct tampering *intact_cache_of(const struct access *access)
+static struct hostile_mem *intact_cache_of(const struct access *access)
 {
-	return access->mem && !storage_is_lost(access->mem) ? cache_of(access) : NULL;
+	return access->mem && !host_storage_is_lost(access->mem) ? cache_of(access) : NULL;
 }
 
 /* A map, an unmap, or a transfer between the buffer and its own storage. */
 static bool synchronises(const struct command *command, const struct mem *root)
 {
-	struct span storage = storage_span(root);
+	struct span storage = host_storage_span(root);
 
 	for (size_t i = 0; i < command->n_accesses; i++)
 		if (!command->accesses[i].mem &&
@@ -81,7 +82,7 @@ void cache_command(struct command *command)
 {
 	for (size_t i = 0; i < command->n_accesses; i++) {
 		const struct access *access = &command->accesses[i];
-		struct tampering *state = cache_of(access);
+		struct hostile_mem *state = cache_of(access);
 
 		if (!state)
 			continue;
@@ -112,7 +113,7 @@ void cache_before(const struct command *command)
 {
 	for (size_t i = 0; !command->skip && i < command->n_accesses; i++) {
 		const struct access *access = &command->accesses[i];
-		struct tampering *state = intact_cache_of(access);
+		struct hostile_mem *state = intact_cache_of(access);
 		uint64_t sum;
 
 		/* The host may be busy with a part that the command leaves alone. */
@@ -134,7 +135,7 @@ void cache_after(const struct command *command)
 
 	for (size_t i = 0; !command->skip && i < command->n_accesses; i++) {
 		const struct access *access = &command->accesses[i];
-		struct tampering *state = intact_cache_of(access);
+		struct hostile_mem *state = intact_cache_of(access);
 
 		if (!state || !synchronises(command, access->mem->root))
 			continue;
@@ -145,10 +146,10 @@ void cache_after(const struct command *command)
 	}
 }
 
-/* It may only have been scratch space, so this accuses nobody. */
+/* It may only have been scratch space, so this is only evidence. */
 void cache_released(const struct mem *mem)
 {
-	const struct tampering *state = tampering_of(mem);
+	const struct hostile_mem *state = hostile_mem_of(mem);
 	struct violation violation = {
 		.rule = RULE_UNSYNCED_HOST_POINTER,
 		.level = LEVEL_EVIDENCE,

@@ -77,7 +77,7 @@ static struct hostile_counts take_counts(void)
 {
 	struct hostile_counts counts = hostile.counts;
 
-	counts.compared = loans_take_count();
+	counts.compared = caller_arrays_take_count();
 	hostile.counts = (struct hostile_counts){0};
 	return counts;
 }
@@ -100,31 +100,31 @@ static void disarm(struct run_control *run)
 
 static void drain(void)
 {
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	late_drain();
-	uses_forget_all();
-	layer_depart(was_inside);
+	pending_uses_forget_all();
+	layer_leave_nested(was_inside);
 }
 
 static void begin_arrays(const struct lent_array *arrays, size_t count)
 {
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	for (size_t i = 0; i < count; i++)
-		loans_lend(&arrays[i]);
-	layer_depart(was_inside);
+		caller_arrays_add(&arrays[i]);
+	layer_leave_nested(was_inside);
 }
 
 static void end_arrays(int status)
 {
-	bool was_inside = layer_arrive();
+	bool was_inside = layer_enter_nested();
 
 	poison_origin_check(&(struct lent_array){"the returned status", &status, sizeof(status),
 						 .writable = true});
-	loans_visit(poison_origin_check);
-	loans_reclaim(status == 0);
-	layer_depart(was_inside);
+	caller_arrays_visit(poison_origin_check);
+	caller_arrays_end(status == 0);
+	layer_leave_nested(was_inside);
 }
 
 /* A callback runs before its event is destroyed, and so before the context can be. */
@@ -191,7 +191,7 @@ static void released(struct object *object)
 
 static void object_freed(struct object *object)
 {
-	struct tampering *state = object->slot[CLIENT_HOSTILE];
+	struct hostile_mem *state = object->slot[CLIENT_HOSTILE];
 
 	if (object->kind == OBJECT_SVM && state)
 		free(state->device_copy);
@@ -244,7 +244,7 @@ static void claimed(const struct use *use)
 	if (use->command->kind == COMMAND_MAP)
 		shadow_hide(use->command->mapping, true);
 	else
-		read_poison_draw(use);
+		read_poison_begin(use);
 }
 
 static void yielded(const struct use *use, bool gone)
@@ -252,7 +252,7 @@ static void yielded(const struct use *use, bool gone)
 	if (use->command->kind == COMMAND_MAP)
 		shadow_hide(use->command->mapping, false);
 	else if (use->writes)
-		read_poison_lift(use->command, gone);
+		read_poison_end(use->command, gone);
 }
 
 static bool parse(const char *text, struct hostile_settings *settings)
@@ -281,8 +281,8 @@ static bool start(void)
 	}
 	worker_api.hostile = &api;
 	usual_grace_ns = engine_settings.grace_ns;
-	uses_listen(&listener);
-	uses_checksum_everything();
+	pending_uses_listen(&listener);
+	pending_uses_checksum_everything();
 	apply(&settings);
 	return true;
 }

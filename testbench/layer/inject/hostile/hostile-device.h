@@ -24,8 +24,8 @@ static inline bool hostile_does(enum hostile_behaviour behaviour)
 	return hostile.settings.behaviours & behaviour;
 }
 
-/* A memory object's slot. Only roots that the device has tampered with have one. */
-struct tampering {
+/* A memory object's slot. Only roots that the device has poisoned or cached have one. */
+struct hostile_mem {
 	uint32_t poison;
 	bool fresh;    /* poisoned, and no transfer has written to it since */
 	bool launched; /* a kernel may have written to it */
@@ -45,7 +45,7 @@ struct tampering {
 };
 
 /* That of the object's root, or NULL. */
-static inline struct tampering *tampering_of(const struct mem *mem)
+static inline struct hostile_mem *hostile_mem_of(const struct mem *mem)
 {
 	return mem ? mem->root->object.slot[CLIENT_HOSTILE] : NULL;
 }

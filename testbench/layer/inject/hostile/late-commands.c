@@ -12,7 +12,7 @@
 
 #define BUILD_NS UINT64_C(50000000)
 
-static struct signal hurried;
+static struct signal build_ended;
 
 /* Until its callback begins, a program's slot has the side of the call that builds it. */
 static struct side *build_of(const struct object *program)
@@ -26,10 +26,10 @@ static void end_build(struct object *program)
 	program->slot[CLIENT_HOSTILE] = NULL;
 }
 
-static void hurry(struct object *program)
+static void finish_build(struct object *program)
 {
 	end_build(program);
-	signal_wake_all(&hurried);
+	signal_wake_all(&build_ended);
 	late_await_callbacks();
 }
 
@@ -51,7 +51,7 @@ void late_build_enter(struct call *call)
 	if (build_of(call->subject)) {
 		if (call->id == CALL_clCreateKernel || call->id == CALL_clCreateKernelsInProgram)
 			report_early_kernel(call);
-		hurry(call->subject);
+		finish_build(call->subject);
 	}
 	if (call->id == CALL_clBuildProgram && call->args.clBuildProgram.notify && call->subject &&
 	    call->subject->refs && hostile_does(HOSTILE_LATE) && !engine_settings.block &&
@@ -66,7 +66,7 @@ void late_build_enter(struct call *call)
 void late_build_leave(const struct call *call)
 {
 	if (call->defers_callback && call->status != CL_SUCCESS)
-		hurry(call->subject);
+		finish_build(call->subject);
 }
 
 static void build_delay_callback(struct callback *callback)
@@ -74,7 +74,7 @@ static void build_delay_callback(struct callback *callback)
 	uint64_t deadline = clock_now() + BUILD_NS;
 
 	while (build_of(callback->object) && clock_now() < deadline)
-		signal_wait(&hurried, deadline);
+		signal_wait(&build_ended, deadline);
 	end_build(callback->object);
 }
 
@@ -84,7 +84,7 @@ static void build_delay_callback(struct callback *callback)
 #define MOST_READY 64
 #define CALLBACK_DELAY_NS UINT64_C(200000)
 /* For a callback that wants a lock which the waiting thread holds. */
-#define CALLBACK_PATIENCE_NS UINT64_C(1000000000)
+#define CALLBACK_WAIT_NS UINT64_C(1000000000)
 
 static unsigned callbacks_running;
 static struct signal callback_ended;
@@ -171,7 +171,7 @@ void late_callback_end(struct callback *callback)
 
 void late_await_callbacks(void)
 {
-	uint64_t deadline = clock_now() + CALLBACK_PATIENCE_NS;
+	uint64_t deadline = clock_now() + CALLBACK_WAIT_NS;
 
 	while ((callbacks_running || engine_due_callbacks()) && !layer_thread()->callbacks &&
 	       clock_now() < deadline)

@@ -98,7 +98,7 @@ static void report_inside(const struct shadow *shadow, struct side access)
 	}
 }
 
-static void sprung(void *owner, const char *address, struct side access)
+static void on_access(void *owner, const char *address, struct side access)
 {
 	struct shadow *shadow = owner;
 
@@ -112,7 +112,7 @@ static void sprung(void *owner, const char *address, struct side access)
 
 static struct shadow *reserve(size_t pages_size)
 {
-	struct trap trap = {.size = pages_size + 2 * GUARD_SIZE, .sprung = sprung};
+	struct trap trap = {.size = pages_size + 2 * GUARD_SIZE, .on_access = on_access};
 	struct shadow *shadow;
 
 	trap.start = mmap(NULL, trap.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -230,9 +230,9 @@ void shadow_hide(const struct mapping *mapping, bool hidden)
 }
 
 /* A mapping may serve as staging for transfers that are ordered between its map and its unmap. */
-static void lend_to_transfer(const struct command *command, const struct access *access)
+static void expose_to_transfer(const struct command *command, const struct access *access)
 {
-	const struct trap *trap = trap_find(host_address(access->span.start), sprung);
+	const struct trap *trap = trap_find(host_address(access->span.start), on_access);
 	struct shadow *shadow = trap ? trap->owner : NULL;
 
 	if (!shadow)
@@ -252,7 +252,7 @@ void shadow_before(const struct command *command)
 
 	for (size_t i = 0; !command->skip && i < command->n_accesses; i++)
 		if (!command->accesses[i].mem)
-			lend_to_transfer(command, &command->accesses[i]);
+			expose_to_transfer(command, &command->accesses[i]);
 	if (!shadow)
 		return;
 	shadow->busy = true;

@@ -24,12 +24,12 @@ uint32_t poison_draw(enum hostile_poison kind)
 	return ((uint32_t)bits & 0x3fffffffU & ~READ_POISON_BIT) | 0x41010101U;
 }
 
-uint32_t poison_draw_for_read_poison(void)
+uint32_t poison_draw_for_read(void)
 {
 	return poison_draw(HOSTILE_POISON_RANDOM) | READ_POISON_BIT;
 }
 
-bool poison_is_telling(uint32_t poison)
+bool poison_is_recognisable(uint32_t poison)
 {
 	return poison && poison != UINT32_MAX;
 }
@@ -68,7 +68,8 @@ bool poison_is_in(const struct span *span, uint32_t poison)
 	return false;
 }
 
-/* Poison that stood where the host had no business to look, and then turns up in a lent array. */
+/* Poison that stood where the host had no business to look, and then turns up in a caller's array.
+ */
 
 #define MAX_ORIGINS 64
 
@@ -107,8 +108,7 @@ void poison_origin_check(const struct lent_array *array)
 	n_checked = n_origins;
 	for (size_t i = 0; i < n_origins && i < MAX_ORIGINS; i++) {
 		const struct poison_origin *origin = &origins[i];
-		struct violation violation = {
-			.rule = origin->rule, .hint = origin->hint, .sides = {origin->command}};
+		struct violation violation = {.rule = origin->rule, .sides = {origin->command}};
 
 		if (is_poisoned_at(array, 0, origin->poison) ||
 		    is_poisoned_at(array, array->size, origin->poison))

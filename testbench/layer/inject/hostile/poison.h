@@ -8,9 +8,9 @@
 #include "testbench/protocol/hostile-control.h"
 
 uint32_t poison_draw(enum hostile_poison kind);
-uint32_t poison_draw_for_read_poison(void);
+uint32_t poison_draw_for_read(void);
 /* Whether finding it somewhere says that it came from us. */
-bool poison_is_telling(uint32_t poison);
+bool poison_is_recognisable(uint32_t poison);
 void poison_fill(const struct span *span, uint32_t poison);
 /* Whether all of the memory, or any word of it, holds the poison. */
 bool poison_is_intact(const struct span *span, uint32_t poison);
@@ -20,7 +20,6 @@ bool poison_is_in(const struct span *span, uint32_t poison);
 struct poison_origin {
 	uint32_t poison;
 	enum rule rule;
-	const char *hint;
 	const char *before_name,
 		*after_name; /* where it stood, in words around the command's name */
 	struct side command;

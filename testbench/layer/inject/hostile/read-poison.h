@@ -8,8 +8,8 @@
 
 #include "testbench/layer/memory/pending-uses.h"
 
-void read_poison_draw(const struct use *use);
-void read_poison_lift(struct command *command, bool gone);
+void read_poison_begin(const struct use *use);
+void read_poison_end(struct command *command, bool gone);
 void read_poison_before(struct command *command);
 void read_poison_after(struct command *command);
 

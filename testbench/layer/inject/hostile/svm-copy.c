@@ -11,8 +11,6 @@
 
 /* It is copied twice for each command. */
 #define LARGEST ((size_t)16 << 20)
-#define HINT \
-	"the host may touch coarse-grained SVM only between clEnqueueSVMMap and clEnqueueSVMUnmap; or use clEnqueueSVMMemcpy"
 
 static bool any_cached;
 
@@ -39,17 +37,17 @@ void svm_created(struct mem *mem)
 		return;
 	}
 
-	struct tampering tampering = {.poison = poison_draw_for_read_poison(),
-				      .device_copy = layer_copy(mem->host_ptr, mem->size)};
+	struct hostile_mem state = {.poison = poison_draw_for_read(),
+				    .device_copy = layer_copy(mem->host_ptr, mem->size)};
 
-	mem->object.slot[CLIENT_HOSTILE] = layer_copy(&tampering, sizeof(tampering));
+	mem->object.slot[CLIENT_HOSTILE] = layer_copy(&state, sizeof(state));
 	mem->disguised = any_cached = true;
 	hostile.counts.cached++;
 }
 
-static struct tampering *copies_of(const struct mem *mem)
+static struct hostile_mem *copies_of(const struct mem *mem)
 {
-	struct tampering *state = tampering_of(mem);
+	struct hostile_mem *state = hostile_mem_of(mem);
 
 	return state && state->device_copy && mem->root->object.refs ? state : NULL;
 }
@@ -57,14 +55,14 @@ static struct tampering *copies_of(const struct mem *mem)
 /* @return whether it had two copies. */
 static bool stop_caching(const struct mem *svm)
 {
-	struct tampering *state = copies_of(svm);
+	struct hostile_mem *state = copies_of(svm);
 
 	if (!state)
 		return false;
 	if (state->behind && !state->in_place && !state->maps)
 		memcpy(svm->host_ptr, state->device_copy, svm->size);
 	free(state->device_copy);
-	*state = (struct tampering){0};
+	*state = (struct hostile_mem){0};
 	return true;
 }
 
@@ -106,7 +104,6 @@ static void report_write(const struct command *command, const struct mem *svm)
 	struct violation violation = {
 		.rule = RULE_UNMAPPED_SVM,
 		.level = LEVEL_WARNING,
-		.hint = HINT,
 		.sides = {side_of_command(command), side_of_creation(&svm->object)},
 		.object = &svm->object,
 	};
@@ -117,12 +114,12 @@ static void report_write(const struct command *command, const struct mem *svm)
 		call_name(command->id));
 }
 
-static struct span poisoned_part(const struct mem *svm, const struct tampering *state)
+static struct span poisoned_part(const struct mem *svm, const struct hostile_mem *state)
 {
 	return span_range((uintptr_t)svm->host_ptr + state->behind_from, state->behind);
 }
 
-static bool host_has_written(const struct mem *svm, const struct tampering *state)
+static bool host_has_written(const struct mem *svm, const struct hostile_mem *state)
 {
 	struct span part = poisoned_part(svm, state);
 	size_t end = state->behind_from + state->behind;
@@ -136,7 +133,7 @@ void svm_before(const struct command *command)
 {
 	for (size_t i = 0; i < command->n_accesses; i++) {
 		const struct mem *svm = command->accesses[i].mem;
-		struct tampering *state = copies_of(svm);
+		struct hostile_mem *state = copies_of(svm);
 
 		if (!state || state->maps || state->in_place)
 			continue;
@@ -148,7 +145,7 @@ void svm_before(const struct command *command)
 }
 
 static void note_effect(const struct command *command, const struct access *access,
-			struct tampering *state, cl_int status)
+			struct hostile_mem *state, cl_int status)
 {
 	if (command->kind == COMMAND_MAP && status == CL_COMPLETE) {
 		state->maps++;
@@ -165,7 +162,7 @@ static void note_effect(const struct command *command, const struct access *acce
 	}
 }
 
-static void put_away(const struct mem *svm, struct tampering *state)
+static void save_device_copy(const struct mem *svm, struct hostile_mem *state)
 {
 	struct span span = poisoned_part(svm, state);
 
@@ -174,7 +171,7 @@ static void put_away(const struct mem *svm, struct tampering *state)
 		return;
 	poison_fill(&span, state->poison);
 	poison_origin_add(&(struct poison_origin){
-		state->poison, RULE_UNMAPPED_SVM, HINT, "SVM that was not mapped after",
+		state->poison, RULE_UNMAPPED_SVM, "SVM that was not mapped after",
 		"had written to it on the device", state->writer});
 }
 
@@ -182,19 +179,19 @@ void svm_after(const struct command *command, cl_int status)
 {
 	/* One allocation may be in several arguments. */
 	for (size_t i = 0; i < command->n_accesses; i++) {
-		struct tampering *state = copies_of(command->accesses[i].mem);
+		struct hostile_mem *state = copies_of(command->accesses[i].mem);
 
 		if (state)
 			note_effect(command, &command->accesses[i], state, status);
 	}
 	for (size_t i = 0; i < command->n_accesses; i++) {
 		const struct mem *svm = command->accesses[i].mem;
-		struct tampering *state = copies_of(svm);
+		struct hostile_mem *state = copies_of(svm);
 
 		if (!state)
 			continue;
 		if (state->in_place && !state->maps && command->kind != COMMAND_SVM_FREE)
-			put_away(svm, state);
+			save_device_copy(svm, state);
 		state->in_place = false;
 	}
 }

@@ -66,11 +66,11 @@ static bool needs_queue(const struct mem *mem, const struct call *call)
 void undefined_poison_created(struct mem *mem)
 {
 	const struct call *call = layer_thread()->call;
-	struct tampering tampering = {.fresh = true};
+	struct hostile_mem state = {.fresh = true};
 
 	if (call->slot[CLIENT_HOSTILE]) {
-		memcpy(&tampering.poison, call->slot[CLIENT_HOSTILE], sizeof(tampering.poison));
-		mem->object.slot[CLIENT_HOSTILE] = layer_copy(&tampering, sizeof(tampering));
+		memcpy(&state.poison, call->slot[CLIENT_HOSTILE], sizeof(state.poison));
+		mem->object.slot[CLIENT_HOSTILE] = layer_copy(&state, sizeof(state));
 	} else if (needs_queue(mem, call) && is_affordable(mem->size) &&
 		   mem_fill_new(mem, draw()) != CL_SUCCESS) {
 		violation_unchecked("the runtime would not let some images or SVM be poisoned");
@@ -89,14 +89,14 @@ static void note_unwritten(const struct command *command, const struct mem *mem,
 		return;
 	violation_report(&violation,
 			 "%s %s that nothing has written since its creation (poison 0x%08x)",
-			 call_name(command->id), what, tampering_of(mem)->poison);
+			 call_name(command->id), what, hostile_mem_of(mem)->poison);
 }
 
 void undefined_poison_before(const struct command *command)
 {
 	for (size_t i = 0; !command->skip && i < command->n_accesses; i++) {
 		const struct access *access = &command->accesses[i];
-		struct tampering *state = tampering_of(access->mem);
+		struct hostile_mem *state = hostile_mem_of(access->mem);
 
 		if (!state || !state->fresh)
 			continue;
@@ -123,11 +123,11 @@ static struct span mapped_span(const struct mapping *mapping)
 static void check_fetched(const struct command *command, const struct span *fetched)
 {
 	const struct mem *mem = command->accesses[0].mem;
-	const struct tampering *state = tampering_of(mem);
+	const struct hostile_mem *state = hostile_mem_of(mem);
 
 	if (state && state->fresh &&
-	    (!state->launched ||
-	     (fetched && poison_is_telling(state->poison) && poison_is_in(fetched, state->poison))))
+	    (!state->launched || (fetched && poison_is_recognisable(state->poison) &&
+				  poison_is_in(fetched, state->poison))))
 		note_unwritten(command, mem, "fetches bytes of a buffer");
 }
 

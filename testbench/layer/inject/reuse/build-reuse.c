@@ -35,7 +35,7 @@ struct build_record {
 /* It holds a reference to each. */
 struct pair {
 	cl_program program, twin;
-	struct build_record *build_record;
+	struct build_record *record;
 	bool is_linked; /* so the program is a blank one, whose source nobody may see */
 };
 
@@ -78,33 +78,33 @@ static cl_context context_of(cl_program program)
 /* A program with variables of its own would bring their values along to its next user. */
 static void retire_twin(const struct pair *pair)
 {
-	struct build_record *build_record = pair->build_record;
+	struct build_record *record = pair->record;
 	cl_context context = context_of(pair->twin);
 	cl_program unwanted = pair->twin;
 	size_t variables = 0;
 
-	runtime.clGetProgramBuildInfo(pair->twin, build_record->device,
+	runtime.clGetProgramBuildInfo(pair->twin, record->device,
 				      CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
 				      sizeof(variables), &variables, NULL);
-	if (!variables && contexts_is_kept(context)) {
+	if (!variables && context_reuse_is_kept(context)) {
 		layer_lock();
-		unwanted = build_record->spare;
-		build_record->spare = pair->twin;
-		build_record->spare_context = context;
+		unwanted = record->spare;
+		record->spare = pair->twin;
+		record->spare_context = context;
 		layer_unlock();
 	}
 	if (unwanted)
 		runtime.clReleaseProgram(unwanted);
 }
 
-static cl_program take_spare(struct build_record *build_record, cl_context context)
+static cl_program take_spare(struct build_record *record, cl_context context)
 {
 	cl_program spare = NULL;
 
 	layer_lock();
-	if (build_record->spare_context == context) {
-		spare = build_record->spare;
-		build_record->spare = NULL;
+	if (record->spare_context == context) {
+		spare = record->spare;
+		record->spare = NULL;
 	}
 	layer_unlock();
 	return spare;
@@ -140,7 +140,8 @@ static void sweep(cl_program rebuilt)
 	layer_unlock();
 }
 
-cl_device_id rebuild_find_device(cl_program program, cl_uint n_devices, const cl_device_id *devices)
+cl_device_id build_reuse_find_device(cl_program program, cl_uint n_devices,
+				     const cl_device_id *devices)
 {
 	cl_device_id device = NULL, parent = NULL;
 
@@ -153,7 +154,7 @@ cl_device_id rebuild_find_device(cl_program program, cl_uint n_devices, const cl
 	return device;
 }
 
-bool rebuild_add_source(struct build_key *key, cl_program program)
+bool build_reuse_add_source(struct build_key *key, cl_program program)
 {
 	size_t size = 0;
 
@@ -187,12 +188,12 @@ static struct build_record *find_build_record(const struct build_record *wanted,
 	struct build_record *found = NULL;
 
 	layer_lock();
-	for (struct build_record *build_record = build_records;
-	     !found && build_record < build_records + n_build_records; build_record++) {
-		if (build_record->device == wanted->device &&
-		    memcmp(&build_record->key, &wanted->key, sizeof(wanted->key)) == 0) {
-			found = build_record;
-			*copy = *build_record;
+	for (struct build_record *record = build_records;
+	     !found && record < build_records + n_build_records; record++) {
+		if (record->device == wanted->device &&
+		    memcmp(&record->key, &wanted->key, sizeof(wanted->key)) == 0) {
+			found = record;
+			*copy = *record;
 		}
 	}
 	layer_unlock();
@@ -200,41 +201,40 @@ static struct build_record *find_build_record(const struct build_record *wanted,
 }
 
 /* Its place in the journals' folder, for the run's later workers; or NULL. */
-static char *locate(const struct build_record *build_record)
+static char *locate(const struct build_record *record)
 {
 	static const cl_device_info traits[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION,
 						CL_DRIVER_VERSION};
 	const char *folder = getenv(JOURNAL_FOLDER_VARIABLE);
-	struct build_key key = build_record->key;
+	struct build_key key = record->key;
 
 	for (size_t i = 0; i < sizeof(traits) / sizeof(*traits); i++) {
 		char text[TRAIT_SIZE] = "";
 
-		runtime.clGetDeviceInfo(build_record->device, traits[i], sizeof(text) - 1, text,
-					NULL);
+		runtime.clGetDeviceInfo(record->device, traits[i], sizeof(text) - 1, text, NULL);
 		build_key_add_text(&key, text);
 	}
 	return folder ? build_store_locate(folder, key) : NULL;
 }
 
 /* It takes over the binary. */
-static void add_build_record(const struct build_record *build_record)
+static void add_build_record(const struct build_record *record)
 {
 	layer_lock();
 	if (n_build_records == MAX_BUILD_RECORDS)
-		free(build_record->binary);
+		free(record->binary);
 	else
 		build_records[n_build_records++] = (struct build_record){
-			.key = build_record->key,
-			.options = layer_copy_text(build_record->options),
-			.device = build_record->device,
-			.binary = build_record->binary,
-			.size = build_record->size,
+			.key = record->key,
+			.options = layer_copy_text(record->options),
+			.device = record->device,
+			.binary = record->binary,
+			.size = record->size,
 		};
 	layer_unlock();
 }
 
-static void fetch_binary(struct build_record *build_record, cl_program program)
+static void fetch_binary(struct build_record *record, cl_program program)
 {
 	size_t size = 0;
 
@@ -243,45 +243,45 @@ static void fetch_binary(struct build_record *build_record, cl_program program)
 	unsigned char *binary = size ? malloc(size) : NULL;
 	bool fetched = binary && runtime.clGetProgramInfo(program, CL_PROGRAM_BINARIES,
 							  sizeof(binary), &binary, NULL) == 0;
-	char *path = fetched ? locate(build_record) : NULL;
+	char *path = fetched ? locate(record) : NULL;
 
 	if (path)
 		build_store_write(path, SIZE_MAX, binary, size);
 	free(path);
 	layer_lock();
-	if (fetched && !build_record->binary) {
-		build_record->binary = binary;
-		build_record->size = size;
+	if (fetched && !record->binary) {
+		record->binary = binary;
+		record->size = size;
 		binary = NULL;
 	}
 	layer_unlock();
 	free(binary);
 }
 
-static cl_program make_twin(cl_context context, const struct build_record *build_record)
+static cl_program make_twin(cl_context context, const struct build_record *record)
 {
-	const unsigned char *binary = build_record->binary;
-	cl_program twin = runtime.clCreateProgramWithBinary(
-		context, 1, &build_record->device, &build_record->size, &binary, NULL, NULL);
+	const unsigned char *binary = record->binary;
+	cl_program twin = runtime.clCreateProgramWithBinary(context, 1, &record->device,
+							    &record->size, &binary, NULL, NULL);
 
 	if (!twin ||
-	    runtime.clBuildProgram(twin, 0, NULL, build_record->options, NULL, NULL) == CL_SUCCESS)
+	    runtime.clBuildProgram(twin, 0, NULL, record->options, NULL, NULL) == CL_SUCCESS)
 		return twin;
 	runtime.clReleaseProgram(twin);
 	return NULL;
 }
 
-static bool add_twin(cl_program program, struct build_record *build_record, bool is_linked)
+static bool add_twin(cl_program program, struct build_record *record, bool is_linked)
 {
 	cl_context context = context_of(program);
-	cl_program twin = take_spare(build_record, context);
+	cl_program twin = take_spare(record, context);
 
-	if (!twin && !(twin = make_twin(context, build_record)))
+	if (!twin && !(twin = make_twin(context, record)))
 		return false;
 	runtime.clRetainProgram(program);
 	layer_lock();
 	pairs = layer_resize(pairs, (n_pairs + 1) * sizeof(*pairs));
-	pairs[n_pairs++] = (struct pair){program, twin, build_record, is_linked};
+	pairs[n_pairs++] = (struct pair){program, twin, record, is_linked};
 	layer_unlock();
 	return true;
 }
@@ -317,7 +317,7 @@ static cl_int follow_build_record(cl_program program, const struct build_record 
 	return status;
 }
 
-void rebuild_note_success(cl_device_id device, struct build_key key, cl_program executable)
+void build_reuse_note_success(cl_device_id device, struct build_key key, cl_program executable)
 {
 	struct build_record wanted = make_build_record(device, key, NULL), copy,
 			    *known = find_build_record(&wanted, &copy);
@@ -328,14 +328,14 @@ void rebuild_note_success(cl_device_id device, struct build_key key, cl_program 
 		fetch_binary(known, executable);
 }
 
-bool rebuild_has_succeeded(cl_device_id device, struct build_key key)
+bool build_reuse_has_succeeded(cl_device_id device, struct build_key key)
 {
 	struct build_record wanted = make_build_record(device, key, NULL), copy;
 
 	return find_build_record(&wanted, &copy);
 }
 
-cl_program rebuild_recall(cl_context context, cl_device_id device, struct build_key key)
+cl_program build_reuse_recall(cl_context context, cl_device_id device, struct build_key key)
 {
 	struct build_record wanted = make_build_record(device, key, NULL), copy,
 			    *known = find_build_record(&wanted, &copy);
@@ -355,7 +355,7 @@ cl_program rebuild_recall(cl_context context, cl_device_id device, struct build_
 	return NULL;
 }
 
-bool rebuild_is_unbuilt(cl_program program, cl_device_id device)
+bool build_reuse_is_unbuilt(cl_program program, cl_device_id device)
 {
 	cl_build_status status = CL_BUILD_ERROR;
 
@@ -373,11 +373,11 @@ static cl_int CL_API_CALL build(cl_program program, cl_uint n_devices, const cl_
 	if (find_pair(program).twin != program)
 		return CL_INVALID_OPERATION; /* kernels are attached */
 
-	cl_device_id device = rebuild_find_device(program, n_devices, devices);
+	cl_device_id device = build_reuse_find_device(program, n_devices, devices);
 	struct build_key key = {0};
 
-	if (!device || notify || user_data || !rebuild_is_unbuilt(program, device) ||
-	    !rebuild_add_source(&key, program))
+	if (!device || notify || user_data || !build_reuse_is_unbuilt(program, device) ||
+	    !build_reuse_add_source(&key, program))
 		return runtime.clBuildProgram(program, n_devices, devices, options, notify,
 					      user_data);
 
@@ -449,7 +449,7 @@ static void enter(struct call *call)
 		pass_twins(call->args.unknown.frame);
 	if (layer_next.clCreateKernel == create_kernel)
 		return;
-	contexts_install(evict_spares);
+	context_reuse_install(evict_spares);
 	runtime = layer_next;
 	layer_next.clBuildProgram = build;
 	layer_next.clGetProgramInfo = get_program_info;
@@ -458,7 +458,7 @@ static void enter(struct call *call)
 	layer_next.clCreateKernelsInProgram = create_kernels;
 	layer_next.clGetKernelInfo = get_kernel_info;
 	layer_next.clReleaseContext = release_context;
-	links_install();
+	link_reuse_install();
 }
 
 static bool start(void)

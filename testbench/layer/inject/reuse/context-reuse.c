@@ -26,7 +26,7 @@ static struct kept *find(cl_context context)
 	return NULL;
 }
 
-bool contexts_is_kept(cl_context context)
+bool context_reuse_is_kept(cl_context context)
 {
 	layer_lock();
 
@@ -153,7 +153,7 @@ static cl_int CL_API_CALL get_info(cl_context context, cl_context_info param, si
 	return runtime.clGetContextInfo(context, param, size, value, size_ret);
 }
 
-void contexts_install(void (*evict)(cl_context context))
+void context_reuse_install(void (*evict)(cl_context context))
 {
 	evict_from = evict;
 	runtime = layer_next;

@@ -1,5 +1,5 @@
 /*
- * Hands out a context that an earlier life of the driver has released, in place of a new one. On
+ * Hands out a context that an earlier run of the driver has released, in place of a new one. On
  * some runtimes a new context costs more than a whole scenario. Nothing here needs the lock.
  */
 #ifndef REUSE_CONTEXT_REUSE_H
@@ -8,9 +8,9 @@
 #include "testbench/layer/core/layer.h"
 
 /* Wraps layer_next. @p evict is to release whatever else is kept for a context. */
-void contexts_install(void (*evict)(cl_context context));
+void context_reuse_install(void (*evict)(cl_context context));
 
 /* Whether @p context outlives its last release. */
-bool contexts_is_kept(cl_context context);
+bool context_reuse_is_kept(cl_context context);
 
 #endif

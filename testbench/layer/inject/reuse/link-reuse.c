@@ -101,11 +101,11 @@ static bool make_compile_key(struct build_key *key, cl_program program, const ch
 			     cl_uint n_headers, const cl_program *headers, const char *const *names)
 {
 	bool is_known = n_headers <= MAX_HEADERS && !n_headers == !headers &&
-			!n_headers == !names && rebuild_add_source(key, program);
+			!n_headers == !names && build_reuse_add_source(key, program);
 
 	build_key_add_text(key, options);
 	for (cl_uint i = 0; is_known && i < n_headers; i++) {
-		is_known = rebuild_add_source(key, headers[i]);
+		is_known = build_reuse_add_source(key, headers[i]);
 		build_key_add_text(key, names[i]);
 	}
 	build_key_add_text(key, "compile");
@@ -117,7 +117,7 @@ static cl_int CL_API_CALL compile(cl_program program, cl_uint n_devices,
 				  cl_uint n_headers, const cl_program *headers, const char **names,
 				  program_fn *notify, void *user_data)
 {
-	struct unit unit = {program, rebuild_find_device(program, n_devices, devices),
+	struct unit unit = {program, build_reuse_find_device(program, n_devices, devices),
 			    .n_headers = n_headers};
 	cl_int status = CL_SUCCESS;
 
@@ -125,16 +125,16 @@ static cl_int CL_API_CALL compile(cl_program program, cl_uint n_devices,
 	forget(program);
 
 	bool has_key = !notify && !user_data && unit.device &&
-		       rebuild_is_unbuilt(program, unit.device) &&
+		       build_reuse_is_unbuilt(program, unit.device) &&
 		       make_compile_key(&unit.key, program, options, n_headers, headers, names);
 
-	unit.is_put_off = has_key && rebuild_has_succeeded(unit.device, unit.key);
+	unit.is_put_off = has_key && build_reuse_has_succeeded(unit.device, unit.key);
 	if (!unit.is_put_off)
 		status = runtime.clCompileProgram(program, n_devices, devices, options, n_headers,
 						  headers, names, notify, user_data);
 	if (!has_key || status != CL_SUCCESS)
 		return status;
-	rebuild_note_success(unit.device, unit.key, NULL);
+	build_reuse_note_success(unit.device, unit.key, NULL);
 	keep(unit, options, headers, names);
 	return CL_SUCCESS;
 }
@@ -172,10 +172,11 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint n_devices
 					   program_fn *notify, void *user_data, cl_int *status_ret)
 {
 	bool is_plain = n_inputs && inputs && !notify && !user_data && look_up(inputs[0]).program;
-	cl_device_id device = is_plain ? rebuild_find_device(inputs[0], n_devices, devices) : NULL;
+	cl_device_id device =
+		is_plain ? build_reuse_find_device(inputs[0], n_devices, devices) : NULL;
 	struct build_key key = {0};
 	bool has_key = make_link_key(&key, context, device, options, n_inputs, inputs);
-	cl_program program = has_key ? rebuild_recall(context, device, key) : NULL;
+	cl_program program = has_key ? build_reuse_recall(context, device, key) : NULL;
 	cl_int status = CL_SUCCESS;
 
 	if (!program) {
@@ -184,7 +185,7 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint n_devices
 		program = runtime.clLinkProgram(context, n_devices, devices, options, n_inputs,
 						inputs, notify, user_data, &status);
 		if (has_key && status == CL_SUCCESS)
-			rebuild_note_success(device, key, program);
+			build_reuse_note_success(device, key, program);
 	}
 	if (status_ret)
 		*status_ret = status;
@@ -228,7 +229,7 @@ static cl_int CL_API_CALL release(cl_program program)
 	return runtime.clReleaseProgram(program);
 }
 
-void links_install(void)
+void link_reuse_install(void)
 {
 	runtime = layer_next;
 	if (!runtime.clCompileProgram || !runtime.clLinkProgram)

@@ -7,6 +7,6 @@
 #define REUSE_LINK_REUSE_H
 
 /* Wraps layer_next, once that has the wrappers for builds. */
-void links_install(void);
+void link_reuse_install(void);
 
 #endif

@@ -21,11 +21,11 @@
 /* The move that is being watched. */
 static struct watched {
 	uint64_t turns;
-	uint64_t processor_time; /* of its thread, when it was first seen in the subject; or 0 */
+	uint64_t processor_time; /* of its thread, when it was first seen in the target; or 0 */
 	unsigned looks_asleep;
 } watched;
 
-static struct signal roused;
+static struct signal moved;
 
 static uint64_t processor_time(const struct task *task)
 {
@@ -55,18 +55,19 @@ static bool look(void)
 	const struct task *task = schedule.running;
 	bool stands_still = watched.turns == schedule.turns && task && task->thread;
 
-	schedule.sheet->log.held_up = stands_still && (turn_has_others(task) || task->cancelled);
-	if (!schedule.sheet->log.held_up || task->trusted || task->thread->inside) {
+	schedule.block->log.held_up = stands_still && (turn_has_others(task) || task->cancelled);
+	if (!schedule.block->log.held_up || task->will_return || task->thread->inside) {
 		watched = (struct watched){.turns = schedule.turns};
-		return !stands_still || schedule.sheet->log.held_up;
+		return !stands_still || schedule.block->log.held_up;
 	}
 	if (!watched.processor_time)
 		watched.processor_time = processor_time(task);
 	watched.looks_asleep += is_asleep(task);
 	if (watched.looks_asleep >= LOOKS_ASLEEP)
-		turn_lose("a thread blocks in a call that the rig cannot see, such as a raw futex");
-	if (processor_time(task) - watched.processor_time >= SPIN_NS * (task->unbroken ? 10 : 1))
-		turn_lose("a thread runs on without any call, as in a spin on an atomic");
+		turn_abandon(
+			"a thread blocks in a call that the rig cannot see, such as a raw futex");
+	if (processor_time(task) - watched.processor_time >= SPIN_NS * (task->no_preempt ? 10 : 1))
+		turn_abandon("a thread runs on without any call, as in a spin on an atomic");
 	return true;
 }
 
@@ -78,13 +79,13 @@ static void *watch(void *unused)
 	for (;;) {
 		signal_wait(&never, clock_now() + LOOK_NS);
 		/* Asleep, it lets the supervisor prove that the whole process is. */
-		if (!schedule.in_control || schedule.sheet->plan.debugged || !look())
-			signal_wait(&roused, FOREVER);
+		if (!schedule.in_control || schedule.block->plan.debugged || !look())
+			signal_wait(&moved, FOREVER);
 	}
 	return unused;
 }
 
-void watchdog_begin(void)
+void blocked_task_begin(void)
 {
 	static bool started;
 
@@ -94,10 +95,10 @@ void watchdog_begin(void)
 	started = true;
 }
 
-void watchdog_rouse(void)
+void blocked_task_note_move(void)
 {
-	if (schedule.sheet->plan.debugged)
+	if (schedule.block->plan.debugged)
 		return;
-	schedule.sheet->log.held_up = false;
-	signal_wake_all(&roused);
+	schedule.block->log.held_up = false;
+	signal_wake_all(&moved);
 }

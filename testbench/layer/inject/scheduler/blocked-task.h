@@ -3,9 +3,9 @@
 #define SCHEDULER_BLOCKED_TASK_H
 
 /* Watches the schedule that has just begun. */
-void watchdog_begin(void);
+void blocked_task_begin(void);
 
 /* At each move. */
-void watchdog_rouse(void);
+void blocked_task_note_move(void);
 
 #endif

@@ -32,7 +32,7 @@ void decide_begin(void)
 /* The last index stands for all names that found no room. */
 static uint8_t index_name(const char *text)
 {
-	struct schedule_log *log = &schedule.sheet->log;
+	struct schedule_log *log = &schedule.block->log;
 	uint32_t i = 0;
 
 	while (i < log->n_names && names[i].text != text)
@@ -101,7 +101,7 @@ static struct instant present(void)
 
 static struct choice replay(const struct choices *choices, struct choice usual)
 {
-	const struct switches *switches = &schedule.sheet->to_replay;
+	const struct switches *switches = &schedule.block->to_replay;
 	const struct task_switch *wanted = switches->items, *end = wanted + switches->count;
 	struct instant now = present();
 
@@ -119,7 +119,7 @@ static struct choice replay(const struct choices *choices, struct choice usual)
 static void record(struct choice choice, struct choice usual)
 {
 	bool is_switch = choice.task != usual.task || choice.manner != usual.manner;
-	struct schedule_log *log = &schedule.sheet->log;
+	struct schedule_log *log = &schedule.block->log;
 	struct move move = decide_describe(choice.task);
 
 	move.manner = (uint8_t)choice.manner;
@@ -143,8 +143,8 @@ struct choice decide(const struct choices *choices)
 {
 	struct choice usual = usual_choice(choices), choice = usual;
 
-	if (schedule.sheet->log.switches.count < SHEET_MAX_SWITCHES)
-		choice = schedule.sheet->plan.strategy == STRATEGY_REPLAY
+	if (schedule.block->log.switches.count < SHEET_MAX_SWITCHES)
+		choice = schedule.block->plan.strategy == STRATEGY_REPLAY
 				 ? replay(choices, usual)
 				 : strategy_choose(choices);
 	else if (choices->count > 1)

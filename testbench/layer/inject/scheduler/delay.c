@@ -16,7 +16,7 @@ static unsigned pauses;
 
 void delay_begin(void)
 {
-	rng.state = schedule.sheet->plan.seed;
+	rng.state = schedule.block->plan.seed;
 	pauses = 0;
 }
 
@@ -25,8 +25,8 @@ void delay_at(uint32_t stack)
 {
 	struct signal never = {0};
 
-	schedule.sheet->log.total++;
-	if (rng_derive(schedule.sheet->plan.seed, stack_hash(stack)) % ONE_SITE_IN != 0)
+	schedule.block->log.total++;
+	if (rng_derive(schedule.block->plan.seed, stack_hash(stack)) % ONE_SITE_IN != 0)
 		return;
 	if (pauses == SCHEDULE_MAX_PAUSES) {
 		schedule_reach_limit(LIMIT_PAUSES);

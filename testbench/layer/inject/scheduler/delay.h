@@ -1,4 +1,4 @@
-/* STRATEGY_DELAY, for subjects that cannot be scheduled: real pauses at the scheduling points. */
+/* STRATEGY_DELAY, for targets that cannot be scheduled: real pauses at the scheduling points. */
 #ifndef SCHEDULER_DELAY_H
 #define SCHEDULER_DELAY_H
 

@@ -7,16 +7,16 @@
 #include <signal.h>
 #include <stdlib.h>
 
-/* A thread on loan to tasks that run the subject's code, which may block. */
+/* A spare thread for tasks that run the target's code, which may block. */
 struct runner {
 	struct task *task;
-	struct signal hired;
+	struct signal assigned;
 	struct runner *next_idle;
 };
 
 static struct runner *idle_runners;
 
-/* The end of any command may now release something, and so call the subject. */
+/* The end of any command may now release something, and so call the target. */
 static bool has_destructors;
 
 static void explain_wait(const void *data, struct stuck *stuck)
@@ -68,7 +68,7 @@ void device_adopt_command(struct task *self, struct command *command)
 		    (!task->op.objects[1] || command->accesses[i].writes))
 			task->op.objects[1] = command->accesses[i].mem;
 	if (command->kind == COMMAND_NATIVE)
-		turn_lose("a native kernel runs on one of the runtime's threads");
+		turn_abandon("a native kernel runs on one of the runtime's threads");
 }
 
 void device_adopt_callback(struct task *self, struct callback *callback)
@@ -118,7 +118,7 @@ void device_callback_freed(struct callback *callback)
 static struct task *task_in(void *const *slots)
 {
 	if (!slots[CLIENT_SCHEDULER])
-		turn_lose("a command or callback dates from before the schedule");
+		turn_abandon("a command or callback dates from before the schedule");
 	return slots[CLIENT_SCHEDULER];
 }
 
@@ -185,7 +185,7 @@ static void *serve(void *data)
 		idle_runners = runner;
 		turn_end(task);
 		while (!runner->task)
-			signal_wait(&runner->hired, FOREVER);
+			signal_wait(&runner->assigned, FOREVER);
 	}
 	return NULL;
 }
@@ -202,20 +202,20 @@ void device_start_thread(void *(*routine)(void *), void *argument)
 	sigdelset(&all, SIGFPE);
 	pthread_sigmask(SIG_SETMASK, &all, &former);
 	if (pthread_create(&thread, NULL, routine, argument) != 0)
-		turn_lose("no more threads can be started");
+		turn_abandon("no more threads can be started");
 	pthread_sigmask(SIG_SETMASK, &former, NULL);
 	pthread_detach(thread);
 }
 
-void device_lend_thread(struct task *task)
+void device_assign_thread(struct task *task)
 {
 	struct runner *runner = idle_runners;
 
-	task_enlist(task);
+	task_add(task);
 	if (runner) {
 		idle_runners = runner->next_idle;
 		runner->task = task;
-		signal_wake_all(&runner->hired);
+		signal_wake_all(&runner->assigned);
 		return;
 	}
 	runner = layer_alloc(sizeof(*runner));

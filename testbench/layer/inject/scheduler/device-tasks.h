@@ -22,15 +22,15 @@ void device_callback_freed(struct callback *callback);
 void device_visit_ready(void (*visit)(struct task *task));
 bool device_has_work(void);
 
-/* Whether @p task is a command that is sure to run none of the subject's code. */
+/* Whether @p task is a command that is sure to run none of the target's code. */
 bool device_is_plain_command(const struct task *task);
 /* Runs such a one to its end. Unlocks. */
 void device_run_here(struct task *task);
 
 /* Gives any other a thread, which begins once it is the task's turn. */
-void device_lend_thread(struct task *task);
+void device_assign_thread(struct task *task);
 
-/* Starts a thread of the layer's own, which takes none of the subject's signals. */
+/* Starts a thread of the layer's own, which takes none of the target's signals. */
 void device_start_thread(void *(*routine)(void *), void *argument);
 
 #endif

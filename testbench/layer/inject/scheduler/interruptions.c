@@ -29,7 +29,7 @@ INTERPOSED int pthread_cancel(pthread_t thread)
 	struct task *target = task_find(thread);
 
 	if (!target)
-		turn_lose("a thread cancels one that did not start under the scheduler");
+		turn_abandon("a thread cancels one that did not start under the scheduler");
 	turn_take(task_self(), &(struct op){.name = "pthread_cancel",
 					    .stack = stack_of_address(__builtin_return_address(0)),
 					    .is_sync = true,
@@ -42,7 +42,7 @@ INTERPOSED int pthread_cancel(pthread_t thread)
 INTERPOSED int pthread_kill(pthread_t thread, int signal)
 {
 	if (signal && interrupts_another(thread))
-		turn_lose("a thread signals another");
+		turn_abandon("a thread signals another");
 	return NEXT(pthread_kill)(thread, signal);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -39,14 +39,14 @@ static bool is_behind_writer(const struct claim *reader)
 		const struct task *task = schedule.tasks[i];
 		const struct claim *claim = task->op.data;
 
-		if (task != schedule.running && !task->ended && !task->away &&
+		if (task != schedule.running && !task->ended && !task->awaits_group &&
 		    task->op.ready == locks_would_grant && claim->lock == lock && !claim->shared)
 			return true;
 	}
 	return false;
 }
 
-/* Whether libc grants or refuses the lock at once, although @p hold is on the books. */
+/* Whether libc grants or refuses the lock at once, although @p hold is recorded. */
 static bool is_no_obstacle(const struct claim *claim, const struct claim *hold)
 {
 	if (claim->type == SYNC_RWLOCK)
@@ -137,7 +137,7 @@ static size_t close_cycle(const struct edge **path, size_t count)
 
 static void look_for_cycle(const struct edge *edge)
 {
-	struct schedule_log *log = &schedule.sheet->log;
+	struct schedule_log *log = &schedule.block->log;
 	const struct edge *path[SHEET_MAX_CYCLE] = {edge};
 
 	log->n_cycle = (uint32_t)close_cycle(path, 1);
@@ -187,7 +187,7 @@ static void note_nesting(const struct claim *claim)
 	if (claim->may_give_up || find_hold(claim->task, claim->lock) || tasks_count_threads() < 2)
 		return;
 	for (size_t i = 0; i < n_holds; i++)
-		if (holds[i].task == claim->task && !schedule.sheet->log.n_cycle)
+		if (holds[i].task == claim->task && !schedule.block->log.n_cycle)
 			add_edge(&holds[i], claim);
 }
 

@@ -75,8 +75,8 @@ void one_core_end(void)
 	is_confined = false;
 }
 
-/* A subject may size its pools by this. */
-static int conceal(int result, size_t size, cpu_set_t *cores)
+/* A target may size its pools by this. */
+static int show_former_cores(int result, size_t size, cpu_set_t *cores)
 {
 	if (result == 0 && is_confined)
 		memcpy(cores, &former, size < sizeof(former) ? size : sizeof(former));
@@ -86,11 +86,11 @@ static int conceal(int result, size_t size, cpu_set_t *cores)
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 INTERPOSED int sched_getaffinity(pid_t thread, size_t size, cpu_set_t *cores)
 {
-	return conceal(NEXT(sched_getaffinity)(thread, size, cores), size, cores);
+	return show_former_cores(NEXT(sched_getaffinity)(thread, size, cores), size, cores);
 }
 
 INTERPOSED int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *cores)
 {
-	return conceal(NEXT(pthread_getaffinity_np)(thread, size, cores), size, cores);
+	return show_former_cores(NEXT(pthread_getaffinity_np)(thread, size, cores), size, cores);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

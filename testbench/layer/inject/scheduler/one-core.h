@@ -5,7 +5,7 @@
 #ifndef SCHEDULER_ONE_CORE_H
 #define SCHEDULER_ONE_CORE_H
 
-/* Moves all threads to the caller's core, if that is likely to pay. The subject is not told. */
+/* Moves all threads to the caller's core, if that is likely to pay. The target is not told. */
 void one_core_begin(void);
 void one_core_end(void);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The subject's destructors run in the first round, and the rig's in the second. */
+/* The target's destructors run in the first round, and the worker's in the second. */
 #define LAST_ROUND 3
 
 /* Keeps the ids that are derived apart from those that the rig gives. */
@@ -40,7 +40,7 @@ struct task *task_new_child(enum task_kind kind, struct task *parent)
 	return task_new(kind, DERIVED_ID + (uint32_t)id);
 }
 
-void task_enlist(struct task *task)
+void task_add(struct task *task)
 {
 	*LAYER_PUSH(schedule.tasks, schedule.n_tasks) = task;
 }
@@ -74,7 +74,7 @@ static void end_thread(void *value)
 		pthread_setspecific(end_key, value);
 		return;
 	}
-	/* Nothing that the thread does from here on is the subject's. */
+	/* Nothing that the thread does from here on is the target's. */
 	thread->inside = true;
 	thread->slot[CLIENT_SCHEDULER] = NULL;
 	layer_lock();
@@ -83,12 +83,12 @@ static void end_thread(void *value)
 	layer_unlock();
 }
 
-void task_bind_for_life(struct task *task)
+void task_bind_until_exit(struct task *task)
 {
 	static bool has_key;
 
 	if (!has_key && pthread_key_create(&end_key, end_thread) != 0)
-		turn_lose("no thread-specific key is left");
+		turn_abandon("no thread-specific key is left");
 	has_key = true;
 	task_bind(task);
 	pthread_setspecific(end_key, task);
@@ -103,7 +103,7 @@ struct task *task_find(pthread_t pthread)
 	return NULL;
 }
 
-bool task_is_called_off(const struct task *task)
+bool task_wait_is_cancelled(const struct task *task)
 {
 	return task->cancelled && task->op.is_cancellable;
 }
@@ -125,7 +125,7 @@ size_t tasks_count_threads(void)
 	for (size_t i = 0; i < schedule.n_tasks; i++) {
 		const struct task *task = schedule.tasks[i];
 
-		count += task->kind <= TASK_THREAD && !task->ended && !task->away;
+		count += task->kind <= TASK_THREAD && !task->ended && !task->awaits_group;
 	}
 	return count;
 }

@@ -13,7 +13,7 @@ struct op {
 	uint32_t stack;
 	bool is_return;
 	bool is_sync, awaits_device;
-	bool is_between_calls;	/* of a caller that is outside the subject */
+	bool is_between_calls;	/* of a caller that is outside the target */
 	bool yields;		/* others should go first */
 	const void *objects[2]; /* by which it conflicts with other ops */
 
@@ -36,29 +36,29 @@ struct task {
 	struct op op;
 	enum manner manner; /* in which it last went on */
 	bool ended;
-	bool cancelled;	   /* another has asked for that, and it has yet to act on it */
-	bool away;	   /* the main thread, while it waits for a wave */
-	bool trusted;	   /* it is in a call that is sure to return without other tasks */
-	bool frustrated;   /* it has just tried something in vain */
-	unsigned unbroken; /* while not 0, it keeps its turn for as long as it can run */
+	bool cancelled;	     /* another has asked for that, and it has yet to act on it */
+	bool awaits_group;   /* the main thread, while it waits for a group */
+	bool will_return;    /* it is in a call that is sure to return without other tasks */
+	bool failed_try;     /* it has just tried something in vain */
+	unsigned no_preempt; /* while not 0, it keeps its turn for as long as it can run */
 
 	/* Its last access that was a point, and what it found there. */
-	struct glance {
+	struct last_read {
 		const void *address;
 		uint64_t value;
 		uint32_t stack;
-	} glance;
+	} last_read;
 
 	/* For strategy.c. */
 	double priority;
 	bool ranked, demoted;
 	uint64_t nap_end; /* the turn at which it is back, or 0 */
-	bool judged;	  /* its present op has been looked at */
+	bool prioritised; /* its present op has been looked at */
 
 	struct command *command;
 	struct callback *callback;
-	const void *birth;     /* a thread's, until it has started */
-	struct thread *thread; /* NULL while it has none */
+	const void *start_token; /* a thread's, until it has started */
+	struct thread *thread;	 /* NULL while it has none */
 	pthread_t pthread;
 	pid_t tid;
 	struct signal turn;
@@ -66,7 +66,7 @@ struct task {
 
 /* The schedule that is under way. */
 struct schedule {
-	struct schedule_block *sheet; /* NULL if there is none */
+	struct schedule_block *block; /* NULL if there is none */
 	bool in_control;	      /* there is one, and it is not STRATEGY_DELAY */
 	bool is_program, is_exiting;
 	void (*give_up)(void);
@@ -81,7 +81,7 @@ extern struct schedule schedule;
 
 static inline void schedule_reach_limit(enum schedule_limit limit)
 {
-	schedule.sheet->log.limits |= 1U << limit;
+	schedule.block->log.limits |= 1U << limit;
 }
 
 /* The calling thread's task, or NULL. */
@@ -91,19 +91,19 @@ struct task *task_new(enum task_kind kind, uint32_t id);
 struct task *task_new_child(enum task_kind kind, struct task *parent);
 
 /* Adds it to schedule.tasks; or takes it out and frees it. */
-void task_enlist(struct task *task);
+void task_add(struct task *task);
 void task_discard(struct task *task);
 
 /* Makes the calling thread that of @p task. */
 void task_bind(struct task *task);
 /* The same, and ends the task when the thread has run its last destructor. */
-void task_bind_for_life(struct task *task);
+void task_bind_until_exit(struct task *task);
 
 /* The task of a thread that has started, or NULL. */
 struct task *task_find(pthread_t pthread);
 
 /* Whether a cancellation ends the wait that it is in. */
-bool task_is_called_off(const struct task *task);
+bool task_wait_is_cancelled(const struct task *task);
 
 /* Frees all tasks, but for those on which a thread still waits. */
 void tasks_clear(void);

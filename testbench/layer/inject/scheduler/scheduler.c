@@ -28,18 +28,18 @@
 /* glibc's, behind C++'s thread_local. In exit(), these destructors run before any handler. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module); /* NOLINT */
 
-static struct schedule_block *program_sheet;
+static struct schedule_block *program_block;
 static bool is_counted; /* among the program's processes */
 
 static struct {
 	size_t first; /* in schedule.tasks */
 	uint32_t arrived;
-} wave;
+} group;
 
 /* Every thread is still where it got stuck, which is what a debugger is there to show. */
 static void give_up(void)
 {
-	if (schedule.sheet->plan.debugged)
+	if (schedule.block->plan.debugged)
 		raise(SIGTRAP);
 	if (!schedule.is_program)
 		worker_api.give_up();
@@ -48,49 +48,49 @@ static void give_up(void)
 	kill(getpid(), SIGKILL);
 }
 
-static void begin_locked(struct schedule_block *sheet)
+static void begin_locked(struct schedule_block *block)
 {
-	schedule.sheet = sheet;
+	schedule.block = block;
 	schedule.give_up = give_up;
-	schedule.in_control = sheet->plan.strategy != STRATEGY_DELAY;
-	sheet->log.pid = getpid();
+	schedule.in_control = block->plan.strategy != STRATEGY_DELAY;
+	block->log.pid = getpid();
 	if (!schedule.in_control) {
 		delay_begin();
 		return;
 	}
 	schedule.running = task_new(TASK_CALLER, MAIN_TASK);
-	task_enlist(schedule.running);
+	task_add(schedule.running);
 	task_bind(schedule.running);
 	turn_begin();
 	decide_begin();
-	time_begin();
+	virtual_time_begin();
 	locks_begin();
 	waits_begin();
 	device_begin();
-	watchdog_begin();
-	if (sheet->plan.is_light)
+	blocked_task_begin();
+	if (block->plan.is_light)
 		one_core_begin();
 }
 
-static void session_arm(struct run_control *run)
+static void arm(struct run_control *run)
 {
 	if (!run->has_schedule)
 		return;
 	if (worker_api.clients.armed_by == ARMED_BY_PROGRAM)
-		program_sheet = &run->schedule;
+		program_block = &run->schedule;
 	else
 		begin_locked(&run->schedule);
 }
 
-static void enlist_wave(uint32_t first_id, uint32_t count)
+static void add_group(uint32_t first_id, uint32_t count)
 {
-	wave.first = schedule.n_tasks;
+	group.first = schedule.n_tasks;
 	for (uint32_t i = 0; i < count; i++) {
 		struct task *task = task_new(TASK_CALLER, first_id + i);
 
 		task->op.name = "the thread";
 		task->op.is_between_calls = true;
-		task_enlist(task);
+		task_add(task);
 	}
 }
 
@@ -98,15 +98,15 @@ static void join_group(uint32_t id, uint32_t index, uint32_t count)
 {
 	layer_lock();
 	if (schedule.in_control) {
-		if (wave.arrived++ == 0)
-			enlist_wave(id - index, count);
+		if (group.arrived++ == 0)
+			add_group(id - index, count);
 
-		struct task *self = schedule.tasks[wave.first + index];
+		struct task *self = schedule.tasks[group.first + index];
 
-		task_bind_for_life(self);
-		if (wave.arrived == count) {
-			wave.arrived = 0;
-			schedule.tasks[0]->away = true;
+		task_bind_until_exit(self);
+		if (group.arrived == count) {
+			group.arrived = 0;
+			schedule.tasks[0]->awaits_group = true;
 			turn_pass();
 		}
 		turn_await(self);
@@ -152,10 +152,10 @@ static void end_locked(void)
 	device_end();
 	one_core_end();
 	schedule.in_control = false;
-	schedule.sheet = NULL;
+	schedule.block = NULL;
 }
 
-static void session_disarm(struct run_control *run)
+static void disarm(struct run_control *run)
 {
 	if (run->has_schedule)
 		end_locked();
@@ -177,30 +177,30 @@ static void note_exit(void *unused)
 }
 
 /* The shells and scripts that lead to the program are left as they are. */
-static void session_begin_program(bool is_opencl_call)
+static void begin_program(bool is_opencl_call)
 {
-	struct schedule_block *sheet = program_sheet;
+	struct schedule_block *block = program_block;
 
-	if (!sheet || is_counted || (!is_opencl_call && !dl_iterate_phdr(is_loader, NULL)))
+	if (!block || is_counted || (!is_opencl_call && !dl_iterate_phdr(is_loader, NULL)))
 		return;
 	is_counted = true;
-	if (__atomic_fetch_add(&sheet->log.processes, 1, __ATOMIC_SEQ_CST) != sheet->plan.process)
+	if (__atomic_fetch_add(&block->log.processes, 1, __ATOMIC_SEQ_CST) != block->plan.process)
 		return;
 	schedule.is_program = true;
-	begin_locked(sheet);
+	begin_locked(block);
 	if (!schedule.in_control)
 		return;
-	task_bind_for_life(schedule.running);
-	__cxa_thread_atexit_impl(note_exit, NULL, &program_sheet);
+	task_bind_until_exit(schedule.running);
+	__cxa_thread_atexit_impl(note_exit, NULL, &program_block);
 }
 
-static void session_forked(void)
+static void forked(void)
 {
 	is_counted = false;
 	end_locked();
 }
 
-/* The hooks, which turn the subject's calls into scheduling points. */
+/* The hooks, which turn the target's calls into scheduling points. */
 
 #define UNKNOWN_COMMAND "a command involves an extension that the layer does not know"
 
@@ -211,7 +211,7 @@ bool schedule_runs_this_thread(void)
 
 static bool is_delaying(void)
 {
-	return schedule.sheet && schedule.sheet->plan.strategy == STRATEGY_DELAY;
+	return schedule.block && schedule.block->plan.strategy == STRATEGY_DELAY;
 }
 
 /* The task of a thread that is about to do something that others could notice. */
@@ -219,22 +219,23 @@ static struct task *acting_task(void)
 {
 	if (task_self())
 		return task_self();
-	turn_lose(layer_thread()->callbacks
-			  ? "a callback synchronises on one of the runtime's threads"
-			  : "a thread is at work that did not start under the scheduler");
+	turn_abandon(layer_thread()->callbacks
+			     ? "a callback synchronises on one of the runtime's threads"
+			     : "a thread is at work that did not start under the scheduler");
 }
 
 /* A thread that finds at one line what it found there last is spinning, and others should go. */
-static void glance_at(struct task *self, const void *address, size_t size)
+static void note_read(struct task *self, const void *address, size_t size)
 {
-	struct glance now = {.address = address, .stack = self->op.stack}, last = self->glance;
+	struct last_read now = {.address = address, .stack = self->op.stack},
+			 last = self->last_read;
 
 	memcpy(&now.value, address, size < sizeof(now.value) ? size : sizeof(now.value));
-	self->glance = now;
+	self->last_read = now;
 	if (now.address == last.address && now.value != last.value)
 		turn_note_change();
 	else if (now.address == last.address && now.stack == last.stack)
-		self->frustrated = true;
+		self->failed_try = true;
 }
 
 void schedule_access(const char *name, const void *address, size_t size, const void *caller)
@@ -249,7 +250,7 @@ void schedule_access(const char *name, const void *address, size_t size, const v
 						    .is_sync = true,
 						    .objects = {address}});
 	if (size)
-		glance_at(task_self(), address, size);
+		note_read(task_self(), address, size);
 }
 
 static bool note_object(const struct call_handle *handle, void *data)
@@ -264,13 +265,13 @@ static bool note_object(const struct call_handle *handle, void *data)
 
 static void enter(struct call *call)
 {
-	session_begin_program(true);
+	begin_program(true);
 	if (is_delaying())
 		delay_at(call_stack(call));
 	if (!schedule.in_control)
 		return;
 	if (call->effects & EFFECT_ENQUEUES)
-		turn_lose(UNKNOWN_COMMAND);
+		turn_abandon(UNKNOWN_COMMAND);
 
 	struct op op = {.name = call_name(call->id), .stack = call_stack(call)};
 
@@ -291,7 +292,7 @@ static void leave(struct call *call)
 		return;
 	if (call->callback && call->status == CL_SUCCESS)
 		device_adopt_callback(task_self(), call->callback);
-	task_self()->frustrated |= is_failed_poll(call);
+	task_self()->failed_try |= is_failed_poll(call);
 }
 
 static void command(struct command *command)
@@ -299,7 +300,7 @@ static void command(struct command *command)
 	if (!schedule_runs_this_thread())
 		return;
 	if (command->opaque || command->has_foreign_waits)
-		turn_lose(UNKNOWN_COMMAND);
+		turn_abandon(UNKNOWN_COMMAND);
 	device_adopt_command(task_self(), command);
 }
 
@@ -307,19 +308,19 @@ static void command(struct command *command)
 static void callback_begin(struct callback *callback)
 {
 	if (schedule_runs_this_thread())
-		task_self()->unbroken += callback->kind != CALLBACK_EVENT;
+		task_self()->no_preempt += callback->kind != CALLBACK_EVENT;
 }
 
 static void callback_end(struct callback *callback)
 {
 	if (schedule_runs_this_thread())
-		task_self()->unbroken -= callback->kind != CALLBACK_EVENT;
+		task_self()->no_preempt -= callback->kind != CALLBACK_EVENT;
 }
 
 static void before_sync(struct sync *sync)
 {
 	if (sync->op == SYNC_CREATE)
-		session_begin_program(false);
+		begin_program(false);
 	if (sync->op == SYNC_START && schedule.in_control)
 		sync_start_thread(sync);
 	if (sync->caller && is_delaying())
@@ -358,9 +359,9 @@ static struct client scheduler = {
 	.wants_engine = true,
 	.wants_sites = true,
 	.start = start,
-	.arm = session_arm,
-	.disarm = session_disarm,
-	.forked = session_forked,
+	.arm = arm,
+	.disarm = disarm,
+	.forked = forked,
 	.enter = enter,
 	.leave = leave,
 	.command = command,

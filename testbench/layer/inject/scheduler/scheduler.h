@@ -1,5 +1,5 @@
 /*
- * The scheduler runs the subject's threads one at a time, and chooses from a seed or from a saved
+ * The scheduler runs the target's threads one at a time, and chooses from a seed or from a saved
  * schedule which one goes next. A bug that needs a rare interleaving can so be searched for, and
  * then replayed and shrunk. The search itself is in commands/verify/schedule/.
  *
@@ -35,7 +35,7 @@
  * may run meanwhile, so it unlocks. It does nothing unless a schedule is under way.
  *
  * Which accesses are announced must not depend on addresses or on real time, or schedules will not
- * replay. @p name is a constant such as "reads", and @p caller a return address in the subject.
+ * replay. @p name is a constant such as "reads", and @p caller a return address in the target.
  * @p size is that of a variable that the thread may be polling, and otherwise 0.
  */
 void schedule_access(const char *name, const void *address, size_t size, const void *caller);

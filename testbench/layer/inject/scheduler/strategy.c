@@ -36,59 +36,59 @@ static struct {
 	unsigned odd_wake_ups; /* that are left */
 	uint64_t change_points[MAX_CHANGE_POINTS];
 	size_t n_change_points;
-} dice;
+} state;
 
 static struct site *sites;
 static size_t n_sites;
 
 static bool happens(double chance)
 {
-	return rng_unit(&dice.rng) < chance;
+	return rng_unit(&state.rng) < chance;
 }
 
 static double one_of(double a, double b, double c)
 {
-	return (double[]){a, b, c}[rng_below(&dice.rng, 3)];
+	return (double[]){a, b, c}[rng_below(&state.rng, 3)];
 }
 
 void strategy_begin(void)
 {
-	const struct schedule_plan *plan = &schedule.sheet->plan;
+	const struct schedule_plan *plan = &schedule.block->plan;
 
-	dice.strategy = plan->strategy;
-	dice.rng.state = plan->seed;
-	dice.lowest = 0;
-	dice.highest = PRIORITY_WOKEN;
-	dice.eagerness = one_of(0, 0.5, 1);
-	dice.odd_chance = one_of(0, 0.02, 0.2);
-	dice.site_chance = one_of(0.04, 0.08, 0.16);
-	dice.odd_wake_ups = MAX_ODD_WAKE_UPS;
-	dice.n_change_points = 0;
+	state.strategy = plan->strategy;
+	state.rng.state = plan->seed;
+	state.lowest = 0;
+	state.highest = PRIORITY_WOKEN;
+	state.eagerness = one_of(0, 0.5, 1);
+	state.odd_chance = one_of(0, 0.02, 0.2);
+	state.site_chance = one_of(0.04, 0.08, 0.16);
+	state.odd_wake_ups = MAX_ODD_WAKE_UPS;
+	state.n_change_points = 0;
 	if (plan->strategy >= STRATEGY_PCT1 && plan->strategy <= STRATEGY_PCT3)
-		dice.n_change_points = plan->strategy - STRATEGY_PCT1;
-	for (size_t i = 0; i < dice.n_change_points; i++)
-		dice.change_points[i] = 1 + rng_below(&dice.rng, plan->horizon + 1);
+		state.n_change_points = plan->strategy - STRATEGY_PCT1;
+	for (size_t i = 0; i < state.n_change_points; i++)
+		state.change_points[i] = 1 + rng_below(&state.rng, plan->horizon + 1);
 	n_sites = 0;
 }
 
 static bool keeps_priorities(void)
 {
-	return dice.strategy != STRATEGY_RANDOM && dice.strategy != STRATEGY_POS;
+	return state.strategy != STRATEGY_RANDOM && state.strategy != STRATEGY_POS;
 }
 
 static void rank(struct task *task)
 {
-	task->priority = 1 + rng_unit(&dice.rng);
+	task->priority = 1 + rng_unit(&state.rng);
 	task->ranked = true;
 	task->demoted = false;
 	/* A rank of its own for each command would preempt its thread at every other wait. */
 	if (task->kind == TASK_COMMAND && keeps_priorities())
-		task->priority = happens(dice.eagerness) ? PRIORITY_EAGER : PRIORITY_LAZY;
+		task->priority = happens(state.eagerness) ? PRIORITY_EAGER : PRIORITY_LAZY;
 }
 
 static void demote(struct task *task)
 {
-	task->priority = --dice.lowest;
+	task->priority = --state.lowest;
 	task->demoted = true;
 }
 
@@ -116,7 +116,7 @@ static bool is_selected(const struct op *op)
 		if (sites[i].stack == op->stack && sites[i].is_return == op->is_return)
 			return sites[i].selected;
 
-	bool selected = happens(dice.site_chance * (op->is_sync ? 3 : 1));
+	bool selected = happens(state.site_chance * (op->is_sync ? 3 : 1));
 
 	*LAYER_PUSH(sites, n_sites) = (struct site){op->stack, op->is_return, selected};
 	return selected;
@@ -124,7 +124,7 @@ static bool is_selected(const struct op *op)
 
 static bool is_steered_at(const struct task *task)
 {
-	const uint64_t *steer = schedule.sheet->plan.steer;
+	const uint64_t *steer = schedule.block->plan.steer;
 
 	for (size_t i = 0; i < SHEET_MAX_CYCLE && steer[i]; i++)
 		if (steer[i] == stack_hash(task->op.stack))
@@ -137,37 +137,37 @@ static void nap(struct task *task)
 {
 	demote(task);
 	task->nap_end = schedule.turns + 1 +
-			rng_below(&dice.rng, SHORTEST_NAP << rng_below(&dice.rng, NAP_DOUBLINGS));
+			rng_below(&state.rng, SHORTEST_NAP << rng_below(&state.rng, NAP_DOUBLINGS));
 }
 
 /* It goes on at once, in the middle of whatever the others are doing. */
 static void end_nap(struct task *task)
 {
 	/* Above all who woke before it, and below the commands that they wait for. */
-	dice.highest += (PRIORITY_EAGER - dice.highest) / 16;
-	task->priority = dice.highest;
+	state.highest += (PRIORITY_EAGER - state.highest) / 16;
+	task->priority = state.highest;
 	task->nap_end = 0;
 	task->demoted = false;
 }
 
 /* Once for each op, when it is first ready. */
-static void judge(struct task *task)
+static void prioritise(struct task *task)
 {
-	bool is_new = !task->judged;
+	bool is_new = !task->prioritised;
 
-	if (!task->ranked || dice.strategy == STRATEGY_RANDOM ||
-	    (dice.strategy == STRATEGY_POS && is_new))
+	if (!task->ranked || state.strategy == STRATEGY_RANDOM ||
+	    (state.strategy == STRATEGY_POS && is_new))
 		rank(task);
 	if (task->nap_end && schedule.turns >= task->nap_end)
 		end_nap(task);
 	if (!is_new)
 		return;
-	task->judged = true;
-	if (dice.strategy == STRATEGY_NAPS && !task->op.yields && is_selected(&task->op) &&
+	task->prioritised = true;
+	if (state.strategy == STRATEGY_NAPS && !task->op.yields && is_selected(&task->op) &&
 	    happens(0.5))
 		nap(task);
 	if (task->op.yields || is_steered_at(task) ||
-	    (dice.strategy == STRATEGY_SITES && is_selected(&task->op) && happens(0.5)))
+	    (state.strategy == STRATEGY_SITES && is_selected(&task->op) && happens(0.5)))
 		demote(task);
 }
 
@@ -180,41 +180,41 @@ static bool conflict(const struct op *a, const struct op *b)
 	return false;
 }
 
-static void rank_rivals(const struct choices *choices, const struct task *chosen)
+static void rank_conflicting(const struct choices *choices, const struct task *chosen)
 {
 	for (size_t i = 0; i < choices->n_ready; i++)
 		if (conflict(&choices->items[i].task->op, &chosen->op))
 			rank(choices->items[i].task);
 }
 
-static struct choice wake_oddly(const struct choices *choices)
+static struct choice wake_early_or_spuriously(const struct choices *choices)
 {
-	size_t index = choices->n_ready + rng_below(&dice.rng, choices->count - choices->n_ready);
+	size_t index = choices->n_ready + rng_below(&state.rng, choices->count - choices->n_ready);
 	struct choice choice = choices->items[index];
 
-	dice.odd_wake_ups--;
+	state.odd_wake_ups--;
 	/* What it does next is the point of waking it. */
 	if (keeps_priorities() && happens(0.5))
-		choice.task->priority = PRIORITY_WOKEN + rng_unit(&dice.rng);
+		choice.task->priority = PRIORITY_WOKEN + rng_unit(&state.rng);
 	return choice;
 }
 
 struct choice strategy_choose(const struct choices *choices)
 {
-	if (choices->count > choices->n_ready && dice.odd_wake_ups && happens(dice.odd_chance))
-		return wake_oddly(choices);
+	if (choices->count > choices->n_ready && state.odd_wake_ups && happens(state.odd_chance))
+		return wake_early_or_spuriously(choices);
 	for (size_t i = 0; i < choices->n_ready; i++)
-		judge(choices->items[i].task);
-	for (size_t i = 0; i < dice.n_change_points; i++) {
-		if (dice.change_points[i] != schedule.sheet->log.contested)
+		prioritise(choices->items[i].task);
+	for (size_t i = 0; i < state.n_change_points; i++) {
+		if (state.change_points[i] != schedule.block->log.contested)
 			continue;
-		dice.change_points[i] = UINT64_MAX;
+		state.change_points[i] = UINT64_MAX;
 		demote(highest(choices).task);
 	}
 
 	struct choice choice = highest(choices);
 
-	if (dice.strategy == STRATEGY_POS)
-		rank_rivals(choices, choice.task);
+	if (state.strategy == STRATEGY_POS)
+		rank_conflicting(choices, choice.task);
 	return choice;
 }

@@ -43,7 +43,7 @@ static bool is_cancellation_point(const struct sync *sync)
 
 static struct op op_for(const struct sync *sync)
 {
-	/* Waits are often made by a library on the subject's behalf, and are worth unwinding for.
+	/* Waits are often made by a library on the target's behalf, and are worth unwinding for.
 	 */
 	bool is_wait = sync->op == SYNC_WAIT || sync->op == SYNC_JOIN;
 
@@ -83,10 +83,10 @@ static bool await(struct task *self, struct sync *sync, struct op op, int busy)
 	if (ready(op.data))
 		return true;
 	answer(sync, sync->attempt ? busy : ETIMEDOUT);
-	self->frustrated = true;
-	sync->cancels = task_is_called_off(self);
+	self->failed_try = true;
+	sync->cancels = task_wait_is_cancelled(self);
 	if (!sync->attempt && !sync->cancels)
-		time_note_timeout(op.deadline);
+		virtual_time_note_timeout(op.deadline);
 	return false;
 }
 
@@ -115,7 +115,7 @@ static void begin_once(struct task *self, struct sync *sync, struct op op)
 
 	lock(self, sync, op);
 	locks_take(&claim);
-	self->unbroken += is_loaders(sync);
+	self->no_preempt += is_loaders(sync);
 }
 
 /* A destroyed one has no waiter, and libc may block for ever on what has taken its place. */
@@ -164,7 +164,7 @@ static void join(struct task *self, struct sync *sync, struct op op)
 	op.data = op.objects[0] = other;
 	if (!await(self, sync, op, EBUSY))
 		return;
-	self->trusted = true;
+	self->will_return = true;
 	/* A call that may give up must not do so just because the thread is slow to be gone. */
 	layer_unlock();
 	while ((sync->attempt || sync->deadline) && tgkill(getpid(), other->tid, 0) == 0)
@@ -178,14 +178,14 @@ static bool never(const void *data)
 	return false;
 }
 
-static void rest(struct task *self, struct sync *sync, struct op op)
+static void sleep_or_yield(struct task *self, struct sync *sync, struct op op)
 {
 	op.ready = sync->op == SYNC_SLEEP ? never : NULL;
-	op.yields = sync->op == SYNC_YIELD || time_is_up(op.deadline);
+	op.yields = sync->op == SYNC_YIELD || virtual_time_is_up(op.deadline);
 	op.is_return = true;
 	turn_take(self, &op);
 	answer(sync, 0);
-	sync->cancels = task_is_called_off(self);
+	sync->cancels = task_wait_is_cancelled(self);
 }
 
 static void create(struct task *self, struct sync *sync, struct op op)
@@ -194,12 +194,12 @@ static void create(struct task *self, struct sync *sync, struct op op)
 
 	struct task *child = task_new_child(TASK_THREAD, self);
 
-	child->birth = sync->object;
+	child->start_token = sync->object;
 	child->last_turn = schedule.turns;
 	child->op = (struct op){.name = "the thread", .stack = op.stack};
 	sync->slot[CLIENT_SCHEDULER] = child;
-	task_enlist(child);
-	self->trusted = true;
+	task_add(child);
+	self->will_return = true;
 }
 
 void sync_start_thread(const struct sync *sync)
@@ -207,10 +207,10 @@ void sync_start_thread(const struct sync *sync)
 	for (size_t i = 0; i < schedule.n_tasks; i++) {
 		struct task *task = schedule.tasks[i];
 
-		if (task->birth != sync->object)
+		if (task->start_token != sync->object)
 			continue;
-		task->birth = NULL;
-		task_bind_for_life(task);
+		task->start_token = NULL;
+		task_bind_until_exit(task);
 		signal_wake_all(&task->turn);
 		turn_await(task);
 		return;
@@ -229,7 +229,7 @@ void sync_during(struct task *self, struct sync *sync)
 			turn_take(self, &op);
 			return; /* libc refuses it, unless it has no need to wait */
 		}
-		op.deadline = time_deadline(sync->deadline, sync->relative);
+		op.deadline = virtual_time_deadline(sync->deadline, sync->relative);
 	}
 	switch (sync->op) {
 	case SYNC_LOCK:
@@ -260,7 +260,7 @@ void sync_during(struct task *self, struct sync *sync)
 		break;
 	case SYNC_YIELD:
 	case SYNC_SLEEP:
-		rest(self, sync, op);
+		sleep_or_yield(self, sync, op);
 		break;
 	default:
 		turn_take(self, &op);
@@ -331,7 +331,7 @@ void sync_after(struct task *self, struct sync *sync)
 		break;
 	case SYNC_ONCE:
 		locks_drop(self, sync->object);
-		self->unbroken -= is_loaders(sync);
+		self->no_preempt -= is_loaders(sync);
 		break;
 	case SYNC_UNLOCK:
 		if (sync->result == 0)
@@ -359,7 +359,7 @@ void sync_after(struct task *self, struct sync *sync)
 	default:
 		break;
 	}
-	self->trusted = false;
+	self->will_return = false;
 	/* Its clean-up handlers may wait in their turn. */
 	self->cancelled &= !sync->cancels;
 }

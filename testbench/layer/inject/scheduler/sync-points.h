@@ -1,4 +1,4 @@
-/* The subject's synchronisation calls as scheduling points. */
+/* The target's synchronisation calls as scheduling points. */
 #ifndef SCHEDULER_SYNC_POINTS_H
 #define SCHEDULER_SYNC_POINTS_H
 

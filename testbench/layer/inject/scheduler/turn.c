@@ -26,14 +26,14 @@
 static struct choices choices;
 
 /* Since the last progress. */
-static struct lull {
+static struct stall {
 	uint64_t moves, streak, accesses;
 	uint64_t stalled_at; /* real time */
 	uint64_t cpu_at_stall;
 	bool is_overdue; /* it is a livelock, unless it ends in the time that it is given */
 	unsigned leaps;
-	bool churns; /* a variable has changed late in it, so a long loop may be getting on */
-} lull;
+	bool is_changing; /* a variable has changed late in it, so a long loop may be getting on */
+} stall;
 
 void turn_begin(void)
 {
@@ -43,30 +43,31 @@ void turn_begin(void)
 
 void turn_note_progress(void)
 {
-	lull = (struct lull){0};
+	stall = (struct stall){0};
 }
 
 bool turn_skips_access(void)
 {
-	return lull.moves > SCHEDULE_STALL_MOVES && ++lull.accesses % ACCESSES_PER_MOVE;
+	return stall.moves > SCHEDULE_STALL_MOVES && ++stall.accesses % ACCESSES_PER_MOVE;
 }
 
 void turn_note_change(void)
 {
-	lull.churns |= lull.moves > SCHEDULE_STALL_MOVES;
+	stall.is_changing |= stall.moves > SCHEDULE_STALL_MOVES;
 }
 
 static bool is_waiting(const struct task *task)
 {
-	return !task->ended && !task->away && (!task->op.gate || task->op.gate(task->op.data));
+	return !task->ended && !task->awaits_group &&
+	       (!task->op.gate || task->op.gate(task->op.data));
 }
 
 static bool is_ready(const struct task *task)
 {
 	const struct op *op = &task->op;
 
-	return !op->ready || op->ready(op->data) || time_is_up(op->deadline) ||
-	       task_is_called_off(task);
+	return !op->ready || op->ready(op->data) || virtual_time_is_up(op->deadline) ||
+	       task_wait_is_cancelled(task);
 }
 
 static void offer(struct task *task, enum manner manner)
@@ -89,7 +90,7 @@ static uint64_t next_deadline(uint64_t since)
 		uint64_t deadline = task->op.deadline;
 
 		if (is_waiting(task) && task->last_turn <= since && deadline &&
-		    !time_is_up(deadline) && (!next || deadline < next))
+		    !virtual_time_is_up(deadline) && (!next || deadline < next))
 			next = deadline;
 	}
 	return next;
@@ -104,7 +105,7 @@ static bool is_host_idle(void)
 	for (size_t i = 0; i < schedule.n_tasks; i++) {
 		const struct task *task = schedule.tasks[i];
 
-		if (task->kind == TASK_CALLER && !task->ended && !task->away &&
+		if (task->kind == TASK_CALLER && !task->ended && !task->awaits_group &&
 		    !task->op.is_between_calls)
 			return false;
 	}
@@ -133,7 +134,8 @@ static void gather(void)
 			continue;
 		if (task->op.may_wake_spuriously)
 			offer(task, MANNER_SPURIOUS);
-		if (time_may_hurry_to(task->op.deadline) || can_idle_until(task->op.deadline))
+		if (virtual_time_may_hurry_to(task->op.deadline) ||
+		    can_idle_until(task->op.deadline))
 			offer(task, MANNER_EARLY);
 	}
 }
@@ -151,15 +153,15 @@ bool turn_has_others(const struct task *self)
 
 __attribute__((noreturn)) static void give_up(enum schedule_end end)
 {
-	schedule.sheet->log.end = end;
+	schedule.block->log.end = end;
 	schedule.give_up();
 	for (;;)
 		pause();
 }
 
-void turn_lose(const char *why)
+void turn_abandon(const char *why)
 {
-	struct schedule_log *log = &schedule.sheet->log;
+	struct schedule_log *log = &schedule.block->log;
 
 	snprintf(log->why_lost, sizeof(log->why_lost), "%s", why);
 	give_up(SCHEDULE_LOST);
@@ -167,19 +169,19 @@ void turn_lose(const char *why)
 
 __attribute__((noreturn)) static void end_stuck(enum schedule_end end)
 {
-	struct schedule_log *log = &schedule.sheet->log;
+	struct schedule_log *log = &schedule.block->log;
 
 	/* The runtime's own exit handlers look like the program's, and wait for unseen threads. */
 	if (schedule.is_exiting)
-		turn_lose("an exit handler waits for something");
+		turn_abandon("an exit handler waits for something");
 	for (size_t i = 0; i < schedule.n_tasks && log->n_stuck < SHEET_MAX_STUCK; i++) {
 		const struct task *task = schedule.tasks[i];
 		struct stuck stuck = {.at = decide_describe(task)};
 
-		if (task->ended || task->away)
+		if (task->ended || task->awaits_group)
 			continue;
 		if (task->cancelled && end == SCHEDULE_LIVELOCK)
-			turn_lose("a thread is cancelled outside the waits that the rig sees");
+			turn_abandon("a thread is cancelled outside the waits that the rig sees");
 		if (!is_waiting(task) || (!task->op.deadline && !is_ready(task)))
 			stuck.wait = WAIT_OTHER;
 		if (stuck.wait && task->op.explain)
@@ -191,7 +193,7 @@ __attribute__((noreturn)) static void end_stuck(enum schedule_end end)
 
 static uint64_t grace(void)
 {
-	return schedule.sheet->plan.grace_ms * NS_PER_MS;
+	return schedule.block->plan.grace_ms * NS_PER_MS;
 }
 
 /* A signal handler, another process or one of the runtime's threads may yet come to the rescue. */
@@ -204,7 +206,7 @@ __attribute__((noreturn)) static void end_in_deadlock(void)
 		signal_wait(&never, until);
 	gather();
 	if (choices.n_ready)
-		turn_lose("something outside its threads ends a wait");
+		turn_abandon("something outside its threads ends a wait");
 	end_stuck(SCHEDULE_DEADLOCK);
 }
 
@@ -219,37 +221,37 @@ static uint64_t read_cpu_time(void)
 /* No count of moves tells a loop that never ends from a long one. */
 static bool has_had_its_time(void)
 {
-	uint64_t allowed = schedule.sheet->plan.stall_ms * NS_PER_MS;
+	uint64_t allowed = schedule.block->plan.stall_ms * NS_PER_MS;
 
-	if (clock_now() - lull.stalled_at < grace() * (schedule.is_program ? PROGRAM_GRACE : 1))
+	if (clock_now() - stall.stalled_at < grace() * (schedule.is_program ? PROGRAM_GRACE : 1))
 		return false;
-	return !allowed || (lull.moves % MOVES_PER_READING == 0 &&
-			    read_cpu_time() - lull.cpu_at_stall >= allowed);
+	return !allowed || (stall.moves % MOVES_PER_READING == 0 &&
+			    read_cpu_time() - stall.cpu_at_stall >= allowed);
 }
 
 static void check_for_livelock(void)
 {
-	uint64_t patience = schedule.sheet->plan.patience * tasks_count_threads();
+	uint64_t patience = schedule.block->plan.patience * tasks_count_threads();
 
-	time_race_ahead();
-	if (!lull.stalled_at) {
-		lull.stalled_at = clock_now();
-		lull.cpu_at_stall = read_cpu_time();
+	virtual_time_race_ahead();
+	if (!stall.stalled_at) {
+		stall.stalled_at = clock_now();
+		stall.cpu_at_stall = read_cpu_time();
 	}
-	if (lull.moves < patience)
+	if (stall.moves < patience)
 		return;
 
 	uint64_t deadline = next_deadline(schedule.turns - patience / 2);
 
-	if (deadline && lull.leaps++ < MAX_LEAPS) {
-		time_idle_until(deadline);
-		lull.moves = SCHEDULE_STALL_MOVES;
-	} else if (lull.churns) {
-		turn_lose("a thread works on an atomic or volatile variable for very long");
+	if (deadline && stall.leaps++ < MAX_LEAPS) {
+		virtual_time_idle_until(deadline);
+		stall.moves = SCHEDULE_STALL_MOVES;
+	} else if (stall.is_changing) {
+		turn_abandon("a thread works on an atomic or volatile variable for very long");
 	} else if (has_had_its_time()) {
 		end_stuck(SCHEDULE_LIVELOCK);
 	} else {
-		lull.is_overdue = true;
+		stall.is_overdue = true;
 	}
 }
 
@@ -258,7 +260,7 @@ static struct choice choose_in_stall(void)
 {
 	if (choices.n_ready > 1)
 		schedule_reach_limit(LIMIT_STALL);
-	for (size_t i = 0; lull.is_overdue && i < choices.n_ready; i++) {
+	for (size_t i = 0; stall.is_overdue && i < choices.n_ready; i++) {
 		const struct task *task = choices.items[i].task;
 
 		if (task->last_turn == schedule.turns && !task->op.yields)
@@ -270,7 +272,7 @@ static struct choice choose_in_stall(void)
 /* A spurious wake-up alone is no way forward: nothing says that one will ever come. */
 static struct task *pick(void)
 {
-	bool stalled = ++lull.moves > SCHEDULE_STALL_MOVES;
+	bool stalled = ++stall.moves > SCHEDULE_STALL_MOVES;
 
 	if (stalled)
 		check_for_livelock();
@@ -279,18 +281,18 @@ static struct task *pick(void)
 
 		if (!deadline)
 			end_in_deadlock();
-		time_idle_until(deadline);
+		virtual_time_idle_until(deadline);
 	}
 
 	struct choice choice = stalled ? choose_in_stall() : decide(&choices);
 
 	if (choice.manner == MANNER_EARLY && can_idle_until(choice.task->op.deadline))
-		time_idle_until(choice.task->op.deadline);
+		virtual_time_idle_until(choice.task->op.deadline);
 	else if (choice.manner == MANNER_EARLY)
-		time_hurry_to(choice.task->op.deadline);
-	time_tick();
-	watchdog_rouse();
-	lull.streak = choice.task->last_turn == schedule.turns ? lull.streak + 1 : 0;
+		virtual_time_hurry_to(choice.task->op.deadline);
+	virtual_time_tick();
+	blocked_task_note_move();
+	stall.streak = choice.task->last_turn == schedule.turns ? stall.streak + 1 : 0;
 	choice.task->manner = choice.manner;
 	choice.task->last_turn = ++schedule.turns;
 	return choice.task;
@@ -310,7 +312,7 @@ static void dispatch(bool may_run_commands)
 	while (task = pick(), may_run_commands && device_is_plain_command(task))
 		device_run_here(task);
 	if (!task->thread && task->kind >= TASK_COMMAND)
-		device_lend_thread(task);
+		device_assign_thread(task);
 	hand_to(task);
 }
 
@@ -327,34 +329,34 @@ void turn_await(struct task *self)
 
 void turn_take(struct task *self, const struct op *op)
 {
-	if (op->objects[0] != self->glance.address)
-		self->glance.stack = 0;
+	if (op->objects[0] != self->last_read.address)
+		self->last_read.stack = 0;
 	self->op = *op;
-	self->judged = false;
+	self->prioritised = false;
 	self->manner = MANNER_READY;
-	if (self->unbroken && is_waiting(self) && is_ready(self) && !op->yields)
+	if (self->no_preempt && is_waiting(self) && is_ready(self) && !op->yields)
 		return;
-	self->op.yields |= self->frustrated || lull.streak % SPIN_MOVES == SPIN_MOVES - 1;
-	self->frustrated = false;
+	self->op.yields |= self->failed_try || stall.streak % SPIN_MOVES == SPIN_MOVES - 1;
+	self->failed_try = false;
 	dispatch(true);
 	turn_await(self);
 }
 
 /* The main thread is blocked for real meanwhile, and goes on as soon as the last caller is gone. */
-static bool is_wave_over(void)
+static bool is_group_over(void)
 {
 	for (size_t i = 1; i < schedule.n_tasks; i++)
 		if (schedule.tasks[i]->kind == TASK_CALLER && !schedule.tasks[i]->ended)
 			return false;
-	return schedule.tasks[0]->away;
+	return schedule.tasks[0]->awaits_group;
 }
 
 void turn_end(struct task *self)
 {
 	self->ended = true;
 	turn_note_progress();
-	if (is_wave_over()) {
-		schedule.tasks[0]->away = false;
+	if (is_group_over()) {
+		schedule.tasks[0]->awaits_group = false;
 		hand_to(schedule.tasks[0]);
 	} else if (tasks_count_threads()) {
 		turn_pass();

@@ -38,6 +38,6 @@ void turn_note_change(void);
 bool turn_has_others(const struct task *self);
 
 /* Ends the process, since the scheduler cannot vouch for what happens next. */
-__attribute__((noreturn)) void turn_lose(const char *why);
+__attribute__((noreturn)) void turn_abandon(const char *why);
 
 #endif

@@ -33,7 +33,7 @@ static uint64_t next_second(clockid_t clock)
 	return ((uint64_t)now.tv_sec + 1) * SECOND;
 }
 
-void time_begin(void)
+void virtual_time_begin(void)
 {
 	clocks.now = 1;
 	clocks.hurried = clocks.idled_until = 0;
@@ -41,12 +41,12 @@ void time_begin(void)
 	clocks.monotonic = next_second(CLOCK_BOOTTIME);
 }
 
-void time_tick(void)
+void virtual_time_tick(void)
 {
 	clocks.now += TICK;
 }
 
-uint64_t time_deadline(const struct timespec *time, bool relative)
+uint64_t virtual_time_deadline(const struct timespec *time, bool relative)
 {
 	uint64_t seconds = time->tv_sec < 0 ? 0 : (uint64_t)time->tv_sec;
 	uint64_t at = (seconds < MOST_SECONDS ? seconds : MOST_SECONDS) * SECOND +
@@ -61,37 +61,37 @@ uint64_t time_deadline(const struct timespec *time, bool relative)
 	return at > start ? at - start : 1;
 }
 
-bool time_is_up(uint64_t deadline)
+bool virtual_time_is_up(uint64_t deadline)
 {
 	return deadline && deadline <= clocks.now;
 }
 
-void time_idle_until(uint64_t deadline)
+void virtual_time_idle_until(uint64_t deadline)
 {
 	clocks.now = clocks.idled_until = deadline;
 }
 
-bool time_may_hurry_to(uint64_t deadline)
+bool virtual_time_may_hurry_to(uint64_t deadline)
 {
 	return deadline && deadline - clocks.now <= MOST_HURRY - clocks.hurried;
 }
 
-void time_hurry_to(uint64_t deadline)
+void virtual_time_hurry_to(uint64_t deadline)
 {
 	clocks.hurried += deadline - clocks.now;
 	clocks.now = deadline;
-	schedule.sheet->log.hurried = true;
+	schedule.block->log.hurried = true;
 }
 
-void time_race_ahead(void)
+void virtual_time_race_ahead(void)
 {
 	clocks.now += STALL_TICK;
-	schedule.sheet->log.hurried = true;
+	schedule.block->log.hurried = true;
 }
 
-void time_note_timeout(uint64_t deadline)
+void virtual_time_note_timeout(uint64_t deadline)
 {
-	schedule.sheet->log.hurried |= deadline != clocks.idled_until;
+	schedule.block->log.hurried |= deadline != clocks.idled_until;
 }
 
 static bool is_virtual(void)
@@ -102,7 +102,7 @@ static bool is_virtual(void)
 /* Only the running task gets here. Each reading ticks, so a loop that watches the clock ends. */
 static struct timespec read_clock(uint64_t start)
 {
-	time_tick();
+	virtual_time_tick();
 	return (struct timespec){(time_t)((start + clocks.now) / SECOND),
 				 (long)((start + clocks.now) % SECOND)};
 }

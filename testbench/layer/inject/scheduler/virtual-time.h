@@ -9,23 +9,23 @@
 #include <stdint.h>
 #include <time.h>
 
-void time_begin(void);
-void time_tick(void);
+void virtual_time_begin(void);
+void virtual_time_tick(void);
 
-uint64_t time_deadline(const struct timespec *time, bool relative);
-bool time_is_up(uint64_t deadline);
+uint64_t virtual_time_deadline(const struct timespec *time, bool relative);
+bool virtual_time_is_up(uint64_t deadline);
 
 /* Nothing can run before @p deadline. */
-void time_idle_until(uint64_t deadline);
+void virtual_time_idle_until(uint64_t deadline);
 
 /* A busy machine could hold the other tasks up until then, but only so often and so long. */
-bool time_may_hurry_to(uint64_t deadline);
-void time_hurry_to(uint64_t deadline);
+bool virtual_time_may_hurry_to(uint64_t deadline);
+void virtual_time_hurry_to(uint64_t deadline);
 
 /* At each move of a stall, so that a loop which gives up after a minute gets to do so. */
-void time_race_ahead(void);
+void virtual_time_race_ahead(void);
 
 /* A wait has run into @p deadline. The log notes it, unless it would have on any machine. */
-void time_note_timeout(uint64_t deadline);
+void virtual_time_note_timeout(uint64_t deadline);
 
 #endif

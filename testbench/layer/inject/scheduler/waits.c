@@ -9,7 +9,7 @@
 #include <errno.h>
 
 /* What is known about one condition variable, semaphore or barrier. */
-struct post {
+struct sync_object {
 	const void *object;
 	uint32_t signaller, signal_stack;
 	unsigned parties;  /* of a barrier */
@@ -33,43 +33,43 @@ struct token {
 	uint64_t since;
 };
 
-static struct post *posts;
+static struct sync_object *sync_objects;
 static struct waiter **waiters;
 static struct token *tokens;
-static size_t n_posts, n_waiters, n_tokens;
+static size_t n_sync_objects, n_waiters, n_tokens;
 static uint64_t stamps;
 
 void waits_begin(void)
 {
-	n_posts = n_waiters = n_tokens = 0;
+	n_sync_objects = n_waiters = n_tokens = 0;
 }
 
-static struct post *post_of(const void *object)
+static struct sync_object *sync_object_of(const void *object)
 {
-	for (size_t i = 0; i < n_posts; i++)
-		if (posts[i].object == object)
-			return &posts[i];
+	for (size_t i = 0; i < n_sync_objects; i++)
+		if (sync_objects[i].object == object)
+			return &sync_objects[i];
 
-	struct post *post = LAYER_PUSH(posts, n_posts);
+	struct sync_object *sync_object = LAYER_PUSH(sync_objects, n_sync_objects);
 
-	post->object = object;
-	return post;
+	sync_object->object = object;
+	return sync_object;
 }
 
 void waits_reset(const struct sync *sync)
 {
-	struct post *post = post_of(sync->object);
+	struct sync_object *sync_object = sync_object_of(sync->object);
 
-	*post = (struct post){.object = sync->object, .parties = sync->count};
+	*sync_object = (struct sync_object){.object = sync->object, .parties = sync->count};
 	if (sync->op == SYNC_DESTROY && sync->type == SYNC_CONDITION)
-		post->is_destroyed = true;
+		sync_object->is_destroyed = true;
 	else if (sync->op == SYNC_DESTROY)
-		*post = posts[--n_posts];
+		*sync_object = sync_objects[--n_sync_objects];
 }
 
 bool waits_is_destroyed(const void *condition)
 {
-	return post_of(condition)->is_destroyed;
+	return sync_object_of(condition)->is_destroyed;
 }
 
 static size_t count_sleepers(const void *object)
@@ -92,11 +92,11 @@ static void wake_all(const void *object)
 
 void waits_signal(const struct task *self, const struct sync *sync, uint32_t stack)
 {
-	struct post *post = post_of(sync->object);
+	struct sync_object *sync_object = sync_object_of(sync->object);
 	size_t given = 1;
 
-	post->signaller = self->id;
-	post->signal_stack = stack;
+	sync_object->signaller = self->id;
+	sync_object->signal_stack = stack;
 	for (size_t i = 0; i < n_tokens; i++)
 		given += tokens[i].object == sync->object;
 	if (sync->op == SYNC_BROADCAST || given >= count_sleepers(sync->object))
@@ -131,11 +131,11 @@ static bool can_relock(const void *data)
 
 void waits_explain_signal(const void *object, struct stuck *stuck)
 {
-	const struct post *post = post_of(object);
+	const struct sync_object *sync_object = sync_object_of(object);
 
 	stuck->wait = WAIT_SIGNAL;
-	stuck->other = post->signaller;
-	stuck->other_stack = post->signal_stack;
+	stuck->other = sync_object->signaller;
+	stuck->other_stack = sync_object->signal_stack;
 }
 
 static void explain_waiter(const void *data, struct stuck *stuck)
@@ -186,7 +186,7 @@ void waits_on_condition(struct task *self, struct sync *sync, struct op op)
 	};
 
 	before_waiting(self, sync, op);
-	post_of(sync->object)->is_destroyed = false;
+	sync_object_of(sync->object)->is_destroyed = false;
 	sync->result = pthread_mutex_unlock(sync->mutex);
 	if (sync->result)
 		return;
@@ -197,10 +197,10 @@ void waits_on_condition(struct task *self, struct sync *sync, struct op op)
 
 	bool is_signal = sleep_as(self, &waiter, op);
 
-	sync->cancels = !is_signal && task_is_called_off(self);
+	sync->cancels = !is_signal && task_wait_is_cancelled(self);
 	if (!is_signal && !sync->cancels && self->manner != MANNER_SPURIOUS) {
 		sync->result = ETIMEDOUT;
-		time_note_timeout(op.deadline);
+		virtual_time_note_timeout(op.deadline);
 	}
 	layer_unlock();
 
@@ -217,10 +217,10 @@ void waits_at_barrier(struct task *self, struct sync *sync, struct op op)
 
 	before_waiting(self, sync, op);
 
-	unsigned parties = post_of(sync->object)->parties;
+	unsigned parties = sync_object_of(sync->object)->parties;
 
 	if (!parties)
-		turn_lose("a barrier dates from before the schedule");
+		turn_abandon("a barrier dates from before the schedule");
 	if (count_sleepers(sync->object) + 1 == parties) {
 		wake_all(sync->object);
 		waiter.woken = true;

@@ -20,7 +20,7 @@ struct texts {
 };
 
 struct includes {
-	struct build_record *build_record;
+	struct build_record *build;
 	char *other_options;
 	struct texts folders, files;
 	struct texts macros; /* options and #define lines, which may spell a header's name */
@@ -78,14 +78,14 @@ static void add_folder(struct includes *includes, const char *directory, struct 
 	free(name);
 }
 
-struct includes *includes_new(struct build_record *build_record, const char *directory,
+struct includes *includes_new(struct build_record *build, const char *directory,
 			      const char *options)
 {
 	struct includes *includes = layer_alloc(sizeof(*includes));
 
 	options = options ? options : "";
 	directory = directory ? directory : "";
-	includes->build_record = build_record;
+	includes->build = build;
 	add_folder(includes, directory, (struct word){".", 1});
 
 	char *end = includes->other_options = layer_alloc(strlen(options) + 1);
@@ -113,7 +113,7 @@ static char *read_header(const struct includes *includes, const char *path)
 	size_t size;
 	char *text = plain_file_read(path, MAX_HEADER_BYTES, &size);
 
-	includes->build_record->needs_binary |= !text && errno == EFBIG;
+	includes->build->needs_binary |= !text && errno == EFBIG;
 	return text;
 }
 
@@ -135,7 +135,7 @@ static bool add_file(struct includes *includes, const char *folder, struct word 
 		struct blob contents = scan_and_store(includes, text, own_folder);
 		const char *base = strrchr(path, '/');
 
-		build_record_add(includes->build_record,
+		build_record_add(includes->build,
 				 (struct build_record_part){
 					 PART_FILE, (uint32_t)store_hash(base, strlen(base)).low,
 					 .label = store_text(path), .contents = contents});
@@ -209,7 +209,7 @@ static bool add_files_named_in(struct includes *includes, const char *text)
 		char *header = *text == '/' ? read_header(includes, path) : NULL;
 
 		if (header)
-			includes->build_record->needs_binary = true;
+			includes->build->needs_binary = true;
 		else if (memchr(name.start, '.', name.length))
 			found |= add_matches(includes, name, NULL, false);
 		free(header);
@@ -225,12 +225,12 @@ void includes_finish(struct includes *includes)
 
 	for (size_t i = 0; includes->computed && i < includes->macros.count; i++)
 		found |= add_files_named_in(includes, includes->macros.items[i]);
-	includes->build_record->needs_binary |= includes->computed && !found;
+	includes->build->needs_binary |= includes->computed && !found;
 	if (includes->absolute)
 		texts_add(&includes->folders, layer_copy_text("/"));
 	for (size_t i = 0; includes->files.count && i < includes->folders.count; i++)
 		build_record_add(
-			includes->build_record,
+			includes->build,
 			(struct build_record_part){
 				PART_FOLDER, .label = store_text(includes->folders.items[i])});
 	texts_clear(&includes->folders);

@@ -7,7 +7,7 @@
 struct includes;
 
 /* Headers are looked for in @p directory, the working one, and in the -I folders of @p options. */
-struct includes *includes_new(struct build_record *build_record, const char *directory,
+struct includes *includes_new(struct build_record *build, const char *directory,
 			      const char *options);
 
 /* The options without their -I folders. */

@@ -100,7 +100,7 @@ static void admit(struct command *command)
 
 	step->record.serial = command->serial;
 	step->record.thread = command->thread;
-	if (select_admit(step_count_bytes(step), &reason) == ADMIT_COUNT)
+	if (selection_admit(step_count_bytes(step), &reason) == ADMIT_COUNT)
 		return;
 	step_refuse(step, reason);
 	tracked->is_step = true;
@@ -112,9 +112,10 @@ static void admit(struct command *command)
 static bool consider_launch(struct command *command)
 {
 	const struct kernel *kernel = command->launch.kernel;
-	uint64_t number = select_number();
+	uint64_t number = selection_number();
 
-	if (!number || !select_kernel(kernel ? kernel->name : "") || !select_launch_shape(command))
+	if (!number || !selection_has_kernel(kernel ? kernel->name : "") ||
+	    !selection_has_launch_shape(command))
 		return false;
 
 	struct step *step = &track(command)->step;
@@ -135,7 +136,7 @@ static bool may_disturb(const struct command *command)
 
 static void on_command(struct command *command)
 {
-	bool in_chain = select_in_chain();
+	bool in_chain = selection_in_chain();
 
 	if (!client.wants_engine)
 		return;
@@ -143,7 +144,7 @@ static void on_command(struct command *command)
 		in_chain |= consider_launch(command) && capture_control->settings.chain;
 	else if (in_chain && describe_transfer(&track(command)->step, command))
 		admit(command);
-	if (may_disturb(command) && select_is_open())
+	if (may_disturb(command) && selection_is_open())
 		command->hold = true;
 	if (in_chain)
 		link_into_chain(command);
@@ -182,7 +183,7 @@ static void leave_build(const struct call *call, struct program *program)
 {
 	if (call->status != CL_SUCCESS)
 		capture_control->failed_builds++;
-	else if (select_is_open())
+	else if (selection_is_open())
 		build_record_note_build(program);
 }
 
@@ -202,7 +203,7 @@ static void enter(struct call *call)
 	if (!client.wants_engine)
 		return;
 	undefined_enter(call);
-	if (call->id == CALL_unknown && call->effects & EFFECT_ENQUEUES && select_is_open())
+	if (call->id == CALL_unknown && call->effects & EFFECT_ENQUEUES && selection_is_open())
 		capture_control->unknown_enqueues = true;
 }
 

@@ -176,9 +176,9 @@ static struct blob store_path(const char *path)
 static bool begin(struct driver_call *call, const struct thread *thread, const char *library)
 {
 	struct step *step = &call->step;
-	uint64_t number = select_number();
+	uint64_t number = selection_number();
 
-	if (!number || !select_call_shape(call->count))
+	if (!number || !selection_has_call_shape(call->count))
 		return false;
 	capture_control->selected++;
 	step->name = "run_driver";
@@ -192,7 +192,7 @@ static bool begin(struct driver_call *call, const struct thread *thread, const c
 		weight->value = &call->weights[i];
 		weight->record.size = sizeof(int);
 	}
-	if (select_admit(step_count_bytes(step), &step->refusal) == ADMIT_COUNT) {
+	if (selection_admit(step_count_bytes(step), &step->refusal) == ADMIT_COUNT) {
 		step_clear(step);
 		return false;
 	}

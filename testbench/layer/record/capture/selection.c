@@ -11,7 +11,7 @@
 
 struct capture_control *capture_control;
 
-uint64_t select_number(void)
+uint64_t selection_number(void)
 {
 	const struct capture_settings *settings = &capture_control->settings;
 	uint64_t number = ++capture_control->seen;
@@ -19,19 +19,19 @@ uint64_t select_number(void)
 	return number >= settings->first && number <= settings->last ? number : 0;
 }
 
-bool select_is_open(void)
+bool selection_is_open(void)
 {
 	return capture_control->seen < capture_control->settings.last && !capture_control->full;
 }
 
-bool select_in_chain(void)
+bool selection_in_chain(void)
 {
 	const struct capture_settings *settings = &capture_control->settings;
 
-	return settings->chain && capture_control->seen >= settings->first && select_is_open();
+	return settings->chain && capture_control->seen >= settings->first && selection_is_open();
 }
 
-bool select_kernel(const char *name)
+bool selection_has_kernel(const char *name)
 {
 	const char *glob = capture_control->settings.globs;
 
@@ -82,7 +82,7 @@ static uint64_t mix_arg(uint64_t shape, const struct arg *arg)
 	return mix_extents(rng_derive(shape, mem->format.image_channel_data_type), mem->extent);
 }
 
-bool select_launch_shape(const struct command *command)
+bool selection_has_launch_shape(const struct command *command)
 {
 	const struct launch *launch = &command->launch;
 	const struct kernel *kernel = launch->kernel;
@@ -99,12 +99,12 @@ bool select_launch_shape(const struct command *command)
 	return shape_is_new(shape);
 }
 
-bool select_call_shape(uint64_t count)
+bool selection_has_call_shape(uint64_t count)
 {
 	return !capture_control->settings.unique || shape_is_new(rng_derive(0, count));
 }
 
-enum admission select_admit(uint64_t bytes, const char **reason)
+enum admission selection_admit(uint64_t bytes, const char **reason)
 {
 	if (bytes > capture_control->settings.max_bytes)
 		*reason = "its buffers are larger than --max-bytes";

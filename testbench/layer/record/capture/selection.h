@@ -9,17 +9,17 @@
 extern struct capture_control *capture_control;
 
 /* Counts a launch or a call. @return its number if the range takes it in, else 0. */
-uint64_t select_number(void);
+uint64_t selection_number(void);
 
 /* Whether a later launch may yet be kept, and whether the run of --chain has begun too. */
-bool select_is_open(void);
-bool select_in_chain(void);
+bool selection_is_open(void);
+bool selection_in_chain(void);
 
-bool select_kernel(const char *name);
+bool selection_has_kernel(const char *name);
 
 /* Whether --unique lets it pass. */
-bool select_launch_shape(const struct command *command);
-bool select_call_shape(uint64_t count);
+bool selection_has_launch_shape(const struct command *command);
+bool selection_has_call_shape(uint64_t count);
 
 enum admission {
 	ADMIT_KEEP,
@@ -28,6 +28,6 @@ enum admission {
 };
 
 /* Applies the limits to a selected step that uses @p bytes. @p reason is set unless it is kept. */
-enum admission select_admit(uint64_t bytes, const char **reason);
+enum admission selection_admit(uint64_t bytes, const char **reason);
 
 #endif

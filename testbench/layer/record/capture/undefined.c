@@ -58,7 +58,7 @@ void undefined_enter(struct call *call)
 	switch (call->id) {
 	case CALL_clCreateBuffer:
 	case CALL_clCreateBufferWithProperties:
-		if (select_is_open() && !call->answered)
+		if (selection_is_open() && !call->answered)
 			give_zeros(call);
 		break;
 	case CALL_clEnqueueMapBuffer:
@@ -85,7 +85,7 @@ static bool clear(const struct mem *mem, const struct call *call)
 {
 	if (call->slot[CLIENT_CAPTURE])
 		return true;
-	return select_is_open() && (mem->object.kind == OBJECT_SVM || mem_is_image(mem)) &&
+	return selection_is_open() && (mem->object.kind == OBJECT_SVM || mem_is_image(mem)) &&
 	       !mem->mipmapped && mem_fill_new(mem, 0) == CL_SUCCESS;
 }
 
