@@ -104,7 +104,8 @@ static void write_violation(const struct violation *violation, const char *messa
 		.level = violation->level,
 		.key = key_of(violation),
 		.request = current_request,
-		.object = violation->object ? violation->object->generation : 0,
+		.object = violation->object ? violation->object->generation
+					    : (uintptr_t)violation->lock,
 		.rule = violation->rule,
 		.memory = violation->memory,
 		.status = violation->status,

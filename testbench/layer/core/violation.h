@@ -26,6 +26,7 @@ struct violation {
 	/* The account favours calls on this object, then those of the sides' threads. */
 	const struct object *object;
 
+	const void *lock; /* in place of an object */
 	cl_int status;	  /* of a call that OpenCL refused */
 	bool is_argument; /* the object was used as a kernel's argument */
 	struct violation_memory memory;
