@@ -27,6 +27,7 @@ static struct violation misuse(const struct sync *sync, struct side holder, cons
 		.rule = RULE_LOCK_MISUSE,
 		.hint = hint,
 		.subject = sync->name,
+		.lock = sync->op == SYNC_WAIT ? sync->mutex : sync->object,
 		.sides = {{sync->name, sync->thread->id, stack_here()}, holder},
 	};
 }
