@@ -14,7 +14,7 @@ static struct batch_request make_request(const struct attempt *attempt)
 	struct batch_request request = {
 		.task = campaign->task->name,
 		.options = message_pack(campaign->task->options_type, campaign->options),
-		.parameters = campaign->parameters,
+
 		.probe = attempt->probe_runs != 0,
 		.threads = attempt->threads,
 		.seed = campaign->seed,

@@ -12,7 +12,7 @@
 
 struct campaign {
 	const struct task *task;
-	json_t *parameters;
+
 	const void *options; /* of the task's options_type; paths in it are absolute */
 	char *const *paths;
 	size_t n_paths;

@@ -91,8 +91,6 @@ static void add_vector(struct planner *planner, const char *path, const struct v
 	}
 	if (task->excludes && task->excludes(vector, planner->campaign->options))
 		return;
-	if (task->leaves_out && task->leaves_out(vector, planner->campaign->parameters))
-		return;
 
 	char *file_name = choose_file_name(planner, vector);
 

@@ -344,8 +344,7 @@ struct rig_description *supervisor_describe_device(const struct rig_settings *se
 static bool dies_again(struct supervisor *supervisor, const struct worker_request *request,
 		       int signal, double seconds)
 {
-	struct worker_request again = {.body = request->body,
-				       .type = request->type,
+	struct worker_request again = {.type = request->type,
 				       .message = request->message,
 				       .timeout = request->timeout,
 				       .is_probe = true,

@@ -232,8 +232,7 @@ static bool deliver(struct worker *worker, const char *line, size_t length,
 		text_replace(&worker->machine_trouble, "%s", notice->machine_trouble);
 	else if (reply)
 		request->on_reply(reply, request->context);
-	else if (json_is_object(packed) && request->on_message)
-		request->on_message(packed, request->context);
+
 	message_free(request->reply_type, reply);
 	message_free(&worker_notice_type, notice);
 	json_decref(packed);
@@ -309,7 +308,7 @@ static struct ending end_worker(struct worker *worker, const struct worker_reque
 static void send_request(struct worker *worker, const struct worker_request *request)
 {
 	json_t *packed = message_pack(request->type, request->message);
-	char *line = must(json_dumps(packed ?: request->body, JSON_COMPACT));
+	char *line = must(json_dumps(packed, JSON_COMPACT));
 	ssize_t put = 0;
 
 	text_append(&line, "\n");

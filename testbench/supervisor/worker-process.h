@@ -29,12 +29,12 @@ struct ending {
 };
 
 struct worker_request {
-	json_t *body;
+
 	const struct message_type *type; /* of the message, which chooses the service */
 	const void *message;
 	double timeout; /* seconds without progress */
 	double grace;	/* after an interrupt, seconds to wait for the worker to obey `stop` */
-	void (*on_message)(const json_t *message, void *context);
+
 	const struct message_type *reply_type; /* or NULL, to ignore the replies */
 	/* The reply is released afterwards; see message_free(). */
 	void (*on_reply)(void *reply, void *context);

@@ -17,7 +17,7 @@ static MESSAGE_TYPE(batch_item, MESSAGE_POINTER(batch_item, place.file),
 		    MESSAGE_POINTER(batch_item, place.name),
 		    MESSAGE_POINTER(batch_item, file_name));
 MESSAGE_TYPE(batch_request, MESSAGE_POINTER(batch_request, task),
-	     MESSAGE_POINTER(batch_request, options), MESSAGE_POINTER(batch_request, parameters),
+	     MESSAGE_POINTER(batch_request, options),
 	     MESSAGE_ARRAY(batch_request, items, count, batch_item));
 
 struct ready_item {
@@ -149,7 +149,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 	size_t bytes = fixture_count_bytes(item->fixture);
 	struct trial trial = {
 		.fixture = item->fixture,
-		.parameters = batch->request->parameters,
+
 		.options = batch->options,
 		.probe = batch->request->probe,
 		.result = planned->result,

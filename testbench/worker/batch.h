@@ -19,7 +19,7 @@ struct batch_item {
 struct batch_request {
 	const char *task;
 	json_t *options; /* the task's, packed */
-	json_t *parameters;
+
 	bool probe;
 	bool only_warms_caches; /* the vectors run, but the task does not */
 	unsigned int threads;

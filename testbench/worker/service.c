@@ -7,7 +7,6 @@
 #include "testbench/worker/run-statistics.h"
 #include "testbench/worker/symptom.h"
 #include "util/file.h"
-#include "util/json.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,9 +46,10 @@ void service_on_lost_thread(void *unused)
 	_exit(EXIT_FINDING);
 }
 
-void service_send(json_t *message)
+void service_reply(const struct message_type *type, const void *reply)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	json_t *message = message_pack(type, reply);
 	char *line = must(json_dumps(message, JSON_COMPACT));
 
 	json_decref(message);
@@ -59,11 +59,6 @@ void service_send(json_t *message)
 		_exit(EXIT_MACHINE);
 	pthread_mutex_unlock(&lock);
 	free(line);
-}
-
-void service_reply(const struct message_type *type, const void *reply)
-{
-	service_send(message_pack(type, reply));
 }
 
 void service_check_threads(unsigned int threads, int error)
@@ -113,12 +108,6 @@ static void close_rig(struct rig *rig, const struct service *const *services)
 static bool serve(const struct service *const *services, struct rig *rig, const json_t *packed)
 {
 	for (; *services; services++) {
-		if ((*services)->name &&
-		    text_equal((*services)->name, json_get_text(packed, "service"))) {
-			(*services)->serve(rig, own_worker_shm, packed);
-			return true;
-		}
-
 		void *request = message_unpack((*services)->request_type, packed);
 
 		if (request) {

@@ -11,9 +11,6 @@ struct service {
 	const struct message_type *request_type;
 	void (*run)(struct rig *rig, struct worker_shm *worker_shm, const void *request);
 	void (*finish)(void); /* releases what it keeps between requests; or NULL */
-
-	const char *name;
-	void (*serve)(struct rig *rig, struct worker_shm *worker_shm, const json_t *request);
 };
 
 /* Sent during any request. With nothing set, it only has the supervisor look at the shared memory.
@@ -43,9 +40,6 @@ void service_reply(const struct message_type *type, const void *reply);
 
 /* Ends the worker, as the machine's fault, if @p error says that threads could not be started. */
 void service_check_threads(unsigned int threads, int error);
-
-/* Sends an object to the supervisor, from any thread, and drops the reference. */
-void service_send(json_t *message);
 
 /*
  * Follows each call to a driver or harness. A thread that the call has cancelled ends here, and so

@@ -5,10 +5,10 @@
 #include "testbench/worker/fixture.h"
 #include "util/json-path.h"
 
-/* One run of one vector. Trials run on many threads at once. */
+/* One run of one vector. Many go on at once, on different threads. */
 struct trial {
 	const struct fixture *fixture;
-	const json_t *parameters;
+
 	const void *options; /* the campaign's, of the task's options_type */
 	bool probe;    /* the run only looks for a culprit, and its findings are not reported */
 	size_t result; /* the index of the vector's result in the report */
@@ -28,7 +28,7 @@ struct task {
 	void (*run)(struct trial *trial);
 	/* Whether a vector gets a result but no runs, being the caller's to see to; or NULL. */
 	bool (*excludes)(const struct vector *vector, const void *options);
-	bool (*leaves_out)(const struct vector *vector, const json_t *parameters);
+
 	/* Its findings are verdicts on the vector, so `xfail` applies and failures are tried alone.
 	 */
 	bool judges;
