@@ -2,6 +2,7 @@
 
 #include "testbench/supervisor/batch-request.h"
 
+#include "testbench/supervisor/suspects.h"
 #include "testbench/worker/batch.h"
 
 #include <stdlib.h>
@@ -48,17 +49,31 @@ static void on_reply(void *message, void *context)
 			    reply);
 }
 
+/* The runs of each item, or 1 while it is being prepared. Release the result with free(). */
+static unsigned int *count_in_flight(const struct attempt *attempt,
+				     const struct worker_shm *worker_shm)
+{
+	unsigned int *runs = xcalloc(attempt->count + 1, sizeof(*runs));
+	size_t count;
+	struct suspect *suspects =
+		suspects_list(worker_shm, attempt->threads, attempt->count, &count);
+
+	for (size_t i = 0; i < count; i++)
+		runs[suspects[i].item] += suspects[i].in_flight;
+	runs[suspects_get_preparing(worker_shm, attempt->count)]++;
+	free(suspects);
+	return runs;
+}
+
 static void show_progress(const struct worker_shm *worker_shm, void *context)
 {
 	const struct attempt *attempt = context;
 	const struct batch_tally *tallies = ((const struct batch_shm *)worker_shm->service)->items;
 	uint64_t done = attempt->runs_done;
-	size_t current = 0;
+	size_t current = suspects_get_preparing(worker_shm, attempt->count) % attempt->count;
 
-	for (size_t i = 0; i < attempt->count; i++) {
+	for (size_t i = 0; i < attempt->count; i++)
 		done += tallies[i].runs;
-		current = tallies[i].in_flight ? i : current;
-	}
 	if (attempt->probe_runs)
 		report_progress("trying %s alone", attempt->items[0]->result->name);
 	else if (worker_shm->phase != PHASE_RUN)
@@ -72,15 +87,14 @@ static void show_progress(const struct worker_shm *worker_shm, void *context)
 static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 {
 	const struct attempt *attempt = context;
-	const struct batch_tally *tallies = ((const struct batch_shm *)worker_shm->service)->items;
+	unsigned int *in_flight = count_in_flight(attempt, worker_shm);
 	char *names = NULL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < attempt->count; i++) {
 		const struct item *item = attempt->items[i];
 
-		if (tallies[i].in_flight && (item->is_call || !worker_shm->stuck[0]) &&
-		    count++ < MAX_NAMED)
+		if (in_flight[i] && (item->is_call || !worker_shm->stuck[0]) && count++ < MAX_NAMED)
 			text_append(
 				&names, "%s%s%s", names ? ", " : "in flight: ", item->result->name,
 				item->is_call && worker_shm->phase == PHASE_RUN ? " (run_driver)"
@@ -88,6 +102,7 @@ static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 	}
 	if (count > MAX_NAMED)
 		text_append(&names, " and %zu more", count - MAX_NAMED);
+	free(in_flight);
 	return names;
 }
 
@@ -100,7 +115,6 @@ static void read_tallies(struct attempt *attempt, const struct worker_shm *worke
 		double seconds = (double)tallies[i].nanoseconds / 1e9;
 		size_t runs = tallies[i].runs;
 
-		attempt->in_flight[i] = tallies[i].in_flight;
 		attempt->was_running[i] = tallies[i].is_running;
 		attempt->seconds += seconds;
 		if (attempt->probe_runs)
@@ -134,10 +148,10 @@ bool attempt_run(struct attempt *attempt)
 
 	json_decref(batch.options);
 	free(batch.items);
-	attempt->in_flight = xcalloc(attempt->count, sizeof(*attempt->in_flight));
-	attempt->was_running = xcalloc(attempt->count, sizeof(*attempt->was_running));
 	if (!worker)
 		return false;
+	attempt->in_flight = count_in_flight(attempt, worker_get_shm(worker));
+	attempt->was_running = xcalloc(attempt->count, sizeof(*attempt->was_running));
 	read_tallies(attempt, worker_get_shm(worker));
 	if (attempt->ending.kind == ENDING_INTERRUPT)
 		return false;

@@ -93,7 +93,7 @@ static void prepare(struct batch *batch, size_t index, const struct vector *vect
 /* Should the worker die before the mark is lifted, that item is the suspect. */
 static void mark_item(const struct batch *batch, size_t index, bool is_at_work)
 {
-	batch->tallies[index].in_flight = is_at_work;
+	batch->worker_shm->in_flight.preparing = is_at_work ? index + 1 : 0;
 	worker_shm_enter(batch->worker_shm, PHASE_PREPARE);
 }
 
@@ -146,6 +146,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 {
 	const struct batch_item *planned = &batch->request->items[item->index];
 	struct batch_tally *tally = &batch->tallies[item->index];
+	struct thread_notes *notes = &batch->worker_shm->in_flight.threads[thread];
 	size_t bytes = fixture_count_bytes(item->fixture);
 	struct trial trial = {
 		.fixture = item->fixture,
@@ -162,7 +163,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 	};
 
 	rig_reserve(batch->rig, bytes);
-	tally->in_flight++;
+	in_flight_begin(notes, item->index, run);
 	stall_set_flag(&tally->is_running);
 
 	struct stamp stamp = stamp_begin(thread, "%s", fixture_get_vector(item->fixture)->name);
@@ -185,7 +186,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 	stall_set_flag(NULL);
 	tally->is_running = false;
 	tally->runs++;
-	tally->in_flight--;
+	in_flight_end(notes, fixture_get_vector(item->fixture)->call != NULL);
 	rig_release(batch->rig, bytes);
 	worker_shm_tick(batch->worker_shm);
 	findings_clear(&trial.findings);

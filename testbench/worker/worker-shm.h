@@ -2,9 +2,8 @@
 #ifndef WORKER_WORKER_SHM_H
 #define WORKER_WORKER_SHM_H
 
-#include "host/host-threads.h"
+#include "testbench/worker/in-flight.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* The descriptors that a worker inherits.  */
@@ -48,10 +47,11 @@ struct worker_shm {
 	atomic_bool low_on_memory; /* a build or a run began with too little left below a limit */
 	_Atomic enum symptom symptom; /* the worker waits for the supervisor to clear it */
 	struct concurrency concurrency;
+	struct in_flight in_flight;
 	char activity[256]; /* the end of a sentence about its death: ", with local size 4" */
 	char stuck[1024];   /* likewise, while nothing finishes: " in step 2 (blur) of photo" */
-	_Alignas(64) unsigned char service[WORKER_SHM_SERVICE_BYTES]; /* for the request's own
-									 struct */
+	/* For the service's own struct. */
+	_Alignas(64) unsigned char service[WORKER_SHM_SERVICE_BYTES];
 };
 
 static inline bool phase_starts_driver(enum phase phase)

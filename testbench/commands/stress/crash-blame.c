@@ -5,19 +5,13 @@
 #include "testbench/commands/stress/diagnose.h"
 #include "testbench/commands/stress/rerun-command.h"
 #include "testbench/supervisor/hang-budget.h"
+#include "testbench/supervisor/suspects.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
 
 /* Each costs a process. */
 #define MAX_SOURCES_TRIED 8
-
-struct suspect {
-	struct source *source;
-	struct stimulus_key key;
-	bool in_flight;
-	uint64_t time;
-};
 
 struct crash_blame {
 	struct prober *prober;
@@ -26,45 +20,26 @@ struct crash_blame {
 	size_t count;
 };
 
-/* Those in flight from the oldest, which is where a hang began; then the others from the latest. */
-static int compare_suspects(const void *first, const void *second)
+static struct source *source_of(const struct crash_blame *crash_blame,
+				const struct suspect *suspect)
 {
-	const struct suspect *a = first, *b = second;
-	int order = (a->time > b->time) - (a->time < b->time);
-
-	if (a->in_flight != b->in_flight)
-		return b->in_flight - a->in_flight;
-	return a->in_flight ? order : -order;
+	return &crash_blame->source_list->sources[suspect->item];
 }
 
-static void add_suspect(struct crash_blame *crash_blame, unsigned int thread,
-			const struct request_note *note, bool in_flight)
+static struct stimulus_key key_of(const struct crash_blame *crash_blame,
+				  const struct suspect *suspect)
 {
 	const struct stress_settings *settings = crash_blame->source_list->settings;
-	struct stimulus_key key = {settings->seed, thread, note->index};
 
-	if (note->time && note->source < crash_blame->source_list->count)
-		*PUSH(crash_blame->suspects, crash_blame->count) = (struct suspect){
-			&crash_blame->source_list->sources[note->source],
-			settings->only ? *settings->only : key, in_flight, note->time};
-}
-
-/* A request that has finished may have done the damage, by keeping a lock for instance. */
-static void round_up(struct crash_blame *crash_blame, const struct tally *tally)
-{
-	for (unsigned int i = 0; i < crash_blame->source_list->settings->shape.threads; i++) {
-		add_suspect(crash_blame, i, &tally->threads[i].in_flight, true);
-		add_suspect(crash_blame, i, &tally->threads[i].last_call, false);
-		add_suspect(crash_blame, i, &tally->threads[i].last_other, false);
-	}
-	if (crash_blame->count)
-		qsort(crash_blame->suspects, crash_blame->count, sizeof(struct suspect),
-		      compare_suspects);
+	return settings->only
+		       ? *settings->only
+		       : (struct stimulus_key){settings->seed, suspect->thread, suspect->index};
 }
 
 static bool dies_alone(const struct crash_blame *crash_blame, const struct suspect *suspect)
 {
-	struct probe probe = probe_alone(crash_blame->prober, suspect->source, suspect->key, 0);
+	struct probe probe = probe_alone(crash_blame->prober, source_of(crash_blame, suspect),
+					 key_of(crash_blame, suspect), 0);
 	bool died = probe.died;
 
 	probe_clear(&probe);
@@ -114,12 +89,13 @@ static size_t line_up(const struct crash_blame *crash_blame, const struct suspec
 	for (int wanted = 4; wanted >= 0; wanted--) {
 		for (size_t i = 0; i < crash_blame->count && count < MAX_SOURCES_TRIED; i++) {
 			const struct suspect *suspect = &crash_blame->suspects[i];
-			bool is_new = rank(suspect->source) == wanted &&
-				      (suspect->in_flight || suspect->source->retired ||
-				       !crash_blame->suspects[0].in_flight);
+			bool is_new =
+				rank(source_of(crash_blame, suspect)) == wanted &&
+				(suspect->in_flight || source_of(crash_blame, suspect)->retired ||
+				 !crash_blame->suspects[0].in_flight);
 
 			for (size_t k = 0; k < count; k++)
-				is_new &= line[k]->source != suspect->source;
+				is_new &= line[k]->item != suspect->item;
 			if (is_new)
 				line[count++] = suspect;
 		}
@@ -136,9 +112,11 @@ static const struct suspect *find_culprit(const struct crash_blame *crash_blame,
 	size_t count = line_up(crash_blame, line);
 
 	*proven = culprit || count == 1;
-	for (size_t i = 0; !*proven && i < count && !source_has_xfail(line[i]->source); i++) {
-		*proven = diagnose_fails_in_company(crash_blame->prober, line[i]->source,
-						    line[i]->key);
+	for (size_t i = 0;
+	     !*proven && i < count && !source_has_xfail(source_of(crash_blame, line[i])); i++) {
+		*proven = diagnose_fails_in_company(crash_blame->prober,
+						    source_of(crash_blame, line[i]),
+						    key_of(crash_blame, line[i]));
 		culprit = *proven ? line[i] : NULL;
 	}
 	if (!*proven && count == MAX_SOURCES_TRIED)
@@ -148,15 +126,16 @@ static const struct suspect *find_culprit(const struct crash_blame *crash_blame,
 	return culprit || !count ? culprit : line[0];
 }
 
-static void convict(const struct suspect *culprit, bool proven, struct findings *death,
-		    struct report *report)
+static void convict(const struct crash_blame *crash_blame, const struct suspect *culprit,
+		    bool proven, struct findings *death)
 {
-	struct source *source = culprit->source;
+	struct stimulus_key key = key_of(crash_blame, culprit);
+	struct source *source = source_of(crash_blame, culprit);
 	struct finding *finding = &death->items[0];
 
 	if (source->retired && !source_has_xfail(source)) {
-		report_note(report, "after %s had failed, %s", source->result->name,
-			    finding->message);
+		report_note(crash_blame->source_list->report, "after %s had failed, %s",
+			    source->result->name, finding->message);
 		return;
 	}
 	if (proven)
@@ -169,7 +148,7 @@ static void convict(const struct suspect *culprit, bool proven, struct findings 
 	if (source_has_xfail(source))
 		hang_budget_reset();
 	source->result->runs += culprit->in_flight;
-	source_convict(source, &culprit->key, death);
+	source_convict(source, &key, death);
 }
 
 /* A death outside the traffic has no request to go with it. */
@@ -177,7 +156,7 @@ static bool convict_by_phase(struct source_list *source_list,
 			     struct traffic_request *traffic_request)
 {
 	enum phase phase = traffic_request->ending.phase;
-	uint64_t preparing = traffic_request->tally->preparing;
+	size_t preparing = suspects_get_preparing(traffic_request->worker_shm, source_list->count);
 
 	if (phase_starts_driver(phase) || phase == PHASE_DRIVER_SHUTDOWN) {
 		traffic_request->death.items[0].blame = BLAME_DRIVER;
@@ -199,12 +178,14 @@ void crash_blame_assign(struct prober *prober, struct source_list *source_list,
 
 	if (convict_by_phase(source_list, traffic_request))
 		return;
-	round_up(&crash_blame, traffic_request->tally);
+	crash_blame.suspects =
+		suspects_list(traffic_request->worker_shm, source_list->settings->shape.threads,
+			      source_list->count, &crash_blame.count);
 
 	const struct suspect *culprit = find_culprit(&crash_blame, &proven);
 
 	if (culprit) {
-		convict(culprit, proven, &traffic_request->death, source_list->report);
+		convict(&crash_blame, culprit, proven, &traffic_request->death);
 	} else {
 		traffic_request->death.items[0].rerun = command_stress(source_list->settings);
 		findings_merge(&report_add(source_list->report, "traffic", NULL)->findings,

@@ -23,19 +23,9 @@ struct group_tally {
 	struct coverage coverage;
 };
 
-struct request_note {
-	_Atomic uint64_t source, index;
-	_Atomic uint64_t time; /* by clock_now(); 0 while there is no such request */
-};
-
 struct thread_tally {
 	_Alignas(64) _Atomic uint64_t requests;
 	_Atomic uint64_t nanoseconds;
-
-	/* For the crash blame. The first has the time when it began, and the others when they
-	 * ended. */
-	struct request_note in_flight;
-	struct request_note last_call, last_other; /* through the driver, and not */
 };
 
 /* The worker's resident memory at one moment. */
@@ -51,8 +41,8 @@ struct tally {
 	_Atomic uint64_t turns[HOST_MAX_THREADS];
 	_Atomic uint64_t planned; /* this shard's share of --requests; or 0 */
 
-	_Atomic uint64_t faults;    /* that have fired */
-	_Atomic uint64_t preparing; /* the source, in PHASE_PREPARE */
+	_Atomic uint64_t faults; /* that have fired */
+
 	struct footprint warm, end;
 	struct thread_tally threads[HOST_MAX_THREADS];
 	struct group_tally groups[MAX_GROUPS];

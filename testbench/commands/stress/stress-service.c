@@ -112,14 +112,6 @@ static void count(struct tally *tally, const struct request_source *request_sour
 				response->in_flight);
 }
 
-static void note_request(struct request_note *note, const struct request_source *request_source,
-			 struct stimulus_key key)
-{
-	TALLY_SET(note->source, request_source->number);
-	TALLY_SET(note->index, key.index);
-	TALLY_SET(note->time, clock_now());
-}
-
 static const char *name_request_source(const struct request_source *request_source)
 {
 	if (request_source->workload)
@@ -132,7 +124,7 @@ static void make_request(const struct traffic_turn *turn, void *context)
 {
 	struct server *server = context;
 	struct request_source *request_source = &server->request_sources[turn->source];
-	struct thread_tally *thread = &server->context.tally->threads[turn->thread];
+	struct thread_notes *notes = &server->context.worker_shm->in_flight.threads[turn->thread];
 	struct stimulus_key key = {server->request->seed, turn->thread,
 				   shard_get_unit(server->request->shard, turn->index)};
 	struct response response = {0};
@@ -141,7 +133,7 @@ static void make_request(const struct traffic_turn *turn, void *context)
 		return;
 	if (server->request->has_only)
 		key = server->request->only;
-	note_request(&thread->in_flight, request_source, key);
+	in_flight_begin(notes, request_source->number, key.index);
 	TALLY_ADD(server->context.tally->sources[request_source->number].begun, 1);
 	TALLY_ADD(server->busy, 1);
 
@@ -155,9 +147,7 @@ static void make_request(const struct traffic_turn *turn, void *context)
 		tell_findings(server, request_source, key, &response.findings);
 	count(server->context.tally, request_source, turn, &response);
 	TALLY_ADD(server->busy, -1);
-	note_request(request_source->needs_driver ? &thread->last_call : &thread->last_other,
-		     request_source, key);
-	TALLY_SET(thread->in_flight.time, 0);
+	in_flight_end(notes, request_source->needs_driver);
 	worker_shm_tick(server->context.worker_shm);
 	note_progress(server, turn->thread);
 	findings_clear(&response.findings);
@@ -267,7 +257,7 @@ static void prepare_request_sources(struct server *server)
 
 		*request_source = (struct request_source){
 			.number = i, .group = source->group, .retired = retired};
-		server->context.tally->preparing = i;
+		server->context.worker_shm->in_flight.preparing = i + 1;
 		worker_shm_enter(server->context.worker_shm, PHASE_PREPARE);
 		if (!retired && !request_source_prepare(request_source, &server->context, source)) {
 			request_source_clear(request_source);

@@ -3,6 +3,7 @@
 #include "testbench/commands/stress/traffic-request.h"
 
 #include "testbench/commands/stress/stress-service.h"
+#include "testbench/supervisor/suspects.h"
 
 #include <stdlib.h>
 
@@ -80,38 +81,28 @@ static void show_progress(const struct worker_shm *worker_shm, void *context)
 	free(text);
 }
 
-/* The oldest request is where a hang began. */
 static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 {
 	const struct traffic_request *traffic_request = context;
-	const struct tally *tally = (const struct tally *)worker_shm->service;
-	const struct request_note *oldest = NULL;
-	unsigned int thread = 0;
+	const struct stress_settings *settings = traffic_request->settings;
+	const struct source_list *list = traffic_request->source_list;
+	size_t count, preparing = suspects_get_preparing(worker_shm, list->count);
+	struct suspect *oldest =
+		suspects_list(worker_shm, settings->shape.threads, list->count, &count);
+	char *text = NULL;
 
-	for (unsigned int i = 0; i < traffic_request->settings->shape.threads; i++) {
-		const struct request_note *note = &tally->threads[i].in_flight;
+	if (count && oldest->in_flight) {
+		const struct source *source = &list->sources[oldest->item];
+		const char *call =
+			settings->rig.harness ? " (clrig_harness_request)" : " (run_driver)";
 
-		if (note->time && (!oldest || note->time < oldest->time)) {
-			oldest = note;
-			thread = i;
-		}
+		text = text_format("in flight: %s%s, request %ju of thread %u",
+				   source->result->name, source->needs_driver ? call : "",
+				   (uintmax_t)oldest->index, oldest->thread);
+	} else if (worker_shm->phase == PHASE_PREPARE && preparing < list->count) {
+		text = text_format("in flight: %s", list->sources[preparing].result->name);
 	}
-
-	uint64_t number = oldest ? oldest->source : tally->preparing;
-
-	if (number >= traffic_request->source_list->count ||
-	    (!oldest && worker_shm->phase != PHASE_PREPARE))
-		return NULL;
-
-	const struct source *source = &traffic_request->source_list->sources[number];
-	char *text = text_format("in flight: %s", source->result->name);
-
-	if (oldest && traffic_request->settings->rig.harness)
-		text_append(&text, " (clrig_harness_request)");
-	else if (oldest && source->needs_driver)
-		text_append(&text, " (run_driver)");
-	if (oldest)
-		text_append(&text, ", request %ju of thread %u", (uintmax_t)oldest->index, thread);
+	free(oldest);
 	return text;
 }
 
@@ -139,7 +130,8 @@ bool traffic_request_run(struct traffic_request *traffic_request)
 	free(message);
 	if (!worker)
 		return false;
-	traffic_request->tally = (const struct tally *)worker_get_shm(worker)->service;
+	traffic_request->worker_shm = worker_get_shm(worker);
+	traffic_request->tally = (const struct tally *)traffic_request->worker_shm->service;
 	if (traffic_request->ending.kind == ENDING_DONE ||
 	    traffic_request->ending.kind == ENDING_INTERRUPT)
 		return true;

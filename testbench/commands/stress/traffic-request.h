@@ -15,8 +15,10 @@ struct traffic_request {
 	/* Out. Release them with traffic_request_clear(). */
 	struct findings failures; /* of a probe; other replies go to the source list */
 	struct ending ending;
-	struct findings death;	   /* one finding, if the worker crashed, exited or hung */
-	const struct tally *tally; /* until the supervisor's next request */
+	struct findings death; /* one finding, if the worker crashed, exited or hung */
+	/* These last until the supervisor's next request. */
+	const struct worker_shm *worker_shm;
+	const struct tally *tally;
 };
 
 /* @return false if no worker could be had. */
