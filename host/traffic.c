@@ -21,7 +21,7 @@ struct cycle {
 };
 
 /* A place in the traffic. With churn, one thread after another fills it. */
-struct seat {
+struct slot {
 	struct cycle *cycle;
 	unsigned int thread;
 	bool has_run, finished; /* in this cycle */
@@ -51,18 +51,18 @@ static bool wait_until(const struct traffic_generator *traffic, double time)
 }
 
 /* However slow the start is, every source gets a request, and so does every cycle. */
-static bool time_is_up(const struct seat *seat, uint64_t turn, double now)
+static bool time_is_up(const struct slot *slot, uint64_t turn, double now)
 {
-	return now >= seat->cycle->end_time && seat->has_run && turn >= seat->cycle->least_turns;
+	return now >= slot->cycle->end_time && slot->has_run && turn >= slot->cycle->least_turns;
 }
 
 /* @return false if the thread has no turn left in this cycle */
-static bool take_turn(struct seat *seat)
+static bool take_turn(struct slot *slot)
 {
-	const struct cycle *cycle = seat->cycle;
+	const struct cycle *cycle = slot->cycle;
 	const struct traffic_generator *traffic = cycle->traffic;
 	const struct traffic_shape *shape = &traffic->shape;
-	uint64_t turn = traffic->turns[seat->thread], number = turn * shape->threads + seat->thread;
+	uint64_t turn = traffic->turns[slot->thread], number = turn * shape->threads + slot->thread;
 	double due = shape->rate > 0 ? (double)(number - number % shape->burst) / shape->rate : 0;
 
 	if (number >= cycle->end_number || !wait_until(traffic, fmin(due, cycle->end_time)))
@@ -70,60 +70,60 @@ static bool take_turn(struct seat *seat)
 
 	double now = clock_seconds_since(traffic->origin);
 	struct traffic_turn request = {
-		.thread = seat->thread,
-		.source = (first_source(traffic, seat->thread) + turn) % traffic->n_sources,
+		.thread = slot->thread,
+		.source = (first_source(traffic, slot->thread) + turn) % traffic->n_sources,
 		.index = turn / traffic->n_sources,
 	};
 
-	if (due >= cycle->end_time || time_is_up(seat, turn, now))
+	if (due >= cycle->end_time || time_is_up(slot, turn, now))
 		return false;
 	if (shape->rate > 0)
 		request.late = (uint64_t)((now - due) * 1e9);
 	/* First, so that a run which is resumed after a crash does not repeat the request. */
-	atomic_store_explicit(&traffic->turns[seat->thread], turn + 1, memory_order_relaxed);
-	seat->in_request = true;
+	atomic_store_explicit(&traffic->turns[slot->thread], turn + 1, memory_order_relaxed);
+	slot->in_request = true;
 	traffic->request(&request, traffic->context);
-	seat->in_request = false;
-	seat->has_run = true;
+	slot->in_request = false;
+	slot->has_run = true;
 	return true;
 }
 
-static void *live(void *argument)
+static void *take_turns(void *argument)
 {
-	struct seat *seat = argument;
-	const struct traffic_generator *traffic = seat->cycle->traffic;
+	struct slot *slot = argument;
+	const struct traffic_generator *traffic = slot->cycle->traffic;
 	uint64_t churn = traffic->shape.churn;
-	uint64_t chance = rng_derive(seat->thread, traffic->turns[seat->thread]);
+	uint64_t chance = rng_derive(slot->thread, traffic->turns[slot->thread]);
 	uint64_t lifetime = churn ? 1 + chance % (2 * churn - 1) : UINT64_MAX;
 
-	while (lifetime-- && !seat->finished)
-		seat->finished = !take_turn(seat);
+	while (lifetime-- && !slot->finished)
+		slot->finished = !take_turn(slot);
 	return NULL;
 }
 
-static void fill_seat(unsigned int thread, void *context)
+static void fill_slot(unsigned int thread, void *context)
 {
 	struct cycle *cycle = context;
-	struct seat seat = {.cycle = cycle, .thread = thread};
+	struct slot slot = {.cycle = cycle, .thread = thread};
 
 	if (!cycle->traffic->shape.churn)
-		live(&seat);
-	while (!seat.finished) {
-		pthread_t visitor;
-		int error = pthread_create(&visitor, NULL, live, &seat);
+		take_turns(&slot);
+	while (!slot.finished) {
+		pthread_t thread_id;
+		int error = pthread_create(&thread_id, NULL, take_turns, &slot);
 
 		if (error) {
 			cycle->error = error;
 			return;
 		}
-		pthread_join(visitor, NULL);
-		if (seat.in_request)
+		pthread_join(thread_id, NULL);
+		if (slot.in_request)
 			pthread_exit(
-				NULL); /* the visitor was lost, and only this thread is watched */
+				NULL); /* its thread was lost, and only this thread is watched */
 	}
 }
 
-static void tell_lost(void *context)
+static void on_lost_thread(void *context)
 {
 	const struct traffic_generator *traffic = ((const struct cycle *)context)->traffic;
 
@@ -148,7 +148,7 @@ int traffic_run(const struct traffic_generator *traffic)
 	if (shape->duration > 0)
 		cycle.end_time = shape->duration * (double)parts / (double)shape->cycles;
 
-	int error = host_run_watched(shape->threads, fill_seat, tell_lost, &cycle);
+	int error = host_run_watched(shape->threads, fill_slot, on_lost_thread, &cycle);
 
 	return error ? error : cycle.error;
 }

@@ -68,12 +68,13 @@ static unsigned int *count_in_flight(const struct attempt *attempt,
 static void show_progress(const struct worker_shm *worker_shm, void *context)
 {
 	const struct attempt *attempt = context;
-	const struct batch_tally *tallies = ((const struct batch_shm *)worker_shm->service)->items;
+	const struct batch_counters *item_counters =
+		((const struct batch_shm *)worker_shm->service)->items;
 	uint64_t done = attempt->runs_done;
 	size_t current = suspects_get_preparing(worker_shm, attempt->count) % attempt->count;
 
 	for (size_t i = 0; i < attempt->count; i++)
-		done += tallies[i].runs;
+		done += item_counters[i].runs;
 	if (attempt->probe_runs)
 		report_progress("trying %s alone", attempt->items[0]->result->name);
 	else if (worker_shm->phase != PHASE_RUN)
@@ -106,16 +107,17 @@ static char *name_in_flight(const struct worker_shm *worker_shm, void *context)
 	return names;
 }
 
-static void read_tallies(struct attempt *attempt, const struct worker_shm *worker_shm)
+static void read_counters(struct attempt *attempt, const struct worker_shm *worker_shm)
 {
-	const struct batch_tally *tallies = ((const struct batch_shm *)worker_shm->service)->items;
+	const struct batch_counters *item_counters =
+		((const struct batch_shm *)worker_shm->service)->items;
 
 	for (size_t i = 0; i < attempt->count; i++) {
 		struct item *item = attempt->items[i];
-		double seconds = (double)tallies[i].nanoseconds / 1e9;
-		size_t runs = tallies[i].runs;
+		double seconds = (double)item_counters[i].nanoseconds / 1e9;
+		size_t runs = item_counters[i].runs;
 
-		attempt->was_running[i] = tallies[i].is_running;
+		attempt->was_running[i] = item_counters[i].is_running;
 		attempt->seconds += seconds;
 		if (attempt->probe_runs)
 			continue;
@@ -152,18 +154,18 @@ bool attempt_run(struct attempt *attempt)
 		return false;
 	attempt->in_flight = count_in_flight(attempt, worker_get_shm(worker));
 	attempt->was_running = xcalloc(attempt->count, sizeof(*attempt->was_running));
-	read_tallies(attempt, worker_get_shm(worker));
+	read_counters(attempt, worker_get_shm(worker));
 	if (attempt->ending.kind == ENDING_INTERRUPT)
 		return false;
 	if (attempt->ending.kind != ENDING_DONE)
-		worker_explain(worker, attempt->ending, BLAME_UNKNOWN, &attempt->death);
+		worker_explain(worker, attempt->ending, BLAME_UNKNOWN, &attempt->crash);
 	return true;
 }
 
 void attempt_clear(struct attempt *attempt)
 {
 	findings_clear(&attempt->findings);
-	findings_clear(&attempt->death);
+	findings_clear(&attempt->crash);
 	free(attempt->was_running);
 	free(attempt->in_flight);
 }

@@ -21,7 +21,7 @@ struct attempt {
 	/* Out. Release them with attempt_clear(). */
 	struct ending ending;
 	struct findings findings;
-	struct findings death;	 /* one finding, if the worker crashed, exited or hung */
+	struct findings crash;	 /* one finding, if the worker crashed, exited or hung */
 	unsigned int *in_flight; /* for each item, when the worker ended */
 	bool *was_running;	 /* likewise: whether the device was at it, in a hang */
 	double seconds;		 /* that the finished runs took, added up */

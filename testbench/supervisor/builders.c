@@ -116,7 +116,7 @@ static void keep_alive(const struct worker_shm *builder_shm, void *context)
 	worker_shm_tick(context);
 }
 
-/*  @return whether the builder lives */
+/* @return whether the builder has survived */
 static bool ask(struct worker *builder, struct backlog *backlog, const struct message_type *type,
 		const void *message)
 {
@@ -128,10 +128,10 @@ static bool ask(struct worker *builder, struct backlog *backlog, const struct me
 		.is_probe = true,
 		.context = backlog->worker_shm,
 	};
-	bool lives = worker_ask(builder, &request).kind == ENDING_DONE;
+	bool survived = worker_ask(builder, &request).kind == ENDING_DONE;
 
 	worker_shm_tick(backlog->worker_shm);
-	return lives;
+	return survived;
 }
 
 /* The environment tells it the device and the cache. */

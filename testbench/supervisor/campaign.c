@@ -39,26 +39,26 @@ static uint64_t count_runs_left(const struct plan *plan)
 	return left;
 }
 
-static void run_batches(struct runner *runner)
+static void run_batches(struct campaign_state *state)
 {
 	struct item **items = xcalloc(BATCH_MAX_ITEMS, sizeof(*items));
-	uint64_t planned = count_runs_left(&runner->plan);
+	uint64_t planned = count_runs_left(&state->plan);
 
-	for (size_t count; !runner->stopped && (count = next_batch(&runner->plan, items));) {
+	for (size_t count; !state->stopped && (count = next_batch(&state->plan, items));) {
 		struct attempt attempt = {
-			.campaign = runner->campaign,
-			.supervisor = runner->supervisor,
+			.campaign = state->campaign,
+			.supervisor = state->supervisor,
 			.items = items,
 			.count = count,
-			.threads = runner->campaign->threads,
-			.timeout = runner->timeout,
-			.runs_done = planned - count_runs_left(&runner->plan),
+			.threads = state->campaign->threads,
+			.timeout = state->timeout,
+			.runs_done = planned - count_runs_left(&state->plan),
 			.runs_planned = planned,
 		};
 
-		runner->stopped = !attempt_run(&attempt);
-		if (attempt.death.count)
-			isolate_death(runner, &attempt);
+		state->stopped = !attempt_run(&attempt);
+		if (attempt.crash.count)
+			isolate_crash(state, &attempt);
 		attempt_clear(&attempt);
 	}
 	free(items);
@@ -66,28 +66,28 @@ static void run_batches(struct runner *runner)
 
 void campaign_run(const struct campaign *campaign, struct report *report)
 {
-	struct runner runner = {
+	struct campaign_state state = {
 		.campaign = campaign, .report = report, .timeout = campaign->settings.timeout};
 	struct rig_settings settings = campaign->settings;
 
 	interrupt_catch();
-	plan_make(&runner.plan, campaign, report);
-	for (size_t i = 0; i < runner.plan.count; i++)
-		runner.plan.items[i].result->planned = runner.plan.items[i].remaining;
-	settings.injects_faults = runner.plan.has_faults;
-	if (runner.plan.count)
-		runner.supervisor = supervisor_new(&settings, report);
-	if (runner.supervisor) {
-		char *rerun = conclude_whole_command(campaign, &runner.plan);
+	plan_make(&state.plan, campaign, report);
+	for (size_t i = 0; i < state.plan.count; i++)
+		state.plan.items[i].result->planned = state.plan.items[i].remaining;
+	settings.injects_faults = state.plan.has_faults;
+	if (state.plan.count)
+		state.supervisor = supervisor_new(&settings, report);
+	if (state.supervisor) {
+		char *rerun = conclude_whole_command(campaign, &state.plan);
 
-		run_batches(&runner);
-		for (size_t i = 0; i < runner.plan.count; i++)
-			supervisor_excuse_simulator(runner.supervisor, runner.plan.items[i].result);
+		run_batches(&state);
+		for (size_t i = 0; i < state.plan.count; i++)
+			supervisor_excuse_simulator(state.supervisor, state.plan.items[i].result);
 		if (campaign->task->judges)
-			isolate_failures(&runner);
-		supervisor_finish(runner.supervisor, campaign->threads, rerun);
+			isolate_failures(&state);
+		supervisor_finish(state.supervisor, campaign->threads, rerun);
 		free(rerun);
 	}
-	conclude(campaign, &runner.plan, report);
-	plan_clear(&runner.plan);
+	conclude(campaign, &state.plan, report);
+	plan_clear(&state.plan);
 }

@@ -121,7 +121,7 @@ static void add_reruns(const struct campaign *campaign, const struct plan *plan,
 	for (size_t i = 0; i < findings->count; i++) {
 		if (!findings->items[i].rerun)
 			findings->items[i].rerun =
-				make_command(campaign, plan, item->needs_company ? NULL : item);
+				make_command(campaign, plan, item->needs_other_runs ? NULL : item);
 	}
 }
 

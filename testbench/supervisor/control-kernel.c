@@ -87,7 +87,7 @@ static void ask(struct worker *worker, struct worker_request request, struct con
 	request.context = control;
 
 	struct ending ending = worker_ask(worker, &request);
-	struct findings death = {0};
+	struct findings crash = {0};
 
 	if (ending.kind == ENDING_CRASH)
 		control->signal = ending.code;
@@ -95,12 +95,12 @@ static void ask(struct worker *worker, struct worker_request request, struct con
 		ending.phase = PHASE_RUN; /* the phase only gave it time to compile */
 
 		const struct finding *finding =
-			worker_explain(worker, ending, BLAME_UNKNOWN, &death);
+			worker_explain(worker, ending, BLAME_UNKNOWN, &crash);
 
 		text_replace(&control->output, "%s\n%s", finding->message,
 			     finding->detail ? finding->detail : "");
 	}
-	findings_clear(&death);
+	findings_clear(&crash);
 }
 
 /* The kernel that failed may be larger, so the control has to do with less room than that had. */

@@ -11,44 +11,45 @@
 #define PROBE_RUNS 2
 /* Each costs a process. The other failures keep the whole campaign as their rerun command. */
 #define MAX_FAILURES_TRIED_ALONE 16
-/* Work that takes more than this share of the timeout alone may have run out of time in company. */
-#define CROWDED_SHARE 0.25
+/* Work that takes more than this share of the timeout alone may have run out of time among others.
+ */
+#define SHARED_DEVICE_SHARE 0.25
 /* A run that hung with nothing beside it is tried alone only to see if it needs earlier runs. */
 #define LONE_HANG_SHARE 0.125
 #define LONE_HANG_LEAST_SECONDS 0.25
 
 /* Runs one vector on one thread, in a process of its own. */
-static void try_alone(struct runner *runner, struct item *item, double timeout,
+static void try_alone(struct campaign_state *state, struct item *item, double timeout,
 		      struct attempt *attempt)
 {
 	*attempt = (struct attempt){
-		.campaign = runner->campaign,
-		.supervisor = runner->supervisor,
+		.campaign = state->campaign,
+		.supervisor = state->supervisor,
 		.items = &item,
 		.count = 1,
 		.threads = 1,
 		.timeout = timeout,
 		.probe_runs = PROBE_RUNS,
 	};
-	supervisor_refresh(runner->supervisor);
-	runner->stopped |= !attempt_run(attempt);
+	supervisor_refresh(state->supervisor);
+	state->stopped |= !attempt_run(attempt);
 	attempt->items = NULL;
 }
 
 /* Gives @p item a copy of the finding, and runs it no more. */
-static struct finding *convict(struct item *item, const struct finding *death)
+static struct finding *blame_item(struct item *item, const struct finding *crash)
 {
 	struct finding *finding = findings_append_blamed(
-		&item->result->findings, death->rule, item->is_call ? BLAME_DRIVER : BLAME_FIRMWARE,
-		"%s", death->message);
+		&item->result->findings, crash->rule, item->is_call ? BLAME_DRIVER : BLAME_FIRMWARE,
+		"%s", crash->message);
 
-	finding->detail = xstrdup(death->detail);
-	finding->hint = xstrdup(death->hint);
+	finding->detail = xstrdup(crash->detail);
+	finding->hint = xstrdup(crash->hint);
 	finding->where = text_format("%s:%d", item->result->file, item->line);
 	item->result->runs++;
 	item->result->skipped_runs += item->remaining ? item->remaining - 1 : 0;
 	item->remaining = 0;
-	item->convicted = true;
+	item->has_crashed = true;
 	if (item->xfail_reason)
 		hang_budget_reset();
 	return finding;
@@ -64,34 +65,34 @@ static void skip(struct item *item, double seconds)
 	item->remaining = 0;
 }
 
-static bool was_cut_short(const struct runner *runner, const struct attempt *attempt)
+static bool was_cut_short(const struct campaign_state *state, const struct attempt *attempt)
 {
 	return attempt->ending.kind == ENDING_HANG &&
-	       attempt->ending.seconds < runner->campaign->settings.timeout;
+	       attempt->ending.seconds < state->campaign->settings.timeout;
 }
 
 /* No call can be made without init_driver(), so there is no need to see each of them die. */
-static void end_calls(struct runner *runner, const struct attempt *attempt)
+static void end_calls(struct campaign_state *state, const struct attempt *attempt)
 {
-	for (size_t i = 0; i < runner->plan.count; i++) {
-		struct item *item = &runner->plan.items[i];
+	for (size_t i = 0; i < state->plan.count; i++) {
+		struct item *item = &state->plan.items[i];
 
 		if (!item->is_call || !item->remaining)
 			continue;
-		if (was_cut_short(runner, attempt))
+		if (was_cut_short(state, attempt))
 			skip(item, attempt->ending.seconds);
 		else
-			convict(item, &attempt->death.items[0]);
+			blame_item(item, &attempt->crash.items[0]);
 	}
 }
 
-static void convict_together(const struct attempt *attempt, const bool *suspect)
+static void blame_together(const struct attempt *attempt, const bool *suspect)
 {
 	for (size_t i = 0; i < attempt->count; i++) {
 		if (!suspect[i])
 			continue;
 
-		struct finding *finding = convict(attempt->items[i], &attempt->death.items[0]);
+		struct finding *finding = blame_item(attempt->items[i], &attempt->crash.items[0]);
 
 		text_append(
 			&finding->message,
@@ -100,7 +101,7 @@ static void convict_together(const struct attempt *attempt, const bool *suspect)
 				: "; only after earlier runs: the vector does not do that alone");
 		if (!attempt->items[i]->is_call)
 			finding->blame = BLAME_UNKNOWN;
-		attempt->items[i]->needs_company = true;
+		attempt->items[i]->needs_other_runs = true;
 	}
 }
 
@@ -117,46 +118,46 @@ static bool *find_suspects(const struct attempt *attempt)
 	return suspect;
 }
 
-static bool is_lone_hang(const struct runner *runner, const struct attempt *attempt)
+static bool is_lone_hang(const struct campaign_state *state, const struct attempt *attempt)
 {
 	unsigned int in_flight = 0;
 
 	for (size_t i = 0; i < attempt->count; i++)
 		in_flight += attempt->in_flight[i];
 	return in_flight == 1 && attempt->ending.kind == ENDING_HANG &&
-	       !was_cut_short(runner, attempt);
+	       !was_cut_short(state, attempt);
 }
 
 /* @return whether it dies alone. @p work grows by the time that its runs in flight need. */
-static bool try_suspect(struct runner *runner, const struct attempt *attempt, size_t index,
+static bool try_suspect(struct campaign_state *state, const struct attempt *attempt, size_t index,
 			double *work)
 {
 	struct item *item = attempt->items[index];
-	double timeout = runner->campaign->settings.timeout;
-	bool is_lone = is_lone_hang(runner, attempt);
+	double timeout = state->campaign->settings.timeout;
+	bool is_lone = is_lone_hang(state, attempt);
 	struct attempt alone;
 
 	/* Nothing else runs during a build or a driver's start, so a second wait would add nothing.
 	 */
 	if (is_lone && attempt->ending.phase != PHASE_RUN) {
-		convict(item, &attempt->death.items[0]);
+		blame_item(item, &attempt->crash.items[0]);
 		return true;
 	}
 	if (is_lone)
 		timeout = fmin(timeout, fmax(LONE_HANG_SHARE * timeout, LONE_HANG_LEAST_SECONDS));
-	try_alone(runner, item, timeout, &alone);
+	try_alone(state, item, timeout, &alone);
 
-	bool dies = alone.death.count != 0;
+	bool dies = alone.crash.count != 0;
 
 	if (dies && phase_starts_driver(alone.ending.phase) && !is_lone)
-		end_calls(runner, &alone);
-	else if (dies && !was_cut_short(runner, &alone))
-		convict(item, &alone.death.items[0]);
+		end_calls(state, &alone);
+	else if (dies && !was_cut_short(state, &alone))
+		blame_item(item, &alone.crash.items[0]);
 	else if (dies && is_lone)
-		convict(item, &attempt->death.items[0]);
+		blame_item(item, &attempt->crash.items[0]);
 	else if (dies && item->timed_out)
-		text_append(&convict(item, &alone.death.items[0])->message,
-			    ", alone, after %g seconds among other runs", runner->timeout);
+		text_append(&blame_item(item, &alone.crash.items[0])->message,
+			    ", alone, after %g seconds among other runs", state->timeout);
 	else if (dies)
 		skip(item, alone.ending.seconds);
 	*work += alone.seconds / PROBE_RUNS * attempt->in_flight[index];
@@ -165,48 +166,49 @@ static bool try_suspect(struct runner *runner, const struct attempt *attempt, si
 }
 
 /* Those that the device was at come last, so that those which only waited get the longest waits. */
-static bool try_suspects(struct runner *runner, const struct attempt *attempt, const bool *suspect,
-			 double *work)
+static bool try_suspects(struct campaign_state *state, const struct attempt *attempt,
+			 const bool *suspect, double *work)
 {
-	bool guilty = false;
+	bool found = false;
 
 	for (int running = 0; running <= 1; running++) {
-		for (size_t i = 0; i < attempt->count && !runner->stopped; i++) {
-			if (guilty && hang_budget_is_spent(runner->timeout))
+		for (size_t i = 0; i < attempt->count && !state->stopped; i++) {
+			if (found && hang_budget_is_spent(state->timeout))
 				break;
 			if (suspect[i] && attempt->was_running[i] == running &&
-			    !attempt->items[i]->convicted && !attempt->items[i]->result->skipped)
-				guilty |= try_suspect(runner, attempt, i, work);
+			    !attempt->items[i]->has_crashed && !attempt->items[i]->result->skipped)
+				found |= try_suspect(state, attempt, i, work);
 		}
 	}
-	return guilty;
+	return found;
 }
 
 /* Each suspect has finished alone. */
-static void blame_company(struct runner *runner, const struct attempt *attempt, const bool *suspect,
-			  double work)
+static void blame_concurrency(struct campaign_state *state, const struct attempt *attempt,
+			      const bool *suspect, double work)
 {
-	if (was_cut_short(runner, attempt)) {
+	if (was_cut_short(state, attempt)) {
 		for (size_t i = 0; i < attempt->count; i++) {
 			if (suspect[i])
 				skip(attempt->items[i], attempt->ending.seconds);
 		}
-	} else if (attempt->ending.kind == ENDING_HANG && work > CROWDED_SHARE * runner->timeout) {
-		runner->timeout = 2 * work / CROWDED_SHARE;
+	} else if (attempt->ending.kind == ENDING_HANG &&
+		   work > SHARED_DEVICE_SHARE * state->timeout) {
+		state->timeout = 2 * work / SHARED_DEVICE_SHARE;
 		hang_budget_reset();
 		report_note(
-			runner->report,
+			state->report,
 			"runs that share the device need longer than --timeout, so they got %.0f seconds",
-			runner->timeout);
+			state->timeout);
 	} else {
-		convict_together(attempt, suspect);
+		blame_together(attempt, suspect);
 	}
 }
 
-static void stop_for_hangs(struct runner *runner)
+static void stop_for_hangs(struct campaign_state *state)
 {
-	for (size_t i = 0; i < runner->plan.count; i++) {
-		struct item *item = &runner->plan.items[i];
+	for (size_t i = 0; i < state->plan.count; i++) {
+		struct item *item = &state->plan.items[i];
 
 		if (item->remaining)
 			text_replace(
@@ -216,33 +218,33 @@ static void stop_for_hangs(struct runner *runner)
 	}
 }
 
-void isolate_death(struct runner *runner, const struct attempt *attempt)
+void isolate_crash(struct campaign_state *state, const struct attempt *attempt)
 {
 	bool is_hang = attempt->ending.kind == ENDING_HANG;
 
 	if (is_hang && phase_starts_driver(attempt->ending.phase)) {
-		end_calls(runner, attempt);
+		end_calls(state, attempt);
 		return;
 	}
 
 	bool *suspect = find_suspects(attempt);
 	double work = 0;
 
-	for (size_t i = 0; is_hang && !was_cut_short(runner, attempt) && i < attempt->count; i++)
+	for (size_t i = 0; is_hang && !was_cut_short(state, attempt) && i < attempt->count; i++)
 		attempt->items[i]->timed_out |= attempt->in_flight[i] != 0;
-	if (!try_suspects(runner, attempt, suspect, &work) && !runner->stopped)
-		blame_company(runner, attempt, suspect, work);
-	if (is_hang && hang_budget_is_spent(runner->timeout))
-		stop_for_hangs(runner);
+	if (!try_suspects(state, attempt, suspect, &work) && !state->stopped)
+		blame_concurrency(state, attempt, suspect, work);
+	if (is_hang && hang_budget_is_spent(state->timeout))
+		stop_for_hangs(state);
 	free(suspect);
 }
 
 /* Whether a failure might owe something to other runs. A job that always fails does not. */
-static bool is_in_doubt(const struct item *item)
+static bool may_need_other_runs(const struct item *item)
 {
 	const struct result *result = item->result;
 
-	if (item->convicted || item->xfail_reason || result->trouble)
+	if (item->has_crashed || item->xfail_reason || result->trouble)
 		return false;
 	for (size_t i = 0; i < result->findings.count; i++) {
 		const struct finding *finding = &result->findings.items[i];
@@ -266,29 +268,29 @@ static void note_passes_alone(struct result *result, unsigned int threads)
 	}
 }
 
-void isolate_failures(struct runner *runner)
+void isolate_failures(struct campaign_state *state)
 {
 	size_t tried = 0;
 
-	for (size_t i = 0; i < runner->plan.count; i++) {
-		struct item *item = &runner->plan.items[i];
+	for (size_t i = 0; i < state->plan.count; i++) {
+		struct item *item = &state->plan.items[i];
 		struct attempt alone;
 
-		if (!is_in_doubt(item))
+		if (!may_need_other_runs(item))
 			continue;
-		item->needs_company = true;
-		if (runner->stopped || ++tried > MAX_FAILURES_TRIED_ALONE)
+		item->needs_other_runs = true;
+		if (state->stopped || ++tried > MAX_FAILURES_TRIED_ALONE)
 			continue;
-		try_alone(runner, item, runner->campaign->settings.timeout, &alone);
+		try_alone(state, item, state->campaign->settings.timeout, &alone);
 		if (findings_have_error(&alone.findings))
-			item->needs_company = false;
-		else if (!runner->stopped && !alone.death.count)
-			note_passes_alone(item->result, runner->campaign->threads);
+			item->needs_other_runs = false;
+		else if (!state->stopped && !alone.crash.count)
+			note_passes_alone(item->result, state->campaign->threads);
 		attempt_clear(&alone);
 	}
 	if (tried > MAX_FAILURES_TRIED_ALONE)
 		report_note(
-			runner->report,
+			state->report,
 			"only the first %d of %zu failures were tried alone; the others' rerun is the whole command",
 			MAX_FAILURES_TRIED_ALONE, tried);
 }

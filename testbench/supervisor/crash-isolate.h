@@ -1,11 +1,12 @@
-/* Running a campaign's suspects alone, to pin a death or a wrong result on the right vectors. */
+/* Running a campaign's suspects alone, to pin a crash, a hang or a wrong result on the right
+ * vectors. */
 #ifndef SUPERVISOR_CRASH_ISOLATE_H
 #define SUPERVISOR_CRASH_ISOLATE_H
 
 #include "testbench/supervisor/batch-request.h"
 
 /* A campaign under way. */
-struct runner {
+struct campaign_state {
 	const struct campaign *campaign;
 	struct report *report;
 	struct supervisor *supervisor;
@@ -15,9 +16,9 @@ struct runner {
 };
 
 /* After an attempt in which the worker died. Each time, some vectors end or the timeout grows. */
-void isolate_death(struct runner *runner, const struct attempt *attempt);
+void isolate_crash(struct campaign_state *state, const struct attempt *attempt);
 
 /* A wrong result may come of what ran beside it, and then the vector alone would not show it. */
-void isolate_failures(struct runner *runner);
+void isolate_failures(struct campaign_state *state);
 
 #endif

@@ -30,26 +30,26 @@ static bool has_gone_round(const struct thread_dump *former, const struct thread
 	const struct thread_table_thread *then = find_active(former, task),
 					 *now = find_active(thread_table, task);
 
-	return then && now && now->laps - then->laps >= CHURN_LAPS;
+	return then && now && now->laps - then->laps >= LIVELOCK_LAPS;
 }
 
-void churn_look(struct churn *churn, struct thread_dump *thread_table, const long *awake,
-		size_t n_awake)
+void livelock_look(struct livelock *livelock, struct thread_dump *thread_table, const long *awake,
+		   size_t n_awake)
 {
 	bool counts = n_awake && !is_opencl_at_work(thread_table);
 
 	for (size_t i = 0; counts && i < n_awake; i++)
-		counts = has_gone_round(&churn->former, thread_table, awake[i]);
-	if (thread_table->header.calls != churn->former.header.calls)
-		churn->looks = 0;
+		counts = has_gone_round(&livelock->former, thread_table, awake[i]);
+	if (thread_table->header.calls != livelock->former.header.calls)
+		livelock->looks = 0;
 	else
-		churn->looks += counts;
-	thread_dump_clear(&churn->former);
-	churn->former = *thread_table;
+		livelock->looks += counts;
+	thread_dump_clear(&livelock->former);
+	livelock->former = *thread_table;
 }
 
-void churn_clear(struct churn *churn)
+void livelock_clear(struct livelock *livelock)
 {
-	thread_dump_clear(&churn->former);
-	*churn = (struct churn){0};
+	thread_dump_clear(&livelock->former);
+	*livelock = (struct livelock){0};
 }

@@ -15,10 +15,10 @@ struct item {
 	bool shares_file; /* with other vectors */
 	size_t bytes;
 
-	size_t remaining;   /* runs */
-	bool convicted;	    /* of a worker's death */
-	bool timed_out;	    /* it has been in flight for the whole of a timeout */
-	bool needs_company; /* its failure has not been seen alone */
+	size_t remaining;      /* runs */
+	bool has_crashed;      /* a worker's crash, hang or exit is blamed on it */
+	bool timed_out;	       /* it has been in flight for the whole of a timeout */
+	bool needs_other_runs; /* its failure has not been seen alone */
 	char *xfail_kind,
 		*xfail_reason; /* of the known failure that applies; the kind may be NULL */
 };

@@ -130,7 +130,7 @@ static int open_rig(struct supervisor *supervisor)
 	};
 	struct ending ending = worker_ask(supervisor->worker, &request);
 	const char *error = supervisor->description->error;
-	struct findings death = {0};
+	struct findings crash = {0};
 
 	free(firmware);
 	free(library);
@@ -138,12 +138,12 @@ static int open_rig(struct supervisor *supervisor)
 		return error ? give_up_with_suspects(supervisor, "device", error) : 0;
 	if (ending.kind != ENDING_INTERRUPT && !interrupt_await(get_signal(ending))) {
 		struct finding *finding =
-			worker_explain(supervisor->worker, ending, BLAME_DEVICE, &death);
+			worker_explain(supervisor->worker, ending, BLAME_DEVICE, &crash);
 
 		if (finding->detail)
 			text_append(&finding->message, "\n%s", finding->detail);
 		give_up_with_suspects(supervisor, "device", finding->message);
-		findings_clear(&death);
+		findings_clear(&crash);
 	}
 	return -1;
 }
@@ -366,7 +366,7 @@ static bool dies_again(struct supervisor *supervisor, const struct worker_reques
 }
 
 /* @return the cause if it is the machine, or someone outside */
-static char *explain_death(struct supervisor *supervisor, const struct worker_request *request,
+static char *explain_crash(struct supervisor *supervisor, const struct worker_request *request,
 			   struct ending ending, double seconds)
 {
 	const struct worker *worker = supervisor->worker;
@@ -430,7 +430,7 @@ static struct ending ask(struct supervisor *supervisor, const struct worker_requ
 	if (signal && signal == worker_get_shm(supervisor->worker)->own_signal)
 		return ending;
 	if (interrupt_await(signal == supervisor->own_signal ? 0 : signal) ||
-	    blame_machine(supervisor, explain_death(supervisor, request, ending, seconds)) ||
+	    blame_machine(supervisor, explain_crash(supervisor, request, ending, seconds)) ||
 	    interrupt_signal())
 		ending.kind = ENDING_INTERRUPT;
 	return ending;

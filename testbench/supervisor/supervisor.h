@@ -31,7 +31,7 @@ const struct worker *supervisor_ask(struct supervisor *supervisor,
 /* Makes the next request go to a process that nothing has run in. */
 void supervisor_refresh(struct supervisor *supervisor);
 
-/* Kills the worker unheard. Later ones get @p environment, which must outlast them. */
+/* Kills the worker, with no shutdown. Later ones get @p environment, which must outlast them. */
 void supervisor_discard(struct supervisor *supervisor, char *const *environment);
 
 /*

@@ -105,9 +105,9 @@ static double measure_livelock(struct watchdog *watchdog, const struct thread_sa
 		if (!threads[i].is_asleep)
 			*PUSH(awake, n_awake) = threads[i].id;
 	}
-	churn_look(&watchdog->stall.churn, &dump, awake, n_awake);
+	livelock_look(&watchdog->stall.livelock, &dump, awake, n_awake);
 	free(awake);
-	return watchdog->stall.churn.looks * WATCHDOG_TICK_SECONDS;
+	return watchdog->stall.livelock.looks * WATCHDOG_TICK_SECONDS;
 }
 
 static enum hang look_closely(struct watchdog *watchdog, enum phase phase)
@@ -161,6 +161,6 @@ enum hang watchdog_tick(struct watchdog *watchdog, uint64_t progress, enum phase
 void watchdog_clear(struct watchdog *watchdog)
 {
 	free(watchdog->stall.clocks);
-	churn_clear(&watchdog->stall.churn);
+	livelock_clear(&watchdog->stall.livelock);
 	watchdog->stall = (struct stall){0};
 }

@@ -45,7 +45,7 @@ struct watchdog {
 		unsigned int idle_ticks; /* in a row, in which no thread wanted a core */
 		struct thread_clock *clocks;
 		size_t n_clocks;
-		struct churn churn;
+		struct livelock livelock;
 	} stall;
 	double limit; /* in seconds, that the hang has passed */
 };

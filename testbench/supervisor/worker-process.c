@@ -43,7 +43,7 @@ struct worker {
 	size_t tail_size;
 };
 
-static bool trades_places;
+static bool starts_in_place;
 
 static void close_fd(int *fd)
 {
@@ -52,14 +52,14 @@ static void close_fd(int *fd)
 	*fd = -1;
 }
 
-void worker_trade_places(void)
+void worker_start_in_place(void)
 {
-	trades_places = true;
+	starts_in_place = true;
 }
 
 static int map_worker_shm(struct worker *worker)
 {
-	worker->worker_shm_fd = memfd_create("clrig-board", MFD_CLOEXEC);
+	worker->worker_shm_fd = memfd_create("clrig-worker-shm", MFD_CLOEXEC);
 	if (worker->worker_shm_fd < 0 ||
 	    ftruncate(worker->worker_shm_fd, sizeof(struct worker_shm)) < 0)
 		return -1;
@@ -110,8 +110,8 @@ struct worker *worker_start(char *const *environment, bool show_output)
 	int channel[2] = {-1, -1}, output[2] = {-1, -1};
 	pid_t pid = -1;
 
-	worker->is_parent = trades_places;
-	trades_places = false;
+	worker->is_parent = starts_in_place;
+	starts_in_place = false;
 	if (map_worker_shm(worker) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0)
 		pid = start_child(worker, environment, channel[1], output[1]);

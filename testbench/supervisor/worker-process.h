@@ -62,7 +62,7 @@ struct worker *worker_start(char *const *environment, bool show_output);
  * For a debugger: at the next worker_start() this process becomes the worker, with its standard
  * streams, and a child goes on as the supervisor. That worker is never killed or timed out.
  */
-void worker_trade_places(void);
+void worker_start_in_place(void);
 
 /* Kills the worker, and whatever it started, if they are still there. */
 void worker_free(struct worker *worker);

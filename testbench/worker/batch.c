@@ -31,7 +31,7 @@ struct ready_item {
 struct batch {
 	struct rig *rig;
 	struct worker_shm *worker_shm;
-	struct batch_tally *tallies;
+	struct batch_counters *item_counters;
 	const struct batch_request *request;
 	const struct task *task;
 	void *options;
@@ -145,7 +145,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 		     unsigned int thread)
 {
 	const struct batch_item *planned = &batch->request->items[item->index];
-	struct batch_tally *tally = &batch->tallies[item->index];
+	struct batch_counters *counters = &batch->item_counters[item->index];
 	struct thread_notes *notes = &batch->worker_shm->in_flight.threads[thread];
 	size_t bytes = fixture_count_bytes(item->fixture);
 	struct trial trial = {
@@ -164,7 +164,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 
 	rig_reserve(batch->rig, bytes);
 	in_flight_begin(notes, item->index, run);
-	stall_set_flag(&tally->is_running);
+	stall_set_flag(&counters->is_running);
 
 	struct stamp stamp = stamp_begin(thread, "%s", fixture_get_vector(item->fixture)->name);
 	uint64_t start = clock_now();
@@ -173,7 +173,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 		warm_caches(item->fixture);
 	else
 		batch->task->run(&trial);
-	tally->nanoseconds += clock_now() - start;
+	counters->nanoseconds += clock_now() - start;
 	if (!batch->request->probe)
 		stamp_count(stamp);
 	stamp_end(stamp, 0, findings_have_error(&trial.findings));
@@ -184,8 +184,8 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 		SERVICE_REPLY(item_reply, .item = item->index, .facts = trial.facts,
 			      .machine_trouble = trial.machine_trouble);
 	stall_set_flag(NULL);
-	tally->is_running = false;
-	tally->runs++;
+	counters->is_running = false;
+	counters->runs++;
 	in_flight_end(notes, fixture_get_vector(item->fixture)->call != NULL);
 	rig_release(batch->rig, bytes);
 	worker_shm_tick(batch->worker_shm);
@@ -232,7 +232,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	struct batch batch = {
 		.rig = rig,
 		.worker_shm = worker_shm,
-		.tallies = ((struct batch_shm *)worker_shm->service)->items,
+		.item_counters = ((struct batch_shm *)worker_shm->service)->items,
 		.request = request,
 		.task = task,
 		.options = message_unpack(task->options_type, request->options),
@@ -253,7 +253,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	free(batch.items);
 	message_free(task->options_type, batch.options);
 	findings_clear(&batch.driver_findings);
-	programs_sweep(rig_get_programs(rig));
+	programs_evict(rig_get_programs(rig));
 	loaded_files_keep_last(&loaded_files);
 }
 

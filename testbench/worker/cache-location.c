@@ -22,7 +22,7 @@ static char *find_default(void)
 		       : NULL;
 }
 
-void cache_place_choose(const char *scratch)
+void cache_location_choose(const char *scratch)
 {
 	const char *choice = getenv(CLRIG_CACHE_VARIABLE);
 

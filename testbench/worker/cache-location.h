@@ -6,6 +6,6 @@
  * Points $CLRIG_CACHE, which libclrig follows, at the user's choice or the default, by an absolute
  * path. Where that cannot be written, the cache lies in @p scratch and lasts as long as that does.
  */
-void cache_place_choose(const char *scratch);
+void cache_location_choose(const char *scratch);
 
 #endif

@@ -79,10 +79,10 @@ static void report_unfired(const struct faulty_run *run, size_t index)
 	const struct vector *vector = run->vector;
 	unsigned int matched = run->injector->control.faults.matched[index];
 	char *fault = fault_describe(&vector->faults->faults[index]);
-	struct finding *finding =
-		findings_append(&run->outcome->diagnostics, RULE_FAULT_NOT_FIRED,
-				"the run never got to where %s: %u call%s could have been struck",
-				fault, matched, text_plural(matched));
+	struct finding *finding = findings_append(
+		&run->outcome->diagnostics, RULE_FAULT_NOT_FIRED,
+		"the run never got to where %s: %u call%s could have taken the fault", fault,
+		matched, text_plural(matched));
 
 	finding->where = text_format("%s:%d", vector->file, vector->faults_line);
 	finding->subject = fault;

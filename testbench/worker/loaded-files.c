@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct shelved {
+struct loaded_file {
 	char *path;
 	struct vector_file file;
 };
@@ -17,7 +17,7 @@ const struct vector *loaded_files_get(struct loaded_files *loaded_files, const c
 {
 	if (!loaded_files->count ||
 	    strcmp(loaded_files->files[loaded_files->count - 1].path, path) != 0) {
-		struct shelved *fresh = PUSH(loaded_files->files, loaded_files->count);
+		struct loaded_file *fresh = PUSH(loaded_files->files, loaded_files->count);
 
 		fresh->path = xstrdup(path);
 		vector_file_load(path, loaded_files->load_flags, &fresh->file);

@@ -7,7 +7,7 @@
 /* It starts zeroed. */
 struct loaded_files {
 	unsigned int load_flags;
-	struct shelved *files;
+	struct loaded_file *files;
 	size_t count;
 };
 

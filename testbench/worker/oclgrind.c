@@ -87,20 +87,20 @@ static bool has_later_index(const char *selector)
 	return false;
 }
 
-enum company {
+enum listing {
 	SHOW_ALONE,
 	SHOW_ALSO,
 	SHOW_ONLY_WITH_OTHERS,
 };
 
-static void show(enum company company, const char *scratch)
+static void show(enum listing listing, const char *scratch)
 {
 	char *library = find_library(), *folder = text_format("%s/.vendors", scratch);
 
 	if (library && file_make_dirs(folder) == 0) {
-		size_t others = company == SHOW_ALONE ? 0 : add_usual_vendors(folder);
+		size_t others = listing == SHOW_ALONE ? 0 : add_usual_vendors(folder);
 
-		if (others || company != SHOW_ONLY_WITH_OTHERS) {
+		if (others || listing != SHOW_ONLY_WITH_OTHERS) {
 			add_vendor(folder, others + 1, library);
 			setenv("OCL_ICD_VENDORS", folder, 1);
 		}

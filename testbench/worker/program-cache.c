@@ -40,7 +40,7 @@ struct programs *programs_new(const char *scratch)
 	return programs;
 }
 
-void programs_sweep(struct programs *programs)
+void programs_evict(struct programs *programs)
 {
 	for (struct entry **link = &programs->first, *entry; (entry = *link);) {
 		if (entry->wanted) {
@@ -57,7 +57,7 @@ void programs_sweep(struct programs *programs)
 void programs_free(struct programs *programs)
 {
 	while (programs->first)
-		programs_sweep(programs);
+		programs_evict(programs);
 	free(programs->empty_folder);
 	free(programs);
 }

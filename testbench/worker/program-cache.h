@@ -31,7 +31,7 @@ char *programs_name(const struct vector_program *source);
 bool programs_is_cold(const struct programs *programs, struct clrig_device *device,
 		      const struct vector_program *source);
 
-/* Frees the programs that nobody has asked for since the last sweep. */
-void programs_sweep(struct programs *programs);
+/* Frees the programs that nobody has asked for since the last eviction. */
+void programs_evict(struct programs *programs);
 
 #endif

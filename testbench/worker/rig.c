@@ -71,7 +71,7 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 	pthread_cond_init(&rig->memory_freed, NULL);
 
 	pthread_mutex_init(&rig->turn, NULL);
-	cache_place_choose(rig->scratch);
+	cache_location_choose(rig->scratch);
 	ways_parse(&settings, &rig->ways);
 	if (devices_open(&rig->devices, &settings, &rig->ways, rig->scratch, &description->error) <
 	    0) {

@@ -11,7 +11,7 @@
 #define PHASE_WIDTH 28
 
 /* A tree of objects whose leaves are sums. */
-static json_t *book;
+static json_t *statistics;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static json_t *branch(json_t *parent, const char *name)
@@ -40,10 +40,10 @@ static void add_to_sum(json_t *parent, const char *name, json_int_t amount)
 static void note(const char *const *path, size_t depth, uint64_t nanoseconds)
 {
 	pthread_mutex_lock(&lock);
-	if (!book)
-		book = json_object();
+	if (!statistics)
+		statistics = json_object();
 
-	json_t *node = book;
+	json_t *node = statistics;
 
 	for (size_t i = 0; i < depth; i++)
 		node = branch(node, path[i]);
@@ -72,9 +72,9 @@ json_t *run_statistics_take(void)
 {
 	pthread_mutex_lock(&lock);
 
-	json_t *taken = book;
+	json_t *taken = statistics;
 
-	book = NULL;
+	statistics = NULL;
 	pthread_mutex_unlock(&lock);
 	return taken;
 }

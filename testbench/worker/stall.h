@@ -1,5 +1,5 @@
 /*
- * Inside a worker: while nothing finishes, a thread keeps the shared memory told which steps the
+ * Inside a worker: while nothing finishes, a thread notes in the shared memory which steps the
  * jobs in flight are at. The supervisor can then name them without an answer from a worker that
  * hangs.
  */

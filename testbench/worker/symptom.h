@@ -7,7 +7,7 @@
 
 #include "testbench/worker/worker-shm.h"
 
-/* Before any other of these. From then on, running out of memory is noted on the shared memory. */
+/* Before any other of these. From then on, running out of memory is noted in worker_shm. */
 void symptom_start(struct worker_shm *worker_shm);
 
 /* Before the runtime compiles, and takes @p bytes besides. It costs nothing without a limit. */

@@ -11,7 +11,7 @@ enum {
 	COMPILER
 };
 
-static struct churn churn;
+static struct livelock livelock;
 static struct thread_table_header header = {.n_slots = 2};
 static struct thread_table_thread threads[] = {{.life = THREAD_TABLE_ACTIVE, .task = POLLER},
 					       {.life = THREAD_TABLE_ACTIVE, .task = OTHER}};
@@ -19,24 +19,24 @@ static struct thread_table_thread threads[] = {{.life = THREAD_TABLE_ACTIVE, .ta
 /* The poller has gone round, and @p awake is awake beside it unless it is 0. */
 static unsigned int look(long awake)
 {
-	threads[0].laps += CHURN_LAPS;
+	threads[0].laps += LIVELOCK_LAPS;
 
 	struct thread_dump thread_table = {.header = header,
 					   .threads = xmemdup(threads, sizeof(threads))};
 
-	churn_look(&churn, &thread_table, (long[]){POLLER, awake}, awake ? 2 : 1);
-	return churn.looks;
+	livelock_look(&livelock, &thread_table, (long[]){POLLER, awake}, awake ? 2 : 1);
+	return livelock.looks;
 }
 
 START_TEST(polling_counts_until_opencl_is_called)
 {
 	ck_assert_uint_eq(look(0), 0);
 	ck_assert_uint_eq(look(0), 1);
-	threads[1].laps += CHURN_LAPS;
+	threads[1].laps += LIVELOCK_LAPS;
 	ck_assert_uint_eq(look(OTHER), 2);
 	header.calls++;
 	ck_assert_uint_eq(look(0), 0);
-	churn_clear(&churn);
+	livelock_clear(&livelock);
 }
 END_TEST
 
@@ -44,7 +44,7 @@ START_TEST(polling_for_something_that_may_yet_come_does_not_count)
 {
 	look(0);
 	ck_assert_uint_eq(look(COMPILER), 0);
-	threads[1].laps += CHURN_LAPS - 1;
+	threads[1].laps += LIVELOCK_LAPS - 1;
 	ck_assert_uint_eq(look(OTHER), 0);
 	threads[1].in_call = true;
 	ck_assert_uint_eq(look(0), 0);
@@ -53,7 +53,7 @@ START_TEST(polling_for_something_that_may_yet_come_does_not_count)
 	ck_assert_uint_eq(look(0), 0);
 	header.callbacks = 0;
 	ck_assert_uint_eq(look(0), 1);
-	churn_clear(&churn);
+	livelock_clear(&livelock);
 }
 END_TEST
 

@@ -9,7 +9,7 @@ static void run(struct trial *trial)
 {
 	const struct vector *vector = fixture_get_vector(trial->fixture);
 	const struct replay_options *options = trial->options;
-	struct occasion occasion = {
+	struct sweep_context sweep_context = {
 		.subject = vector->name,
 		.thread = trial->thread,
 		.threads = trial->threads,
@@ -18,7 +18,7 @@ static void run(struct trial *trial)
 	};
 	struct outcome outcome;
 
-	ways_check(trial->fixture, &occasion, &outcome, &trial->findings);
+	ways_check(trial->fixture, &sweep_context, &outcome, &trial->findings);
 	if (options && options->save_actual && !trial->probe)
 		save_actual(options->save_actual, trial, &outcome);
 	if (trial->round == 0) {

@@ -17,7 +17,7 @@ static const struct bin sizes[COVERAGE_SIZES] = {
 	{1024, "1K-8K"}, {8193, "8K-1M"}, {1 << 20, "1M+"},
 };
 
-static const struct bin crowds[COVERAGE_CROWDS] = {
+static const struct bin loads[COVERAGE_LOADS] = {
 	{1, "1"}, {2, "2-4"}, {5, "5-32"}, {33, "33-256"}, {257, "257+"},
 };
 
@@ -43,9 +43,9 @@ void coverage_record(struct coverage *coverage, enum status_class status, size_t
 		     unsigned int in_flight)
 {
 	size_t size_bin = bin_of(sizes, COVERAGE_SIZES, size);
-	size_t crowd = bin_of(crowds, COVERAGE_CROWDS, in_flight);
+	size_t load = bin_of(loads, COVERAGE_LOADS, in_flight);
 
-	atomic_fetch_add_explicit(&coverage->cells[status][size_bin][crowd], 1,
+	atomic_fetch_add_explicit(&coverage->cells[status][size_bin][load], 1,
 				  memory_order_relaxed);
 	atomic_store_explicit(&coverage->reachable[status][size_bin], true, memory_order_relaxed);
 }
@@ -56,9 +56,8 @@ void coverage_add(struct coverage *total, const struct coverage *part)
 		for (size_t size = 0; size < COVERAGE_SIZES; size++) {
 			if (part->reachable[status][size])
 				total->reachable[status][size] = true;
-			for (size_t crowd = 0; crowd < COVERAGE_CROWDS; crowd++)
-				total->cells[status][size][crowd] +=
-					part->cells[status][size][crowd];
+			for (size_t load = 0; load < COVERAGE_LOADS; load++)
+				total->cells[status][size][load] += part->cells[status][size][load];
 		}
 	}
 }
@@ -74,15 +73,15 @@ void coverage_expect(struct coverage *coverage, enum status_class status, struct
 static void add_cells(struct table *table, const struct coverage_row *row, size_t status,
 		      size_t size, char *marks)
 {
-	for (size_t crowd = 0; crowd < COVERAGE_CROWDS && crowds[crowd].least <= table->threads;
-	     crowd++) {
-		uint64_t requests = row->coverage->cells[status][size][crowd];
+	for (size_t load = 0; load < COVERAGE_LOADS && loads[load].least <= table->threads;
+	     load++) {
+		uint64_t requests = row->coverage->cells[status][size][load];
 
-		marks[crowd] = requests ? '#' : '.';
+		marks[load] = requests ? '#' : '.';
 		json_array_append_new(requests ? table->cells : table->holes,
 				      json_pack("{s:s, s:s, s:s, s:s, s:I}", "workload", row->name,
 						"status", status_names[status], "size",
-						sizes[size].name, "concurrency", crowds[crowd].name,
+						sizes[size].name, "concurrency", loads[load].name,
 						"requests", (json_int_t)requests));
 	}
 }
@@ -104,7 +103,7 @@ static void add_line(struct table *table, const struct coverage_row *row, size_t
 
 	text_replace(&line, "%-*s", NAME_WIDTH, line);
 	for (size_t size = 0; size < COVERAGE_SIZES; size++) {
-		char marks[COVERAGE_CROWDS + 1] = "";
+		char marks[COVERAGE_LOADS + 1] = "";
 
 		if (row->coverage->reachable[status][size])
 			add_cells(table, row, status, size, marks);
@@ -147,8 +146,8 @@ void coverage_report(const struct coverage_row *rows, size_t count, unsigned int
 	char *text =
 		text_format("coverage: %zu of %zu cells; # is hit and . is a hole, with", hit, all);
 
-	for (size_t i = 0; i < COVERAGE_CROWDS && crowds[i].least <= threads; i++)
-		text_append(&text, "%s %s", i ? "," : "", crowds[i].name);
+	for (size_t i = 0; i < COVERAGE_LOADS && loads[i].least <= threads; i++)
+		text_append(&text, "%s %s", i ? "," : "", loads[i].name);
 	text_append(&text, " in flight\n%s", table.text);
 	report_set_section(report, "coverage",
 			   json_pack("{s:I, s:I, s:o, s:o}", "hit", (json_int_t)hit, "reachable",

@@ -9,7 +9,7 @@
 
 /* The first size class is for requests whose size is not known. */
 #define COVERAGE_SIZES 7
-#define COVERAGE_CROWDS 5
+#define COVERAGE_LOADS 5
 
 enum status_class {
 	STATUS_OK,
@@ -19,7 +19,7 @@ enum status_class {
 
 /* It starts zeroed. */
 struct coverage {
-	_Atomic uint64_t cells[STATUS_CLASSES][COVERAGE_SIZES][COVERAGE_CROWDS]; /* passes */
+	_Atomic uint64_t cells[STATUS_CLASSES][COVERAGE_SIZES][COVERAGE_LOADS]; /* passes */
 	atomic_bool reachable[STATUS_CLASSES][COVERAGE_SIZES];
 };
 

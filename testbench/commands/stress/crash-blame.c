@@ -82,7 +82,7 @@ static int rank(const struct source *source)
 
 /* A suspect of each source that was in flight or has failed, the likeliest first. @return how many
  */
-static size_t line_up(const struct crash_blame *crash_blame, const struct suspect **line)
+static size_t rank_suspects(const struct crash_blame *crash_blame, const struct suspect **ranked)
 {
 	size_t count = 0;
 
@@ -95,9 +95,9 @@ static size_t line_up(const struct crash_blame *crash_blame, const struct suspec
 				 !crash_blame->suspects[0].in_flight);
 
 			for (size_t k = 0; k < count; k++)
-				is_new &= line[k]->item != suspect->item;
+				is_new &= ranked[k]->item != suspect->item;
 			if (is_new)
-				line[count++] = suspect;
+				ranked[count++] = suspect;
 		}
 	}
 	return count;
@@ -106,32 +106,32 @@ static size_t line_up(const struct crash_blame *crash_blame, const struct suspec
 /* @p proven is left false if the choice is only a guess. */
 static const struct suspect *find_culprit(const struct crash_blame *crash_blame, bool *proven)
 {
-	const struct suspect *line[MAX_SOURCES_TRIED];
+	const struct suspect *ranked[MAX_SOURCES_TRIED];
 	const struct suspect *culprit =
 		crash_blame->count > 1 ? find_dying_alone(crash_blame) : NULL;
-	size_t count = line_up(crash_blame, line);
+	size_t count = rank_suspects(crash_blame, ranked);
 
 	*proven = culprit || count == 1;
 	for (size_t i = 0;
-	     !*proven && i < count && !source_has_xfail(source_of(crash_blame, line[i])); i++) {
-		*proven = diagnose_fails_in_company(crash_blame->prober,
-						    source_of(crash_blame, line[i]),
-						    key_of(crash_blame, line[i]));
-		culprit = *proven ? line[i] : NULL;
+	     !*proven && i < count && !source_has_xfail(source_of(crash_blame, ranked[i])); i++) {
+		*proven = diagnose_fails_among_others(crash_blame->prober,
+						      source_of(crash_blame, ranked[i]),
+						      key_of(crash_blame, ranked[i]));
+		culprit = *proven ? ranked[i] : NULL;
 	}
 	if (!*proven && count == MAX_SOURCES_TRIED)
 		report_note(crash_blame->source_list->report,
 			    "after a worker died, no more than %d sources were tried by themselves",
 			    MAX_SOURCES_TRIED);
-	return culprit || !count ? culprit : line[0];
+	return culprit || !count ? culprit : ranked[0];
 }
 
-static void convict(const struct crash_blame *crash_blame, const struct suspect *culprit,
-		    bool proven, struct findings *death)
+static void blame_source(const struct crash_blame *crash_blame, const struct suspect *culprit,
+			 bool proven, struct findings *crash)
 {
 	struct stimulus_key key = key_of(crash_blame, culprit);
 	struct source *source = source_of(crash_blame, culprit);
-	struct finding *finding = &death->items[0];
+	struct finding *finding = &crash->items[0];
 
 	if (source->retired && !source_has_xfail(source)) {
 		report_note(crash_blame->source_list->report, "after %s had failed, %s",
@@ -148,25 +148,24 @@ static void convict(const struct crash_blame *crash_blame, const struct suspect 
 	if (source_has_xfail(source))
 		hang_budget_reset();
 	source->result->runs += culprit->in_flight;
-	source_convict(source, &key, death);
+	source_fail(source, &key, crash);
 }
 
 /* A death outside the traffic has no request to go with it. */
-static bool convict_by_phase(struct source_list *source_list,
-			     struct traffic_request *traffic_request)
+static bool blame_by_phase(struct source_list *source_list, struct traffic_request *traffic_request)
 {
 	enum phase phase = traffic_request->ending.phase;
 	size_t preparing = suspects_get_preparing(traffic_request->worker_shm, source_list->count);
 
 	if (phase_starts_driver(phase) || phase == PHASE_DRIVER_SHUTDOWN) {
-		traffic_request->death.items[0].blame = BLAME_DRIVER;
-		source_list_fail_driver(source_list, &traffic_request->death);
+		traffic_request->crash.items[0].blame = BLAME_DRIVER;
+		source_list_fail_driver(source_list, &traffic_request->crash);
 		return true;
 	}
 	if (phase != PHASE_PREPARE || preparing >= source_list->count)
 		return false;
 	source_list->sources[preparing].result->runs++;
-	source_convict(&source_list->sources[preparing], NULL, &traffic_request->death);
+	source_fail(&source_list->sources[preparing], NULL, &traffic_request->crash);
 	return true;
 }
 
@@ -176,7 +175,7 @@ void crash_blame_assign(struct prober *prober, struct source_list *source_list,
 	struct crash_blame crash_blame = {.prober = prober, .source_list = source_list};
 	bool proven;
 
-	if (convict_by_phase(source_list, traffic_request))
+	if (blame_by_phase(source_list, traffic_request))
 		return;
 	crash_blame.suspects =
 		suspects_list(traffic_request->worker_shm, source_list->settings->shape.threads,
@@ -185,11 +184,11 @@ void crash_blame_assign(struct prober *prober, struct source_list *source_list,
 	const struct suspect *culprit = find_culprit(&crash_blame, &proven);
 
 	if (culprit) {
-		convict(&crash_blame, culprit, proven, &traffic_request->death);
+		blame_source(&crash_blame, culprit, proven, &traffic_request->crash);
 	} else {
-		traffic_request->death.items[0].rerun = command_stress(source_list->settings);
+		traffic_request->crash.items[0].rerun = rerun_command_stress(source_list->settings);
 		findings_merge(&report_add(source_list->report, "traffic", NULL)->findings,
-			       &traffic_request->death);
+			       &traffic_request->crash);
 	}
 	free(crash_blame.suspects);
 }

@@ -6,7 +6,7 @@
 #include "testbench/commands/stress/traffic-request.h"
 
 /*
- * Moves the traffic request's death to a source of the source list. If none can be found, it gets a
+ * Moves the request's `crash` finding to a source. If none can be found, it gets a
  * result of its own.
  */
 void crash_blame_assign(struct prober *prober, struct source_list *source_list,

@@ -70,7 +70,7 @@ static bool reproduce(struct diagnosis *diagnosis, unsigned int flags)
 
 	if (shows(diagnosis, 1, ALONE_REPEAT, flags))
 		return true;
-	reproducer_add_company(reproducer);
+	reproducer_add_others(reproducer);
 	for (uint64_t order = 0; order < SEQUENCE_ORDERS; order++) {
 		reproducer->seed = reproducer->key.seed ^ order;
 		if (shows(diagnosis, 1, SEQUENCE_REPEAT, flags))
@@ -106,7 +106,7 @@ static bool shrink_and_prove(struct diagnosis *diagnosis, enum rule rule, unsign
 	const struct reproducer *reproducer = &diagnosis->reproducer;
 	bool has_room = hang_budget_has_room(reproducer->source_list->rig.timeout);
 
-	shrink(diagnosis->prober, &diagnosis->reproducer, rule, flags);
+	shrink_request(diagnosis->prober, &diagnosis->reproducer, rule, flags);
 	/* Nothing was cut, so the run that has just hung is the proof. */
 	if (!has_room && rule == RULE_TIMEOUT)
 		return true;
@@ -204,18 +204,18 @@ static json_t *describe_sizes(const struct stimulus *stimulus)
 }
 
 /* Says what the request was and what it has become, in the finding and in @p facts. */
-static void tell_shrinking(const struct reproducer *reproducer, char **story, json_t *facts)
+static void describe_shrinking(const struct reproducer *reproducer, char **detail, json_t *facts)
 {
 	struct stimulus *first = stimulus_choose(reproducer->source->workload, reproducer->key,
 						 reproducer->source_list->settings->sizes);
 	json_t *saved = json_array();
 	char *sizes = stimulus_describe(first);
 
-	text_append(story, " (%s), saved as ", sizes);
+	text_append(detail, " (%s), saved as ", sizes);
 	free(sizes);
 	for (size_t i = 0; i < reproducer->count; i++) {
 		sizes = stimulus_describe(reproducer->members[i].stimulus);
-		text_append(story, "%s(%s)", i ? " and " : "", sizes);
+		text_append(detail, "%s(%s)", i ? " and " : "", sizes);
 		json_array_append_new(saved, describe_sizes(reproducer->members[i].stimulus));
 		free(sizes);
 	}
@@ -224,18 +224,18 @@ static void tell_shrinking(const struct reproducer *reproducer, char **story, js
 	stimulus_free(first);
 }
 
-/* Takes @p facts, @p story and @p rerun; the last may be NULL. */
-static void pronounce(const struct source *source, const char *verdict, json_t *facts, char *story,
-		      char *rerun)
+/* Takes @p facts, @p detail and @p rerun; the last may be NULL. */
+static void set_verdict(const struct source *source, const char *verdict, json_t *facts,
+			char *detail, char *rerun)
 {
 	struct result *result = source->result;
 	struct finding *finding = first_error(&result->findings);
 
 	text_append(&finding->message, "; %s", verdict);
 	if (finding->detail)
-		text_append(&story, "\n%s", finding->detail);
+		text_append(&detail, "\n%s", finding->detail);
 	free(finding->detail);
-	finding->detail = story;
+	finding->detail = detail;
 	for (size_t i = 0; rerun && i < result->findings.count; i++) {
 		if (result->findings.items[i].severity == SEVERITY_ERROR)
 			replace_text(&result->findings.items[i].rerun, rerun);
@@ -265,7 +265,7 @@ static const char *judge(const struct diagnosis *diagnosis, bool shown)
 	return diagnosis->reproducer.count > 1 ? NEEDS_SEQUENCE : FAILS_ALONE;
 }
 
-/* A user's vector that needs no company is its own reproducer; anything else is saved. */
+/* A user's vector that needs no others is its own reproducer; anything else is saved. */
 static void present(const struct diagnosis *diagnosis, bool shown)
 {
 	const struct reproducer *reproducer = &diagnosis->reproducer;
@@ -273,7 +273,7 @@ static void present(const struct diagnosis *diagnosis, bool shown)
 	struct result *result = source->result;
 	struct finding *finding = first_error(&result->findings);
 	bool is_own = source->item && reproducer->count <= 1;
-	char *error = NULL, *story = name_culprit(source), *rerun = NULL;
+	char *error = NULL, *detail = name_culprit(source), *rerun = NULL;
 	char *file = is_own ? xstrdup(result->file) : save(reproducer, &error);
 	json_t *facts = json_pack("{s:o*}", "vector", json_text(file));
 
@@ -281,15 +281,16 @@ static void present(const struct diagnosis *diagnosis, bool shown)
 		if (shown && reproducer->threads == 1)
 			adopt(finding, &diagnosis->proof);
 		replace_text(&finding->where, file);
-		tell_shrinking(reproducer, &story, facts);
+		describe_shrinking(reproducer, &detail, facts);
 	}
 	if (shown && file) {
-		rerun = command_replay(reproducer, file,
-				       is_own && source->item->shares_file ? result->name : NULL);
+		rerun = rerun_command_replay(reproducer, file,
+					     is_own && source->item->shares_file ? result->name
+										 : NULL);
 		json_object_set_new(facts, "threads", json_integer(reproducer->threads));
 		json_object_set_new(facts, "repeat", json_integer((json_int_t)reproducer->repeat));
 	}
-	pronounce(source, judge(diagnosis, shown), facts, story, rerun);
+	set_verdict(source, judge(diagnosis, shown), facts, detail, rerun);
 	if (error)
 		result_set_trouble(result, TROUBLE_MACHINE, "cannot save the failing vector: %s",
 				   error);
@@ -320,11 +321,11 @@ static void diagnose_harness(struct prober *prober, const struct source *source,
 	serial.shape.duration = settings->shrink_seconds;
 	if (harness_fails(prober, &alone)) {
 		verdict = FAILS_ALONE;
-		rerun = command_stress(&alone);
+		rerun = rerun_command_stress(&alone);
 	} else if (settings->shape.threads > 1 && harness_fails(prober, &serial)) {
 		verdict = NEEDS_SEQUENCE;
 		serial.shape.duration = 0;
-		rerun = command_stress(&serial);
+		rerun = rerun_command_stress(&serial);
 	} else if (prober->stopped) {
 		verdict = NOT_TRIED;
 	} else if (settings->shape.threads > 1 &&
@@ -333,7 +334,7 @@ static void diagnose_harness(struct prober *prober, const struct source *source,
 			prober->source_list->report,
 			"the harness ran on one thread only until --shrink-time, so its failure may not need concurrency");
 	}
-	pronounce(source, verdict, json_object(), name_culprit(source), rerun);
+	set_verdict(source, verdict, json_object(), name_culprit(source), rerun);
 }
 
 void diagnose(struct prober *prober, struct source *source, uint64_t requests)
@@ -355,14 +356,14 @@ void diagnose(struct prober *prober, struct source *source, uint64_t requests)
 	reproducer_clear(&diagnosis.reproducer);
 }
 
-bool diagnose_fails_in_company(struct prober *prober, const struct source *source,
-			       struct stimulus_key key)
+bool diagnose_fails_among_others(struct prober *prober, const struct source *source,
+				 struct stimulus_key key)
 {
 	unsigned int threads = prober->source_list->settings->shape.threads;
 	struct diagnosis diagnosis = {.prober = prober};
 
 	reproducer_init(&diagnosis.reproducer, prober->source_list, source, key);
-	reproducer_add_company(&diagnosis.reproducer);
+	reproducer_add_others(&diagnosis.reproducer);
 	shows(&diagnosis, threads, race_repeat(threads), 0);
 
 	bool fails = diagnosis.proof.error != NULL;

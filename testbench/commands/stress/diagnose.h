@@ -11,7 +11,7 @@
 void diagnose(struct prober *prober, struct source *source, uint64_t requests);
 
 /* Whether the request fails among others of its source, on the run's threads. */
-bool diagnose_fails_in_company(struct prober *prober, const struct source *source,
-			       struct stimulus_key key);
+bool diagnose_fails_among_others(struct prober *prober, const struct source *source,
+				 struct stimulus_key key);
 
 #endif

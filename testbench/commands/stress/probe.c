@@ -50,11 +50,11 @@ static double choose_timeout(const struct prober *prober, unsigned int flags)
 }
 
 /* Takes the findings out of both lists. */
-static struct probe make_probe(struct findings *death, struct findings *findings)
+static struct probe make_probe(struct findings *crash, struct findings *findings)
 {
-	struct probe probe = {.died = death->count != 0};
+	struct probe probe = {.died = crash->count != 0};
 
-	findings_merge(&probe.findings, death);
+	findings_merge(&probe.findings, crash);
 	findings_merge(&probe.findings, findings);
 	probe.error = first_error(&probe.findings);
 	return probe;
@@ -88,7 +88,7 @@ static struct probe replay(struct prober *prober, const struct reproducer *repro
 	if (plan.count)
 		prober->stopped = !attempt_run(&attempt);
 
-	struct probe probe = make_probe(&attempt.death, &attempt.findings);
+	struct probe probe = make_probe(&attempt.crash, &attempt.findings);
 
 	probe.seconds = attempt.seconds / (double)(reproducer->repeat * reproducer->count);
 	attempt_clear(&attempt);
@@ -134,7 +134,7 @@ struct probe probe_harness(struct prober *prober, const struct stress_settings *
 	prober->stopped = !traffic_request_run(&traffic_request) ||
 			  traffic_request.ending.kind == ENDING_INTERRUPT || interrupt_signal();
 
-	struct probe probe = make_probe(&traffic_request.death, &traffic_request.failures);
+	struct probe probe = make_probe(&traffic_request.crash, &traffic_request.failures);
 
 	traffic_request_clear(&traffic_request);
 	return probe;

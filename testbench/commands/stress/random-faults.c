@@ -35,6 +35,6 @@ void random_faults_request(const struct fault_injector *injector,
 	request_source_request(request_source, context, key, response);
 	if (!injector || injector->control.faults.firings == before)
 		return;
-	TALLY_SET(context->tally->faults, injector->control.faults.firings);
+	COUNTER_SET(context->counters->faults, injector->control.faults.firings);
 	judge(request_source, response);
 }

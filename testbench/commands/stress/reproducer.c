@@ -59,7 +59,7 @@ void reproducer_clear(struct reproducer *reproducer)
 }
 
 /* The thread's request before this one and its first, then other threads' of the same moment. */
-static void add_generated_company(struct reproducer *reproducer)
+static void add_other_generated(struct reproducer *reproducer)
 {
 	struct stimulus_key key = reproducer->key;
 
@@ -74,7 +74,7 @@ static void add_generated_company(struct reproducer *reproducer)
 }
 
 /* Vectors that go the same way, through the driver or not, unless they would fail anyhow. */
-static void add_vector_company(struct reproducer *reproducer)
+static void add_other_vectors(struct reproducer *reproducer)
 {
 	const struct source_list *source_list = reproducer->source_list;
 
@@ -89,12 +89,12 @@ static void add_vector_company(struct reproducer *reproducer)
 	}
 }
 
-void reproducer_add_company(struct reproducer *reproducer)
+void reproducer_add_others(struct reproducer *reproducer)
 {
 	if (reproducer->source->workload)
-		add_generated_company(reproducer);
+		add_other_generated(reproducer);
 	else
-		add_vector_company(reproducer);
+		add_other_vectors(reproducer);
 }
 
 static struct vector *wrap_member(const struct reproducer *reproducer, size_t index)

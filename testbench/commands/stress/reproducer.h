@@ -16,7 +16,7 @@ struct reproducer {
 
 	struct member {
 		struct stimulus *stimulus;   /* owned; or else */
-		const struct vector *vector; /* a user's, from the loaded files */
+		const struct vector *vector; /* a user's, from `loaded_files` */
 	} members[REPRODUCER_MAX];
 	size_t count;
 	struct loaded_files loaded_files;
@@ -32,7 +32,7 @@ void reproducer_init(struct reproducer *reproducer, const struct source_list *so
 void reproducer_clear(struct reproducer *reproducer);
 
 /* Adds other requests: a race between equal ones often leaves no trace. */
-void reproducer_add_company(struct reproducer *reproducer);
+void reproducer_add_others(struct reproducer *reproducer);
 
 /* Writes the members as the documents of one vector file. @return 0, or -1 with *error */
 int reproducer_write(const struct reproducer *reproducer, const char *path, char **error);

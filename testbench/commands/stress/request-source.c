@@ -15,7 +15,7 @@ static void expect(const struct request_source *request_source,
 		   const struct request_source_context *context, enum status_class status,
 		   struct size_range sizes)
 {
-	coverage_expect(&context->tally->groups[request_source->group].coverage, status, sizes);
+	coverage_expect(&context->counters->groups[request_source->group].coverage, status, sizes);
 }
 
 static void prepare_workload(struct request_source *request_source,
@@ -37,7 +37,7 @@ static void prepare_workload(struct request_source *request_source,
 			     &request_source->firmware->program);
 }
 
-static void tell_review(const struct request_source *request_source, const struct vector *vector)
+static void send_review(const struct request_source *request_source, const struct vector *vector)
 {
 	struct findings warnings = {0};
 
@@ -60,7 +60,7 @@ static void prepare_vector(struct request_source *request_source,
 		return;
 	request_source->needs_driver = vector->call != NULL;
 	request_source->fixture = fixture_new(context->rig, vector);
-	tell_review(request_source, vector);
+	send_review(request_source, vector);
 	for (size_t i = 0; i < vector->n_buffers; i++) {
 		if (vector->buffers[i].array.count > request_source->size)
 			request_source->size = vector->buffers[i].array.count;
@@ -105,7 +105,7 @@ void request_source_clear(struct request_source *request_source)
 
 static uint64_t begin(const struct request_source_context *context, struct response *response)
 {
-	response->in_flight = TALLY_GET(context->worker_shm->concurrency.now) + 1;
+	response->in_flight = COUNTER_GET(context->worker_shm->concurrency.now) + 1;
 	return clock_now();
 }
 
@@ -114,7 +114,7 @@ static int check(const struct fixture *fixture, const struct request_source_cont
 		 struct stimulus_key key, struct response *response)
 {
 	const struct vector *vector = fixture_get_vector(fixture);
-	struct occasion occasion = {
+	struct sweep_context sweep_context = {
 		.subject = vector->name,
 		.thread = key.thread,
 		.threads = context->threads,
@@ -124,7 +124,7 @@ static int check(const struct fixture *fixture, const struct request_source_cont
 	struct outcome outcome;
 	uint64_t start = begin(context, response);
 
-	ways_check(fixture, &occasion, &outcome, &response->findings);
+	ways_check(fixture, &sweep_context, &outcome, &response->findings);
 	response->nanoseconds = clock_now() - start;
 
 	int status = outcome.status;

@@ -12,12 +12,12 @@ struct request_source_context {
 	struct worker_shm *worker_shm;
 	struct size_range sizes;
 	unsigned int threads;
-	struct tally *tally;
+	struct stress_counters *counters;
 	struct loaded_files loaded_files;
 };
 
 struct request_source {
-	size_t number, group; /* of its source, in the tally */
+	size_t number, group; /* of its source, in the counters */
 	bool needs_driver;
 	atomic_bool retired; /* it has failed, and gets no more requests */
 	atomic_bool warned;

@@ -21,7 +21,7 @@ static void append_shape(char **command, const struct traffic_shape *shape)
 		text_append(command, " --cycles %ju", (uintmax_t)shape->cycles);
 }
 
-char *command_stress(const struct stress_settings *settings)
+char *rerun_command_stress(const struct stress_settings *settings)
 {
 	struct size_range sizes = settings->sizes;
 	char *command = paths_command("stress");
@@ -51,7 +51,7 @@ char *command_stress(const struct stress_settings *settings)
 	return command;
 }
 
-char *command_replay(const struct reproducer *reproducer, const char *file, const char *name)
+char *rerun_command_replay(const struct reproducer *reproducer, const char *file, const char *name)
 {
 	struct rig_settings rig = reproducer->source_list->rig;
 	char *command = paths_command("replay");

@@ -5,9 +5,9 @@
 #include "testbench/commands/stress/reproducer.h"
 
 /* The whole run. */
-char *command_stress(const struct stress_settings *settings);
+char *rerun_command_stress(const struct stress_settings *settings);
 
 /* The reproducer, from @p file. @p name picks one of the file's vectors, unless it is NULL. */
-char *command_replay(const struct reproducer *reproducer, const char *file, const char *name);
+char *rerun_command_replay(const struct reproducer *reproducer, const char *file, const char *name);
 
 #endif

@@ -62,7 +62,7 @@ static bool still_fails(struct shrinker *shrinker)
 	return proofs == 0;
 }
 
-static void cut_company(struct shrinker *shrinker)
+static void cut_members(struct shrinker *shrinker)
 {
 	struct reproducer *reproducer = shrinker->reproducer;
 
@@ -197,13 +197,13 @@ static void for_each_stimulus(struct shrinker *shrinker,
 	}
 }
 
-void shrink(struct prober *prober, struct reproducer *reproducer, enum rule rule,
-	    unsigned int flags)
+void shrink_request(struct prober *prober, struct reproducer *reproducer, enum rule rule,
+		    unsigned int flags)
 {
 	struct shrinker shrinker = {prober, reproducer, rule, flags, .start = clock_now()};
 
 	cut_threads(&shrinker);
-	cut_company(&shrinker);
+	cut_members(&shrinker);
 	for_each_stimulus(&shrinker, cut_sizes);
 	for_each_stimulus(&shrinker, simplify);
 	/* With the values that do not matter out of the way, a crop may now keep those that do. */

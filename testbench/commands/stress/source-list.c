@@ -150,8 +150,8 @@ void source_list_clear(struct source_list *source_list)
 	plan_clear(&source_list->plan);
 }
 
-void source_convict(struct source *source, const struct stimulus_key *culprit,
-		    struct findings *findings)
+void source_fail(struct source *source, const struct stimulus_key *culprit,
+		 struct findings *findings)
 {
 	if (culprit && !findings_have_error(&source->result->findings)) {
 		source->has_culprit = true;
@@ -184,7 +184,7 @@ static void credit_failure(struct source *source, struct item_reply *reply)
 		findings_clear(&reply->findings);
 		reply->findings = first;
 	}
-	source_convict(source, &reply->key, &reply->findings);
+	source_fail(source, &reply->key, &reply->findings);
 }
 
 void source_list_credit(struct source_list *source_list, struct item_reply *reply)
@@ -203,13 +203,14 @@ void source_list_credit(struct source_list *source_list, struct item_reply *repl
 }
 
 /* Why no output of the source was checked, or NULL if some was. */
-static const char *explain_idleness(const struct result *result, const struct source_tally *tally)
+static const char *explain_idleness(const struct result *result,
+				    const struct source_counters *counters)
 {
 	if (!result->runs)
 		return " got no request: raise --requests, --duration or --rate";
-	if (tally->faulted + tally->excused < result->runs)
+	if (counters->faulted + counters->excused < result->runs)
 		return NULL;
-	return tally->faulted
+	return counters->faulted
 		       ? ": every request failed under a fault, so no output was checked: lower --fault-rate"
 		       : ": every request overflowed, so no output was checked: raise --requests";
 }
@@ -230,32 +231,35 @@ static void demand_output(const struct source_list *source_list, struct result *
 }
 
 /* Its part of the requests that were never made, unless --duration may have come first. */
-static uint64_t count_unmade(const struct source_list *source_list, const struct tally *tally)
+static uint64_t count_unmade(const struct source_list *source_list,
+			     const struct stress_counters *counters)
 {
 	const struct traffic_shape *shape = &source_list->settings->shape;
-	uint64_t left = shape->duration > 0 ? 0 : tally_count_turns_left(tally, shape->threads);
+	uint64_t left = shape->duration > 0
+				? 0
+				: stress_counters_count_turns_left(counters, shape->threads);
 
 	return left ? (left + source_list->count - 1) / source_list->count : 0;
 }
 
 static void conclude_source(const struct source_list *source_list, struct source *source,
-			    const struct source_tally *tally, uint64_t unmade, bool finished)
+			    const struct source_counters *counters, uint64_t unmade, bool finished)
 {
 	struct result *result = source->result;
 
-	result->planned = source->retired ? 0 : tally->begun + unmade;
-	result->runs += tally->requests;
-	result->seconds = (double)tally->nanoseconds / 1e9;
+	result->planned = source->retired ? 0 : counters->begun + unmade;
+	result->runs += counters->requests;
+	result->seconds = (double)counters->nanoseconds / 1e9;
 	if (result->trouble || result->skipped || findings_have_error(&result->findings))
 		return;
 	finished &= !source->retired;
 	if (finished) {
 		report_skip_runs(source_list->report, result, source->lost,
 				 "they were in flight when a worker died");
-		demand_output(source_list, result, explain_idleness(result, tally));
+		demand_output(source_list, result, explain_idleness(result, counters));
 		return;
 	}
-	result->planned = MAX(tally->begun + unmade, result->runs + 1);
+	result->planned = MAX(counters->begun + unmade, result->runs + 1);
 	if (source->item)
 		source->item->remaining = 1; /* conclude() then leaves its xfail alone */
 }
@@ -289,15 +293,16 @@ static void add_reruns(const struct result *result, const char *rerun)
 	}
 }
 
-void source_list_conclude(struct source_list *source_list, const struct tally *tally, bool finished)
+void source_list_conclude(struct source_list *source_list, const struct stress_counters *counters,
+			  bool finished)
 {
-	char *rerun = command_stress(source_list->settings);
-	uint64_t unmade = count_unmade(source_list, tally);
+	char *rerun = rerun_command_stress(source_list->settings);
+	uint64_t unmade = count_unmade(source_list, counters);
 
 	for (size_t i = 0; i < source_list->count; i++) {
 		add_reruns(source_list->sources[i].result, rerun);
-		conclude_source(source_list, &source_list->sources[i], &tally->sources[i], unmade,
-				finished);
+		conclude_source(source_list, &source_list->sources[i], &counters->sources[i],
+				unmade, finished);
 	}
 	if (source_list->driver)
 		add_reruns(source_list->driver, rerun);

@@ -47,15 +47,15 @@ void source_list_clear(struct source_list *source_list);
 void source_list_credit(struct source_list *source_list, struct item_reply *reply);
 
 /* Gives each result its runs, its known failure and its rerun command, or why it is no pass. */
-void source_list_conclude(struct source_list *source_list, const struct tally *tally,
+void source_list_conclude(struct source_list *source_list, const struct stress_counters *counters,
 			  bool finished);
 
 /* Takes findings from the start or stop of the driver or harness, and retires what needs that. */
 void source_list_fail_driver(struct source_list *source_list, struct findings *findings);
 
 /* Moves @p findings to the source's result, and retires it. @p culprit may be NULL. */
-void source_convict(struct source *source, const struct stimulus_key *culprit,
-		    struct findings *findings);
+void source_fail(struct source *source, const struct stimulus_key *culprit,
+		 struct findings *findings);
 
 /* Whether it is a vector that is expected to fail. */
 bool source_has_xfail(const struct source *source);

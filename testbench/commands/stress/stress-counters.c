@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct tally *tally_new(void)
+struct stress_counters *stress_counters_new(void)
 {
-	return memset(must(aligned_alloc(_Alignof(struct tally), sizeof(struct tally))), 0,
-		      sizeof(struct tally));
+	return memset(must(aligned_alloc(_Alignof(struct stress_counters),
+					 sizeof(struct stress_counters))),
+		      0, sizeof(struct stress_counters));
 }
 
 static void raise_to(_Atomic uint64_t *position, uint64_t value)
@@ -17,8 +18,8 @@ static void raise_to(_Atomic uint64_t *position, uint64_t value)
 		*position = value;
 }
 
-void tally_add(struct tally *total, const struct tally *part, unsigned int threads,
-	       size_t n_sources)
+void stress_counters_add(struct stress_counters *total, const struct stress_counters *part,
+			 unsigned int threads, size_t n_sources)
 {
 	raise_to(&total->elapsed, part->elapsed);
 	raise_to(&total->cycle, part->cycle);
@@ -45,20 +46,22 @@ void tally_add(struct tally *total, const struct tally *part, unsigned int threa
 	}
 }
 
-uint64_t tally_count_requests(const struct tally *tally, unsigned int threads)
+uint64_t stress_counters_count_requests(const struct stress_counters *counters,
+					unsigned int threads)
 {
 	uint64_t requests = 0;
 
 	for (size_t i = 0; i < threads; i++)
-		requests += tally->threads[i].requests;
+		requests += counters->threads[i].requests;
 	return requests;
 }
 
-uint64_t tally_count_turns_left(const struct tally *tally, unsigned int threads)
+uint64_t stress_counters_count_turns_left(const struct stress_counters *counters,
+					  unsigned int threads)
 {
 	uint64_t taken = 0;
 
 	for (size_t i = 0; i < threads; i++)
-		taken += tally->turns[i];
-	return tally->planned > taken ? tally->planned - taken : 0;
+		taken += counters->turns[i];
+	return counters->planned > taken ? counters->planned - taken : 0;
 }

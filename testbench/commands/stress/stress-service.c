@@ -29,10 +29,10 @@ struct server {
 	struct request_source_context context;
 	struct traffic_generator traffic;
 
-	struct request_source *request_sources; /* those that take turns */
+	struct request_source *sources; /* those that take turns */
 	size_t count;
 	struct fault_injector *injector; /* NULL without --fault-rate */
-	atomic_size_t live;		 /* how many of them have not been retired */
+	atomic_size_t active;		 /* how many of them have not been retired */
 	atomic_uint busy;		 /* threads that are in a request */
 };
 
@@ -41,7 +41,7 @@ static bool retire(struct server *server, struct request_source *request_source)
 {
 	if (atomic_exchange(&request_source->retired, true))
 		return false;
-	server->live--;
+	server->active--;
 	return true;
 }
 
@@ -56,7 +56,8 @@ static bool has_reached(const struct server *server, unsigned int thread, double
 			double share)
 {
 	const struct traffic_shape *shape = &server->traffic.shape;
-	uint64_t next = TALLY_GET(server->context.tally->turns[thread]) * shape->threads + thread;
+	uint64_t next =
+		COUNTER_GET(server->context.counters->turns[thread]) * shape->threads + thread;
 
 	return (shape->duration > 0 && seconds >= share * shape->duration) ||
 	       (shape->requests && (double)next >= share * (double)shape->requests);
@@ -65,20 +66,20 @@ static bool has_reached(const struct server *server, unsigned int thread, double
 /* The end is measured as the first thread finishes, while the others still hold their memory. */
 static void note_progress(struct server *server, unsigned int thread)
 {
-	struct tally *tally = server->context.tally;
+	struct stress_counters *counters = server->context.counters;
 	uint64_t elapsed = clock_now() - server->traffic.origin;
 	double seconds = (double)elapsed / 1e9;
 
-	TALLY_SET(tally->elapsed, elapsed);
-	if (!TALLY_GET(tally->warm.at) &&
+	COUNTER_SET(counters->elapsed, elapsed);
+	if (!COUNTER_GET(counters->warm.at) &&
 	    (seconds >= WARM_UP_SECONDS || has_reached(server, thread, seconds, WARM_UP_SHARE)))
-		measure(&tally->warm, elapsed);
-	if (!TALLY_GET(tally->end.at) && has_reached(server, thread, seconds, 1))
-		measure(&tally->end, elapsed);
+		measure(&counters->warm, elapsed);
+	if (!COUNTER_GET(counters->end.at) && has_reached(server, thread, seconds, 1))
+		measure(&counters->end, elapsed);
 }
 
 /* One cause fails many requests, so only a source's first failure is told. */
-static void tell_findings(struct server *server, struct request_source *source,
+static void send_findings(struct server *server, struct request_source *source,
 			  struct stimulus_key key, const struct findings *findings)
 {
 	if (oclgrind_get_skip(findings)) {
@@ -93,19 +94,19 @@ static void tell_findings(struct server *server, struct request_source *source,
 	}
 }
 
-static void count(struct tally *tally, const struct request_source *request_source,
+static void count(struct stress_counters *counters, const struct request_source *request_source,
 		  const struct traffic_turn *turn, const struct response *response)
 {
-	struct source_tally *source = &tally->sources[request_source->number];
-	struct group_tally *group = &tally->groups[request_source->group];
+	struct source_counters *source = &counters->sources[request_source->number];
+	struct group_counters *group = &counters->groups[request_source->group];
 
-	TALLY_ADD(source->requests, 1);
-	TALLY_ADD(source->nanoseconds, response->nanoseconds);
-	TALLY_ADD(source->excused, response->excused);
-	TALLY_ADD(source->faulted, response->faulted);
-	TALLY_ADD(source->digest, response->hash);
-	TALLY_ADD(tally->threads[turn->thread].requests, 1);
-	TALLY_ADD(tally->threads[turn->thread].nanoseconds, response->nanoseconds);
+	COUNTER_ADD(source->requests, 1);
+	COUNTER_ADD(source->nanoseconds, response->nanoseconds);
+	COUNTER_ADD(source->excused, response->excused);
+	COUNTER_ADD(source->faulted, response->faulted);
+	COUNTER_ADD(source->digest, response->hash);
+	COUNTER_ADD(counters->threads[turn->thread].requests, 1);
+	COUNTER_ADD(counters->threads[turn->thread].nanoseconds, response->nanoseconds);
 	latency_record(&group->latency, turn->late + response->nanoseconds);
 	if (!findings_have_error(&response->findings) && !response->faulted)
 		coverage_record(&group->coverage, response->status, response->size,
@@ -123,19 +124,19 @@ static const char *name_request_source(const struct request_source *request_sour
 static void make_request(const struct traffic_turn *turn, void *context)
 {
 	struct server *server = context;
-	struct request_source *request_source = &server->request_sources[turn->source];
+	struct request_source *request_source = &server->sources[turn->source];
 	struct thread_notes *notes = &server->context.worker_shm->in_flight.threads[turn->thread];
 	struct stimulus_key key = {server->request->seed, turn->thread,
 				   shard_get_unit(server->request->shard, turn->index)};
 	struct response response = {0};
 
-	if (TALLY_GET(request_source->retired))
+	if (COUNTER_GET(request_source->retired))
 		return;
 	if (server->request->has_only)
 		key = server->request->only;
 	in_flight_begin(notes, request_source->number, key.index);
-	TALLY_ADD(server->context.tally->sources[request_source->number].begun, 1);
-	TALLY_ADD(server->busy, 1);
+	COUNTER_ADD(server->context.counters->sources[request_source->number].begun, 1);
+	COUNTER_ADD(server->busy, 1);
 
 	struct stamp stamp = stamp_begin(key.thread, "%s, request %ju",
 					 name_request_source(request_source), (uintmax_t)key.index);
@@ -144,9 +145,9 @@ static void make_request(const struct traffic_turn *turn, void *context)
 	stamp_end(stamp, 0, findings_have_error(&response.findings));
 	/* Before it counts: a crash in between must not leave it looking like a pass. */
 	if (response.findings.count)
-		tell_findings(server, request_source, key, &response.findings);
-	count(server->context.tally, request_source, turn, &response);
-	TALLY_ADD(server->busy, -1);
+		send_findings(server, request_source, key, &response.findings);
+	count(server->context.counters, request_source, turn, &response);
+	COUNTER_ADD(server->busy, -1);
 	in_flight_end(notes, request_source->needs_driver);
 	worker_shm_tick(server->context.worker_shm);
 	note_progress(server, turn->thread);
@@ -159,19 +160,19 @@ static bool go_on(void *context)
 	struct worker_shm *worker_shm = server->context.worker_shm;
 
 	/* A pause in the traffic is no hang. */
-	if (!TALLY_GET(server->busy))
+	if (!COUNTER_GET(server->busy))
 		worker_shm_tick(worker_shm);
-	return !TALLY_GET(worker_shm->stop) && TALLY_GET(server->live);
+	return !COUNTER_GET(worker_shm->stop) && COUNTER_GET(server->active);
 }
 
 /* Retires whatever needs the driver or the harness. */
-static void tell_driver_failed(struct server *server, const struct findings *findings,
-			       bool unusable)
+static void fail_driver_sources(struct server *server, const struct findings *findings,
+				bool unusable)
 {
 	const char *skip = oclgrind_get_skip(findings);
 
 	for (size_t i = 0; i < server->count; i++) {
-		struct request_source *request_source = &server->request_sources[i];
+		struct request_source *request_source = &server->sources[i];
 
 		if (!request_source->needs_driver || !retire(server, request_source))
 			continue;
@@ -189,7 +190,7 @@ static void start_driver(struct server *server)
 	enum driver_state state = DRIVER_READY;
 
 	for (size_t i = 0; state == DRIVER_READY && i < server->count; i++) {
-		const struct request_source *request_source = &server->request_sources[i];
+		const struct request_source *request_source = &server->sources[i];
 
 		if (request_source->needs_driver && !request_source->retired)
 			state = rig_start_driver(server->context.rig, &findings);
@@ -197,7 +198,7 @@ static void start_driver(struct server *server)
 	if (state == DRIVER_FAILED)
 		symptom_show(SYMPTOM_ERROR);
 	if (state != DRIVER_READY)
-		tell_driver_failed(server, &findings, state == DRIVER_UNUSABLE);
+		fail_driver_sources(server, &findings, state == DRIVER_UNUSABLE);
 	findings_clear(&findings);
 }
 
@@ -208,15 +209,15 @@ static void stop_driver(struct server *server)
 	rig_stop_driver(server->context.rig, &findings);
 
 	if (findings.count)
-		tell_driver_failed(server, &findings, false);
+		fail_driver_sources(server, &findings, false);
 	findings_clear(&findings);
 }
 
-static void tell_machine_trouble(struct server *server, const char *cause)
+static void fail_all_sources(struct server *server, const char *cause)
 {
 	for (size_t i = 0; i < server->count; i++) {
-		if (retire(server, &server->request_sources[i]))
-			SERVICE_REPLY(item_reply, .item = server->request_sources[i].number,
+		if (retire(server, &server->sources[i]))
+			SERVICE_REPLY(item_reply, .item = server->sources[i].number,
 				      .machine_trouble = cause);
 	}
 }
@@ -224,35 +225,34 @@ static void tell_machine_trouble(struct server *server, const char *cause)
 /* The run's clock stands still while the driver starts and stops. */
 static void run_cycle(struct server *server)
 {
-	struct tally *tally = server->context.tally;
+	struct stress_counters *counters = server->context.counters;
 	struct traffic_generator *traffic = &server->traffic;
 
 	start_driver(server);
 	worker_shm_enter(server->context.worker_shm, PHASE_RUN);
-	traffic->cycle = tally->cycle;
-	traffic->origin = clock_now() - tally->elapsed;
+	traffic->cycle = counters->cycle;
+	traffic->origin = clock_now() - counters->elapsed;
 	fault_injector_arm(server->injector, true);
 
 	service_check_threads(traffic->shape.threads, traffic_run(traffic));
 
 	fault_injector_arm(server->injector, false);
-	tally->elapsed = clock_now() - traffic->origin;
-	tally->cycle++;
+	counters->elapsed = clock_now() - traffic->origin;
+	counters->cycle++;
 
-	if (!tally->end.at && (tally->cycle == traffic->shape.cycles || !go_on(server)))
-		measure(&tally->end, tally->elapsed);
+	if (!counters->end.at && (counters->cycle == traffic->shape.cycles || !go_on(server)))
+		measure(&counters->end, counters->elapsed);
 	stop_driver(server);
 }
 
 /* A source that has failed keeps its turns, so that the others get the same requests as ever. */
 static void prepare_request_sources(struct server *server)
 {
-	server->request_sources =
-		xcalloc(server->request->n_sources, sizeof(*server->request_sources));
+	server->sources = xcalloc(server->request->n_sources, sizeof(*server->sources));
 	rig_enter_scratch(server->context.rig, false);
 	for (size_t i = 0; i < server->request->n_sources; i++) {
 		const struct stress_source *source = &server->request->sources[i];
-		struct request_source *request_source = &server->request_sources[server->count];
+		struct request_source *request_source = &server->sources[server->count];
 		bool retired = source->retired;
 
 		*request_source = (struct request_source){
@@ -264,7 +264,7 @@ static void prepare_request_sources(struct server *server)
 			continue;
 		}
 		server->count++;
-		server->live += !retired;
+		server->active += !retired;
 	}
 }
 
@@ -287,7 +287,7 @@ static bool take_share(struct server *server)
 static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *message)
 {
 	const struct stress_request *request = message;
-	struct tally *tally = (struct tally *)worker_shm->service;
+	struct stress_counters *counters = (struct stress_counters *)worker_shm->service;
 	struct traffic_shape shape = request->shape;
 	struct server server = {
 		.request = request,
@@ -295,9 +295,9 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 			    .worker_shm = worker_shm,
 			    .sizes = request->sizes,
 			    .threads = shape.threads,
-			    .tally = tally},
+			    .counters = counters},
 		.traffic = {.shape = shape,
-			    .turns = tally->turns,
+			    .turns = counters->turns,
 			    .go_on = go_on,
 			    .request = make_request,
 			    .on_lost = service_on_lost_thread,
@@ -306,10 +306,10 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	};
 
 	large_keep_freed(shape.threads);
-	tally->elapsed = request->elapsed;
-	tally->cycle = request->cycle;
+	counters->elapsed = request->elapsed;
+	counters->cycle = request->cycle;
 	for (size_t i = 0; i < shape.threads; i++)
-		tally->turns[i] = request->turns[i];
+		counters->turns[i] = request->turns[i];
 	prepare_request_sources(&server);
 	server.traffic.n_sources = server.count;
 	if (request->fault_rate > 0)
@@ -317,17 +317,17 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 			fault_injector_new(rig, &(struct fault_plan){.rate = request->fault_rate,
 								     .seed = request->seed});
 	if (request->fault_rate > 0 && !server.injector)
-		tell_machine_trouble(&server, FAULT_INJECTOR_MISSING);
+		fail_all_sources(&server, FAULT_INJECTOR_MISSING);
 
 	bool has_share = take_share(&server);
 
-	tally->planned = server.traffic.shape.requests;
-	while (has_share && tally->cycle < shape.cycles && go_on(&server))
+	counters->planned = server.traffic.shape.requests;
+	while (has_share && counters->cycle < shape.cycles && go_on(&server))
 		run_cycle(&server);
 
 	for (size_t i = 0; i < server.count; i++)
-		request_source_clear(&server.request_sources[i]);
-	free(server.request_sources);
+		request_source_clear(&server.sources[i]);
+	free(server.sources);
 	free(server.injector);
 	loaded_files_clear(&server.context.loaded_files);
 }

@@ -28,7 +28,7 @@ struct stress_request {
 	struct stimulus_key only;
 	struct stress_source *sources;
 	size_t n_sources;
-	/* Where to carry on from, as in struct tally. */
+	/* Where to carry on from, as in struct stress_counters. */
 	uint64_t elapsed, cycle, turns[HOST_MAX_THREADS];
 };
 

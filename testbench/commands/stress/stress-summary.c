@@ -50,9 +50,10 @@ static json_t *add_row(char **text, const char *name, const struct latency *late
 			 throughput, "latency", times);
 }
 
-static char *describe_shape(const struct traffic_shape *shape, const struct tally *tally)
+static char *describe_shape(const struct traffic_shape *shape,
+			    const struct stress_counters *counters)
 {
-	char *text = text_format("traffic: %.2f s, ", to_seconds(tally->elapsed));
+	char *text = text_format("traffic: %.2f s, ", to_seconds(counters->elapsed));
 
 	if (shape->rate > 0)
 		text_append(&text, "%g requests a second", shape->rate);
@@ -63,7 +64,7 @@ static char *describe_shape(const struct traffic_shape *shape, const struct tall
 	if (shape->churn)
 		text_append(&text, ", threads replaced after about %ju", (uintmax_t)shape->churn);
 	if (shape->cycles > 1)
-		text_append(&text, ", %ju cycles", (uintmax_t)tally->cycle);
+		text_append(&text, ", %ju cycles", (uintmax_t)counters->cycle);
 	text_append(&text, "\n  %-10s %10s %10s", "", "requests", "a second");
 	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
 		text_append(&text, " %10s", percentiles[i].key);
@@ -71,17 +72,17 @@ static char *describe_shape(const struct traffic_shape *shape, const struct tall
 	return text;
 }
 
-static void report_traffic(const struct source_list *source_list, const struct tally *tally,
-			   struct report *report)
+static void report_traffic(const struct source_list *source_list,
+			   const struct stress_counters *counters, struct report *report)
 {
 	const struct traffic_shape *shape = &source_list->settings->shape;
-	double seconds = to_seconds(tally->elapsed);
+	double seconds = to_seconds(counters->elapsed);
 	struct latency *all = xcalloc(1, sizeof(*all));
-	char *text = describe_shape(shape, tally), *total = NULL;
+	char *text = describe_shape(shape, counters), *total = NULL;
 	json_t *groups = json_object();
 
 	for (size_t i = 0; i < source_list->n_groups; i++) {
-		const struct latency *latency = &tally->groups[i].latency;
+		const struct latency *latency = &counters->groups[i].latency;
 
 		latency_add(all, latency);
 		json_object_set_new(groups, source_list->groups[i],
@@ -91,7 +92,7 @@ static void report_traffic(const struct source_list *source_list, const struct t
 	json_t *section = add_row(&total, "all", all, seconds);
 
 	json_object_set_new(section, "seconds", json_real(seconds));
-	json_object_set_new(section, "cycles", json_integer((json_int_t)tally->cycle));
+	json_object_set_new(section, "cycles", json_integer((json_int_t)counters->cycle));
 	json_object_set_new(section, "workloads", groups);
 	text_append(&text, "%s", source_list->n_groups > 1 ? total : "");
 	report_set_section(report, "traffic", section, text);
@@ -104,14 +105,15 @@ static void report_traffic(const struct source_list *source_list, const struct t
 }
 
 /* Jain's index of the threads' paces, which unlike their counts can differ under any traffic. */
-static void report_fairness(const struct tally *tally, unsigned int threads, struct report *report)
+static void report_fairness(const struct stress_counters *counters, unsigned int threads,
+			    struct report *report)
 {
 	uint64_t least = UINT64_MAX, most = 0;
 	double sum = 0, squares = 0, served = 0;
 
 	for (size_t i = 0; i < threads; i++) {
-		uint64_t requests = tally->threads[i].requests;
-		double pace = (double)requests / to_seconds(tally->threads[i].nanoseconds + 1);
+		uint64_t requests = counters->threads[i].requests;
+		double pace = (double)requests / to_seconds(counters->threads[i].nanoseconds + 1);
 
 		least = requests < least ? requests : least;
 		most = requests > most ? requests : most;
@@ -137,33 +139,34 @@ static json_t *describe_footprint(const struct footprint *footprint)
 			 to_seconds(footprint->at));
 }
 
-static void report_memory(const struct tally *tally, struct report *report)
+static void report_memory(const struct stress_counters *counters, struct report *report)
 {
-	if (!tally->warm.bytes || !tally->end.bytes)
+	if (!counters->warm.bytes || !counters->end.bytes)
 		return;
 
 	char *text = text_format("memory: %.0f MiB resident after %.1f s, %.0f MiB at the end\n",
-				 (double)tally->warm.bytes / MIB, to_seconds(tally->warm.at),
-				 (double)tally->end.bytes / MIB);
+				 (double)counters->warm.bytes / MIB, to_seconds(counters->warm.at),
+				 (double)counters->end.bytes / MIB);
 
 	report_set_section(report, "memory",
-			   json_pack("{s:o, s:o}", "warm", describe_footprint(&tally->warm), "end",
-				     describe_footprint(&tally->end)),
+			   json_pack("{s:o, s:o}", "warm", describe_footprint(&counters->warm),
+				     "end", describe_footprint(&counters->end)),
 			   text);
 	free(text);
 }
 
-static void report_coverage(const struct source_list *source_list, const struct tally *tally,
-			    struct report *report)
+static void report_coverage(const struct source_list *source_list,
+			    const struct stress_counters *counters, struct report *report)
 {
 	struct coverage_row rows[MAX_GROUPS];
 
 	for (size_t i = 0; i < source_list->n_groups; i++)
-		rows[i] = (struct coverage_row){source_list->groups[i], &tally->groups[i].coverage};
+		rows[i] = (struct coverage_row){source_list->groups[i],
+						&counters->groups[i].coverage};
 	coverage_report(rows, source_list->n_groups, source_list->settings->shape.threads, report);
 }
 
-static void report_workload(const struct source *source, const struct source_tally *tally,
+static void report_workload(const struct source *source, const struct source_counters *counters,
 			    struct report *report)
 {
 	struct result *result = source->result;
@@ -171,52 +174,53 @@ static void report_workload(const struct source *source, const struct source_tal
 	if (!result->facts)
 		result->facts = json_object();
 	json_object_set_new(result->facts, "stimulus",
-			    json_sprintf("%016" PRIx64, (uint64_t)tally->digest));
-	if (tally->excused)
+			    json_sprintf("%016" PRIx64, (uint64_t)counters->digest));
+	if (counters->excused)
 		report_unchecked(
 			report, "the output of %ju %s request%s that overflowed, and said so",
-			(uintmax_t)tally->excused, result->name, text_plural(tally->excused));
+			(uintmax_t)counters->excused, result->name, text_plural(counters->excused));
 }
 
-static void report_faults(const struct source_list *source_list, const struct tally *tally,
-			  struct report *report)
+static void report_faults(const struct source_list *source_list,
+			  const struct stress_counters *counters, struct report *report)
 {
 	uint64_t failed = 0;
 
 	for (size_t i = 0; i < source_list->count; i++)
-		failed += tally->sources[i].faulted;
+		failed += counters->sources[i].faulted;
 
-	char *text = text_format("faults: %ju injected; %ju request%s failed, and said so\n",
-				 (uintmax_t)tally->faults, (uintmax_t)failed, text_plural(failed));
+	char *text =
+		text_format("faults: %ju injected; %ju request%s failed, and said so\n",
+			    (uintmax_t)counters->faults, (uintmax_t)failed, text_plural(failed));
 
 	report_set_section(report, "faults",
 			   json_pack("{s:f, s:I, s:I}", "rate", source_list->settings->fault_rate,
-				     "injected", (json_int_t)tally->faults, "failed_requests",
+				     "injected", (json_int_t)counters->faults, "failed_requests",
 				     (json_int_t)failed),
 			   text);
-	if (tally->faults || report_get_exit_status(report) == EXIT_PASSED)
+	if (counters->faults || report_get_exit_status(report) == EXIT_PASSED)
 		report_demand(report,
-			      &(struct demand){"--fault-rate", NULL, tally->faults != 0,
+			      &(struct demand){"--fault-rate", NULL, counters->faults != 0,
 					       source_list->rig.shard.count > 1},
 			      "no fault fired: raise --fault-rate, --requests or --duration");
 	free(text);
 }
 
-void summary_report(const struct source_list *source_list, const struct tally *tally,
-		    struct report *report)
+void stress_summary_report(const struct source_list *source_list,
+			   const struct stress_counters *counters, struct report *report)
 {
 	unsigned int threads = source_list->settings->shape.threads;
 
-	if (!tally_count_requests(tally, threads) || !tally->elapsed)
+	if (!stress_counters_count_requests(counters, threads) || !counters->elapsed)
 		return;
 	for (size_t i = 0; i < source_list->count; i++) {
 		if (source_list->sources[i].workload)
-			report_workload(&source_list->sources[i], &tally->sources[i], report);
+			report_workload(&source_list->sources[i], &counters->sources[i], report);
 	}
-	report_traffic(source_list, tally, report);
+	report_traffic(source_list, counters, report);
 	if (source_list->settings->fault_rate > 0)
-		report_faults(source_list, tally, report);
-	report_fairness(tally, threads, report);
-	report_memory(tally, report);
-	report_coverage(source_list, tally, report);
+		report_faults(source_list, counters, report);
+	report_fairness(counters, threads, report);
+	report_memory(counters, report);
+	report_coverage(source_list, counters, report);
 }

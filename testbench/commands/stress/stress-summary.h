@@ -4,7 +4,7 @@
 
 #include "testbench/commands/stress/source-list.h"
 
-void summary_report(const struct source_list *source_list, const struct tally *tally,
-		    struct report *report);
+void stress_summary_report(const struct source_list *source_list,
+			   const struct stress_counters *counters, struct report *report);
 
 #endif

@@ -18,44 +18,44 @@ struct run {
 	struct source_list source_list;
 	struct supervisor *supervisor;
 	struct prober prober;
-	struct tally *tally;
+	struct stress_counters *counters;
 };
 
-static size_t count_live(const struct source_list *source_list)
+static size_t count_active(const struct source_list *source_list)
 {
-	size_t live = 0;
+	size_t active = 0;
 
 	for (size_t i = 0; i < source_list->count; i++)
-		live += !source_list->sources[i].retired &&
-			!source_list->sources[i].result->skipped;
-	return live;
+		active += !source_list->sources[i].retired &&
+			  !source_list->sources[i].result->skipped;
+	return active;
 }
 
 static void credit(struct run *run, const struct traffic_request *traffic_request)
 {
 	struct source_list *source_list = &run->source_list;
 
-	tally_add(run->tally, traffic_request->tally, source_list->settings->shape.threads,
-		  source_list->count);
+	stress_counters_add(run->counters, traffic_request->counters,
+			    source_list->settings->shape.threads, source_list->count);
 	for (size_t i = 0; i < source_list->count; i++) {
-		const struct source_tally *tally = &traffic_request->tally->sources[i];
+		const struct source_counters *counters = &traffic_request->counters->sources[i];
 
-		source_list->sources[i].gives_errors = run->tally->sources[i].excused != 0;
-		if (traffic_request->death.count && tally->begun > tally->requests)
-			source_list->sources[i].lost += tally->begun - tally->requests;
+		source_list->sources[i].gives_errors = run->counters->sources[i].excused != 0;
+		if (traffic_request->crash.count && counters->begun > counters->requests)
+			source_list->sources[i].lost += counters->begun - counters->requests;
 	}
 }
 
 /* A worker's death retires a source, and the rest go on. @return whether the run reached its end */
 static bool run_traffic(struct run *run)
 {
-	for (size_t live = count_live(&run->source_list); live;) {
+	for (size_t active = count_active(&run->source_list); active;) {
 		struct traffic_request traffic_request = {.settings = run->source_list.settings,
 							  .source_list = &run->source_list,
 							  .supervisor = run->supervisor,
-							  .so_far = run->tally};
+							  .so_far = run->counters};
 		bool going = traffic_request_run(&traffic_request);
-		size_t before = live;
+		size_t before = active;
 
 		if (going)
 			credit(run, &traffic_request);
@@ -66,13 +66,13 @@ static bool run_traffic(struct run *run)
 				"the traffic ended when nothing finished in the %g seconds that other hangs had left",
 				traffic_request.ending.seconds);
 			going = false;
-		} else if (traffic_request.death.count) {
+		} else if (traffic_request.crash.count) {
 			crash_blame_assign(&run->prober, &run->source_list, &traffic_request);
-			live = count_live(&run->source_list);
-			going = live < before;
+			active = count_active(&run->source_list);
+			going = active < before;
 		} else {
 			going &= traffic_request.ending.kind == ENDING_DONE;
-			live = 0;
+			active = 0;
 		}
 		traffic_request_clear(&traffic_request);
 		if (!going || interrupt_signal())
@@ -81,8 +81,8 @@ static bool run_traffic(struct run *run)
 	return true;
 }
 
-/* A race may have failed several vectors, and then each needs the others for company. */
-static void find_company(struct run *run, struct source *const *failed, size_t count)
+/* A race may have failed several vectors, and then each needs the others beside it. */
+static void find_those_passing_alone(struct run *run, struct source *const *failed, size_t count)
 {
 	for (size_t i = 0; count > 1 && i < count; i++) {
 		if (!failed[i]->item)
@@ -130,10 +130,10 @@ static void diagnose_failures(struct run *run)
 			run->source_list.report,
 			"only the first %d of %zu failures were tried alone; the others' rerun is the whole command",
 			MAX_DIAGNOSES, count + left_out);
-	find_company(run, failed, count);
+	find_those_passing_alone(run, failed, count);
 	for (size_t i = 0; i < count; i++)
 		diagnose(&run->prober, failed[i],
-			 run->tally->sources[failed[i] - sources].requests);
+			 run->counters->sources[failed[i] - sources].requests);
 }
 
 /*
@@ -152,7 +152,7 @@ static char *choose_tunables(unsigned int threads)
 
 void stress_run(const struct stress_settings *settings, struct report *report)
 {
-	struct run run = {.prober = {&run.source_list}, .tally = tally_new()};
+	struct run run = {.prober = {&run.source_list}, .counters = stress_counters_new()};
 	char *environment[] = {choose_tunables(settings->shape.threads), NULL};
 
 	bool finished = false;
@@ -167,7 +167,7 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 	if (run.source_list.count)
 		run.supervisor = supervisor_new(&rig, report);
 	if (run.supervisor) {
-		char *rerun = command_stress(settings);
+		char *rerun = rerun_command_stress(settings);
 
 		finished = run_traffic(&run);
 		for (size_t i = 0; i < run.source_list.count; i++) {
@@ -181,10 +181,10 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 		supervisor_finish(run.supervisor, settings->shape.threads, rerun);
 		free(rerun);
 	}
-	source_list_conclude(&run.source_list, run.tally, finished);
-	summary_report(&run.source_list, run.tally, report);
+	source_list_conclude(&run.source_list, run.counters, finished);
+	stress_summary_report(&run.source_list, run.counters, report);
 	source_list_clear(&run.source_list);
 
-	free(run.tally);
+	free(run.counters);
 	free(environment[0]);
 }

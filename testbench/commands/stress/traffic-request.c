@@ -14,7 +14,7 @@ static struct stress_request *make_request(const struct traffic_request *traffic
 {
 	const struct stress_settings *settings = traffic_request->settings;
 	const struct source_list *list = traffic_request->source_list;
-	const struct tally *so_far = traffic_request->so_far;
+	const struct stress_counters *so_far = traffic_request->so_far;
 	struct stress_request *request = xcalloc(1, sizeof(*request));
 
 	request->shape = settings->shape;
@@ -62,10 +62,11 @@ static void show_progress(const struct worker_shm *worker_shm, void *context)
 {
 	const struct traffic_request *traffic_request = context;
 	const struct traffic_shape *shape = &traffic_request->settings->shape;
-	const struct tally *tally = (const struct tally *)worker_shm->service;
-	double seconds = (double)tally->elapsed / 1e9;
-	uint64_t requests = tally_count_requests(tally, shape->threads) +
-			    tally_count_requests(traffic_request->so_far, shape->threads);
+	const struct stress_counters *counters =
+		(const struct stress_counters *)worker_shm->service;
+	double seconds = (double)counters->elapsed / 1e9;
+	uint64_t requests = stress_counters_count_requests(counters, shape->threads) +
+			    stress_counters_count_requests(traffic_request->so_far, shape->threads);
 	char *text = text_format("%.0f", seconds);
 
 	if (shape->duration > 0)
@@ -131,18 +132,19 @@ bool traffic_request_run(struct traffic_request *traffic_request)
 	if (!worker)
 		return false;
 	traffic_request->worker_shm = worker_get_shm(worker);
-	traffic_request->tally = (const struct tally *)traffic_request->worker_shm->service;
+	traffic_request->counters =
+		(const struct stress_counters *)traffic_request->worker_shm->service;
 	if (traffic_request->ending.kind == ENDING_DONE ||
 	    traffic_request->ending.kind == ENDING_INTERRUPT)
 		return true;
 	worker_explain(worker, traffic_request->ending,
 		       traffic_request->settings->rig.harness ? BLAME_DRIVER : BLAME_UNKNOWN,
-		       &traffic_request->death);
+		       &traffic_request->crash);
 	return true;
 }
 
 void traffic_request_clear(struct traffic_request *traffic_request)
 {
 	findings_clear(&traffic_request->failures);
-	findings_clear(&traffic_request->death);
+	findings_clear(&traffic_request->crash);
 }

@@ -9,16 +9,16 @@ struct traffic_request {
 	const struct stress_settings *settings; /* which may differ from the source list's */
 	struct source_list *source_list;
 	struct supervisor *supervisor;
-	const struct tally
+	const struct stress_counters
 		*so_far; /* NULL for a probe, which starts afresh with no source retired */
 
 	/* Out. Release them with traffic_request_clear(). */
 	struct findings failures; /* of a probe; other replies go to the source list */
 	struct ending ending;
-	struct findings death; /* one finding, if the worker crashed, exited or hung */
+	struct findings crash; /* one finding, if the worker crashed, exited or hung */
 	/* These last until the supervisor's next request. */
 	const struct worker_shm *worker_shm;
-	const struct tally *tally;
+	const struct stress_counters *counters;
 };
 
 /* @return false if no worker could be had. */

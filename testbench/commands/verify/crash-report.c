@@ -54,30 +54,30 @@ static void add_request(const struct scenario *scenario, const struct run_result
 	free(text);
 }
 
-void death_explain(const struct death *death, const struct scenario *scenario,
-		   struct run_result *run_result)
+void crash_report_add(const struct crash_context *crash, const struct scenario *scenario,
+		      struct run_result *run_result)
 {
 	const struct scenario_shm *shared =
-		(const struct scenario_shm *)worker_get_shm(death->worker)->service;
+		(const struct scenario_shm *)worker_get_shm(crash->worker)->service;
 	struct ending ending = run_result->ending;
 
 	if (ending.phase == PHASE_PREPARE)
 		ending.phase = PHASE_RUN;
 
 	struct finding *finding =
-		worker_explain(death->worker, ending, BLAME_DRIVER, &run_result->symptoms);
+		worker_explain(crash->worker, ending, BLAME_DRIVER, &run_result->symptoms);
 
 	if (shared->in_reference) {
 		text_append(&finding->message, " while clrig's own driver ran the firmware alone");
 		finding->blame = BLAME_FIRMWARE;
 		return;
 	}
-	watch_explain(death->watch, run_result->pid, finding);
+	watch_explain(crash->watch, run_result->pid, finding);
 
 	enum sanitizer_verdict verdict =
-		sanitizer_explain(death->scratch, run_result->pid, death->library, finding);
+		sanitizer_explain(crash->scratch, run_result->pid, crash->library, finding);
 
-	hang_explain(ending.hang, death->spin_seconds, finding);
+	hang_explain(ending.hang, crash->spin_seconds, finding);
 	if (shared->stray.happened)
 		explain_stray_access(&shared->stray, finding);
 	else

@@ -5,7 +5,7 @@
 #include "testbench/commands/verify/scenario-shm.h"
 #include "testbench/supervisor/hang-proof.h"
 
-struct death {
+struct crash_context {
 	const struct worker *worker;
 	struct watch *watch;
 	double spin_seconds;
@@ -14,7 +14,7 @@ struct death {
 };
 
 /* Adds the finding to the symptoms of @p run_result, which has its steps and its ending. */
-void death_explain(const struct death *death, const struct scenario *scenario,
-		   struct run_result *run_result);
+void crash_report_add(const struct crash_context *crash, const struct scenario *scenario,
+		      struct run_result *run_result);
 
 #endif

@@ -1,4 +1,4 @@
-/* A target that is a library, and so lives in supervised workers. */
+/* A target that is a library, and so runs in supervised workers. */
 #include "config.h"
 
 #include "testbench/commands/verify/target-kind.h"
@@ -150,7 +150,7 @@ void target_run_in_this_process(struct target *target)
 	if (!target->library)
 		return;
 	discard_worker(target->library);
-	worker_trade_places();
+	worker_start_in_place();
 }
 
 char *target_get_library(const struct target *target, const struct variant *variant)
@@ -294,7 +294,7 @@ static bool has_unmade_requests(const struct run_result *run_result)
 	return unmade && right + unmade == run_result->n_steps;
 }
 
-/* The worker has lived on, so a request that was not finished has lost its thread. */
+/* The worker has survived, so a request that was not finished has lost its thread. */
 static bool find_lost_thread(struct run_result *run_result)
 {
 	if (!has_unmade_requests(run_result))
@@ -364,12 +364,13 @@ static bool collect(struct library_run *run, const struct scenario *scenario,
 	if (run_result->ending.kind == ENDING_EXIT && shared->cut_short)
 		run_result->ending.kind = ENDING_DONE;
 	if (run_result->ending.kind != ENDING_DONE)
-		death_explain(&(struct death){.worker = worker,
-					      .watch = library->watch,
-					      .spin_seconds = run->close_watch.spin_seconds,
-					      .scratch = target->scratch,
-					      .library = path},
-			      scenario, run_result);
+		crash_report_add(
+			&(struct crash_context){.worker = worker,
+						.watch = library->watch,
+						.spin_seconds = run->close_watch.spin_seconds,
+						.scratch = target->scratch,
+						.library = path},
+			scenario, run_result);
 	if (run_result->completed && find_lost_thread(run_result))
 		run->reusable = false;
 	locate_findings(library->watch, run_result);

@@ -1,4 +1,4 @@
-/* What a scenario leaves in the shared memory's service area, where it outlives the worker. */
+/* What a scenario leaves in the shared memory, where it outlives the worker. */
 #ifndef VERIFY_SCENARIO_SHM_H
 #define VERIFY_SCENARIO_SHM_H
 
@@ -21,6 +21,7 @@ struct scenario_shm {
 	struct step steps[SCENARIO_MAX_STEPS];
 };
 
-_Static_assert(sizeof(struct scenario_shm) <= WORKER_SHM_SERVICE_BYTES, "the board is too small");
+_Static_assert(sizeof(struct scenario_shm) <= WORKER_SHM_SERVICE_BYTES,
+	       "a scenario must fit the shared memory");
 
 #endif

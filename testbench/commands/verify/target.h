@@ -11,8 +11,8 @@ enum target_ability {
 	/* clrig calls it, from threads of its own, and sees each request begin and end. */
 	TARGET_TAKES_REQUESTS,
 	/*
-	 * clrig chooses the sizes and data of each request, and knows the firmware that it launches:
-	 * it counts the launches, and can tell which status the request should return.
+	 * clrig chooses the sizes and data of each request, and knows the firmware that it
+	 * launches: it counts the launches, and can tell which status the request should return.
 	 */
 	TARGET_TAKES_TRAFFIC,
 	/* It runs in a folder of its own, so that several copies may run at once. */
@@ -22,8 +22,8 @@ enum target_ability {
 struct target;
 
 /* What goes wrong with the set-up goes straight into the report, and gives NULL. */
-struct target *target_open(const struct verify_options *options,
-			     struct suppressions *suppressions, struct report *report);
+struct target *target_open(const struct verify_options *options, struct suppressions *suppressions,
+			   struct report *report);
 
 /* Reports the device and what went unchecked. */
 void target_close(struct target *target);
@@ -52,7 +52,7 @@ char *target_get_library(const struct target *target, const struct variant *vari
  * @return false, with an empty run result, if the run cannot go on. The report then says why.
  */
 bool target_run(struct target *target, const struct scenario *scenario,
-		  struct run_result *run_result);
+		struct run_result *run_result);
 
 /* Whether target_run() has failed, or would. */
 bool target_has_failed(const struct target *target);
@@ -61,7 +61,7 @@ bool target_has_failed(const struct target *target);
 const char *target_get_stop_reason(const struct target *target);
 
 /*
- * For a debugger: the next scenario runs in this very process. See worker_trade_places(). After a
+ * For a debugger: the next scenario runs in this very process. See worker_start_in_place(). After a
  * program there is no report.
  */
 void target_run_in_this_process(struct target *target);
@@ -76,7 +76,10 @@ enum subject_kind {
 	SUBJECT_HARNESS,
 	SUBJECT_PROGRAM,
 };
-#define subject_get_kind(s) (target_can((void *)(s), TARGET_TAKES_TRAFFIC) ? SUBJECT_DRIVER : target_can((void *)(s), TARGET_TAKES_REQUESTS) ? SUBJECT_HARNESS : SUBJECT_PROGRAM)
+#define subject_get_kind(s)                                                 \
+	(target_can((void *)(s), TARGET_TAKES_TRAFFIC)	  ? SUBJECT_DRIVER  \
+	 : target_can((void *)(s), TARGET_TAKES_REQUESTS) ? SUBJECT_HARNESS \
+							  : SUBJECT_PROGRAM)
 #define subject_open(...) ((struct subject *)target_open(__VA_ARGS__))
 #define subject_play(s, ...) target_run((void *)(s), __VA_ARGS__)
 #define subject_play_in_this_process(s) target_run_in_this_process((void *)(s))

@@ -24,14 +24,14 @@ static const struct policy {
 	{64, SQUARE}, {256, SQUARE}, {SIZE_MAX, ROW}, {0, SQUARE},
 };
 
-static struct variant *add(struct variants *variants, const char *family, const char *hint,
-			   char *name)
+static struct sweep_case *add(struct sweep_cases *sweep_cases, const char *family, const char *hint,
+			      char *name)
 {
-	struct variant *variant = PUSH(variants->items, variants->count);
+	struct sweep_case *sweep_case = PUSH(sweep_cases->items, sweep_cases->count);
 
-	*variant = (struct variant){
+	*sweep_case = (struct sweep_case){
 		.name = name, .family = family, .hint = hint, .delayed = CLRIG_NONE};
-	return variant;
+	return sweep_case;
 }
 
 static size_t largest_divisor(size_t value, size_t limit, bool power_of_two)
@@ -125,7 +125,7 @@ static char *name_sizes(const struct vector *vector, const size_t (*local)[3])
 	return name ? name : xstrdup("the runtime's choice of local size");
 }
 
-static bool is_new(const struct variants *variants, const struct vector *vector,
+static bool is_new(const struct sweep_cases *sweep_cases, const struct vector *vector,
 		   const size_t (*local)[3])
 {
 	bool differs = false;
@@ -136,13 +136,13 @@ static bool is_new(const struct variants *variants, const struct vector *vector,
 		differs |= step->kind == CLRIG_STEP_LAUNCH &&
 			   memcmp(step->launch.local, local[i], sizeof(*local)) != 0;
 	}
-	for (size_t i = 0; differs && i < variants->count; i++)
-		differs = memcmp(variants->items[i].configuration.local, local,
+	for (size_t i = 0; differs && i < sweep_cases->count; i++)
+		differs = memcmp(sweep_cases->items[i].configuration.local, local,
 				 vector->n_steps * sizeof(*local)) != 0;
 	return differs;
 }
 
-static void list_local(struct variants *variants, const struct fixture *fixture,
+static void list_local(struct sweep_cases *sweep_cases, const struct fixture *fixture,
 		       cl_device_id device, bool few_sizes)
 {
 	const struct vector *vector = fixture_get_vector(fixture);
@@ -159,18 +159,19 @@ static void list_local(struct variants *variants, const struct fixture *fixture,
 			if (step->kind == CLRIG_STEP_LAUNCH)
 				choose_local(&chooser, &policies[p], &step->launch, local[i]);
 		}
-		if (!is_new(variants, vector, local)) {
+		if (!is_new(sweep_cases, vector, local)) {
 			free(local);
 			continue;
 		}
-		add(variants, "other work-group sizes",
+		add(sweep_cases, "other work-group sizes",
 		    "look for a missing barrier; if the kernel is meant for one work-group size, add `pin: [local]`",
 		    name_sizes(vector, local))
 			->configuration.local = local;
 	}
 }
 
-static void list_queue(struct variants *variants, const struct vector *vector, cl_device_id device)
+static void list_queue(struct sweep_cases *sweep_cases, const struct vector *vector,
+		       cl_device_id device)
 {
 	static const char hint[] =
 		"look for a step that lacks an `after` edge to one whose buffers it shares";
@@ -191,53 +192,53 @@ static void list_queue(struct variants *variants, const struct vector *vector, c
 		char *name = vector_step_label(vector, i);
 
 		text_append(&name, " run as late as its edges allow");
-		add(variants, "other orders of the steps", hint, name)->delayed = i;
+		add(sweep_cases, "other orders of the steps", hint, name)->delayed = i;
 	}
 	clGetDeviceInfo(device, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, sizeof(properties), &properties,
 			NULL);
 	if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-		add(variants, "an out-of-order queue", hint, xstrdup("an out-of-order queue"))
+		add(sweep_cases, "an out-of-order queue", hint, xstrdup("an out-of-order queue"))
 			->configuration.queue = CLRIG_QUEUE_OUT_OF_ORDER;
 	else
 		run_statistics_add_unchecked("out-of-order queues: the device has none");
-	add(variants, "several queues", hint, xstrdup("several queues"))->configuration.queue =
+	add(sweep_cases, "several queues", hint, xstrdup("several queues"))->configuration.queue =
 		CLRIG_QUEUE_SEVERAL;
 }
 
-static void list_memory(struct variants *variants)
+static void list_memory(struct sweep_cases *sweep_cases)
 {
 	static const char hint[] =
 		"the job is the same, so look at the runtime, or at a kernel that depends on addresses";
 
-	add(variants, "mapped buffers", hint, xstrdup("mapped buffers"))->configuration.memory =
+	add(sweep_cases, "mapped buffers", hint, xstrdup("mapped buffers"))->configuration.memory =
 		CLRIG_MEMORY_MAPPED;
-	add(variants, "host-pointer buffers", hint, xstrdup("host-pointer buffers"))
+	add(sweep_cases, "host-pointer buffers", hint, xstrdup("host-pointer buffers"))
 		->configuration.memory = CLRIG_MEMORY_HOST;
 }
 
-void variants_list(struct variants *variants, const struct fixture *fixture, unsigned int sweeps,
-		   bool few_sizes)
+void sweep_cases_list(struct sweep_cases *sweep_cases, const struct fixture *fixture,
+		      unsigned int sweeps, bool few_sizes)
 {
 	struct rig *rig = fixture_get_rig(fixture);
 	const struct vector *vector = fixture_get_vector(fixture);
 	cl_device_id device = clrig_device_get_id(rig_get_device(rig, 0));
 
-	*variants = (struct variants){0};
+	*sweep_cases = (struct sweep_cases){0};
 	rig_take_turn(rig, 0);
 	if (sweeps & PIN_LOCAL)
-		list_local(variants, fixture, device, few_sizes);
+		list_local(sweep_cases, fixture, device, few_sizes);
 	if (sweeps & PIN_QUEUE)
-		list_queue(variants, vector, device);
+		list_queue(sweep_cases, vector, device);
 	if (sweeps & PIN_MEMORY)
-		list_memory(variants);
+		list_memory(sweep_cases);
 	rig_end_turn(rig, 0);
 }
 
-void variants_clear(struct variants *variants)
+void sweep_cases_clear(struct sweep_cases *sweep_cases)
 {
-	for (size_t i = 0; i < variants->count; i++) {
-		free(variants->items[i].name);
-		free((void *)variants->items[i].configuration.local);
+	for (size_t i = 0; i < sweep_cases->count; i++) {
+		free(sweep_cases->items[i].name);
+		free((void *)sweep_cases->items[i].configuration.local);
 	}
-	free(variants->items);
+	free(sweep_cases->items);
 }

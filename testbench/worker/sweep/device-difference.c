@@ -39,8 +39,8 @@ static struct finding *add_difference(const struct fixture *fixture, size_t devi
 	return finding;
 }
 
-struct finding *diverge_find_step(const struct fixture *fixture, size_t device,
-				  struct findings *findings)
+struct finding *device_difference_find_step(const struct fixture *fixture, size_t device,
+					    struct findings *findings)
 {
 	const struct vector *original = fixture_get_vector(fixture);
 	struct vector *vector = derive_watched(original);
@@ -72,8 +72,9 @@ struct finding *diverge_find_step(const struct fixture *fixture, size_t device,
 	return finding;
 }
 
-void diverge_check_equal(const struct fixture *fixture, const struct outcome *root,
-			 const struct outcome *other, size_t device, struct findings *findings)
+void device_difference_check_equal(const struct fixture *fixture, const struct outcome *root,
+				   const struct outcome *other, size_t device,
+				   struct findings *findings)
 {
 	const struct vector *vector = fixture_get_vector(fixture);
 

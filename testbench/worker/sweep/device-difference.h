@@ -9,12 +9,13 @@
  * `device-difference` for the first step after which they differ by more than its tolerance.
  * @return the finding, or NULL if they agree
  */
-struct finding *diverge_find_step(const struct fixture *fixture, size_t device,
-				  struct findings *findings);
+struct finding *device_difference_find_step(const struct fixture *fixture, size_t device,
+					    struct findings *findings);
 
 /* Adds a `device-difference` unless what the vector checks is the same in both, with no tolerance.
  */
-void diverge_check_equal(const struct fixture *fixture, const struct outcome *root,
-			 const struct outcome *other, size_t device, struct findings *findings);
+void device_difference_check_equal(const struct fixture *fixture, const struct outcome *root,
+				   const struct outcome *other, size_t device,
+				   struct findings *findings);
 
 #endif

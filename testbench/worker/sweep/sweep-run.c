@@ -14,7 +14,7 @@
 
 struct check {
 	const struct fixture *fixture;
-	const struct occasion *occasion;
+	const struct sweep_context *sweep_context;
 	struct rig *rig;
 	const struct vector *vector;
 	const struct ways *ways;
@@ -23,7 +23,7 @@ struct check {
 
 static void log_profile(const struct check *check, const char *device, const uint64_t *times)
 {
-	const char *subject = check->occasion->subject;
+	const char *subject = check->sweep_context->subject;
 
 	run_statistics_add_time(subject, "set-up", device, times[0]);
 	run_statistics_add_time(subject, "upload", device, times[1]);
@@ -43,20 +43,22 @@ static void check_on_device(const struct check *check, size_t device, struct out
 						    .profile = check->ways->profile};
 	const char *label = rig_get_device_label(check->rig, device);
 
-	fixture_check(check->fixture, &configuration, check->occasion->round, outcome, findings);
-	if (check->occasion->probe || (!check->ways->profile && rig_count_devices(check->rig) == 1))
+	fixture_check(check->fixture, &configuration, check->sweep_context->round, outcome,
+		      findings);
+	if (check->sweep_context->probe ||
+	    (!check->ways->profile && rig_count_devices(check->rig) == 1))
 		return;
 	if (outcome->times)
 		log_profile(check, label, outcome->times);
 	if (outcome->has_data && check->vector->job)
-		run_statistics_add_time(check->occasion->subject, "whole run", label,
+		run_statistics_add_time(check->sweep_context->subject, "whole run", label,
 					outcome->nanoseconds);
 }
 
 /* Should the worker die, its supervisor can say in which configuration. */
 static void announce(const struct check *check, const char *preposition, const char *name)
 {
-	if (check->occasion->probe)
+	if (check->sweep_context->probe)
 		rig_announce(check->rig, preposition, name);
 }
 
@@ -70,26 +72,27 @@ static void name_configuration(struct findings *findings, const char *prepositio
 	}
 }
 
-static void check_variant(const struct check *check, const struct variant *variant,
-			  struct findings *findings)
+static void check_case(const struct check *check, const struct sweep_case *sweep_case,
+		       struct findings *findings)
 {
-	struct vector *delayed = variant->delayed == CLRIG_NONE
+	struct vector *delayed = sweep_case->delayed == CLRIG_NONE
 					 ? NULL
-					 : derive_delayed(check->vector, variant->delayed);
+					 : derive_delayed(check->vector, sweep_case->delayed);
 	struct fixture *own = delayed ? fixture_new(check->rig, delayed) : NULL;
 
-	announce(check, "with", variant->name);
-	fixture_check(own ? own : check->fixture, &variant->configuration, check->occasion->round,
-		      NULL, findings);
-	name_configuration(findings, "with", variant->name, variant->hint);
-	if (!check->occasion->probe)
-		run_statistics_add_configuration(variant->family);
+	announce(check, "with", sweep_case->name);
+	fixture_check(own ? own : check->fixture, &sweep_case->configuration,
+		      check->sweep_context->round, NULL, findings);
+	name_configuration(findings, "with", sweep_case->name, sweep_case->hint);
+	if (!check->sweep_context->probe)
+		run_statistics_add_configuration(sweep_case->family);
 	fixture_free(own);
 	derive_free(delayed, check->vector);
 }
 
-/* The first variant that fails gives the findings, and the others are named in their detail. */
-static void check_variants(const struct check *check, const struct variant *variants, size_t count)
+/* The first case that fails gives the findings, and the others are named in their detail. */
+static void check_cases(const struct check *check, const struct sweep_case *sweep_cases,
+			size_t count)
 {
 	struct findings first = {0};
 	char *others = NULL;
@@ -97,11 +100,11 @@ static void check_variants(const struct check *check, const struct variant *vari
 	for (size_t i = 0; i < count; i++) {
 		struct findings fresh = {0};
 
-		check_variant(check, &variants[i], &fresh);
+		check_case(check, &sweep_cases[i], &fresh);
 		if (!findings_have_error(&first))
 			findings_merge(&first, &fresh);
 		else if (findings_have_error(&fresh))
-			text_append(&others, "%s%s", others ? "; " : "", variants[i].name);
+			text_append(&others, "%s%s", others ? "; " : "", sweep_cases[i].name);
 		findings_clear(&fresh);
 	}
 	for (size_t i = 0; others && i < first.count; i++) {
@@ -116,22 +119,23 @@ static void check_variants(const struct check *check, const struct variant *vari
 
 static void sweep(const struct check *check)
 {
-	const struct occasion *occasion = check->occasion;
-	bool sample = occasion->sample && !occasion->probe;
-	struct variants variants;
+	const struct sweep_context *sweep_context = check->sweep_context;
+	bool sample = sweep_context->sample && !sweep_context->probe;
+	struct sweep_cases sweep_cases;
 
 	if (check->ways->sweeps & check->vector->pins)
 		run_statistics_add_unchecked("sweeps of what vectors pin");
-	variants_list(&variants, check->fixture, check->ways->sweeps & ~check->vector->pins,
-		      occasion->sample);
-	if (sample && variants.count)
-		check_variants(check,
-			       &variants.items[rng_derive(occasion->round, occasion->thread) %
-					       variants.count],
-			       1);
+	sweep_cases_list(&sweep_cases, check->fixture, check->ways->sweeps & ~check->vector->pins,
+			 sweep_context->sample);
+	if (sample && sweep_cases.count)
+		check_cases(
+			check,
+			&sweep_cases.items[rng_derive(sweep_context->round, sweep_context->thread) %
+					   sweep_cases.count],
+			1);
 	else
-		check_variants(check, variants.items, variants.count);
-	variants_clear(&variants);
+		check_cases(check, sweep_cases.items, sweep_cases.count);
+	sweep_cases_clear(&sweep_cases);
 }
 
 static void check_other_device(const struct check *check, size_t device, const struct outcome *root)
@@ -148,9 +152,10 @@ static void check_other_device(const struct check *check, size_t device, const s
 	bool failed = findings_have_error(check->findings) || findings_have_error(&fresh);
 
 	if (is_sub_device && !failed) {
-		diverge_check_equal(check->fixture, root, &outcome, device, &fresh);
+		device_difference_check_equal(check->fixture, root, &outcome, device, &fresh);
 	} else if (!is_sub_device) {
-		struct finding *difference = diverge_find_step(check->fixture, device, &fresh);
+		struct finding *difference =
+			device_difference_find_step(check->fixture, device, &fresh);
 
 		/* Both results are right, so the difference is in something that need not matter.
 		 */
@@ -166,13 +171,14 @@ static void check_sub_devices(const struct check *check, const struct outcome *r
 {
 	size_t first = rig_count_root_devices(check->rig),
 	       count = rig_count_devices(check->rig) - first;
-	const struct occasion *occasion = check->occasion;
+	const struct sweep_context *sweep_context = check->sweep_context;
 
-	for (size_t i = count ? occasion->thread % count : 0; i < count; i += occasion->threads)
+	for (size_t i = count ? sweep_context->thread % count : 0; i < count;
+	     i += sweep_context->threads)
 		check_other_device(check, first + i, root);
 }
 
-static void check_other_ways(const struct check *check, const struct outcome *usual)
+static void check_other_configurations(const struct check *check, const struct outcome *usual)
 {
 	bool passed = !findings_have_error(check->findings);
 
@@ -197,7 +203,7 @@ static void check_other_ways(const struct check *check, const struct outcome *us
 	announce(check, NULL, NULL);
 }
 
-void ways_check(const struct fixture *fixture, const struct occasion *occasion,
+void ways_check(const struct fixture *fixture, const struct sweep_context *sweep_context,
 		struct outcome *outcome, struct findings *findings)
 {
 	struct rig *rig = fixture_get_rig(fixture);
@@ -207,12 +213,12 @@ void ways_check(const struct fixture *fixture, const struct occasion *occasion,
 					  ? NULL
 					  : derive_loosened(vector, &ways->tolerance);
 	struct fixture *own = loosened ? fixture_new(rig, loosened) : NULL;
-	struct check check = {own ? own : fixture,     occasion, rig,
-			      own ? loosened : vector, ways,	 findings};
+	struct check check = {own ? own : fixture,     sweep_context, rig,
+			      own ? loosened : vector, ways,	      findings};
 	struct outcome usual;
 
 	check_on_device(&check, 0, &usual, findings);
-	check_other_ways(&check, &usual);
+	check_other_configurations(&check, &usual);
 	if (outcome)
 		*outcome = usual;
 	else

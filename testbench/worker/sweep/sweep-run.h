@@ -5,11 +5,11 @@
 #include "testbench/worker/fixture.h"
 
 /* The circumstances of one run. */
-struct occasion {
+struct sweep_context {
 	const char *subject; /* under which its times are listed */
 	unsigned int thread, threads;
 	size_t round;
-	bool sample; /* one of the sweep's variants will do, as a generated request is one of many
+	bool sample; /* one case of the sweep will do, as for one of many generated requests
 		      */
 	bool probe;  /* it is alone in its process, looking for a culprit: nothing is logged */
 };
@@ -19,7 +19,7 @@ struct occasion {
  * passes: also along the sweeps, on this thread's sub-device, and on the second device. A finding
  * from one of those names its configuration.
  */
-void ways_check(const struct fixture *fixture, const struct occasion *occasion,
+void ways_check(const struct fixture *fixture, const struct sweep_context *sweep_context,
 		struct outcome *outcome, struct findings *findings);
 
 #endif

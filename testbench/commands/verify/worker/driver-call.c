@@ -10,7 +10,7 @@
 #include <string.h>
 
 struct request {
-	struct question question;
+	struct expected_call expected_call;
 	struct guarded_array arrays[CALL_BUFFERS];
 };
 
@@ -74,15 +74,15 @@ bool driver_calls_prepare(struct rig *rig, struct worker_shm *worker_shm,
 	shared->in_reference = scenario->trust_firmware;
 	for (size_t i = 1; known && i < n_steps - 1; i++) {
 		struct step *step = &shared->steps[i];
-		struct question *question = &driver.requests[i].question;
+		struct expected_call *expected_call = &driver.requests[i].expected_call;
 
-		oracle_ask(question, scenario->traffic,
-			   (struct stimulus_key){scenario->seed, step->thread, step->index});
-		step->count = question->shape.count;
+		oracle_predict(expected_call, scenario->traffic,
+			       (struct stimulus_key){scenario->seed, step->thread, step->index});
+		step->count = expected_call->shape.count;
 
 		if (scenario->trust_firmware)
-			known = oracle_consult_firmware(rig, question, findings);
-		step->odd_firmware = question->odd_firmware;
+			known = oracle_consult_firmware(rig, expected_call, findings);
+		step->odd_firmware = expected_call->odd_firmware;
 		worker_shm_tick(worker_shm);
 	}
 	shared->in_reference = false;
@@ -96,7 +96,7 @@ void driver_calls_clear(void)
 
 	driver.count = 0;
 	for (size_t i = 0; i < count; i++) {
-		oracle_clear(&driver.requests[i].question);
+		oracle_clear(&driver.requests[i].expected_call);
 		for (size_t k = 0; k < CALL_BUFFERS; k++)
 			guarded_array_clear(&driver.requests[i].arrays[k]);
 	}
@@ -105,28 +105,29 @@ void driver_calls_clear(void)
 
 static bool is_passed(const struct request *request, size_t index)
 {
-	return index != CALL_INPUT2 || !request->question.shape.same_input;
+	return index != CALL_INPUT2 || !request->expected_call.shape.same_input;
 }
 
 static void open_array(struct request *request, unsigned int index, bool follows_own)
 {
-	const struct question *question = &request->question;
-	const struct array *contents = &question->vector->buffers[index].array;
+	const struct expected_call *expected_call = &request->expected_call;
+	const struct array *contents = &expected_call->vector->buffers[index].array;
 	struct guarded_array *guarded_array = &request->arrays[index];
 	struct guarded_array *earlier = &request[-1].arrays[index];
 
-	if (question->shape.same_arrays && follows_own && earlier->size == array_bytes(contents)) {
+	if (expected_call->shape.same_arrays && follows_own &&
+	    earlier->size == array_bytes(contents)) {
 		*guarded_array = *earlier;
 		*earlier = (struct guarded_array){0};
 	} else {
 		guarded_array_init(guarded_array, index, array_bytes(contents),
-				   question->shape.placement);
+				   expected_call->shape.placement);
 	}
 	guarded_array_open(guarded_array);
 	if (contents->data)
 		memcpy(guarded_array->data, contents->data, guarded_array->size);
 	else
-		memset(guarded_array->data, question->poison, guarded_array->size);
+		memset(guarded_array->data, expected_call->poison, guarded_array->size);
 }
 
 static int *array_of(const struct request *request, size_t index)
@@ -155,9 +156,9 @@ size_t driver_call_open(size_t index, struct lent_array arrays[CALL_BUFFERS])
 int driver_call_make(const struct plugin *plugin, size_t index)
 {
 	const struct request *request = &driver.requests[index];
-	const struct vector_call *call = request->question.vector->call;
+	const struct vector_call *call = request->expected_call.vector->call;
 
-	return plugin_call_driver(plugin, request->question.shape.count,
+	return plugin_call_driver(plugin, request->expected_call.shape.count,
 				  array_of(request, CALL_INPUT1), array_of(request, CALL_INPUT2),
 				  call->w1, call->w2, array_of(request, CALL_OUTPUT));
 }
@@ -169,7 +170,7 @@ enum answer driver_call_judge(size_t index, int status, struct findings *finding
 	struct outcome outcome = {.status = status,
 				  .failed_step = CLRIG_NONE,
 				  .has_data = true,
-				  .poison = request->question.poison,
+				  .poison = request->expected_call.poison,
 				  .buffers = buffers};
 
 	for (size_t i = 0; i < CALL_BUFFERS; i++) {
@@ -179,7 +180,7 @@ enum answer driver_call_judge(size_t index, int status, struct findings *finding
 			buffers[i].overrun = guarded_array_check(&request->arrays[i]);
 	}
 
-	enum answer answer = oracle_judge(&request->question, &outcome, findings);
+	enum answer answer = oracle_judge(&request->expected_call, &outcome, findings);
 
 	for (size_t i = 0; i < CALL_BUFFERS; i++) {
 		if (is_passed(request, i))
@@ -187,7 +188,7 @@ enum answer driver_call_judge(size_t index, int status, struct findings *finding
 	}
 
 	for (size_t i = 0; i < findings->count; i++) {
-		char *shape = traffic_describe(&request->question.shape);
+		char *shape = traffic_describe(&request->expected_call.shape);
 
 		text_append(&findings->items[i].message, ", in a request of %s", shape);
 		free(shape);

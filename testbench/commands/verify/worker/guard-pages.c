@@ -85,7 +85,7 @@ static unsigned char pattern_at(const struct guarded_array *guarded_array, ptrdi
 	return (unsigned char)(0xa5 + 37 * guarded_array->which + 13 * (size_t)offset);
 }
 
-/* A stretch of the fence's pages beside the array, and the pattern from its start. */
+/* A stretch of the array's own pages beside it, and the pattern from its start. */
 struct margin {
 	ptrdiff_t start, end; /* offsets */
 	unsigned char pattern[PERIOD];

@@ -12,36 +12,37 @@
 /* Our own driver. Once started, it runs for as long as the worker. */
 static struct plugin reference;
 
-static void choose_poison(struct question *question)
+static void choose_poison(struct expected_call *expected_call)
 {
-	const struct array *expected = &question->vector->expectations[0].values;
+	const struct array *expected = &expected_call->vector->expectations[0].values;
 	unsigned char word[sizeof(int)];
 
-	question->poison = POISON_FIRST - 1;
+	expected_call->poison = POISON_FIRST - 1;
 	do
-		memset(word, ++question->poison, sizeof(word));
-	while (question->poison != POISON_SECOND &&
+		memset(word, ++expected_call->poison, sizeof(word));
+	while (expected_call->poison != POISON_SECOND &&
 	       memmem(expected->data, array_bytes(expected), word, sizeof(word)));
 }
 
-void oracle_ask(struct question *question, enum traffic traffic, struct stimulus_key key)
+void oracle_predict(struct expected_call *expected_call, enum traffic traffic,
+		    struct stimulus_key key)
 {
 	int error;
 
-	question->shape = traffic_get_shape(traffic, key);
+	expected_call->shape = traffic_get_shape(traffic, key);
 
-	struct stimulus *stimulus = traffic_make_stimulus(&question->shape, key);
+	struct stimulus *stimulus = traffic_make_stimulus(&expected_call->shape, key);
 
-	question->vector = workload_vector_new(stimulus, NULL, &error);
-	question->overflows = error == FIRMWARE_OVERFLOW;
-	choose_poison(question);
+	expected_call->vector = workload_vector_new(stimulus, NULL, &error);
+	expected_call->overflows = error == FIRMWARE_OVERFLOW;
+	choose_poison(expected_call);
 	stimulus_free(stimulus);
 }
 
-void oracle_clear(struct question *question)
+void oracle_clear(struct expected_call *expected_call)
 {
-	vector_free(question->vector);
-	question->vector = NULL;
+	vector_free(expected_call->vector);
+	expected_call->vector = NULL;
 }
 
 static bool start_reference(struct rig *rig, struct findings *findings)
@@ -75,12 +76,13 @@ static int run_reference(const struct vector *vector, int *output)
 			     vector->call->w1, vector->call->w2, output);
 }
 
-bool oracle_consult_firmware(struct rig *rig, struct question *question, struct findings *findings)
+bool oracle_consult_firmware(struct rig *rig, struct expected_call *expected_call,
+			     struct findings *findings)
 {
 	if (!reference.is_running && !start_reference(rig, findings))
 		return false;
 
-	struct vector *vector = question->vector;
+	struct vector *vector = expected_call->vector;
 	struct array *expected = &vector->expectations[0].values;
 	int *again = xmalloc(array_bytes(expected));
 	int *modelled = xmemdup(expected->data, array_bytes(expected));
@@ -104,9 +106,9 @@ bool oracle_consult_firmware(struct rig *rig, struct question *question, struct 
 			findings, RULE_WRONG_OUTPUT, BLAME_FIRMWARE,
 			"clrig's own driver, alone, gets two answers to one request from the firmware")
 			->hint = xstrdup("it must write every output, and from its inputs only");
-	question->odd_firmware =
+	expected_call->odd_firmware =
 		vector->status || memcmp(modelled, expected->data, array_bytes(expected)) != 0;
-	choose_poison(question);
+	choose_poison(expected_call);
 	free(modelled);
 	free(again);
 	return steady && vector->status >= 0;
@@ -134,14 +136,14 @@ static enum answer judge_refusal(int error, int status, struct findings *finding
 	return ANSWER_RIGHT;
 }
 
-enum answer oracle_judge(const struct question *question, const struct outcome *outcome,
+enum answer oracle_judge(const struct expected_call *expected_call, const struct outcome *outcome,
 			 struct findings *findings)
 {
-	struct vector vector = *question->vector;
+	struct vector vector = *expected_call->vector;
 	int error = vector.status;
 	enum answer answer = outcome->status ? ANSWER_CLEAN_ERROR : ANSWER_RIGHT;
 
-	if (!error && outcome->status && question->overflows)
+	if (!error && outcome->status && expected_call->overflows)
 		error = FIRMWARE_OVERFLOW;
 	if (error) {
 		answer = judge_refusal(error, outcome->status, findings);

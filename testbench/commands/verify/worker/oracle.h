@@ -6,7 +6,7 @@
 #include "testbench/scoreboard/score.h"
 #include "testbench/worker/rig.h"
 
-struct question {
+struct expected_call {
 	struct shape shape;
 	struct vector *vector; /* the inputs, and the status and output that are right */
 	bool overflows;	       /* so firmware that checks for that may answer with its error */
@@ -15,16 +15,18 @@ struct question {
 };
 
 /* With the C model's answer. */
-void oracle_ask(struct question *question, enum traffic traffic, struct stimulus_key key);
-void oracle_clear(struct question *question);
+void oracle_predict(struct expected_call *expected_call, enum traffic traffic,
+		    struct stimulus_key key);
+void oracle_clear(struct expected_call *expected_call);
 
 /*
  * Replaces that answer with what our own driver gets from ./firmware.cl. No other thread may be at
  * work. @return false, with a finding, if the firmware gives none.
  */
-bool oracle_consult_firmware(struct rig *rig, struct question *question, struct findings *findings);
+bool oracle_consult_firmware(struct rig *rig, struct expected_call *expected_call,
+			     struct findings *findings);
 
-enum answer oracle_judge(const struct question *question, const struct outcome *outcome,
+enum answer oracle_judge(const struct expected_call *expected_call, const struct outcome *outcome,
 			 struct findings *findings);
 
 #endif
