@@ -3,8 +3,8 @@
  *
  *	A worker hangs when nothing has finished for --timeout seconds, not counting time in which
  *	it compiled or waited for a core. Under `verify`, whose requests are small, it hangs sooner
- *	if its threads spin: when they have used a quarter of that in CPU time, or have done nothing
- *	but lock and yield for a third of that quarter.
+ *	if its threads spin: when they have used a quarter of that in CPU time, or have only locked
+ *	and yielded for 30% of that quarter.
  *
  * Once a run has failed, later waits are shorter: see hang-budget.h, and `has_error` below.
  */
