@@ -23,8 +23,7 @@
 struct backlog {
 	struct rig *rig;
 	const struct batch_request *request;
-	json_t *programs; /* by name: the index of the part that is being filled, or null if cached
-			   */
+	json_t *programs; /* by name: the index of its latest part, or null if it is cached */
 	json_t *launches; /* a set */
 	struct batch_request *parts; /* the items of each share a program */
 	size_t n_parts, cost;

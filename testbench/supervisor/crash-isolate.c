@@ -11,8 +11,7 @@
 #define PROBE_RUNS 2
 /* Each costs a process. The other failures keep the whole campaign as their rerun command. */
 #define MAX_FAILURES_TRIED_ALONE 16
-/* Work that takes more than this share of the timeout alone may have run out of time among others.
- */
+/* Work that takes this share of the timeout alone may have run out of time among others. */
 #define SHARED_DEVICE_SHARE 0.25
 /* A run that hung with nothing beside it is tried alone only to see if it needs earlier runs. */
 #define LONE_HANG_SHARE 0.125

@@ -17,7 +17,7 @@
 
 struct failure {
 	enum symptom symptom;
-	int signal;	    /* of a death; or 0 */
+	int signal;	    /* of a crash; or 0 */
 	bool only_kernels;  /* no host code of the user's ran in the process */
 	bool out_of_memory; /* as the process itself has found */
 	const char *device; /* the selector; or NULL */

@@ -37,8 +37,7 @@ struct supervisor {
 	bool alive, used; /* of the worker */
 	bool failed;
 	bool hangs_in_close; /* so no other worker is asked to */
-	int own_signal; /* one of the interrupting kind that the code under test is known to raise
-			 */
+	int repeated_signal; /* that dies_again() has shown to come of the code under test */
 	struct rig_description *description; /* of the latest worker that answered */
 	struct concurrency concurrency;
 	struct findings shutdown;
@@ -57,7 +56,7 @@ static int give_up(struct supervisor *supervisor, const char *name, enum trouble
 /* Takes @p cause, which may be NULL. @return whether the run has to end */
 static bool blame_machine(struct supervisor *supervisor, char *cause)
 {
-	/* The signal may have ended the control, too. */
+	/* The signal may have ended the control kernel, too. */
 	if (cause && !interrupt_signal())
 		give_up(supervisor, "machine", TROUBLE_MACHINE, cause);
 	free(cause);
@@ -386,16 +385,16 @@ static char *explain_crash(struct supervisor *supervisor, const struct worker_re
 
 	if (worker_get_machine_trouble(worker))
 		return xstrdup(worker_get_machine_trouble(worker));
-	if (!interrupt_is_kind(failure.signal) || failure.signal == supervisor->own_signal)
+	if (!interrupt_is_kind(failure.signal) || failure.signal == supervisor->repeated_signal)
 		return machine_explain(&failure);
 	if (failure.only_kernels || !dies_again(supervisor, request, failure.signal, seconds))
 		return text_format("the process was killed from outside by signal %d (%s)",
 				   failure.signal, strsignal(failure.signal));
-	supervisor->own_signal = failure.signal;
+	supervisor->repeated_signal = failure.signal;
 	return NULL;
 }
 
-/* Those who watch closely also bound and announce their hangs. */
+/* With a close watch, the caller charges the budget and announces the hang itself. */
 static struct ending ask_within_budget(struct supervisor *supervisor,
 				       const struct worker_request *request)
 {
@@ -416,7 +415,7 @@ static struct ending ask_within_budget(struct supervisor *supervisor,
 	return ending;
 }
 
-/* A death that is not the fault of the code under test ends the run, as an interrupt does. */
+/* A crash that is not the fault of the code under test ends the run, as an interrupt does. */
 static struct ending ask(struct supervisor *supervisor, const struct worker_request *request)
 {
 	uint64_t start = clock_now();
@@ -429,7 +428,7 @@ static struct ending ask(struct supervisor *supervisor, const struct worker_requ
 		return ending;
 	if (signal && signal == worker_get_shm(supervisor->worker)->own_signal)
 		return ending;
-	if (interrupt_await(signal == supervisor->own_signal ? 0 : signal) ||
+	if (interrupt_await(signal == supervisor->repeated_signal ? 0 : signal) ||
 	    blame_machine(supervisor, explain_crash(supervisor, request, ending, seconds)) ||
 	    interrupt_signal())
 		ending.kind = ENDING_INTERRUPT;

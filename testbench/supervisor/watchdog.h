@@ -22,8 +22,7 @@ struct close_watch {
 	struct hang_prover prover;
 	double spin_seconds;
 	bool has_free_threads; /* several make requests, with no scheduler */
-	/* Whether the request has failed anyway, so that an idle worker is not worth waiting for.
-	 */
+	/* Whether it has failed anyway, so that an idle worker is not worth waiting for. */
 	bool (*has_error)(void *context);
 	void *context;
 };

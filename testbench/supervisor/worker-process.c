@@ -232,7 +232,6 @@ static bool deliver(struct worker *worker, const char *line, size_t length,
 		text_replace(&worker->machine_trouble, "%s", notice->machine_trouble);
 	else if (reply)
 		request->on_reply(reply, request->context);
-
 	message_free(request->reply_type, reply);
 	message_free(&worker_notice_type, notice);
 	json_decref(packed);
@@ -283,8 +282,7 @@ static bool has_ended(const struct worker *worker)
 	return worker->is_parent ? worker->channel < 0 : child_has_ended(worker->pid);
 }
 
-/* Ends the worker and reads what it has left in the pipes. @p kind is ENDING_EXIT if it ended by
- * itself. */
+/* Also reads what is left in the pipes. @p kind is ENDING_EXIT if it ended by itself. */
 static struct ending end_worker(struct worker *worker, const struct worker_request *request,
 				enum ending_kind kind)
 {
@@ -349,7 +347,6 @@ static void announce_timeout(const struct worker_shm *worker_shm,
 				 more ? "; " : "", more ? more : "");
 
 	report_alert(text);
-
 	free(text);
 	free(more);
 }

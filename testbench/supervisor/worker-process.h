@@ -29,25 +29,24 @@ struct ending {
 };
 
 struct worker_request {
-
 	const struct message_type *type; /* of the message, which chooses the service */
 	const void *message;
-	double timeout; /* seconds without progress */
-	double grace;	/* after an interrupt, seconds to wait for the worker to obey `stop` */
-
 	const struct message_type *reply_type; /* or NULL, to ignore the replies */
+
+	double timeout;			 /* seconds without progress */
+	bool is_short;			 /* as in struct watchdog */
+	struct close_watch *close_watch; /* or NULL */
+	double time_limit; /* seconds after which it is ended like a hang, whatever it does; or 0 */
+	double grace;	   /* after an interrupt, seconds to wait for the worker to obey `stop` */
+	bool is_probe;	   /* it only tries out a suspect, so its hang is not announced */
+	bool has_harness;  /* the supervisor sets it */
+
 	/* The reply is released afterwards; see message_free(). */
 	void (*on_reply)(void *reply, void *context);
-	void (*on_tick)(const struct worker_shm *worker_shm,
-			void *context);	 /* ten times a second; or NULL */
-	struct close_watch *close_watch; /* or NULL */
-	/* Names what is in flight, for the line on standard error when the timeout passes; or NULL.
-	 */
+	/* Ten times a second; or NULL. */
+	void (*on_tick)(const struct worker_shm *worker_shm, void *context);
+	/* Names what is in flight, to announce a hang on standard error; or NULL. */
 	char *(*describe)(const struct worker_shm *worker_shm, void *context);
-	bool is_probe; /* it only tries out a suspect, so its hang gets no such line */
-	bool is_short; /* its timeout is less than the user's, and must not cut a compiler short */
-	double time_limit; /* seconds after which it is ended like a hang, whatever it does; or 0 */
-	bool has_harness;  /* the supervisor sets it */
 	void *context;
 };
 
@@ -87,8 +86,7 @@ const struct worker_shm *worker_get_shm(const struct worker *worker);
 /* How long the last hang was really waited for, which on a loaded machine is beyond its limit. */
 double worker_get_waited(const struct worker *worker);
 
-/* What run_statistics_take() gave at the end of the last request; NULL if nothing, or if it died.
- */
+/* What run_statistics_take() gave after the last request; NULL if nothing, or if it died. */
 json_t *worker_get_run_statistics(const struct worker *worker);
 
 /* Adds the `crash`, `exit` or `timeout` finding, with the last lines that the worker printed. */

@@ -23,8 +23,7 @@ MESSAGE_TYPE(batch_request, MESSAGE_POINTER(batch_request, task),
 struct ready_item {
 	size_t index; /* in the request */
 	struct fixture *fixture;
-	uint64_t first_run; /* the runs that threads share are numbered from here to the next item's
-			     */
+	uint64_t first_run; /* its shared runs are numbered from here to the next item's */
 	uint64_t lone_runs; /* those that need the process to themselves */
 };
 

@@ -33,7 +33,6 @@ extern const struct message_type batch_request_type;
 /* In the shared memory's service area. */
 struct batch_shm {
 	struct batch_counters {
-
 		atomic_bool is_running; /* the device has been at it while nothing finished */
 		_Atomic uint64_t runs, nanoseconds; /* of those that finished */
 	} items[BATCH_MAX_ITEMS];

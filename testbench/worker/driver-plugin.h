@@ -38,8 +38,7 @@ void plugin_unload(struct plugin *plugin);
 /* Calls init_driver() or the harness's setup. @return the finding if that failed, else NULL */
 struct finding *plugin_start(struct plugin *plugin, struct findings *findings);
 
-/* Calls shutdown_driver() or the harness's teardown. @return its status; unless 0, with a finding
- */
+/* Calls shutdown_driver() or the teardown. @return its status; unless 0, with a finding */
 int plugin_stop(struct plugin *plugin, struct findings *findings);
 
 /* Each makes one request, from any thread of a worker. */

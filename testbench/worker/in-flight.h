@@ -38,8 +38,7 @@ static inline void in_flight_begin(struct thread_notes *notes, size_t item, uint
 	request_note_set(&notes->current, item, index);
 }
 
-/* Only once its findings are sent and it is counted, or a crash could leave it looking like a pass.
- */
+/* Only once its findings are sent, or a crash could leave it looking like a pass. */
 static inline void in_flight_end(struct thread_notes *notes, bool called_driver)
 {
 	request_note_set(called_driver ? &notes->last_call : &notes->last_other,

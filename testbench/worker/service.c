@@ -119,8 +119,7 @@ static bool serve(const struct service *const *services, struct rig *rig, const 
 	return false;
 }
 
-/* Between guards, so that a driver that overruns its own memory cannot run on into the shared
- * memory. */
+/* Between guards, so that a driver that overruns its own memory cannot run on into it. */
 static struct worker_shm *map_worker_shm(void)
 {
 	char *area = mmap(NULL, sizeof(struct worker_shm) + 2 * WORKER_SHM_GUARD_BYTES, PROT_NONE,

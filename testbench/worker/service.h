@@ -13,8 +13,7 @@ struct service {
 	void (*finish)(void); /* releases what it keeps between requests; or NULL */
 };
 
-/* Sent during any request. With nothing set, it only has the supervisor look at the shared memory.
- */
+/* Sent during any request. An empty one has the supervisor look at the shared memory. */
 struct worker_notice {
 	bool is_done;
 	json_t *statistics; /* with is_done: from run_statistics_take() */

@@ -109,7 +109,7 @@ void symptom_start(struct worker_shm *own_worker_shm)
 	}
 }
 
-/* LLVM takes over the signals, so look_at_crash() does not see every death. */
+/* LLVM takes over the signals, so look_at_crash() does not see every crash. */
 void symptom_check_memory(size_t bytes)
 {
 	if (is_limited && get_free_memory() < COMPILER_BYTES + bytes)

@@ -48,7 +48,7 @@ struct worker_shm {
 	_Atomic enum symptom symptom; /* the worker waits for the supervisor to clear it */
 	struct concurrency concurrency;
 	struct in_flight in_flight;
-	char activity[256]; /* the end of a sentence about its death: ", with local size 4" */
+	char activity[256]; /* the end of a sentence about its crash: ", with local size 4" */
 	char stuck[1024];   /* likewise, while nothing finishes: " in step 2 (blur) of photo" */
 	/* For the service's own struct. */
 	_Alignas(64) unsigned char service[WORKER_SHM_SERVICE_BYTES];

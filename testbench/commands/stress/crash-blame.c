@@ -67,7 +67,7 @@ static const struct suspect *find_dying_alone(const struct crash_blame *crash_bl
 
 /*
  * Without proof, the likeliest is a source that has just failed in another way, then one that runs
- * the user's code. A known failure comes last, since it would turn the death into a pass.
+ * the user's code. A known failure comes last, since it would turn the crash into a pass.
  */
 static int rank(const struct source *source)
 {
@@ -151,7 +151,7 @@ static void blame_source(const struct crash_blame *crash_blame, const struct sus
 	source_fail(source, &key, crash);
 }
 
-/* A death outside the traffic has no request to go with it. */
+/* A crash outside the traffic has no request to go with it. */
 static bool blame_by_phase(struct source_list *source_list, struct traffic_request *traffic_request)
 {
 	enum phase phase = traffic_request->ending.phase;

@@ -27,7 +27,7 @@ enum probe_flags {
 /* Release it with probe_clear(). */
 struct probe {
 	struct findings findings;
-	const struct finding *error; /* the worker's death, else the first error; or NULL */
+	const struct finding *error; /* the worker's crash, else the first error; or NULL */
 	bool died;
 	double seconds; /* that a run took */
 };

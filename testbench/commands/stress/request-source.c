@@ -92,13 +92,11 @@ bool request_source_prepare(struct request_source *request_source,
 	if (error)
 		SERVICE_REPLY(item_reply, .item = request_source->number, .bad_input = error);
 	free(error);
-
 	return ready;
 }
 
 void request_source_clear(struct request_source *request_source)
 {
-
 	fixture_free(request_source->fixture);
 	vector_free(request_source->firmware);
 }

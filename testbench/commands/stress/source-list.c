@@ -146,7 +146,6 @@ void source_list_clear(struct source_list *source_list)
 	for (size_t i = 0; i < source_list->count; i++)
 		vector_free(source_list->sources[i].firmware);
 	free(source_list->sources);
-
 	plan_clear(&source_list->plan);
 }
 
@@ -163,7 +162,6 @@ void source_fail(struct source *source, const struct stimulus_key *culprit,
 
 void source_list_fail_driver(struct source_list *source_list, struct findings *findings)
 {
-
 	if (!source_list->driver)
 		source_list->driver = report_add(source_list->report, "driver",
 						 rig_settings_get_host_code(&source_list->rig));

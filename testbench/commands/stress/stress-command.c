@@ -175,7 +175,6 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 	settings->rig.harness = texts->harness;
 	if (!settings->rig.driver && !settings->rig.harness && *settings->rig.more_sources)
 		settings->rig.driver = *settings->rig.more_sources++;
-
 	settings->filters = texts->filters.items;
 	settings->seed = shared->seed;
 	settings->strict = shared->strict;

@@ -1,5 +1,4 @@
-/* What a stress run counts. It is in the shared memory, and so survives a crash.
- */
+/* What a stress run counts. It is in the shared memory, and so survives a crash. */
 #ifndef STRESS_STRESS_COUNTERS_H
 #define STRESS_STRESS_COUNTERS_H
 
@@ -42,7 +41,6 @@ struct stress_counters {
 	_Atomic uint64_t planned; /* this shard's share of --requests; or 0 */
 
 	_Atomic uint64_t faults; /* that have fired */
-
 	struct footprint warm, end;
 	struct thread_counters threads[HOST_MAX_THREADS];
 	struct group_counters groups[MAX_GROUPS];

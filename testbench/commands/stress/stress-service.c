@@ -233,9 +233,7 @@ static void run_cycle(struct server *server)
 	traffic->cycle = counters->cycle;
 	traffic->origin = clock_now() - counters->elapsed;
 	fault_injector_arm(server->injector, true);
-
 	service_check_threads(traffic->shape.threads, traffic_run(traffic));
-
 	fault_injector_arm(server->injector, false);
 	counters->elapsed = clock_now() - traffic->origin;
 	counters->cycle++;
@@ -302,7 +300,6 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 			    .request = make_request,
 			    .on_lost = service_on_lost_thread,
 			    .context = &server},
-
 	};
 
 	large_keep_freed(shape.threads);

@@ -11,8 +11,7 @@
 struct stress_source {
 	size_t group;
 	bool retired;
-	/* A workload, with its firmware unless that is clrig's own; a vector; or else the harness.
-	 */
+	/* A workload, with any firmware of the user's; a vector; or else the harness. */
 	const char *workload, *firmware;
 	struct vector_place place;
 };

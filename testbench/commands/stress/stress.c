@@ -46,7 +46,7 @@ static void credit(struct run *run, const struct traffic_request *traffic_reques
 	}
 }
 
-/* A worker's death retires a source, and the rest go on. @return whether the run reached its end */
+/* A worker's crash retires a source, and the rest go on. @return whether the run reached its end */
 static bool run_traffic(struct run *run)
 {
 	for (size_t active = count_active(&run->source_list); active;) {
@@ -154,7 +154,6 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 {
 	struct run run = {.prober = {&run.source_list}, .counters = stress_counters_new()};
 	char *environment[] = {choose_tunables(settings->shape.threads), NULL};
-
 	bool finished = false;
 
 	interrupt_catch();
@@ -184,7 +183,6 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 	source_list_conclude(&run.source_list, run.counters, finished);
 	stress_summary_report(&run.source_list, run.counters, report);
 	source_list_clear(&run.source_list);
-
 	free(run.counters);
 	free(environment[0]);
 }

@@ -9,8 +9,8 @@ struct traffic_request {
 	const struct stress_settings *settings; /* which may differ from the source list's */
 	struct source_list *source_list;
 	struct supervisor *supervisor;
-	const struct stress_counters
-		*so_far; /* NULL for a probe, which starts afresh with no source retired */
+	/* NULL for a probe, which starts afresh with no source retired. */
+	const struct stress_counters *so_far;
 
 	/* Out. Release them with traffic_request_clear(). */
 	struct findings failures; /* of a probe; other replies go to the source list */

@@ -120,7 +120,6 @@ static bool open_library(struct target *target)
 		return false;
 	library->settings = target->options->settings;
 	library->settings.environment = library->environment;
-
 	library->watch = watch_new(target->journals, target->suppressions);
 	library->supervisor = supervisor_new(&library->settings, target->report);
 	if (!library->supervisor)
@@ -381,9 +380,7 @@ static bool collect(struct library_run *run, const struct scenario *scenario,
 	return true;
 }
 
-/* Whether a violation may have corrupted the heap or the runtime, and so would spoil later
- * scenarios.
- */
+/* Whether a violation may corrupt the heap or the runtime, and so spoil later scenarios. */
 static bool is_damaged(const struct run_result *run_result)
 {
 	for (size_t i = 0; i < run_result->violations.count; i++) {

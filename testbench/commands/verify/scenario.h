@@ -71,16 +71,14 @@ struct step {
 
 /* What came of a scenario. The findings lack only `rerun`. */
 struct run_result {
-	struct ending
-		ending; /* ENDING_DONE also if the rig cut it short for one of the violations */
+	struct ending ending; /* ENDING_DONE also if it was cut short for a violation */
 	struct step *steps;
 	size_t n_steps;
 
 	struct findings violations; /* the layer's: broken rules, leaks, locks left held */
 	struct findings symptoms;   /* wrong data, and a `crash`, `exit`, `timeout` or `deadlock` */
-	struct findings
-		failures; /* one for each clean error: faults, unless something was injected */
-	struct findings evidence; /* OpenCL errors that the target provoked */
+	struct findings failures;   /* one for each clean error, which only a fault excuses */
+	struct findings evidence;   /* OpenCL errors that the target provoked */
 
 	bool completed; /* the worker got to the end of the scenario */
 	/* These last until the next scenario. */

@@ -26,7 +26,6 @@ struct target {
 	bool in_this_process; /* see target_run_in_this_process() */
 	bool failed;	      /* the report says why, or stop_reason does */
 	char *stop_reason;
-
 	double slowest_pass; /* of a program, in seconds */
 
 	/* The state of its kind. */

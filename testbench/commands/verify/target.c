@@ -79,7 +79,6 @@ void target_close(struct target *target)
 	if (target->scratch)
 		file_remove_tree(target->scratch);
 	control_block_unmap(target->control);
-
 	free(target->stop_reason);
 	free(target->journals);
 	free(target->scratch);

@@ -9,8 +9,7 @@ struct sweep_context {
 	const char *subject; /* under which its times are listed */
 	unsigned int thread, threads;
 	size_t round;
-	bool sample; /* one case of the sweep will do, as for one of many generated requests
-		      */
+	bool sample; /* one case of the sweep will do, since many requests follow */
 	bool probe;  /* it is alone in its process, looking for a culprit: nothing is logged */
 };
 

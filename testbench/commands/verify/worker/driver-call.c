@@ -86,7 +86,6 @@ bool driver_calls_prepare(struct rig *rig, struct worker_shm *worker_shm,
 		worker_shm_tick(worker_shm);
 	}
 	shared->in_reference = false;
-
 	return known;
 }
 

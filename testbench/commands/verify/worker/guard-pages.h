@@ -1,5 +1,4 @@
-/* One of the caller's arrays, between guard pages. A pattern fills the rest of its pages.
- */
+/* One of the caller's arrays, between guard pages. A pattern fills the rest of its pages. */
 #ifndef WORKER_GUARD_PAGES_H
 #define WORKER_GUARD_PAGES_H
 

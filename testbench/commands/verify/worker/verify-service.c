@@ -294,7 +294,6 @@ static bool load(struct scenario_run *run, const char *library)
 
 static void unload(const struct scenario_run *run)
 {
-
 	layer.monitor->begin_driver(DRIVER_ALONE);
 	plugin_unload(run->plugin);
 	layer.monitor->end_driver();

@@ -1,5 +1,4 @@
-/* The verify service: runs one scenario of a driver or harness. The other end is library-target.c.
- */
+/* The verify service: runs one scenario of a driver or harness, for library-target.c. */
 #ifndef WORKER_VERIFY_SERVICE_H
 #define WORKER_VERIFY_SERVICE_H
 
