@@ -5,6 +5,7 @@
 #include "testbench/vector/device-info.h"
 #include "testbench/vector/requires.h"
 #include "testbench/worker/oclgrind-skip.h"
+#include "testbench/worker/symptom.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,8 @@ static const struct vector_xfail *find_xfail(const struct rig *rig, const struct
 const struct vector *item_load(const struct rig *rig, struct loaded_files *files, size_t item,
 			       const struct vector_place *place)
 {
+	symptom_watch_files();
+
 	char *error = NULL, *skip = NULL;
 	const struct vector *vector =
 		loaded_files_get(files, place->file, place->entry, place->name, &error);

@@ -26,6 +26,7 @@
 
 static struct worker_shm *worker_shm;
 static bool is_limited;
+static struct sigaction former_bus_action;
 
 static rlim_t get_limit(int resource)
 {
@@ -79,12 +80,26 @@ void symptom_check_files(void)
 		symptom_blame_machine(text_format("%s was overwritten while it was in use", path));
 }
 
-/* A mapped file may have shrunk. The access was to an array, so the thread holds none of our locks.
+/* A mapped file may have shrunk. The access was to an array, so the thread holds no lock of ours.
  */
-static void look_at_bus_error(int signal)
+static void look_at_bus_error(int signal, siginfo_t *info, void *context)
 {
+	(void)context;
 	symptom_check_files();
-	raise(signal);
+	/* The access is made again on return, and then goes to whoever had the signal before. */
+	sigaction(signal, &former_bus_action, NULL);
+	if (info->si_code <= 0)
+		raise(signal);
+}
+
+/* It goes above LLVM's handler, which takes one fault: a second thread's would end the process. */
+void symptom_watch_files(void)
+{
+	static bool is_watching;
+	struct sigaction action = {.sa_sigaction = look_at_bus_error, .sa_flags = SA_SIGINFO};
+
+	if (!is_watching)
+		is_watching = sigaction(SIGBUS, &action, &former_bus_action) == 0;
 }
 
 /* A sanitizer's handler says more. */
@@ -100,7 +115,6 @@ void symptom_start(struct worker_shm *own_worker_shm)
 {
 	worker_shm = own_worker_shm;
 	alloc_on_failure(note_out_of_memory);
-	handle_once(SIGBUS, look_at_bus_error);
 	is_limited =
 		get_limit(RLIMIT_AS) != RLIM_INFINITY || get_limit(RLIMIT_DATA) != RLIM_INFINITY;
 	if (is_limited) {

@@ -16,6 +16,9 @@ void symptom_check_memory(size_t bytes);
 /* From any thread. It returns once the machine has been cleared. */
 void symptom_show(enum symptom symptom);
 
+/* Before data files are mapped: from then on, a bus error is explained as below. */
+void symptom_watch_files(void);
+
 /* After a wrong result: ends the worker if a data file has been overwritten under it. */
 void symptom_check_files(void);
 
