@@ -19,7 +19,7 @@ struct sites {
 	size_t count;
 };
 
-/* Objects up to `checked` have been checked already, or are a parent process's. */
+/* Objects up to `checked` have been looked at already, or are a parent process's. */
 static uint64_t newest, checked;
 
 static struct callback *pending;

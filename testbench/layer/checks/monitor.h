@@ -24,7 +24,7 @@ extern const struct check lock_misuse_check, handles_check, kernel_arguments_che
 
 struct monitor {
 	bool probing;
-	bool in_worker; /* by a worker, which says when to look for leaks */
+	bool in_worker; /* which says when to look for leaks */
 };
 
 extern struct monitor monitor;

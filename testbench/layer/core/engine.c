@@ -51,10 +51,10 @@ static struct queue *busy_queues;
 static uint64_t tickets, searches;
 static bool uses_proxies;
 
-/* The held commands, in a list for each queue, and what each of them waits for. */
-
 static void engine_wake(void);
 static void passthrough_open_gate(struct command *command);
+
+/* The held commands, in a list for each queue, and what each of them waits for. */
 
 bool engine_event_status(const struct event *event, cl_int *status)
 {
@@ -1266,9 +1266,10 @@ static cl_int wait_for(const struct events *events)
 	for (size_t i = 0; i < events->count; i++) {
 		struct command *command = events->list[i]->command;
 
-		if (command && command->queue)
-			engine_flush(command->queue);
-		if (command && command->held && !has_ended(command))
+		if (!command || !command->queue)
+			continue;
+		engine_flush(command->queue);
+		if (command->held && !has_ended(command))
 			held_need(command);
 	}
 	engine_wait(have_ended, events);

@@ -10,11 +10,7 @@
 
 #include <stdlib.h>
 
-/*
- * A node of the graph: a command, a user event, or a thread's wait. Its clock is not final while
- * it depends on a user event that is not set. Once it is, the node has settled; nodes settle in an
- * order that respects their edges, which is what lets a command be checked by its clock alone.
- */
+/* A command, a user event, or a thread's wait. Its clock is final once it has settled. */
 struct node {
 	unsigned users;
 	struct vclock clock;

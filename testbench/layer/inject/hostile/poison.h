@@ -20,8 +20,8 @@ bool poison_is_in(const struct span *span, uint32_t poison);
 struct poison_origin {
 	uint32_t poison;
 	enum rule rule;
-	const char *before_name,
-		*after_name; /* where it stood, in words around the command's name */
+	/* Where it stood, in words around the command's name. */
+	const char *before_name, *after_name;
 	struct side command;
 };
 
