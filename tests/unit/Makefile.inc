@@ -2,6 +2,7 @@ SUITES += \
 	tests/unit/test-cache \
 	tests/unit/test-compare \
 	tests/unit/test-compat \
+	tests/unit/test-control-block \
 	tests/unit/test-declarations \
 	tests/unit/test-fault-codes \
 	tests/unit/test-find \
