@@ -103,7 +103,7 @@ static void add_vector(struct backlog *backlog, const struct vector *vector, str
 			backlog->cost += COST_OF_PROGRAM;
 		}
 	}
-	if (json_is_integer(json_object_get(backlog->programs, program)))
+	if (backlog->parts && json_is_integer(json_object_get(backlog->programs, program)))
 		add_to_part(backlog, program, vector, item);
 	free(program);
 }

@@ -162,17 +162,20 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 	};
 
 	rig_reserve(batch->rig, bytes);
-	in_flight_begin(notes, item->index, run);
 	stall_set_flag(&counters->is_running);
 
 	struct stamp stamp = stamp_begin(thread, "%s", fixture_get_vector(item->fixture)->name);
 	uint64_t start = clock_now();
 
+	in_flight_begin(notes, item->index, run, start);
 	if (batch->request->only_warms_caches)
 		warm_caches(item->fixture);
 	else
 		batch->task->run(&trial);
-	counters->nanoseconds += clock_now() - start;
+
+	uint64_t end = clock_now();
+
+	counters->nanoseconds += end - start;
 	if (!batch->request->probe)
 		stamp_count(stamp);
 	stamp_end(stamp, 0, findings_have_error(&trial.findings));
@@ -185,7 +188,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 	stall_set_flag(NULL);
 	counters->is_running = false;
 	counters->runs++;
-	in_flight_end(notes, fixture_get_vector(item->fixture)->call != NULL);
+	in_flight_end(notes, fixture_get_vector(item->fixture)->call != NULL, end);
 	rig_release(batch->rig, bytes);
 	worker_shm_tick(batch->worker_shm);
 	findings_clear(&trial.findings);

@@ -6,7 +6,6 @@
 #define WORKER_IN_FLIGHT_H
 
 #include "host/host-threads.h"
-#include "util/clock.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,24 +25,26 @@ struct in_flight {
 };
 
 /* Relaxed: taking notes must not order the threads, or it would hide a driver's races. */
-static inline void request_note_set(struct request_note *note, uint64_t item, uint64_t index)
+static inline void request_note_set(struct request_note *note, uint64_t item, uint64_t index,
+				    uint64_t time)
 {
 	atomic_store_explicit(&note->item, item, memory_order_relaxed);
 	atomic_store_explicit(&note->index, index, memory_order_relaxed);
-	atomic_store_explicit(&note->time, clock_now(), memory_order_relaxed);
+	atomic_store_explicit(&note->time, time, memory_order_relaxed);
 }
 
-static inline void in_flight_begin(struct thread_notes *notes, size_t item, uint64_t index)
+static inline void in_flight_begin(struct thread_notes *notes, size_t item, uint64_t index,
+				   uint64_t now)
 {
-	request_note_set(&notes->current, item, index);
+	request_note_set(&notes->current, item, index, now);
 }
 
 /* Only once its findings are sent, or a crash could leave it looking like a pass. */
-static inline void in_flight_end(struct thread_notes *notes, bool called_driver)
+static inline void in_flight_end(struct thread_notes *notes, bool called_driver, uint64_t now)
 {
 	request_note_set(called_driver ? &notes->last_call : &notes->last_other,
 			 atomic_load_explicit(&notes->current.item, memory_order_relaxed),
-			 atomic_load_explicit(&notes->current.index, memory_order_relaxed));
+			 atomic_load_explicit(&notes->current.index, memory_order_relaxed), now);
 	atomic_store_explicit(&notes->current.time, 0, memory_order_relaxed);
 }
 

@@ -134,7 +134,7 @@ static void make_request(const struct traffic_turn *turn, void *context)
 		return;
 	if (server->request->has_only)
 		key = server->request->only;
-	in_flight_begin(notes, request_source->number, key.index);
+	in_flight_begin(notes, request_source->number, key.index, clock_now());
 	COUNTER_ADD(server->context.counters->sources[request_source->number].begun, 1);
 	COUNTER_ADD(server->busy, 1);
 
@@ -148,7 +148,7 @@ static void make_request(const struct traffic_turn *turn, void *context)
 		send_findings(server, request_source, key, &response.findings);
 	count(server->context.counters, request_source, turn, &response);
 	COUNTER_ADD(server->busy, -1);
-	in_flight_end(notes, request_source->needs_driver);
+	in_flight_end(notes, request_source->needs_driver, clock_now());
 	worker_shm_tick(server->context.worker_shm);
 	note_progress(server, turn->thread);
 	findings_clear(&response.findings);
