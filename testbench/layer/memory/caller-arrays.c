@@ -136,21 +136,27 @@ static void unprotect(struct tracked_array *tracked)
 	tracked->trap = NULL;
 }
 
-/* The array whose address is stored at the start of @p span, and whose size it has. */
+/*
+ * The array whose address is stored at the start of @p span, and whose size it has. An array of one
+ * int is shorter than its address, but an aligned pointer lies in one page, so all of it can be
+ * read.
+ */
 static const struct tracked_array *find_by_pointer(const struct span *span)
 {
-	const struct tracked_array *found = NULL;
 	void *stored;
+	bool is_aligned = span->start % sizeof(stored) == 0;
 
-	if (span_size(span) < sizeof(stored) || span_size(span) != span->width)
+	if (span_size(span) < (is_aligned ? sizeof(int) : sizeof(stored)) ||
+	    span_size(span) != span->width)
 		return NULL;
-	for (size_t i = 0; !found && i < n_arrays; i++) {
+	for (size_t i = 0; i < n_arrays; i++) {
 		if (arrays[i].array.size != span->width)
 			continue;
 		memcpy(&stored, host_address(span->start), sizeof(stored));
-		found = stored == arrays[i].array.start ? &arrays[i] : NULL;
+		if (stored == arrays[i].array.start)
+			return &arrays[i];
 	}
-	return found;
+	return NULL;
 }
 
 /* It is too long for its frame, or is a parameter that the calling thread passed on the stack.
