@@ -4,5 +4,6 @@ libtestbench_a_SOURCES += \
 	testbench/finding/finding-set.c testbench/finding/finding-set.h \
 	testbench/finding/grouping.c testbench/finding/grouping.h \
 	testbench/finding/journal-read.c testbench/finding/journal-read.h \
+	testbench/finding/site.c testbench/finding/site.h \
 	testbench/finding/suppressions.c testbench/finding/suppressions.h \
 	testbench/finding/symbols.c testbench/finding/symbols.h

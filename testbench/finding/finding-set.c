@@ -2,368 +2,337 @@
 
 #include "testbench/finding/finding-set.h"
 
-#include "testbench/commands/verify/sanitizer.h"
 #include "testbench/finding/grouping.h"
-#include "testbench/protocol/race-control.h"
-#include "testbench/supervisor/program/journal-watch.h"
-#include "testbench/supervisor/timeline/timeline.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#define MAX_EFFECTS 6
+#define MAX_OTHER_PATHS 3
+#define NO_PARENT SIZE_MAX
 
-struct finding_set {
-	struct suppressions *suppressions;
-	struct entry *entries;
-	size_t count;
+/* In this run, an entry followed that one. */
+struct precedent {
+	size_t run, entry;
 };
 
-struct finding_set *finding_set_new(struct suppressions *suppressions)
-{
-	struct finding_set *finding_set = xcalloc(1, sizeof(*finding_set));
+/* All findings that are the same. */
+struct entry {
+	struct finding finding; /* as the best run had it */
+	size_t best_run, last_run, n_runs;
+	bool replays;
+	bool on_one_thread, among_threads;
+	uint64_t fault; /* the first that showed it; 0 once it has shown without any */
+	char *moved_to;
+	struct precedent *precedents; /* in the order of the runs */
+	size_t n_precedents;
+	size_t parent;
+};
 
-	finding_set->suppressions = suppressions;
-	return finding_set;
+struct finding_set {
+	struct entry *entries;
+	size_t count, n_runs;
+};
+
+struct finding_set *finding_set_new(void)
+{
+	return xcalloc(1, sizeof(struct finding_set));
 }
 
-static void note_stage(struct entry *entry, struct result *result)
+static bool is_symptom(const struct finding *finding)
 {
-	size_t i = 0;
-
-	while (i < MAX_STAGES - 1 && entry->seen_in[i] && entry->seen_in[i] != result)
-		i++;
-	entry->seen_in[i] = result;
+	return rule_get(finding->rule)->class == CLASS_SYMPTOM;
 }
 
-/* @p finding becomes the entry's wording, in place of any that it had. */
-static void adopt(struct entry *entry, struct finding *finding, const struct occasion *occasion)
-{
-	size_t count = entry->finding.count;
-
-	finding_clear(&entry->finding);
-	entry->finding = *finding;
-	*finding = (struct finding){0};
-	entry->finding.count = count;
-	timeline_attach(&entry->finding, occasion->scenario, occasion->journals);
-	entry->home = occasion->result;
-	entry->replays = occasion->claims_races;
-	if (occasion->circumstance)
-		text_append(&entry->finding.message, ", %s", occasion->circumstance);
-	if (!entry->finding.rerun)
-		entry->finding.rerun = xstrdup(occasion->rerun);
-}
-
-static bool is_better_told(const struct entry *entry, const struct occasion *occasion,
-			   const struct finding *finding)
-{
-	if (finding->severity != entry->finding.severity)
-		return finding->severity == SEVERITY_ERROR;
-	if (!entry->is_violation && occasion->claims_races && !entry->seen_alone)
-		return finding->severity == SEVERITY_ERROR;
-	if (strcmp(finding->kind, entry->finding.kind) != 0)
-		return strcmp(finding->kind, SANITIZER_KIND) == 0;
-	return entry->is_violation && occasion->claims_violations &&
-	       entry->home != occasion->result;
-}
-
-/* @return the index of its entry */
-static size_t add(struct finding_set *finding_set, const struct occasion *occasion,
-		  struct finding *finding, bool is_violation)
+static size_t find(const struct finding_set *set, const struct finding *finding)
 {
 	size_t index = 0;
 
-	while (index < finding_set->count &&
-	       !cause_is_same(&finding_set->entries[index], finding, is_violation))
+	while (index < set->count && !findings_are_same(&set->entries[index].finding, finding))
 		index++;
-	if (index == finding_set->count)
-		*PUSH(finding_set->entries, finding_set->count) = (struct entry){
-			.is_violation = is_violation,
-			.bit = index < 64 ? UINT64_C(1) << index : 0,
-			.companions = UINT64_MAX,
-			.effects = must(json_object()),
-		};
-
-	struct entry *entry = &finding_set->entries[index];
-	bool is_error = finding->severity == SEVERITY_ERROR;
-
-	entry->finding.count += finding->count;
-	entry->scenario = occasion->scenario;
-	if (!entry->seen_unharmed && !occasion->injected)
-		entry->companions = UINT64_MAX;
-	entry->piles_up |= !occasion->injected && watch_is_repeated(finding);
-	entry->seen_alone |= occasion->alone;
-	entry->seen_in_crowd |= occasion->crowd;
-	entry->seen_unharmed |= !occasion->injected;
-	if (is_error)
-		note_stage(entry, occasion->result);
-	if (!entry->home || is_better_told(entry, occasion, finding))
-		adopt(entry, finding, occasion);
 	return index;
 }
 
-static void fold(struct entry *cause, const struct finding *effect)
+static bool shows_it_better(const struct finding_run *run, const struct finding *finding,
+			    const struct entry *entry)
 {
-	char *key = effect->where ? text_format("%s at %s", effect->kind, effect->where)
-				  : xstrdup(effect->kind);
+	const struct finding *known = &entry->finding;
 
-	/* Such a line needs a fix of its own. */
-	bool must_show = finding_is(effect, "leak") || finding_is(effect, RACE_KIND);
-
-	if (!json_object_get(cause->effects, key) &&
-	    (must_show || json_object_size(cause->effects) < MAX_EFFECTS))
-		text_append(&cause->story, FINDING_EFFECT "%s: %s\n", key, effect->message);
-	json_object_set_new_nocheck(cause->effects, key,
-				    json_pack("{s:o, s:o*}", "kind", json_text(effect->kind),
-					      "where", json_text(effect->where)));
-	free(key);
+	if (finding->severity != known->severity)
+		return finding->severity == SEVERITY_ERROR;
+	if (is_symptom(known) && run->replays && !entry->on_one_thread)
+		return finding->severity == SEVERITY_ERROR;
+	/* A wrong output says as much as an unwritten one. */
+	if (finding_is_closer_diagnosis(finding, known))
+		return !is_symptom(finding);
+	return !is_symptom(finding) && run->checks_rules && known->stage != run->stage;
 }
 
-/* Of the entries @p violations, one at the symptom's line is best, then the first. Or NULL. */
-static struct entry *find_cause(const struct finding_set *finding_set, const size_t *violations,
-				size_t count, const struct finding *symptom, bool only_at_its_line)
+static bool have_same_stack(const struct event_site *a, const struct event_site *b)
 {
-	struct entry *cause = NULL;
+	const struct site *top = backtrace_top(&a->backtrace);
 
-	for (size_t i = 0; i < count; i++) {
-		struct entry *entry = &finding_set->entries[violations[i]];
+	for (size_t i = 0; i < a->backtrace.count; i++) {
+		const struct site *frame = a->backtrace.frames[i];
 
-		if (!cause_can_explain(&entry->finding, symptom))
-			continue;
-		if (cause_is_at(&entry->finding, symptom->where))
-			return entry;
-		if (!cause && !only_at_its_line)
-			cause = entry;
+		if (frame->owner == top->owner &&
+		    (i >= b->backtrace.count || frame != b->backtrace.frames[i]))
+			return false;
 	}
-	return cause;
+	return true;
 }
 
-/* What happens with no fault is judged by the scenarios that have none. */
-static void note_companions(struct finding_set *finding_set, const struct occasion *occasion,
-			    const size_t *violations, size_t count)
+/* A line in a helper function can be at fault for several of its callers. */
+static void add_path(struct finding *known, const struct finding *again)
 {
-	uint64_t present = 0;
+	struct event_sites *paths = &known->other_paths;
+	bool is_new = again->sides.count && known->severity == again->severity &&
+		      paths->count < MAX_OTHER_PATHS;
 
+	for (size_t i = 0; is_new && i < known->sides.count; i++)
+		is_new = !have_same_stack(again->sides.items, &known->sides.items[i]);
+	for (size_t i = 0; is_new && i < paths->count; i++)
+		is_new = !have_same_stack(again->sides.items, &paths->items[i]);
+	if (is_new)
+		event_sites_add_copy(paths, again->sides.items);
+}
+
+/* Takes @p finding into @p entry, which shows either it or the one that it had. */
+static void update(const struct finding_set *set, struct entry *entry,
+		   const struct finding_run *run, struct finding *finding)
+{
+	struct finding *known = &entry->finding;
+	bool is_first = !entry->n_runs, is_new_run = entry->last_run != set->n_runs;
+	size_t count = known->count + (is_new_run || is_symptom(finding) ? finding->count : 0);
+	uint64_t amount = entry->best_run == set->n_runs ? known->amount : 0;
+	unsigned int stages = known->stages;
+
+	if (finding->severity == SEVERITY_ERROR)
+		stages |= 1U << run->stage;
+	entry->n_runs += is_new_run;
+	entry->last_run = set->n_runs;
+	entry->on_one_thread |= run->threads == 1;
+	entry->among_threads |= run->threads > 1;
+	if (is_first || !run->fault)
+		entry->fault = run->fault;
+	if (is_first || shows_it_better(run, finding, entry)) {
+		finding_clear(known);
+		*known = *finding;
+		known->amount += amount;
+		known->stage = run->stage;
+		known->circumstance = xstrdup(run->circumstance);
+		if (!known->rerun)
+			known->rerun = xstrdup(run->rerun);
+		if (run->attach)
+			run->attach(known, run->context);
+		entry->best_run = set->n_runs;
+		entry->replays = run->replays;
+	} else {
+		if (entry->best_run == set->n_runs) {
+			known->amount += finding->amount;
+			add_path(known, finding);
+		}
+		finding_clear(finding);
+	}
+	known->count = count;
+	known->stages = stages;
+}
+
+void finding_set_add(struct finding_set *set, const struct finding_run *run,
+		     struct findings *findings)
+{
+	size_t count = findings->count, *indices = xcalloc(count + 1, sizeof(*indices));
+	struct {
+		size_t effect, cause;
+	} *pairs = NULL;
+	size_t n_pairs = 0;
+
+	set->n_runs++;
 	for (size_t i = 0; i < count; i++)
-		present |= finding_set->entries[violations[i]].bit;
+		for (size_t k = 0; k < count; k++)
+			if (k != i && finding_follows(&findings->items[i], &findings->items[k],
+						      run->threads != 1))
+				*PUSH(pairs, n_pairs) = (typeof(*pairs)){i, k};
 	for (size_t i = 0; i < count; i++) {
-		struct entry *entry = &finding_set->entries[violations[i]];
-
-		if (!entry->seen_unharmed || !occasion->injected)
-			entry->companions &= present;
+		indices[i] = find(set, &findings->items[i]);
+		if (indices[i] == set->count)
+			PUSH(set->entries, set->count)->parent = NO_PARENT;
+		update(set, &set->entries[indices[i]], run, &findings->items[i]);
 	}
+	for (size_t i = 0; i < n_pairs; i++) {
+		struct entry *effect = &set->entries[indices[pairs[i].effect]];
+
+		*PUSH(effect->precedents, effect->n_precedents) =
+			(struct precedent){set->n_runs, indices[pairs[i].cause]};
+	}
+	free(pairs);
+	free(indices);
+	free(findings->items);
+	*findings = (struct findings){0};
 }
 
-static bool has_wrong_output(const struct findings *symptoms)
+bool finding_set_has_error(const struct finding_set *set)
 {
-	for (size_t i = 0; i < symptoms->count; i++) {
-		if (cause_is_wrong_output(&symptoms->items[i]))
+	for (size_t i = 0; i < set->count; i++)
+		if (set->entries[i].finding.severity == SEVERITY_ERROR)
 			return true;
-	}
 	return false;
 }
 
-static void note_wrong_output(struct finding_set *finding_set, const struct occasion *occasion)
+bool finding_set_has(const struct finding_set *set, const struct finding *finding)
 {
-	for (size_t i = 0; i < finding_set->count; i++)
-		finding_set->entries[i].follows_wrong_output |=
-			finding_set->entries[i].scenario == occasion->scenario;
+	size_t index = find(set, finding);
+
+	return index < set->count && set->entries[index].finding.severity == SEVERITY_ERROR &&
+	       (!is_symptom(finding) || set->entries[index].on_one_thread);
 }
 
-void finding_set_enter(struct finding_set *finding_set, const struct occasion *occasion,
-		       struct run_result *run_result)
+static bool needs_threads(const struct entry *entry)
 {
-	size_t count = run_result->violations.count,
-	       *violations = xcalloc(count + 1, sizeof(*violations));
-	bool is_wrong = has_wrong_output(&run_result->symptoms);
+	return entry->among_threads && !entry->on_one_thread;
+}
 
-	for (size_t i = 0; i < count; i++)
-		violations[i] = add(finding_set, occasion, &run_result->violations.items[i], true);
-	note_companions(finding_set, occasion, violations, count);
-	findings_merge(&run_result->symptoms, &run_result->failures);
-	for (size_t i = 0; i < run_result->symptoms.count; i++) {
-		struct finding *symptom = &run_result->symptoms.items[i];
-		bool provoked = cause_is_provoked(symptom, &run_result->evidence);
-		/* On one thread, what follows an OpenCL error has that for its cause. */
-		bool stands_alone =
-			provoked && occasion->alone && run_result->ending.kind != ENDING_CRASH;
-		struct entry *cause =
-			find_cause(finding_set, violations, count, symptom, stands_alone);
+bool finding_set_fails_among_threads(const struct finding_set *set)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (needs_threads(&set->entries[i]) && !set->entries[i].fault &&
+		    finding_can_do_harm(&set->entries[i].finding))
+			return true;
+	return false;
+}
 
-		if (cause) {
-			fold(cause, symptom);
-			note_stage(cause, occasion->result);
-		} else if (!suppressions_cover(finding_set->suppressions, symptom, NULL)) {
-			size_t index = add(finding_set, occasion, symptom, false);
+void finding_set_doubt_faults(struct finding_set *set)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (needs_threads(&set->entries[i]) && set->entries[i].fault)
+			set->entries[i].finding.severity = SEVERITY_WARNING;
+}
 
-			finding_set->entries[index].is_accounted_for |=
-				provoked || occasion->injected;
-			finding_set->entries[index].is_provoked |= provoked;
+void finding_set_move_symptoms(struct finding_set *set, const char *from, const char *to)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		struct entry *entry = &set->entries[i];
+
+		if (is_symptom(&entry->finding) && !entry->on_one_thread &&
+		    text_equal(entry->finding.where, from))
+			text_replace(&entry->moved_to, "%s", to);
+	}
+}
+
+static struct entry *root_of(const struct finding_set *set, size_t index)
+{
+	while (set->entries[index].parent != NO_PARENT)
+		index = set->entries[index].parent;
+	return &set->entries[index];
+}
+
+/* Findings that are shown as one count as one cause. */
+static bool always_follows(const struct finding_set *set, const struct entry *effect,
+			   const struct finding *cause)
+{
+	size_t n_runs = 0, last_run = 0;
+
+	for (size_t i = 0; i < effect->n_precedents; i++) {
+		const struct precedent *precedent = &effect->precedents[i];
+
+		if (precedent->run != last_run &&
+		    findings_are_alike(&set->entries[precedent->entry].finding, cause)) {
+			last_run = precedent->run;
+			n_runs++;
 		}
 	}
-	if (is_wrong)
-		note_wrong_output(finding_set, occasion);
-	findings_clear(&run_result->symptoms);
-	findings_clear(&run_result->violations);
-	free(violations);
+	return n_runs == effect->n_runs;
 }
 
-void finding_set_move_symptom(struct finding_set *finding_set, const char *from, const char *to)
+static void put_under_cause(const struct finding_set *set, struct entry *effect)
 {
-	for (size_t i = 0; i < finding_set->count; i++) {
-		struct entry *entry = &finding_set->entries[i];
+	/* The first run's causes are the only candidates. */
+	for (size_t i = 0; i < effect->n_precedents; i++) {
+		const struct precedent *precedent = &effect->precedents[i];
+		const struct finding *cause = &set->entries[precedent->entry].finding;
 
-		if (!entry->is_violation && !entry->seen_alone &&
-		    cause_is_at(&entry->finding, from))
-			text_replace(&entry->finding.where, "%s", to);
+		if (precedent->run != effect->precedents->run)
+			return;
+		if (cause->severity <= effect->finding.severity &&
+		    root_of(set, precedent->entry) != effect &&
+		    always_follows(set, effect, cause)) {
+			effect->parent = precedent->entry;
+			effect->finding.is_effect = cause->rule != effect->finding.rule;
+			return;
+		}
 	}
 }
 
-void finding_set_set_window(struct finding_set *finding_set, uint64_t scenario, const char *lines)
+/* Lowest first: errors before warnings, causes before symptoms, and what replays before the rest.
+ */
+static unsigned int rank_of(const struct entry *entry)
 {
-	for (size_t i = 0; i < finding_set->count; i++) {
-		struct entry *entry = &finding_set->entries[i];
+	const struct finding *finding = &entry->finding;
+	unsigned int rank = !rule_get(finding->rule)->harm	     ? 3
+			    : !is_symptom(finding)		     ? 0
+			    : entry->replays || entry->on_one_thread ? 1
+								     : 2;
 
-		if (entry->scenario == scenario && entry->replays)
-			text_replace(&entry->window, "%s", lines ? lines : "");
+	return 4 * finding->severity + rank;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
+
+	if (rank_of(a) != rank_of(b))
+		return rank_of(a) < rank_of(b) ? -1 : 1;
+	if (!a->fault != !b->fault)
+		return a->fault ? 1 : -1;
+	return (a > b) - (a < b);
+}
+
+/* Joins each entry that has no parent to the first, in @p sorted, that it is shown as one with. */
+static void join_groups(const struct finding_set *set, struct entry **sorted)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		struct entry *entry = sorted[i];
+
+		for (size_t k = 0; k < i && entry->parent == NO_PARENT; k++) {
+			const struct entry *head = sorted[k];
+
+			if (head->parent == NO_PARENT &&
+			    (findings_are_alike(&head->finding, &entry->finding) ||
+			     (entry->fault && entry->fault == head->fault)))
+				entry->parent = (size_t)(head - set->entries);
+		}
 	}
 }
 
-bool finding_set_explains(const struct finding_set *finding_set, const struct finding *finding,
-			  bool is_violation)
+void finding_set_close(struct finding_set *set, struct findings *groups)
 {
-	for (size_t i = 0; i < finding_set->count; i++) {
-		const struct entry *entry = &finding_set->entries[i];
+	struct entry **sorted = xcalloc(set->count + 1, sizeof(*sorted));
 
-		if (cause_is_same(entry, finding, is_violation) &&
-		    entry->finding.severity == SEVERITY_ERROR &&
-		    (is_violation || entry->seen_alone))
-			return true;
+	for (size_t i = 0; i < set->count; i++) {
+		sorted[i] = &set->entries[i];
+		put_under_cause(set, sorted[i]);
 	}
-	return false;
-}
+	qsort(sorted, set->count, sizeof(*sorted), compare_entries);
+	join_groups(set, sorted);
+	for (size_t i = 0; i < set->count; i++) {
+		struct entry *entry = sorted[i];
 
-bool finding_set_has_error(const struct finding_set *finding_set)
-{
-	for (size_t i = 0; i < finding_set->count; i++) {
-		if (finding_set->entries[i].finding.severity == SEVERITY_ERROR)
-			return true;
-	}
-	return false;
-}
-
-typedef bool relation_fn(const struct entry *cause, const struct entry *effect);
-
-/* @return the entry that has taken @p effect in, or NULL */
-static struct entry *fold_across_scenarios(struct finding_set *finding_set, struct entry *effect,
-					   relation_fn *explains)
-{
-	for (struct entry *cause = finding_set->entries;
-	     effect->home && cause < finding_set->entries + finding_set->count; cause++) {
-		if (cause == effect || !cause->home || !explains(cause, effect))
+		if (entry->moved_to)
+			text_replace(&entry->finding.where, "%s", entry->moved_to);
+		if (entry->parent == NO_PARENT)
 			continue;
-		fold(cause, &effect->finding);
-		json_object_update(cause->effects, effect->effects);
-		if (effect->story)
-			text_append(&cause->story, "%s", effect->story);
-		for (size_t i = 0; i < MAX_STAGES && effect->seen_in[i]; i++)
-			note_stage(cause, effect->seen_in[i]);
-		effect->home = NULL;
-		return cause;
+
+		struct finding *head = &root_of(set, entry->parent)->finding;
+
+		head->stages |= entry->finding.stages;
+		finding_attach(&entry->finding, "timeline", NULL);
+		*PUSH(head->related.items, head->related.count) = entry->finding;
 	}
-	return NULL;
-}
-
-static void fold_violation(struct finding_set *finding_set, struct entry *violation)
-{
-	struct entry *cause = fold_across_scenarios(finding_set, violation, cause_explains);
-
-	if (cause && cause_is_lost_among_threads(cause, violation))
-		text_replace(
-			&cause->finding.hint,
-			"several faults do this, and only among threads: see how an error reaches each request that shares the work, and no other");
-}
-
-/* The schedule shows the harm at will, and the race says what to mend. */
-static void fold_race_under_schedule(struct finding_set *finding_set, struct entry *race)
-{
-	struct entry *failure = fold_across_scenarios(finding_set, race, cause_is_behind_schedule);
-
-	if (!failure)
-		return;
-
-	const char *first = race->finding.sides, *end = strchr(first, '\n');
-
-	text_append(&failure->story, "the race is between %.*s and %s\n", (int)(end - first), first,
-		    end + 1);
-	if (!failure->finding.sides)
-		failure->finding.sides = xstrdup(first);
-	/* A race that only the failing schedule has may be its effect. */
-	if (race->finding.hint && race->scenario != failure->scenario)
-		text_replace(&failure->finding.hint, "%s", race->finding.hint);
-}
-
-static void fold_all(struct finding_set *finding_set)
-{
-	struct entry *entries = finding_set->entries;
-
-	/* From the last, so that a long row of creations is handed up to its first. */
-	for (size_t i = finding_set->count; i--;)
-		fold_across_scenarios(finding_set, &entries[i], cause_shares_cleanup);
-	for (size_t i = 0; i < finding_set->count; i++) {
-		if (entries[i].is_violation)
-			fold_violation(finding_set, &entries[i]);
+	for (size_t i = 0; i < set->count; i++) {
+		if (sorted[i]->parent == NO_PARENT)
+			*PUSH(groups->items, groups->count) = sorted[i]->finding;
+		free(sorted[i]->precedents);
+		free(sorted[i]->moved_to);
 	}
-	for (size_t i = 0; i < finding_set->count; i++) {
-		if (!entries[i].is_violation)
-			fold_across_scenarios(finding_set, &entries[i], cause_explains);
-	}
-	for (size_t i = 0; i < finding_set->count; i++)
-		fold_race_under_schedule(finding_set, &entries[i]);
-	for (size_t i = 0; i < finding_set->count; i++)
-		fold_across_scenarios(finding_set, &entries[i], cause_is_shown_by_schedule);
-}
-
-static void publish(struct entry *entry)
-{
-	struct finding *finding = &entry->finding;
-
-	if (entry->story)
-		text_replace(&finding->detail, "%s%s", entry->story,
-			     finding->detail ? finding->detail : "");
-	*PUSH(entry->home->findings.items, entry->home->findings.count) = *finding;
-}
-
-static void withhold_passes(const struct entry *entry)
-{
-	for (size_t i = 0; i < MAX_STAGES && entry->seen_in[i]; i++) {
-		struct result *result = entry->seen_in[i];
-
-		if (!findings_have_error(&result->findings) && !result->skipped)
-			result->skipped = text_format(
-				"ran into the %s that the %s stage reports (fix it, then verify again)",
-				entry->finding.kind, entry->home->name);
-	}
-}
-
-void finding_set_close(struct finding_set *finding_set)
-{
-	struct entry *end = finding_set->entries + finding_set->count;
-
-	fold_all(finding_set);
-	for (struct entry *entry = finding_set->entries; entry < end; entry++) {
-		if (entry->home)
-			publish(entry);
-		else
-			finding_clear(&entry->finding);
-	}
-	for (struct entry *entry = finding_set->entries; entry < end; entry++) {
-		if (entry->home)
-			withhold_passes(entry);
-		json_decref(entry->effects);
-		free(entry->story);
-		free(entry->window);
-	}
-	free(finding_set->entries);
-	free(finding_set);
+	free(sorted);
+	free(set->entries);
+	free(set);
 }

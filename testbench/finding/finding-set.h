@@ -1,50 +1,46 @@
-/* The findings of all stages, kept so that one cause is one finding. */
+/* The findings of any number of runs, grouped by the rule in grouping.h. */
 #ifndef FINDING_FINDING_SET_H
 #define FINDING_FINDING_SET_H
 
-#include "testbench/commands/verify/scenario.h"
-#include "testbench/finding/suppressions.h"
-#include "testbench/report/report.h"
+#include "testbench/finding/finding.h"
 
-/* Where and how a run result came about. */
-struct occasion {
-	struct result *result; /* the stage's */
-	bool claims_violations, claims_races;
-	bool alone;		  /* one thread made the requests */
-	bool crowd;		  /* several did */
-	bool injected;		  /* the rig made calls fail */
-	const char *circumstance; /* or NULL */
-	const char *rerun;
-	uint64_t scenario; /* the run result's number */
-	const char *journals;
+/* How a run came about. Zeros do for a program that is run once. */
+struct finding_run {
+	unsigned int stage;
+	bool checks_rules;    /* its stage is the one to report a violation that others saw too */
+	bool replays;	      /* its stage can show at will what several threads do */
+	unsigned int threads; /* that made requests; 0 for a program */
+	uint64_t fault;	      /* tells the injected fault from others; 0 for none */
+	const char *circumstance, *rerun; /* may be NULL */
+
+	/* Called for each finding that the report is to show as this run had it. May be NULL. */
+	void (*attach)(struct finding *finding, const void *context);
+	const void *context;
 };
 
 struct finding_set;
 
-/* @p suppressions may be NULL, and must outlast the finding set. */
-struct finding_set *finding_set_new(struct suppressions *suppressions);
+struct finding_set *finding_set_new(void);
 
-/* Takes the run result's violations, symptoms and failures. */
-void finding_set_enter(struct finding_set *finding_set, const struct occasion *occasion,
-		       struct run_result *run_result);
+/* Takes all the findings of one run. */
+void finding_set_add(struct finding_set *set, const struct finding_run *run,
+		     struct findings *findings);
 
-bool finding_set_has_error(const struct finding_set *finding_set);
+bool finding_set_has_error(const struct finding_set *set);
 
-/* Points the symptom that was entered at @p from, with several threads, at the line @p to. */
-void finding_set_move_symptom(struct finding_set *finding_set, const char *from, const char *to);
+/* Whether it has this error already: as a violation, or as a symptom on one thread. */
+bool finding_set_has(const struct finding_set *set, const struct finding *finding);
 
-/* Notes where the failing schedule of @p scenario holds threads up: @p lines, each with a newline.
- */
-void finding_set_set_window(struct finding_set *finding_set, uint64_t scenario, const char *lines);
+/* Whether it has a harmful error that takes several threads, and no injected fault. */
+bool finding_set_fails_among_threads(const struct finding_set *set);
 
-/* Whether it has this error already: as a broken rule, or as a symptom on one thread. */
-bool finding_set_explains(const struct finding_set *finding_set, const struct finding *finding,
-			  bool is_violation);
+/* Makes warnings of the findings that took both several threads and an injected fault. */
+void finding_set_doubt_faults(struct finding_set *set);
 
-/*
- * Moves each finding to its stage's result, and frees the finding set. A stage that only met errors
- * that are listed under another is marked as skipped, since it did not pass.
- */
-void finding_set_close(struct finding_set *finding_set);
+/* Has the symptoms at @p from that need several threads shown at the line @p to. */
+void finding_set_move_symptoms(struct finding_set *set, const char *from, const char *to);
+
+/* Adds one finding for each group, errors first and causes before symptoms, and frees the set. */
+void finding_set_close(struct finding_set *set, struct findings *groups);
 
 #endif

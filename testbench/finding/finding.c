@@ -27,11 +27,10 @@ static const struct member {
 	{"hint", offsetof(struct finding, hint)},
 	{"where", offsetof(struct finding, where)},
 	{"subject", offsetof(struct finding, subject)},
-	{"sides", offsetof(struct finding, sides)},
 	{"rerun", offsetof(struct finding, rerun)},
 };
 
-static const char *const exhibit_keys[] = {"source", "picture", "timeline"};
+static const char *const attachment_keys[] = {"source", "picture", "timeline"};
 
 static char **member_of(struct finding *finding, const struct member *member)
 {
@@ -110,11 +109,54 @@ void finding_set_rule(struct finding *finding, enum rule rule)
 	text_replace(&finding->kind, "%s", rule_name(rule));
 }
 
+void finding_add_side(struct finding *finding, const char *where)
+{
+	if (where)
+		PUSH(finding->sides.items, finding->sides.count)->where = xstrdup(where);
+}
+
+bool finding_has_site(const struct finding *finding, const char *where)
+{
+	for (size_t i = 0; where && i < finding->sides.count; i++)
+		if (text_equal(finding->sides.items[i].where, where))
+			return true;
+	return where && text_equal(finding->where, where);
+}
+
+void event_sites_add_copy(struct event_sites *sites, const struct event_site *site)
+{
+	struct event_site *copy = PUSH(sites->items, sites->count);
+
+	*copy = (struct event_site){xstrdup(site->where), xstrdup(site->label), site->thread, {0}};
+	for (size_t i = 0; i < site->backtrace.count; i++)
+		*PUSH(copy->backtrace.frames, copy->backtrace.count) = site->backtrace.frames[i];
+}
+
+static void event_sites_clear(struct event_sites *sites)
+{
+	for (size_t i = 0; i < sites->count; i++) {
+		free(sites->items[i].where);
+		free(sites->items[i].label);
+		free(sites->items[i].backtrace.frames);
+	}
+	free(sites->items);
+}
+
 void finding_clear(struct finding *finding)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
 		free(*member_of(finding, &members[i]));
+	free(finding->circumstance);
+	event_sites_clear(&finding->sides);
+	event_sites_clear(&finding->history);
+	event_sites_clear(&finding->other_paths);
+	findings_clear(&finding->related);
 	json_decref(finding->attachments);
+}
+
+bool finding_can_do_harm(const struct finding *finding)
+{
+	return finding->severity == SEVERITY_ERROR && rule_get(finding->rule)->harm != HARM_NONE;
 }
 
 void finding_attach(struct finding *finding, const char *key, json_t *value)
@@ -127,7 +169,7 @@ void finding_attach(struct finding *finding, const char *key, json_t *value)
 		json_object_del(finding->attachments, key);
 }
 
-static bool same_fault(const struct finding *a, const struct finding *b)
+static bool is_repeat(const struct finding *a, const struct finding *b)
 {
 	return a->severity == b->severity && text_equal(a->kind, b->kind) &&
 	       text_equal(a->where, b->where) && text_equal(a->subject, b->subject) &&
@@ -137,8 +179,11 @@ static bool same_fault(const struct finding *a, const struct finding *b)
 static void absorb(struct finding *known, struct finding *again)
 {
 	size_t count = known->count + again->count;
+	bool says_more = again->related.count > known->related.count ||
+			 (again->related.count == known->related.count &&
+			  json_object_size(again->attachments) > json_object_size(known->attachments));
 
-	if (json_object_size(again->attachments) > json_object_size(known->attachments)) {
+	if (says_more) {
 		finding_clear(known);
 		*known = *again;
 	} else {
@@ -153,7 +198,7 @@ void findings_merge(struct findings *into, struct findings *from)
 		struct finding *finding = &from->items[i];
 		size_t known = 0;
 
-		while (known < into->count && !same_fault(&into->items[known], finding))
+		while (known < into->count && !is_repeat(&into->items[known], finding))
 			known++;
 		if (known == into->count) {
 			*PUSH(into->items, into->count) = *finding;
@@ -168,6 +213,36 @@ void findings_merge(struct findings *into, struct findings *from)
 bool finding_is(const struct finding *finding, const char *kind)
 {
 	return text_equal(finding->kind, kind);
+}
+
+void findings_take(struct findings *from, enum rule rule, struct findings *to)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < from->count; i++) {
+		if (from->items[i].rule != rule)
+			from->items[kept++] = from->items[i];
+		else if (to)
+			*PUSH(to->items, to->count) = from->items[i];
+		else
+			finding_clear(&from->items[i]);
+	}
+	from->count = kept;
+}
+
+struct finding *findings_find_last(const struct findings *findings, enum rule rule)
+{
+	for (size_t i = findings->count; i--;)
+		if (findings->items[i].rule == rule)
+			return &findings->items[i];
+	return NULL;
+}
+
+void findings_set_severity(struct findings *findings, enum rule rule, enum severity severity)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		if (findings->items[i].rule == rule)
+			findings->items[i].severity = severity;
 }
 
 bool findings_have_error(const struct findings *findings)
@@ -187,8 +262,47 @@ void findings_clear(struct findings *findings)
 	*findings = (struct findings){0};
 }
 
+static void add_sites(json_t *set, const struct finding *finding)
+{
+	if (finding->where)
+		json_object_set_new_nocheck(set, finding->where, json_true());
+	for (size_t i = 0; i < finding->sides.count; i++)
+		if (finding->sides.items[i].where)
+			json_object_set_new_nocheck(set, finding->sides.items[i].where, json_true());
+}
+
+json_t *finding_list_sites(const struct finding *finding)
+{
+	json_t *set = must(json_object());
+
+	add_sites(set, finding);
+	for (size_t i = 0; i < finding->related.count; i++)
+		if (!finding->related.items[i].is_effect)
+			add_sites(set, &finding->related.items[i]);
+	return set;
+}
+
+/* The JSON's `sides`: one a line, if there are several. Both sides of a race may be one line. */
+static json_t *sides_to_json(const struct finding *finding)
+{
+	json_t *sites = finding_list_sites(finding), *unused, *value = NULL;
+	const char *where;
+	char *lines = NULL;
+
+	json_object_foreach(sites, where, unused)
+		text_append(&lines, "%s%s", lines ? "\n" : "", where);
+	if (json_object_size(sites) == 1 && finding->sides.count > 1)
+		text_replace(&lines, "%s\n%s", lines, lines);
+	if (json_object_size(sites) > 1 || finding->sides.count > 1)
+		value = json_text(lines);
+	json_decref(sites);
+	free(lines);
+	return value;
+}
+
 static json_t *finding_to_json(struct finding *finding)
 {
+	const struct site *site = site_find(finding->where);
 	json_t *object = must(json_pack("{s:o, s:s, s:s}", "kind", json_text(finding->kind),
 					"severity", severity_name(finding->severity), "blame",
 					blame_name(finding->blame)));
@@ -200,6 +314,15 @@ static json_t *finding_to_json(struct finding *finding)
 			json_object_set_new(object, members[i].key, json_text(text));
 	}
 	json_object_set_new(object, "count", json_integer((json_int_t)finding->count));
+	json_object_set_new(object, "sides", sides_to_json(finding));
+	if (site && site->function)
+		json_object_set_new(object, "function", json_text(site->function));
+	if (finding->is_global)
+		json_object_set_new(object, "any_site", json_true());
+	if (finding->is_effect)
+		json_object_set_new(object, "effect", json_true());
+	if (finding->related.count)
+		json_object_set_new(object, "related", findings_to_json(&finding->related));
 	json_object_update(object, finding->attachments);
 	return object;
 }
@@ -215,7 +338,9 @@ json_t *findings_to_json(const struct findings *findings)
 
 static void finding_from_json(struct findings *findings, const json_t *object)
 {
-	struct finding *finding = findings_add(findings, "unknown", BLAME_UNKNOWN, "%s", "");
+	struct finding *finding = findings_append(findings, RULE_UNKNOWN, "%s", "");
+	const char *function = json_get_text(object, "function");
+	char *sides = xstrdup(json_get_text(object, "sides"));
 	json_int_t count = json_integer_value(json_object_get(object, "count"));
 
 	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
@@ -231,11 +356,19 @@ static void finding_from_json(struct findings *findings, const json_t *object)
 	}
 	if (text_equal(json_get_text(object, "severity"), severity_name(SEVERITY_WARNING)))
 		finding->severity = SEVERITY_WARNING;
-	for (size_t i = 0; i < ARRAY_SIZE(exhibit_keys); i++)
-		finding_attach(finding, exhibit_keys[i],
-			       json_incref(json_object_get(object, exhibit_keys[i])));
+	for (size_t i = 0; i < ARRAY_SIZE(attachment_keys); i++)
+		finding_attach(finding, attachment_keys[i],
+			       json_incref(json_object_get(object, attachment_keys[i])));
 	if (count > 1)
 		finding->count = (size_t)count;
+	for (char *rest = sides; rest;)
+		finding_add_side(finding, strsep(&rest, "\n"));
+	if (function && finding->where && !site_find(finding->where))
+		site_intern(&(struct site){.where = finding->where, .function = function});
+	finding->is_global = json_is_true(json_object_get(object, "any_site"));
+	finding->is_effect = json_is_true(json_object_get(object, "effect"));
+	findings_from_json(&finding->related, json_object_get(object, "related"));
+	free(sides);
 }
 
 void findings_from_json(struct findings *findings, const json_t *array)

@@ -1,17 +1,47 @@
-/* A finding: one thing that is wrong, and who should look where. */
+/*
+ * A finding: one thing that is wrong, and who should look where.
+ *
+ * Its path, with more in docs/internals/findings.md:
+ *  1. Whoever sees it names its rule (protocol/rules.def) and writes a one-line message. The layer
+ *     calls violation_report(), which writes a record to the journal; a worker or clrig itself calls
+ *     findings_append().
+ *  2. finding-record.c reads a record, and symbols.c turns its stacks into sites.
+ *  3. suppressions.c drops what the user has listed.
+ *  4. finding-set.c groups the findings of all runs, by the tests in grouping.c.
+ *  5. report/describe.c turns the typed fields into text, and the report's writers print it.
+ *
+ * Only the typed fields decide anything. `message`, `detail` and `hint` are for people, and no code
+ * reads them.
+ */
 #ifndef FINDING_FINDING_H
 #define FINDING_FINDING_H
 
-#include "testbench/protocol/rule.h"
+#include "testbench/finding/site.h"
+#include "testbench/protocol/violation-format.h"
 #include "util/text.h"
 
 #include <jansson.h>
 
-/* Starts a line of a detail that tells of another finding, which this one explains. */
-#define FINDING_EFFECT "it came with "
-
 /* The subject of a wrong status that says that the kernels could not be built or launched. */
 #define SUBJECT_SET_UP "set-up"
+
+/* Something that a thread did at a site. All but `where` may be absent, and so may that. */
+struct event_site {
+	char *where;
+	char *label; /* "released", "clEnqueueReadBuffer" */
+	uint32_t thread;
+	struct backtrace backtrace;
+};
+
+struct event_sites {
+	struct event_site *items;
+	size_t count;
+};
+
+struct findings {
+	struct finding *items;
+	size_t count;
+};
 
 /* The strings are owned, and NULL where there is nothing to say. */
 struct finding {
@@ -19,22 +49,35 @@ struct finding {
 	char *kind; /* the rule's name, or that which a later version wrote */
 	enum severity severity;
 	enum blame blame;
-	char *message; /* one line */
-	char *detail;  /* more lines: a table of values, a build log */
-	char *hint;    /* at the fix */
-	char *where;   /* "file:line" */
-	char *rerun;   /* a shell command */
-	size_t count;  /* how many runs showed it */
-	char *subject; /* tells apart findings that share a line: a buffer's name, say */
-	char *sides;   /* every "file:line" that takes part, such as both of a race; one a line */
-	json_t *attachments; /* for the page: an object of `source`, `picture` and `timeline`; or
-			      * NULL
-			      */
-};
+	size_t count; /* how many runs showed it */
 
-struct findings {
-	struct finding *items;
-	size_t count;
+	char *where;		       /* the site to look at: see site_find() */
+	char *subject;		       /* tells apart findings that share a line: a buffer's name, say */
+	bool is_global; /* its subject is at fault, at whichever site that shows */
+	struct event_sites sides;      /* all that take part, such as both of a race */
+	struct event_sites history;    /* the calls that led there */
+	struct event_sites other_paths; /* other stacks that reached the first side */
+
+	/* What the layer saw. These mean nothing outside the run, and are not in the JSON. */
+	uint64_t order;			      /* in the journals, from 1; or 0 */
+	uint64_t first_request, last_request; /* of the run's calls into the driver; or 0 */
+	uint64_t object;		      /* an identity, or 0 */
+	uint64_t amount;		      /* of objects that it counts, or 0 */
+	int status;			      /* of the refused OpenCL call behind it, or 0 */
+	bool is_argument;		      /* the object was used as a kernel's argument */
+	struct violation_memory memory;
+
+	/* What the finding set adds. */
+	unsigned int stage, stages; /* the one that reports it, and a bit for each that failed of it */
+	struct findings related;    /* those that are shown with it */
+	bool is_effect;		    /* of the finding that it is related to */
+
+	char *message;	    /* one line */
+	char *circumstance; /* ends the message: "when clFinish fails" */
+	char *detail;	    /* more lines: a table of values, a build log */
+	char *hint;	    /* at the fix */
+	char *rerun;	    /* a shell command */
+	json_t *attachments; /* an object of `source`, `picture` and `timeline`; or NULL */
 };
 
 /*
@@ -49,24 +92,45 @@ PRINTF(4, 5)
 struct finding *findings_append_blamed(struct findings *findings, enum rule rule, enum blame blame,
 				       const char *format, ...);
 
-/* For a closer diagnosis. The severity, blame and hint stay. */
-void finding_set_rule(struct finding *finding, enum rule rule);
-
 PRINTF(4, 5)
 struct finding *findings_add(struct findings *findings, const char *kind, enum blame blame,
 			     const char *format, ...);
+bool finding_is(const struct finding *finding, const char *kind);
 
-/*
- * Moves all of @p from into @p into. One of the same kind, severity and place only adds its count.
- * The place is `where` and `subject` together; with neither, the message stands in for it.
- * The wording is the first's, unless only a later one has attachments.
- */
-void findings_merge(struct findings *into, struct findings *from);
+/* For a closer diagnosis. The severity, blame and hint stay. */
+void finding_set_rule(struct finding *finding, enum rule rule);
+
+/* Adds a side of which only the site is known, unless @p where is NULL. */
+void finding_add_side(struct finding *finding, const char *where);
+bool finding_has_site(const struct finding *finding, const char *where);
+
+/* Its sites and those of the findings that it is shown as one with, as the keys of an object. */
+json_t *finding_list_sites(const struct finding *finding);
+
+void event_sites_add_copy(struct event_sites *sites, const struct event_site *site);
 
 /* Sets a member of `attachments`, taking the reference. NULL removes it. */
 void finding_attach(struct finding *finding, const char *key, json_t *value);
 
-bool finding_is(const struct finding *finding, const char *kind);
+/* Whether it is an error after which other things may go wrong, as they do not after a leak. */
+bool finding_can_do_harm(const struct finding *finding);
+
+/*
+ * Moves all of @p from into @p into. One of the same kind, severity and place only adds its count.
+ * The place is `where` and `subject` together; with neither, the message stands in for it.
+ * The wording is the first's, unless a later one has more attached or related to it.
+ */
+void findings_merge(struct findings *into, struct findings *from);
+
+/* Moves those of one rule to the end of @p to, or with NULL drops them. */
+void findings_take(struct findings *from, enum rule rule, struct findings *to);
+
+/* NULL if there is none. */
+struct finding *findings_find_last(const struct findings *findings, enum rule rule);
+
+/* Gives all of one rule another severity. */
+void findings_set_severity(struct findings *findings, enum rule rule, enum severity severity);
+
 bool findings_have_error(const struct findings *findings);
 void finding_clear(struct finding *finding);
 void findings_clear(struct findings *findings);

@@ -13,18 +13,6 @@
 #define MAX_FILE_SIZE (16 << 20)
 #define KIND_CHARACTERS "abcdefghijklmnopqrstuvwxyz-*?"
 
-struct suppression {
-	size_t line;
-	const char *kind, *place; /* globs, within the file's text */
-	json_t *causes;		  /* a set, of those that it has covered */
-};
-
-struct suppressions {
-	char *path, *text;
-	struct suppression *rules;
-	size_t n_rules;
-};
-
 static char *trim(char *text)
 {
 	char *end = text + strlen(text);
@@ -49,8 +37,7 @@ static int parse_line(struct suppressions *suppressions, char *text, size_t line
 	if (!place || !*place || !*kind || kind[strspn(kind, KIND_CHARACTERS)])
 		return FAIL(error, "%s:%zu: expected KIND:PLACE, such as leak:driver.c:88",
 			    suppressions->path, line);
-	*PUSH(suppressions->rules, suppressions->n_rules) =
-		(struct suppression){line, kind, place, must(json_object())};
+	*PUSH(suppressions->items, suppressions->count) = (struct suppression){line, kind, place, text_format("%s:[0-9]*", place), must(json_object())};
 	return 0;
 }
 
@@ -76,85 +63,75 @@ void suppressions_free(struct suppressions *suppressions)
 {
 	if (!suppressions)
 		return;
-	for (size_t i = 0; i < suppressions->n_rules; i++)
-		json_decref(suppressions->rules[i].causes);
-	free(suppressions->rules);
+	for (size_t i = 0; i < suppressions->count; i++) {
+		free(suppressions->items[i].place_with_line);
+		json_decref(suppressions->items[i].matched);
+	}
+	free(suppressions->items);
 	free(suppressions->path);
 	free(suppressions->text);
 	free(suppressions);
 }
 
 /* A file's name alone stands for all of its lines. */
-static bool matches_any(const char *pattern, const char *places)
+static bool matches(const struct suppression *suppression, const char *name)
 {
-	char *with_line = text_format("%s:[0-9]*", pattern);
-	char *copy = xstrdup(places);
-	bool found = false;
-
-	for (char *rest = copy; rest && !found;) {
-		const char *place = strsep(&rest, "\n");
-
-		found = fnmatch(pattern, place, 0) == 0 || fnmatch(with_line, place, 0) == 0;
-	}
-	free(copy);
-	free(with_line);
-	return found;
+	return name && (fnmatch(suppression->place, name, 0) == 0 ||
+			fnmatch(suppression->place_with_line, name, 0) == 0);
 }
 
-static void count(struct suppression *rule, const struct finding *finding)
+static bool matches_stack(const struct suppression *suppression, const struct backtrace *backtrace)
 {
-	char *cause = text_format("%s %s %s", finding->kind, finding->where ? finding->where : "",
-				  finding->subject ? finding->subject : "");
+	const struct site *top = backtrace_top(backtrace);
 
-	json_object_set_new_nocheck(rule->causes, cause, json_true());
-	free(cause);
-}
+	for (size_t i = 0; i < backtrace->count; i++) {
+		const struct site *frame = backtrace->frames[i];
 
-bool suppressions_cover(struct suppressions *suppressions, const struct finding *finding,
-			const char *frames)
-{
-	for (size_t i = 0; suppressions && i < suppressions->n_rules; i++) {
-		struct suppression *rule = &suppressions->rules[i];
-
-		if (fnmatch(rule->kind, finding->kind, 0) == 0 &&
-		    (matches_any(rule->place, finding->where ? finding->where : "") ||
-		     matches_any(rule->place, frames))) {
-			count(rule, finding);
+		if (matches(suppression, frame->module) ||
+		    (frame->owner == top->owner &&
+		     (matches(suppression, frame->where) || matches(suppression, frame->function))))
 			return true;
-		}
 	}
 	return false;
 }
 
-void suppressions_report(const struct suppressions *suppressions, struct report *report)
+static bool covers(const struct suppression *suppression, const struct finding *finding)
 {
-	if (!suppressions)
-		return;
+	if (fnmatch(suppression->kind, finding->kind, 0) != 0)
+		return false;
+	for (size_t i = 0; i < finding->sides.count; i++)
+		if (matches_stack(suppression, &finding->sides.items[i].backtrace))
+			return true;
+	return matches(suppression, finding->where ? finding->where : "");
+}
 
-	json_t *rules = must(json_array());
-	char *lines = xstrdup("");
-	size_t total = 0;
+bool suppressions_match(struct suppressions *suppressions, const struct finding *finding)
+{
+	for (size_t i = 0; suppressions && i < suppressions->count; i++) {
+		struct suppression *suppression = &suppressions->items[i];
 
-	for (size_t i = 0; i < suppressions->n_rules; i++) {
-		const struct suppression *rule = &suppressions->rules[i];
-		size_t covered = json_object_size(rule->causes);
-		char *text = text_format("%s:%s", rule->kind, rule->place);
+		if (!covers(suppression, finding))
+			continue;
 
-		json_array_append_new(
-			rules, json_pack("{s:I, s:o, s:I}", "line", (json_int_t)rule->line, "rule",
-					 json_text(text), "count", (json_int_t)covered));
-		if (covered)
-			text_append(&lines, "  %zu by %s\n", covered, text);
-		total += covered;
-		free(text);
+		char *key = text_format("%s %s %s", finding->kind, finding->where ? finding->where : "",
+					finding->subject ? finding->subject : "");
+
+		json_object_set_new_nocheck(suppression->matched, key, json_true());
+		free(key);
+		return true;
 	}
+	return false;
+}
 
-	char *summary = text_format("%zu finding%s suppressed by %s\n%s", total, text_plural(total),
-				    suppressions->path, lines);
+void suppressions_apply(struct suppressions *suppressions, struct findings *findings)
+{
+	size_t kept = 0;
 
-	report_set_section(report, "suppressed",
-			   json_pack("{s:I, s:o}", "count", (json_int_t)total, "rules", rules),
-			   summary);
-	free(summary);
-	free(lines);
+	for (size_t i = 0; i < findings->count; i++) {
+		if (suppressions_match(suppressions, &findings->items[i]))
+			finding_clear(&findings->items[i]);
+		else
+			findings->items[kept++] = findings->items[i];
+	}
+	findings->count = kept;
 }

@@ -2,23 +2,29 @@
 #ifndef FINDING_SUPPRESSIONS_H
 #define FINDING_SUPPRESSIONS_H
 
-#include "testbench/report/report.h"
+#include "testbench/finding/finding.h"
 
-struct suppressions;
+struct suppression {
+	size_t line;
+	const char *kind, *place; /* globs, within the file's text */
+	char *place_with_line;
+	json_t *matched; /* a set, of the distinct findings that it has matched */
+};
+
+struct suppressions {
+	char *path, *text;
+	struct suppression *items;
+	size_t count;
+};
 
 /* NULL, with "file:line: cause", on bad input. */
 struct suppressions *suppressions_load(const char *path, char **error);
 void suppressions_free(struct suppressions *suppressions);
 
-/*
- * Whether a line of the file covers @p finding, which is then counted, once for each cause.
- * @p frames holds more places to match than its `where`, one a line, or is NULL. With NULL for
- * @p suppressions, nothing is covered.
- */
-bool suppressions_cover(struct suppressions *suppressions, const struct finding *finding,
-			const char *frames);
+/* Whether a line matches @p finding, which is then counted. NULL @p suppressions match nothing. */
+bool suppressions_match(struct suppressions *suppressions, const struct finding *finding);
 
-/* Adds the "suppressed" section, unless @p suppressions is NULL. */
-void suppressions_report(const struct suppressions *suppressions, struct report *report);
+/* Drops those that match. */
+void suppressions_apply(struct suppressions *suppressions, struct findings *findings);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "testbench/finding/symbols.h"
 
-#include "testbench/report/excerpt.h"
 #include "util/install-paths.h"
 #include "util/text.h"
 
@@ -24,38 +23,20 @@ struct symbols {
 	struct module *modules;
 	size_t n_modules;
 	char *self;
-	struct places *frames; /* those that have been looked up */
+	struct backtrace *frames; /* those that have been looked up */
 	size_t n_frames;
 	json_t *index; /* for each module and address, its number among them */
 };
 
-/* Whose code a frame is in, from the most worth showing to the least. */
-enum owner {
-	USERS,
-	INSTALLED,
-	PLUMBING
-};
-
-struct place {
-	enum owner owner;
-	char *function; /* NULL if unknown */
-	char *where;
-};
-
-struct places {
-	struct place *list;
-	size_t count;
-};
-
 /* Code that only carries a call from the user's line to the layer, or starts a thread. */
-static const char *const plumbing[] = {
+static const char *const system_modules[] = {
 	"libOpenCL*",	"libc.so*",  "libc-*",	    "ld-*",	    "libpthread*",
 	"libstdc++*",	"libgcc_s*", "lib?san.so*", "libubsan*",    "libclang_rt*",
 	"clrig-layer*", "libffi*",   "libpocl*",    "liboclgrind*",
 };
 
 /* The same, for sources that are compiled into the user's module. */
-static const char *const plumbing_sources[] = {
+static const char *const system_sources[] = {
 	"/usr/include/*", "/usr/lib/gcc/*", "*/CL/cl.hpp", "*/CL/cl2.hpp", "*/CL/opencl.hpp",
 };
 
@@ -78,15 +59,6 @@ struct symbols *symbols_new(void)
 	return symbols;
 }
 
-static void places_clear(struct places *places)
-{
-	for (size_t i = 0; i < places->count; i++) {
-		free(places->list[i].function);
-		free(places->list[i].where);
-	}
-	free(places->list);
-}
-
 void symbols_free(struct symbols *symbols)
 {
 	if (!symbols)
@@ -96,7 +68,7 @@ void symbols_free(struct symbols *symbols)
 		free(symbols->modules[i].path);
 	}
 	for (size_t i = 0; i < symbols->n_frames; i++)
-		places_clear(&symbols->frames[i]);
+		free(symbols->frames[i].frames);
 	json_decref(symbols->index);
 	free(symbols->frames);
 	free(symbols->modules);
@@ -124,19 +96,24 @@ static Dwfl_Module *open_module(struct symbols *symbols, const char *path)
 	return module->elf;
 }
 
-/* A relative @p file is seen from the folder in which @p unit was compiled. */
-static void add_line(struct places *places, enum owner owner, const char *function, Dwarf_Die *unit,
-		     const char *file, uint64_t line)
+/* Adds @p site at a line. A relative @p file is seen from the folder in which @p unit was compiled. */
+static void add_line(struct backtrace *backtrace, struct site site, Dwarf_Die *unit, const char *file,
+		     int line)
 {
 	Dwarf_Attribute attribute;
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
 	char *path = *file != '/' && folder ? text_format("%s/%s", folder, file) : xstrdup(file);
-	char *where = text_format("%s:%" PRIu64, basename(file), line);
+	char *real = *path == '/' ? realpath(path, NULL) : NULL;
+	char *where = text_format("%s:%d", basename(file), line);
 
-	if (matches_any(file, plumbing_sources, ARRAY_SIZE(plumbing_sources)))
-		owner = PLUMBING;
-	*PUSH(places->list, places->count) = (struct place){owner, xstrdup(function), where};
-	excerpt_locate(where, path);
+	if (matches_any(file, system_sources, ARRAY_SIZE(system_sources)))
+		site.owner = OWNER_SYSTEM;
+	site.where = where;
+	site.path = real ? real : path;
+	site.line = (unsigned int)line;
+	*PUSH(backtrace->frames, backtrace->count) = site_intern(&site);
+	free(where);
+	free(real);
 	free(path);
 }
 
@@ -160,8 +137,8 @@ static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 	return count;
 }
 
-/* One place for the line, and one for each call that was inlined on the way to it. */
-static bool add_lines(struct places *places, enum owner owner, Dwfl_Module *elf, Dwarf_Addr address)
+/* One site for the line, and one for each call that was inlined on the way to it. */
+static bool add_lines(struct backtrace *backtrace, struct site site, Dwfl_Module *elf, Dwarf_Addr address)
 {
 	Dwarf_Addr bias = 0;
 	Dwarf *dwarf = dwfl_module_getdwarf(elf, &bias);
@@ -184,148 +161,91 @@ static bool add_lines(struct places *places, enum owner owner, Dwfl_Module *elf,
 	for (int i = 0; file && i < n_scopes; i++) {
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
 			continue;
-		add_line(places, owner, dwarf_diename(&scopes[i]), &unit, file, (uint64_t)line);
+		site.function = dwarf_diename(&scopes[i]);
+		add_line(backtrace, site, &unit, file, line);
 		file = dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL);
 		line = (int)number_of(&scopes[i], DW_AT_call_line);
 	}
+	site.function = dwfl_module_addrname(elf, address);
 	if (file)
-		add_line(places, owner, dwfl_module_addrname(elf, address), &unit, file,
-			 (uint64_t)line);
+		add_line(backtrace, site, &unit, file, line);
 	free(scopes);
 	return true;
 }
 
-static enum owner owner_of(const struct symbols *symbols, const char *path)
+static enum site_owner owner_of(const struct symbols *symbols, const char *path)
 {
 	if (strcmp(path, symbols->self) == 0 ||
-	    matches_any(basename(path), plumbing, ARRAY_SIZE(plumbing)))
-		return PLUMBING;
-	return matches_any(path, installed, ARRAY_SIZE(installed)) ? INSTALLED : USERS;
+	    matches_any(basename(path), system_modules, ARRAY_SIZE(system_modules)))
+		return OWNER_SYSTEM;
+	return matches_any(path, installed, ARRAY_SIZE(installed)) ? OWNER_INSTALLED : OWNER_USER;
 }
 
-static void add_frame(struct symbols *symbols, struct places *places, const char *path,
-		      uint64_t return_address)
+static void look_up(struct symbols *symbols, struct backtrace *backtrace, const char *path,
+		    uint64_t return_address)
 {
 	/* The call is the instruction before, which may be on another line. */
 	Dwarf_Addr address = return_address - 1;
-	enum owner owner = owner_of(symbols, path);
-	Dwfl_Module *elf = owner == PLUMBING ? NULL : open_module(symbols, path);
-	const char *function;
-	char *where;
+	struct site site = {.module = basename(path), .owner = owner_of(symbols, path)};
+	Dwfl_Module *elf = site.owner == OWNER_SYSTEM ? NULL : open_module(symbols, path);
 
-	if (elf && add_lines(places, owner, elf, address))
+	if (elf && add_lines(backtrace, site, elf, address))
 		return;
-	function = elf ? dwfl_module_addrname(elf, address) : NULL;
-	where = text_format("%s+0x%" PRIx64, basename(path), return_address);
-	if (function) {
-		char *bare = where;
 
-		where = text_format("%s (%s)", function, bare);
-		free(bare);
-	}
+	char *where = text_format("%s+0x%" PRIx64, site.module, return_address);
+
+	site.function = elf ? dwfl_module_addrname(elf, address) : NULL;
+	if (site.function)
+		text_replace(&where, "%s (%s)", site.function, where);
 	/* The start-up code in every program is no place to send anyone. */
-	if (function && strcmp(function, "_start") == 0)
-		owner = PLUMBING;
-	*PUSH(places->list, places->count) = (struct place){owner, NULL, where};
+	if (text_equal(site.function, "_start"))
+		site.owner = OWNER_SYSTEM;
+	site.where = where;
+	*PUSH(backtrace->frames, backtrace->count) = site_intern(&site);
+	free(where);
 }
 
 /* Walking the debug information takes long, and the same few frames come again and again. */
-static const struct places *find_frame(struct symbols *symbols, const char *path,
-				       uint64_t return_address)
+void symbols_add_frame(struct symbols *symbols, struct backtrace *backtrace, const char *module,
+		       uint64_t return_address)
 {
-	char *key = text_format("%" PRIx64 " %s", return_address, path);
+	if (!module)
+		return;
+
+	char *key = text_format("%" PRIx64 " %s", return_address, module);
 	json_t *number = json_object_get(symbols->index, key);
 
 	if (!number) {
 		number = must(json_integer((json_int_t)symbols->n_frames));
 		json_object_set_new_nocheck(symbols->index, key, number);
-		add_frame(symbols, PUSH(symbols->frames, symbols->n_frames), path, return_address);
+		look_up(symbols, PUSH(symbols->frames, symbols->n_frames), module, return_address);
 	}
+
+	const struct backtrace *found = &symbols->frames[json_integer_value(number)];
+
+	for (size_t i = 0; i < found->count; i++)
+		*PUSH(backtrace->frames, backtrace->count) = found->frames[i];
 	free(key);
-	return &symbols->frames[json_integer_value(number)];
 }
 
-static void append_frame(struct symbols *symbols, struct places *places, struct symbols_frame frame)
+struct backtrace symbols_backtrace(struct symbols *symbols, const struct journal *journal,
+				   uint32_t stack)
 {
-	const struct places *found =
-		frame.module ? find_frame(symbols, frame.module, frame.address) : NULL;
-
-	for (size_t k = 0; found && k < found->count; k++)
-		*PUSH(places->list, places->count) = found->list[k];
-}
-
-/* Innermost first. Only the list is the caller's to free. */
-static struct places places_of(struct symbols *symbols, const struct journal *journal,
-			       uint32_t stack)
-{
-	struct places places = {0};
+	struct backtrace backtrace = {0};
 	size_t count;
 	const struct journal_frame *frames = journal_stack(journal, stack, &count);
 
 	for (size_t i = 0; i < count; i++)
-		append_frame(symbols, &places,
-			     (struct symbols_frame){journal_module(journal, frames[i].module),
-						    frames[i].address});
-	return places;
-}
-
-static enum owner best_owner(const struct places *places)
-{
-	enum owner best = PLUMBING;
-
-	for (size_t i = 0; i < places->count; i++)
-		if (places->list[i].owner < best)
-			best = places->list[i].owner;
-	return best;
-}
-
-static char *describe(const struct places *places, bool all)
-{
-	enum owner best = best_owner(places);
-	char *text = NULL;
-
-	for (size_t i = 0; i < places->count; i++) {
-		const struct place *place = &places->list[i];
-
-		if (place->owner == best && all && place->function)
-			text_append(&text, "%s at %s\n", place->function, place->where);
-		else if (place->owner == best && (all || !text))
-			text_append(&text, "%s%s", place->where, all ? "\n" : "");
-	}
-	return text;
-}
-
-static char *describe_stack(struct symbols *symbols, const struct journal *journal, uint32_t stack,
-			    bool all)
-{
-	struct places places = places_of(symbols, journal, stack);
-	char *text = describe(&places, all);
-
-	free(places.list);
-	return text;
+		symbols_add_frame(symbols, &backtrace, journal_module(journal, frames[i].module),
+				  frames[i].address);
+	return backtrace;
 }
 
 char *symbols_where(struct symbols *symbols, const struct journal *journal, uint32_t stack)
 {
-	return describe_stack(symbols, journal, stack, false);
-}
+	struct backtrace backtrace = symbols_backtrace(symbols, journal, stack);
+	const struct site *top = backtrace_top(&backtrace);
 
-char *symbols_backtrace(struct symbols *symbols, const struct journal *journal, uint32_t stack)
-{
-	return describe_stack(symbols, journal, stack, true);
-}
-
-struct symbols_stack symbols_look_up(struct symbols *symbols, const struct symbols_frame *frames,
-				     size_t count)
-{
-	struct places places = {0};
-
-	for (size_t i = 0; i < count; i++)
-		append_frame(symbols, &places, frames[i]);
-
-	struct symbols_stack stack = {describe(&places, false), describe(&places, true),
-				      best_owner(&places) == PLUMBING};
-
-	free(places.list);
-	return stack;
+	free(backtrace.frames);
+	return top ? xstrdup(top->where) : NULL;
 }

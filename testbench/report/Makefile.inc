@@ -1,5 +1,6 @@
 libtestbench_a_SOURCES += \
-	testbench/report/excerpt.c testbench/report/excerpt.h \
+	testbench/report/describe.c testbench/report/describe.h \
+	testbench/report/excerpt.c \
 	testbench/report/finish.c \
 	testbench/report/html.c \
 	testbench/report/internal.h \

@@ -1,9 +1,8 @@
 /* Quoting the lines that findings point at, so that a report can be read away from the sources. */
 #include "config.h"
 
-#include "testbench/report/excerpt.h"
-
 #include "testbench/report/internal.h"
+
 #include "util/file.h"
 
 #include <stdlib.h>
@@ -17,34 +16,15 @@
 #define MAX_FILE_BYTES (16 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* For each "file:line" from debug information, its path, or null if that cannot be told. */
-static json_t *paths;
-
-void excerpt_locate(const char *place, const char *path)
+/* @p path from the working directory, if it is below that. Release the result with free(). */
+static char *shorten(const char *path)
 {
-	char *file = text_format("%.*s", (int)(strrchr(place, ':') - place), place);
-	char *real = *path == '/' ? realpath(path, NULL) : NULL;
-	const json_t *known = json_object_get(paths, place);
-	bool is_certain = real && (!known || text_equal(json_string_value(known), real));
+	char *here = realpath(".", NULL);
+	size_t length = here ? strlen(here) : 0;
+	bool is_below = here && text_starts_with(path, here) && path[length] == '/';
 
-	if (!paths)
-		paths = must(json_object());
-	json_object_set_new_nocheck(paths, place,
-				    is_certain ? json_string_nocheck(real) : json_null());
-	/* Nor is another line of it, which a helper process looked up, in the working directory. */
-	json_object_set_new_nocheck(paths, file, json_null());
-	free(real);
-	free(file);
-}
-
-/* NULL if it cannot be told. A place that is not from debug information has a path already. */
-static const char *find_path(const char *place, const char *file)
-{
-	const json_t *known = json_object_get(paths, place);
-
-	if (!known)
-		known = json_object_get(paths, file);
-	return known ? json_string_value(known) : file;
+	free(here);
+	return xstrdup(is_below ? path + length + 1 : path);
 }
 
 /* The file that was read last. */
@@ -93,12 +73,15 @@ static json_t *quote_place(struct source *source, const char *place)
 	const char *colon = strrchr(place, ':');
 	char *end = NULL;
 	long wanted = colon ? strtol(colon + 1, &end, 10) : 0;
+	const struct site *site = site_find(place);
 
-	if (wanted < 1 || *end)
+	/* A file of the site's name in the working directory may be any other. */
+	if (wanted < 1 || *end || (site && !(site->path && *site->path == '/')))
 		return NULL;
 
 	char *file = text_format("%.*s", (int)(colon - place), place);
-	const char *path = find_path(place, file), *line = path ? read_source(source, path) : NULL;
+	char *path = site ? shorten(site->path) : xstrdup(file);
+	const char *line = read_source(source, path);
 	long first = wanted > CONTEXT_LINES ? wanted - CONTEXT_LINES : 1, number = 1;
 	json_t *lines = must(json_array()), *quote = NULL;
 
@@ -110,29 +93,28 @@ static json_t *quote_place(struct source *source, const char *place)
 		line = stop + (*stop != '\0');
 	}
 	if (number > wanted)
-		quote = json_pack("{s:o, s:I, s:I, s:O}", "file", json_text(file), "line",
-				  (json_int_t)wanted, "first", (json_int_t)first, "lines", lines);
+		quote = json_pack("{s:o, s:o, s:I, s:I, s:O}", "file", json_text(file), "path",
+				  json_text(path), "line", (json_int_t)wanted, "first",
+				  (json_int_t)first, "lines", lines);
 	json_decref(lines);
+	free(path);
 	free(file);
 	return quote;
 }
 
 static void quote_finding(struct source *source, struct finding *finding)
 {
-	char *places = xstrdup(finding->sides);
-	json_t *quotes = must(json_array());
+	json_t *sites = finding_list_sites(finding), *quotes = must(json_array()), *unused;
+	const char *where;
 
-	json_array_append_new(quotes, quote_place(source, finding->where));
-	for (char *rest = places; rest && json_array_size(quotes) < MAX_PLACES;) {
-		const char *place = strsep(&rest, "\n");
-
-		if (strcmp(place, finding->where) != 0)
-			json_array_append_new(quotes, quote_place(source, place));
+	json_object_foreach(sites, where, unused) {
+		if (json_array_size(quotes) < MAX_PLACES)
+			json_array_append_new(quotes, quote_place(source, where));
 	}
 	if (json_array_size(quotes))
 		finding_attach(finding, "source", json_incref(quotes));
 	json_decref(quotes);
-	free(places);
+	json_decref(sites);
 }
 
 void report_quote_sources(struct report *report)

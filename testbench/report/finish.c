@@ -3,6 +3,7 @@
 
 #include "testbench/report/internal.h"
 
+#include "testbench/report/describe.h"
 #include "testbench/report/print.h"
 #include "testbench/report/report-file.h"
 
@@ -122,8 +123,11 @@ int report_finish(struct report *report, const struct report_outputs *outputs)
 
 	erase_progress();
 	report_account(report);
-	if ((outputs->json || outputs->html) && !outputs->retold)
+	if (!outputs->is_loaded) {
+		for (size_t i = 0; i < report->count; i++)
+			describe_findings(&report->results[i]->findings);
 		report_quote_sources(report);
+	}
 
 	/* Files come first: a reader that closes the pipe, as head does, must not cost them. */
 	deliver_files(report, all, ARRAY_SIZE(all));

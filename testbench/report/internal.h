@@ -6,14 +6,12 @@
 
 #define JSON_FORMAT 1
 
-#define KIND_BAD_INPUT "bad-input"
-#define KIND_MACHINE "machine"
-
 /* Starts a sentence that a merged report drops. */
 #define IN_THIS_SHARD "in this shard, "
 
 struct report {
 	char *verb;
+	char *command, *started; /* NULL if a stored report lacks them */
 	uint64_t seed;
 	bool strict;
 	int signal;   /* that cut the run short, or 0 */
@@ -22,7 +20,7 @@ struct report {
 	double seconds; /* of a run that is over; else negative */
 	struct result **results;
 	size_t count;
-	json_t *notes, *unchecked; /* the sentences are the keys: unique, and in order */
+	json_t *notes, *unchecked; /* the sentences are the keys; a limit's value is true */
 	json_t *sections;
 	json_t *section_texts; /* under the same keys */
 

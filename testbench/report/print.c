@@ -2,6 +2,8 @@
 
 #include "testbench/report/print.h"
 
+#include "util/json.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,14 +74,51 @@ void print_lines(FILE *out, const char *prefix, const char *text)
 	print_first_lines(out, prefix, text, 0);
 }
 
+/* The entry of the finding's `source` that is of its own line, or NULL. */
+static const json_t *find_quote(const struct finding *finding)
+{
+	const json_t *quote = json_array_get(json_object_get(finding->attachments, "source"), 0);
+	const char *file = json_get_text(quote, "file");
+	char *where = text_format("%s:%zu", file ? file : "", (size_t)json_get_count(quote, "line"));
+	bool is_own = file && text_equal(where, finding->where);
+
+	free(where);
+	return is_own ? quote : NULL;
+}
+
 void print_finding_headline(FILE *out, const char *prefix, const struct finding *finding)
 {
-	fprintf(out, "%s%s", prefix, finding->severity == SEVERITY_WARNING ? "warning: " : "");
+	const json_t *quote = find_quote(finding);
+	const char *path = json_get_text(quote, "path");
+
+	fputs(prefix, out);
+	if (path) {
+		print_text(out, path);
+		fprintf(out, ":%zu: ", (size_t)json_get_count(quote, "line"));
+	} else if (finding->where) {
+		print_text(out, finding->where);
+		fputs(": ", out);
+	}
+	fprintf(out, "%s: ", severity_name(finding->severity));
 	print_text(out, finding->kind);
 	if (finding->blame != BLAME_UNKNOWN)
 		fprintf(out, " (%s)", blame_name(finding->blame));
 	fputs(": ", out);
 	print_text(out, finding->message);
+	fputc('\n', out);
+}
+
+static void print_source_line(FILE *out, const char *prefix, const struct finding *finding)
+{
+	const json_t *quote = find_quote(finding);
+	size_t line = json_get_count(quote, "line");
+	const char *text = json_string_value(
+		json_array_get(json_object_get(quote, "lines"), line - json_get_count(quote, "first")));
+
+	if (!text)
+		return;
+	fprintf(out, "%s    %zu | ", prefix, line);
+	print_text(out, text + strspn(text, " \t"));
 	fputc('\n', out);
 }
 
@@ -94,14 +133,14 @@ static void print_field(FILE *out, const char *indent, const char *label, const 
 
 void print_finding(FILE *out, const char *prefix, const struct finding *finding, size_t max_lines)
 {
-	char *indent = text_format("%s  ", prefix);
+	char *indent = text_format("%s    ", prefix);
 
 	print_finding_headline(out, prefix, finding);
+	print_source_line(out, prefix, finding);
 	print_first_lines(out, indent, finding->detail, max_lines);
 	if (finding->count > 1)
 		fprintf(out, "%sseen:  %zu times\n", indent, finding->count);
 	print_field(out, indent, "hint:", finding->hint);
-	print_field(out, indent, "where:", finding->where);
 	print_field(out, indent, "rerun:", finding->rerun);
 	free(indent);
 }

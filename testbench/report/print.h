@@ -18,7 +18,7 @@ void print_text(FILE *out, const char *text);
 /* Prints each line of @p text, which may be NULL, after @p prefix. */
 void print_lines(FILE *out, const char *prefix, const char *text);
 
-/* One line, after @p prefix: the severity, the kind, who is to blame and the message. */
+/* One line, after @p prefix: "file:line: error: kind (blame): message", as editors read it. */
 void print_finding_headline(FILE *out, const char *prefix, const struct finding *finding);
 
 /* The headline and all the rest. A detail is cut after @p max_lines, unless that is 0. */

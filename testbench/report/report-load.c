@@ -16,9 +16,9 @@
 
 /* The rest are a verb's own: sections, and a result's facts. */
 static const char *const report_keys[] = {
-	"clrig",     "verb",	"verdict", "seed",   "strict", "interrupted",
-	"partial",   "signal",	"seconds", "totals", "notes",  "unchecked",
-	"summaries", "results", "shard",   NULL,
+	"clrig",  "verb",    "verdict", "seed",	   "strict",	"interrupted", "partial",
+	"signal", "seconds", "totals",	"notes",   "unchecked", "summaries",   "results",
+	"shard",  "limits",  "command", "started", NULL,
 };
 static const char *const result_keys[] = {"name",    "file",	     "verdict",	 "reason",
 					  "seconds", "runs",	     "findings", "position",
@@ -39,8 +39,8 @@ static enum trouble find_trouble(const struct findings *findings)
 
 	for (size_t i = 0; i < findings->count && trouble != TROUBLE_MACHINE; i++) {
 		if (finding_is_trouble(&findings->items[i]))
-			trouble = finding_is(&findings->items[i], KIND_MACHINE) ? TROUBLE_MACHINE
-										: TROUBLE_INPUT;
+			trouble = findings->items[i].rule == RULE_MACHINE ? TROUBLE_MACHINE
+									  : TROUBLE_INPUT;
 	}
 	return trouble;
 }
@@ -94,11 +94,11 @@ static int read_shard(struct report *report, json_t *object, char **error)
 	return 0;
 }
 
-static void read_sentences(json_t *sentences, const json_t *array)
+static void read_sentences(json_t *sentences, const json_t *array, bool are_limits)
 {
 	for (size_t i = 0; i < json_array_size(array); i++)
 		json_object_set_new(sentences, json_string_value(json_array_get(array, i)),
-				    json_null());
+				    json_boolean(are_limits));
 }
 
 static void read_remarks(struct report *report, json_t *root)
@@ -111,8 +111,13 @@ static void read_remarks(struct report *report, json_t *root)
 		report->signal = signal > 0 && signal < NSIG ? (int)signal : SIGINT;
 	report->partial = json_is_true(json_object_get(root, "partial"));
 	report->seconds = json_number_value(json_object_get(root, "seconds"));
-	read_sentences(report->notes, json_object_get(root, "notes"));
-	read_sentences(report->unchecked, json_object_get(root, "unchecked"));
+	read_sentences(report->notes, json_object_get(root, "notes"), false);
+	read_sentences(report->unchecked, json_object_get(root, "unchecked"), false);
+	read_sentences(report->unchecked, json_object_get(root, "limits"), true);
+	free(report->command);
+	free(report->started);
+	report->command = xstrdup(json_get_text(root, "command"));
+	report->started = xstrdup(json_get_text(root, "started"));
 	json_object_update_new(report->sections, copy_others(root, report_keys));
 	json_object_foreach(json_object_get(root, "summaries"), key, text) {
 		if (json_is_string(text))

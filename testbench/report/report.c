@@ -6,15 +6,36 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define EXIT_SIGNAL_BASE 128
+
+static char *command_line;
+
+void report_set_command(char *const *argv)
+{
+	for (; *argv; argv++)
+		text_append_word(&command_line, *argv);
+}
+
+static char *format_now(void)
+{
+	char text[sizeof("2000-01-01T00:00:00Z")] = "";
+	time_t now = time(NULL);
+	struct tm parts;
+
+	strftime(text, sizeof(text), "%FT%TZ", gmtime_r(&now, &parts));
+	return xstrdup(text);
+}
 
 struct report *report_new(const char *verb, uint64_t seed, bool strict)
 {
 	struct report *report = xmalloc(sizeof(*report));
 
 	*report = (struct report){.verb = xstrdup(verb),
-				  .seed = seed,
+.command = xstrdup(command_line),
+.started = format_now(),
+.seed = seed,
 				  .strict = strict,
 				  .start = clock_now(),
 				  .seconds = -1,
@@ -48,6 +69,8 @@ void report_free(struct report *report)
 	json_decref(report->section_texts);
 	json_decref(report->identity);
 	json_decref(report->demands);
+	free(report->command);
+	free(report->started);
 	free(report->verb);
 	free(report);
 }
@@ -86,7 +109,7 @@ static char *leading_place(const char *message, const char *file)
 
 void result_set_trouble(struct result *result, enum trouble trouble, const char *format, ...)
 {
-	const char *kind = trouble == TROUBLE_MACHINE ? KIND_MACHINE : KIND_BAD_INPUT;
+	enum rule rule = trouble == TROUBLE_MACHINE ? RULE_MACHINE : RULE_BAD_INPUT;
 	va_list args;
 
 	va_start(args, format);
@@ -96,7 +119,7 @@ void result_set_trouble(struct result *result, enum trouble trouble, const char 
 	char *rest = cause;
 	struct findings fresh = {0};
 	struct finding *finding =
-		findings_add(&fresh, kind, BLAME_UNKNOWN, "%s", strsep(&rest, "\n"));
+		findings_append(&fresh, rule, "%s", strsep(&rest, "\n"));
 
 	finding->detail = rest && *rest ? xstrdup(rest) : NULL;
 	finding->where = leading_place(cause, result->file);
@@ -108,8 +131,7 @@ void result_set_trouble(struct result *result, enum trouble trouble, const char 
 
 bool finding_is_trouble(const struct finding *finding)
 {
-	return strcmp(finding->kind, KIND_BAD_INPUT) == 0 ||
-	       strcmp(finding->kind, KIND_MACHINE) == 0;
+	return rule_get(finding->rule)->class == CLASS_TROUBLE;
 }
 
 const char *result_get_skip_reason(const struct result *result)
@@ -117,12 +139,13 @@ const char *result_get_skip_reason(const struct result *result)
 	return result->skipped ? result->skipped : "not run";
 }
 
-PRINTF(2, 0) static void add_sentence(json_t *sentences, const char *format, va_list args)
+PRINTF(3, 0) static void add_sentence(json_t *sentences, bool is_limit, const char *format, va_list args)
 {
 	char *text = text_vformat(format, args);
 	json_t *valid = json_text(text);
 
-	json_object_set_new(sentences, json_string_value(valid), json_null());
+	if (is_limit || !json_object_get(sentences, json_string_value(valid)))
+		json_object_set_new(sentences, json_string_value(valid), json_boolean(is_limit));
 	json_decref(valid);
 	free(text);
 }
@@ -132,7 +155,7 @@ void report_note(struct report *report, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	add_sentence(report->notes, format, args);
+	add_sentence(report->notes, false, format, args);
 	va_end(args);
 }
 
@@ -141,7 +164,16 @@ void report_unchecked(struct report *report, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	add_sentence(report->unchecked, format, args);
+	add_sentence(report->unchecked, false, format, args);
+	va_end(args);
+}
+
+void report_limit(struct report *report, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_sentence(report->unchecked, true, format, args);
 	va_end(args);
 }
 
@@ -149,6 +181,34 @@ void report_set_section(struct report *report, const char *key, json_t *value, c
 {
 	json_object_set_new(report->sections, key, value);
 	json_object_set_new(report->section_texts, key, json_text(text ? text : ""));
+}
+
+void suppressions_report(const struct suppressions *suppressions, struct report *report)
+{
+	if (!suppressions)
+		return;
+
+	json_t *rules = must(json_array());
+	char *lines = xstrdup("");
+	size_t total = 0;
+
+	for (size_t i = 0; i < suppressions->count; i++) {
+		const struct suppression *item = &suppressions->items[i];
+		size_t count = json_object_size(item->matched);
+		char *text = text_format("%s:%s", item->kind, item->place);
+
+		json_array_append_new(rules, json_pack("{s:I, s:o, s:I}", "line", (json_int_t)item->line, "rule",
+					 json_text(text), "count", (json_int_t)count));
+		if (count)
+			text_append(&lines, "  %zu by %s\n", count, text);
+		total += count;
+		free(text);
+	}
+	text_replace(&lines, "%zu finding%s suppressed by %s\n%s", total, text_plural(total),
+		     suppressions->path, lines);
+	report_set_section(report, "suppressed",
+			   json_pack("{s:I, s:o}", "count", (json_int_t)total, "rules", rules), lines);
+	free(lines);
 }
 
 void report_set_interrupted(struct report *report, int signal)

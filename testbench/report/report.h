@@ -3,6 +3,7 @@
 #define REPORT_REPORT_H
 
 #include "testbench/finding/finding.h"
+#include "testbench/finding/suppressions.h"
 #include "testbench/report/shard.h"
 
 #include <stdint.h>
@@ -47,6 +48,9 @@ struct result {
 
 struct report;
 
+/* The command line that later reports give as theirs. */
+void report_set_command(char *const *argv);
+
 struct report *report_new(const char *verb, uint64_t seed, bool strict);
 void report_free(struct report *report);
 
@@ -62,6 +66,12 @@ void result_set_trouble(struct result *result, enum trouble trouble, const char 
 /* A sentence about how the run went, and one about what it did not check. Repeats are dropped. */
 PRINTF(2, 3) void report_note(struct report *report, const char *format, ...);
 PRINTF(2, 3) void report_unchecked(struct report *report, const char *format, ...);
+
+/* What no run checks. It is listed as unchecked, but on a terminal only with --verbose. */
+PRINTF(2, 3) void report_limit(struct report *report, const char *format, ...);
+
+/* Adds the "suppressed" section, unless @p suppressions is NULL. */
+void suppressions_report(const struct suppressions *suppressions, struct report *report);
 
 /*
  * Adds a top-level member to the JSON, taking the reference, and the lines that say the same on a
@@ -113,7 +123,7 @@ struct report_outputs {
 	bool tap;
 	bool quiet;   /* the terminal shows only what is wrong */
 	bool verbose; /* it also lists what passed */
-	bool retold;  /* it comes from other reports, so the files that it names are not read */
+	bool is_loaded; /* from other reports: its text is whole, and the sources are not read */
 };
 
 /* Whether a report goes there in place of the terminal's. */

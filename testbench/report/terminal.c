@@ -124,40 +124,73 @@ static void print_skips(const struct terminal *terminal)
 	json_decref(groups);
 }
 
-/* What a result's findings say, leaving out where; NULL if there is nothing but trouble. */
-static char *describe_cause(const struct result *result)
+/* The order in which findings are shown. */
+enum rank {
+	RANK_CAUSE, /* a violation that may explain other errors */
+	RANK_ERROR,
+	RANK_WARNING,
+	RANK_NONE, /* trouble, which goes to standard error */
+};
+
+static enum rank rank_of(const struct finding *finding)
 {
-	char *cause = NULL;
+	if (finding_is_trouble(finding))
+		return RANK_NONE;
+	if (finding->severity == SEVERITY_WARNING)
+		return RANK_WARNING;
+	return rule_get(finding->rule)->class == CLASS_VIOLATION && finding_can_do_harm(finding)
+		       ? RANK_CAUSE
+		       : RANK_ERROR;
+}
+
+/* A result's errors stay together, so those of one that has a cause all come with the causes. */
+static bool is_shown_with(const struct result *result, const struct finding *finding,
+			  enum rank rank)
+{
+	bool has_cause = false;
+
+	if (rank_of(finding) != RANK_ERROR)
+		return rank_of(finding) == rank;
+	for (size_t i = 0; i < result->findings.count; i++)
+		has_cause |= rank_of(&result->findings.items[i]) == RANK_CAUSE;
+	return rank == (has_cause ? RANK_CAUSE : RANK_ERROR);
+}
+
+/* What the findings that are shown with @p rank say, leaving out where; NULL if there are none. */
+static char *make_group_key(const struct result *result, enum rank rank)
+{
+	char *key = NULL;
 
 	for (size_t i = 0; i < result->findings.count; i++) {
 		const struct finding *finding = &result->findings.items[i];
 
-		if (!finding_is_trouble(finding))
-			text_append(&cause, "%d %d %s\n%s\n%s\n", result->trouble,
-				    finding->severity, finding->kind, finding->message,
-				    finding->detail ? finding->detail : "");
+		if (is_shown_with(result, finding, rank))
+			text_append(&key, "%d %s\n%s\n%s\n", result->trouble, finding->kind,
+				    finding->message, finding->detail ? finding->detail : "");
 	}
-	return cause;
+	return key;
 }
 
-static void print_group(struct terminal *terminal, const json_t *group)
+static void print_group(struct terminal *terminal, const json_t *group, enum rank rank)
 {
 	const struct result *result = group_get(terminal->report, group, 0);
 	enum verdict verdict = report_get_result_verdict(terminal->report, result);
-	bool is_wrong = verdict == VERDICT_FAIL || verdict == VERDICT_ERROR;
+	bool only_warns = rank == RANK_WARNING && !terminal->report->strict;
 	bool in_full = terminal->verbose || terminal->n_shown++ < MAX_IN_FULL;
 
-	print_heading(terminal, is_wrong ? &labels[verdict] : &warning_label, result);
-	for (size_t i = 0; i < result->findings.count; i++) {
-		const struct finding *finding = &result->findings.items[i];
+	print_heading(terminal, only_warns ? &warning_label : &labels[verdict], result);
+	for (enum rank turn = rank; turn < RANK_NONE; turn++) {
+		for (size_t i = 0; i < result->findings.count; i++) {
+			const struct finding *finding = &result->findings.items[i];
 
-		if (finding_is_trouble(finding))
-			continue;
-		if (in_full)
-			print_finding(terminal->out, "  ", finding,
-				      terminal->verbose ? 0 : MAX_DETAIL_LINES);
-		else
-			print_finding_headline(terminal->out, "  ", finding);
+			if (rank_of(finding) != turn || !is_shown_with(result, finding, rank))
+				continue;
+			if (in_full)
+				print_finding(terminal->out, "", finding,
+					      terminal->verbose ? 0 : MAX_DETAIL_LINES);
+			else
+				print_finding_headline(terminal->out, "", finding);
+		}
 	}
 	if (json_array_size(group) > 1) {
 		fputs("  the same in: ", terminal->out);
@@ -167,29 +200,26 @@ static void print_group(struct terminal *terminal, const json_t *group)
 		fputc('\n', terminal->out);
 }
 
-/* Prints the results that have an error, or those that have only warnings. */
-static void print_findings(struct terminal *terminal, bool errors)
+static void print_findings(struct terminal *terminal, enum rank rank)
 {
 	const struct report *report = terminal->report;
 	json_t *groups = must(json_object());
-	const char *key;
+	const char *unused;
 	json_t *group;
 
 	for (size_t i = 0; i < report->count; i++) {
-		const struct result *result = report->results[i];
-		char *cause = findings_have_error(&result->findings) == errors
-				      ? describe_cause(result)
-				      : NULL;
+		char *key = make_group_key(report->results[i], rank);
 
-		if (cause && terminal->verbose)
-			text_replace(&cause, "%zu", i);
-		if (cause)
-			group_add(groups, cause, i);
-		free(cause);
+		if (key && terminal->verbose)
+			text_replace(&key, "%zu", i);
+		if (key)
+			group_add(groups, key, i);
+		free(key);
 	}
-	terminal->n_shown = 0;
-	json_object_foreach(groups, key, group)
-		print_group(terminal, group);
+	if (rank == RANK_WARNING)
+		terminal->n_shown = 0;
+	json_object_foreach(groups, unused, group)
+		print_group(terminal, group, rank);
 	json_decref(groups);
 }
 
@@ -203,8 +233,10 @@ static void print_remarks(const struct terminal *terminal)
 		print_lines(terminal->out, "", json_string_value(value));
 	json_object_foreach(report->notes, key, value)
 		print_lines(terminal->out, "note: ", key);
-	json_object_foreach(report->unchecked, key, value)
-		print_lines(terminal->out, "unchecked: ", key);
+	json_object_foreach(report->unchecked, key, value) {
+		if (terminal->verbose || !json_is_true(value))
+			print_lines(terminal->out, "unchecked: ", key);
+	}
 }
 
 static void print_totals(const struct terminal *terminal, enum verdict verdict)
@@ -236,13 +268,12 @@ void report_write_terminal(const struct report *report, const struct report_outp
 				    .verbose = outputs->verbose};
 	enum verdict verdict = report_get_verdict(report);
 
-	/* The worst comes last, where it is still on the screen. */
-	if (outputs->verbose)
-		print_passes(&terminal);
+	for (enum rank rank = RANK_CAUSE; rank < RANK_NONE; rank++)
+		print_findings(&terminal, rank);
 	if (!outputs->quiet || verdict == VERDICT_SKIP)
 		print_skips(&terminal);
-	print_findings(&terminal, false);
-	print_findings(&terminal, true);
+	if (outputs->verbose)
+		print_passes(&terminal);
 	if (!outputs->quiet)
 		print_remarks(&terminal);
 	if (!outputs->quiet || verdict != VERDICT_PASS)
@@ -251,7 +282,7 @@ void report_write_terminal(const struct report *report, const struct report_outp
 
 static void print_trouble(FILE *out, const struct result *result, const struct finding *finding)
 {
-	bool names_file = result->file && strcmp(finding->kind, KIND_BAD_INPUT) == 0;
+	bool names_file = result->file && finding->rule == RULE_BAD_INPUT;
 
 	fputs(names_file ? "" : "clrig: ", out);
 	print_text(out, finding->message);
@@ -262,7 +293,7 @@ static void print_trouble(FILE *out, const struct result *result, const struct f
 
 void report_write_trouble(const struct report *report, FILE *out)
 {
-	json_t *told = must(json_object());
+	json_t *printed = must(json_object());
 	const char *shortfall = report_get_shortfall(report);
 
 	for (size_t i = 0; i < report->count; i++) {
@@ -271,13 +302,14 @@ void report_write_trouble(const struct report *report, FILE *out)
 		for (size_t k = 0; k < result->findings.count; k++) {
 			const struct finding *finding = &result->findings.items[k];
 
-			if (!finding_is_trouble(finding) || json_object_get(told, finding->message))
+			if (!finding_is_trouble(finding) ||
+			    json_object_get(printed, finding->message))
 				continue;
-			json_object_set_new_nocheck(told, finding->message, json_null());
+			json_object_set_new_nocheck(printed, finding->message, json_null());
 			print_trouble(out, result, finding);
 		}
 	}
 	if (shortfall)
 		fprintf(out, "clrig: %s\n", shortfall);
-	json_decref(told);
+	json_decref(printed);
 }

@@ -17,14 +17,14 @@ static bool read_findings(struct journal *journal, char **error)
 {
 	struct symbols *symbols = symbols_new();
 	struct journal_record record;
-	struct finding_record finding_record;
+	struct findings findings = {0};
 	int rc;
 
 	while ((rc = journal_next(journal, &record, error)) > 0) {
-		if (record.type == JOURNAL_VIOLATION &&
-		    finding_record_read(&finding_record, symbols, journal, record))
-			finding_record_clear(&finding_record);
+		if (record.type == JOURNAL_VIOLATION)
+			finding_record_read(&findings, symbols, journal, record);
 	}
+	findings_clear(&findings);
 	symbols_free(symbols);
 	return rc == 0;
 }

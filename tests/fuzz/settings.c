@@ -69,7 +69,7 @@ void fuzz_suppressions(char *data, size_t size)
 	fuzz_accepted = suppressions;
 	REQUIRE(suppressions || text_starts_with(error, "input.supp:"), error);
 	finding->where = xstrdup("driver.c:88");
-	suppressions_cover(suppressions, finding, "run_driver\nlibdriver.so");
+	suppressions_match(suppressions, finding);
 	suppressions_report(suppressions, report);
 	suppressions_free(suppressions);
 	findings_clear(&findings);

@@ -1,341 +1,224 @@
 #include "config.h"
 
 #include "testbench/finding/finding-set.h"
+#include "testbench/report/describe.h"
 #include "tests/unit/suite.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-static struct report *report;
-static struct result *first, *second;
-static struct finding_set *finding_set;
+static struct finding_set *set;
+static struct findings run, groups;
 
-static void open_finding_set(void)
+/* In d.c, lines 1 to 99 are one function, and 100 to 199 another. */
+static struct finding *see(enum rule rule, unsigned int line)
 {
-	report = report_new("verify", 1, false);
-	first = report_add(report, "first", NULL);
-	second = report_add(report, "second", NULL);
-	first->runs = second->runs = 1;
-	finding_set = finding_set_new(NULL);
+	struct finding *finding = findings_append(&run, rule, "seen");
+
+	finding->where = text_format("d.c:%u", line);
+	finding->order = run.count;
+	finding->first_request = finding->last_request = 1;
+	site_intern(&(struct site){finding->where, line < 100 ? "upload" : "launch", .line = line});
+	return finding;
 }
 
-/* One scenario with a violation, a symptom or both, each at the line after its kind. */
-static void enter(struct occasion occasion, const char *violation, const char *violation_line,
-		  const char *symptom, const char *symptom_line)
+static void end_run(struct finding_run about)
 {
-	struct run_result run_result = {0};
-
-	if (violation)
-		findings_add(&run_result.violations, violation, BLAME_DRIVER, "broken")->where =
-			xstrdup(violation_line);
-	if (symptom)
-		findings_add(&run_result.symptoms, symptom, BLAME_DRIVER, "seen")->where =
-			xstrdup(symptom_line);
-	finding_set_enter(finding_set, &occasion, &run_result);
-	run_result_clear(&run_result);
+	if (!set)
+		set = finding_set_new();
+	finding_set_add(set, &about, &run);
 }
 
-static void expect_counts(size_t in_first, size_t in_second)
+static void end_plain_run(void)
 {
-	finding_set_close(finding_set);
-	ck_assert_uint_eq(first->findings.count, in_first);
-	ck_assert_uint_eq(second->findings.count, in_second);
+	end_run((struct finding_run){.threads = 1});
 }
 
-START_TEST(a_crash_among_threads_is_folded_under_a_race_that_is_proven_later)
+/* Each group as "kind@line", then "+" or ">" and the same for what is with it or under it. */
+static void expect_groups(const char *expected)
 {
-	open_finding_set();
-	enter((struct occasion){.result = first}, NULL, NULL, "crash", "d.c:9");
-	enter((struct occasion){.result = second}, "arg-race", "d.c:5", NULL, NULL);
-	expect_counts(0, 1);
-	ck_assert_contains(second->findings.items[0].detail, "it came with crash at d.c:9");
-	ck_assert_int_eq(report_get_result_verdict(report, first), VERDICT_SKIP);
-	report_free(report);
-}
-END_TEST
+	char *text = xstrdup("");
 
-START_TEST(a_race_does_not_explain_what_one_thread_does_alone)
-{
-	open_finding_set();
-	enter((struct occasion){.result = first, .alone = true}, NULL, NULL, "wrong-output",
-	      "d.c:9");
-	enter((struct occasion){.result = second}, "arg-race", "d.c:5", "wrong-output", "d.c:9");
-	expect_counts(1, 1);
-	report_free(report);
-}
-END_TEST
+	findings_clear(&groups);
+	finding_set_close(set, &groups);
+	set = NULL;
+	for (size_t i = 0; i < groups.count; i++) {
+		const struct finding *head = &groups.items[i];
 
-START_TEST(a_leak_explains_nothing)
-{
-	open_finding_set();
-	enter((struct occasion){.result = first}, "leak", "d.c:5", "wrong-output", "d.c:9");
-	expect_counts(2, 0);
-	report_free(report);
-}
-END_TEST
+		text_append(&text, "%s%s@%s", i ? " " : "", head->kind, head->where + 4);
+		for (size_t k = 0; k < head->related.count; k++) {
+			const struct finding *other = &head->related.items[k];
 
-START_TEST(an_injected_fault_does_not_explain_what_happens_without_one)
-{
-	open_finding_set();
-	enter((struct occasion){.result = first, .alone = true}, NULL, NULL, "exit", "d.c:9");
-	enter((struct occasion){.result = second, .alone = true, .injected = true}, "false-success",
-	      "d.c:9", NULL, NULL);
-	expect_counts(1, 1);
-	report_free(report);
-}
-END_TEST
-
-START_TEST(wrong_and_unwritten_output_at_one_line_are_one_finding)
-{
-	open_finding_set();
-	enter((struct occasion){.result = first}, NULL, NULL, "unwritten-output", "d.c:9");
-	enter((struct occasion){.result = second}, NULL, NULL, "wrong-output", "d.c:9");
-	enter((struct occasion){.result = second}, NULL, NULL, "wrong-status", "d.c:9");
-	expect_counts(1, 1);
-	ck_assert_uint_eq(first->findings.items[0].count, 2);
-	report_free(report);
-}
-END_TEST
-
-static void enter_ignored(const char *kind, const char *call, const char *line)
-{
-	struct run_result run_result = {0};
-	struct finding *finding =
-		findings_add(&run_result.violations, kind, BLAME_DRIVER, "ignored");
-
-	finding->where = xstrdup(line);
-	finding->subject = xstrdup(call);
-	finding_set_enter(finding_set, &(struct occasion){.result = first, .injected = true},
-			  &run_result);
-	run_result_clear(&run_result);
-}
-
-START_TEST(a_row_of_ignored_calls_of_one_function_is_one_finding)
-{
-	open_finding_set();
-	enter_ignored("false-success", "clSetKernelArg", "d.c:10");
-	enter_ignored("unset-argument", "clSetKernelArg", "d.c:11");
-	enter_ignored("false-success", "clEnqueueWriteBuffer", "d.c:12");
-	enter_ignored("false-success", "clSetKernelArg", "d.c:90");
-	enter_ignored("false-success", "clSetKernelArg", "e.c:10");
-	expect_counts(4, 0);
-	ck_assert_contains(first->findings.items[0].detail,
-			   "it came with unset-argument at d.c:11");
-	report_free(report);
-}
-END_TEST
-
-START_TEST(a_memory_error_explains_a_crash_of_another_stage)
-{
-	open_finding_set();
-	enter((struct occasion){.result = first}, "memory-error", "d.c:5", NULL, NULL);
-	enter((struct occasion){.result = second}, NULL, NULL, "crash", "d.c:5");
-	enter((struct occasion){.result = second, .injected = true}, NULL, NULL, "crash", "d.c:9");
-	expect_counts(1, 1);
-	ck_assert_str_eq(second->findings.items[0].where, "d.c:9");
-	report_free(report);
-}
-END_TEST
-
-START_TEST(a_schedule_tells_what_free_threads_met_by_chance)
-{
-	open_finding_set();
-	enter((struct occasion){.result = first}, NULL, NULL, "wrong-output", "d.c:5");
-	enter((struct occasion){.result = second, .claims_races = true}, NULL, NULL, "wrong-output",
-	      "d.c:9");
-	expect_counts(0, 1);
-	report_free(report);
-}
-END_TEST
-
-/* One scenario that leaks an object at each of @p lines: "d.c:5 buffer", "d.c:6 event *". */
-static void enter_leaks(bool injected, const char *const *lines)
-{
-	struct run_result run_result = {0};
-
-	for (; *lines; lines++) {
-		const char *noun = strchr(*lines, ' ') + 1;
-		struct finding *leak =
-			findings_add(&run_result.violations, "leak", BLAME_DRIVER, "lost%s",
-				     strchr(noun, '*') ? " (6 times)" : "");
-
-		leak->where = text_format("%.*s", (int)strcspn(*lines, " "), *lines);
-		leak->subject = text_format("%.*s", (int)strcspn(noun, " "), noun);
+			text_append(&text, "%s%s@%s", other->is_effect ? ">" : "+", other->kind,
+				    other->where + 4);
+		}
 	}
-	finding_set_enter(finding_set, &(struct occasion){.result = first, .injected = injected},
-			  &run_result);
-	run_result_clear(&run_result);
+	ck_assert_str_eq(text, expected);
+	free(text);
 }
 
-#define LEAKS(injected, ...) enter_leaks(injected, (const char *const[]){__VA_ARGS__, NULL})
-
-START_TEST(a_missed_clean_up_is_one_finding_that_names_every_creation)
+START_TEST(the_same_finding_is_counted_once_for_each_run)
 {
-	open_finding_set();
-	LEAKS(true, "d.c:10 buffer");
-	LEAKS(true, "d.c:10 buffer", "d.c:25 buffer");
-	LEAKS(true, "d.c:10 buffer", "d.c:25 buffer", "d.c:40 buffer");
-	expect_counts(1, 0);
-	ck_assert_str_eq(first->findings.items[0].where, "d.c:10");
-	ck_assert_contains(first->findings.items[0].detail, "it came with leak at d.c:25");
-	ck_assert_contains(first->findings.items[0].detail, "it came with leak at d.c:40");
-	report_free(report);
+	see(RULE_LEAK, 5)->amount = 2;
+	see(RULE_LEAK, 5)->amount = 1;
+	end_plain_run();
+	see(RULE_LEAK, 5)->amount = 9;
+	end_run((struct finding_run){.stage = 2});
+	expect_groups("leak@5");
+	ck_assert_uint_eq(groups.items->count, 2);
+	ck_assert_uint_eq(groups.items->amount, 3);
+	ck_assert_uint_eq(groups.items->stages, 5);
 }
 END_TEST
 
-START_TEST(leaks_on_different_paths_stay_apart)
+START_TEST(a_race_is_the_same_whichever_side_came_first)
 {
-	open_finding_set();
-	LEAKS(false, "d.c:9 buffer *");
-	LEAKS(true, "d.c:9 buffer", "d.c:10 buffer");
-	LEAKS(true, "d.c:9 buffer", "d.c:11 buffer");
-	expect_counts(3, 0);
-	report_free(report);
+	for (int i = 0; i < 2; i++) {
+		struct finding *race = see(RULE_DATA_RACE, i ? 5 : 105);
+
+		finding_add_side(race, race->where);
+		finding_add_side(race, i ? "d.c:105" : "d.c:5");
+		end_plain_run();
+	}
+	expect_groups("data-race@105");
 }
 END_TEST
 
-START_TEST(what_the_shutdown_forgets_is_apart_from_what_requests_forget)
+START_TEST(one_function_joins_findings_of_one_rule_however_far_apart)
 {
-	open_finding_set();
-	LEAKS(false, "d.c:5 context", "d.c:60 kernel", "d.c:70 buffer *", "d.c:71 buffer *",
-	      "d.c:72 event *");
-	LEAKS(true, "d.c:5 context");
-	expect_counts(3, 0);
-	ck_assert_contains(first->findings.items[0].detail, "it came with leak at d.c:60");
-	ck_assert_contains(first->findings.items[1].detail, "it came with leak at d.c:71");
-	report_free(report);
+	see(RULE_LEAK, 1);
+	end_plain_run();
+	see(RULE_LEAK, 99);
+	see(RULE_LEAK, 100);
+	see(RULE_WAIT_LIST, 2);
+	end_plain_run();
+	expect_groups("wait-list@2 leak@1+leak@99 leak@100");
+
+	json_t *json = findings_to_json(&groups);
+
+	ck_assert_str_eq(json_string_value(json_object_get(json_array_get(json, 1), "sides")),
+			 "d.c:1\nd.c:99");
+	json_decref(json);
+	describe_findings(&groups);
+	ck_assert_str_eq(groups.items[1].detail, "it came with leak at d.c:99: seen\n");
 }
 END_TEST
 
-START_TEST(a_memory_error_explains_wrong_output_unless_that_came_first)
+START_TEST(an_error_stands_for_its_group_and_never_goes_under_a_warning)
 {
-	open_finding_set();
-
-	struct occasion plain = {.result = first, .alone = true, .scenario = 1}, sanitized = plain;
-
-	sanitized.scenario = 2;
-	enter(plain, NULL, NULL, "wrong-output", "d.c:9");
-	enter(sanitized, "memory-error", "d.c:5", _i ? "wrong-output" : NULL, "d.c:9");
-	expect_counts(_i ? 2 : 1, 0);
-	report_free(report);
+	see(RULE_UNORDERED_ACCESS, 5)->severity = SEVERITY_WARNING;
+	see(RULE_WRONG_OUTPUT, 105);
+	see(RULE_LEAK, 6)->severity = SEVERITY_WARNING;
+	see(RULE_LEAK, 7);
+	end_plain_run();
+	expect_groups("wrong-output@105 leak@7+leak@6 unordered-access@5");
 }
 END_TEST
 
-START_TEST(a_fault_is_not_blamed_for_what_threads_do_without_it)
+START_TEST(one_fault_joins_what_shows_only_with_faults)
 {
-	open_finding_set();
-
-	struct occasion fault = {.result = second, .alone = _i, .crowd = !_i, .injected = true};
-
-	enter((struct occasion){.result = first, .crowd = true}, NULL, NULL, "wrong-output",
-	      "d.c:9");
-	enter(fault, "false-success", "d.c:50", NULL, NULL);
-	expect_counts(1, _i);
-	report_free(report);
+	see(RULE_LEAK, 9);
+	end_plain_run();
+	see(RULE_LEAK, 9);
+	see(RULE_LEAK, 105);
+	see(RULE_HELD_LOCK, 6);
+	end_run((struct finding_run){.fault = 1});
+	see(RULE_LEAK, 105);
+	see(RULE_FALSE_SUCCESS, 7);
+	end_run((struct finding_run){.fault = 2});
+	expect_groups("held-lock@6+leak@105 false-success@7 leak@9");
 }
 END_TEST
 
-START_TEST(faults_that_are_lost_only_among_threads_are_one_finding)
+START_TEST(a_symptom_goes_under_a_violation_only_if_it_always_follows_it)
 {
-	open_finding_set();
-
-	struct occasion fault = {.result = first, .alone = _i, .crowd = !_i, .injected = true};
-
-	enter(fault, "false-success", "d.c:10", NULL, NULL);
-	enter(fault, "false-success", "d.c:90", NULL, NULL);
-	expect_counts(_i ? 2 : 1, 0);
-	report_free(report);
+	for (unsigned int i = 0; i < 3; i++) {
+		if (i < 2 || !_i)
+			see(RULE_TRANSFER_OVERRUN, 5 + i % 2);
+		see(RULE_CRASH, 105);
+		end_plain_run();
+	}
+	expect_groups(_i ? "transfer-overrun@5+transfer-overrun@6 crash@105"
+			 : "transfer-overrun@5+transfer-overrun@6>crash@105");
 }
 END_TEST
 
-START_TEST(a_lost_wake_up_tells_the_deadlock_that_free_threads_met)
+START_TEST(a_wrong_result_goes_only_under_a_violation_of_its_request)
 {
-	open_finding_set();
-	enter((struct occasion){.result = first}, NULL, NULL, "deadlock", "d.c:9");
-	enter((struct occasion){.result = second, .claims_races = true}, NULL, NULL, "lost-wakeup",
-	      "d.c:9");
-	expect_counts(0, 1);
-	ck_assert_str_eq(second->findings.items[0].kind, "lost-wakeup");
-	report_free(report);
+	static const char *const expected[] = {"wait-list@5 wrong-output@105",
+					       "wait-list@5>wrong-output@105"};
+	struct finding *cause = see(RULE_WAIT_LIST, 5);
+
+	cause->first_request = 2;
+	cause->last_request = 3;
+	see(RULE_WRONG_OUTPUT, 105)->first_request = (uint64_t)_i;
+	end_plain_run();
+	expect_groups(expected[_i == 2 || _i == 3]);
 }
 END_TEST
 
-START_TEST(what_a_schedule_shows_at_one_line_is_one_finding)
+START_TEST(a_violation_goes_only_under_an_earlier_one_on_its_object)
 {
-	open_finding_set();
-
-	struct occasion schedule = {.result = first, .claims_races = true};
-
-	enter(schedule, NULL, NULL, "crash", "d.c:9");
-	enter(schedule, NULL, NULL, "wrong-status", _i ? "d.c:30" : "d.c:9");
-	expect_counts(_i ? 2 : 1, 0);
-	report_free(report);
+	see(RULE_USE_AFTER_RELEASE, 5)->object = 1;
+	see(RULE_DOUBLE_RELEASE, 105)->object = 1 + (uint64_t)_i;
+	end_plain_run();
+	expect_groups(_i ? "use-after-release@5 double-release@105"
+			 : "use-after-release@5>double-release@105");
 }
 END_TEST
 
-static void enter_pair(struct occasion occasion, const char *kind, const char *one,
-		       const char *other)
+START_TEST(a_violation_explains_only_the_harm_that_it_can_do)
 {
-	struct run_result run_result = {0};
-	struct finding *finding =
-		findings_add(&run_result.violations, kind, BLAME_DRIVER, "in no order");
-
-	finding->where = xstrdup(one);
-	finding->sides = text_format("%s\n%s", one, other);
-	finding_set_enter(finding_set, &occasion, &run_result);
-	run_result_clear(&run_result);
-}
-
-static void enter_failing_schedule(const char *window)
-{
-	enter((struct occasion){.result = first, .claims_races = true, .scenario = 7}, NULL, NULL,
-	      "wrong-output", "d.c:200");
-	finding_set_set_window(finding_set, 7, window);
-}
-
-START_TEST(a_schedule_takes_in_only_the_race_that_it_turns_on)
-{
-	open_finding_set();
-	enter_failing_schedule("e.c:90\nd.c:50\n");
-	enter_pair((struct occasion){.result = second}, "data-race", "d.c:20", "d.c:51");
-	enter_pair((struct occasion){.result = second}, "data-race", "d.c:52", "d.c:52");
-	enter_pair((struct occasion){.result = second}, "data-race", "d.c:90", "d.c:95");
-	expect_counts(1, 2);
-	ck_assert_contains(first->findings.items[0].detail, "between d.c:20 and d.c:51");
-	report_free(report);
+	see(RULE_LEAK, 4);
+	see(RULE_TRANSFER_OVERRUN, 5);
+	see(RULE_TIMEOUT, 105);
+	see(RULE_WRONG_OUTPUT, 106)->blame = BLAME_FIRMWARE;
+	see(RULE_WRONG_STATUS, 107)->status = -52;
+	end_plain_run();
+	expect_groups("transfer-overrun@5 timeout@105 wrong-output@106 wrong-status@107 leak@4");
 }
 END_TEST
 
-START_TEST(a_rule_that_threads_break_takes_in_the_schedule_that_turns_on_it)
+START_TEST(a_schedule_stands_for_what_free_threads_met_by_chance)
 {
-	open_finding_set();
-	enter_pair((struct occasion){.result = second, .crowd = true}, "mapped-access", "d.c:20",
-		   "d.c:48");
-	enter_failing_schedule(_i ? "d.c:90\n" : "d.c:50\n");
-	expect_counts(_i, 1);
-	report_free(report);
+	see(RULE_DEADLOCK, 5);
+	end_run((struct finding_run){.threads = _i ? 1 : 8});
+	see(RULE_LOST_WAKEUP, 5);
+	end_run((struct finding_run){.stage = 4, .threads = 2, .replays = true});
+	finding_set_move_symptoms(set, "d.c:5", "d.c:7");
+	expect_groups(_i ? "deadlock@5" : "lost-wakeup@7");
+}
+END_TEST
+
+START_TEST(a_kind_of_a_later_version_is_kept)
+{
+	json_t *stored = json_loads(
+		"[{\"kind\": \"new-rule\", \"severity\": \"warning\", \"blame\": \"host\", \"message\": \"m\", \"where\": \"e.c:1\", \"count\": 2, \"sides\": \"e.c:1\\ne.c:2\"}]",
+		0, NULL);
+
+	findings_from_json(&run, stored);
+
+	json_t *again = findings_to_json(&run);
+
+	ck_assert_int_eq(run.items->rule, RULE_UNKNOWN);
+	ck_assert(json_equal(stored, again));
+	findings_clear(&run);
+	json_decref(again);
+	json_decref(stored);
 }
 END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, what_a_schedule_shows_at_one_line_is_one_finding, 0, 2);
-	tcase_add_test(tests, a_missed_clean_up_is_one_finding_that_names_every_creation);
-	tcase_add_test(tests, leaks_on_different_paths_stay_apart);
-	tcase_add_test(tests, what_the_shutdown_forgets_is_apart_from_what_requests_forget);
-	tcase_add_loop_test(tests, a_memory_error_explains_wrong_output_unless_that_came_first, 0,
+	tcase_add_test(tests, the_same_finding_is_counted_once_for_each_run);
+	tcase_add_test(tests, a_race_is_the_same_whichever_side_came_first);
+	tcase_add_test(tests, one_function_joins_findings_of_one_rule_however_far_apart);
+	tcase_add_test(tests, an_error_stands_for_its_group_and_never_goes_under_a_warning);
+	tcase_add_test(tests, one_fault_joins_what_shows_only_with_faults);
+	tcase_add_loop_test(tests, a_symptom_goes_under_a_violation_only_if_it_always_follows_it, 0,
 			    2);
-	tcase_add_loop_test(tests, a_fault_is_not_blamed_for_what_threads_do_without_it, 0, 2);
-	tcase_add_loop_test(tests, faults_that_are_lost_only_among_threads_are_one_finding, 0, 2);
-	tcase_add_test(tests, a_lost_wake_up_tells_the_deadlock_that_free_threads_met);
-	tcase_add_test(tests, a_schedule_takes_in_only_the_race_that_it_turns_on);
-	tcase_add_loop_test(tests, a_rule_that_threads_break_takes_in_the_schedule_that_turns_on_it,
-			    0, 2);
-	tcase_add_test(tests, a_row_of_ignored_calls_of_one_function_is_one_finding);
-	tcase_add_test(tests, a_memory_error_explains_a_crash_of_another_stage);
-	tcase_add_test(tests, a_schedule_tells_what_free_threads_met_by_chance);
-	tcase_add_test(tests, a_crash_among_threads_is_folded_under_a_race_that_is_proven_later);
-	tcase_add_test(tests, a_race_does_not_explain_what_one_thread_does_alone);
-	tcase_add_test(tests, a_leak_explains_nothing);
-	tcase_add_test(tests, an_injected_fault_does_not_explain_what_happens_without_one);
-	tcase_add_test(tests, wrong_and_unwritten_output_at_one_line_are_one_finding);
+	tcase_add_loop_test(tests, a_wrong_result_goes_only_under_a_violation_of_its_request, 1, 5);
+	tcase_add_loop_test(tests, a_violation_goes_only_under_an_earlier_one_on_its_object, 0, 2);
+	tcase_add_test(tests, a_violation_explains_only_the_harm_that_it_can_do);
+	tcase_add_loop_test(tests, a_schedule_stands_for_what_free_threads_met_by_chance, 0, 2);
+	tcase_add_test(tests, a_kind_of_a_later_version_is_kept);
 }

@@ -36,10 +36,9 @@ static struct report *report_of(const char *letters, bool strict)
 		if (*letter == 'H')
 			report_skip_runs(report, result, 2, "they are too large");
 		if (*letter == 'w')
-			findings_add(&result->findings, "weak", BLAME_UNKNOWN, "hm")->severity =
-				SEVERITY_WARNING;
+			findings_append(&result->findings, RULE_WEAK_EXPECTATION, "hm");
 		if (*letter == 'f')
-			findings_add(&result->findings, "wrong-output", BLAME_DRIVER, "it is 5");
+			findings_append(&result->findings, RULE_WRONG_OUTPUT, "it is 5");
 		if (*letter == 's')
 			result->skipped = xstrdup("needs fp64");
 		if (*letter == 'i')
@@ -197,20 +196,38 @@ START_TEST(the_terminal_shows_all_of_a_finding)
 	finding->rerun = xstrdup("clrig replay v.yaml");
 	finding->count = 2;
 	report_unchecked(report, "images");
+	report_limit(report, "the weather");
 	finish(report, (struct report_outputs){0});
-	ck_assert_contains(out, "SKIP needs fp64: s, s\n"
-				"FAIL f  (v.yaml)\n"
-				"  wrong-output (driver): it is 5\n"
+	ck_assert_contains(out, "FAIL f  (v.yaml)\n"
+				"v.yaml:3: error: wrong-output (driver): it is 5\n"
 				"    one\n"
 				"    two\n"
 				"    seen:  2 times\n"
 				"    hint:  look\n"
-				"    where: v.yaml:3\n"
 				"    rerun: clrig replay v.yaml\n"
 				"\n"
+				"SKIP needs fp64: s, s\n"
 				"unchecked: images\n"
 				"FAIL 1 passed, 1 failed, 2 skipped, 0 errors (4 runs, ");
 	ck_assert_str_eq(err, "");
+}
+END_TEST
+
+START_TEST(causes_come_first_then_other_errors_warnings_and_skips)
+{
+	struct report *report = report_of("swff", false);
+
+	findings_append(&report_get(report, 3)->findings, RULE_EARLY_RELEASE, "early");
+	findings_append(&report_get(report, 3)->findings, RULE_ARG_RACE, "why");
+	report_limit(report, "the weather");
+	finish(report, (struct report_outputs){.verbose = true});
+
+	static const char *const order[] = {
+		"why", "it is 5", "it is 5", "hm", "early", "SKIP", "unchecked: the weather"};
+	const char *at = out;
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++, at++)
+		ck_assert_msg((at = strstr(at, order[i])), "%s is out of order", order[i]);
 }
 END_TEST
 
@@ -219,7 +236,7 @@ START_TEST(quiet_hides_a_pass_and_verbose_lists_it)
 	finish(report_of("ps", false), (struct report_outputs){.quiet = true});
 	ck_assert_str_eq(out, "");
 	finish(report_of("wm", false), (struct report_outputs){.quiet = true});
-	ck_assert_contains(out, "WARN w  (v.yaml)\n  warning: weak: hm\n");
+	ck_assert_contains(out, "WARN w  (v.yaml)\nwarning: weak-expectation: hm\n");
 	ck_assert_str_eq(err, "clrig: no device\n  none at all\n");
 	finish(report_of("p", false), (struct report_outputs){.verbose = true});
 	ck_assert_contains(out, "PASS p  (v.yaml)\n");
@@ -269,7 +286,7 @@ START_TEST(any_bytes_are_harmless_in_every_format)
 	json_decref(root);
 
 	finish(hostile_report(), (struct report_outputs){.tap = true});
-	ck_assert_contains(out, "]]> \\\\\\# TODO caf\xc3\xa9\n# crash");
+	ck_assert_contains(out, "]]> \\\\\\# TODO caf\xc3\xa9\n# error: crash");
 	ck_assert_uint_eq(count_of(out, "\n#") + 3, count_of(out, "\n"));
 }
 END_TEST
@@ -325,7 +342,8 @@ static void merge_one(struct findings *into, const char *where, const char *subj
 		      const char *message)
 {
 	struct findings one = {0};
-	struct finding *finding = findings_add(&one, "wrong-output", BLAME_FIRMWARE, "%s", message);
+	struct finding *finding =
+		findings_append_blamed(&one, RULE_WRONG_OUTPUT, BLAME_FIRMWARE, "%s", message);
 
 	finding->where = xstrdup(where);
 	finding->subject = xstrdup(subject);
@@ -364,6 +382,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(tests, every_format_follows_the_exit_table, 0, ARRAY_SIZE(exit_cases));
 	tcase_add_test(tests, json_has_the_promised_keys_and_standard_output_to_itself);
 	tcase_add_test(tests, the_terminal_shows_all_of_a_finding);
+	tcase_add_test(tests, causes_come_first_then_other_errors_warnings_and_skips);
 	tcase_add_test(tests, quiet_hides_a_pass_and_verbose_lists_it);
 	tcase_add_test(tests, one_cause_is_printed_once);
 	tcase_add_test(tests, any_bytes_are_harmless_in_every_format);

@@ -2,7 +2,9 @@
 
 #include "testbench/commands/common/options.h"
 #include "testbench/commands/verbs.h"
+#include "testbench/finding/finding-set.h"
 #include "testbench/protocol/control-block.h"
+#include "testbench/report/describe.h"
 #include "testbench/supervisor/program/program-end.h"
 #include "testbench/supervisor/program/used-devices.h"
 #include "testbench/supervisor/timeline/timeline.h"
@@ -49,34 +51,26 @@ static char *rerun_command(const struct session *session)
 }
 
 static void describe_program(const struct session *session, const struct trace_outcome *outcome,
-			     uint64_t calls, const struct findings *evidence)
+			     uint64_t calls, struct findings *evidence)
 {
 	char *how = trace_describe(outcome);
 	char *text = text_format("%s made %ju OpenCL call%s and %s\n", session->command[0],
 				 (uintmax_t)calls, text_plural(calls), how);
-	json_t *refused = findings_to_json(evidence);
+	struct findings refused = {0};
 
-	for (size_t i = evidence->count; i--;)
-		if (strcmp(evidence->items[i].kind, "opencl-error") != 0)
-			json_array_remove(refused, i);
-	if (json_array_size(refused))
+	findings_take(evidence, RULE_OPENCL_ERROR, &refused);
+	describe_findings(&refused);
+	if (refused.count)
 		text_append(&text, "OpenCL refused calls in %zu place%s, which --json lists\n",
-			    json_array_size(refused), text_plural(json_array_size(refused)));
+			    refused.count, text_plural(refused.count));
 	report_set_section(session->report, "program",
 			   json_pack("{s:i, s:i, s:I, s:o}", "status", outcome->exit_status,
 				     "signal", outcome->signal, "calls", (json_int_t)calls,
-				     "refused", refused),
+				     "refused", findings_to_json(&refused)),
 			   text);
+	findings_clear(&refused);
 	free(text);
 	free(how);
-}
-
-/* A test that finds that it cannot run may leave its objects to the end of the process. */
-static void excuse_leaks(struct findings *findings)
-{
-	for (size_t i = 0; i < findings->count; i++)
-		if (finding_is(&findings->items[i], "leak"))
-			findings->items[i].severity = SEVERITY_WARNING;
 }
 
 static void list_unchecked(const struct program_run *run, struct watch_totals totals,
@@ -103,23 +97,33 @@ static void name_devices(const struct program_run *run, struct report *report)
 	json_decref(devices);
 }
 
+static void add_findings(const struct session *session, struct findings *findings)
+{
+	struct finding_set *set = finding_set_new();
+	char *rerun = rerun_command(session);
+
+	finding_set_add(set, &(struct finding_run){.rerun = rerun}, findings);
+	finding_set_close(set, &session->result->findings);
+	free(rerun);
+}
+
 static void judge(struct session *session, struct program_run *run)
 {
 	struct result *result = session->result;
-	struct findings evidence = {0}, ending = {0};
+	struct findings findings = {0}, evidence = {0}, ending = {0};
 	char *cause = NULL;
 	enum program_end end = program_end_find(run, &ending, &cause);
 	struct watch_totals totals = watch_get_totals(run->watch);
 
-	watch_take(run->watch, WATCH_EVERY_SCENARIO, &result->findings, &evidence);
+	watch_take(run->watch, WATCH_EVERY_SCENARIO, &findings, &evidence);
+	/* A test that finds that it cannot run may leave its objects to the end of the process. */
 	if (end == PROGRAM_SKIPPED)
-		excuse_leaks(&result->findings);
+		findings_set_severity(&findings, RULE_LEAK, SEVERITY_WARNING);
 	program_end_judge(run, end, &ending, session->suppressions, result);
 	for (size_t i = 0; i < ending.count; i++)
 		watch_attach_evidence(&ending.items[i], &evidence);
-	findings_merge(&result->findings, &ending);
-	for (size_t i = 0; i < result->findings.count; i++)
-		result->findings.items[i].rerun = rerun_command(session);
+	findings_merge(&findings, &ending);
+	add_findings(session, &findings);
 	if (cause)
 		result_set_trouble(result, TROUBLE_MACHINE, "%s", cause);
 	else if (!totals.calls && end != PROGRAM_SKIPPED && end != PROGRAM_INTERRUPTED &&

@@ -25,7 +25,7 @@ int verb_report(int argc, char **argv)
 			"Merge the JSON reports of a run's shards, or convert one report, to any format.\n"
 			"It fails unless every shard is there, once and in full.",
 		.groups = SHARED_REPORTS,
-		.shared.outputs.retold = true,
+		.shared.outputs.is_loaded = true,
 	};
 	const struct report_outputs *outputs = &line.shared.outputs;
 

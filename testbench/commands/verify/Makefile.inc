@@ -5,7 +5,6 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/crash-report.c testbench/commands/verify/crash-report.h \
 	testbench/commands/verify/driver-requests.c testbench/commands/verify/driver-requests.h \
 	testbench/commands/verify/faults/fault-config.c testbench/commands/verify/faults/fault-config.h \
-	testbench/commands/verify/faults/fault-grouping.c testbench/commands/verify/faults/fault-grouping.h \
 	testbench/commands/verify/faults/fault-sites.c testbench/commands/verify/faults/fault-sites.h \
 	testbench/commands/verify/faults/fault-stage.c \
 	testbench/commands/verify/faults/fault-sweep.c testbench/commands/verify/faults/fault-sweep.h \

@@ -94,27 +94,25 @@ static void consider_firmware(struct stage_run *run, struct scenario scenario,
 
 static unsigned int count_edges(const struct stage_run *run)
 {
-	if (subject_get_kind(run->subject) == SUBJECT_HARNESS)
+	if (!target_can(run->target, TARGET_TAKES_TRAFFIC))
 		return run->options->quick ? HARNESS_REQUESTS / 4 : HARNESS_REQUESTS;
-	return traffic_count_edges(run->options->quick || subject_is_simulated(run->subject));
+	return traffic_count_edges(run->options->quick || target_is_simulated(run->target));
 }
 
 struct sweep {
 	unsigned int tried, failed;
 	bool hung;
-	char *failed_sizes; /* each after a space */
+	unsigned int *sizes; /* those that failed, each once */
+	size_t n_sizes;
 };
 
 static void note_failure(struct sweep *sweep, const struct step *failure)
 {
-	char *known = text_format("%s ", sweep->failed_sizes ? sweep->failed_sizes : "");
-	char *size = text_format(" %u ", failure->count);
-
 	sweep->failed++;
-	if (!strstr(known, size))
-		text_append(&sweep->failed_sizes, " %u", failure->count);
-	free(size);
-	free(known);
+	for (size_t i = 0; i < sweep->n_sizes; i++)
+		if (sweep->sizes[i] == failure->count)
+			return;
+	*PUSH(sweep->sizes, sweep->n_sizes) = failure->count;
 }
 
 /*
@@ -160,15 +158,18 @@ static bool try_edges(struct stage_run *run)
 {
 	struct sweep sweep = sweep_edges(run);
 	unsigned int count = count_edges(run);
-	bool is_driver = subject_get_kind(run->subject) == SUBJECT_DRIVER;
+	bool is_driver = target_can(run->target, TARGET_TAKES_TRAFFIC);
+	char *sizes = NULL;
 
 	stage_covered(run, "%u request%s on one thread%s", sweep.tried, text_plural(sweep.tried),
 		      is_driver ? ": edge sizes, values and alignments, between guard pages" : "");
+	for (size_t i = 0; i < sweep.n_sizes; i++)
+		text_append(&sizes, " %u", sweep.sizes[i]);
 	if (is_driver && sweep.failed)
 		stage_covered(run, "%u of them went wrong, with these sizes:%s", sweep.failed,
-			      sweep.failed_sizes);
+			      sizes);
 	if (is_driver)
-		stage_left_out(
+		stage_limit(
 			run,
 			"a size of 0, and an output that overlaps an input: the interface promises neither");
 	if (is_driver && count < traffic_count_edges(false))
@@ -176,11 +177,12 @@ static bool try_edges(struct stage_run *run)
 			       traffic_count_edges(false) - count,
 			       run->options->quick ? "--quick" : "the device is a simulator");
 	if (!is_driver)
-		stage_left_out(run, KERNEL_ACCESS);
+		stage_limit(run, KERNEL_ACCESS);
 	if (sweep.tried < count)
 		stage_left_out(run, "%u more requests on one thread, after the failures",
 			       count - sweep.tried);
-	free(sweep.failed_sizes);
+	free(sweep.sizes);
+	free(sizes);
 	return !sweep.hung;
 }
 
@@ -277,7 +279,7 @@ static void try_sanitizer(struct stage_run *run)
 
 	if (machine_limits_memory()) {
 		stage_left_out(run, "AddressSanitizer, which cannot start under a limit on memory");
-	} else if (subject_build(run->subject, &variant, &error) < 0) {
+	} else if (target_build(run->target, &variant, &error) < 0) {
 		stage_left_out(run, "AddressSanitizer: %.*s", (int)strcspn(error, "\n"), error);
 	} else if (!(preload = sanitizer_preload_setting())) {
 		stage_left_out(run, "AddressSanitizer: the compiler has no libasan.so");
@@ -300,17 +302,16 @@ static void try_program(struct stage_run *run)
 	run->hopeless = run_result.steps[0].answer != ANSWER_RIGHT &&
 			!findings_have_error(&run_result.violations);
 	stage_covered(run, "one run, judged by the program's exit status");
-	stage_left_out(
-		run,
-		"sizes, values, threads and the bounds of arrays, which are the program's own");
-	stage_left_out(run, KERNEL_ACCESS);
+	stage_limit(run,
+		    "sizes, values, threads and the bounds of arrays, which are the program's own");
+	stage_limit(run, KERNEL_ACCESS);
 	stage_file(run, &scenario, &run_result, NULL, NULL);
 	run_result_clear(&run_result);
 }
 
 static void run_function(struct stage_run *run)
 {
-	if (subject_get_kind(run->subject) == SUBJECT_PROGRAM) {
+	if (!target_can(run->target, TARGET_TAKES_REQUESTS)) {
 		try_program(run);
 		return;
 	}

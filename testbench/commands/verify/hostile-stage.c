@@ -46,7 +46,7 @@ static void prove_warnings(struct stage_run *run, struct scenario scenario,
 	    findings_have_error(&run_result->violations))
 		return;
 	scenario.layer.hostile.behaviours = 0;
-	if (!subject_play(run->subject, &scenario, &mild))
+	if (!target_run(run->target, &scenario, &mild))
 		return;
 	if (!has_gone_wrong(&mild))
 		run_result->violations.items[0].severity = SEVERITY_ERROR;
@@ -120,7 +120,7 @@ static void run_hostile(struct stage_run *run)
 			total_of(totals, "held"), total_of(totals, "reordered"),
 			total_of(totals, "poisoned"), total_of(totals, "cached"),
 			total_of(totals, "shadowed"));
-	stage_left_out(run, "the order of work-items within a launch, which is the real device's");
+	stage_limit(run, "the order of work-items within a launch, which is the real device's");
 	json_object_set_new(run->result->facts, "counts", totals);
 }
 

@@ -20,7 +20,7 @@ static void run_protocol(struct stage_run *run)
 		stage_crowd(run, TRAFFIC_PLAIN, total),
 		stage_crowd(run, TRAFFIC_MIXED, total),
 	};
-	bool is_program = subject_get_kind(run->subject) == SUBJECT_PROGRAM;
+	bool is_program = !target_can(run->target, TARGET_TAKES_REQUESTS);
 	size_t count = is_program ? 1 : ARRAY_SIZE(scenarios);
 	unsigned int requests = 0;
 	bool timed_out = false;
@@ -46,8 +46,7 @@ static void run_protocol(struct stage_run *run)
 			run,
 			"OpenCL's rules, judged on happens-before, in %u requests on 1 and %u threads",
 			requests, run->options->threads);
-	stage_left_out(run, "hand-offs by C11 atomics, futexes or pipes, which only give warnings");
+	stage_limit(run, "hand-offs by C11 atomics, futexes or pipes, which only give warnings");
 }
 
-const struct stage protocol_stage = {
-	.name = "protocol", .run = run_protocol, .claims_violations = true};
+const struct stage protocol_stage = {.name = "protocol", .run = run_protocol, .checks_rules = true};

@@ -2,7 +2,7 @@
 
 #include "testbench/commands/verify/sanitizer.h"
 
-#include "testbench/report/excerpt.h"
+#include "util/child.h"
 #include "util/file.h"
 
 #include <stdio.h>
@@ -18,19 +18,16 @@
 
 char *sanitizer_preload_setting(void)
 {
-	FILE *compiler =
-		popen("${CC:-cc} -print-file-name=libasan.so 2>/dev/null </dev/null", "re");
 	const char *others = getenv("LD_PRELOAD");
-	char path[4096] = "";
+	char *path, *setting = NULL;
 
-	if (!compiler)
-		return NULL;
-	if (fgets(path, sizeof(path), compiler))
-		path[strcspn(path, "\n")] = '\0';
-	pclose(compiler);
-	if (path[0] != '/' || access(path, R_OK) < 0)
-		return NULL;
-	return text_format("LD_PRELOAD=%s%s%s", path, others ? ":" : "", others ? others : "");
+	child_run_shell("${CC:-cc} -print-file-name=libasan.so 2>/dev/null", &path);
+	path[strcspn(path, "\n")] = '\0';
+	if (path[0] == '/' && access(path, R_OK) == 0)
+		setting = text_format("LD_PRELOAD=%s%s%s", path, others ? ":" : "",
+				      others ? others : "");
+	free(path);
+	return setting;
 }
 
 /*
@@ -74,17 +71,18 @@ static void add_frame(struct finding *finding, char *fields, const char *library
 		*column = '\0';
 	if (!finding->where && line) {
 		char *file = text_format("%.*s", (int)(line - fields), fields);
-		char *path = path_absolute(file); /* clrig compiled it in this folder */
+		char *path = realpath(file, NULL); /* clrig compiled it in this folder */
 
 		finding->where = xstrdup(place);
-		excerpt_locate(place, path);
+		site_intern(&(struct site){place, function, path, basename(module),
+					   (unsigned int)strtoul(line + 1, NULL, 10), OWNER_USER});
 		free(path);
 		free(file);
 	}
 	text_append(&finding->detail, "  %s at %s\n", function, place);
 }
 
-/* The lines that say what was done and to which memory; the others are for the sanitizer's kin. */
+/* The lines that say what was done and to which memory; the others are for experts. */
 static bool is_worth_showing(const char *line)
 {
 	static const char *const marks[] = {" of size ", " is located ", "freed by", "allocated by",
@@ -112,7 +110,7 @@ static bool read_report(struct finding *finding, char *report, const char *libra
 
 	if (end)
 		*end = '\0';
-	text_replace(&finding->kind, SANITIZER_KIND);
+	finding_set_rule(finding, RULE_MEMORY_ERROR);
 	text_replace(&finding->message, "AddressSanitizer: %s", headline);
 	text_replace(&finding->hint, "%s", hint_for(headline));
 	text_replace(&finding->detail, "%s", "");
@@ -132,7 +130,7 @@ static bool read_report(struct finding *finding, char *report, const char *libra
 }
 
 enum sanitizer_verdict sanitizer_explain(const char *folder, int pid, const char *library,
-					 struct finding *death)
+					 struct finding *finding)
 {
 	char *path = text_format("%s/" LOG_NAME ".%d", folder, pid);
 	char *log = file_read(path, MAX_LOG_BYTES, NULL);
@@ -140,11 +138,11 @@ enum sanitizer_verdict sanitizer_explain(const char *folder, int pid, const char
 	enum sanitizer_verdict verdict = SANITIZER_SILENT;
 
 	if (report)
-		verdict = read_report(death, report + strlen(HEADLINE), library)
+		verdict = read_report(finding, report + strlen(HEADLINE), library)
 				  ? SANITIZER_IN_LIBRARY
 				  : SANITIZER_ELSEWHERE;
 	else if (log)
-		text_append(&death->detail, "%s", log);
+		text_append(&finding->detail, "%s", log);
 	unlink(path);
 	free(log);
 	free(path);

@@ -4,7 +4,6 @@
 
 #include "testbench/finding/finding.h"
 
-#define SANITIZER_KIND "memory-error"
 #define SANITIZER_CFLAGS "-fsanitize=address"
 
 /* The NAME=value that loads the compiler's runtime into a worker; NULL if it has none. */
@@ -21,10 +20,10 @@ enum sanitizer_verdict {
 };
 
 /*
- * If process @p pid left a report, rewrites @p death as the `memory-error` that it tells of, at
+ * If process @p pid left a report, rewrites @p finding as the `memory-error` that it tells of, at
  * the frame in @p library that made the access. If another's code did, it keeps its line.
  */
 enum sanitizer_verdict sanitizer_explain(const char *folder, int pid, const char *library,
-					 struct finding *death);
+					 struct finding *finding);
 
 #endif

@@ -4,10 +4,12 @@
 
 #include "testbench/finding/finding-set.h"
 #include "testbench/supervisor/timeline/timeline.h"
+#include "util/digest.h"
 #include "util/install-paths.h"
+#include "util/rng.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 
 /* A stage shows the first of its passing scenarios with several threads, or else the first. */
 static void keep_timeline(struct stage_run *run, const struct scenario *scenario,
@@ -30,7 +32,7 @@ static void announce_hang(const struct stage_run *run, const struct run_result *
 
 	const struct finding *hang = &run_result->symptoms.items[run_result->symptoms.count - 1];
 
-	if (!finding_is(hang, "timeout"))
+	if (hang->rule != RULE_TIMEOUT)
 		return;
 
 	char *line = text_format("the %s stage hangs%s%s: %s", run->stage->name,
@@ -48,7 +50,7 @@ bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t d
 {
 	report_progress("%s: scenario %zu of %zu", run->stage->name, done + 1,
 			planned > done ? planned : done + 1);
-	if (!subject_play(run->subject, scenario, run_result))
+	if (!target_run(run->target, scenario, run_result))
 		return false;
 	run->result->runs++;
 	announce_hang(run, run_result);
@@ -71,7 +73,7 @@ static char *stage_rerun(const struct stage_run *run, const char *more_options)
 
 	if (settings.driver)
 		text_append_word(&command, settings.driver);
-	text_append_option(&command, "--harness", options->harness);
+	text_append_option(&command, "--harness", settings.harness);
 	rig_settings_append_sources(&settings, &command);
 	settings.driver = NULL;
 	settings.timeout = DEFAULT_TIMEOUT;
@@ -95,43 +97,65 @@ static char *stage_rerun(const struct stage_run *run, const char *more_options)
 	return command;
 }
 
+/* Tells the faults that fired in a run from others, by their kind and sites; 0 if none did. */
+static uint64_t identify_fault(const struct scenario *scenario, const struct findings *evidence)
+{
+	const struct fault_plan *plan = scenario->layer.faults;
+	const struct fault *last = plan && plan->count ? &plan->faults[plan->count - 1] : NULL;
+	uint64_t digest = 0;
+
+	for (size_t i = 0; i < evidence->count; i++)
+		if (evidence->items[i].rule == RULE_INJECTED_FAULT)
+			digest = digest_text(digest, evidence->items[i].where);
+	return digest && last ? rng_derive(digest, 2 * last->kind + (last->times > 1)) : digest;
+}
+
+static void attach_timeline(struct finding *finding, const void *context)
+{
+	const struct run_result *run_result = context;
+
+	timeline_attach(finding, run_result->number, run_result->journals);
+}
+
 void stage_file(struct stage_run *run, const struct scenario *scenario,
 		struct run_result *run_result, const char *circumstance, const char *rerun_options)
 {
-	if (!run_result->violations.count && !run_result->symptoms.count &&
-	    !run_result->failures.count)
+	struct findings *findings = &run_result->violations, *symptoms = &run_result->symptoms;
+
+	findings_merge(symptoms, &run_result->failures);
+	suppressions_apply(target_get_suppressions(run->target), symptoms);
+	for (size_t i = 0; i < symptoms->count; i++)
+		*PUSH(findings->items, findings->count) = symptoms->items[i];
+	symptoms->count = 0;
+	if (!findings->count)
 		return;
 
 	char *rerun = stage_rerun(run, rerun_options);
-	struct occasion occasion = {
-		.result = run->result,
-		.claims_violations = run->stage->claims_violations,
-		.claims_races = run->stage->claims_races,
-		.alone =
-			scenario->threads <= 1 && subject_get_kind(run->subject) != SUBJECT_PROGRAM,
-		.crowd = scenario->threads > 1 && subject_get_kind(run->subject) != SUBJECT_PROGRAM,
-		/* A survey, or a fault that never fired, has no circumstance to tell. */
-		.injected = circumstance && scenario->layer.faults,
+	struct finding_run about = {
+		.stage = run->index,
+		.checks_rules = run->stage->checks_rules,
+		.replays = run->stage->replays,
+		.threads = target_can(run->target, TARGET_TAKES_REQUESTS)
+				   ? MAX(scenario->threads, 1)
+				   : 0,
+		.fault = identify_fault(scenario, &run_result->evidence),
 		.circumstance = circumstance,
 		.rerun = rerun,
-		.scenario = run_result->number,
-		.journals = run_result->journals,
+		.attach = attach_timeline,
+		.context = run_result,
 	};
 
-	finding_set_enter(run->finding_set, &occasion, run_result);
+	finding_set_add(run->finding_set, &about, findings);
 	free(rerun);
 }
 
 bool stage_has_timed_out(struct stage_run *run, const struct run_result *run_result)
 {
-	for (size_t i = 0; i < run_result->symptoms.count; i++) {
-		if (strcmp(run_result->symptoms.items[i].kind, "timeout") == 0) {
-			stage_left_out(run, "any scenarios after the one that timed out");
-			run->result->planned = run->result->runs;
-			return true;
-		}
-	}
-	return false;
+	if (!findings_find_last(&run_result->symptoms, RULE_TIMEOUT))
+		return false;
+	stage_left_out(run, "any scenarios after the one that timed out");
+	run->result->planned = run->result->runs;
+	return true;
 }
 
 struct scenario stage_alone(const struct stage_run *run, unsigned int requests)
@@ -177,4 +201,10 @@ void stage_left_out(struct stage_run *run, const char *format, ...)
 	va_start(args, format);
 	add_phrase(run, "left_out", format, args);
 	va_end(args);
+}
+
+void stage_limit(struct stage_run *run, const char *phrase)
+{
+	stage_left_out(run, "%s", phrase);
+	report_limit(run->report, "%s: %s", run->stage->name, phrase);
 }

@@ -10,8 +10,9 @@
 
 struct stage_run {
 	const struct stage *stage;
+	unsigned int index; /* of the stage whose result this fills */
 	const struct verify_options *options;
-	struct subject *subject;
+	struct target *target;
 	struct report *report;
 	struct result
 		*result; /* for `skipped` and more `facts`; findings go through stage_file() */
@@ -29,21 +30,20 @@ struct stage {
 	const char *name; /* for --stage, and of its result */
 	void (*run)(struct stage_run *run);
 	/* A broken rule that it sees too is listed under it, not under an earlier stage. */
-	bool claims_violations;
+	bool checks_rules;
 	/* So is a symptom that takes several threads, since this stage can show it at will. */
-	bool claims_races;
+	bool replays;
 	/* It plays only its shard's scenarios. Every shard plays all of the other stages. */
 	bool splits;
 };
 
-/* subject_play(), counted as a run and shown as progress: "@p done of @p planned". */
+/* target_run(), counted as a run and shown as progress: "@p done of @p planned". */
 bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t done, size_t planned,
 		struct run_result *run_result);
 
 /*
  * Moves a run result's violations, symptoms and failures into the report, so a stage first drops or
- * rewords those that it has provoked. One cause is one finding, across scenarios and stages, and a
- * symptom is folded under a violation that explains it.
+ * rewords those that it has provoked. finding/grouping.h says how they are grouped.
  *
  * @p circumstance ends the message of a new finding: "when clFinish fails". @p rerun_options,
  * quoted for the shell, are added to the command that runs this stage again. Each may be NULL.
@@ -63,5 +63,8 @@ struct scenario stage_crowd(const struct stage_run *run, enum traffic traffic, u
 /* A phrase for the report, such as "212 fault points". */
 PRINTF(2, 3) void stage_covered(struct stage_run *run, const char *format, ...);
 PRINTF(2, 3) void stage_left_out(struct stage_run *run, const char *format, ...);
+
+/* As stage_left_out(), for what the stage never checks. */
+void stage_limit(struct stage_run *run, const char *phrase);
 
 #endif

@@ -48,7 +48,7 @@ static void take_program(struct verify_options *options, const struct command_li
 {
 	const struct rig_settings *settings = &options->settings;
 
-	if (line->n_before_dashes || settings->driver || options->harness)
+	if (line->n_before_dashes || settings->driver || settings->harness)
 		usage_error("verify takes a driver, a harness or a program, and only one of them");
 	if (settings->firmware || settings->cflags)
 		usage_error("--firmware and --cflags are for a driver, not for a program");
@@ -60,17 +60,17 @@ static void take_library(struct verify_options *options, const struct command_li
 	struct rig_settings *settings = &options->settings;
 	char **more = line->operands;
 
-	if (settings->driver && options->harness)
+	if (settings->driver && settings->harness)
 		usage_error("verify takes a driver or a harness, not both");
-	if (options->harness && settings->firmware)
+	if (settings->harness && settings->firmware)
 		usage_error(
 			"--firmware is for a three-call driver; a harness checks its own results");
 	if (options->clean_failure_exit)
 		usage_error("--clean-failure-exit is for a program, which comes after --");
-	if (!settings->driver && !options->harness && *more)
+	if (!settings->driver && !settings->harness && *more)
 		settings->driver = *more++;
 
-	const char *first = options->harness ? options->harness : settings->driver;
+	const char *first = settings->harness ? settings->harness : settings->driver;
 	bool is_source = first && text_ends_with(first, ".c");
 
 	if (first && !is_source && !strstr(first, ".so"))
@@ -134,9 +134,9 @@ int verb_verify(int argc, char **argv)
 	struct verify_options options = {.schedule.save = "clrig-failures"};
 	struct option_list stages = {0}, fault_calls = {0};
 	uint64_t clean_failure_exit = 0;
-	const char *faults = NULL, *fault_config = NULL;
+	const char *harness = NULL, *faults = NULL, *fault_config = NULL;
 	const struct option_spec specs[] = {
-		{"harness", OPTION_TEXT, &options.harness, "FILE",
+		{"harness", OPTION_TEXT, &harness, "FILE",
 		 .help = "verify any library, through this harness (.c or .so)"},
 		{"stage", OPTION_LIST, &stages, "NAME,...",
 		 .help = "only these: function, protocol, hostile, faults, schedule, races"},
@@ -187,7 +187,7 @@ int verb_verify(int argc, char **argv)
 	if (ends_with_dashes && line.n_operands == line.n_before_dashes)
 		usage_error("a program must follow --");
 	options.settings = options_get_rig_settings(&line.shared);
-	options.settings.harness = options.harness;
+	options.settings.harness = harness;
 	options.has_timeout = line.shared.has_timeout;
 	options.fault_calls = fault_calls.count ? fault_calls.items : NULL;
 	options.clean_failure_exit = (int)clean_failure_exit;

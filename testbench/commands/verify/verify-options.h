@@ -5,15 +5,16 @@
 #include "testbench/commands/verify/faults/fault-config.h"
 #include "testbench/commands/verify/schedule/schedule-options.h"
 #include "testbench/protocol/fault-control.h"
+#include "testbench/report/report.h"
 #include "testbench/worker/rig-settings.h"
 
 #define VERIFY_THREADS 8
 #define VERIFY_TIMEOUT 20
 
 struct verify_options {
-	/* The subject is the program, else the harness, else settings.driver, else our driver. */
-	char *const *program; /* with its arguments, then NULL */
-	const char *harness;
+	/* The target is the program, else settings.harness, else settings.driver, else our driver.
+	 */
+	char *const *program;	      /* with its arguments, then NULL */
 	struct rig_settings settings; /* also has the sources after the first */
 	int clean_failure_exit;	      /* how the program says that it failed honestly; or 0 */
 

@@ -25,11 +25,11 @@ const char *verify_get_stage_name(size_t index)
 	return exists ? verify_stages[index]->name : NULL;
 }
 
-static const char *name_subject(const struct verify_options *options)
+static const char *name_target(const struct verify_options *options)
 {
 	if (options->program)
 		return options->program[0];
-	return options->harness ? options->harness : options->settings.driver;
+	return options->settings.harness ? options->settings.harness : options->settings.driver;
 }
 
 /* Right answers that no kernel gave say nothing about the use of OpenCL. */
@@ -37,17 +37,13 @@ static void require_launch(struct stage_run *run)
 {
 	struct run_result run_result = {0};
 
-	if (!run->result->runs || subject_count_launches(run->subject) ||
-	    subject_has_failed(run->subject) || finding_set_has_error(run->finding_set))
+	if (!run->result->runs || target_count_launches(run->target) ||
+	    target_has_failed(run->target) || finding_set_has_error(run->finding_set))
 		return;
 
-	struct finding *finding =
-		findings_add(&run_result.violations, "no-launch", BLAME_DRIVER,
-			     "the layer saw no kernel launch, so there was nothing to verify");
-
-	finding->where = xstrdup(name_subject(run->options));
-	finding->hint = xstrdup(
-		"the work must go through clEnqueueNDRangeKernel and the ICD loader, libOpenCL.so.1");
+	findings_append(&run_result.violations, RULE_NO_LAUNCH,
+			"the layer saw no kernel launch, so there was nothing to verify")
+		->where = xstrdup(name_target(run->options));
 	stage_file(run, &(struct scenario){0}, &run_result, NULL, NULL);
 	run->hopeless = true;
 }
@@ -59,8 +55,8 @@ static void run_stage(struct stage_run *run)
 	run->stage->run(run);
 	require_launch(run);
 	run->result->seconds = clock_seconds_since(start);
-	if (subject_has_failed(run->subject) && !run->result->skipped)
-		run->result->skipped = xstrdup(subject_get_stop_reason(run->subject));
+	if (target_has_failed(run->target) && !run->result->skipped)
+		run->result->skipped = xstrdup(target_get_stop_reason(run->target));
 }
 
 static json_t *make_facts(void)
@@ -84,7 +80,7 @@ static bool is_needed(const struct verify_options *options, size_t index)
 	return needed;
 }
 
-static void run_stages(struct stage_run run)
+static void run_stages(struct stage_run run, struct result **results)
 {
 	const struct verify_options *options = run.options;
 	const char *name;
@@ -95,17 +91,45 @@ static void run_stages(struct stage_run run)
 			continue;
 		}
 		run.stage = verify_stages[i];
+		run.index = (unsigned int)i;
 		run.seed = rng_derive(options->seed, i);
-		run.result = report_add(run.report, name, name_subject(options));
+		run.result = results[i] = report_add(run.report, name, name_target(options));
 		run.result->facts = make_facts();
 		if (run.hopeless)
 			run.result->skipped = xstrdup(
 				"not run, since even a plain request fails (fix that, then verify again)");
-		else if (subject_has_failed(run.subject))
-			run.result->skipped = xstrdup(subject_get_stop_reason(run.subject));
+		else if (target_has_failed(run.target))
+			run.result->skipped = xstrdup(target_get_stop_reason(run.target));
 		else if (is_needed(options, i))
 			run_stage(&run);
 	}
+}
+
+/* A stage that met only errors which another one reports has not passed either. */
+static void publish(struct finding_set *finding_set, struct result **results)
+{
+	struct findings groups = {0};
+
+	/* If threads alone make it fail, it is not proven that a fault among them had any part. */
+	if (finding_set_fails_among_threads(finding_set))
+		finding_set_doubt_faults(finding_set);
+	finding_set_close(finding_set, &groups);
+	for (size_t i = 0; i < groups.count; i++) {
+		struct findings *findings = &results[groups.items[i].stage]->findings;
+
+		*PUSH(findings->items, findings->count) = groups.items[i];
+	}
+	for (size_t i = 0; i < groups.count; i++) {
+		const struct finding *finding = &groups.items[i];
+
+		for (size_t k = 0; k < ARRAY_SIZE(verify_stages); k++)
+			if (finding->stages & 1U << k && !results[k]->skipped &&
+			    !findings_have_error(&results[k]->findings))
+				results[k]->skipped = text_format(
+					"ran into the %s that the %s stage reports (fix it, then verify again)",
+					finding->kind, results[finding->stage]->name);
+	}
+	free(groups.items);
 }
 
 /* Each run is counted by one shard, but a finding stays with whichever has met it. */
@@ -170,19 +194,21 @@ void verify_run(const struct verify_options *options, struct report *report)
 	}
 	report_progress("getting ready");
 
-	struct subject *subject = subject_open(options, suppressions, report);
+	struct target *target = target_open(options, suppressions, report);
 
-	if (subject) {
-		struct finding_set *finding_set = finding_set_new(suppressions);
+	if (target) {
+		struct finding_set *finding_set = finding_set_new();
+		struct result *results[ARRAY_SIZE(verify_stages)] = {0};
 
 		run_stages((struct stage_run){.options = options,
-					      .subject = subject,
+					      .target = target,
 					      .report = report,
-					      .finding_set = finding_set});
-		finding_set_close(finding_set);
+					      .finding_set = finding_set},
+			   results);
+		publish(finding_set, results);
 		leave_to_other_shards(options->settings.shard, report);
 		describe_stages(report);
-		subject_close(subject);
+		target_close(target);
 		suppressions_report(suppressions, report);
 	}
 	suppressions_free(suppressions);

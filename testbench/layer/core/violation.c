@@ -6,7 +6,6 @@
 #include "testbench/layer/core/call-history.h"
 #include "testbench/layer/core/command.h"
 #include "testbench/layer/core/journal-write.h"
-#include "testbench/layer/record/timeline-client.h"
 #include "util/digest.h"
 #include "util/rng.h"
 
@@ -146,9 +145,6 @@ void violation_report(const struct violation *violation, const char *format, ...
 	struct violation resolved = *violation;
 	va_list args;
 
-	if (violation->kind)
-		resolved.rule = rule_find(violation->kind);
-	resolved.kind = rule_name(resolved.rule);
 	resolved.level = level_of(&resolved);
 	if (!is_new(&resolved))
 		return;
@@ -158,8 +154,6 @@ void violation_report(const struct violation *violation, const char *format, ...
 	write_violation(&resolved, message);
 	if (current_observer && resolved.level != LEVEL_EVIDENCE)
 		current_observer(&resolved, count_sides(&resolved));
-	else if (!current_observer)
-		timeline_mark_violation(&resolved, count_sides(&resolved));
 }
 
 struct side side_of_call(struct call *call)

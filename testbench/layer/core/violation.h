@@ -14,7 +14,6 @@ struct side {
 
 struct violation {
 	enum rule rule;
-	const char *kind;	    /* in place of the rule */
 	enum violation_level level; /* to make it milder than its rule's severity */
 	const char *hint;	    /* in place of its rule's; may be NULL */
 	const char *subject;	    /* tells apart causes that share a line; may be NULL */

@@ -2,6 +2,8 @@
 
 #include "testbench/report/merge/verb-rules.h"
 
+#include "testbench/finding/grouping.h"
+#include "testbench/report/describe.h"
 #include "util/json.h"
 
 #include <stdlib.h>
@@ -10,68 +12,66 @@
 /* Threads decide whether a few points show. Beyond one in this many, the builds differ. */
 #define STRAY_POINTS_ONE_IN 4
 
-typedef bool kin_fn(const struct finding *a, const struct finding *b);
+typedef bool covers_fn(const struct finding *kept, const struct finding *other);
 
-static bool is_same_kind(const struct finding *a, const struct finding *b)
+static bool is_same_kind(const struct finding *kept, const struct finding *other)
 {
-	return a->severity == b->severity && text_equal(a->kind, b->kind) &&
-	       text_equal(a->subject, b->subject) && !finding_is_trouble(a);
+	return kept->severity == other->severity && text_equal(kept->kind, other->kind) &&
+	       text_equal(kept->subject, other->subject) && !finding_is_trouble(kept);
 }
 
-/* A driver that exits on errors does so at every call, and each shard names the first it met. */
-static bool is_same_exit(const struct finding *a, const struct finding *b)
+/* Which run showed what is not stored, so another shard's finding joins only a group that has it. */
+static bool is_in_group(const struct finding *kept, const struct finding *other)
 {
-	return a->severity == b->severity && finding_is(a, "exit") && finding_is(b, "exit");
-}
-
-static bool is_same_cause(const struct finding *a, const struct finding *b)
-{
-	return (is_same_kind(a, b) && a->where && text_equal(a->where, b->where)) ||
-	       (is_same_exit(a, b) && a->severity == SEVERITY_WARNING);
-}
-
-/* One shard has traced a symptom to its cause, and another has met only the symptom. */
-static bool explains(const struct finding *cause, const struct finding *effect)
-{
-	if (cause->severity > effect->severity || !cause->detail || !effect->where)
+	if (kept->severity > other->severity || finding_is_trouble(other) || !other->where)
 		return false;
-
-	char *line = text_format(FINDING_EFFECT "%s at %s: ", effect->kind, effect->where);
-	bool found = strstr(cause->detail, line) != NULL;
-
-	free(line);
-	return found;
+	for (size_t i = 0; i < kept->related.count; i++)
+		if (findings_are_same(&kept->related.items[i], other))
+			return true;
+	return findings_are_alike(kept, other);
 }
 
-/* The first of @p home's findings, other than @p finding itself, that takes it in; or NULL. */
-static struct finding *find_kin(const struct result *home, const struct finding *finding,
-				kin_fn *is_kin)
+/* Lists @p other in @p kept, unless that has its site already. */
+static void add_related(struct finding *kept, struct finding *other)
 {
-	for (size_t i = 0; i < home->findings.count; i++) {
-		struct finding *kin = &home->findings.items[i];
+	bool is_listed = findings_are_same(kept, other);
+	char *line = NULL;
 
-		if (kin != finding && is_kin(kin, finding))
-			return kin;
+	for (size_t i = 0; i < kept->related.count; i++)
+		is_listed |= findings_are_same(&kept->related.items[i], other);
+	if (is_listed) {
+		finding_clear(other);
+		return;
 	}
-	return NULL;
+	describe_related(&line, other);
+	text_replace(&kept->detail, "%s%s", line, kept->detail ? kept->detail : "");
+	*PUSH(kept->related.items, kept->related.count) = *other;
+	free(line);
 }
 
 /* The two results may be one. A stage that gives up an error has still not passed. */
-static void fold(const struct result *home, struct result *other, kin_fn *is_kin)
+static void fold(const struct result *home, struct result *other, covers_fn *covers)
 {
 	struct findings *findings = &other->findings;
 
 	for (size_t i = findings->count; i-- > 0;) {
-		struct finding *finding = &findings->items[i];
-		struct finding *kin = find_kin(home, finding, is_kin);
+		struct finding *finding = &findings->items[i], *kept = home->findings.items;
+		size_t left = home->findings.count;
 
-		if (!kin)
+		while (left && (kept == finding || !covers(kept, finding))) {
+			kept++;
+			left--;
+		}
+		if (!left)
 			continue;
 		if (home != other && finding->severity == SEVERITY_ERROR && !other->skipped)
 			other->skipped = text_format("ran into the %s that the %s stage reports",
-						     kin->kind, home->name);
-		kin->count += finding->count;
-		finding_clear(finding);
+						     kept->kind, home->name);
+		kept->count += finding->count;
+		for (size_t k = 0; k < finding->related.count; k++)
+			add_related(kept, &finding->related.items[k]);
+		finding->related.count = 0;
+		add_related(kept, finding);
 		memmove(finding, finding + 1, (--findings->count - i) * sizeof(*finding));
 	}
 }
@@ -125,12 +125,10 @@ static void describe_stage(struct report *merged, struct result *result, char **
 /* A stage that some shard has marked as skipped has given its findings up to a later one. */
 static void fold_stages(struct result *earlier, struct result *later)
 {
-	if (earlier->skipped)
-		fold(later, earlier, is_same_cause);
-	else
-		fold(earlier, later, is_same_cause);
-	fold(earlier, later, explains);
-	fold(later, earlier, explains);
+	if (!earlier->skipped)
+		fold(earlier, later, is_in_group);
+	fold(later, earlier, is_in_group);
+	fold(earlier, later, is_in_group);
 }
 
 static void conclude_verify(struct report *merged)
@@ -140,9 +138,7 @@ static void conclude_verify(struct report *merged)
 	for (size_t i = 0; i < merged->count; i++) {
 		struct result *result = merged->results[i];
 
-		if (strcmp(result->name, "faults") == 0)
-			fold(result, result, is_same_exit);
-		fold(result, result, explains);
+		fold(result, result, is_in_group);
 		for (size_t k = 0; k < i; k++)
 			fold_stages(merged->results[k], result);
 	}

@@ -3,7 +3,6 @@
 #include "testbench/supervisor/program/journal-watch.h"
 
 #include "testbench/finding/finding-record.h"
-#include "testbench/protocol/violation-format.h"
 #include "testbench/supervisor/program/program-launch.h"
 #include "util/process-info.h"
 
@@ -12,12 +11,15 @@
 #include <unistd.h>
 
 #define SHOWN_EVIDENCE 5
-#define SHOWN_PATHS 3
-#define REPEATED " times)"
 
 struct process {
 	struct journal *journal;
 	char *thread_table; /* its path; NULL until the process has one */
+};
+
+struct origin {
+	uint64_t scenario, key;
+	bool is_evidence;
 };
 
 struct watch {
@@ -27,8 +29,9 @@ struct watch {
 	struct process *processes; /* oldest first */
 	size_t n_processes;
 	json_t *opened; /* a set of the journals' paths, those forgotten included */
-	struct finding_record *finding_records;
-	size_t n_finding_records;
+	struct findings findings; /* that have been read, and not yet taken */
+	struct origin *origins;	  /* of each of them */
+	uint64_t n_read;
 	char *damage;	   /* why a journal could not be read, which no later read undoes */
 	json_t *unchecked; /* a set of sentences */
 };
@@ -57,13 +60,12 @@ void watch_free(struct watch *watch)
 		return;
 	for (size_t i = 0; i < watch->n_processes; i++)
 		close_process(&watch->processes[i]);
-	for (size_t i = 0; i < watch->n_finding_records; i++)
-		finding_record_clear(&watch->finding_records[i]);
+	findings_clear(&watch->findings);
 	json_decref(watch->opened);
 	json_decref(watch->unchecked);
 	symbols_free(watch->symbols);
 	free(watch->processes);
-	free(watch->finding_records);
+	free(watch->origins);
 	free(watch->damage);
 	free(watch->folder);
 	free(watch);
@@ -96,17 +98,47 @@ static int open_new_journals(struct watch *watch, char **error)
 	return rc;
 }
 
+static bool take_violation(struct watch *watch, const struct journal *journal,
+			   struct journal_record record)
+{
+	size_t index = watch->findings.count;
+	const struct violation_record *head =
+		finding_record_read(&watch->findings, watch->symbols, journal, record);
+
+	if (!head)
+		return false;
+
+	struct finding *finding = &watch->findings.items[index];
+
+	finding->order = ++watch->n_read;
+	/* Each process numbers its own objects. */
+	if (finding->object)
+		finding->object ^= (uint64_t)journal_process(journal)->pid << 40;
+	*PUSH(watch->origins, index) =
+		(struct origin){head->scenario, head->key, head->level == LEVEL_EVIDENCE};
+	return true;
+}
+
+static bool take_repeat(struct watch *watch, struct journal_record record)
+{
+	const struct violation_repeat *repeat = journal_take(&record, sizeof(*repeat));
+
+	for (size_t i = 0; repeat && i < watch->findings.count; i++)
+		if (watch->origins[i].scenario == repeat->scenario &&
+		    watch->origins[i].key == repeat->key)
+			watch->findings.items[i].last_request = repeat->request;
+	return repeat;
+}
+
 static bool take_record(struct watch *watch, struct process *process, struct journal_record record)
 {
-	struct finding_record finding_record;
 	const char *text;
 
 	switch (record.type) {
 	case JOURNAL_VIOLATION:
-		if (!finding_record_read(&finding_record, watch->symbols, process->journal, record))
-			return false;
-		*PUSH(watch->finding_records, watch->n_finding_records) = finding_record;
-		return true;
+		return take_violation(watch, process->journal, record);
+	case JOURNAL_VIOLATION_REPEAT:
+		return take_repeat(watch, record);
 	case JOURNAL_UNCHECKED:
 		if ((text = journal_take_text(&record)))
 			add_to_set(watch->unchecked, text);
@@ -153,99 +185,41 @@ int watch_read(struct watch *watch, char **error)
 	return rc < 0 ? rc : journal_folder_check(watch->folder, error);
 }
 
-static bool is_in(const struct finding_record *finding_record, uint64_t scenario)
+static bool is_in(const struct origin *origin, uint64_t scenario)
 {
-	return scenario == WATCH_EVERY_SCENARIO || finding_record->scenario == scenario;
-}
-
-/* A line in a helper function can be at fault for several of its callers. */
-static void fold(struct finding_record *first, const struct finding_record *other)
-{
-	struct finding *finding = first->finding.items;
-
-	first->amount += other->amount;
-	if (finding->severity != other->finding.items->severity || !other->path ||
-	    first->other_paths == SHOWN_PATHS ||
-	    (finding->detail && strstr(finding->detail, other->path)))
-		return;
-	first->other_paths++;
-	text_append(&finding->detail, "also by way of:\n%s", other->path);
-}
-
-/* @p firsts maps each cause to the index of its first finding record that is not suppressed. */
-static void choose(struct watch *watch, uint64_t scenario, enum severity severity, json_t *firsts)
-{
-	for (size_t i = 0; i < watch->n_finding_records; i++) {
-		struct finding_record *finding_record = &watch->finding_records[i];
-		const struct finding *finding = finding_record->finding.items;
-		const json_t *first = json_object_get(firsts, finding_record->cause);
-
-		if (!is_in(finding_record, scenario) || finding_record->evidence ||
-		    finding->severity != severity ||
-		    suppressions_cover(watch->suppressions, finding, finding_record->frames))
-			continue;
-		if (first)
-			fold(&watch->finding_records[json_integer_value(first)], finding_record);
-		else
-			json_object_set_new_nocheck(firsts, finding_record->cause,
-						    json_integer((json_int_t)i));
-	}
-}
-
-static void take_findings(struct watch *watch, uint64_t scenario, struct findings *findings)
-{
-	json_t *firsts = must(json_object()), *index;
-	const char *cause;
-
-	/* Errors go first, since a suspicion is not worth telling once it is proven. */
-	choose(watch, scenario, SEVERITY_ERROR, firsts);
-	choose(watch, scenario, SEVERITY_WARNING, firsts);
-	json_object_foreach(firsts, cause, index) {
-		struct finding_record *finding_record =
-			&watch->finding_records[json_integer_value(index)];
-
-		if (finding_record->amount > 1)
-			text_append(&finding_record->finding.items->message, " (%ju" REPEATED,
-				    (uintmax_t)finding_record->amount);
-		findings_merge(findings, &finding_record->finding);
-	}
-	json_decref(firsts);
+	return scenario == WATCH_EVERY_SCENARIO || origin->scenario == scenario;
 }
 
 void watch_take(struct watch *watch, uint64_t scenario, struct findings *findings,
 		struct findings *evidence)
 {
+	struct findings notes = {0};
 	size_t kept = 0;
 
-	take_findings(watch, scenario, findings);
-	for (size_t i = 0; i < watch->n_finding_records; i++) {
-		struct finding_record *finding_record = &watch->finding_records[i];
+	for (size_t i = 0; i < watch->findings.count; i++) {
+		struct finding *finding = &watch->findings.items[i];
 
-		if (!is_in(finding_record, scenario)) {
-			watch->finding_records[kept++] = *finding_record;
-			continue;
+		if (!is_in(&watch->origins[i], scenario)) {
+			watch->origins[kept] = watch->origins[i];
+			watch->findings.items[kept++] = *finding;
+		} else if (watch->origins[i].is_evidence) {
+			*PUSH(notes.items, notes.count) = *finding;
+		} else if (suppressions_match(watch->suppressions, finding)) {
+			finding_clear(finding);
+		} else {
+			*PUSH(findings->items, findings->count) = *finding;
 		}
-		if (evidence && finding_record->evidence)
-			findings_merge(evidence, &finding_record->finding);
-		finding_record_clear(finding_record);
 	}
-	watch->n_finding_records = kept;
-}
-
-bool watch_is_repeated(const struct finding *finding)
-{
-	return text_ends_with(finding->message, REPEATED);
+	watch->findings.count = kept;
+	findings_merge(evidence, &notes);
 }
 
 bool watch_has_error(const struct watch *watch, uint64_t scenario)
 {
-	for (size_t i = 0; i < watch->n_finding_records; i++) {
-		const struct finding_record *finding_record = &watch->finding_records[i];
-
-		if (is_in(finding_record, scenario) &&
-		    findings_have_error(&finding_record->finding))
+	for (size_t i = 0; i < watch->findings.count; i++)
+		if (is_in(&watch->origins[i], scenario) &&
+		    watch->findings.items[i].severity == SEVERITY_ERROR)
 			return true;
-	}
 	return false;
 }
 
@@ -355,7 +329,7 @@ void watch_add_crash(struct watch *watch, size_t index, const char *name, struct
 					      sigabbrev_np(end.signal))
 				: trace_describe_signal(end.signal);
 
-	findings_add(&crash, "crash", BLAME_UNKNOWN, "%s %s", name, how);
+	findings_append_blamed(&crash, RULE_CRASH, BLAME_UNKNOWN, "%s %s", name, how);
 	if (thread_dump_read(&thread_dump, process->thread_table))
 		thread_dump_explain(&thread_dump, watch->symbols, process->journal, crash.items);
 	findings_merge(findings, &crash);

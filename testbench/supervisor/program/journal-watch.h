@@ -18,17 +18,14 @@ void watch_free(struct watch *watch);
 int watch_read(struct watch *watch, char **error);
 
 /*
- * Moves the findings that have been read for @p scenario into @p findings, one for each cause and
- * without those suppressed. They lack only `rerun`. A process with no scenarios has scenario 0.
+ * Moves the violations that have been read for @p scenario, but for those suppressed, to
+ * @p findings. A process with no scenarios has scenario 0.
  *
- * @p evidence, unless NULL, gets the OpenCL errors that the program provoked, as warnings of kind
- * "opencl-error", oldest first. They accuse nobody: show them only beside a failure.
+ * @p evidence gets what is no defect in itself, such as the calls that OpenCL refused, oldest first.
+ * Show it only beside a failure.
  */
 void watch_take(struct watch *watch, uint64_t scenario, struct findings *findings,
 		struct findings *evidence);
-
-/* Whether a finding that was taken stands for several objects or calls. */
-bool watch_is_repeated(const struct finding *finding);
 
 /* Puts @p evidence into a failure's detail. If it has no `where` or hint, it gets the first's. */
 void watch_attach_evidence(struct finding *failure, const struct findings *evidence);

@@ -75,12 +75,12 @@ static char *describe_outside_kill(const struct program_run *run)
 	return cause;
 }
 
-static struct finding *add_outcome(const struct program_run *run, const char *kind,
+static struct finding *add_outcome(const struct program_run *run, enum rule rule,
 				   struct findings *findings)
 {
 	char *how = trace_describe(&run->outcome);
 	struct finding *finding =
-		findings_add(findings, kind, BLAME_UNKNOWN, "%s %s", run->name, how);
+		findings_append_blamed(findings, rule, BLAME_UNKNOWN, "%s %s", run->name, how);
 
 	watch_explain(run->watch, 0, finding);
 	free(how);
@@ -107,7 +107,7 @@ static bool add_crashes(const struct program_run *run, struct findings *findings
 		own = own && end.pid != run->outcome.pid && end.signal != signal;
 	}
 	if (own)
-		add_outcome(run, "crash", findings);
+		add_outcome(run, RULE_CRASH, findings);
 	return findings->count > before;
 }
 
@@ -121,7 +121,7 @@ static enum program_end classify(struct program_run *run, struct findings *findi
 	if (is_stopped)
 		return PROGRAM_STOPPED;
 	if (run->outcome.timed_out) {
-		add_outcome(run, "timeout", findings);
+		add_outcome(run, RULE_TIMEOUT, findings);
 		return PROGRAM_TIMED_OUT;
 	}
 	if (has_crashed)
@@ -197,38 +197,25 @@ void program_end_list_unchecked(const struct program_run *run, struct report *re
 
 static void add_failure(const struct program_run *run, struct findings *findings)
 {
-	struct finding *finding = add_outcome(run, "exit", findings);
+	struct finding *finding = add_outcome(run, RULE_EXIT, findings);
 
 	if (run->expected_status)
 		text_append(&finding->message, ", but --expect-exit is %d", run->expected_status);
-}
-
-static void keep_unsuppressed(struct findings *findings, struct suppressions *suppressions)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < findings->count; i++) {
-		if (suppressions_cover(suppressions, &findings->items[i], NULL))
-			finding_clear(&findings->items[i]);
-		else
-			findings->items[kept++] = findings->items[i];
-	}
-	findings->count = kept;
 }
 
 void program_end_judge(const struct program_run *run, enum program_end end,
 		       struct findings *findings, struct suppressions *suppressions,
 		       struct result *result)
 {
-	keep_unsuppressed(findings, suppressions);
+	suppressions_apply(suppressions, findings);
 	/* A suppressed crash does not excuse the wrapper's failure, which may have more causes. */
 	if (end == PROGRAM_FAILED || (end == PROGRAM_CRASHED && !findings->count &&
 				      !run->outcome.signal && !is_as_expected(run))) {
 		add_failure(run, findings);
-		keep_unsuppressed(findings, suppressions);
+		suppressions_apply(suppressions, findings);
 	}
 	if (end == PROGRAM_INTERRUPTED) {
-		add_outcome(run, "interrupted", findings)->severity = SEVERITY_WARNING;
+		add_outcome(run, RULE_INTERRUPTED, findings)->severity = SEVERITY_WARNING;
 		result->skipped = xstrdup("interrupted");
 	}
 	if (end == PROGRAM_SKIPPED)

@@ -2,6 +2,7 @@
 
 #include "testbench/supervisor/program/thread-dump.h"
 
+#include "testbench/report/describe.h"
 #include "util/file.h"
 
 #include <fcntl.h>
@@ -14,7 +15,7 @@
 #define MAX_GROUPS 12
 #define SHOWN_CRASH_FRAMES 16
 
-struct teller {
+struct dump_context {
 	const struct thread_dump *thread_dump;
 	struct symbols *symbols;
 	const struct journal *journal;
@@ -183,25 +184,25 @@ static const struct thread_table_thread *find_suspect(const struct thread_dump *
 	return best;
 }
 
-static void append_at(const struct teller *teller, char **text, uint32_t stack)
+static void append_at(const struct dump_context *context, char **text, uint32_t stack)
 {
-	char *where = symbols_where(teller->symbols, teller->journal, stack);
+	char *where = symbols_where(context->symbols, context->journal, stack);
 
 	if (where)
 		text_append(text, " at %s", where);
 	free(where);
 }
 
-static void append_wait(const struct teller *teller, char **text,
+static void append_wait(const struct dump_context *context, char **text,
 			const struct thread_table_thread *thread)
 {
-	const struct thread_table_thread *blocker = blocker_of(teller->thread_dump, thread);
+	const struct thread_table_thread *blocker = blocker_of(context->thread_dump, thread);
 
 	if (thread->wait == THREAD_TABLE_USER_EVENT)
 		text_append(text, "  waits for a user event that is not set, created");
 	else
 		text_append(text, "  waits in %s", thread->wait_call);
-	append_at(teller, text, thread->wait_stack);
+	append_at(context, text, thread->wait_stack);
 	if (blocker)
 		text_append(text, " for lock %#" PRIx64 ", which thread %u holds", thread->awaited,
 			    blocker->id);
@@ -209,7 +210,8 @@ static void append_wait(const struct teller *teller, char **text,
 }
 
 /* NULL if there is nothing to say. */
-static char *describe_thread(const struct teller *teller, const struct thread_table_thread *thread)
+static char *describe_thread(const struct dump_context *context,
+			     const struct thread_table_thread *thread)
 {
 	char *text = NULL;
 
@@ -221,16 +223,16 @@ static char *describe_thread(const struct teller *teller, const struct thread_ta
 	if (thread->call[0]) {
 		text_append(&text, "  %s %s", thread->in_call ? "is in" : "last called",
 			    thread->call);
-		append_at(teller, &text, thread->call_stack);
+		append_at(context, &text, thread->call_stack);
 		text_append(&text, "\n");
 	}
 	for (size_t i = 0; i < thread->n_held; i++) {
 		text_append(&text, "  holds lock %#" PRIx64 ", taken", thread->held[i].address);
-		append_at(teller, &text, thread->held[i].stack);
+		append_at(context, &text, thread->held[i].stack);
 		text_append(&text, "\n");
 	}
 	if (thread->wait != THREAD_TABLE_NO_WAIT)
-		append_wait(teller, &text, thread);
+		append_wait(context, &text, thread);
 	return text;
 }
 
@@ -253,17 +255,17 @@ static void add_to_groups(struct group **groups, size_t *count, char *text, uint
 		*PUSH(*groups, *count) = (struct group){text, thread, 0};
 }
 
-static void list_threads(const struct teller *teller, const struct thread_table_thread *first,
-			 char **text)
+static void list_threads(const struct dump_context *context,
+			 const struct thread_table_thread *first, char **text)
 {
 	struct group *groups = NULL;
 	size_t count = 0;
 
 	if (first)
-		add_to_groups(&groups, &count, describe_thread(teller, first), first->id);
-	for (const struct thread_table_thread *thread = teller->thread_dump->threads;
-	     thread < end_of(teller->thread_dump); thread++) {
-		add_to_groups(&groups, &count, describe_thread(teller, thread), thread->id);
+		add_to_groups(&groups, &count, describe_thread(context, first), first->id);
+	for (const struct thread_table_thread *thread = context->thread_dump->threads;
+	     thread < end_of(context->thread_dump); thread++) {
+		add_to_groups(&groups, &count, describe_thread(context, thread), thread->id);
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (i < MAX_GROUPS && groups[i].others)
@@ -278,9 +280,9 @@ static void list_threads(const struct teller *teller, const struct thread_table_
 	free(groups);
 }
 
-static void point_at(const struct teller *teller, struct finding *failure, uint32_t stack)
+static void point_at(const struct dump_context *context, struct finding *failure, uint32_t stack)
 {
-	char *where = symbols_where(teller->symbols, teller->journal, stack);
+	char *where = symbols_where(context->symbols, context->journal, stack);
 
 	if (!where)
 		return;
@@ -290,56 +292,56 @@ static void point_at(const struct teller *teller, struct finding *failure, uint3
 
 static void call_deadlock(struct finding *failure, const char *message, const char *hint)
 {
-	text_replace(&failure->kind, "deadlock");
+	finding_set_rule(failure, RULE_DEADLOCK);
 	text_replace(&failure->message, "%s", message);
 	text_replace(&failure->hint, "%s", hint);
 	failure->blame = BLAME_DRIVER;
 }
 
 /* Which of these lines closes the cycle is a matter of chance. */
-static void list_cycle(const struct teller *teller, const struct thread_table_thread *first,
+static void list_cycle(const struct dump_context *context, const struct thread_table_thread *first,
 		       struct finding *failure)
 {
 	const struct thread_table_thread *thread = first;
 
 	for (size_t i = 0; thread && i < MAX_GROUPS && (!i || thread != first); i++) {
-		char *where = symbols_where(teller->symbols, teller->journal, thread->wait_stack);
+		char *where = symbols_where(context->symbols, context->journal, thread->wait_stack);
 
-		if (where)
-			text_append(&failure->sides, "%s%s", failure->sides ? "\n" : "", where);
+		finding_add_side(failure, where);
 		free(where);
-		thread = blocker_of(teller->thread_dump, thread);
+		thread = blocker_of(context->thread_dump, thread);
 	}
 }
 
-static void explain_stuck(const struct teller *teller, const struct thread_table_thread *stuck,
-			  struct finding *failure)
+static void explain_stuck(const struct dump_context *context,
+			  const struct thread_table_thread *stuck, struct finding *failure)
 {
-	const struct thread_table_thread *blocker = blocker_of(teller->thread_dump, stuck);
+	const struct thread_table_thread *blocker = blocker_of(context->thread_dump, stuck);
 
-	point_at(teller, failure, stuck->wait_stack);
+	point_at(context, failure, stuck->wait_stack);
 	if (blocker == stuck || blocker->life != THREAD_TABLE_ACTIVE) {
-		point_at(teller, failure, hold_against(blocker, stuck)->stack);
+		point_at(context, failure, hold_against(blocker, stuck)->stack);
 		call_deadlock(
 			failure, "a thread waits for a lock that was taken here and never unlocked",
 			"unlock on every path out of the function, those for errors included");
 	} else {
 		call_deadlock(failure, "threads wait for each other's locks",
 			      "take the locks in one order everywhere");
-		list_cycle(teller, stuck, failure);
+		list_cycle(context, stuck, failure);
 	}
 }
 
-static void explain_suspect(const struct teller *teller, const struct thread_table_thread *suspect,
-			    struct finding *failure, bool hung)
+static void explain_suspect(const struct dump_context *context,
+			    const struct thread_table_thread *suspect, struct finding *failure,
+			    bool hung)
 {
 	bool in_wait =
 		suspect->wait != THREAD_TABLE_NO_WAIT && suspect->wait != THREAD_TABLE_USER_EVENT;
 
-	point_at(teller, failure, suspect->call_stack);
+	point_at(context, failure, suspect->call_stack);
 	if (hung && in_wait)
-		point_at(teller, failure, suspect->wait_stack);
-	if (!hung || !all_wait(teller->thread_dump))
+		point_at(context, failure, suspect->wait_stack);
+	if (!hung || !all_wait(context->thread_dump))
 		return;
 	if (suspect->wait == THREAD_TABLE_USER_EVENT)
 		call_deadlock(failure,
@@ -351,27 +353,27 @@ static void explain_suspect(const struct teller *teller, const struct thread_tab
 			"signal after each change that a waiter depends on, on error paths too");
 }
 
-static struct symbols_stack look_up_crash(const struct thread_table_crash *crash,
-					  struct symbols *symbols)
+static struct backtrace look_up_crash(const struct thread_table_crash *crash,
+				      struct symbols *symbols)
 {
-	struct symbols_frame frames[THREAD_TABLE_CRASH_FRAMES];
-	size_t count = 0;
+	struct backtrace backtrace = {0};
 
 	for (size_t i = 0; i < crash->n_frames && i < THREAD_TABLE_CRASH_FRAMES; i++) {
 		const struct thread_table_frame *frame = &crash->frames[i];
 
 		if (frame->module && frame->module < sizeof(crash->paths))
-			frames[count++] = (struct symbols_frame){crash->paths + frame->module,
-								 frame->address};
+			symbols_add_frame(symbols, &backtrace, crash->paths + frame->module,
+					  frame->address);
 	}
-	return symbols_look_up(symbols, frames, count);
+	return backtrace;
 }
 
 static void explain_crash(const struct thread_table_crash *crash, struct symbols *symbols,
 			  struct finding *failure)
 {
-	struct symbols_stack stack = look_up_crash(crash, symbols);
-	char *rest = stack.is_plumbing ? NULL : stack.backtrace;
+	struct backtrace backtrace = look_up_crash(crash, symbols);
+	const struct site *top = backtrace_top(&backtrace);
+	bool has_own_frame = top && top->owner != OWNER_SYSTEM;
 
 	text_append(&failure->detail, "the signal came in ");
 	if (crash->in_runtime)
@@ -381,56 +383,54 @@ static void explain_crash(const struct thread_table_crash *crash, struct symbols
 		text_append(&failure->detail, "thread %u", crash->thread);
 	else
 		text_append(&failure->detail, "a thread that made no OpenCL call");
-	if (stack.is_plumbing && !crash->in_runtime)
+	if (!has_own_frame && !crash->in_runtime)
 		text_append(
 			&failure->detail,
 			", with only the C library or the runtime on its stack, so memory may have been damaged earlier");
-	text_append(&failure->detail, rest ? ":\n" : "\n");
+	text_append(&failure->detail, has_own_frame ? ":\n" : "\n");
 	/* For a kernel, the call that the runtime was serving says more than an offset does. */
-	if (rest && !(crash->in_runtime && failure->where))
-		text_replace(&failure->where, "%s", stack.where);
-	for (size_t i = 0; rest && *rest && i < SHOWN_CRASH_FRAMES; i++)
-		text_append(&failure->detail, "  %s\n", strsep(&rest, "\n"));
-	free(stack.backtrace);
-	free(stack.where);
+	if (has_own_frame && !(crash->in_runtime && failure->where))
+		text_replace(&failure->where, "%s", top->where);
+	if (has_own_frame)
+		describe_backtrace(&failure->detail, &backtrace, SHOWN_CRASH_FRAMES);
+	free(backtrace.frames);
 }
 
 void thread_dump_explain(const struct thread_dump *thread_dump, struct symbols *symbols,
 			 const struct journal *journal, struct finding *failure)
 {
-	const struct teller teller = {thread_dump, symbols, journal};
+	const struct dump_context context = {thread_dump, symbols, journal};
 	const struct thread_table_crash *crash = &thread_dump->header.crash;
 
 	/* The program's handler has exited, or has got stuck on its way there. */
-	if (crash->signal && !finding_is(failure, "crash")) {
-		text_replace(&failure->kind, "crash");
+	if (crash->signal && failure->rule != RULE_CRASH) {
+		finding_set_rule(failure, RULE_CRASH);
 		text_replace(&failure->message, "the process got the fatal signal %d (%s)",
 			     crash->signal, strsignal(crash->signal));
 		free(failure->hint);
 		failure->hint = NULL;
 	}
 
-	bool hung = !finding_is(failure, "crash") && !finding_is(failure, "exit");
+	bool hung = failure->rule != RULE_CRASH && failure->rule != RULE_EXIT;
 	const struct thread_table_thread *stuck = hung ? find_stuck(thread_dump) : NULL;
 	const struct thread_table_thread *suspect = stuck ? stuck : find_suspect(thread_dump);
 
 	if (failure->detail && !text_ends_with(failure->detail, "\n"))
 		text_append(&failure->detail, "\n");
 	if (stuck)
-		explain_stuck(&teller, stuck, failure);
+		explain_stuck(&context, stuck, failure);
 	else if (suspect)
-		explain_suspect(&teller, suspect, failure, hung);
+		explain_suspect(&context, suspect, failure, hung);
 	if (crash->signal)
 		explain_crash(crash, symbols, failure);
-	else if (finding_is(failure, "crash") && thread_dump->header.killed_by == SIGSEGV)
+	else if (failure->rule == RULE_CRASH && thread_dump->header.killed_by == SIGSEGV)
 		text_append(&failure->detail,
 			    "no handler could run to take the stack, as after a stack overflow\n");
 	if (thread_dump->header.kernel[0] &&
-	    (crash->in_runtime ||
-	     (finding_is(failure, "timeout") && suspect && suspect->in_call))) {
+	    (crash->in_runtime || (failure->rule == RULE_TIMEOUT && suspect && suspect->in_call))) {
 		text_replace(&failure->subject, "%s", thread_dump->header.kernel);
 		text_append(&failure->detail, "the last kernel that was enqueued is %s\n",
 			    failure->subject);
 	}
-	list_threads(&teller, suspect, &failure->detail);
+	list_threads(&context, suspect, &failure->detail);
 }

@@ -3,6 +3,7 @@
 
 #include "testbench/commands/verify/faults/fault-sweep.h"
 #include "testbench/commands/verify/faults/fault-variants.h"
+#include "testbench/finding/finding-set.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -307,8 +308,7 @@ static void report_gaps(const struct campaign *campaign)
 		stage_left_out(run, "%zu fault%s that never fired", sweep->unfired,
 			       text_plural(sweep->unfired));
 	if (campaign->spared)
-		stage_left_out(run,
-			       "%zu more fault%s at points where one of that kind had done harm",
+		stage_left_out(run, "%zu fault%s at calls that already have a finding",
 			       campaign->spared, text_plural(campaign->spared));
 	report_spared_calls(campaign);
 	if (sweep->hangs >= MAX_HANGS)
@@ -325,18 +325,21 @@ static void sweep_all(struct campaign *campaign)
 {
 	struct sweep *sweep = &campaign->sweep;
 	struct stage_run *run = sweep->run;
-	enum subject_kind subject = subject_get_kind(run->subject);
+	bool is_program = !target_can(run->target, TARGET_TAKES_REQUESTS);
 	struct shard shard = run->options->settings.shard;
 
-	campaign->thoroughness = run->options->quick	      ? THOROUGH_QUICK
-				 : subject == SUBJECT_PROGRAM ? THOROUGH_SPARING
-							      : THOROUGH_FULL;
+	campaign->thoroughness = run->options->quick ? THOROUGH_QUICK
+				 : is_program	     ? THOROUGH_SPARING
+						     : THOROUGH_FULL;
 	survey(campaign, FAULT_CONFIG_ALONE);
 	if (!campaign->poisons[FAULT_CONFIG_ALONE].count)
 		return;
-	if (subject == SUBJECT_DRIVER && !run->takes_one_size && !run->options->quick)
+	if (target_can(run->target, TARGET_TAKES_TRAFFIC) && !run->takes_one_size &&
+	    !run->options->quick)
 		survey(campaign, FAULT_CONFIG_MIXED);
-	if (subject != SUBJECT_PROGRAM && run->options->threads > 1)
+	if (finding_set_fails_among_threads(run->finding_set))
+		stage_left_out(run, "faults among threads, where things go wrong without any");
+	else if (!is_program && run->options->threads > 1)
 		survey(campaign, FAULT_CONFIG_CROWD);
 	if (!shard_owns(shard, 0))
 		run->result->runs = 0; /* the first shard counts the surveys */

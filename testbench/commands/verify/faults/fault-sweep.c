@@ -2,9 +2,7 @@
 
 #include "testbench/commands/verify/faults/fault-sweep.h"
 
-#include "testbench/commands/verify/faults/fault-grouping.h"
 #include "testbench/commands/verify/faults/fault-verdict.h"
-#include "testbench/finding/grouping.h"
 #include "testbench/protocol/fault-notation.h"
 #include "util/file.h"
 
@@ -20,11 +18,6 @@
 /* Enough for a defect that shows only now and then to show without a fault. */
 #define CONTROL_REQUESTS 16
 
-static enum subject_kind subject_of(const struct sweep *sweep)
-{
-	return subject_get_kind(sweep->run->subject);
-}
-
 void sweep_open(struct sweep *sweep, struct stage_run *run)
 {
 	*sweep = (struct sweep){.run = run, .blank = run->options->faults};
@@ -34,7 +27,6 @@ void sweep_open(struct sweep *sweep, struct stage_run *run)
 
 void sweep_close(struct sweep *sweep)
 {
-	findings_clear(&sweep->filed);
 	free(sweep->fault_sites.points);
 }
 
@@ -67,7 +59,7 @@ static bool is_all_right(const struct run_result *run_result)
 static bool is_spoilt(const struct run_result *run_result)
 {
 	for (size_t i = 0; i < run_result->violations.count; i++)
-		if (cause_can_spoil(&run_result->violations.items[i]))
+		if (finding_can_do_harm(&run_result->violations.items[i]))
 			return true;
 	return false;
 }
@@ -103,7 +95,7 @@ static bool play_plain(struct sweep *sweep, struct fault_config fault_config, un
 
 bool sweep_survey(struct sweep *sweep, struct fault_config fault_config)
 {
-	bool is_program = subject_of(sweep) == SUBJECT_PROGRAM;
+	bool is_program = !target_can(sweep->run->target, TARGET_TAKES_REQUESTS);
 
 	return (is_program || play_plain(sweep, fault_config, CONTROL_REQUESTS)) &&
 	       play_plain(sweep, fault_config, 0);
@@ -115,30 +107,13 @@ static uint64_t choose_patience(const struct sweep *sweep, const struct trial *t
 	bool busy = trial->faults[trial->count - 1].kind == FAULT_BUSY;
 
 	/* Nobody sees a program's requests end, so each of its calls may be one that is retried. */
-	if (subject_of(sweep) == SUBJECT_PROGRAM)
+	if (!target_can(sweep->run->target, TARGET_TAKES_REQUESTS))
 		return (uint64_t)TRIES *
 		       MAX(busy ? MIN(trial->calls, LAST_REQUESTS) : trial->calls, 1);
 	/* A driver's launches are counted in every scenario. */
-	if (busy && subject_of(sweep) == SUBJECT_DRIVER)
+	if (busy && target_can(sweep->run->target, TARGET_TAKES_TRAFFIC))
 		return 0;
 	return (uint64_t)TRIES * scenario->threads + trial->calls;
-}
-
-/* The layer's violations have been through this, but not those that the judge has added. */
-static void suppress(const struct sweep *sweep, struct findings *violations)
-{
-	struct findings all = *violations, covered = {0};
-
-	*violations = (struct findings){0};
-	for (size_t i = 0; i < all.count; i++) {
-		bool is_covered = suppressions_cover(subject_get_suppressions(sweep->run->subject),
-						     &all.items[i], NULL);
-		struct findings *list = is_covered ? &covered : violations;
-
-		*PUSH(list->items, list->count) = all.items[i];
-	}
-	findings_clear(&covered);
-	free(all.items);
 }
 
 static char *describe_circumstance(const struct fault_plan *plan, const struct scenario *scenario)
@@ -165,9 +140,8 @@ static void file(struct sweep *sweep, const struct trial *trial, const struct fa
 				    fault_config_traffic_names[trial->fault_config.traffic],
 				    fault_config_poison_names[trial->fault_config.poison]);
 
-	join_causes(&sweep->filed, &plan->faults[plan->count - 1], run_result);
-	suppress(sweep, &run_result->violations);
-	join_early_return(&sweep->filed, &run_result->violations);
+	/* The layer's violations have been through this, but not those of faults_judge(). */
+	suppressions_apply(target_get_suppressions(sweep->run->target), &run_result->violations);
 	stage_file(sweep->run, scenario, run_result, circumstance, options);
 	free(options);
 	free(faults);
@@ -211,7 +185,7 @@ void sweep_try(struct sweep *sweep, struct trial *trial)
 		while (fired.count > 1 && !block->fired[fired.count - 1])
 			fired.count--;
 		block->plan = fired;
-		faults_judge(&run_result, &scenario, block, subject_of(sweep));
+		faults_judge(&run_result, &scenario, block, sweep->run->target);
 		block->plan = plan;
 		keep_score(sweep, trial, block, &run_result);
 		if (block->firings)

@@ -18,8 +18,6 @@ struct sweep {
 	size_t unjudged; /* runs in which a program failed, and nobody can tell how */
 	bool stopped;
 	bool is_shared; /* other shards have some of the points */
-
-	struct findings filed; /* the first `exit` and each `false-success`, to know them again */
 };
 
 struct trial {

@@ -2,8 +2,6 @@
 
 #include "testbench/commands/verify/faults/fault-verdict.h"
 
-#include "testbench/protocol/caller-array.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,58 +12,29 @@ struct hearing {
 	struct run_result *run_result;
 	const struct scenario *scenario;
 	const struct fault_block *block;
-	enum subject_kind subject;
+	bool is_program, is_driver;
 	const struct fault
 		*fault; /* the last of the plan; a one-off error if they came by chance */
 };
 
-/* Moves the findings of one kind from @p from to the end of @p to. */
-static void take(struct findings *from, const char *kind, struct findings *to)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < from->count; i++) {
-		if (finding_is(&from->items[i], kind))
-			*PUSH(to->items, to->count) = from->items[i];
-		else
-			from->items[kept++] = from->items[i];
-	}
-	from->count = kept;
-}
-
-static void drop(struct findings *from, const char *kind)
-{
-	struct findings dropped = {0};
-
-	take(from, kind, &dropped);
-	findings_clear(&dropped);
-}
-
-static const struct finding *find_last(const struct findings *findings, const char *kind)
-{
-	for (size_t i = findings->count; i--;)
-		if (finding_is(&findings->items[i], kind))
-			return &findings->items[i];
-	return NULL;
-}
-
-/* Adds a cause, at the line of the last evidence of kind @p site, or else of the fault. */
-static struct finding *accuse(const struct hearing *hearing, const char *kind, const char *site,
-			      const char *message, const char *hint)
+/* Adds a violation at the site of the last evidence of rule @p site, or else of the fault. */
+static struct finding *add_violation(const struct hearing *hearing, enum rule rule, enum rule site,
+				     const char *message)
 {
 	struct run_result *run_result = hearing->run_result;
-	const struct finding *evidence = find_last(&run_result->evidence, site);
-	struct finding *finding =
-		findings_add(&run_result->violations, kind, BLAME_DRIVER, "%s", message);
+	const struct finding *evidence = findings_find_last(&run_result->evidence, site);
+	struct finding *finding = findings_append(&run_result->violations, rule, "%s", message);
 
 	if (!evidence)
-		evidence = find_last(&run_result->evidence, FAULT_FIRED_EVIDENCE);
-	if (evidence) {
-		finding->where = xstrdup(evidence->where);
-		finding->subject = xstrdup(evidence->subject);
-		finding->detail = xstrdup(evidence->detail);
-	}
-	finding->hint = xstrdup(hint);
+		evidence = findings_find_last(&run_result->evidence, RULE_INJECTED_FAULT);
+	if (!evidence)
+		return finding;
+	finding->where = xstrdup(evidence->where);
+	finding->subject = xstrdup(evidence->subject);
+	for (size_t i = 0; i < evidence->sides.count; i++)
+		event_sites_add_copy(&finding->sides, &evidence->sides.items[i]);
+	for (size_t i = 0; i < evidence->history.count; i++)
+		event_sites_add_copy(&finding->history, &evidence->history.items[i]);
 	return finding;
 }
 
@@ -100,15 +69,15 @@ static bool is_wrong_after_fault(const struct hearing *hearing)
 		if (hearing->run_result->steps[i].answer == ANSWER_WRONG &&
 		    hearing->run_result->steps[i].faults_after)
 			return true;
-	return hearing->subject == SUBJECT_PROGRAM;
+	return hearing->is_program;
 }
 
 /* The findings carry the line of the fault, which had no part in them. */
-static void acquit_fault(struct run_result *run_result, struct findings *wrong)
+static void report_without_fault(struct run_result *run_result, struct findings *wrong)
 {
 	struct finding *finding =
-		findings_add(&run_result->symptoms, wrong->items[0].kind, BLAME_DRIVER,
-			     "a request gave wrong output before any fault had fired");
+		findings_append(&run_result->symptoms, wrong->items[0].rule,
+				"a request gave wrong output before any fault had fired");
 
 	finding->detail = xstrdup(wrong->items[0].message);
 	findings_clear(wrong);
@@ -120,58 +89,46 @@ static void judge_data(const struct hearing *hearing)
 	struct findings wrong = {0};
 	bool untold = hearing->block->untold != 0;
 
-	take(&run_result->symptoms, "wrong-output", &wrong);
-	take(&run_result->symptoms, "unwritten-output", &wrong);
+	findings_take(&run_result->symptoms, RULE_WRONG_OUTPUT, &wrong);
+	findings_take(&run_result->symptoms, RULE_UNWRITTEN_OUTPUT, &wrong);
 	if (wrong.count && !is_wrong_after_fault(hearing))
-		acquit_fault(run_result, &wrong);
+		report_without_fault(run_result, &wrong);
 	if (!wrong.count)
 		return;
 
-	const char *site = untold ? FAULT_FIRED_EVIDENCE : FAULT_TOLD_EVIDENCE;
-	struct finding *finding =
-		accuse(hearing, "false-success", site,
-		       hearing->subject == SUBJECT_PROGRAM
-			       ? "the program went on, and its own check found wrong data"
-			       : "a request reported success with wrong output",
-		       hint_at_false_success(hearing, untold));
+	enum rule site = untold ? RULE_INJECTED_FAULT : RULE_TOLD_OF_FAULT;
+	struct finding *finding = add_violation(
+		hearing, RULE_FALSE_SUCCESS, site,
+		hearing->is_program ? "the program went on, and its own check found wrong data"
+				    : "a request reported success with wrong output");
 
+	finding->hint = xstrdup(hint_at_false_success(hearing, untold));
 	if (untold)
 		finding->severity = SEVERITY_WARNING;
 	/* One loop that loses the error of its last try does so for every function in it. */
-	if (is_lasting_error(hearing->fault))
+	finding->is_global = is_lasting_error(hearing->fault);
+	if (finding->is_global)
 		text_replace(&finding->subject, "a lasting failure");
-	text_replace(&finding->detail, "%s\n%s", wrong.items[0].message,
-		     finding->detail ? finding->detail : "");
+	finding->detail = text_format("%s\n", wrong.items[0].message);
 	findings_clear(&wrong);
 	/* They are the way from the ignored call to the wrong data. */
-	drop(&run_result->violations, "unset-argument");
-	drop(&run_result->violations, "failed-call-output");
+	findings_take(&run_result->violations, RULE_UNSET_ARGUMENT, NULL);
+	findings_take(&run_result->violations, RULE_FAILED_CALL_OUTPUT, NULL);
 }
 
 /* The argument's former buffer is rightly released, and it is the failed call that needs a look. */
 static void judge_stale_argument(const struct hearing *hearing)
 {
 	struct findings *violations = &hearing->run_result->violations;
-	const struct finding *use = find_last(violations, "use-after-release");
+	const struct finding *use = findings_find_last(violations, RULE_USE_AFTER_RELEASE);
 
-	if (!text_starts_with(hearing->fault->call, "clSetKernelArg") || !use ||
-	    !text_starts_with(use->message, "argument "))
+	if (!text_starts_with(hearing->fault->call, "clSetKernelArg") || !use || !use->is_argument)
 		return;
-	drop(violations, "use-after-release");
-	drop(violations, "unset-argument");
-	accuse(hearing, "unset-argument", FAULT_FIRED_EVIDENCE,
-	       "the kernel is launched with an earlier request's buffer, which has been released",
-	       "check what each clSetKernelArg returns: after a failure the old value may be kept");
-}
-
-/* To use what a failed call never gave is only a warning, until a crash comes of it. */
-static void judge_crash(struct run_result *run_result)
-{
-	bool has_crashed = find_last(&run_result->symptoms, "crash");
-
-	for (size_t i = 0; has_crashed && i < run_result->violations.count; i++)
-		if (finding_is(&run_result->violations.items[i], "failed-call-output"))
-			run_result->violations.items[i].severity = SEVERITY_ERROR;
+	findings_take(violations, RULE_USE_AFTER_RELEASE, NULL);
+	findings_take(violations, RULE_UNSET_ARGUMENT, NULL);
+	add_violation(
+		hearing, RULE_UNSET_ARGUMENT, RULE_INJECTED_FAULT,
+		"the kernel is launched with an earlier request's buffer, which has been released");
 }
 
 static bool is_request(const struct step *step)
@@ -208,19 +165,14 @@ static bool is_one_off(const struct fault_plan *plan)
 
 static void judge_recovery(const struct hearing *hearing)
 {
-	if (hearing->subject == SUBJECT_PROGRAM || !is_one_off(&hearing->block->plan) ||
+	if (hearing->is_program || !is_one_off(&hearing->block->plan) ||
 	    !count_late_failures(hearing))
 		return;
 
-	struct finding *finding = accuse(
-		hearing, "no-recovery", FAULT_FIRED_EVIDENCE,
-		"a later request failed too, though nothing was wrong any more",
-		"check this call, and let its failure change no state that later requests rely on");
+	struct finding *finding =
+		add_violation(hearing, RULE_NO_RECOVERY, RULE_INJECTED_FAULT,
+			      "a later request failed too, though nothing was wrong any more");
 
-	/* A set-up that is never taken up again is so after each of its steps. */
-	if (!text_starts_with(hearing->fault->call, "clSetKernelArg") &&
-	    !text_starts_with(hearing->fault->call, "clEnqueue"))
-		text_replace(&finding->subject, "the set-up");
 	/* OpenCL permits that, but the fault model promises that a failed call has no effect. */
 	if (hearing->fault->drops_arg)
 		finding->severity = SEVERITY_WARNING;
@@ -239,12 +191,6 @@ static bool has_answered(const struct run_result *run_result, enum answer answer
 	return false;
 }
 
-static void warn(const struct hearing *hearing, const char *kind, const char *message,
-		 const char *hint)
-{
-	accuse(hearing, kind, FAULT_FIRED_EVIDENCE, message, hint)->severity = SEVERITY_WARNING;
-}
-
 /* After two faults there may be no wait left to try. */
 static void judge_failed_wait(const struct hearing *hearing)
 {
@@ -252,10 +198,10 @@ static void judge_failed_wait(const struct hearing *hearing)
 
 	if (hearing->block->plan.count == 1 &&
 	    (strcmp(call, "clFinish") == 0 || strcmp(call, "clWaitForEvents") == 0) &&
-	    find_last(&hearing->run_result->evidence, LENT_EXCUSED_EVIDENCE))
-		warn(hearing, "failed-wait",
-		     "run_driver returned with a command still pending on the caller's arrays",
-		     "a wait that fails has not waited: fall back on clFinish or clWaitForEvents, whichever is the other");
+	    findings_find_last(&hearing->run_result->evidence, RULE_PENDING_AFTER_FAILED_WAIT))
+		add_violation(
+			hearing, RULE_FAILED_WAIT, RULE_INJECTED_FAULT,
+			"run_driver returned with a command still pending on the caller's arrays");
 }
 
 static void judge_status(const struct hearing *hearing)
@@ -265,33 +211,27 @@ static void judge_status(const struct hearing *hearing)
 
 	if (fault->kind == FAULT_BUSY && fault->times < MAX_ITERS &&
 	    has_answered(run_result, ANSWER_CLEAN_ERROR, 0))
-		warn(hearing, "gave-up-early", "a request failed instead of trying again",
-		     "launch again while the status word is -1, up to MAX_ITERS times");
-	else if (fault->kind == FAULT_FIRMWARE && hearing->subject == SUBJECT_DRIVER &&
+		add_violation(hearing, RULE_GAVE_UP_EARLY, RULE_INJECTED_FAULT,
+			      "a request failed instead of trying again");
+	else if (fault->kind == FAULT_FIRMWARE && hearing->is_driver &&
 		 !has_answered(run_result, ANSWER_WRONG, 0) &&
 		 !has_answered(run_result, ANSWER_PENDING, 0) &&
 		 !has_answered(run_result, ANSWER_CLEAN_ERROR, fault->code))
-		warn(hearing, "firmware-error-lost",
-		     "run_driver did not return the firmware's code",
-		     "return a positive status word as it is, without launching again");
+		add_violation(hearing, RULE_FIRMWARE_ERROR_LOST, RULE_INJECTED_FAULT,
+			      "run_driver did not return the firmware's code");
 }
 
-/* To end the process is rude but honest, unless the status says that all is well. */
+/* To end the process reports the failure, unless the status says that all is well. */
 static void judge_exit(struct run_result *run_result)
 {
-	for (size_t i = 0; i < run_result->symptoms.count; i++)
-		if (finding_is(&run_result->symptoms.items[i], "exit") &&
-		    run_result->ending.code != 0)
-			run_result->symptoms.items[i].severity = SEVERITY_WARNING;
-}
+	struct finding *finding = findings_find_last(&run_result->symptoms, RULE_EXIT);
 
-/* A program that gives up may leave its objects to the end of the process. */
-static void judge_leaks_of_program(struct run_result *run_result)
-{
-	for (size_t i = 0;
-	     run_result->steps[0].answer != ANSWER_RIGHT && i < run_result->violations.count; i++)
-		if (finding_is(&run_result->violations.items[i], "leak"))
-			run_result->violations.items[i].severity = SEVERITY_WARNING;
+	if (!finding)
+		return;
+	/* A driver that exits on errors does so at every call. */
+	finding->is_global = true;
+	if (run_result->ending.code != 0)
+		finding->severity = SEVERITY_WARNING;
 }
 
 /*
@@ -302,19 +242,23 @@ static void drop_suspected_races(struct findings *violations)
 {
 	struct findings races = {0};
 
-	take(violations, "arg-race", &races);
-	take(violations, "unordered-access", &races);
+	findings_take(violations, RULE_ARG_RACE, &races);
+	findings_take(violations, RULE_UNORDERED_ACCESS, &races);
 	if (findings_have_error(&races))
 		findings_merge(violations, &races);
 	findings_clear(&races);
 }
 
 void faults_judge(struct run_result *run_result, const struct scenario *scenario,
-		  const struct fault_block *block, enum subject_kind subject)
+		  const struct fault_block *block, const struct target *target)
 {
 	static const struct fault by_chance = {.kind = FAULT_ERROR, .times = 1};
 	const struct fault_plan *plan = &block->plan;
-	struct hearing hearing = {run_result, scenario, block, subject,
+	struct hearing hearing = {run_result,
+				  scenario,
+				  block,
+				  !target_can(target, TARGET_TAKES_REQUESTS),
+				  target_can(target, TARGET_TAKES_TRAFFIC),
 				  plan->count ? &plan->faults[plan->count - 1] : &by_chance};
 
 	if (!block->firings)
@@ -333,13 +277,18 @@ void faults_judge(struct run_result *run_result, const struct scenario *scenario
 	judge_data(&hearing);
 	if (hearing.fault->kind == FAULT_ERROR) {
 		judge_stale_argument(&hearing);
-		judge_crash(run_result);
+		/* To use what a failed call never gave is only a warning, until a crash comes of
+		 * it. */
+		if (findings_find_last(&run_result->symptoms, RULE_CRASH))
+			findings_set_severity(&run_result->violations, RULE_FAILED_CALL_OUTPUT,
+					      SEVERITY_ERROR);
 		judge_recovery(&hearing);
 		judge_failed_wait(&hearing);
 	} else {
 		judge_status(&hearing);
 	}
 	judge_exit(run_result);
-	if (subject == SUBJECT_PROGRAM)
-		judge_leaks_of_program(run_result);
+	/* A program that gives up may leave its objects to the end of the process. */
+	if (hearing.is_program && run_result->steps[0].answer != ANSWER_RIGHT)
+		findings_set_severity(&run_result->violations, RULE_LEAK, SEVERITY_WARNING);
 }

@@ -9,6 +9,6 @@
  * only the model knows of. It changes nothing unless a fault has fired.
  */
 void faults_judge(struct run_result *run_result, const struct scenario *scenario,
-		  const struct fault_block *block, enum subject_kind subject);
+		  const struct fault_block *block, const struct target *target);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "testbench/commands/verify/races/instrumented-build.h"
 
+#include "util/child.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 
@@ -23,7 +24,7 @@ static const char wraps[] =
 
 static bool compiler_is_clang(void)
 {
-	return system("${CC:-cc} -dM -E - </dev/null 2>/dev/null | grep -q __clang__") == 0;
+	return child_run_shell("${CC:-cc} -dM -E - 2>/dev/null | grep -q __clang__", NULL) == 0;
 }
 
 static char *make_flags(void)
@@ -40,7 +41,7 @@ static char *make_flags(void)
 	return flags;
 }
 
-struct variant *races_build(struct subject *subject, char **error)
+struct variant *races_build(struct target *target, char **error)
 {
 	/* Its address tells the subject which workers it has, so it outlasts any stage. */
 	static struct variant variant = {.name = "races"};
@@ -55,8 +56,8 @@ struct variant *races_build(struct subject *subject, char **error)
 	for (size_t i = 0; result < 0 && i < ARRAY_SIZE(levels); i++) {
 		char *cflags = text_format("%s %s", levels[i], flags);
 
-		result = subject_build(
-			subject, &(struct variant){.name = variant.name, .cflags = cflags}, error);
+		result = target_build(
+			target, &(struct variant){.name = variant.name, .cflags = cflags}, error);
 		free(cflags);
 	}
 	free(flags);

@@ -5,6 +5,6 @@
 #include "testbench/commands/verify/target.h"
 
 /* @return the variant, which is always the same; or NULL, with the reason why there is none */
-struct variant *races_build(struct subject *subject, char **error);
+struct variant *races_build(struct target *target, char **error);
 
 #endif

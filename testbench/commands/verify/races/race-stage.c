@@ -41,7 +41,6 @@ struct hunt {
 
 	const char *unmodelled_sync; /* how the subject may synchronise unseen */
 	struct findings races;
-	size_t n_apart; /* the first of them, which showed before any schedule that failed */
 	uint64_t scenarios, accesses;
 	bool has_played, saw_access, has_atomics; /* also in trials that are other shards' */
 	bool met_faults, cut_short;
@@ -69,8 +68,6 @@ static void take_races(struct findings *violations, void *context)
 {
 	struct hunt *hunt = context;
 
-	if (!json_object_get(hunt->run->result->facts, "first_failure"))
-		hunt->n_apart = hunt->races.count;
 	races_take(&hunt->races, violations, hunt->variables);
 }
 
@@ -88,7 +85,7 @@ static void deal_with_failure(struct hunt *hunt)
 		return;
 	}
 	table_copy_failure(table, &first);
-	if (!accuse_pursue(table, &hunt->trial) && !subject_has_failed(hunt->run->subject))
+	if (!accuse_pursue(table, &hunt->trial) && !target_has_failed(hunt->run->target))
 		accuse_file_unconfirmed(table, &hunt->trial, first.items, SEVERITY_WARNING, NULL);
 	findings_clear(&first);
 }
@@ -129,26 +126,11 @@ static enum sequel play(struct hunt *hunt)
 	return table->failure ? FAILED_OTHERWISE : GO_ON;
 }
 
-/* They are filed as the failing schedule's, which was played last, since no other had them. */
-static struct run_result split_off_races_of_failure(struct hunt *hunt)
-{
-	struct run_result run_result = {.number = hunt->table->run_result.number,
-					.journals = hunt->table->run_result.journals};
-
-	if (!json_object_get(hunt->run->result->facts, "schedule"))
-		return run_result;
-	for (size_t i = hunt->n_apart; i < hunt->races.count; i++)
-		*PUSH(run_result.violations.items, run_result.violations.count) =
-			hunt->races.items[i];
-	hunt->races.count = hunt->n_apart;
-	return run_result;
-}
-
-static void unmodelled_sync_races(struct hunt *hunt)
+static void soften_if_sync_is_unseen(struct hunt *hunt)
 {
 	if (!hunt->unmodelled_sync && findings_have_error(&hunt->races))
 		hunt->unmodelled_sync =
-			races_find_unmodelled_sync(hunt->run->subject, hunt->library);
+			races_find_unmodelled_sync(hunt->run->target, hunt->library);
 	for (size_t i = 0; hunt->unmodelled_sync && i < hunt->races.count; i++) {
 		struct finding *race = &hunt->races.items[i];
 
@@ -157,18 +139,6 @@ static void unmodelled_sync_races(struct hunt *hunt)
 				    hunt->unmodelled_sync);
 		race->severity = SEVERITY_WARNING;
 	}
-}
-
-static void file_races(struct hunt *hunt)
-{
-	struct run_result late = split_off_races_of_failure(hunt),
-			  early = {.violations = hunt->races};
-
-	hunt->races = (struct findings){0};
-	stage_file(hunt->run, &hunt->trial.scenario, &early, NULL, NULL);
-	stage_file(hunt->run, &hunt->trial.scenario, &late, NULL, NULL);
-	run_result_clear(&early);
-	run_result_clear(&late);
 }
 
 static void skip(struct stage_run *run, const char *reason)
@@ -197,8 +167,8 @@ static void report_hunt(const struct hunt *hunt)
 			       "races that only the schedules after the first race would show");
 	if (!hunt->met_faults)
 		stage_left_out(run, "data races on the paths that handle errors");
-	stage_left_out(run,
-		       "races on memory that another library allocates, and on __thread variables");
+	stage_limit(run,
+		    "races on memory that another library allocates, and on __thread variables");
 	if (run->options->threads < 2)
 		stage_left_out(run, "races between requests, which take two threads");
 	if (hunt->cut_short && !findings_have_error(&hunt->races))
@@ -230,8 +200,7 @@ static void search_with_faults(struct hunt *hunt, uint64_t budget)
 static void search_atomics(struct hunt *hunt)
 {
 	if (hunt->has_atomics && !hunt->lost && !findings_have_error(&hunt->races) &&
-	    !finding_set_has_error(hunt->run->finding_set) &&
-	    !subject_has_failed(hunt->run->subject))
+	    !finding_set_has_error(hunt->run->finding_set) && !target_has_failed(hunt->run->target))
 		search_schedules(hunt->table,
 				 hunt->run->options->quick ? SHORT_BUDGET : ATOMICS_BUDGET);
 }
@@ -258,9 +227,13 @@ static void search(struct hunt *hunt)
 		search_with_faults(hunt, budget);
 	if (sequel == GO_ON)
 		search_atomics(hunt);
-	unmodelled_sync_races(hunt);
+	soften_if_sync_is_unseen(hunt);
 	report_hunt(hunt);
-	file_races(hunt);
+
+	struct run_result found = {.violations = hunt->races};
+
+	stage_file(hunt->run, &hunt->trial.scenario, &found, NULL, NULL);
+	run_result_clear(&found);
 }
 
 static void hunt_races(struct stage_run *run, struct variant *variant)
@@ -275,7 +248,7 @@ static void hunt_races(struct stage_run *run, struct variant *variant)
 	hunt->table->context = hunt;
 	hunt->dealer = dealer_for(run);
 	hunt->dealer.strategy = schedule_get_strategy_name(0);
-	hunt->library = subject_get_library(run->subject, variant);
+	hunt->library = target_get_library(run->target, variant);
 	hunt->variables = variables_open(hunt->library);
 	if (variables_find_member(hunt->variables, EXEMPT_MEMBER, &offset))
 		hunt->table->race_exemption =
@@ -291,7 +264,7 @@ static void hunt_races(struct stage_run *run, struct variant *variant)
 static void run_races(struct stage_run *run)
 {
 	char *error = NULL;
-	struct variant *variant = races_build(run->subject, &error);
+	struct variant *variant = races_build(run->target, &error);
 
 	if (variant)
 		hunt_races(run, variant);

@@ -103,15 +103,15 @@ static bool listing_has_assembly(char *listing)
 	return false;
 }
 
-static bool has_assembly(struct subject *subject)
+static bool has_assembly(struct target *target)
 {
-	const char *scratch = subject_get_scratch(subject);
+	const char *scratch = target_get_scratch(target);
 	struct variant listed = {.name = "listed", .cflags = "-g0 -w -save-temps=obj"};
 	char *error = NULL;
 	bool found = false;
 
 	/* The listings are written even if the link fails. */
-	subject_build(subject, &listed, &error);
+	target_build(target, &listed, &error);
 	free(error);
 
 	DIR *folder = opendir(scratch);
@@ -132,9 +132,9 @@ static bool has_assembly(struct subject *subject)
 	return found;
 }
 
-const char *races_find_unmodelled_sync(struct subject *subject, const char *library)
+const char *races_find_unmodelled_sync(struct target *target, const char *library)
 {
 	const char *unmodelled_sync = unmodelled_sync_in_imports(library);
 
-	return unmodelled_sync || !has_assembly(subject) ? unmodelled_sync : "inline assembly";
+	return unmodelled_sync || !has_assembly(target) ? unmodelled_sync : "inline assembly";
 }

@@ -8,6 +8,6 @@
  * One that the subject has, such as "inline assembly"; or NULL. @p library is a build of it.
  * This compiles the subject again.
  */
-const char *races_find_unmodelled_sync(struct subject *subject, const char *library);
+const char *races_find_unmodelled_sync(struct target *target, const char *library);
 
 #endif

@@ -72,20 +72,20 @@ static bool is_lost_wake_up(const struct schedule_log *log)
 
 void stuck_add_finding(const struct schedule_log *log, struct findings *findings)
 {
-	const char *kind = "deadlock", *message = "every thread waits for another";
-	const char *hint =
-		"take locks in one order on every path, and hold none while waiting for another thread";
+	struct finding *finding;
 
-	if (log->end == SCHEDULE_LIVELOCK) {
-		kind = "livelock";
-		message = "the threads keep running, in fair turns, and nothing gets done";
-		hint = "a loop that polls must read anew what it waits for, and let go of its locks between tries";
-	} else if (is_lost_wake_up(log)) {
-		kind = "lost-wakeup";
-		message = "a thread waits for a signal that nobody is left to give";
-		hint = "test the condition and wait under one hold of the mutex, and wake every thread that could go on";
-	}
-	findings_add(findings, kind, BLAME_DRIVER, "%s", message)->hint = xstrdup(hint);
+	if (log->end == SCHEDULE_LIVELOCK)
+		finding = findings_append(
+			findings, RULE_LIVELOCK,
+			"the threads keep running, in fair turns, and nothing gets done");
+	else if (is_lost_wake_up(log))
+		finding =
+			findings_append(findings, RULE_LOST_WAKEUP,
+					"a thread waits for a signal that nobody is left to give");
+	else
+		finding =
+			findings_append(findings, RULE_DEADLOCK, "every thread waits for another");
+	finding->hint = xstrdup(rule_get(finding->rule)->hint);
 }
 
 static void describe_wait(const struct stuck *stuck, struct task_names *task_names, char **text)
@@ -124,21 +124,29 @@ void stuck_explain(const struct schedule_log *log, struct task_names *task_names
 	if (log->n_stuck == SHEET_MAX_STUCK)
 		text_append(&finding->detail, "only the first %d threads are listed\n",
 			    SHEET_MAX_STUCK);
-	if (log->n_stuck)
-		finding->where = xstrdup(task_names_where(task_names, find_culprit(log)->at.stack));
+	if (!log->n_stuck)
+		return;
+
+	const struct stuck *first = find_culprit(log), *stuck = first;
+
+	finding->where = xstrdup(task_names_where(task_names, first->at.stack));
+	/* A cycle of locks has a side for each thread on it, as on free threads. */
+	for (size_t i = 0;
+	     i < log->n_stuck && stuck && stuck->wait == WAIT_LOCK && (!i || stuck != first); i++) {
+		finding_add_side(finding, task_names_where(task_names, stuck->at.stack));
+		stuck = find_stuck(log, stuck->other);
+	}
 }
 
 void stuck_add_cycle(const struct schedule_log *log, struct task_names *task_names,
 		     struct findings *findings)
 {
-	struct finding *finding = findings_add(
-		findings, "lock-order", BLAME_DRIVER,
+	struct finding *finding = findings_append(
+		findings, RULE_LOCK_ORDER,
 		"%u locks are taken in orders that form a cycle, though no schedule that was steered at it deadlocked",
 		log->n_cycle);
 
-	finding->severity = SEVERITY_WARNING;
 	finding->where = xstrdup(task_names_where(task_names, log->cycle[0].stack));
-	finding->hint = xstrdup("take these locks in one order on every path");
 	for (size_t i = 0; i < log->n_cycle; i++)
 		text_append(&finding->detail,
 			    "a thread takes lock %c%s while it holds lock %c, taken%s\n",

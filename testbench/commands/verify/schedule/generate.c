@@ -14,10 +14,15 @@
 #define GAUGES 2
 #define MOVES_PER_REQUEST 40
 
-static const struct build_record {
+/*
+ * naps, pos, sites and random each find every defect of the test corpus that a schedule can show,
+ * so they make up most of the mix. naps has the largest share, since it is by far the quickest
+ * where a thread must come back at just the right moment.
+ */
+static const struct mix {
 	const char *name;
 	enum strategy strategies[MIX_LENGTH]; /* in turn, up to the first STRATEGY_REPLAY */
-} build_records[] = {
+} mixes[] = {
 	{"mix",
 	 {STRATEGY_NAPS, STRATEGY_POS, STRATEGY_RANDOM, STRATEGY_NAPS, STRATEGY_SITES,
 	  STRATEGY_NAPS, STRATEGY_PCT3}},
@@ -40,7 +45,7 @@ static const struct {
 
 const char *schedule_get_strategy_name(size_t index)
 {
-	return index < ARRAY_SIZE(build_records) ? build_records[index].name : NULL;
+	return index < ARRAY_SIZE(mixes) ? mixes[index].name : NULL;
 }
 
 /* After an error in another stage, faults would mostly meet that again. */
@@ -58,7 +63,7 @@ struct dealer dealer_for(const struct stage_run *run)
 
 	return (struct dealer){
 		.run = run,
-		.strategy = options->strategy ? options->strategy : build_records[0].name,
+		.strategy = options->strategy ? options->strategy : mixes[0].name,
 		.with_faults = takes_faults(run),
 		.patience = SEARCH_PATIENCE,
 	};
@@ -66,14 +71,14 @@ struct dealer dealer_for(const struct stage_run *run)
 
 static enum strategy next_strategy(const struct dealer *dealer)
 {
-	const struct build_record *build_record = build_records;
+	const struct mix *mix = mixes;
 	size_t length = 1;
 
-	while (strcmp(build_record->name, dealer->strategy) != 0)
-		build_record++;
-	while (length < MIX_LENGTH && build_record->strategies[length] != STRATEGY_REPLAY)
+	while (strcmp(mix->name, dealer->strategy) != 0)
+		mix++;
+	while (length < MIX_LENGTH && mix->strategies[length] != STRATEGY_REPLAY)
 		length++;
-	return build_record->strategies[dealer->dealt % length];
+	return mix->strategies[dealer->dealt % length];
 }
 
 static void deal_shape(const struct dealer *dealer, struct rng *rng, struct scenario *scenario)
@@ -134,7 +139,7 @@ bool dealer_deal(struct dealer *dealer, struct trial *trial)
 	struct rng rng = {rng_derive(dealer->run->seed, dealer->dealt)};
 
 	trial->scenario = (struct scenario){.seed = rng_next(&rng)};
-	if (subject_get_kind(dealer->run->subject) != SUBJECT_PROGRAM)
+	if (target_can(dealer->run->target, TARGET_TAKES_REQUESTS))
 		deal_shape(dealer, &rng, &trial->scenario);
 	trial->plan = (struct schedule_plan){
 		.strategy = next_strategy(dealer),

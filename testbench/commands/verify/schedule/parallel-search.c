@@ -2,18 +2,16 @@
 
 #include "testbench/commands/verify/schedule/parallel-search.h"
 
+#include "util/child.h"
 #include "util/digest.h"
 #include "util/interrupt.h"
 #include "util/process-info.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_SEARCHERS 8
@@ -27,7 +25,8 @@ struct dispatch {
 	uint64_t trial;		 /* its digest */
 	enum word word;
 	struct table_summary summary;
-	char kind[64], message[512], where[256]; /* of a failure */
+	enum rule rule; /* of a failure */
+	char message[512], where[256];
 };
 
 /* In shared memory. Trials are numbered from the hiring. */
@@ -99,7 +98,7 @@ static enum word judge(struct searcher *searcher)
 
 static void describe_failure(const struct finding *failure, struct dispatch *dispatch)
 {
-	snprintf(dispatch->kind, sizeof(dispatch->kind), "%s", failure->kind);
+	dispatch->rule = failure->rule;
 	snprintf(dispatch->message, sizeof(dispatch->message), "%s", failure->message);
 	snprintf(dispatch->where, sizeof(dispatch->where), "%s",
 		 failure->where ? failure->where : "");
@@ -159,15 +158,11 @@ __attribute__((noreturn)) static void become_searcher(struct camp *camp,
 	struct stage_run run = *dealer->run;
 
 	closefrom(STDERR_FILENO + 1);
-	signal(DISMISSAL, SIG_DFL);
-	prctl(PR_SET_PDEATHSIG, DISMISSAL);
-	if (getppid() != parent)
-		_exit(0);
 	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
 	run.report = report_new("verify", run.options->seed, false);
 	run.result = report_add(run.report, run.stage->name, NULL);
-	run.subject = subject_open(run.options, subject_get_suppressions(run.subject), run.report);
-	if (!run.subject)
+	run.target = target_open(run.options, target_get_suppressions(run.target), run.report);
+	if (!run.target)
 		_exit(0);
 	searcher->camp = camp;
 	searcher->dealer = *dealer;
@@ -175,7 +170,7 @@ __attribute__((noreturn)) static void become_searcher(struct camp *camp,
 	if (warm_up(searcher, &run))
 		while (play_next(searcher))
 			;
-	subject_close(run.subject);
+	target_close(run.target);
 	/* To end now would look like a death, and its last word might then go unheard. */
 	while (searcher->has_had_last_word && !camp->is_over && getppid() == parent)
 		usleep(NAP_US);
@@ -196,9 +191,8 @@ struct searchers *searchers_hire(const struct dealer *dealer)
 	struct searchers *searchers = xcalloc(1, sizeof(*searchers));
 
 	searchers->camp = camp;
-	fflush(NULL);
 	while (searchers->count < cores && searchers->count < MAX_SEARCHERS) {
-		pid_t pid = fork();
+		pid_t pid = child_fork(DISMISSAL);
 
 		if (pid == 0)
 			become_searcher(camp, dealer, self);
@@ -219,7 +213,7 @@ void searchers_dismiss(struct searchers *searchers)
 			kill(searchers->pids[i], DISMISSAL);
 	for (size_t i = 0; i < searchers->count; i++)
 		if (searchers->pids[i])
-			TEMP_FAILURE_RETRY(waitpid(searchers->pids[i], NULL, 0));
+			child_reap(searchers->pids[i]);
 	munmap(searchers->camp, sizeof(*searchers->camp));
 	free(searchers);
 }
@@ -227,7 +221,8 @@ void searchers_dismiss(struct searchers *searchers)
 static bool has_lost_one(struct searchers *searchers)
 {
 	for (size_t i = 0; i < searchers->count; i++) {
-		if (searchers->pids[i] && waitpid(searchers->pids[i], NULL, WNOHANG) != 0) {
+		if (searchers->pids[i] && child_has_ended(searchers->pids[i])) {
+			child_reap(searchers->pids[i]);
 			searchers->pids[i] = 0;
 			return true;
 		}
@@ -259,7 +254,7 @@ void searchers_add_failure(const struct searchers *searchers, struct findings *f
 {
 	const struct dispatch *dispatch = searchers->last;
 
-	findings_add(findings, dispatch->kind, BLAME_UNKNOWN, "%s", dispatch->message)->where =
+	findings_append(findings, dispatch->rule, "%s", dispatch->message)->where =
 		dispatch->where[0] ? xstrdup(dispatch->where) : NULL;
 }
 

@@ -209,20 +209,3 @@ char *interleaving_tell(const struct schedule_log *log, struct task_names *task_
 	free(spells);
 	return lay_out(&interleaving);
 }
-
-char *interleaving_list_window(const struct schedule_log *log, struct task_names *task_names)
-{
-	struct interleaving interleaving = {.log = log};
-	size_t count = 0;
-	struct spell *spells = find_spells(log, &count);
-	char *lines = NULL;
-
-	for (size_t i = 0; i < count; i++) {
-		const struct move *next = find_interruption(&interleaving, &spells[i]);
-
-		if (next)
-			task_names_append_lines(task_names, next->stack, &lines);
-	}
-	free(spells);
-	return lines;
-}

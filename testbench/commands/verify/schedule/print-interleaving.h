@@ -10,8 +10,4 @@ char *interleaving_tell(const struct schedule_log *log, struct task_names *task_
 /* The stack at which a thread was first held up though it could have gone on; or 0. */
 uint32_t interleaving_find_turning_point(const struct schedule_log *log);
 
-/* Each line of the stacks at which threads were held up so, with a newline; or NULL. To be freed.
- */
-char *interleaving_list_window(const struct schedule_log *log, struct task_names *task_names);
-
 #endif

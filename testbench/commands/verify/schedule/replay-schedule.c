@@ -3,7 +3,6 @@
 #include "testbench/commands/verify/schedule/replay-schedule.h"
 
 #include "testbench/commands/verify/races/instrumented-build.h"
-#include "testbench/commands/verify/races/race-findings.h"
 #include "testbench/commands/verify/schedule/report-failure.h"
 #include "testbench/commands/verify/schedule/schedule-file.h"
 
@@ -68,12 +67,12 @@ static void replay(struct table *table, struct saved *saved)
 	table->planned = options->count && !options->in_process ? options->count : 1;
 	saved->trial.plan.debugged = options->in_process;
 	if (options->in_process)
-		subject_play_in_this_process(table->run->subject);
+		target_run_in_this_process(table->run->target);
 	while (count < table->planned) {
 		if (!confirm(table, saved))
 			return;
 		count++;
-		alike += fits(table, saved) && table_failed_with(table, saved->kind);
+		alike += fits(table, saved) && table_failed_with(table, rule_find(saved->kind));
 		/* The last run is the one that is reported, and a later one must not hide this. */
 		if (table->failure && alike < count)
 			break;
@@ -87,18 +86,15 @@ static void replay(struct table *table, struct saved *saved)
 /* They are for the races stage to name and judge. */
 static void drop_races(struct findings *violations, void *unused)
 {
-	struct findings races = {0};
-
 	(void)unused;
-	races_take(&races, violations, NULL);
-	findings_clear(&races);
+	findings_take(violations, RULE_DATA_RACE, NULL);
 }
 
 void replay_saved(struct table *table)
 {
 	struct stage_run *run = table->run;
 	const char *path = run->options->schedule.replay;
-	bool is_program = subject_get_kind(run->subject) == SUBJECT_PROGRAM;
+	bool is_program = !target_can(run->target, TARGET_TAKES_REQUESTS);
 	struct saved *saved = xcalloc(1, sizeof(*saved));
 	char *error = NULL;
 
@@ -106,7 +102,7 @@ void replay_saved(struct table *table)
 		error = text_format("%s: the schedule is for a %s", path,
 				    is_program ? "driver or a harness" : "program");
 	if (!error && saved->instrumented) {
-		table->variant = races_build(run->subject, &error);
+		table->variant = races_build(run->target, &error);
 		table->sift = drop_races;
 		if (error)
 			text_replace(&error, "%s: the schedule is of atomic operations: %s", path,

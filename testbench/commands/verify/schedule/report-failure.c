@@ -33,7 +33,7 @@ static bool is_only_a_wrong_result(const struct table *table)
 {
 	const struct run_result *run_result = &table->run_result;
 
-	return !table->failure_is_violation && table->failure->where &&
+	return rule_get(table->failure->rule)->class == CLASS_SYMPTOM && table->failure->where &&
 	       !run_result->evidence.count && run_result->ending.kind == ENDING_DONE &&
 	       table->log.end == SCHEDULE_RAN;
 }
@@ -46,14 +46,11 @@ static void explain_and_file(struct table *table, const struct trial *trial,
 	const char *turning_point =
 		task_names_where(task_names, interleaving_find_turning_point(&table->log));
 	char *vague = is_only_a_wrong_result(table) ? xstrdup(table->failure->where) : NULL;
-	char *window = interleaving_list_window(&table->log, task_names);
 
 	explain(table, task_names);
 	table_file(table, trial, circumstance, options);
 	if (vague && turning_point)
-		finding_set_move_symptom(table->run->finding_set, vague, turning_point);
-	finding_set_set_window(table->run->finding_set, table->run_result.number, window);
-	free(window);
+		finding_set_move_symptoms(table->run->finding_set, vague, turning_point);
 	free(vague);
 	task_names_free(task_names);
 }
@@ -105,7 +102,8 @@ static void save_and_file(struct table *table, struct saved *saved)
 
 static bool confirm(struct table *table, const struct saved *saved)
 {
-	return table_confirm(table, &saved->trial) && table_failed_with(table, saved->kind);
+	return table_confirm(table, &saved->trial) &&
+	       table_failed_with(table, rule_find(saved->kind));
 }
 
 /* The table is left with a confirmed failure of @p saved. */
@@ -113,8 +111,8 @@ static bool shrink_and_confirm(struct table *table, struct saved *saved,
 			       const struct schedule_plan *finder)
 {
 	struct trial *whole = xmemdup(&saved->trial, sizeof(*whole));
-	bool confirmed =
-		shrink_trial(table, &saved->trial, saved->kind, finder) && confirm(table, saved);
+	bool confirmed = shrink_trial(table, &saved->trial, rule_find(saved->kind), finder) &&
+			 confirm(table, saved);
 
 	if (!confirmed) {
 		saved->trial = *whole;
@@ -129,15 +127,13 @@ void accuse_file_unconfirmed(struct table *table, const struct trial *trial,
 			     const char *rerun_options)
 {
 	struct run_result run_result = {0};
-	struct finding *finding = findings_add(
-		&run_result.violations, "unconfirmed", BLAME_UNKNOWN,
+	struct finding *finding = findings_append(
+		&run_result.violations, RULE_UNCONFIRMED,
 		"a schedule failed, and then passed in a fresh process; it was a %s: %s",
 		failure->kind, failure->message);
 
 	finding->severity = severity;
 	finding->where = xstrdup(failure->where);
-	finding->hint = xstrdup(
-		"look for memory that is read before it is written or after it is freed, and for state that outlives the shutdown");
 	stage_file(table->run, &trial->scenario, &run_result, NULL, rerun_options);
 }
 
@@ -152,7 +148,7 @@ bool accuse_pursue(struct table *table, const struct trial *trial)
 	 * Memory that is misused can fail in another way in another process. A hang that has used
 	 * up the time for hangs is taken as it is.
 	 */
-	bool confirmed = (subject_has_failed(table->run->subject) ||
+	bool confirmed = (target_has_failed(table->run->target) ||
 			  table_confirm_at_length(table, &saved->trial)) &&
 			 table->failure;
 

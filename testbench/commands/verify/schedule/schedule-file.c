@@ -53,7 +53,7 @@ static bool switches_from_json(struct switches *switches, json_t *array)
 /* A file that cannot be read, such as a program that is found by PATH, adds nothing. */
 uint64_t saved_digest_subject(const struct verify_options *options)
 {
-	const char *first = options->program ? options->program[0] : options->harness;
+	const char *first = options->program ? options->program[0] : options->settings.harness;
 	uint64_t digest = 0;
 
 	if (first)

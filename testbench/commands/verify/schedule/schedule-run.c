@@ -5,12 +5,15 @@
 #include "testbench/commands/verify/faults/fault-verdict.h"
 #include "testbench/commands/verify/schedule/deadlock-findings.h"
 #include "testbench/finding/finding-set.h"
-#include "testbench/finding/grouping.h"
 #include "util/file.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* OpenCL's CL_INVALID_VALUE to CL_INVALID_SPEC_ID. */
+#define FIRST_INVALID_STATUS (-30)
+#define LAST_INVALID_STATUS (-71)
 
 #define GRACE_MS 300
 /* Of the timeout. After as long, free threads that only lock and yield are taken to hang too. */
@@ -98,32 +101,27 @@ static const struct finding *first_error(const struct table *table, const struct
 		const struct finding *finding = &findings->items[i];
 
 		if (finding->severity == SEVERITY_ERROR &&
-		    (cause_can_spoil(finding) ||
-		     !finding_set_explains(table->run->finding_set, finding, true)))
+		    (finding_can_do_harm(finding) ||
+		     !finding_set_has(table->run->finding_set, finding)))
 			return finding;
 	}
 	return NULL;
 }
 
-/* When the scheduler ends a process, that death is not the subject's. */
-static void drop_death(struct run_result *run_result)
+/* When the scheduler ends a process, that ending is not the subject's. */
+static void drop_ending(struct run_result *run_result)
 {
-	if (run_result->ending.kind == ENDING_DONE || !run_result->symptoms.count)
-		return;
-
-	struct finding *death = &run_result->symptoms.items[--run_result->symptoms.count];
-
-	findings_clear(&(struct findings){xmemdup(death, sizeof(*death)), 1});
+	if (run_result->ending.kind != ENDING_DONE && run_result->symptoms.count)
+		finding_clear(&run_result->symptoms.items[--run_result->symptoms.count]);
 }
 
 /* To give up when time has run out is an honest answer, but no clock makes a call invalid. */
 static void excuse_timeouts(struct run_result *run_result, struct schedule_log *log)
 {
 	for (size_t i = 0; i < run_result->failures.count; i++) {
-		const struct finding *failure = &run_result->failures.items[i];
+		int status = run_result->failures.items[i].status;
 
-		if (cause_is_provoked(failure, &run_result->evidence) &&
-		    strstr(failure->message, "failed with CL_INVALID_"))
+		if (status <= FIRST_INVALID_STATUS && status >= LAST_INVALID_STATUS)
 			return;
 	}
 	if (run_result->failures.count)
@@ -145,16 +143,15 @@ static void judge(struct table *table, const struct trial *trial)
 		return;
 	}
 	if (log->end != SCHEDULE_RAN)
-		drop_death(run_result);
+		drop_ending(run_result);
 	if (schedule_faults_exist(&trial->schedule_faults))
 		faults_judge(run_result, &trial->scenario, &run_result->control->faults,
-			     subject_get_kind(table->run->subject));
+			     table->run->target);
 	if (log->end != SCHEDULE_RAN)
 		stuck_add_finding(log, &run_result->symptoms);
 	if (log->hurried)
 		excuse_timeouts(run_result, &table->log);
 	table->failure = first_error(table, &run_result->violations);
-	table->failure_is_violation = table->failure;
 	if (!table->failure)
 		table->failure = first_error(table, &run_result->symptoms);
 	if (!table->failure)
@@ -163,9 +160,7 @@ static void judge(struct table *table, const struct trial *trial)
 
 bool table_play(struct table *table, const struct trial *trial)
 {
-
-	enum subject_kind kind = subject_get_kind(table->run->subject);
-	bool is_program = kind == SUBJECT_PROGRAM;
+	bool is_program = !target_can(table->run->target, TARGET_TAKES_REQUESTS);
 	struct scenario scenario = trial->scenario;
 	struct schedule_plan plan = trial->plan;
 	struct fault_plan faults;
@@ -180,7 +175,7 @@ bool table_play(struct table *table, const struct trial *trial)
 		scenario.layer.faults = &faults;
 	}
 	if (!trial->unscheduled) {
-		plan.is_light = kind == SUBJECT_DRIVER;
+		plan.is_light = target_can(table->run->target, TARGET_TAKES_TRAFFIC);
 		scenario.layer.schedule = &plan;
 		scenario.layer.switches = &trial->switches;
 	}
@@ -240,7 +235,7 @@ bool table_confirm(struct table *table, const struct trial *trial)
 
 bool table_confirm_at_length(struct table *table, const struct trial *trial)
 {
-	return confirm(table, trial, STALL_SHARE * subject_get_timeout(table->run->subject));
+	return confirm(table, trial, STALL_SHARE * target_get_timeout(table->run->target));
 }
 
 void table_file(struct table *table, const struct trial *trial, const char *circumstance,
@@ -252,13 +247,13 @@ void table_file(struct table *table, const struct trial *trial, const char *circ
 
 void table_copy_failure(const struct table *table, struct findings *findings)
 {
-	findings_add(findings, table->failure->kind, BLAME_UNKNOWN, "%s", table->failure->message)
-		->where = xstrdup(table->failure->where);
+	findings_append(findings, table->failure->rule, "%s", table->failure->message)->where =
+		xstrdup(table->failure->where);
 }
 
-bool table_failed_with(const struct table *table, const char *kind)
+bool table_failed_with(const struct table *table, enum rule rule)
 {
-	return table->failure && strcmp(table->failure->kind, kind) == 0;
+	return table->failure && table->failure->rule == rule;
 }
 
 void trial_take_decisions(struct trial *trial, const struct table *table)

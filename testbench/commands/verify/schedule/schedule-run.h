@@ -34,7 +34,6 @@ struct table {
 	const char *lost; /* why the scheduler could not judge it; or NULL */
 	const struct finding
 		*failure; /* the error that stands for it, in the run result; or NULL */
-	bool failure_is_violation;
 };
 
 /* All that a search needs to know of a trial that showed nothing. */
@@ -66,8 +65,8 @@ void table_file(struct table *table, const struct trial *trial, const char *circ
 /* Adds the kind, message and place of the last trial's failure, which the next one forgets. */
 void table_copy_failure(const struct table *table, struct findings *findings);
 
-/* Whether the last trial failed with a finding of that kind. */
-bool table_failed_with(const struct table *table, const char *kind);
+/* Whether the last trial failed with a finding of that rule. */
+bool table_failed_with(const struct table *table, enum rule rule);
 
 /* Whether the scheduler makes its decisions, so that it can be replayed. */
 bool trial_is_controlled(const struct trial *trial);

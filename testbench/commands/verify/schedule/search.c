@@ -110,7 +110,7 @@ static void pursue(struct search *search)
 	struct findings first = {0};
 
 	table_copy_failure(table, &first);
-	if (accuse_pursue(table, &search->trial) || subject_has_failed(search->run->subject))
+	if (accuse_pursue(table, &search->trial) || target_has_failed(search->run->target))
 		search->over = true;
 	else if (table->lost)
 		fall_back(search, table->lost);
@@ -139,8 +139,7 @@ static void deal_with_failure(struct search *search)
 
 	search_note_failure(search->run, search->count, search->started);
 	if (is_controlled && !search->run->options->schedule.only_detect &&
-	    !finding_set_explains(search->run->finding_set, table->failure,
-				  table->failure_is_violation)) {
+	    !finding_set_has(search->run->finding_set, table->failure)) {
 		pursue(search);
 		return;
 	}
@@ -208,7 +207,7 @@ static bool is_worth_searchers(const struct search *search)
 	uint64_t shards = options->settings.shard.count ? options->settings.shard.count : 1;
 
 	/* Any other subject runs in the user's folder, where two might get in each other's way. */
-	if (subject_get_kind(search->run->subject) != SUBJECT_DRIVER || search->table->variant ||
+	if (!target_can(search->run->target, TARGET_RUNS_IN_PARALLEL) || search->table->variant ||
 	    options->settings.show_output || !trial_is_controlled(&search->trial) || search->lost)
 		return false;
 	if (options->schedule.count)

@@ -14,7 +14,7 @@
 
 struct shrinker {
 	struct table *table;
-	const char *kind;
+	enum rule rule;
 	const struct schedule_plan *finder;
 	struct trial *best;
 	struct trial candidate;
@@ -33,7 +33,7 @@ static bool try_candidate(struct shrinker *shrinker, uint32_t most)
 	struct table *table = shrinker->table;
 
 	shrinker->broken = !table_play(table, &shrinker->candidate);
-	if (shrinker->broken || !table_failed_with(table, shrinker->kind) ||
+	if (shrinker->broken || !table_failed_with(table, shrinker->rule) ||
 	    table->log.switches.count > most)
 		return false;
 	trial_take_decisions(&shrinker->candidate, table);
@@ -164,13 +164,13 @@ static void shrink_switches(struct shrinker *shrinker)
 		let_first_start(shrinker);
 }
 
-bool shrink_trial(struct table *table, struct trial *trial, const char *kind,
+bool shrink_trial(struct table *table, struct trial *trial, enum rule rule,
 		  const struct schedule_plan *finder)
 {
 	struct shrinker *shrinker = xcalloc(1, sizeof(*shrinker));
 
 	shrinker->table = table;
-	shrinker->kind = kind;
+	shrinker->rule = rule;
 	shrinker->finder = finder;
 	shrinker->best = trial;
 	shrinker->limit = table->cost + SHAPE_BUDGET;

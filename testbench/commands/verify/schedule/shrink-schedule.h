@@ -5,11 +5,11 @@
 #include "testbench/commands/verify/schedule/schedule-run.h"
 
 /*
- * Replaces @p trial, which holds decisions that fail with @p kind, by one that does so with fewer
+ * Replaces @p trial, which holds decisions that fail with @p rule, by one that does so with fewer
  * threads, requests and switches. @p finder is the plan that found it. The effort is bounded.
  * @return false if the run cannot go on
  */
-bool shrink_trial(struct table *table, struct trial *trial, const char *kind,
+bool shrink_trial(struct table *table, struct trial *trial, enum rule rule,
 		  const struct schedule_plan *finder);
 
 #endif

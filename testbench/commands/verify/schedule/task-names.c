@@ -106,18 +106,3 @@ const char *task_names_at(struct task_names *task_names, uint32_t stack)
 
 	return where ? keep(task_names, text_format(" at %s", basename(where))) : "";
 }
-
-void task_names_append_lines(struct task_names *task_names, uint32_t stack, char **lines)
-{
-	char *frames = task_names->journal
-			       ? symbols_backtrace(task_names->symbols, task_names->journal, stack)
-			       : NULL;
-
-	for (char *rest = frames; rest && *rest;) {
-		const char *at = strstr(strsep(&rest, "\n"), " at ");
-
-		if (at)
-			text_append(lines, "%s\n", at + strlen(" at "));
-	}
-	free(frames);
-}

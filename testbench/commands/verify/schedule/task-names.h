@@ -18,7 +18,4 @@ const char *task_names_where(struct task_names *task_names, uint32_t stack);
 /* " at driver.c:88" without the folder, or "". */
 const char *task_names_at(struct task_names *task_names, uint32_t stack);
 
-/* Appends the "file:line" of each of the stack's frames to @p lines, with a newline. */
-void task_names_append_lines(struct task_names *task_names, uint32_t stack, char **lines);
-
 #endif

@@ -1,0 +1,81 @@
+#include "config.h"
+
+#include "testbench/finding/site.h"
+
+#include "util/text.h"
+
+#include <search.h>
+#include <string.h>
+
+/* Two trees: every site, and one for each `where`. */
+static void *all, *by_where;
+
+static int compare_texts(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) : !b - !a;
+}
+
+static int compare_wheres(const void *left, const void *right)
+{
+	return strcmp(((const struct site *)left)->where, ((const struct site *)right)->where);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+	int order = compare_wheres(a, b);
+
+	order = order ? order : compare_texts(a->function, b->function);
+	order = order ? order : compare_texts(a->path, b->path);
+	return order ? order : compare_texts(a->module, b->module);
+}
+
+const struct site *site_intern(const struct site *site)
+{
+	struct site **known = tfind(site, &all, compare_sites);
+
+	if (known)
+		return *known;
+
+	struct site *copy = xmemdup(site, sizeof(*site));
+
+	copy->where = xstrdup(site->where);
+	copy->function = xstrdup(site->function);
+	copy->path = xstrdup(site->path);
+	copy->module = xstrdup(site->module);
+	must(tsearch(copy, &all, compare_sites));
+	known = tfind(copy, &by_where, compare_wheres);
+	if (!known) {
+		must(tsearch(xmemdup(copy, sizeof(*copy)), &by_where, compare_wheres));
+	} else if (!text_equal((*known)->path, copy->path)) {
+		(*known)->function = NULL;
+		(*known)->path = NULL;
+	}
+	return copy;
+}
+
+const struct site *site_find(const char *where)
+{
+	struct site **known =
+		where ? tfind(&(struct site){.where = where}, &by_where, compare_wheres) : NULL;
+
+	return known ? *known : NULL;
+}
+
+bool sites_share_function(const char *where, const char *other)
+{
+	const struct site *a = site_find(where), *b = site_find(other);
+
+	return a && b && a->function && text_equal(a->function, b->function) &&
+	       text_equal(a->path, b->path);
+}
+
+const struct site *backtrace_top(const struct backtrace *backtrace)
+{
+	const struct site *top = NULL;
+
+	for (size_t i = 0; i < backtrace->count; i++)
+		if (!top || backtrace->frames[i]->owner < top->owner)
+			top = backtrace->frames[i];
+	return top;
+}

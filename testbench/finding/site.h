@@ -1,0 +1,46 @@
+/* A place in the code under test. Sites last as long as the process. */
+#ifndef FINDING_SITE_H
+#define FINDING_SITE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Whose code it is, from the most worth showing to the least. */
+enum site_owner {
+	OWNER_USER,
+	OWNER_INSTALLED,
+	OWNER_SYSTEM, /* clrig, the C library or the OpenCL runtime */
+};
+
+/* What is not known is NULL, or 0. */
+struct site {
+	const char *where; /* "driver.c:88", or "function (module+0x1a2b)" without debug information */
+	const char *function;
+	const char *path;   /* of the source file; it is of use only if absolute */
+	const char *module; /* the base name of the program or library */
+	unsigned int line;
+	enum site_owner owner;
+};
+
+/* Innermost first. The array is owned. */
+struct backtrace {
+	const struct site **frames;
+	size_t count;
+};
+
+/* Keeps a copy of @p site, unless it has one. */
+const struct site *site_intern(const struct site *site);
+
+/*
+ * The site that a finding's @p where names, or NULL. If files of one name make that ambiguous, it
+ * has no function and no path.
+ */
+const struct site *site_find(const char *where);
+
+/* Whether both are known to be in one function. */
+bool sites_share_function(const char *where, const char *other);
+
+/* The frame that the user should look at: the innermost of the best owner. NULL if there is none. */
+const struct site *backtrace_top(const struct backtrace *backtrace);
+
+#endif
