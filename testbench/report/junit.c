@@ -42,30 +42,30 @@ static void write_findings(xmlTextWriter *xml, const struct findings *findings)
 }
 
 /* The finding that decides the verdict: trouble, else an error, else a warning. */
-static const struct finding *chief_finding(const struct findings *findings)
+static const struct finding *deciding_finding(const struct findings *findings)
 {
-	const struct finding *chief = NULL;
+	const struct finding *deciding = NULL;
 
 	for (size_t i = 0; i < findings->count; i++) {
 		const struct finding *finding = &findings->items[i];
 
 		if (finding_is_trouble(finding))
 			return finding;
-		if (!chief ||
-		    (chief->severity != SEVERITY_ERROR && finding->severity == SEVERITY_ERROR))
-			chief = finding;
+		if (!deciding ||
+		    (deciding->severity != SEVERITY_ERROR && finding->severity == SEVERITY_ERROR))
+			deciding = finding;
 	}
-	return chief;
+	return deciding;
 }
 
 static void write_failure(xmlTextWriter *xml, const char *element, const struct findings *findings)
 {
-	const struct finding *chief = chief_finding(findings);
+	const struct finding *deciding = deciding_finding(findings);
 
 	start(xml, element);
-	if (chief) {
-		attribute(xml, "type", "%s", chief->kind);
-		attribute(xml, "message", "%s", chief->message);
+	if (deciding) {
+		attribute(xml, "type", "%s", deciding->kind);
+		attribute(xml, "message", "%s", deciding->message);
 	}
 	write_findings(xml, findings);
 	xmlTextWriterEndElement(xml);

@@ -11,21 +11,21 @@
 #include <string.h>
 #include <unistd.h>
 
-static char *write_schedule(const struct saved *saved)
+static char *write_schedule(const struct saved_schedule *saved)
 {
-	char *path = saved_write(saved, ".", "copy");
+	char *path = schedule_file_write(saved, ".", "copy");
 
 	REQUIRE(path, NULL);
 	return path;
 }
 
 /* A schedule's file is named for its contents, so equal names mean equal schedules. */
-static void check_round_trip(const struct saved *saved)
+static void check_round_trip(const struct saved_schedule *saved)
 {
-	struct saved *copy = xcalloc(1, sizeof(*copy));
+	struct saved_schedule *copy = xcalloc(1, sizeof(*copy));
 	char *first = write_schedule(saved), *error = NULL;
 
-	REQUIRE(saved_read(copy, first, &error) == 0, error);
+	REQUIRE(schedule_file_read(copy, first, &error) == 0, error);
 	unlink(first);
 
 	char *second = write_schedule(copy);
@@ -40,13 +40,13 @@ static void check_round_trip(const struct saved *saved)
 
 void fuzz_schedule(char *data, size_t size)
 {
-	struct saved *saved = xcalloc(1, sizeof(*saved));
+	struct saved_schedule *saved = xcalloc(1, sizeof(*saved));
 	char *error = NULL;
 
 	fuzz_write("input.schedule", data, size);
-	fuzz_accepted = saved_read(saved, "input.schedule", &error) == 0;
+	fuzz_accepted = schedule_file_read(saved, "input.schedule", &error) == 0;
 	if (fuzz_accepted) {
-		free(trial_describe(&saved->trial));
+		free(schedule_describe(&saved->schedule));
 		check_round_trip(saved);
 	} else {
 		REQUIRE(text_starts_with(error, "input.schedule:"), error);

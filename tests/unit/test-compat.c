@@ -15,12 +15,12 @@ START_TEST(a_schedule_of_version_1_opens_whole)
 		{{3, 6, 1}, (uint32_t)-7, MANNER_INLINE},
 	};
 	const char *path = suite_source_path("tests/data/compat/faults.schedule");
-	struct saved *saved = xcalloc(1, sizeof(*saved));
-	const struct scenario *scenario = &saved->trial.scenario;
-	const struct schedule_faults *schedule_faults = &saved->trial.schedule_faults;
+	struct saved_schedule *saved = xcalloc(1, sizeof(*saved));
+	const struct scenario *scenario = &saved->schedule.scenario;
+	const struct schedule_faults *schedule_faults = &saved->schedule.faults;
 	char *error = NULL;
 
-	ck_assert_msg(saved_read(saved, path, &error) == 0, "%s", error);
+	ck_assert_msg(schedule_file_read(saved, path, &error) == 0, "%s", error);
 	ck_assert_str_eq(saved->kind, "false-success");
 	ck_assert(saved->subject == 0xb7511fde5f076139 && saved->trace == 0x2998ca8d6dd59a10);
 	ck_assert(scenario->seed == 0x9b38e2bd8aae9120 && scenario->traffic == TRAFFIC_MIXED);
@@ -28,8 +28,8 @@ START_TEST(a_schedule_of_version_1_opens_whole)
 	ck_assert(schedule_faults->odds == 16 && schedule_faults->fault.nth == 2);
 	ck_assert_int_eq(schedule_faults->fault.code, CL_OUT_OF_RESOURCES);
 	ck_assert_str_eq(schedule_faults->fault.call, "clFinish");
-	ck_assert_uint_eq(saved->trial.switches.count, ARRAY_SIZE(switches));
-	ck_assert_mem_eq(saved->trial.switches.items, switches, sizeof(switches));
+	ck_assert_uint_eq(saved->schedule.switches.count, ARRAY_SIZE(switches));
+	ck_assert_mem_eq(saved->schedule.switches.items, switches, sizeof(switches));
 	free(error);
 	free(saved);
 }

@@ -37,7 +37,7 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/schedule/schedule-file.c testbench/commands/verify/schedule/schedule-file.h \
 	testbench/commands/verify/schedule/schedule-limits.c testbench/commands/verify/schedule/schedule-limits.h \
 	testbench/commands/verify/schedule/schedule-options.h \
-	testbench/commands/verify/schedule/schedule-run.c testbench/commands/verify/schedule/schedule-run.h \
+	testbench/commands/verify/schedule/schedule-runner.c testbench/commands/verify/schedule/schedule-runner.h \
 	testbench/commands/verify/schedule/schedule-stage.c \
 	testbench/commands/verify/schedule/search.c testbench/commands/verify/schedule/search.h \
 	testbench/commands/verify/schedule/shrink-schedule.c testbench/commands/verify/schedule/shrink-schedule.h \

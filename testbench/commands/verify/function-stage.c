@@ -15,22 +15,23 @@
 
 #define PLANNED_SCENARIOS 6
 #define HARNESS_REQUESTS 32
-#define CROWD_REQUESTS 192
-#define QUICK_CROWD_REQUESTS 32
+#define THREADED_REQUESTS 192
+#define QUICK_THREADED_REQUESTS 32
 /* Past the sizes that counters, rings and caches commonly have. */
-#define LONG_LIFE_REQUESTS 1200
-/* If the crowd takes longer, a long life would hold up the verdict, and has to be asked for. */
-#define BRISK_CROWD_SECONDS 1.0
-/* Each failure at an edge costs a scenario, and each death a worker too. */
-#define MAX_DEATHS 3
+#define LONG_RUN_REQUESTS 1200
+/* If the run on several threads takes longer, a long run would hold up the verdict, and has to be
+ * asked for. */
+#define SHORT_THREADED_SECONDS 1.0
+/* Each failure at an edge costs a scenario, and each crash a worker too. */
+#define MAX_CRASHES 3
 
 #define KERNEL_ACCESS \
 	"whether kernels keep to their buffers' CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY"
 
-static bool play(struct stage_run *run, const struct scenario *scenario,
-		 struct run_result *run_result)
+static bool run_scenario(struct stage_run *run, const struct scenario *scenario,
+			 struct run_result *run_result)
 {
-	return stage_play(run, scenario, run->result->runs, PLANNED_SCENARIOS, run_result);
+	return stage_execute(run, scenario, run->result->runs, PLANNED_SCENARIOS, run_result);
 }
 
 /* The first request that was made and did not go right, or NULL. */
@@ -82,12 +83,12 @@ static void consider_firmware(struct stage_run *run, struct scenario scenario,
 	scenario.first = failure->index;
 	scenario.requests = 1;
 	scenario.trust_firmware = true;
-	if (!play(run, &scenario, &second))
+	if (!run_scenario(run, &scenario, &second))
 		return;
 	if (!find_failure(&second) && second.steps[1].odd_firmware) {
 		blame_firmware(&run_result->symptoms);
 		blame_firmware(&run_result->failures);
-		run->hopeless = failure->index == 0;
+		run->nothing_works = failure->index == 0;
 	}
 	run_result_clear(&second);
 }
@@ -99,74 +100,74 @@ static unsigned int count_edges(const struct stage_run *run)
 	return traffic_count_edges(run->options->quick || target_is_simulated(run->target));
 }
 
-struct sweep {
+struct edges {
 	unsigned int tried, failed;
 	bool hung;
 	unsigned int *sizes; /* those that failed, each once */
 	size_t n_sizes;
 };
 
-static void note_failure(struct sweep *sweep, const struct step *failure)
+static void note_failure(struct edges *edges, const struct step *failure)
 {
-	sweep->failed++;
-	for (size_t i = 0; i < sweep->n_sizes; i++)
-		if (sweep->sizes[i] == failure->count)
+	edges->failed++;
+	for (size_t i = 0; i < edges->n_sizes; i++)
+		if (edges->sizes[i] == failure->count)
 			return;
-	*PUSH(sweep->sizes, sweep->n_sizes) = failure->count;
+	*PUSH(edges->sizes, edges->n_sizes) = failure->count;
 }
 
 /*
  * One thread goes through the edges. After one that fails, a new scenario takes up the rest, so
  * that each failure is seen beside its own evidence.
  */
-static struct sweep sweep_edges(struct stage_run *run)
+static struct edges run_edges(struct stage_run *run)
 {
 	struct scenario scenario = {
 		.seed = run->seed, .traffic = TRAFFIC_EDGES, .threads = 1, .stop_at_failure = true};
-	unsigned int count = count_edges(run), deaths = 0;
-	struct sweep sweep = {0};
+	unsigned int count = count_edges(run), crashes = 0;
+	struct edges edges = {0};
 	struct run_result run_result;
 
-	while (sweep.tried < count && deaths < MAX_DEATHS && !sweep.hung && !run->hopeless) {
-		scenario.first = sweep.tried;
+	while (edges.tried < count && crashes < MAX_CRASHES && !edges.hung && !run->nothing_works) {
+		scenario.first = edges.tried;
 		scenario.requests = count - scenario.first;
-		if (!play(run, &scenario, &run_result))
+		if (!run_scenario(run, &scenario, &run_result))
 			break;
 
 		const struct step *failure = find_failure(&run_result);
 
 		bool was_asked = failure && failure->answer != ANSWER_NOT_ASKED;
 
-		sweep.tried = failure ? failure->index + was_asked : count;
-		deaths += !run_result.completed;
-		sweep.hung = run_result.ending.kind == ENDING_HANG;
+		edges.tried = failure ? failure->index + was_asked : count;
+		crashes += !run_result.completed;
+		edges.hung = run_result.ending.kind == ENDING_HANG;
 		if (was_asked) {
-			note_failure(&sweep, failure);
+			note_failure(&edges, failure);
 			run->takes_one_size |= failure->count != TRAFFIC_PLAIN_COUNT;
 		}
-		run->hopeless = run_result.steps[0].answer != ANSWER_RIGHT ||
-				(!run_result.completed && sweep.tried <= 1);
+		run->nothing_works = run_result.steps[0].answer != ANSWER_RIGHT ||
+				     (!run_result.completed && edges.tried <= 1);
 		consider_firmware(run, scenario, &run_result);
-		stage_file(run, &scenario, &run_result, NULL, NULL);
+		stage_report(run, &scenario, &run_result, NULL, NULL);
 		run_result_clear(&run_result);
 	}
-	return sweep;
+	return edges;
 }
 
 /* @return false if a request hung */
 static bool try_edges(struct stage_run *run)
 {
-	struct sweep sweep = sweep_edges(run);
+	struct edges edges = run_edges(run);
 	unsigned int count = count_edges(run);
 	bool is_driver = target_can(run->target, TARGET_TAKES_TRAFFIC);
 	char *sizes = NULL;
 
-	stage_covered(run, "%u request%s on one thread%s", sweep.tried, text_plural(sweep.tried),
+	stage_covered(run, "%u request%s on one thread%s", edges.tried, text_plural(edges.tried),
 		      is_driver ? ": edge sizes, values and alignments, between guard pages" : "");
-	for (size_t i = 0; i < sweep.n_sizes; i++)
-		text_append(&sizes, " %u", sweep.sizes[i]);
-	if (is_driver && sweep.failed)
-		stage_covered(run, "%u of them went wrong, with these sizes:%s", sweep.failed,
+	for (size_t i = 0; i < edges.n_sizes; i++)
+		text_append(&sizes, " %u", edges.sizes[i]);
+	if (is_driver && edges.failed)
+		stage_covered(run, "%u of them went wrong, with these sizes:%s", edges.failed,
 			      sizes);
 	if (is_driver)
 		stage_limit(
@@ -178,23 +179,24 @@ static bool try_edges(struct stage_run *run)
 			       run->options->quick ? "--quick" : "the device is a simulator");
 	if (!is_driver)
 		stage_limit(run, KERNEL_ACCESS);
-	if (sweep.tried < count)
+	if (edges.tried < count)
 		stage_left_out(run, "%u more requests on one thread, after the failures",
-			       count - sweep.tried);
-	free(sweep.sizes);
+			       count - edges.tried);
+	free(edges.sizes);
 	free(sizes);
-	return !sweep.hung;
+	return !edges.hung;
 }
 
 /* @return the seconds that it took */
-static double try_crowd(struct stage_run *run, const struct variant *variant)
+static double try_threads(struct stage_run *run, const struct variant *variant)
 {
-	unsigned int total = run->options->quick || variant ? QUICK_CROWD_REQUESTS : CROWD_REQUESTS;
-	struct scenario scenario = stage_crowd(run, TRAFFIC_MIXED, total);
+	unsigned int total =
+		run->options->quick || variant ? QUICK_THREADED_REQUESTS : THREADED_REQUESTS;
+	struct scenario scenario = stage_multi_threaded(run, TRAFFIC_MIXED, total);
 	struct run_result run_result;
 
 	scenario.variant = variant;
-	if (!play(run, &scenario, &run_result))
+	if (!run_scenario(run, &scenario, &run_result))
 		return 0;
 
 	double seconds = run_result.seconds;
@@ -203,42 +205,42 @@ static double try_crowd(struct stage_run *run, const struct variant *variant)
 		stage_covered(run, "%u requests on %u thread%s",
 			      scenario.threads * scenario.requests, scenario.threads,
 			      text_plural(scenario.threads));
-	stage_file(run, &scenario, &run_result,
-		   scenario.threads > 1 ? "among several threads" : NULL, NULL);
+	stage_report(run, &scenario, &run_result,
+		     scenario.threads > 1 ? "among several threads" : NULL, NULL);
 	run_result_clear(&run_result);
 	return seconds;
 }
 
-static const char *find_obstacle_to_long_life(const struct stage_run *run, double crowd_seconds)
+static const char *why_no_long_run(const struct stage_run *run, double threaded_seconds)
 {
 	if (run->options->quick)
 		return "--quick";
 	if (finding_set_has_error(run->finding_set))
 		return "after the failures";
-	if (!run->options->stages && crowd_seconds > BRISK_CROWD_SECONDS)
-		return "they would take long; --stage function plays them";
+	if (!run->options->stages && threaded_seconds > SHORT_THREADED_SECONDS)
+		return "they would take long; --stage function runs them";
 	return NULL;
 }
 
-static void try_long_life(struct stage_run *run, double crowd_seconds)
+static void try_long_run(struct stage_run *run, double threaded_seconds)
 {
-	struct scenario scenario = stage_crowd(run, TRAFFIC_MIXED, LONG_LIFE_REQUESTS);
-	const char *obstacle = find_obstacle_to_long_life(run, crowd_seconds);
+	struct scenario scenario = stage_multi_threaded(run, TRAFFIC_MIXED, LONG_RUN_REQUESTS);
+	const char *obstacle = why_no_long_run(run, threaded_seconds);
 	struct run_result run_result;
 
 	if (obstacle) {
-		stage_left_out(run, "%d requests in one life (%s)", LONG_LIFE_REQUESTS, obstacle);
+		stage_left_out(run, "%d requests in one run (%s)", LONG_RUN_REQUESTS, obstacle);
 		return;
 	}
 	scenario.stop_at_failure = true;
-	if (!play(run, &scenario, &run_result))
+	if (!run_scenario(run, &scenario, &run_result))
 		return;
 
 	size_t count = run_result_count_requests(&run_result);
-	char *circumstance = text_format("in a long life, after about %zu requests", count);
+	char *circumstance = text_format("in a long run, after about %zu requests", count);
 
-	stage_covered(run, "%zu requests in one life", count);
-	stage_file(run, &scenario, &run_result, circumstance, NULL);
+	stage_covered(run, "%zu requests in one run", count);
+	stage_report(run, &scenario, &run_result, circumstance, NULL);
 	run_result_clear(&run_result);
 	free(circumstance);
 }
@@ -252,7 +254,7 @@ static void try_sanitized_edges(struct stage_run *run, const struct variant *var
 				    .variant = variant};
 	struct run_result run_result;
 
-	if (!play(run, &scenario, &run_result))
+	if (!run_scenario(run, &scenario, &run_result))
 		return;
 
 	bool is_clean = run_result_is_clean(&run_result);
@@ -263,17 +265,17 @@ static void try_sanitized_edges(struct stage_run *run, const struct variant *var
 		findings_clear(&run_result.symptoms);
 		findings_clear(&run_result.failures);
 	}
-	stage_file(run, &scenario, &run_result, NULL, NULL);
+	stage_report(run, &scenario, &run_result, NULL, NULL);
 	run_result_clear(&run_result);
 	if (is_clean)
-		try_crowd(run, variant);
+		try_threads(run, variant);
 	stage_covered(run, "a build with AddressSanitizer, on one thread%s",
 		      is_clean ? " and on many" : "");
 }
 
 static void try_sanitizer(struct stage_run *run)
 {
-	/* Its address tells the subject which workers it has, so it outlasts this stage. */
+	/* Its address tells the target which workers it has, so it outlasts this stage. */
 	static struct variant variant = {.name = "asan", .cflags = SANITIZER_CFLAGS};
 	char *preload = NULL, *error = NULL;
 
@@ -297,15 +299,15 @@ static void try_program(struct stage_run *run)
 	struct scenario scenario = {.seed = run->seed};
 	struct run_result run_result;
 
-	if (!stage_play(run, &scenario, 0, 1, &run_result))
+	if (!stage_execute(run, &scenario, 0, 1, &run_result))
 		return;
-	run->hopeless = run_result.steps[0].answer != ANSWER_RIGHT &&
-			!findings_have_error(&run_result.violations);
+	run->nothing_works = run_result.steps[0].answer != ANSWER_RIGHT &&
+			     !findings_have_error(&run_result.violations);
 	stage_covered(run, "one run, judged by the program's exit status");
 	stage_limit(run,
 		    "sizes, values, threads and the bounds of arrays, which are the program's own");
 	stage_limit(run, KERNEL_ACCESS);
-	stage_file(run, &scenario, &run_result, NULL, NULL);
+	stage_report(run, &scenario, &run_result, NULL, NULL);
 	run_result_clear(&run_result);
 }
 
@@ -318,9 +320,9 @@ static void run_function(struct stage_run *run)
 
 	bool returns = try_edges(run);
 
-	if (!run->hopeless)
-		try_long_life(run, try_crowd(run, NULL));
-	/* It may name the cause of a crash, so it runs even when all else is hopeless. */
+	if (!run->nothing_works)
+		try_long_run(run, try_threads(run, NULL));
+	/* It may name the cause of a crash, so it runs even when all else is failing. */
 	if (returns)
 		try_sanitizer(run);
 	else

@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONE_REQUESTS 8
-#define CROWD_REQUESTS 32
+#define ONE_THREAD_REQUESTS 8
+#define THREADED_REQUESTS 32
 #define QUICK_ROUNDS 4
 #define IN_ORDER (HOSTILE_ALL & ~HOSTILE_SHUFFLE)
 
 static const struct round {
 	unsigned int behaviours, poison;
-	bool crowd;
+	bool is_threaded;
 } rounds[] = {
 	{IN_ORDER, HOSTILE_POISON_RANDOM, false},   {HOSTILE_ALL, HOSTILE_POISON_ZEROS, false},
 	{HOSTILE_ALL, HOSTILE_POISON_ONES, false},  {HOSTILE_ALL, HOSTILE_POISON_VARIED, true},
@@ -40,17 +40,17 @@ static bool has_gone_wrong(const struct run_result *run_result)
 static void prove_warnings(struct stage_run *run, struct scenario scenario,
 			   struct run_result *run_result)
 {
-	struct run_result mild;
+	struct run_result plain;
 
 	if (!has_gone_wrong(run_result) || !run_result->violations.count ||
 	    findings_have_error(&run_result->violations))
 		return;
 	scenario.layer.hostile.behaviours = 0;
-	if (!target_run(run->target, &scenario, &mild))
+	if (!target_run(run->target, &scenario, &plain))
 		return;
-	if (!has_gone_wrong(&mild))
+	if (!has_gone_wrong(&plain))
 		run_result->violations.items[0].severity = SEVERITY_ERROR;
-	run_result_clear(&mild);
+	run_result_clear(&plain);
 }
 
 static void add_count(json_t *totals, const char *key, uint64_t count)
@@ -72,25 +72,26 @@ static void add_counts(json_t *totals, const struct hostile_counts *counts)
 }
 
 /* @return whether to go on */
-static bool play_round(struct stage_run *run, size_t index, size_t count, json_t *totals)
+static bool run_round(struct stage_run *run, size_t index, size_t count, json_t *totals)
 {
 	const struct round *round = &rounds[index];
-	struct scenario scenario = round->crowd ? stage_crowd(run, TRAFFIC_MIXED, CROWD_REQUESTS)
-						: stage_alone(run, LONE_REQUESTS);
+	struct scenario scenario =
+		round->is_threaded ? stage_multi_threaded(run, TRAFFIC_MIXED, THREADED_REQUESTS)
+				   : stage_single_threaded(run, ONE_THREAD_REQUESTS);
 	struct run_result run_result;
 
 	scenario.seed = rng_derive(run->seed, index);
 	scenario.layer.hostile =
 		(struct hostile_settings){scenario.seed, round->poison, round->behaviours};
 
-	bool played = stage_play(run, &scenario, index, count, &run_result);
-	bool goes_on = played && !stage_has_timed_out(run, &run_result);
+	bool ran = stage_execute(run, &scenario, index, count, &run_result);
+	bool goes_on = ran && !stage_has_timed_out(run, &run_result);
 
-	if (played) {
+	if (ran) {
 		if (run_result.completed)
 			add_counts(totals, &run_result.control->hostile_counts);
 		prove_warnings(run, scenario, &run_result);
-		stage_file(run, &scenario, &run_result, circumstances[round->poison], NULL);
+		stage_report(run, &scenario, &run_result, circumstances[round->poison], NULL);
 	}
 	run_result_clear(&run_result);
 	return goes_on;
@@ -107,7 +108,7 @@ static void run_hostile(struct stage_run *run)
 	json_t *totals = must(json_object());
 
 	run->result->planned = count;
-	for (size_t i = 0; i < count && play_round(run, i, count, totals);)
+	for (size_t i = 0; i < count && run_round(run, i, count, totals);)
 		i++;
 	stage_covered(
 		run,

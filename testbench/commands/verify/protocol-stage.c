@@ -5,20 +5,20 @@
 
 #include "util/rng.h"
 
-#define CROWD_REQUESTS 48
-#define QUICK_CROWD_REQUESTS 16
-#define LONE_REQUESTS 6
+#define THREADED_REQUESTS 48
+#define QUICK_THREADED_REQUESTS 16
+#define ONE_THREAD_REQUESTS 6
 
 static void run_protocol(struct stage_run *run)
 {
 	bool quick = run->options->quick;
-	unsigned int total = quick ? QUICK_CROWD_REQUESTS : CROWD_REQUESTS;
-	/* A thread alone comes first: it shows what does not need a race, before a race can crash.
+	unsigned int total = quick ? QUICK_THREADED_REQUESTS : THREADED_REQUESTS;
+	/* A single thread comes first: it shows what does not need a race, before a race can crash.
 	 */
 	struct scenario scenarios[] = {
-		stage_alone(run, LONE_REQUESTS),
-		stage_crowd(run, TRAFFIC_PLAIN, total),
-		stage_crowd(run, TRAFFIC_MIXED, total),
+		stage_single_threaded(run, ONE_THREAD_REQUESTS),
+		stage_multi_threaded(run, TRAFFIC_PLAIN, total),
+		stage_multi_threaded(run, TRAFFIC_MIXED, total),
 	};
 	bool is_program = !target_can(run->target, TARGET_TAKES_REQUESTS);
 	size_t count = is_program ? 1 : ARRAY_SIZE(scenarios);
@@ -32,11 +32,11 @@ static void run_protocol(struct stage_run *run)
 
 		scenario->seed = rng_derive(run->seed, i);
 		scenario->layer.probe = true;
-		if (!stage_play(run, scenario, i, count, &run_result))
+		if (!stage_execute(run, scenario, i, count, &run_result))
 			return;
 		requests += (unsigned int)run_result_count_requests(&run_result);
 		timed_out = stage_has_timed_out(run, &run_result);
-		stage_file(run, scenario, &run_result, NULL, NULL);
+		stage_report(run, scenario, &run_result, NULL, NULL);
 		run_result_clear(&run_result);
 	}
 	if (is_program)

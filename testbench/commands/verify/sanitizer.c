@@ -95,7 +95,7 @@ static bool is_worth_showing(const char *line)
 	return false;
 }
 
-static bool is_past_the_point(const char *line)
+static bool ends_first_report(const char *line)
 {
 	return text_starts_with(line, "SUMMARY") || text_starts_with(line, "Thread ");
 }
@@ -115,7 +115,7 @@ static bool read_report(struct finding *finding, char *report, const char *libra
 	text_replace(&finding->hint, "%s", hint_for(headline));
 	text_replace(&finding->detail, "%s", "");
 	finding->where = NULL;
-	for (char *line; (line = strsep(&report, "\n")) && !is_past_the_point(line);) {
+	for (char *line; (line = strsep(&report, "\n")) && !ends_first_report(line);) {
 		if (text_starts_with(line, FRAME))
 			add_frame(finding, line + strlen(FRAME), library);
 		else if (is_worth_showing(line))

@@ -1,4 +1,4 @@
-/* AddressSanitizer: a build of the subject with it, and its reports as findings. */
+/* AddressSanitizer: a build of the target with it, and its reports as findings. */
 #ifndef VERIFY_SANITIZER_H
 #define VERIFY_SANITIZER_H
 

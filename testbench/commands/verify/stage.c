@@ -17,11 +17,11 @@ static void keep_timeline(struct stage_run *run, const struct scenario *scenario
 {
 	json_t *facts = run->result->facts;
 
-	if (json_object_get(facts, "timeline") && (run->shows_crowd || scenario->threads <= 1))
+	if (json_object_get(facts, "timeline") && (run->shows_threads || scenario->threads <= 1))
 		return;
 	if (run_result_is_clean(run_result) &&
 	    json_object_set_new(facts, "timeline", timeline_take(run_result->journals, false)) == 0)
-		run->shows_crowd = scenario->threads > 1;
+		run->shows_threads = scenario->threads > 1;
 }
 
 /* The report may be minutes away. */
@@ -45,8 +45,8 @@ static void announce_hang(const struct stage_run *run, const struct run_result *
 	free(line);
 }
 
-bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t done, size_t planned,
-		struct run_result *run_result)
+bool stage_execute(struct stage_run *run, const struct scenario *scenario, size_t done,
+		   size_t planned, struct run_result *run_result)
 {
 	report_progress("%s: scenario %zu of %zu", run->stage->name, done + 1,
 			planned > done ? planned : done + 1);
@@ -117,8 +117,9 @@ static void attach_timeline(struct finding *finding, const void *context)
 	timeline_attach(finding, run_result->number, run_result->journals);
 }
 
-void stage_file(struct stage_run *run, const struct scenario *scenario,
-		struct run_result *run_result, const char *circumstance, const char *rerun_options)
+void stage_report(struct stage_run *run, const struct scenario *scenario,
+		  struct run_result *run_result, const char *circumstance,
+		  const char *rerun_options)
 {
 	struct findings *findings = &run_result->violations, *symptoms = &run_result->symptoms;
 
@@ -158,7 +159,7 @@ bool stage_has_timed_out(struct stage_run *run, const struct run_result *run_res
 	return true;
 }
 
-struct scenario stage_alone(const struct stage_run *run, unsigned int requests)
+struct scenario stage_single_threaded(const struct stage_run *run, unsigned int requests)
 {
 	return (struct scenario){.seed = run->seed,
 				 .traffic = run->takes_one_size ? TRAFFIC_PLAIN : TRAFFIC_MIXED,
@@ -166,7 +167,8 @@ struct scenario stage_alone(const struct stage_run *run, unsigned int requests)
 				 .requests = requests};
 }
 
-struct scenario stage_crowd(const struct stage_run *run, enum traffic traffic, unsigned int total)
+struct scenario stage_multi_threaded(const struct stage_run *run, enum traffic traffic,
+				     unsigned int total)
 {
 	unsigned int threads = run->options->threads;
 

@@ -1,5 +1,5 @@
 /*
- * A stage plays scenarios and files what they show. To add one, define a `struct stage` in a file
+ * A stage runs scenarios and reports what they show. To add one, define a `struct stage` in a file
  * of its own and list it in verify_stages[] (verify.c). Options of its own go in verify-options.h,
  * and in the table in verify-command.c.
  */
@@ -15,14 +15,14 @@ struct stage_run {
 	struct target *target;
 	struct report *report;
 	struct result
-		*result; /* for `skipped` and more `facts`; findings go through stage_file() */
+		*result; /* for `skipped` and more `facts`; findings go through stage_report() */
 	uint64_t seed;	 /* the stage's own, whichever others run */
 
-	bool shows_crowd; /* its timeline is of a scenario with several threads */
+	bool shows_threads; /* its timeline is of a scenario with several threads */
 
 	struct finding_set *finding_set;
 	/* What earlier stages have learnt. */
-	bool hopeless;	     /* not even a plain request works, so later ones could show nothing */
+	bool nothing_works;  /* not even a plain request works, so later ones could show nothing */
 	bool takes_one_size; /* only TRAFFIC_PLAIN can show anything new */
 };
 
@@ -33,13 +33,13 @@ struct stage {
 	bool checks_rules;
 	/* So is a symptom that takes several threads, since this stage can show it at will. */
 	bool replays;
-	/* It plays only its shard's scenarios. Every shard plays all of the other stages. */
+	/* It runs only its shard's scenarios. Every shard runs all of the other stages. */
 	bool splits;
 };
 
 /* target_run(), counted as a run and shown as progress: "@p done of @p planned". */
-bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t done, size_t planned,
-		struct run_result *run_result);
+bool stage_execute(struct stage_run *run, const struct scenario *scenario, size_t done,
+		   size_t planned, struct run_result *run_result);
 
 /*
  * Moves a run result's violations, symptoms and failures into the report, so a stage first drops or
@@ -48,17 +48,19 @@ bool stage_play(struct stage_run *run, const struct scenario *scenario, size_t d
  * @p circumstance ends the message of a new finding: "when clFinish fails". @p rerun_options,
  * quoted for the shell, are added to the command that runs this stage again. Each may be NULL.
  */
-void stage_file(struct stage_run *run, const struct scenario *scenario,
-		struct run_result *run_result, const char *circumstance, const char *rerun_options);
+void stage_report(struct stage_run *run, const struct scenario *scenario,
+		  struct run_result *run_result, const char *circumstance,
+		  const char *rerun_options);
 
 /* Whether a hang has cost its timeout. More scenarios of the same sort would only do so again. */
 bool stage_has_timed_out(struct stage_run *run, const struct run_result *run_result);
 
 /* A scenario in which one thread makes mixed requests. */
-struct scenario stage_alone(const struct stage_run *run, unsigned int requests);
+struct scenario stage_single_threaded(const struct stage_run *run, unsigned int requests);
 
 /* A scenario in which --threads threads make about @p total requests, and at least two each. */
-struct scenario stage_crowd(const struct stage_run *run, enum traffic traffic, unsigned int total);
+struct scenario stage_multi_threaded(const struct stage_run *run, enum traffic traffic,
+				     unsigned int total);
 
 /* A phrase for the report, such as "212 fault points". */
 PRINTF(2, 3) void stage_covered(struct stage_run *run, const char *format, ...);

@@ -44,8 +44,8 @@ static void require_launch(struct stage_run *run)
 	findings_append(&run_result.violations, RULE_NO_LAUNCH,
 			"the layer saw no kernel launch, so there was nothing to verify")
 		->where = xstrdup(name_target(run->options));
-	stage_file(run, &(struct scenario){0}, &run_result, NULL, NULL);
-	run->hopeless = true;
+	stage_report(run, &(struct scenario){0}, &run_result, NULL, NULL);
+	run->nothing_works = true;
 }
 
 static void run_stage(struct stage_run *run)
@@ -95,7 +95,7 @@ static void run_stages(struct stage_run run, struct result **results)
 		run.seed = rng_derive(options->seed, i);
 		run.result = results[i] = report_add(run.report, name, name_target(options));
 		run.result->facts = make_facts();
-		if (run.hopeless)
+		if (run.nothing_works)
 			run.result->skipped = xstrdup(
 				"not run, since even a plain request fails (fix that, then verify again)");
 		else if (target_has_failed(run.target))

@@ -1,4 +1,4 @@
-/* `clrig verify`: puts a subject through the stages. */
+/* `clrig verify`: puts a target through the stages. */
 #ifndef VERIFY_VERIFY_H
 #define VERIFY_VERIFY_H
 

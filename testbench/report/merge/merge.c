@@ -121,7 +121,7 @@ static void add_part(struct merger *merger, const struct part *part)
 }
 
 /* Where a shard has failed or skipped the result, that says more. */
-static void press_demands(struct merger *merger)
+static void check_demands(struct merger *merger)
 {
 	const char *key;
 	json_t *demand;
@@ -207,7 +207,7 @@ static struct report *merge(const struct shard_set *shard_set)
 	for (size_t i = 0; i < shard_set->complaints->count; i++)
 		add_result(&merger, "", shard_set->complaints->results[i]);
 	if (!merged->partial) {
-		press_demands(&merger);
+		check_demands(&merger);
 		unskip_unchecked(merged);
 	}
 	sort_results(merged);
@@ -226,7 +226,7 @@ struct report *report_merge(char *const *paths, size_t count, bool strict)
 	struct shard_set shard_set;
 	struct report *report;
 
-	shard_set_call(&shard_set, paths, count);
+	shard_set_load(&shard_set, paths, count);
 	if (shard_set.count == 1 && !shard_set.parts->report->shard.count) {
 		report = shard_set.parts->report;
 		shard_set.count = 0;

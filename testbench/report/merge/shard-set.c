@@ -146,7 +146,7 @@ static void seat_all(struct shard_set *shard_set, struct part *parts, size_t cou
 	free(seats);
 }
 
-void shard_set_call(struct shard_set *shard_set, char *const *paths, size_t count)
+void shard_set_load(struct shard_set *shard_set, char *const *paths, size_t count)
 {
 	struct part *parts = xcalloc(count, sizeof(*parts));
 

@@ -15,7 +15,7 @@ struct shard_set {
 	struct report *complaints; /* a result for each thing that is wrong */
 };
 
-void shard_set_call(struct shard_set *shard_set, char *const *paths, size_t count);
+void shard_set_load(struct shard_set *shard_set, char *const *paths, size_t count);
 void shard_set_clear(struct shard_set *shard_set);
 
 #endif

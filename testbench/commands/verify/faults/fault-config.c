@@ -57,7 +57,7 @@ struct scenario fault_config_make_scenario(struct fault_config fault_config,
 	struct scenario scenario = {
 		.seed = run->seed,
 		.traffic = mixed ? TRAFFIC_MIXED : TRAFFIC_PLAIN,
-		.threads = fault_config.traffic == FAULT_CONFIG_CROWD ? run->options->threads : 1,
+		.threads = fault_config.traffic == FAULT_CONFIG_THREADS ? run->options->threads : 1,
 		.requests = mixed ? MIXED_REQUESTS : REQUESTS,
 		.after = later,
 	};

@@ -1,4 +1,4 @@
-/* What faults strike into: the traffic, and the poison in fresh memory. */
+/* What faults are injected into: the traffic, and the poison in fresh memory. */
 #ifndef FAULTS_FAULT_CONFIG_H
 #define FAULTS_FAULT_CONFIG_H
 
@@ -7,9 +7,9 @@
 struct stage_run;
 
 enum fault_config_traffic {
-	FAULT_CONFIG_ALONE, /* one thread, one size; or a program */
-	FAULT_CONFIG_MIXED, /* one thread, with sizes that make a driver grow its buffers */
-	FAULT_CONFIG_CROWD,
+	FAULT_CONFIG_ONE_THREAD, /* one thread, one size; or a program */
+	FAULT_CONFIG_MIXED,	 /* one thread, with sizes that make a driver grow its buffers */
+	FAULT_CONFIG_THREADS,
 	FAULT_CONFIG_TRAFFICS
 };
 

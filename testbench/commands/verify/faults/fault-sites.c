@@ -30,16 +30,16 @@ static struct point make_point(const struct fault_point *row, const struct fault
 		.phase = row->phase,
 		.makes_command = row->makes_command,
 		.has_status_word = row->has_status_word,
-		.home = traffic,
+		.first_traffic = traffic,
 		.depth = (unsigned int)plan->count,
 	};
 
-	/* The sheet was within reach of the subject's wild writes. */
+	/* The control block was within reach of the target's wild writes. */
 	snprintf(point.call, sizeof(point.call), "%.*s", FAULT_CALL_SIZE - 1, row->call);
 	point.codes = row->codes & fault_codes_of(point.call);
 	point.calls[traffic] = row->calls;
 	if (plan->count)
-		point.lead = plan->faults[plan->count - 1];
+		point.prior_fault = plan->faults[plan->count - 1];
 	return point;
 }
 
@@ -61,18 +61,18 @@ static void enter_row(struct fault_sites *fault_sites, const struct fault_point 
 		*(known ? known : PUSH(fault_sites->points, fault_sites->count)) = point;
 }
 
-void fault_sites_enter(struct fault_sites *fault_sites, const struct fault_block *sheet,
+void fault_sites_enter(struct fault_sites *fault_sites, const struct fault_block *block,
 		       enum fault_config_traffic traffic)
 {
 	const struct fault_point **rows = xcalloc(FAULT_MAX_POINTS, sizeof(*rows));
 	size_t count = 0;
 
 	for (size_t i = 0; i < FAULT_MAX_POINTS; i++)
-		if (sheet->points[i].id)
-			rows[count++] = &sheet->points[i];
+		if (block->points[i].id)
+			rows[count++] = &block->points[i];
 	qsort(rows, count, sizeof(*rows), compare_order);
 	for (size_t i = 0; i < count; i++)
-		enter_row(fault_sites, rows[i], &sheet->plan, traffic);
-	fault_sites->overflowed |= sheet->n_points > FAULT_MAX_POINTS;
+		enter_row(fault_sites, rows[i], &block->plan, traffic);
+	fault_sites->overflowed |= block->n_points > FAULT_MAX_POINTS;
 	free(rows);
 }

@@ -15,12 +15,12 @@ struct point {
 	unsigned int
 		calls[FAULT_CONFIG_TRAFFICS]; /* in the run that found it there; 0 if none did */
 
-	enum fault_config_traffic home; /* where it was found first */
-	unsigned int depth;		/* how many faults it took to get there */
-	struct fault lead;		/* the last of them */
+	enum fault_config_traffic first_traffic; /* where it was found first */
+	unsigned int depth;			 /* how many faults it took to get there */
+	struct fault prior_fault;		 /* the last of them */
 
-	bool struck;	      /* a fault has fired here */
-	unsigned int settled; /* a bit for each kind of fault that has cost a worker here */
+	bool injected;		  /* a fault has fired here */
+	unsigned int kinds_found; /* a bit for each kind of fault that has cost a worker here */
 };
 
 struct fault_sites {
@@ -30,7 +30,7 @@ struct fault_sites {
 };
 
 /* Adds what a run in @p traffic has reached. */
-void fault_sites_enter(struct fault_sites *fault_sites, const struct fault_block *sheet,
+void fault_sites_enter(struct fault_sites *fault_sites, const struct fault_block *block,
 		       enum fault_config_traffic traffic);
 
 #endif

@@ -1,4 +1,4 @@
-/* Stage 4: fails each call that the subject makes, and each that it makes because of that. */
+/* Stage 4: fails each call that the target makes, and each that it makes because of that. */
 #include "config.h"
 
 #include "testbench/commands/verify/faults/fault-sweep.h"
@@ -12,10 +12,10 @@
 /* Each takes seconds to prove, and the verdict is in after the first. */
 #define MAX_HANGS 4
 /* With threads, whether a point is reached again is up to their timing. */
-#define CROWD_TRIES 3
+#define THREADED_TRIES 3
 #define MAX_DEPTH 1
 
-struct campaign {
+struct fault_stage {
 	struct sweep sweep;
 	const struct verify_options *options;
 	enum thoroughness thoroughness;
@@ -23,28 +23,28 @@ struct campaign {
 		enum fault_config_poison items[FAULT_CONFIG_POISONS];
 		unsigned int count; /* 0 if this traffic can show nothing */
 	} poisons[FAULT_CONFIG_TRAFFICS];
-	size_t spared; /* variants at points that were settled */
+	size_t skipped; /* variants at points that were settled */
 };
 
-typedef struct variants variants_fn(const struct point *point, struct variants_wish wish);
+typedef struct variants variants_fn(const struct point *point, struct variants_filter filter);
 
 static const char *const traffic_phrases[FAULT_CONFIG_TRAFFICS] = {
 	"on one thread", "with mixed sizes", "among threads"};
 
-/* A poison is of use only if the subject works with it, as long as there is no fault. */
-static void survey(struct campaign *campaign, enum fault_config_traffic traffic)
+/* A poison is of use only if the target works with it, as long as there is no fault. */
+static void survey(struct fault_stage *stage, enum fault_config_traffic traffic)
 {
-	struct sweep *sweep = &campaign->sweep;
-	enum fault_config_poison *items = campaign->poisons[traffic].items;
-	unsigned int *count = &campaign->poisons[traffic].count;
+	struct sweep *sweep = &stage->sweep;
+	enum fault_config_poison *items = stage->poisons[traffic].items;
+	unsigned int *count = &stage->poisons[traffic].count;
 	enum fault_config_poison end =
-		campaign->options->quick ? FAULT_CONFIG_ONES : FAULT_CONFIG_POISONS;
+		stage->options->quick ? FAULT_CONFIG_ONES : FAULT_CONFIG_POISONS;
 
 	for (enum fault_config_poison poison = FAULT_CONFIG_ZEROS; poison < end && !sweep->stopped;
 	     poison++) {
 		if (sweep_survey(sweep, (struct fault_config){traffic, poison}))
 			items[(*count)++] = poison;
-		else if (traffic == FAULT_CONFIG_ALONE && !sweep->stopped)
+		else if (traffic == FAULT_CONFIG_ONE_THREAD && !sweep->stopped)
 			stage_left_out(sweep->run,
 				       "the poison '%s', which does harm without a fault",
 				       fault_config_poison_names[poison]);
@@ -57,9 +57,9 @@ static void survey(struct campaign *campaign, enum fault_config_traffic traffic)
 			       traffic_phrases[traffic]);
 }
 
-static bool is_wanted(const struct campaign *campaign, const struct point *point)
+static bool is_wanted(const struct fault_stage *stage, const struct point *point)
 {
-	const char *const *globs = campaign->options->fault_calls;
+	const char *const *globs = stage->options->fault_calls;
 	bool wanted = !globs;
 
 	for (; !wanted && *globs; globs++)
@@ -69,22 +69,22 @@ static bool is_wanted(const struct campaign *campaign, const struct point *point
 
 /* By its id, as threads change the order. Only the shard that comes to an error path knows of it.
  */
-static bool is_own(const struct campaign *campaign, const struct point *point)
+static bool is_own(const struct fault_stage *stage, const struct point *point)
 {
-	return point->depth || shard_owns(campaign->options->settings.shard, point->id / 2);
+	return point->depth || shard_owns(stage->options->settings.shard, point->id / 2);
 }
 
-static struct variants list(const struct campaign *campaign, size_t index,
+static struct variants list(const struct fault_stage *stage, size_t index,
 			    enum fault_config_traffic traffic, variants_fn *make)
 {
-	const struct point *point = &campaign->sweep.fault_sites.points[index];
-	struct variants_wish wish = {traffic, campaign->thoroughness,
-				     campaign->poisons[traffic].count};
+	const struct point *point = &stage->sweep.fault_sites.points[index];
+	struct variants_filter filter = {traffic, stage->thoroughness,
+					 stage->poisons[traffic].count};
 
-	if (!wish.n_poisons || !is_wanted(campaign, point) || !is_own(campaign, point) ||
+	if (!filter.n_poisons || !is_wanted(stage, point) || !is_own(stage, point) ||
 	    point->depth > MAX_DEPTH)
 		return (struct variants){0};
-	return make(point, wish);
+	return make(point, filter);
 }
 
 static bool may_go_on(const struct sweep *sweep)
@@ -98,57 +98,58 @@ static unsigned int count_calls(const struct fault_sites *fault_sites, const cha
 
 	for (size_t i = 0; i < fault_sites->count; i++)
 		if (strcmp(fault_sites->points[i].call, call) == 0)
-			count += fault_sites->points[i].calls[FAULT_CONFIG_ALONE];
+			count += fault_sites->points[i].calls[FAULT_CONFIG_ONE_THREAD];
 	return count;
 }
 
-static struct trial try_fault(struct sweep *sweep, size_t index, struct fault_config fault_config,
-			      const struct fault *fault)
+static struct fault_run try_fault(struct sweep *sweep, size_t index,
+				  struct fault_config fault_config, const struct fault *fault)
 {
 	const struct point *point = &sweep->fault_sites.points[index];
-	struct trial trial = {fault_config, .calls = count_calls(&sweep->fault_sites, point->call)};
-	unsigned int tries = fault_config.traffic == FAULT_CONFIG_CROWD ? CROWD_TRIES : 1;
+	struct fault_run fault_run = {fault_config,
+				      .calls = count_calls(&sweep->fault_sites, point->call)};
+	unsigned int tries = fault_config.traffic == FAULT_CONFIG_THREADS ? THREADED_TRIES : 1;
 
 	if (point->depth)
-		trial.faults[trial.count++] = point->lead;
-	trial.faults[trial.count++] = *fault;
-	while (tries-- && !trial.fired && !trial.costly && may_go_on(sweep)) {
-		sweep_try(sweep, &trial);
-		trial.faults[trial.count - 1].nth = 1;
+		fault_run.faults[fault_run.count++] = point->prior_fault;
+	fault_run.faults[fault_run.count++] = *fault;
+	while (tries-- && !fault_run.fired && !fault_run.costly && may_go_on(sweep)) {
+		sweep_try(sweep, &fault_run);
+		fault_run.faults[fault_run.count - 1].nth = 1;
 	}
-	sweep->unfired += !trial.fired;
-	sweep->fault_sites.points[index].struck |= trial.fired;
-	return trial;
+	sweep->unfired += !fault_run.fired;
+	sweep->fault_sites.points[index].injected |= fault_run.fired;
+	return fault_run;
 }
 
-static void sweep_point(struct campaign *campaign, size_t index, enum fault_config_traffic traffic,
+static void sweep_point(struct fault_stage *stage, size_t index, enum fault_config_traffic traffic,
 			variants_fn *make)
 {
-	struct sweep *sweep = &campaign->sweep;
-	struct variants variants = list(campaign, index, traffic, make);
-	unsigned int overlooked = 0; /* the kinds of fault after which the subject has gone on */
+	struct sweep *sweep = &stage->sweep;
+	struct variants variants = list(stage, index, traffic, make);
+	unsigned int ignored = 0; /* the kinds of fault after which the target has gone on */
 	/* Where an error path stands in the fault sites depends on the shard. */
 	size_t first = sweep->fault_sites.points[index].depth
 			       ? sweep->fault_sites.points[index].id / 2
 			       : index;
 
 	for (size_t i = 0; i < variants.count && may_go_on(sweep); i++) {
-		size_t poison = (first + i) % campaign->poisons[traffic].count;
-		struct fault_config fault_config = {traffic,
-						    campaign->poisons[traffic].items[poison]};
+		size_t poison = (first + i) % stage->poisons[traffic].count;
+		struct fault_config fault_config = {traffic, stage->poisons[traffic].items[poison]};
 		unsigned int kind = 1U << variants.items[i].kind;
 
-		if (sweep->fault_sites.points[index].settled & kind) {
-			campaign->spared++;
+		if (sweep->fault_sites.points[index].kinds_found & kind) {
+			stage->skipped++;
 			continue;
 		}
 
-		struct trial trial = try_fault(sweep, index, fault_config, &variants.items[i]);
+		struct fault_run fault_run =
+			try_fault(sweep, index, fault_config, &variants.items[i]);
 
 		/* Its exit may be owed to a later error, which need not come each time. */
-		overlooked |= trial.went_on ? kind : 0;
-		if (trial.costly && (trial.failed || !(overlooked & kind)))
-			sweep->fault_sites.points[index].settled |= kind;
+		ignored |= fault_run.went_on ? kind : 0;
+		if (fault_run.costly && (fault_run.failed || !(ignored & kind)))
+			sweep->fault_sites.points[index].kinds_found |= kind;
 	}
 	free(variants.items);
 }
@@ -156,34 +157,34 @@ static void sweep_point(struct campaign *campaign, size_t index, enum fault_conf
 static variants_fn *const makers[] = {variants_of_status_word, variants_of_call};
 
 /* Adds the points from @p first on to the runs that are planned. */
-static void plan(struct campaign *campaign, size_t first)
+static void plan(struct fault_stage *stage, size_t first)
 {
-	for (size_t i = first; i < campaign->sweep.fault_sites.count; i++) {
+	for (size_t i = first; i < stage->sweep.fault_sites.count; i++) {
 		for (size_t k = 0; k < FAULT_CONFIG_TRAFFICS * ARRAY_SIZE(makers); k++) {
-			struct variants variants = list(campaign, i, k % FAULT_CONFIG_TRAFFICS,
+			struct variants variants = list(stage, i, k % FAULT_CONFIG_TRAFFICS,
 							makers[k / FAULT_CONFIG_TRAFFICS]);
 
-			campaign->sweep.planned += variants.count;
+			stage->sweep.planned += variants.count;
 			free(variants.items);
 		}
 	}
 }
 
 /* The fault sites grows meanwhile, by the points on error paths. */
-static void sweep_fault_sites(struct campaign *campaign)
+static void sweep_fault_sites(struct fault_stage *stage)
 {
-	const struct fault_sites *fault_sites = &campaign->sweep.fault_sites;
+	const struct fault_sites *fault_sites = &stage->sweep.fault_sites;
 
-	campaign->sweep.planned = campaign->sweep.run->result->runs;
-	plan(campaign, 0);
-	for (enum fault_config_traffic traffic = FAULT_CONFIG_ALONE;
+	stage->sweep.planned = stage->sweep.run->result->runs;
+	plan(stage, 0);
+	for (enum fault_config_traffic traffic = FAULT_CONFIG_ONE_THREAD;
 	     traffic < FAULT_CONFIG_TRAFFICS; traffic++) {
 		for (size_t k = 0; k < ARRAY_SIZE(makers); k++) {
 			for (size_t i = 0; i < fault_sites->count; i++) {
 				size_t known = fault_sites->count;
 
-				sweep_point(campaign, i, traffic, makers[k]);
-				plan(campaign, known);
+				sweep_point(stage, i, traffic, makers[k]);
+				plan(stage, known);
 			}
 		}
 	}
@@ -198,10 +199,10 @@ static size_t count_fired(const struct sweep *sweep)
 	return count;
 }
 
-static void report_points(const struct campaign *campaign)
+static void report_points(const struct fault_stage *stage)
 {
-	const struct sweep *sweep = &campaign->sweep;
-	size_t struck = 0, on_error_paths = 0, unwanted = 0, missed = 0;
+	const struct sweep *sweep = &stage->sweep;
+	size_t injected = 0, on_error_paths = 0, unwanted = 0, missed = 0;
 	json_t *calls = must(json_object()), *value;
 	char *names = NULL;
 	const char *name;
@@ -209,19 +210,19 @@ static void report_points(const struct campaign *campaign)
 	for (size_t i = 0; i < sweep->fault_sites.count; i++) {
 		const struct point *point = &sweep->fault_sites.points[i];
 
-		struck += point->struck;
-		on_error_paths += point->struck && point->depth;
-		unwanted += !is_wanted(campaign, point);
-		if (!point->struck && is_wanted(campaign, point) && is_own(campaign, point) &&
-		    point->depth <= (campaign->options->quick ? 0 : MAX_DEPTH)) {
+		injected += point->injected;
+		on_error_paths += point->injected && point->depth;
+		unwanted += !is_wanted(stage, point);
+		if (!point->injected && is_wanted(stage, point) && is_own(stage, point) &&
+		    point->depth <= (stage->options->quick ? 0 : MAX_DEPTH)) {
 			missed++;
 			json_object_set_new(calls, point->call, json_true());
 		}
 	}
 	json_object_foreach(calls, name, value)
 		text_append(&names, " %s", name);
-	stage_covered(sweep->run, "%zu fault point%s, %zu of them on error paths", struck,
-		      text_plural(struck), on_error_paths);
+	stage_covered(sweep->run, "%zu fault point%s, %zu of them on error paths", injected,
+		      text_plural(injected), on_error_paths);
 	if (missed)
 		stage_left_out(sweep->run, "%zu point%s at which no fault fired, in:%s", missed,
 			       text_plural(missed), names);
@@ -231,16 +232,16 @@ static void report_points(const struct campaign *campaign)
 	json_object_set_new(sweep->run->result->facts, "fault_points",
 			    json_pack("{s:I, s:I, s:I}", "found",
 				      (json_int_t)sweep->fault_sites.count, "covered",
-				      (json_int_t)struck, "on_error_paths",
+				      (json_int_t)injected, "on_error_paths",
 				      (json_int_t)on_error_paths));
 	json_decref(calls);
 	free(names);
 }
 
 /* Several shards may come to one error path, so a merge counts points by their ids. */
-static void list_points(const struct campaign *campaign)
+static void list_points(const struct fault_stage *stage)
 {
-	const struct fault_sites *fault_sites = &campaign->sweep.fault_sites;
+	const struct fault_sites *fault_sites = &stage->sweep.fault_sites;
 	json_t *points = must(json_object());
 
 	for (size_t i = 0; i < fault_sites->count; i++) {
@@ -248,124 +249,126 @@ static void list_points(const struct campaign *campaign)
 		char *id = text_format("%0*jx", FAULT_POINT_DIGITS, (uintmax_t)point->id);
 
 		json_object_set_new(points, id,
-				    json_pack("{s:b, s:b, s:b}", "own", is_own(campaign, point),
-					      "covered", point->struck, "on_error_path",
+				    json_pack("{s:b, s:b, s:b}", "own", is_own(stage, point),
+					      "covered", point->injected, "on_error_path",
 					      point->depth != 0));
 		free(id);
 	}
-	json_object_set_new(campaign->sweep.run->result->facts, "points", points);
+	json_object_set_new(stage->sweep.run->result->facts, "points", points);
 }
 
-static bool has_status_word_elsewhere(const struct campaign *campaign)
+static bool has_status_word_elsewhere(const struct fault_stage *stage)
 {
-	const struct fault_sites *fault_sites = &campaign->sweep.fault_sites;
+	const struct fault_sites *fault_sites = &stage->sweep.fault_sites;
 
 	for (size_t i = 0; i < fault_sites->count; i++)
 		if (fault_sites->points[i].has_status_word &&
-		    !is_own(campaign, &fault_sites->points[i]))
+		    !is_own(stage, &fault_sites->points[i]))
 			return true;
 	return false;
 }
 
 /* A loop may go wrong only when one of its later passes fails. */
-static void report_spared_calls(const struct campaign *campaign)
+static void report_skipped_calls(const struct fault_stage *stage)
 {
-	const struct fault_sites *fault_sites = &campaign->sweep.fault_sites;
+	const struct fault_sites *fault_sites = &stage->sweep.fault_sites;
 	size_t points = 0, deep = 0;
 	uintmax_t calls = 0;
 
 	for (size_t i = 0; i < fault_sites->count; i++) {
 		const struct point *point = &fault_sites->points[i];
-		struct variants variants = list(campaign, i, point->home, variants_of_call);
-		size_t spared = variants.count ? point->calls[point->home] -
-							 variants_count_failed_calls(&variants)
-					       : 0;
+		struct variants variants = list(stage, i, point->first_traffic, variants_of_call);
+		size_t skipped = variants.count ? point->calls[point->first_traffic] -
+							  variants_count_failed_calls(&variants)
+						: 0;
 
-		calls += spared;
-		points += spared > 0;
+		calls += skipped;
+		points += skipped > 0;
 		deep += point->depth > MAX_DEPTH;
 		free(variants.items);
 	}
 	if (calls)
-		stage_left_out(campaign->sweep.run,
+		stage_left_out(stage->sweep.run,
 			       "a failure of %ju more call%s, at %zu point%s reached repeatedly",
 			       calls, text_plural(calls), points, text_plural(points));
 	if (deep)
-		stage_left_out(campaign->sweep.run, "%zu point%s that it takes two faults to reach",
+		stage_left_out(stage->sweep.run, "%zu point%s that it takes two faults to reach",
 			       deep, text_plural(deep));
 }
 
-static void report_gaps(const struct campaign *campaign)
+static void report_gaps(const struct fault_stage *stage)
 {
-	const struct sweep *sweep = &campaign->sweep;
+	const struct sweep *sweep = &stage->sweep;
 	struct stage_run *run = sweep->run;
 
-	if (!sweep->fired[FAULT_BUSY] && !has_status_word_elsewhere(campaign))
+	if (!sweep->fired[FAULT_BUSY] && !has_status_word_elsewhere(stage))
 		stage_left_out(
 			run,
-			"a busy device and firmware errors: they struck no launch with a status word, which --status-arg names");
+			"a busy device and firmware errors: there was no launch with a status word, which --status-arg names");
 	if (sweep->unfired)
 		stage_left_out(run, "%zu fault%s that never fired", sweep->unfired,
 			       text_plural(sweep->unfired));
-	if (campaign->spared)
+	if (stage->skipped)
 		stage_left_out(run, "%zu fault%s at calls that already have a finding",
-			       campaign->spared, text_plural(campaign->spared));
-	report_spared_calls(campaign);
+			       stage->skipped, text_plural(stage->skipped));
+	report_skipped_calls(stage);
 	if (sweep->hangs >= MAX_HANGS)
 		stage_left_out(run, "the rest of the sweep, after %d hangs", MAX_HANGS);
 	if (sweep->fault_sites.overflowed)
 		stage_left_out(run, "points beyond the first %d of a run", FAULT_MAX_POINTS);
-	if (campaign->options->quick)
+	if (stage->options->quick)
 		stage_left_out(
 			run,
 			"other codes and poisons, most lasting faults, and error paths (--quick)");
 }
 
-static void sweep_all(struct campaign *campaign)
+static void sweep_all(struct fault_stage *stage)
 {
-	struct sweep *sweep = &campaign->sweep;
+	struct sweep *sweep = &stage->sweep;
 	struct stage_run *run = sweep->run;
 	bool is_program = !target_can(run->target, TARGET_TAKES_REQUESTS);
 	struct shard shard = run->options->settings.shard;
 
-	campaign->thoroughness = run->options->quick ? THOROUGH_QUICK
-				 : is_program	     ? THOROUGH_SPARING
-						     : THOROUGH_FULL;
-	survey(campaign, FAULT_CONFIG_ALONE);
-	if (!campaign->poisons[FAULT_CONFIG_ALONE].count)
+	stage->thoroughness = run->options->quick ? THOROUGH_QUICK
+			      : is_program	  ? THOROUGH_SPARING
+						  : THOROUGH_FULL;
+	survey(stage, FAULT_CONFIG_ONE_THREAD);
+	if (!stage->poisons[FAULT_CONFIG_ONE_THREAD].count)
 		return;
 	if (target_can(run->target, TARGET_TAKES_TRAFFIC) && !run->takes_one_size &&
 	    !run->options->quick)
-		survey(campaign, FAULT_CONFIG_MIXED);
+		survey(stage, FAULT_CONFIG_MIXED);
 	if (finding_set_fails_among_threads(run->finding_set))
 		stage_left_out(run, "faults among threads, where things go wrong without any");
 	else if (!is_program && run->options->threads > 1)
-		survey(campaign, FAULT_CONFIG_CROWD);
+		survey(stage, FAULT_CONFIG_THREADS);
 	if (!shard_owns(shard, 0))
 		run->result->runs = 0; /* the first shard counts the surveys */
-	sweep_fault_sites(campaign);
-	report_points(campaign);
+	sweep_fault_sites(stage);
+	report_points(stage);
 	if (shard.count)
-		list_points(campaign);
+		list_points(stage);
 	sweep->is_shared = shard.count > 1;
-	report_gaps(campaign);
+	report_gaps(stage);
 }
 
 /* For --fault. The survey shows that it is the fault which makes the difference. */
 static void try_given(struct sweep *sweep)
 {
 	const struct verify_options *options = sweep->run->options;
-	struct trial trial = {options->fault_config, .count = options->faults.count};
-	unsigned int tries =
-		trial.fault_config.traffic == FAULT_CONFIG_CROWD ? CROWD_TRIES * CROWD_TRIES : 1;
+	struct fault_run fault_run = {options->fault_config, .count = options->faults.count};
+	unsigned int tries = fault_run.fault_config.traffic == FAULT_CONFIG_THREADS
+				     ? THREADED_TRIES * THREADED_TRIES
+				     : 1;
 
 	stage_left_out(sweep->run, "every fault but those of --fault");
-	if (!sweep_survey(sweep, trial.fault_config))
+	if (!sweep_survey(sweep, fault_run.fault_config))
 		return;
-	memcpy(trial.faults, options->faults.faults, sizeof(trial.faults));
-	trial.calls = count_calls(&sweep->fault_sites, trial.faults[trial.count - 1].call);
-	while (tries-- && !trial.costly && may_go_on(sweep))
-		sweep_try(sweep, &trial);
+	memcpy(fault_run.faults, options->faults.faults, sizeof(fault_run.faults));
+	fault_run.calls =
+		count_calls(&sweep->fault_sites, fault_run.faults[fault_run.count - 1].call);
+	while (tries-- && !fault_run.costly && may_go_on(sweep))
+		sweep_try(sweep, &fault_run);
 }
 
 static void conclude(const struct sweep *sweep)
@@ -390,15 +393,15 @@ static void conclude(const struct sweep *sweep)
 
 static void run_faults(struct stage_run *run)
 {
-	struct campaign campaign = {.options = run->options};
+	struct fault_stage stage = {.options = run->options};
 
-	sweep_open(&campaign.sweep, run);
+	sweep_open(&stage.sweep, run);
 	if (run->options->faults.count)
-		try_given(&campaign.sweep);
+		try_given(&stage.sweep);
 	else
-		sweep_all(&campaign);
-	conclude(&campaign.sweep);
-	sweep_close(&campaign.sweep);
+		sweep_all(&stage);
+	conclude(&stage.sweep);
+	sweep_close(&stage.sweep);
 }
 
 const struct stage faults_stage = {.name = "faults", .run = run_faults, .splits = true};

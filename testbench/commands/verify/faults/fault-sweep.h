@@ -1,4 +1,4 @@
-/* Plays scenarios under faults, files what they show, and keeps the score. */
+/* Runs scenarios under faults, reports what they show, and counts them. */
 #ifndef FAULTS_FAULT_SWEEP_H
 #define FAULTS_FAULT_SWEEP_H
 
@@ -9,7 +9,7 @@
 
 struct sweep {
 	struct stage_run *run;
-	struct fault_plan blank; /* what all plans have in common */
+	struct fault_plan base_plan; /* what all plans have in common */
 	struct fault_sites fault_sites;
 	size_t planned; /* runs, for the progress line */
 
@@ -20,28 +20,27 @@ struct sweep {
 	bool is_shared; /* other shards have some of the points */
 };
 
-struct trial {
+struct fault_run {
 	struct fault_config fault_config;
 	struct fault faults[FAULTS_MAX];
 	size_t count;
-	unsigned int calls; /* of the struck function, in a run without faults */
+	unsigned int calls; /* of the failed function, in a run without faults */
 
 	/* Out. */
 	bool fired;   /* the last fault did */
 	bool costly;  /* it ended or damaged the process */
 	bool failed;  /* it showed an error */
-	bool went_on; /* the subject asked for a command after the first fault */
+	bool went_on; /* the target asked for a command after the first fault */
 };
 
-/* False if the stage cannot run; the report then says why. Close it either way. */
 void sweep_open(struct sweep *sweep, struct stage_run *run);
 void sweep_close(struct sweep *sweep);
 
-/* Plays @p fault_config without faults, for the fault sites. @return whether all was right, so
+/* Runs @p fault_config without faults, for the fault sites. @return whether all was right, so
  * faults can tell
  */
 bool sweep_survey(struct sweep *sweep, struct fault_config fault_config);
 
-void sweep_try(struct sweep *sweep, struct trial *trial);
+void sweep_try(struct sweep *sweep, struct fault_run *fault_run);
 
 #endif

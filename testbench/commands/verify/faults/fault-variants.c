@@ -8,14 +8,14 @@
 
 /* A loop over buffers or arguments fails at each of its rounds, for two requests. */
 #define MAX_OCCURRENCES 16
-#define SHORT_SPELL 3
+#define FEW_LAUNCHES 3
 /* Neither 1, which a driver might return for any failure, nor a code of our firmware's. */
 #define FIRMWARE_ERROR 42
 
 struct maker {
 	struct variants variants;
 	const struct point *point;
-	struct variants_wish wish;
+	struct variants_filter filter;
 	unsigned int calls;
 };
 
@@ -42,30 +42,32 @@ static struct fault *add_error(struct maker *maker, uint64_t code, uint32_t nth,
 static void add_with_each_poison(struct maker *maker, enum fault_kind kind, uint32_t nth,
 				 uint32_t times)
 {
-	for (unsigned int i = 0; i < maker->wish.n_poisons; i++)
+	for (unsigned int i = 0; i < maker->filter.n_poisons; i++)
 		add(maker, kind, nth, times);
 }
 
 /* With threads the count varies, and the middle has others before, beside and behind it. */
 static uint32_t late_occurrence(const struct maker *maker)
 {
-	return maker->wish.traffic == FAULT_CONFIG_CROWD ? (maker->calls + 1) / 2 : maker->calls;
+	return maker->filter.traffic == FAULT_CONFIG_THREADS ? (maker->calls + 1) / 2
+							     : maker->calls;
 }
 
-static struct maker begin(const struct point *point, struct variants_wish wish)
+static struct maker begin(const struct point *point, struct variants_filter filter)
 {
-	return (struct maker){.point = point, .wish = wish, .calls = point->calls[wish.traffic]};
+	return (struct maker){
+		.point = point, .filter = filter, .calls = point->calls[filter.traffic]};
 }
 
-struct variants variants_of_status_word(const struct point *point, struct variants_wish wish)
+struct variants variants_of_status_word(const struct point *point, struct variants_filter filter)
 {
-	struct maker maker = begin(point, wish);
+	struct maker maker = begin(point, filter);
 	uint32_t late = late_occurrence(&maker);
 
 	if (!point->has_status_word || point->depth || !maker.calls ||
-	    (wish.traffic == FAULT_CONFIG_MIXED && point->home != FAULT_CONFIG_MIXED))
+	    (filter.traffic == FAULT_CONFIG_MIXED && point->first_traffic != FAULT_CONFIG_MIXED))
 		return maker.variants;
-	add_with_each_poison(&maker, FAULT_BUSY, 1, SHORT_SPELL);
+	add_with_each_poison(&maker, FAULT_BUSY, 1, FEW_LAUNCHES);
 	if (late > 1)
 		add_with_each_poison(&maker, FAULT_BUSY, late, 1);
 	add_with_each_poison(&maker, FAULT_FIRMWARE, 1, 1);
@@ -107,7 +109,7 @@ static void add_every_error(struct maker *maker)
 		add_error(maker, 0, maker->calls, 1);
 	if (text_starts_with(maker->point->call, "clSetKernelArg"))
 		add_error(maker, 0, maker->calls, 1)->drops_arg = true;
-	while (maker->variants.count < maker->wish.n_poisons)
+	while (maker->variants.count < maker->filter.n_poisons)
 		add_error(maker, maker->variants.count, 1, 1);
 }
 
@@ -125,7 +127,7 @@ static void add_revisit(struct maker *maker)
 	const struct point *point = maker->point;
 	uint32_t late = late_occurrence(maker);
 
-	if (maker->wish.traffic == FAULT_CONFIG_CROWD) {
+	if (maker->filter.traffic == FAULT_CONFIG_THREADS) {
 		for (unsigned int i = 0; i < count_codes(point); i++)
 			add_error(maker, i, late, 1);
 		/* From the start, so that a pool which loses an entry each time runs dry. */
@@ -155,23 +157,24 @@ static void add_terminations(struct maker *maker, bool full)
 	}
 }
 
-struct variants variants_of_call(const struct point *point, struct variants_wish wish)
+struct variants variants_of_call(const struct point *point, struct variants_filter filter)
 {
-	struct maker maker = begin(point, wish);
-	bool full = wish.thoroughness == THOROUGH_FULL && !point->depth &&
-		    wish.traffic != FAULT_CONFIG_CROWD;
+	struct maker maker = begin(point, filter);
+	bool full = filter.thoroughness == THOROUGH_FULL && !point->depth &&
+		    filter.traffic != FAULT_CONFIG_THREADS;
 
-	if (!maker.calls ||
-	    (point->depth && sets_user_event(point->call) && sets_user_event(point->lead.call)))
+	if (!maker.calls || (point->depth && sets_user_event(point->call) &&
+			     sets_user_event(point->prior_fault.call)))
 		return maker.variants;
-	if (wish.thoroughness == THOROUGH_QUICK) {
-		if (point->home == wish.traffic && !point->depth)
+	if (filter.thoroughness == THOROUGH_QUICK) {
+		if (point->first_traffic == filter.traffic && !point->depth)
 			add_error(&maker, point->id / 2, 1, 1);
 		if (maker.variants.count && point->makes_command)
 			add(&maker, FAULT_TERMINATE, 1, 1);
-		if (wish.traffic == FAULT_CONFIG_CROWD && point->has_status_word && !point->depth)
+		if (filter.traffic == FAULT_CONFIG_THREADS && point->has_status_word &&
+		    !point->depth)
 			add_lasting_error(&maker, 0, 1);
-	} else if (point->home != wish.traffic) {
+	} else if (point->first_traffic != filter.traffic) {
 		if (point->phase == STEP_REQUEST)
 			add_revisit(&maker);
 	} else {

@@ -16,15 +16,15 @@ struct variants {
 	size_t count;
 };
 
-struct variants_wish {
+struct variants_filter {
 	enum fault_config_traffic traffic;
 	enum thoroughness thoroughness;
 	unsigned int n_poisons;
 };
 
 /* A busy device and firmware errors, then failures and terminations. Release with free(). */
-struct variants variants_of_status_word(const struct point *point, struct variants_wish wish);
-struct variants variants_of_call(const struct point *point, struct variants_wish wish);
+struct variants variants_of_status_word(const struct point *point, struct variants_filter filter);
+struct variants variants_of_call(const struct point *point, struct variants_filter filter);
 
 /* At how many of a point's calls these begin to fail it. */
 size_t variants_count_failed_calls(const struct variants *variants);

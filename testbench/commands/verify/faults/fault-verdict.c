@@ -8,7 +8,7 @@
 /* The tries that the three-call contract asks for. */
 #define MAX_ITERS 100
 
-struct hearing {
+struct fault_outcome {
 	struct run_result *run_result;
 	const struct scenario *scenario;
 	const struct fault_block *block;
@@ -18,10 +18,10 @@ struct hearing {
 };
 
 /* Adds a violation at the site of the last evidence of rule @p site, or else of the fault. */
-static struct finding *add_violation(const struct hearing *hearing, enum rule rule, enum rule site,
-				     const char *message)
+static struct finding *add_violation(const struct fault_outcome *outcome, enum rule rule,
+				     enum rule site, const char *message)
 {
-	struct run_result *run_result = hearing->run_result;
+	struct run_result *run_result = outcome->run_result;
 	const struct finding *evidence = findings_find_last(&run_result->evidence, site);
 	struct finding *finding = findings_append(&run_result->violations, rule, "%s", message);
 
@@ -48,28 +48,28 @@ static bool is_lasting_error(const struct fault *fault)
 	return fault->kind == FAULT_ERROR && fault->times == FAULT_FOREVER;
 }
 
-static const char *hint_at_false_success(const struct hearing *hearing, bool untold)
+static const char *hint_at_false_success(const struct fault_outcome *outcome, bool untold)
 {
 	if (untold)
 		return "clFinish does not tell of a terminated command: wait for its event, or end with a blocking read";
-	if (terminates(hearing->fault))
+	if (terminates(outcome->fault))
 		return "this is where the termination was made known: take a negative status for a failure";
-	if (hearing->fault->kind == FAULT_BUSY)
+	if (outcome->fault->kind == FAULT_BUSY)
 		return "set the status word to -1 before each launch, and succeed only once it has become 0";
-	if (hearing->fault->kind == FAULT_FIRMWARE)
+	if (outcome->fault->kind == FAULT_FIRMWARE)
 		return "read the status word after the launch, and return it if it is positive";
-	if (is_lasting_error(hearing->fault))
+	if (is_lasting_error(outcome->fault))
 		return "keep this call's error until the caller has it, also when the tries run out";
 	return "check what this call returns, and keep the error until the caller has it";
 }
 
-static bool is_wrong_after_fault(const struct hearing *hearing)
+static bool is_wrong_after_fault(const struct fault_outcome *outcome)
 {
-	for (size_t i = 0; i < hearing->run_result->n_steps; i++)
-		if (hearing->run_result->steps[i].answer == ANSWER_WRONG &&
-		    hearing->run_result->steps[i].faults_after)
+	for (size_t i = 0; i < outcome->run_result->n_steps; i++)
+		if (outcome->run_result->steps[i].answer == ANSWER_WRONG &&
+		    outcome->run_result->steps[i].faults_after)
 			return true;
-	return hearing->is_program;
+	return outcome->is_program;
 }
 
 /* The findings carry the line of the fault, which had no part in them. */
@@ -83,30 +83,30 @@ static void report_without_fault(struct run_result *run_result, struct findings 
 	findings_clear(wrong);
 }
 
-static void judge_data(const struct hearing *hearing)
+static void judge_data(const struct fault_outcome *outcome)
 {
-	struct run_result *run_result = hearing->run_result;
+	struct run_result *run_result = outcome->run_result;
 	struct findings wrong = {0};
-	bool untold = hearing->block->untold != 0;
+	bool untold = outcome->block->untold != 0;
 
 	findings_take(&run_result->symptoms, RULE_WRONG_OUTPUT, &wrong);
 	findings_take(&run_result->symptoms, RULE_UNWRITTEN_OUTPUT, &wrong);
-	if (wrong.count && !is_wrong_after_fault(hearing))
+	if (wrong.count && !is_wrong_after_fault(outcome))
 		report_without_fault(run_result, &wrong);
 	if (!wrong.count)
 		return;
 
 	enum rule site = untold ? RULE_INJECTED_FAULT : RULE_TOLD_OF_FAULT;
 	struct finding *finding = add_violation(
-		hearing, RULE_FALSE_SUCCESS, site,
-		hearing->is_program ? "the program went on, and its own check found wrong data"
+		outcome, RULE_FALSE_SUCCESS, site,
+		outcome->is_program ? "the program went on, and its own check found wrong data"
 				    : "a request reported success with wrong output");
 
-	finding->hint = xstrdup(hint_at_false_success(hearing, untold));
+	finding->hint = xstrdup(hint_at_false_success(outcome, untold));
 	if (untold)
 		finding->severity = SEVERITY_WARNING;
 	/* One loop that loses the error of its last try does so for every function in it. */
-	finding->is_global = is_lasting_error(hearing->fault);
+	finding->is_global = is_lasting_error(outcome->fault);
 	if (finding->is_global)
 		text_replace(&finding->subject, "a lasting failure");
 	finding->detail = text_format("%s\n", wrong.items[0].message);
@@ -117,17 +117,17 @@ static void judge_data(const struct hearing *hearing)
 }
 
 /* The argument's former buffer is rightly released, and it is the failed call that needs a look. */
-static void judge_stale_argument(const struct hearing *hearing)
+static void judge_stale_argument(const struct fault_outcome *outcome)
 {
-	struct findings *violations = &hearing->run_result->violations;
+	struct findings *violations = &outcome->run_result->violations;
 	const struct finding *use = findings_find_last(violations, RULE_USE_AFTER_RELEASE);
 
-	if (!text_starts_with(hearing->fault->call, "clSetKernelArg") || !use || !use->is_argument)
+	if (!text_starts_with(outcome->fault->call, "clSetKernelArg") || !use || !use->is_argument)
 		return;
 	findings_take(violations, RULE_USE_AFTER_RELEASE, NULL);
 	findings_take(violations, RULE_UNSET_ARGUMENT, NULL);
 	add_violation(
-		hearing, RULE_UNSET_ARGUMENT, RULE_INJECTED_FAULT,
+		outcome, RULE_UNSET_ARGUMENT, RULE_INJECTED_FAULT,
 		"the kernel is launched with an earlier request's buffer, which has been released");
 }
 
@@ -136,23 +136,25 @@ static bool is_request(const struct step *step)
 	return step->kind != STEP_INIT && step->kind != STEP_SHUTDOWN;
 }
 
-/* Among threads, a request that begins after a fault may still share the fate of one it struck. */
-static size_t count_late_failures(const struct hearing *hearing)
+/* Among threads, a request that begins after a fault may still share the fate of one it failed. */
+static size_t count_late_failures(const struct fault_outcome *outcome)
 {
-	const struct run_result *run_result = hearing->run_result;
+	const struct run_result *run_result = outcome->run_result;
 	size_t failures = 0;
-	bool struck_a_call = false;
+	bool fired_in_a_call = false;
 
 	for (size_t i = 0; i < run_result->n_steps; i++) {
 		const struct step *step = &run_result->steps[i];
-		bool is_alone = step->kind != STEP_REQUEST || hearing->scenario->threads == 1;
+		bool is_single_threaded =
+			step->kind != STEP_REQUEST || outcome->scenario->threads == 1;
 
-		struck_a_call |= step->faults_after > step->faults_before;
-		failures += is_request(step) && is_alone && step->answer == ANSWER_CLEAN_ERROR &&
-			    step->faults_before == hearing->block->firings;
+		fired_in_a_call |= step->faults_after > step->faults_before;
+		failures += is_request(step) && is_single_threaded &&
+			    step->answer == ANSWER_CLEAN_ERROR &&
+			    step->faults_before == outcome->block->firings;
 	}
 	/* What fails between calls, on a thread of the driver's, has to be told to some caller. */
-	return failures && !struck_a_call ? failures - 1 : failures;
+	return failures && !fired_in_a_call ? failures - 1 : failures;
 }
 
 static bool is_one_off(const struct fault_plan *plan)
@@ -163,18 +165,18 @@ static bool is_one_off(const struct fault_plan *plan)
 	return true;
 }
 
-static void judge_recovery(const struct hearing *hearing)
+static void judge_recovery(const struct fault_outcome *outcome)
 {
-	if (hearing->is_program || !is_one_off(&hearing->block->plan) ||
-	    !count_late_failures(hearing))
+	if (outcome->is_program || !is_one_off(&outcome->block->plan) ||
+	    !count_late_failures(outcome))
 		return;
 
 	struct finding *finding =
-		add_violation(hearing, RULE_NO_RECOVERY, RULE_INJECTED_FAULT,
+		add_violation(outcome, RULE_NO_RECOVERY, RULE_INJECTED_FAULT,
 			      "a later request failed too, though nothing was wrong any more");
 
 	/* OpenCL permits that, but the fault model promises that a failed call has no effect. */
-	if (hearing->fault->drops_arg)
+	if (outcome->fault->drops_arg)
 		finding->severity = SEVERITY_WARNING;
 }
 
@@ -192,32 +194,32 @@ static bool has_answered(const struct run_result *run_result, enum answer answer
 }
 
 /* After two faults there may be no wait left to try. */
-static void judge_failed_wait(const struct hearing *hearing)
+static void judge_failed_wait(const struct fault_outcome *outcome)
 {
-	const char *call = hearing->fault->call;
+	const char *call = outcome->fault->call;
 
-	if (hearing->block->plan.count == 1 &&
+	if (outcome->block->plan.count == 1 &&
 	    (strcmp(call, "clFinish") == 0 || strcmp(call, "clWaitForEvents") == 0) &&
-	    findings_find_last(&hearing->run_result->evidence, RULE_PENDING_AFTER_FAILED_WAIT))
+	    findings_find_last(&outcome->run_result->evidence, RULE_PENDING_AFTER_FAILED_WAIT))
 		add_violation(
-			hearing, RULE_FAILED_WAIT, RULE_INJECTED_FAULT,
+			outcome, RULE_FAILED_WAIT, RULE_INJECTED_FAULT,
 			"run_driver returned with a command still pending on the caller's arrays");
 }
 
-static void judge_status(const struct hearing *hearing)
+static void judge_status(const struct fault_outcome *outcome)
 {
-	const struct run_result *run_result = hearing->run_result;
-	const struct fault *fault = hearing->fault;
+	const struct run_result *run_result = outcome->run_result;
+	const struct fault *fault = outcome->fault;
 
 	if (fault->kind == FAULT_BUSY && fault->times < MAX_ITERS &&
 	    has_answered(run_result, ANSWER_CLEAN_ERROR, 0))
-		add_violation(hearing, RULE_GAVE_UP_EARLY, RULE_INJECTED_FAULT,
+		add_violation(outcome, RULE_GAVE_UP_EARLY, RULE_INJECTED_FAULT,
 			      "a request failed instead of trying again");
-	else if (fault->kind == FAULT_FIRMWARE && hearing->is_driver &&
+	else if (fault->kind == FAULT_FIRMWARE && outcome->is_driver &&
 		 !has_answered(run_result, ANSWER_WRONG, 0) &&
 		 !has_answered(run_result, ANSWER_PENDING, 0) &&
 		 !has_answered(run_result, ANSWER_CLEAN_ERROR, fault->code))
-		add_violation(hearing, RULE_FIRMWARE_ERROR_LOST, RULE_INJECTED_FAULT,
+		add_violation(outcome, RULE_FIRMWARE_ERROR_LOST, RULE_INJECTED_FAULT,
 			      "run_driver did not return the firmware's code");
 }
 
@@ -254,12 +256,12 @@ void faults_judge(struct run_result *run_result, const struct scenario *scenario
 {
 	static const struct fault by_chance = {.kind = FAULT_ERROR, .times = 1};
 	const struct fault_plan *plan = &block->plan;
-	struct hearing hearing = {run_result,
-				  scenario,
-				  block,
-				  !target_can(target, TARGET_TAKES_REQUESTS),
-				  target_can(target, TARGET_TAKES_TRAFFIC),
-				  plan->count ? &plan->faults[plan->count - 1] : &by_chance};
+	struct fault_outcome outcome = {run_result,
+					scenario,
+					block,
+					!target_can(target, TARGET_TAKES_REQUESTS),
+					target_can(target, TARGET_TAKES_TRAFFIC),
+					plan->count ? &plan->faults[plan->count - 1] : &by_chance};
 
 	if (!block->firings)
 		return;
@@ -274,21 +276,21 @@ void faults_judge(struct run_result *run_result, const struct scenario *scenario
 	for (size_t i = 0; i < run_result->symptoms.count; i++)
 		if (run_result->symptoms.items[i].blame == BLAME_FIRMWARE)
 			run_result->symptoms.items[i].blame = BLAME_DRIVER;
-	judge_data(&hearing);
-	if (hearing.fault->kind == FAULT_ERROR) {
-		judge_stale_argument(&hearing);
+	judge_data(&outcome);
+	if (outcome.fault->kind == FAULT_ERROR) {
+		judge_stale_argument(&outcome);
 		/* To use what a failed call never gave is only a warning, until a crash comes of
 		 * it. */
 		if (findings_find_last(&run_result->symptoms, RULE_CRASH))
 			findings_set_severity(&run_result->violations, RULE_FAILED_CALL_OUTPUT,
 					      SEVERITY_ERROR);
-		judge_recovery(&hearing);
-		judge_failed_wait(&hearing);
+		judge_recovery(&outcome);
+		judge_failed_wait(&outcome);
 	} else {
-		judge_status(&hearing);
+		judge_status(&outcome);
 	}
 	judge_exit(run_result);
 	/* A program that gives up may leave its objects to the end of the process. */
-	if (hearing.is_program && run_result->steps[0].answer != ANSWER_RIGHT)
+	if (outcome.is_program && run_result->steps[0].answer != ANSWER_RIGHT)
 		findings_set_severity(&run_result->violations, RULE_LEAK, SEVERITY_WARNING);
 }

@@ -43,7 +43,7 @@ static char *make_flags(void)
 
 struct variant *races_build(struct target *target, char **error)
 {
-	/* Its address tells the subject which workers it has, so it outlasts any stage. */
+	/* Its address tells the target which workers it has, so it outlasts any stage. */
 	static struct variant variant = {.name = "races"};
 	/*
 	 * An optimiser drops accesses that no result depends on, and moves others. But a C99 inline

@@ -1,4 +1,4 @@
-/* Building the subject with ThreadSanitizer's instrumentation, but not with its runtime. */
+/* Building the target with ThreadSanitizer's instrumentation, but not with its runtime. */
 #ifndef RACES_INSTRUMENTED_BUILD_H
 #define RACES_INSTRUMENTED_BUILD_H
 

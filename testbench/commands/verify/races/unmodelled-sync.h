@@ -5,8 +5,8 @@
 #include "testbench/commands/verify/target.h"
 
 /*
- * One that the subject has, such as "inline assembly"; or NULL. @p library is a build of it.
- * This compiles the subject again.
+ * One that the target has, such as "inline assembly"; or NULL. @p library is a build of it.
+ * This compiles the target again.
  */
 const char *races_find_unmodelled_sync(struct target *target, const char *library);
 

@@ -46,9 +46,9 @@ static int weight_of(const struct schedule_log *log, const struct stuck *stuck)
 	return stuck->wait == WAIT_SIGNAL;
 }
 
-/* The thread whose line says most. Of equals it is the last to have moved, which closed the trap.
+/* The thread whose line says most. Of equals it is the last to have moved, which closed the cycle.
  */
-static const struct stuck *find_culprit(const struct schedule_log *log)
+static const struct stuck *find_most_relevant(const struct schedule_log *log)
 {
 	const struct stuck *best = log->stuck;
 
@@ -67,10 +67,10 @@ static bool is_lost_wake_up(const struct schedule_log *log)
 	for (size_t i = 0; i < log->n_stuck; i++)
 		if (log->stuck[i].wait == WAIT_LOCK)
 			return false;
-	return find_culprit(log)->wait == WAIT_SIGNAL;
+	return find_most_relevant(log)->wait == WAIT_SIGNAL;
 }
 
-void stuck_add_finding(const struct schedule_log *log, struct findings *findings)
+void deadlock_add_finding(const struct schedule_log *log, struct findings *findings)
 {
 	struct finding *finding;
 
@@ -109,8 +109,8 @@ static void describe_wait(const struct stuck *stuck, struct task_names *task_nam
 		text_append(text, ", behind a user event that is not set");
 }
 
-void stuck_explain(const struct schedule_log *log, struct task_names *task_names,
-		   struct finding *finding)
+void deadlock_explain(const struct schedule_log *log, struct task_names *task_names,
+		      struct finding *finding)
 {
 	for (const struct stuck *stuck = log->stuck; stuck < log->stuck + log->n_stuck; stuck++) {
 		text_append(&finding->detail, "%s %s %s%s",
@@ -127,7 +127,7 @@ void stuck_explain(const struct schedule_log *log, struct task_names *task_names
 	if (!log->n_stuck)
 		return;
 
-	const struct stuck *first = find_culprit(log), *stuck = first;
+	const struct stuck *first = find_most_relevant(log), *stuck = first;
 
 	finding->where = xstrdup(task_names_where(task_names, first->at.stack));
 	/* A cycle of locks has a side for each thread on it, as on free threads. */
@@ -138,8 +138,8 @@ void stuck_explain(const struct schedule_log *log, struct task_names *task_names
 	}
 }
 
-void stuck_add_cycle(const struct schedule_log *log, struct task_names *task_names,
-		     struct findings *findings)
+void deadlock_add_cycle(const struct schedule_log *log, struct task_names *task_names,
+			struct findings *findings)
 {
 	struct finding *finding = findings_append(
 		findings, RULE_LOCK_ORDER,

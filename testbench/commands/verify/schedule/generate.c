@@ -11,7 +11,7 @@
 #define FAULTY_ONE_IN 5
 #define MAX_EXITS 3
 #define MIX_LENGTH 8
-#define GAUGES 2
+#define CALIBRATION_RUNS 2
 #define MOVES_PER_REQUEST 40
 
 /*
@@ -57,11 +57,11 @@ static bool takes_faults(const struct stage_run *run)
 	       !finding_set_has_error(run->finding_set);
 }
 
-struct dealer dealer_for(const struct stage_run *run)
+struct schedule_generator generator_for(const struct stage_run *run)
 {
 	const struct schedule_options *options = &run->options->schedule;
 
-	return (struct dealer){
+	return (struct schedule_generator){
 		.run = run,
 		.strategy = options->strategy ? options->strategy : mixes[0].name,
 		.with_faults = takes_faults(run),
@@ -69,24 +69,25 @@ struct dealer dealer_for(const struct stage_run *run)
 	};
 }
 
-static enum strategy next_strategy(const struct dealer *dealer)
+static enum strategy next_strategy(const struct schedule_generator *generator)
 {
 	const struct mix *mix = mixes;
 	size_t length = 1;
 
-	while (strcmp(mix->name, dealer->strategy) != 0)
+	while (strcmp(mix->name, generator->strategy) != 0)
 		mix++;
 	while (length < MIX_LENGTH && mix->strategies[length] != STRATEGY_REPLAY)
 		length++;
-	return mix->strategies[dealer->dealt % length];
+	return mix->strategies[generator->generated % length];
 }
 
-static void deal_shape(const struct dealer *dealer, struct rng *rng, struct scenario *scenario)
+static void choose_shape(const struct schedule_generator *generator, struct rng *rng,
+			 struct scenario *scenario)
 {
-	const struct verify_options *options = dealer->run->options;
-	size_t shape = dealer->dealt % ARRAY_SIZE(shapes);
+	const struct verify_options *options = generator->run->options;
+	size_t shape = generator->generated % ARRAY_SIZE(shapes);
 
-	if (rng_below(rng, 2) && !dealer->run->takes_one_size)
+	if (rng_below(rng, 2) && !generator->run->takes_one_size)
 		scenario->traffic = TRAFFIC_MIXED;
 	scenario->threads = options->schedule.threads;
 	scenario->requests = options->schedule.requests;
@@ -105,76 +106,81 @@ static uint64_t count_requests(const struct scenario *scenario)
 	return scenario->threads ? (uint64_t)scenario->threads * scenario->requests : 1;
 }
 
-/* Scales a sum over the gauges to @p trial. */
-static uint64_t expect(const struct dealer *dealer, uint64_t sum, const struct trial *trial)
+/* Scales a sum over the calibration runs to @p schedule. */
+static uint64_t expect(const struct schedule_generator *generator, uint64_t sum,
+		       const struct schedule *schedule)
 {
-	return dealer->requests ? sum * count_requests(&trial->scenario) / dealer->requests : 0;
+	return generator->requests ? sum * count_requests(&schedule->scenario) / generator->requests
+				   : 0;
 }
 
-void dealer_add_faults(const struct dealer *dealer, struct trial *trial)
+void generator_add_faults(const struct schedule_generator *generator, struct schedule *schedule)
 {
-	struct rng rng = {rng_derive(trial->plan.seed, 0)};
-	uint64_t requests = trial->scenario.threads
-				    ? count_requests(&trial->scenario)
-				    : 1 + expect(dealer, dealer->moves, trial) / MOVES_PER_REQUEST;
+	struct rng rng = {rng_derive(schedule->plan.seed, 0)};
+	uint64_t requests =
+		schedule->scenario.threads
+			? count_requests(&schedule->scenario)
+			: 1 + expect(generator, generator->moves, schedule) / MOVES_PER_REQUEST;
 
-	trial->schedule_faults = schedule_faults_draw(&rng, (unsigned int)requests);
+	schedule->faults = schedule_faults_draw(&rng, (unsigned int)requests);
 }
 
-bool dealer_owns_trial(const struct dealer *dealer)
+bool generator_owns_last(const struct schedule_generator *generator)
 {
-	return shard_owns(dealer->run->options->settings.shard, dealer->dealt - 1);
+	return shard_owns(generator->run->options->settings.shard, generator->generated - 1);
 }
 
 /* Each round starts one further on, so that no process has only one strategy, or all the faults. */
-static uint32_t choose_process(const struct dealer *dealer)
+static uint32_t choose_process(const struct schedule_generator *generator)
 {
-	uint64_t count = dealer->processes;
+	uint64_t count = generator->processes;
 
-	return count ? (uint32_t)((dealer->dealt + dealer->dealt / count) % count) : 0;
+	return count ? (uint32_t)((generator->generated + generator->generated / count) % count)
+		     : 0;
 }
 
-bool dealer_deal(struct dealer *dealer, struct trial *trial)
+bool generator_next(struct schedule_generator *generator, struct schedule *schedule)
 {
-	struct rng rng = {rng_derive(dealer->run->seed, dealer->dealt)};
+	struct rng rng = {rng_derive(generator->run->seed, generator->generated)};
 
-	trial->scenario = (struct scenario){.seed = rng_next(&rng)};
-	if (target_can(dealer->run->target, TARGET_TAKES_REQUESTS))
-		deal_shape(dealer, &rng, &trial->scenario);
-	trial->plan = (struct schedule_plan){
-		.strategy = next_strategy(dealer),
+	schedule->scenario = (struct scenario){.seed = rng_next(&rng)};
+	if (target_can(generator->run->target, TARGET_TAKES_REQUESTS))
+		choose_shape(generator, &rng, &schedule->scenario);
+	schedule->plan = (struct schedule_plan){
+		.strategy = next_strategy(generator),
 		.seed = rng_next(&rng),
-		.horizon = (uint32_t)expect(dealer, dealer->contested, trial),
-		.patience = dealer->patience,
-		.process = choose_process(dealer),
+		.horizon = (uint32_t)expect(generator, generator->contested, schedule),
+		.patience = generator->patience,
+		.process = choose_process(generator),
 	};
-	trial->unscheduled = trial->plan.strategy == STRATEGY_REPLAY;
-	trial->switches.count = 0;
-	trial->schedule_faults = (struct schedule_faults){0};
-	if (dealer->with_faults && dealer->dealt % FAULTY_ONE_IN == FAULTY_ONE_IN - 1)
-		dealer_add_faults(dealer, trial);
-	dealer->faulty += schedule_faults_exist(&trial->schedule_faults);
-	dealer->cost +=
-		trial_cost(trial, expect(dealer, dealer->moves, trial), dealer->needs_processes);
-	return ++dealer->dealt <= GAUGES || dealer_owns_trial(dealer);
+	schedule->unscheduled = schedule->plan.strategy == STRATEGY_REPLAY;
+	schedule->switches.count = 0;
+	schedule->faults = (struct schedule_faults){0};
+	if (generator->with_faults && generator->generated % FAULTY_ONE_IN == FAULTY_ONE_IN - 1)
+		generator_add_faults(generator, schedule);
+	generator->faulty += schedule_faults_exist(&schedule->faults);
+	generator->cost += schedule_cost(schedule, expect(generator, generator->moves, schedule),
+					 generator->needs_processes);
+	return ++generator->generated <= CALIBRATION_RUNS || generator_owns_last(generator);
 }
 
-void dealer_drop_faults(struct dealer *dealer, const char *why)
+void generator_drop_faults(struct schedule_generator *generator, const char *why)
 {
-	dealer->with_faults = false;
-	dealer->why_no_more_faults = why;
+	generator->with_faults = false;
+	generator->why_no_more_faults = why;
 }
 
-void dealer_learn(struct dealer *dealer, const struct trial *trial, const struct table *table)
+void generator_learn(struct schedule_generator *generator, const struct schedule *schedule,
+		     const struct schedule_runner *runner)
 {
 	/* Each costs a process, and says nothing new about a driver that exits on any error. */
-	if (table->run_result.ending.kind == ENDING_EXIT && ++dealer->exits == MAX_EXITS)
-		dealer_drop_faults(dealer, "they had ended the process three times");
-	if (dealer->dealt > GAUGES)
+	if (runner->run_result.ending.kind == ENDING_EXIT && ++generator->exits == MAX_EXITS)
+		generator_drop_faults(generator, "they had ended the process three times");
+	if (generator->generated > CALIBRATION_RUNS)
 		return;
-	dealer->requests += count_requests(&trial->scenario);
-	dealer->moves += table->log.total;
-	dealer->contested += table->log.contested;
-	dealer->processes = table->log.processes;
-	dealer->needs_processes = !trial->scenario.threads || table->run_result.spent;
+	generator->requests += count_requests(&schedule->scenario);
+	generator->moves += runner->log.total;
+	generator->contested += runner->log.contested;
+	generator->processes = runner->log.processes;
+	generator->needs_processes = !schedule->scenario.threads || runner->run_result.spent;
 }

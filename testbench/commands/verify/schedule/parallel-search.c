@@ -16,146 +16,146 @@
 
 #define MAX_SEARCHERS 8
 #define MAX_AHEAD 256
-#define NAP_US 10000
+#define POLL_US 10000
 /* SIGTERM would set the reaper on the whole run. */
-#define DISMISSAL SIGHUP
+#define STOP_SIGNAL SIGHUP
 
-struct dispatch {
-	_Atomic uint64_t number; /* of the trial, from 1; written last */
-	uint64_t trial;		 /* its digest */
-	enum word word;
-	struct table_summary summary;
+struct searcher_outcome {
+	_Atomic uint64_t number; /* of the schedule, from 1; written last */
+	uint64_t schedule;	 /* its digest */
+	enum searcher_answer answer;
+	struct schedule_summary summary;
 	enum rule rule; /* of a failure */
 	char message[512], where[256];
 };
 
-/* In shared memory. Trials are numbered from the hiring. */
-struct camp {
+/* In shared memory. Schedules are numbered from the start. */
+struct searcher_shm {
 	_Atomic uint64_t claimed, asked;
 	atomic_uint warm;
 	atomic_bool is_over;
-	struct dispatch dispatches[MAX_AHEAD];
+	struct searcher_outcome outcomes[MAX_AHEAD];
 };
 
 struct searchers {
-	struct camp *camp;
+	struct searcher_shm *shm;
 	pid_t pids[MAX_SEARCHERS]; /* 0 once it has been waited for */
 	size_t count;
-	const struct dispatch *last;
+	const struct searcher_outcome *last;
 };
 
 /* In its own process. */
 struct searcher {
-	struct camp *camp;
-	struct dealer dealer;
-	struct trial trial;
-	struct table *table;
-	uint64_t dealt;
-	uint64_t *told; /* digests of the warnings that the search has been made to see */
-	size_t n_told;
-	bool has_had_last_word;
+	struct searcher_shm *shm;
+	struct schedule_generator generator;
+	struct schedule schedule;
+	struct schedule_runner *runner;
+	uint64_t generated;
+	uint64_t *seen; /* digests of the warnings that the search has been made to see */
+	size_t n_seen;
+	bool has_final_answer;
 };
 
-static bool is_news(struct searcher *searcher, uint64_t digest)
+static bool is_new(struct searcher *searcher, uint64_t digest)
 {
-	for (size_t i = 0; i < searcher->n_told; i++)
-		if (searcher->told[i] == digest)
+	for (size_t i = 0; i < searcher->n_seen; i++)
+		if (searcher->seen[i] == digest)
 			return false;
-	*PUSH(searcher->told, searcher->n_told) = digest;
+	*PUSH(searcher->seen, searcher->n_seen) = digest;
 	return true;
 }
 
-static bool has_news(struct searcher *searcher, const struct findings *findings)
+static bool has_new_finding(struct searcher *searcher, const struct findings *findings)
 {
 	bool any = false;
 
 	for (size_t i = 0; i < findings->count; i++) {
 		const struct finding *finding = &findings->items[i];
 
-		any |= is_news(searcher,
-			       digest_text(digest_text(0, finding->kind) + finding->severity,
-					   finding->where));
+		any |= is_new(searcher,
+			      digest_text(digest_text(0, finding->kind) + finding->severity,
+					  finding->where));
 	}
 	return any;
 }
 
-static enum word judge(struct searcher *searcher)
+static enum searcher_answer judge(struct searcher *searcher)
 {
-	const struct table *table = searcher->table;
-	const struct run_result *run_result = &table->run_result;
+	const struct schedule_runner *runner = searcher->runner;
+	const struct run_result *run_result = &runner->run_result;
 	bool matters = run_result->ending.kind != ENDING_DONE;
 
-	if (table->failure)
-		return WORD_FAILED;
-	if (table->lost)
-		return WORD_LAST;
-	matters |= has_news(searcher, &run_result->violations);
-	matters |= has_news(searcher, &run_result->symptoms);
-	matters |= has_news(searcher, &run_result->failures);
-	matters |= table->log.n_cycle && is_news(searcher, table_digest_cycle(table));
-	return matters ? WORD_NONE : WORD_PASSED;
+	if (runner->failure)
+		return SEARCHER_FAILED;
+	if (runner->lost)
+		return SEARCHER_GAVE_UP;
+	matters |= has_new_finding(searcher, &run_result->violations);
+	matters |= has_new_finding(searcher, &run_result->symptoms);
+	matters |= has_new_finding(searcher, &run_result->failures);
+	matters |= runner->log.n_cycle && is_new(searcher, runner_digest_cycle(runner));
+	return matters ? SEARCHER_NO_ANSWER : SEARCHER_PASSED;
 }
 
-static void describe_failure(const struct finding *failure, struct dispatch *dispatch)
+static void describe_failure(const struct finding *failure, struct searcher_outcome *outcome)
 {
-	dispatch->rule = failure->rule;
-	snprintf(dispatch->message, sizeof(dispatch->message), "%s", failure->message);
-	snprintf(dispatch->where, sizeof(dispatch->where), "%s",
+	outcome->rule = failure->rule;
+	snprintf(outcome->message, sizeof(outcome->message), "%s", failure->message);
+	snprintf(outcome->where, sizeof(outcome->where), "%s",
 		 failure->where ? failure->where : "");
 }
 
 /* @return whether to go on */
-static bool play_next(struct searcher *searcher)
+static bool run_next(struct searcher *searcher)
 {
-	struct camp *camp = searcher->camp;
-	uint64_t number = ++camp->claimed, cost = searcher->table->cost;
-	struct dispatch *dispatch = &camp->dispatches[number % MAX_AHEAD];
+	struct searcher_shm *shm = searcher->shm;
+	uint64_t number = ++shm->claimed, cost = searcher->runner->cost;
+	struct searcher_outcome *outcome = &shm->outcomes[number % MAX_AHEAD];
 
-	while (!camp->is_over && !interrupt_signal() && number >= camp->asked + MAX_AHEAD)
-		usleep(NAP_US);
-	while (searcher->dealt < number)
-		searcher->dealt += dealer_deal(&searcher->dealer, &searcher->trial);
-	if (camp->is_over || !table_play(searcher->table, &searcher->trial))
+	while (!shm->is_over && !interrupt_signal() && number >= shm->asked + MAX_AHEAD)
+		usleep(POLL_US);
+	while (searcher->generated < number)
+		searcher->generated += generator_next(&searcher->generator, &searcher->schedule);
+	if (shm->is_over || !runner_run(searcher->runner, &searcher->schedule))
 		return false;
 
-	enum word word = judge(searcher);
+	enum searcher_answer answer = judge(searcher);
 
-	if (word == WORD_FAILED)
-		describe_failure(searcher->table->failure, dispatch);
-	dispatch->word = word;
-	dispatch->trial = trial_digest(&searcher->trial);
-	dispatch->summary =
-		(struct table_summary){searcher->table->log.hash, searcher->table->log.contested,
-				       searcher->table->cost - cost, searcher->table->log.limits};
-	dispatch->number = number;
-	searcher->has_had_last_word = word == WORD_FAILED || word == WORD_LAST;
-	return !searcher->has_had_last_word;
+	if (answer == SEARCHER_FAILED)
+		describe_failure(searcher->runner->failure, outcome);
+	outcome->answer = answer;
+	outcome->schedule = schedule_digest(&searcher->schedule);
+	outcome->summary = (struct schedule_summary){
+		searcher->runner->log.hash, searcher->runner->log.contested,
+		searcher->runner->cost - cost, searcher->runner->log.limits};
+	outcome->number = number;
+	searcher->has_final_answer = answer == SEARCHER_FAILED || answer == SEARCHER_GAVE_UP;
+	return !searcher->has_final_answer;
 }
 
 /*
- * With trials that have passed, so that the search does not wait while a compiler starts. If one
- * fails now, the subject or the device does not allow a second process.
+ * With schedules that have passed, so that the search does not wait while a compiler starts. If one
+ * fails now, the target or the device does not allow a second process.
  */
 static bool warm_up(struct searcher *searcher, const struct stage_run *run)
 {
-	struct dealer dealer = dealer_for(run);
+	struct schedule_generator generator = generator_for(run);
 
 	for (int i = 0; i < WARM_UP; i++) {
-		dealer_deal(&dealer, &searcher->trial);
-		if (searcher->camp->is_over || !table_play(searcher->table, &searcher->trial) ||
-		    searcher->table->failure)
+		generator_next(&generator, &searcher->schedule);
+		if (searcher->shm->is_over || !runner_run(searcher->runner, &searcher->schedule) ||
+		    searcher->runner->failure)
 			return false;
 	}
-	searcher->camp->warm++;
+	searcher->shm->warm++;
 	return true;
 }
 
 /* It frees only what would outlast the process. */
-__attribute__((noreturn)) static void become_searcher(struct camp *camp,
-						      const struct dealer *dealer, pid_t parent)
+__attribute__((noreturn)) static void
+become_searcher(struct searcher_shm *shm, const struct schedule_generator *generator, pid_t parent)
 {
 	struct searcher *searcher = xcalloc(1, sizeof(*searcher));
-	struct stage_run run = *dealer->run;
+	struct stage_run run = *generator->run;
 
 	closefrom(STDERR_FILENO + 1);
 	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
@@ -164,38 +164,38 @@ __attribute__((noreturn)) static void become_searcher(struct camp *camp,
 	run.target = target_open(run.options, target_get_suppressions(run.target), run.report);
 	if (!run.target)
 		_exit(0);
-	searcher->camp = camp;
-	searcher->dealer = *dealer;
-	searcher->table = table_new(&run);
+	searcher->shm = shm;
+	searcher->generator = *generator;
+	searcher->runner = runner_new(&run);
 	if (warm_up(searcher, &run))
-		while (play_next(searcher))
+		while (run_next(searcher))
 			;
 	target_close(run.target);
-	/* To end now would look like a death, and its last word might then go unheard. */
-	while (searcher->has_had_last_word && !camp->is_over && getppid() == parent)
-		usleep(NAP_US);
+	/* To end now would look like a crash, and its final answer might then be missed. */
+	while (searcher->has_final_answer && !shm->is_over && getppid() == parent)
+		usleep(POLL_US);
 	_exit(0);
 }
 
-struct searchers *searchers_hire(const struct dealer *dealer)
+struct searchers *searchers_start(const struct schedule_generator *generator)
 {
 	size_t cores = process_count_cores();
 	pid_t self = getpid();
-	struct camp *camp = cores < 2 ? MAP_FAILED
-				      : mmap(NULL, sizeof(*camp), PROT_READ | PROT_WRITE,
-					     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct searcher_shm *shm = cores < 2 ? MAP_FAILED
+					     : mmap(NULL, sizeof(*shm), PROT_READ | PROT_WRITE,
+						    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-	if (camp == MAP_FAILED)
+	if (shm == MAP_FAILED)
 		return NULL;
 
 	struct searchers *searchers = xcalloc(1, sizeof(*searchers));
 
-	searchers->camp = camp;
+	searchers->shm = shm;
 	while (searchers->count < cores && searchers->count < MAX_SEARCHERS) {
-		pid_t pid = child_fork(DISMISSAL);
+		pid_t pid = child_fork(STOP_SIGNAL);
 
 		if (pid == 0)
-			become_searcher(camp, dealer, self);
+			become_searcher(shm, generator, self);
 		if (pid < 0)
 			break;
 		searchers->pids[searchers->count++] = pid;
@@ -203,18 +203,18 @@ struct searchers *searchers_hire(const struct dealer *dealer)
 	return searchers;
 }
 
-void searchers_dismiss(struct searchers *searchers)
+void searchers_stop(struct searchers *searchers)
 {
 	if (!searchers)
 		return;
-	searchers->camp->is_over = true;
+	searchers->shm->is_over = true;
 	for (size_t i = 0; i < searchers->count; i++)
 		if (searchers->pids[i])
-			kill(searchers->pids[i], DISMISSAL);
+			kill(searchers->pids[i], STOP_SIGNAL);
 	for (size_t i = 0; i < searchers->count; i++)
 		if (searchers->pids[i])
 			child_reap(searchers->pids[i]);
-	munmap(searchers->camp, sizeof(*searchers->camp));
+	munmap(searchers->shm, sizeof(*searchers->shm));
 	free(searchers);
 }
 
@@ -230,35 +230,37 @@ static bool has_lost_one(struct searchers *searchers)
 	return false;
 }
 
-enum word searchers_ask(struct searchers *searchers, const struct trial *trial, struct table *table)
+enum searcher_answer searchers_ask(struct searchers *searchers, const struct schedule *schedule,
+				   struct schedule_runner *runner)
 {
-	struct camp *camp = searchers->camp;
-	uint64_t number = ++camp->asked, earlier = number - 1;
-	const struct dispatch *dispatch = searchers->last = &camp->dispatches[number % MAX_AHEAD];
+	struct searcher_shm *shm = searchers->shm;
+	uint64_t number = ++shm->asked, earlier = number - 1;
+	const struct searcher_outcome *outcome = searchers->last =
+		&shm->outcomes[number % MAX_AHEAD];
 
-	if (atomic_compare_exchange_strong(&camp->claimed, &earlier, number))
-		return WORD_NONE;
-	while (dispatch->number != number) {
+	if (atomic_compare_exchange_strong(&shm->claimed, &earlier, number))
+		return SEARCHER_NO_ANSWER;
+	while (outcome->number != number) {
 		if (interrupt_signal() || has_lost_one(searchers))
-			return WORD_LAST;
-		usleep(NAP_US);
+			return SEARCHER_GAVE_UP;
+		usleep(POLL_US);
 	}
-	if (dispatch->trial != trial_digest(trial))
-		return WORD_LAST;
-	if (dispatch->word == WORD_PASSED)
-		table_take_summary(table, &dispatch->summary);
-	return dispatch->word;
+	if (outcome->schedule != schedule_digest(schedule))
+		return SEARCHER_GAVE_UP;
+	if (outcome->answer == SEARCHER_PASSED)
+		runner_take_summary(runner, &outcome->summary);
+	return outcome->answer;
 }
 
 void searchers_add_failure(const struct searchers *searchers, struct findings *findings)
 {
-	const struct dispatch *dispatch = searchers->last;
+	const struct searcher_outcome *outcome = searchers->last;
 
-	findings_append(findings, dispatch->rule, "%s", dispatch->message)->where =
-		dispatch->where[0] ? xstrdup(dispatch->where) : NULL;
+	findings_append(findings, outcome->rule, "%s", outcome->message)->where =
+		outcome->where[0] ? xstrdup(outcome->where) : NULL;
 }
 
 bool searchers_are_warm(const struct searchers *searchers)
 {
-	return searchers->camp->warm == searchers->count;
+	return searchers->shm->warm == searchers->count;
 }

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_SPELLS 12
+#define MAX_TURNS 12
 #define HEAD_LINES 1
 #define TAIL_LINES 3
 
 /* Moves in a row by one thread and its commands. */
-struct spell {
+struct turn {
 	const struct move *first, *end;
 };
 
@@ -24,45 +24,45 @@ struct line {
 struct interleaving {
 	const struct schedule_log *log;
 	struct task_names *task_names;
-	uint32_t hero;
+	uint32_t left_task;
 	struct line *lines;
 	size_t n_lines;
 };
 
-static bool is_worth_telling(const struct move *move, bool is_first)
+static bool is_shown(const struct move *move, bool is_first)
 {
 	if (move->kind == TASK_COMMAND)
 		return move->is_switch;
 	return !move->is_return || move->manner != MANNER_READY || is_first;
 }
 
-/* A command that runs when it usually would makes no spell of its own. */
-static struct spell *find_spells(const struct schedule_log *log, size_t *count)
+/* A command that runs when it usually would makes no turn of its own. */
+static struct turn *find_turns(const struct schedule_log *log, size_t *count)
 {
-	struct spell *spells = NULL;
+	struct turn *turns = NULL;
 
 	for (const struct move *move = log->moves; move < log->moves + log->n_moves; move++) {
-		if (!is_worth_telling(move, true))
+		if (!is_shown(move, true))
 			continue;
-		if (!*count || spells[*count - 1].first->owner != move->owner)
-			PUSH(spells, *count)->first = move;
-		spells[*count - 1].end = move + 1;
+		if (!*count || turns[*count - 1].first->owner != move->owner)
+			PUSH(turns, *count)->first = move;
+		turns[*count - 1].end = move + 1;
 	}
-	return spells;
+	return turns;
 }
 
 PRINTF(3, 4)
-static void say(struct interleaving *interleaving, uint32_t task, const char *format, ...)
+static void add_line(struct interleaving *interleaving, uint32_t task, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
 	*PUSH(interleaving->lines, interleaving->n_lines) =
-		(struct line){task == interleaving->hero, text_vformat(format, args)};
+		(struct line){task == interleaving->left_task, text_vformat(format, args)};
 	va_end(args);
 }
 
-static void tell_move(struct interleaving *interleaving, const struct move *move)
+static void print_move(struct interleaving *interleaving, const struct move *move)
 {
 	const char *call = task_names_call(interleaving->task_names, move),
 		   *at = task_names_at(interleaving->task_names, move->stack);
@@ -74,54 +74,55 @@ static void tell_move(struct interleaving *interleaving, const struct move *move
 							     : "";
 	bool is_beginning = text_starts_with(call, "the ") || text_starts_with(call, "a ");
 
-	say(interleaving, move->owner, "  %s%s%s%s", lead, is_beginning ? "begins " : "", call, at);
+	add_line(interleaving, move->owner, "  %s%s%s%s", lead, is_beginning ? "begins " : "", call,
+		 at);
 }
 
 /* What its thread does next, if a switch took the turn from it. */
 static const struct move *find_interruption(const struct interleaving *interleaving,
-					    const struct spell *spell)
+					    const struct turn *turn)
 {
 	const struct move *end = interleaving->log->moves + interleaving->log->n_moves,
-			  *move = spell->end;
+			  *move = turn->end;
 
-	while (move < end && !is_worth_telling(move, true))
+	while (move < end && !is_shown(move, true))
 		move++;
 	if (move == end || !move->is_preemption)
 		return NULL;
-	while (move < end && move->task != spell->first->owner)
+	while (move < end && move->task != turn->first->owner)
 		move++;
 	return move < end ? move : NULL;
 }
 
-static void tell_spell(struct interleaving *interleaving, const struct spell *spell)
+static void print_turn(struct interleaving *interleaving, const struct turn *turn)
 {
-	const struct move *next = find_interruption(interleaving, spell);
-	uint32_t task = spell->first->owner;
-	size_t count = 0, told = 0;
+	const struct move *next = find_interruption(interleaving, turn);
+	uint32_t task = turn->first->owner;
+	size_t count = 0, printed = 0;
 
-	say(interleaving, task, "%s:", task_names_task(interleaving->task_names, task));
-	for (const struct move *move = spell->first; move < spell->end; move++)
-		count += is_worth_telling(move, move == spell->first);
-	for (const struct move *move = spell->first; move < spell->end; move++) {
-		if (!is_worth_telling(move, move == spell->first))
+	add_line(interleaving, task, "%s:", task_names_task(interleaving->task_names, task));
+	for (const struct move *move = turn->first; move < turn->end; move++)
+		count += is_shown(move, move == turn->first);
+	for (const struct move *move = turn->first; move < turn->end; move++) {
+		if (!is_shown(move, move == turn->first))
 			continue;
-		if (told < HEAD_LINES || told + TAIL_LINES >= count ||
+		if (printed < HEAD_LINES || printed + TAIL_LINES >= count ||
 		    count == HEAD_LINES + TAIL_LINES + 1 || move->is_switch)
-			tell_move(interleaving, move);
-		else if (told == HEAD_LINES)
-			say(interleaving, task, "  ...");
-		told++;
+			print_move(interleaving, move);
+		else if (printed == HEAD_LINES)
+			add_line(interleaving, task, "  ...");
+		printed++;
 	}
 	if (next)
-		say(interleaving, task, "* is held up %s %s%s",
-		    next->is_return ? "after" : "before",
-		    task_names_call(interleaving->task_names, next),
-		    task_names_at(interleaving->task_names, next->stack));
+		add_line(interleaving, task, "* is held up %s %s%s",
+			 next->is_return ? "after" : "before",
+			 task_names_call(interleaving->task_names, next),
+			 task_names_at(interleaving->task_names, next->stack));
 }
 
-static bool has_switch(const struct spell *spell)
+static bool has_switch(const struct turn *turn)
 {
-	for (const struct move *move = spell->first; move < spell->end; move++)
+	for (const struct move *move = turn->first; move < turn->end; move++)
 		if (move->is_switch)
 			return true;
 	return false;
@@ -149,63 +150,63 @@ static char *lay_out(struct interleaving *interleaving)
 	return text;
 }
 
-static bool is_eventful(const struct interleaving *interleaving, const struct spell *spell)
+static bool is_eventful(const struct interleaving *interleaving, const struct turn *turn)
 {
-	return has_switch(spell) || find_interruption(interleaving, spell);
+	return has_switch(turn) || find_interruption(interleaving, turn);
 }
 
-/* Up to the first switch, the threads only run one after another. With none, the end is told. */
-static size_t find_opening(const struct interleaving *interleaving, const struct spell *spells,
-			   size_t count)
+/* Up to the first switch, the threads only run one after another. With none, the end is shown. */
+static size_t find_first_shown(const struct interleaving *interleaving, const struct turn *turns,
+			       size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (is_eventful(interleaving, &spells[i]))
+		if (is_eventful(interleaving, &turns[i]))
 			return i;
-	return count > MAX_SPELLS / 3 ? count - MAX_SPELLS / 3 : 0;
+	return count > MAX_TURNS / 3 ? count - MAX_TURNS / 3 : 0;
 }
 
-uint32_t interleaving_find_turning_point(const struct schedule_log *log)
+uint32_t interleaving_find_first_preemption(const struct schedule_log *log)
 {
 	struct interleaving interleaving = {.log = log};
 	size_t count = 0;
-	struct spell *spells = find_spells(log, &count);
+	struct turn *turns = find_turns(log, &count);
 	uint32_t stack = 0;
 
 	for (size_t i = 0; !stack && i < count; i++) {
-		const struct move *next = find_interruption(&interleaving, &spells[i]);
+		const struct move *next = find_interruption(&interleaving, &turns[i]);
 
 		stack = next ? next->stack : 0;
 	}
-	free(spells);
+	free(turns);
 	return stack;
 }
 
-char *interleaving_tell(const struct schedule_log *log, struct task_names *task_names)
+char *interleaving_print(const struct schedule_log *log, struct task_names *task_names)
 {
 	struct interleaving interleaving = {.log = log, .task_names = task_names};
 	size_t count = 0;
-	struct spell *spells = find_spells(log, &count);
+	struct turn *turns = find_turns(log, &count);
 
 	if (!count)
 		return NULL;
 	/* The shutdown matters only if something was chosen in it. */
-	if (count > 2 && spells[count - 1].first->owner == MAIN_TASK && !log->n_stuck &&
-	    !has_switch(&spells[count - 1]))
+	if (count > 2 && turns[count - 1].first->owner == MAIN_TASK && !log->n_stuck &&
+	    !has_switch(&turns[count - 1]))
 		count--;
 
-	size_t first = find_opening(&interleaving, spells, count);
+	size_t first = find_first_shown(&interleaving, turns, count);
 
-	interleaving.hero = spells[first].first->owner;
+	interleaving.left_task = turns[first].first->owner;
 	for (size_t i = first; i < count; i++) {
-		if (i < first + MAX_SPELLS / 2 || i + MAX_SPELLS / 2 >= count)
-			tell_spell(&interleaving, &spells[i]);
-		else if (i == first + MAX_SPELLS / 2)
-			say(&interleaving, interleaving.hero, "(%zu more turns)",
-			    count - first - MAX_SPELLS);
+		if (i < first + MAX_TURNS / 2 || i + MAX_TURNS / 2 >= count)
+			print_turn(&interleaving, &turns[i]);
+		else if (i == first + MAX_TURNS / 2)
+			add_line(&interleaving, interleaving.left_task, "(%zu more turns)",
+				 count - first - MAX_TURNS);
 	}
 	if (log->total > log->n_moves)
-		say(&interleaving, interleaving.hero, "(%ju more moves were not logged)",
-		    (uintmax_t)(log->total - log->n_moves));
-	free(spells);
+		add_line(&interleaving, interleaving.left_task, "(%ju more moves were not logged)",
+			 (uintmax_t)(log->total - log->n_moves));
+	free(turns);
 	return lay_out(&interleaving);
 }

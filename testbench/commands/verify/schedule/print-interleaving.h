@@ -5,9 +5,9 @@
 #include "testbench/commands/verify/schedule/task-names.h"
 
 /* Release it with free(). */
-char *interleaving_tell(const struct schedule_log *log, struct task_names *task_names);
+char *interleaving_print(const struct schedule_log *log, struct task_names *task_names);
 
 /* The stack at which a thread was first held up though it could have gone on; or 0. */
-uint32_t interleaving_find_turning_point(const struct schedule_log *log);
+uint32_t interleaving_find_first_preemption(const struct schedule_log *log);
 
 #endif

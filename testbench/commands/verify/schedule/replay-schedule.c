@@ -8,22 +8,23 @@
 
 #include <stdlib.h>
 
-static bool fits(const struct table *table, const struct saved *saved)
+static bool fits(const struct schedule_runner *runner, const struct saved_schedule *saved)
 {
-	return !table->lost && table->log.hash == saved->trace;
+	return !runner->lost && runner->log.hash == saved->trace;
 }
 
 /* A run that went another way has not shown that the fault is gone. */
-static void explain_misfit(struct table *table, const struct saved *saved)
+static void explain_mismatch(struct schedule_runner *runner, const struct saved_schedule *saved)
 {
-	struct stage_run *run = table->run;
-	bool changed = saved->subject != saved_digest_subject(run->options);
-	char *text = text_format(
-		"%s: %sthe schedule no longer fits: %s", run->options->schedule.replay,
-		changed ? "the code has changed, and " : "",
-		table->lost ? table->lost : "the threads make other calls than when it was saved");
+	struct stage_run *run = runner->run;
+	bool changed = saved->subject != schedule_file_digest_target(run->options);
+	char *text =
+		text_format("%s: %sthe schedule no longer fits: %s", run->options->schedule.replay,
+			    changed ? "the code has changed, and " : "",
+			    runner->lost ? runner->lost
+					 : "the threads make other calls than when it was saved");
 
-	if (table->failure)
+	if (runner->failure)
 		report_note(run->report, "%s; it fails all the same", text);
 	else
 		result_set_trouble(run->result, TROUBLE_INPUT, "%s; search again, without --replay",
@@ -31,56 +32,57 @@ static void explain_misfit(struct table *table, const struct saved *saved)
 	free(text);
 }
 
-static void conclude(struct table *table, const struct saved *saved, uint64_t count, uint64_t alike)
+static void conclude(struct schedule_runner *runner, const struct saved_schedule *saved,
+		     uint64_t count, uint64_t alike)
 {
-	struct stage_run *run = table->run;
+	struct stage_run *run = runner->run;
 
 	json_object_set_new(run->result->facts, "schedules", json_integer((json_int_t)count));
 	json_object_set_new(run->result->facts, "reproduced", json_integer((json_int_t)alike));
 	stage_covered(run, "the saved schedule: its %s and its trace came again in %ju of %ju runs",
 		      saved->kind, (uintmax_t)alike, (uintmax_t)count);
 	stage_left_out(run, "all other schedules");
-	if (!fits(table, saved))
-		explain_misfit(table, saved);
-	if (table->failure)
-		accuse_file(table, &saved->trial, run->options->schedule.replay);
+	if (!fits(runner, saved))
+		explain_mismatch(runner, saved);
+	if (runner->failure)
+		failure_report(runner, &saved->schedule, run->options->schedule.replay);
 	else
-		table_file(table, &saved->trial, NULL, NULL);
+		runner_report(runner, &saved->schedule, NULL, NULL);
 }
 
 /* Where the code has changed, what looks like the livelock may be a loop that ends. */
-static bool confirm(struct table *table, const struct saved *saved)
+static bool confirm(struct schedule_runner *runner, const struct saved_schedule *saved)
 {
-	if (!table_confirm(table, &saved->trial))
+	if (!runner_confirm(runner, &saved->schedule))
 		return false;
-	if (table->log.end != SCHEDULE_LIVELOCK ||
-	    saved->subject == saved_digest_subject(table->run->options))
+	if (runner->log.end != SCHEDULE_LIVELOCK ||
+	    saved->subject == schedule_file_digest_target(runner->run->options))
 		return true;
-	return table_confirm_at_length(table, &saved->trial);
+	return runner_confirm_at_length(runner, &saved->schedule);
 }
 
-static void replay(struct table *table, struct saved *saved)
+static void replay(struct schedule_runner *runner, struct saved_schedule *saved)
 {
-	const struct schedule_options *options = &table->run->options->schedule;
+	const struct schedule_options *options = &runner->run->options->schedule;
 	uint64_t count = 0, alike = 0;
 
-	table->planned = options->count && !options->in_process ? options->count : 1;
-	saved->trial.plan.debugged = options->in_process;
+	runner->planned = options->count && !options->in_process ? options->count : 1;
+	saved->schedule.plan.debugged = options->in_process;
 	if (options->in_process)
-		target_run_in_this_process(table->run->target);
-	while (count < table->planned) {
-		if (!confirm(table, saved))
+		target_run_in_this_process(runner->run->target);
+	while (count < runner->planned) {
+		if (!confirm(runner, saved))
 			return;
 		count++;
-		alike += fits(table, saved) && table_failed_with(table, rule_find(saved->kind));
+		alike += fits(runner, saved) && runner_failed_with(runner, rule_find(saved->kind));
 		/* The last run is the one that is reported, and a later one must not hide this. */
-		if (table->failure && alike < count)
+		if (runner->failure && alike < count)
 			break;
 	}
-	if (alike && !table->failure)
-		result_set_trouble(table->run->result, TROUBLE_INPUT,
+	if (alike && !runner->failure)
+		result_set_trouble(runner->run->result, TROUBLE_INPUT,
 				   "%s: the schedule fails in some runs only", options->replay);
-	conclude(table, saved, count, alike);
+	conclude(runner, saved, count, alike);
 }
 
 /* They are for the races stage to name and judge. */
@@ -90,20 +92,21 @@ static void drop_races(struct findings *violations, void *unused)
 	findings_take(violations, RULE_DATA_RACE, NULL);
 }
 
-void replay_saved(struct table *table)
+void replay_saved(struct schedule_runner *runner)
 {
-	struct stage_run *run = table->run;
+	struct stage_run *run = runner->run;
 	const char *path = run->options->schedule.replay;
 	bool is_program = !target_can(run->target, TARGET_TAKES_REQUESTS);
-	struct saved *saved = xcalloc(1, sizeof(*saved));
+	struct saved_schedule *saved = xcalloc(1, sizeof(*saved));
 	char *error = NULL;
 
-	if (saved_read(saved, path, &error) == 0 && is_program != !saved->trial.scenario.threads)
+	if (schedule_file_read(saved, path, &error) == 0 &&
+	    is_program != !saved->schedule.scenario.threads)
 		error = text_format("%s: the schedule is for a %s", path,
 				    is_program ? "driver or a harness" : "program");
 	if (!error && saved->instrumented) {
-		table->variant = races_build(run->target, &error);
-		table->sift = drop_races;
+		runner->variant = races_build(run->target, &error);
+		runner->filter = drop_races;
 		if (error)
 			text_replace(&error, "%s: the schedule is of atomic operations: %s", path,
 				     error);
@@ -111,7 +114,7 @@ void replay_saved(struct table *table)
 	if (error)
 		result_set_trouble(run->result, TROUBLE_INPUT, "%s", error);
 	else
-		replay(table, saved);
+		replay(runner, saved);
 	free(error);
 	free(saved);
 }

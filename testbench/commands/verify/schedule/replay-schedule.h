@@ -2,8 +2,8 @@
 #ifndef SCHEDULE_REPLAY_SCHEDULE_H
 #define SCHEDULE_REPLAY_SCHEDULE_H
 
-#include "testbench/commands/verify/schedule/schedule-run.h"
+#include "testbench/commands/verify/schedule/schedule-runner.h"
 
-void replay_saved(struct table *table);
+void replay_saved(struct schedule_runner *runner);
 
 #endif

@@ -2,23 +2,25 @@
 #ifndef SCHEDULE_REPORT_FAILURE_H
 #define SCHEDULE_REPORT_FAILURE_H
 
-#include "testbench/commands/verify/schedule/schedule-run.h"
+#include "testbench/commands/verify/schedule/schedule-runner.h"
 
 /* It replays every saved schedule, whichever stage found it. */
 extern const struct stage schedule_stage;
 
 /*
- * Confirms the failure of the last trial, shrinks it, saves it and files it. @return false if a
- * fresh process does not show it: the table then has that process's trial.
+ * Confirms the failure of the last schedule, shrinks it, saves it and reports it. @return false if
+ * a fresh process does not show it: the runner then has that process's schedule.
  */
-bool accuse_pursue(struct table *table, const struct trial *trial);
+bool failure_confirm_and_report(struct schedule_runner *runner, const struct schedule *schedule);
 
-/* Files the last trial, which was a replay, with its interleaving. @p path is its file, or NULL. */
-void accuse_file(struct table *table, const struct trial *trial, const char *path);
+/* Reports the last schedule, which was a replay, with its interleaving. @p path is its file, or
+ * NULL. */
+void failure_report(struct schedule_runner *runner, const struct schedule *schedule,
+		    const char *path);
 
 /* For a @p failure that did happen, but whose schedule does not make it happen again. */
-void accuse_file_unconfirmed(struct table *table, const struct trial *trial,
-			     const struct finding *failure, enum severity severity,
-			     const char *rerun_options);
+void failure_report_unconfirmed(struct schedule_runner *runner, const struct schedule *schedule,
+				const struct finding *failure, enum severity severity,
+				const char *rerun_options);
 
 #endif

@@ -3,7 +3,7 @@
 #include "testbench/commands/verify/schedule/schedule-faults.h"
 
 #define COMMANDS_PER_REQUEST 6
-#define LONGEST_BUSY_SPELL 3
+#define MAX_BUSY_LAUNCHES 3
 #define FIRMWARE_ERROR 7
 
 bool schedule_faults_exist(const struct schedule_faults *schedule_faults)
@@ -28,16 +28,16 @@ struct schedule_faults schedule_faults_draw(struct rng *rng, unsigned int reques
 		return (struct schedule_faults){.odds = 15 * up_to(rng, 2 * requests)};
 	fault.nth = up_to(rng, is_of_launch ? requests : requests * COMMANDS_PER_REQUEST);
 	if (fault.kind == FAULT_BUSY)
-		fault.times = up_to(rng, LONGEST_BUSY_SPELL);
+		fault.times = up_to(rng, MAX_BUSY_LAUNCHES);
 	if (fault.kind == FAULT_FIRMWARE)
 		fault.code = FIRMWARE_ERROR;
 	return (struct schedule_faults){.fault = fault};
 }
 
 struct fault_plan schedule_faults_plan(const struct schedule_faults *schedule_faults,
-				       const struct fault_plan *blank, uint64_t seed)
+				       const struct fault_plan *base, uint64_t seed)
 {
-	struct fault_plan plan = *blank;
+	struct fault_plan plan = *base;
 
 	plan.faults[0] = schedule_faults->fault;
 	plan.count = schedule_faults->fault.times > 0;

@@ -14,8 +14,8 @@ struct schedule_faults {
 bool schedule_faults_exist(const struct schedule_faults *schedule_faults);
 struct schedule_faults schedule_faults_draw(struct rng *rng, unsigned int requests);
 
-/* @p blank says where the status word is. */
+/* @p base says where the status word is. */
 struct fault_plan schedule_faults_plan(const struct schedule_faults *schedule_faults,
-				       const struct fault_plan *blank, uint64_t seed);
+				       const struct fault_plan *base, uint64_t seed);
 
 #endif

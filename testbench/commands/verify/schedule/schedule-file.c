@@ -51,7 +51,7 @@ static bool switches_from_json(struct switches *switches, json_t *array)
 }
 
 /* A file that cannot be read, such as a program that is found by PATH, adds nothing. */
-uint64_t saved_digest_subject(const struct verify_options *options)
+uint64_t schedule_file_digest_target(const struct verify_options *options)
 {
 	const char *first = options->program ? options->program[0] : options->settings.harness;
 	uint64_t digest = 0;
@@ -101,9 +101,9 @@ static int read_fault(struct fault *fault, const char *text, const char *path, c
 	return 0;
 }
 
-static json_t *to_json(const struct saved *saved)
+static json_t *to_json(const struct saved_schedule *saved)
 {
-	const struct scenario *scenario = &saved->trial.scenario;
+	const struct scenario *scenario = &saved->schedule.scenario;
 
 	json_t *object = must(json_pack(
 		"{s:i, s:s, s:o, s:o, s:o, s:b, s:i, s:i, s:i, s:i, s:o, s:b, s:o}", VERSION_KEY,
@@ -111,19 +111,20 @@ static json_t *to_json(const struct saved *saved)
 		hex(saved->trace), "seed", hex(scenario->seed), "mixed_sizes",
 		scenario->traffic == TRAFFIC_MIXED, "threads", scenario->threads, "requests",
 		scenario->requests, "before", scenario->before, "fault_odds",
-		saved->trial.schedule_faults.odds, "fault",
-		fault_to_json(&saved->trial.schedule_faults.fault), "instrumented",
-		saved->instrumented, "switches", switches_to_json(&saved->trial.switches)));
+		saved->schedule.faults.odds, "fault", fault_to_json(&saved->schedule.faults.fault),
+		"instrumented", saved->instrumented, "switches",
+		switches_to_json(&saved->schedule.switches)));
 
-	if (saved->trial.plan.process)
-		json_object_set_new(object, "process", json_integer(saved->trial.plan.process));
+	if (saved->schedule.plan.process)
+		json_object_set_new(object, "process", json_integer(saved->schedule.plan.process));
 	return object;
 }
 
-char *saved_write(const struct saved *saved, const char *folder, const char *subject_name)
+char *schedule_file_write(const struct saved_schedule *saved, const char *folder,
+			  const char *target_name)
 {
 	json_t *object = to_json(saved);
-	char *text = must(json_dumps(object, 0)), *stem = path_stem(subject_name);
+	char *text = must(json_dumps(object, 0)), *stem = path_stem(target_name);
 	char *name = path_safe_name(stem);
 	/* Named by its contents, so that it replaces no other. */
 	char *path = text_format("%s/%s-%08" PRIx32 ".schedule", folder, name,
@@ -145,7 +146,7 @@ char *saved_write(const struct saved *saved, const char *folder, const char *sub
 	return path;
 }
 
-static bool is_playable(const struct scenario *scenario)
+static bool is_runnable(const struct scenario *scenario)
 {
 	return scenario->threads <= HOST_MAX_THREADS &&
 	       (uint64_t)scenario->threads * scenario->requests + scenario->before + 2 <=
@@ -164,10 +165,10 @@ static bool has_odd_count(json_t *object)
 	return false;
 }
 
-static int from_json(struct saved *saved, json_t *object, const char *path, char **error)
+static int from_json(struct saved_schedule *saved, json_t *object, const char *path, char **error)
 {
-	struct trial *trial = &saved->trial;
-	struct scenario *scenario = &trial->scenario;
+	struct schedule *schedule = &saved->schedule;
+	struct scenario *scenario = &schedule->scenario;
 	const char *kind, *subject, *trace, *seed, *injected;
 	int version, mixed, instrumented = false;
 	json_error_t fault;
@@ -184,9 +185,9 @@ static int from_json(struct saved *saved, json_t *object, const char *path, char
 			   VERSION_KEY, &version, "kind", &kind, "subject", &subject, "trace",
 			   &trace, "seed", &seed, "mixed_sizes", &mixed, "threads",
 			   &scenario->threads, "requests", &scenario->requests, "before",
-			   &scenario->before, "fault_odds", &trial->schedule_faults.odds, "fault",
+			   &scenario->before, "fault_odds", &schedule->faults.odds, "fault",
 			   &injected, "instrumented", &instrumented, "process",
-			   &trial->plan.process, "switches", &switches) < 0)
+			   &schedule->plan.process, "switches", &switches) < 0)
 		return FAIL(error, "%s: %s", path, fault.text);
 	if (!read_hex(subject, &saved->subject) || !read_hex(trace, &saved->trace) ||
 	    !read_hex(seed, &scenario->seed))
@@ -194,9 +195,9 @@ static int from_json(struct saved *saved, json_t *object, const char *path, char
 			    path);
 	if (has_odd_count(object))
 		return FAIL(error, "%s: a number is too large", path);
-	if (!is_playable(scenario))
+	if (!is_runnable(scenario))
 		return FAIL(error, "%s: too many threads or requests", path);
-	if (!switches_from_json(&trial->switches, switches))
+	if (!switches_from_json(&schedule->switches, switches))
 		return FAIL(
 			error,
 			"%s: switches must be at most %d of [thread, moves, device_moves, to, manner]",
@@ -204,10 +205,10 @@ static int from_json(struct saved *saved, json_t *object, const char *path, char
 	saved->instrumented = instrumented;
 	scenario->traffic = mixed ? TRAFFIC_MIXED : TRAFFIC_PLAIN;
 	snprintf(saved->kind, sizeof(saved->kind), "%s", kind);
-	return read_fault(&trial->schedule_faults.fault, injected, path, error);
+	return read_fault(&schedule->faults.fault, injected, path, error);
 }
 
-int saved_read(struct saved *saved, const char *path, char **error)
+int schedule_file_read(struct saved_schedule *saved, const char *path, char **error)
 {
 	json_error_t fault;
 	json_t *object = json_load_file(path, JSON_REJECT_DUPLICATES, &fault);

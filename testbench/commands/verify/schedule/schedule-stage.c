@@ -6,7 +6,7 @@
 #include "testbench/commands/verify/schedule/search.h"
 #include "testbench/finding/finding-set.h"
 
-/* In the table's cost. */
+/* In the runner's cost. */
 #define BUDGET 2000
 #define SHORT_BUDGET 200
 /* Once the verdict is in, only a second defect is left to find. */
@@ -26,13 +26,13 @@ static uint64_t choose_budget(struct stage_run *run)
 
 static void run_schedule(struct stage_run *run)
 {
-	struct table *table = table_new(run);
+	struct schedule_runner *runner = runner_new(run);
 
 	if (run->options->schedule.replay)
-		replay_saved(table);
+		replay_saved(runner);
 	else
-		search_schedules(table, choose_budget(run));
-	table_free(table);
+		search_schedules(runner, choose_budget(run));
+	runner_free(runner);
 }
 
 const struct stage schedule_stage = {

@@ -16,32 +16,32 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* By which the table's cost may exceed what the dealer expects. */
+/* By which the runner's cost may exceed what the generator expects. */
 #define OVERRUN 2
-/* For a subject so slow that the budget would take minutes. */
+/* For a target so slow that the budget would take minutes. */
 #define BUDGET_SECONDS 60
 
 /* Most failures come sooner than this, and searchers take about so many schedules to pay. */
-#define HIRE_AFTER 50
+#define SEARCHERS_AFTER 50
 #define WORTH_SEARCHERS 300
 #define WORTH_SEARCHERS_SECONDS 2
 
-#define STEERED_TRIALS 24
+#define STEERED_SCHEDULES 24
 #define MAX_CYCLES 4
 #define MAX_UNCONFIRMED 3
 
 struct search {
-	struct table *table;
+	struct schedule_runner *runner;
 	struct stage_run *run;
-	struct dealer dealer;
-	struct trial trial;
+	struct schedule_generator generator;
+	struct schedule schedule;
 	uint64_t started, budget, first_cost;
 	uint64_t warm, warm_count; /* the time and the count from which the rate is taken */
 	char *rerun_options;
 	bool over, is_costly;
 
 	uint64_t count, faulty, uncontrolled, contested, steered;
-	uint64_t digest;  /* of the trials that count, in any order */
+	uint64_t digest;  /* of the schedules that count, in any order */
 	uint64_t *hashes; /* of the controlled ones */
 	size_t n_hashes;
 	char *lost;	    /* why it fell back to delays */
@@ -50,7 +50,7 @@ struct search {
 	unsigned int unconfirmed;
 
 	struct searchers *searchers;
-	uint64_t next_hire; /* a count */
+	uint64_t next_start; /* a count */
 	bool searchers_were_warm;
 
 	uint64_t cycles[MAX_CYCLES]; /* those that have been steered at */
@@ -63,65 +63,65 @@ static bool goes_on(struct search *search)
 	const struct schedule_options *options = &search->run->options->schedule;
 	double seconds = clock_seconds_since(search->started);
 
-	if (search->over || (options->count && search->dealer.dealt >= options->count))
+	if (search->over || (options->count && search->generator.generated >= options->count))
 		return false;
 	if (options->duration > 0)
 		return !search->count || seconds < options->duration;
 	if (options->count)
 		return true;
 	search->is_costly = seconds >= BUDGET_SECONDS ||
-			    search->table->cost - search->first_cost > OVERRUN * search->budget;
-	return search->dealer.cost < search->budget && !search->is_costly;
+			    search->runner->cost - search->first_cost > OVERRUN * search->budget;
+	return search->generator.cost < search->budget && !search->is_costly;
 }
 
-static void file(struct search *search, const char *circumstance)
+static void report_last(struct search *search, const char *circumstance)
 {
-	table_file(search->table, &search->trial, circumstance, search->rerun_options);
+	runner_report(search->runner, &search->schedule, circumstance, search->rerun_options);
 }
 
 static void fall_back(struct search *search, const char *why)
 {
 	/* A program that gives up ends amid its threads, which says nothing about its other runs.
 	 */
-	if (!search->trial.scenario.threads &&
-	    schedule_faults_exist(&search->trial.schedule_faults)) {
-		dealer_drop_faults(&search->dealer,
-				   "the scheduler lost control of the program after one");
+	if (!search->schedule.scenario.threads && schedule_faults_exist(&search->schedule.faults)) {
+		generator_drop_faults(&search->generator,
+				      "the scheduler lost control of the program after one");
 		return;
 	}
 	search->lost = xstrdup(why);
-	search->dealer.strategy = "delay";
-	search->over |= search->table->variant != NULL;
+	search->generator.strategy = "delay";
+	search->over |= search->runner->variant != NULL;
 }
 
 /* Often is an error. */
-static void file_unconfirmed(struct search *search, const struct finding *failure)
+static void report_unconfirmed(struct search *search, const struct finding *failure)
 {
 	search->over = ++search->unconfirmed == MAX_UNCONFIRMED;
-	accuse_file_unconfirmed(search->table, &search->trial, failure,
-				search->over ? SEVERITY_ERROR : SEVERITY_WARNING,
-				search->rerun_options);
+	failure_report_unconfirmed(search->runner, &search->schedule, failure,
+				   search->over ? SEVERITY_ERROR : SEVERITY_WARNING,
+				   search->rerun_options);
 }
 
-static void pursue(struct search *search)
+static void confirm_failure(struct search *search)
 {
-	struct table *table = search->table;
-	bool was_livelock = table->log.end == SCHEDULE_LIVELOCK;
+	struct schedule_runner *runner = search->runner;
+	bool was_livelock = runner->log.end == SCHEDULE_LIVELOCK;
 	struct findings first = {0};
 
-	table_copy_failure(table, &first);
-	if (accuse_pursue(table, &search->trial) || target_has_failed(search->run->target))
+	runner_copy_failure(runner, &first);
+	if (failure_confirm_and_report(runner, &search->schedule) ||
+	    target_has_failed(search->run->target))
 		search->over = true;
-	else if (table->lost)
-		fall_back(search, table->lost);
-	else if (was_livelock && search->dealer.patience < FULL_PATIENCE)
-		search->dealer.patience = FULL_PATIENCE;
+	else if (runner->lost)
+		fall_back(search, runner->lost);
+	else if (was_livelock && search->generator.patience < FULL_PATIENCE)
+		search->generator.patience = FULL_PATIENCE;
 	else if (was_livelock)
 		fall_back(
 			search,
 			"a thread loops for very long, or polls for something outside the process");
 	else
-		file_unconfirmed(search, first.items);
+		report_unconfirmed(search, first.items);
 	findings_clear(&first);
 }
 
@@ -132,28 +132,29 @@ void search_note_failure(struct stage_run *run, uint64_t count, uint64_t started
 				      clock_seconds_since(started)));
 }
 
-static void deal_with_failure(struct search *search)
+static void handle_failure(struct search *search)
 {
-	const struct table *table = search->table;
-	bool is_controlled = trial_is_controlled(&search->trial);
+	const struct schedule_runner *runner = search->runner;
+	bool is_controlled = schedule_is_controlled(&search->schedule);
 
 	search_note_failure(search->run, search->count, search->started);
 	if (is_controlled && !search->run->options->schedule.only_detect &&
-	    !finding_set_has(search->run->finding_set, table->failure)) {
-		pursue(search);
+	    !finding_set_has(search->run->finding_set, runner->failure)) {
+		confirm_failure(search);
 		return;
 	}
-	file(search, is_controlled || search->trial.unscheduled
-			     ? NULL
-			     : "with injected delays, so it may take several runs to show again");
+	report_last(search,
+		    is_controlled || search->schedule.unscheduled
+			    ? NULL
+			    : "with injected delays, so it may take several runs to show again");
 	search->over = true;
 }
 
-static void count_trial(struct search *search)
+static void count_schedule(struct search *search)
 {
-	const struct trial *trial = &search->trial;
-	const struct schedule_log *log = &search->table->log;
-	uint64_t shape = (uint64_t)trial->scenario.threads << 32 | trial->scenario.requests;
+	const struct schedule *schedule = &search->schedule;
+	const struct schedule_log *log = &search->runner->log;
+	uint64_t shape = (uint64_t)schedule->scenario.threads << 32 | schedule->scenario.requests;
 	bool has_warm_searchers = search->searchers && searchers_are_warm(search->searchers);
 
 	if (++search->count == WARM_UP || (has_warm_searchers && !search->searchers_were_warm)) {
@@ -161,43 +162,43 @@ static void count_trial(struct search *search)
 		search->warm_count = search->count;
 	}
 	search->searchers_were_warm |= has_warm_searchers;
-	search->digest += trial_digest(trial);
-	search->faulty += schedule_faults_exist(&trial->schedule_faults);
+	search->digest += schedule_digest(schedule);
+	search->faulty += schedule_faults_exist(&schedule->faults);
 	if (log->processes > search->processes)
 		search->processes = log->processes;
 	limits_count(&search->limits, log->limits);
 	search->contested += log->contested > 0;
-	if (trial_is_controlled(trial))
+	if (schedule_is_controlled(schedule))
 		*PUSH(search->hashes, search->n_hashes) = rng_derive(log->hash, shape);
 	else
 		search->uncontrolled++;
 }
 
 /* @return whether it ran to its end and passed */
-static bool play(struct search *search, bool counts)
+static bool run_schedule(struct search *search, bool counts)
 {
-	struct table *table = search->table;
+	struct schedule_runner *runner = search->runner;
 	size_t runs = search->run->result->runs;
 
-	if (!table_play(table, &search->trial)) {
+	if (!runner_run(runner, &search->schedule)) {
 		search->over = true;
 		return false;
 	}
-	if (table->lost) {
-		fall_back(search, table->lost);
-		/* It is played again, so that the count is as asked. */
-		search->dealer.dealt -= search->lost && counts;
+	if (runner->lost) {
+		fall_back(search, runner->lost);
+		/* It is run again, so that the count is as asked. */
+		search->generator.generated -= search->lost && counts;
 		return false;
 	}
-	if (counts || table->failure)
-		count_trial(search);
+	if (counts || runner->failure)
+		count_schedule(search);
 	else
 		search->run->result->runs = runs;
-	if (table->failure) {
-		deal_with_failure(search);
+	if (runner->failure) {
+		handle_failure(search);
 		return false;
 	}
-	file(search, NULL);
+	report_last(search, NULL);
 	return true;
 }
 
@@ -206,59 +207,62 @@ static bool is_worth_searchers(const struct search *search)
 	const struct verify_options *options = search->run->options;
 	uint64_t shards = options->settings.shard.count ? options->settings.shard.count : 1;
 
-	/* Any other subject runs in the user's folder, where two might get in each other's way. */
-	if (!target_can(search->run->target, TARGET_RUNS_IN_PARALLEL) || search->table->variant ||
-	    options->settings.show_output || !trial_is_controlled(&search->trial) || search->lost)
+	/* Any other target runs in the user's folder, where two might get in each other's way. */
+	if (!target_can(search->run->target, TARGET_RUNS_IN_PARALLEL) || search->runner->variant ||
+	    options->settings.show_output || !schedule_is_controlled(&search->schedule) ||
+	    search->lost)
 		return false;
 	if (options->schedule.count)
-		return options->schedule.count >= search->dealer.dealt + WORTH_SEARCHERS * shards;
+		return options->schedule.count >=
+		       search->generator.generated + WORTH_SEARCHERS * shards;
 	if (options->schedule.duration > 0)
 		return options->schedule.duration >=
 		       clock_seconds_since(search->started) + WORTH_SEARCHERS_SECONDS;
-	return search->budget >= search->dealer.cost + WORTH_SEARCHERS * shards;
+	return search->budget >= search->generator.cost + WORTH_SEARCHERS * shards;
 }
 
-static void dismiss_searchers(struct search *search)
+static void stop_searchers(struct search *search)
 {
-	searchers_dismiss(search->searchers);
+	searchers_stop(search->searchers);
 	search->searchers = NULL;
-	/* Ever later, in case they are sent away each time. */
-	search->next_hire = 2 * search->count;
+	/* Ever later, in case they are stopped each time. */
+	search->next_start = 2 * search->count;
 }
 
-/* As play(), for the trial that has just been dealt. */
-static bool settle(struct search *search)
+/* As run_schedule(), for the schedule that has just been generated. */
+static bool run_or_take_result(struct search *search)
 {
-	enum word word = search->searchers
-				 ? searchers_ask(search->searchers, &search->trial, search->table)
-				 : WORD_NONE;
-	struct findings hearsay = {0};
+	enum searcher_answer answer =
+		search->searchers
+			? searchers_ask(search->searchers, &search->schedule, search->runner)
+			: SEARCHER_NO_ANSWER;
+	struct findings searcher_failure = {0};
 
-	if (word == WORD_PASSED) {
-		count_trial(search);
+	if (answer == SEARCHER_PASSED) {
+		count_schedule(search);
 		return true;
 	}
-	if (word == WORD_FAILED)
-		searchers_add_failure(search->searchers, &hearsay);
-	if (word != WORD_NONE)
-		dismiss_searchers(search);
+	if (answer == SEARCHER_FAILED)
+		searchers_add_failure(search->searchers, &searcher_failure);
+	if (answer != SEARCHER_NO_ANSWER)
+		stop_searchers(search);
 
-	bool passed = play(search, dealer_owns_trial(&search->dealer));
+	bool passed = run_schedule(search, generator_owns_last(&search->generator));
 
-	if (passed && hearsay.count)
-		file_unconfirmed(search, hearsay.items);
-	findings_clear(&hearsay);
+	if (passed && searcher_failure.count)
+		report_unconfirmed(search, searcher_failure.items);
+	findings_clear(&searcher_failure);
 	return passed;
 }
 
 static bool is_new_cycle(struct search *search)
 {
-	uint64_t key = table_digest_cycle(search->table);
+	uint64_t key = runner_digest_cycle(search->runner);
 
 	for (size_t i = 0; i < search->n_cycles; i++)
 		if (search->cycles[i] == key)
 			return false;
-	if (!search->table->log.n_cycle)
+	if (!search->runner->log.n_cycle)
 		return false;
 	search->has_more_cycles |= search->n_cycles == MAX_CYCLES;
 	if (search->has_more_cycles)
@@ -267,26 +271,26 @@ static bool is_new_cycle(struct search *search)
 	return true;
 }
 
-/* Plays the same requests again, holding each thread up between the two locks that it nests. */
+/* Runs the same requests again, holding each thread up between the two locks that it nests. */
 static void steer_at_cycle(struct search *search)
 {
-	const struct schedule_log *log = &search->table->log;
-	struct schedule_plan *plan = &search->trial.plan;
-	struct task_names *task_names = task_names_new(log, search->table->run_result.journals);
+	const struct schedule_log *log = &search->runner->log;
+	struct schedule_plan *plan = &search->schedule.plan;
+	struct task_names *task_names = task_names_new(log, search->runner->run_result.journals);
 	struct run_result warning = {0};
 
-	stuck_add_cycle(log, task_names, &warning.violations);
+	deadlock_add_cycle(log, task_names, &warning.violations);
 	task_names_free(task_names);
 	for (size_t i = 0; i < log->n_cycle; i++)
 		plan->steer[i] = log->cycle[i].site;
-	for (unsigned int i = 0; i < STEERED_TRIALS && !search->over && !search->lost; i++) {
+	for (unsigned int i = 0; i < STEERED_SCHEDULES && !search->over && !search->lost; i++) {
 		plan->strategy = i % 2 ? STRATEGY_SITES : STRATEGY_PCT1;
 		plan->seed = rng_derive(plan->seed, i);
-		search->steered += play(search, false);
+		search->steered += run_schedule(search, false);
 	}
 	if (!search->over)
-		stage_file(search->run, &search->trial.scenario, &warning, NULL,
-			   search->rerun_options);
+		stage_report(search->run, &search->schedule.scenario, &warning, NULL,
+			     search->rerun_options);
 	run_result_clear(&warning);
 }
 
@@ -310,13 +314,13 @@ static size_t count_distinct(uint64_t *hashes, size_t count)
 
 static void report_limits(const struct search *search)
 {
-	const struct dealer *dealer = &search->dealer;
+	const struct schedule_generator *generator = &search->generator;
 	struct stage_run *run = search->run;
-	uint64_t scheduled = MIN(dealer->processes, dealer->dealt);
+	uint64_t scheduled = MIN(generator->processes, generator->generated);
 
-	if (dealer->why_no_more_faults && dealer->faulty)
+	if (generator->why_no_more_faults && generator->faulty)
 		stage_left_out(run, "more schedules with faults, since %s",
-			       dealer->why_no_more_faults);
+			       generator->why_no_more_faults);
 	if (search->processes > MAX(scheduled, 1))
 		stage_left_out(run, "all but %ju of the program's %u processes that use OpenCL",
 			       (uintmax_t)MAX(scheduled, 1), search->processes);
@@ -348,15 +352,15 @@ static void report_search(struct search *search)
 	if (search->n_hashes)
 		stage_covered(run, "%zu schedule%s%s, %zu distinct, %ju with faults",
 			      search->n_hashes, text_plural(search->n_hashes),
-			      search->table->variant ? " of atomic operations" : "", distinct,
+			      search->runner->variant ? " of atomic operations" : "", distinct,
 			      (uintmax_t)search->faulty);
 	if (search->uncontrolled)
 		stage_covered(run, "%ju run%s of free threads%s", (uintmax_t)search->uncontrolled,
 			      text_plural(search->uncontrolled),
-			      search->trial.unscheduled ? "" : ", with injected delays");
-	if (search->count && !search->dealer.faulty && !search->over && !search->table->variant)
+			      search->schedule.unscheduled ? "" : ", with injected delays");
+	if (search->count && !search->generator.faulty && !search->over && !search->runner->variant)
 		stage_left_out(run, "schedules with faults");
-	if (search->lost && search->table->variant)
+	if (search->lost && search->runner->variant)
 		stage_left_out(run, "more schedules of atomic operations: %s", search->lost);
 	else if (search->lost)
 		stage_left_out(run, "exact schedules: %s, so the rig fell back to injected delays",
@@ -382,34 +386,35 @@ static char *make_rerun_options(const struct schedule_options *options)
 	return text;
 }
 
-void search_schedules(struct table *table, uint64_t budget)
+void search_schedules(struct schedule_runner *runner, uint64_t budget)
 {
-	struct stage_run *run = table->run;
+	struct stage_run *run = runner->run;
 	struct search *search = xcalloc(1, sizeof(*search));
 
-	search->table = table;
+	search->runner = runner;
 	search->run = run;
-	search->dealer = dealer_for(run);
+	search->generator = generator_for(run);
 	/* How it handles errors does not depend on the build. */
-	search->dealer.with_faults &= !table->variant;
+	search->generator.with_faults &= !runner->variant;
 	search->started = clock_now();
 	search->budget = budget;
-	search->next_hire = HIRE_AFTER;
-	search->first_cost = table->cost;
+	search->next_start = SEARCHERS_AFTER;
+	search->first_cost = runner->cost;
 	search->rerun_options = make_rerun_options(&run->options->schedule);
-	table->planned = run->options->schedule.count;
+	runner->planned = run->options->schedule.count;
 	while (goes_on(search)) {
-		if (!search->searchers && search->count >= search->next_hire &&
+		if (!search->searchers && search->count >= search->next_start &&
 		    is_worth_searchers(search))
-			search->searchers = searchers_hire(&search->dealer);
-		if (!dealer_deal(&search->dealer, &search->trial) || !settle(search))
+			search->searchers = searchers_start(&search->generator);
+		if (!generator_next(&search->generator, &search->schedule) ||
+		    !run_or_take_result(search))
 			continue;
-		dealer_learn(&search->dealer, &search->trial, table);
+		generator_learn(&search->generator, &search->schedule, runner);
 		if (is_new_cycle(search))
 			steer_at_cycle(search);
 	}
 	report_search(search);
-	dismiss_searchers(search);
+	stop_searchers(search);
 	free(search->rerun_options);
 	free(search->hashes);
 	free(search->lost);

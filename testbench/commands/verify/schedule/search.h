@@ -1,14 +1,14 @@
-/* Playing schedules until one fails. */
+/* Running schedules until one fails. */
 #ifndef SCHEDULE_SEARCH_H
 #define SCHEDULE_SEARCH_H
 
-#include "testbench/commands/verify/schedule/schedule-run.h"
+#include "testbench/commands/verify/schedule/schedule-runner.h"
 
 /*
- * Files what it finds, and reports what it has covered. @p budget is in the table's cost, for all
- * shards together, and holds unless the user has set a count or a duration.
+ * Reports what it finds, and reports what it has covered. @p budget is in the runner's cost, for
+ * all shards together, and holds unless the user has set a count or a duration.
  */
-void search_schedules(struct table *table, uint64_t budget);
+void search_schedules(struct schedule_runner *runner, uint64_t budget);
 
 /* For the report: the first failure took @p count schedules, from the time @p started. */
 void search_note_failure(struct stage_run *run, uint64_t count, uint64_t started);

@@ -7,36 +7,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In the table's cost. A try that still fails often takes a new process. */
+/* In the runner's cost. A try that still fails often takes a new process. */
 #define SHAPE_BUDGET 600
 #define SWITCH_BUDGET 600
 #define SEARCHES_PER_SHAPE 60
 
 struct shrinker {
-	struct table *table;
+	struct schedule_runner *runner;
 	enum rule rule;
 	const struct schedule_plan *finder;
-	struct trial *best;
-	struct trial candidate;
+	struct schedule *best;
+	struct schedule candidate;
 	uint64_t limit;
 	bool broken;
 };
 
 static bool may_go_on(const struct shrinker *shrinker)
 {
-	return !shrinker->broken && shrinker->table->cost < shrinker->limit;
+	return !shrinker->broken && shrinker->runner->cost < shrinker->limit;
 }
 
-/* Plays the candidate, and keeps it if it fails alike with at most @p most switches. */
+/* Runs the candidate, and keeps it if it fails alike with at most @p most switches. */
 static bool try_candidate(struct shrinker *shrinker, uint32_t most)
 {
-	struct table *table = shrinker->table;
+	struct schedule_runner *runner = shrinker->runner;
 
-	shrinker->broken = !table_play(table, &shrinker->candidate);
-	if (shrinker->broken || !table_failed_with(table, shrinker->rule) ||
-	    table->log.switches.count > most)
+	shrinker->broken = !runner_run(runner, &shrinker->candidate);
+	if (shrinker->broken || !runner_failed_with(runner, shrinker->rule) ||
+	    runner->log.switches.count > most)
 		return false;
-	trial_take_decisions(&shrinker->candidate, table);
+	schedule_take_decisions(&shrinker->candidate, runner);
 	*shrinker->best = shrinker->candidate;
 	return true;
 }
@@ -46,21 +46,21 @@ static bool try_shape(struct shrinker *shrinker, struct scenario scenario, bool 
 {
 	static const enum strategy strategies[] = {STRATEGY_SITES, STRATEGY_NAPS, STRATEGY_PCT2,
 						   STRATEGY_NAPS, STRATEGY_POS};
-	struct trial *candidate = &shrinker->candidate;
+	struct schedule *candidate = &shrinker->candidate;
 	unsigned int searches = scenario.threads > 1 ? SEARCHES_PER_SHAPE : SEARCHES_PER_SHAPE / 10;
 
 	*candidate = *shrinker->best;
 	candidate->scenario = scenario;
 	if (!with_faults)
-		candidate->schedule_faults = (struct schedule_faults){0};
+		candidate->faults = (struct schedule_faults){0};
 	for (unsigned int i = 0; i <= searches && may_go_on(shrinker); i++) {
 		if (try_candidate(shrinker, SHEET_MAX_SWITCHES))
 			return true;
 		candidate->switches.count = 0;
 		candidate->plan = *shrinker->finder;
 		candidate->plan.strategy = strategies[i % ARRAY_SIZE(strategies)];
-		candidate->plan.seed = rng_derive(scenario.seed, shrinker->table->played);
-		candidate->plan.horizon = (uint32_t)shrinker->table->log.contested;
+		candidate->plan.seed = rng_derive(scenario.seed, shrinker->runner->n_run);
+		candidate->plan.horizon = (uint32_t)shrinker->runner->log.contested;
 	}
 	return false;
 }
@@ -91,9 +91,9 @@ static void lower(struct shrinker *shrinker, size_t offset, unsigned int least)
 
 static void shrink_shape(struct shrinker *shrinker)
 {
-	const struct trial *best = shrinker->best;
+	const struct schedule *best = shrinker->best;
 
-	if (schedule_faults_exist(&best->schedule_faults))
+	if (schedule_faults_exist(&best->faults))
 		try_shape(shrinker, best->scenario, false);
 	lower_threads(shrinker);
 	lower(shrinker, offsetof(struct scenario, requests), 1);
@@ -164,26 +164,26 @@ static void shrink_switches(struct shrinker *shrinker)
 		let_first_start(shrinker);
 }
 
-bool shrink_trial(struct table *table, struct trial *trial, enum rule rule,
-		  const struct schedule_plan *finder)
+bool shrink_schedule(struct schedule_runner *runner, struct schedule *schedule, enum rule rule,
+		     const struct schedule_plan *finder)
 {
 	struct shrinker *shrinker = xcalloc(1, sizeof(*shrinker));
 
-	shrinker->table = table;
+	shrinker->runner = runner;
 	shrinker->rule = rule;
 	shrinker->finder = finder;
-	shrinker->best = trial;
-	shrinker->limit = table->cost + SHAPE_BUDGET;
-	if (trial->scenario.threads)
+	shrinker->best = schedule;
+	shrinker->limit = runner->cost + SHAPE_BUDGET;
+	if (schedule->scenario.threads)
 		shrink_shape(shrinker);
-	shrinker->limit = table->cost + SWITCH_BUDGET;
+	shrinker->limit = runner->cost + SWITCH_BUDGET;
 	shrink_switches(shrinker);
 
 	bool broken = shrinker->broken;
 
 	if (!broken && !may_go_on(shrinker))
 		report_note(
-			table->run->report,
+			runner->run->report,
 			"shrinking used up its budget, so the schedule may have switches that it does not need");
 	free(shrinker);
 	return !broken;

@@ -1,4 +1,4 @@
-/* The names of a schedule's tasks, calls and lines, for telling what happened. */
+/* The names of a schedule's tasks, calls and lines, for printing what happened. */
 #ifndef SCHEDULE_TASK_NAMES_H
 #define SCHEDULE_TASK_NAMES_H
 
