@@ -47,23 +47,6 @@ const char *blame_name(enum blame blame)
 	return blame_names[blame];
 }
 
-struct finding *findings_add(struct findings *findings, const char *kind, enum blame blame,
-			     const char *format, ...)
-{
-	struct finding *finding = PUSH(findings->items, findings->count);
-	va_list args;
-
-	va_start(args, format);
-	*finding = (struct finding){.rule = rule_find(kind),
-				    .kind = xstrdup(kind),
-				    .severity = SEVERITY_ERROR,
-				    .blame = blame,
-				    .message = text_vformat(format, args),
-				    .count = 1};
-	va_end(args);
-	return finding;
-}
-
 PRINTF(4, 0)
 static struct finding *append(struct findings *findings, enum rule rule, enum blame blame,
 			      const char *format, va_list args)
@@ -179,9 +162,10 @@ static bool is_repeat(const struct finding *a, const struct finding *b)
 static void absorb(struct finding *known, struct finding *again)
 {
 	size_t count = known->count + again->count;
-	bool says_more = again->related.count > known->related.count ||
-			 (again->related.count == known->related.count &&
-			  json_object_size(again->attachments) > json_object_size(known->attachments));
+	bool says_more =
+		again->related.count > known->related.count ||
+		(again->related.count == known->related.count &&
+		 json_object_size(again->attachments) > json_object_size(known->attachments));
 
 	if (says_more) {
 		finding_clear(known);
@@ -208,11 +192,6 @@ void findings_merge(struct findings *into, struct findings *from)
 	}
 	free(from->items);
 	*from = (struct findings){0};
-}
-
-bool finding_is(const struct finding *finding, const char *kind)
-{
-	return text_equal(finding->kind, kind);
 }
 
 void findings_take(struct findings *from, enum rule rule, struct findings *to)
@@ -268,7 +247,8 @@ static void add_sites(json_t *set, const struct finding *finding)
 		json_object_set_new_nocheck(set, finding->where, json_true());
 	for (size_t i = 0; i < finding->sides.count; i++)
 		if (finding->sides.items[i].where)
-			json_object_set_new_nocheck(set, finding->sides.items[i].where, json_true());
+			json_object_set_new_nocheck(set, finding->sides.items[i].where,
+						    json_true());
 }
 
 json_t *finding_list_sites(const struct finding *finding)

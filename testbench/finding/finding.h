@@ -3,8 +3,8 @@
  *
  * Its path, with more in docs/internals/findings.md:
  *  1. Whoever sees it names its rule (protocol/rules.def) and writes a one-line message. The layer
- *     calls violation_report(), which writes a record to the journal; a worker or clrig itself calls
- *     findings_append().
+ *     calls violation_report(), which writes a record to the journal; a worker or clrig itself
+ * calls findings_append().
  *  2. finding-record.c reads a record, and symbols.c turns its stacks into sites.
  *  3. suppressions.c drops what the user has listed.
  *  4. finding-set.c groups the findings of all runs, by the tests in grouping.c.
@@ -51,11 +51,11 @@ struct finding {
 	enum blame blame;
 	size_t count; /* how many runs showed it */
 
-	char *where;		       /* the site to look at: see site_find() */
-	char *subject;		       /* tells apart findings that share a line: a buffer's name, say */
-	bool is_global; /* its subject is at fault, at whichever site that shows */
-	struct event_sites sides;      /* all that take part, such as both of a race */
-	struct event_sites history;    /* the calls that led there */
+	char *where;		  /* the site to look at: see site_find() */
+	char *subject;		  /* tells apart findings that share a line: a buffer's name, say */
+	bool is_global;		  /* its subject is at fault, at whichever site that shows */
+	struct event_sites sides; /* all that take part, such as both of a race */
+	struct event_sites history;	/* the calls that led there */
 	struct event_sites other_paths; /* other stacks that reached the first side */
 
 	/* What the layer saw. These mean nothing outside the run, and are not in the JSON. */
@@ -68,15 +68,16 @@ struct finding {
 	struct violation_memory memory;
 
 	/* What the finding set adds. */
-	unsigned int stage, stages; /* the one that reports it, and a bit for each that failed of it */
-	struct findings related;    /* those that are shown with it */
-	bool is_effect;		    /* of the finding that it is related to */
+	unsigned int stage,
+		stages;		 /* the one that reports it, and a bit for each that failed of it */
+	struct findings related; /* those that are shown with it */
+	bool is_effect;		 /* of the finding that it is related to */
 
-	char *message;	    /* one line */
-	char *circumstance; /* ends the message: "when clFinish fails" */
-	char *detail;	    /* more lines: a table of values, a build log */
-	char *hint;	    /* at the fix */
-	char *rerun;	    /* a shell command */
+	char *message;	     /* one line */
+	char *circumstance;  /* ends the message: "when clFinish fails" */
+	char *detail;	     /* more lines: a table of values, a build log */
+	char *hint;	     /* at the fix */
+	char *rerun;	     /* a shell command */
 	json_t *attachments; /* an object of `source`, `picture` and `timeline`; or NULL */
 };
 
@@ -91,11 +92,6 @@ struct finding *findings_append(struct findings *findings, enum rule rule, const
 PRINTF(4, 5)
 struct finding *findings_append_blamed(struct findings *findings, enum rule rule, enum blame blame,
 				       const char *format, ...);
-
-PRINTF(4, 5)
-struct finding *findings_add(struct findings *findings, const char *kind, enum blame blame,
-			     const char *format, ...);
-bool finding_is(const struct finding *finding, const char *kind);
 
 /* For a closer diagnosis. The severity, blame and hint stay. */
 void finding_set_rule(struct finding *finding, enum rule rule);

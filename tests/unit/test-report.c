@@ -260,8 +260,8 @@ END_TEST
 static struct report *hostile_report(void)
 {
 	struct report *report = report_new("replay", 1, false);
-	struct finding *finding = findings_add(&report_add(report, HOSTILE, HOSTILE)->findings,
-					       "crash", BLAME_DRIVER, HOSTILE);
+	struct finding *finding = findings_append(&report_add(report, HOSTILE, HOSTILE)->findings,
+						  RULE_CRASH, HOSTILE);
 
 	finding->detail = xstrdup(HOSTILE "\nok 7");
 	finding->rerun = xstrdup(HOSTILE);
