@@ -79,34 +79,34 @@ tests_unit_test_cache_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE)
 tests_unit_test_watchdog_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=file_read
 EXTRA_DIST += tests/tools/schedule-trials
 
-# These scenes break the rules of memory on purpose, and a sanitizer would hide the heap's calls.
-check_PROGRAMS += tests/programs/hostile/scenes
-tests_programs_hostile_scenes_SOURCES = \
-	tests/programs/hostile/allowed.c \
-	tests/programs/hostile/kit.c tests/programs/hostile/kit.h \
-	tests/programs/hostile/liberties.c \
-	tests/programs/hostile/loans.c \
-	tests/programs/hostile/on-the-device.c \
-	tests/programs/hostile/plain-sight.c \
-	tests/programs/layer/stage.c tests/programs/layer/stage.h
-tests_programs_hostile_scenes_CFLAGS = $(LAYER_CFLAGS) -g -fno-optimize-sibling-calls
-tests_programs_hostile_scenes_LDFLAGS = -pthread
-tests_programs_hostile_scenes_LDADD = $(OPENCL_LIBS)
+# These cases break the rules of memory on purpose, and a sanitizer would hide the heap's calls.
+check_PROGRAMS += tests/programs/hostile/cases
+tests_programs_hostile_cases_SOURCES = \
+	tests/programs/hostile/legal-memory.c \
+	tests/programs/hostile/memory-helpers.c tests/programs/hostile/memory-helpers.h \
+	tests/programs/hostile/behaviours.c \
+	tests/programs/hostile/array-requests.c \
+	tests/programs/hostile/device-violations.c \
+	tests/programs/hostile/monitor-violations.c \
+	tests/programs/layer/test-case.c tests/programs/layer/test-case.h
+tests_programs_hostile_cases_CFLAGS = $(LAYER_CFLAGS) -g -fno-optimize-sibling-calls
+tests_programs_hostile_cases_LDFLAGS = -pthread
+tests_programs_hostile_cases_LDADD = $(OPENCL_LIBS)
 
 EXTRA_DIST += tests/programs/hostile/arrays.py
 
 # It is built as a user's program would be: with lines, and without the sanitizers.
-check_PROGRAMS += tests/programs/monitor/scenes
-tests_programs_monitor_scenes_SOURCES = \
-	tests/programs/layer/stage.c \
-	tests/programs/monitor/breaches-threads.c \
-	tests/programs/monitor/breaches.c tests/programs/monitor/breaches.h \
+check_PROGRAMS += tests/programs/monitor/cases
+tests_programs_monitor_cases_SOURCES = \
+	tests/programs/layer/test-case.c \
+	tests/programs/monitor/violations-threads.c \
+	tests/programs/monitor/violations.c tests/programs/monitor/violations-threads.h \
 	tests/programs/monitor/legal-commands.c \
 	tests/programs/monitor/legal-threads.c \
-	tests/programs/monitor/props.c tests/programs/monitor/props.h
-tests_programs_monitor_scenes_CFLAGS = $(LAYER_CFLAGS) -g -fno-optimize-sibling-calls
-tests_programs_monitor_scenes_LDFLAGS = -pthread
-tests_programs_monitor_scenes_LDADD = $(OPENCL_LIBS)
+	tests/programs/monitor/monitor-helpers.c tests/programs/monitor/monitor-helpers.h
+tests_programs_monitor_cases_CFLAGS = $(LAYER_CFLAGS) -g -fno-optimize-sibling-calls
+tests_programs_monitor_cases_LDFLAGS = -pthread
+tests_programs_monitor_cases_LDADD = $(OPENCL_LIBS)
 
 EXTRA_DIST += tests/programs/monitor/cost
 
@@ -134,16 +134,16 @@ tests_programs_layer_probe_la_CFLAGS = $(LAYER_CFLAGS)
 tests_programs_layer_probe_la_LDFLAGS = $(LAYER_LDFLAGS) -rpath $(pkglibdir)
 tests_programs_layer_probe_la_LIBADD = liblayer-core.la
 
-check_PROGRAMS += tests/programs/layer/scenes
-tests_programs_layer_scenes_SOURCES = \
+check_PROGRAMS += tests/programs/layer/cases
+tests_programs_layer_cases_SOURCES = \
 	tests/programs/layer/legal.c \
 	tests/programs/layer/special.c \
-	tests/programs/layer/stage.c tests/programs/layer/stage.h
-tests_programs_layer_scenes_CFLAGS = $(AM_CFLAGS) -g
-tests_programs_layer_scenes_LDADD = $(OPENCL_LIBS)
+	tests/programs/layer/test-case.c tests/programs/layer/test-case.h
+tests_programs_layer_cases_CFLAGS = $(AM_CFLAGS) -g
+tests_programs_layer_cases_LDADD = $(OPENCL_LIBS)
 
 EXTRA_tests_unit_test_layer_DEPENDENCIES = \
-	tests/programs/layer/probe.la tests/programs/layer/scenes$(EXEEXT)
+	tests/programs/layer/probe.la tests/programs/layer/cases$(EXEEXT)
 tests_unit_test_trace_SOURCES = tests/unit/test-trace.c testbench/layer/core/span.c
 
 check_PROGRAMS += tests/programs/capture/app tests/programs/capture/caller

@@ -8,6 +8,7 @@ libutil_a_SOURCES = \
 	util/large.c util/large.h \
 	util/pocl-cache.c \
 	util/proc.h \
+	util/opencl-statuses.def \
 	util/rng.h \
 	util/simd.h \
 	util/text.c util/text.h

@@ -2,6 +2,7 @@
 
 #include "testbench/finding/journal-read.h"
 
+#include "testbench/protocol/control-block.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -80,7 +81,12 @@ int journal_folder_prepare(const char *folder, char **error)
 	char *path = text_format("%s/" JOURNAL_INTACT_FILE, folder);
 	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	int rc = fd < 0 ? FAIL(error, "%s: %s", path, strerror(errno)) : close(fd);
+	struct control_block *control =
+		rc == 0 ? control_block_map(folder, CONTROL_BLOCK_SIZE(clients)) : NULL;
 
+	if (rc == 0 && !control)
+		rc = FAIL(error, "%s: %s", folder, strerror(errno));
+	control_block_unmap(control);
 	free(path);
 	return rc;
 }

@@ -27,7 +27,7 @@ struct journal_process {
 	uint64_t calls; /* how many OpenCL calls it made, if it exited */
 };
 
-/* Readies an existing folder for the layer. */
+/* Readies an existing folder for the layer. Unless it has a control block, it gets an empty one. */
 int journal_folder_prepare(const char *folder, char **error);
 
 /* Fails if any process could not write all of its journal. That is the machine's fault. */

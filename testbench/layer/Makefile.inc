@@ -22,7 +22,6 @@ clrig_races_la_CFLAGS = $(LAYER_CFLAGS)
 clrig_races_la_LDFLAGS = -module -avoid-version
 
 clrig_layer_la_SOURCES += \
-	driver/core/status.c \
 	testbench/protocol/exit-status.c \
 	testbench/protocol/fault-codes.c
 

@@ -1,5 +1,4 @@
 libtestbench_a_SOURCES += \
-	testbench/protocol/activity-control.h \
 	testbench/protocol/caller-array.h \
 	testbench/protocol/capture-format.h \
 	testbench/protocol/control-block.c testbench/protocol/control-block.h \
@@ -13,7 +12,6 @@ libtestbench_a_SOURCES += \
 	testbench/protocol/journal-format.h \
 	testbench/protocol/opencl-calls.def \
 	testbench/protocol/option-words.h \
-	testbench/protocol/race-control.h \
 	testbench/protocol/race-wrapped-calls.def \
 	testbench/protocol/rule.c testbench/protocol/rule.h \
 	testbench/protocol/rules.def \

@@ -5,11 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The kind of evidence for a command that outlasts a call because the wait for it failed. */
-#define LENT_EXCUSED_EVIDENCE "pending-after-failed-wait"
-
 /* An array that the caller gives to the driver for the length of one call. */
-struct lent_array {
+struct caller_array {
 	const char *name; /* "input1"; a constant */
 	void *start;
 	size_t size;

@@ -7,10 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Kinds of evidence: where a fault first fired, and where a termination was first made known. */
-#define FAULT_FIRED_EVIDENCE "injected-fault"
-#define FAULT_TOLD_EVIDENCE "told-of-fault"
-
 #define FAULTS_MAX 8
 #define FAULT_MAX_POINTS 4096
 #define FAULT_CALL_SIZE 48
@@ -50,7 +46,7 @@ struct fault_plan {
 
 	/* A longer `streak` is reported as `unbounded-retry`, and the faults stop. 0 for no limit.
 	 */
-	uint64_t patience;
+	uint64_t retry_limit;
 	bool survey;	 /* list the points */
 	bool in_library; /* the main program is the rig, so its frames do not tell points apart */
 };
@@ -79,7 +75,7 @@ struct fault_block {
 	_Atomic uint64_t draws;	  /* calls that might have failed by chance */
 	atomic_uint untold;	  /* threads that lost a command, and were never shown an error */
 	atomic_bool went_on;	  /* a command was asked for after a fault had fired */
-	atomic_bool relented;	  /* a loop was reported as endless, and then let out */
+	atomic_bool loop_broken;  /* a loop was reported as endless, and then let out */
 
 	atomic_uint n_points; /* more than FAULT_MAX_POINTS if some found no room */
 	struct fault_point points[FAULT_MAX_POINTS];

@@ -34,13 +34,13 @@ struct hostile_settings {
 };
 
 struct hostile_counts {
-	uint64_t held;	    /* commands */
-	uint64_t reordered; /* commands that ran ahead of an older one that was ready */
-	uint64_t poisoned;  /* buffers, images, SVM allocations and invalidated regions */
-	uint64_t veiled;    /* destinations of non-blocking reads */
-	uint64_t cached;    /* buffers and SVM allocations */
-	uint64_t shadowed;  /* maps */
-	uint64_t compared;  /* transfers and buffers that were compared with a caller's array */
+	uint64_t held;		 /* commands */
+	uint64_t reordered;	 /* commands that ran ahead of an older one that was ready */
+	uint64_t poisoned;	 /* buffers, images, SVM allocations and invalidated regions */
+	uint64_t poisoned_reads; /* destinations of non-blocking reads */
+	uint64_t cached;	 /* buffers and SVM allocations */
+	uint64_t shadowed;	 /* maps */
+	uint64_t compared; /* transfers and buffers that were compared with a caller's array */
 };
 
 #endif

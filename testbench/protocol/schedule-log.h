@@ -5,12 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define SHEET_MAX_SWITCHES 8192
-#define SHEET_MAX_MOVES 32768
-#define SHEET_MAX_NAMES 255
-#define SHEET_NAME_SIZE 48
-#define SHEET_MAX_STUCK 32
-#define SHEET_MAX_CYCLE 4
+#define SCHEDULE_MAX_SWITCHES 8192
+#define SCHEDULE_MAX_MOVES 32768
+#define SCHEDULE_MAX_NAMES 255
+#define SCHEDULE_NAME_SIZE 48
+#define SCHEDULE_MAX_STUCK 32
+#define SCHEDULE_MAX_CYCLE 4
 /* After this many moves without progress, tasks simply take turns, and nothing is logged. */
 #define SCHEDULE_STALL_MOVES 1000
 /* A thread that outlives the shutdown may well keep busy for ever. */
@@ -26,7 +26,7 @@ enum schedule_limit {
 	LIMIT_CYCLE_LENGTH,
 	LIMIT_DRAIN,
 	LIMIT_PAUSES,
-	LIMIT_HURRY, /* a failure was excused, since the log is `hurried` */
+	LIMIT_SKIPPED_TIME, /* a failure was excused, since the log is `skipped time` */
 	SCHEDULE_LIMITS
 };
 
@@ -53,11 +53,11 @@ enum task_kind {
 };
 
 /* Why a task goes on. */
-enum manner {
-	MANNER_READY,
-	MANNER_SPURIOUS, /* a condition variable wakes it for no reason */
-	MANNER_EARLY,	 /* its time runs out although others could still run */
-	MANNER_INLINE,	 /* it runs the callback that it has just set, within that call */
+enum wake_reason {
+	WAKE_REASON_READY,
+	WAKE_REASON_SPURIOUS, /* a condition variable wakes it for no reason */
+	WAKE_REASON_EARLY,    /* its time runs out although others could still run */
+	WAKE_REASON_INLINE,   /* it runs the callback that it has just set, within that call */
 };
 
 /*
@@ -71,12 +71,12 @@ struct instant {
 /* A decision other than the usual one. */
 struct task_switch {
 	struct instant at;
-	uint32_t to, manner;
+	uint32_t to, wake_reason;
 };
 
 struct switches {
 	uint32_t count;
-	struct task_switch items[SHEET_MAX_SWITCHES];
+	struct task_switch items[SCHEDULE_MAX_SWITCHES];
 };
 
 struct schedule_plan {
@@ -91,7 +91,7 @@ struct schedule_plan {
 	bool is_light;	 /* its kernels are too small to need a second core */
 	bool debugged;	 /* so a thread may stand still for any time */
 	/* Sites at which a thread that holds a lock is kept from taking another; 0 if unused. */
-	uint64_t steer[SHEET_MAX_CYCLE];
+	uint64_t delay_sites[SCHEDULE_MAX_CYCLE];
 };
 
 /* A task went on from a scheduling point. Stacks are ids in the process's journal. */
@@ -100,7 +100,7 @@ struct move {
 	uint32_t owner; /* the thread that enqueued a command; otherwise the task */
 	uint32_t stack;
 	uint8_t name; /* an index of `names` */
-	uint8_t kind, manner;
+	uint8_t kind, wake_reason;
 	bool is_switch : 1;
 	bool is_preemption : 1; /* a switch away from a thread that could have gone on */
 	bool is_return : 1;	/* from the call that is named */
@@ -143,16 +143,16 @@ struct schedule_log {
 	enum schedule_end end;
 	char why_lost[96];
 	bool held_up;		   /* the running task stood still while others could have run */
-	bool hurried;		   /* a time limit ran out through the scheduler's doing */
+	bool skipped_time;	   /* a time limit ran out through the scheduler's doing */
 	uint64_t hash;		   /* of all moves */
 	uint64_t total, contested; /* moves; and those made while several threads were alive */
 
 	uint32_t n_stuck, n_cycle, n_names, n_moves;
-	struct stuck stuck[SHEET_MAX_STUCK];
-	struct nesting cycle[SHEET_MAX_CYCLE]; /* the first cycle in the order of locks */
-	char names[SHEET_MAX_NAMES][SHEET_NAME_SIZE];
+	struct stuck stuck[SCHEDULE_MAX_STUCK];
+	struct nesting cycle[SCHEDULE_MAX_CYCLE]; /* the first cycle in the order of locks */
+	char names[SCHEDULE_MAX_NAMES][SCHEDULE_NAME_SIZE];
 	struct switches switches;
-	struct move moves[SHEET_MAX_MOVES]; /* the first ones */
+	struct move moves[SCHEDULE_MAX_MOVES]; /* the first ones */
 };
 
 struct schedule_block {

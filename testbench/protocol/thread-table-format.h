@@ -47,12 +47,12 @@ struct thread_table_header {
 	struct thread_table_crash crash;
 };
 
-enum thread_table_life {
-	THREAD_TABLE_VACANT,
+enum thread_table_state {
+	THREAD_TABLE_FREE,
 	THREAD_TABLE_ACTIVE,
-	THREAD_TABLE_AWAY,  /* it belongs to the rig or the runtime, and is not in the application
-			       now */
-	THREAD_TABLE_ENDED, /* kept only if it holds locks */
+	THREAD_TABLE_OUTSIDE, /* it belongs to the rig or the runtime, and is not in the application
+			      now */
+	THREAD_TABLE_ENDED,   /* kept only if it holds locks */
 };
 
 enum thread_table_wait {
@@ -71,9 +71,9 @@ struct thread_table_lock {
 };
 
 struct thread_table_thread {
-	uint32_t id, life;
+	uint32_t id, state;
 	int32_t task;	 /* Linux's id for it */
-	uint32_t laps;	 /* its yields, and its tries at locks and waits */
+	uint32_t tries;	 /* its yields, and its tries at locks and waits */
 	uint64_t serial; /* of its last OpenCL call */
 	char call[THREAD_TABLE_NAME_SIZE];
 	uint32_t call_stack, in_call;

@@ -48,7 +48,7 @@ struct timeline_ring_span {
 	int32_t pid, tid;
 	uint32_t thread, stack; /* the layer's ids, or 0 */
 	uint32_t queue;		/* of a command: its generation */
-	uint32_t seat;		/* of a request: 1 + the host thread's number, or 0 */
+	uint32_t host_thread;	/* of a request: 1 + the host thread's number, or 0 */
 	int32_t status;
 	uint8_t kind, flags;
 	char name[74];

@@ -21,7 +21,13 @@ enum violation_level {
 	LEVEL_EVIDENCE, /* no fault in itself, but it may explain a failure */
 };
 
-/* The memory of a data race, for clrig to look up its name. See race-control.h. */
+enum region_kind {
+	REGION_STATICS,
+	REGION_HEAP,
+	REGION_STACK,
+};
+
+/* The memory of a data race, for clrig to look up its name.  */
 struct violation_memory {
 	uint64_t region; /* an enum region_kind */
 	uint64_t offset; /* for a static, its address in the library's file */

@@ -10,13 +10,14 @@
 
 /*
  * clGetExtensionFunctionAddressForPlatform() gives a `struct worker_api *` for this name, or NULL
- * without the layer. Ask before the monitor's begin_rig().
+ * without the layer. Ask before the monitor's begin_worker().
  */
 #define WORKER_API_NAME "clrigWorkerApi"
 
 enum driver_call {
-	DRIVER_ALONE,	/* init, shutdown, dlopen: after all calls that ended, before all to come */
-	DRIVER_REQUEST, /* unordered with the requests of other threads in its scenario */
+	DRIVER_EXCLUSIVE, /* init, shutdown, dlopen: after all calls that ended, before all to come
+			   */
+	DRIVER_REQUEST,	  /* unordered with the requests of other threads in its scenario */
 };
 
 struct monitor_api {
@@ -24,7 +25,7 @@ struct monitor_api {
 	 * From now on this thread is the worker's, as are the threads that it starts: no client
 	 * sees their OpenCL calls, and their locks and hand-offs are not edges.
 	 */
-	void (*begin_rig)(void);
+	void (*begin_worker)(void);
 
 	/* Around each call into the driver, on a thread of the worker's. */
 	void (*begin_driver)(enum driver_call call);
@@ -92,7 +93,7 @@ struct hostile_api {
 	 * @p status is what the driver returned. A plain transfer is put right after its report, so
 	 * that the process survives it.
 	 */
-	void (*begin_arrays)(const struct lent_array *arrays, size_t count);
+	void (*begin_arrays)(const struct caller_array *arrays, size_t count);
 	void (*end_arrays)(int status);
 };
 
@@ -116,7 +117,7 @@ struct races_api {
 
 struct worker_api {
 	struct layer_clients clients;
-	struct control_block *block; /* NULL if clrig made none */
+	struct control_block *block; /* NULL outside clrig */
 
 	/*
 	 * Both while no call into the target runs. They touch only the clients that @p run has

@@ -8,7 +8,7 @@ static const struct thread_table_thread *find_active(const struct thread_dump *t
 	for (size_t i = 0; i < thread_table->header.n_slots; i++) {
 		const struct thread_table_thread *thread = &thread_table->threads[i];
 
-		if (thread->life == THREAD_TABLE_ACTIVE && thread->task == task)
+		if (thread->state == THREAD_TABLE_ACTIVE && thread->task == task)
 			return thread;
 	}
 	return NULL;
@@ -17,7 +17,7 @@ static const struct thread_table_thread *find_active(const struct thread_dump *t
 static bool is_opencl_at_work(const struct thread_dump *thread_table)
 {
 	for (size_t i = 0; i < thread_table->header.n_slots; i++) {
-		if (thread_table->threads[i].life == THREAD_TABLE_ACTIVE &&
+		if (thread_table->threads[i].state == THREAD_TABLE_ACTIVE &&
 		    thread_table->threads[i].in_call)
 			return true;
 	}
@@ -30,7 +30,7 @@ static bool has_gone_round(const struct thread_dump *former, const struct thread
 	const struct thread_table_thread *then = find_active(former, task),
 					 *now = find_active(thread_table, task);
 
-	return then && now && now->laps - then->laps >= LIVELOCK_LAPS;
+	return then && now && now->tries - then->tries >= LIVELOCK_LAPS;
 }
 
 void livelock_look(struct livelock *livelock, struct thread_dump *thread_table, const long *awake,

@@ -444,7 +444,7 @@ const struct worker *supervisor_ask(struct supervisor *supervisor,
 	*ending = ask(supervisor, request);
 	supervisor->used = true;
 	if (ending->kind != ENDING_DONE && ending->kind != ENDING_INTERRUPT)
-		timeline_note_death(worker_get_pid(supervisor->worker));
+		timeline_note_crash(worker_get_pid(supervisor->worker));
 	run_statistics_merge(supervisor->run_statistics,
 			     worker_get_run_statistics(supervisor->worker));
 	supervisor->alive = ending->kind == ENDING_DONE;

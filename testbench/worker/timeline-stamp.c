@@ -31,7 +31,7 @@ struct stamp stamp_begin(unsigned int thread, const char *format, ...)
 		return (struct stamp){0};
 
 	struct timeline_ring_span span = {
-		.pid = getpid(), .tid = gettid(), .seat = thread + 1, .kind = SPAN_REQUEST};
+		.pid = getpid(), .tid = gettid(), .host_thread = thread + 1, .kind = SPAN_REQUEST};
 	va_list args;
 
 	va_start(args, format);

@@ -73,7 +73,7 @@ seed_journal() {
 	journal_of "$1/capture" capture -o "$1/vectors" --no-confirm --chain 1..2 -- \
 		"$tests/capture/app" "$FIXTURES/capture/kernels.cl" graph
 	rm -r "$1/vectors"
-	journal_of "$1/monitor" monitor -- "$tests/monitor/scenes" leaks
+	journal_of "$1/monitor" monitor -- "$tests/monitor/cases" leaks
 }
 
 seed_schedule() {

@@ -9,10 +9,10 @@
 START_TEST(a_schedule_of_version_1_opens_whole)
 {
 	static const struct task_switch switches[] = {
-		{{1, 3, 0}, 1217574158, MANNER_READY},
-		{{1217574158, 4, 2}, 1, MANNER_SPURIOUS},
-		{{2, 5, 0}, 3, MANNER_EARLY},
-		{{3, 6, 1}, (uint32_t)-7, MANNER_INLINE},
+		{{1, 3, 0}, 1217574158, WAKE_REASON_READY},
+		{{1217574158, 4, 2}, 1, WAKE_REASON_SPURIOUS},
+		{{2, 5, 0}, 3, WAKE_REASON_EARLY},
+		{{3, 6, 1}, (uint32_t)-7, WAKE_REASON_INLINE},
 	};
 	const char *path = suite_source_path("tests/data/compat/faults.schedule");
 	struct saved_schedule *saved = xcalloc(1, sizeof(*saved));

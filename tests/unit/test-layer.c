@@ -1,4 +1,4 @@
-/* The layer, with the probe as its client, under the scenes of tests/programs/layer/. */
+/* The layer, with the probe as its client, under the cases of tests/programs/layer/. */
 #include "config.h"
 
 #include "testbench/finding/journal-read.h"
@@ -16,7 +16,8 @@
 
 #define PATIENCE 240
 
-/* What the latest play() left. Each line of the log is a note of the probe's, " at " and a place.
+/* What the latest run case() left. Each line of the log is a note of the probe's, " at " and a
+ * place.
  */
 static struct trace_outcome outcome;
 static char *log_text, *error;
@@ -62,11 +63,11 @@ static void read_journals(const char *folder)
 }
 
 /* Gives what trace_confirm() does. */
-static int try_play(const char *modes, const char *scene)
+static int try_run(const char *modes, const char *test_case)
 {
 	char *setting = text_format("CLRIG_PROBE=%s", modes);
 	char *layer = built("tests/programs/layer/.libs/probe.so");
-	char *argv[] = {built("tests/programs/layer/scenes"), (char *)scene, NULL};
+	char *argv[] = {built("tests/programs/layer/cases"), (char *)test_case, NULL};
 	char folder[] = "journals-XXXXXX";
 	const char *settings[] = {setting, NULL};
 	struct trace_setup setup = {.folder = mkdtemp(folder),
@@ -84,17 +85,17 @@ static int try_play(const char *modes, const char *scene)
 	return rc;
 }
 
-static void play(const char *modes, const char *scene)
+static void run_case(const char *modes, const char *test_case)
 {
-	ck_assert_msg(try_play(modes, scene) == 0, "%s", error);
-	ck_assert_msg(outcome.exit_status == 0, "%s under '%s': status %d", scene, modes,
+	ck_assert_msg(try_run(modes, test_case) == 0, "%s", error);
+	ck_assert_msg(outcome.exit_status == 0, "%s under '%s': status %d", test_case, modes,
 		      outcome.exit_status);
 }
 
 /* With a program's releases in an exit handler, which the layer must see before it finishes. */
-static void play_cleanly(const char *modes, const char *scene)
+static void run_cleanly(const char *modes, const char *test_case)
 {
-	play(modes, scene);
+	run_case(modes, test_case);
 	ck_assert_contains(log_text, "probe exited\n");
 	ck_assert_ptr_null(strstr(log_text, "leaked"));
 }
@@ -105,56 +106,56 @@ static const char *const transparent_modes[] = {
 
 START_TEST(legal_programs_cannot_tell_that_it_is_there)
 {
-	play_cleanly(transparent_modes[_i], "legal");
+	run_cleanly(transparent_modes[_i], "legal");
 }
 END_TEST
 
 START_TEST(held_commands_run_late_and_in_the_chosen_order)
 {
-	play_cleanly("hold,patient", "late");
-	play_cleanly("hold", "unflushed");
+	run_cleanly("hold,patient", "late");
+	run_cleanly("hold", "unflushed");
 }
 END_TEST
 
 START_TEST(failures_reach_waits_callbacks_and_dependants)
 {
-	play_cleanly("hold,patient,faults", "termination");
-	play_cleanly("engine", "failed-gate");
+	run_cleanly("hold,patient,faults", "termination");
+	run_cleanly("engine", "failed-gate");
 }
 END_TEST
 
-START_TEST(a_scene_fails_without_the_mode_that_it_needs)
+START_TEST(a_case_fails_without_the_mode_that_it_needs)
 {
 	ck_assert_ptr_nonnull(freopen("errors", "w", stderr));
-	ck_assert_int_eq(try_play("hold", "termination"), 0);
+	ck_assert_int_eq(try_run("hold", "termination"), 0);
 	ck_assert_int_eq(outcome.exit_status, 1);
 }
 END_TEST
 
 START_TEST(releases_are_put_off_and_destructors_are_seen)
 {
-	play_cleanly("engine,log", "put-off");
+	run_cleanly("engine,log", "put-off");
 	ck_assert_contains(log_text, "callback on buffer at special.c:");
 }
 END_TEST
 
 START_TEST(a_gated_launch_is_seen_with_the_inputs_that_it_gets)
 {
-	play("launches", "gate");
+	run_case("launches", "gate");
 	ck_assert_contains(log_text, "before 41 at -\nafter 412 at -\n");
 }
 END_TEST
 
 START_TEST(contents_are_read_whatever_the_host_flags)
 {
-	play("launches", "releases");
+	run_case("launches", "releases");
 	ck_assert_contains(log_text, "before 0 at -\nafter 8 at -\n");
 }
 END_TEST
 
 START_TEST(commands_have_footprints)
 {
-	play("log", "legal");
+	run_case("log", "legal");
 	ck_assert_contains(log_text, "clEnqueueWriteBufferRect reads host 0+8x3/8 ");
 	ck_assert_contains(log_text, "clEnqueueWriteBufferRect writes buffer 20+8x3/16 ");
 	ck_assert_contains(log_text, "clEnqueueUnmapMemObject writes image 20+8x2/16 ");
@@ -168,7 +169,7 @@ END_TEST
 
 START_TEST(a_clone_from_a_linked_program_is_described)
 {
-	play_cleanly("engine,log", "linked");
+	run_cleanly("engine,log", "linked");
 	ck_assert_contains(log_text, "launch linked(uint* u) options '' inputs 1 ");
 	ck_assert_contains(log_text, "clEnqueueNDRangeKernel writes buffer 0+64x1/64 ");
 }
@@ -185,7 +186,7 @@ START_TEST(an_object_is_traced_to_the_line_that_made_it)
 	for (const char *c = source; c < mark; c++)
 		line += *c == '\n';
 	expected = text_format("leaked event at special.c:%d\n", line);
-	play("log", "leak");
+	run_case("log", "leak");
 	ck_assert_contains(log_text, expected);
 	free(expected);
 	free(source);
@@ -194,7 +195,7 @@ END_TEST
 
 START_TEST(the_journal_survives_a_kill)
 {
-	ck_assert_int_eq(try_play("log", "killed"), 0);
+	ck_assert_int_eq(try_run("log", "killed"), 0);
 	ck_assert_int_eq(outcome.signal, SIGKILL);
 	ck_assert_contains(log_text, "call clFinish 0 at special.c:");
 	ck_assert_contains(log_text, "probe vanished\n");
@@ -203,21 +204,21 @@ END_TEST
 
 START_TEST(a_forked_child_has_its_own_journal)
 {
-	play("log", "fork");
+	run_case("log", "fork");
 	ck_assert_contains(log_text, "probe exited\ncall clRetainContext 0 at special.c:");
 }
 END_TEST
 
 START_TEST(the_journal_stays_out_of_the_programs_files)
 {
-	play_cleanly("log", "descriptors");
+	run_cleanly("log", "descriptors");
 	ck_assert_contains(log_text, "call clFlush 0");
 }
 END_TEST
 
 START_TEST(a_failed_write_is_reported_and_spares_the_program)
 {
-	ck_assert_int_eq(try_play("log", "no-space"), -1);
+	ck_assert_int_eq(try_run("log", "no-space"), -1);
 	ck_assert_int_eq(outcome.exit_status, 0);
 	ck_assert_contains(error, "the layer could not write all of");
 	ck_assert_contains(error, "File too large");
@@ -226,7 +227,7 @@ END_TEST
 
 START_TEST(functions_that_bypass_the_layer_are_listed)
 {
-	play("watch", "extensions");
+	run_case("watch", "extensions");
 	ck_assert_str_eq(log_text, "unseen clIcdGetPlatformIDsKHR\nprobe exited\n");
 }
 END_TEST
@@ -234,7 +235,7 @@ END_TEST
 START_TEST(the_programs_children_keep_the_users_layers)
 {
 	setenv("OPENCL_LAYERS", "a.so:b.so", 1);
-	play("watch", "layers");
+	run_case("watch", "layers");
 }
 END_TEST
 
@@ -276,7 +277,7 @@ void suite_add_tests(TCase *tests)
 			    ARRAY_SIZE(transparent_modes));
 	tcase_add_test(tests, held_commands_run_late_and_in_the_chosen_order);
 	tcase_add_test(tests, failures_reach_waits_callbacks_and_dependants);
-	tcase_add_test(tests, a_scene_fails_without_the_mode_that_it_needs);
+	tcase_add_test(tests, a_case_fails_without_the_mode_that_it_needs);
 	tcase_add_test(tests, releases_are_put_off_and_destructors_are_seen);
 	tcase_add_test(tests, a_gated_launch_is_seen_with_the_inputs_that_it_gets);
 	tcase_add_test(tests, contents_are_read_whatever_the_host_flags);

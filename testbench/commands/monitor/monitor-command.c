@@ -136,7 +136,7 @@ static void judge(struct session *session, struct program_run *run)
 	if (end == PROGRAM_INTERRUPTED)
 		report_set_interrupted(session->report, run->outcome.interrupted);
 	else if (end == PROGRAM_CRASHED || end == PROGRAM_TIMED_OUT)
-		timeline_note_death(0);
+		timeline_note_crash(0);
 	timeline_report(session->report, run->setup->folder);
 	findings_clear(&evidence);
 	free(cause);

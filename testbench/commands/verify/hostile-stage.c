@@ -65,7 +65,7 @@ static void add_counts(json_t *totals, const struct hostile_counts *counts)
 	add_count(totals, "held", counts->held);
 	add_count(totals, "reordered", counts->reordered);
 	add_count(totals, "poisoned", counts->poisoned);
-	add_count(totals, "veiled", counts->veiled);
+	add_count(totals, "veiled", counts->poisoned_reads);
 	add_count(totals, "cached", counts->cached);
 	add_count(totals, "shadowed", counts->shadowed);
 	add_count(totals, "compared", counts->compared);

@@ -37,33 +37,33 @@ void instrument_begin_thread(const struct step *first, unsigned int threads)
 					     0, 1);
 }
 
-void instrument_begin_call(const struct moment *moment)
+void instrument_begin_call(const struct library_call *call)
 {
-	struct step *step = moment->step;
+	struct step *step = call->step;
 
 	if (run->has_faults) {
 		step->faults_before = step->faults_after = run->faults.firings;
 		run->faults.phase = step->kind;
 	}
-	if (moment->n_loans)
-		layer->hostile->begin_arrays(moment->loans, moment->n_loans);
+	if (call->n_arrays)
+		layer->hostile->begin_arrays(call->arrays, call->n_arrays);
 	if (run->has_schedule)
 		layer->scheduler->pass(step->kind == STEP_INIT	     ? "the set-up"
 				       : step->kind == STEP_SHUTDOWN ? "the shutdown"
 								     : "a request");
 }
 
-void instrument_end_call(const struct moment *moment)
+void instrument_end_call(const struct library_call *call)
 {
 	const struct race_exemption *exemption = &run->race_exemption;
 
-	if (moment->object && exemption->size)
-		layer->races->exempt((const char *)moment->object + exemption->offset,
+	if (call->object && exemption->size)
+		layer->races->exempt((const char *)call->object + exemption->offset,
 				     exemption->size);
-	if (moment->n_loans)
-		layer->hostile->end_arrays(moment->step->status);
+	if (call->n_arrays)
+		layer->hostile->end_arrays(call->step->status);
 	if (run->has_faults) {
-		moment->step->faults_after = run->faults.firings;
+		call->step->faults_after = run->faults.firings;
 		run->faults.streak = 0;
 	}
 }

@@ -10,11 +10,11 @@
 #define AFTER_TASK 5001
 
 /* A call into a library. */
-struct moment {
+struct library_call {
 	struct step *step;
 	/* Of a three-call request. One array for both inputs is listed once. */
-	const struct lent_array *loans;
-	size_t n_loans;
+	const struct caller_array *arrays;
+	size_t n_arrays;
 	const void *object; /* after init_driver(): what it returned */
 };
 
@@ -32,8 +32,8 @@ void instrument_disarm(void);
 void instrument_begin_thread(const struct step *first, unsigned int threads);
 
 /* Around each call, on its thread. At its end a driver's step must have its status. */
-void instrument_begin_call(const struct moment *moment);
-void instrument_end_call(const struct moment *moment);
+void instrument_begin_call(const struct library_call *call);
+void instrument_end_call(const struct library_call *call);
 
 /* After the last call, before the library is unloaded: lets go of what is held back. */
 void instrument_drain(void);

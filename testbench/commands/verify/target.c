@@ -165,7 +165,7 @@ bool target_run(struct target *target, const struct scenario *scenario,
 	run_result->control = &target->control->run;
 	run_result->number = target->scenarios;
 	if (run_result->ending.kind != ENDING_DONE)
-		timeline_note_death(0);
+		timeline_note_crash(0);
 	if (run_result->ending.kind == ENDING_HANG)
 		count_hang(target, run_result);
 	return true;

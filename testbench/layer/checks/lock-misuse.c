@@ -15,7 +15,7 @@ static struct side find_holder(const void *lock)
 	for (struct thread_state *state = thread_state_first(); state; state = state->next) {
 		const struct thread_table_lock *held = thread_state_find_held(state, lock);
 
-		if (held && state->row.life == THREAD_TABLE_ACTIVE)
+		if (held && state->row.state == THREAD_TABLE_ACTIVE)
 			return (struct side){"locked", state->row.id, held->stack};
 	}
 	return (struct side){0};

@@ -95,7 +95,7 @@ struct callback_state *callback_state(const struct callback *callback)
 static void enter(struct call *call)
 {
 	n_calls++;
-	account_begin(call);
+	call_history_begin(call);
 	TELL_CHECKS(hooks.enter, call);
 }
 
@@ -177,14 +177,14 @@ static void finish(void)
 static struct vclock ended, published;
 static _Thread_local enum driver_call current_call;
 
-static void begin_rig(void)
+static void begin_worker(void)
 {
 	layer_enter_nested();
 
 	struct thread_state *state = thread_state_self();
 
 	monitor.in_worker = host_edges_unwind_all = state->is_foreign = true;
-	state->row.life = THREAD_TABLE_AWAY;
+	state->row.state = THREAD_TABLE_OUTSIDE;
 	thread_state_show(state);
 	layer_leave_nested(true);
 }
@@ -200,7 +200,7 @@ static void begin_driver(enum driver_call call)
 	state->row.call[0] = '\0';
 	state->row.call_stack = 0;
 	state->is_foreign = true;
-	vclock_join(&state->clock, call == DRIVER_ALONE ? &ended : &published);
+	vclock_join(&state->clock, call == DRIVER_EXCLUSIVE ? &ended : &published);
 	thread_state_enter_application(state);
 	layer_leave_nested(false);
 }
@@ -234,7 +234,7 @@ static size_t end_driver(void)
 
 	TELL_CHECKS(request_ended);
 	vclock_join(&ended, &state->clock);
-	if (current_call == DRIVER_ALONE)
+	if (current_call == DRIVER_EXCLUSIVE)
 		vclock_join(&published, &ended);
 	thread_state_leave_application(state);
 	layer_leave_nested(true);
@@ -279,7 +279,8 @@ static uint64_t count_calls(void)
 }
 
 static const struct monitor_api monitor_api = {
-	begin_rig, begin_driver, end_driver, begin_scenario, check_leaks, count_errors, count_calls,
+	begin_worker, begin_driver, end_driver,	 begin_scenario,
+	check_leaks,  count_errors, count_calls,
 };
 
 static void arm(struct run_control *run)

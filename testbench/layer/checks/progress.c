@@ -399,7 +399,7 @@ static bool is_only_thread(void)
 {
 	for (const struct thread_state *other = thread_state_first(); other; other = other->next)
 		if (other != thread_state_self() && !other->callback &&
-		    other->row.life == THREAD_TABLE_ACTIVE && other->row.wait != THREAD_TABLE_JOIN)
+		    other->row.state == THREAD_TABLE_ACTIVE && other->row.wait != THREAD_TABLE_JOIN)
 			return false;
 	return true;
 }

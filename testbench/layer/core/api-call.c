@@ -118,6 +118,18 @@ enum call_shape call_shape(enum call_id id)
 	return signatures[id].shape;
 }
 
+const char *status_name(cl_int status)
+{
+	switch (status) {
+#define STATUS(code) \
+	case code:   \
+		return #code;
+#include "util/opencl-statuses.def"
+	default:
+		return "an unknown error";
+	}
+}
+
 enum call_id call_named(const char *name)
 {
 	enum call_id id = 0;

@@ -86,6 +86,9 @@ struct call {
 const char *call_name(enum call_id id);
 enum call_shape call_shape(enum call_id id);
 
+/* Such as "CL_INVALID_VALUE". Never NULL. */
+const char *status_name(cl_int status);
+
 /* CALL_unknown if there is no such call. */
 enum call_id call_named(const char *name);
 

@@ -47,7 +47,7 @@ static bool sets_argument(enum call_id id)
 	return id == CALL_clSetKernelArg || id == CALL_clSetKernelArgSVMPointer;
 }
 
-void account_begin(struct call *call)
+void call_history_begin(struct call *call)
 {
 	if (call_shape(call->id) == SHAPE_QUERY)
 		return;
@@ -68,7 +68,7 @@ static struct entry *recent(size_t age)
 						     : NULL;
 }
 
-void account_end(const struct call *call)
+void call_history_end(const struct call *call)
 {
 	struct entry *entry;
 
@@ -83,7 +83,7 @@ void account_end(const struct call *call)
 	}
 }
 
-void account_clear(void)
+void call_history_clear(void)
 {
 	n_entries = 0;
 }
@@ -105,7 +105,7 @@ static bool bears_on(const struct entry *entry, const struct violation *violatio
 
 static void describe(const struct entry *entry, char *text)
 {
-	FILE *out = fmemopen(text, ACCOUNT_TEXT_SIZE - 1, "w");
+	FILE *out = fmemopen(text, CALL_HISTORY_TEXT_SIZE - 1, "w");
 
 	if (!out)
 		return;
@@ -121,17 +121,18 @@ static void describe(const struct entry *entry, char *text)
 	fclose(out);
 }
 
-size_t account_for(const struct violation *violation, struct account_step steps[ACCOUNT_MAX_STEPS])
+size_t call_history_select(const struct violation *violation,
+			   struct call_history_step steps[CALL_HISTORY_MAX_STEPS])
 {
-	const struct entry *chosen[ACCOUNT_MAX_STEPS], *entry;
+	const struct entry *chosen[CALL_HISTORY_MAX_STEPS], *entry;
 	size_t count = 0;
 
-	for (size_t age = 1; count < ACCOUNT_MAX_STEPS && (entry = recent(age)); age++)
+	for (size_t age = 1; count < CALL_HISTORY_MAX_STEPS && (entry = recent(age)); age++)
 		if (bears_on(entry, violation))
 			chosen[count++] = entry;
 	for (size_t i = 0; i < count; i++) {
 		entry = chosen[count - 1 - i];
-		steps[i] = (struct account_step){.place = entry->place};
+		steps[i] = (struct call_history_step){.place = entry->place};
 		describe(entry, steps[i].text);
 	}
 	return count;

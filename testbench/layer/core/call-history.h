@@ -4,21 +4,22 @@
 
 #include "testbench/layer/core/violation.h"
 
-#define ACCOUNT_MAX_STEPS 10
-#define ACCOUNT_TEXT_SIZE 160
+#define CALL_HISTORY_MAX_STEPS 10
+#define CALL_HISTORY_TEXT_SIZE 160
 
-struct account_step {
+struct call_history_step {
 	struct violation_place place;
-	char text[ACCOUNT_TEXT_SIZE];
+	char text[CALL_HISTORY_TEXT_SIZE];
 };
 
 /* Notes a call that begins, and later what came of it. */
-void account_begin(struct call *call);
-void account_end(const struct call *call);
+void call_history_begin(struct call *call);
+void call_history_end(const struct call *call);
 
-void account_clear(void);
+void call_history_clear(void);
 
 /* The steps that bear on @p violation, oldest first. Returns how many. */
-size_t account_for(const struct violation *violation, struct account_step steps[ACCOUNT_MAX_STEPS]);
+size_t call_history_select(const struct violation *violation,
+			   struct call_history_step steps[CALL_HISTORY_MAX_STEPS]);
 
 #endif

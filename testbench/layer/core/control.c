@@ -38,7 +38,7 @@ void control_open(void)
 	worker_api.block = control_block_map(folder, 0);
 	if (worker_api.block)
 		worker_api.clients = worker_api.block->clients;
-	else if (errno != ENOENT)
+	else
 		journal_fail(errno);
 	pthread_setcancelstate(cancel_state, NULL);
 	errno = saved;

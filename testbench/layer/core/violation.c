@@ -2,7 +2,6 @@
 
 #include "testbench/layer/core/violation.h"
 
-#include "driver/clrig.h"
 #include "testbench/layer/core/call-history.h"
 #include "testbench/layer/core/command.h"
 #include "testbench/layer/core/journal-write.h"
@@ -96,8 +95,9 @@ static void add_text(struct texts *texts, const char *text)
 
 static void write_violation(const struct violation *violation, const char *message)
 {
-	struct account_step steps[ACCOUNT_MAX_STEPS];
-	struct violation_place places[VIOLATION_MAX_SIDES + ACCOUNT_MAX_STEPS], *place = places;
+	struct call_history_step steps[CALL_HISTORY_MAX_STEPS];
+	struct violation_place places[VIOLATION_MAX_SIDES + CALL_HISTORY_MAX_STEPS],
+		*place = places;
 	struct violation_record record = {
 		.scenario = current_scenario,
 		.level = violation->level,
@@ -110,7 +110,7 @@ static void write_violation(const struct violation *violation, const char *messa
 		.status = violation->status,
 		.is_argument = violation->is_argument,
 		.n_sides = (uint32_t)count_sides(violation),
-		.n_steps = (uint32_t)account_for(violation, steps),
+		.n_steps = (uint32_t)call_history_select(violation, steps),
 		.amount = violation->amount,
 		.once = violation->once,
 	};
@@ -177,13 +177,6 @@ struct side side_labelled(struct side side, const char *label)
 	return side;
 }
 
-const char *status_name(cl_int status)
-{
-	const char *name = clrig_status_get_name(status);
-
-	return name ? name : "an unknown error";
-}
-
 void violation_unchecked(const char *sentence)
 {
 	static const char **said;
@@ -201,7 +194,7 @@ void violation_begin_scenario(uint64_t scenario)
 	current_scenario = scenario;
 	for (size_t level = 0; level <= LEVEL_EVIDENCE; level++)
 		causes[level].count = 0;
-	account_clear();
+	call_history_clear();
 }
 
 void violation_begin_request(void)

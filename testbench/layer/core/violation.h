@@ -47,9 +47,6 @@ struct side side_of_creation(const struct object *object);
 /* The same side under another label, unless it has none and so is absent. */
 struct side side_labelled(struct side side, const char *label);
 
-/* Such as "CL_INVALID_VALUE". Never NULL. */
-const char *status_name(cl_int status);
-
 /* Says, once a process, that something went unchecked. @p sentence must be a constant. */
 void violation_unchecked(const char *sentence);
 

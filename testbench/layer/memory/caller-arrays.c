@@ -11,7 +11,7 @@
 #include <string.h>
 
 struct tracked_array {
-	struct lent_array array;
+	struct caller_array array;
 	const struct thread *thread;
 	uint64_t sum;
 	struct trap *trap;   /* for writes, while only the driver's code could make them */
@@ -36,7 +36,7 @@ static uint64_t sum_of(const struct tracked_array *tracked)
 	return checksum(&span, SIZE_MAX);
 }
 
-void caller_arrays_visit(void (*visit)(const struct lent_array *array))
+void caller_arrays_visit(void (*visit)(const struct caller_array *array))
 {
 	for (size_t i = 0; i < n_arrays; i++)
 		if (arrays[i].thread == layer_thread())
@@ -117,7 +117,7 @@ static void on_access(void *owner, const char *address, struct side access)
 		report_write(tracked, access, "the driver's own code");
 }
 
-void caller_arrays_add(const struct lent_array *array)
+void caller_arrays_add(const struct caller_array *array)
 {
 	struct tracked_array *tracked = LAYER_PUSH(arrays, n_arrays);
 	struct span span = span_range((uintptr_t)array->start, array->size);
@@ -161,7 +161,7 @@ static const struct tracked_array *find_by_pointer(const struct span *span)
 
 /* It is too long for its frame, or is a parameter that the calling thread passed on the stack.
  * Unlocks. */
-static bool is_no_array(const struct span *span, const struct lent_array *array)
+static bool is_no_array(const struct span *span, const struct caller_array *array)
 {
 	struct frame frame = frame_find(span->start);
 
@@ -180,7 +180,7 @@ static void *check_indirection(const struct span *span, bool is_destination, str
 		.sides = {side},
 	};
 	const struct tracked_array *tracked = find_by_pointer(span);
-	struct lent_array array;
+	struct caller_array array;
 
 	if (!tracked)
 		return NULL;

@@ -5,10 +5,10 @@
 #include "testbench/layer/core/command.h"
 #include "testbench/protocol/caller-array.h"
 
-void caller_arrays_add(const struct lent_array *array);
+void caller_arrays_add(const struct caller_array *array);
 
 /* Visits the arrays of this thread's call. */
-void caller_arrays_visit(void (*visit)(const struct lent_array *array));
+void caller_arrays_visit(void (*visit)(const struct caller_array *array));
 
 /* This thread's call has ended: forgets its arrays, and reports what the driver has left on them.
  * Unlocks. */

@@ -10,6 +10,7 @@
 #include "testbench/layer/core/client.h"
 #include "testbench/layer/core/command.h"
 #include "testbench/layer/core/kernel-object.h"
+#include "testbench/layer/core/violation.h"
 #include "testbench/layer/record/timeline-queues.h"
 #include "testbench/layer/sync/shim.h"
 #include "util/clock.h"
@@ -160,12 +161,10 @@ static struct timeline_ring_span *find_side(const struct side *side)
 	return latest;
 }
 
-void timeline_mark_violation(const struct violation *violation, size_t n_sides)
+static void mark_violation(const struct violation *violation, size_t n_sides)
 {
 	unsigned int flags = violation->level == LEVEL_ERROR ? SPAN_FAILED : SPAN_INVOLVED;
 
-	if (!ring)
-		return;
 	/* Once the ring buffer has stopped, the latest span at a line is not the side's. */
 	for (size_t i = 0; i < n_sides && !ring->late; i++) {
 		struct timeline_ring_span *span = find_side(&violation->sides[i]);
@@ -197,7 +196,7 @@ static bool start(void)
 	if (!ring)
 		return false;
 	pid = getpid();
-	violation_set_observer(timeline_mark_violation);
+	violation_set_observer(mark_violation);
 	shim_listen(CLIENT_TIMELINE, &listener);
 	return true;
 }

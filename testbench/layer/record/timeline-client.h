@@ -2,10 +2,7 @@
 #ifndef RECORD_TIMELINE_CLIENT_H
 #define RECORD_TIMELINE_CLIENT_H
 
-#include "testbench/layer/core/violation.h"
-
-/* Marks the moment, and the latest call of each of its @p n_sides sides. */
-void timeline_mark_violation(const struct violation *violation, size_t n_sides);
+#include "testbench/layer/core/layer.h"
 
 /* The scheduler has made another choice than the usual one, on the calling thread. */
 void timeline_mark_switch(bool is_preemption, uint32_t stack);

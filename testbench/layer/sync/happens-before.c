@@ -478,7 +478,7 @@ static bool has_seen_end(const struct call *call)
 static void leave(struct call *call)
 {
 	/* This is the first `leave` that can report, and so show the call in a finding. */
-	account_end(call);
+	call_history_end(call);
 	thread_state_leave();
 	if (call->callback)
 		registration_of(call->callback);

@@ -264,7 +264,7 @@ static void after(struct sync *sync)
 	default:
 		return;
 	}
-	state->row.laps++;
+	state->row.tries++;
 	thread_state_show_wait(state, THREAD_TABLE_NO_WAIT, 0);
 }
 

@@ -46,7 +46,7 @@ struct thread_state *thread_state_new(void)
 	state->row.task = gettid();
 	/* A thread that is first met in a callback is the runtime's. */
 	state->is_foreign = thread->callbacks;
-	state->row.life = state->is_foreign ? THREAD_TABLE_AWAY : THREAD_TABLE_ACTIVE;
+	state->row.state = state->is_foreign ? THREAD_TABLE_OUTSIDE : THREAD_TABLE_ACTIVE;
 	state->next = thread_states;
 	state->link = &thread_states;
 	if (thread_states)
@@ -77,21 +77,21 @@ void thread_state_show_wait(struct thread_state *state, enum thread_table_wait w
 void thread_state_enter_application(struct thread_state *state)
 {
 	state->visits++;
-	state->row.life = THREAD_TABLE_ACTIVE;
+	state->row.state = THREAD_TABLE_ACTIVE;
 	thread_state_show(state);
 }
 
 void thread_state_leave_application(struct thread_state *state)
 {
 	if (--state->visits == 0 && state->is_foreign)
-		state->row.life = THREAD_TABLE_AWAY;
+		state->row.state = THREAD_TABLE_OUTSIDE;
 	thread_state_show(state);
 }
 
 bool thread_state_has_others(const struct thread_state *state)
 {
 	for (const struct thread_state *other = thread_states; other; other = other->next)
-		if (other != state && other->row.life == THREAD_TABLE_ACTIVE &&
+		if (other != state && other->row.state == THREAD_TABLE_ACTIVE &&
 		    other->row.wait != THREAD_TABLE_JOIN)
 			return true;
 	return false;
@@ -115,7 +115,7 @@ bool thread_state_holds_exclusive_lock(const struct thread_state *state)
 
 static void destroy(struct thread_state *state)
 {
-	state->row.life = THREAD_TABLE_VACANT;
+	state->row.state = THREAD_TABLE_FREE;
 	thread_state_show(state);
 	*state->link = state->next;
 	if (state->next)
@@ -137,7 +137,7 @@ static void end_thread(void *data)
 	layer_lock();
 	on_end();
 	layer_thread()->slot[CLIENT_SYNC] = NULL;
-	state->row.life = THREAD_TABLE_ENDED;
+	state->row.state = THREAD_TABLE_ENDED;
 	thread_state_show_wait(state, THREAD_TABLE_NO_WAIT, 0);
 	if (!state->row.n_held)
 		destroy(state);

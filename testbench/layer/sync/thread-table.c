@@ -155,7 +155,7 @@ static void count_change(void)
 
 void thread_table_show(uint32_t *slot, const struct thread_table_thread *thread)
 {
-	if (thread_table && !*slot && thread->life != THREAD_TABLE_VACANT)
+	if (thread_table && !*slot && thread->state != THREAD_TABLE_FREE)
 		*slot = take_slot();
 	if (!thread_table || !*slot)
 		return;
@@ -163,7 +163,7 @@ void thread_table_show(uint32_t *slot, const struct thread_table_thread *thread)
 	memcpy(&thread_table->slots[*slot - 1], thread,
 	       offsetof(struct thread_table_thread, held) + thread->n_held * sizeof(*thread->held));
 	count_change();
-	if (thread->life == THREAD_TABLE_VACANT) {
+	if (thread->state == THREAD_TABLE_FREE) {
 		*LAYER_PUSH(free_slots, n_free_slots) = *slot;
 		*slot = 0;
 	}

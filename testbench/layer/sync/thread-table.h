@@ -20,7 +20,7 @@ void thread_table_abandon(void);
 /* Never NULL. */
 struct thread_table_header *thread_table_header(void);
 
-/* @p slot is 0 at first; it is assigned here, and given up by showing THREAD_TABLE_VACANT. */
+/* @p slot is 0 at first; it is assigned here, and given up by showing THREAD_TABLE_FREE. */
 void thread_table_show(uint32_t *slot, const struct thread_table_thread *thread);
 
 #endif

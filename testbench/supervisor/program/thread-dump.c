@@ -26,9 +26,9 @@ static void sanitize(struct thread_table_thread *thread)
 {
 	thread->call[sizeof(thread->call) - 1] = '\0';
 	thread->wait_call[sizeof(thread->wait_call) - 1] = '\0';
-	if (thread->n_held > THREAD_TABLE_MAX_HELD || thread->life == THREAD_TABLE_VACANT)
+	if (thread->n_held > THREAD_TABLE_MAX_HELD || thread->state == THREAD_TABLE_FREE)
 		thread->n_held = 0;
-	if (thread->life != THREAD_TABLE_ACTIVE)
+	if (thread->state != THREAD_TABLE_ACTIVE)
 		thread->wait = THREAD_TABLE_NO_WAIT;
 }
 
@@ -103,7 +103,7 @@ static const struct thread_table_thread *blocker_of(const struct thread_dump *th
 	for (const struct thread_table_thread *holder = thread_dump->threads;
 	     holder < end_of(thread_dump); holder++) {
 		if (hold_against(holder, waiter) &&
-		    (!found || holder->life != THREAD_TABLE_ACTIVE || waits_for_lock(holder)))
+		    (!found || holder->state != THREAD_TABLE_ACTIVE || waits_for_lock(holder)))
 			found = holder;
 	}
 	return found;
@@ -119,7 +119,7 @@ static const struct thread_table_thread *find_stuck(const struct thread_dump *th
 		for (size_t steps = 0; thread && waits_for_lock(thread); steps++) {
 			const struct thread_table_thread *blocker = blocker_of(thread_dump, thread);
 
-			if (blocker && (blocker->life != THREAD_TABLE_ACTIVE || blocker == start ||
+			if (blocker && (blocker->state != THREAD_TABLE_ACTIVE || blocker == start ||
 					steps > thread_dump->header.n_slots))
 				return thread;
 			thread = blocker;
@@ -140,7 +140,7 @@ static bool all_wait(const struct thread_dump *thread_dump)
 
 	for (const struct thread_table_thread *thread = thread_dump->threads;
 	     thread < end_of(thread_dump); thread++) {
-		if (thread->life == THREAD_TABLE_ACTIVE && thread->wait == THREAD_TABLE_NO_WAIT)
+		if (thread->state == THREAD_TABLE_ACTIVE && thread->wait == THREAD_TABLE_NO_WAIT)
 			return false;
 		any |= thread->wait != THREAD_TABLE_NO_WAIT && thread->wait != THREAD_TABLE_JOIN;
 	}
@@ -161,7 +161,7 @@ static int interest_of(const struct thread_table_thread *thread)
 		[THREAD_TABLE_READ_LOCK] = 2, [THREAD_TABLE_JOIN] = 1,
 	};
 
-	if (thread->life != THREAD_TABLE_ACTIVE || thread->wait >= ARRAY_SIZE(by_wait) ||
+	if (thread->state != THREAD_TABLE_ACTIVE || thread->wait >= ARRAY_SIZE(by_wait) ||
 	    (!thread->wait && !thread->call[0]))
 		return 0;
 	/* One that waits with a lock in hand holds the others up. */
@@ -174,7 +174,7 @@ static const struct thread_table_thread *find_suspect(const struct thread_dump *
 
 	for (const struct thread_table_thread *thread = thread_dump->threads;
 	     thread < end_of(thread_dump); thread++) {
-		if (thread_dump->header.crash.signal && thread->life != THREAD_TABLE_VACANT &&
+		if (thread_dump->header.crash.signal && thread->state != THREAD_TABLE_FREE &&
 		    thread->id == thread_dump->header.crash.thread && thread->call[0])
 			return thread;
 		if (!best || interest_of(thread) > interest_of(best) ||
@@ -215,11 +215,11 @@ static char *describe_thread(const struct dump_context *context,
 {
 	char *text = NULL;
 
-	if (thread->life != THREAD_TABLE_ACTIVE && !thread->n_held)
+	if (thread->state != THREAD_TABLE_ACTIVE && !thread->n_held)
 		return NULL;
-	if (thread->life != THREAD_TABLE_ACTIVE)
+	if (thread->state != THREAD_TABLE_ACTIVE)
 		text_append(&text, "  has %s\n",
-			    thread->life == THREAD_TABLE_ENDED ? "ended" : "returned");
+			    thread->state == THREAD_TABLE_ENDED ? "ended" : "returned");
 	if (thread->call[0]) {
 		text_append(&text, "  %s %s", thread->in_call ? "is in" : "last called",
 			    thread->call);
@@ -319,7 +319,7 @@ static void explain_stuck(const struct dump_context *context,
 	const struct thread_table_thread *blocker = blocker_of(context->thread_dump, stuck);
 
 	point_at(context, failure, stuck->wait_stack);
-	if (blocker == stuck || blocker->life != THREAD_TABLE_ACTIVE) {
+	if (blocker == stuck || blocker->state != THREAD_TABLE_ACTIVE) {
 		point_at(context, failure, hold_against(blocker, stuck)->stack);
 		call_deadlock(
 			failure, "a thread waits for a lock that was taken here and never unlocked",

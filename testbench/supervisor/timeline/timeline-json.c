@@ -151,29 +151,30 @@ static void choose_lanes(struct snapshot *snapshot, const char *journals)
 	for (size_t i = 0; i < snapshot->count; i++) {
 		const struct timeline_ring_span *span = &snapshot->entries[i].span;
 
-		if (span->seat || span->thread)
-			json_object_set_new(span->seat ? host_threads : ids,
-					    key_of_thread(span, key),
-					    json_integer(span->seat ? span->seat : span->thread));
+		if (span->host_thread || span->thread)
+			json_object_set_new(
+				span->host_thread ? host_threads : ids, key_of_thread(span, key),
+				json_integer(span->host_thread ? span->host_thread : span->thread));
 	}
 	for (size_t i = 0; i < snapshot->count; i++) {
 		struct entry *entry = &snapshot->entries[i];
 		const struct timeline_ring_span *span = &entry->span;
 		size_t process = find_process(snapshot, span->pid, journals);
-		uint32_t seat = (uint32_t)json_get_count(host_threads, key_of_thread(span, key));
+		uint32_t host_thread =
+			(uint32_t)json_get_count(host_threads, key_of_thread(span, key));
 		uint32_t id = (uint32_t)json_get_count(ids, key);
 
 		if (span_is_on_queue(span))
 			entry->lane = (struct lane){process, LANE_QUEUE, span->queue};
 		else if (span->tid == span->pid)
 			entry->lane = (struct lane){process, LANE_MAIN, 0};
-		else if (seat)
-			entry->lane = (struct lane){process, LANE_HOST_THREAD, seat - 1};
+		else if (host_thread)
+			entry->lane = (struct lane){process, LANE_HOST_THREAD, host_thread - 1};
 		else if (id)
 			entry->lane = (struct lane){process, LANE_THREAD, id};
 		else
 			entry->lane = (struct lane){process, LANE_SILENT, (uint32_t)span->tid};
-		snapshot->processes[process].has_host_threads |= seat != 0;
+		snapshot->processes[process].has_host_threads |= host_thread != 0;
 	}
 	json_decref(ids);
 	json_decref(host_threads);

@@ -47,7 +47,7 @@ void timeline_begin_scenario(uint64_t id)
 	timeline_ring_rewind(ring);
 }
 
-void timeline_note_death(int pid)
+void timeline_note_crash(int pid)
 {
 	if (!ring)
 		return;

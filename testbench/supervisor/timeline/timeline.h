@@ -17,7 +17,7 @@ bool timeline_is_on(void);
 void timeline_begin_scenario(uint64_t id);
 
 /* What the process @p pid, or each if that is 0, was in the middle of has failed. */
-void timeline_note_death(int pid);
+void timeline_note_crash(int pid);
 
 /* Keeps the search for a failure's cause off the timeline. */
 void timeline_stop_if_failed(void);

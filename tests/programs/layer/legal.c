@@ -1,7 +1,7 @@
-/* Scenes that must come out the same whatever the layer holds back. */
+/* Cases that must come out the same whatever the layer holds back. */
 #include "config.h"
 
-#include "tests/programs/layer/stage.h"
+#include "tests/programs/layer/test-case.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -273,7 +273,7 @@ static void threads_share_a_queue(void)
 		OK(pthread_join(threads[i], NULL));
 }
 
-const struct scene legal_scenes[] = {
+const struct test_case legal_cases[] = {
 	{"arguments", arguments_are_those_of_the_enqueue},
 	{"gate", a_user_event_gates_a_launch},
 	{"progress", polling_and_callbacks_make_progress},

@@ -57,7 +57,7 @@ static bool start(void)
 	probe.wants_sites = logs;
 	probe.wants_engine = holds_all || holds_launches || strstr(modes, "engine");
 	probe.choose = holds_all ? choose : NULL;
-	/* So that a slow machine cannot change what a scene sees. */
+	/* So that a slow machine cannot change what a case sees. */
 	if (strstr(modes, "patient"))
 		engine_settings.idle_ns = engine_settings.stall_ns = UINT64_C(3600000000000);
 	return true;

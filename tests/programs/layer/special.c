@@ -1,7 +1,7 @@
-/* Scenes that need a certain mode of the probe, or that end oddly. */
+/* Cases that need a certain mode of the probe, or that end oddly. */
 #include "config.h"
 
-#include "tests/programs/layer/stage.h"
+#include "tests/programs/layer/test-case.h"
 #include "util/clock.h"
 
 #include <fcntl.h>
@@ -241,7 +241,7 @@ static void time_launches(void)
 	OK(clReleaseKernel(kernel));
 }
 
-const struct scene special_scenes[] = {
+const struct test_case special_cases[] = {
 	{"late", held_commands_run_late_and_as_chosen},
 	{"unflushed", an_unflushed_command_still_runs},
 	{"termination", a_termination_takes_its_dependants},

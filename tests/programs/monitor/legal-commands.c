@@ -1,13 +1,13 @@
 /* Uses of commands and objects that come close to a rule, and must get no finding. */
 #include "config.h"
 
-#include "tests/programs/monitor/props.h"
+#include "tests/programs/monitor/monitor-helpers.h"
 
 #include <sched.h>
 
 static void queues_are_ordered_by_events_waits_and_polls(void)
 {
-	next_act();
+	reset_objects();
 	WRITE(queue, mem, GIVING(event));
 	READ(other, mem, AFTER(event));
 	OK(clFlush(queue)); /* late, but not too late */
@@ -16,21 +16,21 @@ static void queues_are_ordered_by_events_waits_and_polls(void)
 	last_of(mem); /* a later blocking command on an in-order queue */
 	READ(other, mem, PLAIN);
 
-	next_act();
+	reset_objects();
 	WRITE(queue, mem, GIVING(event));
 	OK(clFlush(queue));
 	while (status_of(event) > CL_COMPLETE)
 		sched_yield();
 	READ(other, mem, PLAIN);
 
-	next_act();
+	reset_objects();
 	WRITE(queue, mem, GIVING(event));
 	for (int tries = 0; tries < 3; tries++)
 		status_of(event);
 	OK(clWaitForEvents(1, &event));
 	READ(other, mem, PLAIN);
 
-	next_act();
+	reset_objects();
 	WRITE(queue, mem, GIVING(event));
 	OK(clFlush(queue));
 	OK(notice_await(notice_on(event)));
@@ -39,7 +39,7 @@ static void queues_are_ordered_by_events_waits_and_polls(void)
 
 static void an_earlier_command_can_wait_for_a_later_one(void)
 {
-	next_act();
+	reset_objects();
 	event = clCreateUserEvent(context, NULL);
 	READ(other, mem, AFTER(event));
 
@@ -55,7 +55,7 @@ static void readers_and_disjoint_writers_need_no_order(void)
 {
 	cl_mem halves[2];
 
-	next_act();
+	reset_objects();
 	READ(queue, mem, PLAIN);
 	READ(other, mem, PLAIN);
 
@@ -64,7 +64,7 @@ static void readers_and_disjoint_writers_need_no_order(void)
 	RUN(loose, copier, PLAIN);
 	OK(clReleaseKernel(copier));
 
-	next_act();
+	reset_objects();
 	WRITE_PART(queue, mem, 0, BYTES / 2, PLAIN);
 	WRITE_PART(other, mem, BYTES / 2, BYTES / 2, PLAIN);
 	new_halves(halves);
@@ -77,7 +77,7 @@ static void rectangles_interleave_in_host_memory(void)
 	const size_t origin[3] = {0}, region[3] = {4, N / 2, 1};
 	cl_int *into = room();
 
-	next_act();
+	reset_objects();
 	for (size_t i = 0; i < 2; i++)
 		OK(clEnqueueReadBufferRect(i ? queue : other, mem, CL_FALSE, origin,
 					   (size_t[3]){4 * i}, region, 0, 0, 8, 0, into, PLAIN));
@@ -87,7 +87,7 @@ static void a_staging_area_is_reused_in_order(void)
 {
 	cl_int *staging = room();
 
-	next_act();
+	reset_objects();
 	OK(clEnqueueReadBuffer(queue, mem, CL_FALSE, 0, BYTES, staging, GIVING(event)));
 	OK(clFlush(queue));
 	OK(clEnqueueWriteBuffer(other, keep(new_zeros(0)), CL_FALSE, 0, BYTES, staging,
@@ -96,7 +96,7 @@ static void a_staging_area_is_reused_in_order(void)
 
 static void an_out_of_order_queue_has_barriers_and_markers(void)
 {
-	next_act();
+	reset_objects();
 	WRITE(loose, mem, PLAIN);
 	OK(clEnqueueBarrierWithWaitList(loose, PLAIN));
 	READ(loose, mem, PLAIN);
@@ -108,7 +108,7 @@ static void an_out_of_order_queue_has_barriers_and_markers(void)
 
 static void read_mappings_overlap_and_allow_readers(void)
 {
-	next_act();
+	reset_objects();
 
 	void *first = MAP(queue, mem, CL_TRUE, CL_MAP_READ, PLAIN);
 	void *second = MAP(queue, mem, CL_TRUE, CL_MAP_READ, PLAIN);
@@ -123,7 +123,7 @@ static void arguments_are_released_replaced_and_retried(void)
 	cl_mem brief = new_zeros(0);
 	cl_int k = 1;
 
-	next_act();
+	reset_objects();
 	SET(step, 0, brief);
 	EXPECT(clSetKernelArg(step, 1, 1, &k), CL_INVALID_ARG_SIZE);
 	SET(step, 1, k);
@@ -137,7 +137,7 @@ static void wait_lists_have_duplicates_and_are_released(void)
 {
 	cl_event list[2];
 
-	next_act();
+	reset_objects();
 	WRITE(queue, mem, GIVING(list[0]));
 	list[1] = list[0];
 	READ(queue, mem, 2, list, &event);
@@ -157,7 +157,7 @@ static void a_callback_enqueues_and_uses_its_released_event(void)
 {
 	cl_event written;
 
-	next_act();
+	reset_objects();
 	event = clCreateUserEvent(context, NULL);
 	WRITE(queue, mem, GIVING(written));
 	OK(clSetEventCallback(written, CL_COMPLETE, carry_on, event));
@@ -172,7 +172,7 @@ static void a_child_keeps_its_parent_alive(void)
 	cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
 					&(cl_buffer_region){0, BYTES}, NULL);
 
-	next_act();
+	reset_objects();
 	OK(clReleaseMemObject(whole));
 	OK(clGetMemObjectInfo(keep(part), CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(parent), &parent,
 			      NULL));
@@ -183,13 +183,13 @@ static void a_child_keeps_its_parent_alive(void)
 
 static void errors_are_provoked_and_handled(void)
 {
-	next_act();
+	reset_objects();
 	EXPECT(clEnqueueWriteBuffer(other, mem, CL_FALSE, 4, BYTES, zeros, GIVING(event)),
 	       CL_INVALID_VALUE);
 	READ(queue, mem, PLAIN);
 	EXPECT(clReleaseMemObject(NULL), CL_INVALID_MEM_OBJECT);
 
-	next_act();
+	reset_objects();
 	event = clCreateUserEvent(context, NULL);
 	OK(clSetUserEventStatus(event, CL_OUT_OF_RESOURCES));
 	while (status_of(event) > CL_COMPLETE)
@@ -222,12 +222,12 @@ void legal_commands(void)
 	a_child_keeps_its_parent_alive();
 	errors_are_provoked_and_handled();
 	a_context_is_tried_for();
-	last_act();
+	release_objects();
 }
 
-const struct scene legal_scenes[] = {
+const struct test_case legal_cases[] = {
 	{"commands", legal_commands},
 	{"threads", legal_threads},
-	{"crowd", legal_crowd},
+	{"many-threads", legal_many_threads},
 	{NULL, NULL},
 };

@@ -1,7 +1,7 @@
 /* Threads that share a kernel and a buffer, ordered by each kind of synchronisation in turn. */
 #include "config.h"
 
-#include "tests/programs/monitor/props.h"
+#include "tests/programs/monitor/monitor-helpers.h"
 
 #include <semaphore.h>
 #include <signal.h>
@@ -9,7 +9,7 @@
 #include <sys/time.h>
 #include <threads.h>
 
-#define CROWD 1000
+#define MANY_THREADS 1000
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
@@ -190,26 +190,26 @@ void legal_threads(void)
 	OK(pthread_barrier_init(&barrier, NULL, 2));
 	OK(sem_init(&semaphore, 0, 1));
 	OK(mtx_init(&mtx, mtx_plain));
-	next_act();
+	reset_objects();
 	by_c11_thread();
 	for (size_t i = 0; i < sizeof(routines) / sizeof(*routines); i++)
 		in_threads(2, routines[i]);
 	in_threads(2, flushed_by_another);
 	in_threads(2, while_being_cancelled);
 	post_from_a_signal_handler();
-	last_act();
+	release_objects();
 }
 
-static void in_crowd(cl_int number)
+static void in_many_threads(cl_int number)
 {
 	pthread_barrier_wait(&barrier);
 	by_mutex(number);
 }
 
-void legal_crowd(void)
+void legal_many_threads(void)
 {
-	next_act();
-	OK(pthread_barrier_init(&barrier, NULL, CROWD));
-	in_threads(CROWD, in_crowd);
-	last_act();
+	reset_objects();
+	OK(pthread_barrier_init(&barrier, NULL, MANY_THREADS));
+	in_threads(MANY_THREADS, in_many_threads);
+	release_objects();
 }

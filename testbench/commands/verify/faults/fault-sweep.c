@@ -103,8 +103,8 @@ bool sweep_survey(struct sweep *sweep, struct fault_config fault_config)
 	       run_without_faults(sweep, fault_config, 0);
 }
 
-static uint64_t choose_patience(const struct sweep *sweep, const struct fault_run *fault_run,
-				const struct scenario *scenario)
+static uint64_t choose_retry_limit(const struct sweep *sweep, const struct fault_run *fault_run,
+				   const struct scenario *scenario)
 {
 	bool busy = fault_run->faults[fault_run->count - 1].kind == FAULT_BUSY;
 
@@ -178,7 +178,7 @@ void sweep_try(struct sweep *sweep, struct fault_run *fault_run)
 
 	memcpy(plan.faults, fault_run->faults, sizeof(plan.faults));
 	plan.count = fault_run->count;
-	plan.patience = choose_patience(sweep, fault_run, &scenario);
+	plan.retry_limit = choose_retry_limit(sweep, fault_run, &scenario);
 
 	struct fault_block *block = run_scenario(sweep, &scenario, &plan, &run_result);
 

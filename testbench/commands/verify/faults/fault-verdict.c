@@ -267,7 +267,7 @@ void faults_judge(struct run_result *run_result, const struct scenario *scenario
 		return;
 	findings_clear(&run_result->failures);
 	drop_suspected_races(&run_result->violations);
-	if (block->relented) {
+	if (block->loop_broken) {
 		/* Whatever came after that came of the layer's letting the loop out. */
 		findings_clear(&run_result->symptoms);
 		return;

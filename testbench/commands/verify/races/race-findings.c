@@ -3,7 +3,7 @@
 #include "testbench/commands/verify/races/race-findings.h"
 
 #include "testbench/finding/grouping.h"
-#include "testbench/protocol/race-control.h"
+#include "testbench/protocol/violation-format.h"
 
 #include <stdlib.h>
 #include <string.h>

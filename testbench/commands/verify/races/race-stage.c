@@ -10,7 +10,6 @@
 #include "testbench/commands/verify/schedule/schedule-limits.h"
 #include "testbench/commands/verify/schedule/search.h"
 #include "testbench/finding/finding-set.h"
-#include "testbench/protocol/race-control.h"
 #include "util/clock.h"
 
 #include <stdlib.h>

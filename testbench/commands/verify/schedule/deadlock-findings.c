@@ -121,9 +121,9 @@ void deadlock_explain(const struct schedule_log *log, struct task_names *task_na
 		describe_wait(stuck, task_names, &finding->detail);
 		text_append(&finding->detail, "\n");
 	}
-	if (log->n_stuck == SHEET_MAX_STUCK)
+	if (log->n_stuck == SCHEDULE_MAX_STUCK)
 		text_append(&finding->detail, "only the first %d threads are listed\n",
-			    SHEET_MAX_STUCK);
+			    SCHEDULE_MAX_STUCK);
 	if (!log->n_stuck)
 		return;
 

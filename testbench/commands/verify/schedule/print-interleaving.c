@@ -33,7 +33,7 @@ static bool is_shown(const struct move *move, bool is_first)
 {
 	if (move->kind == TASK_COMMAND)
 		return move->is_switch;
-	return !move->is_return || move->manner != MANNER_READY || is_first;
+	return !move->is_return || move->wake_reason != WAKE_REASON_READY || is_first;
 }
 
 /* A command that runs when it usually would makes no turn of its own. */
@@ -66,12 +66,12 @@ static void print_move(struct interleaving *interleaving, const struct move *mov
 {
 	const char *call = task_names_call(interleaving->task_names, move),
 		   *at = task_names_at(interleaving->task_names, move->stack);
-	const char *lead = move->kind == TASK_COMMAND	     ? "the device runs "
-			   : move->manner == MANNER_SPURIOUS ? "wakes for no reason from "
-			   : move->manner == MANNER_EARLY    ? "time is up in "
-			   : move->manner == MANNER_INLINE   ? "is called back within "
-			   : move->is_return		     ? "returns from "
-							     : "";
+	const char *lead = move->kind == TASK_COMMAND		       ? "the device runs "
+			   : move->wake_reason == WAKE_REASON_SPURIOUS ? "wakes for no reason from "
+			   : move->wake_reason == WAKE_REASON_EARLY    ? "time is up in "
+			   : move->wake_reason == WAKE_REASON_INLINE   ? "is called back within "
+			   : move->is_return			       ? "returns from "
+								       : "";
 	bool is_beginning = text_starts_with(call, "the ") || text_starts_with(call, "a ");
 
 	add_line(interleaving, move->owner, "  %s%s%s%s", lead, is_beginning ? "begins " : "", call,

@@ -18,7 +18,7 @@
 #define HEX_DIGITS 16
 #define MAX_SUBJECT_BYTES ((size_t)1 << 30)
 
-/* An array of [thread, moves, device_moves, to, manner]. */
+/* An array of [thread, moves, device_moves, to, wake reason]. */
 static json_t *switches_to_json(const struct switches *switches)
 {
 	json_t *array = must(json_array());
@@ -26,16 +26,16 @@ static json_t *switches_to_json(const struct switches *switches)
 	for (size_t i = 0; i < switches->count; i++) {
 		const struct task_switch *item = &switches->items[i];
 
-		json_array_append_new(array,
-				      json_pack("[iiiii]", item->at.thread, item->at.moves,
-						item->at.device_moves, item->to, item->manner));
+		json_array_append_new(array, json_pack("[iiiii]", item->at.thread, item->at.moves,
+						       item->at.device_moves, item->to,
+						       item->wake_reason));
 	}
 	return array;
 }
 
 static bool switches_from_json(struct switches *switches, json_t *array)
 {
-	if (!json_is_array(array) || json_array_size(array) > SHEET_MAX_SWITCHES)
+	if (!json_is_array(array) || json_array_size(array) > SCHEDULE_MAX_SWITCHES)
 		return false;
 	switches->count = (uint32_t)json_array_size(array);
 	for (size_t i = 0; i < switches->count; i++) {
@@ -43,8 +43,8 @@ static bool switches_from_json(struct switches *switches, json_t *array)
 
 		if (json_unpack(json_array_get(array, i), "[iiiii!]", &item->at.thread,
 				&item->at.moves, &item->at.device_moves, &item->to,
-				&item->manner) < 0 ||
-		    item->manner > MANNER_INLINE)
+				&item->wake_reason) < 0 ||
+		    item->wake_reason > WAKE_REASON_INLINE)
 			return false;
 	}
 	return true;
@@ -201,7 +201,7 @@ static int from_json(struct saved_schedule *saved, json_t *object, const char *p
 		return FAIL(
 			error,
 			"%s: switches must be at most %d of [thread, moves, device_moves, to, manner]",
-			path, SHEET_MAX_SWITCHES);
+			path, SCHEDULE_MAX_SWITCHES);
 	saved->instrumented = instrumented;
 	scenario->traffic = mixed ? TRAFFIC_MIXED : TRAFFIC_PLAIN;
 	snprintf(saved->kind, sizeof(saved->kind), "%s", kind);

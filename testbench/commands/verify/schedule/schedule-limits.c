@@ -7,17 +7,17 @@ static const struct {
 	int number;
 	const char *after;
 } phrases[SCHEDULE_LIMITS] = {
-	[LIMIT_SWITCHES] = {"other orders of threads after the first", SHEET_MAX_SWITCHES,
+	[LIMIT_SWITCHES] = {"other orders of threads after the first", SCHEDULE_MAX_SWITCHES,
 			    "forced switches"},
 	[LIMIT_STALL] = {"other orders of threads after", SCHEDULE_STALL_MOVES,
 			 "calls in a row in which no request, thread or command ends"},
 	[LIMIT_NESTINGS] = {"the order of locks after the first", SCHEDULE_MAX_NESTINGS,
 			    "pairs of nested locks"},
-	[LIMIT_CYCLE_LENGTH] = {"cycles of more than", SHEET_MAX_CYCLE, "locks"},
+	[LIMIT_CYCLE_LENGTH] = {"cycles of more than", SCHEDULE_MAX_CYCLE, "locks"},
 	[LIMIT_DRAIN] = {"what threads do more than", SCHEDULE_DRAIN_MOVES,
 			 "calls after the shutdown"},
 	[LIMIT_PAUSES] = {"delays after the first", SCHEDULE_MAX_PAUSES, "pauses"},
-	[LIMIT_HURRY] =
+	[LIMIT_SKIPPED_TIME] =
 		{"whether a failed request was right to give up, since the clock leapt by up to", 1,
 		 "second, or raced through a long wait"},
 };

@@ -82,18 +82,18 @@ static void copy_log(struct schedule_log *log, const struct schedule_log *from)
 {
 	memcpy(log, from, offsetof(struct schedule_log, stuck));
 	log->why_lost[sizeof(log->why_lost) - 1] = '\0';
-	log->n_stuck = at_most(log->n_stuck, SHEET_MAX_STUCK);
-	log->n_cycle = at_most(log->n_cycle, SHEET_MAX_CYCLE);
-	log->n_names = at_most(log->n_names, SHEET_MAX_NAMES);
-	log->n_moves = at_most(log->n_moves, SHEET_MAX_MOVES);
-	log->switches.count = at_most(from->switches.count, SHEET_MAX_SWITCHES);
+	log->n_stuck = at_most(log->n_stuck, SCHEDULE_MAX_STUCK);
+	log->n_cycle = at_most(log->n_cycle, SCHEDULE_MAX_CYCLE);
+	log->n_names = at_most(log->n_names, SCHEDULE_MAX_NAMES);
+	log->n_moves = at_most(log->n_moves, SCHEDULE_MAX_MOVES);
+	log->switches.count = at_most(from->switches.count, SCHEDULE_MAX_SWITCHES);
 	memcpy(log->stuck, from->stuck, log->n_stuck * sizeof(*log->stuck));
 	memcpy(log->cycle, from->cycle, sizeof(log->cycle));
 	memcpy(log->moves, from->moves, log->n_moves * sizeof(*log->moves));
 	memcpy(log->switches.items, from->switches.items,
 	       log->switches.count * sizeof(*log->switches.items));
 	for (size_t i = 0; i < log->n_names; i++)
-		memcpy(log->names[i], from->names[i], SHEET_NAME_SIZE - 1);
+		memcpy(log->names[i], from->names[i], SCHEDULE_NAME_SIZE - 1);
 }
 
 /* A known error that does no harm, such as a leak, says nothing about this schedule. */
@@ -128,7 +128,7 @@ static void excuse_timeouts(struct run_result *run_result, struct schedule_log *
 			return;
 	}
 	if (run_result->failures.count)
-		log->limits |= 1U << LIMIT_HURRY;
+		log->limits |= 1U << LIMIT_SKIPPED_TIME;
 	findings_clear(&run_result->failures);
 }
 
@@ -152,7 +152,7 @@ static void judge(struct schedule_runner *runner, const struct schedule *schedul
 			     runner->run->target);
 	if (log->end != SCHEDULE_RAN)
 		deadlock_add_finding(log, &run_result->symptoms);
-	if (log->hurried)
+	if (log->skipped_time)
 		excuse_timeouts(run_result, &runner->log);
 	runner->failure = first_error(runner, &run_result->violations);
 	if (!runner->failure)

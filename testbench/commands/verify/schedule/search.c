@@ -282,7 +282,7 @@ static void steer_at_cycle(struct search *search)
 	deadlock_add_cycle(log, task_names, &warning.violations);
 	task_names_free(task_names);
 	for (size_t i = 0; i < log->n_cycle; i++)
-		plan->steer[i] = log->cycle[i].site;
+		plan->delay_sites[i] = log->cycle[i].site;
 	for (unsigned int i = 0; i < STEERED_SCHEDULES && !search->over && !search->lost; i++) {
 		plan->strategy = i % 2 ? STRATEGY_SITES : STRATEGY_PCT1;
 		plan->seed = rng_derive(plan->seed, i);

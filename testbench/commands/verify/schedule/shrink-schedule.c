@@ -54,7 +54,7 @@ static bool try_shape(struct shrinker *shrinker, struct scenario scenario, bool 
 	if (!with_faults)
 		candidate->faults = (struct schedule_faults){0};
 	for (unsigned int i = 0; i <= searches && may_go_on(shrinker); i++) {
-		if (try_candidate(shrinker, SHEET_MAX_SWITCHES))
+		if (try_candidate(shrinker, SCHEDULE_MAX_SWITCHES))
 			return true;
 		candidate->switches.count = 0;
 		candidate->plan = *shrinker->finder;

@@ -134,7 +134,7 @@ static int *array_of(const struct request *request, size_t index)
 	return (int *)request->arrays[is_passed(request, index) ? index : CALL_INPUT1].data;
 }
 
-size_t driver_call_open(size_t index, struct lent_array arrays[CALL_BUFFERS])
+size_t driver_call_open(size_t index, struct caller_array arrays[CALL_BUFFERS])
 {
 	struct request *request = &driver.requests[index];
 	const struct step *step = &driver.steps[index];
@@ -145,7 +145,7 @@ size_t driver_call_open(size_t index, struct lent_array arrays[CALL_BUFFERS])
 		if (!is_passed(request, i))
 			continue;
 		open_array(request, i, follows_own);
-		arrays[count++] = (struct lent_array){
+		arrays[count++] = (struct caller_array){
 			traffic_array_names[i], array_of(request, i),	   request->arrays[i].size,
 			i == CALL_OUTPUT,	GUARDED_ARRAY_LEAST_GUARD, true};
 	}

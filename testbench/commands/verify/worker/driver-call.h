@@ -17,7 +17,7 @@ bool driver_calls_prepare(struct rig *rig, struct worker_shm *worker_shm,
 void driver_calls_clear(void);
 
 /* Makes the arrays of step @p index reachable, and lists them in @p arrays. @return how many */
-size_t driver_call_open(size_t index, struct lent_array arrays[CALL_BUFFERS]);
+size_t driver_call_open(size_t index, struct caller_array arrays[CALL_BUFFERS]);
 
 /* @return what run_driver() does */
 int driver_call_make(const struct plugin *plugin, size_t index);

@@ -74,7 +74,7 @@ static bool connect_to_layer(const struct rig *rig)
 		return false;
 	layer.activity = api->activity;
 	layer.monitor = api->monitor;
-	layer.monitor->begin_rig();
+	layer.monitor->begin_worker();
 	/* The rig's own context falls to scenario 0, which nobody asks about. */
 	layer.monitor->check_leaks();
 	pthread_key_create(&layer.thread_end, on_thread_end);
@@ -82,21 +82,21 @@ static bool connect_to_layer(const struct rig *rig)
 }
 
 /* These bracket each call into the library. */
-static void begin_call(const struct scenario_run *run, const struct moment *moment)
+static void begin_call(const struct scenario_run *run, const struct library_call *library_call)
 {
-	enum step_kind kind = moment->step->kind;
+	enum step_kind kind = library_call->step->kind;
 
-	instrument_begin_call(moment);
+	instrument_begin_call(library_call);
 	layer.activity->begin_call(run->try_limit);
-	layer.monitor->begin_driver(kind == STEP_REQUEST ? DRIVER_REQUEST : DRIVER_ALONE);
+	layer.monitor->begin_driver(kind == STEP_REQUEST ? DRIVER_REQUEST : DRIVER_EXCLUSIVE);
 }
 
-static void end_call(const struct moment *moment)
+static void end_call(const struct library_call *library_call)
 {
 	size_t held = layer.monitor->end_driver();
 
 	layer.shared->launches = layer.activity->count().launches - layer.earlier_launches;
-	instrument_end_call(moment);
+	instrument_end_call(library_call);
 	holds_lock = held > 0;
 }
 
@@ -104,14 +104,14 @@ static void end_call(const struct moment *moment)
 static void start(struct scenario_run *run, struct step *step, struct findings *findings)
 {
 	struct plugin *plugin = run->plugin;
-	struct moment moment = {.step = step};
+	struct library_call library_call = {.step = step};
 
-	begin_call(run, &moment);
+	begin_call(run, &library_call);
 
 	struct finding *failure = plugin_start(plugin, findings);
 
-	moment.object = plugin->is_harness ? NULL : plugin->object;
-	end_call(&moment);
+	library_call.object = plugin->is_harness ? NULL : plugin->object;
+	end_call(&library_call);
 	step->answer = failure ? ANSWER_CLEAN_ERROR : ANSWER_RIGHT;
 	if (!failure)
 		return;
@@ -124,11 +124,11 @@ static void start(struct scenario_run *run, struct step *step, struct findings *
 
 static void stop(struct scenario_run *run, struct step *step, struct findings *findings)
 {
-	struct moment moment = {.step = step};
+	struct library_call library_call = {.step = step};
 
-	begin_call(run, &moment);
+	begin_call(run, &library_call);
 	step->status = plugin_stop(run->plugin, findings);
-	end_call(&moment);
+	end_call(&library_call);
 	step->answer = step->status ? ANSWER_CLEAN_ERROR : ANSWER_RIGHT;
 	if (!step->status)
 		return;
@@ -139,13 +139,13 @@ static void stop(struct scenario_run *run, struct step *step, struct findings *f
 static void call_driver(struct scenario_run *run, struct step *step, struct findings *findings)
 {
 	size_t index = (size_t)(step - run->shared->steps);
-	struct lent_array arrays[CALL_BUFFERS];
-	struct moment moment = {
-		.step = step, .loans = arrays, .n_loans = driver_call_open(index, arrays)};
+	struct caller_array arrays[CALL_BUFFERS];
+	struct library_call library_call = {
+		.step = step, .arrays = arrays, .n_arrays = driver_call_open(index, arrays)};
 
-	begin_call(run, &moment);
+	begin_call(run, &library_call);
 	step->status = driver_call_make(run->plugin, index);
-	end_call(&moment);
+	end_call(&library_call);
 	step->answer = driver_call_judge(index, step->status, findings);
 	if (findings->count)
 		layer.activity->note_sites(run->plugin->run);
@@ -154,13 +154,13 @@ static void call_driver(struct scenario_run *run, struct step *step, struct find
 static void call_harness(struct scenario_run *run, struct step *step, struct findings *findings)
 {
 	struct stimulus_key key = {run->scenario.seed, step->thread, step->index};
-	struct moment moment = {.step = step};
+	struct library_call library_call = {.step = step};
 
-	begin_call(run, &moment);
+	begin_call(run, &library_call);
 
 	enum clrig_answer answer = plugin_call_harness(run->plugin, key, findings);
 
-	end_call(&moment);
+	end_call(&library_call);
 	step->answer = answer == CLRIG_ANSWER_RIGHT	    ? ANSWER_RIGHT
 		       : answer == CLRIG_ANSWER_CLEAN_ERROR ? ANSWER_CLEAN_ERROR
 							    : ANSWER_WRONG;
@@ -282,7 +282,7 @@ static bool load(struct scenario_run *run, const char *library)
 	char *error = NULL;
 
 	layer.activity->begin_call(0);
-	layer.monitor->begin_driver(DRIVER_ALONE);
+	layer.monitor->begin_driver(DRIVER_EXCLUSIVE);
 	plugin_load(library, run->plugin, &error);
 	layer.monitor->end_driver();
 	if (!error)
@@ -294,7 +294,7 @@ static bool load(struct scenario_run *run, const char *library)
 
 static void unload(const struct scenario_run *run)
 {
-	layer.monitor->begin_driver(DRIVER_ALONE);
+	layer.monitor->begin_driver(DRIVER_EXCLUSIVE);
 	plugin_unload(run->plugin);
 	layer.monitor->end_driver();
 }

@@ -13,7 +13,6 @@
 /* A mark takes many times the memory that it stands for. */
 #define MAX_MARKED_BYTES (256 << 10)
 #define LABEL_SIZE 64
-#define PLACE_SIZE 128
 
 static uintptr_t library_bias;
 static struct {
@@ -75,16 +74,6 @@ static struct side side_of(const struct mark *mark, char label[LABEL_SIZE])
 			     mark->caller ? stack_of_address(mark->caller) : mark->stack};
 }
 
-static void describe_place(char place[PLACE_SIZE], const struct region *region, uintptr_t address,
-			   const struct mark *mark)
-{
-	uintptr_t origin = region->kind == REGION_STATICS ? library_bias : region->start;
-
-	snprintf(place, PLACE_SIZE, RACE_PLACE_FORMAT, (uintmax_t)region->kind,
-		 (uintmax_t)(address - origin), (uintmax_t)(region->end - region->start),
-		 (uintmax_t)((uintptr_t)mark->caller - library_bias));
-}
-
 static void report(const struct region *region, uintptr_t address, const struct mark *earlier,
 		   const struct mark *later)
 {
@@ -100,20 +89,18 @@ static void report(const struct region *region, uintptr_t address, const struct 
 	/* The line to look at is a write's. */
 	const struct mark *first = later->flags & DATA_WRITE ? later : earlier;
 	const struct mark *second = first == later ? earlier : later;
-	char labels[2][LABEL_SIZE], place[PLACE_SIZE];
+	char labels[2][LABEL_SIZE];
 	const struct mark *direct = first->name ? second : first;
 	uintptr_t origin = region->kind == REGION_STATICS ? library_bias : region->start;
 	struct violation violation = {
 		.rule = RULE_DATA_RACE,
 		.level = level,
 		.hint = "hold one lock around both, or use C11 atomics, with release and acquire if they hand data over",
-		.subject = place,
 		.sides = {side_of(first, labels[0]), side_of(second, labels[1])},
 		.memory = {region->kind, address - origin, region->end - region->start,
 			   (uintptr_t)direct->caller - library_bias},
 	};
 
-	describe_place(place, region, address, direct);
 	violation_report(&violation, "is %s on one thread and %s on another, in no order%s",
 			 labels[0], labels[1],
 			 on_flag	? ": it is volatile, which orders nothing in C"

@@ -4,7 +4,6 @@
 
 #include "testbench/layer/checks/races/race-hooks.h"
 #include "testbench/layer/core/api-call.h"
-#include "testbench/protocol/race-control.h"
 
 /* Lets races be reported again, and ends any exemption. */
 void race_detect_begin_scenario(void);

@@ -6,7 +6,7 @@
 #define RACES_WATCHED_REGION_H
 
 #include "testbench/layer/sync/vclock.h"
-#include "testbench/protocol/race-control.h"
+#include "testbench/protocol/violation-format.h"
 
 #define CELL_BYTES 8
 

@@ -78,7 +78,7 @@ void termination_reset(void)
 /* The fault through which the context of @p object was lost, or NULL. */
 static const struct fault *find_loss(const struct object *object)
 {
-	for (size_t i = 0; object && object->context && !armed->relented && i < FAULTS_MAX; i++)
+	for (size_t i = 0; object && object->context && !armed->loop_broken && i < FAULTS_MAX; i++)
 		if (state.lost[i] == object->context)
 			return &armed->plan.faults[i];
 	return NULL;
@@ -231,7 +231,7 @@ static bool polls_for_ever(const struct call *call, const cl_int *status)
 
 static void watch_poll(struct call *call, cl_int *status)
 {
-	if (!armed->relented && polls_for_ever(call, status)) {
+	if (!armed->loop_broken && polls_for_ever(call, status)) {
 		struct violation violation = {
 			.rule = RULE_ENDLESS_POLL,
 			.sides = {side_of_call(call)},
@@ -239,10 +239,10 @@ static void watch_poll(struct call *call, cl_int *status)
 
 		violation_report(&violation,
 				 "a terminated command is polled on and on for CL_COMPLETE");
-		armed->relented = true;
+		armed->loop_broken = true;
 	}
 	/* Only a lie ends such a loop. */
-	if (armed->relented && status && *status < 0)
+	if (armed->loop_broken && status && *status < 0)
 		*status = CL_COMPLETE;
 }
 
@@ -260,6 +260,6 @@ void termination_leave(struct call *call)
 		call_visit_handles(call, note_told_of_event, call);
 	else if (finishes_lost || call->status == WAIT_FAILED)
 		note_told(call->thread->id, side_of_call(call));
-	if (armed->plan.patience)
+	if (armed->plan.retry_limit)
 		watch_poll(call, status);
 }

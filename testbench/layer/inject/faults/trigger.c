@@ -48,7 +48,7 @@ bool trigger_is_due(const struct fault *fault, struct call *call)
 {
 	ptrdiff_t index = fault - armed->plan.faults;
 
-	if (armed->relented || (fault->call[0] && strcmp(fault->call, call_name(call->id)) != 0))
+	if (armed->loop_broken || (fault->call[0] && strcmp(fault->call, call_name(call->id)) != 0))
 		return false;
 	if (armed->fired[index])
 		return armed->fired[index] < fault->times;
@@ -66,9 +66,9 @@ static void report_endless_retry(const struct fault *fault, struct side side)
 	};
 
 	violation_report(&violation, "%s was tried %ju times %s, with no sign of giving up",
-			 side.label, (uintmax_t)armed->plan.patience,
+			 side.label, (uintmax_t)armed->plan.retry_limit,
 			 fault->kind == FAULT_ERROR ? "though it kept failing" : "without success");
-	armed->relented = true;
+	armed->loop_broken = true;
 }
 
 void trigger_note_site(struct side side)
@@ -85,6 +85,6 @@ void trigger_fire(const struct fault *fault, struct side side)
 	if (armed->fired[fault - armed->plan.faults]++ == 0)
 		trigger_note_site(side);
 	armed->firings++;
-	if (++armed->streak == armed->plan.patience)
+	if (++armed->streak == armed->plan.retry_limit)
 		report_endless_retry(fault, side);
 }

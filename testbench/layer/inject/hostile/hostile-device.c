@@ -107,7 +107,7 @@ static void drain(void)
 	layer_leave_nested(was_inside);
 }
 
-static void begin_arrays(const struct lent_array *arrays, size_t count)
+static void begin_arrays(const struct caller_array *arrays, size_t count)
 {
 	bool was_inside = layer_enter_nested();
 
@@ -120,8 +120,8 @@ static void end_arrays(int status)
 {
 	bool was_inside = layer_enter_nested();
 
-	poison_origin_check(&(struct lent_array){"the returned status", &status, sizeof(status),
-						 .writable = true});
+	poison_origin_check(&(struct caller_array){"the returned status", &status, sizeof(status),
+						   .writable = true});
 	caller_arrays_visit(poison_origin_check);
 	caller_arrays_end(status == 0);
 	layer_leave_nested(was_inside);

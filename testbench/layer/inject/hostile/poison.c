@@ -89,7 +89,7 @@ void poison_origin_add(const struct poison_origin *origin)
 }
 
 /* Two equal words in a row, or a whole array, are beyond chance. */
-static bool is_poisoned_at(const struct lent_array *array, size_t offset, uint32_t poison)
+static bool is_poisoned_at(const struct caller_array *array, size_t offset, uint32_t poison)
 {
 	size_t size = array->size < 2 * sizeof(poison) ? array->size : 2 * sizeof(poison);
 	struct span span = span_range((uintptr_t)array->start, size);
@@ -98,7 +98,7 @@ static bool is_poisoned_at(const struct lent_array *array, size_t offset, uint32
 	return poison_is_intact(&span, poison);
 }
 
-void poison_origin_check(const struct lent_array *array)
+void poison_origin_check(const struct caller_array *array)
 {
 	if (!array->writable || array->size < sizeof(uint32_t))
 		return;

@@ -26,6 +26,6 @@ struct poison_origin {
 };
 
 void poison_origin_add(const struct poison_origin *origin);
-void poison_origin_check(const struct lent_array *array);
+void poison_origin_check(const struct caller_array *array);
 
 #endif

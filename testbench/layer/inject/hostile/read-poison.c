@@ -83,7 +83,7 @@ void read_poison_begin(const struct use *use)
 	poison_fill(&state->span, state->poison);
 	if (can_trap(use))
 		state->trap = trap_pages(&state->span, TRAP_ANY, on_access, state);
-	hostile.counts.veiled++;
+	hostile.counts.poisoned_reads++;
 }
 
 static void check_poison(const struct read_poison *state, bool was_trapped)

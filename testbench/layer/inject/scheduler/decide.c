@@ -21,7 +21,7 @@ static struct task *last;
 static struct name {
 	const char *text;
 	uint64_t hash;
-} names[SHEET_MAX_NAMES];
+} names[SCHEDULE_MAX_NAMES];
 
 void decide_begin(void)
 {
@@ -37,13 +37,13 @@ static uint8_t index_name(const char *text)
 
 	while (i < log->n_names && names[i].text != text)
 		i++;
-	if (i == SHEET_MAX_NAMES)
-		return SHEET_MAX_NAMES - 1;
+	if (i == SCHEDULE_MAX_NAMES)
+		return SCHEDULE_MAX_NAMES - 1;
 	if (i == log->n_names) {
 		names[i] = (struct name){text, 0};
 		for (const char *c = text; *c; c++)
 			names[i].hash = rng_derive(names[i].hash, (unsigned char)*c);
-		snprintf(log->names[log->n_names++], SHEET_NAME_SIZE, "%s", text);
+		snprintf(log->names[log->n_names++], SCHEDULE_NAME_SIZE, "%s", text);
 	}
 	return (uint8_t)i;
 }
@@ -111,30 +111,30 @@ static struct choice replay(const struct choices *choices, struct choice usual)
 		return usual;
 	for (size_t i = 0; i < choices->count; i++)
 		if (choices->items[i].task->id == wanted->to &&
-		    choices->items[i].manner == wanted->manner)
+		    choices->items[i].wake_reason == wanted->wake_reason)
 			return choices->items[i];
 	return usual;
 }
 
 static void record(struct choice choice, struct choice usual)
 {
-	bool is_switch = choice.task != usual.task || choice.manner != usual.manner;
+	bool is_switch = choice.task != usual.task || choice.wake_reason != usual.wake_reason;
 	struct schedule_log *log = &schedule.block->log;
 	struct move move = decide_describe(choice.task);
 
-	move.manner = (uint8_t)choice.manner;
+	move.wake_reason = (uint8_t)choice.wake_reason;
 	move.is_switch = is_switch;
 	move.is_preemption = is_switch && usual.task->owner == last->id;
 	if (is_switch)
 		log->switches.items[log->switches.count++] =
-			(struct task_switch){present(), move.task, choice.manner};
+			(struct task_switch){present(), move.task, choice.wake_reason};
 	if (is_switch)
 		timeline_mark_switch(move.is_preemption,
 				     move.is_preemption ? last->op.stack : move.stack);
-	if (log->n_moves < SHEET_MAX_MOVES)
+	if (log->n_moves < SCHEDULE_MAX_MOVES)
 		log->moves[log->n_moves++] = move;
 	log->hash = rng_derive(log->hash + names[move.name].hash,
-			       (uint64_t)choice.manner << 32 | move.task);
+			       (uint64_t)choice.wake_reason << 32 | move.task);
 	log->total++;
 	log->contested += tasks_count_threads() > 1;
 }
@@ -143,7 +143,7 @@ struct choice decide(const struct choices *choices)
 {
 	struct choice usual = usual_choice(choices), choice = usual;
 
-	if (schedule.block->log.switches.count < SHEET_MAX_SWITCHES)
+	if (schedule.block->log.switches.count < SCHEDULE_MAX_SWITCHES)
 		choice = schedule.block->plan.strategy == STRATEGY_REPLAY
 				 ? replay(choices, usual)
 				 : strategy_choose(choices);

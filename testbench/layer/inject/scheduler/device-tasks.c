@@ -92,7 +92,7 @@ void device_adopt_callback(struct task *self, struct callback *callback)
 				     .is_return = true,
 				     .callback = callback});
 	self->op.callback = NULL;
-	if (self->manner == MANNER_INLINE)
+	if (self->wake_reason == WAKE_REASON_INLINE)
 		engine_deliver(callback);
 }
 

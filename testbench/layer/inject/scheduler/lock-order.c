@@ -113,7 +113,7 @@ static bool can_join(const struct edge *const *path, size_t count, const struct 
 }
 
 /* Extends @p path to a cycle. @return its length, or 0 */
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than SHEET_MAX_CYCLE */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than SCHEDULE_MAX_CYCLE */
 static size_t close_cycle(const struct edge **path, size_t count)
 {
 	if (count > 1 && waits_for(path[count - 1], path[0]))
@@ -121,7 +121,7 @@ static size_t close_cycle(const struct edge **path, size_t count)
 	for (size_t i = 0; i < n_edges; i++) {
 		if (!can_join(path, count, &edges[i]))
 			continue;
-		if (count == SHEET_MAX_CYCLE) {
+		if (count == SCHEDULE_MAX_CYCLE) {
 			schedule_reach_limit(LIMIT_CYCLE_LENGTH);
 			break;
 		}
@@ -138,7 +138,7 @@ static size_t close_cycle(const struct edge **path, size_t count)
 static void look_for_cycle(const struct edge *edge)
 {
 	struct schedule_log *log = &schedule.block->log;
-	const struct edge *path[SHEET_MAX_CYCLE] = {edge};
+	const struct edge *path[SCHEDULE_MAX_CYCLE] = {edge};
 
 	log->n_cycle = (uint32_t)close_cycle(path, 1);
 	for (size_t i = 0; i < log->n_cycle; i++)

@@ -34,7 +34,7 @@ struct task {
 	uint32_t children;
 	uint64_t last_turn;
 	struct op op;
-	enum manner manner; /* in which it last went on */
+	enum wake_reason wake_reason; /* in which it last went on */
 	bool ended;
 	bool cancelled;	     /* another has asked for that, and it has yet to act on it */
 	bool awaits_group;   /* the main thread, while it waits for a group */

@@ -122,12 +122,12 @@ static bool is_selected(const struct op *op)
 	return selected;
 }
 
-static bool is_steered_at(const struct task *task)
+static bool is_at_delay_site(const struct task *task)
 {
-	const uint64_t *steer = schedule.block->plan.steer;
+	const uint64_t *delay_sites = schedule.block->plan.delay_sites;
 
-	for (size_t i = 0; i < SHEET_MAX_CYCLE && steer[i]; i++)
-		if (steer[i] == stack_hash(task->op.stack))
+	for (size_t i = 0; i < SCHEDULE_MAX_CYCLE && delay_sites[i]; i++)
+		if (delay_sites[i] == stack_hash(task->op.stack))
 			return locks_held_by(task);
 	return false;
 }
@@ -166,7 +166,7 @@ static void prioritise(struct task *task)
 	if (state.strategy == STRATEGY_NAPS && !task->op.yields && is_selected(&task->op) &&
 	    happens(0.5))
 		nap(task);
-	if (task->op.yields || is_steered_at(task) ||
+	if (task->op.yields || is_at_delay_site(task) ||
 	    (state.strategy == STRATEGY_SITES && is_selected(&task->op) && happens(0.5)))
 		demote(task);
 }

@@ -70,14 +70,14 @@ static bool is_ready(const struct task *task)
 	       task_wait_is_cancelled(task);
 }
 
-static void offer(struct task *task, enum manner manner)
+static void offer(struct task *task, enum wake_reason wake_reason)
 {
-	*LAYER_PUSH(choices.items, choices.count) = (struct choice){task, manner};
+	*LAYER_PUSH(choices.items, choices.count) = (struct choice){task, wake_reason};
 }
 
 static void offer_ready(struct task *task)
 {
-	offer(task, MANNER_READY);
+	offer(task, WAKE_REASON_READY);
 }
 
 /* The first deadline to come among the tasks that have not moved since turn @p since, or 0. */
@@ -129,14 +129,14 @@ static void gather(void)
 		struct task *task = schedule.tasks[i];
 
 		if (!task->ended && device_is_due(task->op.callback))
-			offer(task, MANNER_INLINE);
+			offer(task, WAKE_REASON_INLINE);
 		if (!is_waiting(task) || is_ready(task))
 			continue;
 		if (task->op.may_wake_spuriously)
-			offer(task, MANNER_SPURIOUS);
-		if (virtual_time_may_hurry_to(task->op.deadline) ||
+			offer(task, WAKE_REASON_SPURIOUS);
+		if (virtual_time_may_skip_to(task->op.deadline) ||
 		    can_idle_until(task->op.deadline))
-			offer(task, MANNER_EARLY);
+			offer(task, WAKE_REASON_EARLY);
 	}
 }
 
@@ -174,7 +174,7 @@ __attribute__((noreturn)) static void end_stuck(enum schedule_end end)
 	/* The runtime's own exit handlers look like the program's, and wait for unseen threads. */
 	if (schedule.is_exiting)
 		turn_abandon("an exit handler waits for something");
-	for (size_t i = 0; i < schedule.n_tasks && log->n_stuck < SHEET_MAX_STUCK; i++) {
+	for (size_t i = 0; i < schedule.n_tasks && log->n_stuck < SCHEDULE_MAX_STUCK; i++) {
 		const struct task *task = schedule.tasks[i];
 		struct stuck stuck = {.at = decide_describe(task)};
 
@@ -286,14 +286,14 @@ static struct task *pick(void)
 
 	struct choice choice = stalled ? choose_in_stall() : decide(&choices);
 
-	if (choice.manner == MANNER_EARLY && can_idle_until(choice.task->op.deadline))
+	if (choice.wake_reason == WAKE_REASON_EARLY && can_idle_until(choice.task->op.deadline))
 		virtual_time_idle_until(choice.task->op.deadline);
-	else if (choice.manner == MANNER_EARLY)
-		virtual_time_hurry_to(choice.task->op.deadline);
+	else if (choice.wake_reason == WAKE_REASON_EARLY)
+		virtual_time_skip_to(choice.task->op.deadline);
 	virtual_time_tick();
 	blocked_task_note_move();
 	stall.streak = choice.task->last_turn == schedule.turns ? stall.streak + 1 : 0;
-	choice.task->manner = choice.manner;
+	choice.task->wake_reason = choice.wake_reason;
 	choice.task->last_turn = ++schedule.turns;
 	return choice.task;
 }
@@ -333,7 +333,7 @@ void turn_take(struct task *self, const struct op *op)
 		self->last_read.stack = 0;
 	self->op = *op;
 	self->prioritised = false;
-	self->manner = MANNER_READY;
+	self->wake_reason = WAKE_REASON_READY;
 	if (self->no_preempt && is_waiting(self) && is_ready(self) && !op->yields)
 		return;
 	self->op.yields |= self->failed_try || stall.streak % SPIN_MOVES == SPIN_MOVES - 1;

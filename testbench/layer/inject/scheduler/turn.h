@@ -7,11 +7,11 @@
 /* A task that could go on now. */
 struct choice {
 	struct task *task;
-	enum manner manner;
+	enum wake_reason wake_reason;
 };
 
 struct choices {
-	struct choice *items; /* first those that are MANNER_READY */
+	struct choice *items; /* first those that are WAKE_REASON_READY */
 	size_t count, n_ready;
 };
 

@@ -11,7 +11,7 @@
 #define SECOND UINT64_C(1000000000)
 #define TICK 1000
 #define STALL_TICK 2000000
-#define MOST_HURRY SECOND
+#define MOST_SKIP SECOND
 #define MOST_SECONDS (UINT64_C(1) << 33)
 
 HIDES(clock_gettime)
@@ -20,7 +20,7 @@ HIDES(timespec_get)
 HIDES(time)
 
 static struct {
-	uint64_t now, hurried, idled_until;
+	uint64_t now, skipped_time, idled_until;
 	uint64_t calendar, monotonic; /* what those clocks show at 0 */
 } clocks;
 
@@ -36,7 +36,7 @@ static uint64_t next_second(clockid_t clock)
 void virtual_time_begin(void)
 {
 	clocks.now = 1;
-	clocks.hurried = clocks.idled_until = 0;
+	clocks.skipped_time = clocks.idled_until = 0;
 	clocks.calendar = next_second(CLOCK_REALTIME);
 	clocks.monotonic = next_second(CLOCK_BOOTTIME);
 }
@@ -71,27 +71,27 @@ void virtual_time_idle_until(uint64_t deadline)
 	clocks.now = clocks.idled_until = deadline;
 }
 
-bool virtual_time_may_hurry_to(uint64_t deadline)
+bool virtual_time_may_skip_to(uint64_t deadline)
 {
-	return deadline && deadline - clocks.now <= MOST_HURRY - clocks.hurried;
+	return deadline && deadline - clocks.now <= MOST_SKIP - clocks.skipped_time;
 }
 
-void virtual_time_hurry_to(uint64_t deadline)
+void virtual_time_skip_to(uint64_t deadline)
 {
-	clocks.hurried += deadline - clocks.now;
+	clocks.skipped_time += deadline - clocks.now;
 	clocks.now = deadline;
-	schedule.block->log.hurried = true;
+	schedule.block->log.skipped_time = true;
 }
 
 void virtual_time_race_ahead(void)
 {
 	clocks.now += STALL_TICK;
-	schedule.block->log.hurried = true;
+	schedule.block->log.skipped_time = true;
 }
 
 void virtual_time_note_timeout(uint64_t deadline)
 {
-	schedule.block->log.hurried |= deadline != clocks.idled_until;
+	schedule.block->log.skipped_time |= deadline != clocks.idled_until;
 }
 
 static bool is_virtual(void)

@@ -19,8 +19,8 @@ bool virtual_time_is_up(uint64_t deadline);
 void virtual_time_idle_until(uint64_t deadline);
 
 /* A busy machine could hold the other tasks up until then, but only so often and so long. */
-bool virtual_time_may_hurry_to(uint64_t deadline);
-void virtual_time_hurry_to(uint64_t deadline);
+bool virtual_time_may_skip_to(uint64_t deadline);
+void virtual_time_skip_to(uint64_t deadline);
 
 /* At each move of a stall, so that a loop which gives up after a minute gets to do so. */
 void virtual_time_race_ahead(void);

@@ -198,7 +198,7 @@ void waits_on_condition(struct task *self, struct sync *sync, struct op op)
 	bool is_signal = sleep_as(self, &waiter, op);
 
 	sync->cancels = !is_signal && task_wait_is_cancelled(self);
-	if (!is_signal && !sync->cancels && self->manner != MANNER_SPURIOUS) {
+	if (!is_signal && !sync->cancels && self->wake_reason != WAKE_REASON_SPURIOUS) {
 		sync->result = ETIMEDOUT;
 		virtual_time_note_timeout(op.deadline);
 	}

@@ -1,7 +1,7 @@
-/* Requests on arrays that are lent to them. A comment marks the line of each finding. */
+/* Requests on the caller's arrays. A comment marks the line of each finding. */
 #include "config.h"
 
-#include "tests/programs/hostile/kit.h"
+#include "tests/programs/hostile/memory-helpers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static void make_request(request_fn *request)
 {
 	cl_int *input = new_page(1), *output = new_page(2);
 
-	lend_both(input, output);
+	begin_arrays(input, output);
 	get_hostile()->end_arrays(request(input, output));
 	EXPECT(output[N], 2);
 	OK(clFinish(queue));
@@ -145,7 +145,7 @@ static int read_svm_without_a_map(cl_int *input, cl_int *output)
 	return 0;
 }
 
-void break_loans(void)
+void misuse_arrays(void)
 {
 	make_request(write_back_a_tail);
 	make_request(create_too_much);
@@ -231,13 +231,13 @@ static void reuse_a_seed(void)
 	arm(1, HOSTILE_POISON_RANDOM, HOSTILE_LATE);
 	READ(mem, CL_FALSE, sizeof(word), &word);
 	finish_and_release(mem);
-	EXPECT(disarm().veiled, 1);
+	EXPECT(disarm().poisoned_reads, 1);
 	arm(1, HOSTILE_POISON_RANDOM, HOSTILE_FRESH);
 	make_request(return_fresh_memory);
 	EXPECT(disarm().poisoned, 1);
 }
 
-void keep_loans(void)
+void use_arrays_properly(void)
 {
 	make_request(go_in_halves);
 	make_request(go_without_copies);

@@ -1,11 +1,11 @@
 /*
- * What the monitor's scenes share. Calls are macros, so that a finding names the scene's own line.
- * A line that ends with a comment of the form "SCENE: SEVERITY KIND" must get exactly that finding.
+ * What the monitor's cases share. Calls are macros, so that a finding names the case's own line.
+ * A line that ends with a comment of the form "CASE: SEVERITY KIND" must get exactly that finding.
  */
-#ifndef MONITOR_PROPS_H
-#define MONITOR_PROPS_H
+#ifndef MONITOR_MONITOR_HELPERS_H
+#define MONITOR_MONITOR_HELPERS_H
 
-#include "tests/programs/layer/stage.h"
+#include "tests/programs/layer/test-case.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -30,14 +30,15 @@
 
 extern const cl_int zeros[N];
 
-/* A second in-order queue, an out-of-order one, and memory, all fresh after each next_act(). */
+/* A second in-order queue, an out-of-order one, and memory, all fresh after each reset_objects().
+ */
 extern cl_command_queue other, loose;
 extern cl_mem mem;
 extern cl_event event;
 
 /* Finishes and releases all of the above and what keep() was given, and makes them anew. */
-void next_act(void);
-void last_act(void);
+void reset_objects(void);
+void release_objects(void);
 cl_mem keep(cl_mem made);
 
 /* Host memory that nothing else uses. */
@@ -58,6 +59,6 @@ void pass_turn(void);
 
 void legal_commands(void);
 void legal_threads(void);
-void legal_crowd(void);
+void legal_many_threads(void);
 
 #endif

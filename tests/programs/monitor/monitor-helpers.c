@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "tests/programs/monitor/props.h"
+#include "tests/programs/monitor/monitor-helpers.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -20,7 +20,7 @@ static size_t n_kept;
 static atomic_int turn;
 static void (*thread_routine)(cl_int number);
 
-void last_act(void)
+void release_objects(void)
 {
 	if (!other)
 		return;
@@ -34,9 +34,9 @@ void last_act(void)
 	event = NULL;
 }
 
-void next_act(void)
+void reset_objects(void)
 {
-	last_act();
+	release_objects();
 	other = new_queue(0);
 	loose = new_queue(OUT_OF_ORDER);
 	mem = keep(new_zeros(CL_MEM_READ_WRITE));

@@ -1,7 +1,7 @@
-/* Usage: scenes NAME...; "legal" stands for all of the legal scenes. */
+/* Usage: cases NAME...; "legal" stands for all of the legal cases. */
 #include "config.h"
 
-#include "tests/programs/layer/stage.h"
+#include "tests/programs/layer/test-case.h"
 
 #include <semaphore.h>
 #include <stdio.h>
@@ -140,17 +140,17 @@ static void set_up(void)
 	OK(atexit(tear_down));
 }
 
-static int play(const struct scene *scenes, const char *name)
+static int run(const struct test_case *cases, const char *name)
 {
-	int played = 0;
+	int n_run = 0;
 
-	for (const struct scene *scene = scenes; scene->name; scene++) {
-		if (!name || strcmp(name, scene->name) == 0) {
-			scene->play();
-			played++;
+	for (const struct test_case *test_case = cases; test_case->name; test_case++) {
+		if (!name || strcmp(name, test_case->name) == 0) {
+			test_case->run();
+			n_run++;
 		}
 	}
-	return played;
+	return n_run;
 }
 
 int main(int argc, char **argv)
@@ -159,7 +159,7 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++) {
 		const char *name = strcmp(argv[i], "legal") == 0 ? NULL : argv[i];
 
-		EXPECT(play(legal_scenes, name) || play(special_scenes, name), true);
+		EXPECT(run(legal_cases, name) || run(special_cases, name), true);
 	}
 	return 0;
 }

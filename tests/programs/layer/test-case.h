@@ -1,6 +1,6 @@
-/* What the scenes share. A scene is a small OpenCL program that checks its own results. */
-#ifndef LAYER_STAGE_H
-#define LAYER_STAGE_H
+/* What the cases share. A case is a small OpenCL program that checks its own results. */
+#ifndef LAYER_TEST_CASE_H
+#define LAYER_TEST_CASE_H
 
 #include <CL/cl.h>
 #include <stdbool.h>
@@ -32,12 +32,12 @@ cl_int status_of(cl_event event);
 struct notice *notice_on(cl_event event);
 cl_int notice_await(struct notice *notice);
 
-struct scene {
+struct test_case {
 	const char *name;
-	void (*play)(void);
+	void (*run)(void);
 };
 
 /* Both end with an empty entry. The first are right on any device, with or without the layer. */
-extern const struct scene legal_scenes[], special_scenes[];
+extern const struct test_case legal_cases[], special_cases[];
 
 #endif

@@ -1,15 +1,15 @@
-/* What the scenes about host memory share, beyond the stage. */
-#ifndef HOSTILE_KIT_H
-#define HOSTILE_KIT_H
+/* What the cases about host memory share. */
+#ifndef HOSTILE_MEMORY_HELPERS_H
+#define HOSTILE_MEMORY_HELPERS_H
 
 #include "testbench/protocol/worker-api.h"
-#include "tests/programs/layer/stage.h"
+#include "tests/programs/layer/test-case.h"
 
 /* Enough ints to hold whole pages. */
 #define MANY 65536
 #define MANY_BYTES (MANY * sizeof(cl_int))
 
-/* These are macros, so that a finding names the scene's line. */
+/* These are macros, so that a finding names the case's line. */
 #define WRITE(mem, blocking, size, from) \
 	OK(clEnqueueWriteBuffer(queue, mem, blocking, 0, size, from, 0, NULL, NULL))
 #define READ(mem, blocking, size, to) \
@@ -31,14 +31,14 @@ void finish_and_release(cl_mem mem);
 const struct hostile_api *get_hostile(void);
 void arm(uint64_t seed, enum hostile_poison poison, unsigned behaviours);
 struct hostile_counts disarm(void);
-/* Lends N ints of each, in pages of their own, as "input" and "output". */
-void lend_both(cl_int *input, cl_int *output);
+/* Gives the layer N ints of each, in pages of their own, as "input" and "output". */
+void begin_arrays(cl_int *input, cl_int *output);
 
-/* The scenes of special_scenes. */
-void break_rules_in_plain_sight(void);
-void break_rules_on_the_device(void);
-void break_loans(void);
-void keep_loans(void);
-void show_liberties(void);
+/* The cases of special_cases. */
+void break_monitor_rules(void);
+void break_device_rules(void);
+void misuse_arrays(void);
+void use_arrays_properly(void);
+void show_behaviours(void);
 
 #endif

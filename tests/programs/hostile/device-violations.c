@@ -1,7 +1,7 @@
 /* Violations that only the hostile device brings out. A comment marks the line of each finding. */
 #include "config.h"
 
-#include "tests/programs/hostile/kit.h"
+#include "tests/programs/hostile/memory-helpers.h"
 
 #include <stdlib.h>
 
@@ -117,7 +117,7 @@ static void write_to_a_map_for_reading(void)
 	finish_and_release(mem);
 }
 
-void break_rules_on_the_device(void)
+void break_device_rules(void)
 {
 	read_the_destination_early();
 	write_a_small_destination();

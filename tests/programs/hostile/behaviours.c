@@ -1,7 +1,7 @@
-/* Shows that the device does take each liberty. */
+/* Shows that the device shows each behaviour. */
 #include "config.h"
 
-#include "tests/programs/hostile/kit.h"
+#include "tests/programs/hostile/memory-helpers.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -130,7 +130,7 @@ static void withhold_a_read(void)
 	EXPECT(PEEK(&word) > 0, true);
 	finish_and_release(mem);
 	EXPECT(word, 0);
-	EXPECT(disarm().veiled, 1);
+	EXPECT(disarm().poisoned_reads, 1);
 }
 
 static pthread_t caller;
@@ -159,7 +159,7 @@ static void call_back_on_another_thread(void)
 	get_hostile()->drain();
 }
 
-void show_liberties(void)
+void show_behaviours(void)
 {
 	vary_the_poison();
 	poison_all_that_is_undefined();

@@ -1,7 +1,8 @@
-/* Scenes in which threads race, hang or die. props.h explains the comments that mark the lines. */
+/* Cases in which threads race, hang or die. monitor-helpers.h explains the comments that mark the
+ * lines. */
 #include "config.h"
 
-#include "tests/programs/monitor/breaches.h"
+#include "tests/programs/monitor/violations-threads.h"
 
 #include "testbench/protocol/worker-api.h"
 
@@ -78,12 +79,12 @@ static void await_a_signal(cl_int number)
 	(void)number;
 	pthread_mutex_lock(locks);
 	for (;;)
-		pthread_cond_wait(&never, locks); /* slumber: error deadlock */
+		pthread_cond_wait(&never, locks); /* no-signal: error deadlock */
 }
 
 void gate(void)
 {
-	next_act();
+	reset_objects();
 	event = clCreateUserEvent(context, NULL); /* the gate */
 	WRITE(queue, mem, AFTER(event));
 	clFinish(queue); /* gate: error deadlock */
@@ -109,32 +110,32 @@ static void request(cl_int number)
 {
 	pthread_mutex_lock(&locks[0]);
 	control->begin_driver(DRIVER_REQUEST);
-	SET(shared, 1, number); /* steered: warning arg-race */
+	SET(shared, 1, number); /* in-worker: warning arg-race */
 	EXPECT(control->end_driver(), 0);
 	pthread_mutex_unlock(&locks[0]);
 }
 
 static void init_and_shut_down_badly(void)
 {
-	control->begin_driver(DRIVER_ALONE);
-	shared = clCreateKernel(program, "idle", NULL); /* steered: error leak */
+	control->begin_driver(DRIVER_EXCLUSIVE);
+	shared = clCreateKernel(program, "idle", NULL); /* in-worker: error leak */
 	SET(shared, 1, zeros[1]);
 	EXPECT(control->end_driver(), 0);
 	in_threads(2, request);
-	control->begin_driver(DRIVER_ALONE);
-	pthread_mutex_lock(&locks[1]); /* steered: error held-lock */
+	control->begin_driver(DRIVER_EXCLUSIVE);
+	pthread_mutex_lock(&locks[1]); /* in-worker: error held-lock */
 	EXPECT(control->end_driver(), 1);
 }
 /* clang-format on */
 
 static void share(const char *name, void (*routine)(cl_int number))
 {
-	next_act();
+	reset_objects();
 	shared = new_kernel(name);
 	SET(shared, 0, mem);
 	in_threads(2, routine);
 	OK(clReleaseKernel(shared));
-	last_act();
+	release_objects();
 }
 
 static void find_control(void)
@@ -170,16 +171,16 @@ void cycle(void)
 	in_threads(2, lock_both);
 }
 
-void slumber(void)
+void no_signal(void)
 {
 	in_threads(2, await_a_signal);
 }
 
-void steered(void)
+void in_worker(void)
 {
 	find_control();
-	control->begin_rig();
-	EXPECT(control->check_leaks(), 4); /* the stage's own objects */
+	control->begin_worker();
+	EXPECT(control->check_leaks(), 4); /* set_up()'s own objects */
 	control->begin_scenario(1);
 	EXPECT(control->count_errors(), 0);
 

@@ -1,15 +1,15 @@
 #include "config.h"
 
-#include "tests/programs/hostile/kit.h"
+#include "tests/programs/hostile/memory-helpers.h"
 
 #include <stdlib.h>
 
-const struct scene special_scenes[] = {
-	{"plain-sight", break_rules_in_plain_sight},
-	{"on-the-device", break_rules_on_the_device},
-	{"broken-loans", break_loans},
-	{"kept-loans", keep_loans},
-	{"liberties", show_liberties},
+const struct test_case special_cases[] = {
+	{"monitor-violations", break_monitor_rules},
+	{"device-violations", break_device_rules},
+	{"misused-arrays", misuse_arrays},
+	{"proper-arrays", use_arrays_properly},
+	{"behaviours", show_behaviours},
 	{0},
 };
 
@@ -72,9 +72,9 @@ struct hostile_counts disarm(void)
 	return run.hostile_counts;
 }
 
-void lend_both(cl_int *input, cl_int *output)
+void begin_arrays(cl_int *input, cl_int *output)
 {
-	const struct lent_array arrays[] = {
+	const struct caller_array arrays[] = {
 		{"input", input, BYTES, false, BYTES, true},
 		{"output", output, BYTES, true, BYTES, true},
 	};

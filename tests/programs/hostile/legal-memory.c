@@ -1,7 +1,7 @@
 /* What the rules about host memory allow. These are right on any device. */
 #include "config.h"
 
-#include "tests/programs/hostile/kit.h"
+#include "tests/programs/hostile/memory-helpers.h"
 
 #include <semaphore.h>
 #include <stdlib.h>
@@ -62,7 +62,7 @@ static void relay_across_queues(void)
 }
 
 /* More reads than are watched at a time, the last of which feeds a write. */
-static void relay_behind_a_crowd(void)
+static void relay_behind_many_commands(void)
 {
 	const size_t reads = 1100;
 	cl_mem from = new_many(6), to = new_zeros(0);
@@ -325,11 +325,11 @@ static void write_svm_beside_a_pending_unmap(void)
 	clSVMFree(context, svm);
 }
 
-const struct scene legal_scenes[] = {
+const struct test_case legal_cases[] = {
 	{"source", share_and_reuse_a_source},
 	{"relay", relay_through_one_array},
 	{"relay-across-queues", relay_across_queues},
-	{"crowd", relay_behind_a_crowd},
+	{"many-commands", relay_behind_many_commands},
 	{"neighbours", touch_neighbours_and_gaps},
 	{"callback", learn_by_callback_and_by_polling},
 	{"destructors", free_in_destructors},

@@ -1,7 +1,7 @@
 /* Violations that the monitor sees by itself. A comment marks the line of each finding. */
 #include "config.h"
 
-#include "tests/programs/hostile/kit.h"
+#include "tests/programs/hostile/memory-helpers.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -152,7 +152,7 @@ static void free_svm_under_a_copy(void)
 	OK(clFinish(queue));
 }
 
-void break_rules_in_plain_sight(void)
+void break_monitor_rules(void)
 {
 	reuse_the_source();
 	change_the_source_before_reading_into_it();

@@ -1,7 +1,7 @@
-/* Scenes that break the rules. props.h explains the comments that mark the lines. */
+/* Cases that break the rules. monitor-helpers.h explains the comments that mark the lines. */
 #include "config.h"
 
-#include "tests/programs/monitor/breaches.h"
+#include "tests/programs/monitor/violations-threads.h"
 
 #include <CL/cl_icd.h>
 #include <stdlib.h>
@@ -12,40 +12,40 @@ static void between_queues(void)
 	cl_int *staging = room(), k = 1;
 	cl_mem halves[2], whole, second;
 
-	next_act();
+	reset_objects();
 	WRITE(queue, mem, PLAIN);
 	OK(clFlush(queue));
 	READ(other, mem, PLAIN); /* order: error unordered-access */
 
-	next_act();
+	reset_objects();
 	SET(step, 0, mem);
 	SET(step, 1, k);
 	WRITE(queue, mem, PLAIN);
 	RUN(other, step, PLAIN); /* order: error unordered-access */
 
 	/* The kernel might keep to the other half. */
-	next_act();
+	reset_objects();
 	SET(step, 0, mem);
 	WRITE_PART(queue, mem, 0, BYTES / 2, PLAIN);
 	RUN(other, step, PLAIN); /* order: warning unordered-access */
 
-	next_act();
+	reset_objects();
 	second = keep(clCreateBuffer(context, 0, BYTES, NULL, NULL));
 	SET(step, 0, second);
 	RUN(queue, step, PLAIN);
 	READ(other, second, PLAIN); /* order: error unordered-access */
 
-	next_act();
+	reset_objects();
 	second = keep(new_zeros(0));
 	OK(clEnqueueReadBuffer(queue, mem, CL_FALSE, 0, BYTES, staging, PLAIN));
 	OK(clEnqueueWriteBuffer(other, second, CL_FALSE, 0, 4, staging + 1, PLAIN)); /* order: error unordered-access */
 
-	next_act();
+	reset_objects();
 	whole = new_halves(halves);
 	WRITE(queue, halves[1], PLAIN);
 	READ(other, whole, PLAIN); /* order: error unordered-access */
 
-	next_act();
+	reset_objects();
 	event = clCreateUserEvent(context, NULL);
 	READ(other, mem, AFTER(event)); /* order: error unordered-access */
 	WRITE(queue, mem, PLAIN);
@@ -54,12 +54,12 @@ static void between_queues(void)
 
 static void within_a_queue(void)
 {
-	next_act();
+	reset_objects();
 	WRITE(loose, mem, PLAIN);
 	OK(clEnqueueMarkerWithWaitList(loose, PLAIN));
 	READ(loose, mem, PLAIN); /* order: error unordered-access */
 
-	next_act();
+	reset_objects();
 	WRITE(loose, mem, PLAIN);
 	OK(clEnqueueReadBuffer(loose, keep(new_zeros(0)), CL_TRUE, 0, BYTES, room(), PLAIN));
 	READ(loose, mem, PLAIN); /* order: error unordered-access */
@@ -69,28 +69,28 @@ static void around_mappings(void)
 {
 	void *mapped, *again;
 
-	next_act();
+	reset_objects();
 	mapped = MAP(queue, mem, CL_TRUE, CL_MAP_WRITE, PLAIN);
 	READ(queue, mem, PLAIN); /* order: error mapped-access */
 	UNMAP(queue, mem, mapped, PLAIN);
 
-	next_act();
+	reset_objects();
 	mapped = MAP(queue, mem, CL_TRUE, CL_MAP_READ, PLAIN);
 	UNMAP(queue, mem, mapped, PLAIN);
 	WRITE(other, mem, PLAIN); /* order: error mapped-access */
 
-	next_act();
+	reset_objects();
 	WRITE(other, mem, PLAIN); /* order: error mapped-access */
 	mapped = MAP(queue, mem, CL_TRUE, CL_MAP_READ, PLAIN);
 	UNMAP(queue, mem, mapped, PLAIN);
 
-	next_act();
+	reset_objects();
 	mapped = MAP(queue, mem, CL_FALSE, CL_MAP_READ, PLAIN);
 	/* PoCL may crash if the two really overlap, so this waits where no layer sees it. */
 	OK((*(const cl_icd_dispatch **)queue)->clFinish(queue));
 	UNMAP(other, mem, mapped, PLAIN); /* order: error bad-mapping */
 
-	next_act();
+	reset_objects();
 	mapped = MAP(queue, mem, CL_TRUE, CL_MAP_WRITE, PLAIN);
 	again = MAP(queue, mem, CL_TRUE, CL_MAP_WRITE, PLAIN); /* order: warning bad-mapping */
 	UNMAP(queue, mem, again, PLAIN);
@@ -100,15 +100,15 @@ static void around_mappings(void)
 /* A migration reads, or writes if it may lose the contents. */
 static void around_migrations(void)
 {
-	next_act();
+	reset_objects();
 	READ(queue, mem, PLAIN);
 	OK(clEnqueueMigrateMemObjects(other, 1, &mem, 0, PLAIN));
 
-	next_act();
+	reset_objects();
 	WRITE(queue, mem, PLAIN);
 	OK(clEnqueueMigrateMemObjects(other, 1, &mem, 0, PLAIN)); /* order: error unordered-access */
 
-	next_act();
+	reset_objects();
 	READ(queue, mem, PLAIN);
 	OK(clEnqueueMigrateMemObjects(other, 1, &mem, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, PLAIN)); /* order: error unordered-access */
 }
@@ -119,7 +119,7 @@ static void among_many_transfers(void)
 	static char sources[300][2];
 	cl_mem second;
 
-	next_act();
+	reset_objects();
 	second = keep(new_zeros(0));
 	for (size_t i = 0; i < 300; i++)
 		OK(clEnqueueWriteBuffer(queue, mem, CL_FALSE, 0, 2, sources[(i + 150) % 300], PLAIN));
@@ -135,7 +135,7 @@ static void order(void)
 	around_mappings();
 	around_migrations();
 	among_many_transfers();
-	last_act();
+	release_objects();
 }
 
 /* Only the contents can tell that this kernel writes. */
@@ -144,33 +144,33 @@ static void contents(void)
 	cl_int k = 1;
 
 	for (int round = 0; round < 3; round++) {
-		next_act();
+		reset_objects();
 		SET(step, 0, mem);
 		SET(step, 1, k);
 		RUN(queue, step, PLAIN);
 		READ(other, mem, PLAIN); /* contents: error unordered-access */
 	}
-	last_act();
+	release_objects();
 }
 
 static void flushes(void)
 {
 	cl_int status = CL_QUEUED;
 
-	next_act();
+	reset_objects();
 	WRITE(loose, mem, GIVING(event));
 	READ(other, mem, AFTER(event)); /* flushes: error missing-flush */
 	OK(clFinish(other));
 
-	next_act();
+	reset_objects();
 	WRITE(other, mem, GIVING(event));
 	while (status > CL_COMPLETE)
 		OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, NULL)); /* flushes: warning missing-flush */
 
-	next_act();
+	reset_objects();
 	WRITE(other, mem, GIVING(event)); /* flushes: warning missing-flush */
 	OK(notice_await(notice_on(event)));
-	last_act();
+	release_objects();
 }
 
 static void CL_CALLBACK block(cl_event ended, cl_int status, void *unused)
@@ -185,7 +185,7 @@ static void events(void)
 	cl_event unset;
 	cl_int status;
 
-	next_act();
+	reset_objects();
 	WRITE(queue, mem, GIVING(event));
 	/* PoCL crashes on such a list, so NULL has the call refused first. */
 	clEnqueueReadBuffer(queue, mem, CL_FALSE, 0, BYTES, NULL, 1, &event, &event); /* events: warning wait-list */
@@ -196,12 +196,12 @@ static void events(void)
 	OK(clSetEventCallback(event, CL_COMPLETE, block, NULL));
 	await_turn(1);
 
-	next_act();
+	reset_objects();
 	event = clCreateUserEvent(context, NULL);
 	OK(clSetUserEventStatus(event, CL_OUT_OF_RESOURCES));
 	for (int polls = 0; polls < 2000; polls++)
 		OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, NULL)); /* events: error endless-poll */
-	last_act();
+	release_objects();
 
 	other = new_queue(0);
 	unset = clCreateUserEvent(context, NULL);
@@ -236,7 +236,7 @@ static void dead_handles(void)
 	cl_int k = 1;
 	size_t size;
 
-	next_act();
+	reset_objects();
 	event = clCreateUserEvent(context, NULL);
 	for (int i = 0; i < 3; i++)
 		WRITE(queue, dead, AFTER(event));
@@ -261,18 +261,18 @@ static void leaks(void)
 	cl_mem retained = clCreateBuffer(context, 0, BYTES, NULL, NULL); /* leaks: error leak */
 
 	OK(clRetainMemObject(retained) | clReleaseMemObject(retained));
-	next_act();
+	reset_objects();
 	for (int i = 0; i < 5; i++)
 		WRITE(queue, mem, GIVING(event)); /* leaks: error leak */
 	MAP(queue, mem, CL_TRUE, CL_MAP_READ, PLAIN); /* leaks: error leak */
-	last_act();
+	release_objects();
 }
 
 static void refusals(void)
 {
 	cl_kernel copier, idle = new_kernel("idle");
 
-	next_act();
+	reset_objects();
 	copier = new_copier(mem, mem);
 	clSetKernelArg(copier, 0, sizeof(int), &mem); /* the first refusal */
 	clEnqueueNDRangeKernel(queue, idle, 1, NULL, &(size_t){N}, NULL, PLAIN);
@@ -284,7 +284,7 @@ static void refusals(void)
 	OK(clSetUserEventStatus(event, CL_COMPLETE));
 	clSetUserEventStatus(event, CL_COMPLETE);
 	OK(clReleaseKernel(copier) | clReleaseKernel(idle));
-	last_act();
+	release_objects();
 }
 /* clang-format on */
 
@@ -307,14 +307,14 @@ static void many_readers(void)
 	};
 	static cl_int words[READERS];
 
-	next_act();
+	reset_objects();
 	for (size_t i = 0; i < READERS; i++)
 		OK(clEnqueueReadBuffer(i ? loose : other, mem, CL_FALSE, 0, sizeof(*words),
 				       &words[i], PLAIN));
 	OK(clEnqueueBarrierWithWaitList(loose, PLAIN));
 	if (getenv("THEN_WRITE"))
 		WRITE(loose, mem, PLAIN);
-	last_act();
+	release_objects();
 }
 
 static void fail(void)
@@ -322,7 +322,7 @@ static void fail(void)
 	exit(5);
 }
 
-const struct scene special_scenes[] = {
+const struct test_case special_cases[] = {
 	{"order", order},
 	{"contents", contents},
 	{"flushes", flushes},
@@ -341,8 +341,8 @@ const struct scene special_scenes[] = {
 	{"gate", gate},
 	{"crash", crash},
 	{"libc-crash", libc_crash},
-	{"steered", steered},
-	{"slumber", slumber},
+	{"in-worker", in_worker},
+	{"no-signal", no_signal},
 	{"destructor", destructor},
 	{NULL, NULL},
 };
