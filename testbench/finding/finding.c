@@ -162,12 +162,8 @@ static bool is_repeat(const struct finding *a, const struct finding *b)
 static void absorb(struct finding *known, struct finding *again)
 {
 	size_t count = known->count + again->count;
-	bool says_more =
-		again->related.count > known->related.count ||
-		(again->related.count == known->related.count &&
-		 json_object_size(again->attachments) > json_object_size(known->attachments));
 
-	if (says_more) {
+	if (json_object_size(again->attachments) > json_object_size(known->attachments)) {
 		finding_clear(known);
 		*known = *again;
 	} else {

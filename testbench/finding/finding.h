@@ -114,7 +114,7 @@ bool finding_can_do_harm(const struct finding *finding);
 /*
  * Moves all of @p from into @p into. One of the same kind, severity and place only adds its count.
  * The place is `where` and `subject` together; with neither, the message stands in for it.
- * The wording is the first's, unless a later one has more attached or related to it.
+ * The wording is the first's, unless only a later one has attachments.
  */
 void findings_merge(struct findings *into, struct findings *from);
 

@@ -46,7 +46,8 @@ bool findings_are_same(const struct finding *a, const struct finding *b)
 		return false;
 	/* Which side of a race or of a cycle of locks comes first is a matter of chance. */
 	if (a->sides.count > 1 && b->sides.count > 1 &&
-	    count_shared_sides(a, b) == a->sides.count && count_shared_sides(b, a) == b->sides.count)
+	    count_shared_sides(a, b) == a->sides.count &&
+	    count_shared_sides(b, a) == b->sides.count)
 		return true;
 	return text_equal(a->where, b->where);
 }
@@ -55,6 +56,7 @@ bool findings_are_alike(const struct finding *a, const struct finding *b)
 {
 	return have_one_rule(a, b) &&
 	       (text_equal(a->where, b->where) || sites_share_function(a->where, b->where) ||
+		count_shared_sides(a, b) ||
 		(a->is_global && b->is_global && text_equal(a->subject, b->subject)));
 }
 
@@ -68,7 +70,8 @@ bool finding_follows(const struct finding *effect, const struct finding *cause,
 {
 	enum harm harm = rule_get(effect->rule)->harm;
 	/* One site is one call, and so one command or object. */
-	bool share_site = finding_has_site(cause, effect->where) || count_shared_sides(effect, cause);
+	bool share_site =
+		finding_has_site(cause, effect->where) || count_shared_sides(effect, cause);
 
 	if (!is_violation(cause) || !(rule_get(cause->rule)->harm & harm) ||
 	    effect->blame == BLAME_FIRMWARE)

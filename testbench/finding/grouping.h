@@ -16,7 +16,7 @@
 
 bool findings_are_same(const struct finding *a, const struct finding *b);
 
-/* Whether they are of one rule in one function. */
+/* Whether they are of one rule in one function: they point into one, or share a site. */
 bool findings_are_alike(const struct finding *a, const struct finding *b);
 
 /* Whether @p finding's rule says more than that of @p other, which it is otherwise the same as. */

@@ -17,5 +17,4 @@ libtestbench_a_SOURCES += \
 	testbench/report/shard.c testbench/report/shard.h \
 	testbench/report/tap.c \
 	testbench/report/terminal.c \
-	testbench/report/trace-writer.c \
-	testbench/report/work-balance.c
+	testbench/report/trace-writer.c

@@ -33,9 +33,9 @@ struct report *report_new(const char *verb, uint64_t seed, bool strict)
 	struct report *report = xmalloc(sizeof(*report));
 
 	*report = (struct report){.verb = xstrdup(verb),
-.command = xstrdup(command_line),
-.started = format_now(),
-.seed = seed,
+				  .command = xstrdup(command_line),
+				  .started = format_now(),
+				  .seed = seed,
 				  .strict = strict,
 				  .start = clock_now(),
 				  .seconds = -1,
@@ -118,8 +118,7 @@ void result_set_trouble(struct result *result, enum trouble trouble, const char 
 
 	char *rest = cause;
 	struct findings fresh = {0};
-	struct finding *finding =
-		findings_append(&fresh, rule, "%s", strsep(&rest, "\n"));
+	struct finding *finding = findings_append(&fresh, rule, "%s", strsep(&rest, "\n"));
 
 	finding->detail = rest && *rest ? xstrdup(rest) : NULL;
 	finding->where = leading_place(cause, result->file);
@@ -139,7 +138,8 @@ const char *result_get_skip_reason(const struct result *result)
 	return result->skipped ? result->skipped : "not run";
 }
 
-PRINTF(3, 0) static void add_sentence(json_t *sentences, bool is_limit, const char *format, va_list args)
+PRINTF(3, 0)
+static void add_sentence(json_t *sentences, bool is_limit, const char *format, va_list args)
 {
 	char *text = text_vformat(format, args);
 	json_t *valid = json_text(text);
@@ -197,7 +197,8 @@ void suppressions_report(const struct suppressions *suppressions, struct report 
 		size_t count = json_object_size(item->matched);
 		char *text = text_format("%s:%s", item->kind, item->place);
 
-		json_array_append_new(rules, json_pack("{s:I, s:o, s:I}", "line", (json_int_t)item->line, "rule",
+		json_array_append_new(
+			rules, json_pack("{s:I, s:o, s:I}", "line", (json_int_t)item->line, "rule",
 					 json_text(text), "count", (json_int_t)count));
 		if (count)
 			text_append(&lines, "  %zu by %s\n", count, text);
@@ -207,7 +208,8 @@ void suppressions_report(const struct suppressions *suppressions, struct report 
 	text_replace(&lines, "%zu finding%s suppressed by %s\n%s", total, text_plural(total),
 		     suppressions->path, lines);
 	report_set_section(report, "suppressed",
-			   json_pack("{s:I, s:o}", "count", (json_int_t)total, "rules", rules), lines);
+			   json_pack("{s:I, s:o}", "count", (json_int_t)total, "rules", rules),
+			   lines);
 	free(lines);
 }
 
@@ -287,4 +289,52 @@ const char *report_get_shortfall(const struct report *report)
 	if (report->partial)
 		return "not every shard is here in full, so this report is partial";
 	return report->count || report->shard.count ? NULL : "there was nothing to run";
+}
+
+void report_skip_runs(struct report *report, struct result *result, size_t count,
+		      const char *reason)
+{
+	result->skipped_runs += count;
+	if (count)
+		report_unchecked(report, "%zu run%s of %s: %s", count, text_plural(count),
+				 result->name, reason);
+}
+
+bool result_lacks_runs(const struct result *result)
+{
+	/* Each of these says why the work ended. */
+	if (result->skipped || result->trouble || findings_have_error(&result->findings))
+		return false;
+	/* Warnings may have a result to themselves, for which nothing was to run. */
+	if (!result->planned)
+		return !result->runs && !result->skipped_runs && !result->findings.count;
+	return result->runs + result->skipped_runs < result->planned;
+}
+
+/*
+ * The one check that no work went missing. A verb only has to say what it planned: whatever way it
+ * then loses work, the run does not pass.
+ */
+void report_account(struct report *report)
+{
+	struct totals totals = report_get_totals(report);
+	bool has_failed = totals.trouble || totals.verdicts[VERDICT_FAIL];
+
+	for (size_t i = 0; i < report->count; i++) {
+		struct result *result = report->results[i];
+
+		if (!result_lacks_runs(result))
+			continue;
+
+		const char *lack =
+			result->runs ? "not all of its planned runs were judged" : "it never ran";
+
+		if (report->signal)
+			result->skipped = xstrdup("interrupted");
+		else if (has_failed)
+			result->skipped = text_format("%s, since the run ended early", lack);
+		else
+			result_set_trouble(result, TROUBLE_MACHINE, "%s: %s, for no known reason",
+					   result->name, lack);
+	}
 }

@@ -103,6 +103,33 @@ START_TEST(one_function_joins_findings_of_one_rule_however_far_apart)
 }
 END_TEST
 
+START_TEST(a_site_in_common_joins_findings_of_one_rule)
+{
+	finding_add_side(see(RULE_MISSING_FLUSH, 5), "d.c:50");
+	end_plain_run();
+	finding_add_side(see(RULE_MISSING_FLUSH, 105), _i ? "d.c:50" : "d.c:150");
+	end_plain_run();
+	expect_groups(_i ? "missing-flush@5+missing-flush@105"
+			 : "missing-flush@5 missing-flush@105");
+}
+END_TEST
+
+START_TEST(a_fault_among_threads_is_in_doubt_once_threads_alone_fail)
+{
+	see(RULE_FALSE_SUCCESS, 5);
+	end_run((struct finding_run){.threads = 8, .fault = 1});
+	see(RULE_NO_RECOVERY, 6);
+	end_run((struct finding_run){.threads = 1, .fault = 2});
+	ck_assert(!finding_set_fails_among_threads(set));
+	see(RULE_WRONG_OUTPUT, 105);
+	end_run((struct finding_run){.threads = 2});
+	ck_assert(finding_set_fails_among_threads(set));
+	finding_set_doubt_faults(set);
+	expect_groups("no-recovery@6 wrong-output@105 false-success@5");
+	ck_assert_int_eq(groups.items[2].severity, SEVERITY_WARNING);
+}
+END_TEST
+
 START_TEST(an_error_stands_for_its_group_and_never_goes_under_a_warning)
 {
 	see(RULE_UNORDERED_ACCESS, 5)->severity = SEVERITY_WARNING;
@@ -212,6 +239,8 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, the_same_finding_is_counted_once_for_each_run);
 	tcase_add_test(tests, a_race_is_the_same_whichever_side_came_first);
 	tcase_add_test(tests, one_function_joins_findings_of_one_rule_however_far_apart);
+	tcase_add_loop_test(tests, a_site_in_common_joins_findings_of_one_rule, 0, 2);
+	tcase_add_test(tests, a_fault_among_threads_is_in_doubt_once_threads_alone_fail);
 	tcase_add_test(tests, an_error_stands_for_its_group_and_never_goes_under_a_warning);
 	tcase_add_test(tests, one_fault_joins_what_shows_only_with_faults);
 	tcase_add_loop_test(tests, a_symptom_goes_under_a_violation_only_if_it_always_follows_it, 0,

@@ -123,7 +123,7 @@ static void publish(struct finding_set *finding_set, struct result **results)
 		const struct finding *finding = &groups.items[i];
 
 		for (size_t k = 0; k < ARRAY_SIZE(verify_stages); k++)
-			if (finding->stages & 1U << k && !results[k]->skipped &&
+			if (results[k] && finding->stages & 1U << k && !results[k]->skipped &&
 			    !findings_have_error(&results[k]->findings))
 				results[k]->skipped = text_format(
 					"ran into the %s that the %s stage reports (fix it, then verify again)",

@@ -49,6 +49,21 @@ static struct result *find_result(struct merger *merger, const char *name, const
 	return result;
 }
 
+/* Two shards' groups at one line may differ in their members, so merge_conclude_verb() joins them.
+ */
+static void take_groups(struct findings *into, struct findings *from)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < from->count; i++) {
+		if (from->items[i].related.count)
+			*PUSH(into->items, into->count) = from->items[i];
+		else
+			from->items[kept++] = from->items[i];
+	}
+	from->count = kept;
+}
+
 /* One shard's pass does not make up for the part that another has skipped. */
 static void add_result(struct merger *merger, const char *index, struct result *part)
 {
@@ -66,6 +81,7 @@ static void add_result(struct merger *merger, const char *index, struct result *
 	result->seconds += part->seconds;
 	if (part->trouble > result->trouble)
 		result->trouble = part->trouble;
+	take_groups(&result->findings, &part->findings);
 	findings_merge(&result->findings, &part->findings);
 	if (part->facts)
 		json_object_set(result->facts, index, part->facts);

@@ -137,7 +137,7 @@ static void soften_if_sync_is_unseen(struct race_search *search)
 		struct finding *race = &search->races.items[i];
 
 		if (race->severity == SEVERITY_ERROR)
-			text_append(&race->message, ", unless by %s, which the rig cannot see",
+			text_append(&race->message, ", unless by %s, which clrig cannot see",
 				    search->unmodelled_sync);
 		race->severity = SEVERITY_WARNING;
 	}
@@ -161,7 +161,7 @@ static void report_search(const struct race_search *search)
 			(uintmax_t)search->accesses, (uintmax_t)search->scenarios,
 			text_plural(search->scenarios));
 	if (search->lost)
-		stage_left_out(run, "exact schedules: %s, so the rig fell back to injected delays",
+		stage_left_out(run, "exact schedules: %s, so clrig fell back to injected delays",
 			       search->lost);
 	limits_report(&search->limits, run);
 	if (findings_have_error(&search->races))

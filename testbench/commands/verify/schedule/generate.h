@@ -14,7 +14,7 @@ struct schedule_generator {
 	uint64_t generated, faulty;
 	uint64_t cost; /* to expect of those generated, as the runner counts it */
 
-	/* Of the first schedules, which every shard runs, and by which the others are sized up. */
+	/* Of the first schedules, which every shard runs, and by which the others are estimated. */
 	uint64_t requests, moves, contested;
 	uint32_t processes; /* of a program, which take turns to be scheduled */
 	bool needs_processes;

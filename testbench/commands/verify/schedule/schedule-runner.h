@@ -6,7 +6,7 @@
 #include "testbench/commands/verify/stage.h"
 #include "testbench/protocol/schedule-log.h"
 
-/* A plain value that settles a schedule. */
+/* All that it takes to run one order of the threads, as a plain value. */
 struct schedule {
 	struct scenario scenario; /* without its `layer` */
 	struct schedule_faults faults;

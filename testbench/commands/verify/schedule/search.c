@@ -363,7 +363,7 @@ static void report_search(struct search *search)
 	if (search->lost && search->runner->variant)
 		stage_left_out(run, "more schedules of atomic operations: %s", search->lost);
 	else if (search->lost)
-		stage_left_out(run, "exact schedules: %s, so the rig fell back to injected delays",
+		stage_left_out(run, "exact schedules: %s, so clrig fell back to injected delays",
 			       search->lost);
 	if (search->n_hashes && !search->contested)
 		stage_left_out(run, "orders of threads, since there were never two at a time");

@@ -5,7 +5,7 @@
 #include "testbench/commands/verify/schedule/schedule-runner.h"
 
 /*
- * Reports what it finds, and reports what it has covered. @p budget is in the runner's cost, for
+ * Reports what it finds, and what it has covered. @p budget is in the runner's cost, for
  * all shards together, and holds unless the user has set a count or a duration.
  */
 void search_schedules(struct schedule_runner *runner, uint64_t budget);
