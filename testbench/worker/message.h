@@ -7,6 +7,7 @@
  *	MESSAGE_TYPE(greeting, MESSAGE_POINTER(greeting, name));
  *
  * That defines `greeting_type`. Every pointer in the struct must be listed, and each may be NULL.
+ * Padding travels too, which Valgrind reports as a use of uninitialised bytes; nothing reads it.
  */
 #ifndef WORKER_MESSAGE_H
 #define WORKER_MESSAGE_H

@@ -69,29 +69,4 @@ void target_run_in_this_process(struct target *target);
 /* The kernel launches that the target has been seen to make. */
 uint64_t target_count_launches(const struct target *target);
 
-/* The old names. */
-struct subject;
-enum subject_kind {
-	SUBJECT_DRIVER,
-	SUBJECT_HARNESS,
-	SUBJECT_PROGRAM,
-};
-#define subject_get_kind(s)                                                 \
-	(target_can((void *)(s), TARGET_TAKES_TRAFFIC)	  ? SUBJECT_DRIVER  \
-	 : target_can((void *)(s), TARGET_TAKES_REQUESTS) ? SUBJECT_HARNESS \
-							  : SUBJECT_PROGRAM)
-#define subject_open(...) ((struct subject *)target_open(__VA_ARGS__))
-#define subject_play(s, ...) target_run((void *)(s), __VA_ARGS__)
-#define subject_play_in_this_process(s) target_run_in_this_process((void *)(s))
-#define subject_close(s, ...) target_close((void *)(s), ##__VA_ARGS__)
-#define subject_get_suppressions(s, ...) target_get_suppressions((void *)(s), ##__VA_ARGS__)
-#define subject_is_simulated(s, ...) target_is_simulated((void *)(s), ##__VA_ARGS__)
-#define subject_get_timeout(s, ...) target_get_timeout((void *)(s), ##__VA_ARGS__)
-#define subject_get_scratch(s, ...) target_get_scratch((void *)(s), ##__VA_ARGS__)
-#define subject_build(s, ...) target_build((void *)(s), ##__VA_ARGS__)
-#define subject_get_library(s, ...) target_get_library((void *)(s), ##__VA_ARGS__)
-#define subject_has_failed(s, ...) target_has_failed((void *)(s), ##__VA_ARGS__)
-#define subject_get_stop_reason(s, ...) target_get_stop_reason((void *)(s), ##__VA_ARGS__)
-#define subject_count_launches(s, ...) target_count_launches((void *)(s), ##__VA_ARGS__)
-
 #endif
