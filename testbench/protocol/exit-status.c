@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,4 +70,14 @@ bool exit_status_was_sent(const char *folder, int signal)
 
 	name_mark(path, folder, signal);
 	return access(path, F_OK) == 0;
+}
+
+void exit_status_note_unfollowed(const char *folder, const char *program)
+{
+	int saved = errno;
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/" UNFOLLOWED_PREFIX "%.200s", folder, basename(program));
+	mknod(path, S_IFREG | 0600, 0);
+	errno = saved;
 }

@@ -18,4 +18,11 @@ void exit_status_store(const char *folder, int pid, int signal);
 void exit_status_note_sent(const char *folder, int signal);
 bool exit_status_was_sent(const char *folder, int signal);
 
+/*
+ * @p program is started without the layer, so nothing will be known of it. This leaves a file in
+ * the folder, whose name is the prefix and then the program's.
+ */
+#define UNFOLLOWED_PREFIX "unfollowed-"
+void exit_status_note_unfollowed(const char *folder, const char *program);
+
 #endif

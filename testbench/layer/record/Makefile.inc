@@ -11,6 +11,7 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/record/capture/snapshot.c testbench/layer/record/capture/snapshot.h \
 	testbench/layer/record/capture/undefined.c testbench/layer/record/capture/undefined.h \
 	testbench/layer/record/child-exits.c \
+	testbench/layer/record/child-starts.c \
 	testbench/layer/record/crash-client.c \
 	testbench/layer/record/crash-record.c testbench/layer/record/crash-record.h \
 	testbench/layer/record/crash-signals.c testbench/layer/record/crash-signals.h \

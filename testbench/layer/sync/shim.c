@@ -24,6 +24,7 @@
 
 /* Decides which interposed calls are the application's, and passes them to the listeners. */
 
+#define MAX_KEPT 64
 #define MAX_EXEMPT 8
 
 /* In glibc's mutex. */
@@ -228,6 +229,9 @@ static bool shim_before(struct sync *sync)
 {
 	bool signal_safe = sync->op == SYNC_POST || sync->op == SYNC_SLEEP;
 
+	/* LeakSanitizer yields with the heap locked, and a thread's first entry takes memory. */
+	if (sync->op == SYNC_YIELD && !layer_thread()->id)
+		return false;
 	if (!shim_concerns(sync->object, sync->caller) ||
 	    (signal_safe && is_in_signal_handler(sync)))
 		return false;
@@ -301,11 +305,25 @@ HIDES(free)
 HIDES(realloc)
 HIDES(munmap)
 
+/* So that LeakSanitizer does not blame the program for a block that a look-up has left. */
+static void keep_reachable(void *block)
+{
+	static void *volatile kept[MAX_KEPT];
+	static unsigned count;
+
+	kept[__atomic_fetch_add(&count, 1, __ATOMIC_RELAXED) % MAX_KEPT] = block;
+	(void)kept[0];
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 INTERPOSED void free(void *memory)
 {
-	if (!memory || is_looking_up)
+	if (!memory)
 		return;
+	if (is_looking_up) {
+		keep_reachable(memory);
+		return;
+	}
 	if (shim_wants_frees(__builtin_return_address(0)))
 		shim_tell_freeing("free", memory, malloc_usable_size(memory));
 	NEXT(free)(memory);

@@ -6,6 +6,7 @@
 #include "testbench/supervisor/machine.h"
 #include "util/interrupt.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -179,10 +180,26 @@ enum program_end program_end_find(struct program_run *run, struct findings *find
 	return damage || check_layer(run, end, cause) < 0 ? PROGRAM_UNJUDGED : end;
 }
 
+static void list_unfollowed(const char *folder, struct report *report)
+{
+	DIR *listing = opendir(folder);
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		if (text_starts_with(entry->d_name, UNFOLLOWED_PREFIX))
+			report_unchecked(
+				report,
+				"%s, which was started without clrig's environment variables",
+				entry->d_name + strlen(UNFOLLOWED_PREFIX));
+	}
+	if (listing)
+		closedir(listing);
+}
+
 void program_end_list_unchecked(const struct program_run *run, struct report *report)
 {
 	struct process_end end;
 
+	list_unfollowed(run->setup->folder, report);
 	for (size_t i = 0; watch_get_end(run->watch, i, &end); i++) {
 		if (!end.signal || signal_is_crash(end.signal) || run->outcome.timed_out ||
 		    end.by_layer)
