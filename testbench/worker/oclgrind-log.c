@@ -267,9 +267,27 @@ void oclgrind_parse(char *log, const struct kernel_origin *origin, FILE *others,
 	json_decref(seen);
 }
 
-void oclgrind_listen(void)
+static char *name_log(const char *scratch, int pid)
 {
-	log_fd = memfd_create("oclgrind", MFD_CLOEXEC);
+	return text_format("%s/.oclgrind-%d", scratch, pid);
+}
+
+void oclgrind_recover(const char *scratch, int pid, const struct kernel_origin *origin,
+		      struct findings *findings)
+{
+	char *path = name_log(scratch, pid), *log = file_read(path, SIZE_MAX, NULL);
+
+	oclgrind_parse(log, origin, NULL, findings);
+	free(log);
+	free(path);
+}
+
+void oclgrind_listen(const char *scratch)
+{
+	char *path = name_log(scratch, getpid());
+
+	log_fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	free(path);
 	real_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (log_fd < 0 || real_stderr < 0 || dup2(log_fd, STDERR_FILENO) < 0) {
 		perror("clrig: cannot listen to Oclgrind");
@@ -295,6 +313,7 @@ void oclgrind_collect(const struct kernel_origin *origin, struct findings *findi
 		perror("clrig: cannot read what Oclgrind printed");
 		abort();
 	}
+	(void)!ftruncate(log_fd, 0);
 	close(real_stderr);
 	close(log_fd);
 }

@@ -21,7 +21,11 @@ void oclgrind_parse(char *log, const struct kernel_origin *origin, FILE *others,
 		    struct findings *findings);
 
 /* Diverts standard error, and ends that again. One thread at a time. */
-void oclgrind_listen(void);
+void oclgrind_listen(const char *scratch);
 void oclgrind_collect(const struct kernel_origin *origin, struct findings *findings);
+
+/* For the worker @p pid, which has died: what Oclgrind had said since oclgrind_listen(). */
+void oclgrind_recover(const char *scratch, int pid, const struct kernel_origin *origin,
+		      struct findings *findings);
 
 #endif

@@ -9,10 +9,19 @@
 
 #define CANNOT_RUN "Oclgrind cannot run it: "
 
+static const struct finding *find_unsupported(const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		if (findings->items[i].rule == RULE_UNSUPPORTED)
+			return &findings->items[i];
+	}
+	return NULL;
+}
+
 void oclgrind_add_skip(const char *cause, struct findings *findings)
 {
 	cause += strspn(cause, "\t");
-	if (!oclgrind_get_skip(findings))
+	if (!find_unsupported(findings))
 		findings_append(findings, RULE_UNSUPPORTED, CANNOT_RUN "%.*s",
 				(int)strcspn(cause, "\n"), cause);
 }
@@ -73,9 +82,15 @@ char *oclgrind_excuse_crash(struct findings *findings)
 
 const char *oclgrind_get_skip(const struct findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++) {
-		if (findings->items[i].rule == RULE_UNSUPPORTED)
-			return findings->items[i].message;
+	const struct finding *unsupported = find_unsupported(findings);
+
+	/* What it saw in the kernels that it did run is proven all the same. */
+	for (size_t i = 0; unsupported && i < findings->count; i++) {
+		enum rule rule = findings->items[i].rule;
+
+		if (rule == RULE_OUT_OF_BOUNDS || rule == RULE_DATA_RACE ||
+		    rule == RULE_BARRIER_DIVERGENCE || rule == RULE_KERNEL_ERROR)
+			return NULL;
 	}
-	return NULL;
+	return unsupported ? unsupported->message : NULL;
 }

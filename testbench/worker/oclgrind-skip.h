@@ -19,8 +19,8 @@ void oclgrind_check_limits(const struct vector *vector, const struct clrig_devic
 char *oclgrind_excuse_crash(struct findings *findings);
 
 /*
- * If Oclgrind could not run a kernel, the reason for a skip; else NULL. The other findings of that
- * run then say nothing about the code under test.
+ * If Oclgrind could not run a kernel, and found no fault in another, the reason for a skip; else
+ * NULL. The other findings of that run then say nothing about the code under test.
  */
 const char *oclgrind_get_skip(const struct findings *findings);
 

@@ -145,7 +145,7 @@ void rig_end_turn(struct rig *rig, size_t index)
 void rig_listen(const struct rig *rig, size_t index)
 {
 	if (rig_is_simulator(rig, index))
-		oclgrind_listen();
+		oclgrind_listen(rig->scratch);
 }
 
 void rig_collect(const struct rig *rig, size_t index, const struct vector *vector,

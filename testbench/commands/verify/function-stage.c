@@ -173,6 +173,10 @@ static bool try_edges(struct stage_run *run)
 		stage_limit(
 			run,
 			"a size of 0, and an output that overlaps an input: the interface promises neither");
+	if (is_driver && run->options->settings.firmware)
+		stage_left_out(
+			run,
+			"whether the firmware is right: with --firmware, the expected values are its own");
 	if (is_driver && count < traffic_count_edges(false))
 		stage_left_out(run, "%u more edges, the largest size among them (%s)",
 			       traffic_count_edges(false) - count,

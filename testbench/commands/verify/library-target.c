@@ -11,6 +11,8 @@
 #include "testbench/supervisor/machine.h"
 #include "testbench/supervisor/program/program-launch.h"
 #include "testbench/supervisor/supervisor.h"
+#include "testbench/worker/oclgrind-log.h"
+#include "testbench/worker/oclgrind-skip.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -339,6 +341,21 @@ static bool is_machines_fault(struct target *target, const struct run_result *ru
 	return target->failed;
 }
 
+/* Code that does not expect a kernel to be refused may crash or exit when Oclgrind refuses one. */
+static bool died_of_simulator(struct target *target, const struct run_result *run_result)
+{
+	struct findings said = {0};
+
+	if (!target->is_simulated || run_result->ending.kind == ENDING_DONE)
+		return false;
+	oclgrind_recover(supervisor_get_scratch(target->library->supervisor), run_result->pid,
+			 &(struct kernel_origin){0}, &said);
+	if (oclgrind_get_skip(&said))
+		target_stop(target, oclgrind_get_skip(&said));
+	findings_clear(&said);
+	return target->failed;
+}
+
 static bool collect(struct library_run *run, const struct scenario *scenario,
 		    const struct worker *worker, const char *path)
 {
@@ -355,7 +372,7 @@ static bool collect(struct library_run *run, const struct scenario *scenario,
 		free(error);
 		return false;
 	}
-	if (is_machines_fault(target, run_result))
+	if (is_machines_fault(target, run_result) || died_of_simulator(target, run_result))
 		return false;
 	take_other_crashes(library->watch, run_result);
 	copy_steps(run_result, scenario, shared);

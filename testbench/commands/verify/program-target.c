@@ -201,6 +201,15 @@ static void collect_from_device(const struct run *run, struct findings *complain
 	free(output);
 }
 
+static void stop_for_simulator(struct target *target, const char *reason, enum program_end end)
+{
+	target_stop(target, reason);
+	if (end == PROGRAM_CRASHED)
+		report_unchecked(
+			target->report,
+			"a crash in the program, which may come of the kernel that Oclgrind refused");
+}
+
 static bool run_and_judge(struct run *run, struct run_result *run_result)
 {
 	struct target *target = run->target;
@@ -223,7 +232,7 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 	else if (end == PROGRAM_SKIPPED && target->scenarios == 1)
 		target_stop(target, "the program exited with status 77, so it skipped itself");
 	else if (oclgrind_get_skip(&complaints))
-		target_stop(target, oclgrind_get_skip(&complaints));
+		stop_for_simulator(target, oclgrind_get_skip(&complaints), end);
 	else
 		judge(run, end, run_result);
 	findings_merge(&run_result->symptoms, &complaints);
