@@ -108,6 +108,7 @@ static const struct sample refused[] = {
 	{"a.txt", "float", "N/A\n1\n", "a.txt:1: 'N/A' is not a number"},
 	{"a.csv", "float", "1\n#DIV/0!\n", "a.csv:2: '#DIV/0!' is not a number"},
 	{"a.csv", "int", "1\n#WERT!\n2\n", "a.csv:2: '#WERT!' is not a number; put the value"},
+	{"a.csv", "int", "1;2\n#VALEUR !;4\n", "a.csv:2: '#VALEUR"},
 	{"a.csv", "int", "#NV\n2\n", "a.csv:1: '#NV' is not a number"},
 	{"a.csv", "int", "1;2\n#ЗНАЧ!;4\n", "a.csv:2: '#ЗНАЧ!' is not a number"},
 	{"a.csv", "int", "1\n#Н/Д\n", "a.csv:2: '#Н/Д' is not a number"},

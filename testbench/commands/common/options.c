@@ -7,6 +7,7 @@
 #include "testbench/supervisor/timeline/timeline.h"
 #include "testbench/vector/text-file.h"
 #include "util/clock.h"
+#include "util/file.h"
 #include "util/rng.h"
 
 #include <ctype.h>
@@ -148,6 +149,21 @@ void options_check_sources(const struct rig_settings *settings, const char *subj
 		usage_error("--cflags needs a driver or a harness that is a .c file");
 }
 
+/* Neither file need exist yet. */
+static bool is_same_place(const char *a, const char *b)
+{
+	char *a_dir = path_dir(a), *b_dir = path_dir(b);
+	char *a_real = realpath(a_dir, NULL), *b_real = realpath(b_dir, NULL);
+	bool same = text_equal(a, b) || file_is_same(a, b) ||
+		    (a_real && text_equal(a_real, b_real) && text_equal(basename(a), basename(b)));
+
+	free(a_dir);
+	free(b_dir);
+	free(a_real);
+	free(b_real);
+	return same;
+}
+
 static void check_outputs(const struct report_outputs *outputs)
 {
 	static const char *const options[] = {"--json", "--junit", "--html", "--trace"};
@@ -160,7 +176,7 @@ static void check_outputs(const struct report_outputs *outputs)
 		if (on_stdout > 1)
 			usage_error("only one report can go to standard output");
 		for (size_t k = 0; files[i] && k < i; k++) {
-			if (text_equal(files[k], files[i]))
+			if (files[k] && is_same_place(files[k], files[i]))
 				usage_error("%s and %s both name %s", options[k], options[i],
 					    files[i]);
 		}

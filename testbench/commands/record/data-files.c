@@ -4,9 +4,12 @@
 #include "testbench/commands/record/expected-values.h"
 
 #include "testbench/commands/record/ownership.h"
+#include "testbench/vector/bounds.h"
 #include "testbench/vector/edit/data-store.h"
 #include "testbench/vector/import/data-file.h"
+#include "testbench/vector/import/npy.h"
 #include "util/file.h"
+#include "util/large.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,6 +64,20 @@ static bool has_own_name(const struct revision *revision, const struct buffer_up
 	return has;
 }
 
+/* NumPy's own files are often of a wider type than the buffer. */
+static bool has_own_type(const struct buffer_update *update, const char *path)
+{
+	const struct type *type = update->found->values.type;
+	struct array array = {0};
+	char *error = NULL;
+	bool has = type->fields || (npy_map(path, LIMIT_LOADED, &array, &error) == 0 &&
+				    array.type->leaves->scalar == type->leaves->scalar);
+
+	large_free(array.data);
+	free(error);
+	return has;
+}
+
 static bool holds_numbers(const struct buffer_update *update)
 {
 	return update->old->values.data ||
@@ -96,7 +113,8 @@ static const char *find_obstacle(const struct entry *entry, const struct buffer_
 		return "holds something else than values";
 	if (file_users_have_another(revision->users, path, revision->path, name))
 		return NOT_ITS_OWN;
-	if (!is_listed && status.st_size && !has_own_name(revision, update, path))
+	if (!is_listed && status.st_size &&
+	    !(has_own_name(revision, update, path) && has_own_type(update, path)))
 		return "is not as record wrote it for this vector";
 	return NULL;
 }

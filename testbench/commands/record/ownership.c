@@ -31,7 +31,7 @@ bool ownership_is_named(const char *file, const char *path, const char *stem)
 	name += strlen(stem);
 	if (*name == '-' && strspn(name + 1, "0123456789"))
 		name += 1 + strspn(name + 1, "0123456789");
-	return strrchr(name, '.') == name;
+	return strcmp(name, ".npy") == 0;
 }
 
 /* The vector file's name is part of it, so that a copy of a vector does not own the same files. */

@@ -1,7 +1,8 @@
 /*
  * Which existing files `record` may replace: only those that it wrote itself, for the same vector
- * file. A file beside the vector proves that by bearing the name that `record` gives it. Any other
- * is listed with a digest under the document's `recorded`, and is its own while the digest holds.
+ * file. A file beside the vector proves that by the name and the type that `record` gives it. Any
+ * other is listed with a digest under the document's `recorded`, and is its own while the digest
+ * holds.
  */
 #ifndef RECORD_OWNERSHIP_H
 #define RECORD_OWNERSHIP_H
@@ -11,7 +12,7 @@
 /* @p path as the vector file @p file spells it. The result points into @p path. */
 const char *ownership_spell(const char *file, const char *path);
 
-/* Whether @p path lies beside @p file and is named STEM.EXT or STEM-NUMBER.EXT. */
+/* Whether @p path lies beside @p file and is named STEM.npy or STEM-NUMBER.npy. */
 bool ownership_is_named(const char *file, const char *path, const char *stem);
 
 /* Whether @p document lists @p path with the contents that it has. */

@@ -92,6 +92,10 @@ static bool is_failed_cell(const char *text)
 	size_t length = strcspn(text, GAPS), hashes = strspn(text, "#");
 	bool has_upper = false, has_lower = false, has_slash = memchr(text, '/', length);
 
+	/* French puts a space before the mark. */
+	if (hashes < length && text[length] == ' ' &&
+	    (text[length + 1] == '!' || text[length + 1] == '?'))
+		length += 2;
 	if (hashes == length)
 		return hashes > 1 && has_only_values(text + length);
 	if (hashes > 1 || (isascii(text[1]) && !isalpha((unsigned char)text[1])))
