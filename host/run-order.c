@@ -19,7 +19,7 @@ static uint64_t permute(uint64_t seed, unsigned int half, uint64_t value)
 	return left << half | right;
 }
 
-uint64_t deal_card(uint64_t seed, uint64_t count, uint64_t position)
+uint64_t run_order_get(uint64_t seed, uint64_t count, uint64_t position)
 {
 	unsigned int half = 1;
 

@@ -8,6 +8,6 @@
  * The number at @p position among 0 to @p count - 1, shuffled by @p seed. Thread t of N
  * takes positions t, t + N, and so on.
  */
-uint64_t deal_card(uint64_t seed, uint64_t count, uint64_t position);
+uint64_t run_order_get(uint64_t seed, uint64_t count, uint64_t position);
 
 #endif

@@ -17,7 +17,7 @@ static void insist(int rc)
 		abort(); /* a workload has named a port or a step that it lacks */
 }
 
-struct clrig_job *launch_make_job(const struct stimulus *stimulus)
+struct clrig_job *workload_job_new(const struct stimulus *stimulus)
 {
 	struct clrig_job *job = NULL;
 

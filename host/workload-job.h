@@ -5,7 +5,7 @@
 #include "host/stimulus.h"
 
 /* Its buffer i is port i, and its scalar arguments are uints. Release it with clrig_job_free(). */
-struct clrig_job *launch_make_job(const struct stimulus *stimulus);
+struct clrig_job *workload_job_new(const struct stimulus *stimulus);
 
 /* For a workload's add_steps(). An argument lasts until the end of the block. */
 #define ARG_PORT(port)                                     \

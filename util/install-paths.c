@@ -15,14 +15,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-char *paths_self(void)
+char *install_path_self(void)
 {
 	char *path = realpath("/proc/self/exe", NULL);
 
 	return path ? path : xstrdup(INSTALL_BINDIR "/clrig");
 }
 
-char *paths_command(const char *verb)
+char *install_path_command(const char *verb)
 {
 	char *command = NULL;
 
@@ -55,7 +55,7 @@ static char *relocate(const char *self, const char *dir)
  */
 static char *locate(const char *installed_dir, const char *source_dir, const char *name)
 {
-	char *self = paths_self();
+	char *self = install_path_self();
 	char *marker = path_beside(self, "source-tree");
 	char *path = file_read(marker, PATH_MAX, NULL);
 
@@ -74,22 +74,22 @@ static char *locate(const char *installed_dir, const char *source_dir, const cha
 	return path;
 }
 
-char *paths_library(const char *name)
+char *install_path_library(const char *name)
 {
 	return locate(INSTALL_LIBDIR, NULL, name);
 }
 
-char *paths_module(const char *name)
+char *install_path_module(const char *name)
 {
 	return locate(INSTALL_LIBDIR "/clrig", NULL, name);
 }
 
-char *paths_data(const char *name)
+char *install_path_data(const char *name)
 {
 	return locate(INSTALL_DATADIR "/clrig", "", name);
 }
 
-char *paths_include_dir(void)
+char *install_path_include_dir(void)
 {
 	return locate(INSTALL_INCLUDEDIR "/clrig", "/driver", NULL);
 }
@@ -142,7 +142,7 @@ static void make_absolute(const char *variable)
 	free(path);
 }
 
-void paths_provide_cache(void)
+void provide_pocl_cache(void)
 {
 	make_absolute("POCL_CACHE_DIR");
 	make_absolute("XDG_CACHE_HOME");

@@ -89,7 +89,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	paths_provide_cache();
+	provide_pocl_cache();
 	report_set_command(argv);
 
 	int status = dispatch(argc, argv);

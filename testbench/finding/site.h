@@ -14,7 +14,8 @@ enum site_owner {
 
 /* What is not known is NULL, or 0. */
 struct site {
-	const char *where; /* "driver.c:88", or "function (module+0x1a2b)" without debug information */
+	const char
+		*where; /* "driver.c:88", or "function (module+0x1a2b)" without debug information */
 	const char *function;
 	const char *path;   /* of the source file; it is of use only if absolute */
 	const char *module; /* the base name of the program or library */
@@ -40,7 +41,8 @@ const struct site *site_find(const char *where);
 /* Whether both are known to be in one function. */
 bool sites_share_function(const char *where, const char *other);
 
-/* The frame that the user should look at: the innermost of the best owner. NULL if there is none. */
+/* The frame that the user should look at: the innermost of the best owner. NULL if there is none.
+ */
 const struct site *backtrace_top(const struct backtrace *backtrace);
 
 #endif

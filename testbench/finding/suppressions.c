@@ -37,7 +37,8 @@ static int parse_line(struct suppressions *suppressions, char *text, size_t line
 	if (!place || !*place || !*kind || kind[strspn(kind, KIND_CHARACTERS)])
 		return FAIL(error, "%s:%zu: expected KIND:PLACE, such as leak:driver.c:88",
 			    suppressions->path, line);
-	*PUSH(suppressions->items, suppressions->count) = (struct suppression){line, kind, place, text_format("%s:[0-9]*", place), must(json_object())};
+	*PUSH(suppressions->items, suppressions->count) = (struct suppression){
+		line, kind, place, text_format("%s:[0-9]*", place), must(json_object())};
 	return 0;
 }
 
@@ -113,8 +114,9 @@ bool suppressions_match(struct suppressions *suppressions, const struct finding 
 		if (!covers(suppression, finding))
 			continue;
 
-		char *key = text_format("%s %s %s", finding->kind, finding->where ? finding->where : "",
-					finding->subject ? finding->subject : "");
+		char *key =
+			text_format("%s %s %s", finding->kind, finding->where ? finding->where : "",
+				    finding->subject ? finding->subject : "");
 
 		json_object_set_new_nocheck(suppression->matched, key, json_true());
 		free(key);

@@ -54,7 +54,7 @@ struct symbols *symbols_new(void)
 {
 	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
-	symbols->self = paths_self();
+	symbols->self = install_path_self();
 	symbols->index = must(json_object());
 	return symbols;
 }
@@ -96,9 +96,10 @@ static Dwfl_Module *open_module(struct symbols *symbols, const char *path)
 	return module->elf;
 }
 
-/* Adds @p site at a line. A relative @p file is seen from the folder in which @p unit was compiled. */
-static void add_line(struct backtrace *backtrace, struct site site, Dwarf_Die *unit, const char *file,
-		     int line)
+/* Adds @p site at a line. A relative @p file is seen from the folder in which @p unit was compiled.
+ */
+static void add_line(struct backtrace *backtrace, struct site site, Dwarf_Die *unit,
+		     const char *file, int line)
 {
 	Dwarf_Attribute attribute;
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
@@ -138,7 +139,8 @@ static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 }
 
 /* One site for the line, and one for each call that was inlined on the way to it. */
-static bool add_lines(struct backtrace *backtrace, struct site site, Dwfl_Module *elf, Dwarf_Addr address)
+static bool add_lines(struct backtrace *backtrace, struct site site, Dwfl_Module *elf,
+		      Dwarf_Addr address)
 {
 	Dwarf_Addr bias = 0;
 	Dwarf *dwarf = dwfl_module_getdwarf(elf, &bias);

@@ -66,7 +66,8 @@ static void describe(struct finding *finding)
 		describe_related(&text, &finding->related.items[i]);
 	describe_stacks(&text, finding);
 	if (text)
-		text_replace(&finding->detail, "%s%s", text, finding->detail ? finding->detail : "");
+		text_replace(&finding->detail, "%s%s", text,
+			     finding->detail ? finding->detail : "");
 	free(text);
 }
 

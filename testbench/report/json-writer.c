@@ -92,15 +92,18 @@ json_t *report_to_json(const struct report *report)
 {
 	json_t *root = must(json_pack(
 		"{s:i, s:s, s:o*, s:o*, s:s, s:I, s:b, s:b, s:b, s:o*, s:o*, s:f, s:o, s:o, s:o, s:o, s:o, s:o}",
-		"clrig", JSON_FORMAT, "verb", report->verb, "command", json_text(report->command), "started", json_text(report->started), "verdict",
+		"clrig", JSON_FORMAT, "verb", report->verb, "command", json_text(report->command),
+		"started", json_text(report->started), "verdict",
 		verdict_names[report_get_verdict(report)], "seed", (json_int_t)report->seed,
 		"strict", report->strict, "interrupted", report->signal != 0, "partial",
 		report->signal || report->partial, "signal",
 		report->signal ? json_integer(report->signal) : NULL, "shard",
 		report_describe_shard(report), "seconds", round_seconds(report_get_seconds(report)),
-		"totals", report_describe_totals(report), "notes", sentences_to_json(report->notes, false),
-		"unchecked", sentences_to_json(report->unchecked, false), "limits", sentences_to_json(report->unchecked, true), "summaries",
-		summaries_to_json(report), "results", results_to_json(report)));
+		"totals", report_describe_totals(report), "notes",
+		sentences_to_json(report->notes, false), "unchecked",
+		sentences_to_json(report->unchecked, false), "limits",
+		sentences_to_json(report->unchecked, true), "summaries", summaries_to_json(report),
+		"results", results_to_json(report)));
 
 	json_object_update_missing(root, report->sections);
 	return root;

@@ -79,7 +79,8 @@ static const json_t *find_quote(const struct finding *finding)
 {
 	const json_t *quote = json_array_get(json_object_get(finding->attachments, "source"), 0);
 	const char *file = json_get_text(quote, "file");
-	char *where = text_format("%s:%zu", file ? file : "", (size_t)json_get_count(quote, "line"));
+	char *where =
+		text_format("%s:%zu", file ? file : "", (size_t)json_get_count(quote, "line"));
 	bool is_own = file && text_equal(where, finding->where);
 
 	free(where);
@@ -112,8 +113,8 @@ static void print_source_line(FILE *out, const char *prefix, const struct findin
 {
 	const json_t *quote = find_quote(finding);
 	size_t line = json_get_count(quote, "line");
-	const char *text = json_string_value(
-		json_array_get(json_object_get(quote, "lines"), line - json_get_count(quote, "first")));
+	const char *text = json_string_value(json_array_get(json_object_get(quote, "lines"),
+							    line - json_get_count(quote, "first")));
 
 	if (!text)
 		return;

@@ -121,8 +121,8 @@ int report_get_exit_status(const struct report *report);
 struct report_outputs {
 	const char *json, *junit, *html, *trace;
 	bool tap;
-	bool quiet;   /* the terminal shows only what is wrong */
-	bool verbose; /* it also lists what passed */
+	bool quiet;	/* the terminal shows only what is wrong */
+	bool verbose;	/* it also lists what passed */
 	bool is_loaded; /* from other reports: its text is whole, and the sources are not read */
 };
 

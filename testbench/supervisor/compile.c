@@ -44,7 +44,7 @@ static char *make_command(const char *const *sources, size_t count, const char *
 		text_append_word(&command, sources[i]);
 	}
 	text_append(&command, " %s", cflags ? cflags : "");
-	append_include_dir(&command, paths_include_dir());
+	append_include_dir(&command, install_path_include_dir());
 	text_append(&command, " " INSTALL_OPENCL_FLAGS " -lm -ldl -o");
 	text_append_word(&command, output);
 	text_replace(&command, "exec 2>&1; %s", command);

@@ -17,7 +17,7 @@
 char *driver_stage_library(const char *driver, const char *scratch)
 {
 	if (!driver)
-		return paths_library("libclrig-driver.so.0");
+		return install_path_library("libclrig-driver.so.0");
 	return text_ends_with(driver, ".c") ? text_format("%s/driver.so", scratch)
 					    : path_absolute(driver);
 }
@@ -51,7 +51,7 @@ char *driver_stage_firmware(const struct rig_settings *settings)
 	if (beside && access(beside, F_OK) == 0)
 		return beside;
 	free(beside);
-	return paths_data("firmware/firmware.cl");
+	return install_path_data("firmware/firmware.cl");
 }
 
 static enum trouble copy_into(const char *scratch, const char *name, const char *from, char **error)

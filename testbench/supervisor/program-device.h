@@ -17,7 +17,7 @@ struct program_device *program_device_open(const struct rig_settings *settings, 
 /* Names the devices in the report. */
 void program_device_close(struct program_device *device, struct report *report);
 
-/* For struct trace_setup. NULL leaves the program its own choice. */
+/* For struct layer_setup. NULL leaves the program its own choice. */
 const char *program_device_get_identity(const struct program_device *device);
 
 bool program_device_is_simulator(const struct program_device *device);

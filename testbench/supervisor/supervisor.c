@@ -211,7 +211,7 @@ static void release(struct supervisor *supervisor)
 	findings_clear(&supervisor->shutdown);
 	json_decref(supervisor->run_statistics);
 	message_free(&rig_description_type, supervisor->description);
-	trace_environment_free(supervisor->layered_environment);
+	layer_environment_free(supervisor->layered_environment);
 	free(supervisor->scratch);
 	free(supervisor);
 }
@@ -234,13 +234,13 @@ static void add_layer(struct supervisor *supervisor)
 		return;
 
 	char *folder = text_format("%s/.journals", supervisor->scratch), *error = NULL;
-	struct trace_setup setup = {.folder = folder,
+	struct layer_setup setup = {.folder = folder,
 				    .settings =
 					    (const char *const *)supervisor->settings.environment,
 				    .keeps_build_cache = true};
 
 	if (file_make_dirs(folder) == 0)
-		supervisor->layered_environment = trace_environment(&setup, &error);
+		supervisor->layered_environment = layer_environment(&setup, &error);
 	if (supervisor->layered_environment)
 		supervisor_discard(supervisor, supervisor->layered_environment);
 	else if (supervisor->settings.injects_faults)

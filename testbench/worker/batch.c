@@ -202,7 +202,7 @@ static void run_thread(unsigned int thread, void *context)
 
 	for (uint64_t position = thread; position < batch->shared_runs;
 	     position += batch->request->threads) {
-		uint64_t run = deal_card(batch->request->seed, batch->shared_runs, position);
+		uint64_t run = run_order_get(batch->request->seed, batch->shared_runs, position);
 		const struct ready_item *item = item_of_run(batch, run);
 
 		run_item(batch, item, run - item->first_run, thread);

@@ -50,19 +50,21 @@ static unsigned int count_units(const struct clrig_device *device)
 	return (unsigned int)device_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);
 }
 
-static int partition(struct devices *devices, const struct ways *ways, char **error)
+static int partition(struct devices *devices, const struct rig_options *rig_options, char **error)
 {
 	struct clrig_device *root = devices->items[0].device, *parts[PARTITION_MAX];
 	unsigned int available = count_units(root), units[PARTITION_MAX];
-	size_t count = ways->equally ? available / ways->equally : ways->n_counts;
+	size_t count =
+		rig_options->equally ? available / rig_options->equally : rig_options->n_counts;
 	uint64_t wanted = 0;
 
 	count = count < PARTITION_MAX ? count : PARTITION_MAX;
 	for (size_t i = 0; i < count; i++)
-		wanted += units[i] = ways->equally ? ways->equally : ways->counts[i];
+		wanted += units[i] =
+			rig_options->equally ? rig_options->equally : rig_options->counts[i];
 	if (!count || wanted > available)
 		return FAIL(error, "--partition asks for %ju compute units, but %s has %u",
-			    (uintmax_t)(count ? wanted : ways->equally),
+			    (uintmax_t)(count ? wanted : rig_options->equally),
 			    clrig_device_get_name(root), available);
 
 	int rc = clrig_device_partition(root, units, count, parts);
@@ -75,7 +77,7 @@ static int partition(struct devices *devices, const struct ways *ways, char **er
 }
 
 int devices_open(struct devices *devices, const struct rig_settings *settings,
-		 const struct ways *ways, const char *scratch, char **error)
+		 const struct rig_options *rig_options, const char *scratch, char **error)
 {
 	/* This is how our driver learns of the choice. */
 	if (settings->device)
@@ -87,7 +89,7 @@ int devices_open(struct devices *devices, const struct rig_settings *settings,
 	if (open_root(devices, first, error) < 0 ||
 	    (settings->second_device && open_root(devices, settings->second_device, error) < 0))
 		return -1;
-	return settings->partition ? partition(devices, ways, error) : 0;
+	return settings->partition ? partition(devices, rig_options, error) : 0;
 }
 
 void devices_close(struct devices *devices)

@@ -18,7 +18,7 @@ struct devices {
 
 /* Makes the process's first OpenCL call. Even after a failure, finish with devices_close(). */
 int devices_open(struct devices *devices, const struct rig_settings *settings,
-		 const struct ways *ways, const char *scratch, char **error);
+		 const struct rig_options *rig_options, const char *scratch, char **error);
 void devices_close(struct devices *devices);
 
 /* The "devices" array of the JSON report. */

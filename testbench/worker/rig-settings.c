@@ -64,15 +64,15 @@ static bool take_count(const char **text, unsigned int *count)
 	return true;
 }
 
-static bool parse_partition(const char *text, struct ways *ways)
+static bool parse_partition(const char *text, struct rig_options *rig_options)
 {
 	if (take(&text, "equally:"))
-		return take_count(&text, &ways->equally) && !*text;
+		return take_count(&text, &rig_options->equally) && !*text;
 	if (!take(&text, "counts:"))
 		return false;
 	do {
-		if (ways->n_counts == PARTITION_MAX ||
-		    !take_count(&text, &ways->counts[ways->n_counts++]))
+		if (rig_options->n_counts == PARTITION_MAX ||
+		    !take_count(&text, &rig_options->counts[rig_options->n_counts++]))
 			return false;
 	} while (take(&text, ","));
 	return !*text;
@@ -116,14 +116,14 @@ static bool parse_tolerance(const char *text, struct tolerance *tolerance)
 	return good && !*text;
 }
 
-const char *ways_parse(const struct rig_settings *settings, struct ways *ways)
+const char *rig_options_parse(const struct rig_settings *settings, struct rig_options *rig_options)
 {
-	*ways = (struct ways){.profile = settings->profile};
-	if (settings->partition && !parse_partition(settings->partition, ways))
+	*rig_options = (struct rig_options){.profile = settings->profile};
+	if (settings->partition && !parse_partition(settings->partition, rig_options))
 		return "--partition takes equally:N or counts:A,B,..., in compute units";
-	if (settings->sweep && !parse_sweeps(settings->sweep, &ways->sweeps))
+	if (settings->sweep && !parse_sweeps(settings->sweep, &rig_options->sweeps))
 		return "--sweep takes local, queue, memory or all, or several with commas between";
-	if (settings->tolerance && !parse_tolerance(settings->tolerance, &ways->tolerance))
+	if (settings->tolerance && !parse_tolerance(settings->tolerance, &rig_options->tolerance))
 		return "--tolerance takes a number, or any of abs=X,rel=Y,ulp=N";
 	return NULL;
 }

@@ -37,7 +37,7 @@ void rig_settings_append_sources(const struct rig_settings *settings, char **com
 #define PARTITION_MAX 1024
 
 /* The settings that have a syntax, parsed. */
-struct ways {
+struct rig_options {
 	unsigned int equally; /* compute units in each of as many sub-devices as fit; or 0 */
 	unsigned int counts[PARTITION_MAX];
 	size_t n_counts;
@@ -47,6 +47,6 @@ struct ways {
 };
 
 /* @return NULL, or what is wrong with an option. */
-const char *ways_parse(const struct rig_settings *settings, struct ways *ways);
+const char *rig_options_parse(const struct rig_settings *settings, struct rig_options *rig_options);
 
 #endif

@@ -25,7 +25,7 @@
 
 struct rig {
 	struct worker_shm *worker_shm;
-	struct ways ways;
+	struct rig_options rig_options;
 	struct devices devices;
 	pthread_mutex_t turn;
 	struct programs *programs;
@@ -72,9 +72,9 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 
 	pthread_mutex_init(&rig->turn, NULL);
 	cache_location_choose(rig->scratch);
-	ways_parse(&settings, &rig->ways);
-	if (devices_open(&rig->devices, &settings, &rig->ways, rig->scratch, &description->error) <
-	    0) {
+	rig_options_parse(&settings, &rig->rig_options);
+	if (devices_open(&rig->devices, &settings, &rig->rig_options, rig->scratch,
+			 &description->error) < 0) {
 		rig_free(rig);
 		return NULL;
 	}
@@ -100,9 +100,9 @@ void rig_free(struct rig *rig)
 	free(rig);
 }
 
-const struct ways *rig_get_ways(const struct rig *rig)
+const struct rig_options *rig_get_options(const struct rig *rig)
 {
-	return &rig->ways;
+	return &rig->rig_options;
 }
 
 size_t rig_count_devices(const struct rig *rig)

@@ -39,7 +39,7 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 		     struct rig_description *description);
 void rig_free(struct rig *rig);
 
-const struct ways *rig_get_ways(const struct rig *rig);
+const struct rig_options *rig_get_options(const struct rig *rig);
 
 /* Device 0 is the one that --device chose. A second root may follow, then sub-devices. */
 size_t rig_count_devices(const struct rig *rig);

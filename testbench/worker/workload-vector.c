@@ -24,7 +24,7 @@ struct vector *workload_vector_load_firmware(const struct workload *workload, co
 					     char **error)
 {
 	char *name = text_format("firmware/%s.cl", workload->name);
-	char *file = path ? path_absolute(path) : paths_data(name);
+	char *file = path ? path_absolute(path) : install_path_data(name);
 	char *text = file_read(file, MAX_FIRMWARE_BYTES, NULL);
 	struct vector *firmware = text ? vector_new() : NULL;
 
@@ -98,7 +98,7 @@ static void add_job(struct vector *vector, const struct stimulus *stimulus,
 {
 	struct vector_program *program = &vector->program;
 
-	vector->job = launch_make_job(stimulus);
+	vector->job = workload_job_new(stimulus);
 	set_program(program, firmware->sources[0].path, firmware->sources[0].text);
 	program->by_path = firmware->by_path;
 	for (size_t i = 0; i < firmware->n_include_dirs; i++)

@@ -19,6 +19,7 @@ CLI_TESTS += \
 	tests/cli/fuzz.test \
 	tests/cli/hangs.test \
 	tests/cli/hostile.test \
+	tests/cli/includes.test \
 	tests/cli/init.test \
 	tests/cli/layer.test \
 	tests/cli/library.test \

@@ -71,7 +71,7 @@ START_TEST(every_card_is_dealt_once)
 		char *seen = xcalloc(counts[c], 1);
 
 		for (uint64_t position = 0; position < counts[c]; position++)
-			seen[deal_card(c, counts[c], position)] = 1;
+			seen[run_order_get(c, counts[c], position)] = 1;
 		ck_assert_ptr_null(memchr(seen, 0, counts[c]));
 		free(seen);
 	}
@@ -83,7 +83,7 @@ START_TEST(the_seed_decides_the_order)
 	int same = 0;
 
 	for (uint64_t position = 0; position < 1000; position++)
-		same += deal_card(1, 1000, position) == deal_card(2, 1000, position);
+		same += run_order_get(1, 1000, position) == run_order_get(2, 1000, position);
 	ck_assert_int_lt(same, 10);
 }
 END_TEST

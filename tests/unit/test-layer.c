@@ -19,7 +19,7 @@
 /* What the latest run case() left. Each line of the log is a note of the probe's, " at " and a
  * place.
  */
-static struct trace_outcome outcome;
+static struct program_outcome outcome;
 static char *log_text, *error;
 
 static char *built(const char *name)
@@ -62,7 +62,7 @@ static void read_journals(const char *folder)
 	journal_folder_list_free(paths);
 }
 
-/* Gives what trace_confirm() does. */
+/* Gives what layer_confirm() does. */
 static int try_run(const char *modes, const char *test_case)
 {
 	char *setting = text_format("CLRIG_PROBE=%s", modes);
@@ -70,15 +70,15 @@ static int try_run(const char *modes, const char *test_case)
 	char *argv[] = {built("tests/programs/layer/cases"), (char *)test_case, NULL};
 	char folder[] = "journals-XXXXXX";
 	const char *settings[] = {setting, NULL};
-	struct trace_setup setup = {.folder = mkdtemp(folder),
+	struct layer_setup setup = {.folder = mkdtemp(folder),
 				    .settings = settings,
 				    .preload = strstr(modes, "preload"),
 				    .layer = layer};
 	int rc;
 
-	ck_assert_int_eq(trace_launch(&setup, argv, PATIENCE, &outcome, &error), TRACE_RAN);
+	ck_assert_int_eq(program_launch(&setup, argv, PATIENCE, &outcome, &error), LAUNCH_RAN);
 	read_journals(folder);
-	rc = trace_confirm(&setup, argv[0], &error);
+	rc = layer_confirm(&setup, argv[0], &error);
 	free(argv[0]);
 	free(layer);
 	free(setting);

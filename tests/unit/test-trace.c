@@ -30,7 +30,7 @@ static const struct sample {
 };
 
 static char *error;
-static struct trace_outcome outcome;
+static struct program_outcome outcome;
 
 /* How many records of a client it holds, or -1. */
 static int count_records(const struct sample *contents, size_t size)
@@ -87,23 +87,24 @@ START_TEST(a_journal_that_could_not_be_made_is_noticed)
 }
 END_TEST
 
-/* Runs a script under the layer, and gives what trace_confirm() does. */
+/* Runs a script under the layer, and gives what layer_confirm() does. */
 static int run_script(const char *script, double timeout)
 {
 	char *layer = text_format("%s/.libs/clrig-layer.so", getenv("BUILD_DIR"));
 	const char *argv[] = {"sh", "-c", script, NULL};
-	struct trace_setup setup = {.folder = ".", .layer = layer};
+	struct layer_setup setup = {.folder = ".", .layer = layer};
 	int rc;
 
-	ck_assert_int_eq(trace_launch(&setup, (char **)argv, timeout, &outcome, &error), TRACE_RAN);
-	rc = trace_confirm(&setup, "sh", &error);
+	ck_assert_int_eq(program_launch(&setup, (char **)argv, timeout, &outcome, &error),
+			 LAUNCH_RAN);
+	rc = layer_confirm(&setup, "sh", &error);
 	free(layer);
 	return rc;
 }
 
 static void expect_outcome(const char *expected)
 {
-	char *text = trace_describe(&outcome);
+	char *text = program_describe_end(&outcome);
 
 	ck_assert_contains(text, expected);
 	free(text);
@@ -136,16 +137,16 @@ END_TEST
 START_TEST(what_is_missing_is_named)
 {
 	const char *argv[] = {"./no-such-program", NULL};
-	struct trace_setup setup = {.folder = ".", .layer = "layer.so"};
+	struct layer_setup setup = {.folder = ".", .layer = "layer.so"};
 
-	ck_assert_int_eq(trace_launch(&setup, (char **)argv, 0, &outcome, &error),
-			 TRACE_BAD_MACHINE);
+	ck_assert_int_eq(program_launch(&setup, (char **)argv, 0, &outcome, &error),
+			 LAUNCH_BAD_MACHINE);
 	ck_assert_contains(error, "cannot read clrig's layer");
 	suite_write("layer.so", "not a library");
-	ck_assert_int_eq(trace_launch(&setup, (char **)argv, 0, &outcome, &error),
-			 TRACE_BAD_PROGRAM);
+	ck_assert_int_eq(program_launch(&setup, (char **)argv, 0, &outcome, &error),
+			 LAUNCH_BAD_PROGRAM);
 	ck_assert_contains(error, "cannot run ./no-such-program");
-	ck_assert_int_eq(trace_confirm(&setup, argv[0], &error), -1);
+	ck_assert_int_eq(layer_confirm(&setup, argv[0], &error), -1);
 	ck_assert_contains(error, "it does not load");
 }
 END_TEST
@@ -189,12 +190,12 @@ END_TEST
 START_TEST(one_that_cannot_be_is_named_with_a_cure_that_works)
 {
 	char *layer = text_format("%s/.libs/clrig-layer.so", getenv("BUILD_DIR"));
-	struct trace_setup setup = {.folder = ".", .layer = layer};
+	struct layer_setup setup = {.folder = ".", .layer = layer};
 	char *cure;
 
 	build_with_deaf_loader("--disable-new-dtags");
 	ck_assert_int_eq(run_script("./app", 0), -1);
-	ck_assert_int_eq(trace_confirm(&setup, "./app", &error), -1);
+	ck_assert_int_eq(layer_confirm(&setup, "./app", &error), -1);
 	ck_assert_contains(error, "own/libOpenCL.so.1, an OpenCL loader that ignores layers");
 	cure = text_format("%s ./app", strstr(error, "LD_PRELOAD="));
 	ck_assert_int_eq(run_script(cure, 0), 0);

@@ -47,7 +47,7 @@ json_t *replays_time(const char *environment, const char *paths, double *seconds
 		     struct result *result)
 {
 	char *command = text_format("exec >/dev/null 2>&1 env %s", environment),
-	     *self = paths_self();
+	     *self = install_path_self();
 
 	text_append_word(&command, self);
 	text_append(&command, " replay --quiet --json " REPORT " %s", paths);

@@ -68,14 +68,14 @@ static void tear_down(const struct direction *way)
 		clReleaseMemObject(way->buffer);
 }
 
-static int exchange(const struct direction ways[N_DIRECTIONS])
+static int exchange(const struct direction directions[N_DIRECTIONS])
 {
 	int rc = 0;
 
 	for (size_t i = 0; rc == 0 && i < N_DIRECTIONS; i++)
-		rc = transfer(&ways[i], i == UP, CL_FALSE);
+		rc = transfer(&directions[i], i == UP, CL_FALSE);
 	for (size_t i = 0; rc == 0 && i < N_DIRECTIONS; i++)
-		rc = clFinish(ways[i].queue);
+		rc = clFinish(directions[i].queue);
 	return rc;
 }
 
@@ -93,19 +93,19 @@ static void complain(struct result *result, int rc)
 
 static double run_round(void *context, double seconds, struct result *result)
 {
-	const struct direction *ways = context;
+	const struct direction *directions = context;
 	size_t bytes = 0;
 	int rc;
 
-	memset(ways[DOWN].host, 0, ways[DOWN].size);
+	memset(directions[DOWN].host, 0, directions[DOWN].size);
 
 	uint64_t start = clock_now();
 	do {
-		rc = exchange(ways);
-		bytes += ways[DOWN].size;
+		rc = exchange(directions);
+		bytes += directions[DOWN].size;
 	} while (rc == 0 && clock_seconds_since(start) < seconds && !interrupt_signal());
 	seconds = clock_seconds_since(start);
-	if (rc != 0 || !has_pattern(&ways[DOWN])) {
+	if (rc != 0 || !has_pattern(&directions[DOWN])) {
 		complain(result, rc);
 		return 0;
 	}
@@ -115,18 +115,18 @@ static double run_round(void *context, double seconds, struct result *result)
 bool compare_with_transfers(const struct bench *bench, const struct side *subject, size_t size,
 			    struct comparison *out, struct result *result)
 {
-	struct direction ways[] = {
+	struct direction directions[] = {
 		[UP] = {.size = 2 * size * sizeof(int)}, [DOWN] = {.size = size * sizeof(int)}};
-	const struct side limit = {"pinned transfers", run_round, ways};
+	const struct side limit = {"pinned transfers", run_round, directions};
 	int rc = 0;
 
 	for (size_t i = 0; rc == 0 && i < N_DIRECTIONS; i++)
-		rc = set_up(&ways[i], bench->device);
+		rc = set_up(&directions[i], bench->device);
 	if (rc != 0)
 		complain(result, rc);
 
 	bool measured = rc == 0 && bench_compare(bench, subject, &limit, out, result);
 	for (size_t i = 0; i < N_DIRECTIONS; i++)
-		tear_down(&ways[i]);
+		tear_down(&directions[i]);
 	return measured;
 }

@@ -30,7 +30,7 @@ struct subject {
 
 static struct subject subject_new(size_t elements, size_t launches)
 {
-	return (struct subject){{paths_self(), xstrdup("bench-subject"),
+	return (struct subject){{install_path_self(), xstrdup("bench-subject"),
 				 text_format("%zu", elements), text_format("%zu", launches),
 				 xstrdup(RATE_FILE)}};
 }

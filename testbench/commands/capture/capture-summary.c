@@ -14,10 +14,10 @@ struct tally {
 	struct result *first, *first_skipped;
 };
 
-void summary_add_program(char *const *command, const struct trace_outcome *outcome,
+void summary_add_program(char *const *command, const struct program_outcome *outcome,
 			 struct report *report)
 {
-	char *line = NULL, *ending = trace_describe(outcome);
+	char *line = NULL, *ending = program_describe_end(outcome);
 	char *text = text_format("%s %s", command[0], ending);
 
 	for (char *const *word = command; *word; word++)
@@ -37,7 +37,7 @@ static void add_reruns(const struct result *result)
 		struct finding *finding = &result->findings.items[i];
 
 		if (finding->severity == SEVERITY_ERROR) {
-			finding->rerun = paths_command("replay");
+			finding->rerun = install_path_command("replay");
 			text_append_word(&finding->rerun, result->file);
 		}
 	}

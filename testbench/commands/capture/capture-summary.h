@@ -5,7 +5,7 @@
 #include "testbench/commands/capture/candidate.h"
 #include "testbench/supervisor/program/program-launch.h"
 
-void summary_add_program(char *const *command, const struct trace_outcome *outcome,
+void summary_add_program(char *const *command, const struct program_outcome *outcome,
 			 struct report *report);
 
 /* The candidates must be settled. Their findings move to the report. */

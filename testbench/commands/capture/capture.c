@@ -57,7 +57,7 @@ static void make_vectors(const struct capture *capture, const char *journals,
 /* `monitor` looks for the cause. */
 static char *rerun_command(const struct capture *capture)
 {
-	char *command = paths_command("monitor");
+	char *command = install_path_command("monitor");
 
 	if (capture->expected_status)
 		text_append(&command, " --expect-exit %ju", (uintmax_t)capture->expected_status);
@@ -120,19 +120,19 @@ static void run_in_workspace(const struct capture *capture, const char *journals
 			     struct workspace *workspace, struct report *report)
 {
 	char *error = NULL;
-	const struct trace_setup setup = {
+	const struct layer_setup setup = {
 		.folder = journals, .preload = true, .quiet_stdout = capture->quiet_stdout};
 	struct program_run run = {capture->command[0], &setup, .watch = watch_new(journals, NULL),
 				  .expected_status = (int)capture->expected_status,
 				  .needs_no_loader = capture->settings.calls};
-	enum trace_result ran = trace_launch(&setup, capture->command, 0, &run.outcome, &error);
+	enum launch_result ran = program_launch(&setup, capture->command, 0, &run.outcome, &error);
 
 	/* Not before now, since the program would inherit it. */
 	signal(SIGXFSZ, SIG_IGN);
-	if (ran == TRACE_RAN)
+	if (ran == LAUNCH_RAN)
 		conclude(capture, &run, workspace, report);
 	else
-		set_trouble(report, ran == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
+		set_trouble(report, ran == LAUNCH_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
 			    error);
 	watch_free(run.watch);
 	free(error);

@@ -195,8 +195,8 @@ static void check_shared(const struct command_line *line)
 {
 	size_t max_devices = line->groups & SHARED_WAYS ? 2 : 1;
 	struct rig_settings settings = options_get_rig_settings(&line->shared);
-	struct ways ways;
-	const char *complaint = ways_parse(&settings, &ways);
+	struct rig_options rig_options;
+	const char *complaint = rig_options_parse(&settings, &rig_options);
 
 	if (complaint)
 		usage_error("%s", complaint);

@@ -193,7 +193,7 @@ static void warn(const char *source, const struct starter *starter)
 
 static void announce(const struct subject *subject)
 {
-	char *command = paths_command("record");
+	char *command = install_path_command("record");
 
 	for (size_t i = 0; i < subject->count; i++)
 		warn(subject->source, &subject->starters[i]);

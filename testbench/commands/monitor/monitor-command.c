@@ -32,7 +32,7 @@ struct session {
 
 static char *rerun_command(const struct session *session)
 {
-	char *command = paths_command("monitor");
+	char *command = install_path_command("monitor");
 
 	if (session->probe)
 		text_append_word(&command, "--probe");
@@ -50,10 +50,10 @@ static char *rerun_command(const struct session *session)
 	return command;
 }
 
-static void describe_program(const struct session *session, const struct trace_outcome *outcome,
+static void describe_program(const struct session *session, const struct program_outcome *outcome,
 			     uint64_t calls, struct findings *evidence)
 {
-	char *how = trace_describe(outcome);
+	char *how = program_describe_end(outcome);
 	char *text = text_format("%s made %ju OpenCL call%s and %s\n", session->command[0],
 				 (uintmax_t)calls, text_plural(calls), how);
 	struct findings refused = {0};
@@ -166,7 +166,7 @@ static void monitor_in(struct session *session, const char *folder)
 	control_block_unmap(control);
 
 	struct watch *watch = watch_new(folder, session->suppressions);
-	const struct trace_setup setup = {.folder = folder,
+	const struct layer_setup setup = {.folder = folder,
 					  .preload = true,
 					  .quiet_stdout = session->report_takes_stdout,
 					  .is_stuck = is_stuck,
@@ -174,15 +174,15 @@ static void monitor_in(struct session *session, const char *folder)
 	struct program_run run = {session->command[0], &setup, .watch = watch,
 				  .expected_status = (int)session->expected_status};
 	char *error = NULL;
-	enum trace_result ran =
-		trace_launch(&setup, session->command, session->timeout, &run.outcome, &error);
+	enum launch_result ran =
+		program_launch(&setup, session->command, session->timeout, &run.outcome, &error);
 
-	if (ran == TRACE_RAN)
+	if (ran == LAUNCH_RAN)
 		judge(session, &run);
 	else
 		result_set_trouble(session->result,
-				   ran == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE, "%s",
-				   error);
+				   ran == LAUNCH_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
+				   "%s", error);
 	watch_free(watch);
 	free(error);
 }

@@ -18,7 +18,7 @@ static void run(struct trial *trial)
 	};
 	struct outcome outcome;
 
-	ways_check(trial->fixture, &sweep_context, &outcome, &trial->findings);
+	sweep_check(trial->fixture, &sweep_context, &outcome, &trial->findings);
 	if (options && options->save_actual && !trial->probe)
 		save_actual(options->save_actual, trial, &outcome);
 	if (trial->round == 0) {

@@ -122,7 +122,7 @@ static int check(const struct fixture *fixture, const struct request_source_cont
 	struct outcome outcome;
 	uint64_t start = begin(context, response);
 
-	ways_check(fixture, &sweep_context, &outcome, &response->findings);
+	sweep_check(fixture, &sweep_context, &outcome, &response->findings);
 	response->nanoseconds = clock_now() - start;
 
 	int status = outcome.status;

@@ -24,7 +24,7 @@ static void append_shape(char **command, const struct traffic_shape *shape)
 char *rerun_command_stress(const struct stress_settings *settings)
 {
 	struct size_range sizes = settings->sizes;
-	char *command = paths_command("stress");
+	char *command = install_path_command("stress");
 
 	for (size_t i = 0; i < settings->n_paths; i++)
 		text_append_path(&command, settings->paths[i]);
@@ -54,7 +54,7 @@ char *rerun_command_stress(const struct stress_settings *settings)
 char *rerun_command_replay(const struct reproducer *reproducer, const char *file, const char *name)
 {
 	struct rig_settings rig = reproducer->source_list->rig;
-	char *command = paths_command("replay");
+	char *command = install_path_command("replay");
 
 	text_append_path(&command, file);
 	text_append_option(&command, "--filter", name);

@@ -48,7 +48,8 @@ static const struct step *find_failure(const struct run_result *run_result)
 
 static bool has_own_firmware(const struct rig_settings *settings)
 {
-	char *given = driver_stage_firmware(settings), *ours = paths_data("firmware/firmware.cl");
+	char *given = driver_stage_firmware(settings),
+	     *ours = install_path_data("firmware/firmware.cl");
 	bool differs = strcmp(given, ours) != 0;
 
 	free(ours);

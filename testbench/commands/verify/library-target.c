@@ -50,14 +50,14 @@ struct library_run {
 	bool reusable;
 };
 
-static struct trace_setup setup_of(const struct target *target)
+static struct layer_setup setup_of(const struct target *target)
 {
-	return (struct trace_setup){.folder = target->journals, .preload = true};
+	return (struct layer_setup){.folder = target->journals, .preload = true};
 }
 
 static char **make_environment(struct target *target, const struct variant *variant)
 {
-	struct trace_setup setup = setup_of(target);
+	struct layer_setup setup = setup_of(target);
 	char *sanitizer = sanitizer_options_setting(target->scratch), *error = NULL;
 	/* PoCL otherwise compiles a kernel anew for each work-group size. */
 	const char *const always[] = {sanitizer, "POCL_WORK_GROUP_SPECIALIZATION=0"};
@@ -73,7 +73,7 @@ static char **make_environment(struct target *target, const struct variant *vari
 	*PUSH(settings, count) = NULL;
 	setup.settings = settings;
 
-	char **environment = trace_environment(&setup, &error);
+	char **environment = layer_environment(&setup, &error);
 
 	if (!environment)
 		target_give_up(target, "layer", TROUBLE_MACHINE, error);
@@ -101,7 +101,7 @@ static bool renew_environment(struct target *target, const struct variant *varia
 
 	if (!environment)
 		return false;
-	trace_environment_free(library->environment);
+	layer_environment_free(library->environment);
 	library->environment = environment;
 	library->variant = variant;
 	discard_worker(library);
@@ -141,7 +141,7 @@ static void close_library(struct target *target)
 	}
 	if (library->watch)
 		watch_free(library->watch);
-	trace_environment_free(library->environment);
+	layer_environment_free(library->environment);
 	free(library);
 }
 
@@ -197,10 +197,10 @@ static bool choose_worker(struct target *target, const struct scenario *scenario
 
 static void explain_missing_client(struct target *target)
 {
-	struct trace_setup setup = setup_of(target);
+	struct layer_setup setup = setup_of(target);
 	char *error = NULL;
 
-	if (trace_confirm(&setup, "clrig", &error) == 0)
+	if (layer_confirm(&setup, "clrig", &error) == 0)
 		error = xstrdup("the layer lacks a client; build or install clrig again");
 	target_give_up(target, "layer", TROUBLE_MACHINE, error);
 	free(error);

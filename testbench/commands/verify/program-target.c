@@ -29,7 +29,7 @@ struct program {
 struct run {
 	struct target *target;
 	int output; /* a file with what the program prints */
-	struct trace_setup setup;
+	struct layer_setup setup;
 	struct hang_prover prover;
 	enum hang hang;
 	struct program_run program;
@@ -79,7 +79,7 @@ static void become_program(struct run *run)
 {
 	struct target *target = run->target;
 	char *const *argv = target->options->program;
-	char *error = NULL, **environment = trace_environment(&run->setup, &error);
+	char *error = NULL, **environment = layer_environment(&run->setup, &error);
 	pid_t self = getpid();
 
 	if (environment && child_fork(0) == 0) {
@@ -95,7 +95,7 @@ static void become_program(struct run *run)
 		error = text_format("cannot run %s: %s", argv[0], strerror(errno));
 	}
 	target_give_up(target, "program", environment ? TROUBLE_INPUT : TROUBLE_MACHINE, error);
-	trace_environment_free(environment);
+	layer_environment_free(environment);
 	free(error);
 }
 
@@ -135,7 +135,7 @@ static enum answer answer_of(const struct run *run, enum program_end end)
 static void add_failure(const struct run *run, enum answer answer, struct run_result *run_result)
 {
 	bool is_wrong = answer == ANSWER_WRONG;
-	char *ending = trace_describe(&run->program.outcome);
+	char *ending = program_describe_end(&run->program.outcome);
 	struct finding *finding =
 		findings_append_blamed(is_wrong ? &run_result->symptoms : &run_result->failures,
 				       is_wrong ? RULE_WRONG_OUTPUT : RULE_WRONG_STATUS,
@@ -151,7 +151,7 @@ static void add_failure(const struct run *run, enum answer answer, struct run_re
 static void explain_crash(const struct run *run, enum program_end end,
 			  struct run_result *run_result)
 {
-	const struct trace_outcome *outcome = &run->program.outcome;
+	const struct program_outcome *outcome = &run->program.outcome;
 	struct findings *symptoms = &run_result->symptoms;
 
 	if (end == PROGRAM_STOPPED)
@@ -214,18 +214,19 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 {
 	struct target *target = run->target;
 	char *error = NULL;
-	enum trace_result result =
-		trace_launch(&run->setup, target->options->program, target_get_timeout(target),
-			     &run->program.outcome, &error);
+	enum launch_result result =
+		program_launch(&run->setup, target->options->program, target_get_timeout(target),
+			       &run->program.outcome, &error);
 	enum program_end end =
-		result == TRACE_RAN ? program_end_find(&run->program, &run_result->symptoms, &error)
-				    : PROGRAM_UNJUDGED;
+		result == LAUNCH_RAN
+			? program_end_find(&run->program, &run_result->symptoms, &error)
+			: PROGRAM_UNJUDGED;
 	struct findings complaints = {0};
 
 	collect_from_device(run, &complaints);
 	if (end == PROGRAM_UNJUDGED)
 		target_give_up(target, "program",
-			       result == TRACE_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
+			       result == LAUNCH_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE,
 			       error);
 	else if (end == PROGRAM_INTERRUPTED)
 		report_set_interrupted(target->report, run->program.outcome.interrupted);
@@ -279,7 +280,7 @@ static bool run_program(struct target *target, const struct scenario *scenario,
 
 	run.prover.watch = watch_new(target->journals, target->suppressions);
 	run.prover.ignores_locks = scenario->one_at_a_time;
-	run.setup = (struct trace_setup){
+	run.setup = (struct layer_setup){
 		.folder = target->journals,
 		.preload = true,
 		.only_device = program_device_get_identity(target->program->device),

@@ -69,7 +69,7 @@ static char *stage_rerun(const struct stage_run *run, const char *more_options)
 {
 	const struct verify_options *options = run->options;
 	struct rig_settings settings = options->settings;
-	char *command = paths_command("verify");
+	char *command = install_path_command("verify");
 
 	if (settings.driver)
 		text_append_word(&command, settings.driver);

@@ -28,7 +28,7 @@ struct watch {
 	struct symbols *symbols;
 	struct process *processes; /* oldest first */
 	size_t n_processes;
-	json_t *opened; /* a set of the journals' paths, those forgotten included */
+	json_t *opened;		  /* a set of the journals' paths, those forgotten included */
 	struct findings findings; /* that have been read, and not yet taken */
 	struct origin *origins;	  /* of each of them */
 	uint64_t n_read;
@@ -327,7 +327,7 @@ void watch_add_crash(struct watch *watch, size_t index, const char *name, struct
 
 	char *how = end.handled ? text_format("got SIG%s, and its handler ended it",
 					      sigabbrev_np(end.signal))
-				: trace_describe_signal(end.signal);
+				: describe_signal(end.signal);
 
 	findings_append_blamed(&crash, RULE_CRASH, BLAME_UNKNOWN, "%s %s", name, how);
 	if (thread_dump_read(&thread_dump, process->thread_table))

@@ -21,8 +21,8 @@ int watch_read(struct watch *watch, char **error);
  * Moves the violations that have been read for @p scenario, but for those suppressed, to
  * @p findings. A process with no scenarios has scenario 0.
  *
- * @p evidence gets what is no defect in itself, such as the calls that OpenCL refused, oldest first.
- * Show it only beside a failure.
+ * @p evidence gets what is no defect in itself, such as the calls that OpenCL refused, oldest
+ * first. Show it only beside a failure.
  */
 void watch_take(struct watch *watch, uint64_t scenario, struct findings *findings,
 		struct findings *evidence);

@@ -1,4 +1,4 @@
-/* trace_confirm(): did the layer check in, and if not, why not? */
+/* layer_confirm(): did the layer check in, and if not, why not? */
 #include "config.h"
 
 #include "testbench/supervisor/program/program-launch.h"
@@ -142,9 +142,9 @@ static bool blame_program(const char *name, const char *capable, char **error)
 	return blamed;
 }
 
-static bool blame_layer(const struct trace_setup *setup, char **error)
+static bool blame_layer(const struct layer_setup *setup, char **error)
 {
-	char *path = trace_layer_path(setup);
+	char *path = layer_get_path(setup);
 	void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 	bool blamed = !handle || !dlsym(handle, "clInitLayer");
 
@@ -171,7 +171,7 @@ static bool blame_platforms(char **error)
 }
 
 /* @return whether it found the cause */
-static bool explain(const struct trace_setup *setup, const char *program, char **error)
+static bool explain(const struct layer_setup *setup, const char *program, char **error)
 {
 	char *capable = loader_find_capable();
 	bool found = true;
@@ -194,7 +194,7 @@ static bool explain(const struct trace_setup *setup, const char *program, char *
 }
 
 /* 1 if any process did, 0 if none, or -1. */
-static int find_check_in(const struct trace_setup *setup, char **error)
+static int find_check_in(const struct layer_setup *setup, char **error)
 {
 	char **paths;
 	int rc = 0;
@@ -210,7 +210,7 @@ static int find_check_in(const struct trace_setup *setup, char **error)
 	return rc;
 }
 
-int trace_confirm(const struct trace_setup *setup, const char *program, char **error)
+int layer_confirm(const struct layer_setup *setup, const char *program, char **error)
 {
 	int rc = find_check_in(setup, error);
 
@@ -219,7 +219,7 @@ int trace_confirm(const struct trace_setup *setup, const char *program, char **e
 	return rc > 0 ? 0 : -1;
 }
 
-int trace_find_obstacle(const struct trace_setup *setup, const char *program, char **error)
+int layer_find_obstacle(const struct layer_setup *setup, const char *program, char **error)
 {
 	int rc = find_check_in(setup, error);
 

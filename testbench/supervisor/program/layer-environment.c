@@ -95,14 +95,14 @@ static char *make_link(const char *folder, const char *name, const char *target,
 	return NULL;
 }
 
-char *trace_layer_path(const struct trace_setup *setup)
+char *layer_get_path(const struct layer_setup *setup)
 {
-	return setup->layer ? path_absolute(setup->layer) : paths_module("clrig-layer.so");
+	return setup->layer ? path_absolute(setup->layer) : install_path_module("clrig-layer.so");
 }
 
-static char *listable_layer(const struct trace_setup *setup, const char *folder, char **error)
+static char *listable_layer(const struct layer_setup *setup, const char *folder, char **error)
 {
-	char *path = trace_layer_path(setup);
+	char *path = layer_get_path(setup);
 	char *listable = NULL;
 
 	if (access(path, R_OK) != 0)
@@ -156,7 +156,7 @@ static int add_loader(struct environment *environment, const char *folder, char 
 	return rc;
 }
 
-char **trace_environment(const struct trace_setup *setup, char **error)
+char **layer_environment(const struct layer_setup *setup, char **error)
 {
 	struct environment environment = {0};
 	char *folder = path_absolute(setup->folder);
@@ -184,11 +184,11 @@ char **trace_environment(const struct trace_setup *setup, char **error)
 	free(folder);
 	if (ready)
 		return environment.entries;
-	trace_environment_free(environment.entries);
+	layer_environment_free(environment.entries);
 	return NULL;
 }
 
-void trace_environment_free(char **environment)
+void layer_environment_free(char **environment)
 {
 	for (char **entry = environment; entry && *entry; entry++)
 		free(*entry);

@@ -4,17 +4,17 @@
 
 #include <stdbool.h>
 
-struct trace_setup {
+struct layer_setup {
 	const char *folder;	     /* an existing folder for the journals, which is readied */
 	const char *const *settings; /* "NAME=value" for the clients, then NULL; may be NULL */
 	bool preload;		     /* also preload the layer, so that it sees pthread calls */
 	bool keeps_build_cache;	 /* else programs are built from source, which clients may read */
 	const char *only_device; /* an identity, as in protocol/device-list.h; or NULL for all */
 	const char *layer;	 /* a path; NULL for the layer that came with clrig */
-	bool quiet_stdout;	 /* trace_launch() sends the program's to standard error */
+	bool quiet_stdout;	 /* program_launch() sends the program's to standard error */
 	int output; /* unless 0, it gives the program this file for both, and no input */
 	/*
-	 * trace_launch() asks this now and then, and times the program out if so. It may be NULL.
+	 * program_launch() asks this now and then, and times the program out if so. It may be NULL.
 	 * @p pid is 0 once only the program's descendants are left.
 	 */
 	bool (*is_stuck)(int pid, void *context);
@@ -25,10 +25,10 @@ struct trace_setup {
  * This process's environment, changed so that a child and its descendants load the layer, for
  * execve() or posix_spawn(). NULL, with a message, if the machine does not allow it.
  */
-char **trace_environment(const struct trace_setup *setup, char **error);
-void trace_environment_free(char **environment);
+char **layer_environment(const struct layer_setup *setup, char **error);
+void layer_environment_free(char **environment);
 
 /* The layer that @p setup means. Release it with free(). */
-char *trace_layer_path(const struct trace_setup *setup);
+char *layer_get_path(const struct layer_setup *setup);
 
 #endif

@@ -67,7 +67,7 @@ static char *describe_outside_kill(const struct program_run *run)
 	if (!end.signal)
 		return NULL;
 
-	char *how = trace_describe_signal(end.signal), *why = machine_explain_signal(end.signal);
+	char *how = describe_signal(end.signal), *why = machine_explain_signal(end.signal);
 	char *cause =
 		text_format("%s %s: %s", end.name, how, why ? why : "the signal came from outside");
 
@@ -79,7 +79,7 @@ static char *describe_outside_kill(const struct program_run *run)
 static struct finding *add_outcome(const struct program_run *run, enum rule rule,
 				   struct findings *findings)
 {
-	char *how = trace_describe(&run->outcome);
+	char *how = program_describe_end(&run->outcome);
 	struct finding *finding =
 		findings_append_blamed(findings, rule, BLAME_UNKNOWN, "%s %s", run->name, how);
 
@@ -139,7 +139,7 @@ static int check_layer(const struct program_run *run, enum program_end end, char
 {
 	if (run->needs_no_loader || end == PROGRAM_SKIPPED)
 		return 0;
-	return (end == PROGRAM_PASSED ? trace_confirm : trace_find_obstacle)(run->setup, run->name,
+	return (end == PROGRAM_PASSED ? layer_confirm : layer_find_obstacle)(run->setup, run->name,
 									     cause);
 }
 
@@ -205,7 +205,7 @@ void program_end_list_unchecked(const struct program_run *run, struct report *re
 		    end.by_layer)
 			continue;
 
-		char *how = trace_describe_signal(end.signal);
+		char *how = describe_signal(end.signal);
 
 		report_unchecked(report, "the rest of the run, since %s %s", end.name, how);
 		free(how);

@@ -8,11 +8,11 @@
 #include "testbench/supervisor/program/journal-watch.h"
 #include "testbench/supervisor/program/program-launch.h"
 
-/* A program that trace_launch() has run. */
+/* A program that program_launch() has run. */
 struct program_run {
 	const char *name;
-	const struct trace_setup *setup;
-	struct trace_outcome outcome;
+	const struct layer_setup *setup;
+	struct program_outcome outcome;
 	struct watch *watch; /* of the setup's folder */
 	int expected_status;
 	const char *device;   /* the selector of the one that it was given; or NULL */

@@ -24,13 +24,13 @@
 static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
 struct launch {
-	const struct trace_setup *setup;
+	const struct layer_setup *setup;
 	pid_t program; /* 0 once it has ended */
 	sigset_t signals;
 	uint64_t start;
 	uint64_t terminated; /* when SIGTERM came, or 0 */
 	double timeout;
-	struct trace_outcome *outcome;
+	struct program_outcome *outcome;
 };
 
 /* Orphans become our children, and a child's id cannot be reused until we have waited for it. */
@@ -51,7 +51,7 @@ static void send_signal(const struct launch *launch, int signal)
 /* False once no child is left. */
 static bool reap(struct launch *launch)
 {
-	struct trace_outcome *outcome = launch->outcome;
+	struct program_outcome *outcome = launch->outcome;
 	int status;
 	pid_t pid;
 
@@ -81,7 +81,7 @@ static void pass_on(struct launch *launch, const siginfo_t *info)
 
 static bool is_overdue(const struct launch *launch)
 {
-	const struct trace_setup *setup = launch->setup;
+	const struct layer_setup *setup = launch->setup;
 
 	if (launch->timeout > 0 && clock_seconds_since(launch->start) >= launch->timeout)
 		return true;
@@ -168,27 +168,27 @@ static int run(char *const *argv, char *const *environment, struct launch *launc
 	return error;
 }
 
-enum trace_result trace_launch(const struct trace_setup *setup, char *const *argv, double timeout,
-			       struct trace_outcome *outcome, char **error)
+enum launch_result program_launch(const struct layer_setup *setup, char *const *argv,
+				  double timeout, struct program_outcome *outcome, char **error)
 {
-	char **environment = trace_environment(setup, error);
+	char **environment = layer_environment(setup, error);
 	struct launch launch = {
 		.setup = setup, .start = clock_now(), .timeout = timeout, .outcome = outcome};
 	int failure;
 
-	*outcome = (struct trace_outcome){0};
+	*outcome = (struct program_outcome){0};
 	if (!environment)
-		return TRACE_BAD_MACHINE;
+		return LAUNCH_BAD_MACHINE;
 	failure = run(argv, environment, &launch);
 	outcome->seconds = clock_seconds_since(launch.start);
-	trace_environment_free(environment);
+	layer_environment_free(environment);
 	if (!failure)
-		return TRACE_RAN;
+		return LAUNCH_RAN;
 	text_replace(error, "cannot run %s: %s", argv[0], strerror(failure));
-	return failure == EAGAIN || failure == ENOMEM ? TRACE_BAD_MACHINE : TRACE_BAD_PROGRAM;
+	return failure == EAGAIN || failure == ENOMEM ? LAUNCH_BAD_MACHINE : LAUNCH_BAD_PROGRAM;
 }
 
-char *trace_describe_signal(int signal)
+char *describe_signal(int signal)
 {
 	const char *name = sigabbrev_np(signal);
 
@@ -196,11 +196,11 @@ char *trace_describe_signal(int signal)
 		    : text_format("was killed by signal %d", signal);
 }
 
-char *trace_describe(const struct trace_outcome *outcome)
+char *program_describe_end(const struct program_outcome *outcome)
 {
 	if (outcome->timed_out)
 		return text_format("was stopped after %.1f seconds", outcome->seconds);
 	if (outcome->signal)
-		return trace_describe_signal(outcome->signal);
+		return describe_signal(outcome->signal);
 	return text_format("exited with status %d", outcome->exit_status);
 }

@@ -4,7 +4,7 @@
 
 #include "testbench/supervisor/program/layer-environment.h"
 
-struct trace_outcome {
+struct program_outcome {
 	int pid;
 	int exit_status; /* as a shell gives it: 128 plus the signal, if one ended the program */
 	int signal;	 /* that ended it, or 0 */
@@ -13,10 +13,10 @@ struct trace_outcome {
 	double seconds;
 };
 
-enum trace_result {
-	TRACE_RAN,
-	TRACE_BAD_PROGRAM = 2, /* these two are clrig's exit statuses */
-	TRACE_BAD_MACHINE = 3,
+enum launch_result {
+	LAUNCH_RAN,
+	LAUNCH_BAD_PROGRAM = 2, /* these two are clrig's exit statuses */
+	LAUNCH_BAD_MACHINE = 3,
 };
 
 /*
@@ -24,21 +24,21 @@ enum trace_result {
  * once it and all its descendants have ended; after @p timeout seconds, unless that is 0, they are
  * killed. The caller must have no other children meanwhile.
  */
-enum trace_result trace_launch(const struct trace_setup *setup, char *const *argv, double timeout,
-			       struct trace_outcome *outcome, char **error);
+enum launch_result program_launch(const struct layer_setup *setup, char *const *argv,
+				  double timeout, struct program_outcome *outcome, char **error);
 
 /*
  * After a run: fails, with the cause and the cure, unless the layer checked in and every journal
  * is whole. That is exit status 3. @p program is what was run.
  */
-int trace_confirm(const struct trace_setup *setup, const char *program, char **error);
+int layer_confirm(const struct layer_setup *setup, const char *program, char **error);
 
 /* The same, but it passes if it finds no cause: the program may have ended before its first call.
  */
-int trace_find_obstacle(const struct trace_setup *setup, const char *program, char **error);
+int layer_find_obstacle(const struct layer_setup *setup, const char *program, char **error);
 
 /* Such as "exited with status 1" or "was killed by SIGSEGV". Release it with free(). */
-char *trace_describe(const struct trace_outcome *outcome);
-char *trace_describe_signal(int signal);
+char *program_describe_end(const struct program_outcome *outcome);
+char *describe_signal(int signal);
 
 #endif

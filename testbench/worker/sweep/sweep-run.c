@@ -17,7 +17,7 @@ struct check {
 	const struct sweep_context *sweep_context;
 	struct rig *rig;
 	const struct vector *vector;
-	const struct ways *ways;
+	const struct rig_options *rig_options;
 	struct findings *findings;
 };
 
@@ -40,13 +40,13 @@ static void check_on_device(const struct check *check, size_t device, struct out
 			    struct findings *findings)
 {
 	const struct configuration configuration = {.device = device,
-						    .profile = check->ways->profile};
+						    .profile = check->rig_options->profile};
 	const char *label = rig_get_device_label(check->rig, device);
 
 	fixture_check(check->fixture, &configuration, check->sweep_context->round, outcome,
 		      findings);
 	if (check->sweep_context->probe ||
-	    (!check->ways->profile && rig_count_devices(check->rig) == 1))
+	    (!check->rig_options->profile && rig_count_devices(check->rig) == 1))
 		return;
 	if (outcome->times)
 		log_profile(check, label, outcome->times);
@@ -123,10 +123,10 @@ static void sweep(const struct check *check)
 	bool sample = sweep_context->sample && !sweep_context->probe;
 	struct sweep_cases sweep_cases;
 
-	if (check->ways->sweeps & check->vector->pins)
+	if (check->rig_options->sweeps & check->vector->pins)
 		run_statistics_add_unchecked("sweeps of what vectors pin");
-	sweep_cases_list(&sweep_cases, check->fixture, check->ways->sweeps & ~check->vector->pins,
-			 sweep_context->sample);
+	sweep_cases_list(&sweep_cases, check->fixture,
+			 check->rig_options->sweeps & ~check->vector->pins, sweep_context->sample);
 	if (sample && sweep_cases.count)
 		check_cases(
 			check,
@@ -183,7 +183,7 @@ static void check_other_configurations(const struct check *check, const struct o
 	bool passed = !findings_have_error(check->findings);
 
 	if (check->vector->call || check->vector->faults) {
-		if (check->ways->sweeps || check->ways->profile ||
+		if (check->rig_options->sweeps || check->rig_options->profile ||
 		    rig_count_devices(check->rig) > 1)
 			run_statistics_add_unchecked(
 				check->vector->call
@@ -198,23 +198,23 @@ static void check_other_configurations(const struct check *check, const struct o
 		check_other_device(check, 1, usual);
 	if (passed)
 		check_sub_devices(check, usual);
-	if (passed && check->ways->sweeps)
+	if (passed && check->rig_options->sweeps)
 		sweep(check);
 	announce(check, NULL, NULL);
 }
 
-void ways_check(const struct fixture *fixture, const struct sweep_context *sweep_context,
-		struct outcome *outcome, struct findings *findings)
+void sweep_check(const struct fixture *fixture, const struct sweep_context *sweep_context,
+		 struct outcome *outcome, struct findings *findings)
 {
 	struct rig *rig = fixture_get_rig(fixture);
-	const struct ways *ways = rig_get_ways(rig);
+	const struct rig_options *rig_options = rig_get_options(rig);
 	const struct vector *vector = fixture_get_vector(fixture);
-	struct vector *loosened = tolerance_is_zero(&ways->tolerance)
+	struct vector *loosened = tolerance_is_zero(&rig_options->tolerance)
 					  ? NULL
-					  : derive_loosened(vector, &ways->tolerance);
+					  : derive_loosened(vector, &rig_options->tolerance);
 	struct fixture *own = loosened ? fixture_new(rig, loosened) : NULL;
 	struct check check = {own ? own : fixture,     sweep_context, rig,
-			      own ? loosened : vector, ways,	      findings};
+			      own ? loosened : vector, rig_options,   findings};
 	struct outcome usual;
 
 	check_on_device(&check, 0, &usual, findings);

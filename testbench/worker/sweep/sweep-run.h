@@ -18,7 +18,7 @@ struct sweep_context {
  * passes: also along the sweeps, on this thread's sub-device, and on the second device. A finding
  * from one of those names its configuration.
  */
-void ways_check(const struct fixture *fixture, const struct sweep_context *sweep_context,
-		struct outcome *outcome, struct findings *findings);
+void sweep_check(const struct fixture *fixture, const struct sweep_context *sweep_context,
+		 struct outcome *outcome, struct findings *findings);
 
 #endif

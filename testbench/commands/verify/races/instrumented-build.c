@@ -29,7 +29,7 @@ static bool compiler_is_clang(void)
 
 static char *make_flags(void)
 {
-	char *module = paths_module("clrig-races.so"), *folder = path_dir(module);
+	char *module = install_path_module("clrig-races.so"), *folder = path_dir(module);
 	char *flags =
 		text_format(FLAGS " %s%s", compiler_is_clang() ? CLANG_FLAGS : GCC_FLAGS, wraps);
 
