@@ -67,6 +67,14 @@ static const char *read_pixels(const struct source *source, size_t offset, size_
 		       : NULL;
 }
 
+static const char *read_parent(const struct source *source, size_t offset, size_t size, void *to)
+{
+	const struct device_source *self = (const struct device_source *)source;
+
+	return mem_read(self->queue, self->region->mem->parent, offset, size, to) ? UNREADABLE
+										  : NULL;
+}
+
 /* For NVIDIA's runtime, which refuses to copy a 1D image array to a buffer. */
 static cl_int pack_through_host(const struct device_source *self)
 {
@@ -94,6 +102,12 @@ static const char *store_image(struct device_source *self, struct blob *blob)
 	const char *failure = UNREADABLE;
 	cl_event copied;
 
+	/* Its buffer has the pixels packed already, and PoCL crashes on a copy from such an image.
+	 */
+	if (image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
+		self->source.read = read_parent;
+		return image->parent ? store_contents(&self->source, blob) : failure;
+	}
 	self->source.read = read_pixels;
 	self->pixels = RUNTIME(clCreateBuffer(self->queue->object.context->object.handle,
 					      CL_MEM_READ_WRITE, self->source.size, NULL, NULL));
@@ -110,6 +124,23 @@ static const char *store_image(struct device_source *self, struct blob *blob)
 	}
 	RUNTIME(clReleaseMemObject(self->pixels));
 	return failure;
+}
+
+/* Only an image can: buffers that overlap are one region. */
+static bool shares_storage(const struct step *step, const struct step_region *region)
+{
+	const struct mem *image = region->mem;
+
+	for (size_t i = 0; region->record.image_type && i < step->record.n_regions; i++) {
+		const struct step_region *other = &step->regions[i];
+		size_t start = other->record.image_type ? other->mem->origin : other->start;
+		size_t size = other->record.image_type ? other->mem->size : other->record.size;
+
+		if (other != region && other->mem->root == image->root &&
+		    start < image->origin + image->size && image->origin < start + size)
+			return true;
+	}
+	return false;
 }
 
 void snapshot_take(struct step *step, struct queue *queue, enum moment moment)
@@ -136,5 +167,11 @@ void snapshot_take(struct step *step, struct queue *queue, enum moment moment)
 
 		step_refuse(step, record->image_type ? store_image(&self, blob)
 						     : store_contents(&self.source, blob));
+		/* In a vector, each image has storage of its own. */
+		if (moment == MOMENT_AFTER && !blob_equals(record->before, record->after) &&
+		    shares_storage(step, &step->regions[i]))
+			step_refuse(
+				step,
+				"it changes an image that shares its memory with another argument");
 	}
 }
