@@ -18,5 +18,6 @@ libtestbench_a_SOURCES += \
 	testbench/commands/capture/confirm-verdict.c testbench/commands/capture/confirm-verdict.h \
 	testbench/commands/capture/origin.c testbench/commands/capture/origin.h \
 	testbench/commands/capture/parameter-types.c testbench/commands/capture/parameter-types.h \
+	testbench/commands/capture/raw-bytes.c testbench/commands/capture/raw-bytes.h \
 	testbench/commands/capture/workspace.c testbench/commands/capture/workspace.h \
 	testbench/commands/capture/write-candidate.c testbench/commands/capture/write-candidate.h

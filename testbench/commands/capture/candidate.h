@@ -21,6 +21,8 @@ struct candidate {
 	char *reason; /* unless it is pending, confirmed or split */
 	struct findings findings;
 	size_t runs;
+	double seconds;				 /* that its last replays took */
+	bool raw_bytes_tried, raw_bytes_cleared; /* see raw-bytes.h */
 	char *difference; /* the first that a replay with all of its inputs showed */
 
 	/* Sets of buffers' names. */
@@ -31,8 +33,7 @@ struct candidate {
 	json_t *poisoned;
 	size_t bytes;
 	bool changes_nothing;
-	bool has_raw_value; /* some argument may be a struct, and is of no known type */
-	bool has_untyped;   /* some output is compared as bytes */
+	bool has_untyped; /* some output is compared as bytes */
 };
 
 struct candidates {

@@ -2,13 +2,14 @@
 
 #include "testbench/commands/capture/capture-summary.h"
 
+#include "testbench/commands/capture/raw-bytes.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 
 #include <stdlib.h>
 
 struct tally {
-	size_t vectors, marked, untyped, raw_values;
+	size_t vectors, marked, untyped;
 	uint64_t kept, skipped; /* launches and calls with a vector, and without */
 	bool split;
 	struct result *first, *first_skipped;
@@ -56,6 +57,8 @@ static void publish(struct workspace *workspace, struct candidate *candidate, st
 		candidate_settle(candidate, CANDIDATE_REFUSED, "it could not be written");
 	result->runs = candidate->runs;
 	result->skipped = xstrdup(candidate->reason);
+	if (path)
+		raw_bytes_warn(candidate);
 	findings_merge(&result->findings, &candidate->findings);
 	add_reruns(result);
 	if (!tally->first)
@@ -64,7 +67,6 @@ static void publish(struct workspace *workspace, struct candidate *candidate, st
 		tally->first_skipped = result;
 	tally->vectors += path != NULL;
 	tally->marked += candidate->state == CANDIDATE_MARKED;
-	tally->raw_values += path && candidate->has_raw_value;
 	tally->untyped += path && candidate->has_untyped;
 	for (size_t i = 0; i < candidate->steps.count; i++)
 		*(path ? &tally->kept : &tally->skipped) +=
@@ -98,11 +100,6 @@ static void add_remarks(const struct capture_control *control, struct tally *tal
 			report,
 			"in %zu vector%s an output's type is not known, so it is compared as bytes, whatever the tolerance",
 			tally->untyped, text_plural(tally->untyped));
-	if (tally->raw_values)
-		report_note(
-			report,
-			"in %zu vector%s the layout of an argument's value is not known, so any padding in it is kept as the program passed it",
-			tally->raw_values, text_plural(tally->raw_values));
 }
 
 /* It goes to a result that is there, so that the totals still count launches. */
@@ -124,7 +121,7 @@ static void warn_if_incomplete(const struct capture_control *control, const stru
 				? "raise --max-bytes, or select fewer with --unique, --kernel or --launches"
 				: "leave out what cannot be captured with --kernel or --launches");
 	} else {
-		finding = findings_append(
+		findings_append(
 			&result->findings, RULE_INCOMPLETE_CAPTURE,
 			"the program calls extension functions that may launch kernels, and those get no vector");
 	}

@@ -208,8 +208,8 @@ static struct clrig_launch convert_launch(struct assembly *assembly,
 					       types_find(assembly->types, step, &step->args[i]));
 		if (entry->arg_types[i] && entry->arg_types[i]->size == args[i].size)
 			clear_padding(entry->arg_types[i], step->args[i].value);
-		else if (args[i].size > sizeof(cl_ulong))
-			assembly->candidate->has_raw_value = true;
+		else
+			step->args[i].is_raw = args[i].size > 1;
 	}
 	if (record->local[0])
 		assembly->vector->pins |= PIN_LOCAL;

@@ -9,6 +9,7 @@ struct captured_arg {
 	struct arg_record record;
 	const char *name, *type; /* "" where the runtime does not tell */
 	void *value;
+	bool is_raw; /* a value whose layout is not known */
 };
 
 struct captured_step {

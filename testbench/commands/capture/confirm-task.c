@@ -6,7 +6,9 @@
 
 #include "testbench/commands/capture/captured-program.h"
 #include "testbench/commands/capture/confirm.h"
+#include "testbench/commands/capture/raw-bytes.h"
 #include "testbench/worker/local-memory.h"
+#include "testbench/worker/message.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +85,12 @@ static void run(struct trial *trial)
 {
 	const struct vector *vector = fixture_get_vector(trial->fixture);
 	struct rig *rig = fixture_get_rig(trial->fixture);
+	const struct confirm_options *options = trial->options;
 
+	if (options && options->tries_raw_bytes) {
+		raw_bytes_try_next(trial);
+		return;
+	}
 	if (trial->round == LITTERED_ROUND)
 		local_memory_poison(trial->fixture, POISON_FIRST);
 	fixture_check(trial->fixture, NULL, trial->round, NULL, &trial->findings);
@@ -91,4 +98,7 @@ static void run(struct trial *trial)
 		check_reversed(rig, vector, &trial->findings);
 }
 
-const struct task confirm_task = {.name = "confirm", .run = run};
+static MESSAGE_TYPE(confirm_options);
+
+const struct task confirm_task = {
+	.name = "confirm", .options_type = &confirm_options_type, .run = run};

@@ -208,6 +208,7 @@ void verdict_apply(struct workspace *workspace, struct candidates *candidates,
 	const struct finding *error = find_error(result, ANY_RULE);
 
 	candidate->runs += result->runs;
+	candidate->seconds = result->seconds;
 	if (verdict_is_about_rig(candidate, result) ||
 	    (!error && (result->skipped || !result->runs))) {
 		verdict_leave_unconfirmed(candidate, result->skipped

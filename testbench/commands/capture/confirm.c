@@ -4,9 +4,11 @@
 
 #include "testbench/commands/capture/captured-device.h"
 #include "testbench/commands/capture/confirm-verdict.h"
+#include "testbench/commands/capture/raw-bytes.h"
 #include "testbench/commands/capture/write-candidate.h"
 #include "util/interrupt.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +16,10 @@
 #define MAX_BATCH 1024
 /* A worker holds its whole batch, and each of its threads some copies of one vector. */
 #define BATCH_BYTES ((uint64_t)64 << 20)
+/* A zero can make a loop endless. A run that takes this much longer than before is taken for one.
+ */
+#define HANG_FACTOR 10
+#define HANG_SECONDS 2
 
 struct confirmer {
 	struct workspace *workspace;
@@ -87,11 +93,12 @@ static unsigned int choose_threads(const struct batch *batch, unsigned int wante
 	return room < wanted ? (unsigned int)room : wanted;
 }
 
-static void replay(const struct confirmer *confirmer, const struct batch *batch,
-		   struct report *replays)
+/* Release the results with report_free(). */
+static struct report *replay(const struct confirmer *confirmer, const struct batch *batch,
+			     struct campaign campaign)
 {
+	struct report *replays = report_new("capture", campaign.seed, false);
 	const struct captured_step *lead = candidate_get_lead(batch->candidates[0]);
-	struct campaign campaign = *confirmer->model;
 	struct rig_settings *settings = &campaign.settings;
 	struct captured_device device = {0};
 	char *driver = NULL, *firmware = NULL;
@@ -108,13 +115,21 @@ static void replay(const struct confirmer *confirmer, const struct batch *batch,
 	campaign.task = &confirm_task;
 	campaign.paths = batch->paths;
 	campaign.n_paths = batch->count;
-	campaign.repeat = RUNS;
 	campaign.threads = choose_threads(batch, campaign.threads);
 	campaign_run(&campaign, replays);
 	report_account(replays);
 	captured_device_clear(&device);
 	free(firmware);
 	free(driver);
+	return replays;
+}
+
+static struct report *confirm(const struct confirmer *confirmer, const struct batch *batch)
+{
+	struct campaign campaign = *confirmer->model;
+
+	campaign.repeat = RUNS;
+	return replay(confirmer, batch, campaign);
 }
 
 static void pass_on_trouble(struct report *report, const struct result *result,
@@ -151,6 +166,107 @@ static void judge_batch(const struct confirmer *confirmer, const struct batch *b
 		verdict_leave_unconfirmed(batch->candidates[next], "interrupted");
 }
 
+/* Those that passed their replays, and have raw bytes to try. @return whether it found any */
+static bool gather_raw(const struct confirmer *confirmer, struct batch *batch)
+{
+	batch->count = batch->bytes = batch->largest = 0;
+	for (size_t i = 0; i < confirmer->candidates->count && !is_full(batch); i++) {
+		struct candidate *candidate = confirmer->candidates->items[i];
+
+		if (candidate->state != CANDIDATE_CONFIRMED || candidate->raw_bytes_tried ||
+		    findings_have_error(&candidate->findings) ||
+		    (batch->count && !share_a_rig(batch->candidates[0], candidate)))
+			continue;
+		candidate->raw_bytes_tried = true;
+		if (raw_bytes_list(confirmer->workspace, candidate))
+			add_to_batch(batch, candidate);
+	}
+	return batch->count > 0;
+}
+
+static size_t count_untried(const struct batch *batch, size_t *most)
+{
+	size_t total = 0;
+
+	*most = 0;
+	for (size_t i = 0; i < batch->count; i++) {
+		size_t count = raw_bytes_count_untried(batch->candidates[i]);
+
+		total += count;
+		*most = count > *most ? count : *most;
+	}
+	return total;
+}
+
+/* A crash or a hang ends a vector's runs, so it may take several campaigns. */
+static bool try_raw_bytes(const struct confirmer *confirmer, const struct batch *batch)
+{
+	static const struct confirm_options options = {.tries_raw_bytes = true};
+	struct campaign campaign = *confirmer->model;
+	double slowest = 0;
+	size_t before = SIZE_MAX, left;
+	bool is_sound = true;
+
+	for (size_t i = 0; i < batch->count; i++)
+		slowest = fmax(slowest, batch->candidates[i]->seconds);
+	campaign.options = &options;
+	campaign.threads = 1;
+	campaign.settings.timeout =
+		fmin(campaign.settings.timeout, HANG_SECONDS + HANG_FACTOR * slowest);
+	while (is_sound && (left = count_untried(batch, &campaign.repeat)) && left < before) {
+		struct report *replays = replay(confirmer, batch, campaign);
+
+		is_sound = !interrupt_signal();
+		for (size_t i = 0; i < report_count(replays); i++)
+			is_sound &= !report_get(replays, i)->trouble;
+		report_free(replays);
+		before = left;
+	}
+	return is_sound && !left;
+}
+
+static bool has_passed(const struct report *replays, const struct candidate *candidate)
+{
+	for (size_t i = 0; i < report_count(replays); i++) {
+		const struct result *result = report_get(replays, i);
+
+		if (result->file && strcmp(result->file, candidate->staged) == 0)
+			return result->runs == RUNS && !result->skipped &&
+			       !findings_have_error(&result->findings);
+	}
+	return false;
+}
+
+/* As a pending one, so that the same buffers start poisoned as in its replays. */
+static void stage_again(const struct confirmer *confirmer, struct candidate *candidate)
+{
+	candidate->state = CANDIDATE_PENDING;
+	stage(confirmer, candidate);
+	if (candidate->state == CANDIDATE_PENDING)
+		candidate->state = CANDIDATE_CONFIRMED;
+}
+
+/* The zeros stay only in a vector that is confirmed with them. */
+static void clear_raw_bytes(const struct confirmer *confirmer, const struct batch *batch)
+{
+	if (!try_raw_bytes(confirmer, batch))
+		return;
+	for (size_t i = 0; i < batch->count; i++) {
+		raw_bytes_set_cleared(confirmer->workspace, batch->candidates[i], true);
+		stage_again(confirmer, batch->candidates[i]);
+	}
+
+	struct report *replays = confirm(confirmer, batch);
+
+	for (size_t i = 0; i < batch->count; i++) {
+		if (has_passed(replays, batch->candidates[i]))
+			continue;
+		raw_bytes_set_cleared(confirmer->workspace, batch->candidates[i], false);
+		stage_again(confirmer, batch->candidates[i]);
+	}
+	report_free(replays);
+}
+
 /* What has been learnt since a candidate was last written goes into its file. */
 static void write_conclusions(const struct confirmer *confirmer)
 {
@@ -173,12 +289,13 @@ void confirm_candidates(struct workspace *workspace, struct candidates *candidat
 	struct batch *batch = xmalloc(sizeof(*batch));
 
 	while (model && !interrupt_signal() && gather(&confirmer, batch)) {
-		struct report *replays = report_new("capture", model->seed, false);
+		struct report *replays = confirm(&confirmer, batch);
 
-		replay(&confirmer, batch, replays);
 		judge_batch(&confirmer, batch, replays);
 		report_free(replays);
 	}
+	while (model && !interrupt_signal() && gather_raw(&confirmer, batch))
+		clear_raw_bytes(&confirmer, batch);
 	write_conclusions(&confirmer);
 	free(batch);
 	types_free(confirmer.types);

@@ -5,6 +5,11 @@
 #include "testbench/commands/capture/candidate.h"
 #include "testbench/supervisor/campaign.h"
 
+struct confirm_options {
+	bool tries_raw_bytes; /* each run does that instead: see raw-bytes.h */
+};
+
+/* It may go without options. */
 extern const struct task confirm_task;
 
 /*

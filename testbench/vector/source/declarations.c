@@ -196,7 +196,7 @@ static struct declarator parse_declarator(struct parser *parser)
 
 static const struct type *parse_type(struct parser *parser);
 
-/* Of a union, the first member stands for all, if none has another size or uses its padding. */
+/* Of a union, the first member stands for all, if none has another size or padding. */
 static bool add_member(struct type *whole, bool is_union, const struct type *type,
 		       const struct declarator *member)
 {
@@ -205,8 +205,7 @@ static bool add_member(struct type *whole, bool is_union, const struct type *typ
 	if (!type || !member->understood || whole->n_leaves + count * type->n_leaves > MAX_LEAVES)
 		return false;
 	if (is_union && whole->n_fields)
-		return count * type->size == whole->size &&
-		       (type_has_padding(type) || !type_has_padding(whole));
+		return count * type->size == whole->size && !type_has_padding(type);
 	for (size_t i = 0; !member->name && i < type->n_fields; i++)
 		type_add_field(whole, type->fields[i].name, type->fields[i].type,
 			       type->fields[i].count);

@@ -16,6 +16,14 @@ static const char source[] =
 	"kernel void mark(global int *x) { x[get_global_id(0)] = 1; }\n"
 	"kernel void pick(global int *x, struct padded p, float3 v) { x[0] = p.tag + p.number + v.z; }\n"
 	"kernel void peek(global int *x, read_only image2d_t in) { x[0] = read_imagei(in, (int2)0).x; }\n"
+	"kernel void shift(global int *x, read_only image1d_buffer_t in, write_only image1d_buffer_t out)\n"
+	"{ int i = get_global_id(0); write_imagei(out, i, read_imagei(in, i) + x[0]); }\n"
+	"typedef struct __attribute__((aligned(16))) { char tag; long number; } aligned;\n"
+	"typedef union { long all[2]; struct padded part; } overlaid;\n"
+	"typedef struct { char tag[sizeof(char)]; int number; } small;\n"
+	"kernel void sum(global int *x, aligned a, overlaid o, small s)\n"
+	"{ x[0] = a.tag + a.number + o.part.tag + o.part.number + s.tag[0] + s.number; }\n"
+	"kernel void store(global int *x, aligned a) { x[(a.number - 2) << 44] = a.tag; }\n"
 	"kernel void await(volatile global int *x) { while (!x[0]) continue; x[1] = 1; }\n";
 
 static void mark_and_release(cl_mem buffer)
@@ -106,6 +114,67 @@ static void pass_padding(void)
 	launch(kernel, 1, NULL);
 }
 
+static void set_padded(cl_kernel kernel, cl_uint index, size_t size)
+{
+	cl_char bytes[16];
+
+	memset(bytes, LITTER, size / 2);
+	memset(bytes + size / 2, 0, size / 2);
+	bytes[0] = 1;
+	bytes[size / 2] = 2;
+	OK(clSetKernelArg(kernel, index, size, bytes));
+}
+
+static void pass_unknown_layouts(void)
+{
+	cl_kernel kernel = new_kernel("sum", new_buffer(0, sizeof(int), NULL));
+
+	set_padded(kernel, 1, 16);
+	set_padded(kernel, 2, 16);
+	set_padded(kernel, 3, 8);
+	launch(kernel, 1, NULL);
+}
+
+/* The kernel crashes if the number is zero. */
+static void pass_an_index(void)
+{
+	cl_kernel kernel = new_kernel("store", new_buffer(0, sizeof(int), NULL));
+
+	set_padded(kernel, 1, 16);
+	launch(kernel, 1, NULL);
+}
+
+static void set_image_of(cl_kernel kernel, cl_uint index, cl_mem buffer)
+{
+	const cl_image_format format = {CL_RGBA, CL_SIGNED_INT32};
+	const cl_image_desc desc = {
+		.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = USED, .buffer = buffer};
+	cl_mem image = clCreateImage(context, 0, &format, &desc, NULL, NULL);
+
+	OK(clSetKernelArg(kernel, index, sizeof(cl_mem), &image));
+}
+
+/* The second launch takes the output's buffer too. The input's is hidden, and released. */
+static void use_images_of_buffers(void)
+{
+	cl_mem in = new_buffer(CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_NO_ACCESS, BYTES, ramp);
+	cl_mem out = new_buffer(0, BYTES, NULL);
+	cl_kernel kernel =
+		new_kernel("shift", new_buffer(CL_MEM_COPY_HOST_PTR, sizeof(int), ramp + 7));
+	int value;
+
+	set_image_of(kernel, 1, in);
+	set_image_of(kernel, 2, out);
+	OK(clReleaseMemObject(in));
+	launch(kernel, USED, NULL);
+	OK(clEnqueueReadBuffer(queue, out, CL_TRUE, 5 * sizeof(int), sizeof(int), &value, 0, NULL,
+			       NULL));
+	CHECK_DATA(value == 12);
+	OK(clEnqueueWriteBuffer(queue, out, CL_TRUE, 0, sizeof(int), ramp, 0, NULL, NULL));
+	OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), &out));
+	launch(kernel, USED, NULL);
+}
+
 /* The flag is set only once the enqueue has returned. */
 static void signal_a_running_kernel(void)
 {
@@ -158,6 +227,9 @@ int main(int argc, char **argv)
 		{"image", write_part_of_an_image},
 		{"svm", write_part_of_svm},
 		{"padding", pass_padding},
+		{"layouts", pass_unknown_layouts},
+		{"index", pass_an_index},
+		{"buffer-images", use_images_of_buffers},
 		{"resident", signal_a_running_kernel},
 		{"folders", include_from_two_folders},
 		{"units", link_units_with_headers_of_one_name},
