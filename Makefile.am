@@ -68,6 +68,7 @@ include testbench/protocol/Makefile.inc
 include testbench/report/Makefile.inc
 include testbench/report/page/Makefile.inc
 include testbench/scoreboard/Makefile.inc
+include testbench/sim/Makefile.inc
 include testbench/supervisor/Makefile.inc
 include testbench/vector/Makefile.inc
 include testbench/worker/Makefile.inc

@@ -23,6 +23,51 @@ PKG_CHECK_MODULES([TESTBENCH], [yaml-0.1 jansson libxml-2.0 libxxhash libdw libe
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+dnl The simulator's compiler needs PoCL's built-ins, and the LLVM and clang that go with them.
+AC_ARG_WITH([pocl], [AS_HELP_STRING([--with-pocl=PREFIX], [where PoCL is installed])],
+	[], [with_pocl=$("$srcdir/testbench/sim/find-llvm" pocl)])
+AC_ARG_WITH([llvm],
+	[AS_HELP_STRING([--with-llvm=LLVM-CONFIG], [the LLVM for the simulator; PoCL's by default])])
+AC_ARG_WITH([clang],
+	[AS_HELP_STRING([--with-clang=CLANG], [the clang for the simulator; LLVM's by default])])
+AC_MSG_CHECKING([for the LLVM that PoCL uses])
+llvm_config=$with_llvm
+llvm_major=$("$srcdir/testbench/sim/find-llvm" version "$with_pocl")
+AS_IF([test "${with_llvm:-yes}" = yes], [
+	llvm_config=no
+	for program in "$with_pocl/bin/llvm-config" "llvm-config-$llvm_major" llvm-config; do
+		AS_CASE([$("$program" --version 2>/dev/null)],
+			["$llvm_major".*], [llvm_config=$program; break])
+	done])
+AC_MSG_RESULT([$llvm_config])
+
+no_simulator=
+AS_IF([test "$with_llvm" = no], [no_simulator="clrig was configured --without-llvm"],
+      [! ls "$with_pocl"/share/pocl/kernel-*.bc >/dev/null 2>&1],
+      [no_simulator="clrig was built without PoCL's built-ins (share/pocl/kernel-*.bc)"],
+      [test "$llvm_config" = no || test ! -f "$("$llvm_config" --includedir)/llvm-c/Core.h"],
+      [no_simulator="clrig was built without the headers of LLVM $llvm_major"],
+      [llvm_major=$("$llvm_config" --version | cut -d . -f 1); test "$llvm_major" -lt 15],
+      [no_simulator="clrig was built with LLVM $llvm_major, and the simulator needs 15 or later"],
+      [: "${with_clang:=$("$llvm_config" --bindir)/clang}"
+       ! with_clang=$(command -v "$with_clang") || test ! -x "$with_clang"],
+      [no_simulator="clrig was built without clang $llvm_major"])
+AS_IF([test -z "$no_simulator"], [
+	LLVM_CPPFLAGS="-isystem $("$llvm_config" --includedir)"
+	llvm_libdir=$("$llvm_config" --libdir)
+	LLVM_LIBS="-L$llvm_libdir -Wl,-rpath,$llvm_libdir $("$llvm_config" --libs --system-libs | xargs)"
+	AC_DEFINE_UNQUOTED([SIM_CLANG], ["$with_clang"], [The clang that compiles kernels.])
+	clang_headers=$("$with_clang" -print-resource-dir)/include
+	AC_DEFINE_UNQUOTED([SIM_CLANG_HEADERS], ["$clang_headers"], [Where it has opencl-c-base.h.])
+	AC_DEFINE_UNQUOTED([SIM_POCL_DATA], ["$with_pocl/share/pocl"], [PoCL's built-ins.])
+], [test "${with_llvm:-no}" != no], [AC_MSG_ERROR([$no_simulator])], [
+	AC_MSG_WARN([there will be no simulator: $no_simulator])
+	AC_DEFINE_UNQUOTED([SIM_MISSING], ["$no_simulator"], [Why there is no simulator.])
+])
+AC_SUBST([LLVM_CPPFLAGS])
+AC_SUBST([LLVM_LIBS])
+AM_CONDITIONAL([HAVE_LLVM], [test -z "$no_simulator"])
+
 AC_DEFINE([CL_TARGET_OPENCL_VERSION], [300], [The OpenCL headers' API level.])
 AC_DEFINE([CL_USE_DEPRECATED_OPENCL_1_2_APIS], [1], [OpenCL 1.2 devices need the older calls.])
 

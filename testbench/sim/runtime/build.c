@@ -1,0 +1,3 @@
+#include "config.h"
+
+#include "testbench/sim/runtime/build.h"

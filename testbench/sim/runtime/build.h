@@ -1,0 +1,69 @@
+/*
+ * From a program's source to kernels that sim_run() takes. This starts clrig-sim-compiler when it
+ * has to, and keeps the results in clrig's cache. It links only libc, and any thread may call it.
+ *
+ * A program that cannot be simulated is still a sim_program: asking for a kernel gives the cause.
+ */
+#ifndef SIM_RUNTIME_BUILD_H
+#define SIM_RUNTIME_BUILD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct sim_kernel;
+struct sim_program;
+
+/* What the device says of itself. It decides which macros and built-ins a program sees. */
+struct sim_dialect {
+	const char *extensions;	  /* CL_DEVICE_EXTENSIONS, and the names of its OpenCL C features */
+	unsigned int version;	  /* of the device, as in __OPENCL_VERSION__: 300 */
+	unsigned int c_version;	  /* the highest OpenCL C that it has: 300 */
+	size_t max_variable_size; /* CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE */
+};
+
+struct sim_header {
+	const char *name, *text;
+};
+
+struct sim_source {
+	const char *text;
+	const char *options; /* or NULL */
+	const struct sim_header *headers;
+	size_t n_headers;
+	const struct sim_dialect *dialect; /* or NULL, for all that the simulator can do */
+};
+
+/*
+ * For clBuildProgram and clCompileProgram: call it before the device's own build, which the
+ * compiler then overlaps, and sim_program_settle() after. It copies what it needs.
+ * @return NULL if memory ran out
+ */
+struct sim_program *sim_program_new(const struct sim_source *source);
+
+/*
+ * Waits until the compiler has read the files that the source includes, if it includes any. From
+ * then on they may change or go, and so may the working directory.
+ */
+void sim_program_settle(struct sim_program *program);
+
+/*
+ * For clLinkProgram; a library is a program too. The parts may be released afterwards.
+ * @return NULL if memory ran out
+ */
+struct sim_program *sim_program_link(struct sim_program *const *parts, size_t n_parts);
+
+/* Starts to compile a kernel that is likely to be launched, and does not wait. */
+void sim_program_prepare_kernel(struct sim_program *program, const char *name);
+
+/*
+ * The kernel belongs to the program, and asking again is cheap. One that is built @p for_debugger
+ * is not optimised, and traps at each error.
+ * @return NULL, with one line in @p cause that lasts as long as the program
+ */
+struct sim_kernel *sim_program_get_kernel(struct sim_program *program, const char *name,
+					  bool for_debugger, const char **cause);
+
+/* Closes its kernels, and stops any work on it. */
+void sim_program_free(struct sim_program *program);
+
+#endif
