@@ -44,11 +44,19 @@ static bool read_launches(bool chain, char **error)
 	return rc == 0;
 }
 
+/* Keeps the modules' paths within the working directory. A slash's code can be part of a size. */
+static void confine_paths(char *data, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		if (data[i] == '/' && (unsigned char)data[i + 1] >= ' ')
+			data[i] = '_';
+}
+
 void fuzz_journal(char *data, size_t size)
 {
 	char *error = NULL;
 
-	fuzz_confine(data, size);
+	confine_paths(data, size);
 	REQUIRE(file_make_dirs(FOLDER) == 0, NULL);
 	fuzz_write(PATH, data, size);
 
