@@ -29,7 +29,7 @@
 /* execvp() would hand a file that it cannot execute to the shell, and hide the cause. */
 static char *find_program(const struct child_setup *setup)
 {
-	const char *name = setup->shell ? "/bin/sh" : setup->program ?: setup->argv[0];
+	const char *name = !setup->argv ? "/bin/sh" : setup->program ?: setup->argv[0];
 	char *refused = NULL;
 
 	if (strchr(name, '/'))
@@ -117,11 +117,10 @@ static void execute(const struct child_setup *setup, const char *program, char *
 		return;
 	sigemptyset(&none);
 	pthread_sigmask(SIG_SETMASK, setup->blocked ?: &none, NULL);
-	execve(program, setup->shell ? (char *const *)shell : setup->argv, environment);
+	execve(program, setup->argv ?: (char *const *)shell, environment);
 }
 
-/* Our handlers must not run in the child, and that we may ignore SIGPIPE is none of its business.
- */
+/* Our handlers must not run in the child, nor may it inherit an ignored SIGPIPE. */
 static void reset_signals(void)
 {
 	struct sigaction action;
@@ -133,11 +132,15 @@ static void reset_signals(void)
 	}
 }
 
-/* NOLINTBEGIN(clang-analyzer-*fork): the child makes system calls only. */
+/*
+ * The child makes system calls only. clang-tidy 14 crashes on a vfork() in a declaration's list.
+ * NOLINTBEGIN(clang-analyzer-*fork)
+ */
 static __attribute__((noinline)) pid_t spawn(const struct child_setup *setup, const char *program,
 					     char **environment, volatile int *cause)
 {
-	pid_t parent = getpid(), pid = vfork();
+	pid_t parent = getpid();
+	pid_t pid = vfork();
 
 	if (pid != 0)
 		return pid;

@@ -787,7 +787,11 @@ static void write_document(struct store *store, const struct node *root)
 
 struct node *vector_describe_image(const struct clrig_image *image)
 {
-	return describe_image(NULL, image);
+	struct store store = {.vector_path = "an image"};
+	struct node *node = describe_image(&store, image);
+
+	free(store.error);
+	return node;
 }
 
 int vector_write(const char *path, const struct vector *vector, char **error)
