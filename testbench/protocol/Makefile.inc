@@ -16,6 +16,7 @@ libtestbench_a_SOURCES += \
 	testbench/protocol/rule.c testbench/protocol/rule.h \
 	testbench/protocol/rules.def \
 	testbench/protocol/schedule-log.h \
+	testbench/protocol/sim-control.h \
 	testbench/protocol/thread-table-format.h \
 	testbench/protocol/timeline-ring.h \
 	testbench/protocol/violation-format.h \

@@ -74,6 +74,10 @@ void control_block_plan(struct control_block *block, const struct layer_plan *pl
 	run->race_exemption = plan->race_exemption;
 	if (plan->hostile.behaviours)
 		block->clients.hostile = run->has_hostile = true;
+	if (plan->sim) {
+		run->has_simulator = true;
+		run->sim = *plan->sim;
+	}
 	if (plan->faults) {
 		block->clients.faults = run->has_faults = true;
 		run->faults.plan = *plan->faults;

@@ -15,6 +15,7 @@
 #include "testbench/protocol/fault-control.h"
 #include "testbench/protocol/hostile-control.h"
 #include "testbench/protocol/schedule-log.h"
+#include "testbench/protocol/sim-control.h"
 
 #include <stddef.h>
 
@@ -27,7 +28,8 @@ enum armed_by {
 	ARMED_BY_WORKER,
 };
 
-/* Each process reads this once. All but `faults` and `build_reuse` need the layer preloaded. */
+/* Each process reads this once. All but faults, build reuse and the simulator need the layer
+ * preloaded. */
 struct layer_clients {
 	enum armed_by armed_by;
 	bool monitor;
@@ -35,6 +37,8 @@ struct layer_clients {
 	bool hostile, races; /* these need the monitor */
 	bool faults, scheduler, capture;
 	bool build_reuse; /* repeated builds are served from binaries, so no header may change */
+	enum sim_mode sim_mode;
+	struct sim_settings sim; /* for launches that no session or run has other settings for */
 };
 
 /* Bytes of the object that init_driver() returns, in which no access is a race. */
@@ -50,7 +54,8 @@ struct race_counts {
 
 /* One run of the target. Zeros arm nothing. */
 struct run_control {
-	bool probe, has_hostile, has_faults, has_schedule;
+	bool probe, has_hostile, has_faults, has_schedule, has_simulator;
+	struct sim_settings sim;
 	struct hostile_settings hostile;
 	struct hostile_counts hostile_counts; /* filled in when a worker disarms */
 	struct race_exemption race_exemption;
@@ -60,6 +65,7 @@ struct run_control {
 };
 
 struct control_block {
+	struct sim_counts sim_counts; /* of all processes so far */
 	struct layer_clients clients;
 	union {
 		struct run_control run;
@@ -72,6 +78,7 @@ struct layer_plan {
 	bool probe;
 	struct hostile_settings hostile; /* off if it has no behaviours */
 	struct race_exemption race_exemption;
+	const struct sim_settings *sim;
 	const struct fault_plan *faults;
 	const struct schedule_plan *schedule;
 	const struct switches *switches; /* with `schedule` */

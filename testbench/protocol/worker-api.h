@@ -138,6 +138,7 @@ struct worker_api {
 	const struct hostile_api *hostile;
 	const struct scheduler_api *scheduler;
 	const struct races_api *races;
+	const struct sim_api *simulator;
 };
 
 #endif

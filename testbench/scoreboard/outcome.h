@@ -3,6 +3,7 @@
 #define SCOREBOARD_OUTCOME_H
 
 #include "testbench/finding/finding.h"
+#include "testbench/protocol/sim-control.h"
 #include "testbench/vector/vector.h"
 
 /* Bytes whose repetition is a large, finite value in every type. */
@@ -32,6 +33,7 @@ struct outcome {
 	uint64_t *times; /* with profiling, nanoseconds: set-up, upload, download, then each step */
 	uint64_t nanoseconds;	     /* that a job took in all */
 	struct findings diagnostics; /* from a simulator */
+	struct sim_counts simulated;
 };
 
 void outcome_clear(struct outcome *outcome, const struct vector *vector);

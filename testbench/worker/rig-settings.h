@@ -2,6 +2,7 @@
 #ifndef WORKER_RIG_SETTINGS_H
 #define WORKER_RIG_SETTINGS_H
 
+#include "testbench/protocol/sim-control.h"
 #include "testbench/report/shard.h"
 #include "testbench/vector/vector.h"
 
@@ -18,6 +19,8 @@ struct rig_settings {
 	double timeout;
 	bool show_output;
 	bool injects_faults; /* so the workers need the layer */
+	bool simulates;	     /* some runs will ask for the simulator, which is in the layer too */
+	struct sim_settings sim;
 	struct shard shard;
 	char *const *environment; /* NULL-terminated NAME=VALUE entries for the workers */
 };

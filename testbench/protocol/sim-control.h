@@ -1,0 +1,93 @@
+/* What clrig and a worker tell the layer's simulator client, and what it counts for them. */
+#ifndef PROTOCOL_SIM_CONTROL_H
+#define PROTOCOL_SIM_CONTROL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What --device calls the simulator. */
+#define SIM_DEVICE_NAME "sim"
+
+#define SIM_DEFAULT_SUB_GROUP_SIZE 8
+
+enum sim_mode {
+	SIM_MODE_OFF,
+	SIM_MODE_ON_REQUEST, /* only in a worker's sim_session, or a run with `has_simulator` */
+	SIM_MODE_ALWAYS,     /* --device sim */
+};
+
+struct sim_settings {
+	uint64_t seed;		 /* orders groups and work-items */
+	uint64_t budget;	 /* of work in a launch, past which it is sampled; or 0 for none */
+	double timeout;		 /* seconds without the end of a group; or 0 for none */
+	uint32_t threads;	 /* or 0 for one on each core */
+	uint32_t sub_group_size; /* or 0 for the default */
+};
+
+struct sim_counts {
+	uint64_t launches;  /* that were meant for the simulator */
+	uint64_t unchecked; /* of those: it could not take them, so they ran on the device */
+	uint64_t sampled; /* of those: some groups were checked, and then they ran on the device */
+	uint64_t stopped; /* of those: they hung or trapped */
+	uint64_t sampled_groups, sampled_groups_checked; /* in the sampled launches */
+	uint64_t work;					 /* in the unit of `budget` */
+};
+
+/* Bytes of the host's memory. */
+struct host_range {
+	const void *start;
+	size_t size;
+};
+
+/*
+ * A stretch of a worker's work whose launches are simulated. It and its lists are the caller's, and
+ * must last until it ends. A command belongs to the session of the thread that enqueues it or, if
+ * that has none, to that of the process.
+ */
+struct sim_session {
+	struct sim_settings settings;
+	bool is_of_process; /* at most one such at a time */
+
+	/* What is uploaded from here is only a pattern, and counts as never written. */
+	const struct host_range *unwritten;
+	size_t n_unwritten;
+	/* If `checks_only_some`, an uninitialised value is reported only when it is read to here.
+	 */
+	bool checks_only_some;
+	const struct host_range *checked;
+	size_t n_checked;
+
+	void (*tick)(
+		void *context); /* called now and then during a launch, by any thread; or NULL */
+	void *context;
+
+	/* The layer sets these. */
+	uint64_t id; /* marks its findings in the journal; never 0 */
+	struct sim_counts counts;
+};
+
+/* A text that a program is made of. */
+struct sim_text {
+	const char *text;
+	const char *label; /* a source's options, or the name by which a header is included */
+};
+
+struct sim_recipe {
+	const struct sim_text *sources, *headers;
+	size_t n_sources, n_headers;
+};
+
+struct sim_api {
+	/* Both on one thread. All of the session's commands must have ended before its end. */
+	void (*begin)(struct sim_session *session);
+	void (*end)(struct sim_session *session);
+
+	/*
+	 * Until it is called with NULL, each program that this thread builds or links is taken to
+	 * be made of @p recipe, even one that comes as a binary from a cache.
+	 */
+	void (*describe_builds)(const struct sim_recipe *recipe);
+};
+
+#endif
