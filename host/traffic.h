@@ -30,18 +30,29 @@ struct traffic_turn {
 struct traffic_generator {
 	struct traffic_shape shape;
 	size_t n_sources;
-	uint64_t cycle;		 /* the one to run, from 0 */
-	uint64_t origin;	 /* the clock_now() that stands for the start of the run */
 	_Atomic uint64_t *turns; /* each thread's next, which the run advances */
 
 	/* Asked before each request, and now and then during a wait for one. */
 	bool (*go_on)(void *context);
-	void (*request)(const struct traffic_turn *turn, void *context);
-	void (*on_lost)(void *context); /* as for host_run_watched(); or NULL */
 	void *context;
+
+	/* Set by traffic_begin_cycle(). */
+	uint64_t origin;
+	uint64_t end_number; /* of the first request that is not in the cycle */
+	double end_time;
 };
 
-/* Runs what is left of one cycle. @return 0, or an errno value when a thread could not start. */
-int traffic_run(const struct traffic_generator *traffic);
+/* Cycles count from 0. @p origin is the clock_now() that stands for the start of the run. */
+void traffic_begin_cycle(struct traffic_generator *traffic, uint64_t cycle, uint64_t origin);
+
+/*
+ * Waits until the next request of @p thread is due. @p is_first says that it has had no turn in
+ * this cycle. @return false if it has none left there
+ */
+bool traffic_await_turn(const struct traffic_generator *traffic, unsigned int thread, bool is_first,
+			struct traffic_turn *turn);
+
+/* With churn: how many turns a new thread takes before it is replaced. */
+uint64_t traffic_get_lifetime(const struct traffic_generator *traffic, unsigned int thread);
 
 #endif

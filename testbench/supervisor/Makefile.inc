@@ -24,7 +24,7 @@ libtestbench_a_SOURCES += \
 	testbench/supervisor/program/thread-dump.c testbench/supervisor/program/thread-dump.h \
 	testbench/supervisor/program/used-devices.c testbench/supervisor/program/used-devices.h \
 	testbench/supervisor/supervisor.c testbench/supervisor/supervisor.h \
-	testbench/supervisor/suspects.c testbench/supervisor/suspects.h \
+	testbench/supervisor/campaign-blame.c testbench/supervisor/campaign-blame.h \
 	testbench/supervisor/timeline/histogram.c testbench/supervisor/timeline/histogram.h \
 	testbench/supervisor/timeline/timeline.c testbench/supervisor/timeline/timeline.h \
 	testbench/supervisor/timeline/timeline-json.c testbench/supervisor/timeline/timeline-json.h \

@@ -2,7 +2,7 @@
 
 #include "testbench/supervisor/batch-request.h"
 
-#include "testbench/supervisor/suspects.h"
+#include "testbench/supervisor/crash-isolate.h"
 #include "testbench/worker/batch.h"
 
 #include <stdlib.h>

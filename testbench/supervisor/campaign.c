@@ -2,8 +2,8 @@
 
 #include "testbench/supervisor/campaign.h"
 
+#include "testbench/supervisor/campaign-blame.h"
 #include "testbench/supervisor/conclude.h"
-#include "testbench/supervisor/crash-isolate.h"
 #include "testbench/worker/batch.h"
 #include "util/interrupt.h"
 
@@ -58,7 +58,7 @@ static void run_batches(struct campaign_state *state)
 
 		state->stopped = !attempt_run(&attempt);
 		if (attempt.crash.count)
-			isolate_crash(state, &attempt);
+			campaign_blame_crash(state, &attempt);
 		attempt_clear(&attempt);
 	}
 	free(items);
@@ -84,7 +84,7 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 		for (size_t i = 0; i < state.plan.count; i++)
 			supervisor_excuse_simulator(state.supervisor, state.plan.items[i].result);
 		if (campaign->task->judges)
-			isolate_failures(&state);
+			campaign_blame_failures(&state);
 		supervisor_finish(state.supervisor, campaign->threads, rerun);
 		free(rerun);
 	}

@@ -1,7 +1,7 @@
 /*
  * A campaign does one task, such as judging or recording, with every vector of some files. It
  * plans a result for each vector (plan.h), sends them to a worker in batches (batch-request.h),
- * finds the vector at fault whenever the worker dies (crash-isolate.h), and last applies known
+ * finds the vector at fault whenever the worker dies (campaign-blame.h), and last applies known
  * failures and adds rerun commands (conclude.h).
  */
 #ifndef SUPERVISOR_CAMPAIGN_H

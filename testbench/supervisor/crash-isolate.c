@@ -2,294 +2,103 @@
 
 #include "testbench/supervisor/crash-isolate.h"
 
-#include "testbench/supervisor/hang-budget.h"
+#include "util/alloc.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-/* The second run shows what the first left behind, such as a held lock. */
-#define PROBE_RUNS 2
-/* Each costs a process. The other failures keep the whole campaign as their rerun command. */
-#define MAX_FAILURES_TRIED_ALONE 16
-/* Work that takes this share of the timeout alone may have run out of time among others. */
-#define SHARED_DEVICE_SHARE 0.25
-/* A run that hung with nothing beside it is tried alone only to see if it needs earlier runs. */
-#define LONE_HANG_SHARE 0.125
-#define LONE_HANG_LEAST_SECONDS 0.25
-
-/* Runs one vector on one thread, in a process of its own. */
-static void try_alone(struct campaign_state *state, struct item *item, double timeout,
-		      struct attempt *attempt)
+static int compare(const void *first, const void *second)
 {
-	*attempt = (struct attempt){
-		.campaign = state->campaign,
-		.supervisor = state->supervisor,
-		.items = &item,
-		.count = 1,
-		.threads = 1,
-		.timeout = timeout,
-		.probe_runs = PROBE_RUNS,
-	};
-	supervisor_refresh(state->supervisor);
-	state->stopped |= !attempt_run(attempt);
-	attempt->items = NULL;
+	const struct suspect *a = first, *b = second;
+	int order = (a->time > b->time) - (a->time < b->time);
+
+	if (a->in_flight != b->in_flight)
+		return b->in_flight - a->in_flight;
+	return a->in_flight ? order : -order;
 }
 
-/* Gives @p item a copy of the finding, and runs it no more. */
-static struct finding *blame_item(struct item *item, const struct finding *crash)
+struct suspect *suspects_list(const struct worker_shm *worker_shm, unsigned int threads,
+			      size_t n_items, size_t *count)
 {
-	struct finding *finding = findings_append_blamed(
-		&item->result->findings, crash->rule, item->is_call ? BLAME_DRIVER : BLAME_FIRMWARE,
-		"%s", crash->message);
+	struct suspect *suspects = xcalloc(threads, 3 * sizeof(*suspects));
 
-	finding->detail = xstrdup(crash->detail);
-	finding->hint = xstrdup(crash->hint);
-	finding->where = text_format("%s:%d", item->result->file, item->line);
-	item->result->runs++;
-	item->result->skipped_runs += item->remaining ? item->remaining - 1 : 0;
-	item->remaining = 0;
-	item->has_crashed = true;
-	if (item->xfail_reason)
-		hang_budget_reset();
-	return finding;
-}
+	*count = 0;
+	for (unsigned int thread = 0; thread < threads; thread++) {
+		const struct thread_notes *own = &worker_shm->in_flight.threads[thread];
+		const struct request_note *notes[] = {&own->current, &own->last_call,
+						      &own->last_other};
 
-/* After a wait that was too short to prove anything. */
-static void skip(struct item *item, double seconds)
-{
-	text_replace(
-		&item->result->skipped,
-		"it did not finish in the %g seconds that other hangs had left; run it again without them",
-		seconds);
-	item->remaining = 0;
-}
+		for (size_t i = 0; i < ARRAY_SIZE(notes); i++) {
+			struct suspect suspect = {notes[i]->item, thread, notes[i]->index,
+						  notes[i]->time, i == 0};
 
-static bool was_cut_short(const struct campaign_state *state, const struct attempt *attempt)
-{
-	return attempt->ending.kind == ENDING_HANG &&
-	       attempt->ending.seconds < state->campaign->settings.timeout;
-}
-
-/* No call can be made without init_driver(), so there is no need to see each of them die. */
-static void end_calls(struct campaign_state *state, const struct attempt *attempt)
-{
-	for (size_t i = 0; i < state->plan.count; i++) {
-		struct item *item = &state->plan.items[i];
-
-		if (!item->is_call || !item->remaining)
-			continue;
-		if (was_cut_short(state, attempt))
-			skip(item, attempt->ending.seconds);
-		else
-			blame_item(item, &attempt->crash.items[0]);
-	}
-}
-
-static void blame_together(const struct attempt *attempt, const bool *suspect)
-{
-	for (size_t i = 0; i < attempt->count; i++) {
-		if (!suspect[i])
-			continue;
-
-		struct finding *finding = blame_item(attempt->items[i], &attempt->crash.items[0]);
-
-		text_append(
-			&finding->message,
-			attempt->threads > 1
-				? "; concurrency-only: no vector in flight does that alone"
-				: "; only after earlier runs: the vector does not do that alone");
-		if (!attempt->items[i]->is_call)
-			finding->blame = BLAME_UNKNOWN;
-		attempt->items[i]->needs_other_runs = true;
-	}
-}
-
-/* Those in flight; or all that ran, if the worker died between runs. Release it with free(). */
-static bool *find_suspects(const struct attempt *attempt)
-{
-	bool *suspect = xcalloc(attempt->count, sizeof(bool)), any = false;
-
-	for (size_t i = 0; i < attempt->count; i++)
-		any |= suspect[i] = attempt->in_flight[i] != 0;
-	for (size_t i = 0; !any && i < attempt->count; i++)
-		suspect[i] =
-			!attempt->items[i]->result->skipped && !attempt->items[i]->result->trouble;
-	return suspect;
-}
-
-static bool is_lone_hang(const struct campaign_state *state, const struct attempt *attempt)
-{
-	unsigned int in_flight = 0;
-
-	for (size_t i = 0; i < attempt->count; i++)
-		in_flight += attempt->in_flight[i];
-	return in_flight == 1 && attempt->ending.kind == ENDING_HANG &&
-	       !was_cut_short(state, attempt);
-}
-
-/* @return whether it dies alone. @p work grows by the time that its runs in flight need. */
-static bool try_suspect(struct campaign_state *state, const struct attempt *attempt, size_t index,
-			double *work)
-{
-	struct item *item = attempt->items[index];
-	double timeout = state->campaign->settings.timeout;
-	bool is_lone = is_lone_hang(state, attempt);
-	struct attempt alone;
-
-	/* Nothing else runs during a build or a driver's start, so a second wait would add nothing.
-	 */
-	if (is_lone && attempt->ending.phase != PHASE_RUN) {
-		blame_item(item, &attempt->crash.items[0]);
-		return true;
-	}
-	if (is_lone)
-		timeout = fmin(timeout, fmax(LONE_HANG_SHARE * timeout, LONE_HANG_LEAST_SECONDS));
-	try_alone(state, item, timeout, &alone);
-
-	bool dies = alone.crash.count != 0;
-
-	if (dies && phase_starts_driver(alone.ending.phase) && !is_lone)
-		end_calls(state, &alone);
-	else if (dies && !was_cut_short(state, &alone))
-		blame_item(item, &alone.crash.items[0]);
-	else if (dies && is_lone)
-		blame_item(item, &attempt->crash.items[0]);
-	else if (dies && item->timed_out)
-		text_append(&blame_item(item, &alone.crash.items[0])->message,
-			    ", alone, after %g seconds among other runs", state->timeout);
-	else if (dies)
-		skip(item, alone.ending.seconds);
-	*work += alone.seconds / PROBE_RUNS * attempt->in_flight[index];
-	attempt_clear(&alone);
-	return dies;
-}
-
-/* Those that the device was at come last, so that those which only waited get the longest waits. */
-static bool try_suspects(struct campaign_state *state, const struct attempt *attempt,
-			 const bool *suspect, double *work)
-{
-	bool found = false;
-
-	for (int running = 0; running <= 1; running++) {
-		for (size_t i = 0; i < attempt->count && !state->stopped; i++) {
-			if (found && hang_budget_is_spent(state->timeout))
-				break;
-			if (suspect[i] && attempt->was_running[i] == running &&
-			    !attempt->items[i]->has_crashed && !attempt->items[i]->result->skipped)
-				found |= try_suspect(state, attempt, i, work);
+			if (suspect.time && suspect.item < n_items)
+				suspects[(*count)++] = suspect;
 		}
 	}
-	return found;
+	qsort(suspects, *count, sizeof(*suspects), compare);
+	return suspects;
 }
 
-/* Each suspect has finished alone. */
-static void blame_concurrency(struct campaign_state *state, const struct attempt *attempt,
-			      const bool *suspect, double work)
+size_t suspects_get_preparing(const struct worker_shm *worker_shm, size_t n_items)
 {
-	if (was_cut_short(state, attempt)) {
-		for (size_t i = 0; i < attempt->count; i++) {
-			if (suspect[i])
-				skip(attempt->items[i], attempt->ending.seconds);
+	size_t item = worker_shm->in_flight.preparing - 1;
+
+	return item < n_items ? item : n_items;
+}
+
+static const struct suspect *find_dying_alone(const struct crash_search *search)
+{
+	const struct suspect *culprit = NULL;
+
+	for (size_t i = 0; i < search->count && (!culprit || search->finds_all); i++) {
+		enum probe_result result = search->try_alone(&search->suspects[i], search->context);
+
+		if (result == PROBE_NO_MORE)
+			break;
+		if (result == PROBE_DIED && !culprit)
+			culprit = &search->suspects[i];
+	}
+	return culprit;
+}
+
+/* The likeliest suspect whose item is not among the @p count in @p ranked; or NULL. */
+static const struct suspect *find_likeliest(const struct crash_search *search,
+					    const struct suspect *const *ranked, size_t count)
+{
+	const struct suspect *best = NULL;
+	int best_rank = -1;
+
+	for (size_t i = 0; i < search->count; i++) {
+		int rank = search->rank(&search->suspects[i], search->context);
+
+		for (size_t k = 0; k < count; k++)
+			if (ranked[k]->item == search->suspects[i].item)
+				rank = -1;
+		if (rank > best_rank) {
+			best = &search->suspects[i];
+			best_rank = rank;
 		}
-	} else if (attempt->ending.kind == ENDING_HANG &&
-		   work > SHARED_DEVICE_SHARE * state->timeout) {
-		state->timeout = 2 * work / SHARED_DEVICE_SHARE;
-		hang_budget_reset();
-		report_note(
-			state->report,
-			"runs that share the device need longer than --timeout, so they got %.0f seconds",
-			state->timeout);
-	} else {
-		blame_together(attempt, suspect);
 	}
+	return best;
 }
 
-static void stop_for_hangs(struct campaign_state *state)
+struct crash_cause crash_isolate(const struct crash_search *search)
 {
-	for (size_t i = 0; i < state->plan.count; i++) {
-		struct item *item = &state->plan.items[i];
+	const struct suspect *ranked[CRASH_MAX_ITEMS_TRIED] = {find_dying_alone(search)};
+	size_t count = 0;
 
-		if (item->remaining)
-			text_replace(
-				&item->result->skipped,
-				"hangs have used up three times --timeout; run it again without them");
-		item->remaining = 0;
+	if (ranked[0] || !search->rank)
+		return (struct crash_cause){.culprit = ranked[0], .is_proven = ranked[0] != NULL};
+	while (count < ARRAY_SIZE(ranked) &&
+	       (ranked[count] = find_likeliest(search, ranked, count)))
+		count++;
+	for (size_t i = 0; count > 1 && i < count; i++) {
+		enum probe_result result = search->try_among_its_own(ranked[i], search->context);
+
+		if (result == PROBE_NO_MORE)
+			break;
+		if (result == PROBE_DIED)
+			return (struct crash_cause){.culprit = ranked[i], .is_proven = true};
 	}
-}
-
-void isolate_crash(struct campaign_state *state, const struct attempt *attempt)
-{
-	bool is_hang = attempt->ending.kind == ENDING_HANG;
-
-	if (is_hang && phase_starts_driver(attempt->ending.phase)) {
-		end_calls(state, attempt);
-		return;
-	}
-
-	bool *suspect = find_suspects(attempt);
-	double work = 0;
-
-	for (size_t i = 0; is_hang && !was_cut_short(state, attempt) && i < attempt->count; i++)
-		attempt->items[i]->timed_out |= attempt->in_flight[i] != 0;
-	if (!try_suspects(state, attempt, suspect, &work) && !state->stopped)
-		blame_concurrency(state, attempt, suspect, work);
-	if (is_hang && hang_budget_is_spent(state->timeout))
-		stop_for_hangs(state);
-	free(suspect);
-}
-
-/* Whether a failure might owe something to other runs. A job that always fails does not. */
-static bool may_need_other_runs(const struct item *item)
-{
-	const struct result *result = item->result;
-
-	if (item->has_crashed || item->xfail_reason || result->trouble)
-		return false;
-	for (size_t i = 0; i < result->findings.count; i++) {
-		const struct finding *finding = &result->findings.items[i];
-
-		if (finding->severity == SEVERITY_ERROR && result->runs &&
-		    (item->is_call || finding->count < result->runs))
-			return true;
-	}
-	return false;
-}
-
-static void note_passes_alone(struct result *result, unsigned int threads)
-{
-	for (size_t i = 0; i < result->findings.count; i++) {
-		struct finding *finding = &result->findings.items[i];
-
-		if (finding->severity == SEVERITY_ERROR)
-			text_replace(&finding->hint, "the vector passes alone, so look for %s",
-				     threads > 1 ? "a race, or state that other runs leave behind"
-						 : "state that earlier runs leave behind");
-	}
-}
-
-void isolate_failures(struct campaign_state *state)
-{
-	size_t tried = 0;
-
-	for (size_t i = 0; i < state->plan.count; i++) {
-		struct item *item = &state->plan.items[i];
-		struct attempt alone;
-
-		if (!may_need_other_runs(item))
-			continue;
-		item->needs_other_runs = true;
-		if (state->stopped || ++tried > MAX_FAILURES_TRIED_ALONE)
-			continue;
-		try_alone(state, item, state->campaign->settings.timeout, &alone);
-		if (findings_have_error(&alone.findings))
-			item->needs_other_runs = false;
-		else if (!state->stopped && !alone.crash.count)
-			note_passes_alone(item->result, state->campaign->threads);
-		attempt_clear(&alone);
-	}
-	if (tried > MAX_FAILURES_TRIED_ALONE)
-		report_note(
-			state->report,
-			"only the first %d of %zu failures were tried alone; the others' rerun is the whole command",
-			MAX_FAILURES_TRIED_ALONE, tried);
+	return (struct crash_cause){ranked[0], count == 1, count == ARRAY_SIZE(ranked)};
 }

@@ -10,7 +10,7 @@ struct item {
 	size_t result_index;
 	size_t entry; /* in the file that the result names */
 	int line;
-	char *file_name; /* as in struct trial */
+	char *file_name; /* as in struct task_run */
 	bool is_call, has_faults;
 	bool shares_file; /* with other vectors */
 	size_t bytes;

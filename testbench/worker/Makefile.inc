@@ -8,9 +8,8 @@ libtestbench_a_SOURCES += \
 	testbench/worker/execute-call.c \
 	testbench/worker/execute-faults.c \
 	testbench/worker/execute-job.c \
-	testbench/worker/fault-injector.c testbench/worker/fault-injector.h \
+	testbench/worker/executor.c testbench/worker/executor.h \
 	testbench/worker/fixture.c testbench/worker/fixture.h \
-	testbench/worker/in-flight.h \
 	testbench/worker/item-reply.c testbench/worker/item-reply.h \
 	testbench/worker/loaded-files.c testbench/worker/loaded-files.h \
 	testbench/worker/local-memory.c testbench/worker/local-memory.h \
@@ -33,6 +32,5 @@ libtestbench_a_SOURCES += \
 	testbench/worker/sweep/sweep-run.c testbench/worker/sweep/sweep-run.h \
 	testbench/worker/symptom.c testbench/worker/symptom.h \
 	testbench/worker/task.h \
-	testbench/worker/timeline-stamp.c testbench/worker/timeline-stamp.h \
 	testbench/worker/worker-shm.h \
 	testbench/worker/workload-vector.c testbench/worker/workload-vector.h

@@ -3,11 +3,9 @@
 #include "testbench/worker/batch.h"
 
 #include "host/run-order.h"
-#include "testbench/worker/fault-injector.h"
+#include "testbench/worker/executor.h"
 #include "testbench/worker/program-cache.h"
 #include "testbench/worker/stall.h"
-#include "testbench/worker/timeline-stamp.h"
-#include "util/clock.h"
 #include "util/large.h"
 
 #include <stdlib.h>
@@ -72,8 +70,9 @@ static void prepare(struct batch *batch, size_t index, const struct vector *vect
 {
 	size_t runs = batch->request->items[index].runs;
 
-	if (vector->faults && !fault_injector_is_available(batch->rig)) {
-		SERVICE_REPLY(item_reply, .item = index, .machine_trouble = FAULT_INJECTOR_MISSING);
+	if (vector->faults && !rig_can_inject_faults(batch->rig)) {
+		SERVICE_REPLY(item_reply, .item = index,
+			      .machine_trouble = RIG_CANNOT_INJECT_FAULTS);
 		return;
 	}
 
@@ -81,7 +80,6 @@ static void prepare(struct batch *batch, size_t index, const struct vector *vect
 		return;
 	*PUSH(batch->items, batch->count) = (struct ready_item){
 		.index = index,
-
 		.fixture = fixture_new(batch->rig, vector),
 		.first_run = batch->shared_runs,
 		.lone_runs = vector->faults ? runs : 0,
@@ -145,11 +143,10 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 {
 	const struct batch_item *planned = &batch->request->items[item->index];
 	struct batch_counters *counters = &batch->item_counters[item->index];
-	struct thread_notes *notes = &batch->worker_shm->in_flight.threads[thread];
+	const struct vector *vector = fixture_get_vector(item->fixture);
 	size_t bytes = fixture_count_bytes(item->fixture);
-	struct trial trial = {
+	struct task_run task_run = {
 		.fixture = item->fixture,
-
 		.options = batch->options,
 		.probe = batch->request->probe,
 		.result = planned->result,
@@ -160,53 +157,53 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 				   ? 1
 				   : (unsigned int)MIN(batch->shared_runs, batch->request->threads),
 	};
+	struct request request = {
+		.worker_shm = batch->worker_shm,
+		.name = vector->name,
+		.shown_thread = thread,
+		.counts_toward_latency = !task_run.probe,
+		.notes = &batch->worker_shm->in_flight.threads[thread],
+		.item = item->index,
+		.index = run,
+		.calls_driver = vector->call != NULL,
+	};
 
 	rig_reserve(batch->rig, bytes);
 	stall_set_flag(&counters->is_running);
-
-	struct stamp stamp = stamp_begin(thread, "%s", fixture_get_vector(item->fixture)->name);
-	uint64_t start = clock_now();
-
-	in_flight_begin(notes, item->index, run, start);
+	request_begin(&request);
 	if (batch->request->only_warms_caches)
 		warm_caches(item->fixture);
 	else
-		batch->task->run(&trial);
-
-	uint64_t end = clock_now();
-
-	counters->nanoseconds += end - start;
-	if (!batch->request->probe)
-		stamp_count(stamp);
-	stamp_end(stamp, 0, findings_have_error(&trial.findings));
-
-	/* Before the run counts: a crash in between must not leave it looking like a pass. */
-	item_send_findings(item->index, &trial.findings);
-	if (trial.facts || trial.machine_trouble)
-		SERVICE_REPLY(item_reply, .item = item->index, .facts = trial.facts,
-			      .machine_trouble = trial.machine_trouble);
+		batch->task->run(&task_run);
+	request_answered(&request, 0, findings_have_error(&task_run.findings));
+	counters->nanoseconds += request.nanoseconds;
+	item_send_findings(item->index, &task_run.findings);
+	if (task_run.facts || task_run.machine_trouble)
+		SERVICE_REPLY(item_reply, .item = item->index, .facts = task_run.facts,
+			      .machine_trouble = task_run.machine_trouble);
 	stall_set_flag(NULL);
 	counters->is_running = false;
 	counters->runs++;
-	in_flight_end(notes, fixture_get_vector(item->fixture)->call != NULL, end);
+	request_end(&request);
 	rig_release(batch->rig, bytes);
-	worker_shm_tick(batch->worker_shm);
-	findings_clear(&trial.findings);
-	json_decref(trial.facts);
-	free(trial.machine_trouble);
+	findings_clear(&task_run.findings);
+	json_decref(task_run.facts);
+	free(task_run.machine_trouble);
 }
 
-static void run_thread(unsigned int thread, void *context)
+static bool take_turn(unsigned int thread, uint64_t turn, void *context)
 {
 	const struct batch *batch = context;
+	uint64_t position = turn * batch->request->threads + thread;
 
-	for (uint64_t position = thread; position < batch->shared_runs;
-	     position += batch->request->threads) {
-		uint64_t run = run_order_get(batch->request->seed, batch->shared_runs, position);
-		const struct ready_item *item = item_of_run(batch, run);
+	if (position >= batch->shared_runs)
+		return false;
 
-		run_item(batch, item, run - item->first_run, thread);
-	}
+	uint64_t run = run_order_get(batch->request->seed, batch->shared_runs, position);
+	const struct ready_item *item = item_of_run(batch, run);
+
+	run_item(batch, item, run - item->first_run, thread);
+	return true;
 }
 
 /* A fault is injected into whichever call comes, so no other run may be in flight. */
@@ -246,8 +243,10 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	prepare_all(&batch);
 	rig_enter_scratch(rig, true);
 	worker_shm_enter(worker_shm, PHASE_RUN);
-	service_check_threads(request->threads, host_run_watched(request->threads, run_thread,
-								 service_on_lost_thread, &batch));
+	executor_run(&(struct executor){.worker_shm = worker_shm,
+					.threads = request->threads,
+					.take_turn = take_turn,
+					.context = &batch});
 	run_lone_items(&batch);
 
 	for (size_t i = 0; i < batch.count; i++)

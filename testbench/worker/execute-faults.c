@@ -6,10 +6,10 @@
 
 #include "testbench/worker/execute.h"
 
+#include "testbench/protocol/control-block.h"
 #include "testbench/protocol/fault-notation.h"
-#include "testbench/worker/fault-injector.h"
+#include "testbench/worker/executor.h"
 #include "testbench/worker/program-cache.h"
-#include "testbench/worker/service.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,18 +17,20 @@
 struct faulty_run {
 	struct rig *rig;
 	const struct vector *vector;
-	struct fault_injector *injector;
+	struct run_control *control;
 	struct outcome *outcome;
 };
 
-static void call_under_faults(unsigned int thread, void *context)
+static bool call_under_faults(unsigned int thread, uint64_t turn, void *context)
 {
 	const struct faulty_run *run = context;
 
 	(void)thread;
-	fault_injector_arm(run->injector, true);
+	(void)turn;
+	rig_arm(run->rig, run->control);
 	execute_call(run->rig, run->vector, run->outcome);
-	fault_injector_arm(run->injector, false);
+	rig_disarm(run->rig, run->control);
+	return false;
 }
 
 static void run_call(struct faulty_run *run)
@@ -42,8 +44,10 @@ static void run_call(struct faulty_run *run)
 		run->outcome->status = CL_OUT_OF_HOST_MEMORY;
 		run->outcome->failure = xstrdup("starting the driver anew");
 	} else {
-		service_check_threads(
-			1, host_run_watched(1, call_under_faults, service_on_lost_thread, run));
+		executor_run(&(struct executor){.worker_shm = rig_get_worker_shm(run->rig),
+						.threads = 1,
+						.take_turn = call_under_faults,
+						.context = run});
 	}
 	/* It may rightly pass on what went wrong before. */
 	rig_stop_driver(run->rig, &after_faults);
@@ -63,9 +67,9 @@ static void run_job(struct faulty_run *run)
 		status = built->status;
 	}
 	if (status == 0) {
-		fault_injector_arm(run->injector, true);
+		rig_arm(run->rig, run->control);
 		execute_job(run->rig, run->vector, built->program, &usual, run->outcome);
-		fault_injector_arm(run->injector, false);
+		rig_disarm(run->rig, run->control);
 	} else {
 		execute_note_failed_build(run->vector, status, built ? built->program : NULL,
 					  run->outcome);
@@ -77,7 +81,7 @@ static void run_job(struct faulty_run *run)
 static void report_unfired(const struct faulty_run *run, size_t index)
 {
 	const struct vector *vector = run->vector;
-	unsigned int matched = run->injector->control.faults.matched[index];
+	unsigned int matched = run->control->faults.matched[index];
 	char *fault = fault_describe(&vector->faults->faults[index]);
 	struct finding *finding = findings_append(
 		&run->outcome->diagnostics, RULE_FAULT_NOT_FIRED,
@@ -92,14 +96,14 @@ static void report_unfired(const struct faulty_run *run, size_t index)
 
 void execute_with_faults(struct rig *rig, const struct vector *vector, struct outcome *outcome)
 {
-	struct faulty_run run = {rig, vector, fault_injector_new(rig, vector->faults), outcome};
+	struct faulty_run run = {rig, vector, rig_plan_faults(rig, vector->faults), outcome};
 
 	if (vector->call)
 		run_call(&run);
 	else
 		run_job(&run);
 	for (size_t i = 0; i < vector->faults->count; i++)
-		if (!run.injector->control.faults.fired[i])
+		if (!run.control->faults.fired[i])
 			report_unfired(&run, i);
-	free(run.injector);
+	free(run.control);
 }

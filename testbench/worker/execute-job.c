@@ -4,7 +4,6 @@
 
 #include "testbench/worker/argument-review.h"
 #include "testbench/worker/build-log.h"
-#include "testbench/worker/fault-injector.h"
 #include "testbench/worker/symptom.h"
 #include "util/clock.h"
 #include "util/large.h"
@@ -118,7 +117,7 @@ static void collect(const struct clrig_run *run, const struct vector *vector,
 static void show_symptom(const struct rig *rig, int status)
 {
 	if ((status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE) &&
-	    !fault_injector_is_available(rig))
+	    !rig_can_inject_faults(rig))
 		symptom_show(SYMPTOM_ALLOCATION);
 	else if (status == CL_OUT_OF_RESOURCES ||
 		 status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)

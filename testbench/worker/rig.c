@@ -27,6 +27,7 @@ struct rig {
 	struct worker_shm *worker_shm;
 	struct rig_options rig_options;
 	struct devices devices;
+	struct worker_api *layer;
 	pthread_mutex_t turn;
 	struct programs *programs;
 	int home; /* the user's folder */
@@ -46,6 +47,15 @@ MESSAGE_TYPE(rig_request, MESSAGE_POINTER(rig_request, device),
 	     MESSAGE_POINTER(rig_request, firmware), MESSAGE_POINTER(rig_request, harness));
 MESSAGE_TYPE(rig_description, MESSAGE_POINTER(rig_description, error),
 	     MESSAGE_POINTER(rig_description, devices), MESSAGE_POINTER(rig_description, identity));
+
+static struct worker_api *ask_for_layer(const struct clrig_device *device)
+{
+	cl_platform_id platform = NULL;
+
+	clGetDeviceInfo(clrig_device_get_id(device), CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+			&platform, NULL);
+	return clGetExtensionFunctionAddressForPlatform(platform, WORKER_API_NAME);
+}
 
 struct rig *rig_open(const struct rig_request *request, struct worker_shm *worker_shm,
 		     struct rig_description *description)
@@ -78,6 +88,7 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 		rig_free(rig);
 		return NULL;
 	}
+	rig->layer = ask_for_layer(rig_get_device(rig, 0));
 	if (request->hides_others)
 		devices_hide_others(&rig->devices);
 	description->devices = devices_describe(&rig->devices);
@@ -273,13 +284,44 @@ int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *
 	return status;
 }
 
+struct worker_shm *rig_get_worker_shm(const struct rig *rig)
+{
+	return rig->worker_shm;
+}
+
 struct worker_api *rig_find_layer(const struct rig *rig)
 {
-	cl_platform_id platform = NULL;
+	return rig->layer;
+}
 
-	clGetDeviceInfo(clrig_device_get_id(rig_get_device(rig, 0)), CL_DEVICE_PLATFORM,
-			sizeof(cl_platform_id), &platform, NULL);
-	return clGetExtensionFunctionAddressForPlatform(platform, WORKER_API_NAME);
+bool rig_can_inject_faults(const struct rig *rig)
+{
+	return rig->layer && rig->layer->clients.faults;
+}
+
+/* Not the control block's run, which other workers under the same layer would share. */
+struct run_control *rig_plan_faults(const struct rig *rig, const struct fault_plan *plan)
+{
+	if (!rig_can_inject_faults(rig))
+		return NULL;
+
+	struct run_control *run = xcalloc(1, sizeof(*run));
+
+	run->has_faults = true;
+	run->faults.plan = *plan;
+	return run;
+}
+
+void rig_arm(const struct rig *rig, struct run_control *run)
+{
+	if (run)
+		rig->layer->arm(run);
+}
+
+void rig_disarm(const struct rig *rig, struct run_control *run)
+{
+	if (run)
+		rig->layer->disarm(run);
 }
 
 void rig_reserve(struct rig *rig, size_t bytes)

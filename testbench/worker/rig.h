@@ -40,6 +40,7 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 void rig_free(struct rig *rig);
 
 const struct rig_options *rig_get_options(const struct rig *rig);
+struct worker_shm *rig_get_worker_shm(const struct rig *rig);
 
 /* Device 0 is the one that --device chose. A second root may follow, then sub-devices. */
 size_t rig_count_devices(const struct rig *rig);
@@ -48,10 +49,26 @@ const char *rig_get_device_label(const struct rig *rig, size_t index);
 bool rig_is_simulator(const struct rig *rig, size_t index);
 struct clrig_device *rig_get_device(const struct rig *rig, size_t index);
 
+struct fault_plan;
+struct run_control;
 struct worker_api;
 
 /* NULL if the worker is not under the layer. */
 struct worker_api *rig_find_layer(const struct rig *rig);
+
+#define RIG_CANNOT_INJECT_FAULTS                                                                   \
+	"faults cannot be injected, since the layer did not load; it needs an OpenCL loader that " \
+	"honours OPENCL_LAYERS, such as ocl-icd 2.3"
+
+bool rig_can_inject_faults(const struct rig *rig);
+
+/* A run with only these faults. NULL if none can be injected. Release it with free(). */
+struct run_control *rig_plan_faults(const struct rig *rig, const struct fault_plan *plan);
+
+/* Turn the layer's clients on and off for @p run, unless it is NULL. No request may be in flight.
+ */
+void rig_arm(const struct rig *rig, struct run_control *run);
+void rig_disarm(const struct rig *rig, struct run_control *run);
 
 /* Bracket every use of a device. Threads take turns on one that is not thread-safe. */
 void rig_take_turn(struct rig *rig, size_t index);

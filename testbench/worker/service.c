@@ -39,13 +39,6 @@ void service_after_call(void)
 	pthread_testcancel();
 }
 
-void service_on_lost_thread(void *unused)
-{
-	(void)unused;
-	own_worker_shm->lost_thread = true;
-	_exit(EXIT_FINDING);
-}
-
 void service_reply(const struct message_type *type, const void *reply)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -59,13 +52,6 @@ void service_reply(const struct message_type *type, const void *reply)
 		_exit(EXIT_MACHINE);
 	pthread_mutex_unlock(&lock);
 	free(line);
-}
-
-void service_check_threads(unsigned int threads, int error)
-{
-	if (error)
-		symptom_blame_machine(text_format("cannot start %u thread%s: %s", threads,
-						  text_plural(threads), strerror(error)));
 }
 
 static json_t *receive(FILE *channel)

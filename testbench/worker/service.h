@@ -37,19 +37,10 @@ int service_main(const struct service *const *services);
 #define SERVICE_REPLY(tag, ...) service_reply(&tag##_type, &(struct tag){__VA_ARGS__})
 void service_reply(const struct message_type *type, const void *reply);
 
-/* Ends the worker, as the machine's fault, if @p error says that threads could not be started. */
-void service_check_threads(unsigned int threads, int error);
-
 /*
  * Follows each call to a driver or harness. A thread that the call has cancelled ends here, and so
  * does a forked child that has returned from it, which would count runs a second time.
  */
 void service_after_call(void);
-
-/*
- * For host_run_watched(). It ends the worker, since the lost thread may hold anything, and the
- * supervisor goes on as after exit().
- */
-void service_on_lost_thread(void *unused);
 
 #endif

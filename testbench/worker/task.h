@@ -6,15 +6,13 @@
 #include "util/json-path.h"
 
 /* One run of one vector. Many go on at once, on different threads. */
-struct trial {
+struct task_run {
 	const struct fixture *fixture;
-
 	const void *options; /* the campaign's, of the task's options_type */
 	bool probe;    /* the run only looks for a culprit, and its findings are not reported */
 	size_t result; /* the index of the vector's result in the report */
-	const char
-		*file_name; /* the vector's name made safe for a file, and unique in the campaign */
-	size_t round;	    /* which of the vector's runs this is, from 0 */
+	const char *file_name; /* the vector's, safe for a file and unique in the campaign */
+	size_t round;	       /* which of the vector's runs this is, from 0 */
 	unsigned int thread, threads;
 	struct findings findings; /* out */
 	json_t *facts;	       /* out: an object that is merged into the result's facts; or NULL */
@@ -25,12 +23,10 @@ struct task {
 	const char *name;
 	const struct message_type *options_type; /* or NULL */
 	unsigned int load_flags;
-	void (*run)(struct trial *trial);
+	void (*run)(struct task_run *task_run);
 	/* Whether a vector gets a result but no runs, being the caller's to see to; or NULL. */
 	bool (*excludes)(const struct vector *vector, const void *options);
-
-	/* Its findings are verdicts on the vector, so `xfail` applies and failures are tried alone.
-	 */
+	/* Its findings are verdicts, so `xfail` applies and failures are tried alone. */
 	bool judges;
 };
 

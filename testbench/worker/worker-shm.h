@@ -2,11 +2,12 @@
 #ifndef WORKER_WORKER_SHM_H
 #define WORKER_WORKER_SHM_H
 
-#include "testbench/worker/in-flight.h"
+#include "host/host-threads.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
-/* The descriptors that a worker inherits.  */
+/* The descriptors that a worker inherits. */
 enum {
 	WORKER_CHANNEL_FD = 3,
 	WORKER_SHM_FD = 4
@@ -32,6 +33,21 @@ enum symptom {
 	SYMPTOM_ERROR,	    /* a driver or harness returned one */
 	SYMPTOM_DEATH,
 	SYMPTOM_HANG,
+};
+
+struct request_note {
+	_Atomic uint64_t item, index; /* the latter tells the item's requests apart */
+	_Atomic uint64_t time;	      /* by clock_now(); 0 while there is no such request */
+};
+
+/* What each thread is at. An item is a vector of a batch, or a source of stress traffic. */
+struct in_flight {
+	_Atomic size_t preparing; /* one more than the item that is loaded or built; or 0 */
+	struct thread_notes {
+		_Alignas(64) struct request_note current; /* with the time when it began */
+		/* The latest to end that went through the driver, and that did not. */
+		struct request_note last_call, last_other;
+	} threads[HOST_MAX_THREADS];
 };
 
 #define WORKER_SHM_SERVICE_BYTES (16 << 20)

@@ -2,6 +2,7 @@
 
 #include "host/latency.h"
 #include "host/traffic.h"
+#include "testbench/worker/executor.h"
 #include "tests/unit/suite.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -24,16 +25,35 @@ static bool go_on(void *context)
 	return true;
 }
 
-static void note(const struct traffic_turn *turn, void *context)
+static bool take_turn(unsigned int thread, uint64_t number, void *context)
 {
 	static _Thread_local bool seen;
 	struct log *log = context;
+	struct traffic_turn turn;
 
-	log->requests[turn->source]++;
+	if (!traffic_await_turn(&log->traffic, thread, number == 0, &turn))
+		return false;
+	log->requests[turn.source]++;
 	log->newcomers += !seen;
 	seen = true;
-	if (turn->thread == 0 && turn->index < ARRAY_SIZE(log->late))
-		log->late[turn->index] = turn->late;
+	if (turn.thread == 0 && turn.index < ARRAY_SIZE(log->late))
+		log->late[turn.index] = turn.late;
+	return true;
+}
+
+static uint64_t get_lifetime(unsigned int thread, void *context)
+{
+	return traffic_get_lifetime(&((struct log *)context)->traffic, thread);
+}
+
+static void run_cycle(struct log *log, uint64_t cycle)
+{
+	traffic_begin_cycle(&log->traffic, cycle, log->traffic.origin);
+	executor_run(
+		&(struct executor){.threads = log->traffic.shape.threads,
+				   .take_turn = take_turn,
+				   .get_lifetime = log->traffic.shape.churn ? get_lifetime : NULL,
+				   .context = log});
 }
 
 static void log_init(struct log *log, struct traffic_shape shape, size_t n_sources)
@@ -43,7 +63,6 @@ static void log_init(struct log *log, struct traffic_shape shape, size_t n_sourc
 					.origin = clock_now(),
 					.turns = log->turns,
 					.go_on = go_on,
-					.request = note,
 					.context = log}};
 }
 
@@ -55,7 +74,7 @@ START_TEST(as_many_requests_as_sources_reach_each_once)
 	for (size_t sources = 1; sources <= MAX_SOURCES; sources++) {
 		log_init(&log, (struct traffic_shape){threads, sources, .burst = 1, .cycles = 1},
 			 sources);
-		ck_assert_int_eq(traffic_run(&log.traffic), 0);
+		run_cycle(&log, 0);
 		for (size_t i = 0; i < sources; i++)
 			ck_assert_uint_eq(log.requests[i], 1);
 	}
@@ -67,9 +86,9 @@ START_TEST(cycles_share_the_requests)
 	struct log log;
 
 	log_init(&log, (struct traffic_shape){3, 100, .burst = 1, .cycles = 4}, 1);
-	for (; log.traffic.cycle < 4; log.traffic.cycle++) {
-		ck_assert_int_eq(traffic_run(&log.traffic), 0);
-		ck_assert_uint_eq(log.requests[0], 25 * (log.traffic.cycle + 1));
+	for (uint64_t cycle = 0; cycle < 4; cycle++) {
+		run_cycle(&log, cycle);
+		ck_assert_uint_eq(log.requests[0], 25 * (cycle + 1));
 	}
 	ck_assert_uint_eq(log.newcomers, 3 * 4);
 }
@@ -80,7 +99,7 @@ START_TEST(churn_replaces_threads_without_losing_a_request)
 	struct log log;
 
 	log_init(&log, (struct traffic_shape){2, 200, .burst = 1, .churn = 4, .cycles = 1}, 1);
-	ck_assert_int_eq(traffic_run(&log.traffic), 0);
+	run_cycle(&log, 0);
 	ck_assert_uint_eq(log.requests[0], 200);
 	ck_assert_uint_ge(log.newcomers, 200 / 7);
 	ck_assert_uint_lt(log.newcomers, 100);
@@ -95,7 +114,7 @@ START_TEST(lateness_counts_from_when_the_burst_was_due)
 
 	log_init(&log, (struct traffic_shape){1, 6, .rate = 0.001, .burst = 2, .cycles = 1}, 1);
 	log.traffic.origin -= 5 * unit;
-	ck_assert_int_eq(traffic_run(&log.traffic), 0);
+	run_cycle(&log, 0);
 	for (uint64_t i = 0; i < 6; i++)
 		ck_assert_uint_eq(log.late[i] / unit, 5 - i / 2 * 2);
 }

@@ -81,21 +81,21 @@ static void check_reversed(struct rig *rig, const struct vector *vector, struct 
 	free(sources);
 }
 
-static void run(struct trial *trial)
+static void run(struct task_run *task_run)
 {
-	const struct vector *vector = fixture_get_vector(trial->fixture);
-	struct rig *rig = fixture_get_rig(trial->fixture);
-	const struct confirm_options *options = trial->options;
+	const struct vector *vector = fixture_get_vector(task_run->fixture);
+	struct rig *rig = fixture_get_rig(task_run->fixture);
+	const struct confirm_options *options = task_run->options;
 
 	if (options && options->tries_raw_bytes) {
-		raw_bytes_try_next(trial);
+		raw_bytes_try_next(task_run);
 		return;
 	}
-	if (trial->round == LITTERED_ROUND)
-		local_memory_poison(trial->fixture, POISON_FIRST);
-	fixture_check(trial->fixture, NULL, trial->round, NULL, &trial->findings);
-	if (trial->round == REVERSED_ROUND && !trial->findings.count && can_reverse(vector))
-		check_reversed(rig, vector, &trial->findings);
+	if (task_run->round == LITTERED_ROUND)
+		local_memory_poison(task_run->fixture, POISON_FIRST);
+	fixture_check(task_run->fixture, NULL, task_run->round, NULL, &task_run->findings);
+	if (task_run->round == REVERSED_ROUND && !task_run->findings.count && can_reverse(vector))
+		check_reversed(rig, vector, &task_run->findings);
 }
 
 static MESSAGE_TYPE(confirm_options);

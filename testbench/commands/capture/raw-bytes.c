@@ -152,15 +152,15 @@ static bool try_byte(const struct fixture *fixture, struct byte_list list, size_
 	return write_list(vector->file, list);
 }
 
-void raw_bytes_try_next(struct trial *trial)
+void raw_bytes_try_next(struct task_run *task_run)
 {
-	const char *path = fixture_get_vector(trial->fixture)->file;
+	const char *path = fixture_get_vector(task_run->fixture)->file;
 	struct byte_list list = read_list(path);
 	size_t next = 0;
 
 	while (next < list.count && list.items[next].state != BYTE_UNTRIED)
 		next++;
-	if (!list.items || (next < list.count && !try_byte(trial->fixture, list, next)))
-		trial->machine_trouble = text_format("%s.bytes: %s", path, strerror(errno));
+	if (!list.items || (next < list.count && !try_byte(task_run->fixture, list, next)))
+		task_run->machine_trouble = text_format("%s.bytes: %s", path, strerror(errno));
 	free(list.items);
 }

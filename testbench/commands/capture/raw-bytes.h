@@ -12,7 +12,7 @@
 #include "testbench/worker/task.h"
 
 /* In a worker with one thread: tries the next byte of the vector's list, if any is left. */
-void raw_bytes_try_next(struct trial *trial);
+void raw_bytes_try_next(struct task_run *task_run);
 
 /* Writes the list for a staged candidate. @return whether there is a byte to try */
 bool raw_bytes_list(struct workspace *workspace, const struct candidate *candidate);

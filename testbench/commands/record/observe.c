@@ -17,7 +17,7 @@ static const unsigned char poisons[] = {POISON_FIRST, POISON_SECOND};
 
 struct observation {
 	const struct observe_options *options;
-	struct trial *trial;
+	struct task_run *task_run;
 	const struct vector *vector;
 	struct outcome runs[ARRAY_SIZE(poisons)]; /* the latest with each poison */
 	size_t n_runs;
@@ -29,11 +29,12 @@ static void run_with_each_poison(struct observation *observation)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(poisons); i++) {
 		outcome_clear(&observation->runs[i], observation->vector);
-		local_memory_poison(observation->trial->fixture,
+		local_memory_poison(observation->task_run->fixture,
 				    poisons[observation->same_local_poison ? 0 : i]);
-		fixture_run(observation->trial->fixture, NULL, poisons[i], &observation->runs[i]);
+		fixture_run(observation->task_run->fixture, NULL, poisons[i],
+			    &observation->runs[i]);
 		observation->n_runs++;
-		findings_merge(&observation->trial->findings, &observation->runs[i].diagnostics);
+		findings_merge(&observation->task_run->findings, &observation->runs[i].diagnostics);
 	}
 }
 
@@ -88,7 +89,7 @@ static bool check_status(struct observation *observation)
 {
 	const struct outcome *run = &observation->runs[0];
 	const struct vector *vector = observation->vector;
-	struct findings *findings = &observation->trial->findings;
+	struct findings *findings = &observation->task_run->findings;
 	bool leaves_gaps = vector->n_expectations && (!run->has_data || vector->call);
 
 	observation->recording.status = run->status;
@@ -129,7 +130,7 @@ static bool choose_buffers(struct observation *observation)
 		return true;
 
 	struct finding *finding =
-		findings_append(&observation->trial->findings, RULE_NO_OUTPUT,
+		findings_append(&observation->task_run->findings, RULE_NO_OUTPUT,
 				"the job changed no buffer, so there is nothing to record");
 
 	finding->where = text_format("%s:%d", vector->file, vector->line);
@@ -204,7 +205,7 @@ static void call_unstable(struct finding *finding, const char *hint)
 
 static void explain_refusal(struct observation *observation, bool has_values)
 {
-	const struct findings *findings = &observation->trial->findings;
+	const struct findings *findings = &observation->task_run->findings;
 	const char *hint =
 		"look for a race or for uninitialised local memory, or allow for what may vary with `tolerance`, `order: any` or a `mask`";
 
@@ -231,7 +232,7 @@ static bool check_agreement(struct observation *observation)
 {
 	uint64_t wanted = observation->options->record.runs;
 
-	while (judge(observation, ARRAY_SIZE(poisons), &observation->trial->findings)) {
+	while (judge(observation, ARRAY_SIZE(poisons), &observation->task_run->findings)) {
 		for (size_t i = 0; i < ARRAY_SIZE(poisons); i++)
 			check_old_expectations(observation, &observation->runs[i]);
 		if (observation->n_runs >= wanted)
@@ -246,7 +247,7 @@ static bool check_agreement(struct observation *observation)
 static bool check_workload_values(struct observation *observation)
 {
 	const struct vector *vector = observation->vector;
-	struct findings *findings = &observation->trial->findings;
+	struct findings *findings = &observation->task_run->findings;
 	bool holds = recording_status_holds(vector, observation->recording.status);
 
 	for (size_t i = 0; i < observation->recording.count; i++)
@@ -267,11 +268,11 @@ static bool check_workload_values(struct observation *observation)
 static bool observe(struct observation *observation)
 {
 	run_with_each_poison(observation);
-	if (findings_have_error(&observation->trial->findings) || !check_status(observation) ||
+	if (findings_have_error(&observation->task_run->findings) || !check_status(observation) ||
 	    !choose_buffers(observation))
 		return false;
 	/* Without values yet, this finds what is unwritten, overrun or impossibly long. */
-	if (!judge(observation, ARRAY_SIZE(poisons), &observation->trial->findings)) {
+	if (!judge(observation, ARRAY_SIZE(poisons), &observation->task_run->findings)) {
 		explain_refusal(observation, false);
 		return false;
 	}
@@ -282,14 +283,14 @@ static bool observe(struct observation *observation)
 static void review(const struct observation *observation)
 {
 	const struct vector *vector = observation->vector;
-	struct findings *findings = &observation->trial->findings;
+	struct findings *findings = &observation->task_run->findings;
 	struct vector candidate = make_expected_vector(observation);
 
 	score_review(&candidate, findings);
-	rig_take_turn(fixture_get_rig(observation->trial->fixture), 0);
-	arguments_review_outputs(&candidate, fixture_get_program(observation->trial->fixture),
+	rig_take_turn(fixture_get_rig(observation->task_run->fixture), 0);
+	arguments_review_outputs(&candidate, fixture_get_program(observation->task_run->fixture),
 				 &observation->runs[0], findings);
-	rig_end_turn(fixture_get_rig(observation->trial->fixture), 0);
+	rig_end_turn(fixture_get_rig(observation->task_run->fixture), 0);
 	recording_review(&observation->recording, vector, findings);
 	forget(&candidate);
 	if (observation->recording.status && !vector->faults &&
@@ -312,7 +313,7 @@ static char *recording_path(const char *scratch, size_t result)
 static void add_binary(struct observation *observation)
 {
 	const struct vector_program *source = &observation->vector->program;
-	struct clrig_program *program = fixture_get_program(observation->trial->fixture);
+	struct clrig_program *program = fixture_get_program(observation->task_run->fixture);
 
 	if (!program || (source->blob && !source->blob_is_spirv))
 		return;
@@ -321,25 +322,25 @@ static void add_binary(struct observation *observation)
 					  &observation->recording.binary_size);
 
 	if (rc < 0 || !observation->recording.binary_size)
-		findings_append(&observation->trial->findings, RULE_NO_BINARY,
+		findings_append(&observation->task_run->findings, RULE_NO_BINARY,
 				"the runtime gives no binary of the program (status %d)", rc);
 }
 
 static void save_recording(struct observation *observation)
 {
-	struct trial *trial = observation->trial;
-	char *path = recording_path(observation->options->scratch, trial->result);
+	struct task_run *task_run = observation->task_run;
+	char *path = recording_path(observation->options->scratch, task_run->result);
 
 	if (observation->options->record.emit_binary)
 		add_binary(observation);
 	if (recording_save(&observation->recording, path) < 0)
-		trial->machine_trouble = text_format("%s: %s", path, strerror(errno));
+		task_run->machine_trouble = text_format("%s: %s", path, strerror(errno));
 	free(path);
 }
 
-static bool is_known_to_fail(const struct trial *trial, const struct vector *vector)
+static bool is_known_to_fail(const struct task_run *task_run, const struct vector *vector)
 {
-	const struct clrig_device *device = rig_get_device(fixture_get_rig(trial->fixture), 0);
+	const struct clrig_device *device = rig_get_device(fixture_get_rig(task_run->fixture), 0);
 
 	for (size_t i = 0; i < vector->n_xfails; i++) {
 		if (!vector->xfails[i].device || device_matches(device, vector->xfails[i].device))
@@ -364,31 +365,31 @@ static bool excludes(const struct vector *vector, const void *context)
 static void take_binary(struct observation *observation)
 {
 	observation->n_runs = 1;
-	if (fixture_get_program(observation->trial->fixture))
+	if (fixture_get_program(observation->task_run->fixture))
 		save_recording(observation);
 	else
-		findings_append_blamed(&observation->trial->findings, RULE_NO_BINARY,
+		findings_append_blamed(&observation->task_run->findings, RULE_NO_BINARY,
 				       BLAME_FIRMWARE,
 				       "the program does not build; clrig replay shows why");
 }
 
-static void run(struct trial *trial)
+static void run(struct task_run *task_run)
 {
-	struct observation observation = {.options = trial->options,
-					  .trial = trial,
-					  .vector = fixture_get_vector(trial->fixture)};
+	struct observation observation = {.options = task_run->options,
+					  .task_run = task_run,
+					  .vector = fixture_get_vector(task_run->fixture)};
 
 	if (has_model(observation.vector, observation.options)) {
 		take_binary(&observation);
-	} else if (!is_known_to_fail(trial, observation.vector)) {
-		if (observe(&observation) && !trial->probe) {
+	} else if (!is_known_to_fail(task_run, observation.vector)) {
+		if (observe(&observation) && !task_run->probe) {
 			review(&observation);
 			save_recording(&observation);
 		}
-		atomics_review(observation.vector, &trial->findings);
-		fixture_review_arguments(trial->fixture, NULL, &trial->findings);
+		atomics_review(observation.vector, &task_run->findings);
+		fixture_review_arguments(task_run->fixture, NULL, &task_run->findings);
 	}
-	trial->facts = json_pack("{s:I}", "observed", (json_int_t)observation.n_runs);
+	task_run->facts = json_pack("{s:I}", "observed", (json_int_t)observation.n_runs);
 	for (size_t i = 0; i < ARRAY_SIZE(poisons); i++)
 		outcome_clear(&observation.runs[i], observation.vector);
 	recording_clear(&observation.recording);

@@ -5,25 +5,25 @@
 #include "testbench/worker/sweep/sweep-run.h"
 #include "testbench/worker/task.h"
 
-static void run(struct trial *trial)
+static void run(struct task_run *task_run)
 {
-	const struct vector *vector = fixture_get_vector(trial->fixture);
-	const struct replay_options *options = trial->options;
+	const struct vector *vector = fixture_get_vector(task_run->fixture);
+	const struct replay_options *options = task_run->options;
 	struct sweep_context sweep_context = {
 		.subject = vector->name,
-		.thread = trial->thread,
-		.threads = trial->threads,
-		.round = trial->round,
-		.probe = trial->probe,
+		.thread = task_run->thread,
+		.threads = task_run->threads,
+		.round = task_run->round,
+		.probe = task_run->probe,
 	};
 	struct outcome outcome;
 
-	sweep_check(trial->fixture, &sweep_context, &outcome, &trial->findings);
-	if (options && options->save_actual && !trial->probe)
-		save_actual(options->save_actual, trial, &outcome);
-	if (trial->round == 0) {
-		score_review(vector, &trial->findings);
-		fixture_review_arguments(trial->fixture, &outcome, &trial->findings);
+	sweep_check(task_run->fixture, &sweep_context, &outcome, &task_run->findings);
+	if (options && options->save_actual && !task_run->probe)
+		save_actual(options->save_actual, task_run, &outcome);
+	if (task_run->round == 0) {
+		score_review(vector, &task_run->findings);
+		fixture_review_arguments(task_run->fixture, &outcome, &task_run->findings);
 	}
 	outcome_clear(&outcome, vector);
 }

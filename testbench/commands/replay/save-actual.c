@@ -78,25 +78,25 @@ static int save_all(const char *dir, const struct vector *vector, const struct o
 	return rc;
 }
 
-void save_actual(const char *folder, struct trial *trial, const struct outcome *outcome)
+void save_actual(const char *folder, struct task_run *task_run, const struct outcome *outcome)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static size_t *failed, n_failed; /* results */
-	bool failing = findings_have_error(&trial->findings), settled = false;
+	bool failing = findings_have_error(&task_run->findings), settled = false;
 
-	if (!outcome->has_data || (!failing && trial->round != 0))
+	if (!outcome->has_data || (!failing && task_run->round != 0))
 		return;
 	pthread_mutex_lock(&lock);
 	for (size_t i = 0; i < n_failed; i++)
-		settled |= failed[i] == trial->result;
+		settled |= failed[i] == task_run->result;
 	if (!settled) {
-		char *dir = text_format("%s/%s", folder, trial->file_name);
+		char *dir = text_format("%s/%s", folder, task_run->file_name);
 
-		if (save_all(dir, fixture_get_vector(trial->fixture), outcome,
-			     &trial->machine_trouble) == 0)
-			trial->facts = json_pack("{s:o}", "actual", json_text(dir));
+		if (save_all(dir, fixture_get_vector(task_run->fixture), outcome,
+			     &task_run->machine_trouble) == 0)
+			task_run->facts = json_pack("{s:o}", "actual", json_text(dir));
 		if (failing)
-			*PUSH(failed, n_failed) = trial->result;
+			*PUSH(failed, n_failed) = task_run->result;
 		free(dir);
 	}
 	pthread_mutex_unlock(&lock);

@@ -5,6 +5,6 @@
 #include "testbench/worker/task.h"
 
 /* Keeps the vector's first failing run, or its first run while none has failed. */
-void save_actual(const char *folder, struct trial *trial, const struct outcome *outcome);
+void save_actual(const char *folder, struct task_run *task_run, const struct outcome *outcome);
 
 #endif

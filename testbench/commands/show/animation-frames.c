@@ -101,11 +101,11 @@ static void mark_against_vector(const struct vector *vector, const struct animat
 	}
 }
 
-static void save(struct trial *trial, const struct animation *animation, void *const *rounds)
+static void save(struct task_run *task_run, const struct animation *animation, void *const *rounds)
 {
-	const struct vector *vector = fixture_get_vector(trial->fixture);
+	const struct vector *vector = fixture_get_vector(task_run->fixture);
 	const struct array *grid = &vector->buffers[animation->buffer].array;
-	const char *path = ((const struct frames_options *)trial->options)->path;
+	const char *path = ((const struct frames_options *)task_run->options)->path;
 	uint8_t *frames = xcalloc(animation->frames, grid->count);
 	size_t last = animation->frames - 1;
 
@@ -117,14 +117,14 @@ static void save(struct trial *trial, const struct animation *animation, void *c
 		mark_against_vector(vector, animation, rounds[last - 1],
 				    frames + last * grid->count);
 	if (file_write(path, frames, animation->frames * grid->count) < 0)
-		trial->machine_trouble = text_format("%s: %s", path, strerror(errno));
+		task_run->machine_trouble = text_format("%s: %s", path, strerror(errno));
 	free(frames);
 }
 
-static void run(struct trial *trial)
+static void run(struct task_run *task_run)
 {
-	const struct vector *vector = fixture_get_vector(trial->fixture);
-	const char *name = ((const struct frames_options *)trial->options)->name;
+	const struct vector *vector = fixture_get_vector(task_run->fixture);
+	const char *name = ((const struct frames_options *)task_run->options)->name;
 	struct outcome outcome;
 	struct animation animation;
 
@@ -134,13 +134,13 @@ static void run(struct trial *trial)
 
 	struct vector *unrolled =
 		derive_unrolled(vector, animation.step, animation.frames - 1, animation.buffer);
-	struct fixture *fixture = fixture_new(fixture_get_rig(trial->fixture), unrolled);
+	struct fixture *fixture = fixture_new(fixture_get_rig(task_run->fixture), unrolled);
 
 	fixture_run(fixture, NULL, POISON_FIRST, &outcome);
 	if (outcome.has_data)
-		save(trial, &animation, outcome.snapshots);
+		save(task_run, &animation, outcome.snapshots);
 	else
-		score_outcome(unrolled, &outcome, NULL, &trial->findings);
+		score_outcome(unrolled, &outcome, NULL, &task_run->findings);
 	outcome_clear(&outcome, unrolled);
 	fixture_free(fixture);
 	derive_free(unrolled, vector);

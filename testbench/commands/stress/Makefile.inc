@@ -6,7 +6,6 @@ libtestbench_a_SOURCES += \
 	testbench/commands/stress/crash-blame.c testbench/commands/stress/crash-blame.h \
 	testbench/commands/stress/diagnose.c testbench/commands/stress/diagnose.h \
 	testbench/commands/stress/probe.c testbench/commands/stress/probe.h \
-	testbench/commands/stress/random-faults.c testbench/commands/stress/random-faults.h \
 	testbench/commands/stress/reproducer.c testbench/commands/stress/reproducer.h \
 	testbench/commands/stress/request-source.c testbench/commands/stress/request-source.h \
 	testbench/commands/stress/rerun-command.c testbench/commands/stress/rerun-command.h \

@@ -4,20 +4,18 @@
 
 #include "testbench/commands/stress/diagnose.h"
 #include "testbench/commands/stress/rerun-command.h"
+#include "testbench/supervisor/crash-isolate.h"
 #include "testbench/supervisor/hang-budget.h"
-#include "testbench/supervisor/suspects.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
-
-/* Each costs a process. */
-#define MAX_SOURCES_TRIED 8
 
 struct crash_blame {
 	struct prober *prober;
 	struct source_list *source_list;
 	struct suspect *suspects;
 	size_t count;
+	uint64_t start;
 };
 
 static struct source *source_of(const struct crash_blame *crash_blame,
@@ -36,41 +34,53 @@ static struct stimulus_key key_of(const struct crash_blame *crash_blame,
 		       : (struct stimulus_key){settings->seed, suspect->thread, suspect->index};
 }
 
-static bool dies_alone(const struct crash_blame *crash_blame, const struct suspect *suspect)
+static enum probe_result try_alone(const struct suspect *suspect, void *context)
 {
+	const struct crash_blame *crash_blame = context;
+
+	if (crash_blame->count == 1)
+		return PROBE_NO_MORE;
+	if (clock_seconds_since(crash_blame->start) >=
+	    crash_blame->source_list->settings->shrink_seconds) {
+		report_note(
+			crash_blame->source_list->report,
+			"after a worker died, --shrink-time let only %td of %zu recent requests be tried alone",
+			suspect - crash_blame->suspects, crash_blame->count);
+		return PROBE_NO_MORE;
+	}
+
 	struct probe probe = probe_alone(crash_blame->prober, source_of(crash_blame, suspect),
 					 key_of(crash_blame, suspect), 0);
 	bool died = probe.died;
 
 	probe_clear(&probe);
-	return died;
+	return died ? PROBE_DIED : PROBE_SURVIVED;
 }
 
-static const struct suspect *find_dying_alone(const struct crash_blame *crash_blame)
+static enum probe_result try_among_its_own(const struct suspect *suspect, void *context)
 {
-	double seconds = crash_blame->source_list->settings->shrink_seconds;
-	uint64_t start = clock_now();
+	const struct crash_blame *crash_blame = context;
+	const struct source *source = source_of(crash_blame, suspect);
 
-	for (size_t i = 0; i < crash_blame->count; i++) {
-		if (clock_seconds_since(start) >= seconds) {
-			report_note(
-				crash_blame->source_list->report,
-				"after a worker died, --shrink-time let only %zu of %zu recent requests be tried alone",
-				i, crash_blame->count);
-			break;
-		}
-		if (dies_alone(crash_blame, &crash_blame->suspects[i]))
-			return &crash_blame->suspects[i];
-	}
-	return NULL;
+	if (source_has_xfail(source))
+		return PROBE_NO_MORE;
+	return diagnose_fails_among_others(crash_blame->prober, source,
+					   key_of(crash_blame, suspect))
+		       ? PROBE_DIED
+		       : PROBE_SURVIVED;
 }
 
 /*
  * Without proof, the likeliest is a source that has just failed in another way, then one that runs
  * the user's code. A known failure comes last, since it would turn the crash into a pass.
  */
-static int rank(const struct source *source)
+static int rank(const struct suspect *suspect, void *context)
 {
+	const struct crash_blame *crash_blame = context;
+	const struct source *source = source_of(crash_blame, suspect);
+
+	if (!suspect->in_flight && !source->retired && crash_blame->suspects[0].in_flight)
+		return -1;
 	if (source_has_xfail(source))
 		return 0;
 	if (source->retired)
@@ -78,52 +88,6 @@ static int rank(const struct source *source)
 	if (source->needs_driver)
 		return 3;
 	return source->item || source->firmware_file ? 2 : 1;
-}
-
-/* A suspect of each source that was in flight or has failed, the likeliest first. @return how many
- */
-static size_t rank_suspects(const struct crash_blame *crash_blame, const struct suspect **ranked)
-{
-	size_t count = 0;
-
-	for (int wanted = 4; wanted >= 0; wanted--) {
-		for (size_t i = 0; i < crash_blame->count && count < MAX_SOURCES_TRIED; i++) {
-			const struct suspect *suspect = &crash_blame->suspects[i];
-			bool is_new =
-				rank(source_of(crash_blame, suspect)) == wanted &&
-				(suspect->in_flight || source_of(crash_blame, suspect)->retired ||
-				 !crash_blame->suspects[0].in_flight);
-
-			for (size_t k = 0; k < count; k++)
-				is_new &= ranked[k]->item != suspect->item;
-			if (is_new)
-				ranked[count++] = suspect;
-		}
-	}
-	return count;
-}
-
-/* @p proven is left false if the choice is only a guess. */
-static const struct suspect *find_culprit(const struct crash_blame *crash_blame, bool *proven)
-{
-	const struct suspect *ranked[MAX_SOURCES_TRIED];
-	const struct suspect *culprit =
-		crash_blame->count > 1 ? find_dying_alone(crash_blame) : NULL;
-	size_t count = rank_suspects(crash_blame, ranked);
-
-	*proven = culprit || count == 1;
-	for (size_t i = 0;
-	     !*proven && i < count && !source_has_xfail(source_of(crash_blame, ranked[i])); i++) {
-		*proven = diagnose_fails_among_others(crash_blame->prober,
-						      source_of(crash_blame, ranked[i]),
-						      key_of(crash_blame, ranked[i]));
-		culprit = *proven ? ranked[i] : NULL;
-	}
-	if (!*proven && count == MAX_SOURCES_TRIED)
-		report_note(crash_blame->source_list->report,
-			    "after a worker died, no more than %d sources were tried by themselves",
-			    MAX_SOURCES_TRIED);
-	return culprit || !count ? culprit : ranked[0];
 }
 
 static void blame_source(const struct crash_blame *crash_blame, const struct suspect *culprit,
@@ -172,8 +136,8 @@ static bool blame_by_phase(struct source_list *source_list, struct traffic_reque
 void crash_blame_assign(struct prober *prober, struct source_list *source_list,
 			struct traffic_request *traffic_request)
 {
-	struct crash_blame crash_blame = {.prober = prober, .source_list = source_list};
-	bool proven;
+	struct crash_blame crash_blame = {
+		.prober = prober, .source_list = source_list, .start = clock_now()};
 
 	if (blame_by_phase(source_list, traffic_request))
 		return;
@@ -181,10 +145,21 @@ void crash_blame_assign(struct prober *prober, struct source_list *source_list,
 		suspects_list(traffic_request->worker_shm, source_list->settings->shape.threads,
 			      source_list->count, &crash_blame.count);
 
-	const struct suspect *culprit = find_culprit(&crash_blame, &proven);
+	struct crash_cause cause = crash_isolate(&(struct crash_search){
+		.suspects = crash_blame.suspects,
+		.count = crash_blame.count,
+		.try_alone = try_alone,
+		.try_among_its_own = try_among_its_own,
+		.rank = rank,
+		.context = &crash_blame,
+	});
 
-	if (culprit) {
-		blame_source(&crash_blame, culprit, proven, &traffic_request->crash);
+	if (cause.has_untried_items)
+		report_note(source_list->report,
+			    "after a worker died, no more than %d sources were tried by themselves",
+			    CRASH_MAX_ITEMS_TRIED);
+	if (cause.culprit) {
+		blame_source(&crash_blame, cause.culprit, cause.is_proven, &traffic_request->crash);
 	} else {
 		traffic_request->crash.items[0].rerun = rerun_command_stress(source_list->settings);
 		findings_merge(&report_add(source_list->report, "traffic", NULL)->findings,

@@ -1,4 +1,4 @@
-/* Pinning a worker's crash, hang or exit() on the request that caused it. */
+/* Which source of traffic is to blame for a worker's crash, hang or exit(). */
 #ifndef STRESS_CRASH_BLAME_H
 #define STRESS_CRASH_BLAME_H
 

@@ -2,11 +2,11 @@
 
 #include "testbench/commands/stress/stress-service.h"
 
-#include "testbench/commands/stress/random-faults.h"
 #include "testbench/commands/stress/request-source.h"
+#include "testbench/protocol/control-block.h"
+#include "testbench/worker/executor.h"
 #include "testbench/worker/oclgrind-skip.h"
 #include "testbench/worker/symptom.h"
-#include "testbench/worker/timeline-stamp.h"
 #include "util/clock.h"
 #include "util/large.h"
 #include "util/process-info.h"
@@ -31,9 +31,9 @@ struct server {
 
 	struct request_source *sources; /* those that take turns */
 	size_t count;
-	struct fault_injector *injector; /* NULL without --fault-rate */
-	atomic_size_t active;		 /* how many of them have not been retired */
-	atomic_uint busy;		 /* threads that are in a request */
+	struct run_control *faults; /* NULL without --fault-rate */
+	atomic_size_t active;	    /* how many of them have not been retired */
+	atomic_uint busy;	    /* threads that are in a request */
 };
 
 /* @return whether this call was the first */
@@ -121,37 +121,90 @@ static const char *name_request_source(const struct request_source *request_sour
 				       : "harness";
 }
 
-static void make_request(const struct traffic_turn *turn, void *context)
+/* A driver may serve requests together, so a fault on any thread may rightly fail this one. */
+static void judge_with_faults(const struct request_source *source, struct response *response)
 {
-	struct server *server = context;
-	struct request_source *request_source = &server->sources[turn->source];
-	struct thread_notes *notes = &server->context.worker_shm->in_flight.threads[turn->thread];
-	struct stimulus_key key = {server->request->seed, turn->thread,
-				   shard_get_unit(server->request->shard, turn->index)};
-	struct response response = {0};
+	const struct vector *vector = source->fixture ? fixture_get_vector(source->fixture) : NULL;
+	bool missed_error =
+		vector && (vector->status || vector->any_failure) && response->status == STATUS_OK;
+	struct findings *findings = &response->findings;
 
-	if (COUNTER_GET(request_source->retired))
-		return;
+	if (!missed_error && findings->count == 1 && findings->items->rule == RULE_WRONG_STATUS) {
+		response->faulted = true;
+		findings_clear(findings);
+	}
+	for (size_t i = 0; i < findings->count; i++) {
+		struct finding *finding = &findings->items[i];
+
+		if (finding->rule == RULE_WRONG_OUTPUT || finding->rule == RULE_UNWRITTEN_OUTPUT) {
+			finding_set_rule(finding, RULE_FALSE_SUCCESS);
+			text_append(&finding->message, ", while an OpenCL call was made to fail");
+		}
+	}
+}
+
+static uint64_t count_faults(const struct server *server)
+{
+	return server->faults ? server->faults->faults.firings : 0;
+}
+
+static void make_request(struct server *server, const struct traffic_turn *turn)
+{
+	unsigned int thread = turn->thread;
+	struct request_source *source = &server->sources[turn->source];
+	struct stress_counters *counters = server->context.counters;
+	struct stimulus_key key = {server->request->seed, thread,
+				   shard_get_unit(server->request->shard, turn->index)};
+
 	if (server->request->has_only)
 		key = server->request->only;
-	in_flight_begin(notes, request_source->number, key.index, clock_now());
-	COUNTER_ADD(server->context.counters->sources[request_source->number].begun, 1);
+
+	uint64_t earlier_faults = count_faults(server);
+	struct response response = {0};
+	struct request request = {
+		.worker_shm = server->context.worker_shm,
+		.name = name_request_source(source),
+		.shows_index = true,
+		.shown_thread = key.thread,
+		.notes = &server->context.worker_shm->in_flight.threads[thread],
+		.item = source->number,
+		.index = key.index,
+		.calls_driver = source->needs_driver,
+	};
+
+	request_begin(&request);
+	COUNTER_ADD(counters->sources[source->number].begun, 1);
 	COUNTER_ADD(server->busy, 1);
-
-	struct stamp stamp = stamp_begin(key.thread, "%s, request %ju",
-					 name_request_source(request_source), (uintmax_t)key.index);
-
-	random_faults_request(server->injector, request_source, &server->context, key, &response);
-	stamp_end(stamp, 0, findings_have_error(&response.findings));
-	/* Before it counts: a crash in between must not leave it looking like a pass. */
+	request_source_request(source, &server->context, key, &response);
+	if (count_faults(server) != earlier_faults) {
+		COUNTER_SET(counters->faults, count_faults(server));
+		judge_with_faults(source, &response);
+	}
+	request_answered(&request, 0, findings_have_error(&response.findings));
 	if (response.findings.count)
-		send_findings(server, request_source, key, &response.findings);
-	count(server->context.counters, request_source, turn, &response);
+		send_findings(server, source, key, &response.findings);
+	count(counters, source, turn, &response);
 	COUNTER_ADD(server->busy, -1);
-	in_flight_end(notes, request_source->needs_driver, clock_now());
-	worker_shm_tick(server->context.worker_shm);
-	note_progress(server, turn->thread);
+	request_end(&request);
+	note_progress(server, thread);
 	findings_clear(&response.findings);
+}
+
+static bool take_turn(unsigned int thread, uint64_t turn_in_cycle, void *context)
+{
+	struct server *server = context;
+	struct traffic_turn turn;
+
+	if (!traffic_await_turn(&server->traffic, thread, turn_in_cycle == 0, &turn))
+		return false;
+	if (!COUNTER_GET(server->sources[turn.source].retired))
+		make_request(server, &turn);
+	return true;
+}
+
+static uint64_t get_lifetime(unsigned int thread, void *context)
+{
+	return traffic_get_lifetime(&((const struct server *)context)->traffic, thread);
 }
 
 static bool go_on(void *context)
@@ -230,11 +283,14 @@ static void run_cycle(struct server *server)
 
 	start_driver(server);
 	worker_shm_enter(server->context.worker_shm, PHASE_RUN);
-	traffic->cycle = counters->cycle;
-	traffic->origin = clock_now() - counters->elapsed;
-	fault_injector_arm(server->injector, true);
-	service_check_threads(traffic->shape.threads, traffic_run(traffic));
-	fault_injector_arm(server->injector, false);
+	traffic_begin_cycle(traffic, counters->cycle, clock_now() - counters->elapsed);
+	rig_arm(server->context.rig, server->faults);
+	executor_run(&(struct executor){.worker_shm = server->context.worker_shm,
+					.threads = traffic->shape.threads,
+					.take_turn = take_turn,
+					.get_lifetime = traffic->shape.churn ? get_lifetime : NULL,
+					.context = server});
+	rig_disarm(server->context.rig, server->faults);
 	counters->elapsed = clock_now() - traffic->origin;
 	counters->cycle++;
 
@@ -297,8 +353,6 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 		.traffic = {.shape = shape,
 			    .turns = counters->turns,
 			    .go_on = go_on,
-			    .request = make_request,
-			    .on_lost = service_on_lost_thread,
 			    .context = &server},
 	};
 
@@ -310,11 +364,11 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	prepare_request_sources(&server);
 	server.traffic.n_sources = server.count;
 	if (request->fault_rate > 0)
-		server.injector =
-			fault_injector_new(rig, &(struct fault_plan){.rate = request->fault_rate,
-								     .seed = request->seed});
-	if (request->fault_rate > 0 && !server.injector)
-		fail_all_sources(&server, FAULT_INJECTOR_MISSING);
+		server.faults =
+			rig_plan_faults(rig, &(struct fault_plan){.rate = request->fault_rate,
+								  .seed = request->seed});
+	if (request->fault_rate > 0 && !server.faults)
+		fail_all_sources(&server, RIG_CANNOT_INJECT_FAULTS);
 
 	bool has_share = take_share(&server);
 
@@ -325,7 +379,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	for (size_t i = 0; i < server.count; i++)
 		request_source_clear(&server.sources[i]);
 	free(server.sources);
-	free(server.injector);
+	free(server.faults);
 	loaded_files_clear(&server.context.loaded_files);
 }
 

@@ -3,7 +3,7 @@
 #include "testbench/commands/stress/traffic-request.h"
 
 #include "testbench/commands/stress/stress-service.h"
-#include "testbench/supervisor/suspects.h"
+#include "testbench/supervisor/crash-isolate.h"
 
 #include <stdlib.h>
 

@@ -16,16 +16,6 @@ bool instrument_attach(struct worker_api *api, void (*give_up)(void))
 	return true;
 }
 
-void instrument_arm(void)
-{
-	layer->arm(run);
-}
-
-void instrument_disarm(void)
-{
-	layer->disarm(run);
-}
-
 void instrument_begin_thread(const struct step *first, unsigned int threads)
 {
 	if (!run->has_schedule)

@@ -24,10 +24,6 @@ struct library_call {
  */
 bool instrument_attach(struct worker_api *api, void (*give_up)(void));
 
-/* With the control block's run: before the library is loaded, and after the leak check. */
-void instrument_arm(void);
-void instrument_disarm(void);
-
 /* First on each thread that makes requests. @p first is its first step. */
 void instrument_begin_thread(const struct step *first, unsigned int threads);
 

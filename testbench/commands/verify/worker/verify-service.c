@@ -3,8 +3,8 @@
 #include "testbench/commands/verify/worker/verify-service.h"
 
 #include "testbench/commands/verify/worker/driver-call.h"
+#include "testbench/worker/executor.h"
 #include "testbench/worker/oclgrind-skip.h"
-#include "testbench/worker/timeline-stamp.h"
 #include "util/clock.h"
 
 #include <pthread.h>
@@ -169,27 +169,31 @@ static void call_harness(struct scenario_run *run, struct step *step, struct fin
 		layer.activity->note_sites(run->plugin->request);
 }
 
-/* A schedule's interleaving counts the callers from 1. Other findings have the layer's numbers. */
-static struct stamp stamp_step(const struct scenario_run *run, const struct step *step)
+static struct request describe_step(const struct scenario_run *run, const struct step *step)
 {
-	bool in_interleaving = step->kind == STEP_REQUEST && run->scenario.one_at_a_time;
+	struct request request = {.worker_shm = run->worker_shm,
+				  .shown_thread = REQUEST_NO_THREAD,
+				  .index = step->index};
 
 	if (step->kind == STEP_INIT || step->kind == STEP_SHUTDOWN)
-		return stamp_begin(STAMP_NO_NUMBER, step->kind == STEP_INIT ? "start" : "shutdown");
-	return stamp_begin(in_interleaving ? step->thread + 1 : STAMP_NO_NUMBER, "request %u",
-			   step->index);
+		request.name = step->kind == STEP_INIT ? "start" : "shutdown";
+	else
+		request.shows_index = request.counts_toward_latency = true;
+	/* An interleaving counts the callers from 1. Other findings have the layer's numbers. */
+	if (step->kind == STEP_REQUEST && run->scenario.one_at_a_time)
+		request.shown_thread = step->thread + 1;
+	return request;
 }
 
 static bool take_step(struct scenario_run *run, struct step *step)
 {
+	struct request request = describe_step(run, step);
 	struct findings findings = {0};
 
 	step->answer = ANSWER_PENDING;
 	if (!run->scenario.one_at_a_time)
 		rig_take_turn(run->rig, 0);
-
-	struct stamp stamp = stamp_step(run, step);
-
+	request_begin(&request);
 	if (step->kind == STEP_INIT)
 		start(run, step, &findings);
 	else if (step->kind == STEP_SHUTDOWN)
@@ -198,9 +202,7 @@ static bool take_step(struct scenario_run *run, struct step *step)
 		call_harness(run, step, &findings);
 	else
 		call_driver(run, step, &findings);
-	if (step->kind != STEP_INIT && step->kind != STEP_SHUTDOWN)
-		stamp_count(stamp);
-	stamp_end(stamp, step->status, step->answer == ANSWER_WRONG);
+	request_answered(&request, step->status, step->answer == ANSWER_WRONG);
 	if (!run->scenario.one_at_a_time)
 		rig_end_turn(run->rig, 0);
 	if (findings.count && step->answer == ANSWER_CLEAN_ERROR)
@@ -208,7 +210,7 @@ static bool take_step(struct scenario_run *run, struct step *step)
 	else if (findings.count)
 		SERVICE_REPLY(verify_reply, .symptoms = findings);
 	findings_clear(&findings);
-	worker_shm_tick(run->worker_shm);
+	request_end(&request);
 	/* The next call, or one that is under way, would only hang. */
 	if (holds_lock)
 		cut_short();
@@ -222,18 +224,19 @@ struct group {
 	unsigned int requests;
 };
 
-static void make_requests(unsigned int thread, void *context)
+static bool take_turn(unsigned int thread, uint64_t turn, void *context)
 {
 	const struct group *group = context;
-	struct step *steps = group->steps + (size_t)thread * group->requests;
+	struct step *step = group->steps + (size_t)thread * group->requests + turn;
 
-	instrument_begin_thread(steps, group->run->scenario.threads);
-	for (unsigned int i = 0; i < group->requests; i++) {
-		if (!take_step(group->run, &steps[i]) && group->run->scenario.stop_at_failure)
-			break;
-	}
+	if (turn == 0)
+		instrument_begin_thread(step, group->run->scenario.threads);
+	if ((take_step(group->run, step) || !group->run->scenario.stop_at_failure) &&
+	    turn + 1 < group->requests)
+		return true;
 	pthread_setspecific(layer.thread_end, &layer);
 	layer.monitor->begin_driver(DRIVER_REQUEST);
+	return false;
 }
 
 /* @return the step after the group's last */
@@ -243,7 +246,11 @@ static struct step *run_group(struct scenario_run *run, struct step *steps, unsi
 	struct group group = {run, steps, requests};
 
 	if (threads && requests)
-		service_check_threads(threads, host_run(threads, make_requests, &group));
+		executor_run(&(struct executor){.worker_shm = run->worker_shm,
+						.threads = threads,
+						.take_turn = take_turn,
+						.context = &group,
+						.is_followed = true});
 	return steps + (size_t)threads * requests;
 }
 
@@ -326,10 +333,11 @@ static void send_simulator_findings(const struct scenario_run *run)
 
 static void run_scenario(struct scenario_run *run, const char *library)
 {
+	struct run_control *control = &rig_find_layer(run->rig)->block->run;
 	bool quiet = true;
 
 	rig_listen(run->rig, 0);
-	instrument_arm();
+	rig_arm(run->rig, control);
 	if (load(run, library)) {
 		take_steps(run);
 		quiet = settle();
@@ -338,7 +346,7 @@ static void run_scenario(struct scenario_run *run, const char *library)
 	}
 	layer.monitor->check_leaks();
 	send_simulator_findings(run);
-	instrument_disarm();
+	rig_disarm(run->rig, control);
 	SERVICE_REPLY(verify_reply, .completed = true, .spent = !quiet || is_running_short());
 	/* What is still at work may touch the arrays, until the supervisor ends this worker. */
 	if (quiet && !run->plugin->is_harness)
@@ -376,7 +384,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 
 	size_t n_steps = scenario_list_steps(&run.scenario, run.shared->steps);
 
-	stamp_forget_all();
+	executor_rewind_timeline();
 	layer.shared = run.shared;
 	layer.earlier_launches = layer.activity->count().launches;
 	layer.monitor->begin_scenario(request->id);
