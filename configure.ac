@@ -57,6 +57,9 @@ AS_IF([test -z "$no_simulator"], [
 	llvm_libdir=$("$llvm_config" --libdir)
 	LLVM_LIBS="-L$llvm_libdir -Wl,-rpath,$llvm_libdir $("$llvm_config" --libs --system-libs | xargs)"
 	AC_DEFINE_UNQUOTED([SIM_CLANG], ["$with_clang"], [The clang that compiles kernels.])
+	PKG_CHECK_MODULES([JANSSON], [jansson])
+	AC_PATH_PROG([SIM_LINKER], [ld], [ld])
+	AC_DEFINE_UNQUOTED([SIM_LINKER], ["$SIM_LINKER"], [The linker for kernels.])
 	clang_headers=$("$with_clang" -print-resource-dir)/include
 	AC_DEFINE_UNQUOTED([SIM_CLANG_HEADERS], ["$clang_headers"], [Where it has opencl-c-base.h.])
 	AC_DEFINE_UNQUOTED([SIM_POCL_DATA], ["$with_pocl/share/pocl"], [PoCL's built-ins.])

@@ -1,0 +1,221 @@
+#include "config.h"
+
+#include "testbench/sim/compiler/back-end.h"
+
+#include "testbench/sim/compiler/front-end.h"
+#include "testbench/sim/compiler/instrument.h"
+#include "testbench/sim/compiler/job.h"
+#include "testbench/sim/compiler/module.h"
+#include "testbench/sim/compiler/pocl-library.h"
+#include "testbench/sim/compiler/source-lines.h"
+#include "testbench/sim/runtime/abi.h"
+#include "util/child.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Object.h>
+#include <llvm/Config/llvm-config.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if LLVM_VERSION_MAJOR >= 18
+#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
+#else
+#define INSTCOMBINE "instcombine"
+#endif
+
+#define DEBUG_PASSES "always-inline,globaldce"
+#define PASSES                                                                                  \
+	"always-inline,globaldce,cgscc(inline,function(sroa,early-cse,simplifycfg," INSTCOMBINE \
+	")),globaldce,function(loop-mssa(licm),early-cse<memssa>,adce,simplifycfg)"
+
+static struct message make_result(const char *data, size_t size)
+{
+	struct message reply = {0};
+
+	message_add(&reply, FIELD_RESULT, data, size);
+	return reply;
+}
+
+static struct message print_module(LLVMModuleRef module)
+{
+	char *text = LLVMPrintModuleToString(module);
+
+	return make_result(text, strlen(text));
+}
+
+/* Debug info cannot be edited but as text. */
+static LLVMModuleRef rename_file(LLVMModuleRef module, const char *old_path, const char *new_path)
+{
+	char *old = text_format("filename: \"%s\"", old_path), *text = NULL;
+	const char *rest = LLVMPrintModuleToString(module);
+	size_t size = 0;
+	FILE *out = must(open_memstream(&text, &size));
+
+	for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old))
+		fprintf(out, "%.*sfilename: \"%s\"", (int)(found - rest), rest, new_path);
+	fputs(rest, out);
+	fclose(out);
+	free(old);
+	return module_parse(text);
+}
+
+/* Each unit's first file is its source. */
+static LLVMModuleRef point_at_sources(LLVMModuleRef module, const struct message *request)
+{
+	struct field file = {0}, path = {0};
+
+	for (bool is_first = true; message_next(request, &file);
+	     is_first = file.tag == FIELD_BITCODE) {
+		if (!is_first || file.tag != FIELD_FILE_NAME)
+			continue;
+		while (message_next(request, &path) && path.tag != FIELD_DEBUG_PATH)
+			;
+		if (path.tag == FIELD_DEBUG_PATH)
+			module = rename_file(module, file.data, path.data);
+	}
+	return module;
+}
+
+/* PoCL puts a prefix before the names of built-ins, and so before a kernel that has one. */
+static const char *find_kernel(LLVMModuleRef module, const char *name)
+{
+	if (!LLVMGetNamedFunction(module, name) && text_starts_with(name, "_cl_"))
+		name += strlen("_cl_");
+
+	LLVMValueRef kernel = LLVMGetNamedFunction(module, name);
+
+	if (!kernel || LLVMIsDeclaration(kernel) ||
+	    LLVMGetFunctionCallConv(kernel) != LLVMSPIRKERNELCallConv)
+		job_fail("the source has no kernel named %s", name);
+	return name;
+}
+
+static void verify(LLVMModuleRef module)
+{
+	char *error;
+
+	if (LLVMVerifyModule(module, LLVMReturnStatusAction, &error))
+		job_fail("the instrumented code is not valid: %s", error);
+}
+
+static void hide_functions(LLVMModuleRef module)
+{
+	FOR_EACH_FUNCTION(function, module)
+		if (!LLVMIsDeclaration(function) &&
+		    strcmp(module_get_name(function), ABI_ENTRY) != 0)
+			LLVMSetLinkage(function, LLVMInternalLinkage);
+}
+
+static LLVMMemoryBufferRef emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
+				LLVMCodeGenFileType type)
+{
+	LLVMMemoryBufferRef code;
+	char *error;
+
+	if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &error, &code))
+		job_fail("LLVM cannot generate code: %s", error);
+	return code;
+}
+
+/* Reading the C library takes the linker far longer than all the rest. */
+static bool needs_libraries(LLVMMemoryBufferRef code)
+{
+	static const char *const ever_present[] = {"", "memcpy", "memmove", "memset",
+						   "_GLOBAL_OFFSET_TABLE_"};
+	char *error;
+	LLVMBinaryRef object = LLVMCreateBinary(code, LLVMGetGlobalContext(), &error);
+
+	if (!object)
+		job_fail("LLVM cannot read its own code: %s", error);
+
+	LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(object);
+
+	for (LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(object);
+	     !LLVMObjectFileIsSymbolIteratorAtEnd(object, symbol); LLVMMoveToNextSymbol(symbol)) {
+		const char *name = LLVMGetSymbolName(symbol);
+		bool is_needed;
+
+		LLVMMoveToContainingSection(section, symbol);
+		is_needed = LLVMObjectFileIsSectionIteratorAtEnd(object, section) &&
+			    !strpbrk(name, "./"); /* as in the source's name */
+		for (size_t i = 0; is_needed && i < ARRAY_SIZE(ever_present); i++)
+			is_needed = strcmp(name, ever_present[i]) != 0;
+		if (is_needed)
+			return true;
+	}
+	return false;
+}
+
+static struct message link_object(LLVMMemoryBufferRef code)
+{
+	int output;
+	const char *argv[] = {
+		SIM_LINKER,
+		"-shared",
+		"-Bsymbolic",
+		"--eh-frame-hdr",
+		"-znoexecstack",
+		"-znoseparate-code",
+		"-znorelro",
+		"-o",
+		job_make_file("", 0, &output),
+		job_make_file(LLVMGetBufferStart(code), LLVMGetBufferSize(code), NULL),
+		needs_libraries(code) ? "--no-undefined" : NULL,
+		"--as-needed",
+		"-l:libm.so.6",
+		"-l:libgcc_s.so.1",
+		"-l:libc.so.6",
+		NULL};
+	char *complaint = job_run_tool((char *const *)argv, CHILD_DEV_NULL);
+
+	if (complaint)
+		job_fail("cannot link it: %s", complaint);
+
+	struct message library = job_read_file(output);
+
+	return make_result(library.data, library.size);
+}
+
+struct message back_end_build(const struct message *request, enum back_end_stage stage)
+{
+	bool for_debugger = message_find(request, FIELD_DEBUG_PATH).data;
+	LLVMModuleRef module = module_load(request);
+	LLVMTargetMachineRef machine = pocl_library_make_machine(
+		for_debugger ? LLVMCodeGenLevelNone : LLVMCodeGenLevelLess);
+	struct instrument_options options = {
+		.kernel = find_kernel(module, message_find(request, FIELD_KERNEL).data),
+		.machine = machine,
+		.for_debugger = for_debugger,
+		.context = source_lines_new(request),
+		.name_file = source_lines_name_file,
+		.get_line = source_lines_get_line,
+	};
+
+	module_retarget(module, machine);
+	if (stage == STAGE_INPUT)
+		return print_module(module);
+
+	char *cause = instrument_kernel(module, &options);
+
+	if (cause)
+		job_fail("%s", cause);
+	if (stage == STAGE_INSTRUMENTED)
+		return print_module(module);
+	verify(module);
+	if (for_debugger)
+		module = point_at_sources(module, request);
+	hide_functions(module);
+	module_run_passes(module, "globaldce", machine);
+	pocl_library_bind(module);
+	module_run_passes(module, for_debugger ? DEBUG_PASSES : PASSES, machine);
+	if (stage == STAGE_OPTIMISED)
+		return print_module(module);
+
+	LLVMMemoryBufferRef code =
+		emit(module, machine, stage == STAGE_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile);
+
+	if (stage == STAGE_ASSEMBLY)
+		return make_result(LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+	return link_object(code);
+}
