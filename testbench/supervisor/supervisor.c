@@ -118,6 +118,7 @@ static int open_rig(struct supervisor *supervisor)
 		.library = library,
 		.firmware = firmware,
 		.harness = settings->harness,
+		.suppressions = settings->suppressions ? settings->suppressions->path : NULL,
 	};
 	struct worker_request request = {
 		.type = &rig_request_type,
@@ -400,8 +401,9 @@ static struct ending ask_within_budget(struct supervisor *supervisor,
 {
 	struct worker_request bounded = *request;
 	double timeout = fmax(supervisor->settings.timeout, request->timeout);
+	bool is_free = request->close_watch || supervisor->settings.is_sim_pass;
 
-	if (request->close_watch)
+	if (is_free)
 		bounded.is_probe = true;
 	else
 		bounded.timeout = fmin(request->timeout, hang_budget_get_wait(timeout));
@@ -410,7 +412,7 @@ static struct ending ask_within_budget(struct supervisor *supervisor,
 
 	struct ending ending = worker_ask(supervisor->worker, &bounded);
 
-	if (ending.kind == ENDING_HANG && !request->close_watch)
+	if (ending.kind == ENDING_HANG && !is_free)
 		hang_budget_charge(worker_get_waited(supervisor->worker) + RESTART_SECONDS);
 	return ending;
 }
@@ -443,7 +445,8 @@ const struct worker *supervisor_ask(struct supervisor *supervisor,
 		return NULL;
 	*ending = ask(supervisor, request);
 	supervisor->used = true;
-	if (ending->kind != ENDING_DONE && ending->kind != ENDING_INTERRUPT)
+	if (ending->kind != ENDING_DONE && ending->kind != ENDING_INTERRUPT &&
+	    !supervisor->settings.is_sim_pass)
 		timeline_note_crash(worker_get_pid(supervisor->worker));
 	run_statistics_merge(supervisor->run_statistics,
 			     worker_get_run_statistics(supervisor->worker));
@@ -562,6 +565,9 @@ void supervisor_finish(struct supervisor *supervisor, unsigned int threads, cons
 	report_concurrency(supervisor, threads);
 	run_statistics_report(supervisor->run_statistics, supervisor->description->devices,
 			      supervisor->report);
-	timeline_report(supervisor->report, NULL);
+	run_statistics_count_suppressed(supervisor->run_statistics,
+					supervisor->settings.suppressions);
+	if (!supervisor->settings.is_sim_pass)
+		timeline_report(supervisor->report, NULL);
 	release(supervisor);
 }

@@ -27,6 +27,10 @@ void rig_settings_append(const struct rig_settings *settings, char **command)
 		rig_settings_append_sources(settings, command);
 	text_append_option(command, "--firmware", settings->firmware);
 	text_append_option(command, "--cflags", settings->cflags);
+	if (settings->no_sim)
+		text_append_word(command, "--no-sim");
+	if (settings->suppressions)
+		text_append_option(command, "--suppressions", settings->suppressions->path);
 	if (settings->timeout != DEFAULT_TIMEOUT)
 		text_append(command, " --timeout %g", settings->timeout);
 }

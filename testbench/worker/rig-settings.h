@@ -2,6 +2,7 @@
 #ifndef WORKER_RIG_SETTINGS_H
 #define WORKER_RIG_SETTINGS_H
 
+#include "testbench/finding/suppressions.h"
 #include "testbench/protocol/sim-control.h"
 #include "testbench/report/shard.h"
 #include "testbench/vector/vector.h"
@@ -21,6 +22,9 @@ struct rig_settings {
 	bool injects_faults; /* so the workers need the layer */
 	bool simulates;	     /* some runs will ask for the simulator, which is in the layer too */
 	struct sim_settings sim;
+	bool no_sim;	  /* the verb is to leave its simulated pass out */
+	bool is_sim_pass; /* these are that pass's workers: see supervisor/sim-pass.h */
+	struct suppressions *suppressions; /* of the simulator's findings; or NULL */
 	struct shard shard;
 	char *const *environment; /* NULL-terminated NAME=VALUE entries for the workers */
 };

@@ -9,6 +9,7 @@
 #include "testbench/worker/oclgrind-log.h"
 #include "testbench/worker/open-devices.h"
 #include "testbench/worker/program-cache.h"
+#include "testbench/worker/run-statistics.h"
 #include "testbench/worker/stall.h"
 #include "testbench/worker/symptom.h"
 #include "util/file.h"
@@ -34,6 +35,8 @@ struct rig {
 	char *scratch, *library;
 	char *firmware, *harness; /* as the user named them; one is NULL */
 	struct plugin plugin;
+	struct suppressions *suppressions;
+	pthread_mutex_t suppressions_lock;
 
 	pthread_mutex_t memory_lock;
 	pthread_cond_t memory_freed;
@@ -44,7 +47,8 @@ MESSAGE_TYPE(rig_request, MESSAGE_POINTER(rig_request, device),
 	     MESSAGE_POINTER(rig_request, second_device), MESSAGE_POINTER(rig_request, partition),
 	     MESSAGE_POINTER(rig_request, sweep), MESSAGE_POINTER(rig_request, tolerance),
 	     MESSAGE_POINTER(rig_request, scratch), MESSAGE_POINTER(rig_request, library),
-	     MESSAGE_POINTER(rig_request, firmware), MESSAGE_POINTER(rig_request, harness));
+	     MESSAGE_POINTER(rig_request, firmware), MESSAGE_POINTER(rig_request, harness),
+	     MESSAGE_POINTER(rig_request, suppressions));
 MESSAGE_TYPE(rig_description, MESSAGE_POINTER(rig_description, error),
 	     MESSAGE_POINTER(rig_description, devices), MESSAGE_POINTER(rig_description, identity));
 
@@ -83,8 +87,11 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 	pthread_mutex_init(&rig->turn, NULL);
 	cache_location_choose(rig->scratch);
 	rig_options_parse(&settings, &rig->rig_options);
-	if (devices_open(&rig->devices, &settings, &rig->rig_options, rig->scratch,
-			 &description->error) < 0) {
+	pthread_mutex_init(&rig->suppressions_lock, NULL);
+	if (request->suppressions)
+		rig->suppressions = suppressions_load(request->suppressions, &description->error);
+	if (description->error || devices_open(&rig->devices, &settings, &rig->rig_options,
+					       rig->scratch, &description->error) < 0) {
 		rig_free(rig);
 		return NULL;
 	}
@@ -103,6 +110,7 @@ void rig_free(struct rig *rig)
 {
 	programs_free(rig->programs);
 	devices_close(&rig->devices);
+	suppressions_free(rig->suppressions);
 	close(rig->home);
 	free(rig->firmware);
 	free(rig->harness);
@@ -165,6 +173,24 @@ void rig_collect(const struct rig *rig, size_t index, const struct vector *vecto
 	if (rig_is_simulator(rig, index))
 		oclgrind_collect(&(struct kernel_origin){vector, rig->firmware, rig->harness},
 				 findings);
+}
+
+void rig_suppress(struct rig *rig, struct findings *findings)
+{
+	if (!rig->suppressions || !findings->count)
+		return;
+	pthread_mutex_lock(&rig->suppressions_lock);
+	suppressions_apply(rig->suppressions, findings);
+	for (size_t i = 0; i < rig->suppressions->count; i++) {
+		struct suppression *suppression = &rig->suppressions->items[i];
+		const char *key;
+		json_t *unused;
+
+		json_object_foreach(suppression->matched, key, unused)
+			run_statistics_add_suppressed(suppression->line, key);
+		json_object_clear(suppression->matched);
+	}
+	pthread_mutex_unlock(&rig->suppressions_lock);
 }
 
 void rig_announce(struct rig *rig, const char *preposition, const char *name)

@@ -20,6 +20,7 @@ struct rig_request {
 	const char *scratch;
 	const char *library;		/* of the driver or harness, compiled */
 	const char *firmware, *harness; /* as the user named them; one is NULL */
+	const char *suppressions;	/* the file of them */
 };
 
 /* The reply. */
@@ -81,6 +82,9 @@ void rig_end_turn(struct rig *rig, size_t index);
 void rig_listen(const struct rig *rig, size_t index);
 void rig_collect(const struct rig *rig, size_t index, const struct vector *vector,
 		 struct findings *findings);
+
+/* Drops those that --suppressions lists, from any thread. */
+void rig_suppress(struct rig *rig, struct findings *findings);
 
 /* Tells the supervisor what the only thread is trying, in case it dies of it. NULL ends that. */
 void rig_announce(struct rig *rig, const char *preposition, const char *name);

@@ -68,6 +68,14 @@ void run_statistics_add_unchecked(const char *text)
 	note((const char *[]){"unchecked", text}, 2, 0);
 }
 
+void run_statistics_add_suppressed(size_t line, const char *key)
+{
+	char *number = text_format("%zu", line);
+
+	note((const char *[]){"suppressed", number, key}, 3, 0);
+	free(number);
+}
+
 json_t *run_statistics_take(void)
 {
 	pthread_mutex_lock(&lock);
@@ -173,6 +181,17 @@ static void report_configurations(json_t *configurations, struct report *report)
 	text_append(&text, "\n");
 	report_set_section(report, "configurations", runs, text);
 	free(text);
+}
+
+void run_statistics_count_suppressed(json_t *total, struct suppressions *suppressions)
+{
+	for (size_t i = 0; suppressions && i < suppressions->count; i++) {
+		char *number = text_format("%zu", suppressions->items[i].line);
+
+		json_object_update(suppressions->items[i].matched,
+				   json_object_get(json_object_get(total, "suppressed"), number));
+		free(number);
+	}
 }
 
 void run_statistics_report(json_t *total, json_t *devices, struct report *report)
