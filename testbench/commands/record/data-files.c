@@ -144,7 +144,7 @@ static void keep_name(struct entry *entry, struct place place, struct buffer_upd
 	struct atomic_write *drafts = &entry->revision->drafts;
 	const char *path = named_file(update);
 
-	if (!path || !name || !name->text)
+	if (!path || !node_get_text(name))
 		return;
 
 	const struct draft *draft = atomic_write_find(drafts, path);

@@ -99,7 +99,7 @@ struct place place_follow(struct place place, const struct vector *vector)
 		return place;
 	place = enter_case(place, DEFAULT);
 	for (size_t i = 0; i < place.mapping->count; i += 2) {
-		const char *key = node_resolve(place.mapping->items[i])->text;
+		const char *key = node_get_text(node_resolve(place.mapping->items[i]));
 
 		if (key && applies(key, vector)) {
 			place.key = key;

@@ -68,7 +68,7 @@ struct place entry_place_for(const struct entry *entry, struct place place,
 
 		/* A file's name may be a pattern that still serves the other combinations. */
 		place_split(place, any_keeps_old_values(entry) ||
-					   (old && old->text && strstr(old->text, "${")));
+					   (node_get_text(old) && strstr(old->text, "${")));
 	}
 	return place_own(place, update->member->vector);
 }

@@ -99,9 +99,9 @@ static void expand(struct file_users *users, struct mention *mention, const char
 	char *variable = text_format("%.*s", (int)(close - open - 2), open + 2);
 	const struct node *values = node_get(mention->matrix, variable);
 
-	for (size_t i = 0; values && i < (values->text ? 1 : values->count); i++) {
+	for (size_t i = 0; values && i < (node_get_text(values) ? 1 : values->count); i++) {
 		const char *value =
-			values->text ? values->text : node_resolve(values->items[i])->text;
+			node_get_text(values) ?: node_get_text(node_resolve(values->items[i]));
 		char *filled = text_format("%.*s%s%s", (int)(open - name), name, value ? value : "",
 					   close + 1);
 
@@ -114,7 +114,7 @@ static void expand(struct file_users *users, struct mention *mention, const char
 static bool names_files(const struct node *key)
 {
 	static const char *const keys[] = {"file", "source", "binary", "spirv", "program"};
-	const char *text = node_resolve(key)->text;
+	const char *text = node_get_text(node_resolve(key));
 
 	for (size_t i = 0; text && i < ARRAY_SIZE(keys); i++) {
 		if (strcmp(text, keys[i]) == 0)

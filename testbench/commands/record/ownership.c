@@ -50,7 +50,7 @@ bool ownership_is_listed(const struct node *document, const char *file, const ch
 {
 	const struct node *listed = node_get(node_get(document, KEY), ownership_spell(file, path));
 	char *digest = listed ? make_digest(file, path) : NULL;
-	bool holds = digest && text_equal(digest, listed->text);
+	bool holds = digest && text_equal(digest, node_get_text(listed));
 
 	free(digest);
 	return holds;

@@ -31,21 +31,28 @@ void *pool_alloc(struct pool *pool, size_t count, size_t size)
 	return pool_own(pool, xcalloc(count, size));
 }
 
-void *pool_alloc_small(struct pool *pool, size_t size)
+static void take_spare(struct pool *pool, size_t size)
 {
-	size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
 	if (size > pool->n_spare) {
 		pool->n_spare = size + SHARED_BLOCK_SIZE;
 		pool->spare = pool_alloc(pool, pool->n_spare, 1);
 	}
-	pool->spare += size;
 	pool->n_spare -= size;
+}
+
+void *pool_alloc_small(struct pool *pool, size_t size)
+{
+	size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
+	take_spare(pool, size);
+	pool->spare += size;
 	return pool->spare - size;
 }
 
+/* Texts come from the block's far end, where they need no padding. */
 char *pool_text(struct pool *pool, const char *text, size_t length)
 {
-	return memcpy(pool_alloc_small(pool, length + 1), text, length);
+	take_spare(pool, length + 1);
+	return memcpy(pool->spare + pool->n_spare, text, length);
 }
 
 void pool_clear(struct pool *pool)

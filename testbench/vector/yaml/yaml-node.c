@@ -17,6 +17,7 @@ struct node *node_new(enum node_kind kind, enum node_style style)
 
 	node->kind = kind;
 	node->style = style;
+	node->is_editable = true;
 	node->edit = xcalloc(1, sizeof(*node->edit));
 	return node;
 }
@@ -30,8 +31,7 @@ void node_free(struct node *node)
 	node_free(node->edit->replaced);
 	json_decref(node->edit->positions);
 	free(node->edit);
-	free(node->items);
-	free(node->text);
+	free(node->items); /* or its text */
 	free(node);
 }
 
@@ -74,7 +74,7 @@ struct node *node_copy(const struct node *node)
 {
 	struct node *copy = node_new(node->kind, node->style);
 
-	copy->text = xstrdup(node->text);
+	copy->text = xstrdup(node_get_text(node));
 	copy->edit->target = node->edit->target;
 	for (size_t i = 0; i < node->count; i++)
 		node_append(copy, node_copy(node->items[i]));
@@ -130,7 +130,8 @@ static struct node **find_by_index(struct node *mapping, const char *key)
 	if (!mapping->edit->positions)
 		mapping->edit->positions = must(json_object());
 	for (; mapping->edit->n_indexed + 1 < mapping->count; mapping->edit->n_indexed += 2) {
-		const char *name = node_resolve(mapping->items[mapping->edit->n_indexed])->text;
+		const char *name =
+			node_get_text(node_resolve(mapping->items[mapping->edit->n_indexed]));
 
 		if (name && !json_object_get(mapping->edit->positions, name))
 			json_object_set_new_nocheck(
@@ -147,10 +148,10 @@ struct node **node_find(const struct node *mapping, const char *key)
 {
 	if (!mapping || mapping->kind != NODE_MAP)
 		return NULL;
-	if (mapping->edit && mapping->count > MAX_UNINDEXED_ITEMS)
+	if (mapping->is_editable && mapping->count > MAX_UNINDEXED_ITEMS)
 		return find_by_index((struct node *)mapping, key);
 	for (size_t i = 0; i + 1 < mapping->count; i += 2) {
-		const char *name = node_resolve(mapping->items[i])->text;
+		const char *name = node_get_text(node_resolve(mapping->items[i]));
 
 		if (name && strcmp(name, key) == 0)
 			return &mapping->items[i + 1];

@@ -45,17 +45,28 @@ struct node_edit {
 struct node {
 	enum node_kind kind;
 	enum node_style style;
-	/* These four are for the loader. */
-	bool varies; /* it holds a ${NAME} or a `select`, at any depth */
-	uint8_t depth;
-	int line;
-	uint32_t weight; /* of all that it expands to: each node counts as its text plus 8 */
-
+	bool is_editable : 1;
+	bool varies : 1; /* for the loader: it holds a ${NAME} or a `select`, at any depth */
+	uint8_t depth;	 /* for the loader */
 	uint32_t count;
-	struct node **items;	/* in a mapping, keys and values alternate */
-	char *text;		/* of a scalar or a null, or an alias's name */
-	struct node_edit *edit; /* NULL unless it is editable */
+	union {
+		struct node **items; /* in a mapping, keys and values alternate */
+		char *text;	     /* of a scalar or a null, or an alias's name */
+	};
+	union {
+		struct node_edit *edit; /* if it is editable */
+		struct {
+			int line;
+			uint32_t weight; /* of all that it expands to: 8 a node, plus its text */
+		};
+	};
 };
+
+/* NULL for a list or a mapping, and for NULL. */
+static inline const char *node_get_text(const struct node *node)
+{
+	return node && node->kind != NODE_LIST && node->kind != NODE_MAP ? node->text : NULL;
+}
 
 static inline size_t node_count_pairs(const struct node *map)
 {

@@ -25,6 +25,7 @@ struct parser {
 	yaml_parser_t yaml;
 	yaml_event_t event; /* the current one */
 	const char *text;
+	size_t size;
 	int first_line;
 	bool braces_hidden;
 	json_t *anchors; /* for each name, an index into anchored */
@@ -111,15 +112,19 @@ static void change_brackets(char *text, const char *from, const char *to)
 }
 
 /*
- * YAML forbids the braces of an unquoted ${NAME} inside [ ] and { }. This hides them in place, as
- * $^NAME^, unless that could be confused with the text. @return whether it may have done so
+ * YAML forbids the braces of an unquoted ${NAME} inside [ ] and { }. This gives a copy that hides
+ * them, as $^NAME^; or NULL if there are none, or that could be confused with the text.
  */
-static bool hide_braces(char *text)
+static char *hide_braces(const struct document *document)
 {
-	if (strstr(text, "$^") || !strstr(text, "${"))
-		return false;
-	change_brackets(text, "{}", "^^");
-	return true;
+	if (memmem(document->text, document->size, "$^", 2) ||
+	    !memmem(document->text, document->size, "${", 2))
+		return NULL;
+
+	char *copy = must(strndup(document->text, document->size));
+
+	change_brackets(copy, "{}", "^^");
+	return copy;
 }
 
 struct node *node_null(struct pool *pool, int line)
@@ -190,7 +195,7 @@ static int line_at(const struct parser *parser, size_t offset)
 /* Text that is pasted from a web page has these, and they look like any other space. */
 static void point_at_no_break_space(struct parser *parser)
 {
-	const char *found = strstr(parser->text, "\xc2\xa0");
+	const char *found = memmem(parser->text, parser->size, "\xc2\xa0", 2);
 	int line = found ? line_at(parser, (size_t)(found - parser->text)) : 0;
 
 	if (found && line <= parser->error->line)
@@ -270,6 +275,7 @@ static struct node *start_node(struct parser *parser, enum node_kind kind, enum 
 		node = pool_alloc_small(parser->pool, sizeof(*node));
 		node->kind = kind;
 		node->style = style;
+		node->line = line_of(parser, event->start_mark);
 	} else {
 		node = node_new(kind, style);
 		node->edit->span.exists = true;
@@ -277,7 +283,6 @@ static struct node *start_node(struct parser *parser, enum node_kind kind, enum 
 		node->edit->span.end = offset_of(parser, event->end_mark);
 		node->edit->span.column = event->start_mark.column;
 	}
-	node->line = line_of(parser, event->start_mark);
 	return node;
 }
 
@@ -470,13 +475,15 @@ static int finish_collection(struct parser *parser, struct node *node)
 static int parse_collection(struct parser *parser, struct node *node, int depth,
 			    const yaml_char_t *anchor, const yaml_char_t *tag)
 {
+	int line = line_of(parser, parser->event.start_mark);
+
 	if (depth == (parser->pool ? LIMIT_NESTING : MAX_EDITABLE_DEPTH))
-		return FAIL_AT(parser, node->line, "nesting is deeper than the limit of %d levels",
+		return FAIL_AT(parser, line, "nesting is deeper than the limit of %d levels",
 			       depth);
 
 	/* The event is gone by the time that the node is whole. */
 	char *name = xstrdup((const char *)anchor);
-	bool is_whole = check_tag(parser, tag, node->line) == 0 &&
+	bool is_whole = check_tag(parser, tag, line) == 0 &&
 			parse_items(parser, node, depth) == 0 &&
 			finish_collection(parser, node) == 0;
 
@@ -529,15 +536,17 @@ static int parse_stream(struct parser *parser, struct node **root)
 
 static int parse(struct parser *parser, const struct document *document, struct node **root)
 {
-	char *copy = must(strndup(document->text, document->size));
+	char *copy = hide_braces(document);
 
-	parser->text = copy;
+	parser->text = copy ?: document->text;
+	parser->size = document->size;
 	parser->first_line = document->line;
-	parser->braces_hidden = hide_braces(copy);
+	parser->braces_hidden = copy != NULL;
 	parser->anchors = must(json_object());
 	if (!yaml_parser_initialize(&parser->yaml))
 		must(NULL);
-	yaml_parser_set_input_string(&parser->yaml, (const unsigned char *)copy, strlen(copy));
+	yaml_parser_set_input_string(&parser->yaml, (const unsigned char *)parser->text,
+				     parser->size);
 
 	int rc = parse_stream(parser, root);
 
