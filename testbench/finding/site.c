@@ -5,6 +5,7 @@
 #include "util/text.h"
 
 #include <search.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Two trees: every site, and one for each `where`. */
@@ -60,6 +61,20 @@ const struct site *site_find(const char *where)
 		where ? tfind(&(struct site){.where = where}, &by_where, compare_wheres) : NULL;
 
 	return known ? *known : NULL;
+}
+
+bool site_get_source_line(const char *where, struct source_line *place)
+{
+	const struct site *site = site_find(where);
+	const char *colon = strrchr(where, ':');
+	char *end = NULL;
+	long line = colon ? strtol(colon + 1, &end, 10) : 0;
+
+	if (line < 1 || *end || (site && !(site->path && *site->path == '/')))
+		return false;
+	*place = (struct source_line){text_format("%.*s", (int)(colon - where), where),
+				      site ? site->path : NULL, line};
+	return true;
 }
 
 bool sites_share_function(const char *where, const char *other)

@@ -14,8 +14,7 @@ enum site_owner {
 
 /* What is not known is NULL, or 0. */
 struct site {
-	const char
-		*where; /* "driver.c:88", or "function (module+0x1a2b)" without debug information */
+	const char *where; /* "driver.c:88"; without debug information, "run (lib.so+0x1a2b)" */
 	const char *function;
 	const char *path;   /* of the source file; it is of use only if absolute */
 	const char *module; /* the base name of the program or library */
@@ -38,11 +37,22 @@ const struct site *site_intern(const struct site *site);
  */
 const struct site *site_find(const char *where);
 
+struct source_line {
+	char *file;	  /* as `where` has it; release it with free() */
+	const char *path; /* absolute; or NULL if `file` is one, from the working directory */
+	long line;
+};
+
+/*
+ * The line that @p where names. This is the only reader of that form, which is also the JSON's.
+ * @return false if it names no line, or if its file cannot be told from others of that name
+ */
+bool site_get_source_line(const char *where, struct source_line *place);
+
 /* Whether both are known to be in one function. */
 bool sites_share_function(const char *where, const char *other);
 
-/* The frame that the user should look at: the innermost of the best owner. NULL if there is none.
- */
+/* The frame that the user should look at: the innermost of the best owner; or NULL. */
 const struct site *backtrace_top(const struct backtrace *backtrace);
 
 #endif

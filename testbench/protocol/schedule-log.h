@@ -104,6 +104,7 @@ struct move {
 	bool is_switch : 1;
 	bool is_preemption : 1; /* a switch away from a thread that could have gone on */
 	bool is_return : 1;	/* from the call that is named */
+	bool is_beginning : 1;	/* of what is named, which is no call: a thread, say */
 };
 
 enum schedule_end {

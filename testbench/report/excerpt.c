@@ -68,19 +68,10 @@ static json_t *quote_line(const char *line, size_t length)
 	return quote;
 }
 
-static json_t *quote_place(struct source *source, const char *place)
+static json_t *quote_place(struct source *source, const struct source_line *place)
 {
-	const char *colon = strrchr(place, ':');
-	char *end = NULL;
-	long wanted = colon ? strtol(colon + 1, &end, 10) : 0;
-	const struct site *site = site_find(place);
-
-	/* A file of the site's name in the working directory may be any other. */
-	if (wanted < 1 || *end || (site && !(site->path && *site->path == '/')))
-		return NULL;
-
-	char *file = text_format("%.*s", (int)(colon - place), place);
-	char *path = site ? shorten(site->path) : xstrdup(file);
+	char *path = place->path ? shorten(place->path) : xstrdup(place->file);
+	long wanted = place->line;
 	const char *line = read_source(source, path);
 	long first = wanted > CONTEXT_LINES ? wanted - CONTEXT_LINES : 1, number = 1;
 	json_t *lines = must(json_array()), *quote = NULL;
@@ -93,12 +84,11 @@ static json_t *quote_place(struct source *source, const char *place)
 		line = stop + (*stop != '\0');
 	}
 	if (number > wanted)
-		quote = json_pack("{s:o, s:o, s:I, s:I, s:O}", "file", json_text(file), "path",
-				  json_text(path), "line", (json_int_t)wanted, "first",
+		quote = json_pack("{s:o, s:o, s:I, s:I, s:O}", "file", json_text(place->file),
+				  "path", json_text(path), "line", (json_int_t)wanted, "first",
 				  (json_int_t)first, "lines", lines);
 	json_decref(lines);
 	free(path);
-	free(file);
 	return quote;
 }
 
@@ -108,8 +98,12 @@ static void quote_finding(struct source *source, struct finding *finding)
 	const char *where;
 
 	json_object_foreach(sites, where, unused) {
-		if (json_array_size(quotes) < MAX_PLACES)
-			json_array_append_new(quotes, quote_place(source, where));
+		struct source_line place;
+
+		if (json_array_size(quotes) == MAX_PLACES || !site_get_source_line(where, &place))
+			continue;
+		json_array_append_new(quotes, quote_place(source, &place));
+		free(place.file);
 	}
 	if (json_array_size(quotes))
 		finding_attach(finding, "source", json_incref(quotes));

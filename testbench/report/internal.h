@@ -6,8 +6,8 @@
 
 #define JSON_FORMAT 1
 
-/* Starts a sentence that a merged report drops. */
-#define IN_THIS_SHARD "in this shard, "
+/* The `reason` of a result that only other shards have a part in. It is part of the format. */
+#define REASON_ELSEWHERE "left to other shards"
 
 struct report {
 	char *verb;
@@ -53,6 +53,9 @@ bool finding_is_trouble(const struct finding *finding);
 
 /* As the JSON report spells it. */
 const char *verdict_name(enum verdict verdict);
+
+/* How a shard lists an unmet demand as unchecked. Release the result with free(). */
+char *demand_describe_open(const char *complaint);
 
 /* The JSON report, its `totals`, and its `shard` or NULL. */
 json_t *report_to_json(const struct report *report);

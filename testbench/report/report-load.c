@@ -64,6 +64,7 @@ static int read_result(struct report *report, json_t *object, char **error)
 	result->seconds = json_number_value(json_object_get(object, "seconds"));
 	result->position = json_get_count(object, "position");
 	result->skipped = xstrdup(json_get_text(object, "reason"));
+	result->is_elsewhere = text_equal(result->skipped, REASON_ELSEWHERE);
 	result->trouble = find_trouble(&result->findings);
 	result->facts = copy_others(object, result_keys);
 	if (strcmp(verdict, verdict_name(report_get_result_verdict(report, result))) != 0)

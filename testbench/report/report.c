@@ -95,37 +95,38 @@ struct result *report_get(const struct report *report, size_t index)
 	return report->results[index];
 }
 
-/* The "file:line" that starts @p message, or NULL. */
-static char *leading_place(const char *message, const char *file)
+/* Takes @p where, which may be NULL. */
+static void add_trouble(struct result *result, enum trouble trouble, char *where, char *cause)
 {
-	if (!file || !text_starts_with(message, file) || message[strlen(file)] != ':')
-		return NULL;
+	enum rule rule = trouble == TROUBLE_MACHINE ? RULE_MACHINE : RULE_BAD_INPUT;
+	struct findings fresh = {0};
+	struct finding *finding = findings_append(&fresh, rule, "%s", strsep(&cause, "\n"));
 
-	const char *line = message + strlen(file) + 1;
-	int digits = (int)strspn(line, "0123456789");
-
-	return digits && line[digits] == ':' ? text_format("%s:%.*s", file, digits, line) : NULL;
+	finding->detail = cause && *cause ? xstrdup(cause) : NULL;
+	finding->where = where;
+	findings_merge(&result->findings, &fresh);
+	if (trouble > result->trouble)
+		result->trouble = trouble;
 }
 
 void result_set_trouble(struct result *result, enum trouble trouble, const char *format, ...)
 {
-	enum rule rule = trouble == TROUBLE_MACHINE ? RULE_MACHINE : RULE_BAD_INPUT;
 	va_list args;
 
 	va_start(args, format);
 	char *cause = text_vformat(format, args);
 	va_end(args);
 
-	char *rest = cause;
-	struct findings fresh = {0};
-	struct finding *finding = findings_append(&fresh, rule, "%s", strsep(&rest, "\n"));
-
-	finding->detail = rest && *rest ? xstrdup(rest) : NULL;
-	finding->where = leading_place(cause, result->file);
-	findings_merge(&result->findings, &fresh);
-	if (trouble > result->trouble)
-		result->trouble = trouble;
+	add_trouble(result, trouble, NULL, cause);
 	free(cause);
+}
+
+void result_refuse_line(struct result *result, int line, const char *cause)
+{
+	char *message = text_format("%s:%d: %s", result->file, line, cause);
+
+	add_trouble(result, TROUBLE_INPUT, text_format("%s:%d", result->file, line), message);
+	free(message);
 }
 
 bool finding_is_trouble(const struct finding *finding)

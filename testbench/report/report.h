@@ -41,6 +41,7 @@ struct result {
 	size_t skipped_runs; /* by report_skip_runs() */
 	struct findings findings;
 	char *skipped;	      /* why it has no verdict; this covers all its runs */
+	bool is_elsewhere;    /* it is skipped because only other shards have a part in it */
 	enum trouble trouble; /* its cause is among the findings */
 	json_t *facts;	      /* an object whose members join the result's JSON; or NULL */
 	size_t position;      /* in the whole run, from 1, if one shard alone has it; else 0 */
@@ -63,6 +64,9 @@ struct result *report_get(const struct report *report, size_t index);
 PRINTF(3, 4)
 void result_set_trouble(struct result *result, enum trouble trouble, const char *format, ...);
 
+/* The same, for bad input at a line of the result's file. */
+void result_refuse_line(struct result *result, int line, const char *cause);
+
 /* A sentence about how the run went, and one about what it did not check. Repeats are dropped. */
 PRINTF(2, 3) void report_note(struct report *report, const char *format, ...);
 PRINTF(2, 3) void report_unchecked(struct report *report, const char *format, ...);
@@ -81,6 +85,9 @@ void report_set_section(struct report *report, const char *key, json_t *value, c
 
 /* Makes it the report of one shard. All of a run's must have the same texts in @p identity. */
 void report_set_shard(struct report *report, struct shard shard, json_t *identity);
+
+/* Skips a result that this shard has no part in. */
+void result_leave_to_others(struct result *result);
 
 /* Adds to what a shard must agree on with the others. @p what reads like "the seed". */
 void report_identify(struct report *report, const char *what, uint64_t digest);

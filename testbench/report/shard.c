@@ -31,6 +31,17 @@ void report_identify(struct report *report, const char *what, uint64_t digest)
 		json_object_set_new(report->identity, what, json_sprintf("%016" PRIx64, digest));
 }
 
+void result_leave_to_others(struct result *result)
+{
+	text_replace(&result->skipped, REASON_ELSEWHERE);
+	result->is_elsewhere = true;
+}
+
+char *demand_describe_open(const char *complaint)
+{
+	return text_format("in this shard, %s", complaint);
+}
+
 void report_demand(struct report *report, const struct demand *demand, const char *format, ...)
 {
 	va_list args;
@@ -39,6 +50,8 @@ void report_demand(struct report *report, const struct demand *demand, const cha
 	char *complaint = text_vformat(format, args);
 	va_end(args);
 
+	char *sentence = demand_describe_open(complaint);
+
 	if (report->demands)
 		json_array_append_new(report->demands,
 				      json_pack("{s:o, s:o?, s:b, s:o}", "name",
@@ -46,10 +59,11 @@ void report_demand(struct report *report, const struct demand *demand, const cha
 						json_text(demand->file), "met", demand->met,
 						"complaint", json_text(complaint)));
 	if (!demand->met && demand->open_to_others)
-		report_unchecked(report, IN_THIS_SHARD "%s", complaint);
+		report_unchecked(report, "%s", sentence);
 	else if (!demand->met)
 		result_set_trouble(report_add(report, demand->name, demand->file), TROUBLE_INPUT,
 				   "%s", complaint);
+	free(sentence);
 	free(complaint);
 }
 

@@ -7,9 +7,6 @@
 
 #define SHARD_MAX 1000000
 
-/* Why a result is skipped in a shard that has no part of it. Merging looks for these words. */
-#define SHARD_ELSEWHERE "left to other shards"
-
 struct shard {
 	uint64_t index; /* from 1 */
 	uint64_t count; /* 0 for a run that is not split */

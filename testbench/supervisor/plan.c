@@ -131,7 +131,7 @@ static void add_file(struct planner *planner, const char *path)
 
 		planner->has_refused |= !entry->vector;
 		if (refusal)
-			result_set_trouble(refusal, TROUBLE_INPUT, "%s", entry->error);
+			result_refuse_line(refusal, entry->line, entry->cause);
 		if (entry->vector && filter_matches(planner->filter, entry->vector->name))
 			add_vector(planner, path, &file, i);
 	}

@@ -21,11 +21,16 @@ struct loading {
 	size_t first_entry, loaded_before;
 };
 
-/* Takes @p error. */
-static void add_error(struct vector_file *file, const char *name, char *error)
+void vector_file_add_error(struct vector_file *file, const char *name, const char *path, int line,
+			   const char *cause)
 {
+	char *error = text_format("%s:%d: %s", path, line, cause);
+
 	*PUSH(file->entries, file->count) =
-		(struct vector_entry){.name = xstrdup(name), .error = error};
+		(struct vector_entry){.name = xstrdup(name),
+				      .error = error,
+				      .line = line,
+				      .cause = error + strlen(error) - strlen(cause)};
 }
 
 static void read_name(struct reader *reader, const struct node *root)
@@ -77,11 +82,11 @@ static void finish_vector(struct reader *reader)
 }
 
 /* A mistake that every combination of a matrix shares is told once. */
-static bool is_last_error(const struct vector_file *file, const char *error)
+static bool is_last_error(const struct vector_file *file, const struct reader *reader)
 {
-	const char *last = file->count ? file->entries[file->count - 1].error : NULL;
+	const struct vector_entry *last = file->count ? &file->entries[file->count - 1] : NULL;
 
-	return last && strcmp(last, error) == 0;
+	return last && last->line == reader->error_line && text_equal(last->cause, reader->error);
 }
 
 static void drop_entries(struct vector_file *file, size_t keep)
@@ -115,8 +120,9 @@ static void load_combination(struct reader *reader, struct loading *loading)
 		reader->loaded = loaded;
 		if (reader->over_limit)
 			take_back(reader, loading);
-		if (!is_last_error(file, reader->error))
-			add_error(file, vector->name, xstrdup(reader->error));
+		if (!is_last_error(file, reader))
+			vector_file_add_error(file, vector->name, reader->path, reader->error_line,
+					      reader->error);
 		vector_free(vector);
 	}
 	finish_vector(reader);
@@ -151,8 +157,8 @@ static void load_document(struct reader *reader, const struct document *document
 
 	loading->root = node_parse(document, &pool, &error);
 	if (!loading->root)
-		add_error(loading->file, loading->default_name,
-			  text_format("%s:%d: %s", reader->path, error.line, error.cause));
+		vector_file_add_error(loading->file, loading->default_name, reader->path,
+				      error.line, error.cause);
 	else
 		load_tree(reader, loading);
 	free(error.cause);
@@ -215,13 +221,13 @@ static void load_file(const char *path, unsigned int flags, struct vector_file *
 
 	*file = (struct vector_file){0};
 	if (!text)
-		add_error(file, stem, text_format("%s:1: cannot read the file: %s", path, error));
+		text_replace(&error, "cannot read the file: %s", error);
 	else if (path_has_extension(path, ".cl") || path_has_extension(path, ".program_test"))
 		piglit_parse(path, text, size, file);
 	else
 		load_yaml(&reader, text, stem, file);
 	if (!file->count)
-		add_error(file, stem, text_format("%s:1: the file holds no vector", path));
+		vector_file_add_error(file, stem, path, 1, error ?: "the file holds no vector");
 	make_names_unique(file);
 	free(text);
 	free(error);

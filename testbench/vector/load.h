@@ -14,8 +14,11 @@ enum load_flags {
 /* A vector, or why one was refused. A bad document costs one entry and leaves the rest alone. */
 struct vector_entry {
 	struct vector *vector;
-	char *name;  /* with an error: the best name known */
+	/* Without a vector: */
+	char *name;  /* the best one known */
 	char *error; /* "file:line: cause" */
+	int line;
+	const char *cause; /* within `error` */
 };
 
 struct vector_file {
@@ -26,6 +29,10 @@ struct vector_file {
 /* Reads clrig's YAML, or piglit's format (.cl and .program_test). The names are unique. */
 void vector_file_load(const char *path, unsigned int flags, struct vector_file *file);
 void vector_file_clear(struct vector_file *file);
+
+/* For the readers. */
+void vector_file_add_error(struct vector_file *file, const char *name, const char *path, int line,
+			   const char *cause);
 
 /* Paths of vector files, each listed once. A zeroed list is empty. */
 struct vector_files {

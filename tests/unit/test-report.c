@@ -42,7 +42,7 @@ static struct report *report_of(const char *letters, bool strict)
 		if (*letter == 's')
 			result->skipped = xstrdup("needs fp64");
 		if (*letter == 'i')
-			result_set_trouble(result, TROUBLE_INPUT, "v.yaml:7: unknown key");
+			result_refuse_line(result, 7, "unknown key");
 		if (*letter == 'm')
 			result_set_trouble(result, TROUBLE_MACHINE, "no device\nnone at all");
 	}

@@ -54,7 +54,7 @@ struct vector *trial_vector_load(const char *path, char **error)
 
 	/* The user has never seen this file, so its name and line are left out. */
 	if (!vector)
-		text_replace(error, "%s", strchrnul(file.entries->error + strlen(path), ' ') + 1);
+		text_replace(error, "%s", file.entries->cause);
 	file.entries->vector = NULL;
 	vector_file_clear(&file);
 	return vector;

@@ -445,8 +445,11 @@ static void blame_model(const struct model_run *run, struct result *result)
 		result->skipped = xstrdup("interrupted");
 		return;
 	}
-	result_set_trouble(result, TROUBLE_INPUT, "%s:%d: for %s, the model %s", vector->file,
-			   vector->line, vector->name, run->error);
+
+	char *cause = text_format("for %s, the model %s", vector->name, run->error);
+
+	result_refuse_line(result, vector->line, cause);
+	free(cause);
 	result->findings.items[result->findings.count - 1].detail = read_log_tail(run->log);
 }
 

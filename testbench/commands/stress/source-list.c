@@ -225,7 +225,7 @@ static void demand_output(const struct source_list *source_list, struct result *
 		      &(struct demand){result->name, result->file, !idleness, true}, "%s%s",
 		      result->name, idleness ? idleness : "");
 	if (idleness)
-		result->skipped = xstrdup(SHARD_ELSEWHERE);
+		result_leave_to_others(result);
 }
 
 /* Its part of the requests that were never made, unless --duration may have come first. */

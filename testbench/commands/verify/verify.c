@@ -147,7 +147,7 @@ static void leave_to_other_shards(struct shard shard, const struct report *repor
 			result->facts = make_facts();
 		}
 		if (!result->runs && !result->skipped)
-			result->skipped = xstrdup(SHARD_ELSEWHERE);
+			result_leave_to_others(result);
 	}
 }
 

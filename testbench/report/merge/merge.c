@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NOWHERE "no shard has checked it"
-
 struct merger {
 	struct report *merged;
 	json_t *places;	  /* the index of each result, by its key */
@@ -39,7 +37,8 @@ static struct result *find_result(struct merger *merger, const char *name, const
 		struct result *result = report_add(merger->merged, name, file);
 
 		result->position = position;
-		result->skipped = xstrdup(NOWHERE);
+		result->skipped = xstrdup("no shard has checked it");
+		result->is_elsewhere = true;
 		result->facts = must(json_object());
 	}
 
@@ -69,12 +68,12 @@ static void add_result(struct merger *merger, const char *index, struct result *
 {
 	struct result *result = find_result(merger, part->name, part->file, part->position);
 
-	if (!text_equal(part->skipped, SHARD_ELSEWHERE) &&
-	    (!result->skipped || text_equal(result->skipped, NOWHERE))) {
+	if (!part->is_elsewhere && (!result->skipped || result->is_elsewhere)) {
+		result->is_elsewhere = false;
 		free(result->skipped);
 		result->skipped = xstrdup(part->skipped);
 	}
-	if (!text_equal(part->skipped, SHARD_ELSEWHERE))
+	if (!part->is_elsewhere)
 		result->planned += part->planned;
 	result->runs += part->runs;
 	result->skipped_runs += part->skipped_runs;
@@ -87,6 +86,7 @@ static void add_result(struct merger *merger, const char *index, struct result *
 		json_object_set(result->facts, index, part->facts);
 }
 
+/* The merge has the last word on them, so what the shard said of an unmet one is dropped. */
 static void add_demands(struct merger *merger, json_t *demands)
 {
 	json_t *demand;
@@ -95,22 +95,14 @@ static void add_demands(struct merger *merger, json_t *demands)
 	json_array_foreach(demands, i, demand) {
 		char *key =
 			make_key(json_get_text(demand, "name"), json_get_text(demand, "file"), 0);
+		char *sentence = demand_describe_open(json_get_text(demand, "complaint"));
 
 		if (!json_object_get(merger->demands, key) ||
 		    json_is_true(json_object_get(demand, "met")))
 			json_object_set(merger->demands, key, demand);
+		json_object_del(merger->merged->unchecked, sentence);
+		free(sentence);
 		free(key);
-	}
-}
-
-static void add_sentences(json_t *into, json_t *from)
-{
-	const char *sentence;
-	json_t *value;
-
-	json_object_foreach(from, sentence, value) {
-		if (!text_starts_with(sentence, IN_THIS_SHARD))
-			json_object_set(into, sentence, value);
 	}
 }
 
@@ -127,8 +119,8 @@ static void add_part(struct merger *merger, const struct part *part)
 	for (size_t i = 0; i < shard->count; i++)
 		add_result(merger, index, shard->results[i]);
 	merged->seconds = fmax(merged->seconds, shard->seconds);
-	add_sentences(merged->notes, shard->notes);
-	add_sentences(merged->unchecked, shard->unchecked);
+	json_object_update(merged->notes, shard->notes);
+	json_object_update(merged->unchecked, shard->unchecked);
 	add_demands(merger, shard->demands);
 	json_object_set(merger->sections, index, shard->sections);
 	json_object_set(merger->device_lines, json_get_text(shard->section_texts, "devices"),
@@ -149,7 +141,7 @@ static void check_demands(struct merger *merger)
 		struct result *result = find_result(merger, json_get_text(demand, "name"),
 						    json_get_text(demand, "file"), 0);
 
-		if (text_equal(result->skipped, NOWHERE))
+		if (result->is_elsewhere)
 			result_set_trouble(result, TROUBLE_INPUT, "%s",
 					   json_get_text(demand, "complaint"));
 	}
@@ -161,7 +153,7 @@ static void unskip_unchecked(struct report *merged)
 	for (size_t i = 0; i < merged->count; i++) {
 		struct result *result = merged->results[i];
 
-		if (text_equal(result->skipped, NOWHERE)) {
+		if (result->is_elsewhere) {
 			free(result->skipped);
 			result->skipped = NULL;
 		}

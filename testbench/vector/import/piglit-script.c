@@ -62,8 +62,9 @@ void piglit_explain(struct piglit_script *script, int line, const char *format, 
 	char *cause = text_vformat(format, args);
 	va_end(args);
 
-	text_replace(&script->error, "%s:%d: %s", script->path, line, cause);
-	free(cause);
+	free(script->error);
+	script->error = cause;
+	script->error_line = line;
 }
 
 static size_t trimmed_length(const char *text, size_t length)

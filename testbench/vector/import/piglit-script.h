@@ -31,7 +31,8 @@ struct piglit_script {
 	const char *source; /* the file's text, if it is a kernel source with a header */
 	struct piglit_section *sections;
 	size_t n_sections;
-	char *error; /* "file:line: cause" */
+	char *error; /* its cause */
+	int error_line;
 };
 
 /* Sets script->error. */

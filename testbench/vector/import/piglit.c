@@ -20,10 +20,10 @@ struct importer {
 
 static void add_error(struct importer *importer, const char *name)
 {
-	*PUSH(importer->file->entries, importer->file->count) = (struct vector_entry){
-		.name = xstrdup(name),
-		.error = xstrdup(importer->script.error),
-	};
+	const struct piglit_script *script = &importer->script;
+
+	vector_file_add_error(importer->file, name, script->path, script->error_line,
+			      script->error);
 }
 
 static void add_vector(struct importer *importer, struct vector *vector)

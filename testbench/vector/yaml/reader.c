@@ -36,8 +36,9 @@ void refuse(struct reader *reader, const struct node *node, const char *format, 
 	va_start(args, format);
 	cause = text_vformat(format, args);
 	va_end(args);
-	text_replace(&reader->error, "%s:%d: %s", reader->path, node->line, cause);
-	free(cause);
+	free(reader->error);
+	reader->error = cause;
+	reader->error_line = node->line;
 	longjmp(*reader->escape, 1);
 }
 

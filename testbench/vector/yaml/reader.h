@@ -29,7 +29,8 @@ struct reader {
 	struct pool pool;
 	json_t *buffer_names, *type_names, *step_ids; /* for each name, its index */
 	jmp_buf *escape;
-	char *error; /* "file:line: cause" */
+	char *error; /* its cause */
+	int error_line;
 };
 
 /* reader.c: refusals, keys and single values. Key lists look like "from|src to|dst": '|' joins

@@ -386,9 +386,10 @@ static void conclude(const struct sweep *sweep)
 			run,
 			"whether the program failed honestly or had wrong data, in %zu run%s; --clean-failure-exit tells them apart",
 			sweep->unjudged, text_plural(sweep->unjudged));
-	if (!count_fired(sweep))
-		run->result->skipped =
-			xstrdup(sweep->is_shared ? SHARD_ELSEWHERE : "no fault fired");
+	if (!count_fired(sweep) && sweep->is_shared)
+		result_leave_to_others(run->result);
+	else if (!count_fired(sweep))
+		run->result->skipped = xstrdup("no fault fired");
 }
 
 static void run_faults(struct stage_run *run)

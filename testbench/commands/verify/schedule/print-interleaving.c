@@ -72,10 +72,9 @@ static void print_move(struct interleaving *interleaving, const struct move *mov
 			   : move->wake_reason == WAKE_REASON_INLINE   ? "is called back within "
 			   : move->is_return			       ? "returns from "
 								       : "";
-	bool is_beginning = text_starts_with(call, "the ") || text_starts_with(call, "a ");
 
-	add_line(interleaving, move->owner, "  %s%s%s%s", lead, is_beginning ? "begins " : "", call,
-		 at);
+	add_line(interleaving, move->owner, "  %s%s%s%s", lead, move->is_beginning ? "begins " : "",
+		 call, at);
 }
 
 /* What its thread does next, if a switch took the turn from it. */

@@ -57,6 +57,7 @@ struct move decide_describe(const struct task *task)
 		.name = index_name(task->op.name),
 		.kind = (uint8_t)task->kind,
 		.is_return = task->op.is_return,
+		.is_beginning = task->op.is_beginning,
 	};
 }
 

@@ -84,7 +84,8 @@ void device_adopt_callback(struct task *self, struct callback *callback)
 	callback->slot[CLIENT_SCHEDULER] = task;
 	task->callback = callback;
 	task->last_turn = schedule.turns;
-	task->op = (struct op){.name = "the callback", .stack = callback->stack};
+	task->op =
+		(struct op){.name = "the callback", .is_beginning = true, .stack = callback->stack};
 	if (!device_is_due(callback))
 		return;
 	turn_take(self, &(struct op){.name = call_name(CALL_clSetEventCallback),

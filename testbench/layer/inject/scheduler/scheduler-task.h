@@ -11,7 +11,7 @@
 struct op {
 	const char *name; /* a constant */
 	uint32_t stack;
-	bool is_return;
+	bool is_return, is_beginning; /* as in struct move */
 	bool is_sync, awaits_device;
 	bool is_between_calls;	/* of a caller that is outside the target */
 	bool yields;		/* others should go first */

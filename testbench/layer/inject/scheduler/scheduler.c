@@ -88,8 +88,8 @@ static void add_group(uint32_t first_id, uint32_t count)
 	for (uint32_t i = 0; i < count; i++) {
 		struct task *task = task_new(TASK_CALLER, first_id + i);
 
-		task->op.name = "the thread";
-		task->op.is_between_calls = true;
+		task->op = (struct op){
+			.name = "the thread", .is_beginning = true, .is_between_calls = true};
 		task_add(task);
 	}
 }
@@ -119,8 +119,10 @@ static void pass(const char *name)
 	layer_lock();
 	if (schedule.in_control) {
 		turn_note_progress();
-		turn_take(task_self(),
-			  &(struct op){.name = name, .is_sync = true, .is_between_calls = true});
+		turn_take(task_self(), &(struct op){.name = name,
+						    .is_beginning = true,
+						    .is_sync = true,
+						    .is_between_calls = true});
 	}
 	layer_unlock();
 }
@@ -138,8 +140,10 @@ static void drain(void)
 
 	if (schedule.in_control && !is_drained(&limit)) {
 		turn_note_progress();
-		turn_take(task_self(),
-			  &(struct op){.name = "the end", .ready = is_drained, .data = &limit});
+		turn_take(task_self(), &(struct op){.name = "the end",
+						    .is_beginning = true,
+						    .ready = is_drained,
+						    .data = &limit});
 		if (turn_has_others(schedule.tasks[0]))
 			schedule_reach_limit(LIMIT_DRAIN);
 	}

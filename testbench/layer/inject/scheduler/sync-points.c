@@ -196,7 +196,7 @@ static void create(struct task *self, struct sync *sync, struct op op)
 
 	child->start_token = sync->object;
 	child->last_turn = schedule.turns;
-	child->op = (struct op){.name = "the thread", .stack = op.stack};
+	child->op = (struct op){.name = "the thread", .is_beginning = true, .stack = op.stack};
 	sync->slot[CLIENT_SCHEDULER] = child;
 	task_add(child);
 	self->will_return = true;
