@@ -33,7 +33,7 @@ clrig_layer_la_SOURCES =
 clrig_races_la_SOURCES =
 
 # Everything that the clrig program and the tests link, from the top layer down.
-RIG_LIBS = libtestbench.a libhost.a libutil.a libclrig-core.la $(TESTBENCH_LIBS) $(OPENCL_LIBS) -ldl -lm
+RIG_LIBS = libtestbench.a libhost.a libsim.la libutil.a libclrig-core.la $(TESTBENCH_LIBS) $(OPENCL_LIBS) -ldl -lm
 
 # A recipe: the source tree's $$files, end to end, as the elements of a C array.
 EMBED_FILES = $(MKDIR_P) $(@D) && (cd $(srcdir) && od -An -v -to1 $$files) >$@.tmp && \

@@ -17,7 +17,8 @@ libutil_a_SOURCES = \
 LIBC_UTIL = \
 	util/build-store.c util/build-store.h \
 	util/directive-scan.c util/directive-scan.h \
-	util/plain-file.c util/plain-file.h
+	util/plain-file.c util/plain-file.h \
+	util/source-key.c util/source-key.h
 clrig_layer_la_SOURCES += $(LIBC_UTIL)
 
 # For programs that launch kernels from several threads: see util/pocl-cache.c.

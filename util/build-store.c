@@ -22,6 +22,7 @@
 #define XXH_INLINE_ALL /* so that it needs no library */
 #include <xxhash.h>
 
+#define DEFAULT_MIB 512
 #define SUBFOLDERS 16
 #define NAME_DIGITS 32
 #define SUFFIX ".clrig-program"
@@ -49,6 +50,17 @@ void build_key_add_number(struct build_key *key, uint64_t number)
 void build_key_add_text(struct build_key *key, const char *text)
 {
 	build_key_add(key, text, text ? strlen(text) + 1 : 0);
+}
+
+size_t build_store_get_limit(void)
+{
+	const char *text = getenv("CLRIG_CACHE_MIB");
+	char *end = NULL;
+	unsigned long mib = text ? strtoul(text, &end, 10) : 0;
+
+	if (!text || end == text || *end || mib > UINT32_MAX)
+		mib = DEFAULT_MIB;
+	return (size_t)mib << 20;
 }
 
 char *build_store_locate(const char *folder, struct build_key key)

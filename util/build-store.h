@@ -21,6 +21,9 @@ void build_key_add_number(struct build_key *key, uint64_t number);
 /* NULL differs from "". */
 void build_key_add_text(struct build_key *key, const char *text);
 
+/* The user's limit on clrig's cache, in bytes. */
+size_t build_store_get_limit(void);
+
 /* @return the path of the key's entry, or NULL if memory ran out. Release it with free(). */
 char *build_store_locate(const char *folder, struct build_key key);
 

@@ -14,24 +14,12 @@
 
 /* Raise it when an entry's layout, or the way of building, changes. */
 #define FORMAT "clrig " PACKAGE_VERSION " entry 2"
-#define DEFAULT_MIB 512
 
 /* The log follows, with its NUL, and then the binary. */
 struct entry {
 	uint64_t kernels; /* a hash of their descriptions */
 	char log[];
 };
-
-static size_t get_limit(void)
-{
-	const char *text = getenv("CLRIG_CACHE_MIB");
-	char *end = NULL;
-	unsigned long mib = text ? strtoul(text, &end, 10) : 0;
-
-	if (!text || end == text || *end || mib > UINT32_MAX)
-		mib = DEFAULT_MIB;
-	return (size_t)mib << 20;
-}
 
 /* Someone who works on the runtime builds it again and again under one version. */
 static bool add_runtime(struct build_key *key, const struct clrig_device *device)
@@ -83,7 +71,7 @@ char *core_cache_locate(const struct clrig_program *program, const char *options
 	const char *folder = secure_getenv(CLRIG_CACHE_VARIABLE);
 	struct build_key key = {0};
 
-	if (!folder || !*folder || strcmp(folder, "off") == 0 || !get_limit() ||
+	if (!folder || !*folder || strcmp(folder, "off") == 0 || !build_store_get_limit() ||
 	    !suits_cache(program->device) || !add_runtime(&key, program->device) ||
 	    !core_cache_key_add(&key, program, options))
 		return NULL;
@@ -175,7 +163,7 @@ static bool load_entry(struct clrig_program *program, const char *options,
 bool core_cache_load(struct clrig_program *program, const char *options, const char *path)
 {
 	size_t size = 0;
-	struct entry *entry = build_store_read(path, get_limit(), &size);
+	struct entry *entry = build_store_read(path, build_store_get_limit(), &size);
 	bool is_loaded =
 		entry && size > sizeof(*entry) && load_entry(program, options, entry, size);
 
@@ -192,7 +180,7 @@ static void store_binary(const struct clrig_program *program, const void *binary
 
 	if (entry && hash_kernels(program, &entry->kernels)) {
 		memcpy(stpcpy(entry->log, log) + 1, binary, binary_size);
-		build_store_write(path, get_limit(), entry, size);
+		build_store_write(path, build_store_get_limit(), entry, size);
 	}
 	free(entry);
 }

@@ -11,6 +11,11 @@ libsim_la_SOURCES = \
 
 libsim_la_SOURCES += \
 	testbench/sim/runtime/build.c testbench/sim/runtime/build.h \
+	testbench/sim/runtime/build-cache.c testbench/sim/runtime/build-cache.h \
+	testbench/sim/runtime/build-options.c testbench/sim/runtime/build-options.h \
+	testbench/sim/runtime/stand-in.c \
+	testbench/sim/runtime/compiler-client.c testbench/sim/runtime/compiler-client.h \
+	testbench/sim/runtime/futex-lock.h \
 	testbench/sim/runtime/message.c testbench/sim/runtime/message.h
 
 # The compiler is installed beside the layer, which finds it there.
@@ -37,7 +42,7 @@ clrig_sim_compiler_SOURCES += \
 	testbench/sim/compiler/source-lines.c testbench/sim/compiler/source-lines.h \
 	testbench/sim/compiler/main.c \
 	testbench/sim/compiler/stand-in.c \
-	testbench/sim/runtime/message.c \
+	testbench/sim/runtime/build-options.c testbench/sim/runtime/message.c \
 	util/alloc.c util/child.c util/digest.c util/file.c util/interrupt.c util/plain-file.c \
 	util/process-info.c util/reaper.c util/text.c
 

@@ -20,7 +20,6 @@
 #include <string.h>
 
 #define MAX_HEADER_BYTES (64 << 20)
-#define WHITE_SPACE " \t\n\v\f\r"
 
 /* Only clang 17 and later have types of their own for images and the like. */
 #define HAS_TARGET_TYPES (LLVM_VERSION_MAJOR >= 17)
@@ -113,34 +112,6 @@ static void add_pair(struct command *command, const char *option, const char *va
 	add(command, value);
 }
 
-/* By its real path, so that a unit names its files in the same way from every folder. */
-static void add_include_folder(struct command *command, const char *folder)
-{
-	char *path = realpath(folder, NULL);
-
-	if (path)
-		add_pair(command, "-I", path);
-	free(path);
-}
-
-/* Double quotes keep blanks together, and are dropped. @return NULL at the end */
-static char *take_word(char **text)
-{
-	char *from = *text + strspn(*text, WHITE_SPACE), *word = from, *to = from;
-
-	if (!*from)
-		return NULL;
-	for (bool is_quoted = false; *from && (is_quoted || !strchr(WHITE_SPACE, *from)); from++) {
-		if (*from == '"')
-			is_quoted = !is_quoted;
-		else
-			*to++ = *from;
-	}
-	*text = from + (*from != '\0');
-	*to = '\0';
-	return word;
-}
-
 static void add_language(struct command *command, const char *chosen, unsigned int version)
 {
 	if (chosen && strlen(chosen) == strlen("CL1.2"))
@@ -153,20 +124,20 @@ static void add_language(struct command *command, const char *chosen, unsigned i
 	command->has_features = version >= 300;
 }
 
-static void add_options(struct command *command, const char *options,
+static void add_options(struct command *command, const struct message *request,
 			const struct message_dialect *dialect)
 {
-	char *rest = xstrdup(options ?: "");
 	const char *language = NULL;
 
-	for (char *word; (word = take_word(&rest));) {
-		if (word[0] == '-' && word[1] && strchr("DUI", word[1])) {
-			const char *value = word[2] ? word + 2 : take_word(&rest);
+	for (struct field field = {0}; message_next(request, &field);) {
+		const char *word = field.data;
 
-			if (value && word[1] == 'I')
-				add_include_folder(command, value);
-			else if (value)
-				add_pair(command, word[1] == 'D' ? "-D" : "-U", value);
+		if (field.tag == FIELD_FOLDER)
+			add_pair(command, "-I", word);
+		if (field.tag != FIELD_OPTION)
+			continue;
+		if ((text_starts_with(word, "-D") || text_starts_with(word, "-U")) && word[2]) {
+			add(command, word);
 		} else if (text_starts_with(word, "-cl-std=")) {
 			language = strchr(word, '=') + 1;
 		} else if (strcmp(word, "-cl-denorms-are-zero") == 0) {
@@ -186,8 +157,8 @@ static void add_extensions(struct command *command, const char *extensions)
 {
 	char *rest = xstrdup(extensions), *enabled = xstrdup("-cl-ext=-all");
 
-	for (const char *name; (name = take_word(&rest));) {
-		if (!command->has_features && text_starts_with(name, "__opencl_c_"))
+	for (const char *name; (name = strsep(&rest, " "));) {
+		if (!*name || (!command->has_features && text_starts_with(name, "__opencl_c_")))
 			continue;
 		add(command, text_format("-D%s=1", name));
 		text_append(&enabled, ",+%s", name);
@@ -350,8 +321,7 @@ struct message front_end_compile(const struct message *request)
 		add(&command, fixed_arguments[i]);
 	add_pair(&command, "-include", job_make_file(prelude, strlen(prelude), NULL));
 	add_texts(&command, &unit, request);
-	add_include_folder(&command, ".");
-	add_options(&command, message_find(request, FIELD_OPTIONS).data, &dialect);
+	add_options(&command, request, &dialect);
 
 	/*
 	 * The device's own extensions come first, so that each #if goes as it does there. A few

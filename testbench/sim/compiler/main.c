@@ -5,6 +5,7 @@
 #include "testbench/sim/compiler/job.h"
 #include "testbench/sim/compiler/module.h"
 #include "testbench/sim/compiler/server.h"
+#include "testbench/sim/runtime/build-options.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -57,7 +58,7 @@ static void add_unit(struct message *units, const char *path, const char *build_
 	if (!text)
 		job_fail("%s: %s", path, strerror(errno));
 	message_add_text(&request, FIELD_SOURCE, text);
-	message_add_text(&request, FIELD_OPTIONS, build_options);
+	build_options_add(&request, build_options);
 	unit = front_end_compile(&request);
 	message_append(units, &unit);
 }

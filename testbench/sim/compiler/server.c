@@ -35,13 +35,10 @@ static _Noreturn void run_job(const int *fds)
 	if (poll(&(struct pollfd){fds[JOB_REPLY], POLLIN, 0}, 1, 0) > 0)
 		_exit(0);
 	request = job_read_file(fds[JOB_REQUEST]);
-	if (message_find(&request, FIELD_KERNEL).data) {
+	if (message_find(&request, FIELD_KERNEL).data)
 		reply = back_end_build(&request, STAGE_OBJECT);
-	} else {
-		if (fchdir(fds[JOB_FOLDER]) < 0)
-			job_fail("cannot enter the working directory: %s", strerror(errno));
+	else
 		reply = front_end_compile(&request);
-	}
 	job_finish(&reply);
 }
 

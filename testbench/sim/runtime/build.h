@@ -10,6 +10,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The cache's folder, where $CLRIG_CACHE is off so that libclrig builds from source. */
+#define SIM_CACHE_VARIABLE "CLRIG_SIM_CACHE"
+
+/* The compiler's path, if it is not the one that was installed with clrig. */
+#define SIM_COMPILER_VARIABLE "CLRIG_SIM_COMPILER"
+
 struct sim_kernel;
 struct sim_program;
 
@@ -62,6 +68,12 @@ void sim_program_prepare_kernel(struct sim_program *program, const char *name);
  */
 struct sim_kernel *sim_program_get_kernel(struct sim_program *program, const char *name,
 					  bool for_debugger, const char **cause);
+
+/*
+ * JSON about its kernels and files, as in sim/compiler/describe.h. It belongs to the program.
+ * @return NULL, with a cause as above
+ */
+const char *sim_program_describe(struct sim_program *program, const char **cause);
 
 /* Closes its kernels, and stops any work on it. */
 void sim_program_free(struct sim_program *program);

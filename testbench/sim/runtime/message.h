@@ -16,14 +16,14 @@
 enum job_fd {
 	JOB_REQUEST, /* a file that holds the message */
 	JOB_REPLY,   /* a socket; closing its other end cancels the job */
-	JOB_FOLDER,  /* the working directory */
 	N_JOB_FDS,
 };
 
 enum field_tag {
 	/* A request to compile a source. The reply is a unit. */
+	FIELD_FOLDER,
+	FIELD_OPTION,
 	FIELD_SOURCE,
-	FIELD_OPTIONS,
 	FIELD_DIALECT, /* a struct message_dialect */
 	FIELD_EXTENSIONS,
 	FIELD_HEADER_NAME, /* each is followed by its text */
