@@ -15,7 +15,7 @@
 #include <unwind.h>
 
 #define SETS 512
-#define RIG_OPTIONS 32
+#define WAYS 32
 
 struct walk {
 	uintptr_t depth;
@@ -28,7 +28,7 @@ struct walk {
 };
 
 static struct set {
-	struct walk *rig_options[RIG_OPTIONS]; /* the last used first */
+	struct walk *ways[WAYS]; /* the last used first */
 } sets[SETS];
 
 /* backtrace() does not say where frames lie, but the library that it loads does. */
@@ -125,19 +125,19 @@ static bool repeats(const struct walk *walk, void *const *base)
 
 static void put_first(struct set *set, size_t way)
 {
-	struct walk *walk = set->rig_options[way];
+	struct walk *walk = set->ways[way];
 
 	for (; way; way--)
-		set->rig_options[way] = set->rig_options[way - 1];
-	set->rig_options[0] = walk;
+		set->ways[way] = set->ways[way - 1];
+	set->ways[0] = walk;
 }
 
 static void remember(struct set *set, const struct walk *walk)
 {
-	put_first(set, RIG_OPTIONS - 1);
-	if (!set->rig_options[0])
-		set->rig_options[0] = layer_alloc(sizeof(*walk));
-	*set->rig_options[0] = *walk;
+	put_first(set, WAYS - 1);
+	if (!set->ways[0])
+		set->ways[0] = layer_alloc(sizeof(*walk));
+	*set->ways[0] = *walk;
 }
 
 __attribute__((noinline)) uint32_t unwind_identify(uint32_t (*identify)(void *const *addresses,
@@ -149,8 +149,8 @@ __attribute__((noinline)) uint32_t unwind_identify(uint32_t (*identify)(void *co
 	uintptr_t depth = (uintptr_t)layer_thread() - (uintptr_t)base;
 	struct set *set = &sets[rng_derive((uintptr_t)landmark, depth) % SETS];
 
-	for (size_t i = 0; i < RIG_OPTIONS && set->rig_options[i]; i++) {
-		struct walk *known = set->rig_options[i];
+	for (size_t i = 0; i < WAYS && set->ways[i]; i++) {
+		struct walk *known = set->ways[i];
 
 		if (known->depth == depth && known->epoch == epoch && repeats(known, base)) {
 			put_first(set, i);
