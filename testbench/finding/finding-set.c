@@ -199,7 +199,7 @@ bool finding_set_fails_among_threads(const struct finding_set *set)
 	return false;
 }
 
-void finding_set_doubt_faults(struct finding_set *set)
+void finding_set_demote_faults(struct finding_set *set)
 {
 	for (size_t i = 0; i < set->count; i++)
 		if (needs_threads(&set->entries[i]) && set->entries[i].fault)
@@ -285,6 +285,20 @@ static int compare_entries(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+/* Where the harm of a race shows is a matter of chance, so its site tells no two races apart. */
+static bool is_harm_of_race(const struct entry *entry)
+{
+	return needs_threads(entry) && !entry->fault && is_symptom(&entry->finding) &&
+	       entry->finding.blame != BLAME_FIRMWARE;
+}
+
+static bool are_shown_as_one(const struct entry *a, const struct entry *b)
+{
+	return findings_are_alike(&a->finding, &b->finding) || (a->fault && a->fault == b->fault) ||
+	       (is_harm_of_race(a) && is_harm_of_race(b) &&
+		findings_have_one_rule(&a->finding, &b->finding));
+}
+
 /* Joins each entry that has no parent to the first, in @p sorted, that it is shown as one with. */
 static void join_groups(const struct finding_set *set, struct entry **sorted)
 {
@@ -294,9 +308,7 @@ static void join_groups(const struct finding_set *set, struct entry **sorted)
 		for (size_t k = 0; k < i && entry->parent == NO_PARENT; k++) {
 			const struct entry *head = sorted[k];
 
-			if (head->parent == NO_PARENT &&
-			    (findings_are_alike(&head->finding, &entry->finding) ||
-			     (entry->fault && entry->fault == head->fault)))
+			if (head->parent == NO_PARENT && are_shown_as_one(head, entry))
 				entry->parent = (size_t)(head - set->entries);
 		}
 	}

@@ -35,7 +35,7 @@ bool finding_set_has(const struct finding_set *set, const struct finding *findin
 bool finding_set_fails_among_threads(const struct finding_set *set);
 
 /* Makes warnings of the findings that took both several threads and an injected fault. */
-void finding_set_doubt_faults(struct finding_set *set);
+void finding_set_demote_faults(struct finding_set *set);
 
 /* Has the symptoms at @p from that need several threads shown at the line @p to. */
 void finding_set_move_symptoms(struct finding_set *set, const char *from, const char *to);

@@ -19,7 +19,7 @@ static enum rule general_rule(const struct finding *finding)
 	}
 }
 
-static bool have_one_rule(const struct finding *a, const struct finding *b)
+bool findings_have_one_rule(const struct finding *a, const struct finding *b)
 {
 	return a->rule == RULE_UNKNOWN ? text_equal(a->kind, b->kind)
 				       : general_rule(a) == general_rule(b);
@@ -41,7 +41,7 @@ static bool is_violation(const struct finding *finding)
 
 bool findings_are_same(const struct finding *a, const struct finding *b)
 {
-	if (!have_one_rule(a, b) ||
+	if (!findings_have_one_rule(a, b) ||
 	    (is_violation(a) && is_violation(b) && !text_equal(a->subject, b->subject)))
 		return false;
 	/* Which side of a race or of a cycle of locks comes first is a matter of chance. */
@@ -54,7 +54,7 @@ bool findings_are_same(const struct finding *a, const struct finding *b)
 
 bool findings_are_alike(const struct finding *a, const struct finding *b)
 {
-	return have_one_rule(a, b) &&
+	return findings_have_one_rule(a, b) &&
 	       (text_equal(a->where, b->where) || sites_share_function(a->where, b->where) ||
 		count_shared_sides(a, b) ||
 		(a->is_global && b->is_global && text_equal(a->subject, b->subject)));

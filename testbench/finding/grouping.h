@@ -2,7 +2,7 @@
  * The one rule by which findings are grouped:
  *  - Findings are the same when their rule and sites are.
  *  - Those of one rule in one function, or of one injected fault, are shown as one, with all their
- *    sites.
+ *    sites. So are the symptoms of one rule that take several threads.
  *  - A finding goes under another only if it followed it in every run that showed it, and concerns
  *    the same object or request.
  * In doubt both are shown, since a wrong fold hides a bug.
@@ -13,6 +13,9 @@
 #define FINDING_GROUPING_H
 
 #include "testbench/finding/finding.h"
+
+/* A closer diagnosis counts as the rule that it refines. */
+bool findings_have_one_rule(const struct finding *a, const struct finding *b);
 
 bool findings_are_same(const struct finding *a, const struct finding *b);
 

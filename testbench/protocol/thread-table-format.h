@@ -13,6 +13,8 @@
 #define THREAD_TABLE_MAX_HELD 12
 #define THREAD_TABLE_NAME_SIZE 48
 #define THREAD_TABLE_CRASH_FRAMES 32
+/* With this many tries since its last OpenCL call, a thread may be spinning. */
+#define THREAD_TABLE_SPIN_TRIES 1000
 
 /* As opposed to the signals with which someone stops a process. */
 static inline bool signal_is_crash(int number)
@@ -72,9 +74,10 @@ struct thread_table_lock {
 
 struct thread_table_thread {
 	uint32_t id, state;
-	int32_t task;	 /* Linux's id for it */
-	uint32_t tries;	 /* its yields, and its tries at locks and waits */
-	uint64_t serial; /* of its last OpenCL call */
+	int32_t task;			       /* Linux's id for it */
+	uint32_t tries;			       /* its yields, and its tries at locks and waits */
+	uint32_t try_stack, tries_before_call; /* of the last try; before its last OpenCL call */
+	uint64_t serial;		       /* of its last OpenCL call */
 	char call[THREAD_TABLE_NAME_SIZE];
 	uint32_t call_stack, in_call;
 

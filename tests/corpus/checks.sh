@@ -39,6 +39,7 @@ expect_found_by_default() {
 	verify_driver 1 "$name"
 	expect_json "$ERRORS | all(.blame == \"driver\")"
 	expect_json "$ERRORS | map([.kind, .where, .subject, .sides]) | length == (unique | length)"
+	expect_json "$ERRORS | all(.where)"
 	# What a bad order of threads does is placed where the harm shows, and depends on the order.
 	[[ $(corpus get "$name" stage) == schedule ]] ||
 		expect_json "$ERRORS | any($(is_of_its_kind "$name") and $(is_on_a_guilty_line "$name"))"

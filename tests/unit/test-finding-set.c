@@ -114,7 +114,7 @@ START_TEST(a_site_in_common_joins_findings_of_one_rule)
 }
 END_TEST
 
-START_TEST(a_fault_among_threads_is_in_doubt_once_threads_alone_fail)
+START_TEST(a_fault_among_threads_is_a_warning_once_threads_alone_fail)
 {
 	see(RULE_FALSE_SUCCESS, 5);
 	end_run((struct finding_run){.threads = 8, .fault = 1});
@@ -124,7 +124,7 @@ START_TEST(a_fault_among_threads_is_in_doubt_once_threads_alone_fail)
 	see(RULE_WRONG_OUTPUT, 105);
 	end_run((struct finding_run){.threads = 2});
 	ck_assert(finding_set_fails_among_threads(set));
-	finding_set_doubt_faults(set);
+	finding_set_demote_faults(set);
 	expect_groups("no-recovery@6 wrong-output@105 false-success@5");
 	ck_assert_int_eq(groups.items[2].severity, SEVERITY_WARNING);
 }
@@ -216,6 +216,19 @@ START_TEST(a_schedule_stands_for_what_free_threads_met_by_chance)
 }
 END_TEST
 
+START_TEST(symptoms_of_one_rule_are_one_only_while_they_take_threads)
+{
+	see(RULE_WRONG_OUTPUT, 5);
+	end_run((struct finding_run){.threads = _i ? 1 : 8});
+	see(RULE_CRASH, 6);
+	end_run((struct finding_run){.threads = 8});
+	see(RULE_WRONG_OUTPUT, 105);
+	end_run((struct finding_run){.stage = 4, .threads = 2, .replays = true});
+	expect_groups(_i ? "wrong-output@5 wrong-output@105 crash@6"
+			 : "wrong-output@105+wrong-output@5 crash@6");
+}
+END_TEST
+
 START_TEST(a_kind_of_a_later_version_is_kept)
 {
 	json_t *stored = json_loads(
@@ -240,7 +253,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, a_race_is_the_same_whichever_side_came_first);
 	tcase_add_test(tests, one_function_joins_findings_of_one_rule_however_far_apart);
 	tcase_add_loop_test(tests, a_site_in_common_joins_findings_of_one_rule, 0, 2);
-	tcase_add_test(tests, a_fault_among_threads_is_in_doubt_once_threads_alone_fail);
+	tcase_add_test(tests, a_fault_among_threads_is_a_warning_once_threads_alone_fail);
 	tcase_add_test(tests, an_error_stands_for_its_group_and_never_goes_under_a_warning);
 	tcase_add_test(tests, one_fault_joins_what_shows_only_with_faults);
 	tcase_add_loop_test(tests, a_symptom_goes_under_a_violation_only_if_it_always_follows_it, 0,
@@ -249,5 +262,6 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_violation_goes_only_under_an_earlier_one_on_its_object, 0, 2);
 	tcase_add_test(tests, a_violation_explains_only_the_harm_that_it_can_do);
 	tcase_add_loop_test(tests, a_schedule_stands_for_what_free_threads_met_by_chance, 0, 2);
+	tcase_add_loop_test(tests, symptoms_of_one_rule_are_one_only_while_they_take_threads, 0, 2);
 	tcase_add_test(tests, a_kind_of_a_later_version_is_kept);
 }

@@ -112,7 +112,7 @@ static void publish(struct finding_set *finding_set, struct result **results)
 
 	/* If threads alone make it fail, it is not proven that a fault among them had any part. */
 	if (finding_set_fails_among_threads(finding_set))
-		finding_set_doubt_faults(finding_set);
+		finding_set_demote_faults(finding_set);
 	finding_set_close(finding_set, &groups);
 	for (size_t i = 0; i < groups.count; i++) {
 		struct findings *findings = &results[groups.items[i].stage]->findings;

@@ -13,7 +13,7 @@
 #include <string.h>
 
 #define SET_BITS 12
-#define RIG_OPTIONS 4
+#define WAYS 4
 #define SITE_BITS 8
 
 /* What has been released through one lock, condition variable, thread and so on. */
@@ -30,7 +30,7 @@ struct channel {
  * set's `lost`, with which any new channel of the set begins: edges may be added, but never lost.
  */
 static struct set {
-	struct channel rig_options[RIG_OPTIONS];
+	struct channel ways[WAYS];
 	struct vclock lost;
 } * sets[1 << SET_BITS];
 
@@ -53,9 +53,9 @@ static struct channel *channel_at(const void *address)
 	static uint64_t uses;
 	struct set **place = &sets[spread(address, SET_BITS)];
 	struct set *set = *place ? *place : (*place = layer_alloc(sizeof(**place)));
-	struct channel *oldest = set->rig_options;
+	struct channel *oldest = set->ways;
 
-	for (struct channel *way = set->rig_options; way < set->rig_options + RIG_OPTIONS; way++) {
+	for (struct channel *way = set->ways; way < set->ways + WAYS; way++) {
 		if (way->address == address) {
 			way->used = ++uses;
 			return way;
@@ -264,7 +264,8 @@ static void after(struct sync *sync)
 	default:
 		return;
 	}
-	state->row.tries++;
+	if (++state->row.tries - state->row.tries_before_call >= THREAD_TABLE_SPIN_TRIES)
+		state->row.try_stack = site_of(sync, false);
 	thread_state_show_wait(state, THREAD_TABLE_NO_WAIT, 0);
 }
 

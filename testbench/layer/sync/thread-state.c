@@ -178,6 +178,7 @@ static void show_call(struct thread_state *state, struct call *call)
 		row->call_stack = call_stack(call);
 		strncpy(row->call, name, sizeof(row->call) - 1);
 		row->serial = call->serial;
+		row->tries_before_call = row->tries;
 		row->in_call = true;
 		thread_state_show(state);
 	}

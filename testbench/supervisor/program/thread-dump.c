@@ -152,6 +152,13 @@ bool thread_dump_is_all_blocked(const struct thread_dump *thread_dump)
 	return thread_dump_has_stuck_lock(thread_dump) && all_wait(thread_dump);
 }
 
+static bool may_be_spinning(const struct thread_table_thread *thread)
+{
+	return thread->state == THREAD_TABLE_ACTIVE && !thread->in_call &&
+	       thread->wait == THREAD_TABLE_NO_WAIT &&
+	       thread->tries - thread->tries_before_call >= THREAD_TABLE_SPIN_TRIES;
+}
+
 /* A thread that is running tells more about a hang than those that wait for it. */
 static int interest_of(const struct thread_table_thread *thread)
 {
@@ -161,9 +168,11 @@ static int interest_of(const struct thread_table_thread *thread)
 		[THREAD_TABLE_READ_LOCK] = 2, [THREAD_TABLE_JOIN] = 1,
 	};
 
-	if (thread->state != THREAD_TABLE_ACTIVE || thread->wait >= ARRAY_SIZE(by_wait) ||
-	    (!thread->wait && !thread->call[0]))
+	if (thread->state != THREAD_TABLE_ACTIVE || thread->wait >= ARRAY_SIZE(by_wait))
 		return 0;
+	/* One that has never called OpenCL may be a harmless timer, so it only outranks a join. */
+	if (!thread->wait && !thread->call[0])
+		return may_be_spinning(thread) ? 2 * by_wait[THREAD_TABLE_JOIN] + 1 : 0;
 	/* One that waits with a lock in hand holds the others up. */
 	return 2 * by_wait[thread->wait] + (thread->n_held > 0);
 }
@@ -224,6 +233,11 @@ static char *describe_thread(const struct dump_context *context,
 		text_append(&text, "  %s %s", thread->in_call ? "is in" : "last called",
 			    thread->call);
 		append_at(context, &text, thread->call_stack);
+		text_append(&text, "\n");
+	}
+	if (may_be_spinning(thread)) {
+		text_append(&text, "  goes round and round, now");
+		append_at(context, &text, thread->try_stack);
 		text_append(&text, "\n");
 	}
 	for (size_t i = 0; i < thread->n_held; i++) {
@@ -341,6 +355,8 @@ static void explain_suspect(const struct dump_context *context,
 	point_at(context, failure, suspect->call_stack);
 	if (hung && in_wait)
 		point_at(context, failure, suspect->wait_stack);
+	if (hung && may_be_spinning(suspect))
+		point_at(context, failure, suspect->try_stack);
 	if (!hung || !all_wait(context->thread_dump))
 		return;
 	if (suspect->wait == THREAD_TABLE_USER_EVENT)
