@@ -9,6 +9,7 @@
 #include "testbench/sim/compiler/pocl-library.h"
 #include "testbench/sim/compiler/source-lines.h"
 #include "testbench/sim/runtime/abi.h"
+#include "testbench/sim/runtime/build.h"
 #include "util/child.h"
 
 #include <llvm-c/Analysis.h>
@@ -77,16 +78,14 @@ static LLVMModuleRef point_at_sources(LLVMModuleRef module, const struct message
 	return module;
 }
 
-/* PoCL puts a prefix before the names of built-ins, and so before a kernel that has one. */
 static const char *find_kernel(LLVMModuleRef module, const char *name)
 {
-	if (!LLVMGetNamedFunction(module, name) && text_starts_with(name, "_cl_"))
-		name += strlen("_cl_");
+	if (!LLVMGetNamedFunction(module, name) && text_starts_with(name, POCL_RENAME_PREFIX))
+		name += strlen(POCL_RENAME_PREFIX);
 
 	LLVMValueRef kernel = LLVMGetNamedFunction(module, name);
 
-	if (!kernel || LLVMIsDeclaration(kernel) ||
-	    LLVMGetFunctionCallConv(kernel) != LLVMSPIRKERNELCallConv)
+	if (!kernel || !module_is_kernel(kernel))
 		job_fail("the source has no kernel named %s", name);
 	return name;
 }

@@ -28,10 +28,11 @@ static const char usual_extensions[] =
 	"cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
 	"cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
 	"cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics "
-	"cl_khr_int64_extended_atomics cl_khr_3d_image_writes cl_khr_fp64 __opencl_c_3d_image_writes "
+	"cl_khr_int64_extended_atomics cl_khr_3d_image_writes cl_khr_fp64";
+
+static const char usual_features[] =
 	"__opencl_c_images __opencl_c_read_write_images __opencl_c_atomic_order_acq_rel "
-	"__opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_int64 "
-	"__opencl_c_fp64";
+	"__opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_int64";
 
 /* What the simulator has, whether or not the device does. */
 static const char added_extensions[] =
@@ -306,12 +307,24 @@ static _Noreturn void fail_with(const char *complaint)
 	job_fail("clang cannot compile it: %s", complaint);
 }
 
+/* OpenCL C 3.0 needs features too, and clang insists on two of them with their extensions. */
+static const char *add_features(const char *extensions)
+{
+	if (strstr(extensions, "__opencl_c_images"))
+		return extensions;
+	return text_format(
+		"%s %s %s %s", extensions, usual_features,
+		strstr(extensions, "cl_khr_fp64") ? "__opencl_c_fp64" : "",
+		strstr(extensions, "cl_khr_3d_image_writes") ? "__opencl_c_3d_image_writes" : "");
+}
+
 struct message front_end_compile(const struct message *request)
 {
 	struct message_dialect dialect = {.version = 300, .c_version = 300};
 	struct field given = message_find(request, FIELD_DIALECT);
-	const char *extensions = message_find(request, FIELD_EXTENSIONS).data;
-	char *all = text_format("%s %s", extensions ?: usual_extensions, added_extensions);
+	const char *extensions =
+		add_features(message_find(request, FIELD_EXTENSIONS).data ?: usual_extensions);
+	char *all = text_format("%s %s", extensions, added_extensions);
 	struct command command = {0};
 	struct message unit = {0};
 
@@ -327,12 +340,12 @@ struct message front_end_compile(const struct message *request)
 	 * The device's own extensions come first, so that each #if goes as it does there. A few
 	 * built-ins are declared only in clang's whole header.
 	 */
-	if (!run_clang(&command, extensions ?: usual_extensions, false, &unit))
+	if (!run_clang(&command, extensions, false, &unit))
 		return unit;
 
 	char *complaint = run_clang(&command, all, false, &unit);
 
-	if (complaint && run_clang(&command, extensions ?: all, true, &unit))
+	if (complaint && run_clang(&command, extensions, true, &unit))
 		fail_with(complaint);
 	return unit;
 }

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "testbench/sim/compiler/back-end.h"
+#include "testbench/sim/compiler/describe.h"
 #include "testbench/sim/compiler/front-end.h"
 #include "testbench/sim/compiler/job.h"
 #include "testbench/sim/compiler/module.h"
@@ -17,8 +18,8 @@
 #define MAX_SOURCE_BYTES (256 << 20)
 
 static const char usage[] =
-	"Usage: " SIM_COMPILER_NAME " --kernel NAME [OPTION]... FILE... >OUTPUT\n"
-	"Compiles a kernel for clrig's simulator. clrig runs this itself.\n"
+	"Usage: " SIM_COMPILER_NAME " [--kernel NAME] [OPTION]... FILE... >OUTPUT\n"
+	"Compiles a kernel for clrig's simulator, or else describes the program as JSON.\n"
 	"  --options TEXT   the build options\n"
 	"  --debug          build for a debugger\n"
 	"  --emit STAGE     object (the default), input, instrumented, optimised or assembly\n"
@@ -58,7 +59,7 @@ static void add_unit(struct message *units, const char *path, const char *build_
 	if (!text)
 		job_fail("%s: %s", path, strerror(errno));
 	message_add_text(&request, FIELD_SOURCE, text);
-	build_options_add(&request, build_options);
+	build_options_add(&request, build_options, NULL);
 	unit = front_end_compile(&request);
 	message_append(units, &unit);
 }
@@ -93,7 +94,7 @@ int main(int argc, char **argv)
 			return option == 'h' ? 0 : 2;
 		}
 	}
-	if (!kernel || optind == argc) {
+	if (optind == argc) {
 		fputs(usage, stderr);
 		return 2;
 	}
@@ -101,8 +102,9 @@ int main(int argc, char **argv)
 		add_unit(&request, argv[i], build_options);
 	for (int i = optind; for_debugger && i < argc; i++)
 		message_add_text(&request, FIELD_DEBUG_PATH, path_absolute(argv[i]));
-	message_add_text(&request, FIELD_KERNEL, kernel);
-	reply = back_end_build(&request, stage);
+	if (kernel)
+		message_add_text(&request, FIELD_KERNEL, kernel);
+	reply = kernel ? back_end_build(&request, stage) : describe_program(&request);
 
 	struct field result = message_find(&reply, FIELD_RESULT);
 

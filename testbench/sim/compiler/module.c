@@ -9,6 +9,7 @@
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void handle_fatal_error(const char *reason)
@@ -102,4 +103,29 @@ const char *module_get_name(LLVMValueRef value)
 unsigned int module_get_attribute_kind(const char *name)
 {
 	return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+char *module_demangle(const char *symbol, const char **types)
+{
+	char *end;
+	size_t length = text_starts_with(symbol, "_Z") ? strtoul(symbol + 2, &end, 10) : 0;
+
+	*types = length && length <= strlen(end) ? end + length : NULL;
+	return *types ? must(strndup(end, length)) : xstrdup(symbol);
+}
+
+bool module_is_kernel(LLVMValueRef function)
+{
+	return !LLVMIsDeclaration(function) &&
+	       LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
+}
+
+LLVMValueRef *module_list_operands(LLVMValueRef node, size_t *count)
+{
+	*count = LLVMGetMDNodeNumOperands(node);
+
+	LLVMValueRef *operands = xcalloc(*count + 1, sizeof(LLVMValueRef));
+
+	LLVMGetMDNodeOperands(node, operands);
+	return operands;
 }

@@ -30,4 +30,13 @@ void module_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachi
 const char *module_get_name(LLVMValueRef value);
 unsigned int module_get_attribute_kind(const char *name);
 
+/* Gives the name as the source has it, and sets @p types to the rest of a mangled name, or NULL. */
+char *module_demangle(const char *symbol, const char **types);
+
+/* Only until module_retarget(). */
+bool module_is_kernel(LLVMValueRef function);
+
+/* Of a node of metadata. Any may be NULL. Release the list with free(). */
+LLVMValueRef *module_list_operands(LLVMValueRef node, size_t *count);
+
 #endif

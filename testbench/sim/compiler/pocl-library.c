@@ -138,22 +138,12 @@ void pocl_library_note_use(volatile bool *flag)
 	library.use_flag = flag;
 }
 
-/* Gives the name as the source has it, and sets @p types to the rest of a mangled name, or NULL. */
-static char *demangle(const char *symbol, const char **types)
-{
-	char *end;
-	size_t length = text_starts_with(symbol, "_Z") ? strtoul(symbol + 2, &end, 10) : 0;
-
-	*types = length && length <= strlen(end) ? end + length : NULL;
-	return *types ? must(strndup(end, length)) : xstrdup(symbol);
-}
-
 /* A pointer is the last parameter, and any address space will do for it. */
 static LLVMValueRef find_builtin(const char *symbol)
 {
 	static const char *const spaces[] = {"PU9CLprivate", "PU8CLglobal", "PU9CLgeneric"};
 	const char *types;
-	char *name = demangle(symbol, &types);
+	char *name = module_demangle(symbol, &types);
 	const char *pointer = types ? strchrnul(types, 'P') : "", *pointee = pointer;
 	LLVMValueRef found = NULL;
 
@@ -313,7 +303,7 @@ void pocl_library_bind(LLVMModuleRef module)
 
 		if (is_missing(function))
 			job_fail("PoCL's built-ins lack %s()",
-				 demangle(module_get_name(function), &types));
+				 module_demangle(module_get_name(function), &types));
 		if (!LLVMIsDeclaration(function) &&
 		    strcmp(module_get_name(function), ABI_ENTRY) != 0)
 			adopt(function);

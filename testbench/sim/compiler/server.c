@@ -8,6 +8,7 @@
 #include "testbench/sim/compiler/server.h"
 
 #include "testbench/sim/compiler/back-end.h"
+#include "testbench/sim/compiler/describe.h"
 #include "testbench/sim/compiler/front-end.h"
 #include "testbench/sim/compiler/job.h"
 #include "testbench/sim/compiler/pocl-library.h"
@@ -37,6 +38,8 @@ static _Noreturn void run_job(const int *fds)
 	request = job_read_file(fds[JOB_REQUEST]);
 	if (message_find(&request, FIELD_KERNEL).data)
 		reply = back_end_build(&request, STAGE_OBJECT);
+	else if (message_find(&request, FIELD_DESCRIBE).data)
+		reply = describe_program(&request);
 	else
 		reply = front_end_compile(&request);
 	job_finish(&reply);

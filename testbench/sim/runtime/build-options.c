@@ -57,9 +57,12 @@ static void add_words(struct message *request, const char *text)
 	free(word);
 }
 
-void build_options_add(struct message *request, const char *options)
+void build_options_add(struct message *request, const char *options, const char *const *folders)
 {
-	add_folder(request, ".");
+	if (!folders)
+		add_folder(request, ".");
+	for (; folders && *folders; folders++)
+		add_folder(request, *folders);
 	add_words(request, options ?: "");
 	add_words(request, getenv("POCL_EXTRA_BUILD_FLAGS") ?: "");
 }

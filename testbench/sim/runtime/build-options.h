@@ -5,8 +5,9 @@
 
 /*
  * Splits a build's options as PoCL does, into a FIELD_FOLDER for each folder of headers that
- * exists, the working directory first, and a FIELD_OPTION for each other option with its value.
+ * exists, and a FIELD_OPTION for each other option with its value. The first folders are @p
+ * folders, or the working directory if that is NULL.
  */
-void build_options_add(struct message *request, const char *options);
+void build_options_add(struct message *request, const char *options, const char *const *folders);
 
 #endif

@@ -122,7 +122,7 @@ static void add_source(struct message *request, const struct sim_source *source)
 {
 	const struct sim_dialect *dialect = source->dialect;
 
-	build_options_add(request, source->options);
+	build_options_add(request, source->options, source->folders);
 	message_add_text(request, FIELD_SOURCE, source->text);
 	for (size_t i = 0; i < source->n_headers; i++) {
 		message_add_text(request, FIELD_HEADER_NAME, source->headers[i].name);

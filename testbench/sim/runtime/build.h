@@ -16,6 +16,9 @@
 /* The compiler's path, if it is not the one that was installed with clrig. */
 #define SIM_COMPILER_VARIABLE "CLRIG_SIM_COMPILER"
 
+/* PoCL puts this before the names of built-ins, and so before a kernel that has such a name. */
+#define POCL_RENAME_PREFIX "_cl_"
+
 struct sim_kernel;
 struct sim_program;
 
@@ -37,6 +40,8 @@ struct sim_source {
 	const struct sim_header *headers;
 	size_t n_headers;
 	const struct sim_dialect *dialect; /* or NULL, for all that the simulator can do */
+	/* Unless NULL, these are searched in place of the working directory. NULL ends them. */
+	const char *const *folders;
 };
 
 /*
