@@ -9,6 +9,7 @@ liblayer_core_la_SOURCES += \
 	testbench/layer/core/client.h \
 	testbench/layer/core/client-transfers.c \
 	testbench/layer/core/command.c testbench/layer/core/command.h \
+	testbench/layer/core/command-buffer.c testbench/layer/core/command-buffer.h \
 	testbench/layer/core/control.c testbench/layer/core/control.h \
 	testbench/layer/core/device-filter.c testbench/layer/core/device-filter.h \
 	testbench/layer/core/each.h \

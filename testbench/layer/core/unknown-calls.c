@@ -3,6 +3,7 @@
 #include "testbench/layer/core/unknown-calls.h"
 
 #include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/command-buffer.h"
 #include "testbench/layer/core/command.h"
 #include "testbench/layer/core/journal-write.h"
 #include "testbench/layer/core/kernel-object.h"
@@ -192,6 +193,15 @@ static void forget_counts(const struct call *call, unsigned traits)
 		forget_count(argument(call, 0, kind), NULL);
 }
 
+static void forget_command_buffer(const struct call *call, unsigned traits)
+{
+	void *handle;
+
+	memcpy(&handle, &call->asked.unknown.frame->words[0], sizeof(handle));
+	if (!(traits & GETS))
+		command_buffer_give_up(handle);
+}
+
 static bool uses_queue(const struct call *call)
 {
 	enum call_shape shape = call_shape(call->id);
@@ -219,6 +229,7 @@ void unknown_begin_call(struct call *call)
 		call->effects = effects_of_function(call, function->traits);
 		forget_kernels(call, function->traits);
 		forget_counts(call, function->traits);
+		forget_command_buffer(call, function->traits);
 	} else if (uses_queue(call)) {
 		const struct object *queue = call->subject;
 

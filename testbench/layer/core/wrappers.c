@@ -3,6 +3,7 @@
 #include "testbench/layer/core/wrappers.h"
 
 #include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/command-buffer.h"
 #include "testbench/layer/core/route-call.h"
 #include "testbench/layer/core/unknown-calls.h"
 
@@ -111,5 +112,5 @@ void *wrappers_for_extension(const char *name, void *address)
 			return aliases[i].wrapper;
 		}
 	}
-	return unknown_wrap(name, address);
+	return command_buffer_wrap(name, address) ?: unknown_wrap(name, address);
 }

@@ -6,6 +6,7 @@
 
 #include "testbench/layer/core/client.h"
 
+#include "testbench/layer/core/command-buffer.h"
 #include "testbench/layer/core/unknown-calls.h"
 #include "testbench/layer/record/capture/blob-store.h"
 #include "testbench/layer/record/capture/build-record.h"
@@ -35,6 +36,7 @@ static bool start(void)
 	capture_control = &worker_api.block->capture;
 	store_start(capture_control->folder);
 	client.wants_engine = !capture_control->settings.calls;
+	command_buffers_are_expanded = client.wants_engine;
 	engine_settings.launch_ns = LAUNCH_NS;
 	return true;
 }
