@@ -279,6 +279,26 @@ int clrig_job_add_step(struct clrig_job *job, const struct clrig_step *step);
  */
 int clrig_job_set_status_word(struct clrig_job *job, size_t buffer, unsigned int tries);
 
+/** An address that lies in a buffer, for kernels to follow. Places are in bytes. */
+struct clrig_pointer {
+	size_t buffer, at; /**< where it lies: not in a view or an image */
+	size_t to, offset; /**< what it points to: in an SVM buffer */
+};
+
+/**
+ * Have an address stored over a buffer's input, and tell each launch of its target. Where it is
+ * unchanged, it is read back as zeros.
+ * @return 0, CL_INVALID_VALUE or CL_OUT_OF_HOST_MEMORY.
+ * @since 0.2
+ */
+int clrig_job_add_pointer(struct clrig_job *job, const struct clrig_pointer *pointer);
+
+/**
+ * @return the pointer, which belongs to the job and lasts until it changes; NULL past the last.
+ * @since 0.2
+ */
+const struct clrig_pointer *clrig_job_get_pointer(const struct clrig_job *job, size_t index);
+
 /* These results belong to the job and last until it changes; a bad index gives NULL. */
 size_t clrig_job_count_buffers(const struct clrig_job *job);
 size_t clrig_job_count_steps(const struct clrig_job *job);

@@ -84,6 +84,46 @@ static int upload_buffer(struct attempt *attempt, size_t index)
 	return core_upload(&attempt->schedule, storage, 0, size, input);
 }
 
+static int upload_pointers(struct attempt *attempt)
+{
+	const struct clrig_job *job = attempt->run->job;
+	size_t count = 0;
+
+	while (clrig_job_get_pointer(job, count))
+		count++;
+	if (!count)
+		return 0;
+	attempt->addresses = heap_array(count, sizeof(void *));
+	if (!attempt->addresses)
+		return core_check(&attempt->run->failure, "malloc", CL_OUT_OF_HOST_MEMORY);
+	attempt->n_addresses = count;
+
+	/* They go over the inputs, which any queue but one may still be writing. */
+	int rc = core_schedule_settle(&attempt->schedule);
+	for (size_t i = 0; rc == 0 && i < count; i++) {
+		const struct clrig_pointer *pointer = clrig_job_get_pointer(job, i);
+		const struct storage *target = &attempt->storages[pointer->to];
+
+		attempt->addresses[i] = target->svm + target->start + pointer->offset;
+		rc = core_upload(&attempt->schedule, &attempt->storages[pointer->buffer],
+				 (ptrdiff_t)pointer->at, sizeof(void *), &attempt->addresses[i]);
+	}
+	return rc;
+}
+
+/* An address would differ from run to run. @p output has what @p storage held. */
+static void clear_pointers(const struct attempt *attempt, const struct storage *storage,
+			   char *output)
+{
+	for (size_t i = 0; output && i < attempt->n_addresses; i++) {
+		const struct clrig_pointer *pointer = clrig_job_get_pointer(attempt->run->job, i);
+
+		if (storage == &attempt->storages[pointer->buffer] &&
+		    memcmp(output + pointer->at, &attempt->addresses[i], sizeof(void *)) == 0)
+			memset(output + pointer->at, 0, sizeof(void *));
+	}
+}
+
 static int upload(struct attempt *attempt)
 {
 	static const cl_int busy = STATUS_BUSY;
@@ -92,6 +132,8 @@ static int upload(struct attempt *attempt)
 	core_schedule_begin_uploads(&attempt->schedule, &attempt->run->profile.upload);
 
 	int rc = for_each_buffer(attempt, upload_buffer);
+	if (rc == 0)
+		rc = upload_pointers(attempt);
 	if (rc != 0 || status == CLRIG_NONE)
 		return rc;
 	return core_upload(&attempt->schedule, &attempt->storages[status], 0, sizeof(busy), &busy);
@@ -193,6 +235,24 @@ static int download(struct attempt *attempt, cl_int *word)
 			     word);
 }
 
+static void clear_all_pointers(struct attempt *attempt)
+{
+	const struct clrig_run *run = attempt->run;
+
+	for (size_t i = 0; i < run->n_buffers; i++)
+		clear_pointers(attempt, storage_at_end(attempt, i), run->buffers[i].output);
+	for (size_t i = 0; i < run->n_steps; i++) {
+		size_t rounds = core_step_count_rounds(clrig_job_get_step(run->job, i));
+
+		for (size_t k = 0; k < run->steps[i].n_watches; k++) {
+			const struct watch *watch = &run->steps[i].watches[k];
+
+			clear_pointers(attempt, storage_in_round(attempt, i, rounds, watch->buffer),
+				       watch->output);
+		}
+	}
+}
+
 static void release(struct attempt *attempt, bool completed)
 {
 	for (size_t i = 0; i < attempt->n_samplers; i++)
@@ -202,6 +262,7 @@ static void release(struct attempt *attempt, bool completed)
 			inspect_guards(attempt, i);
 		core_storage_release(&attempt->storages[i], completed);
 	}
+	free(attempt->addresses);
 	free(attempt->samplers);
 	free(attempt->storages);
 }
@@ -230,6 +291,8 @@ int core_attempt(struct clrig_run *run, cl_int *word)
 	if (rc == 0)
 		rc = download(&attempt, word);
 	rc = core_schedule_close(&attempt.schedule, rc);
+	if (rc == 0 && attempt.n_addresses)
+		clear_all_pointers(&attempt);
 	release(&attempt, rc == 0);
 	return rc;
 }

@@ -19,6 +19,8 @@ struct attempt {
 	struct storage *storages; /* by each buffer's first index */
 	struct sampler *samplers; /* kept until the commands are over */
 	size_t n_samplers;
+	void **addresses; /* of each of the job's pointers */
+	size_t n_addresses;
 };
 
 /* @p word receives the status word, if the job has one. A failure is noted in the run. */

@@ -20,7 +20,8 @@ struct job_step {
 struct clrig_job {
 	struct job_buffer *buffers;
 	struct job_step *steps;
-	size_t n_buffers, n_steps;
+	struct clrig_pointer *pointers;
+	size_t n_buffers, n_steps, n_pointers;
 	size_t last_swap;
 	size_t status_word;
 	unsigned int tries;
@@ -53,6 +54,7 @@ void clrig_job_free(struct clrig_job *job)
 		return;
 	for (size_t i = 0; i < job->n_steps; i++)
 		free_step(&job->steps[i].step);
+	free(job->pointers);
 	free(job->steps);
 	free(job->buffers);
 	free(job);
@@ -101,6 +103,28 @@ int clrig_job_add_buffer(struct clrig_job *job, const struct clrig_buffer *buffe
 	if (added.buffer.kind == CLRIG_BUFFER_VIEW)
 		buffers[added.buffer.parent].shared = true;
 	return 0;
+}
+
+int clrig_job_add_pointer(struct clrig_job *job, const struct clrig_pointer *pointer)
+{
+	if (!pointer || !has_range(job, pointer->buffer, pointer->at, sizeof(void *)) ||
+	    job->buffers[pointer->buffer].buffer.kind == CLRIG_BUFFER_VIEW ||
+	    !has_range(job, pointer->to, pointer->offset, 0) ||
+	    job->buffers[pointer->to].buffer.kind != CLRIG_BUFFER_SVM)
+		return CL_INVALID_VALUE;
+
+	struct clrig_pointer added = *pointer;
+	struct clrig_pointer *pointers = heap_grow(job->pointers, job->n_pointers, sizeof(added));
+	if (!pointers)
+		return CL_OUT_OF_HOST_MEMORY;
+	job->pointers = pointers;
+	pointers[job->n_pointers++] = added;
+	return 0;
+}
+
+const struct clrig_pointer *clrig_job_get_pointer(const struct clrig_job *job, size_t index)
+{
+	return index < job->n_pointers ? &job->pointers[index] : NULL;
 }
 
 static bool is_valid_arg(const struct clrig_job *job, const struct clrig_arg *arg)

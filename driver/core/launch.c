@@ -170,9 +170,17 @@ int core_launch(struct attempt *attempt, size_t step, size_t round)
 		return core_check(&run->failure, "clCreateKernel", rc);
 
 	rc = set_arguments(&launch, wanted);
+	if (rc == 0 && attempt->n_addresses)
+		rc = core_check(&run->failure, "clSetKernelExecInfo",
+				clSetKernelExecInfo(launch.object, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+						    attempt->n_addresses * sizeof(void *),
+						    attempt->addresses));
 	if (rc == 0)
 		rc = enqueue(&launch, wanted);
 	/* The command has its own copy of the arguments, so the object is free again. */
-	core_kernel_give(launch.kernel, launch.object);
+	if (attempt->n_addresses)
+		clReleaseKernel(launch.object); /* its next user would inherit the addresses */
+	else
+		core_kernel_give(launch.kernel, launch.object);
 	return rc;
 }

@@ -139,9 +139,16 @@ struct step_record {
 	int32_t status;
 	uint32_t dimensions;
 	uint64_t offset[3], global[3], local[3];
-	struct blob program; /* a build record; of a call, the driver's path */
-	struct blob device;  /* of a call, the path of the firmware in the working directory */
+	struct blob program;  /* a build record; of a call, the driver's path */
+	struct blob device;   /* of a call, the path of the firmware in the working directory */
+	struct blob pointers; /* an array of pointer_record, whose places hold zeros in the blobs */
 	uint64_t n_regions, n_args, n_edges;
+};
+
+/* An address that lies in one of a step's regions, and points into another. */
+struct pointer_record {
+	uint64_t region, at;
+	uint64_t to, offset;
 };
 
 /* Memory that the step uses. No two regions of a step overlap, but for an image over a buffer. */
@@ -173,6 +180,7 @@ struct arg_record {
 	uint32_t normalized, addressing, filter;
 	uint32_t misalign; /* of a call's array */
 	bool writable;
+	bool is_indirect; /* no argument, but SVM that the launch may reach; these come last */
 };
 
 #endif

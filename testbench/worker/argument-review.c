@@ -67,6 +67,12 @@ static bool *find_writable(const struct vector *vector, struct clrig_program *pr
 		writable[CALL_OUTPUT] = true;
 	for (size_t i = 0; i < vector->n_steps; i++)
 		mark_writable(vector->job, clrig_job_get_step(vector->job, i), program, writable);
+	for (size_t i = 0; vector->job && clrig_job_get_pointer(vector->job, i); i++) {
+		size_t target = clrig_job_get_pointer(vector->job, i)->to;
+
+		writable[target] |=
+			clrig_job_get_buffer(vector->job, target)->access != CLRIG_ACCESS_READ;
+	}
 	return writable;
 }
 

@@ -104,6 +104,13 @@ static void expect_same_job(const struct vector *a, const struct vector *b)
 	SAME(word == clrig_job_get_status_word(b->job, &b_tries));
 	SAME(word == CLRIG_NONE || a_tries == b_tries);
 	expect_same_program(&a->program, &b->program);
+	for (size_t i = 0; clrig_job_get_pointer(a->job, i) || clrig_job_get_pointer(b->job, i);
+	     i++) {
+		const struct clrig_pointer *x = clrig_job_get_pointer(a->job, i);
+		const struct clrig_pointer *y = clrig_job_get_pointer(b->job, i);
+
+		SAME(x && y && memcmp(x, y, sizeof(*x)) == 0);
+	}
 	for (size_t i = 0; i < a->n_buffers; i++) {
 		const struct clrig_buffer *x = clrig_job_get_buffer(a->job, i);
 		const struct clrig_buffer *y = clrig_job_get_buffer(b->job, i);

@@ -200,7 +200,9 @@ static struct clrig_launch convert_launch(struct assembly *assembly,
 		launch.offset[i] = record->offset[i];
 	}
 	entry->arg_types = xcalloc(record->n_args, sizeof(*entry->arg_types));
-	for (size_t i = 0; i < record->n_args; i++) {
+	while (launch.n_args && step->args[launch.n_args - 1].record.is_indirect)
+		launch.n_args--;
+	for (size_t i = 0; i < launch.n_args; i++) {
 		args[i] = convert_arg(assembly, step, places, i);
 		if (args[i].kind != CLRIG_ARG_VALUE)
 			continue;
@@ -323,6 +325,34 @@ static void add_expectations(struct assembly *assembly, size_t index)
 	}
 }
 
+/* Those in the places that step @p index is the first to use. */
+static void add_pointers(struct assembly *assembly, size_t index)
+{
+	const struct captured_step *step = assembly->candidate->steps.steps[index];
+	const size_t *places = assembly->layout.of_step[index];
+	size_t size = 0, n_regions = step->record.n_regions;
+	struct pointer_record *records =
+		(void *)workspace_read(assembly->workspace, step->record.pointers, &size);
+
+	for (size_t i = 0; records && i < size / sizeof(*records); i++) {
+		const struct pointer_record *record = &records[i];
+
+		if (record->region >= n_regions || record->to >= n_regions) {
+			assembly->failure = NO_WORDS;
+			break;
+		}
+
+		struct clrig_pointer pointer = {places[record->region], record->at,
+						places[record->to], record->offset};
+
+		if (assembly->layout.places[pointer.buffer].region ==
+			    &step->regions[record->region] &&
+		    clrig_job_add_pointer(assembly->vector->job, &pointer) < 0)
+			assembly->failure = NO_WORDS;
+	}
+	free(records);
+}
+
 static void add_step(struct assembly *assembly, size_t index)
 {
 	struct vector *vector = assembly->vector;
@@ -338,6 +368,7 @@ static void add_step(struct assembly *assembly, size_t index)
 	step.n_after = after.count;
 	if (clrig_job_add_step(vector->job, &step) < 0)
 		assembly->failure = NO_WORDS;
+	add_pointers(assembly, index);
 	add_expectations(assembly, index);
 	free(after.items);
 	free((void *)step.launch.args);

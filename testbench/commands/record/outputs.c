@@ -25,6 +25,10 @@ static bool is_used(const struct vector *vector, size_t buffer)
 		if (step_uses(clrig_job_get_step(vector->job, i), buffer))
 			return true;
 	}
+	for (size_t i = 0; clrig_job_get_pointer(vector->job, i); i++) {
+		if (clrig_job_get_pointer(vector->job, i)->to == buffer)
+			return true;
+	}
 	return false;
 }
 

@@ -144,6 +144,16 @@ static void show_type(const struct view *view, const struct type *type)
 	}
 }
 
+static void append_pointers(char **text, const struct clrig_job *job, size_t buffer)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; clrig_job_get_pointer(job, i); i++)
+		count += clrig_job_get_pointer(job, i)->buffer == buffer;
+	if (count)
+		text_append(text, ", with %zu pointer%s", count, text_plural(count));
+}
+
 static void append_job_buffer(char **text, const struct view *view, size_t index)
 {
 	const struct clrig_buffer *buffer = clrig_job_get_buffer(view->vector->job, index);
@@ -167,6 +177,7 @@ static void append_job_buffer(char **text, const struct view *view, size_t index
 					     buffer->image.format.image_channel_data_type));
 	if (buffer->access != CLRIG_ACCESS_READ_WRITE)
 		text_append(text, ", %s only", keyword_describe(keywords_access, buffer->access));
+	append_pointers(text, view->vector->job, index);
 	if (clrig_job_get_status_word(view->vector->job, &tries) == index)
 		text_append(text, ", the status word (tries: %u)", tries);
 }

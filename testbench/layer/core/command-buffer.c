@@ -14,9 +14,10 @@
 #define MAX_PATTERN 128
 
 /* The extension's signatures vary with its version, so recording functions are taken as words. */
-#define WORDS                                                                                   \
-	uintptr_t w0, uintptr_t w1, uintptr_t w2, uintptr_t w3, uintptr_t w4, uintptr_t w5,     \
-		uintptr_t w6, uintptr_t w7, uintptr_t w8, uintptr_t w9, uintptr_t w10, uintptr_t w11
+#define WORDS                                                                               \
+	uintptr_t w0, uintptr_t w1, uintptr_t w2, uintptr_t w3, uintptr_t w4, uintptr_t w5, \
+		uintptr_t w6, uintptr_t w7, uintptr_t w8, uintptr_t w9, uintptr_t w10,      \
+		uintptr_t w11
 #define WORD_VALUES w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11
 
 enum function {
@@ -132,7 +133,10 @@ static void *CL_API_CALL create(cl_uint n_queues, const cl_command_queue *queues
 	cl_version version = ask_version(queues[0]);
 	struct command_buffer *buffer = layer_alloc(sizeof(*buffer));
 
-	*buffer = (struct command_buffer){buffers, handle, 1, queues[0],
+	*buffer = (struct command_buffer){buffers,
+					  handle,
+					  1,
+					  queues[0],
 					  .has_properties = version >= VERSION_WITH_PROPERTIES,
 					  .is_given_up = !version || !layered.clCloneKernel};
 	buffers = buffer;

@@ -626,6 +626,23 @@ static struct node *describe_step(struct store *store, const struct vector *vect
 	return node;
 }
 
+static void add_pointers(struct node *root, const struct vector *vector)
+{
+	const struct clrig_pointer *pointer;
+	struct node *list = NULL;
+
+	for (size_t i = 0; (pointer = clrig_job_get_pointer(vector->job, i)); i++) {
+		struct node *node = pair("buffer", describe_buffer_name(vector, pointer->buffer));
+
+		node_add(node, "at", describe_distance(vector, pointer->buffer, pointer->at));
+		node_add(node, "to", describe_buffer_name(vector, pointer->to));
+		node_add(node, "offset", describe_distance(vector, pointer->to, pointer->offset));
+		if (!list)
+			list = node_add(root, "pointers", node_new(NODE_LIST, STYLE_BLOCK));
+		node_append(list, node);
+	}
+}
+
 static void add_status_word(struct node *root, const struct vector *vector)
 {
 	unsigned int tries;
@@ -642,6 +659,7 @@ static void describe_steps(struct store *store, const struct vector *vector, str
 	size_t count = clrig_job_count_steps(vector->job);
 	char **ids = name_steps(vector, count);
 
+	add_pointers(root, vector);
 	add_status_word(root, vector);
 
 	struct node *steps = node_add(root, "steps", node_new(NODE_LIST, STYLE_BLOCK));

@@ -167,6 +167,40 @@ void read_buffers(struct reader *reader, const struct node *node)
 			read_buffer(reader, node_key(node, i), node_value(node, i));
 }
 
+static void read_pointer(struct reader *reader, const struct node *node)
+{
+	const struct vector *vector = reader->vector;
+	struct clrig_pointer pointer;
+
+	check_keys(reader, node, "a pointer", "buffer at to offset");
+	pointer.buffer = read_buffer_name(reader, map_need(reader, node, "buffer"));
+	pointer.to = read_buffer_name(reader, map_need(reader, node, "to"));
+
+	const struct array *holder = &vector->buffers[pointer.buffer].array;
+	const struct array *target = &vector->buffers[pointer.to].array;
+
+	pointer.at = read_byte_count(reader, map_get(node, "at"), holder->type, 0);
+	pointer.offset = read_byte_count(reader, map_get(node, "offset"), target->type, 0);
+	if (clrig_job_get_buffer(vector->job, pointer.to)->kind != CLRIG_BUFFER_SVM)
+		refuse(reader, node, "a pointer can point only to a buffer with 'svm: true'");
+	if (pointer.offset > array_bytes(target))
+		refuse(reader, node, "the pointer points past its target's end");
+	if (!holder->data)
+		refuse(reader, node,
+		       "a buffer that holds a pointer needs contents, such as 'fill: 0'");
+	if (pointer.at > array_bytes(holder) || array_bytes(holder) - pointer.at < sizeof(void *))
+		refuse(reader, node, "the pointer lies past its buffer's end");
+	if (memcmp((const char *)holder->data + pointer.at, &(void *){NULL}, sizeof(void *)) != 0)
+		refuse(reader, node, "the buffer's contents must be 0 where the pointer lies");
+	check_job_status(reader, node, clrig_job_add_pointer(vector->job, &pointer));
+}
+
+void read_pointers(struct reader *reader, const struct node *list)
+{
+	for (size_t i = 0; i < list_count(list); i++)
+		read_pointer(reader, list_item(list, i));
+}
+
 void read_status_word(struct reader *reader, const struct node *node)
 {
 	size_t buffer, tries;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define JOB_KEYS "types|program|buffers|status|steps"
+#define JOB_KEYS "types|program|buffers|pointers|status|steps"
 
 static void read_fault(struct reader *reader, const struct node *node, struct fault *fault)
 {
@@ -337,8 +337,8 @@ static const struct {
 
 static void check_top_keys(struct reader *reader, const struct node *root)
 {
-	char *keys =
-		xstrdup("clrig name matrix call program types buffers status steps faults expect");
+	char *keys = xstrdup(
+		"clrig name matrix call program types buffers pointers status steps faults expect");
 
 	for (size_t i = 0; i < ARRAY_SIZE(annotations); i++)
 		text_append(&keys, " %s", annotations[i].key);
@@ -352,6 +352,7 @@ static void read_job(struct reader *reader, const struct node *root)
 		read_types(reader, map_get(root, "types"));
 	if (map_get(root, "buffers"))
 		read_buffers(reader, map_get(root, "buffers"));
+	read_pointers(reader, map_get(root, "pointers"));
 	if (map_get(root, "status"))
 		read_status_word(reader, map_get(root, "status"));
 	read_steps(reader, map_need(reader, root, "steps"));
@@ -363,7 +364,8 @@ static void read_stimulus(struct reader *reader, const struct node *root)
 	const struct node *call = map_get(root, "call"), *job = map_find(root, JOB_KEYS);
 
 	if (call && job)
-		refuse(reader, job, "'call' goes with none of: program types buffers status steps");
+		refuse(reader, job,
+		       "'call' goes with none of: program types buffers pointers status steps");
 	if (call)
 		read_call(reader, call);
 	else if (job)

@@ -134,6 +134,7 @@ void allocate_array(struct reader *reader, const struct node *node, struct array
 
 void read_buffers(struct reader *reader, const struct node *node);
 void read_call(struct reader *reader, const struct node *node);
+void read_pointers(struct reader *reader, const struct node *list);
 void read_status_word(struct reader *reader, const struct node *node);
 
 /* @return the index of the buffer that @p node names. */

@@ -99,6 +99,8 @@ static struct clrig_job *copy_buffers(const struct clrig_job *job)
 	must_succeed(clrig_job_new(&copy));
 	for (size_t i = 0; i < clrig_job_count_buffers(job); i++)
 		must_succeed(clrig_job_add_buffer(copy, clrig_job_get_buffer(job, i)));
+	for (size_t i = 0; clrig_job_get_pointer(job, i); i++)
+		must_succeed(clrig_job_add_pointer(copy, clrig_job_get_pointer(job, i)));
 	if (word != CLRIG_NONE)
 		must_succeed(clrig_job_set_status_word(copy, word, tries));
 	return copy;

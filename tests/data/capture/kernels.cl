@@ -35,6 +35,17 @@ kernel void sample(read_only image1d_t row, read_only image1d_array_t rows, samp
 		     read_imagei(row, sampler, i) + read_imagei(rows, sampler, (int2)(i, i % 2)));
 }
 
+/* The table holds two addresses, and a number between them. */
+kernel void follow(global ulong *table, int swaps)
+{
+	global int *from = (global int *)table[0], *to = (global int *)table[2];
+
+	to[get_global_id(0)] = from[get_global_id(0)] + table[1];
+	barrier(CLK_GLOBAL_MEM_FENCE);
+	if (swaps && get_global_id(0) == 0)
+		table[0] = (ulong)to;
+}
+
 /* How work-items get in each other's way depends on the mode, so that one kernel serves. */
 kernel void unruly(global int *out, global int *count, local int *tile, int mode)
 {

@@ -257,6 +257,8 @@ size_t clrig_job_count_steps(const struct clrig_job *job);
 const struct clrig_buffer *clrig_job_get_buffer(const struct clrig_job *job, size_t index);
 const struct clrig_step *clrig_job_get_step(const struct clrig_job *job, size_t index);
 size_t clrig_job_get_status_word(const struct clrig_job *job, unsigned int *tries);
+int clrig_job_add_pointer(struct clrig_job *job, const struct clrig_pointer *pointer);
+const struct clrig_pointer *clrig_job_get_pointer(const struct clrig_job *job, size_t index);
 int clrig_run_new(struct clrig_program *program, const struct clrig_job *job,
 		  struct clrig_run **out);
 void clrig_run_free(struct clrig_run *run);

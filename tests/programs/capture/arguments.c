@@ -130,13 +130,22 @@ static void orphan(void)
 	EXPECT(read_first(out) == 1);
 }
 
-static void stored_pointer(void)
+static void stored_pointers(void)
 {
-	int values[N] = {0};
-	int *out = new_svm(N, values), *target = out + 1;
+	const int values[2 * N] = {1, 2, 3, 4, 5, 6, 7, 8, 9};
+	int *targets[] = {new_svm(2 * N, values), new_svm(N, values)};
+	cl_ulong table[] = {(uintptr_t)(targets[0] + 1), 100, (uintptr_t)targets[1]};
+	cl_kernel kernel = new_kernel("follow");
 
-	memcpy(values + 2, &target, sizeof(target));
-	add_in_svm(new_svm(N, values), out);
+	set_buffer(kernel, 0,
+		   clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(table), table, NULL));
+	set_int(kernel, 1, 0);
+	launch(kernel);
+	OK(clEnqueueSVMMemcpy(queue, CL_TRUE, targets[1], values, BYTES, 0, NULL, NULL));
+	OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(targets), targets));
+	launch(kernel);
+	set_int(kernel, 1, 1);
+	launch(kernel);
 }
 
 static void kinds(void)
@@ -199,7 +208,7 @@ static void mistakes(void)
 const struct scenario argument_scenarios[] = {
 	{"hidden", hidden},	{"host-memory", host_memory},
 	{"images", images},	{"aliases", aliases},
-	{"orphan", orphan},	{"stored-pointer", stored_pointer},
+	{"orphan", orphan},	{"stored-pointers", stored_pointers},
 	{"kinds", kinds},	{"half-written", half_written},
 	{"overrun", overrun},	{"large", large},
 	{"mistakes", mistakes}, {0},

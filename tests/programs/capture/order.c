@@ -3,6 +3,7 @@
 
 #include "tests/programs/capture/app.h"
 
+#include <CL/cl_ext.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -149,9 +150,47 @@ static void unruly(void)
 	}
 }
 
+/* Version 0.9.5 of the extension changed most recording functions, but not these. */
+static void command_buffer(void)
+{
+	cl_platform_id platform;
+	cl_event done;
+
+	OK(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+
+#define LOOK_UP(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name))
+	cl_command_buffer_khr list = LOOK_UP(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
+	cl_mem data = new_ramp(0, N, 0);
+	cl_kernel kernel = new_add(data, data, 0);
+
+	for (int k = 1; k <= 10; k += 9) {
+		set_int(kernel, 2, k);
+		OK(LOOK_UP(clCommandNDRangeKernelKHR)(list, NULL, NULL, kernel, 1, NULL,
+						      &(size_t){N}, NULL, 0, NULL, NULL, NULL));
+	}
+	set_int(kernel, 2, 1000);
+	OK(LOOK_UP(clFinalizeCommandBufferKHR)(list));
+	for (int i = 0; i < 2; i++) {
+		OK(LOOK_UP(clEnqueueCommandBufferKHR)(0, NULL, list, 0, NULL, &done));
+		OK(clWaitForEvents(1, &done));
+		OK(clFinish(queue));
+	}
+	EXPECT(read_first(data) == 22);
+	OK(LOOK_UP(clReleaseCommandBufferKHR)(list));
+}
+
 const struct scenario order_scenarios[] = {
-	{"ten", ten},	  {"graph", graph},	    {"threads", threads},
-	{"gated", gated}, {"never-run", never_run}, {"at-exit", at_exit},
-	{"fork", forks},  {"abort", aborts},	    {"killed", killed},
-	{"crash", crash}, {"unruly", unruly},	    {0},
+	{"ten", ten},
+	{"graph", graph},
+	{"threads", threads},
+	{"gated", gated},
+	{"never-run", never_run},
+	{"at-exit", at_exit},
+	{"fork", forks},
+	{"abort", aborts},
+	{"killed", killed},
+	{"crash", crash},
+	{"unruly", unruly},
+	{"command-buffer", command_buffer},
+	{0},
 };

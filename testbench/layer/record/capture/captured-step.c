@@ -131,6 +131,15 @@ struct step_arg *step_add_memory(struct step *step, struct mem *mem, size_t offs
 	return arg;
 }
 
+size_t step_find_region(const struct step *step, const struct mem *svm)
+{
+	size_t index = 0;
+
+	while (index < step->record.n_regions && step->regions[index].mem != svm)
+		index++;
+	return index;
+}
+
 uint64_t step_count_bytes(const struct step *step)
 {
 	uint64_t bytes = 0;

@@ -38,6 +38,9 @@ struct step_arg *step_add_arg(struct step *step, enum value_kind kind);
 struct step_arg *step_add_memory(struct step *step, struct mem *mem, size_t offset, size_t size,
 				 bool writable);
 
+/* The index of the region of an SVM allocation, or the number of regions if it has none. */
+size_t step_find_region(const struct step *step, const struct mem *svm);
+
 uint64_t step_count_bytes(const struct step *step);
 void step_journal(const struct step *step, enum capture_phase phase);
 void step_clear(struct step *step);

@@ -112,16 +112,32 @@ static void add_arg(struct step *step, const struct arg *arg, const struct param
 	}
 }
 
+static void add_indirect(struct step *step, const struct arg *setting)
+{
+	const void *pointer;
+
+	for (size_t at = 0; at + sizeof(pointer) <= setting->size; at += sizeof(pointer)) {
+		memcpy(&pointer, setting->bytes + at, sizeof(pointer));
+
+		struct mem *mem = mem_find_svm(pointer);
+
+		if (mem && step_find_region(step, mem) == step->record.n_regions) {
+			struct step_arg *arg = step_add_memory(step, mem, 0, mem->size, true);
+
+			arg->record.is_indirect = true;
+			arg->name = "target";
+		}
+	}
+}
+
 /* They end at the first that was never set, which a replay then fails on in the same way. */
 static void add_args(struct step *step, const struct launch *launch, const struct param *params)
 {
 	for (cl_uint i = 0; i < launch->kernel->n_args && launch->args[i]; i++)
 		add_arg(step, launch->args[i], params ? &params[i] : NULL);
 	for (size_t i = 0; i < launch->n_exec_info; i++) {
-		if (launch->exec_info[i]->param == CL_KERNEL_EXEC_INFO_SVM_PTRS &&
-		    launch->exec_info[i]->size)
-			step_refuse(step,
-				    "it reaches SVM through pointers that are stored in memory");
+		if (launch->exec_info[i]->param == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+			add_indirect(step, launch->exec_info[i]);
 	}
 }
 

@@ -9,13 +9,21 @@
 #include <string.h>
 
 #define UNREADABLE "the runtime would not read one of its arguments back"
+#define MAX_POINTERS 65536
+
+/* By region, then by place. */
+struct pointers {
+	struct pointer_record *items;
+	size_t count;
+};
 
 struct device_source {
 	struct source source;
 	struct queue *queue;
 	const struct step_region *region;
 	cl_mem pixels; /* of an image */
-	bool refuses_pointers;
+	const struct step *step;
+	struct pointers *pointers;
 };
 
 /* Every SVM allocation so far lies within these, which rule most numbers out quickly. */
@@ -31,17 +39,58 @@ void snapshot_note_svm(const struct mem *allocation)
 		svm_end = start + allocation->size;
 }
 
+/* The allocation that @p word points into, or just past; or NULL. */
+static const struct mem *find_target(const char *word)
+{
+	if ((uintptr_t)word < svm_start || (uintptr_t)word > svm_end)
+		return NULL;
+	return mem_find_svm(word) ?: mem_find_svm(word - 1);
+}
+
 bool snapshot_has_pointer(const void *data, size_t size)
 {
 	const char *word;
 
 	for (size_t at = 0; svm_end && at + sizeof(word) <= size; at += sizeof(word)) {
 		memcpy(&word, (const char *)data + at, sizeof(word));
-		if ((uintptr_t)word >= svm_start && (uintptr_t)word <= svm_end &&
-		    (mem_find_svm(word) || mem_find_svm(word - 1)))
+		if (find_target(word))
 			return true;
 	}
 	return false;
+}
+
+/* Notes the addresses in @p size bytes from @p offset of a region, and puts zeros in their place.
+ */
+static const char *take_pointers(const struct device_source *self, size_t offset, size_t size,
+				 char *data)
+{
+	struct pointers *found = self->pointers;
+	const struct step *step = self->step;
+	size_t region = (size_t)(self->region - step->regions);
+	const char *word;
+
+	for (size_t at = 0; svm_end && at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, data + at, sizeof(word));
+
+		const struct mem *target = find_target(word);
+		const struct pointer_record *last =
+			found->count ? &found->items[found->count - 1] : NULL;
+
+		if (!target)
+			continue;
+		memset(data + at, 0, sizeof(word));
+		/* Contents are read more than once. */
+		if (last && last->region == region && last->at >= offset + at)
+			continue;
+		if (step_find_region(step, target) == step->record.n_regions)
+			return "a buffer holds a pointer into SVM that the launch was not told of";
+		if (found->count == MAX_POINTERS)
+			return "its buffers hold too many pointers into SVM";
+		*LAYER_PUSH(found->items, found->count) =
+			(struct pointer_record){region, offset + at, step_find_region(step, target),
+						(uint64_t)(word - target->host_ptr)};
+	}
+	return NULL;
 }
 
 static const char *read_buffer(const struct source *source, size_t offset, size_t size, void *to)
@@ -52,9 +101,7 @@ static const char *read_buffer(const struct source *source, size_t offset, size_
 	/* The application may have released a sub-buffer's parent. */
 	if (mem_read(self->queue, cover, self->region->start - cover->origin + offset, size, to))
 		return UNREADABLE;
-	if (self->refuses_pointers && snapshot_has_pointer(to, size))
-		return "a buffer holds a pointer into SVM";
-	return NULL;
+	return take_pointers(self, offset, size, to);
 }
 
 static const char *read_pixels(const struct source *source, size_t offset, size_t size, void *to)
@@ -143,7 +190,8 @@ static bool shares_storage(const struct step *step, const struct step_region *re
 	return false;
 }
 
-void snapshot_take(struct step *step, struct queue *queue, enum moment moment)
+static void store_regions(struct step *step, struct queue *queue, enum moment moment,
+			  struct pointers *pointers)
 {
 	for (size_t i = 0; i < step->record.n_regions && !step->refusal; i++) {
 		struct region_record *record = &step->regions[i].record;
@@ -162,7 +210,8 @@ void snapshot_take(struct step *step, struct queue *queue, enum moment moment)
 			.source = {read_buffer, record->size},
 			.queue = queue,
 			.region = &step->regions[i],
-			.refuses_pointers = moment == MOMENT_BEFORE,
+			.step = step,
+			.pointers = pointers,
 		};
 
 		step_refuse(step, record->image_type ? store_image(&self, blob)
@@ -174,4 +223,19 @@ void snapshot_take(struct step *step, struct queue *queue, enum moment moment)
 				step,
 				"it changes an image that shares its memory with another argument");
 	}
+}
+
+void snapshot_take(struct step *step, struct queue *queue, enum moment moment)
+{
+	struct pointers pointers = {0};
+	struct blob blob = {0};
+
+	store_regions(step, queue, moment, &pointers);
+	if (pointers.count && !step->refusal)
+		blob = store_bytes(pointers.items, pointers.count * sizeof(*pointers.items));
+	if (moment == MOMENT_BEFORE)
+		step->record.pointers = blob;
+	else if (!blob_equals(blob, step->record.pointers))
+		step_refuse(step, "it stores or changes a pointer into SVM");
+	free(pointers.items);
 }
