@@ -186,7 +186,6 @@ FUZZED = $(FUZZ_TARGETS) driver/core/job.c util/directive-scan.c \
 	$(filter testbench/vector/%.c testbench/protocol/fault-notation.c testbench/commands/capture/captured.c \
 		testbench/commands/capture/candidate.c testbench/finding/journal-read.c testbench/finding/finding-record.c \
 		testbench/finding/suppressions.c testbench/finding/symbols.c \
-		testbench/vector/source/declarations.c testbench/vector/source/call-graph.c \
 		testbench/vector/edit/yaml-file.c testbench/vector/edit/yaml-edit.c \
 		testbench/commands/verify/schedule/schedule-file.c testbench/commands/verify/schedule/schedule-instrument.c, \
 		$(libtestbench_a_SOURCES))

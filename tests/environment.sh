@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # The environment of every test.
-unset CLRIG_CACHE CLRIG_CACHE_MIB CLRIG_DEVICE CLRIG_DRIVER_PATH OPENCL_LAYERS
+unset CLRIG_CACHE CLRIG_CACHE_MIB CLRIG_DEVICE CLRIG_DRIVER_PATH CLRIG_SIM_CACHE CLRIG_SIM_COMPILER OPENCL_LAYERS
 # Tests crash kernels on purpose, and ASan would turn each such signal into exit(1).
 ASAN_OPTIONS=allocator_may_return_null=1:handle_segv=0:handle_sigbus=0:handle_sigfpe=0
 # A sanitizer's complaint must not look like a finding.

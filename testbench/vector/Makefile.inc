@@ -29,11 +29,8 @@ libtestbench_a_SOURCES += \
 	testbench/vector/paths.c testbench/vector/paths.h \
 	testbench/vector/requires.c testbench/vector/requires.h \
 	testbench/vector/scalar.c \
-	testbench/vector/source/call-graph.c testbench/vector/source/call-graph.h \
-	testbench/vector/source/declarations.c testbench/vector/source/declarations.h \
 	testbench/vector/source/description.c testbench/vector/source/description.h \
 	testbench/vector/source/include-scan.c testbench/vector/source/include-scan.h \
-	testbench/vector/source/preprocess.c testbench/vector/source/preprocess.h \
 	testbench/vector/spelling.c testbench/vector/spelling.h \
 	testbench/vector/text-file.c testbench/vector/text-file.h \
 	testbench/vector/type.c testbench/vector/type.h \

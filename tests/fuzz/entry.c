@@ -21,7 +21,6 @@ static const struct target {
 	{"schedule", fuzz_schedule},
 	{"suppressions", fuzz_suppressions},
 	{"faults", fuzz_faults},
-	{"source", fuzz_source},
 	{"amend", fuzz_amend},
 };
 

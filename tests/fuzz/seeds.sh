@@ -2,7 +2,7 @@
 # The fuzzers' seeds, which are the project's own files. It needs SOURCE_DIR and BUILD_DIR.
 
 # shellcheck disable=SC2034 # for those who source this
-FUZZ_TARGETS=(vector piglit npy numbers journal schedule suppressions faults source amend)
+FUZZ_TARGETS=(vector piglit npy numbers journal schedule suppressions faults amend)
 FIXTURES=$SOURCE_DIR/tests/data
 
 # Fills a target's working directory with the files that the seeds name.
@@ -23,16 +23,6 @@ seed_vector() {
 
 seed_amend() {
 	seed_vector "$1"
-}
-
-seed_source() {
-	cp "$FIXTURES"/compat/format-1/kernels.cl "$1"
-	cat >"$1/union" <<-'END'
-		#define BUMP(x) atomic_inc(x) // "
-		typedef enum { A } e; struct in { unsigned long a[(2)]; e b; };
-		typedef union { struct { float x, y; } __attribute__((aligned(8))); float2 v; } Params;
-		constant char s[] = "{"; kernel void shift(global int *x) { /* } */ BUMP(x); }
-	END
 }
 
 seed_piglit() {

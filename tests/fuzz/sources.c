@@ -1,41 +1,12 @@
-/* Text that clrig reads only in part: OpenCL C, and the YAML that `record` amends. */
+/* Text that clrig reads only in part: the YAML that `record` amends. */
 #include "config.h"
 
 #include "tests/fuzz/fuzz.h"
 
 #include "testbench/vector/edit/yaml-file.h"
-#include "testbench/vector/source/call-graph.h"
-#include "testbench/vector/source/declarations.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_atomic(const char *word, void *context)
-{
-	(void)context;
-	return text_starts_with(word, "atomic_");
-}
-
-void fuzz_source(char *data, size_t size)
-{
-	struct declarations *declarations = declarations_new();
-	struct call_graph graph = {0};
-
-	(void)size;
-	declarations_read(declarations, data);
-
-	const struct type *type = declarations_find(declarations, "Params*");
-
-	fuzz_accepted = type;
-	for (size_t i = 0; type && i < type->n_leaves; i++)
-		REQUIRE(type->leaves[i].offset + scalar_size(type->leaves[i].scalar) <= type->size,
-			NULL);
-	declarations_free(declarations);
-
-	call_graph_read(&graph, data);
-	call_graph_find(&graph, "shift", is_atomic, NULL);
-	call_graph_clear(&graph);
-}
 
 static void amend(struct node *root)
 {

@@ -3,7 +3,7 @@ SUITES += \
 	tests/unit/test-compare \
 	tests/unit/test-compat \
 	tests/unit/test-control-block \
-	tests/unit/test-declarations \
+	tests/unit/test-description \
 	tests/unit/test-fault-codes \
 	tests/unit/test-find \
 	tests/unit/test-finding-set \

@@ -4,21 +4,17 @@
 
 #include "testbench/commands/capture/captured-device.h"
 #include "testbench/commands/capture/captured-program.h"
-#include "testbench/vector/source/declarations.h"
-#include "testbench/vector/source/preprocess.h"
-#include "util/file.h"
+#include "testbench/vector/source/description.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct program_types {
 	struct blob build_record, device;
-	struct declarations *declarations;
+	struct description *description;
 };
 
 struct types {
 	struct workspace *workspace;
-	struct declarations *built_in;
 	struct program_types *programs;
 	size_t count;
 };
@@ -27,64 +23,35 @@ struct types *types_new(struct workspace *workspace)
 {
 	struct types *types = xmalloc(sizeof(*types));
 
-	*types = (struct types){.workspace = workspace, .built_in = declarations_new()};
+	*types = (struct types){.workspace = workspace};
 	return types;
 }
 
 void types_free(struct types *types)
 {
 	for (size_t i = 0; i < types->count; i++)
-		declarations_free(types->programs[i].declarations);
-	declarations_free(types->built_in);
+		description_free(types->programs[i].description);
 	free(types->programs);
 	free(types);
 }
 
 /* A type that stays unknown is reported. */
-static void read_units(struct workspace *workspace, const struct vector_program *program,
-		       const char *extensions, struct declarations *declarations)
+static struct description *read_program(struct workspace *workspace,
+					const struct captured_step *launch)
 {
-	char *scratch = text_format("%s/preprocess", workspace->folder);
-	char *unit = text_format("%s/.unit", scratch);
-
-	for (size_t i = 0; i < program->n_headers; i++) {
-		char *path = text_format("%s/%s", scratch, program->headers[i].name);
-
-		if (!strstr(program->headers[i].name, ".."))
-			workspace_write(workspace, path, program->headers[i].text);
-		free(path);
-	}
-	for (size_t i = 0; i < program->n_sources; i++) {
-		workspace_write(workspace, unit, program->sources[i].text);
-
-		char *text = preprocess(program, i, unit, scratch, extensions);
-
-		if (text)
-			declarations_read(declarations, text);
-		free(text);
-	}
-	file_remove_tree(scratch);
-	free(unit);
-	free(scratch);
-}
-
-static struct declarations *read_program(struct workspace *workspace,
-					 const struct captured_step *launch)
-{
-	struct declarations *declarations = declarations_new();
+	struct description *description = NULL;
 	struct vector *holder = vector_new();
 	struct captured_device device;
 
 	captured_device_read(&device, workspace, launch);
 	if (build_record_add_to_program(workspace, launch->record.program, false, &holder->program))
-		read_units(workspace, &holder->program, device.texts[DEVICE_EXTENSIONS],
-			   declarations);
+		description = description_new(&holder->program, device.texts[DEVICE_EXTENSIONS]);
 	captured_device_clear(&device);
 	vector_free(holder);
-	return declarations;
+	return description;
 }
 
-static struct declarations *declarations_of(struct types *types, const struct captured_step *launch)
+static struct description *description_of(struct types *types, const struct captured_step *launch)
 {
 	const struct step_record *record = &launch->record;
 
@@ -93,21 +60,25 @@ static struct declarations *declarations_of(struct types *types, const struct ca
 
 		if (blob_equals(program->build_record, record->program) &&
 		    blob_equals(program->device, record->device))
-			return program->declarations;
+			return program->description;
 	}
 
-	struct declarations *declarations = read_program(types->workspace, launch);
+	struct description *description = read_program(types->workspace, launch);
 
 	*PUSH(types->programs, types->count) =
-		(struct program_types){record->program, record->device, declarations};
-	return declarations;
+		(struct program_types){record->program, record->device, description};
+	return description;
 }
 
 const struct type *types_find(struct types *types, const struct captured_step *launch,
 			      const struct captured_arg *arg)
 {
-	const struct type *type = declarations_find(types->built_in, arg->type);
+	const struct type *type = description_find_built_in(arg->type);
+	const struct description *description = type ? NULL : description_of(types, launch);
 
-	return type || !*arg->type ? type
-				   : declarations_find(declarations_of(types, launch), arg->type);
+	if (!description)
+		return type;
+	return description_find_parameter(description, launch->name, (size_t)(arg - launch->args),
+					  arg->type)
+		->type;
 }

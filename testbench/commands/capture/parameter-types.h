@@ -1,6 +1,6 @@
 /*
  * The types of kernels' parameters. Argument info gives a typedef by its name alone, so such a
- * program goes through the C preprocessor, once, and its declarations are read.
+ * program is described by the simulator's compiler, once.
  */
 #ifndef CAPTURE_PARAMETER_TYPES_H
 #define CAPTURE_PARAMETER_TYPES_H

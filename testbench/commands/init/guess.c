@@ -101,7 +101,8 @@ static void set_rank(struct extents *extents, unsigned int rank)
 static void guess_range(struct starter *starter, const struct kernel_description *kernel,
 			struct kernel_source *kernel_source)
 {
-	struct source_hints hints = source_hints_read(&kernel_source->graph, starter->kernel);
+	struct source_hints hints = source_hints_read(
+		description_find_kernel(kernel_source->description, starter->kernel));
 	struct extents required = read_required_group(kernel), *local = &starter->local;
 
 	*local = required.rank ? required : kernel_source->local;
@@ -156,7 +157,7 @@ static char *name_leaf(const struct argument *argument, const struct leaf *leaf)
 	char *name = xstrdup(argument->name);
 
 	for (const char *dot = leaf->path; (dot = strchr(dot, '.')); dot++) {
-		char *field = must(strndup(dot + 1, identifier_length(dot + 1)));
+		char *field = must(strndup(dot + 1, strcspn(dot + 1, ".[")));
 
 		if (!matches(field, "^s[0-9a-f]$"))
 			text_replace(&name, "%s", field);
@@ -212,8 +213,10 @@ static bool guess_image(struct argument *argument, const char *type, const struc
 								      : IMAGE_SIDE;
 	*image = (struct clrig_image){
 		.type = kinds[i].type,
-		.format = {CL_RGBA, source_hints_find_channel(&kernel_source->graph,
-							      starter->kernel, argument->name)},
+		.format = {CL_RGBA, source_hints_find_channel(
+					    description_find_kernel(kernel_source->description,
+								    starter->kernel),
+					    argument->name)},
 		.width = sides[0],
 		.height = kinds[i].height ? sides[1] : 0,
 		.depth = kinds[i].depth ? sides[2] : 0,
@@ -225,9 +228,10 @@ static bool guess_image(struct argument *argument, const char *type, const struc
 }
 
 static bool find_type(struct argument *argument, const char *spelling,
+		      const struct described_parameter *described,
 		      struct kernel_source *kernel_source)
 {
-	argument->type = declarations_find(kernel_source->declarations, spelling);
+	argument->type = description_find_built_in(spelling) ?: described->type;
 	if (argument->type)
 		return true;
 
@@ -236,27 +240,18 @@ static bool find_type(struct argument *argument, const char *spelling,
 	argument->type = type_of(SCALAR_UCHAR, 1);
 	argument->opaque = strcmp(name, "void") == 0
 				   ? VOID_BYTES
-				   : kernel_source->measure(name, kernel_source->context);
+				   : described->size ?: kernel_source->measure(name, kernel_source->context);
 	free(name);
 	return argument->opaque > 0;
 }
 
-struct declarations *guess_new_declarations(void)
-{
-	struct declarations *declarations = declarations_new();
-
-	/* A stand-in, so that a typedef of it can be recognised. */
-	declarations_read(declarations, "typedef struct { char handle; } sampler_t;");
-	return declarations;
-}
-
 static enum role find_role(const struct clrig_parameter *parameter,
-			   struct declarations *declarations)
+			   const struct described_parameter *described)
 {
 	const char *type = parameter->type;
 	uint64_t address = parameter->address;
 
-	if (declarations_find(declarations, type) == declarations_find(declarations, "sampler_t"))
+	if (described->is_sampler || strcmp(type, "sampler_t") == 0)
 		return ROLE_SAMPLER;
 	if (address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
 		return ROLE_VALUE;
@@ -301,8 +296,11 @@ static bool guess_argument(struct argument *argument, const struct clrig_paramet
 			   size_t *taken)
 {
 	const char *type = parameter->type;
+	const struct described_parameter *described =
+		description_find_parameter(kernel_source->description, starter->kernel,
+					   (size_t)(argument - starter->arguments), type);
 
-	argument->role = find_role(parameter, kernel_source->declarations);
+	argument->role = find_role(parameter, described);
 	read_parameter(argument, parameter);
 	if (parameter->qualifiers & CL_KERNEL_ARG_TYPE_PIPE || strcmp(type, "queue_t") == 0)
 		return false;
@@ -310,7 +308,7 @@ static bool guess_argument(struct argument *argument, const struct clrig_paramet
 		return true;
 	if (argument->role == ROLE_IMAGE)
 		return guess_image(argument, type, starter, kernel_source);
-	if (!find_type(argument, type, kernel_source))
+	if (!find_type(argument, type, described, kernel_source))
 		return false;
 	if (argument->role == ROLE_VALUE && !argument->opaque)
 		guess_value(argument, &starter->data, taken);

@@ -3,20 +3,15 @@
 #define INIT_GUESS_H
 
 #include "testbench/commands/init/trial-runner.h"
-#include "testbench/vector/source/call-graph.h"
-#include "testbench/vector/source/declarations.h"
+#include "testbench/vector/source/description.h"
 
 struct kernel_source {
-	struct call_graph graph;
-	struct declarations *declarations;
+	struct description *description;
 	struct extents global, local; /* that the user asks for */
-	/* The size of a type that the declarations do not have, or 0 if it has none. */
+	/* The size of a type that the description does not have, or 0 if it has none. */
 	size_t (*measure)(const char *type, void *context);
 	void *context;
 };
-
-/* For struct kernel_source, before the source is read into it. */
-struct declarations *guess_new_declarations(void);
 
 /*
  * Finish with starter_clear(), even after a failure.

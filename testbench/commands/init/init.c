@@ -6,7 +6,6 @@
 #include "testbench/commands/init/fit.h"
 #include "testbench/commands/init/guess.h"
 #include "testbench/report/internal.h"
-#include "testbench/vector/source/preprocess.h"
 #include "testbench/vector/text-file.h"
 #include "util/file.h"
 #include "util/install-paths.h"
@@ -37,8 +36,7 @@ static void subject_clear(struct subject *subject)
 	while (subject->count)
 		starter_clear(&subject->starters[--subject->count]);
 	free(subject->starters);
-	call_graph_clear(&subject->kernel_source.graph);
-	declarations_free(subject->kernel_source.declarations);
+	description_free(subject->kernel_source.description);
 	message_free(&init_reply_type, subject->description);
 	vector_free(subject->loaded);
 	starter_program_clear(&subject->program);
@@ -81,23 +79,16 @@ static size_t measure(const char *type, void *context)
 	return size;
 }
 
-/* Without a preprocessor, the text as it stands still tells much. */
 static void gather_kernel_source(struct subject *subject)
 {
-	const struct vector_program *program = &subject->loaded->program;
-	const char *scratch = supervisor_get_scratch(subject->runner->supervisor);
-	const char *source = program->sources->text;
-	char *path = text_format("%s/unit.cl", scratch), *text = NULL;
+	struct description *description =
+		description_new(&subject->loaded->program, subject->description->extensions);
 
-	if (file_write(path, source, strlen(source)) == 0)
-		text = preprocess(program, 0, path, NULL, subject->description->extensions);
-	if (text)
-		call_graph_read(&subject->kernel_source.graph, text);
-	else
-		call_graph_read_program(&subject->kernel_source.graph, program);
-	declarations_read(subject->kernel_source.declarations, text ?: source);
-	free(text);
-	free(path);
+	subject->kernel_source.description = description;
+	if (description_get_cause(description))
+		fprintf(stderr,
+			"clrig: %s: its typedefs, structs and dimensions are not known, so check the guesses: %s\n",
+			subject->source, description_get_cause(description));
 }
 
 static bool is_wanted(const struct init_options *options, const char *kernel)
@@ -232,8 +223,7 @@ static void init_source(const char *source, const struct init_options *options,
 		.options = options,
 		.runner = runner,
 		.path = destination_choose(source, options->output),
-		.kernel_source = {.declarations = guess_new_declarations(),
-				  .global = options->global,
+		.kernel_source = {.global = options->global,
 				  .local = options->local,
 				  .measure = measure,
 				  .context = &subject},

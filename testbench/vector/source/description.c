@@ -322,3 +322,16 @@ const struct described_kernel *description_find_kernel(const struct description 
 		return description_find_kernel(description, name + strlen(POCL_RENAME_PREFIX));
 	return NULL;
 }
+
+const struct described_parameter *description_find_parameter(const struct description *description,
+							     const char *kernel, size_t index,
+							     const char *spelling)
+{
+	static const struct described_parameter unknown;
+	const struct described_kernel *found = description_find_kernel(description, kernel);
+
+	if (!found || index >= found->n_parameters ||
+	    (*spelling && strcmp(found->parameters[index].info.type, spelling) != 0))
+		return &unknown;
+	return &found->parameters[index];
+}

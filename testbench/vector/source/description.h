@@ -42,6 +42,14 @@ const char *description_get_cause(const struct description *description);
 const struct described_kernel *description_find_kernel(const struct description *description,
 						       const char *name);
 
+/*
+ * @p spelling is the type in the device's argument info. If the compiler saw another one there, or
+ * nothing is known, the result is all zeros.
+ */
+const struct described_parameter *description_find_parameter(const struct description *description,
+							     const char *kernel, size_t index,
+							     const char *spelling);
+
 /* The built-in type that argument info spells so, less any '*'; or NULL. */
 const struct type *description_find_built_in(const char *spelling);
 

@@ -80,3 +80,22 @@ void includes_clear(struct includes *includes)
 	free(includes->files);
 	*includes = (struct includes){0};
 }
+
+bool program_may_mention(const struct vector_program *program, const char *text)
+{
+	struct includes includes;
+
+	includes_find(program, &includes);
+
+	bool found = includes.incomplete || strstr(program->options ?: "", text);
+
+	for (size_t i = 0; i < program->n_sources; i++)
+		found |= strstr(program->sources[i].text, text) ||
+			 strstr(program->sources[i].options ?: "", text);
+	for (size_t i = 0; i < program->n_headers; i++)
+		found |= strstr(program->headers[i].text, text) != NULL;
+	for (size_t i = 0; i < includes.count; i++)
+		found |= strstr(includes.files[i].text, text) != NULL;
+	includes_clear(&includes);
+	return found;
+}

@@ -18,12 +18,12 @@ static const char source[] =
 	"kernel void peek(global int *x, read_only image2d_t in) { x[0] = read_imagei(in, (int2)0).x; }\n"
 	"kernel void shift(global int *x, read_only image1d_buffer_t in, write_only image1d_buffer_t out)\n"
 	"{ int i = get_global_id(0); write_imagei(out, i, read_imagei(in, i) + x[0]); }\n"
-	"typedef struct __attribute__((aligned(16))) { char tag; long number; } aligned;\n"
+	"typedef struct { char tag; int number __attribute__((aligned(8))); } aligned;\n"
 	"typedef union { long all[2]; struct padded part; } overlaid;\n"
-	"typedef struct { char tag[sizeof(char)]; int number; } small;\n"
+	"typedef struct { char tag[1]; short number __attribute__((aligned(4))); } small;\n"
 	"kernel void sum(global int *x, aligned a, overlaid o, small s)\n"
 	"{ x[0] = a.tag + a.number + o.part.tag + o.part.number + s.tag[0] + s.number; }\n"
-	"kernel void store(global int *x, aligned a) { x[(a.number - 2) << 44] = a.tag; }\n"
+	"kernel void store(global int *x, aligned a) { x[(a.number - 2L) << 44] = a.tag; }\n"
 	"kernel void await(volatile global int *x) { while (!x[0]) continue; x[1] = 1; }\n";
 
 static void mark_and_release(cl_mem buffer)
