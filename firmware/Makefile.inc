@@ -1,1 +1,1 @@
-nobase_dist_pkgdata_DATA += firmware/firmware.cl firmware/vadd.cl
+nobase_dist_pkgdata_DATA += firmware/bench.cl firmware/firmware.cl firmware/vadd.cl

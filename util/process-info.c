@@ -54,6 +54,26 @@ size_t process_get_resident(pid_t pid)
 	return pages * (size_t)getpagesize();
 }
 
+size_t process_get_peak_resident(void)
+{
+	char *status = file_read("/proc/self/status", STATUS_MAX_BYTES, NULL);
+	const char *line = status ? strstr(status, "\nVmHWM:") : NULL;
+	size_t kibibytes = line ? strtoull(strchr(line, ':') + 1, NULL, 10) : 0;
+
+	free(status);
+	return kibibytes * 1024;
+}
+
+void process_reset_peak_resident(void)
+{
+	int fd = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	file_write_all(fd, "5", 1);
+	close(fd);
+}
+
 unsigned int process_count_cores(void)
 {
 	cpu_set_t cores;

@@ -14,6 +14,10 @@ bool process_is_busy(pid_t pid);
 /* Its resident memory in bytes; 0 once it is gone. */
 size_t process_get_resident(pid_t pid);
 
+/* The most resident memory that this process has had since it started, or since the reset. */
+size_t process_get_peak_resident(void);
+void process_reset_peak_resident(void);
+
 /* The cores that this process may run on. */
 unsigned int process_count_cores(void);
 

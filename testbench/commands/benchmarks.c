@@ -5,6 +5,7 @@
 #include "testbench/commands/bench/bench-drivers.h"
 #include "testbench/commands/bench/bench-replay.h"
 #include "testbench/commands/bench/bench-scoring.h"
+#include "testbench/commands/bench/bench-sim.h"
 #include "testbench/commands/capture/capture-benchmark.h"
 #include "testbench/commands/verify/schedule/schedule-benchmark.h"
 
@@ -27,5 +28,14 @@ const struct benchmark benchmarks[] = {
 const struct benchmark long_benchmarks[] = {
 	{"replay-cold", "files/s", bench_replay_cold},
 	{"replay-warm", "files/s", bench_replay_warm},
+	{"sim-stream", "k elements/s", bench_sim_kernel},
+	{"sim-stencil", "k elements/s", bench_sim_kernel},
+	{"sim-reduction", "k elements/s", bench_sim_kernel},
+	{"sim-scan", "k elements/s", bench_sim_kernel},
+	{"sim-product", "k elements/s", bench_sim_kernel},
+	{"sim-histogram", "k elements/s", bench_sim_kernel},
+	{"sim-sort", "k elements/s", bench_sim_kernel},
+	{"sim-hash", "k elements/s", bench_sim_kernel},
+	{"sim-edit", "replays/s", bench_sim_edit},
 	{0},
 };

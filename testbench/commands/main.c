@@ -29,6 +29,7 @@ static const struct verb {
 	{"report", verb_report, "merge the reports of shards, or convert one"},
 	{"devices", verb_devices, "list the OpenCL devices"},
 	{"worker", verb_worker, NULL},
+	{"bench-kernel", verb_bench_kernel, NULL},
 	{"bench-subject", verb_bench_subject, NULL},
 };
 

@@ -44,8 +44,15 @@ static const struct benchmark **choose(char **names, bool has_shape)
 	const struct benchmark **chosen = NULL;
 	size_t count = 0;
 
-	for (char **name = names; *name; name++)
-		*PUSH(chosen, count) = find(*name);
+	for (char **name = names; *name; name++) {
+		bool is_sim = strcmp(*name, "sim") == 0;
+
+		if (!is_sim)
+			*PUSH(chosen, count) = find(*name);
+		for (size_t i = 0; is_sim && long_benchmarks[i].name; i++)
+			if (text_starts_with(long_benchmarks[i].name, "sim-"))
+				*PUSH(chosen, count) = &long_benchmarks[i];
+	}
 	for (size_t i = 0; !*names && benchmarks[i].name && !(has_shape && i); i++)
 		*PUSH(chosen, count) = &benchmarks[i];
 	*PUSH(chosen, count) = NULL;
@@ -97,7 +104,8 @@ int verb_bench(int argc, char **argv)
 		text_format("Measure speed beside a baseline, checking the results meanwhile.\n"
 			    "Benchmarks: %s.\n"
 			    "By default all of them run; with --threads or --size, the first.\n"
-			    "These take minutes, and run only when named: %s.",
+			    "These take minutes, and run only when named: %s.\n"
+			    "The name sim stands for all that begin with sim-.",
 			    names, long_names);
 	struct command_line line = {
 		.usage = "bench [OPTION]... [BENCHMARK]...",

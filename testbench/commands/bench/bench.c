@@ -3,6 +3,7 @@
 #include "testbench/commands/bench/bench.h"
 
 #include "driver/clrig.h"
+#include "testbench/commands/bench/bench-sim.h"
 #include "testbench/supervisor/driver-stage.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -10,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,15 +40,16 @@ static void add_details(const struct comparison *found, json_t *facts, char **te
 	}
 }
 
-static void measure(const struct bench *bench, const struct benchmark *benchmark,
-		    struct result *result, char **text)
+/* @return the ratio of the medians, or 0 */
+static double measure(const struct bench *bench, const struct benchmark *benchmark,
+		      struct result *result, char **text)
 {
 	struct comparison found = {0};
 	uint64_t start = clock_now();
+	double ratio = 0;
 
 	if (!interrupt_signal() && benchmark->measure(bench, &found, result)) {
-		double ratio = found.subject.median / found.baseline.median;
-
+		ratio = found.subject.median / found.baseline.median;
 		result->facts =
 			json_pack("{s:s, s:s, s:o, s:o, s:f}", "work", found.work, "unit",
 				  benchmark->unit, "subject", rates_to_json(&found.subject),
@@ -61,6 +64,30 @@ static void measure(const struct bench *bench, const struct benchmark *benchmark
 		result->skipped = xstrdup("interrupted");
 	result->seconds = clock_seconds_since(start);
 	free(found.work);
+	return ratio;
+}
+
+/* A kernel that failed has a ratio of 0, and then there is no mean. */
+static void add_sim_summary(const double *ratios, size_t count, struct report *report)
+{
+	double logarithms = 0, least = INFINITY, mean;
+	char *text;
+
+	for (size_t i = 0; i < count; i++) {
+		least = fmin(least, ratios[i]);
+		logarithms += log(ratios[i]);
+	}
+	if (count < 2 || least <= 0)
+		return;
+	mean = exp(logarithms / (double)count);
+	text = text_format(
+		"the simulator beside Oclgrind, over %zu kernels: geometric mean %.1f, least %.1f\n",
+		count, mean, least);
+	report_set_section(report, "sim",
+			   json_pack("{s:I, s:f, s:f}", "kernels", (json_int_t)count,
+				     "geometric_mean", mean, "least", least),
+			   text);
+	free(text);
 }
 
 static void measure_all(const struct bench *bench, const struct benchmark *const *chosen,
@@ -68,12 +95,19 @@ static void measure_all(const struct bench *bench, const struct benchmark *const
 {
 	const char *device = clrig_device_get_name(bench->device);
 	char *text = text_format("device: %s\n", device);
+	size_t n_devices = 0, n_kernels = 0;
+	double *sim_ratios = NULL;
 
-	for (; *chosen; chosen++)
-		measure(bench, *chosen, report_add(report, (*chosen)->name, NULL), &text);
-	size_t n_devices = 0;
+	for (; *chosen; chosen++) {
+		double ratio =
+			measure(bench, *chosen, report_add(report, (*chosen)->name, NULL), &text);
 
+		if ((*chosen)->measure == bench_sim_kernel)
+			*PUSH(sim_ratios, n_kernels) = ratio;
+	}
 	report_set_section(report, "device", json_text(device), text);
+	add_sim_summary(sim_ratios, n_kernels, report);
+	free(sim_ratios);
 	/* The layer, which could hide the others, would slow what is measured. */
 	if (bench->settings->rig.driver && clrig_device_count(&n_devices) == 0 && n_devices > 1)
 		report_unchecked(report, "which of %zu devices %s took", n_devices,
