@@ -177,7 +177,7 @@ void review_outputs(const struct vector *vector, const bool *writable,
 {
 	/* A failure leaves no outputs, and piglit's format cannot mark a buffer as scratch. */
 	if (vector->status || vector->any_failure || vector->faults || vector->lenient ||
-	    (outcome && outcome->status))
+	    vector->expects_no_values || (outcome && outcome->status))
 		return;
 	for (size_t i = 0; i < vector->n_buffers; i++) {
 		const struct vector_buffer *buffer = &vector->buffers[i];

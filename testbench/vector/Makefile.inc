@@ -16,6 +16,8 @@ libtestbench_a_SOURCES += \
 	testbench/vector/import/npy.h \
 	testbench/vector/import/number-text.c testbench/vector/import/number-text.h \
 	testbench/vector/import/number-write.c testbench/vector/import/number-write.h \
+	testbench/vector/import/oclgrind-arg.c testbench/vector/import/oclgrind-arg.h \
+	testbench/vector/import/oclgrind-sim.c testbench/vector/import/oclgrind-sim.h \
 	testbench/vector/import/piglit-arg.c testbench/vector/import/piglit-arg.h \
 	testbench/vector/import/piglit-config.c testbench/vector/import/piglit-config.h \
 	testbench/vector/import/piglit-script.c testbench/vector/import/piglit-script.h \

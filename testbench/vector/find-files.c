@@ -57,7 +57,8 @@ static bool may_hold_vectors(const char *path)
 
 	if (!path_has_extension(path, ".cl"))
 		return path_has_extension(path, ".yaml") || path_has_extension(path, ".yml") ||
-		       path_has_extension(path, ".program_test");
+		       path_has_extension(path, ".program_test") ||
+		       path_has_extension(path, ".sim");
 	text = text_file_read(path, &size, &error);
 	may = !text || piglit_has_header(text);
 	free(text);

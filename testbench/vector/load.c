@@ -2,6 +2,7 @@
 
 #include "testbench/vector/load.h"
 
+#include "testbench/vector/import/oclgrind-sim.h"
 #include "testbench/vector/import/piglit.h"
 #include "testbench/vector/text-file.h"
 #include "testbench/vector/yaml/reader.h"
@@ -224,6 +225,8 @@ static void load_file(const char *path, unsigned int flags, struct vector_file *
 		text_replace(&error, "cannot read the file: %s", error);
 	else if (path_has_extension(path, ".cl") || path_has_extension(path, ".program_test"))
 		piglit_parse(path, text, size, file);
+	else if (path_has_extension(path, ".sim"))
+		oclgrind_sim_parse(path, text, file);
 	else
 		load_yaml(&reader, text, stem, file);
 	if (!file->count)

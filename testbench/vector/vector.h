@@ -154,6 +154,7 @@ struct vector {
 
 	/* What piglit overlooks only warns: an overrun, or a number for a NaN or an infinity. */
 	bool lenient;
+	bool expects_no_values; /* its format has none to give */
 	unsigned int pins;
 	struct vector_xfail *xfails;
 	size_t n_xfails;

@@ -28,6 +28,7 @@ CLI_TESTS += \
 	tests/cli/manual.test \
 	tests/cli/monitor.test \
 	tests/cli/numpy.test \
+	tests/cli/oclgrind-files.test \
 	tests/cli/options.test \
 	tests/cli/packaging.test \
 	tests/cli/page.test \

@@ -13,15 +13,11 @@ static const struct target {
 	const char *name;
 	void (*run)(char *data, size_t size);
 } targets[] = {
-	{"vector", fuzz_vector},
-	{"piglit", fuzz_piglit},
-	{"npy", fuzz_npy},
-	{"numbers", fuzz_numbers},
-	{"journal", fuzz_journal},
-	{"schedule", fuzz_schedule},
-	{"suppressions", fuzz_suppressions},
-	{"faults", fuzz_faults},
-	{"amend", fuzz_amend},
+	{"vector", fuzz_vector},     {"piglit", fuzz_piglit},
+	{"oclgrind", fuzz_oclgrind}, {"npy", fuzz_npy},
+	{"numbers", fuzz_numbers},   {"journal", fuzz_journal},
+	{"schedule", fuzz_schedule}, {"suppressions", fuzz_suppressions},
+	{"faults", fuzz_faults},     {"amend", fuzz_amend},
 };
 
 static const struct target *target;

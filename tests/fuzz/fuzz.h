@@ -21,6 +21,7 @@ __attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t
 /* Each gets a copy of the input with a NUL after it, and may change it. */
 void fuzz_vector(char *data, size_t size);
 void fuzz_piglit(char *data, size_t size);
+void fuzz_oclgrind(char *data, size_t size);
 void fuzz_npy(char *data, size_t size);
 void fuzz_numbers(char *data, size_t size);
 void fuzz_journal(char *data, size_t size);

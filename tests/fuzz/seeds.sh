@@ -2,7 +2,7 @@
 # The fuzzers' seeds, which are the project's own files. It needs SOURCE_DIR and BUILD_DIR.
 
 # shellcheck disable=SC2034 # for those who source this
-FUZZ_TARGETS=(vector piglit npy numbers journal schedule suppressions faults amend)
+FUZZ_TARGETS=(vector piglit oclgrind npy numbers journal schedule suppressions faults amend)
 FIXTURES=$SOURCE_DIR/tests/data
 
 # Fills a target's working directory with the files that the seeds name.
@@ -27,6 +27,10 @@ seed_amend() {
 
 seed_piglit() {
 	cp "$FIXTURES"/formats/features.cl "$FIXTURES"/fuzz/*.program_test "$1"
+}
+
+seed_oclgrind() {
+	cp "$FIXTURES"/formats/*.sim "$1"
 }
 
 # npy DESCR ORDER SHAPE BYTES

@@ -1,9 +1,10 @@
-/* Files of vectors: clrig's YAML and piglit's format. */
+/* Files of vectors: clrig's YAML, and the formats of piglit and Oclgrind. */
 #include "config.h"
 
 #include "tests/fuzz/fuzz.h"
 
 #include "testbench/vector/edit/vector-write.h"
+#include "testbench/vector/import/oclgrind-arg.h"
 #include "testbench/vector/load.h"
 #include "tests/unit/same-vector.h"
 #include "util/file.h"
@@ -115,4 +116,56 @@ void fuzz_piglit(char *data, size_t size)
 	load(path, 0, &file);
 	fuzz_accepted = has_only_vectors(&file);
 	vector_file_clear(&file);
+}
+
+/* These are the parameters of the seed's kernel, since to compile one for each input is too slow.
+ */
+static bool read_oclgrind_args(struct oclgrind_script *script)
+{
+	static const struct {
+		const char *type;
+		cl_kernel_arg_address_qualifier address;
+	} parameters[] = {
+		{"float2*", CL_KERNEL_ARG_ADDRESS_GLOBAL},
+		{"short*", CL_KERNEL_ARG_ADDRESS_CONSTANT},
+		{"pair*", CL_KERNEL_ARG_ADDRESS_GLOBAL},
+		{"long*", CL_KERNEL_ARG_ADDRESS_GLOBAL},
+		{"uint*", CL_KERNEL_ARG_ADDRESS_GLOBAL},
+		{"int*", CL_KERNEL_ARG_ADDRESS_GLOBAL},
+		{"long*", CL_KERNEL_ARG_ADDRESS_LOCAL},
+		{"int2", CL_KERNEL_ARG_ADDRESS_PRIVATE},
+	};
+	int rc = 0;
+
+	for (size_t i = 0; rc == 0 && i < ARRAY_SIZE(parameters); i++) {
+		struct clrig_parameter parameter = {.type = parameters[i].type,
+						    .address = parameters[i].address,
+						    .access = CL_KERNEL_ARG_ACCESS_NONE};
+		struct oclgrind_arg arg = {0};
+
+		rc = oclgrind_arg_read(script, &parameter, 1 << 16, &arg);
+		REQUIRE(rc == 0 || (script->error && script->line > 0), NULL);
+		REQUIRE(rc < 0 || !arg.array.type || array_bytes(&arg.array) == arg.size, NULL);
+		read_through(&arg.array);
+		free(arg.array.data);
+	}
+	return rc == 0;
+}
+
+void fuzz_oclgrind(char *data, size_t size)
+{
+	struct oclgrind_script script = {.rest = data, .rest_line = 1};
+	struct vector_file file;
+
+	fuzz_confine(data, size);
+	fuzz_write("input.sim", data, size);
+	load("input.sim", 0, &file);
+	vector_file_clear(&file);
+
+	/* The source, the kernel and the six sizes. */
+	for (int i = 0; i < 8; i++)
+		oclgrind_take_word(&script);
+	fuzz_accepted = read_oclgrind_args(&script);
+	free(script.word);
+	free(script.error);
 }

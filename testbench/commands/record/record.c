@@ -64,10 +64,11 @@ static void find_files(struct recorder *recorder)
 	for (size_t i = 0; i < found.count; i++) {
 		const char *path = found.paths[i];
 
-		if (path_has_extension(path, ".cl") || path_has_extension(path, ".program_test")) {
+		if (path_has_extension(path, ".cl") || path_has_extension(path, ".program_test") ||
+		    path_has_extension(path, ".sim")) {
 			text_replace(
 				&error,
-				"%s: record writes only YAML vectors, not piglit tests or kernel sources",
+				"%s: record writes only YAML vectors, not piglit tests, .sim files or kernel sources",
 				path);
 			refuse(recorder, path, path, error);
 		} else {
