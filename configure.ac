@@ -53,7 +53,7 @@ AS_IF([test "$with_llvm" = no], [no_simulator="clrig was configured --without-ll
        ! with_clang=$(command -v "$with_clang") || test ! -x "$with_clang"],
       [no_simulator="clrig was built without clang $llvm_major"])
 AS_IF([test -z "$no_simulator"], [
-	LLVM_CPPFLAGS="-isystem $("$llvm_config" --includedir)"
+	llvm_includedir=$("$llvm_config" --includedir)
 	llvm_libdir=$("$llvm_config" --libdir)
 	LLVM_LIBS="-L$llvm_libdir -Wl,-rpath,$llvm_libdir $("$llvm_config" --libs --system-libs | xargs)"
 	AC_DEFINE_UNQUOTED([SIM_CLANG], ["$with_clang"], [The clang that compiles kernels.])
@@ -67,7 +67,10 @@ AS_IF([test -z "$no_simulator"], [
 	AC_MSG_WARN([there will be no simulator: $no_simulator])
 	AC_DEFINE_UNQUOTED([SIM_MISSING], ["$no_simulator"], [Why there is no simulator.])
 ])
-AC_SUBST([LLVM_CPPFLAGS])
+dnl The other headers in LLVM's folder, as under conda, must not hide the system's.
+AC_CONFIG_COMMANDS([llvm-include], [rm -rf llvm-include && mkdir llvm-include &&
+	ln -s "$llvm_includedir/llvm" "$llvm_includedir/llvm-c" llvm-include/],
+	[llvm_includedir='$llvm_includedir'])
 AC_SUBST([LLVM_LIBS])
 AM_CONDITIONAL([HAVE_LLVM], [test -z "$no_simulator"])
 

@@ -24,7 +24,7 @@ simcompiler_PROGRAMS =
 if HAVE_LLVM
 simcompiler_PROGRAMS += clrig-sim-compiler
 endif
-clrig_sim_compiler_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
+clrig_sim_compiler_CPPFLAGS = $(AM_CPPFLAGS) -isystem llvm-include
 clrig_sim_compiler_CFLAGS = $(LAYER_CFLAGS)
 clrig_sim_compiler_LDFLAGS = -pthread
 clrig_sim_compiler_LDADD = $(LLVM_LIBS) $(JANSSON_LIBS)
@@ -48,4 +48,5 @@ clrig_sim_compiler_SOURCES += \
 	util/alloc.c util/child.c util/digest.c util/file.c util/interrupt.c util/plain-file.c \
 	util/process-info.c util/reaper.c util/text.c
 
+DISTCLEANFILES += llvm-include/llvm llvm-include/llvm-c
 EXTRA_DIST += testbench/sim/find-llvm

@@ -21,6 +21,7 @@ SUITES += \
 	tests/unit/test-round-trip \
 	tests/unit/test-scalar \
 	tests/unit/test-score \
+	tests/unit/test-sim-build \
 	tests/unit/test-timeline \
 	tests/unit/test-trace \
 	tests/unit/test-traffic \
