@@ -63,6 +63,7 @@ include testbench/layer/core/Makefile.inc
 include testbench/layer/inject/Makefile.inc
 include testbench/layer/memory/Makefile.inc
 include testbench/layer/record/Makefile.inc
+include testbench/layer/simulate/Makefile.inc
 include testbench/layer/sync/Makefile.inc
 include testbench/protocol/Makefile.inc
 include testbench/report/Makefile.inc

@@ -107,13 +107,29 @@ pid_t process_get_parent(pid_t pid)
 	return get_stat(pid).parent;
 }
 
-bool process_is_debugged(void)
+static long find_tracer(void)
 {
+	static const char key[] = "TracerPid:";
 	char *status = file_read("/proc/self/status", STATUS_MAX_BYTES, NULL);
-	bool debugged = status && !strstr(status, "TracerPid:\t0\n");
+	const char *line = status ? strstr(status, key) : NULL;
+	long pid = line ? strtol(line + strlen(key), NULL, 10) : 0;
 
 	free(status);
-	return debugged;
+	return pid;
+}
+
+bool process_is_debugged(void)
+{
+	return find_tracer() != 0;
+}
+
+char *process_get_tracer_name(void)
+{
+	char *path = text_format("/proc/%ld/comm", find_tracer());
+	char *name = file_read(path, STATUS_MAX_BYTES, NULL);
+
+	free(path);
+	return name;
 }
 
 size_t process_count_if(bool (*test)(pid_t pid, void *context), void *context)

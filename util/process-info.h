@@ -36,4 +36,7 @@ size_t process_count_if(bool (*test)(pid_t pid, void *context), void *context);
 /* Of this process. */
 bool process_is_debugged(void);
 
+/* NULL if nothing traces this process. Release it with free(). */
+char *process_get_tracer_name(void);
+
 #endif

@@ -4,6 +4,8 @@ libtestbench_a_SOURCES += \
 	testbench/finding/finding-set.c testbench/finding/finding-set.h \
 	testbench/finding/grouping.c testbench/finding/grouping.h \
 	testbench/finding/journal-read.c testbench/finding/journal-read.h \
+	testbench/finding/kernel-sites.c testbench/finding/kernel-sites.h \
+	testbench/finding/source-search.c testbench/finding/source-search.h \
 	testbench/finding/site.c testbench/finding/site.h \
 	testbench/finding/suppressions.c testbench/finding/suppressions.h \
 	testbench/finding/symbols.c testbench/finding/symbols.h

@@ -7,7 +7,8 @@
 const struct violation_record *finding_record_read(struct findings *findings,
 						   struct symbols *symbols,
 						   const struct journal *journal,
-						   struct journal_record record)
+						   struct journal_record record,
+						   const struct kernel_files *files)
 {
 	const struct violation_record *head = journal_take(&record, sizeof(*head));
 	size_t n_places = head ? (size_t)head->n_sides + head->n_steps : 0;
@@ -19,12 +20,13 @@ const struct violation_record *finding_record_read(struct findings *findings,
 	const char *subject = journal_take_text(&record);
 	const char *message = journal_take_text(&record);
 	const char *hint = journal_take_text(&record);
+	const char *kernel = journal_take_text(&record);
 	const char *labels[MAX_PLACES];
 
 	for (size_t i = 0; i < n_places; i++)
 		if (!(labels[i] = journal_take_text(&record)))
 			return NULL;
-	if (!places || !hint)
+	if (!places || !kernel)
 		return NULL;
 
 	struct finding *finding = findings_append(findings, head->rule, "%s", message);
@@ -38,11 +40,19 @@ const struct violation_record *finding_record_read(struct findings *findings,
 	finding->is_argument = head->is_argument;
 	finding->is_global = head->once;
 	finding->memory = head->memory;
+	if (*kernel) {
+		finding->kernel = xstrdup(kernel);
+		finding->blame = BLAME_FIRMWARE;
+	}
 	if (*hint)
 		text_replace(&finding->hint, "%s", hint);
 	for (size_t i = 0; i < n_places; i++) {
 		struct event_sites *list = i < head->n_sides ? &finding->sides : &finding->history;
-		struct backtrace backtrace = symbols_backtrace(symbols, journal, places[i].stack);
+		uint32_t stack = places[i].stack;
+		struct backtrace backtrace =
+			stack & KERNEL_STACK_BIT
+				? kernel_sites_backtrace(symbols, journal, stack, files)
+				: symbols_backtrace(symbols, journal, stack);
 		const struct site *top = backtrace_top(&backtrace);
 
 		*PUSH(list->items, list->count) =

@@ -18,6 +18,7 @@ struct precedent {
 struct entry {
 	struct finding finding; /* as the best run had it */
 	size_t best_run, last_run, n_runs;
+	size_t n_unsimulated; /* of those runs, in which no finding in a kernel could show */
 	bool replays;
 	bool on_one_thread, among_threads;
 	uint64_t fault; /* the first that showed it; 0 once it has shown without any */
@@ -25,11 +26,13 @@ struct entry {
 	struct precedent *precedents; /* in the order of the runs */
 	size_t n_precedents;
 	size_t parent;
+	bool is_simulated; /* a run with the simulator has shown it */
 };
 
 struct finding_set {
 	struct entry *entries;
 	size_t count, n_runs;
+	struct findings cleared;
 };
 
 struct finding_set *finding_set_new(void)
@@ -108,6 +111,8 @@ static void update(const struct finding_set *set, struct entry *entry,
 	if (finding->severity == SEVERITY_ERROR)
 		stages |= 1U << run->stage;
 	entry->n_runs += is_new_run;
+	entry->n_unsimulated += is_new_run && run->lacks_simulator;
+	entry->is_simulated |= !run->lacks_simulator;
 	entry->last_run = set->n_runs;
 	entry->on_one_thread |= run->threads == 1;
 	entry->among_threads |= run->threads > 1;
@@ -217,6 +222,25 @@ void finding_set_move_symptoms(struct finding_set *set, const char *from, const 
 	}
 }
 
+void finding_set_clear_warnings(struct finding_set *set, struct findings *cleared)
+{
+	for (size_t i = 0; i < cleared->count; i++) {
+		finding_set_rule(&cleared->items[i], RULE_UNORDERED_ACCESS);
+		*PUSH(set->cleared.items, set->cleared.count) = cleared->items[i];
+	}
+	cleared->count = 0;
+}
+
+static bool is_cleared(const struct finding_set *set, const struct entry *entry)
+{
+	if (entry->is_simulated || entry->finding.severity == SEVERITY_ERROR)
+		return false;
+	for (size_t i = 0; i < set->cleared.count; i++)
+		if (findings_are_same(&set->cleared.items[i], &entry->finding))
+			return true;
+	return false;
+}
+
 static struct entry *root_of(const struct finding_set *set, size_t index)
 {
 	while (set->entries[index].parent != NO_PARENT)
@@ -239,7 +263,7 @@ static bool always_follows(const struct finding_set *set, const struct entry *ef
 			n_runs++;
 		}
 	}
-	return n_runs == effect->n_runs;
+	return n_runs + (cause->kernel ? effect->n_unsimulated : 0) == effect->n_runs;
 }
 
 static void put_under_cause(const struct finding_set *set, struct entry *effect)
@@ -308,7 +332,8 @@ static void join_groups(const struct finding_set *set, struct entry **sorted)
 		for (size_t k = 0; k < i && entry->parent == NO_PARENT; k++) {
 			const struct entry *head = sorted[k];
 
-			if (head->parent == NO_PARENT && are_shown_as_one(head, entry))
+			if (head->parent == NO_PARENT && !is_cleared(set, head) &&
+			    !is_cleared(set, entry) && are_shown_as_one(head, entry))
 				entry->parent = (size_t)(head - set->entries);
 		}
 	}
@@ -339,12 +364,16 @@ void finding_set_close(struct finding_set *set, struct findings *groups)
 		*PUSH(head->related.items, head->related.count) = entry->finding;
 	}
 	for (size_t i = 0; i < set->count; i++) {
-		if (sorted[i]->parent == NO_PARENT)
+		if (sorted[i]->parent == NO_PARENT && !sorted[i]->finding.related.count &&
+		    is_cleared(set, sorted[i]))
+			finding_clear(&sorted[i]->finding);
+		else if (sorted[i]->parent == NO_PARENT)
 			*PUSH(groups->items, groups->count) = sorted[i]->finding;
 		free(sorted[i]->precedents);
 		free(sorted[i]->moved_to);
 	}
 	free(sorted);
+	findings_clear(&set->cleared);
 	free(set->entries);
 	free(set);
 }

@@ -8,6 +8,7 @@
 struct finding_run {
 	unsigned int stage;
 	bool checks_rules;    /* its stage is the one to report a violation that others saw too */
+	bool lacks_simulator; /* which other runs have */
 	bool replays;	      /* its stage can show at will what several threads do */
 	unsigned int threads; /* that made requests; 0 for a program */
 	uint64_t fault;	      /* tells the injected fault from others; 0 for none */
@@ -25,6 +26,12 @@ struct finding_set *finding_set_new(void);
 /* Takes all the findings of one run. */
 void finding_set_add(struct finding_set *set, const struct finding_run *run,
 		     struct findings *findings);
+
+/*
+ * Takes hazards that the simulator has cleared. A warning of the same two commands is dropped,
+ * unless a run with the simulator shows it too.
+ */
+void finding_set_clear_warnings(struct finding_set *set, struct findings *cleared);
 
 bool finding_set_has_error(const struct finding_set *set);
 

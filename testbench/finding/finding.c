@@ -27,6 +27,7 @@ static const struct member {
 	{"hint", offsetof(struct finding, hint)},
 	{"where", offsetof(struct finding, where)},
 	{"subject", offsetof(struct finding, subject)},
+	{"kernel", offsetof(struct finding, kernel)},
 	{"rerun", offsetof(struct finding, rerun)},
 };
 
@@ -276,6 +277,81 @@ static json_t *sides_to_json(const struct finding *finding)
 	return value;
 }
 
+static json_t *backtrace_to_json(const struct backtrace *backtrace)
+{
+	const struct site *top = backtrace_top(backtrace);
+	json_t *frames = must(json_array());
+
+	for (size_t i = 0; i < backtrace->count; i++) {
+		const struct site *site = backtrace->frames[i];
+		json_t *frame = json_pack(
+			"{s:o, s:o*, s:o*, s:I, s:o*, s:o*}", "where", json_text(site->where),
+			"function", json_text(site->function), "file", json_text(site->path),
+			"line", (json_int_t)site->line, "module", json_text(site->module),
+			"excerpt", json_text(site->excerpt));
+
+		if (site->excerpt)
+			json_object_set_new(frame, "excerpt_line",
+					    json_integer(site->excerpt_line));
+		if (site->owner == top->owner)
+			json_array_append(frames, frame);
+		json_decref(frame);
+	}
+	return frames;
+}
+
+static struct backtrace backtrace_from_json(const json_t *frames)
+{
+	struct backtrace backtrace = {0};
+
+	for (size_t i = 0; i < json_array_size(frames); i++) {
+		const json_t *frame = json_array_get(frames, i);
+		struct site site = {
+			.where = json_get_text(frame, "where"),
+			.function = json_get_text(frame, "function"),
+			.path = json_get_text(frame, "file"),
+			.module = json_get_text(frame, "module"),
+			.line = (unsigned int)json_integer_value(json_object_get(frame, "line")),
+			.excerpt = json_get_text(frame, "excerpt"),
+			.excerpt_line = (unsigned int)json_integer_value(
+				json_object_get(frame, "excerpt_line")),
+		};
+
+		if (site.where)
+			*PUSH(backtrace.frames, backtrace.count) = site_intern(&site);
+	}
+	return backtrace;
+}
+
+/* The simulator's findings are made in a worker, so their sides go with them whole. */
+static json_t *stacks_to_json(const struct event_sites *sides)
+{
+	json_t *stacks = must(json_array());
+
+	for (size_t i = 0; i < sides->count; i++) {
+		const struct event_site *side = &sides->items[i];
+
+		json_array_append_new(stacks,
+				      json_pack("{s:o*, s:I, s:o}", "label", json_text(side->label),
+						"thread", (json_int_t)side->thread, "frames",
+						backtrace_to_json(&side->backtrace)));
+	}
+	return stacks;
+}
+
+static void stacks_from_json(struct event_sites *sides, const json_t *stacks)
+{
+	for (size_t i = 0; i < json_array_size(stacks); i++) {
+		const json_t *stack = json_array_get(stacks, i);
+		struct backtrace backtrace = backtrace_from_json(json_object_get(stack, "frames"));
+		const struct site *top = backtrace_top(&backtrace);
+
+		*PUSH(sides->items, sides->count) = (struct event_site){
+			top ? xstrdup(top->where) : NULL, xstrdup(json_get_text(stack, "label")),
+			(uint32_t)json_integer_value(json_object_get(stack, "thread")), backtrace};
+	}
+}
+
 static json_t *finding_to_json(struct finding *finding)
 {
 	const struct site *site = site_find(finding->where);
@@ -293,6 +369,8 @@ static json_t *finding_to_json(struct finding *finding)
 	json_object_set_new(object, "sides", sides_to_json(finding));
 	if (site && site->function)
 		json_object_set_new(object, "function", json_text(site->function));
+	if (finding->kernel)
+		json_object_set_new(object, "stacks", stacks_to_json(&finding->sides));
 	if (finding->is_global)
 		json_object_set_new(object, "any_site", json_true());
 	if (finding->is_effect)
@@ -337,7 +415,8 @@ static void finding_from_json(struct findings *findings, const json_t *object)
 			       json_incref(json_object_get(object, attachment_keys[i])));
 	if (count > 1)
 		finding->count = (size_t)count;
-	for (char *rest = sides; rest;)
+	stacks_from_json(&finding->sides, json_object_get(object, "stacks"));
+	for (char *rest = finding->sides.count ? NULL : sides; rest;)
 		finding_add_side(finding, strsep(&rest, "\n"));
 	if (function && finding->where && !site_find(finding->where))
 		site_intern(&(struct site){.where = finding->where, .function = function});

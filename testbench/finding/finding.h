@@ -28,8 +28,8 @@
 /* Something that a thread did at a site. All but `where` may be absent, and so may that. */
 struct event_site {
 	char *where;
-	char *label; /* "released", "clEnqueueReadBuffer" */
-	uint32_t thread;
+	char *label;	 /* "released", "clEnqueueReadBuffer" */
+	uint32_t thread; /* 0 in a kernel */
 	struct backtrace backtrace;
 };
 
@@ -53,6 +53,7 @@ struct finding {
 
 	char *where;		  /* the site to look at: see site_find() */
 	char *subject;		  /* tells apart findings that share a line: a buffer's name, say */
+	char *kernel;		  /* in which the simulator found it */
 	bool is_global;		  /* its subject is at fault, at whichever site that shows */
 	struct event_sites sides; /* all that take part, such as both of a race */
 	struct event_sites history;	/* the calls that led there */

@@ -25,12 +25,17 @@ bool findings_have_one_rule(const struct finding *a, const struct finding *b)
 				       : general_rule(a) == general_rule(b);
 }
 
+/* One line of the host launches many kernels, so it does not tie their findings together. */
 static size_t count_shared_sides(const struct finding *finding, const struct finding *other)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < finding->sides.count; i++)
-		count += finding_has_site(other, finding->sides.items[i].where);
+	for (size_t i = 0; i < finding->sides.count; i++) {
+		const struct event_site *side = &finding->sides.items[i];
+
+		if (!(finding->kernel && other->kernel && side->thread))
+			count += finding_has_site(other, side->where);
+	}
 	return count;
 }
 
@@ -65,6 +70,25 @@ bool finding_is_closer_diagnosis(const struct finding *finding, const struct fin
 	return finding->rule != other->rule && other->rule == general_rule(finding);
 }
 
+/*
+ * A kernel's error may spoil any result. Within the kernel, what is read before the barrier that
+ * should have come first, or from outside an array, seems uninitialised too.
+ */
+static bool follows_kernel_error(const struct finding *effect, const struct finding *cause)
+{
+	enum harm harm = rule_get(effect->rule)->harm;
+
+	if (!effect->kernel)
+		return rule_get(effect->rule)->class == CLASS_SYMPTOM && !effect->status &&
+		       (harm == HARM_RESULT || harm & rule_get(cause->rule)->harm);
+	if (!text_equal(effect->kernel, cause->kernel) || effect->rule == cause->rule)
+		return false;
+	if (cause->rule == RULE_BARRIER_DIVERGENCE)
+		return effect->rule == RULE_DATA_RACE || effect->rule == RULE_UNINITIALISED_VALUE;
+	return cause->rule == RULE_DATA_RACE && effect->rule == RULE_UNINITIALISED_VALUE &&
+	       (text_equal(effect->subject, cause->subject) || count_shared_sides(effect, cause));
+}
+
 bool finding_follows(const struct finding *effect, const struct finding *cause,
 		     bool requests_overlap)
 {
@@ -73,6 +97,8 @@ bool finding_follows(const struct finding *effect, const struct finding *cause,
 	bool share_site =
 		finding_has_site(cause, effect->where) || count_shared_sides(effect, cause);
 
+	if (cause->kernel)
+		return follows_kernel_error(effect, cause);
 	if (!is_violation(cause) || !(rule_get(cause->rule)->harm & harm) ||
 	    effect->blame == BLAME_FIRMWARE)
 		return false;

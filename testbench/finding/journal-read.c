@@ -36,6 +36,8 @@ struct journal {
 	const char **modules;
 	struct stack *stacks;
 	size_t n_modules, n_stacks;
+	struct journal_record *kernel_sources, *kernel_stacks;
+	size_t n_kernel_sources, n_kernel_stacks;
 };
 
 struct listed {
@@ -193,6 +195,9 @@ void journal_close(struct journal *journal)
 	free(journal->views);
 	free(journal->modules);
 	free(journal->stacks);
+	free(journal->kernel_sources);
+	free(journal->kernel_stacks);
+	free(journal->process.arguments);
 	free(journal->path);
 	free(journal);
 }
@@ -278,6 +283,7 @@ static bool absorb(struct journal *journal, struct journal_record *record)
 			if (!journal->process.name)
 				journal->process.name = word;
 			text_append_word(&journal->process.command, word);
+			*PUSH(journal->process.arguments, journal->process.n_arguments) = word;
 		}
 		return !record->size;
 	case JOURNAL_STACK:
@@ -301,6 +307,10 @@ int journal_next(struct journal *journal, struct journal_record *record, char **
 		int grown;
 
 		if (take_record(journal, record)) {
+			if (record->type == JOURNAL_KERNEL_SOURCE)
+				*PUSH(journal->kernel_sources, journal->n_kernel_sources) = *record;
+			if (record->type == JOURNAL_KERNEL_STACK)
+				*PUSH(journal->kernel_stacks, journal->n_kernel_stacks) = *record;
 			if (record->type >= JOURNAL_CAPTURE)
 				return 1;
 			if (!absorb(journal, record))
@@ -343,6 +353,16 @@ const struct journal_frame *journal_stack(const struct journal *journal, uint32_
 
 	*count = known ? journal->stacks[id - 1].count : 0;
 	return known ? journal->stacks[id - 1].frames : NULL;
+}
+
+struct journal_record journal_kernel_record(const struct journal *journal, uint32_t type,
+					    uint32_t number)
+{
+	bool is_source = type == JOURNAL_KERNEL_SOURCE;
+
+	if (!number || number > (is_source ? journal->n_kernel_sources : journal->n_kernel_stacks))
+		return (struct journal_record){.data = ""};
+	return (is_source ? journal->kernel_sources : journal->kernel_stacks)[number - 1];
 }
 
 const char *journal_module(const struct journal *journal, uint64_t module)

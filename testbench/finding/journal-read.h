@@ -20,8 +20,10 @@ struct journal_process {
 	int pid, parent_pid;
 	const char *name; /* its first argument; NULL if unknown */
 	char *command;	  /* quoted for the shell; NULL if unknown */
-	char *clients;	  /* NULL until the layer has checked in */
-	char **unseen;	  /* extension functions whose calls the layer could not see */
+	const char **arguments;
+	size_t n_arguments;
+	char *clients; /* NULL until the layer has checked in */
+	char **unseen; /* extension functions whose calls the layer could not see */
 	size_t n_unseen;
 	bool exited;	/* it reached the end of exit(); if not, leaks mean nothing */
 	uint64_t calls; /* how many OpenCL calls it made, if it exited */
@@ -62,6 +64,10 @@ const char *journal_take_text(struct journal_record *record);
 /* The frames of a stack that has been read; NULL and 0 for any other id. */
 const struct journal_frame *journal_stack(const struct journal *journal, uint32_t id,
 					  size_t *count);
+
+/* A JOURNAL_KERNEL_SOURCE or JOURNAL_KERNEL_STACK that has been read; else an empty record. */
+struct journal_record journal_kernel_record(const struct journal *journal, uint32_t type,
+					    uint32_t number);
 
 /* The path of a frame's module, or NULL. */
 const char *journal_module(const struct journal *journal, uint64_t module);

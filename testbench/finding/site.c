@@ -4,12 +4,14 @@
 
 #include "util/text.h"
 
+#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Two trees: every site, and one for each `where`. */
 static void *all, *by_where;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* a worker's threads make findings */
 
 static int compare_texts(const char *a, const char *b)
 {
@@ -31,7 +33,7 @@ static int compare_sites(const void *left, const void *right)
 	return order ? order : compare_texts(a->module, b->module);
 }
 
-const struct site *site_intern(const struct site *site)
+static const struct site *intern(const struct site *site)
 {
 	struct site **known = tfind(site, &all, compare_sites);
 
@@ -44,6 +46,7 @@ const struct site *site_intern(const struct site *site)
 	copy->function = xstrdup(site->function);
 	copy->path = xstrdup(site->path);
 	copy->module = xstrdup(site->module);
+	copy->excerpt = xstrdup(site->excerpt);
 	must(tsearch(copy, &all, compare_sites));
 	known = tfind(copy, &by_where, compare_wheres);
 	if (!known) {
@@ -55,22 +58,35 @@ const struct site *site_intern(const struct site *site)
 	return copy;
 }
 
-const struct site *site_find(const char *where)
+const struct site *site_intern(const struct site *site)
 {
-	struct site **known =
-		where ? tfind(&(struct site){.where = where}, &by_where, compare_wheres) : NULL;
-
-	return known ? *known : NULL;
+	pthread_mutex_lock(&lock);
+	site = intern(site);
+	pthread_mutex_unlock(&lock);
+	return site;
 }
 
-bool site_get_source_line(const char *where, struct source_line *place)
+const struct site *site_find(const char *where)
 {
-	const struct site *site = site_find(where);
+	if (!where)
+		return NULL;
+	pthread_mutex_lock(&lock);
+
+	struct site **known = tfind(&(struct site){.where = where}, &by_where, compare_wheres);
+	const struct site *site = known ? *known : NULL;
+
+	pthread_mutex_unlock(&lock);
+	return site;
+}
+
+bool site_get_source_line(const char *where, const struct site *site, struct source_line *place)
+{
 	const char *colon = strrchr(where, ':');
 	char *end = NULL;
 	long line = colon ? strtol(colon + 1, &end, 10) : 0;
 
-	if (line < 1 || *end || (site && !(site->path && *site->path == '/')))
+	site = site ?: site_find(where);
+	if (line < 1 || *end || (site && !site->excerpt && !(site->path && *site->path == '/')))
 		return false;
 	*place = (struct source_line){text_format("%.*s", (int)(colon - where), where),
 				      site ? site->path : NULL, line};

@@ -20,6 +20,9 @@ struct site {
 	const char *module; /* the base name of the program or library */
 	unsigned int line;
 	enum site_owner owner;
+	/* For a kernel that has no file: the lines around it, and the number of their first. */
+	const char *excerpt;
+	unsigned int excerpt_line;
 };
 
 /* Innermost first. The array is owned. */
@@ -45,9 +48,10 @@ struct source_line {
 
 /*
  * The line that @p where names. This is the only reader of that form, which is also the JSON's.
+ * @p site is the one that is meant, or NULL to look it up.
  * @return false if it names no line, or if its file cannot be told from others of that name
  */
-bool site_get_source_line(const char *where, struct source_line *place);
+bool site_get_source_line(const char *where, const struct site *site, struct source_line *place);
 
 /* Whether both are known to be in one function. */
 bool sites_share_function(const char *where, const char *other);

@@ -89,8 +89,9 @@ static bool matches_stack(const struct suppression *suppression, const struct ba
 		const struct site *frame = backtrace->frames[i];
 
 		if (matches(suppression, frame->module) ||
-		    (frame->owner == top->owner &&
-		     (matches(suppression, frame->where) || matches(suppression, frame->function))))
+		    (frame->owner == top->owner && (matches(suppression, frame->where) ||
+						    matches(suppression, basename(frame->where)) ||
+						    matches(suppression, frame->function))))
 			return true;
 	}
 	return false;

@@ -230,6 +230,23 @@ void symbols_add_frame(struct symbols *symbols, struct backtrace *backtrace, con
 	free(key);
 }
 
+const struct site *symbols_recall(const struct symbols *symbols, const char *key)
+{
+	json_t *number = json_object_get(symbols->index, key);
+
+	return number ? symbols->frames[json_integer_value(number)].frames[0] : NULL;
+}
+
+void symbols_remember(struct symbols *symbols, const char *key, const struct site *site)
+{
+	json_object_set_new_nocheck(symbols->index, key,
+				    json_integer((json_int_t)symbols->n_frames));
+
+	struct backtrace *kept = PUSH(symbols->frames, symbols->n_frames);
+
+	*PUSH(kept->frames, kept->count) = site;
+}
+
 struct backtrace symbols_backtrace(struct symbols *symbols, const struct journal *journal,
 				   uint32_t stack)
 {

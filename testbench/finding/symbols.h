@@ -19,6 +19,10 @@ struct backtrace symbols_backtrace(struct symbols *symbols, const struct journal
 void symbols_add_frame(struct symbols *symbols, struct backtrace *backtrace, const char *module,
 		       uint64_t return_address);
 
+/* Other look-ups may keep their results here. NULL if there is none for @p key. */
+const struct site *symbols_recall(const struct symbols *symbols, const char *key);
+void symbols_remember(struct symbols *symbols, const char *key, const struct site *site);
+
 /* The `where` of backtrace_top(), or NULL. Release it with free(). */
 char *symbols_where(struct symbols *symbols, const struct journal *journal, uint32_t stack);
 

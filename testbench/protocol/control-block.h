@@ -38,6 +38,7 @@ struct layer_clients {
 	bool faults, scheduler, capture;
 	bool build_reuse; /* repeated builds are served from binaries, so no header may change */
 	enum sim_mode sim_mode;
+	bool sim_has_compiler;
 	struct sim_settings sim; /* for launches that no session or run has other settings for */
 };
 

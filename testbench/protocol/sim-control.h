@@ -2,6 +2,8 @@
 #ifndef PROTOCOL_SIM_CONTROL_H
 #define PROTOCOL_SIM_CONTROL_H
 
+#include "testbench/protocol/violation-format.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,21 +20,36 @@ enum sim_mode {
 };
 
 struct sim_settings {
-	uint64_t seed;		 /* orders groups and work-items */
-	uint64_t budget;	 /* of work in a launch, past which it is sampled; or 0 for none */
+	uint64_t seed; /* orders groups and work-items */
+	/*
+	 * Of work in a session or a run, or 0 for none. A launch that needs more than is left is
+	 * sampled. Once it is spent, a kernel is simulated only at its 1st, 2nd, 4th... launch.
+	 */
+	uint64_t budget;
 	double timeout;		 /* seconds without the end of a group; or 0 for none */
 	uint32_t threads;	 /* or 0 for one on each core */
 	uint32_t sub_group_size; /* or 0 for the default */
+	bool for_debugger;	 /* kernels trap at an error */
 };
 
 struct sim_counts {
-	uint64_t launches;  /* that were meant for the simulator */
-	uint64_t unchecked; /* of those: it could not take them, so they ran on the device */
-	uint64_t sampled; /* of those: some groups were checked, and then they ran on the device */
-	uint64_t stopped; /* of those: they hung or trapped */
+	uint64_t launches;    /* that were meant for the simulator. Among them are those that: */
+	uint64_t unchecked;   /* it could not take, and so ran on the device */
+	uint64_t passed_over; /* ran there since the budget was spent */
+	uint64_t sampled;     /* ran there after some of their groups were checked */
+	uint64_t stopped;     /* hung or trapped */
+
 	uint64_t sampled_groups, sampled_groups_checked; /* in the sampled launches */
 	uint64_t work;					 /* in the unit of `budget` */
 };
+
+/* Several processes may add to one @p sum. */
+static inline void sim_counts_add(struct sim_counts *sum, const struct sim_counts *more)
+{
+	for (size_t i = 0; i < sizeof(*sum) / sizeof(uint64_t); i++)
+		__atomic_fetch_add((uint64_t *)sum + i, ((const uint64_t *)more)[i],
+				   __ATOMIC_RELAXED);
+}
 
 /* Bytes of the host's memory. */
 struct host_range {
@@ -48,6 +65,7 @@ struct host_range {
 struct sim_session {
 	struct sim_settings settings;
 	bool is_of_process; /* at most one such at a time */
+	bool is_warm_up;    /* it only fills the cache, so the control block does not count it */
 
 	/* What is uploaded from here is only a pattern, and counts as never written. */
 	const struct host_range *unwritten;
@@ -58,13 +76,12 @@ struct sim_session {
 	const struct host_range *checked;
 	size_t n_checked;
 
-	void (*tick)(
-		void *context); /* called now and then during a launch, by any thread; or NULL */
+	bool omits_host; /* the calls are clrig's own, so findings need not show them */
+	/* Gets each finding in place of the journal. It must make no OpenCL call. */
+	violation_sink *report;
 	void *context;
 
-	/* The layer sets these. */
-	uint64_t id; /* marks its findings in the journal; never 0 */
-	struct sim_counts counts;
+	struct sim_counts counts; /* the layer adds to these */
 };
 
 /* A text that a program is made of. */

@@ -5,15 +5,38 @@
 #include "testbench/protocol/journal-format.h"
 #include "testbench/protocol/rule.h"
 
+#include <stddef.h>
+
 enum {
-	/* A violation_record; its sides; its steps; subject, message, hint; a text for each.
-	 */
+	/* A violation_record; its sides; its steps; subject, message, hint, kernel; a text for
+	 * each. */
 	JOURNAL_VIOLATION = JOURNAL_MONITOR,
 	JOURNAL_VIOLATION_REPEAT,
-	JOURNAL_UNCHECKED,    /* text: a sentence about what could not be judged */
-	JOURNAL_THREAD_TABLE, /* text: the name of the process's thread table, in the journal's
-				 folder */
+	JOURNAL_UNCHECKED,	  /* text: a sentence about what could not be judged */
+	JOURNAL_THREAD_TABLE,	  /* text: the name of the process's thread table, in the journal's
+				     folder */
+	JOURNAL_UNCHECKED_KERNEL, /* texts: its name, and why the simulator did not check it */
+	/* A kernel_source_record; the folder of its build; its text, or "". They count from 1. */
+	JOURNAL_KERNEL_SOURCE,
+	/* For each frame a kernel_frame_record, and its function, file and line of text. Likewise.
+	 */
+	JOURNAL_KERNEL_STACK,
 };
+
+/* In a violation_place: the rest is the number of a JOURNAL_KERNEL_STACK. */
+#define KERNEL_STACK_BIT UINT32_C(0x80000000)
+
+struct kernel_source_record {
+	uint32_t stack; /* of the call that gave the text */
+};
+
+/* It is not aligned. */
+struct kernel_frame_record {
+	uint32_t source, line;
+};
+
+/* Takes the payload of a JOURNAL_VIOLATION, which lasts only for the call. */
+typedef void violation_sink(void *context, const void *payload, size_t size);
 
 enum violation_level {
 	LEVEL_ERROR,	/* proven */
@@ -46,6 +69,7 @@ struct violation_record {
 	uint32_t n_sides, n_steps;
 	int32_t status;
 	uint16_t once, is_argument;
+	int64_t kernel_argument; /* the index of a kernel's finding's subject, or -1 */
 };
 
 /* The violation with this key has happened again, in a later request. */

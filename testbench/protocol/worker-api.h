@@ -132,6 +132,10 @@ struct worker_api {
 	/* The worker sets this. It ends the process, once a client has said why it cannot go on. */
 	void (*give_up)(void);
 
+	/* It may set these too. Any thread calls them, while a kernel is simulated or compiled. */
+	void (*note_progress)(void);
+	void (*note_compiling)(bool begins);
+
 	/* Each is NULL if its client has not started. */
 	const struct monitor_api *monitor;
 	const struct activity_api *activity;

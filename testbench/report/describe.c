@@ -36,7 +36,9 @@ static void describe_stacks(char **text, const struct finding *finding)
 	for (size_t i = 0; i < finding->sides.count; i++) {
 		const struct event_site *side = &finding->sides.items[i];
 
-		if (side->label)
+		if (side->label && finding->kernel && !side->thread)
+			text_append(text, "%s:\n", side->label);
+		else if (side->label)
 			text_append(text, "%s, in thread %u:\n", side->label, side->thread);
 		describe_backtrace(text, &side->backtrace, SHOWN_FRAMES);
 	}

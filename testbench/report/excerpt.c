@@ -68,12 +68,27 @@ static json_t *quote_line(const char *line, size_t length)
 	return quote;
 }
 
-static json_t *quote_place(struct source *source, const struct source_line *place)
+/* Kernels' files often have one name, so the finding's own frame says more than site_find(). */
+static const struct site *find_own_site(const struct finding *finding, const char *where)
 {
+	for (size_t i = 0; finding->kernel && i < finding->sides.count; i++) {
+		const struct site *top = backtrace_top(&finding->sides.items[i].backtrace);
+
+		if (top && text_equal(top->where, where))
+			return top;
+	}
+	return NULL;
+}
+
+static json_t *quote_place(struct source *source, const struct source_line *place,
+			   const struct site *site)
+{
+	const char *excerpt = site ? site->excerpt : NULL;
 	char *path = place->path ? shorten(place->path) : xstrdup(place->file);
 	long wanted = place->line;
-	const char *line = read_source(source, path);
-	long first = wanted > CONTEXT_LINES ? wanted - CONTEXT_LINES : 1, number = 1;
+	const char *line = excerpt ?: read_source(source, path);
+	long number = excerpt ? site->excerpt_line : 1;
+	long first = wanted - CONTEXT_LINES > number ? wanted - CONTEXT_LINES : number;
 	json_t *lines = must(json_array()), *quote = NULL;
 
 	for (; line && *line && number - CONTEXT_LINES <= wanted; number++) {
@@ -98,11 +113,13 @@ static void quote_finding(struct source *source, struct finding *finding)
 	const char *where;
 
 	json_object_foreach(sites, where, unused) {
+		const struct site *site = find_own_site(finding, where);
 		struct source_line place;
 
-		if (json_array_size(quotes) == MAX_PLACES || !site_get_source_line(where, &place))
+		if (json_array_size(quotes) == MAX_PLACES ||
+		    !site_get_source_line(where, site, &place))
 			continue;
-		json_array_append_new(quotes, quote_place(source, &place));
+		json_array_append_new(quotes, quote_place(source, &place, site));
 		free(place.file);
 	}
 	if (json_array_size(quotes))

@@ -23,6 +23,7 @@ libtestbench_a_SOURCES += \
 	testbench/supervisor/program/program-launch.c testbench/supervisor/program/program-launch.h \
 	testbench/supervisor/program/thread-dump.c testbench/supervisor/program/thread-dump.h \
 	testbench/supervisor/program/used-devices.c testbench/supervisor/program/used-devices.h \
+	testbench/supervisor/simulator.c testbench/supervisor/simulator.h \
 	testbench/supervisor/supervisor.c testbench/supervisor/supervisor.h \
 	testbench/supervisor/campaign-blame.c testbench/supervisor/campaign-blame.h \
 	testbench/supervisor/timeline/histogram.c testbench/supervisor/timeline/histogram.h \

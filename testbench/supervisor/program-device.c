@@ -5,6 +5,7 @@
 #include "testbench/protocol/device-list.h"
 #include "testbench/supervisor/oclgrind-pipe.h"
 #include "testbench/supervisor/program/used-devices.h"
+#include "testbench/supervisor/simulator.h"
 #include "testbench/supervisor/supervisor.h"
 #include "testbench/worker/oclgrind-log.h"
 #include "testbench/worker/oclgrind.h"
@@ -17,6 +18,7 @@
 struct program_device {
 	struct rig_description *chosen; /* NULL without a choice */
 	json_t *used;
+	struct sim_counts simulated;
 	struct oclgrind_pipe *pipe; /* or NULL */
 };
 
@@ -47,6 +49,7 @@ void program_device_close(struct program_device *device, struct report *report)
 	if (!device)
 		return;
 	devices_report(device->chosen ? device->chosen->devices : device->used, report);
+	simulator_report(&device->simulated, report);
 	oclgrind_pipe_close(device->pipe);
 	message_free(&rig_description_type, device->chosen);
 	json_decref(device->used);
@@ -63,12 +66,19 @@ bool program_device_is_simulator(const struct program_device *device)
 	return device->pipe != NULL;
 }
 
+struct sim_counts program_device_count_simulated(const struct program_device *device)
+{
+	return device->simulated;
+}
+
 void program_device_collect(struct program_device *device, const char *program,
-			    const char *journals, char *output, struct findings *findings)
+			    const char *journals, char *output, struct findings *findings,
+			    struct report *report)
 {
 	const struct kernel_origin origin = {.host_code = program};
 
 	used_devices_read(journals, device->used);
+	simulator_collect(journals, &device->simulated, report);
 	if (!device->pipe)
 		return;
 

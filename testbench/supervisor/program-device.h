@@ -23,10 +23,15 @@ const char *program_device_get_identity(const struct program_device *device);
 bool program_device_is_simulator(const struct program_device *device);
 
 /*
- * After each run of @p program, which wrote the folder @p journals: adds what a simulator
- * complained of. @p output is all that the program printed, or NULL; it is cut up.
+ * After each run of @p program, which wrote the folder @p journals: adds what Oclgrind
+ * complained of, and lists the kernels that the simulator left out.
+ * @p output is all that the program printed, or NULL; it is cut up.
  */
 void program_device_collect(struct program_device *device, const char *program,
-			    const char *journals, char *output, struct findings *findings);
+			    const char *journals, char *output, struct findings *findings,
+			    struct report *report);
+
+/* Over all runs that have been collected. */
+struct sim_counts program_device_count_simulated(const struct program_device *device);
 
 #endif

@@ -9,6 +9,7 @@
 #include "testbench/supervisor/machine.h"
 #include "testbench/supervisor/program/layer-environment.h"
 #include "testbench/supervisor/program/used-devices.h"
+#include "testbench/supervisor/simulator.h"
 #include "testbench/supervisor/timeline/timeline.h"
 #include "testbench/worker/oclgrind-skip.h"
 #include "testbench/worker/open-devices.h"
@@ -227,7 +228,21 @@ static const char *find_journals(const struct supervisor *supervisor)
 	return getenv(JOURNAL_FOLDER_VARIABLE);
 }
 
-/* Later workers run under the layer, if the machine allows it. Only faults cannot do without. */
+static bool wants_sim(const struct supervisor *supervisor)
+{
+	return device_is_sim(supervisor->settings.device) ||
+	       device_is_sim(supervisor->settings.second_device);
+}
+
+/* What the run cannot do without the layer; or NULL. */
+static const char *name_need_for_layer(const struct supervisor *supervisor)
+{
+	if (wants_sim(supervisor))
+		return "simulator";
+	return supervisor->settings.injects_faults ? "faults" : NULL;
+}
+
+/* Later workers run under the layer, if the machine allows it. */
 static void add_layer(struct supervisor *supervisor)
 {
 	/* As under `clrig monitor`. The layer must then keep its journal. */
@@ -244,27 +259,39 @@ static void add_layer(struct supervisor *supervisor)
 		supervisor->layered_environment = layer_environment(&setup, &error);
 	if (supervisor->layered_environment)
 		supervisor_discard(supervisor, supervisor->layered_environment);
-	else if (supervisor->settings.injects_faults)
-		give_up(supervisor, "faults", TROUBLE_MACHINE, error ?: strerror(errno));
+	else if (name_need_for_layer(supervisor))
+		give_up(supervisor, name_need_for_layer(supervisor), TROUBLE_MACHINE,
+			error ?: strerror(errno));
 	free(error);
 	free(folder);
 }
 
-static void enable_faults(struct supervisor *supervisor)
+static void enable_clients(struct supervisor *supervisor)
 {
 	const char *folder = find_journals(supervisor);
 	struct control_block *control = control_block_map(folder, CONTROL_BLOCK_SIZE(clients));
 
 	if (control) {
-		control->clients.faults = true;
+		control->clients.faults |= supervisor->settings.injects_faults;
+		if (wants_sim(supervisor))
+			simulator_enable(&control->clients, &supervisor->settings, false);
 		control_block_unmap(control);
 		return;
 	}
 
 	char *cause = text_format("%s: %s", folder, strerror(errno));
 
-	give_up(supervisor, "faults", TROUBLE_MACHINE, cause);
+	give_up(supervisor, name_need_for_layer(supervisor), TROUBLE_MACHINE, cause);
 	free(cause);
+}
+
+static int confirm_sim(struct supervisor *supervisor)
+{
+	if (!wants_sim(supervisor) || supervisor->description->has_sim)
+		return 0;
+	return give_up(
+		supervisor, "simulator", TROUBLE_MACHINE,
+		"the simulator is in clrig's layer, which did not load; it needs an ICD loader such as ocl-icd 2.3");
 }
 
 static bool host_code_has_a_choice(const struct supervisor *supervisor)
@@ -312,12 +339,14 @@ struct supervisor *supervisor_new(const struct rig_settings *settings, struct re
 {
 	struct supervisor *supervisor = create(settings, report);
 
-	if (!supervisor->failed && (timeline_is_on() || settings->injects_faults))
+	if (!supervisor->failed && (timeline_is_on() || name_need_for_layer(supervisor)))
 		add_layer(supervisor);
-	if (!supervisor->failed && settings->injects_faults)
-		enable_faults(supervisor);
-	if (ensure_worker(supervisor) < 0 || control_devices(supervisor) < 0 ||
-	    stage_driver(supervisor) < 0) {
+	if (!supervisor->failed && name_need_for_layer(supervisor))
+		enable_clients(supervisor);
+	if (simulator_is_debugged(settings))
+		worker_start_in_place();
+	if (ensure_worker(supervisor) < 0 || confirm_sim(supervisor) < 0 ||
+	    control_devices(supervisor) < 0 || stage_driver(supervisor) < 0) {
 		release(supervisor);
 		return NULL;
 	}
@@ -539,6 +568,15 @@ static void report_devices(const struct supervisor *supervisor)
 	json_decref(used);
 }
 
+static void report_simulator(const struct supervisor *supervisor)
+{
+	struct sim_counts counts = {0};
+
+	if (supervisor->description->has_sim)
+		simulator_collect(find_journals(supervisor), &counts, supervisor->report);
+	simulator_report(&counts, supervisor->report);
+}
+
 static void report_concurrency(const struct supervisor *supervisor, unsigned int threads)
 {
 	unsigned int peak = supervisor->concurrency.peak;
@@ -562,6 +600,7 @@ void supervisor_finish(struct supervisor *supervisor, unsigned int threads, cons
 	close_worker(supervisor);
 	report_shutdown(supervisor, rerun);
 	report_devices(supervisor);
+	report_simulator(supervisor);
 	report_concurrency(supervisor, threads);
 	run_statistics_report(supervisor->run_statistics, supervisor->description->devices,
 			      supervisor->report);

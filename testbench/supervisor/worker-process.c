@@ -399,8 +399,8 @@ static struct ending await_end(struct worker *worker, const struct worker_reques
 			continue;
 		last_tick = clock_now();
 
-		enum hang hang =
-			watchdog_tick(watchdog, worker_shm->progress, worker_shm->phase, elapsed);
+		enum phase phase = worker_shm->compiling > 0 ? PHASE_PREPARE : worker_shm->phase;
+		enum hang hang = watchdog_tick(watchdog, worker_shm->progress, phase, elapsed);
 
 		worker->waited = watchdog->stall.seconds;
 		if (worker->waited >= request->timeout && !is_announced && !request->is_probe)

@@ -22,17 +22,27 @@ static char *find_default(void)
 		       : NULL;
 }
 
-void cache_location_choose(const char *scratch)
+char *cache_location_find(const char *scratch)
 {
 	const char *choice = getenv(CLRIG_CACHE_VARIABLE);
 
 	if (text_equal(choice, "off"))
-		return;
+		return text_format("%s/.cache", scratch);
 
 	char *folder = choice && *choice ? path_absolute(choice) : find_default();
 
 	if (!folder || file_make_dirs(folder) < 0 || access(folder, R_OK | W_OK | X_OK) < 0)
 		text_replace(&folder, "%s/.cache", scratch);
+	return folder;
+}
+
+void cache_location_choose(const char *scratch)
+{
+	if (text_equal(getenv(CLRIG_CACHE_VARIABLE), "off"))
+		return;
+
+	char *folder = cache_location_find(scratch);
+
 	setenv(CLRIG_CACHE_VARIABLE, folder, 1);
 	free(folder);
 }

@@ -8,4 +8,7 @@
  */
 void cache_location_choose(const char *scratch);
 
+/* That folder, which is in @p scratch too if the cache is off. Release it with free(). */
+char *cache_location_find(const char *scratch);
+
 #endif

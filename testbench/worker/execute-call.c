@@ -3,6 +3,7 @@
 #include "testbench/worker/execute.h"
 
 #include "host/draw.h"
+#include "testbench/worker/simulation.h"
 #include "testbench/worker/symptom.h"
 #include "util/large.h"
 
@@ -12,13 +13,13 @@
 #define ALIGNMENT 128
 
 /* One of the caller's arrays, between two guards. */
-struct caller_array {
+struct guarded_array {
 	unsigned char *block, *data;
 	size_t size;
 	int32_t guard[GUARD_BYTES / sizeof(int32_t)];
 };
 
-static void array_init(struct caller_array *array, const struct vector *vector, size_t index,
+static void array_init(struct guarded_array *array, const struct vector *vector, size_t index,
 		       unsigned char poison)
 {
 	const struct array *contents = &vector->buffers[index].array;
@@ -39,7 +40,7 @@ static void array_init(struct caller_array *array, const struct vector *vector, 
 		memset(array->data, poison, array->size);
 }
 
-static void check_guard(const struct caller_array *array, ptrdiff_t start,
+static void check_guard(const struct guarded_array *array, ptrdiff_t start,
 			struct clrig_overrun *overrun)
 {
 	const unsigned char *pattern = (const unsigned char *)array->guard;
@@ -56,7 +57,7 @@ static void check_guard(const struct caller_array *array, ptrdiff_t start,
 }
 
 /* The block passes to @p buffer. */
-static void array_finish(struct caller_array *array, struct outcome_buffer *buffer)
+static void array_finish(struct guarded_array *array, struct outcome_buffer *buffer)
 {
 	check_guard(array, -GUARD_BYTES, &buffer->overrun);
 	check_guard(array, (ptrdiff_t)array->size, &buffer->overrun);
@@ -67,10 +68,11 @@ static void array_finish(struct caller_array *array, struct outcome_buffer *buff
 void execute_call(struct rig *rig, const struct vector *vector, struct outcome *outcome)
 {
 	const struct vector_call *call = vector->call;
-	struct caller_array arrays[CALL_BUFFERS];
+	struct guarded_array arrays[CALL_BUFFERS];
 
 	for (size_t i = 0; i < CALL_BUFFERS; i++)
 		array_init(&arrays[i], vector, i, outcome->poison);
+	simulation_note_buffer(vector, CALL_OUTPUT, arrays[CALL_OUTPUT].data);
 	outcome->status = plugin_call_driver(
 		rig_get_plugin(rig), (unsigned int)vector->buffers[CALL_INPUT1].array.count,
 		(int *)arrays[CALL_INPUT1].data,

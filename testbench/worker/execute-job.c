@@ -4,6 +4,7 @@
 
 #include "testbench/worker/argument-review.h"
 #include "testbench/worker/build-log.h"
+#include "testbench/worker/simulation.h"
 #include "testbench/worker/symptom.h"
 #include "util/clock.h"
 #include "util/large.h"
@@ -26,6 +27,7 @@ static int bind_buffers(struct clrig_run *run, const struct vector *vector, stru
 		const void *input = vector->buffers[i].array.data;
 
 		outcome->buffers[i].data = new_poisoned(vector, i, outcome->poison);
+		simulation_note_buffer(vector, i, outcome->buffers[i].data);
 		if (!input && clrig_job_get_buffer(vector->job, i)->kind != CLRIG_BUFFER_VIEW)
 			input = outcome->buffers[i].data;
 		rc = clrig_run_bind(run, i, input, outcome->buffers[i].data);
@@ -44,6 +46,7 @@ static int watch_steps(struct clrig_run *run, const struct vector *vector, struc
 		if (expectation->step == CLRIG_NONE)
 			continue;
 		outcome->snapshots[i] = new_poisoned(vector, expectation->buffer, outcome->poison);
+		simulation_note_snapshot(vector, i, outcome->snapshots[i]);
 		rc = clrig_run_watch(run, expectation->step, expectation->buffer,
 				     outcome->snapshots[i]);
 		if (rc < 0 || length == CLRIG_NONE)
@@ -144,7 +147,8 @@ void execute_job(struct rig *rig, const struct vector *vector, struct clrig_prog
 		return;
 	}
 	/* The simulator sees every access, and guards would make the stray ones look legal. */
-	if (!rig_is_simulator(rig, configuration->device))
+	if (!rig_is_simulator(rig, configuration->device) &&
+	    !rig_is_sim(rig, configuration->device))
 		clrig_run_set_guards(run, GUARD_BYTES, outcome->poison);
 
 	symptom_check_memory(vector_bytes(vector));

@@ -113,14 +113,15 @@ void fixture_run(const struct fixture *fixture, const struct configuration *conf
 		configuration = &usual;
 
 	rig_take_turn(fixture->rig, configuration->device);
-	rig_listen(fixture->rig, configuration->device);
+	rig_listen(fixture->rig, configuration->device, configuration->simulation);
 	if (vector->faults)
 		execute_with_faults(fixture->rig, vector, outcome);
 	else if (vector->call)
 		execute_call(fixture->rig, vector, outcome);
 	else
 		run_job(fixture, configuration, outcome);
-	rig_collect(fixture->rig, configuration->device, vector, &outcome->diagnostics);
+	outcome->simulated =
+		rig_collect(fixture->rig, configuration->device, vector, &outcome->diagnostics);
 	rig_end_turn(fixture->rig, configuration->device);
 }
 

@@ -14,7 +14,7 @@ struct configuration {
 	enum clrig_memory_mode memory;
 	const size_t (*local)[3]; /* a work-group size for each step; NULL for the vector's own */
 	bool profile;
-	const struct sim_settings *simulation; /* to run it on the simulator; or NULL */
+	const struct sim_settings *simulation; /* on the simulator; NULL for the usual ones */
 };
 
 /* From any thread. The vector must outlast it, and a call needs the rig's driver to be running. */

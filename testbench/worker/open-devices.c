@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add(struct devices *devices, struct clrig_device *device, char *label)
+static void add(struct devices *devices, struct clrig_device *device, char *label, bool is_sim)
 {
 	*PUSH(devices->items, devices->count) =
-		(struct rig_device){device, label, oclgrind_runs(device)};
+		(struct rig_device){device, label, oclgrind_runs(device), is_sim};
 }
 
 static int fail_with_status(char **error, int status, const char *doing)
@@ -27,10 +27,11 @@ static int open_root(struct devices *devices, const char *selector, char **error
 {
 	struct clrig_device *device;
 	size_t count = 0;
-	int rc = clrig_device_open(selector, &device);
+	int rc = clrig_device_open(device_get_real(selector), &device);
 
 	if (rc == 0) {
-		add(devices, device, text_format("device %zu", ++devices->roots));
+		add(devices, device, text_format("device %zu", ++devices->roots),
+		    device_is_sim(selector));
 		return 0;
 	}
 	if (rc != CL_DEVICE_NOT_FOUND)
@@ -72,7 +73,7 @@ static int partition(struct devices *devices, const struct rig_options *rig_opti
 	if (rc < 0)
 		return fail_with_status(error, rc, "split this device into sub-devices");
 	for (size_t i = 0; i < count; i++)
-		add(devices, parts[i], text_format("sub-device %zu", i));
+		add(devices, parts[i], text_format("sub-device %zu", i), devices->items[0].is_sim);
 	return 0;
 }
 
@@ -81,9 +82,9 @@ int devices_open(struct devices *devices, const struct rig_settings *settings,
 {
 	/* This is how our driver learns of the choice. */
 	if (settings->device)
-		setenv("CLRIG_DEVICE", settings->device, 1);
+		setenv("CLRIG_DEVICE", device_get_real(settings->device), 1);
 
-	const char *first = getenv("CLRIG_DEVICE");
+	const char *first = settings->device ?: getenv("CLRIG_DEVICE");
 
 	oclgrind_prepare(first, settings->second_device, scratch);
 	if (open_root(devices, first, error) < 0 ||
@@ -101,6 +102,16 @@ void devices_close(struct devices *devices)
 	free(devices->items);
 }
 
+void device_name_as_sim(json_t *device)
+{
+	char *platform =
+		text_format("clrig's simulator, over %s", json_get_text(device, "platform"));
+
+	json_object_set_new(device, "name", json_string(SIM_DEVICE_NAME));
+	json_object_set_new(device, "platform", json_text(platform));
+	free(platform);
+}
+
 json_t *devices_describe(const struct devices *devices)
 {
 	json_t *list = json_array();
@@ -116,6 +127,8 @@ json_t *devices_describe(const struct devices *devices)
 				  json_text(clrig_device_get_platform_name(item->device)),
 				  "compute_units", count_units(item->device), "gpu",
 				  (type & CL_DEVICE_TYPE_GPU) != 0, "serialised", item->simulated));
+		if (item->is_sim)
+			device_name_as_sim(json_array_get(list, i));
 	}
 	return list;
 }

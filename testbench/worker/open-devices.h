@@ -9,6 +9,7 @@ struct rig_device {
 	struct clrig_device *device;
 	char *label;	/* short, for a table's column */
 	bool simulated; /* Oclgrind, which is not thread-safe */
+	bool is_sim;	/* clrig's own simulator runs its launches */
 };
 
 struct devices {
@@ -23,6 +24,9 @@ void devices_close(struct devices *devices);
 
 /* The "devices" array of the JSON report. */
 json_t *devices_describe(const struct devices *devices);
+
+/* Turns the description of a device into that of the simulator which it serves. */
+void device_name_as_sim(json_t *device);
 
 /* Puts such an array in the report, unless it is NULL or empty. */
 void devices_report(json_t *list, struct report *report);

@@ -2,6 +2,7 @@
 
 #include "testbench/worker/program-cache.h"
 
+#include "testbench/worker/simulation.h"
 #include "testbench/worker/symptom.h"
 #include "util/build-store.h"
 #include "util/file.h"
@@ -143,8 +144,10 @@ static int build(const struct programs *programs, struct clrig_device *device,
 	int former = enter_empty_folder(programs);
 	int rc = assemble(device, source, program);
 
+	simulation_describe_builds(source);
 	if (rc == 0)
 		rc = clrig_program_build(*program, source->options);
+	simulation_describe_builds(NULL);
 	leave_empty_folder(former);
 	return rc;
 }

@@ -31,6 +31,8 @@ void rig_settings_append(const struct rig_settings *settings, char **command)
 		text_append_word(command, "--no-sim");
 	if (settings->suppressions)
 		text_append_option(command, "--suppressions", settings->suppressions->path);
+	if (settings->sim.sub_group_size)
+		text_append(command, " --sub-group-size %u", settings->sim.sub_group_size);
 	if (settings->timeout != DEFAULT_TIMEOUT)
 		text_append(command, " --timeout %g", settings->timeout);
 }

@@ -7,6 +7,8 @@
 #include "testbench/report/shard.h"
 #include "testbench/vector/vector.h"
 
+#include <strings.h>
+
 #define DEFAULT_TIMEOUT 60
 
 /* The strings are the user's, and each may be NULL. */
@@ -20,7 +22,6 @@ struct rig_settings {
 	double timeout;
 	bool show_output;
 	bool injects_faults; /* so the workers need the layer */
-	bool simulates;	     /* some runs will ask for the simulator, which is in the layer too */
 	struct sim_settings sim;
 	bool no_sim;	  /* the verb is to leave its simulated pass out */
 	bool is_sim_pass; /* these are that pass's workers: see supervisor/sim-pass.h */
@@ -28,6 +29,17 @@ struct rig_settings {
 	struct shard shard;
 	char *const *environment; /* NULL-terminated NAME=VALUE entries for the workers */
 };
+
+static inline bool device_is_sim(const char *selector)
+{
+	return selector && strcasecmp(selector, SIM_DEVICE_NAME) == 0;
+}
+
+/* The device whose runtime serves the rest of the API. */
+static inline const char *device_get_real(const char *selector)
+{
+	return device_is_sim(selector) ? "pocl,cpu,0" : selector;
+}
 
 /* The file of the harness, else of the driver; NULL for clrig's own. */
 static inline const char *rig_settings_get_host_code(const struct rig_settings *settings)

@@ -10,6 +10,7 @@
 #include "testbench/worker/open-devices.h"
 #include "testbench/worker/program-cache.h"
 #include "testbench/worker/run-statistics.h"
+#include "testbench/worker/simulation.h"
 #include "testbench/worker/stall.h"
 #include "testbench/worker/symptom.h"
 #include "util/file.h"
@@ -96,6 +97,8 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 		return NULL;
 	}
 	rig->layer = ask_for_layer(rig_get_device(rig, 0));
+	description->has_sim = simulation_open(rig->layer, worker_shm,
+					       rig->firmware ?: rig->harness, !rig_is_sim(rig, 0));
 	if (request->hides_others)
 		devices_hide_others(&rig->devices);
 	description->devices = devices_describe(&rig->devices);
@@ -144,6 +147,11 @@ bool rig_is_simulator(const struct rig *rig, size_t index)
 	return rig->devices.items[index].simulated;
 }
 
+bool rig_is_sim(const struct rig *rig, size_t index)
+{
+	return rig->devices.items[index].is_sim;
+}
+
 struct clrig_device *rig_get_device(const struct rig *rig, size_t index)
 {
 	return rig->devices.items[index].device;
@@ -161,18 +169,27 @@ void rig_end_turn(struct rig *rig, size_t index)
 		pthread_mutex_unlock(&rig->turn);
 }
 
-void rig_listen(const struct rig *rig, size_t index)
+void rig_listen(const struct rig *rig, size_t index, const struct sim_settings *settings)
 {
 	if (rig_is_simulator(rig, index))
 		oclgrind_listen(rig->scratch);
+	else if (rig_is_sim(rig, index))
+		simulation_begin(settings);
 }
 
-void rig_collect(const struct rig *rig, size_t index, const struct vector *vector,
-		 struct findings *findings)
+struct sim_counts rig_collect(struct rig *rig, size_t index, const struct vector *vector,
+			      struct findings *findings)
 {
 	if (rig_is_simulator(rig, index))
 		oclgrind_collect(&(struct kernel_origin){vector, rig->firmware, rig->harness},
 				 findings);
+
+	struct findings found = {0};
+	struct sim_counts counts = simulation_end(vector, &found);
+
+	rig_suppress(rig, &found);
+	findings_merge(findings, &found);
+	return counts;
 }
 
 void rig_suppress(struct rig *rig, struct findings *findings)
@@ -253,6 +270,20 @@ struct plugin *rig_get_plugin(struct rig *rig)
 	return &rig->plugin;
 }
 
+/* The simulator needs source, and libclrig's cache would give its users binaries. */
+static void start_plugin(struct rig *rig, struct findings *failure)
+{
+	char *cache = rig_is_sim(rig, 0) ? xstrdup(getenv(CLRIG_CACHE_VARIABLE)) : NULL;
+
+	if (cache)
+		setenv(CLRIG_CACHE_VARIABLE, "off", 1);
+	plugin_start(&rig->plugin, failure);
+	/* A harness may build at any time, and no vector runs beside it. */
+	if (cache && !rig->harness)
+		setenv(CLRIG_CACHE_VARIABLE, cache, 1);
+	free(cache);
+}
+
 enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 {
 	enum phase phase = rig->worker_shm->phase;
@@ -271,8 +302,8 @@ enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)
 
 	struct findings failure = {0};
 
-	rig_listen(rig, 0);
-	plugin_start(&rig->plugin, &failure);
+	rig_listen(rig, 0, NULL);
+	start_plugin(rig, &failure);
 	rig_collect(rig, 0, NULL, findings);
 	worker_shm_enter(rig->worker_shm, phase);
 	if (failure.count)
@@ -289,7 +320,7 @@ void rig_stop_driver(struct rig *rig, struct findings *findings)
 
 	if (!rig->plugin.is_running)
 		return;
-	rig_listen(rig, 0);
+	rig_listen(rig, 0, NULL);
 	plugin_stop(&rig->plugin, findings);
 	rig_collect(rig, 0, NULL, findings);
 	worker_shm_enter(rig->worker_shm, phase);

@@ -31,6 +31,7 @@ struct rig_description {
 	/* Of the first device. */
 	char *identity;
 	bool is_gpu, is_simulator;
+	bool has_sim; /* the layer is there, with the simulator's client */
 };
 
 extern const struct message_type rig_request_type, rig_description_type;
@@ -48,6 +49,7 @@ size_t rig_count_devices(const struct rig *rig);
 size_t rig_count_root_devices(const struct rig *rig);
 const char *rig_get_device_label(const struct rig *rig, size_t index);
 bool rig_is_simulator(const struct rig *rig, size_t index);
+bool rig_is_sim(const struct rig *rig, size_t index);
 struct clrig_device *rig_get_device(const struct rig *rig, size_t index);
 
 struct fault_plan;
@@ -76,12 +78,13 @@ void rig_take_turn(struct rig *rig, size_t index);
 void rig_end_turn(struct rig *rig, size_t index);
 
 /*
- * Bracket whatever may run kernels, on one thread at a time: what a simulator complains of
- * meanwhile becomes findings. @p vector is the one that runs, or NULL.
+ * Bracket whatever may run kernels, within a turn: what Oclgrind or the simulator finds meanwhile
+ * becomes findings. @p settings are for the simulator, or NULL for those of the command line.
+ * @p vector is the one that runs, or NULL.
  */
-void rig_listen(const struct rig *rig, size_t index);
-void rig_collect(const struct rig *rig, size_t index, const struct vector *vector,
-		 struct findings *findings);
+void rig_listen(const struct rig *rig, size_t index, const struct sim_settings *settings);
+struct sim_counts rig_collect(struct rig *rig, size_t index, const struct vector *vector,
+			      struct findings *findings);
 
 /* Drops those that --suppressions lists, from any thread. */
 void rig_suppress(struct rig *rig, struct findings *findings);

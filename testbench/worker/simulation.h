@@ -1,40 +1,41 @@
-/* Running a worker's launches on the simulator, which is in the layer, and taking its findings. */
+/* A worker's side of the simulator, which is in the layer: its sessions, and their findings. */
 #ifndef WORKER_SIMULATION_H
 #define WORKER_SIMULATION_H
 
-#include "testbench/protocol/sim-control.h"
+#include "testbench/protocol/worker-api.h"
 #include "testbench/scoreboard/outcome.h"
-
-struct rig;
-struct simulation;
-
-/* False if the rig was not set up for it, or the layer did not load. The report says so itself. */
-bool simulation_is_available(const struct rig *rig);
-
-enum simulation_scope {
-	SIMULATE_THREAD,  /* what this thread enqueues, while others use the real device */
-	SIMULATE_PROCESS, /* also what a driver's own threads do; no other request may be in flight
-			   */
-};
-
-/* @return NULL if the simulator is not available, which the functions below take too */
-struct simulation *simulation_begin(struct rig *rig, const struct sim_settings *settings,
-				    enum simulation_scope scope);
-
-/* What is uploaded from these bytes counts as never written. */
-void simulation_add_unwritten(struct simulation *simulation, const void *start, size_t size);
+#include "testbench/worker/worker-shm.h"
 
 /*
- * An uninitialised value is reported when it is read into these bytes. Once this has been called,
- * even with a size of 0, it is not reported for any others.
+ * Once, before any thread starts. @p layer may be NULL. @p host_file names the firmware or the
+ * harness, or is NULL. A builder's launches are a warm-up.
+ * @return whether the layer has the simulator
  */
-void simulation_add_checked(struct simulation *simulation, const void *start, size_t size);
+bool simulation_open(struct worker_api *layer, struct worker_shm *worker_shm, const char *host_file,
+		     bool is_warm_up);
+
+/* Around a build on this thread, whose binary may come from a cache. NULL ends it. */
+void simulation_describe_builds(const struct vector_program *program);
 
 /*
- * On the thread that began it. Merges its findings into @p findings, and releases it. @p vector
- * names the kernels' files; without one, the rig's firmware or harness does.
+ * From now on this thread's launches are simulated. NULL takes the settings of the command line.
+ * Under `verify`, which reads the layer's journal itself, this and the rest do nothing.
  */
-struct sim_counts simulation_end(struct simulation *simulation, const struct vector *vector,
-				 struct findings *findings);
+void simulation_begin(const struct sim_settings *settings);
+
+/*
+ * Says that @p data is about to be given as a vector's buffer, and will get it back at the end.
+ * Without contents of its own it holds a pattern, which counts as never written.
+ */
+void simulation_note_buffer(const struct vector *vector, size_t buffer, const void *data);
+
+/* The same for where an expectation after a step is read to. */
+void simulation_note_snapshot(const struct vector *vector, size_t expectation, const void *data);
+
+/*
+ * Merges its findings into @p findings, with any that a driver's own threads have caused meanwhile.
+ * @p vector is the one that ran, or NULL.
+ */
+struct sim_counts simulation_end(const struct vector *vector, struct findings *findings);
 
 #endif

@@ -56,6 +56,7 @@ struct in_flight {
 struct worker_shm {
 	_Atomic uint64_t progress; /* a worker hangs when this stands still */
 	_Atomic enum phase phase;
+	atomic_int compiling;	 /* threads that wait for the simulator's compiler */
 	atomic_bool stop;	 /* the supervisor asks for an early, orderly end */
 	atomic_bool lost_thread; /* the worker exits because a call has ended its thread */
 	atomic_int own_signal;	 /* see own-signal.h */

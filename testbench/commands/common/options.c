@@ -4,6 +4,7 @@
 
 #include "testbench/commands/common/shard-identity.h"
 #include "testbench/report/report-file.h"
+#include "testbench/sim/runtime/sim.h"
 #include "testbench/supervisor/timeline/timeline.h"
 #include "testbench/vector/text-file.h"
 #include "util/clock.h"
@@ -33,7 +34,11 @@ static void add_shared(struct option_table *table, unsigned int groups,
 	} all[] = {
 		{SHARED_DEVICE,
 		 {"device", OPTION_LIST, &shared->devices, "WHICH",
-		  .help = "an index, a type or part of a name; gpu,cpu falls back ($CLRIG_DEVICE)"}},
+		  .help = "sim, an index, a type or part of a name; gpu,cpu falls back ($CLRIG_DEVICE)"}},
+		{SHARED_DEVICE,
+		 {"sub-group-size", OPTION_COUNT, &shared->sub_group_size, "N",
+		  "the work-items in a sub-group on the simulator (8)", .min = 1,
+		  .max = SIM_MAX_GROUP_SIZE}},
 		{SHARED_WAYS,
 		 {"partition", OPTION_TEXT, &shared->partition, "HOW",
 		  .help = "also run on sub-devices: equally:N or counts:A,B,... compute units"}},
@@ -327,6 +332,7 @@ struct rig_settings options_get_rig_settings(const struct shared_options *shared
 		.cflags = shared->cflags,
 		.more_sources = shared->more_sources,
 		.timeout = shared->timeout,
+		.sim = {.seed = shared->seed, .sub_group_size = (uint32_t)shared->sub_group_size},
 		.show_output = shared->outputs.verbose,
 		.shard = shared->shard,
 	};

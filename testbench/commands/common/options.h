@@ -28,7 +28,7 @@ struct shared_options {
 	char *const *more_sources;
 	const char *partition, *sweep, *tolerance;
 	bool profile;
-	uint64_t threads, seed;
+	uint64_t threads, seed, sub_group_size;
 	double timeout;
 	bool has_timeout; /* on the command line */
 	bool strict, timeline;

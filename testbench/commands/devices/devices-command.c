@@ -3,6 +3,7 @@
 #include "driver/clrig.h"
 #include "testbench/commands/common/options.h"
 #include "testbench/commands/verbs.h"
+#include "testbench/supervisor/simulator.h"
 #include "testbench/worker/oclgrind.h"
 #include "util/file.h"
 
@@ -135,9 +136,28 @@ static void print_device(size_t index, const json_t *facts)
 	       number_of(facts, "max_allocation") >> 20, number_of(facts, "max_work_group_size"));
 }
 
-static int write_json(json_t *devices, const char *path)
+static json_t *describe_simulator(bool is_chosen)
 {
-	json_t *root = must(json_pack("{s:i, s:O}", "clrig", 1, "devices", devices));
+	const char *obstacle = simulator_find_obstacle();
+
+	return must(json_pack("{s:s, s:b, s:b, s:s*}", "name", SIM_DEVICE_NAME, "default",
+			      is_chosen, "available", !obstacle, "error", obstacle));
+}
+
+static void print_simulator(const json_t *facts)
+{
+	printf("%s: clrig's simulator%s\n", SIM_DEVICE_NAME,
+	       json_is_true(json_object_get(facts, "default")) ? " (default)" : "");
+	if (json_object_get(facts, "error"))
+		printf("   not available: %s\n", text_of(facts, "error"));
+	else
+		printf("   checks every access of a kernel, and leaves the rest of OpenCL to the CPU device\n");
+}
+
+static int write_json(json_t *devices, json_t *simulator, const char *path)
+{
+	json_t *root = must(json_pack("{s:i, s:O, s:O}", "clrig", 1, "devices", devices,
+				      "simulator", simulator));
 	char *text = must(json_dumps(root, JSON_INDENT(2)));
 	int rc = 0;
 
@@ -165,24 +185,29 @@ static void explain_absence(int rc, size_t count, const char *selector)
 
 static int list_devices(const char *selector, const char *json)
 {
-	json_t *devices = must(json_array());
+	bool is_sim = device_is_sim(selector);
+	json_t *devices = must(json_array()), *simulator = describe_simulator(is_sim);
 	struct clrig_device *chosen = NULL;
 	size_t count = 0;
 	int rc = clrig_device_count(&count);
 
 	if (rc == 0)
-		rc = clrig_device_open(selector, &chosen);
+		rc = clrig_device_open(device_get_real(selector), &chosen);
 	for (size_t i = 0; i < count; i++) {
-		json_array_append_new(devices,
-				      describe(i, chosen ? clrig_device_get_id(chosen) : NULL));
+		json_array_append_new(
+			devices,
+			describe(i, chosen && !is_sim ? clrig_device_get_id(chosen) : NULL));
 		if (!json || strcmp(json, "-") != 0)
 			print_device(i, json_array_get(devices, i));
 	}
+	if (count && !text_equal(json, "-"))
+		print_simulator(simulator);
 	if (rc != 0)
 		explain_absence(rc, count, selector);
-	if (json && write_json(devices, json) < 0)
+	if (json && write_json(devices, simulator, json) < 0)
 		rc = -1;
 	clrig_device_free(chosen);
+	json_decref(simulator);
 	json_decref(devices);
 	return rc == 0 ? EXIT_PASSED : EXIT_MACHINE;
 }

@@ -5,10 +5,10 @@
 #include "testbench/finding/finding-set.h"
 #include "testbench/protocol/control-block.h"
 #include "testbench/report/describe.h"
+#include "testbench/supervisor/program-device.h"
 #include "testbench/supervisor/program/program-end.h"
-#include "testbench/supervisor/program/used-devices.h"
+#include "testbench/supervisor/simulator.h"
 #include "testbench/supervisor/timeline/timeline.h"
-#include "testbench/worker/open-devices.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 #include "util/interrupt.h"
@@ -24,7 +24,9 @@ struct session {
 	double timeout; /* 0 for none */
 	uint64_t expected_status;
 	bool report_takes_stdout;
+	struct rig_settings settings; /* for the device */
 
+	struct program_device *device;
 	struct suppressions *suppressions;
 	struct report *report;
 	struct result *result;
@@ -34,6 +36,11 @@ static char *rerun_command(const struct session *session)
 {
 	char *command = install_path_command("monitor");
 
+	text_append_option(&command, "--device", session->settings.device);
+	if (session->settings.sim.sub_group_size)
+		text_append(&command, " --sub-group-size %u", session->settings.sim.sub_group_size);
+	if (device_is_sim(session->settings.device))
+		text_append(&command, " --seed %ju", (uintmax_t)session->settings.sim.seed);
 	if (session->probe)
 		text_append_word(&command, "--probe");
 	if (session->timeout > 0)
@@ -88,15 +95,6 @@ static void list_unchecked(const struct program_run *run, struct watch_totals to
 	watch_report(run->watch, report);
 }
 
-static void name_devices(const struct program_run *run, struct report *report)
-{
-	json_t *devices = must(json_array());
-
-	used_devices_read(run->setup->folder, devices);
-	devices_report(devices, report);
-	json_decref(devices);
-}
-
 static void add_findings(const struct session *session, struct findings *findings)
 {
 	struct finding_set *set = finding_set_new();
@@ -110,12 +108,18 @@ static void add_findings(const struct session *session, struct findings *finding
 static void judge(struct session *session, struct program_run *run)
 {
 	struct result *result = session->result;
-	struct findings findings = {0}, evidence = {0}, ending = {0};
+	struct findings findings = {0}, evidence = {0}, ending = {0}, complaints = {0};
 	char *cause = NULL;
 	enum program_end end = program_end_find(run, &ending, &cause);
 	struct watch_totals totals = watch_get_totals(run->watch);
 
 	watch_take(run->watch, WATCH_EVERY_SCENARIO, &findings, &evidence);
+	findings_take(&evidence, RULE_CLEARED_HAZARD, NULL);
+	program_device_collect(session->device, run->name, run->setup->folder, NULL, &complaints,
+			       session->report);
+	findings_take(&complaints, RULE_UNSUPPORTED, NULL);
+	suppressions_apply(session->suppressions, &complaints);
+	findings_merge(&findings, &complaints);
 	/* A test that finds that it cannot run may leave its objects to the end of the process. */
 	if (end == PROGRAM_SKIPPED)
 		findings_set_severity(&findings, RULE_LEAK, SEVERITY_WARNING);
@@ -131,7 +135,6 @@ static void judge(struct session *session, struct program_run *run)
 		result_set_trouble(result, TROUBLE_MACHINE, "no OpenCL call was seen in %s",
 				   run->name);
 	describe_program(session, &run->outcome, totals.calls, &evidence);
-	name_devices(run, session->report);
 	list_unchecked(run, totals, session->report);
 	if (end == PROGRAM_INTERRUPTED)
 		report_set_interrupted(session->report, run->outcome.interrupted);
@@ -163,19 +166,25 @@ static void monitor_in(struct session *session, const char *folder)
 		return;
 	}
 	control->clients = (struct layer_clients){.monitor = true, .probe = session->probe};
+	if (device_is_sim(session->settings.device))
+		simulator_enable(&control->clients, &session->settings, true);
 	control_block_unmap(control);
 
 	struct watch *watch = watch_new(folder, session->suppressions);
 	const struct layer_setup setup = {.folder = folder,
 					  .preload = true,
+					  .only_device =
+						  program_device_get_identity(session->device),
 					  .quiet_stdout = session->report_takes_stdout,
 					  .is_stuck = is_stuck,
 					  .context = watch};
 	struct program_run run = {session->command[0], &setup, .watch = watch,
 				  .expected_status = (int)session->expected_status};
 	char *error = NULL;
-	enum launch_result ran =
-		program_launch(&setup, session->command, session->timeout, &run.outcome, &error);
+	enum launch_result ran = simulator_is_debugged(&session->settings)
+					 ? program_become(&setup, session->command, folder, &error)
+					 : program_launch(&setup, session->command,
+							  session->timeout, &run.outcome, &error);
 
 	if (ran == LAUNCH_RAN)
 		judge(session, &run);
@@ -199,7 +208,12 @@ static void monitor(struct session *session)
 		result_set_trouble(session->result, TROUBLE_MACHINE,
 				   "cannot make a temporary folder: %s", strerror(errno));
 	} else {
-		monitor_in(session, folder);
+		session->device = program_device_open(&session->settings, folder, session->report);
+		if (session->device)
+			monitor_in(session, folder);
+		else
+			session->result->skipped = xstrdup("its device cannot be used");
+		program_device_close(session->device, session->report);
 		file_remove_tree(folder);
 	}
 	suppressions_report(session->suppressions, session->report);
@@ -227,7 +241,7 @@ int verb_monitor(int argc, char **argv)
 		.summary =
 			"Run a program, and check its use of OpenCL against the protocol's rules.",
 		.options = options,
-		.groups = SHARED_REPORTS | SHARED_TIMELINE,
+		.groups = SHARED_DEVICE | SHARED_SEED | SHARED_REPORTS | SHARED_TIMELINE,
 	};
 	const struct report_outputs *outputs = &line.shared.outputs;
 
@@ -237,6 +251,12 @@ int verb_monitor(int argc, char **argv)
 	if (line.n_before_dashes && line.n_before_dashes < line.n_operands)
 		usage_error("'%s' stands before --, where only options go", line.operands[0]);
 	session.command = line.operands;
+	session.settings = options_get_rig_settings(&line.shared);
+	/* Any other $CLRIG_DEVICE is left to the program, which may use libclrig. */
+	if (!line.shared.devices.count && !device_is_sim(session.settings.device))
+		session.settings.device = NULL;
+	if (session.timeout > 0)
+		session.settings.timeout = session.timeout;
 	session.report_takes_stdout = report_takes_standard_output(outputs);
 	session.report = report_new("monitor", line.shared.seed, line.shared.strict);
 	session.result = report_add(session.report, line.operands[0], NULL);

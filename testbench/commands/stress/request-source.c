@@ -187,7 +187,7 @@ static void request_harness(const struct request_source_context *context, struct
 	uint64_t start = begin(context, response);
 
 	rig_take_turn(context->rig, 0);
-	rig_listen(context->rig, 0);
+	rig_listen(context->rig, 0, NULL);
 
 	enum clrig_answer answer =
 		plugin_call_harness(rig_get_plugin(context->rig), key, &response->findings);

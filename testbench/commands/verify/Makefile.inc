@@ -14,6 +14,7 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/hostile-stage.c \
 	testbench/commands/verify/instrument.c testbench/commands/verify/instrument.h \
 	testbench/commands/verify/library-target.c \
+	testbench/commands/verify/kernels-stage.c \
 	testbench/commands/verify/locate.c testbench/commands/verify/locate.h \
 	testbench/commands/verify/program-target.c \
 	testbench/commands/verify/protocol-stage.c \

@@ -25,9 +25,6 @@
 /* Each failure at an edge costs a scenario, and each crash a worker too. */
 #define MAX_CRASHES 3
 
-#define KERNEL_ACCESS \
-	"whether kernels keep to their buffers' CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY"
-
 static bool run_scenario(struct stage_run *run, const struct scenario *scenario,
 			 struct run_result *run_result)
 {
@@ -182,8 +179,6 @@ static bool try_edges(struct stage_run *run)
 		stage_left_out(run, "%u more edges, the largest size among them (%s)",
 			       traffic_count_edges(false) - count,
 			       run->options->quick ? "--quick" : "the device is a simulator");
-	if (!is_driver)
-		stage_limit(run, KERNEL_ACCESS);
 	if (edges.tried < count)
 		stage_left_out(run, "%u more requests on one thread, after the failures",
 			       count - edges.tried);
@@ -311,7 +306,6 @@ static void try_program(struct stage_run *run)
 	stage_covered(run, "one run, judged by the program's exit status");
 	stage_limit(run,
 		    "sizes, values, threads and the bounds of arrays, which are the program's own");
-	stage_limit(run, KERNEL_ACCESS);
 	stage_report(run, &scenario, &run_result, NULL, NULL);
 	run_result_clear(&run_result);
 }

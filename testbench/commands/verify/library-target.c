@@ -31,6 +31,7 @@ struct library {
 	struct rig_settings settings;
 	struct supervisor *supervisor;
 	struct watch *watch;
+	char *firmware;	      /* the file that a driver is given */
 	unsigned int threads; /* the most in a scenario */
 	bool threads_have_spun;
 
@@ -123,6 +124,9 @@ static bool open_library(struct target *target)
 	library->settings = target->options->settings;
 	library->settings.environment = library->environment;
 	library->watch = watch_new(target->journals, target->suppressions);
+	library->firmware =
+		library->settings.harness ? NULL : driver_stage_firmware(&library->settings);
+	watch_name_kernel_file(library->watch, library->firmware);
 	library->supervisor = supervisor_new(&library->settings, target->report);
 	if (!library->supervisor)
 		return false;
@@ -142,6 +146,7 @@ static void close_library(struct target *target)
 	if (library->watch)
 		watch_free(library->watch);
 	layer_environment_free(library->environment);
+	free(library->firmware);
 	free(library);
 }
 
@@ -377,6 +382,7 @@ static bool collect(struct library_run *run, const struct scenario *scenario,
 	take_other_crashes(library->watch, run_result);
 	copy_steps(run_result, scenario, shared);
 	target->launches += shared->launches;
+	target->simulated = target->control->sim_counts;
 	if (run_result->ending.kind == ENDING_EXIT && shared->cut_short)
 		run_result->ending.kind = ENDING_DONE;
 	if (run_result->ending.kind != ENDING_DONE)

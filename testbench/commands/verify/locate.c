@@ -80,6 +80,7 @@ bool locate_findings(struct watch *watch, struct run_result *run_result)
 	struct activity activity;
 
 	watch_take(watch, run_result->id, &run_result->violations, evidence);
+	findings_take(evidence, RULE_CLEARED_HAZARD, &run_result->cleared);
 	activity.launch = take_site(evidence, RULE_LAST_LAUNCH, &taken);
 	activity.request = taken.count ? taken.items->first_request : 0;
 	activity.error = take_site(evidence, RULE_FIRST_ERROR, &taken);

@@ -7,8 +7,8 @@
 #include "testbench/supervisor/hang-proof.h"
 #include "testbench/supervisor/program-device.h"
 #include "testbench/supervisor/program/program-end.h"
+#include "testbench/supervisor/simulator.h"
 #include "testbench/worker/oclgrind-skip.h"
-#include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
 
@@ -33,13 +33,15 @@ struct run {
 	struct hang_prover prover;
 	enum hang hang;
 	struct program_run program;
+	double timeout;
+	bool is_usual;	  /* on the device that the other runs have */
 	uint64_t started; /* 0 once it has been said to be slow */
 };
 
 /* Without --timeout a run may take minutes, which should not pass in silence. */
 static void announce_slow_run(struct run *run)
 {
-	double limit = target_get_timeout(run->target);
+	double limit = run->timeout;
 	double usual = run->target->options->settings.timeout + run->target->slowest_pass;
 	struct findings findings = {0};
 
@@ -74,28 +76,15 @@ static bool is_stuck(int pid, void *context)
 	return run->hang != HANG_NONE;
 }
 
-/* A child stays behind, to remove the scratch folder. This returns only on failure. */
 static void become_program(struct run *run)
 {
 	struct target *target = run->target;
-	char *const *argv = target->options->program;
-	char *error = NULL, **environment = layer_environment(&run->setup, &error);
-	pid_t self = getpid();
+	char *error = NULL;
+	enum launch_result result =
+		program_become(&run->setup, target->options->program, target->scratch, &error);
 
-	if (environment && child_fork(0) == 0) {
-		setsid();
-		close_range(0, ~0U, 0);
-		while (getppid() == self)
-			usleep(100000);
-		file_remove_tree(target->scratch);
-		_exit(0);
-	}
-	if (environment) {
-		child_exec(&(struct child_setup){.argv = argv, .environment = environment});
-		error = text_format("cannot run %s: %s", argv[0], strerror(errno));
-	}
-	target_give_up(target, "program", environment ? TROUBLE_INPUT : TROUBLE_MACHINE, error);
-	layer_environment_free(environment);
+	target_give_up(target, "program",
+		       result == LAUNCH_BAD_PROGRAM ? TROUBLE_INPUT : TROUBLE_MACHINE, error);
 	free(error);
 }
 
@@ -173,11 +162,11 @@ static void judge(const struct run *run, enum program_end end, struct run_result
 
 	*PUSH(run_result->steps, run_result->n_steps) = (struct step){
 		STEP_PROGRAM, .answer = answer, .status = program->outcome.exit_status};
-	if (answer == ANSWER_RIGHT)
+	if (answer == ANSWER_RIGHT && run->is_usual)
 		target->slowest_pass = fmax(target->slowest_pass, program->outcome.seconds);
-	else if (answer == ANSWER_PENDING)
+	if (answer == ANSWER_PENDING)
 		explain_crash(run, end, run_result);
-	else
+	else if (answer != ANSWER_RIGHT)
 		add_failure(run, answer, run_result);
 	target->launches += locate_findings(program->watch, run_result);
 	watch_report(program->watch, target->report);
@@ -197,7 +186,8 @@ static void collect_from_device(const struct run *run, struct findings *complain
 	if (output && target->options->settings.show_output)
 		fputs(output, stderr);
 	program_device_collect(target->program->device, run->program.name, target->journals, output,
-			       complaints);
+			       complaints, target->report);
+	run->target->simulated = program_device_count_simulated(target->program->device);
 	free(output);
 }
 
@@ -214,9 +204,8 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 {
 	struct target *target = run->target;
 	char *error = NULL;
-	enum launch_result result =
-		program_launch(&run->setup, target->options->program, target_get_timeout(target),
-			       &run->program.outcome, &error);
+	enum launch_result result = program_launch(&run->setup, target->options->program,
+						   run->timeout, &run->program.outcome, &error);
 	enum program_end end =
 		result == LAUNCH_RAN
 			? program_end_find(&run->program, &run_result->symptoms, &error)
@@ -264,6 +253,11 @@ static bool run_program(struct target *target, const struct scenario *scenario,
 {
 	struct run run = {target, .output = -1, .started = clock_now()};
 
+	run.is_usual = !scenario->layer.sim || !scenario->layer.sim->budget;
+	run.timeout = target_get_timeout(target);
+	/* Every kernel is compiled anew, and runs more slowly. */
+	if (!run.is_usual)
+		run.timeout = fmax(run.timeout, FIRST_RUN_SECONDS * !target->options->has_timeout);
 	file_remove_tree(target->journals);
 	if (!target_make_journals(target, (struct layer_clients){ARMED_BY_PROGRAM, .monitor = true,
 								 .probe = scenario->layer.probe}))
@@ -292,7 +286,7 @@ static bool run_program(struct target *target, const struct scenario *scenario,
 					   .device = target->options->settings.device};
 	run_result->journals = target->journals;
 
-	if (target->in_this_process)
+	if (target->in_this_process || simulator_is_debugged(&target->options->settings))
 		become_program(&run);
 
 	bool ran = !target->failed && run_and_judge(&run, run_result);

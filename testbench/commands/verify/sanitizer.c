@@ -75,7 +75,8 @@ static void add_frame(struct finding *finding, char *fields, const char *library
 
 		finding->where = xstrdup(place);
 		site_intern(&(struct site){place, function, path, basename(module),
-					   (unsigned int)strtoul(line + 1, NULL, 10), OWNER_USER});
+					   (unsigned int)strtoul(line + 1, NULL, 10),
+					   .owner = OWNER_USER});
 		free(path);
 		free(file);
 	}

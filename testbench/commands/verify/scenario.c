@@ -56,5 +56,6 @@ void run_result_clear(struct run_result *run_result)
 	findings_clear(&run_result->symptoms);
 	findings_clear(&run_result->failures);
 	findings_clear(&run_result->evidence);
+	findings_clear(&run_result->cleared);
 	*run_result = (struct run_result){0};
 }

@@ -79,6 +79,7 @@ struct run_result {
 	struct findings symptoms;   /* wrong data, and a `crash`, `exit`, `timeout` or `deadlock` */
 	struct findings failures;   /* one for each clean error, which only a fault excuses */
 	struct findings evidence;   /* OpenCL errors that the target provoked */
+	struct findings cleared;    /* hazards whose commands, it turned out, use different bytes */
 
 	bool completed; /* the worker got to the end of the scenario */
 	/* These last until the next scenario. */

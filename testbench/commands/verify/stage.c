@@ -136,6 +136,8 @@ void stage_report(struct stage_run *run, const struct scenario *scenario,
 		.stage = run->index,
 		.checks_rules = run->stage->checks_rules,
 		.replays = run->stage->replays,
+		.lacks_simulator =
+			!scenario->layer.sim && !device_is_sim(run->options->settings.device),
 		.threads = target_can(run->target, TARGET_TAKES_REQUESTS)
 				   ? MAX(scenario->threads, 1)
 				   : 0,

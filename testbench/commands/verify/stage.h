@@ -35,6 +35,8 @@ struct stage {
 	bool replays;
 	/* It runs only its shard's scenarios. Every shard runs all of the other stages. */
 	bool splits;
+	/* It runs even if nothing works, since it may say why. */
+	bool explains_failures;
 };
 
 /* target_run(), counted as a run and shown as progress: "@p done of @p planned". */

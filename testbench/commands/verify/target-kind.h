@@ -4,6 +4,9 @@
 
 #include "testbench/commands/verify/target.h"
 
+/* Without --timeout, for a program's first run. */
+#define FIRST_RUN_SECONDS 600
+
 struct target_kind {
 	/* It is closed even after a failure. */
 	bool (*open)(struct target *target);
@@ -22,6 +25,7 @@ struct target {
 	char *scratch, *journals;
 	struct control_block *control; /* in the journals' folder */
 	uint64_t scenarios, launches;  /* so far */
+	struct sim_counts simulated;
 	bool is_simulated;
 	bool in_this_process; /* see target_run_in_this_process() */
 	bool failed;	      /* the report says why, or stop_reason does */

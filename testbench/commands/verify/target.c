@@ -3,6 +3,7 @@
 #include "testbench/commands/verify/target-kind.h"
 
 #include "testbench/supervisor/hang-budget.h"
+#include "testbench/supervisor/simulator.h"
 #include "testbench/supervisor/timeline/timeline.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -13,7 +14,6 @@
 #include <string.h>
 
 /* Without --timeout, a program that has passed once may take this much longer. */
-#define FIRST_RUN_SECONDS 600
 #define SLOWDOWN 30
 
 bool target_give_up(struct target *target, const char *name, enum trouble trouble,
@@ -39,6 +39,7 @@ bool target_make_journals(struct target *target, struct layer_clients clients)
 				  : NULL;
 	if (!target->control)
 		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
+	simulator_enable(&clients, &target->options->settings, target->options->program);
 	target->control->clients = clients;
 	return true;
 }
@@ -121,6 +122,11 @@ const char *target_get_scratch(const struct target *target)
 uint64_t target_count_launches(const struct target *target)
 {
 	return target->launches;
+}
+
+struct sim_counts target_count_simulated(const struct target *target)
+{
+	return target->simulated;
 }
 
 bool target_has_failed(const struct target *target)

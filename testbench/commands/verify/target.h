@@ -69,4 +69,7 @@ void target_run_in_this_process(struct target *target);
 /* The kernel launches that the target has been seen to make. */
 uint64_t target_count_launches(const struct target *target);
 
+/* What the simulator has done in all scenarios so far. */
+struct sim_counts target_count_simulated(const struct target *target);
+
 #endif

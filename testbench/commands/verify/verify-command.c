@@ -139,7 +139,7 @@ int verb_verify(int argc, char **argv)
 		{"harness", OPTION_TEXT, &harness, "FILE",
 		 .help = "verify any library, through this harness (.c or .so)"},
 		{"stage", OPTION_LIST, &stages, "NAME,...",
-		 .help = "only these: function, protocol, hostile, faults, schedule, races"},
+		 .help = "only these: function, kernels, protocol, hostile, faults, schedule, races"},
 		{"quick", OPTION_FLAG, &options.quick, .help = "a short pass"},
 		{"suppressions", OPTION_TEXT, &options.suppressions, "FILE",
 		 .help = "findings to leave out, for code that you cannot change"},

@@ -11,12 +11,15 @@
 #include <string.h>
 
 extern const struct stage function_stage, protocol_stage, hostile_stage, faults_stage,
-	schedule_stage, races_stage;
+	schedule_stage, races_stage, kernels_stage;
 
 static const struct stage *const verify_stages[] = {
-	&function_stage, &protocol_stage, &hostile_stage,
-	&faults_stage,	 &schedule_stage, &races_stage,
+	&function_stage, &protocol_stage, &hostile_stage, &faults_stage,
+	&schedule_stage, &races_stage,	  &kernels_stage,
 };
+
+/* A kernel's bug fails every stage, and its hangs use up their time, so it is looked for early. */
+static const unsigned char running_order[ARRAY_SIZE(verify_stages)] = {0, 6, 1, 2, 3, 4, 5};
 
 const char *verify_get_stage_name(size_t index)
 {
@@ -83,9 +86,11 @@ static bool is_needed(const struct verify_options *options, size_t index)
 static void run_stages(struct stage_run run, struct result **results)
 {
 	const struct verify_options *options = run.options;
-	const char *name;
 
-	for (size_t i = 0; (name = verify_get_stage_name(i)); i++) {
+	for (size_t turn = 0; turn < ARRAY_SIZE(running_order); turn++) {
+		size_t i = running_order[turn];
+		const char *name = verify_stages[i]->name;
+
 		if (!is_asked_for(options, i)) {
 			report_unchecked(run.report, "the %s stage, which was not asked for", name);
 			continue;
@@ -95,7 +100,7 @@ static void run_stages(struct stage_run run, struct result **results)
 		run.seed = rng_derive(options->seed, i);
 		run.result = results[i] = report_add(run.report, name, name_target(options));
 		run.result->facts = make_facts();
-		if (run.nothing_works)
+		if (run.nothing_works && !run.stage->explains_failures)
 			run.result->skipped = xstrdup(
 				"not run, since even a plain request fails (fix that, then verify again)");
 		else if (target_has_failed(run.target))

@@ -16,6 +16,7 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/checks/races/race-detect.c testbench/layer/checks/races/race-detect.h \
 	testbench/layer/checks/races/race-hooks.h \
 	testbench/layer/checks/races/watched-region.c testbench/layer/checks/races/watched-region.h \
+	testbench/layer/checks/used-bytes.c testbench/layer/checks/used-bytes.h \
 	testbench/layer/checks/refused-calls.c
 
 clrig_races_la_SOURCES += \

@@ -12,6 +12,7 @@
 #define MAX_HOST_ACCESSES 4096
 #define HOST_SWEEP_SLACK 16
 #define MAX_HAZARDS 16
+#define USED_BYTES_SLACK 8
 
 /* The accesses of one piece of storage that a new command might still conflict with. */
 struct history {
@@ -24,6 +25,8 @@ struct history {
 		const struct mapping *mapping;
 	} * mappings;
 	size_t n_mappings;
+
+	struct used_bytes_list used;
 
 	/* If nothing had filled it, the first kernel argument that it was given as. */
 	bool filled;
@@ -44,6 +47,10 @@ struct hazard {
 
 static struct history host_history;
 
+/* Hazards that wait for a simulated launch to end. Each pins its memory object. */
+static struct hazard *deferred;
+static size_t n_deferred;
+
 static struct history *history_of(const struct mem *mem)
 {
 	struct object_state *state = state_of(mem->root);
@@ -61,6 +68,11 @@ static void add_hazard(struct command *command, struct hazard hazard)
 {
 	struct command_state *state = command_state(command);
 
+	/* Launches from one line use different bytes, and the history bounds their number. */
+	if (hazard.earlier.is_simulated || hazard.later.is_simulated) {
+		*LAYER_PUSH(state->hazards, state->n_hazards) = hazard;
+		return;
+	}
 	for (size_t i = 0; i < state->n_hazards; i++) {
 		const struct hazard *known = &state->hazards[i];
 
@@ -169,7 +181,8 @@ static bool compare_one(struct command *command, const struct memory_access *ear
 	if (certainty != NO)
 		add_hazard(command, (struct hazard){UNORDERED, *earlier, *current, order, mem});
 	/* One missing edge is one finding, whatever else comes after. */
-	return certainty != SURELY || order != ORDER_NONE;
+	return certainty != SURELY || order != ORDER_NONE || earlier->is_simulated ||
+	       current->is_simulated;
 }
 
 /* The index of the first access, from @p i on, that @p current may conflict with or supersede. */
@@ -285,6 +298,8 @@ static void check_access(struct command *command, const struct access *access)
 		history->filled |= unknown_may_have_written(mem);
 		trace_filling(history, &current);
 	}
+	if (current.is_simulated)
+		used_bytes_expect(&history->used, command->serial, access->arg);
 	compare_with_mappings(command, history, &current, mem);
 	compare(command, history, &current, mem);
 	if (current.mapping)
@@ -296,6 +311,7 @@ static void check_access(struct command *command, const struct access *access)
 
 void hazards_check_command(struct command *command)
 {
+	command->wants_footprint = true;
 	for (size_t i = 0; i < command->n_accesses; i++)
 		if (!span_is_empty(&command->accesses[i].span))
 			check_access(command, &command->accesses[i]);
@@ -323,6 +339,51 @@ static void report_mapping(const struct hazard *hazard)
 	}
 }
 
+static const struct used_bytes *find_used(const struct mem *mem, const struct memory_access *access)
+{
+	return access->is_simulated
+		       ? used_bytes_find(&history_of(mem)->used, access->serial, access->arg)
+		       : NULL;
+}
+
+static bool must_wait(const struct hazard *hazard)
+{
+	const struct used_bytes *earlier = find_used(hazard->mem, &hazard->earlier);
+	const struct used_bytes *later = find_used(hazard->mem, &hazard->later);
+
+	return (earlier && !earlier->has_ended) || (later && !later->has_ended);
+}
+
+/* The report may unlock, but not once both sides are known exactly. */
+static void report_unordered(struct hazard hazard)
+{
+	const struct used_bytes *earlier = find_used(hazard.mem, &hazard.earlier);
+	const struct used_bytes *later = find_used(hazard.mem, &hazard.later);
+
+	if ((hazard.earlier.exact || (earlier && earlier->is_known)) &&
+	    (hazard.later.exact || (later && later->is_known))) {
+		hazard.earlier.used = earlier;
+		hazard.later.used = later;
+	}
+	memory_accesses_report(&hazard.earlier, &hazard.later, hazard.order,
+			       (const struct object *)hazard.mem);
+}
+
+static void report_deferred(void)
+{
+	for (size_t i = 0; i < n_deferred;) {
+		struct hazard hazard = deferred[i];
+
+		if (must_wait(&hazard)) {
+			i++;
+			continue;
+		}
+		deferred[i] = deferred[--n_deferred];
+		report_unordered(hazard);
+		object_unpin((void *)hazard.mem);
+	}
+}
+
 void hazards_report(struct command *command)
 {
 	struct command_state *state = command_state(command);
@@ -330,12 +391,65 @@ void hazards_report(struct command *command)
 	while (state->n_hazards) {
 		struct hazard hazard = state->hazards[--state->n_hazards];
 
-		if (hazard.kind == UNORDERED)
-			memory_accesses_report(&hazard.earlier, &hazard.later, hazard.order,
-					       (const struct object *)hazard.mem);
-		else
+		if (hazard.kind != UNORDERED) {
 			report_mapping(&hazard);
+		} else if (must_wait(&hazard)) {
+			object_pin((void *)hazard.mem);
+			*LAYER_PUSH(deferred, n_deferred) = hazard;
+		} else {
+			report_unordered(hazard);
+		}
 	}
+}
+
+static bool is_in_history(const struct used_bytes *used, const void *context)
+{
+	const struct history *history = context;
+
+	for (size_t i = 0; i < history->count; i++)
+		if (history->accesses[i].serial == used->serial)
+			return true;
+	return false;
+}
+
+/* A launch in a loop uses the same bytes each time, and stands for those before it in its queue. */
+static void drop_repeated(struct history *history, const struct command *command,
+			  const struct used_bytes *used)
+{
+	size_t kept = 0;
+
+	if (command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+		return;
+	for (size_t i = 0; i < history->count; i++) {
+		const struct memory_access *earlier = &history->accesses[i];
+		bool may_repeat = earlier->is_simulated && earlier->serial < command->serial &&
+				  earlier->queue == command->queue->object.generation;
+		const struct used_bytes *former =
+			may_repeat ? used_bytes_find(&history->used, earlier->serial, earlier->arg)
+				   : NULL;
+
+		if (!former || !used_bytes_are_same(former, used))
+			history->accesses[kept++] = *earlier;
+	}
+	history->count = kept;
+}
+
+static void after(struct command *command, cl_int status)
+{
+	(void)status;
+	for (size_t i = 0; command->may_get_footprint && i < command->n_accesses; i++) {
+		struct history *history = history_of(command->accesses[i].mem);
+
+		if (!n_deferred && history->used.count > 2 * history->count + USED_BYTES_SLACK)
+			used_bytes_prune(&history->used, is_in_history, history);
+
+		const struct used_bytes *used =
+			used_bytes_take(&history->used, command, &command->accesses[i]);
+
+		if (used)
+			drop_repeated(history, command, used);
+	}
+	report_deferred();
 }
 
 /* The runtime refused the command, so it accesses nothing. */
@@ -392,6 +506,7 @@ static void object_freed(struct object *object)
 	if (!history)
 		return;
 	clear_forgotten(history);
+	used_bytes_clear(&history->used);
 	free(history->accesses);
 	free(history->mappings);
 	free(history);
@@ -411,6 +526,7 @@ static void scenario_began(void)
 
 const struct check hazards_check = {
 	.hooks = {.leave = leave,
+		  .after = after,
 		  .object_freed = object_freed,
 		  .command_freed = command_freed,
 		  .callback_begin = callback_begin},

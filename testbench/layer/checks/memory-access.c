@@ -3,6 +3,7 @@
 #include "testbench/layer/checks/memory-access.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #define PHRASE_SIZE 160
 
@@ -26,6 +27,7 @@ struct memory_access memory_access_of(const struct command *command, const struc
 		.usage = access->arg >= 0 ? kernel_usage_of(command->launch.kernel) : NULL,
 		.arg = access->arg,
 		.output = !access->reads,
+		.is_simulated = command->may_get_footprint,
 	};
 
 	if (!mem)
@@ -49,6 +51,8 @@ static enum certainty writes(const struct memory_access *current)
 {
 	const struct arg_usage *arg = current->usage ? &current->usage->args[current->arg] : NULL;
 
+	if (current->used)
+		return current->used->written.count ? SURELY : NO;
 	if (!current->writes || (arg && arg->only_reads))
 		return NO;
 	return current->exact || (arg && (current->output || arg->writes)) ? SURELY : MAYBE;
@@ -70,6 +74,37 @@ static bool engulfs(const struct memory_access *a, const struct memory_access *b
 	return throughout && covers(&a->span, &b->span);
 }
 
+static bool is_known_exactly(const struct memory_access *current)
+{
+	return current->exact || current->used;
+}
+
+/* The first byte that @p launch writes and @p other uses, or reads and that writes; or SIZE_MAX. */
+static size_t find_contested(const struct used_bytes *launch, const struct memory_access *other)
+{
+	const struct used_bytes *theirs = other->used;
+
+	if (!theirs)
+		return MIN(byte_ranges_meet_span(&launch->written, &other->span),
+			   other->writes ? byte_ranges_meet_span(&launch->read, &other->span)
+					 : SIZE_MAX);
+
+	size_t written = MIN(byte_ranges_meet(&launch->written, &theirs->written),
+			     byte_ranges_meet(&launch->written, &theirs->read));
+
+	return MIN(written, byte_ranges_meet(&launch->read, &theirs->written));
+}
+
+/* SIZE_MAX too if it is not known. */
+static size_t first_contested(const struct memory_access *a, const struct memory_access *b)
+{
+	if (!is_known_exactly(a) || !is_known_exactly(b))
+		return SIZE_MAX;
+	return a->used	 ? find_contested(a->used, b)
+	       : b->used ? find_contested(b->used, a)
+			 : SIZE_MAX;
+}
+
 static enum certainty meet(const struct memory_access *a, const struct memory_access *b)
 {
 	if (a->mapping && b->mapping)
@@ -82,7 +117,10 @@ static enum certainty meet(const struct memory_access *a, const struct memory_ac
 	/* A buffer and its sub-buffer conflict whichever bytes they use. */
 	if (a->mem && (a->mem == b->parent || b->mem == a->parent))
 		return SURELY;
-	if (!span_overlaps(&a->span, &b->span))
+	if (first_contested(a, b) != SIZE_MAX)
+		return SURELY;
+	if (!span_overlaps(&a->span, &b->span) ||
+	    ((a->used || b->used) && is_known_exactly(a) && is_known_exactly(b)))
 		return a->mem && a->mem == b->mem && a->device != b->device ? MAYBE : NO;
 	return (a->exact && b->exact) || engulfs(a, b) || engulfs(b, a) ? SURELY : MAYBE;
 }
@@ -104,7 +142,10 @@ bool memory_access_supersedes(const struct memory_access *later,
 		return false;
 	if (later->exact)
 		return later->writes || !earlier->writes;
-	return !earlier->exact && later->usage == earlier->usage && later->arg == earlier->arg;
+	/* On the simulator, two launches of one kernel are told apart by the bytes that they use.
+	 */
+	return !earlier->exact && !earlier->is_simulated && later->usage == earlier->usage &&
+	       later->arg == earlier->arg;
 }
 
 static void phrase(const struct memory_access *current, char text[PHRASE_SIZE])
@@ -146,30 +187,33 @@ static const char *hint_for(const struct memory_access *a, const struct memory_a
 static void report_unordered(struct violation *violation, const struct memory_access *earlier,
 			     const struct memory_access *later, enum order order)
 {
-	char first[PHRASE_SIZE], second[PHRASE_SIZE];
+	char first[PHRASE_SIZE], second[PHRASE_SIZE], place[PHRASE_SIZE] = "";
+	size_t contested = first_contested(earlier, later);
 
+	if (contested != SIZE_MAX)
+		snprintf(place, sizeof(place), "; both use byte %zu", contested);
 	phrase(earlier, first);
 	phrase(later, second);
 	violation->rule = RULE_UNORDERED_ACCESS;
 	violation->hint = hint_for(earlier, later, order);
 	violation->sides[0] = later->side;
 	violation->sides[1] = earlier->side;
-	violation_report(violation, "nothing orders two commands %s that use %s: %s, and %s",
+	violation_report(violation, "nothing orders two commands %s that use %s: %s, and %s%s",
 			 earlier->queue == later->queue ? "on an out-of-order queue"
 							: "on different queues",
 			 !earlier->mem		      ? "the same host memory"
 			 : earlier->mem == later->mem ? "one memory object"
 						      : "one buffer, through a sub-buffer",
-			 first, second);
+			 first, second, place);
 }
 
 void memory_accesses_report(const struct memory_access *earlier, const struct memory_access *later,
 			    enum order order, const struct object *object)
 {
 	if (memory_accesses_conflict(earlier, later) == MAYBE) {
-		if (earlier->usage && earlier->writes)
+		if (earlier->usage && earlier->writes && !earlier->used)
 			kernel_usage_investigate(earlier->usage, earlier->arg);
-		if (later->usage && later->writes)
+		if (later->usage && later->writes && !later->used)
 			kernel_usage_investigate(later->usage, later->arg);
 	}
 
@@ -179,8 +223,13 @@ void memory_accesses_report(const struct memory_access *earlier, const struct me
 		.object = object,
 	};
 
-	if (certainty == NO)
+	if (certainty == NO) {
+		if (earlier->used || later->used)
+			violation_report(&(struct violation){.rule = RULE_CLEARED_HAZARD,
+							     .sides = {later->side, earlier->side}},
+					 "two commands that nothing orders use different bytes");
 		return;
+	}
 	if (earlier->mapping)
 		report_mapped(&violation, earlier, later);
 	else if (later->mapping)

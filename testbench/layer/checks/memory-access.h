@@ -3,6 +3,7 @@
 #define CHECKS_MEMORY_ACCESS_H
 
 #include "testbench/layer/checks/argument-access.h"
+#include "testbench/layer/checks/used-bytes.h"
 #include "testbench/layer/core/violation.h"
 #include "testbench/layer/sync/happens-before.h"
 
@@ -28,7 +29,9 @@ struct memory_access {
 	bool exact;
 	struct kernel_usage *usage; /* NULL unless it is an argument */
 	int arg;
-	bool output; /* the buffer's flags or history show that the kernel writes it */
+	bool output;	   /* the buffer's flags or history show that the kernel writes it */
+	bool is_simulated; /* so the bytes that it used may be known once it has ended */
+	const struct used_bytes *used; /* those, for the length of a report; or NULL */
 };
 
 struct memory_access memory_access_of(const struct command *command, const struct access *access);

@@ -58,6 +58,11 @@ struct client {
 	 */
 	void (*before)(struct command *command);
 	/*
+	 * After the `before` hooks of a held launch. True if the client has carried it out in the
+	 * runtime's place, with @p status, which starts as CL_COMPLETE.
+	 */
+	bool (*run)(struct command *command, cl_int *status);
+	/*
 	 * A held command has ended with @p status, and nothing has learnt of that yet. One that was
 	 * terminated gets here without `before`.
 	 */

@@ -94,6 +94,10 @@ void command_unpin(struct command *command)
 	object_unpin(command->mapping);
 	object_unpin(command->queue);
 	free(command->profile);
+	for (size_t i = 0; i < command->n_accesses; i++) {
+		free(command->accesses[i].read.items);
+		free(command->accesses[i].written.items);
+	}
 	free(command->accesses);
 	free(command->wait);
 	pool_give(&commands, command);

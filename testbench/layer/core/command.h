@@ -22,6 +22,16 @@ enum command_kind {
 	COMMAND_SHARE, /* acquires or releases objects of OpenGL or EGL */
 };
 
+struct byte_range {
+	size_t start, end;
+};
+
+/* Sorted and apart. */
+struct byte_ranges {
+	struct byte_range *items;
+	size_t count;
+};
+
 /* Part of a command's footprint. */
 struct access {
 	struct mem *mem;  /* as the application named it; NULL for plain host memory */
@@ -29,6 +39,7 @@ struct access {
 	bool reads, writes;
 	bool exact; /* false for kernels, which may do this much as far as the flags tell */
 	int arg;    /* the kernel argument behind it, or -1 */
+	struct byte_ranges read, written; /* in mem->root, once the command `has_footprint` */
 };
 
 struct launch {
@@ -77,15 +88,19 @@ struct command {
 	/* For clients to set. */
 	bool hold; /* in `command`: pass it through the engine */
 	bool skip; /* up to `before`: it completes without doing anything; not for maps or unmaps */
+	/* A client that runs a launch may be able to say which bytes it really used. */
+	bool may_get_footprint, wants_footprint; /* in `command` */
+	bool has_footprint;			 /* in `run` */
 	void *slot[CLIENT_COUNT];
 
 	/* The rest is about commands in the engine. */
 	bool held;
-	bool flushed;  /* the application has flushed its queue since */
-	bool needed;   /* a thread is blocked until it ends */
-	bool stalled;  /* it ran unflushed, only because it had been left for so long */
-	bool refused;  /* the runtime would not enqueue it; status is the error */
-	cl_int status; /* CL_QUEUED to CL_COMPLETE, or negative */
+	bool flushed;	  /* the application has flushed its queue since */
+	bool needed;	  /* a thread is blocked until it ends */
+	bool stalled;	  /* it ran unflushed, only because it had been left for so long */
+	bool is_doubtful; /* the runtime may refuse it */
+	bool refused;	  /* the runtime would not enqueue it; status is the error */
+	cl_int status;	  /* CL_QUEUED to CL_COMPLETE, or negative */
 
 	/* The core's own. */
 	unsigned pins;

@@ -1108,6 +1108,7 @@ static cl_int admit(struct command *command, bool wants_event, bool *must_wait)
 
 	if (prediction.certain && is_beyond_runtime(command, prediction.status))
 		return prediction.status;
+	command->is_doubtful = prediction.status != CL_SUCCESS;
 	*must_wait = command->blocking || (prediction.status && !held_is_gated(command));
 	if (command->kind == COMMAND_MAP)
 		status = submit_prepare_map(command, *must_wait);

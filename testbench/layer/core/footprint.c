@@ -24,7 +24,8 @@ static struct access *touch(struct command *command, struct mem *mem, struct spa
 	if (mem)
 		span.start = span_add_product(span.start, 1, mem->origin);
 	command->opaque |= mem && mem->object.opaque;
-	*access = (struct access){object_pin(mem), span, mode & READS, mode & WRITES, true, -1};
+	*access = (struct access){object_pin(mem), span, mode & READS,
+				  mode & WRITES,   true, .arg = -1};
 	return access;
 }
 

@@ -3,6 +3,7 @@
 #include "testbench/layer/core/kernel-object.h"
 
 #include "testbench/layer/core/api-call.h"
+#include "testbench/layer/core/control.h"
 #include "testbench/layer/core/mem-object.h"
 #include "testbench/layer/core/program-object.h"
 
@@ -91,12 +92,13 @@ void track_kernels(struct call *call)
 		add_kernel(call, handles[i], (struct program *)call->subject);
 }
 
-static struct arg *new_arg(const struct call *call, const void *value, size_t size)
+static struct arg *new_arg(struct call *call, const void *value, size_t size)
 {
 	struct arg *arg = layer_alloc(sizeof(*arg) + (value ? size : 0));
 
 	arg->kind = value ? ARG_BYTES : ARG_EMPTY;
 	arg->thread = call->thread->id;
+	arg->stack = worker_api.simulator ? call_site(call) : 0;
 	arg->serial = call->serial;
 	arg->users = 1;
 	arg->size = size;

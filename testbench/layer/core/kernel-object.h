@@ -18,9 +18,9 @@ struct arg {
 	 * or the SVM allocation pointed into. A number can equal a handle: see kernel_params().
 	 */
 	struct object *object;
-	uint32_t thread; /* that set it */
-	uint64_t serial; /* of the call that set it */
-	cl_uint param;	 /* for a setting of clSetKernelExecInfo, its name */
+	uint32_t thread, stack; /* that set it; the stack is 0 without the simulator */
+	uint64_t serial;	/* of the call that set it */
+	cl_uint param;		/* for a setting of clSetKernelExecInfo, its name */
 	unsigned users;
 	size_t size;
 	_Alignas(16) unsigned char bytes[];

@@ -19,6 +19,7 @@
 /* Calls reach clients in this order, and return through them in the opposite one. */
 enum client_id {
 	CLIENT_REUSE,
+	CLIENT_SIMULATOR,
 	CLIENT_ACTIVITY,
 	CLIENT_SCHEDULER,
 	CLIENT_TIMELINE,

@@ -6,7 +6,9 @@
 #include "testbench/layer/core/command.h"
 #include "testbench/layer/core/kernel-object.h"
 #include "testbench/layer/core/mem-object.h"
+#include "testbench/layer/core/process-lifetime.h"
 #include "testbench/layer/core/program-object.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -195,14 +197,34 @@ static void take_profile(struct command *command, cl_event event)
 	command->profile = profile;
 }
 
+static bool is_run_by_client(struct command *command, cl_int *status)
+{
+	for (unsigned i = 0; command->kind == COMMAND_LAUNCH && i < process.n_clients; i++)
+		if (process.clients[i]->run && process.clients[i]->run(command, status))
+			return true;
+	return false;
+}
+
+/* A marker at its end has given the profile, and the launch began @p duration before that. */
+static void backdate_profile(struct profile *profile, cl_ulong duration)
+{
+	for (cl_uint i = 0; i <= CL_PROFILING_COMMAND_START - CL_PROFILING_COMMAND_QUEUED; i++)
+		profile->times[i] -= duration < profile->times[i] ? duration : profile->times[i];
+}
+
 cl_int submit_command(struct command *command)
 {
 	cl_command_queue queue = queue_for_held(command->queue);
 	bool profiled = command->token && command->queue->properties & CL_QUEUE_PROFILING_ENABLE;
 	cl_event event = NULL;
 	cl_int status = CL_SUCCESS;
+	uint64_t start = clock_now();
+	bool by_client = !command->skip && is_run_by_client(command, &status);
+	uint64_t duration = clock_now() - start;
 
-	if (!does_nothing(command))
+	if (status != CL_SUCCESS)
+		return status;
+	if (!by_client && !does_nothing(command))
 		status = enqueue(command, &event);
 	else if (profiled)
 		status = RUNTIME(clEnqueueMarker(queue, &event));
@@ -217,6 +239,8 @@ cl_int submit_command(struct command *command)
 		status = cause < 0 ? cause : status;
 	} else if (profiled) {
 		take_profile(command, event);
+		if (by_client)
+			backdate_profile(command->profile, duration);
 	}
 	RUNTIME(clReleaseEvent(event));
 	return status;

@@ -93,6 +93,19 @@ static void add_text(struct texts *texts, const char *text)
 	texts->size += size + 1;
 }
 
+static void give_to_sink(const struct violation *violation, const struct iovec *parts, size_t count)
+{
+	struct texts payload = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		payload.data = layer_resize(payload.data, payload.size + parts[i].iov_len);
+		memcpy(payload.data + payload.size, parts[i].iov_base, parts[i].iov_len);
+		payload.size += parts[i].iov_len;
+	}
+	violation->sink(violation->sink_context, payload.data, payload.size);
+	free(payload.data);
+}
+
 static void write_violation(const struct violation *violation, const char *message)
 {
 	struct call_history_step steps[CALL_HISTORY_MAX_STEPS];
@@ -110,15 +123,17 @@ static void write_violation(const struct violation *violation, const char *messa
 		.status = violation->status,
 		.is_argument = violation->is_argument,
 		.n_sides = (uint32_t)count_sides(violation),
-		.n_steps = (uint32_t)call_history_select(violation, steps),
+		.n_steps = violation->kernel ? 0 : (uint32_t)call_history_select(violation, steps),
 		.amount = violation->amount,
 		.once = violation->once,
+		.kernel_argument = violation->kernel ? violation->kernel_argument : -1,
 	};
 	struct texts texts = {0};
 
 	add_text(&texts, violation->subject);
 	add_text(&texts, message);
 	add_text(&texts, violation->hint);
+	add_text(&texts, violation->kernel);
 	for (size_t i = 0; i < record.n_sides; i++) {
 		*place++ = (struct violation_place){violation->sides[i].thread,
 						    violation->sides[i].stack};
@@ -135,7 +150,10 @@ static void write_violation(const struct violation *violation, const char *messa
 		{texts.data, texts.size},
 	};
 
-	journal_write_parts(JOURNAL_VIOLATION, parts, sizeof(parts) / sizeof(*parts));
+	if (violation->sink)
+		give_to_sink(violation, parts, COUNT_OF(parts));
+	else
+		journal_write_parts(JOURNAL_VIOLATION, parts, COUNT_OF(parts));
 	free(texts.data);
 }
 
@@ -146,7 +164,7 @@ void violation_report(const struct violation *violation, const char *format, ...
 	va_list args;
 
 	resolved.level = level_of(&resolved);
-	if (!is_new(&resolved))
+	if (!resolved.sink && !is_new(&resolved))
 		return;
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);

@@ -5,7 +5,7 @@
 #include "testbench/layer/core/api-call.h"
 #include "testbench/protocol/violation-format.h"
 
-#define VIOLATION_MAX_SIDES 4
+#define VIOLATION_MAX_SIDES 8
 
 struct side {
 	const char *label; /* what happened there: "released", "clEnqueueReadBuffer" */
@@ -29,6 +29,11 @@ struct violation {
 	cl_int status;	  /* of a call that OpenCL refused */
 	bool is_argument; /* the object was used as a kernel's argument */
 	struct violation_memory memory;
+
+	const char *kernel;   /* the simulator found it in this one; or NULL */
+	int kernel_argument;  /* the subject's index, or -1 */
+	violation_sink *sink; /* takes it in place of the journal, repeats too; or NULL */
+	void *sink_context;
 };
 
 /*

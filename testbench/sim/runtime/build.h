@@ -22,6 +22,9 @@
 struct sim_kernel;
 struct sim_program;
 
+/* @return the compiler's path, whether or not it is there */
+const char *compiler_get_path(void);
+
 /* What the device says of itself. It decides which macros and built-ins a program sees. */
 struct sim_dialect {
 	const char *extensions;	  /* CL_DEVICE_EXTENSIONS, and the names of its OpenCL C features */

@@ -14,9 +14,6 @@ struct compiler_socket {
 	ino_t inode;
 };
 
-/* @return the compiler's path, whether or not it is there */
-const char *compiler_get_path(void);
-
 /* Starts a job in the background, unless many are there already or it cannot be started. */
 void compiler_start(struct compiler_socket *job, const struct message *request);
 

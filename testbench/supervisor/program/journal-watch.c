@@ -26,6 +26,7 @@ struct watch {
 	char *folder;
 	struct suppressions *suppressions;
 	struct symbols *symbols;
+	const char *kernel_files[2];
 	struct process *processes; /* oldest first */
 	size_t n_processes;
 	json_t *opened;		  /* a set of the journals' paths, those forgotten included */
@@ -46,6 +47,11 @@ struct watch *watch_new(const char *folder, struct suppressions *suppressions)
 	watch->opened = must(json_object());
 	watch->unchecked = must(json_object());
 	return watch;
+}
+
+void watch_name_kernel_file(struct watch *watch, const char *path)
+{
+	watch->kernel_files[0] = path;
 }
 
 static void close_process(struct process *process)
@@ -103,7 +109,8 @@ static bool take_violation(struct watch *watch, const struct journal *journal,
 {
 	size_t index = watch->findings.count;
 	const struct violation_record *head =
-		finding_record_read(&watch->findings, watch->symbols, journal, record);
+		finding_record_read(&watch->findings, watch->symbols, journal, record,
+				    &(struct kernel_files){.paths = watch->kernel_files});
 
 	if (!head)
 		return false;

@@ -14,6 +14,9 @@ struct watch;
 struct watch *watch_new(const char *folder, struct suppressions *suppressions);
 void watch_free(struct watch *watch);
 
+/* Where kernels are looked for first. @p path must outlast the watch. */
+void watch_name_kernel_file(struct watch *watch, const char *path);
+
 /* Reads what has been written since the last time. Failure is the machine's fault. */
 int watch_read(struct watch *watch, char **error);
 

@@ -5,7 +5,9 @@
 #include "driver/clrig.h"
 #include "testbench/finding/journal-read.h"
 #include "testbench/protocol/device-list.h"
+#include "testbench/sim/runtime/build.h"
 #include "testbench/supervisor/program/icd-loader.h"
+#include "testbench/worker/cache-location.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 #include "util/text.h"
@@ -156,6 +158,18 @@ static int add_loader(struct environment *environment, const char *folder, char 
 	return rc;
 }
 
+/* A clrig that runs under the layer has had the user's choice taken away. */
+static void add_simulator_cache(struct environment *environment, const char *folder)
+{
+	if (get(environment, SIM_CACHE_VARIABLE))
+		return;
+
+	char *cache = cache_location_find(folder);
+
+	put(environment, text_format(SIM_CACHE_VARIABLE "=%s", cache));
+	free(cache);
+}
+
 char **layer_environment(const struct layer_setup *setup, char **error)
 {
 	struct environment environment = {0};
@@ -165,6 +179,7 @@ char **layer_environment(const struct layer_setup *setup, char **error)
 
 	for (char **entry = environ; *entry; entry++)
 		*PUSH(environment.entries, environment.count) = xstrdup(*entry);
+	add_simulator_cache(&environment, folder);
 	if (!setup->keeps_build_cache)
 		put(&environment, xstrdup(CLRIG_CACHE_VARIABLE "=off"));
 	for (const char *const *setting = setup->settings; setting && *setting; setting++)

@@ -5,6 +5,7 @@
 #include "testbench/protocol/exit-status.h"
 #include "util/child.h"
 #include "util/clock.h"
+#include "util/file.h"
 #include "util/interrupt.h"
 #include "util/process-info.h"
 #include "util/reaper.h"
@@ -203,4 +204,26 @@ char *program_describe_end(const struct program_outcome *outcome)
 	if (outcome->signal)
 		return describe_signal(outcome->signal);
 	return text_format("exited with status %d", outcome->exit_status);
+}
+
+enum launch_result program_become(const struct layer_setup *setup, char *const *argv,
+				  const char *scratch, char **error)
+{
+	char **environment = layer_environment(setup, error);
+	pid_t self = getpid();
+
+	if (!environment)
+		return LAUNCH_BAD_MACHINE;
+	if (child_fork(0) == 0) {
+		setsid();
+		close_range(0, ~0U, 0);
+		while (getppid() == self)
+			usleep(100000);
+		file_remove_tree(scratch);
+		_exit(0);
+	}
+	child_exec(&(struct child_setup){.argv = argv, .environment = environment});
+	text_replace(error, "cannot run %s: %s", argv[0], strerror(errno));
+	layer_environment_free(environment);
+	return LAUNCH_BAD_PROGRAM;
 }

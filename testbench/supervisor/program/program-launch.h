@@ -28,6 +28,13 @@ enum launch_result program_launch(const struct layer_setup *setup, char *const *
 				  double timeout, struct program_outcome *outcome, char **error);
 
 /*
+ * For a debugger: this very process becomes the program. A child stays behind, to remove the folder
+ * @p scratch. It returns only on failure.
+ */
+enum launch_result program_become(const struct layer_setup *setup, char *const *argv,
+				  const char *scratch, char **error);
+
+/*
  * After a run: fails, with the cause and the cure, unless the layer checked in and every journal
  * is whole. That is exit status 3. @p program is what was run.
  */

@@ -336,7 +336,7 @@ static void run_scenario(struct scenario_run *run, const char *library)
 	struct run_control *control = &rig_find_layer(run->rig)->block->run;
 	bool quiet = true;
 
-	rig_listen(run->rig, 0);
+	rig_listen(run->rig, 0, NULL);
 	rig_arm(run->rig, control);
 	if (load(run, library)) {
 		take_steps(run);
