@@ -29,7 +29,6 @@ static _Noreturn void run_job(const int *fds)
 	struct message request, reply;
 
 	close(STDIN_FILENO);
-	signal(SIGCHLD, SIG_DFL);
 	job_begin(fds[JOB_REPLY]);
 	/* Not before: the job may have been cancelled while it waited, which raises no signal now.
 	 */
@@ -51,7 +50,7 @@ static void reset_signals(void)
 	sigset_t none;
 
 	for (int number = 1; number < NSIG; number++)
-		signal(number, number == SIGCHLD ? SIG_IGN : SIG_DFL);
+		signal(number, SIG_DFL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
@@ -79,7 +78,9 @@ void server_run(void)
 			run_job(fds);
 		for (size_t i = 0; i < N_JOB_FDS; i++)
 			close(fds[i]);
+		while (waitpid(-1, NULL, WNOHANG) > 0)
+			continue;
 	}
-	/* With SIGCHLD ignored, this waits for all of them. */
-	wait(NULL);
+	while (wait(NULL) > 0)
+		continue;
 }
