@@ -205,3 +205,11 @@ mostlyclean-local: clean-fuzzed
 clean-fuzzed:
 	rm -rf fuzzed
 .PHONY: clean-fuzzed
+
+check_PROGRAMS += tests/programs/simulated/cases
+tests_programs_simulated_cases_SOURCES = \
+	tests/programs/simulated/correct.c \
+	tests/programs/simulated/defective.c \
+	tests/programs/simulated/setup.c tests/programs/simulated/setup.h
+tests_programs_simulated_cases_CFLAGS = $(LAYER_CFLAGS) -g -fno-optimize-sibling-calls
+tests_programs_simulated_cases_LDADD = $(OPENCL_LIBS)

@@ -90,7 +90,7 @@ void simulator_collect(const char *journals, struct sim_counts *counts, struct r
 		return;
 	}
 
-	char **paths = has_launched ? journal_folder_list(journals, &error) : NULL;
+	char **paths = journal_folder_list(journals, &error);
 
 	for (char **path = paths; path && *path; path++)
 		list_unchecked(*path, report);

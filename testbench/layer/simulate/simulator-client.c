@@ -8,6 +8,8 @@
 #include "config.h"
 
 #include "testbench/layer/core/client.h"
+#include "testbench/layer/core/command-buffer.h"
+#include "testbench/layer/core/unknown-calls.h"
 #include "testbench/layer/simulate/kernel-findings.h"
 #include "testbench/layer/simulate/run-launch.h"
 #include "testbench/layer/simulate/sub-groups.h"
@@ -59,6 +61,9 @@ static void leave(struct call *call)
 								      : "",
 					       "it involves an extension that clrig does not know");
 	}
+	if (call->id == CALL_unknown && call->effects & EFFECT_ENQUEUES && scope_current())
+		kernel_findings_note_unchecked("",
+					       "any that an unknown extension function launches");
 	simulated_programs_leave(call);
 	sub_groups_leave(call);
 }
@@ -180,9 +185,12 @@ static bool start(void)
 
 	if (clients->sim_mode == SIM_MODE_OFF)
 		return false;
-	client.wants_engine = clients->sim_mode == SIM_MODE_ALWAYS ||
-			      clients->armed_by != ARMED_BY_PROGRAM ||
-			      worker_api.block->run.has_simulator;
+
+	bool is_on = clients->sim_mode == SIM_MODE_ALWAYS ||
+		     (clients->armed_by == ARMED_BY_PROGRAM && worker_api.block->run.has_simulator);
+
+	client.wants_engine = is_on || clients->armed_by != ARMED_BY_PROGRAM;
+	command_buffers_are_expanded |= is_on;
 	scope_set_for_process(usual_settings());
 	worker_api.simulator = &api;
 	return true;

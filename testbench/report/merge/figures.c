@@ -242,6 +242,7 @@ static const struct {
 	{"devices", each_item_once},
 	{"times", each_item_once},
 	{"configurations", sum_each},
+	{"simulator", sum_each},
 	{"concurrency", figures_merge},
 	{"threads", first},
 	{"peak", largest},
