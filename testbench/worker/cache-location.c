@@ -46,3 +46,19 @@ void cache_location_choose(const char *scratch)
 	setenv(CLRIG_CACHE_VARIABLE, folder, 1);
 	free(folder);
 }
+
+char *cache_location_suspend(void)
+{
+	char *folder = xstrdup(getenv(CLRIG_CACHE_VARIABLE));
+
+	if (folder)
+		setenv(CLRIG_CACHE_VARIABLE, "off", 1);
+	return folder;
+}
+
+void cache_location_resume(char *folder)
+{
+	if (folder)
+		setenv(CLRIG_CACHE_VARIABLE, folder, 1);
+	free(folder);
+}

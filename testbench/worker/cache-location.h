@@ -11,4 +11,8 @@ void cache_location_choose(const char *scratch);
 /* That folder, which is in @p scratch too if the cache is off. Release it with free(). */
 char *cache_location_find(const char *scratch);
 
+/* Turns libclrig's cache off, until the result is given to the second. That takes NULL too. */
+char *cache_location_suspend(void);
+void cache_location_resume(char *folder);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "testbench/worker/program-cache.h"
 
+#include "testbench/worker/cache-location.h"
 #include "testbench/worker/simulation.h"
 #include "testbench/worker/symptom.h"
 #include "util/build-store.h"
@@ -143,11 +144,17 @@ static int build(const struct programs *programs, struct clrig_device *device,
 {
 	int former = enter_empty_folder(programs);
 	int rc = assemble(device, source, program);
+	/* To store a binary, PoCL would generate code that the simulator has no use for. */
+	bool skips_cache =
+		rc == 0 && simulation_runs_everything() &&
+		clrig_program_get_cache_state(*program, source->options) == CLRIG_CACHE_ABSENT;
+	char *cache = skips_cache ? cache_location_suspend() : NULL;
 
 	simulation_describe_builds(source);
 	if (rc == 0)
 		rc = clrig_program_build(*program, source->options);
 	simulation_describe_builds(NULL);
+	cache_location_resume(cache);
 	leave_empty_folder(former);
 	return rc;
 }

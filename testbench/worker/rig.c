@@ -273,15 +273,14 @@ struct plugin *rig_get_plugin(struct rig *rig)
 /* The simulator needs source, and libclrig's cache would give its users binaries. */
 static void start_plugin(struct rig *rig, struct findings *failure)
 {
-	char *cache = rig_is_sim(rig, 0) ? xstrdup(getenv(CLRIG_CACHE_VARIABLE)) : NULL;
+	char *cache = rig_is_sim(rig, 0) ? cache_location_suspend() : NULL;
 
-	if (cache)
-		setenv(CLRIG_CACHE_VARIABLE, "off", 1);
 	plugin_start(&rig->plugin, failure);
 	/* A harness may build at any time, and no vector runs beside it. */
-	if (cache && !rig->harness)
-		setenv(CLRIG_CACHE_VARIABLE, cache, 1);
-	free(cache);
+	if (rig->harness)
+		free(cache);
+	else
+		cache_location_resume(cache);
 }
 
 enum driver_state rig_start_driver(struct rig *rig, struct findings *findings)

@@ -93,6 +93,12 @@ bool simulation_open(struct worker_api *layer, struct worker_shm *worker_shm, co
 	return true;
 }
 
+bool simulation_runs_everything(void)
+{
+	return simulator.layer && simulator.layer->clients.sim_mode == SIM_MODE_ALWAYS &&
+	       simulator.layer->clients.sim_has_compiler && !simulator.others.shared.is_warm_up;
+}
+
 /* Builds. */
 
 static char *join_options(const struct vector_program *program, const char *more)

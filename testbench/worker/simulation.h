@@ -14,6 +14,9 @@
 bool simulation_open(struct worker_api *layer, struct worker_shm *worker_shm, const char *host_file,
 		     bool is_warm_up);
 
+/* Whether this worker's device is the simulator and no other. */
+bool simulation_runs_everything(void);
+
 /* Around a build on this thread, whose binary may come from a cache. NULL ends it. */
 void simulation_describe_builds(const struct vector_program *program);
 
