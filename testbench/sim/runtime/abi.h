@@ -44,9 +44,10 @@ struct abi_object {
 	uint64_t size;		  /* of a variable or a value */
 	uint64_t frame_offset;	  /* of a private variable that is `in_frame` */
 	uint8_t kind, space;
-	uint8_t in_frame;   /* the runtime can reach it: see abi_frame_stride() */
-	uint8_t is_struct;  /* its elements are */
-	uint8_t may_write;  /* some access of the kernel may */
+	uint8_t in_frame;  /* the runtime can reach it: see abi_frame_stride() */
+	uint8_t is_struct; /* its elements are */
+	uint8_t may_write; /* some access of the kernel may */
+	uint8_t has_atomics;
 	uint8_t cell_shift; /* each access that may reach it is of whole blocks of 1 << this bytes
 			     */
 };
@@ -64,8 +65,8 @@ enum abi_site_kind {
 	SITE_ATOMIC, /* `operation` is an abi_atomic */
 	SITE_BARRIER,
 	SITE_FENCE,
-	SITE_LOOP, /* `operation` is an abi_loop_proof */
-	SITE_BUILTIN,
+	SITE_LOOP,    /* `operation` is an abi_loop_proof */
+	SITE_BUILTIN, /* its loads are at this site, and its stores at the next */
 
 	/* These go to abi_calls.report, with the two numbers that are named. */
 	SITE_UNINITIALISED_BRANCH,  /* origin */
@@ -83,7 +84,7 @@ enum abi_site_kind {
 };
 
 enum abi_site_flags {
-	SITE_VOLATILE = 1 << 0,
+	SITE_POLLS = 1 << 0,	      /* a loop that loads something volatile */
 	SITE_SEEDS_EXCHANGE = 1 << 1, /* a load whose address a compare-and-exchange uses later */
 	SITE_LEGACY = 1 << 2,	      /* an atomic or a fence of OpenCL 1.x */
 	SITE_RESULT_USED = 1 << 3,
@@ -183,9 +184,11 @@ struct abi_tables {
 	uint32_t name;
 	uint32_t required_size[3]; /* reqd_work_group_size, or zeros */
 	uint64_t frame_size, stack_size;
+	uint64_t work; /* of a work-item, outside its loops */
 	uint8_t has_loops;
+	uint8_t flushes_denormals;
 	uint8_t depends_on_order; /* its results may depend on the order of groups, with no race */
-	uint8_t synchronises;	  /* its atomics may order other accesses */
+	uint8_t synchronises;	  /* more than the barriers of a group may order accesses */
 };
 
 /* An argument or the result of a built-in that the runtime implements. */
@@ -244,7 +247,7 @@ struct abi_item {
 	const struct abi_group *group;
 	const struct abi_calls *calls;
 	uint8_t *frame;
-	int64_t fuel; /* each iteration of a loop takes one */
+	int64_t fuel; /* each iteration of a loop takes its work from this */
 	uint64_t compare, operand_shadow;
 	uint32_t origin;
 	uint32_t has_error; /* a kernel that is built for a debugger traps when this is set */

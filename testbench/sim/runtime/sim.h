@@ -159,7 +159,7 @@ enum sim_end {
 struct sim_result {
 	enum sim_end end;
 	uint64_t groups, groups_checked;
-	uint64_t work; /* work-items, loop iterations and checked accesses: the unit of `budget` */
+	uint64_t work;	   /* an estimate that is the same on every machine, in about nanoseconds */
 	const char *cause; /* for SIM_UNABLE, or a check that was left out; otherwise NULL */
 };
 

@@ -1,0 +1,33 @@
+/* A launch's objects: its arguments and the kernel's variables, with all that checks them. */
+#ifndef SIM_RUNTIME_BINDING_H
+#define SIM_RUNTIME_BINDING_H
+
+#include "testbench/sim/runtime/run.h"
+
+struct binding;
+
+/* Sets the run's `objects` and `pointers`. Nothing can run before binding_prepare(). */
+struct binding *binding_new(struct run *run);
+void binding_free(struct binding *binding);
+
+/* The bytes that the kernel may write. */
+uint64_t binding_get_writable_size(const struct binding *binding);
+
+/* Saves those bytes, so that they can be restored. */
+bool binding_save(struct binding *binding);
+
+/* Makes the shadows and empty cells. */
+bool binding_prepare(struct binding *binding);
+
+/* Undoes all that has run, for another attempt after binding_prepare(). */
+void binding_restore(struct binding *binding);
+
+/* Undoes the contents alone, for a launch that will now run elsewhere and write we know not what.
+ */
+void binding_give_up(struct binding *binding);
+
+/* Sets `read` and `written` of the launch's arguments. */
+bool binding_list_uses(const struct binding *binding, const struct runner *runners,
+		       size_t n_runners);
+
+#endif
