@@ -22,7 +22,8 @@ static bool read_findings(struct journal *journal, char **error)
 
 	while ((rc = journal_next(journal, &record, error)) > 0) {
 		if (record.type == JOURNAL_VIOLATION)
-			finding_record_read(&findings, symbols, journal, record);
+			finding_record_read(&findings, symbols, journal, record,
+					    &(struct kernel_files){0});
 	}
 	findings_clear(&findings);
 	symbols_free(symbols);
