@@ -27,10 +27,16 @@ endif
 LOWER_SUITE_LIBS = libsuite.a libhost.a libutil.a libclrig-core.la $(OPENCL_LIBS) $(CHECK_LIBS) -ldl -lm
 LOWER_SUITES = $(DRIVER_SUITES) tests/unit/test-host
 tests_unit_test_host_LDADD = $(LOWER_SUITE_LIBS)
-check-threads: $(BUILT_SOURCES)
+thread-suites: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) $(LOWER_SUITES)
+check-threads: thread-suites
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(LOWER_SUITES)' check_PROGRAMS= check_LIBRARIES= check_LTLIBRARIES=
-.PHONY: check-threads
+.PHONY: thread-suites check-threads
+
+# Builds all that `check` runs.
+check-programs: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_LTLIBRARIES) $(check_PROGRAMS)
+.PHONY: check-programs
 
 # The whole default verify on each driver of the corpus, which takes minutes.
 CORPUS_TESTS = tests/corpus/default-verify-1.test tests/corpus/default-verify-2.test \

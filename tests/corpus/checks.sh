@@ -33,10 +33,12 @@ expect_found() {
 	expect_json "$ERRORS | all(.blame == \"driver\")"
 }
 
-# The default verify shows the defect, and lists nothing twice, however many stages meet it.
+# All stages together show the defect, and list nothing twice, however many of them meet it. The
+# search of schedules is most of the cost, so it is whole only where a defect may need it.
 expect_found_by_default() {
-	local name=$1
-	verify_driver 1 "$name"
+	local name=$1 options=(--schedules 100)
+	[[ $(corpus get "$name" stage) != schedule ]] || options=()
+	verify_driver 1 "$name" "${options[@]}"
 	expect_json "$ERRORS | all(.blame == \"driver\")"
 	expect_json "$ERRORS | map([.kind, .where, .subject, .sides]) | length == (unique | length)"
 	expect_json "$ERRORS | all(.where)"
