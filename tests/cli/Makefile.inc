@@ -33,7 +33,6 @@ CLI_TESTS += \
 	tests/cli/packaging.test \
 	tests/cli/page.test \
 	tests/cli/piglit.test \
-	tests/cli/play.test \
 	tests/cli/program-end.test \
 	tests/cli/races.test \
 	tests/cli/record-files.test \
@@ -46,6 +45,7 @@ CLI_TESTS += \
 	tests/cli/reports.test \
 	tests/cli/schedule.test \
 	tests/cli/shards.test \
+	tests/cli/show-play.test \
 	tests/cli/show.test \
 	tests/cli/signals.test \
 	tests/cli/sim-device.test \

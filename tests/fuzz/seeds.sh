@@ -6,7 +6,7 @@ FUZZ_TARGETS=(vector piglit oclgrind npy numbers journal schedule suppressions f
 FIXTURES=$SOURCE_DIR/tests/data
 
 # Fills a target's working directory with the files that the seeds name.
-furnish() {
+copy_fixtures() {
 	cp "$FIXTURES"/compat/format-1/*.* "$SOURCE_DIR"/firmware/*.cl "$1"
 	chmod u+w "$1"/*
 }
@@ -48,7 +48,7 @@ seed_npy() {
 
 seed_numbers() {
 	cp "$FIXTURES"/compat/format-1/*.{csv,tsv,txt} "$1"
-	printf 'sep=;\nA title\n"id";x;y\n1;0.5;-inf\n\n2;1e3;0x1.8p3 # why\n' >"$1/sheet"
+	printf 'sep=;\nA title\n"id";x;y\n1;0.5;-inf\n\n2;1e3;0x1.8p3 # why\n' >"$1/table"
 }
 
 # journal_of FILE VERB-AND-OPTIONS -- COMMAND...: keeps the journal that the command writes.

@@ -1,4 +1,5 @@
-/* libclrig-driver: the three calls, alone and in crowds, with other firmware and under faults. */
+/* libclrig-driver: the three calls, on one thread and many, with other firmware and under faults.
+ */
 #include "config.h"
 
 #include "driver/driver.h"
@@ -188,10 +189,10 @@ START_TEST(the_objects_fields_are_live_and_the_callers_to_use)
 }
 END_TEST
 
-struct crowd {
+struct callers {
 	CLObject *ocl;
 	int expected;
-	atomic_uint surprises;
+	atomic_uint wrong;
 	int *inputs; /* for all threads */
 };
 
@@ -200,25 +201,25 @@ struct crowd {
 
 static void make_requests(unsigned int thread, void *context)
 {
-	struct crowd *crowd = context;
+	struct callers *callers = context;
 
 	for (unsigned int i = 0; i < 4; i++) {
 		uint64_t seed = rng_derive(thread, i);
 		unsigned int count = (i == 3 ? 8193 : 1) + seed % 512;
 
-		crowd->surprises += request(crowd->ocl, count, seed) != crowd->expected;
+		callers->wrong += request(callers->ocl, count, seed) != callers->expected;
 	}
 }
 
 /* Whether requests meet is up to the scheduler, so this goes on until some have. */
-static void crowd_until_batched(CLObject *ocl, unsigned int threads, int expected)
+static void call_until_batched(CLObject *ocl, unsigned int threads, int expected)
 {
-	struct crowd crowd = {ocl, .expected = expected};
+	struct callers callers = {ocl, .expected = expected};
 
 	spy.dawdles = expected == 0;
 	for (int i = 0; i < 100 && spy.most_groups <= MOST_GROUPS_ALONE; i++)
-		ck_assert_ok(host_run(threads, make_requests, &crowd));
-	ck_assert_uint_eq(crowd.surprises, 0);
+		ck_assert_ok(host_run(threads, make_requests, &callers));
+	ck_assert_uint_eq(callers.wrong, 0);
 	ck_assert_uint_gt(spy.most_groups, MOST_GROUPS_ALONE);
 	spy_reset();
 }
@@ -229,13 +230,13 @@ START_TEST(concurrent_requests_share_launches)
 
 	CLObject *ocl = start_on(_i ? "batch" : "auto");
 
-	crowd_until_batched(ocl, 256, 0);
+	call_until_batched(ocl, 256, 0);
 	spy.largest_batch = MOST_GROUPS_ALONE;
-	crowd_until_batched(ocl, 16, 0);
+	call_until_batched(ocl, 16, 0);
 	spy.busy_launches = 50;
-	crowd_until_batched(ocl, 16, 0);
+	call_until_batched(ocl, 16, 0);
 	spy.busy_launches = INT_MAX;
-	crowd_until_batched(ocl, 8, CLRIG_DEVICE_BUSY);
+	call_until_batched(ocl, 8, CLRIG_DEVICE_BUSY);
 	stop(ocl);
 }
 END_TEST
@@ -245,45 +246,45 @@ END_TEST
 
 static void make_largest_small_requests(unsigned int thread, void *context)
 {
-	struct crowd *crowd = context;
+	struct callers *callers = context;
 
 	for (unsigned int i = 0; i < 4; i++)
-		crowd->surprises += request(crowd->ocl, 8192 - thread, rng_derive(thread, i)) != 0;
+		callers->wrong += request(callers->ocl, 8192 - thread, rng_derive(thread, i)) != 0;
 }
 
 START_TEST(batches_that_fill_up_get_more_room)
 {
-	struct crowd crowd = {.ocl = start_on(_i ? "batch" : "auto")};
+	struct callers callers = {.ocl = start_on(_i ? "batch" : "auto")};
 
 	spy.dawdles = true;
 	for (int i = 0; i < 100 && spy.most_groups <= 4 * LARGEST_SMALL_GROUPS; i++)
-		ck_assert_ok(host_run(64, make_largest_small_requests, &crowd));
-	ck_assert_uint_eq(crowd.surprises, 0);
+		ck_assert_ok(host_run(64, make_largest_small_requests, &callers));
+	ck_assert_uint_eq(callers.wrong, 0);
 	ck_assert_uint_gt(spy.most_groups, 4 * LARGEST_SMALL_GROUPS);
-	ck_assert_ok(request(crowd.ocl, 1, APART));
-	stop(crowd.ocl);
+	ck_assert_ok(request(callers.ocl, 1, APART));
+	stop(callers.ocl);
 }
 END_TEST
 
 static void make_large_request(unsigned int thread, void *context)
 {
-	struct crowd *crowd = context;
+	struct callers *callers = context;
 
-	crowd->surprises += request(crowd->ocl, 9000, thread) != 0;
+	callers->wrong += request(callers->ocl, 9000, thread) != 0;
 }
 
 /* Each has a queue, a kernel and four buffers; or two queues, kernels, mappings and pairs of
  * buffers. */
-START_TEST(a_crowd_holds_device_memory_for_sixteen_requests)
+START_TEST(many_threads_hold_device_memory_for_sixteen_requests)
 {
-	struct crowd crowd = {.ocl = start_on(_i ? "pinned" : "plain")};
+	struct callers callers = {.ocl = start_on(_i ? "pinned" : "plain")};
 
 	spy_reset();
 	spy.dawdles = true;
-	ck_assert_ok(host_run(100, make_large_request, &crowd));
-	ck_assert_uint_eq(crowd.surprises, 0);
+	ck_assert_ok(host_run(100, make_large_request, &callers));
+	ck_assert_uint_eq(callers.wrong, 0);
 	ck_assert_uint_le(spy.created, 16 * (_i ? 10 : 6));
-	stop(crowd.ocl);
+	stop(callers.ocl);
 }
 END_TEST
 
@@ -291,31 +292,31 @@ END_TEST
 
 static void request_on_shared_inputs(unsigned int thread, void *context)
 {
-	struct crowd *crowd = context;
-	int *a = crowd->inputs + thread;
+	struct callers *callers = context;
+	int *a = callers->inputs + thread;
 
-	crowd->surprises += request_on(crowd->ocl, SHARED_COUNT, a, a + SHARED_COUNT,
-				       (struct rng){thread}) != 0;
+	callers->wrong += request_on(callers->ocl, SHARED_COUNT, a, a + SHARED_COUNT,
+				     (struct rng){thread}) != 0;
 }
 
 /* Buffers must not overlap in host memory, so those that come second go the plain way. */
 START_TEST(threads_share_read_only_inputs_without_aliasing_buffers)
 {
 	const unsigned int threads = 8, count = 2 * SHARED_COUNT + threads;
-	struct crowd crowd = {start_on("zero-copy"),
-			      .inputs = mmap(NULL, count * sizeof(int), PROT_READ | PROT_WRITE,
-					     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
+	struct callers callers = {start_on("zero-copy"),
+				  .inputs = mmap(NULL, count * sizeof(int), PROT_READ | PROT_WRITE,
+						 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
 
-	fill(crowd.inputs, count, &(struct rng){1});
-	ck_assert_ok(mprotect(crowd.inputs, count * sizeof(int), PROT_READ));
+	fill(callers.inputs, count, &(struct rng){1});
+	ck_assert_ok(mprotect(callers.inputs, count * sizeof(int), PROT_READ));
 	for (int i = 0; i == 0 || (i < 100 && spy.host_buffers == 3 * threads); i++) {
 		spy_reset();
 		spy.dawdles = true;
-		ck_assert_ok(host_run(threads, request_on_shared_inputs, &crowd));
+		ck_assert_ok(host_run(threads, request_on_shared_inputs, &callers));
 	}
-	ck_assert_uint_eq(crowd.surprises, 0);
+	ck_assert_uint_eq(callers.wrong, 0);
 	ck_assert(0 < spy.host_buffers && spy.host_buffers < 3 * threads);
-	stop(crowd.ocl);
+	stop(callers.ocl);
 }
 END_TEST
 
@@ -479,7 +480,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, the_objects_fields_are_live_and_the_callers_to_use);
 	tcase_add_loop_test(tests, concurrent_requests_share_launches, 0, 2);
 	tcase_add_loop_test(tests, batches_that_fill_up_get_more_room, 0, 2);
-	tcase_add_loop_test(tests, a_crowd_holds_device_memory_for_sixteen_requests, 0, 2);
+	tcase_add_loop_test(tests, many_threads_hold_device_memory_for_sixteen_requests, 0, 2);
 	tcase_add_test(tests, threads_share_read_only_inputs_without_aliasing_buffers);
 	tcase_add_test(tests, r7_threads_make_the_first_driver_call_together);
 	tcase_add_loop_test(tests, a_busy_device_gets_a_hundred_launches, 0, ARRAY_SIZE(paths));

@@ -479,18 +479,18 @@ START_TEST(every_call_of_a_run_may_fail)
 }
 END_TEST
 
-struct crowd {
+struct callers {
 	const struct kit *kit;
 	atomic_uint right;
 };
 
 static void run_every_mode(unsigned int thread, void *context)
 {
-	struct crowd *crowd = context;
+	struct callers *callers = context;
 	int a = (int)thread, sum = 0;
 	struct clrig_run *run;
 
-	if (clrig_run_new(crowd->kit->program, crowd->kit->job, &run) != 0)
+	if (clrig_run_new(callers->kit->program, callers->kit->job, &run) != 0)
 		return;
 	for (int mode = 0; mode < N_MODES; mode++) {
 		clrig_run_set_queue_mode(run, (enum clrig_queue_mode)(mode % 3));
@@ -498,7 +498,7 @@ static void run_every_mode(unsigned int thread, void *context)
 		clrig_run_bind(run, 0, &a, NULL);
 		clrig_run_bind(run, 1, &mode, NULL);
 		clrig_run_bind(run, 4, NULL, &sum);
-		crowd->right += clrig_run_execute(run) == 0 && sum == 2 * (a + mode);
+		callers->right += clrig_run_execute(run) == 0 && sum == 2 * (a + mode);
 	}
 	clrig_run_free(run);
 }
@@ -506,11 +506,11 @@ static void run_every_mode(unsigned int thread, void *context)
 START_TEST(threads_share_a_program_and_a_job)
 {
 	struct kit kit = kit_open();
-	struct crowd crowd = {.kit = &kit};
+	struct callers callers = {.kit = &kit};
 
 	add_event_graph(&kit, 1);
-	ck_assert_ok(host_run(64, run_every_mode, &crowd));
-	ck_assert_uint_eq(crowd.right, 64 * N_MODES);
+	ck_assert_ok(host_run(64, run_every_mode, &callers));
+	ck_assert_uint_eq(callers.right, 64 * N_MODES);
 	kit_close(&kit);
 }
 END_TEST

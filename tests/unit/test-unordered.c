@@ -93,16 +93,16 @@ START_TEST(as_many_records_are_paired_as_can_be)
 					    .tolerance = {(double)rng_below(&rng, 5),
 							  0.4 * (double)rng_below(&rng, 4)}};
 		size_t unpaired = count_unpaired(rules.tolerance, &expected, &actual);
-		char *tally = text_format("(%zu of %zu differ", unpaired, count);
+		char *counts = text_format("(%zu of %zu differ", unpaired, count);
 		struct difference difference = {0};
 
 		ck_assert_int_eq(compare_arrays("", &rules, &expected, &actual, &difference),
 				 !unpaired);
 		if (unpaired)
-			ck_assert_contains(difference.message, tally);
+			ck_assert_contains(difference.message, counts);
 		n_passed += !unpaired;
 		difference_clear(&difference);
-		free(tally);
+		free(counts);
 		free(actual.data);
 		free(expected.data);
 	}

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-struct tally {
+struct capture_totals {
 	size_t vectors, marked, untyped;
 	uint64_t kept, skipped; /* launches and calls with a vector, and without */
 	bool split;
@@ -44,8 +44,8 @@ static void add_reruns(const struct result *result)
 	}
 }
 
-static void publish(struct workspace *workspace, struct candidate *candidate, struct tally *tally,
-		    struct report *report)
+static void publish(struct workspace *workspace, struct candidate *candidate,
+		    struct capture_totals *totals, struct report *report)
 {
 	char *name = path_safe_name(candidate->name);
 	char *path = candidate->state == CANDIDATE_REFUSED
@@ -61,24 +61,24 @@ static void publish(struct workspace *workspace, struct candidate *candidate, st
 		raw_bytes_warn(candidate);
 	findings_merge(&result->findings, &candidate->findings);
 	add_reruns(result);
-	if (!tally->first)
-		tally->first = result;
-	if (!tally->first_skipped && !path)
-		tally->first_skipped = result;
-	tally->vectors += path != NULL;
-	tally->marked += candidate->state == CANDIDATE_MARKED;
-	tally->untyped += path && candidate->has_untyped;
+	if (!totals->first)
+		totals->first = result;
+	if (!totals->first_skipped && !path)
+		totals->first_skipped = result;
+	totals->vectors += path != NULL;
+	totals->marked += candidate->state == CANDIDATE_MARKED;
+	totals->untyped += path && candidate->has_untyped;
 	for (size_t i = 0; i < candidate->steps.count; i++)
-		*(path ? &tally->kept : &tally->skipped) +=
+		*(path ? &totals->kept : &totals->skipped) +=
 			candidate->steps.steps[i]->record.number != 0;
 	free(path);
 	free(name);
 }
 
-static void add_remarks(const struct capture_control *control, struct tally *tally,
+static void add_remarks(const struct capture_control *control, struct capture_totals *totals,
 			struct report *report)
 {
-	uint64_t named = tally->kept + tally->skipped;
+	uint64_t named = totals->kept + totals->skipped;
 
 	if (control->selected > named) {
 		report_unchecked(report, "%ju more were %s, and are not named",
@@ -86,35 +86,36 @@ static void add_remarks(const struct capture_control *control, struct tally *tal
 				 control->over_limit > CAPTURE_MAX_NAMED_SKIPS
 					 ? "skipped at the capture's limits"
 					 : "lost as their process ended");
-		tally->skipped += control->selected - named;
+		totals->skipped += control->selected - named;
 	}
 	if (control->failed_builds)
 		report_note(report, "%ju of the program's builds failed, and made no vector",
 			    (uintmax_t)control->failed_builds);
-	if (tally->split)
+	if (totals->split)
 		report_note(
 			report,
 			"the chain's programs cannot be linked into one, so it is split where the program changes");
-	if (tally->untyped)
+	if (totals->untyped)
 		report_note(
 			report,
 			"in %zu vector%s an output's type is not known, so it is compared as bytes, whatever the tolerance",
-			tally->untyped, text_plural(tally->untyped));
+			totals->untyped, text_plural(totals->untyped));
 }
 
 /* It goes to a result that is there, so that the totals still count launches. */
-static void warn_if_incomplete(const struct capture_control *control, const struct tally *tally)
+static void warn_if_incomplete(const struct capture_control *control,
+			       const struct capture_totals *totals)
 {
-	struct result *result = tally->first_skipped ? tally->first_skipped : tally->first;
+	struct result *result = totals->first_skipped ? totals->first_skipped : totals->first;
 	struct finding *finding;
 
-	if (!result || (!tally->skipped && !control->unknown_enqueues))
+	if (!result || (!totals->skipped && !control->unknown_enqueues))
 		return;
-	if (tally->skipped) {
+	if (totals->skipped) {
 		finding = findings_append(&result->findings, RULE_INCOMPLETE_CAPTURE,
 					  "%ju of the %ju selected %s got no vector",
-					  (uintmax_t)tally->skipped,
-					  (uintmax_t)(tally->skipped + tally->kept),
+					  (uintmax_t)totals->skipped,
+					  (uintmax_t)(totals->skipped + totals->kept),
 					  control->settings.calls ? "calls" : "launches");
 		finding->hint = xstrdup(
 			control->full || control->over_limit
@@ -127,22 +128,22 @@ static void warn_if_incomplete(const struct capture_control *control, const stru
 	}
 }
 
-static void add_section(const struct workspace *workspace, const struct tally *tally,
+static void add_section(const struct workspace *workspace, const struct capture_totals *totals,
 			struct report *report)
 {
 	const struct capture_control *control = workspace->control;
 	const char *noun = control->settings.calls ? "calls" : "launches";
 	char *text = text_format(
 		"%s seen: %ju, not captured: %ju; vectors written to %s: %zu, marked with `skip`: %zu",
-		noun, (uintmax_t)control->seen, (uintmax_t)tally->skipped, workspace->output,
-		tally->vectors, tally->marked);
+		noun, (uintmax_t)control->seen, (uintmax_t)totals->skipped, workspace->output,
+		totals->vectors, totals->marked);
 
 	report_set_section(
 		report, "capture",
 		json_pack("{s:o, s:I, s:I, s:I, s:I, s:I}", "folder", json_text(workspace->output),
-			  "seen", (json_int_t)control->seen, "skipped", (json_int_t)tally->skipped,
-			  "vectors", (json_int_t)tally->vectors, "marked",
-			  (json_int_t)tally->marked, "bytes", (json_int_t)control->bytes),
+			  "seen", (json_int_t)control->seen, "skipped", (json_int_t)totals->skipped,
+			  "vectors", (json_int_t)totals->vectors, "marked",
+			  (json_int_t)totals->marked, "bytes", (json_int_t)control->bytes),
 		text);
 	free(text);
 }
@@ -150,15 +151,15 @@ static void add_section(const struct workspace *workspace, const struct tally *t
 void summary_publish(struct workspace *workspace, const struct candidates *candidates,
 		     struct report *report)
 {
-	struct tally tally = {0};
+	struct capture_totals totals = {0};
 
 	for (size_t i = 0; i < candidates->count; i++) {
 		if (candidates->items[i]->state == CANDIDATE_SPLIT)
-			tally.split = true;
+			totals.split = true;
 		else
-			publish(workspace, candidates->items[i], &tally, report);
+			publish(workspace, candidates->items[i], &totals, report);
 	}
-	add_remarks(workspace->control, &tally, report);
-	warn_if_incomplete(workspace->control, &tally);
-	add_section(workspace, &tally, report);
+	add_remarks(workspace->control, &totals, report);
+	warn_if_incomplete(workspace->control, &totals);
+	add_section(workspace, &totals, report);
 }

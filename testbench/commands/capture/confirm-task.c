@@ -14,7 +14,7 @@
 #include <string.h>
 
 #define REVERSED_ROUND 1
-#define LITTERED_ROUND 2
+#define POISONED_LOCAL_ROUND 2
 
 /* Each work-item takes the place of the one opposite: the same launch, as if scheduled from the
  * other end. */
@@ -91,7 +91,7 @@ static void run(struct task_run *task_run)
 		raw_bytes_try_next(task_run);
 		return;
 	}
-	if (task_run->round == LITTERED_ROUND)
+	if (task_run->round == POISONED_LOCAL_ROUND)
 		local_memory_poison(task_run->fixture, POISON_FIRST);
 	fixture_check(task_run->fixture, NULL, task_run->round, NULL, &task_run->findings);
 	if (task_run->round == REVERSED_ROUND && !task_run->findings.count && can_reverse(vector))

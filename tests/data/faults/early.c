@@ -14,7 +14,7 @@ int main(void)
 	static struct run_control run;
 	cl_platform_id platform;
 	cl_device_id device;
-	int struck = 0, untold = 0;
+	int injected = 0, silent = 0;
 
 	clGetPlatformIDs(1, &platform, NULL);
 	clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL);
@@ -40,8 +40,8 @@ int main(void)
 		clSetKernelArg(kernel, 1, sizeof(round), &round);
 		clEnqueueTask(queue, kernel, 0, NULL, NULL);
 		if (!clEnqueueReadBuffer(queue, mem, CL_TRUE, 0, sizeof(int), &word, 0, NULL, NULL))
-			untold += word != round;
-		struck += run.faults.fired[0] != 0;
+			silent += word != round;
+		injected += run.faults.fired[0] != 0;
 		control->disarm(&run);
 	}
 	clReleaseKernel(kernel);
@@ -50,9 +50,9 @@ int main(void)
 	clReleaseCommandQueue(queue);
 	clReleaseContext(context);
 
-	FILE *tally = fopen("tally", "a");
+	FILE *counts = fopen("counts", "a");
 
-	fprintf(tally, "{\"struck\": %d, \"spared\": %d, \"untold\": %d}\n", struck,
-		ROUNDS - struck, untold);
-	return fclose(tally);
+	fprintf(counts, "{\"injected\": %d, \"clean\": %d, \"silent\": %d}\n", injected,
+		ROUNDS - injected, silent);
+	return fclose(counts);
 }

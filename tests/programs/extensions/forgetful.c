@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define LITTER 0x5a
+#define STALE_BYTE 0x5a
 #define USED 16
 
 static const char source[] =
@@ -104,8 +104,8 @@ static void pass_padding(void)
 	} padded;
 	cl_float3 vector;
 
-	memset(&padded, LITTER, sizeof(padded));
-	memset(&vector, LITTER, sizeof(vector));
+	memset(&padded, STALE_BYTE, sizeof(padded));
+	memset(&vector, STALE_BYTE, sizeof(vector));
 	padded.tag = 1;
 	padded.number = 2;
 	vector.s[0] = vector.s[1] = vector.s[2] = 3;
@@ -118,7 +118,7 @@ static void set_padded(cl_kernel kernel, cl_uint index, size_t size)
 {
 	cl_char bytes[16];
 
-	memset(bytes, LITTER, size / 2);
+	memset(bytes, STALE_BYTE, size / 2);
 	memset(bytes + size / 2, 0, size / 2);
 	bytes[0] = 1;
 	bytes[size / 2] = 2;

@@ -49,17 +49,17 @@ struct race_search {
 
 static void take_counts(struct race_search *search)
 {
-	const struct race_counts *tally = &search->runner->run_result.control->race_counts;
+	const struct race_counts *counts = &search->runner->run_result.control->race_counts;
 
 	search->has_run = true;
-	search->saw_access |= tally->accesses > 0;
-	search->has_atomics |= tally->unlocked > 0;
+	search->saw_access |= counts->accesses > 0;
+	search->has_atomics |= counts->unlocked > 0;
 	if (generator_owns_last(&search->generator)) {
 		search->scenarios++;
 		limits_count(&search->limits, search->runner->log.limits);
-		search->accesses += tally->accesses;
+		search->accesses += counts->accesses;
 	}
-	if (tally->bare_futex)
+	if (counts->bare_futex)
 		search->unmodelled_sync = "a futex without atomic operations";
 }
 

@@ -1,7 +1,7 @@
 /*
- * Preloaded, it counts the calls that change files, in all processes. Number $MISHAP_AT is cut
- * short: by a kill if $MISHAP is "kill", else by a disk that stays full. The count is the size of
- * the file $MISHAP_COUNTER.
+ * Preloaded, it counts the calls that change files, in all processes. Number $DISK_ERROR_AT is cut
+ * short: by a kill if $DISK_ERROR is "kill", else by a disk that stays full. The count is the size
+ * of the file $DISK_ERROR_COUNTER.
  */
 #define _GNU_SOURCE
 
@@ -25,17 +25,18 @@ static const char *setting(const char *name)
 
 static bool is_due(void)
 {
-	int fd = open(setting("MISHAP_COUNTER"), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+	int fd = open(setting("DISK_ERROR_COUNTER"), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC,
+		      0600);
 	off_t count = syscall(SYS_write, fd, ".", 1) == 1 ? lseek(fd, 0, SEEK_CUR) : 0;
-	long at = strtol(setting("MISHAP_AT"), NULL, 10);
+	long at = strtol(setting("DISK_ERROR_AT"), NULL, 10);
 
 	close(fd);
-	return strcmp(setting("MISHAP"), "kill") == 0 ? count == at : count >= at;
+	return strcmp(setting("DISK_ERROR"), "kill") == 0 ? count == at : count >= at;
 }
 
 static int strike(void)
 {
-	if (strcmp(setting("MISHAP"), "kill") == 0)
+	if (strcmp(setting("DISK_ERROR"), "kill") == 0)
 		raise(SIGKILL);
 	errno = ENOSPC;
 	return -1;
