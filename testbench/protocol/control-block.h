@@ -36,6 +36,7 @@ struct layer_clients {
 	bool probe; /* the monitor also provokes what it suspects, by legal means, to prove it */
 	bool hostile, races; /* these need the monitor */
 	bool faults, scheduler, capture;
+	bool serialises;  /* the runtime is not thread-safe, so threads take turns in it */
 	bool build_reuse; /* repeated builds are served from binaries, so no header may change */
 	enum sim_mode sim_mode;
 	bool sim_has_compiler;

@@ -9,9 +9,6 @@
 /* While this holds a device's identity, the layer shows the application no other device. */
 #define ONLY_DEVICE_VARIABLE "CLRIG_ONLY_DEVICE"
 
-/* If this is set, the device is not thread-safe, and threads take turns in its runtime. */
-#define SERIALISE_VARIABLE "CLRIG_SERIALISE"
-
 #define DEVICE_NAME_SIZE 256
 
 struct listed_device {

@@ -82,7 +82,7 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 
 		run_batches(&state);
 		for (size_t i = 0; i < state.plan.count; i++)
-			supervisor_excuse_simulator(state.supervisor, state.plan.items[i].result);
+			supervisor_excuse_oclgrind(state.supervisor, state.plan.items[i].result);
 		if (campaign->task->judges)
 			campaign_blame_failures(&state);
 		supervisor_finish(state.supervisor, campaign->threads, rerun);

@@ -2,7 +2,6 @@
 
 #include "testbench/supervisor/program-device.h"
 
-#include "testbench/protocol/device-list.h"
 #include "testbench/supervisor/oclgrind-pipe.h"
 #include "testbench/supervisor/program/used-devices.h"
 #include "testbench/supervisor/simulator.h"
@@ -29,9 +28,8 @@ struct program_device *program_device_open(const struct rig_settings *settings, 
 
 	if (settings->device && !(device.chosen = supervisor_describe_device(settings, report)))
 		return NULL;
-	if (device.chosen && device.chosen->is_simulator) {
+	if (device.chosen && device.chosen->is_oclgrind) {
 		oclgrind_prepare(settings->device, NULL, scratch);
-		setenv(SERIALISE_VARIABLE, "1", 1);
 		device.pipe = oclgrind_pipe_open(scratch);
 		if (!device.pipe) {
 			result_set_trouble(report_add(report, "device", NULL), TROUBLE_MACHINE,
@@ -61,7 +59,7 @@ const char *program_device_get_identity(const struct program_device *device)
 	return device->chosen ? device->chosen->identity : NULL;
 }
 
-bool program_device_is_simulator(const struct program_device *device)
+bool program_device_is_oclgrind(const struct program_device *device)
 {
 	return device->pipe != NULL;
 }

@@ -20,7 +20,7 @@ void program_device_close(struct program_device *device, struct report *report);
 /* For struct layer_setup. NULL leaves the program its own choice. */
 const char *program_device_get_identity(const struct program_device *device);
 
-bool program_device_is_simulator(const struct program_device *device);
+bool program_device_is_oclgrind(const struct program_device *device);
 
 /*
  * After each run of @p program, which wrote the folder @p journals: adds what Oclgrind

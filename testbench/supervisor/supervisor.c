@@ -176,16 +176,16 @@ bool supervisor_has_gpu(const struct supervisor *supervisor)
 	return supervisor->description->is_gpu;
 }
 
-bool supervisor_has_simulator(const struct supervisor *supervisor)
+bool supervisor_has_oclgrind(const struct supervisor *supervisor)
 {
-	return supervisor->description->is_simulator;
+	return supervisor->description->is_oclgrind;
 }
 
-void supervisor_excuse_simulator(const struct supervisor *supervisor, struct result *result)
+void supervisor_excuse_oclgrind(const struct supervisor *supervisor, struct result *result)
 {
 	const struct rig_settings *settings = &supervisor->settings;
 
-	if (supervisor_has_simulator(supervisor) && !settings->second_device &&
+	if (supervisor_has_oclgrind(supervisor) && !settings->second_device &&
 	    !rig_settings_get_host_code(settings) && !result->skipped)
 		result->skipped = oclgrind_excuse_crash(&result->findings);
 }

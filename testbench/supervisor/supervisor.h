@@ -43,10 +43,10 @@ struct rig_description *supervisor_describe_device(const struct rig_settings *se
 
 /* Whether the device is a GPU, for which drivers are compiled with -DGPU. */
 bool supervisor_has_gpu(const struct supervisor *supervisor);
-bool supervisor_has_simulator(const struct supervisor *supervisor);
+bool supervisor_has_oclgrind(const struct supervisor *supervisor);
 
-/* Makes a skip of a job's @p result if all that it shows is that the simulator crashed. */
-void supervisor_excuse_simulator(const struct supervisor *supervisor, struct result *result);
+/* Makes a skip of a job's @p result if all that it shows is that Oclgrind crashed. */
+void supervisor_excuse_oclgrind(const struct supervisor *supervisor, struct result *result);
 
 /* A private folder that lasts as long as the supervisor. */
 const char *supervisor_get_scratch(const struct supervisor *supervisor);

@@ -147,8 +147,7 @@ void execute_job(struct rig *rig, const struct vector *vector, struct clrig_prog
 		return;
 	}
 	/* The simulator sees every access, and guards would make the stray ones look legal. */
-	if (!rig_is_simulator(rig, configuration->device) &&
-	    !rig_is_sim(rig, configuration->device))
+	if (!rig_is_oclgrind(rig, configuration->device) && !rig_is_sim(rig, configuration->device))
 		clrig_run_set_guards(run, GUARD_BYTES, outcome->poison);
 
 	symptom_check_memory(vector_bytes(vector));

@@ -88,7 +88,7 @@ static void run_job(const struct fixture *fixture, const struct configuration *c
 		execute_job(fixture->rig, fixture->vector, built->program, configuration, outcome);
 	else
 		execute_note_failed_build(fixture->vector, built->status, built->program, outcome);
-	if (rig_is_simulator(fixture->rig, configuration->device))
+	if (rig_is_oclgrind(fixture->rig, configuration->device))
 		oclgrind_check_limits(fixture->vector,
 				      rig_get_device(fixture->rig, configuration->device), outcome);
 }

@@ -211,7 +211,7 @@ static enum rule rule_of(const char *headline)
 static void add_complaint(const struct kernel_origin *origin, char *headline, const char *body,
 			  json_t *seen, struct findings *findings)
 {
-	char *address = strstr(headline, " address 0x"); /* of no use outside the simulator */
+	char *address = strstr(headline, " address 0x"); /* of no use outside Oclgrind */
 	const char *mark = strstr(body, LINE_MARK);
 	struct findings one = {0};
 	struct place place = {0};

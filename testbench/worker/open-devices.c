@@ -126,7 +126,8 @@ json_t *devices_describe(const struct devices *devices)
 				  json_text(clrig_device_get_name(item->device)), "platform",
 				  json_text(clrig_device_get_platform_name(item->device)),
 				  "compute_units", count_units(item->device), "gpu",
-				  (type & CL_DEVICE_TYPE_GPU) != 0, "serialised", item->simulated));
+				  (type & CL_DEVICE_TYPE_GPU) != 0, "serialised",
+				  item->is_oclgrind));
 		if (item->is_sim)
 			device_name_as_sim(json_array_get(list, i));
 	}

@@ -7,9 +7,9 @@
 
 struct rig_device {
 	struct clrig_device *device;
-	char *label;	/* short, for a table's column */
-	bool simulated; /* Oclgrind, which is not thread-safe */
-	bool is_sim;	/* clrig's own simulator runs its launches */
+	char *label;	  /* short, for a table's column */
+	bool is_oclgrind; /* which is not thread-safe */
+	bool is_sim;	  /* clrig's own simulator runs its launches */
 };
 
 struct devices {

@@ -105,7 +105,7 @@ struct rig *rig_open(const struct rig_request *request, struct worker_shm *worke
 	description->visible = devices_count_visible(&rig->devices, &description->identity);
 	description->is_gpu =
 		device_number(rig_get_device(rig, 0), CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
-	description->is_simulator = rig_is_simulator(rig, 0);
+	description->is_oclgrind = rig_is_oclgrind(rig, 0);
 	return rig;
 }
 
@@ -142,9 +142,9 @@ const char *rig_get_device_label(const struct rig *rig, size_t index)
 	return rig->devices.items[index].label;
 }
 
-bool rig_is_simulator(const struct rig *rig, size_t index)
+bool rig_is_oclgrind(const struct rig *rig, size_t index)
 {
-	return rig->devices.items[index].simulated;
+	return rig->devices.items[index].is_oclgrind;
 }
 
 bool rig_is_sim(const struct rig *rig, size_t index)
@@ -159,19 +159,19 @@ struct clrig_device *rig_get_device(const struct rig *rig, size_t index)
 
 void rig_take_turn(struct rig *rig, size_t index)
 {
-	if (rig_is_simulator(rig, index))
+	if (rig_is_oclgrind(rig, index))
 		pthread_mutex_lock(&rig->turn);
 }
 
 void rig_end_turn(struct rig *rig, size_t index)
 {
-	if (rig_is_simulator(rig, index))
+	if (rig_is_oclgrind(rig, index))
 		pthread_mutex_unlock(&rig->turn);
 }
 
 void rig_listen(const struct rig *rig, size_t index, const struct sim_settings *settings)
 {
-	if (rig_is_simulator(rig, index))
+	if (rig_is_oclgrind(rig, index))
 		oclgrind_listen(rig->scratch);
 	else if (rig_is_sim(rig, index))
 		simulation_begin(settings);
@@ -180,7 +180,7 @@ void rig_listen(const struct rig *rig, size_t index, const struct sim_settings *
 struct sim_counts rig_collect(struct rig *rig, size_t index, const struct vector *vector,
 			      struct findings *findings)
 {
-	if (rig_is_simulator(rig, index))
+	if (rig_is_oclgrind(rig, index))
 		oclgrind_collect(&(struct kernel_origin){vector, rig->firmware, rig->harness},
 				 findings);
 

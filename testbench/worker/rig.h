@@ -30,7 +30,7 @@ struct rig_description {
 	size_t visible;	 /* how many devices the worker can see */
 	/* Of the first device. */
 	char *identity;
-	bool is_gpu, is_simulator;
+	bool is_gpu, is_oclgrind;
 	bool has_sim; /* the layer is there, with the simulator's client */
 };
 
@@ -48,7 +48,7 @@ struct worker_shm *rig_get_worker_shm(const struct rig *rig);
 size_t rig_count_devices(const struct rig *rig);
 size_t rig_count_root_devices(const struct rig *rig);
 const char *rig_get_device_label(const struct rig *rig, size_t index);
-bool rig_is_simulator(const struct rig *rig, size_t index);
+bool rig_is_oclgrind(const struct rig *rig, size_t index);
 bool rig_is_sim(const struct rig *rig, size_t index);
 struct clrig_device *rig_get_device(const struct rig *rig, size_t index);
 

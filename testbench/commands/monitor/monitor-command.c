@@ -165,7 +165,10 @@ static void monitor_in(struct session *session, const char *folder)
 				   strerror(errno));
 		return;
 	}
-	control->clients = (struct layer_clients){.monitor = true, .probe = session->probe};
+	control->clients =
+		(struct layer_clients){.monitor = true,
+				       .probe = session->probe,
+				       .serialises = program_device_is_oclgrind(session->device)};
 	if (device_is_sim(session->settings.device))
 		simulator_enable(&control->clients, &session->settings, true);
 	control_block_unmap(control);

@@ -172,7 +172,7 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 		for (size_t i = 0; i < run.source_list.count; i++) {
 			struct source *source = &run.source_list.sources[i];
 
-			supervisor_excuse_simulator(run.supervisor, source->result);
+			supervisor_excuse_oclgrind(run.supervisor, source->result);
 			source->has_culprit &= !source->result->skipped;
 		}
 		diagnose_failures(&run);

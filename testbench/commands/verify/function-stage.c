@@ -95,7 +95,7 @@ static unsigned int count_edges(const struct stage_run *run)
 {
 	if (!target_can(run->target, TARGET_TAKES_TRAFFIC))
 		return run->options->quick ? HARNESS_REQUESTS / 4 : HARNESS_REQUESTS;
-	return traffic_count_edges(run->options->quick || target_is_simulated(run->target));
+	return traffic_count_edges(run->options->quick || target_is_on_oclgrind(run->target));
 }
 
 struct edges {

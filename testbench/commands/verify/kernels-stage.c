@@ -95,7 +95,7 @@ static void run_kernels(struct stage_run *run)
 	unsigned int total = THREADED_REQUESTS / (options->quick ? QUICK_SHARE : 1);
 	struct sim_counts counts = {0};
 
-	if (target_is_simulated(run->target)) {
+	if (target_is_on_oclgrind(run->target)) {
 		run->result->skipped = xstrdup("Oclgrind checks the kernels in every other stage");
 		return;
 	}

@@ -68,7 +68,7 @@ static char **make_environment(struct target *target, const struct variant *vari
 	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
 		*PUSH(settings, count) = always[i];
 	/* Oclgrind can quote no source of a program that was made from a binary. */
-	target->control->clients.build_reuse = !target->is_simulated;
+	target->control->clients.build_reuse = !target->is_on_oclgrind;
 	for (size_t i = 0; variant && variant->settings && variant->settings[i]; i++)
 		*PUSH(settings, count) = variant->settings[i];
 	*PUSH(settings, count) = NULL;
@@ -130,8 +130,8 @@ static bool open_library(struct target *target)
 	library->supervisor = supervisor_new(&library->settings, target->report);
 	if (!library->supervisor)
 		return false;
-	target->is_simulated = supervisor_has_simulator(library->supervisor);
-	return !target->is_simulated || renew_environment(target, NULL);
+	target->is_on_oclgrind = supervisor_has_oclgrind(library->supervisor);
+	return !target->is_on_oclgrind || renew_environment(target, NULL);
 }
 
 static void close_library(struct target *target)
@@ -347,11 +347,11 @@ static bool is_machines_fault(struct target *target, const struct run_result *ru
 }
 
 /* Code that does not expect a kernel to be refused may crash or exit when Oclgrind refuses one. */
-static bool died_of_simulator(struct target *target, const struct run_result *run_result)
+static bool died_of_oclgrind(struct target *target, const struct run_result *run_result)
 {
 	struct findings said = {0};
 
-	if (!target->is_simulated || run_result->ending.kind == ENDING_DONE)
+	if (!target->is_on_oclgrind || run_result->ending.kind == ENDING_DONE)
 		return false;
 	oclgrind_recover(supervisor_get_scratch(target->library->supervisor), run_result->pid,
 			 &(struct kernel_origin){0}, &said);
@@ -377,7 +377,7 @@ static bool collect(struct library_run *run, const struct scenario *scenario,
 		free(error);
 		return false;
 	}
-	if (is_machines_fault(target, run_result) || died_of_simulator(target, run_result))
+	if (is_machines_fault(target, run_result) || died_of_oclgrind(target, run_result))
 		return false;
 	take_other_crashes(library->watch, run_result);
 	copy_steps(run_result, scenario, shared);

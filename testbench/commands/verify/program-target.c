@@ -181,7 +181,7 @@ static void collect_from_device(const struct run *run, struct findings *complain
 {
 	const struct target *target = run->target;
 	char *output =
-		target->is_simulated ? file_read(target->program->output, SIZE_MAX, NULL) : NULL;
+		target->is_on_oclgrind ? file_read(target->program->output, SIZE_MAX, NULL) : NULL;
 
 	if (output && target->options->settings.show_output)
 		fputs(output, stderr);
@@ -191,7 +191,7 @@ static void collect_from_device(const struct run *run, struct findings *complain
 	free(output);
 }
 
-static void stop_for_simulator(struct target *target, const char *reason, enum program_end end)
+static void stop_for_oclgrind(struct target *target, const char *reason, enum program_end end)
 {
 	target_stop(target, reason);
 	if (end == PROGRAM_CRASHED)
@@ -222,7 +222,7 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 	else if (end == PROGRAM_SKIPPED && target->scenarios == 1)
 		target_stop(target, "the program exited with status 77, so it skipped itself");
 	else if (oclgrind_get_skip(&complaints))
-		stop_for_simulator(target, oclgrind_get_skip(&complaints), end);
+		stop_for_oclgrind(target, oclgrind_get_skip(&complaints), end);
 	else
 		judge(run, end, run_result);
 	findings_merge(&run_result->symptoms, &complaints);
@@ -243,8 +243,8 @@ static bool open_program(struct target *target)
 	target->program->output = text_format("%s/output", target->scratch);
 	target->program->device =
 		program_device_open(&target->options->settings, target->scratch, target->report);
-	target->is_simulated =
-		target->program->device && program_device_is_simulator(target->program->device);
+	target->is_on_oclgrind =
+		target->program->device && program_device_is_oclgrind(target->program->device);
 	return target->program->device != NULL;
 }
 
@@ -259,8 +259,10 @@ static bool run_program(struct target *target, const struct scenario *scenario,
 	if (!run.is_usual)
 		run.timeout = fmax(run.timeout, FIRST_RUN_SECONDS * !target->options->has_timeout);
 	file_remove_tree(target->journals);
-	if (!target_make_journals(target, (struct layer_clients){ARMED_BY_PROGRAM, .monitor = true,
-								 .probe = scenario->layer.probe}))
+	if (!target_make_journals(target,
+				  (struct layer_clients){ARMED_BY_PROGRAM, .monitor = true,
+							 .serialises = target->is_on_oclgrind,
+							 .probe = scenario->layer.probe}))
 		return false;
 	control_block_plan(target->control, &scenario->layer);
 	target->control->run.faults.phase = STEP_PROGRAM;
@@ -269,8 +271,8 @@ static bool run_program(struct target *target, const struct scenario *scenario,
 	if (run.output < 0)
 		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
 
-	/* A simulator speaks there too, so then the output is shown once it has been read. */
-	bool is_shown = target->options->settings.show_output && !target->is_simulated;
+	/* Oclgrind speaks there too, so then the output is shown once it has been read. */
+	bool is_shown = target->options->settings.show_output && !target->is_on_oclgrind;
 
 	run.prover.watch = watch_new(target->journals, target->suppressions);
 	run.prover.ignores_locks = scenario->one_at_a_time;

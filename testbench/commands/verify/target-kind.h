@@ -26,7 +26,7 @@ struct target {
 	struct control_block *control; /* in the journals' folder */
 	uint64_t scenarios, launches;  /* so far */
 	struct sim_counts simulated;
-	bool is_simulated;
+	bool is_on_oclgrind;
 	bool in_this_process; /* see target_run_in_this_process() */
 	bool failed;	      /* the report says why, or stop_reason does */
 	char *stop_reason;

@@ -93,9 +93,9 @@ bool target_can(const struct target *target, enum target_ability ability)
 	return ability == TARGET_TAKES_REQUESTS || !target->options->settings.harness;
 }
 
-bool target_is_simulated(const struct target *target)
+bool target_is_on_oclgrind(const struct target *target)
 {
-	return target->is_simulated;
+	return target->is_on_oclgrind;
 }
 
 struct suppressions *target_get_suppressions(const struct target *target)

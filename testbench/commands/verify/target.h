@@ -31,8 +31,8 @@ void target_close(struct target *target);
 bool target_can(const struct target *target, enum target_ability ability);
 struct suppressions *target_get_suppressions(const struct target *target);
 
-/* Whether its device is a simulator, on which a large request would pass for a hang. */
-bool target_is_simulated(const struct target *target);
+/* Whether its device is Oclgrind, on which a large request would pass for a hang. */
+bool target_is_on_oclgrind(const struct target *target);
 
 /* The seconds that the next scenario may go without progress. */
 double target_get_timeout(const struct target *target);

@@ -2,17 +2,16 @@
 #include "config.h"
 
 #include "testbench/layer/core/client.h"
+#include "testbench/layer/core/control.h"
 #include "testbench/layer/core/journal-write.h"
 #include "testbench/protocol/device-format.h"
-
-#include <stdlib.h>
 
 static struct client used_devices;
 
 static bool start(void)
 {
 	/* A thread that waited in the runtime for a user event would keep out the one to set it. */
-	used_devices.wants_engine = layer_serialises = getenv(SERIALISE_VARIABLE) != NULL;
+	used_devices.wants_engine = layer_serialises = worker_api.clients.serialises;
 	return true;
 }
 
