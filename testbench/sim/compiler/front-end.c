@@ -65,6 +65,7 @@ static const char *const fixed_arguments[] = {
 	"-fno-builtin",
 	"-fno-finite-loops",
 	"-fblocks",
+	"-fforce-enable-int128",
 	"-cl-kernel-arg-info",
 	"-debug-info-kind=standalone",
 	"-dwarf-version=4",
