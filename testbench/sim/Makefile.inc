@@ -9,6 +9,8 @@ libsim_la_SOURCES = \
 	testbench/sim/runtime/abi.h \
 	testbench/sim/runtime/access.c testbench/sim/runtime/access.h \
 	testbench/sim/runtime/async-copy.c testbench/sim/runtime/async-copy.h \
+	testbench/sim/runtime/atomic-operation.h \
+	testbench/sim/runtime/footprint.c testbench/sim/runtime/footprint.h \
 	testbench/sim/runtime/binding.c testbench/sim/runtime/binding.h \
 	testbench/sim/runtime/builtin-call.c testbench/sim/runtime/builtin-call.h \
 	testbench/sim/runtime/builtin-collective.c \

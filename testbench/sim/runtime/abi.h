@@ -241,16 +241,17 @@ struct abi_group {
 	void **pointers; /* for each object: its address, or a parameter's pointer */
 };
 
+/* What every call uses comes first. */
 struct abi_item {
-	uint64_t global_id[4], local_id[4];
-	uint64_t local_linear_id;
-	const struct abi_group *group;
 	const struct abi_calls *calls;
-	uint8_t *frame;
 	int64_t fuel; /* each iteration of a loop takes its work from this */
-	uint64_t compare, operand_shadow;
 	uint32_t origin;
 	uint32_t has_error; /* a kernel that is built for a debugger traps when this is set */
+	uint64_t local_linear_id;
+	uint64_t global_id[4], local_id[4];
+	const struct abi_group *group;
+	uint8_t *frame;
+	uint64_t compare, operand_shadow;
 };
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "testbench/sim/runtime/access.h"
 
+#include "testbench/sim/runtime/atomic-operation.h"
 #include "testbench/sim/runtime/event.h"
 #include "testbench/sim/runtime/memory.h"
 #include "testbench/sim/runtime/race.h"
@@ -122,27 +123,23 @@ static bool locate(struct item *item, const void *pointer, uint32_t access, uint
 	return place->size && !(is_write && object->space == SPACE_CONSTANT);
 }
 
-static void mark_used(struct object *object, uint64_t offset, uint64_t size, bool is_write)
+ALWAYS_INLINE void mark_used(const struct object *object, uint64_t offset, uint64_t size,
+			     bool is_write)
 {
-	struct use_map *map = &object->used[is_write];
-	uint64_t block = offset >> object->shift, end = ((offset + size - 1) >> object->shift) + 1;
+	uint64_t block = offset >> object->shift;
 
-	if (block < map->begin)
-		map->begin = block;
-	if (end > map->end)
-		map->end = end;
-	/* A store to a line that other cores read would take it from them. */
-	for (; block < end; block++)
-		if (!map->blocks[block])
-			map->blocks[block] = 1;
+	if (!object->used[is_write].blocks)
+		return;
+	do
+		use_map_mark(&object->used[is_write], block);
+	while (UNLIKELY(++block << object->shift < offset + size));
 }
 
 ALWAYS_INLINE void record_access(struct item *item, struct object *object, uint64_t offset,
 				 uint64_t size, uint32_t access, const void *data, bool is_write)
 {
 	race_check(item, object, offset, size, SITE_OF(access), data, is_write);
-	if (UNLIKELY(object->used[is_write].blocks))
-		mark_used(object, offset, size, is_write);
+	mark_used(object, offset, size, is_write);
 }
 
 static uint64_t find_unwritten(const uint8_t *shadow, uint64_t size)
@@ -292,32 +289,16 @@ static __attribute__((noinline)) struct abi_word load_slowly(struct item *item, 
 	return word;
 }
 
-/* The rest of a load that is within bounds and initialised. */
-static __attribute__((noinline)) struct abi_word
-load_recorded(struct item *item, const void *pointer, uint32_t access, size_t size)
-{
-	struct object *object = &item->objects[access >> 16];
-	struct abi_word word = {0};
-
-	record_access(item, object, (const uint8_t *)pointer - object->base, size, access, NULL,
-		      false);
-	if (size == 4)
-		word.data = *(const uint32_t *)pointer;
-	else
-		memcpy(&word.data, pointer, size);
-	return word;
-}
-
 static __attribute__((noinline)) void store_slowly(struct item *item, void *pointer,
-						   uint32_t access, size_t size,
-						   struct abi_word word, uint32_t origin)
+						   uint32_t access, uint64_t data, uint64_t shadow,
+						   uint32_t origin)
 {
 	struct abi_value value;
 
-	memcpy(value.data, &word.data, size);
-	memcpy(value.shadow, &word.shadow, size);
+	memcpy(value.data, &data, sizeof(data));
+	memcpy(value.shadow, &shadow, sizeof(shadow));
 	value.origin = origin;
-	access_store(item, pointer, access, size, &value);
+	access_store(item, pointer, access, item_get_site(item, SITE_OF(access))->size, &value);
 }
 
 ALWAYS_INLINE bool is_usual(const struct object *object, uint64_t offset, size_t size,
@@ -327,62 +308,112 @@ ALWAYS_INLINE bool is_usual(const struct object *object, uint64_t offset, size_t
 	       !(offset & (alignment - 1));
 }
 
-ALWAYS_INLINE struct abi_word load_word(struct item *item, const void *pointer, uint32_t access,
-					size_t size)
+ALWAYS_INLINE uint64_t read_word(const void *pointer, size_t size)
 {
-	struct object *object = &item->objects[access >> 16];
-	uint64_t offset = (uintptr_t)pointer - (uintptr_t)object->base;
-	struct abi_word word = {0};
+	uint64_t word = 0;
 
-	if (UNLIKELY(!is_usual(object, offset, size, size, false)))
-		return load_slowly(item, pointer, access, size);
-	if (*object->has_unwritten) {
-		memcpy(&word.shadow, object->shadow + object->bias + offset, size);
-		if (UNLIKELY(word.shadow))
-			return load_slowly(item, pointer, access, size);
-	}
-	/* With no call but in the tail, the usual case needs no stack frame. */
-	if (UNLIKELY(object->used[false].blocks) ||
-	    (object->cells && !race_pass(item, object, offset, size, SITE_OF(access), false)))
-		return load_recorded(item, pointer, access, size);
-	memcpy(&word.data, pointer, size);
+	memcpy(&word, pointer, size);
 	return word;
 }
 
-ALWAYS_INLINE void store_word(struct item *item, void *pointer, uint32_t access, size_t size,
-			      struct abi_word word, uint32_t origin)
+/* The rest of a load that is within bounds and initialised. */
+ALWAYS_INLINE struct abi_word finish_load(struct item *item, const void *pointer, uint32_t access,
+					  size_t size)
 {
 	struct object *object = &item->objects[access >> 16];
-	uint64_t offset = (uintptr_t)pointer - (uintptr_t)object->base, old = 0;
 
-	if (UNLIKELY(word.shadow || !is_usual(object, offset, size, size, true))) {
-		store_slowly(item, pointer, access, size, word, origin);
-		return;
-	}
-	if (UNLIKELY(object->used[true].blocks) ||
-	    !race_pass(item, object, offset, size, SITE_OF(access), true)) {
-		uint64_t data = word.data;
+	record_access(item, object, (const uint8_t *)pointer - object->base, size, access, NULL,
+		      false);
+	return (struct abi_word){read_word(pointer, size), 0};
+}
 
-		record_access(item, object, offset, size, access, &data, true);
-	}
-	memcpy(&old, pointer, size);
-	item->group->changes[object_get_shared_space(object)] += old != word.data;
-	memcpy(pointer, &word.data, size);
+ALWAYS_INLINE void write_word(struct item *item, void *pointer, size_t size, uint64_t data,
+			      enum shared_space space)
+{
+	item->group->changes[space] += read_word(pointer, size) != data;
+	memcpy(pointer, &data, size);
+}
+
+/* The rest of a store that is within bounds, of a value that is initialised. */
+ALWAYS_INLINE void finish_store(struct item *item, void *pointer, uint32_t access, size_t size,
+				uint64_t data)
+{
+	struct object *object = &item->objects[access >> 16];
+	uint64_t offset = (uint8_t *)pointer - object->base;
+
+	record_access(item, object, offset, size, access, &(uint64_t){data}, true);
+	write_word(item, pointer, size, data, object_get_shared_space(object));
 	if (*object->has_unwritten)
 		memset(object->shadow + object->bias + offset, 0, size);
 }
 
-#define WORD_CALLS(size)                                                                \
-	static struct abi_word load_##size(struct abi_item *item, const void *pointer,  \
-					   uint32_t access)                             \
-	{                                                                               \
-		return load_word(item_from_abi(item), pointer, access, size);           \
-	}                                                                               \
-	static void store_##size(struct abi_item *item, void *pointer, uint32_t access, \
-				 uint64_t data, uint64_t shadow, uint32_t origin)       \
-	{                                                                               \
-		store_word(item_from_abi(item), pointer, access, size,                  \
-			   (struct abi_word){data, shadow}, origin);                    \
+/* The commonest cases call nothing but in the tail, so they need no stack frame. */
+ALWAYS_INLINE struct abi_word
+load_word(struct item *item, const void *pointer, uint32_t access, size_t size,
+	  struct abi_word (*finish)(struct item *, const void *, uint32_t))
+{
+	struct object *object = &item->objects[access >> 16];
+	uint64_t offset = (uintptr_t)pointer - (uintptr_t)object->base;
+
+	if (UNLIKELY(!is_usual(object, offset, size, size, false)))
+		return load_slowly(item, pointer, access, size);
+	if (object->local_block == size) {
+		if (UNLIKELY(read_word(object->shadow + offset, size)))
+			return load_slowly(item, pointer, access, size);
+		if (UNLIKELY(!race_pass_local(item, &object->cells[offset / size], SITE_OF(access),
+					      false)))
+			return finish(item, pointer, access);
+		return (struct abi_word){read_word(pointer, size), 0};
+	}
+	if (*object->has_unwritten &&
+	    UNLIKELY(read_word(object->shadow + object->bias + offset, size)))
+		return load_slowly(item, pointer, access, size);
+	if (object->cells || (object->used[false].blocks && 1U << object->shift != size))
+		return finish(item, pointer, access);
+	if (object->used[false].blocks)
+		use_map_mark(&object->used[false], offset / size);
+	return (struct abi_word){read_word(pointer, size), 0};
+}
+
+ALWAYS_INLINE void store_word(struct item *item, void *pointer, uint32_t access, size_t size,
+			      struct abi_word word, uint32_t origin,
+			      void (*finish)(struct item *, void *, uint32_t, uint64_t))
+{
+	struct object *object = &item->objects[access >> 16];
+	uint64_t offset = (uintptr_t)pointer - (uintptr_t)object->base;
+
+	if (UNLIKELY(word.shadow || !is_usual(object, offset, size, size, true))) {
+		store_slowly(item, pointer, access, word.data, word.shadow, origin);
+	} else if (object->local_block == size &&
+		   race_pass_local(item, &object->cells[offset / size], SITE_OF(access), true)) {
+		memset(object->shadow + offset, 0, size);
+		write_word(item, pointer, size, word.data, SHARED_LOCAL);
+	} else {
+		finish(item, pointer, access, word.data);
+	}
+}
+
+#define WORD_CALLS(size)                                                                          \
+	static __attribute__((noinline)) struct abi_word finish_load_##size(                      \
+		struct item *item, const void *pointer, uint32_t access)                          \
+	{                                                                                         \
+		return finish_load(item, pointer, access, size);                                  \
+	}                                                                                         \
+	static __attribute__((noinline)) void finish_store_##size(                                \
+		struct item *item, void *pointer, uint32_t access, uint64_t data)                 \
+	{                                                                                         \
+		finish_store(item, pointer, access, size, data);                                  \
+	}                                                                                         \
+	static struct abi_word load_##size(struct abi_item *item, const void *pointer,            \
+					   uint32_t access)                                       \
+	{                                                                                         \
+		return load_word(item_from_abi(item), pointer, access, size, finish_load_##size); \
+	}                                                                                         \
+	static void store_##size(struct abi_item *item, void *pointer, uint32_t access,           \
+				 uint64_t data, uint64_t shadow, uint32_t origin)                 \
+	{                                                                                         \
+		store_word(item_from_abi(item), pointer, access, size,                            \
+			   (struct abi_word){data, shadow}, origin, finish_store_##size);         \
 	}
 WORD_CALLS(1)
 WORD_CALLS(2)
@@ -529,69 +560,9 @@ static void fill(struct abi_item *abi, void *to, uint32_t access, uint64_t byte,
 		fill_place(item_from_abi(abi), &place, access, (int)byte);
 }
 
-static int64_t extend_sign(uint64_t value, size_t size)
-{
-	return size == 4 ? (int32_t)value : (int64_t)value;
-}
-
-static uint64_t combine_floats(enum abi_atomic operation, uint64_t old, uint64_t operand,
-			       size_t size)
-{
-	union {
-		uint64_t bits;
-		float single;
-		double real;
-	} a = {old}, b = {operand};
-	double x = size == 4 ? a.single : a.real, y = size == 4 ? b.single : b.real;
-
-	if (operation == ATOMIC_FMIN || operation == ATOMIC_FMAX)
-		return x != x || (operation == ATOMIC_FMIN ? y < x : y > x) ? operand : old;
-	if (size == 4)
-		a.single = operation == ATOMIC_FADD ? a.single + b.single : a.single - b.single;
-	else
-		a.real = operation == ATOMIC_FADD ? x + y : x - y;
-	return a.bits;
-}
-
-ALWAYS_INLINE uint64_t combine(const struct item *item, const struct abi_site *site, uint64_t old,
-			       uint64_t operand)
-{
-	bool is_less = extend_sign(operand, site->size) < extend_sign(old, site->size);
-
-	switch (site->operation) {
-	case ATOMIC_LOAD:
-		return old;
-	case ATOMIC_STORE:
-	case ATOMIC_EXCHANGE:
-		return operand;
-	case ATOMIC_COMPARE_EXCHANGE:
-		return old == item->abi.compare ? operand : old;
-	case ATOMIC_ADD:
-		return old + operand;
-	case ATOMIC_SUB:
-		return old - operand;
-	case ATOMIC_AND:
-		return old & operand;
-	case ATOMIC_OR:
-		return old | operand;
-	case ATOMIC_XOR:
-		return old ^ operand;
-	case ATOMIC_MIN:
-		return is_less ? operand : old;
-	case ATOMIC_MAX:
-		return is_less ? old : operand;
-	case ATOMIC_UMIN:
-		return operand < old ? operand : old;
-	case ATOMIC_UMAX:
-		return operand < old ? old : operand;
-	default:
-		return combine_floats(site->operation, old, operand, site->size);
-	}
-}
-
 /* Makes the operation's change. @return the old value */
-static uint64_t modify(struct item *item, const struct object *object, void *pointer,
-		       const struct abi_site *site, uint64_t operand)
+ALWAYS_INLINE uint64_t modify(struct item *item, const struct object *object, void *pointer,
+			      const struct abi_site *site, uint64_t operand)
 {
 	const struct run *run = item->group->run;
 	bool is_contended = (run->is_parallel || run->is_shared_with_host) &&
@@ -604,10 +575,10 @@ static uint64_t modify(struct item *item, const struct object *object, void *poi
 		if (site->size == 4) {
 			memcpy(&narrow, pointer, 4);
 			old = narrow;
-			new = (uint32_t)combine(item, site, old, operand);
+			new = (uint32_t)atomic_combine(site, old, item->abi.compare, operand);
 		} else {
 			memcpy(&old, pointer, 8);
-			new = combine(item, site, old, operand);
+			new = atomic_combine(site, old, item->abi.compare, operand);
 		}
 		if (new == old) {
 			item->has_polled |= site->flags & SITE_RESULT_USED;
@@ -658,8 +629,8 @@ static void modify_shadow(struct item *item, const struct place *place, uint32_t
 	store_shadow(item, object, place->offset, place->size, access, (uint8_t *)&shadow, origin);
 }
 
-static struct abi_word atomic(struct abi_item *abi, void *pointer, uint32_t access, uint32_t bits,
-			      uint64_t operand)
+static __attribute__((noinline)) struct abi_word
+atomic_slowly(struct abi_item *abi, void *pointer, uint32_t access, uint32_t bits, uint64_t operand)
 {
 	struct item *item = item_from_abi(abi);
 	const struct abi_site *site = item_get_site(item, SITE_OF(access));
@@ -690,11 +661,31 @@ static struct abi_word atomic(struct abi_item *abi, void *pointer, uint32_t acce
 	if (synchronises && reads)
 		sync_acquire(item, pointer, object_get_shared_space(object), site, mode);
 	record_access(item, object, place.offset, site->size, access, NULL, writes);
-	if (reads && writes && UNLIKELY(object->used[false].blocks))
+	if (reads && writes)
 		mark_used(object, place.offset, site->size, false);
 	if (synchronises && writes)
 		sync_release(item, pointer, object_get_shared_space(object), site, mode);
 	return old;
+}
+
+/* The commonest is one of many that count in a word, in a kernel whose atomics order nothing. */
+static struct abi_word atomic(struct abi_item *abi, void *pointer, uint32_t access, uint32_t mode,
+			      uint64_t operand)
+{
+	struct item *item = item_from_abi(abi);
+	const struct abi_site *site = item_get_site(item, SITE_OF(access));
+	const struct object *object = &item->objects[access >> 16];
+	uint64_t offset = (uintptr_t)pointer - (uintptr_t)object->base;
+
+	if (site->size != 4 || site->operation < ATOMIC_ADD || object->shift != 2 ||
+	    abi->operand_shadow || !is_usual(object, offset, 4, 4, true) || object->is_write_only ||
+	    item->group->run->kernel->tables->synchronises ||
+	    (*object->has_unwritten && read_word(object->shadow + object->bias + offset, 4)) ||
+	    !race_pass_atomic(item, object, offset, SITE_OF(access)))
+		return atomic_slowly(abi, pointer, access, mode, operand);
+	mark_used(object, offset, 4, false);
+	mark_used(object, offset, 4, true);
+	return (struct abi_word){modify(item, object, pointer, site, operand), 0};
 }
 
 static void set_origins(uint32_t *origins, uint32_t origin, uint64_t count)

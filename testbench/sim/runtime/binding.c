@@ -164,24 +164,37 @@ struct binding *binding_new(struct run *run)
 	return binding;
 }
 
-static size_t get_map_size(const struct object *object)
+static size_t count_blocks(const struct object *object)
 {
 	return (object->size >> object->shift) + 1;
 }
 
+/* Whether the launch is likely to use most of so many blocks. */
+static bool is_dense(const struct run *run, uint64_t n_blocks)
+{
+	return n_blocks / 64 < run->n_groups * run->shape.size &&
+	       (!run->launch->budget || n_blocks < 1 << 20);
+}
+
+static enum pages_use get_use_of_cells(const struct run *run, size_t size)
+{
+	return is_dense(run, size / sizeof(struct cell)) ? PAGES_DENSE : PAGES_SPARSE;
+}
+
 static void free_checks(struct binding *binding)
 {
-	for (size_t i = 0; i < binding->run->n_objects; i++) {
-		struct object *object = &binding->run->objects[i];
+	const struct run *run = binding->run;
 
-		if (binding->bound[i].cells_size)
-			pages_free(object->cells, binding->bound[i].cells_size);
+	for (size_t i = 0; i < run->n_objects; i++) {
+		struct object *object = &run->objects[i];
+		size_t size = binding->bound[i].cells_size;
+
+		pages_free_as(size ? object->cells : NULL, size, get_use_of_cells(run, size));
 		binding->bound[i].cells_size = 0;
 		object->cells = NULL;
-		for (int is_write = 0; is_write <= 1; is_write++) {
-			pages_free(object->used[is_write].blocks, get_map_size(object));
-			object->used[is_write].blocks = NULL;
-		}
+		for (int is_write = 0; is_write <= 1; is_write++)
+			use_map_free(&object->used[is_write], count_blocks(object),
+				     is_dense(run, count_blocks(object)));
 	}
 }
 
@@ -192,7 +205,8 @@ void binding_free(struct binding *binding)
 	free_checks(binding);
 	for (size_t i = 0; i < binding->run->n_objects; i++) {
 		pages_free(binding->bound[i].value, binding->run->objects[i].size);
-		pages_free(binding->bound[i].saved_data, binding->run->objects[i].size);
+		pages_free_as(binding->bound[i].saved_data, binding->run->objects[i].size,
+			      PAGES_COPY);
 		sim_memory_free(binding->bound[i].saved_memory);
 	}
 	free(binding->run->objects);
@@ -217,11 +231,10 @@ bool binding_save(struct binding *binding)
 
 		if (!bound->may_write)
 			continue;
-		bound->saved_data = pages_alloc(object->size);
+		bound->saved_data = pages_alloc_as(object->size, PAGES_COPY);
 		bound->saved_memory = sim_memory_new(object->size, true);
 		if (!bound->saved_data || !bound->saved_memory)
 			return false;
-		pages_expect_use(bound->saved_data, object->size);
 		memcpy(bound->saved_data, object->base, object->size);
 		sim_memory_copy(bound->saved_memory, 0, object->memory, object->bias, object->size);
 	}
@@ -232,16 +245,14 @@ static bool make_cells(struct binding *binding, uint32_t index)
 {
 	const struct run *run = binding->run;
 	struct object *object = &run->objects[index];
-	size_t n_cells = (object->memory->size >> object->shift) + 1;
+	size_t size = ((object->memory->size >> object->shift) + 1) * sizeof(struct cell);
 
 	if (object->cells || !binding->bound[index].may_write)
 		return true;
-	object->cells = pages_alloc(n_cells * sizeof(struct cell));
+	object->cells = pages_alloc_as(size, get_use_of_cells(run, size));
 	if (!object->cells)
 		return false;
-	binding->bound[index].cells_size = n_cells * sizeof(struct cell);
-	if (!run->launch->budget && n_cells / 64 < run->n_groups * run->shape.size)
-		pages_expect_use(object->cells, n_cells * sizeof(struct cell));
+	binding->bound[index].cells_size = size;
 	for (size_t i = 0; i < run->n_objects; i++)
 		if (run->objects[i].memory == object->memory)
 			run->objects[i].cells = object->cells;
@@ -262,12 +273,12 @@ bool binding_prepare(struct binding *binding)
 		object->shadow = object->memory->shadow;
 		object->origins = object->memory->origins;
 		object->has_unwritten = &object->memory->has_unwritten;
-		for (int is_write = 0; run->launch->wants_footprint && is_write <= 1; is_write++) {
-			object->used[is_write] =
-				(struct use_map){pages_alloc(get_map_size(object)), UINT64_MAX, 0};
-			if (!object->used[is_write].blocks)
+		for (int is_write = 0;
+		     run->launch->wants_footprint && is_write <= binding->bound[i].may_write;
+		     is_write++)
+			if (!use_map_init(&object->used[is_write], count_blocks(object),
+					  is_dense(run, count_blocks(object))))
 				return false;
-		}
 	}
 	return true;
 }
@@ -300,47 +311,7 @@ void binding_give_up(struct binding *binding)
 	restore(binding, true);
 }
 
-static bool list_ranges(const struct object *object, const struct use_map *map,
-			struct sim_ranges *ranges)
-{
-	size_t room = 0;
-
-	for (uint64_t block = map->begin; block < map->end;) {
-		const uint8_t *begin = memchr(map->blocks + block, 1, map->end - block), *end;
-		uint64_t last_byte;
-
-		if (!begin)
-			break;
-		end = memchr(begin, 0, map->blocks + map->end - begin);
-		block = end ? (uint64_t)(end - map->blocks) : map->end;
-		last_byte = block << object->shift;
-		if (!array_reserve(&ranges->items, &room, ranges->count + 1,
-				   sizeof(struct sim_range)))
-			return false;
-		ranges->items[ranges->count++] =
-			(struct sim_range){(size_t)(begin - map->blocks) << object->shift,
-					   last_byte < object->size ? last_byte : object->size};
-	}
-	return true;
-}
-
-static struct use_map unite_maps(struct use_map map, uint32_t index, bool is_write,
-				 const struct runner *runners, size_t n_runners)
-{
-	for (const struct runner *runner = runners; runner < runners + n_runners; runner++) {
-		for (size_t i = 0; i < runner->n_groups; i++) {
-			const struct use_map *part =
-				&runner->groups[i]->objects[index].used[is_write];
-
-			map.begin = part->begin < map.begin ? part->begin : map.begin;
-			map.end = part->end > map.end ? part->end : map.end;
-		}
-	}
-	return map;
-}
-
-bool binding_list_uses(const struct binding *binding, const struct runner *runners,
-		       size_t n_runners)
+bool binding_list_uses(const struct binding *binding)
 {
 	bool is_whole = true;
 
@@ -348,13 +319,11 @@ bool binding_list_uses(const struct binding *binding, const struct runner *runne
 		const struct object *object = &binding->run->objects[i];
 		struct sim_argument *argument = binding->bound[i].argument;
 
-		for (int is_write = 0; argument && is_write <= 1; is_write++) {
-			struct use_map map =
-				unite_maps(object->used[is_write], i, is_write, runners, n_runners);
-			struct sim_ranges *ranges = is_write ? &argument->written : &argument->read;
-
-			*ranges = (struct sim_ranges){0};
-			is_whole &= !map.blocks || list_ranges(object, &map, ranges);
+		if (argument) {
+			is_whole &= use_map_list(&object->used[false], object->shift, object->size,
+						 &argument->read);
+			is_whole &= use_map_list(&object->used[true], object->shift, object->size,
+						 &argument->written);
 		}
 	}
 	return is_whole;

@@ -27,7 +27,6 @@ void binding_restore(struct binding *binding);
 void binding_give_up(struct binding *binding);
 
 /* Sets `read` and `written` of the launch's arguments. */
-bool binding_list_uses(const struct binding *binding, const struct runner *runners,
-		       size_t n_runners);
+bool binding_list_uses(const struct binding *binding);
 
 #endif

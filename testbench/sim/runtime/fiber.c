@@ -2,13 +2,7 @@
 
 #include "testbench/sim/runtime/fiber.h"
 
-#include "testbench/sim/runtime/pages.h"
-
 #include <string.h>
-#include <sys/mman.h>
-
-#define MAX_KEPT 64
-#define MAX_KEPT_BYTES ((size_t)1 << 30) /* of address space; little of it has pages */
 
 /* swapcontext() would make a system call for the signal mask at each switch. */
 #if defined(__x86_64__)
@@ -76,17 +70,8 @@ __asm__(".text\n"
 #define NO_FIBERS
 #endif
 
-static struct {
-	struct {
-		void *stacks;
-		size_t size;
-	} blocks[MAX_KEPT];
-	size_t count, bytes;
-	bool lock;
-} kept;
-
 #ifdef NO_FIBERS
-/* Without stacks no launch starts, so the other two are never called. */
+/* No launch starts, so these two are never called. */
 #define HAVE_FIBERS false
 
 void *fiber_prepare(void *top, void (*main)(void *argument), void *argument)
@@ -116,52 +101,9 @@ void *fiber_prepare(void *top, void (*main)(void *argument), void *argument)
 }
 #endif
 
-/* Few sizes, so that one kernel's block serves the next. */
-static size_t round_size(size_t size)
+bool fiber_is_supported(void)
 {
-	size_t rounded = (size_t)1 << 20;
-
-	while (rounded < size)
-		rounded *= 2;
-	return rounded;
-}
-
-void *fiber_alloc_stacks(size_t size)
-{
-	void *stacks = NULL;
-
-	if (!HAVE_FIBERS)
-		return NULL;
-	size = round_size(size);
-	spin_lock(&kept.lock);
-	for (size_t i = kept.count; !stacks && i-- > 0;) {
-		if (kept.blocks[i].size != size)
-			continue;
-		stacks = kept.blocks[i].stacks;
-		kept.blocks[i] = kept.blocks[--kept.count];
-		kept.bytes -= size;
-	}
-	spin_unlock(&kept.lock);
-	if (!stacks) {
-		stacks = pages_alloc(size);
-		if (stacks)
-			madvise(stacks, size, MADV_NOHUGEPAGE);
-	}
-	return stacks;
-}
-
-void fiber_free_stacks(void *stacks, size_t size)
-{
-	size = round_size(size);
-	spin_lock(&kept.lock);
-	if (stacks && kept.count < MAX_KEPT && kept.bytes + size <= MAX_KEPT_BYTES) {
-		kept.blocks[kept.count].stacks = stacks;
-		kept.blocks[kept.count++].size = size;
-		kept.bytes += size;
-		stacks = NULL;
-	}
-	spin_unlock(&kept.lock);
-	pages_free(stacks, size);
+	return HAVE_FIBERS;
 }
 
 uint64_t fiber_enter_float_mode(bool flushes_denormals)

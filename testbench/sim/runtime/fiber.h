@@ -1,4 +1,4 @@
-/* Stacks, and switching between them. */
+/* Switching between stacks. */
 #ifndef SIM_RUNTIME_FIBER_H
 #define SIM_RUNTIME_FIBER_H
 
@@ -6,9 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Room for stacks, with any contents. Some that is freed is kept for the next launch. */
-void *fiber_alloc_stacks(size_t size);
-void fiber_free_stacks(void *stacks, size_t size);
+/* On this processor. */
+bool fiber_is_supported(void);
 
 /*
  * @p main must not return, and @p top is aligned to 16 bytes.

@@ -73,7 +73,7 @@ struct group *group_new(struct runner *runner)
 	group->abi.pointers = calloc(run->n_objects, sizeof(void *));
 	group->queue = calloc(4 * size, sizeof(void *));
 	group->n_arrived_in_sub_group = calloc(size, sizeof(uint32_t));
-	group->stacks = fiber_alloc_stacks(size * get_fiber_size(run));
+	group->stacks = pages_alloc_as(size * get_fiber_size(run), PAGES_STACKS);
 	if (!group->objects || !group->abi.pointers || !group->queue ||
 	    !group->n_arrived_in_sub_group || !group->stacks)
 		goto fail;
@@ -99,7 +99,7 @@ void group_free(struct group *group)
 {
 	if (!group)
 		return;
-	fiber_free_stacks(group->stacks, group->abi.size * get_fiber_size(group->run));
+	pages_free_as(group->stacks, group->abi.size * get_fiber_size(group->run), PAGES_STACKS);
 	pages_free(group->local_memory, group->local_memory_size);
 	free(group->copies);
 	free(group->n_arrived_in_sub_group);
@@ -149,6 +149,9 @@ void group_start(struct group *group, uint64_t index, uint64_t position)
 	group->abi.group_id[0] = index % n_groups[0];
 	group->abi.group_id[1] = index / n_groups[0] % n_groups[1];
 	group->abi.group_id[2] = index / n_groups[0] / n_groups[1];
+	for (int i = 0; i < 3; i++)
+		group->first_id[i] = group->abi.global_offset[i] +
+				     group->abi.group_id[i] * group->abi.local_size[i];
 	group->index = index;
 	group->position = position;
 	group->clock = index << group->run->group_shift | RECORD_TICK;
@@ -160,7 +163,8 @@ void group_start(struct group *group, uint64_t index, uint64_t position)
 	group->rotation = draw_rotation(group, group->abi.size);
 	group->n_started = group->n_ended = group->polls = group->samples = 0;
 	group->work = group->n_events = 0;
-	group->is_clock_spent = group->has_diverged = group->is_barrier_wide = false;
+	group->has_arrivals = group->is_clock_spent = group->has_diverged = group->is_barrier_wide =
+		false;
 	group->barrier_release = NULL;
 	group->current = NULL;
 	group->state = GROUP_RUNNING;
@@ -175,6 +179,7 @@ ALWAYS_INLINE void enqueue(struct group *group, struct item *item)
 	group->queue[at < group->abi.size ? at : at - group->abi.size] = item;
 }
 
+/* Any time since it last ran will do for its stamp, as long as it is past the barrier. */
 ALWAYS_INLINE struct item *dequeue(struct group *group)
 {
 	struct item *item = group->queue[group->queue_head];
@@ -182,6 +187,7 @@ ALWAYS_INLINE struct item *dequeue(struct group *group)
 	group->queue_count--;
 	if (++group->queue_head == group->abi.size)
 		group->queue_head = 0;
+	item->stamp = group->clock | (item->stamp & RECORD_ITEM);
 	return item;
 }
 
@@ -203,9 +209,9 @@ static void pass_barrier(struct group *group, struct item *const *items, size_t 
 }
 
 /* Lets @p items go on, which all wait at the same place. */
-static void release(struct group *group, struct item *const *items, size_t count)
+static void release(struct group *group, struct item *const *items, size_t count,
+		    const struct arrival *arrival)
 {
-	const struct arrival *arrival = &items[0]->arrival;
 	uint32_t first;
 
 	if (arrival->complete) {
@@ -217,9 +223,24 @@ static void release(struct group *group, struct item *const *items, size_t count
 	}
 	group->changes[SHARED_LOCAL]++;
 	first = draw_rotation(group, count);
-	for (size_t i = first; i < first + count; i++)
-		enqueue(group, items[count == group->abi.size ? group->run->item_order[i].linear
-							      : i % count]);
+	if (count < group->abi.size) {
+		for (size_t i = first; i < first + count; i++)
+			enqueue(group, items[i % count]);
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		group->queue[i] = items[group->run->item_order[first + i].linear];
+	group->queue_head = 0;
+	group->queue_count = count;
+}
+
+/* From now on work-items may wait at different places. */
+static void give_arrivals(struct group *group)
+{
+	for (size_t i = 0; !group->has_arrivals && group->n_arrived && i < group->abi.size; i++)
+		if (group->blocked[i])
+			group->blocked[i]->arrival = group->barrier;
+	group->has_arrivals = true;
 }
 
 static bool is_same_arrival(const struct arrival *a, const struct arrival *b)
@@ -270,6 +291,7 @@ static __attribute__((noinline)) void resolve_divergence(struct group *group)
 {
 	bool is_sub_group = group->n_arrived + group->n_ended < group->abi.size;
 
+	give_arrivals(group);
 	for (;;) {
 		struct item *first = NULL;
 
@@ -282,7 +304,7 @@ static __attribute__((noinline)) void resolve_divergence(struct group *group)
 		}
 		if (!first)
 			break;
-		release(group, group->members, take_members(group, first));
+		release(group, group->members, take_members(group, first), &first->arrival);
 	}
 }
 
@@ -326,7 +348,7 @@ ALWAYS_INLINE struct item *pick(struct group *group)
 	return dequeue(group);
 }
 
-ALWAYS_INLINE void switch_away(struct item *item)
+static __attribute__((noinline)) void switch_to_any(struct item *item)
 {
 	struct group *group = item->group;
 	struct item *next = pick(group);
@@ -334,6 +356,25 @@ ALWAYS_INLINE void switch_away(struct item *item)
 	if (next != item)
 		fiber_switch(&item->stack_pointer,
 			     next ? next->stack_pointer : group->runner->stack_pointer);
+}
+
+/* Every switch is a call in the tail, so that a work-item goes straight on in its kernel. */
+ALWAYS_INLINE void switch_away(struct item *item)
+{
+	struct group *group = item->group;
+	struct item *next;
+
+	if (group->n_started < group->abi.size || group->queue_count < 2) {
+		switch_to_any(item);
+		return;
+	}
+	next = dequeue(group);
+	__builtin_prefetch(group->queue[group->queue_head]);
+	__builtin_prefetch((char *)group->queue[group->queue_head] - group->stack_depth);
+	__builtin_prefetch((char *)group->queue[group->queue_head] - group->stack_depth + 64);
+	group->stack_depth = (char *)next - (char *)next->stack_pointer;
+	if (next != item)
+		fiber_switch(&item->stack_pointer, next->stack_pointer);
 }
 
 static void pause_group(struct item *item, enum group_state state)
@@ -344,14 +385,12 @@ static void pause_group(struct item *item, enum group_state state)
 
 ALWAYS_INLINE void start_item(struct item *item, struct group *group, const struct run *run)
 {
-	const struct abi_group *shape = &group->abi;
 	struct local_id id = run->item_order[group->rotation + group->n_started++];
 	uint64_t local[3] = {id.x, id.y, id.z};
 
 	for (int i = 0; i < 3; i++) {
 		item->abi.local_id[i] = local[i];
-		item->abi.global_id[i] = shape->global_offset[i] +
-					 shape->group_id[i] * shape->local_size[i] + local[i];
+		item->abi.global_id[i] = group->first_id[i] + local[i];
 	}
 	item->abi.local_linear_id = id.linear;
 	item->abi.fuel = FUEL;
@@ -394,10 +433,9 @@ void group_resume(struct group *group)
 	fiber_switch(&group->runner->stack_pointer, item->stack_pointer);
 }
 
-static void arrive_in_sub_group(struct group *group, const struct item *item)
+static void release_if_all_agree(struct group *group, const struct item *item, uint32_t *n_arrived)
 {
 	uint32_t count, first = get_scope(item, &count);
-	uint32_t *n_arrived = &group->n_arrived_in_sub_group[first / group->abi.sub_group_size];
 	struct item **items = &group->blocked[first];
 
 	if (++*n_arrived < count)
@@ -405,7 +443,7 @@ static void arrive_in_sub_group(struct group *group, const struct item *item)
 	for (size_t i = 0; i < count; i++)
 		if (!is_same_arrival(&items[i]->arrival, &item->arrival))
 			return;
-	release(group, items, count);
+	release(group, items, count, &item->arrival);
 	memset(items, 0, count * sizeof(*items));
 	*n_arrived = 0;
 }
@@ -413,37 +451,59 @@ static void arrive_in_sub_group(struct group *group, const struct item *item)
 void group_wait(struct item *item)
 {
 	struct group *group = item->group;
+	uint64_t id = item->abi.local_linear_id;
 
+	give_arrivals(group);
+	group->blocked[id] = item;
+	release_if_all_agree(
+		group, item,
+		item->arrival.is_sub_group
+			? &group->n_arrived_in_sub_group[id / group->abi.sub_group_size]
+			: &group->n_arrived);
+	switch_away(item);
+}
+
+/* The first or the last to come, or one that is at odds with the others. */
+static __attribute__((noinline)) void arrive(struct item *item, uint32_t site, uint32_t mode,
+					     uint64_t iterations)
+{
+	struct group *group = item->group;
+	struct arrival arrival = {site,
+				  item_get_site(item, site)->operation,
+				  {.bits = mode},
+				  .iterations = iterations};
+
+	if (group->has_arrivals || arrival.is_sub_group ||
+	    (group->n_arrived && !is_same_arrival(&arrival, &group->barrier))) {
+		item->arrival = arrival;
+		group_wait(item);
+		return;
+	}
+	group->barrier = arrival;
 	group->blocked[item->abi.local_linear_id] = item;
-	if (item->arrival.is_sub_group) {
-		arrive_in_sub_group(group, item);
-	} else {
-		if (!group->n_arrived++) {
-			group->first_arrival = item->arrival;
-			group->arrivals_differ = false;
-		}
-		group->arrivals_differ |= !is_same_arrival(&item->arrival, &group->first_arrival);
-		if (group->n_arrived == group->abi.size && !group->arrivals_differ) {
-			release(group, group->blocked, group->abi.size);
-			memset(group->blocked, 0, group->abi.size * sizeof(void *));
-			group->n_arrived = 0;
-		}
+	if (++group->n_arrived == group->abi.size) {
+		release(group, group->blocked, group->abi.size, &arrival);
+		memset(group->blocked, 0, group->abi.size * sizeof(void *));
+		group->n_arrived = 0;
 	}
 	switch_away(item);
-	item->stamp = group->clock | (item->stamp & RECORD_ITEM);
 }
 
 /* The site's `operation` is 1 for the barrier of a sub-group. */
 static void barrier(struct abi_item *abi, uint32_t site, uint32_t mode, uint64_t iterations)
 {
 	struct item *item = item_from_abi(abi);
+	struct group *group = item->group;
 
-	item->arrival.site = site;
-	item->arrival.is_sub_group = item_get_site(item, site)->operation;
-	item->arrival.mode.bits = mode;
-	item->arrival.iterations = iterations;
-	item->arrival.complete = NULL;
-	group_wait(item);
+	if (UNLIKELY(!group->n_arrived || group->has_arrivals ||
+		     group->n_arrived + 1 == group->abi.size || group->barrier.site != site ||
+		     group->barrier.mode.bits != mode || group->barrier.iterations != iterations)) {
+		arrive(item, site, mode, iterations);
+		return;
+	}
+	group->blocked[abi->local_linear_id] = item;
+	group->n_arrived++;
+	switch_away(item);
 }
 
 static void fence(struct abi_item *abi, uint32_t site, uint32_t mode)

@@ -6,6 +6,7 @@
 #include "testbench/sim/runtime/builtin-call.h"
 #include "testbench/sim/runtime/dispatch.h"
 #include "testbench/sim/runtime/explain.h"
+#include "testbench/sim/runtime/fiber.h"
 #include "testbench/sim/runtime/group.h"
 #include "testbench/sim/runtime/race.h"
 #include "testbench/sim/runtime/sync.h"
@@ -150,8 +151,7 @@ static void conclude(struct run *run, struct binding *binding, const struct runn
 	output_print(run, runners, n_runners);
 	if (run->stop != STOP_NONE) {
 		result->end = SIM_STOPPED;
-	} else if (run->launch->wants_footprint &&
-		   !binding_list_uses(binding, runners, n_runners)) {
+	} else if (run->launch->wants_footprint && !binding_list_uses(binding)) {
 		result->end = SIM_STOPPED;
 		result->cause = out_of_memory;
 	}
@@ -192,7 +192,9 @@ struct sim_result sim_run(const struct sim_launch *launch)
 	struct sim_launch whole = *launch;
 	struct binding *binding;
 
-	if (launch->n_arguments < run.kernel->tables->n_parameters)
+	if (!fiber_is_supported())
+		result.cause = "the simulator runs only on x86-64 and AArch64";
+	else if (launch->n_arguments < run.kernel->tables->n_parameters)
 		result.cause = "not all of its arguments are known";
 	else if (launch->n_arguments + run.kernel->tables->n_objects > ABI_MAX_OBJECTS)
 		result.cause = "it can reach too many allocations";

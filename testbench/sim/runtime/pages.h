@@ -1,5 +1,4 @@
-/* Zeroed memory that costs nothing until it is used, and a lock that the layer's shim does not see.
- */
+/* The runtime's memory, and a lock that the layer's shim does not see. */
 #ifndef SIM_RUNTIME_PAGES_H
 #define SIM_RUNTIME_PAGES_H
 
@@ -7,11 +6,32 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Aligned for any OpenCL type. @return NULL if there is none */
-void *pages_alloc(size_t size);
-void pages_free(void *pages, size_t size);
+enum pages_use {
+	PAGES_SPARSE, /* zeros that cost nothing until they are used */
+	PAGES_DENSE,  /* zeros, most of which are about to be used */
+	PAGES_COPY,   /* any contents, all of which are about to be written */
+	PAGES_STACKS, /* any contents, little of which is used */
+};
 
-/* Most of it is about to be used, so large pages would pay. */
+/*
+ * Aligned for any OpenCL type. All but sparse memory is kept for the next launch when it is freed,
+ * up to a limit, since faulting pages in costs more than the checks that use them.
+ * @return NULL if there is none
+ */
+void *pages_alloc_as(size_t size, enum pages_use use);
+void pages_free_as(void *pages, size_t size, enum pages_use use);
+
+static inline void *pages_alloc(size_t size)
+{
+	return pages_alloc_as(size, PAGES_SPARSE);
+}
+
+static inline void pages_free(void *pages, size_t size)
+{
+	pages_free_as(pages, size, PAGES_SPARSE);
+}
+
+/* Of sparse memory: most is about to be used after all, so large pages would pay. */
 void pages_expect_use(void *pages, size_t size);
 
 void pages_clear(void *pages, size_t size);

@@ -266,19 +266,14 @@ static uint64_t lock_cell(struct cell *cell)
 	}
 }
 
-/* Whether the cell already says that several groups make such accesses, and none of another kind.
- */
+/* Whether the cell already says that several groups read it in this way, and none writes it. */
 ALWAYS_INLINE bool is_saturated(const struct run *run, const struct cell *cell, uint32_t site)
 {
-	uint64_t write = __atomic_load_n(&cell->write, __ATOMIC_RELAXED);
 	uint64_t read = __atomic_load_n(&cell->read, __ATOMIC_RELAXED);
 	const uint8_t *kinds = run->kernel->access_kinds;
 
-	if (!write)
-		return (read & RECORD_OTHER_GROUPS) && kinds[read & RECORD_SITE] == kinds[site] &&
-		       kinds[site] < ACCESS_ATOMIC_WRITE;
-	return !read && (write & RECORD_OTHER_GROUPS) && (write & RECORD_SITE) == site &&
-	       !(run->kernel->sites[site].flags & SITE_GROUP_SCOPE);
+	return (read & RECORD_OTHER_GROUPS) && !__atomic_load_n(&cell->write, __ATOMIC_RELAXED) &&
+	       kinds[read & RECORD_SITE] == kinds[site];
 }
 
 /* Whether the cell has no record but the work-item's own, so that a plain access cannot race. */
@@ -288,8 +283,9 @@ ALWAYS_INLINE bool is_unshared(const struct item *item, uint64_t write, uint64_t
 	       (!read || !((read ^ item->stamp) >> 16));
 }
 
-void race_check_cells(struct item *item, const struct object *object, uint64_t offset,
-		      uint64_t size, uint32_t site, const void *data)
+static __attribute__((noinline)) void check_cells(struct item *item, const struct object *object,
+						  uint64_t offset, uint64_t size, uint32_t site,
+						  const void *data)
 {
 	const struct run *run = item->group->run;
 	struct cell *cell = &object->cells[(offset + object->bias) >> object->shift];
@@ -302,7 +298,7 @@ void race_check_cells(struct item *item, const struct object *object, uint64_t o
 	for (; cell <= last; cell++) {
 		uint64_t write;
 
-		if (kind != ACCESS_WRITE && object->space != SPACE_LOCAL &&
+		if (kind < ACCESS_ATOMIC_WRITE && object->space != SPACE_LOCAL &&
 		    is_saturated(run, cell, site))
 			continue;
 		write = locks ? lock_cell(cell) : cell->write;
@@ -317,6 +313,35 @@ void race_check_cells(struct item *item, const struct object *object, uint64_t o
 			cell->read = record;
 		__atomic_store_n(&cell->write, write, __ATOMIC_RELEASE);
 	}
+}
+
+/* The commonest access is a plain one to a cell that no other work-item has used. */
+void race_check_cells(struct item *item, const struct object *object, uint64_t offset,
+		      uint64_t size, uint32_t site, const void *data)
+{
+	struct cell *cell = &object->cells[(offset + object->bias) >> object->shift];
+	const struct run *run = item->group->run;
+	uint64_t write = 0;
+
+	if (size != 1U << object->shift || (offset & (size - 1)) || !object->is_plain ||
+	    (run->is_parallel &&
+	     !__atomic_compare_exchange_n(&cell->write, &write, RECORD_LOCKED, false,
+					  __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))) {
+		check_cells(item, object, offset, size, site, data);
+		return;
+	}
+	if (!run->is_parallel)
+		write = cell->write;
+	if (!is_unshared(item, write, cell->read)) {
+		__atomic_store_n(&cell->write, write, __ATOMIC_RELEASE);
+		check_cells(item, object, offset, size, site, data);
+		return;
+	}
+	if (run->kernel->access_kinds[site] == ACCESS_WRITE)
+		write = item->stamp | site;
+	else
+		cell->read = item->stamp | site;
+	__atomic_store_n(&cell->write, write, __ATOMIC_RELEASE);
 }
 
 void race_free(struct runner *runner)

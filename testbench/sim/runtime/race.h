@@ -48,12 +48,27 @@ ALWAYS_INLINE bool race_pass_local(const struct item *item, struct cell *cell, u
 	return true;
 }
 
-/* Records an aligned access if it is of one block of local memory, and cannot race. */
-ALWAYS_INLINE bool race_pass(const struct item *item, const struct object *object, uint64_t offset,
-			     size_t size, uint32_t site, bool is_write)
+/* Records an atomic update of one block, if all that its cell holds came from the same site. */
+ALWAYS_INLINE bool race_pass_atomic(const struct item *item, const struct object *object,
+				    uint64_t offset, uint32_t site)
 {
-	return object->local_block == size &&
-	       race_pass_local(item, &object->cells[offset / size], site, is_write);
+	struct cell *cell = &object->cells[(offset + object->bias) >> object->shift];
+	uint64_t floor = item->group->floor[SHARED_LOCAL], span = item->group->span[SHARED_LOCAL];
+	uint64_t write = __atomic_load_n(&cell->write, __ATOMIC_RELAXED);
+
+	if (object->space != SPACE_LOCAL)
+		return !cell->read && (write & RECORD_OTHER_GROUPS) &&
+		       (write & RECORD_SITE) == site &&
+		       !(item_get_site(item, site)->flags & SITE_GROUP_SCOPE);
+	if (cell->read - floor < span)
+		return false;
+	if (write - floor >= span)
+		cell->write = item->stamp | site;
+	else if ((write & RECORD_SITE) != site)
+		return false;
+	else if (record_is_other(write, item))
+		cell->write = write | RECORD_MANY;
+	return true;
 }
 
 ALWAYS_INLINE void race_check(struct item *item, const struct object *object, uint64_t offset,

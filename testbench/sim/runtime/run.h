@@ -9,6 +9,7 @@
 #define SIM_RUNTIME_RUN_H
 
 #include "testbench/sim/runtime/builtin.h"
+#include "testbench/sim/runtime/footprint.h"
 #include "testbench/sim/runtime/kernel.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -41,12 +42,6 @@ enum shared_space {
 /* The latest write to a block of memory, and a read since then. */
 struct cell {
 	uint64_t write, read;
-};
-
-/* The blocks of an argument that were read, or written. */
-struct use_map {
-	uint8_t *blocks;
-	uint64_t begin, end; /* in blocks */
 };
 
 /* A buffer or a variable, as one resident group sees it. */
@@ -95,12 +90,13 @@ struct item_sync {
 	uint64_t sub_group_floor[N_SHARED];
 };
 
+/* All that a barrier and a checked access use of it is in its first cache line. */
 struct item {
-	struct abi_item abi;
 	struct object *objects;
 	struct group *group;
 	uint64_t stamp;
 	void *stack_pointer;
+	struct abi_item abi;
 	bool has_polled; /* it has read what another may change, and changed nothing */
 	uint32_t n_copies;
 	struct arrival arrival;
@@ -134,6 +130,7 @@ struct group {
 	bool is_clock_spent;
 
 	uint64_t index, position; /* among all groups, and in the order of running */
+	uint64_t first_id[3];
 	uint64_t work, n_events;
 	enum group_state state;
 
@@ -144,12 +141,14 @@ struct group {
 	struct item **blocked; /* by local index; NULL for the others */
 	struct item **members; /* room for a list of them */
 	uint32_t n_arrived, *n_arrived_in_sub_group;
-	struct arrival first_arrival;
-	bool arrivals_differ, has_diverged;
+	struct arrival barrier; /* where all that are blocked wait, unless `has_arrivals` */
+	bool has_arrivals;	/* each that is blocked has its own */
+	bool has_diverged;
 	struct builtin_call **calls;
 
 	uint8_t *stacks;
 	uint32_t n_fibers;
+	size_t stack_depth; /* of the latest work-item to go on, and so likely of the next */
 	struct item *free_items;
 	uint8_t *local_memory;
 	size_t local_memory_size;
@@ -218,7 +217,7 @@ static inline void run_stop(struct run *run, enum run_stop reason)
 
 static inline struct item *item_from_abi(struct abi_item *abi)
 {
-	return (struct item *)abi;
+	return (struct item *)((char *)abi - offsetof(struct item, abi));
 }
 
 static inline const struct abi_site *item_get_site(const struct item *item, uint32_t site)
