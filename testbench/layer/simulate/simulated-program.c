@@ -117,35 +117,15 @@ static struct sim_dialect ask_dialect(const struct context *context)
 
 /* Starting the simulator's build. These run without the lock, on a recipe that does not change. */
 
-/* A source that was built elsewhere, or before a change of folder, may include files from there. */
-static char *options_of(const struct recipe_text *source)
-{
-	char *here = getcwd(NULL, 0), *options = NULL;
-	bool has_moved =
-		here && strcmp(here, source->directory) != 0 && !strpbrk(source->directory, "\"\\");
-
-	free(here);
-	if (!has_moved)
-		return strdup(source->label);
-	return asprintf(&options, "%s -I\"%s\"", source->label, source->directory) < 0 ? NULL
-										       : options;
-}
-
+/* The source may have been built elsewhere, or before a change of folder. */
 static struct sim_program *start_source(const struct recipe_text *source,
 					const struct sim_header *headers, size_t n_headers,
 					const struct sim_dialect *dialect)
 {
-	char *options = options_of(source);
-	struct sim_program *part =
-		options ? sim_program_new(&(struct sim_source){.text = source->text,
-							       .options = options,
-							       .headers = headers,
-							       .n_headers = n_headers,
-							       .dialect = dialect})
-			: NULL;
+	const char *const folders[] = {source->directory, NULL};
 
-	free(options);
-	return part;
+	return sim_program_new(&(struct sim_source){source->text, source->label, headers, n_headers,
+						    dialect, folders});
 }
 
 /* NULL if memory ran out. */

@@ -15,6 +15,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Object.h>
 #include <llvm/Config/llvm-config.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,10 +26,23 @@
 #define INSTCOMBINE "instcombine"
 #endif
 
-#define DEBUG_PASSES "always-inline,globaldce"
-#define PASSES                                                                                  \
-	"always-inline,globaldce,cgscc(inline,function(sroa,early-cse,simplifycfg," INSTCOMBINE \
-	")),globaldce,function(loop-mssa(licm),early-cse<memssa>,adce,simplifycfg)"
+/* Past this, good code takes many seconds to generate. */
+#define MAX_OPTIMISED_INSTRUCTIONS 100000
+
+struct pipeline {
+	const char *passes;
+	LLVMCodeGenOptLevel level;
+};
+
+static const struct pipeline debug_pipeline = {"always-inline,globaldce", LLVMCodeGenLevelNone};
+
+static const struct pipeline quick_pipeline = {
+	"always-inline,globaldce,function(sroa,early-cse,adce,simplifycfg)", LLVMCodeGenLevelNone};
+
+static const struct pipeline full_pipeline = {
+	"always-inline,globaldce,cgscc(inline,function(sroa,early-cse,simplifycfg," INSTCOMBINE
+	")),globaldce,function(loop-mssa(licm),early-cse<memssa>,adce,simplifycfg)",
+	LLVMCodeGenLevelLess};
 
 static struct message make_result(const char *data, size_t size)
 {
@@ -96,6 +110,24 @@ static void verify(LLVMModuleRef module)
 
 	if (LLVMVerifyModule(module, LLVMReturnStatusAction, &error))
 		job_fail("the instrumented code is not valid: %s", error);
+}
+
+/* A kernel without loops spends its time in the runtime's checks, however good its own code is. */
+static const struct pipeline *choose_pipeline(LLVMModuleRef module)
+{
+	size_t size, count = 0;
+	const char *tables =
+		LLVMGetAsString(LLVMGetInitializer(LLVMGetNamedGlobal(module, ABI_TABLES)), &size);
+
+	if (!tables[offsetof(struct abi_tables, has_loops)])
+		return &quick_pipeline;
+	for (LLVMBasicBlockRef block =
+		     LLVMGetFirstBasicBlock(LLVMGetNamedFunction(module, ABI_ENTRY));
+	     block; block = LLVMGetNextBasicBlock(block))
+		for (LLVMValueRef at = LLVMGetFirstInstruction(block); at;
+		     at = LLVMGetNextInstruction(at))
+			count++;
+	return count > MAX_OPTIMISED_INSTRUCTIONS ? &quick_pipeline : &full_pipeline;
 }
 
 static void hide_functions(LLVMModuleRef module)
@@ -180,8 +212,7 @@ struct message back_end_build(const struct message *request, enum back_end_stage
 {
 	bool for_debugger = message_find(request, FIELD_DEBUG_PATH).data;
 	LLVMModuleRef module = module_load(request);
-	LLVMTargetMachineRef machine = pocl_library_make_machine(
-		for_debugger ? LLVMCodeGenLevelNone : LLVMCodeGenLevelLess);
+	LLVMTargetMachineRef machine = pocl_library_make_machine(LLVMCodeGenLevelNone);
 	struct instrument_options options = {
 		.kernel = find_kernel(module, message_find(request, FIELD_KERNEL).data),
 		.machine = machine,
@@ -202,12 +233,16 @@ struct message back_end_build(const struct message *request, enum back_end_stage
 	if (stage == STAGE_INSTRUMENTED)
 		return print_module(module);
 	verify(module);
+
+	const struct pipeline *pipeline = for_debugger ? &debug_pipeline : choose_pipeline(module);
+
+	machine = pocl_library_make_machine(pipeline->level);
 	if (for_debugger)
 		module = point_at_sources(module, request);
 	hide_functions(module);
 	module_run_passes(module, "globaldce", machine);
 	pocl_library_bind(module);
-	module_run_passes(module, for_debugger ? DEBUG_PASSES : PASSES, machine);
+	module_run_passes(module, pipeline->passes, machine);
 	if (stage == STAGE_OPTIMISED)
 		return print_module(module);
 

@@ -236,6 +236,10 @@ static void define_adaptor(LLVMModuleRef module, LLVMValueRef adaptor, LLVMValue
 		arguments[i] = coerce(builder, value, types[i]);
 	}
 
+	/* Unoptimised code would give each copy a part of the kernel's stack. */
+	LLVMRemoveEnumAttributeAtIndex(builtin, LLVMAttributeFunctionIndex,
+				       module_get_attribute_kind("alwaysinline"));
+
 	LLVMValueRef callee =
 		LLVMGetNamedFunction(module, name) ?: LLVMAddFunction(module, name, type);
 	LLVMValueRef call = LLVMBuildCall2(builder, type, callee, arguments, count, "");
