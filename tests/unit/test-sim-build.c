@@ -162,6 +162,20 @@ START_TEST(macros_are_the_devices_and_sub_groups_compile_all_the_same)
 }
 END_TEST
 
+START_TEST(a_kernel_for_a_debugger_is_another_one)
+{
+	struct sim_program *program = build((struct sim_source){
+		.text = "kernel void k(global float *x) { size_t i = get_global_id(0); x[i] = sin(x[i]); }"});
+	const char *cause = NULL;
+	struct sim_kernel *kernel = sim_program_get_kernel(program, "k", true, &cause);
+
+	ck_assert_msg(kernel, "%s", cause);
+	ck_assert_ptr_eq(sim_program_get_kernel(program, "k", true, &cause), kernel);
+	ck_assert_ptr_ne(sim_program_get_kernel(program, "k", false, &cause), kernel);
+	sim_program_free(program);
+}
+END_TEST
+
 START_TEST(each_failure_has_its_cause)
 {
 	expect_cause(build((struct sim_source){.text = "\nkernel void k(void) { y = 1; }"}), "k",
@@ -232,6 +246,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, a_settled_program_needs_its_headers_no_longer);
 	tcase_add_test(tests, units_are_linked_and_see_the_headers_that_they_are_given);
 	tcase_add_test(tests, macros_are_the_devices_and_sub_groups_compile_all_the_same);
+	tcase_add_test(tests, a_kernel_for_a_debugger_is_another_one);
 	tcase_add_test(tests, each_failure_has_its_cause);
 	tcase_add_test(tests, the_program_sees_no_child_and_shares_nothing_with_the_compiler);
 	tcase_add_test(tests, the_program_may_take_over_the_descriptors_of_a_job);

@@ -22,7 +22,7 @@
 #include <string.h>
 
 #define MAX_PRIVATE_SIZE (64 << 20)
-#define LIBRARY_STACK (128 << 10) /* for PoCL's built-ins */
+#define LIBRARY_STACK (64 << 10) /* for PoCL's built-ins */
 
 static bool is_trap(LLVMValueRef instruction)
 {

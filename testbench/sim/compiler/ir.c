@@ -101,8 +101,11 @@ void ir_go_after(struct ir *ir, LLVMValueRef instruction)
 
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value)
 {
-	if (value && LLVMGetFirstUse(instruction))
+	/* Debug info may refer to it, which does not count as a use. */
+	if (value && LLVMTypeOf(value) == LLVMTypeOf(instruction))
 		LLVMReplaceAllUsesWith(instruction, value);
+	else if (LLVMTypeOf(instruction) != LLVMVoidType())
+		LLVMReplaceAllUsesWith(instruction, LLVMGetUndef(LLVMTypeOf(instruction)));
 	/* It is not deleted, so that no other value gets its address, and with that its note. */
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
 		LLVMValueRef operand = LLVMGetOperand(instruction, i);
