@@ -54,6 +54,11 @@ static LLVMValueRef call_atomic(struct ir *ir, LLVMValueRef call)
 	mode = make_mode(ir, LLVMGetOperand(call, ATOMIC_ORDER), scope, NULL,
 			 LLVMGetOperand(call, ATOMIC_FAILURE_ORDER));
 	if (site.operation == ATOMIC_COMPARE_EXCHANGE) {
+		/* One that fails only reads, which the next site stands for. */
+		struct abi_site failed = site;
+
+		failed.operation = ATOMIC_LOAD;
+		tables_add_site(ir, failed);
 		shadow_check(ir, LLVMGetOperand(call, ATOMIC_COMPARE), SITE_UNINITIALISED_BRANCH);
 		ir_store(ir, ir_to_word(ir, LLVMGetOperand(call, ATOMIC_COMPARE)), ir->item,
 			 offsetof(struct abi_item, compare));

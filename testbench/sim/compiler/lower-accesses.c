@@ -95,6 +95,15 @@ static LLVMValueRef access_set(struct ir *ir, LLVMValueRef access, LLVMValueRef 
 	return vector;
 }
 
+static bool is_overwritten(LLVMValueRef load)
+{
+	LLVMValueRef next = LLVMGetNextInstruction(load);
+
+	while (LLVMIsAShuffleVectorInst(next))
+		next = LLVMGetNextInstruction(next);
+	return LLVMIsAStoreInst(next) && LLVMGetOperand(next, 1) == LLVMGetOperand(load, 0);
+}
+
 /* Clang loads the whole vector to read a component, and stores all of it back to change one. */
 static void narrow(struct ir *ir, LLVMValueRef load)
 {
@@ -103,6 +112,11 @@ static void narrow(struct ir *ir, LLVMValueRef load)
 	unsigned int lanes = ir_count_lanes(LLVMTypeOf(load));
 	uint32_t all = (1u << lanes) - 1;
 
+	/* Even where every component is replaced. */
+	if (!LLVMGetFirstUse(load) && !LLVMGetVolatile(load) && is_overwritten(load)) {
+		ir_replace(load, NULL);
+		return;
+	}
 	if (!user || lanes > 16 || !LLVMGetNumOperands(user) || LLVMGetOperand(user, 0) != load)
 		return;
 	if (store && LLVMIsAStoreInst(store) &&

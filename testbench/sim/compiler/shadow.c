@@ -189,7 +189,8 @@ static LLVMValueRef propagate_call(struct ir *ir, LLVMValueRef call)
 
 	if (!strcmp(name, "shuffle") || !strcmp(name, "rotate"))
 		return repeat_on_shadows(ir, call, 1);
-	if (!strcmp(name, "select") || !strcmp(name, "bitselect") || !strcmp(name, "shuffle2"))
+	if (!strcmp(name, "select") || !strcmp(name, "bitselect") || !strcmp(name, "shuffle2") ||
+	    !strcmp(name, "upsample"))
 		return repeat_on_shadows(ir, call, 2);
 	if (text_ends_with(name, "normalize"))
 		return smear(ir, ir_any(ir, shadow_get(ir, LLVMGetOperand(call, 0))), type);

@@ -657,7 +657,9 @@ atomic_slowly(struct abi_item *abi, void *pointer, uint32_t access, uint32_t bit
 	if (site->operation == ATOMIC_COMPARE_EXCHANGE && old.data != abi->compare) {
 		mode.order = mode.failure_order;
 		writes = false;
+		access++;
 	}
+	race_note_ticket(item, object, site, pointer);
 	if (synchronises && reads)
 		sync_acquire(item, pointer, object_get_shared_space(object), site, mode);
 	record_access(item, object, place.offset, site->size, access, NULL, writes);
@@ -675,7 +677,7 @@ static struct abi_word atomic(struct abi_item *abi, void *pointer, uint32_t acce
 	struct item *item = item_from_abi(abi);
 	const struct abi_site *site = item_get_site(item, SITE_OF(access));
 	const struct object *object = &item->objects[access >> 16];
-	uint64_t offset = (uintptr_t)pointer - (uintptr_t)object->base;
+	uint64_t offset = (uintptr_t)pointer - (uintptr_t)object->base, old;
 
 	if (site->size != 4 || site->operation < ATOMIC_ADD || object->shift != 2 ||
 	    abi->operand_shadow || !is_usual(object, offset, 4, 4, true) || object->is_write_only ||
@@ -685,7 +687,9 @@ static struct abi_word atomic(struct abi_item *abi, void *pointer, uint32_t acce
 		return atomic_slowly(abi, pointer, access, mode, operand);
 	mark_used(object, offset, 4, false);
 	mark_used(object, offset, 4, true);
-	return (struct abi_word){modify(item, object, pointer, site, operand), 0};
+	old = modify(item, object, pointer, site, operand);
+	race_note_ticket(item, object, site, pointer);
+	return (struct abi_word){old, 0};
 }
 
 static void set_origins(uint32_t *origins, uint32_t origin, uint64_t count)

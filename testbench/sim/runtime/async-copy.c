@@ -5,6 +5,7 @@
 #include "testbench/sim/runtime/access.h"
 #include "testbench/sim/runtime/event.h"
 #include "testbench/sim/runtime/pages.h"
+#include "util/rng.h"
 
 #include <string.h>
 
@@ -65,11 +66,11 @@ static void transfer(struct group *group, const struct async_copy *copy, bool mo
 	group->work += count;
 }
 
-static void report_divergence(struct item *item, const struct async_copy *copy, uint32_t other_site)
+static void report_divergence(struct item *item, uint32_t site, uint32_t other_site)
 {
 	if (!item->group->has_diverged)
 		event_add(item, (struct event){.kind = EVENT_DIVERGENCE,
-					       .site = copy->request.site,
+					       .site = site,
 					       .other = other_site});
 	item->group->has_diverged = true;
 }
@@ -110,7 +111,7 @@ void builtin_async_copy(struct builtin_call *call)
 	}
 	copy = &group->copies[item->n_copies++];
 	if (memcmp(&copy->request, &asked.request, sizeof(asked.request)) != 0)
-		report_divergence(item, copy, call->site);
+		report_divergence(item, copy->request.site, call->site);
 	memcpy(call->result->data, &copy->event, sizeof(copy->event));
 }
 
@@ -119,10 +120,14 @@ static void finish_awaited(struct builtin_call **calls, size_t count)
 	struct group *group = calls[0]->item->group;
 	bool is_all_done = true;
 
-	for (size_t i = 0; i < count; i++)
-		if (calls[i]->item->n_copies < group->n_copies)
-			report_divergence(calls[i]->item, &group->copies[calls[i]->item->n_copies],
-					  0);
+	for (size_t i = 0; i < count; i++) {
+		struct item *item = calls[i]->item;
+
+		if (item->n_copies < group->n_copies)
+			report_divergence(item, group->copies[item->n_copies].request.site, 0);
+		if (memcmp(calls[i]->result->data, calls[0]->result->data, sizeof(uint64_t)) != 0)
+			report_divergence(item, calls[i]->site, calls[i]->site);
+	}
 	for (size_t i = 0; i < group->n_copies; i++) {
 		struct async_copy *copy = &group->copies[i];
 
@@ -152,6 +157,7 @@ void builtin_wait_group_events(struct builtin_call *call)
 	struct group *group = call->item->group;
 	int32_t n_events = (int32_t)get_number(call, 0);
 	struct abi_value value;
+	uint64_t digest = 0;
 
 	for (int32_t i = 0; i < n_events; i++) {
 		uint64_t event;
@@ -161,13 +167,19 @@ void builtin_wait_group_events(struct builtin_call *call)
 			break;
 		builtin_check_address(call, &value, sizeof(event));
 		memcpy(&event, value.data, sizeof(event));
-		if (event > group->n_copy_events)
+		digest = rng_derive(digest, event);
+		if (!event)
+			event_add(call->item,
+				  (struct event){.kind = EVENT_NULL_WAIT, .site = call->site});
+		else if (event > group->n_copy_events)
 			builtin_report(
 				call, RULE_KERNEL_ERROR, 0,
 				"wait_group_events() is given an event that no copy has returned");
 		for (size_t k = 0; k < group->n_copies; k++)
 			group->copies[k].is_awaited |= group->copies[k].event == event;
 	}
+	/* The call has no result, so its place takes what all must agree on. */
+	memcpy(call->result->data, &digest, sizeof(digest));
 	builtin_gather(call, false, finish_awaited);
 }
 
@@ -186,7 +198,7 @@ void async_copy_end_group(struct group *group)
 		struct builtin_call call = {.item = &asker, .site = copy->request.site};
 
 		if (i >= group->fewest_copies)
-			report_divergence(&asker, copy, 0);
+			report_divergence(&asker, copy->request.site, 0);
 		if (copy->is_done)
 			continue;
 		if (!group->has_diverged)

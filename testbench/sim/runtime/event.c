@@ -64,7 +64,8 @@ static bool stops_a_debugger(const struct item *item, const struct event *event)
 {
 	if (event->kind == EVENT_SITE)
 		return item_get_site(item, event->site)->kind < SITE_OVERFLOW;
-	return event->kind != EVENT_SAME_VALUE_RACE && event->kind != EVENT_SEED_RACE;
+	return event->kind != EVENT_SAME_VALUE_RACE && event->kind != EVENT_SEED_RACE &&
+	       event->kind != EVENT_NULL_WAIT;
 }
 
 struct event *event_add(struct item *item, struct event event)

@@ -22,6 +22,7 @@ enum event_kind {
 	EVENT_TAINT,		 /* origin, offset, the taint */
 	EVENT_SITE,		 /* -, and the numbers that go with the site's kind */
 	EVENT_HANG,		 /* -, an enum hang */
+	EVENT_NULL_WAIT,	 /* for an event that is 0 */
 	EVENT_BUILTIN,		 /* the rule; it has `text` */
 };
 

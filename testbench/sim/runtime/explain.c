@@ -441,13 +441,22 @@ static void explain_hang(struct draft *draft, const char *who)
 		    "%s never leaves this loop: all that steers it repeats", who);
 	else if (draft->event->a == HANG_WAITING)
 		say(draft, RULE_TIMEOUT,
-		    "look for a lock that is not released, a flag that is not raised, or a counter that does not move",
-		    "%s never leaves this loop: it waits for a change that no work-item can still make",
+		    "look for a counter or a bound that does not move, a lock that is not released, or a flag that is not raised",
+		    "%s never leaves this loop: it repeats itself, and no work-item can still change what it reads",
 		    who);
 	else
 		say(draft, RULE_TIMEOUT,
 		    "look for a loop without a bound; if it is only slow, raise --timeout",
 		    "%s is still in this loop after %g s", who, draft->run->launch->timeout);
+}
+
+/* Common runtimes pass it by, and a kernel that copies only at times relies on that. */
+static void explain_null_wait(struct draft *draft, const char *who)
+{
+	say(draft, RULE_KERNEL_ERROR,
+	    "keep the event that the copy returns, and wait only if there was a copy",
+	    "%s gives wait_group_events() an event that is 0, which stands for no copy", who);
+	draft->finding.severity = SEVERITY_WARNING;
 }
 
 static bool explain(struct draft *draft)
@@ -471,6 +480,8 @@ static bool explain(struct draft *draft)
 			explain_site(draft, who.text);
 		else if (event->kind == EVENT_HANG)
 			explain_hang(draft, who.text);
+		else if (event->kind == EVENT_NULL_WAIT)
+			explain_null_wait(draft, who.text);
 		else
 			say(draft, event->other, NULL, "%s, in %s",
 			    event->text ? event->text : "a built-in is misused", who.text);
@@ -526,8 +537,16 @@ static bool is_implied(const struct run *run, const struct event *event, const s
 		/* In another order it would have been written. */
 		if (other->kind == EVENT_RACE || other->kind == EVENT_UNFENCED_RACE)
 			return other->object == object;
+		/* The part of a stray store that was within bounds is left out in private memory.
+		 */
+		if (other->kind == EVENT_OUT_OF_BOUNDS)
+			return other->other && other->object == object &&
+			       run->objects[object].space == SPACE_PRIVATE &&
+			       other->a < kernel->objects[object].size;
 		return other->kind == EVENT_DIVERGENCE && run->objects[object].space == SPACE_LOCAL;
 	}
+	if (event->kind == EVENT_OUT_OF_BOUNDS && other->kind == EVENT_UNINITIALISED_USE)
+		return !event->object && other->a && is_same_line(kernel, event->site, other->site);
 	if (event->kind == EVENT_SITE && other->kind == EVENT_OUT_OF_BOUNDS)
 		return kernel->sites[event->site].kind <= SITE_ROW_INDEX &&
 		       is_same_line(kernel, event->site, other->site);

@@ -166,6 +166,7 @@ void group_start(struct group *group, uint64_t index, uint64_t position)
 	group->has_arrivals = group->is_clock_spent = group->has_diverged = group->is_barrier_wide =
 		false;
 	group->barrier_release = NULL;
+	group->ticket.address = NULL;
 	group->current = NULL;
 	group->state = GROUP_RUNNING;
 	async_copy_start_group(group);

@@ -146,19 +146,56 @@ static struct program_variable *add_variable(struct sim_globals *globals, const 
 	return globals->first = variable;
 }
 
-struct program_variable *globals_find(struct sim_globals *globals, const struct sim_kernel *kernel,
-				      uint32_t object)
+static struct program_variable *find_variable(struct sim_globals *globals,
+					      const struct sim_kernel *kernel, uint32_t object);
+
+/* An initial value that points to another variable has the address of that one's initial value. */
+static bool relocate(struct sim_globals *globals, const struct sim_kernel *kernel,
+		     const struct program_variable *variable)
+{
+	uint8_t **words = variable->data;
+
+	for (size_t i = 0; i < variable->size / sizeof(*words); i++) {
+		for (uint32_t k = 1; words[i] && k < kernel->tables->n_objects; k++) {
+			const struct abi_object *info = &kernel->objects[k];
+			uintptr_t offset = (uintptr_t)words[i] - (uintptr_t)kernel->addresses[k];
+			const struct program_variable *target;
+
+			if (info->kind != OBJECT_VARIABLE || info->space != SPACE_GLOBAL ||
+			    offset >= info->size)
+				continue;
+			target = find_variable(globals, kernel, k);
+			if (!target)
+				return false;
+			words[i] = (uint8_t *)target->data + offset;
+			break;
+		}
+	}
+	return true;
+}
+
+static struct program_variable *find_variable(struct sim_globals *globals,
+					      const struct sim_kernel *kernel, uint32_t object)
 {
 	const char *name = kernel->strings + kernel->objects[object].name;
 	size_t size = kernel->objects[object].size;
+	struct program_variable *variable = globals->first;
+
+	while (variable && (variable->size != size || strcmp(variable->name, name) != 0))
+		variable = variable->next;
+	if (variable)
+		return variable;
+	variable = add_variable(globals, name, kernel->addresses[object], size);
+	return variable && relocate(globals, kernel, variable) ? variable : NULL;
+}
+
+struct program_variable *globals_find(struct sim_globals *globals, const struct sim_kernel *kernel,
+				      uint32_t object)
+{
 	struct program_variable *variable;
 
 	spin_lock(&globals->lock);
-	variable = globals->first;
-	while (variable && (variable->size != size || strcmp(variable->name, name) != 0))
-		variable = variable->next;
-	if (!variable)
-		variable = add_variable(globals, name, kernel->addresses[object], size);
+	variable = find_variable(globals, kernel, object);
 	spin_unlock(&globals->lock);
 	return variable;
 }

@@ -122,6 +122,20 @@ static enum event_kind classify(const struct access *access, uint64_t record)
 	return EVENT_RACE;
 }
 
+/*
+ * The group that draws the last ticket may reset the counter with a plain store, since it has seen
+ * the result of every other group's atomic. If one more follows, that is a race.
+ */
+static bool resets_counter(const struct access *access, uint64_t record)
+{
+	const struct group *group = access->item->group;
+	const uint8_t *address = access->object->base + access->offset;
+
+	return access->kind == ACCESS_WRITE && get_kind(access, record) == ACCESS_ATOMIC_WRITE &&
+	       !is_own_group(access, record) && address == group->ticket.address &&
+	       !memcmp(address, &group->ticket.value, sizeof(group->ticket.value));
+}
+
 static __attribute__((noinline)) void report(const struct access *access, uint64_t record,
 					     bool is_item_known)
 {
@@ -130,6 +144,8 @@ static __attribute__((noinline)) void report(const struct access *access, uint64
 			   record < group->unfenced[access->space].clock;
 	enum event_kind kind = classify(access, record);
 
+	if (!group->run->is_parallel && resets_counter(access, record))
+		return;
 	if (kind == EVENT_RACE && is_unfenced)
 		kind = EVENT_UNFENCED_RACE;
 	if (group->run->is_parallel)

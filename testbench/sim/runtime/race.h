@@ -15,9 +15,21 @@
 
 #include "testbench/sim/runtime/run.h"
 
+#include <string.h>
+
 /* @p data is what a plain write is about to store, and otherwise NULL. */
 void race_check_cells(struct item *item, const struct object *object, uint64_t offset,
 		      uint64_t size, uint32_t site, const void *data);
+
+/* After an atomic: a work-item that uses the result knows what the word now holds. */
+static inline void race_note_ticket(struct item *item, const struct object *object,
+				    const struct abi_site *site, const void *address)
+{
+	if (!(site->flags & SITE_RESULT_USED) || object->space != SPACE_GLOBAL)
+		return;
+	item->group->ticket.address = address;
+	memcpy(&item->group->ticket.value, address, sizeof(item->group->ticket.value));
+}
 
 void race_free(struct runner *runner);
 

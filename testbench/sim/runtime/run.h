@@ -157,6 +157,10 @@ struct group {
 	struct release *known[N_SHARED]; /* what all have learned by the latest barrier */
 	struct release *barrier_release;
 	bool is_barrier_wide;
+	struct {
+		const void *address;
+		uint32_t value;
+	} ticket; /* see race_note_ticket() */
 
 	struct item copier;
 	struct async_copy *copies;
