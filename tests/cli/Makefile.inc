@@ -48,6 +48,7 @@ CLI_TESTS += \
 	tests/cli/show-play.test \
 	tests/cli/show.test \
 	tests/cli/signals.test \
+	tests/cli/sim-builtins.test \
 	tests/cli/sim-device.test \
 	tests/cli/stress-failures.test \
 	tests/cli/stress.test \

@@ -13,10 +13,17 @@
 /* The runtime's code traps, so a binary that is kept cannot give wrong results outside clrig. */
 #define STUB(head, value) "#define " head " (__builtin_trap(), " value ")\n"
 #define QUERY(name) STUB("get_" name "()", "0u")
-#define SCANS(operation)                                         \
-	STUB("sub_group_reduce_" operation "(x)", "(x)")         \
-	STUB("sub_group_scan_inclusive_" operation "(x)", "(x)") \
-	STUB("sub_group_scan_exclusive_" operation "(x)", "(x)")
+#define SCANS(group, operation)                               \
+	STUB(group "_reduce_" operation "(x)", "(x)")         \
+	STUB(group "_scan_inclusive_" operation "(x)", "(x)") \
+	STUB(group "_scan_exclusive_" operation "(x)", "(x)")
+#define COLLECTIVES(group)                                           \
+	STUB(group "_all(x)", "(int)(x)")                            \
+	STUB(group "_any(x)", "(int)(x)")                            \
+	STUB(group "_broadcast(x, ...)", "(void)(__VA_ARGS__), (x)") \
+	SCANS(group, "add") SCANS(group, "min") SCANS(group, "max")
+#define SHUFFLE(kind) STUB("sub_group_shuffle" kind "(x, id)", "(void)(id), (x)")
+#define UNLESS(name) "#ifndef " name "\n#define " name " 1\n"
 
 /* clang-format off */
 static const char prelude[] =
@@ -29,9 +36,15 @@ static const char prelude[] =
 	QUERY("num_sub_groups") QUERY("enqueued_num_sub_groups")
 	QUERY("sub_group_id") QUERY("sub_group_local_id")
 	STUB("sub_group_barrier(...)", "(void)0")
-	STUB("sub_group_all(x)", "(int)(x)") STUB("sub_group_any(x)", "(int)(x)")
-	STUB("sub_group_broadcast(x, id)", "(void)(id), (x)")
-	SCANS("add") SCANS("min") SCANS("max")
+	COLLECTIVES("sub_group")
+	"#endif\n"
+	UNLESS("cl_khr_subgroup_shuffle") SHUFFLE("") SHUFFLE("_xor")
+	"#endif\n"
+	UNLESS("cl_khr_subgroup_shuffle_relative") SHUFFLE("_up") SHUFFLE("_down")
+	"#endif\n"
+	"#if __OPENCL_C_VERSION__ >= 200\n"
+	UNLESS("__opencl_c_work_group_collective_functions") COLLECTIVES("work_group")
+	"#endif\n"
 	"#endif\n"
 	"#line 1\n";
 /* clang-format on */
@@ -75,10 +88,17 @@ static char *join_source(const struct clCreateProgramWithSource_args *args)
 	return text;
 }
 
-static bool may_use_sub_groups(const char *source)
+static bool may_need_prelude(const char *source)
 {
-	return strstr(source, "sub_group") || strstr(source, "subgroups") ||
-	       strstr(source, "include");
+	static const char *const signs[] = {"sub_group",	 "subgroups",
+					    "include",		 "work_group_all",
+					    "work_group_any",	 "work_group_broadcast",
+					    "work_group_reduce", "work_group_scan"};
+
+	for (size_t i = 0; i < sizeof(signs) / sizeof(*signs); i++)
+		if (strstr(source, signs[i]))
+			return true;
+	return false;
 }
 
 static void add_prelude(struct call *call)
@@ -91,7 +111,7 @@ static void add_prelude(struct call *call)
 
 	char *text = join_source(args);
 
-	if (!may_use_sub_groups(text + strlen(prelude))) {
+	if (!may_need_prelude(text + strlen(prelude))) {
 		free(text);
 		return;
 	}

@@ -180,7 +180,7 @@ void builtin_wait_group_events(struct builtin_call *call)
 	}
 	/* The call has no result, so its place takes what all must agree on. */
 	memcpy(call->result->data, &digest, sizeof(digest));
-	builtin_gather(call, false, finish_awaited);
+	builtin_gather(call, GATHER_GROUP, finish_awaited);
 }
 
 void async_copy_start_group(struct group *group)

@@ -78,11 +78,12 @@ const struct sim_argument *builtin_get_image(const struct builtin_call *call, ui
 	return &run->launch->arguments[object - 1];
 }
 
-void builtin_gather(struct builtin_call *call, bool is_sub_group,
+void builtin_gather(struct builtin_call *call, enum gathering who,
 		    void (*complete)(struct builtin_call **calls, size_t count))
 {
 	call->item->arrival = (struct arrival){.site = call->site,
-					       .is_sub_group = is_sub_group,
+					       .is_sub_group = who != GATHER_GROUP,
+					       .may_diverge = who == GATHER_ACTIVE,
 					       .iterations = call->iterations,
 					       .call = call,
 					       .complete = complete};

@@ -1,7 +1,7 @@
 /*
- * The functions that a work-group or a sub-group calls together: votes, broadcasts, shuffles,
- * reductions and scans. Each work-item waits in builtin_gather(), and one of them works out every
- * result. A result is uninitialised only if it depends on a value that is.
+ * The functions that a work-group or a sub-group calls together: votes, ballots, broadcasts,
+ * shuffles, reductions and scans. Each work-item waits in builtin_gather(), and one of them works
+ * out every result. A result is uninitialised only if it depends on a value that is.
  */
 #include "config.h"
 
@@ -10,6 +10,8 @@
 
 #include <math.h>
 #include <string.h>
+
+#define BALLOT_BITS 128
 
 enum operation {
 	OPERATION_ADD,
@@ -85,6 +87,29 @@ static void vote(struct builtin_call **calls, size_t count)
 			calls[i]->result->origin = unknown->origin;
 		}
 	}
+}
+
+static void ballot(struct builtin_call **calls, size_t count)
+{
+	struct abi_value mask = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		const struct abi_value *predicate = &calls[i]->arguments[0];
+		size_t size = calls[i]->types[0].element_size;
+		uint64_t shadow = number_get_unsigned(predicate->shadow, size);
+		uint64_t place = get_place(calls[i]);
+
+		if (place >= BALLOT_BITS)
+			break;
+		if (number_get_unsigned(predicate->data, size) & ~shadow) {
+			mask.data[place / 8] |= 1U << place % 8;
+		} else if (shadow) {
+			mask.shadow[place / 8] |= 1U << place % 8;
+			mask.origin = predicate->origin;
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		*calls[i]->result = mask;
 }
 
 /* @return the place that the ids name, or UINT64_MAX if one is too large for its dimension */
@@ -261,6 +286,7 @@ static const struct collective {
 } collectives[] = {
 	{"all", 1, 1, vote},
 	{"any", 1, 1, vote},
+	{"ballot", 1, 1, ballot},
 	{"broadcast", 2, 4, broadcast},
 	{"reduce_add", 1, 1, accumulate},
 	{"reduce_min", 1, 1, accumulate},
@@ -277,6 +303,14 @@ static const struct collective {
 	{"shuffle_down", 2, 3, shuffle},
 };
 
+static enum gathering get_gathering(const struct builtin_call *call,
+				    const struct collective *collective)
+{
+	if (collective->complete == shuffle || collective->complete == ballot)
+		return GATHER_ACTIVE;
+	return is_sub_group(call) ? GATHER_SUB_GROUP : GATHER_GROUP;
+}
+
 void builtin_collective(struct builtin_call *call)
 {
 	const char *verb = get_verb(call);
@@ -288,7 +322,7 @@ void builtin_collective(struct builtin_call *call)
 		    call->n_arguments >= collective->min_arguments &&
 		    call->n_arguments <= collective->max_arguments &&
 		    call->types[0].number != NUMBER_NONE) {
-			builtin_gather(call, is_sub_group(call), collective->complete);
+			builtin_gather(call, get_gathering(call, collective), collective->complete);
 			return;
 		}
 	}

@@ -38,12 +38,18 @@ void builtin_store(struct builtin_call *call, uint32_t object, void *pointer, si
 /* The launch's argument that an image came from, or NULL if there is none. */
 const struct sim_argument *builtin_get_image(const struct builtin_call *call, uint32_t object);
 
+enum gathering {
+	GATHER_GROUP,
+	GATHER_SUB_GROUP,
+	GATHER_ACTIVE, /* those of the sub-group that come, since not all have to */
+};
+
 /*
- * Waits until every work-item of the group, or of the sub-group, has made this call. Then
+ * Waits until every work-item of @p who has made this call. Then
  * @p complete runs once, with their calls in the order of their ids, and all go on. If some never
  * come, that is reported, and it gets the calls of those that did.
  */
-void builtin_gather(struct builtin_call *call, bool is_sub_group,
+void builtin_gather(struct builtin_call *call, enum gathering who,
 		    void (*complete)(struct builtin_call **calls, size_t count));
 
 /* Reports an error at the call, once for each site. @p object is the subject, or 0. */

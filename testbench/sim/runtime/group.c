@@ -277,14 +277,35 @@ static size_t take_members(struct group *group, struct item *item)
 			event.other = other ? other->arrival.site : 0;
 		}
 	}
-	if (!group->has_diverged)
+	if (!group->has_diverged && !item->arrival.may_diverge) {
 		event_add(item, event);
-	group->has_diverged = true;
+		group->has_diverged = true;
+	}
 	if (item->arrival.is_sub_group)
 		group->n_arrived_in_sub_group[first / group->abi.sub_group_size] -= event.a;
 	else
 		group->n_arrived -= event.a;
 	return event.a;
+}
+
+/*
+ * Lets the first call in the kernel go on, of those that a sub-group need not make together. The
+ * rest go on waiting, so that they meet again. @return whether there was one
+ */
+static bool release_active(struct group *group)
+{
+	struct item *first = NULL;
+
+	for (size_t i = 0; i < group->abi.size; i++) {
+		struct item *item = group->blocked[i];
+
+		if (item && item->arrival.may_diverge &&
+		    (!first || item->arrival.site < first->arrival.site))
+			first = item;
+	}
+	if (first)
+		release(group, group->members, take_members(group, first), &first->arrival);
+	return first;
 }
 
 /* Those that wait for a sub-group go first, since the others may only be waiting for them. */
@@ -293,6 +314,8 @@ static __attribute__((noinline)) void resolve_divergence(struct group *group)
 	bool is_sub_group = group->n_arrived + group->n_ended < group->abi.size;
 
 	give_arrivals(group);
+	if (release_active(group))
+		return;
 	for (;;) {
 		struct item *first = NULL;
 

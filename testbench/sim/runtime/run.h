@@ -69,6 +69,7 @@ struct arrival {
 	bool is_sub_group;
 	union abi_mode mode;
 	uint64_t iterations;
+	bool may_diverge;	   /* some of the sub-group may stay away */
 	struct builtin_call *call; /* of a collective */
 	void (*complete)(struct builtin_call **calls, size_t count);
 };
