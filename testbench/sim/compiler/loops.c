@@ -290,7 +290,8 @@ static bool steers(const struct loop *loop, LLVMValueRef phi)
 /* The counters of the loops around @p basis make a repeat one within a single run of that. */
 static LLVMValueRef hash_state(struct ir *ir, const struct loop *loop, const struct loop *basis)
 {
-	LLVMValueRef hash = ir_i64(ir_note(ir, loop->header)->order);
+	/* It lies above what mix() adds, or another loop's count could make up the difference. */
+	LLVMValueRef hash = ir_i64((uint64_t)ir_note(ir, loop->header)->order << 32);
 
 	for (; loop != basis->parent; loop = loop->parent)
 		for (LLVMValueRef phi = LLVMGetFirstInstruction(loop->header); LLVMIsAPHINode(phi);

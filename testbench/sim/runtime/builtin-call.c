@@ -68,6 +68,13 @@ void builtin_store(struct builtin_call *call, uint32_t object, void *pointer, si
 	access_store(call->item, pointer, ABI_ORIGIN(object, call->site + 1), size, value);
 }
 
+const char *builtin_get_name(const struct builtin_call *call, uint32_t object)
+{
+	const struct sim_kernel *kernel = call->item->group->run->kernel;
+
+	return kernel->strings + kernel->objects[object].name;
+}
+
 const struct sim_argument *builtin_get_image(const struct builtin_call *call, uint32_t object)
 {
 	const struct run *run = call->item->group->run;

@@ -136,7 +136,8 @@ static bool start_access(struct access *access, struct builtin_call *call, size_
 	}
 	if (access->format.is_integer == (colour_type->number == NUMBER_FLOAT)) {
 		builtin_report(call, RULE_KERNEL_ERROR, access->object,
-			       "%s is undefined for an image whose channels are %s", call->name,
+			       "%s is undefined for %s, whose channels are %s", call->name,
+			       builtin_get_name(call, access->object),
 			       access->format.is_integer ? "plain integers"
 							 : "floats or normalised integers");
 		return false;
@@ -166,8 +167,8 @@ static void report_outside(const struct access *access, const char *remark)
 				    i ? " x " : "", (long long)access->sizes[i]);
 	}
 	builtin_report(access->call, RULE_OUT_OF_BOUNDS, access->object,
-		       "%s at (%s) is outside an image of %s pixels%s", access->call->name, place,
-		       shape, remark);
+		       "%s at (%s) is outside the %s pixels of %s%s", access->call->name, place,
+		       shape, builtin_get_name(access->call, access->object), remark);
 }
 
 /* @return NULL if it is outside */

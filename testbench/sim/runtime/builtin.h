@@ -35,6 +35,8 @@ bool builtin_load(struct builtin_call *call, uint32_t object, const void *pointe
 void builtin_store(struct builtin_call *call, uint32_t object, void *pointer, size_t size,
 		   const struct abi_value *value);
 
+const char *builtin_get_name(const struct builtin_call *call, uint32_t object);
+
 /* The launch's argument that an image came from, or NULL if there is none. */
 const struct sim_argument *builtin_get_image(const struct builtin_call *call, uint32_t object);
 

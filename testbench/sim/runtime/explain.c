@@ -3,6 +3,7 @@
 #include "testbench/sim/runtime/explain.h"
 
 #include "testbench/sim/runtime/memory.h"
+#include "testbench/sim/runtime/pixel.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -81,12 +82,30 @@ static const char *name_object(const struct draft *draft, uint32_t object)
 					    : get_string(draft, info->name);
 }
 
+static struct words name_pixel(const struct draft *draft, uint32_t object, size_t offset)
+{
+	const struct sim_image *image = &draft->run->launch->arguments[object - 1].image;
+	const char *name = name_object(draft, object);
+	size_t row = image->row_pitch ?: SIZE_MAX, slice = image->slice_pitch ?: SIZE_MAX;
+	struct pixel_format format;
+	size_t x = pixel_find_format(image, &format) ? offset % row / format.size : 0;
+
+	if (image->depth > 1 || (image->array_size > 1 && image->height > 1))
+		return phrase("pixel (%zu, %zu, %zu) of %s", x, offset % slice / row,
+			      offset / slice, name);
+	if (image->height > 1 || image->array_size > 1)
+		return phrase("pixel (%zu, %zu) of %s", x, offset / row, name);
+	return phrase("pixel %zu of %s", x, name);
+}
+
 static struct words name_element(const struct draft *draft, uint32_t object, int64_t offset)
 {
 	const struct abi_object *info = get_info(draft, object);
 	int64_t size = info->element_size;
 
-	if (!size || info->kind == OBJECT_IMAGE)
+	if (info->kind == OBJECT_IMAGE)
+		return name_pixel(draft, object, (size_t)offset);
+	if (!size)
 		return phrase("byte %" PRId64 " of %s", offset, name_object(draft, object));
 	if (info->size == info->element_size && offset >= 0 && offset < size)
 		return phrase("%s", name_object(draft, object));

@@ -5,11 +5,11 @@ kernel void sample(read_only image1d_t line, read_only image1d_array_t lines, re
 {
 	size_t i = get_global_id(0);
 	float4 at = convert_float4(places[i]) * unit;
-	float layer = places[i].w / 8.0f + 0.01f;
+	/* PoCL 3.1 wrongly scales the layer too when coordinates are normalised. */
+	float layer = unit < 0.1f ? 0 : places[i].w / 8.0f + 0.01f;
 
 	out[5 * i] = read_imagef(line, sampler, at.x);
-	/* PoCL 3.1 picks the wrong layer of a 1D array when coordinates are normalised. */
-	out[5 * i + 1] = read_imagef(lines, sampler, (float2)(at.x, unit < 0.1f ? 0 : layer));
+	out[5 * i + 1] = read_imagef(lines, sampler, (float2)(at.x, layer));
 	out[5 * i + 2] = read_imagef(plane, sampler, at.xy);
 	out[5 * i + 3] = read_imagef(planes, sampler, (float4)(at.xy, layer, 0));
 	out[5 * i + 4] = read_imagef(volume, sampler, at);

@@ -5,9 +5,10 @@
 constant sampler_t linear = LINEAR, plain = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
 constant char unended[2] = {'a', 'b'};
 
-kernel void misuse(read_only image2d_t in, read_write image2d_t fresh, global float *out)
+kernel void misuse(read_only image2d_t in, read_only image2d_t blank, write_only image2d_t fresh,
+		   global float *out)
 {
-	int i = get_local_id(0), unset;
+	int i = get_local_id(0), unset, never_set;
 	float sum = 0;
 
 	sum += read_imagef(in, plain, (int2)(i, 1)).x;
@@ -17,7 +18,9 @@ kernel void misuse(read_only image2d_t in, read_write image2d_t fresh, global fl
 	sum += read_imageui(in, (int2)0).x; // kernel-error
 	write_imagef(fresh, (int2)(i, 2), 0); // out-of-bounds
 	write_imagef(fresh, (int2)(0, 1), i); // data-race
-	if (read_imagef(fresh, (int2)(i, 0)).x > 0) // uninitialised-value
+	if (read_imagef(blank, (int2)(i, 0)).x > 0) // uninitialised-value
+		sum++;
+	if (read_imagef(blank, (int2)(i, 0)).y > 0)
 		sum++;
 
 	if (sub_group_scan_exclusive_add(i == 3 ? unset : 1) > 9 || work_group_any(i ? unset : 1))
@@ -29,7 +32,7 @@ kernel void misuse(read_only image2d_t in, read_write image2d_t fresh, global fl
 	sum += work_group_broadcast(i, 4); // out-of-bounds
 	sum += work_group_broadcast(i, i); // barrier-divergence
 
-	printf("%d\n", unset); // uninitialised-value
+	printf("%d\n", never_set); // uninitialised-value
 	printf("%d %d\n", 1); // kernel-error
 	printf("%s\n", 1); // kernel-error
 	printf("%n\n", out); // kernel-error

@@ -191,6 +191,13 @@ static void print(void)
 	OK(clFinish(queue));
 }
 
+static void print_formats(void)
+{
+	use_kernel(build("#include \"printf.cl\"\n", "-I."), "print");
+	OK(clEnqueueTask(queue, kernel, PLAIN));
+	OK(clFinish(queue));
+}
+
 static cl_program create(const char *text)
 {
 	return keep_program(clCreateProgramWithSource(context, 1, &text, NULL, NULL));
@@ -248,6 +255,7 @@ const struct test_case correct_cases[] = {
 	{"svm", svm},
 	{"events", events},
 	{"print", print},
+	{"print-formats", print_formats},
 	{"linked", linked},
 	{"sub-groups", sub_groups},
 	{0},
