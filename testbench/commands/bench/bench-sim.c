@@ -19,6 +19,7 @@
 #define FIGURES "figures.json"
 #define LOG "simulator.log"
 #define VECTOR "edited.yaml"
+#define LARGE_SIZE (1U << 20)
 #define MAX_SIZE (64U << 20)
 
 struct simulator {
@@ -79,6 +80,19 @@ static double run_kernel(void *context, double seconds, struct result *result)
 	return rate;
 }
 
+/* At the sizes that Oclgrind has time for, fixed costs can outweigh the buffers. */
+static bool measure_large_memory(struct simulator ours, struct detail *detail,
+				 struct result *result)
+{
+	ours.size = LARGE_SIZE;
+	ours.memory = 0;
+	if (run_kernel(&ours, 0, result) <= 0)
+		return false;
+	*detail = (struct detail){"large_memory", "ours on 1 Mi elements", "x the buffers",
+				  ours.memory};
+	return true;
+}
+
 static bool compare_simulators(const struct bench *bench, struct simulator *ours,
 			       struct comparison *out, struct result *result)
 {
@@ -101,6 +115,8 @@ static bool compare_simulators(const struct bench *bench, struct simulator *ours
 	out->details[0] = (struct detail){"memory", "peak memory", "x the buffers", ours->memory};
 	out->details[1] = (struct detail){"baseline_memory", "Oclgrind's peak memory",
 					  "x the buffers", theirs.memory};
+	if (measured && !bench->settings->size)
+		measured = measure_large_memory(*ours, &out->details[2], result);
 	free(theirs.launcher);
 	free(ours->launcher);
 	free(self);

@@ -47,7 +47,7 @@ struct detail {
 struct comparison {
 	char *work; /* what was measured, in a few words; owned */
 	struct rates subject, baseline;
-	struct detail details[2];
+	struct detail details[3];
 };
 
 struct benchmark {
