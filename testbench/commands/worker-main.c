@@ -10,6 +10,7 @@
 #include "testbench/supervisor/builders.h"
 #include "testbench/supervisor/control-kernel.h"
 #include "testbench/worker/batch.h"
+#include "testbench/worker/sim-task.h"
 
 int verb_worker(int argc, char **argv)
 {
@@ -17,7 +18,8 @@ int verb_worker(int argc, char **argv)
 							 &verify_service,  &init_service,
 							 &control_service, NULL};
 	static const struct task *const tasks[] = {&replay_task, &record_task, &confirm_task,
-						   &frames_task, NULL};
+						   &frames_task, &sim_task,    &sim_unrecorded_task,
+						   NULL};
 
 	(void)argc;
 	(void)argv;

@@ -6,6 +6,7 @@ libtestbench_a_SOURCES += \
 	testbench/finding/journal-read.c testbench/finding/journal-read.h \
 	testbench/finding/kernel-sites.c testbench/finding/kernel-sites.h \
 	testbench/finding/source-search.c testbench/finding/source-search.h \
+	testbench/finding/kernel-findings.c testbench/finding/kernel-findings.h \
 	testbench/finding/site.c testbench/finding/site.h \
 	testbench/finding/suppressions.c testbench/finding/suppressions.h \
 	testbench/finding/symbols.c testbench/finding/symbols.h

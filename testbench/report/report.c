@@ -85,6 +85,11 @@ struct result *report_add(struct report *report, const char *name, const char *f
 	return result;
 }
 
+uint64_t report_get_seed(const struct report *report)
+{
+	return report->seed;
+}
+
 size_t report_count(const struct report *report)
 {
 	return report->count;
@@ -182,6 +187,16 @@ void report_set_section(struct report *report, const char *key, json_t *value, c
 {
 	json_object_set_new(report->sections, key, value);
 	json_object_set_new(report->section_texts, key, json_text(text ? text : ""));
+}
+
+void report_copy_unchecked(struct report *report, const struct report *from)
+{
+	json_object_update_missing(report->unchecked, from->unchecked);
+}
+
+json_t *report_get_section(const struct report *report, const char *key)
+{
+	return json_object_get(report->sections, key);
 }
 
 void suppressions_report(const struct suppressions *suppressions, struct report *report)

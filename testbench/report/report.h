@@ -57,6 +57,7 @@ void report_free(struct report *report);
 
 /* @p file may be NULL. The result lasts as long as the report. */
 struct result *report_add(struct report *report, const char *name, const char *file);
+uint64_t report_get_seed(const struct report *report);
 size_t report_count(const struct report *report);
 struct result *report_get(const struct report *report, size_t index);
 
@@ -73,6 +74,11 @@ PRINTF(2, 3) void report_unchecked(struct report *report, const char *format, ..
 
 /* What no run checks. It is listed as unchecked, but on a terminal only with --verbose. */
 PRINTF(2, 3) void report_limit(struct report *report, const char *format, ...);
+
+void report_copy_unchecked(struct report *report, const struct report *from);
+
+/* What report_set_section() was given, or NULL. */
+json_t *report_get_section(const struct report *report, const char *key);
 
 /* Adds the "suppressed" section, unless @p suppressions is NULL. */
 void suppressions_report(const struct suppressions *suppressions, struct report *report);

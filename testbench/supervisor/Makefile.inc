@@ -24,6 +24,7 @@ libtestbench_a_SOURCES += \
 	testbench/supervisor/program/thread-dump.c testbench/supervisor/program/thread-dump.h \
 	testbench/supervisor/program/used-devices.c testbench/supervisor/program/used-devices.h \
 	testbench/supervisor/simulator.c testbench/supervisor/simulator.h \
+	testbench/supervisor/sim-pass.c testbench/supervisor/sim-pass.h \
 	testbench/supervisor/supervisor.c testbench/supervisor/supervisor.h \
 	testbench/supervisor/campaign-blame.c testbench/supervisor/campaign-blame.h \
 	testbench/supervisor/timeline/histogram.c testbench/supervisor/timeline/histogram.h \

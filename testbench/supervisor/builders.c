@@ -4,6 +4,7 @@
 
 #include "testbench/supervisor/worker-process.h"
 #include "testbench/worker/program-cache.h"
+#include "testbench/worker/simulation.h"
 #include "util/process-info.h"
 
 #include <pthread.h>
@@ -136,11 +137,17 @@ static bool ask(struct worker *builder, struct backlog *backlog, const struct me
 /* The environment tells it the device and the cache. */
 static struct worker *start_builder(struct backlog *backlog)
 {
+	/*
+	 * After the simulated pass no program looks cold, so its builders work for the device. The
+	 * simulator's kernels are compiled by the pass's threads.
+	 */
+	static char *const no_layer[] = {(char *)"OPENCL_LAYERS=", NULL};
+	bool is_sim_pass = rig_is_sim(backlog->rig, 0) && simulation_get_settings().budget;
 	struct rig_request request = {.scratch = rig_get_scratch(backlog->rig)};
 
 	pthread_mutex_lock(&backlog->lock);
 
-	struct worker *builder = worker_start(NULL, false);
+	struct worker *builder = worker_start(is_sim_pass ? no_layer : NULL, false);
 
 	pthread_mutex_unlock(&backlog->lock);
 	if (builder && !ask(builder, backlog, &rig_request_type, &request)) {

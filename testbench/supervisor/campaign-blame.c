@@ -2,6 +2,7 @@
 
 #include "testbench/supervisor/campaign-blame.h"
 
+#include "testbench/finding/kernel-findings.h"
 #include "testbench/supervisor/crash-isolate.h"
 #include "testbench/supervisor/hang-budget.h"
 
@@ -268,7 +269,9 @@ static bool may_need_other_runs(const struct item *item)
 {
 	const struct result *result = item->result;
 
-	if (item->has_crashed || item->xfail_reason || result->trouble)
+	if (item->has_crashed || item->xfail_reason || result->trouble ||
+	    findings_find_proven(&item->simulated.findings) ||
+	    findings_find_proven(&result->findings))
 		return false;
 	for (size_t i = 0; i < result->findings.count; i++) {
 		const struct finding *finding = &result->findings.items[i];

@@ -4,6 +4,7 @@
 
 #include "testbench/supervisor/campaign-blame.h"
 #include "testbench/supervisor/conclude.h"
+#include "testbench/supervisor/sim-pass.h"
 #include "testbench/worker/batch.h"
 #include "util/interrupt.h"
 
@@ -13,14 +14,14 @@
 #define BATCH_MAX_BYTES ((size_t)1 << 30)
 
 /* Fills @p items with the first that have runs left and fit in one batch. @return how many */
-static size_t next_batch(const struct plan *plan, struct item **items)
+static size_t next_batch(const struct plan *plan, bool suspects, struct item **items)
 {
 	size_t count = 0, bytes = 0;
 
 	for (size_t i = 0; i < plan->count && count < BATCH_MAX_ITEMS; i++) {
 		struct item *item = &plan->items[i];
 
-		if (!item->remaining)
+		if (!item->remaining || findings_have_error(&item->simulated.findings) != suspects)
 			continue;
 		bytes += item->bytes;
 		if (count && bytes > BATCH_MAX_BYTES)
@@ -39,12 +40,13 @@ static uint64_t count_runs_left(const struct plan *plan)
 	return left;
 }
 
-static void run_batches(struct campaign_state *state)
+/* With @p suspects, those in which the simulator has found an error; else the others. */
+static void run_batches(struct campaign_state *state, bool suspects, uint64_t planned)
 {
 	struct item **items = xcalloc(BATCH_MAX_ITEMS, sizeof(*items));
-	uint64_t planned = count_runs_left(&state->plan);
 
-	for (size_t count; !state->stopped && (count = next_batch(&state->plan, items));) {
+	for (size_t count;
+	     !state->stopped && (count = next_batch(&state->plan, suspects, items));) {
 		struct attempt attempt = {
 			.campaign = state->campaign,
 			.supervisor = state->supervisor,
@@ -69,6 +71,7 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 	struct campaign_state state = {
 		.campaign = campaign, .report = report, .timeout = campaign->settings.timeout};
 	struct rig_settings settings = campaign->settings;
+	struct report *sim_report = campaign->sim_report ?: report;
 
 	interrupt_catch();
 	plan_make(&state.plan, campaign, report);
@@ -79,8 +82,12 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 		state.supervisor = supervisor_new(&settings, report);
 	if (state.supervisor) {
 		char *rerun = conclude_whole_command(campaign, &state.plan);
+		uint64_t planned = count_runs_left(&state.plan);
 
-		run_batches(&state);
+		if (campaign->task->sim_task && sim_pass_is_wanted(&settings, sim_report))
+			sim_pass_run(campaign, &state.plan, NULL, sim_report);
+		run_batches(&state, false, planned);
+		run_batches(&state, true, planned);
 		for (size_t i = 0; i < state.plan.count; i++)
 			supervisor_excuse_oclgrind(state.supervisor, state.plan.items[i].result);
 		if (campaign->task->judges)
@@ -88,6 +95,7 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 		supervisor_finish(state.supervisor, campaign->threads, rerun);
 		free(rerun);
 	}
+	sim_pass_conclude(campaign, &state.plan, sim_report);
 	conclude(campaign, &state.plan, report);
 	plan_clear(&state.plan);
 }

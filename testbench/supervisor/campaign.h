@@ -24,6 +24,8 @@ struct campaign {
 	bool strict;
 	bool keeps_all;		   /* shards split something other than the vectors */
 	const char *rerun_options; /* the task's own, quoted for the shell; or NULL */
+	struct report
+		*sim_report; /* for what the simulator left unchecked; NULL for the same one */
 };
 
 /* Adds a result for each vector, in the order of the files and of their entries. */

@@ -2,6 +2,8 @@
 
 #include "testbench/supervisor/conclude.h"
 
+#include "testbench/finding/kernel-findings.h"
+#include "testbench/supervisor/sim-pass.h"
 #include "util/install-paths.h"
 #include "util/interrupt.h"
 
@@ -23,8 +25,10 @@ static char *make_command(const struct campaign *campaign, const struct plan *pl
 	else if (item->shares_file)
 		text_append_option(&command, "--filter", item->result->name);
 	if (campaign->task->judges)
-		text_append(&command, " --threads %u --repeat %zu --seed %ju", campaign->threads,
-			    plan->repeat, (uintmax_t)campaign->seed);
+		text_append(&command, " --threads %u --repeat %zu", campaign->threads,
+			    plan->repeat);
+	if (campaign->task->judges || !settings.no_sim)
+		text_append(&command, " --seed %ju", (uintmax_t)campaign->seed);
 	if (item && !item->is_call)
 		settings.driver = settings.firmware = settings.cflags = NULL;
 	rig_settings_append(&settings, &command);
@@ -45,6 +49,10 @@ char *conclude_whole_command(const struct campaign *campaign, const struct plan 
 /* An xfail without a kind is about what kernels do, which says nothing if they never ran. */
 static bool xfail_covers(const struct item *item, struct finding *finding)
 {
+	for (size_t i = 0; item->xfail_kind && i < finding->related.count; i++) {
+		if (text_equal(finding->related.items[i].kind, item->xfail_kind))
+			return true;
+	}
 	if (item->xfail_kind)
 		return text_equal(rule_name(finding->rule), item->xfail_kind);
 	if (!text_equal(finding->subject, SUBJECT_SET_UP))
@@ -79,8 +87,17 @@ static void remove_findings(struct findings *findings, bool (*is_removed)(const 
 	findings->count = kept;
 }
 
+/* Of the kinds that a vector can have, only a simulator finds the violations. */
+static bool may_have_missed_xfail(const struct campaign *campaign, const struct item *item)
+{
+	return item->xfail_kind &&
+	       rule_get(rule_find(item->xfail_kind))->class == CLASS_VIOLATION &&
+	       !item->simulated.is_whole && !device_is_sim(campaign->settings.device);
+}
+
 /* A known failure passes by failing in the known way, and its findings are kept as facts. */
-static void apply_xfail(const struct item *item, struct report *report)
+static void apply_xfail(const struct campaign *campaign, const struct item *item,
+			struct report *report)
 {
 	struct result *result = item->result;
 	const struct finding *error = NULL;
@@ -94,6 +111,11 @@ static void apply_xfail(const struct item *item, struct report *report)
 			return;
 		if (!error)
 			error = finding;
+	}
+	if (!error && may_have_missed_xfail(campaign, item)) {
+		report_unchecked(report, "whether %s still has its known %s", result->name,
+				 item->xfail_kind);
+		return;
 	}
 	if (!error) {
 		findings_append(
@@ -113,15 +135,37 @@ static void apply_xfail(const struct item *item, struct report *report)
 	remove_findings(&result->findings, is_error);
 }
 
+/* Not for a sample, which would become all of the work, nor where the rerun could write files. */
+static bool is_shown_by_simulator(const struct campaign *campaign, const struct item *item,
+				  const struct finding *finding)
+{
+	return finding->kernel && item->simulated.is_whole && !item->has_faults &&
+	       campaign->task->judges;
+}
+
+/* It spares the wait for a crash or a hang, and under a debugger it stops in the kernel. */
+static char *make_simulator_command(const struct campaign *campaign, const struct item *item)
+{
+	struct campaign alone = *campaign;
+
+	alone.settings = sim_pass_get_settings(&campaign->settings);
+	alone.threads = 1;
+	return make_command(&alone, &(struct plan){.repeat = 1}, item);
+}
+
 static void add_reruns(const struct campaign *campaign, const struct plan *plan,
 		       const struct item *item)
 {
 	const struct findings *findings = &item->result->findings;
 
 	for (size_t i = 0; i < findings->count; i++) {
-		if (!findings->items[i].rerun)
-			findings->items[i].rerun =
-				make_command(campaign, plan, item->needs_other_runs ? NULL : item);
+		struct finding *finding = &findings->items[i];
+		bool is_own = !item->needs_other_runs || finding_is_in_kernel(finding);
+
+		if (!finding->rerun && is_shown_by_simulator(campaign, item, finding))
+			finding->rerun = make_simulator_command(campaign, item);
+		else if (!finding->rerun)
+			finding->rerun = make_command(campaign, plan, is_own ? item : NULL);
 	}
 }
 
@@ -155,9 +199,10 @@ void conclude(const struct campaign *campaign, const struct plan *plan, struct r
 		/* A name that the device offers is spelt right, however new it is. */
 		if (!result->skipped)
 			remove_findings(&result->findings, is_unknown_requirement);
+		findings_group_under_kernel(&result->findings);
 		if (!item->remaining && item->xfail_reason && campaign->task->judges &&
 		    result->runs && !result->trouble)
-			apply_xfail(item, report);
+			apply_xfail(campaign, item, report);
 		add_reruns(campaign, plan, item);
 	}
 	if (interrupt_signal())

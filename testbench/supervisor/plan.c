@@ -196,6 +196,8 @@ void item_credit(struct item *item, struct result *result, struct item_reply *re
 	}
 	if (reply->skip && !result->skipped)
 		result->skipped = xstrdup(reply->skip);
+	if (reply->skip && item)
+		item->is_excluded = true;
 	if (reply->bad_input && !result->trouble)
 		result_set_trouble(result, TROUBLE_INPUT, "%s", reply->bad_input);
 	if (reply->machine_trouble && !result->trouble)
@@ -204,9 +206,18 @@ void item_credit(struct item *item, struct result *result, struct item_reply *re
 		item->remaining = 0;
 }
 
+void simulated_clear(struct simulated *simulated)
+{
+	findings_clear(&simulated->findings);
+	free(simulated->unchecked);
+	free(simulated->xfail_kind);
+	free(simulated->xfail_reason);
+}
+
 void plan_clear(struct plan *plan)
 {
 	for (size_t i = 0; i < plan->count; i++) {
+		simulated_clear(&plan->items[i].simulated);
 		free(plan->items[i].file_name);
 		free(plan->items[i].xfail_kind);
 		free(plan->items[i].xfail_reason);

@@ -5,6 +5,17 @@
 
 #include "testbench/supervisor/campaign.h"
 
+/* What the simulated pass has seen of a vector, until the device has run it too. */
+struct simulated {
+	struct findings findings;
+	char *unchecked;		 /* why it could not be run or scored; or NULL */
+	bool is_whole;			 /* every work-group was checked */
+	bool is_right;			 /* it gave what is expected */
+	char *xfail_kind, *xfail_reason; /* of the known failure that applies there */
+};
+
+void simulated_clear(struct simulated *simulated);
+
 struct item {
 	struct result *result;
 	size_t result_index;
@@ -15,6 +26,8 @@ struct item {
 	bool shares_file; /* with other vectors */
 	size_t bytes;
 
+	struct simulated simulated;
+	bool is_excluded;      /* the device cannot run it */
 	size_t remaining;      /* runs */
 	bool has_crashed;      /* a worker's crash, hang or exit is blamed on it */
 	bool timed_out;	       /* it has been in flight for the whole of a timeout */

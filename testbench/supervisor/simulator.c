@@ -4,6 +4,7 @@
 
 #include "testbench/finding/journal-read.h"
 #include "testbench/sim/runtime/build.h"
+#include "util/json.h"
 #include "util/process-info.h"
 
 #include <stdlib.h>
@@ -39,7 +40,8 @@ struct sim_settings simulator_get_settings(const struct rig_settings *settings, 
 
 	sim.for_debugger = simulator_is_debugged(settings);
 	/* A program's timeout is for its whole run, and the kernel is to be stopped before that. */
-	sim.timeout = sim.for_debugger ? 0 : settings->timeout / (for_program ? 2 : 1);
+	if (!settings->is_sim_pass)
+		sim.timeout = sim.for_debugger ? 0 : settings->timeout / (for_program ? 2 : 1);
 	return sim;
 }
 
@@ -98,6 +100,31 @@ void simulator_collect(const char *journals, struct sim_counts *counts, struct r
 	free(error);
 }
 
+void simulator_add_section(json_t *counts, struct report *report)
+{
+	const json_t *before = report_get_section(report, "simulator");
+	const char *key;
+	json_t *count;
+
+	if (!counts)
+		return;
+
+	json_t *sums = must(json_object());
+
+	json_object_foreach(counts, key, count)
+		json_object_set_new(sums, key,
+				    json_integer(json_integer_value(count) +
+						 json_integer_value(json_object_get(before, key))));
+
+	uintmax_t launches = json_get_count(sums, "launches");
+	char *text = text_format("simulator: %ju of %ju launch%s checked whole\n",
+				 (uintmax_t)json_get_count(sums, "whole"), launches,
+				 launches == 1 ? "" : "es");
+
+	report_set_section(report, "simulator", sums, text);
+	free(text);
+}
+
 void simulator_report(const struct sim_counts *counts, struct report *report)
 {
 	uint64_t whole =
@@ -106,18 +133,15 @@ void simulator_report(const struct sim_counts *counts, struct report *report)
 	if (!counts->launches)
 		return;
 
-	char *text = text_format("simulator: %ju of %ju launch%s checked whole\n", (uintmax_t)whole,
-				 (uintmax_t)counts->launches, counts->launches == 1 ? "" : "es");
+	json_t *section = json_pack(
+		"{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "launches", (json_int_t)counts->launches,
+		"whole", (json_int_t)whole, "sampled", (json_int_t)counts->sampled, "passed_over",
+		(json_int_t)counts->passed_over, "unchecked", (json_int_t)counts->unchecked,
+		"sampled_groups", (json_int_t)counts->sampled_groups, "sampled_groups_checked",
+		(json_int_t)counts->sampled_groups_checked);
 
-	report_set_section(report, "simulator",
-			   json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "launches",
-				     (json_int_t)counts->launches, "whole", (json_int_t)whole,
-				     "sampled", (json_int_t)counts->sampled, "passed_over",
-				     (json_int_t)counts->passed_over, "unchecked",
-				     (json_int_t)counts->unchecked, "sampled_groups",
-				     (json_int_t)counts->sampled_groups, "sampled_groups_checked",
-				     (json_int_t)counts->sampled_groups_checked),
-			   text);
+	simulator_add_section(section, report);
+	json_decref(section);
 	if (counts->sampled)
 		report_unchecked(
 			report,
@@ -130,5 +154,4 @@ void simulator_report(const struct sim_counts *counts, struct report *report)
 			report,
 			"%ju repeated launch%s, past the simulator's budget; --device sim checks all",
 			(uintmax_t)counts->passed_over, counts->passed_over == 1 ? "" : "es");
-	free(text);
 }

@@ -25,6 +25,9 @@ void simulator_enable(struct layer_clients *clients, const struct rig_settings *
  */
 void simulator_collect(const char *journals, struct sim_counts *counts, struct report *report);
 
+/* Adds to the "simulator" section the @p counts of another report's, unless that is NULL. */
+void simulator_add_section(json_t *counts, struct report *report);
+
 /* Once for a report: the "simulator" section, and what was only sampled. */
 void simulator_report(const struct sim_counts *counts, struct report *report);
 

@@ -69,8 +69,9 @@ static bool driver_is_ready(struct batch *batch, size_t index)
 static void prepare(struct batch *batch, size_t index, const struct vector *vector)
 {
 	size_t runs = batch->request->items[index].runs;
+	bool has_faults = vector->faults && !batch->task->ignores_faults;
 
-	if (vector->faults && !rig_can_inject_faults(batch->rig)) {
+	if (has_faults && !rig_can_inject_faults(batch->rig)) {
 		SERVICE_REPLY(item_reply, .item = index,
 			      .machine_trouble = RIG_CANNOT_INJECT_FAULTS);
 		return;
@@ -82,9 +83,9 @@ static void prepare(struct batch *batch, size_t index, const struct vector *vect
 		.index = index,
 		.fixture = fixture_new(batch->rig, vector),
 		.first_run = batch->shared_runs,
-		.lone_runs = vector->faults ? runs : 0,
+		.lone_runs = has_faults ? runs : 0,
 	};
-	batch->shared_runs += vector->faults ? 0 : runs;
+	batch->shared_runs += has_faults ? 0 : runs;
 }
 
 /* Should the worker die before the mark is lifted, that item is the suspect. */

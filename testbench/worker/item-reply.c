@@ -21,6 +21,7 @@ static const struct vector_xfail *find_xfail(const struct rig *rig, const struct
 			const struct vector_xfail *xfail = &vector->xfails[i];
 
 			if (!xfail->device ||
+			    (rig_is_sim(rig, device) && device_is_sim(xfail->device)) ||
 			    device_matches(rig_get_device(rig, device), xfail->device))
 				return xfail;
 		}

@@ -99,6 +99,11 @@ bool simulation_runs_everything(void)
 	       simulator.layer->clients.sim_has_compiler && !simulator.others.shared.is_warm_up;
 }
 
+struct sim_settings simulation_get_settings(void)
+{
+	return simulator.layer->clients.sim;
+}
+
 /* Builds. */
 
 static char *join_options(const struct vector_program *program, const char *more)

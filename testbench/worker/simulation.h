@@ -17,6 +17,9 @@ bool simulation_open(struct worker_api *layer, struct worker_shm *worker_shm, co
 /* Whether this worker's device is the simulator and no other. */
 bool simulation_runs_everything(void);
 
+/* Those of the command line. The layer must have the simulator. */
+struct sim_settings simulation_get_settings(void);
+
 /* Around a build on this thread, whose binary may come from a cache. NULL ends it. */
 void simulation_describe_builds(const struct vector_program *program);
 

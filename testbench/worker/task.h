@@ -28,6 +28,8 @@ struct task {
 	bool (*excludes)(const struct vector *vector, const void *options);
 	/* Its findings are verdicts, so `xfail` applies and failures are tried alone. */
 	bool judges;
+	bool ignores_faults;	     /* it runs a vector without them, so it needs no injector */
+	const struct task *sim_task; /* of the simulated pass that goes with it; or NULL */
 };
 
 struct replay_options {

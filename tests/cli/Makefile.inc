@@ -50,6 +50,7 @@ CLI_TESTS += \
 	tests/cli/signals.test \
 	tests/cli/sim-builtins.test \
 	tests/cli/sim-device.test \
+	tests/cli/sim-pass.test \
 	tests/cli/stress-failures.test \
 	tests/cli/stress.test \
 	tests/cli/sweeps.test \

@@ -24,6 +24,10 @@ need() {
 	command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
+need_simulator() {
+	[[ -x $BUILD_DIR/clrig-sim-compiler ]] || skip 'the simulator is not built'
+}
+
 # expect_exit STATUS COMMAND...: runs the command, and keeps its output in $OUT and $ERR.
 expect_exit() {
 	local expected=$1 status=0

@@ -66,8 +66,15 @@ static size_t *place_regions(struct layout *layout, const struct captured_step *
 
 	for (size_t i = 0; i < step->record.n_regions; i++) {
 		indices[i] = find_place(layout, earlier, &step->regions[i]);
-		layout->places[indices[i]].latest = step->regions[i].after;
-		layout->places[indices[i]].written |= step_may_write(step, i);
+
+		struct place *place = &layout->places[indices[i]];
+		const struct region_record *region = &step->regions[i];
+
+		place->latest = region->after;
+		place->written |= step_may_write(step, i);
+		place->is_writable |= !region->read_only;
+		place->is_misused |= step->record.kind == STEP_LAUNCH && region->read_only &&
+				     region_changed(region);
 	}
 	return indices;
 }

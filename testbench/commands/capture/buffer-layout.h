@@ -12,7 +12,9 @@
 struct place {
 	const struct region_record *region; /* as it is first used */
 	struct blob latest;
-	bool written; /* some step may change it */
+	bool written;	  /* some step may change it */
+	bool is_writable; /* by its flags, in some launch */
+	bool is_misused;  /* a launch changed it against its flags */
 	char *name;
 	const struct type *type; /* NULL if unknown; images have their own */
 	bool mixed;		 /* kernels disagree on its type */

@@ -27,6 +27,13 @@ const struct captured_step *candidate_get_lead(const struct candidate *candidate
 	return find_lead(&candidate->steps);
 }
 
+bool candidate_is_unfinished(const struct candidate *candidate)
+{
+	const struct captured_step *step = candidate->steps.steps[0];
+
+	return !step->refusal && step->phase == CAPTURE_STARTED;
+}
+
 void candidate_settle(struct candidate *candidate, enum candidate_state state, const char *format,
 		      ...)
 {
@@ -70,7 +77,7 @@ static void judge_step(struct candidate *candidate, const struct captured_step *
 		candidate_settle(candidate, CANDIDATE_REFUSED, "%s", step->refusal);
 	else if (step->phase == CAPTURE_ENQUEUED)
 		candidate_settle(candidate, CANDIDATE_REFUSED, "the program ended before it ran");
-	else if (step->phase == CAPTURE_STARTED)
+	else if (candidate_is_unfinished(candidate))
 		candidate_settle(candidate, CANDIDATE_MARKED,
 				 "the program ended while it ran, so only its inputs are known");
 }

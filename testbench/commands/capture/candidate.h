@@ -33,7 +33,8 @@ struct candidate {
 	json_t *poisoned;
 	size_t bytes;
 	bool changes_nothing;
-	bool has_untyped; /* some output is compared as bytes */
+	bool has_untyped;      /* some output is compared as bytes */
+	bool writes_read_only; /* a launch changed memory that was made CL_MEM_READ_ONLY */
 };
 
 struct candidates {
@@ -54,6 +55,9 @@ void candidates_clear(struct candidates *candidates);
 PRINTF(3, 4)
 void candidate_settle(struct candidate *candidate, enum candidate_state state, const char *format,
 		      ...);
+
+/* Whether the program ended during its launch, so that it has no expectations. */
+bool candidate_is_unfinished(const struct candidate *candidate);
 
 /* Its first launch or call, which every candidate has. */
 const struct captured_step *candidate_get_lead(const struct candidate *candidate);

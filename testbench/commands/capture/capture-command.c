@@ -117,6 +117,7 @@ static int run(struct capture capture, const struct shared_options *shared, bool
 	capture.quiet_stdout = report_takes_standard_output(&shared->outputs);
 	capture.confirming = confirm ? &confirming : NULL;
 	capture_run(&capture, report);
+	suppressions_report(shared->suppressions, report);
 	timeline_report(report, NULL);
 	/* Standard output is the program's, unless a report has asked for it. */
 	if (!capture.quiet_stdout)
@@ -161,7 +162,8 @@ int verb_capture(int argc, char **argv)
 			"The options from --device to --timeout are for those replays.",
 		.options = options,
 		.groups = SHARED_DEVICE | SHARED_DRIVER | SHARED_THREADS | SHARED_SEED |
-			  SHARED_TIMEOUT | SHARED_REPORTS | SHARED_TIMELINE,
+			  SHARED_TIMEOUT | SHARED_REPORTS | SHARED_TIMELINE | SHARED_SIM_PASS |
+			  SHARED_SUPPRESSIONS,
 	};
 
 	options_parse(&line, argc, argv);

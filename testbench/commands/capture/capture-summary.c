@@ -7,6 +7,7 @@
 #include "util/install-paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct capture_totals {
 	size_t vectors, marked, untyped;
@@ -32,7 +33,50 @@ void summary_add_program(char *const *command, const struct program_outcome *out
 	free(line);
 }
 
-static void add_reruns(const struct result *result)
+/* In every text of @p json. */
+static void replace_all(json_t *json, const char *from, const char *to)
+{
+	const char *key, *text = json_string_value(json);
+	json_t *member;
+	size_t index;
+
+	json_object_foreach(json, key, member) {
+		/* Only a frame with an absolute file is quoted. */
+		char *path = strcmp(key, "file") == 0 ? path_absolute(to) : xstrdup(to);
+
+		replace_all(member, from, path);
+		free(path);
+	}
+	json_array_foreach(json, index, member)
+		replace_all(member, from, to);
+	if (!text || !strstr(text, from))
+		return;
+
+	char *changed = NULL;
+
+	for (const char *at; (at = strstr(text, from)); text = at + strlen(from))
+		text_append(&changed, "%.*s%s", (int)(at - text), text, to);
+	text_append(&changed, "%s", text);
+	json_string_set(json, changed);
+	free(changed);
+}
+
+/* The findings were made while the vector lay in the workspace. */
+static void relocate_findings(const struct workspace *workspace, struct candidate *candidate,
+			      const char *path)
+{
+	json_t *findings = findings_to_json(&candidate->findings);
+	char *folder = path_dir(path);
+
+	replace_all(findings, candidate->staged, path);
+	replace_all(findings, workspace->folder, folder);
+	findings_clear(&candidate->findings);
+	findings_from_json(&candidate->findings, findings);
+	json_decref(findings);
+	free(folder);
+}
+
+static void add_reruns(const struct result *result, uint64_t seed)
 {
 	for (size_t i = 0; result->file && i < result->findings.count; i++) {
 		struct finding *finding = &result->findings.items[i];
@@ -40,6 +84,7 @@ static void add_reruns(const struct result *result)
 		if (finding->severity == SEVERITY_ERROR) {
 			finding->rerun = install_path_command("replay");
 			text_append_word(&finding->rerun, result->file);
+			text_append(&finding->rerun, " --seed %ju", (uintmax_t)seed);
 		}
 	}
 }
@@ -57,10 +102,12 @@ static void publish(struct workspace *workspace, struct candidate *candidate,
 		candidate_settle(candidate, CANDIDATE_REFUSED, "it could not be written");
 	result->runs = candidate->runs;
 	result->skipped = xstrdup(candidate->reason);
-	if (path)
+	if (path) {
+		relocate_findings(workspace, candidate, path);
 		raw_bytes_warn(candidate);
+	}
 	findings_merge(&result->findings, &candidate->findings);
-	add_reruns(result);
+	add_reruns(result, report_get_seed(report));
 	if (!totals->first)
 		totals->first = result;
 	if (!totals->first_skipped && !path)

@@ -104,7 +104,8 @@ static void add_place(struct assembly *assembly, const struct place *place)
 	const struct region_record *region = place->region;
 	struct clrig_buffer buffer = {
 		.kind = region->svm ? CLRIG_BUFFER_SVM : CLRIG_BUFFER_PLAIN,
-		.access = place->written ? CLRIG_ACCESS_READ_WRITE : CLRIG_ACCESS_READ,
+		.access = place->written && place->is_writable ? CLRIG_ACCESS_READ_WRITE
+							       : CLRIG_ACCESS_READ,
 		.size = region->size,
 	};
 	struct array array = describe_array(assembly->vector, place->type, region->size);
@@ -413,6 +414,7 @@ const char *job_assemble(struct workspace *workspace, struct types *types,
 
 		candidate->has_untyped |=
 			place->written && !place->type && !place->region->image_type;
+		candidate->writes_read_only |= place->is_misused;
 		free(assembly.users[i].items);
 	}
 	free(assembly.users);

@@ -4,6 +4,7 @@
 
 #include "testbench/commands/capture/captured-program.h"
 #include "testbench/commands/capture/confirm.h"
+#include "testbench/finding/kernel-findings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,16 +13,28 @@
 
 static bool is_error(const struct finding *finding, enum rule rule)
 {
-	return finding->severity == SEVERITY_ERROR && (rule == ANY_RULE || finding->rule == rule);
+	/* A replay only warns of it, but a vector that depends on order is not worth keeping. */
+	bool counts = finding->severity == SEVERITY_ERROR || finding->rule == RULE_WORK_ITEM_ORDER;
+
+	return counts && (rule == ANY_RULE || finding->rule == rule);
+}
+
+/* Also among those that are shown under another. */
+static const struct finding *find_in(const struct findings *findings, enum rule rule)
+{
+	const struct finding *found = NULL;
+
+	for (size_t i = 0; !found && i < findings->count; i++) {
+		const struct finding *finding = &findings->items[i];
+
+		found = is_error(finding, rule) ? finding : find_in(&finding->related, rule);
+	}
+	return found;
 }
 
 static const struct finding *find_error(const struct result *result, enum rule rule)
 {
-	for (size_t i = 0; i < result->findings.count; i++) {
-		if (is_error(&result->findings.items[i], rule))
-			return &result->findings.items[i];
-	}
-	return NULL;
+	return find_in(&result->findings, rule);
 }
 
 /* The name of the buffer that a finding is about, or "". Release it with free(). */
@@ -41,23 +54,35 @@ static void unpoison(struct candidate *candidate, const char *name, const char *
 		name, why);
 }
 
-/* Those that are left unwritten in part give up their poison; with none such, all of them do. */
-static bool try_without_poison(struct candidate *candidate, const struct result *result)
+static void unpoison_unwritten(struct candidate *candidate, const struct findings *findings)
 {
-	size_t before = json_object_size(candidate->unpoisoned);
-	const char *name;
-	json_t *unused;
+	for (size_t i = 0; i < findings->count; i++) {
+		char *buffer = buffer_of(&findings->items[i]);
 
-	for (size_t i = 0; i < result->findings.count; i++) {
-		char *buffer = buffer_of(&result->findings.items[i]);
-
-		if (is_error(&result->findings.items[i], RULE_UNWRITTEN_OUTPUT) &&
+		if (is_error(&findings->items[i], RULE_UNWRITTEN_OUTPUT) &&
 		    json_object_get(candidate->poisoned, buffer) &&
 		    !json_object_get(candidate->unpoisoned, buffer))
 			unpoison(candidate, buffer, "the launch does not write all of it");
+		unpoison_unwritten(candidate, &findings->items[i].related);
 		free(buffer);
 	}
-	if (json_object_size(candidate->unpoisoned) == before) {
+}
+
+/*
+ * Those that are left unwritten in part give up their poison. With none such, all of them do,
+ * unless something else explains the failure.
+ */
+static bool try_without_poison(struct candidate *candidate, const struct result *result)
+{
+	size_t before = json_object_size(candidate->unpoisoned);
+	const struct finding *proven = findings_find_proven(&result->findings);
+	bool is_explained = proven ? proven->rule != RULE_UNINITIALISED_VALUE
+				   : find_error(result, RULE_WORK_ITEM_ORDER) != NULL;
+	const char *name;
+	json_t *unused;
+
+	unpoison_unwritten(candidate, &result->findings);
+	if (json_object_size(candidate->unpoisoned) == before && !is_explained) {
 		json_object_foreach(candidate->poisoned, name, unused)
 			unpoison(candidate, name, "the launch may read it");
 	}
@@ -120,9 +145,10 @@ static const char *explain(const struct candidate *candidate, const struct resul
 		return "its replay ends with another status";
 	if (find_error(result, RULE_CRASH) || find_error(result, RULE_TIMEOUT))
 		return "its replay crashes or hangs, so it relies on memory or an order that a vector does not have";
-	if (!find_error(result, RULE_WRONG_OUTPUT) && find_error(result, RULE_WORK_ITEM_ORDER))
-		return atomics ? "the result depends on the order in which work-items reach its atomics"
-			       : "the result depends on the order in which work-items run: a data race";
+	if (find_error(result, RULE_WORK_ITEM_ORDER))
+		return "the result depends on the order in which work-items reach its atomics";
+	if (find_error(result, RULE_UNINITIALISED_VALUE))
+		return "it stores bytes that it never set, which may be the padding of a type that is not known";
 	if (atomics)
 		return "its program uses atomics, whose order varies; or it reads uninitialised memory";
 	if (has_mapped_memory(&candidate->steps))
@@ -141,33 +167,67 @@ static void mark(struct candidate *candidate, const struct result *result, bool 
 			"a replay differs from the capture: %s", candidate->difference);
 }
 
-/* A write beyond a buffer is the kernel's defect, and the vector is the test that shows it. */
-static void keep_failing(struct candidate *candidate, const struct finding *overrun)
+/* Takes the findings in kernels or, with @p all, every error too. */
+static void take_findings(struct candidate *candidate, struct result *result, bool all)
+{
+	for (size_t i = 0; i < result->findings.count; i++) {
+		struct finding *finding = &result->findings.items[i];
+
+		if (!finding_is_in_kernel(finding) && !(all && finding->severity == SEVERITY_ERROR))
+			continue;
+		free(finding->rerun);
+		finding->rerun = NULL;
+		*PUSH(candidate->findings.items, candidate->findings.count) = *finding;
+		*finding = (struct finding){0};
+	}
+}
+
+/* The kernel has a defect, and the vector is the test that shows it. */
+static void keep_failing(struct candidate *candidate, struct result *result)
 {
 	findings_clear(&candidate->findings);
-	findings_append_blamed(&candidate->findings, RULE_OVERRUN, overrun->blame, "%s",
-			       overrun->message)
-		->hint = xstrdup(overrun->hint);
+	take_findings(candidate, result, true);
+	free(candidate->reason);
+	candidate->reason = NULL;
 	candidate->state = CANDIDATE_CONFIRMED;
 }
 
+static bool shows_defect(const struct candidate *candidate, const struct result *result)
+{
+	const struct finding *proven = findings_find_proven(&result->findings);
+
+	/* Where the vector checks bytes, it checks padding too. */
+	if (proven)
+		return proven->rule != RULE_UNINITIALISED_VALUE || !candidate->has_untyped;
+	return find_error(result, RULE_OVERRUN) ||
+	       (candidate->writes_read_only && find_error(result, RULE_INPUT_CHANGED));
+}
+
 static void judge_failure(struct workspace *workspace, struct candidates *candidates,
-			  struct candidate *candidate, const struct result *result)
+			  struct candidate *candidate, struct result *result)
 {
 	if (find_error(result, RULE_WRONG_STATUS) && candidates_split(candidates, candidate))
 		return;
 	if (try_without_poison(candidate, result))
 		return;
 
-	const struct finding *overrun = find_error(result, RULE_OVERRUN);
-	bool atomics = uses_atomics(workspace, candidate);
+	bool atomics =
+		find_error(result, RULE_WORK_ITEM_ORDER) || uses_atomics(workspace, candidate);
 
 	if (!candidate->difference)
 		candidate->difference = xstrdup(find_error(result, ANY_RULE)->message);
-	if (overrun)
-		keep_failing(candidate, overrun);
+	if (shows_defect(candidate, result))
+		keep_failing(candidate, result);
 	else if (!atomics || !try_in_any_order(candidate, result))
 		mark(candidate, result, atomics);
+}
+
+void verdict_apply_unfinished(struct candidate *candidate, struct result *result)
+{
+	if (!findings_find_proven(&result->findings))
+		return;
+	candidate->runs = result->runs;
+	keep_failing(candidate, result);
 }
 
 /* A vector that replays may still say nothing about its kernel. */
@@ -203,7 +263,7 @@ void verdict_leave_unconfirmed(struct candidate *candidate, const char *cause)
 }
 
 void verdict_apply(struct workspace *workspace, struct candidates *candidates,
-		   struct candidate *candidate, const struct result *result)
+		   struct candidate *candidate, struct result *result)
 {
 	const struct finding *error = find_error(result, ANY_RULE);
 
@@ -221,6 +281,7 @@ void verdict_apply(struct workspace *workspace, struct candidates *candidates,
 		judge_failure(workspace, candidates, candidate, result);
 	} else {
 		candidate->state = CANDIDATE_CONFIRMED;
+		take_findings(candidate, result, false);
 		review(candidate);
 	}
 }

@@ -6,6 +6,7 @@
 #include "testbench/commands/capture/confirm-verdict.h"
 #include "testbench/commands/capture/raw-bytes.h"
 #include "testbench/commands/capture/write-candidate.h"
+#include "testbench/supervisor/sim-pass.h"
 #include "util/interrupt.h"
 
 #include <math.h>
@@ -124,10 +125,13 @@ static struct report *replay(const struct confirmer *confirmer, const struct bat
 	return replays;
 }
 
-static struct report *confirm(const struct confirmer *confirmer, const struct batch *batch)
+/* @p sim_report is as in a campaign. */
+static struct report *confirm(const struct confirmer *confirmer, const struct batch *batch,
+			      struct report *sim_report)
 {
 	struct campaign campaign = *confirmer->model;
 
+	campaign.sim_report = sim_report;
 	campaign.repeat = RUNS;
 	return replay(confirmer, batch, campaign);
 }
@@ -149,7 +153,7 @@ static void judge_batch(const struct confirmer *confirmer, const struct batch *b
 	bool told = false;
 
 	for (size_t i = 0; i < report_count(replays); i++) {
-		const struct result *result = report_get(replays, i);
+		struct result *result = report_get(replays, i);
 		bool is_candidate = next < batch->count && result->file &&
 				    strcmp(result->file, batch->paths[next]) == 0;
 
@@ -211,6 +215,7 @@ static bool try_raw_bytes(const struct confirmer *confirmer, const struct batch 
 		slowest = fmax(slowest, batch->candidates[i]->seconds);
 	campaign.options = &options;
 	campaign.threads = 1;
+	campaign.settings.no_sim = true;
 	campaign.settings.timeout =
 		fmin(campaign.settings.timeout, HANG_SECONDS + HANG_FACTOR * slowest);
 	while (is_sound && (left = count_untried(batch, &campaign.repeat)) && left < before) {
@@ -256,7 +261,7 @@ static void clear_raw_bytes(const struct confirmer *confirmer, const struct batc
 		stage_again(confirmer, batch->candidates[i]);
 	}
 
-	struct report *replays = confirm(confirmer, batch);
+	struct report *replays = confirm(confirmer, batch, NULL);
 
 	for (size_t i = 0; i < batch->count; i++) {
 		if (has_passed(replays, batch->candidates[i]))
@@ -264,6 +269,29 @@ static void clear_raw_bytes(const struct confirmer *confirmer, const struct batc
 		raw_bytes_set_cleared(confirmer->workspace, batch->candidates[i], false);
 		stage_again(confirmer, batch->candidates[i]);
 	}
+	report_free(replays);
+}
+
+/* The device has had its turn, which ended the program. The simulator may tell why. */
+static void simulate_unfinished(const struct confirmer *confirmer, struct batch *batch,
+				struct candidate *candidate)
+{
+	struct campaign campaign = *confirmer->model;
+
+	campaign.settings = sim_pass_get_settings(&campaign.settings);
+	campaign.repeat = 1;
+	candidate->state = CANDIDATE_UNCONFIRMED;
+	stage(confirmer, candidate);
+	if (candidate->state != CANDIDATE_UNCONFIRMED)
+		return;
+	candidate->state = CANDIDATE_MARKED;
+	batch->count = batch->bytes = batch->largest = 0;
+	add_to_batch(batch, candidate);
+
+	struct report *replays = replay(confirmer, batch, campaign);
+
+	if (report_count(replays))
+		verdict_apply_unfinished(candidate, report_get(replays, 0));
 	report_free(replays);
 }
 
@@ -289,13 +317,17 @@ void confirm_candidates(struct workspace *workspace, struct candidates *candidat
 	struct batch *batch = xmalloc(sizeof(*batch));
 
 	while (model && !interrupt_signal() && gather(&confirmer, batch)) {
-		struct report *replays = confirm(&confirmer, batch);
+		struct report *replays = confirm(&confirmer, batch, report);
 
 		judge_batch(&confirmer, batch, replays);
 		report_free(replays);
 	}
 	while (model && !interrupt_signal() && gather_raw(&confirmer, batch))
 		clear_raw_bytes(&confirmer, batch);
+	for (size_t i = 0; model && !model->settings.no_sim && i < candidates->count; i++) {
+		if (candidate_is_unfinished(candidates->items[i]) && !interrupt_signal())
+			simulate_unfinished(&confirmer, batch, candidates->items[i]);
+	}
 	write_conclusions(&confirmer);
 	free(batch);
 	types_free(confirmer.types);

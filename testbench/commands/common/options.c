@@ -60,6 +60,12 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		{SHARED_DRIVER,
 		 {"cflags", OPTION_JOINED, &shared->cflags, "FLAGS", .separator = ' ',
 		  .help = "more flags for compiling the driver; may be repeated"}},
+		{SHARED_SIM_PASS,
+		 {"no-sim", OPTION_FLAG, &shared->no_sim,
+		  .help = "do not also check the kernels on the simulator ($CLRIG_NO_SIM)"}},
+		{SHARED_SUPPRESSIONS,
+		 {"suppressions", OPTION_TEXT, &shared->suppressions_path, "FILE",
+		  .help = "leave out the simulator's findings that it lists, as KIND:PLACE"}},
 		{SHARED_THREADS,
 		 {"threads", OPTION_COUNT, &shared->threads, "N", "host threads, 1 to 4096",
 		  .min = 1, .max = HOST_MAX_THREADS}},
@@ -248,6 +254,25 @@ static void take_sources(struct command_line *line)
 	line->shared.more_sources = sources;
 }
 
+static void read_sim_options(struct command_line *line)
+{
+	static struct suppressions *suppressions;
+	struct shared_options *shared = &line->shared;
+	const char *no_sim = getenv("CLRIG_NO_SIM");
+	char *error = NULL;
+
+	if (line->groups & SHARED_SIM_PASS && !shared->no_sim && no_sim && *no_sim &&
+	    strcmp(no_sim, "0") != 0) {
+		shared->no_sim = true;
+		if (identity)
+			identity_add_option(identity, "no-sim", NULL);
+	}
+	if (shared->suppressions_path &&
+	    !(suppressions = suppressions_load(shared->suppressions_path, &error)))
+		usage_error("%s", error);
+	shared->suppressions = suppressions;
+}
+
 void options_parse(struct command_line *line, int argc, char **argv)
 {
 	struct shared_options *shared = &line->shared;
@@ -290,6 +315,7 @@ void options_parse(struct command_line *line, int argc, char **argv)
 	if (line->groups & SHARED_SOURCES)
 		take_sources(line);
 	check_shared(line);
+	read_sim_options(line);
 	if (line->groups & SHARED_TIMELINE)
 		start_timeline(shared);
 	if (!has_seed)
@@ -334,6 +360,8 @@ struct rig_settings options_get_rig_settings(const struct shared_options *shared
 		.timeout = shared->timeout,
 		.sim = {.seed = shared->seed, .sub_group_size = (uint32_t)shared->sub_group_size},
 		.show_output = shared->outputs.verbose,
+		.no_sim = shared->no_sim,
+		.suppressions = shared->suppressions,
 		.shard = shared->shard,
 	};
 }

@@ -19,6 +19,8 @@ enum shared_group {
 	SHARED_TIMELINE = 1 << 8, /* --timeline, and recording one for --html and --trace */
 	SHARED_SOURCES =
 		1 << 9, /* operands such as pool.c are compiled with the driver or harness */
+	SHARED_SIM_PASS = 1 << 10,     /* --no-sim */
+	SHARED_SUPPRESSIONS = 1 << 11, /* --suppressions, for the simulator's findings */
 };
 
 /* A verb may set its own defaults before parsing; what it leaves 0 gets the usual one. */
@@ -31,7 +33,9 @@ struct shared_options {
 	uint64_t threads, seed, sub_group_size;
 	double timeout;
 	bool has_timeout; /* on the command line */
-	bool strict, timeline;
+	bool strict, timeline, no_sim;
+	const char *suppressions_path;
+	struct suppressions *suppressions; /* or NULL; they last as long as the process */
 	struct report_outputs outputs;
 	const char *shard_text;
 	struct shard shard;

@@ -8,6 +8,7 @@
 #include "testbench/vector/load.h"
 #include "testbench/worker/argument-review.h"
 #include "testbench/worker/local-memory.h"
+#include "testbench/worker/sim-task.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -402,7 +403,8 @@ const struct task record_task = {.name = "record",
 				 .options_type = &observe_options_type,
 				 .load_flags = LOAD_UNRECORDED,
 				 .run = run,
-				 .excludes = excludes};
+				 .excludes = excludes,
+				 .sim_task = &sim_unrecorded_task};
 
 bool observe_collect(const char *scratch, const struct vector *vector, struct result *result,
 		     size_t index, struct recording *recording)

@@ -68,7 +68,8 @@ int verb_record(int argc, char **argv)
 			"Run the vectors in these files and folders, and write what comes out into them.",
 		.options = specs,
 		.groups = SHARED_DEVICE | SHARED_DRIVER | SHARED_THREADS | SHARED_SEED |
-			  SHARED_TIMEOUT | SHARED_REPORTS | SHARED_TIMELINE | SHARED_SOURCES,
+			  SHARED_TIMEOUT | SHARED_REPORTS | SHARED_TIMELINE | SHARED_SOURCES |
+			  SHARED_SIM_PASS | SHARED_SUPPRESSIONS,
 		.shared.threads =
 			1, /* a driver's races are for replay to find, not to be recorded */
 	};
@@ -93,6 +94,7 @@ int verb_record(int argc, char **argv)
 		record_matmul_from_text(line.operands[0], line.shared.firmware, report);
 	else
 		record_vectors(&campaign, &options, report);
+	suppressions_report(line.shared.suppressions, report);
 
 	int status = report_finish(report, &line.shared.outputs);
 

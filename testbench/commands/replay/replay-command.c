@@ -31,7 +31,7 @@ int verb_replay(int argc, char **argv)
 		.options = options,
 		.groups = SHARED_DEVICE | SHARED_WAYS | SHARED_DRIVER | SHARED_THREADS |
 			  SHARED_SEED | SHARED_SHARD | SHARED_TIMEOUT | SHARED_REPORTS |
-			  SHARED_TIMELINE | SHARED_SOURCES,
+			  SHARED_TIMELINE | SHARED_SOURCES | SHARED_SIM_PASS | SHARED_SUPPRESSIONS,
 	};
 
 	options_parse(&line, argc, argv);
@@ -54,6 +54,7 @@ int verb_replay(int argc, char **argv)
 	struct report *report = options_make_report(&line.shared);
 
 	campaign_run(&campaign, report);
+	suppressions_report(line.shared.suppressions, report);
 
 	int status = report_finish(report, &line.shared.outputs);
 

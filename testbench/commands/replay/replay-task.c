@@ -2,6 +2,7 @@
 
 #include "testbench/commands/replay/save-actual.h"
 #include "testbench/vector/load.h"
+#include "testbench/worker/sim-task.h"
 #include "testbench/worker/sweep/sweep-run.h"
 #include "testbench/worker/task.h"
 
@@ -34,4 +35,5 @@ const struct task replay_task = {.name = "replay",
 				 .options_type = &replay_options_type,
 				 .load_flags = LOAD_MAPPED,
 				 .run = run,
-				 .judges = true};
+				 .judges = true,
+				 .sim_task = &sim_task};

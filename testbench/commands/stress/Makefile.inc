@@ -10,6 +10,7 @@ libtestbench_a_SOURCES += \
 	testbench/commands/stress/request-source.c testbench/commands/stress/request-source.h \
 	testbench/commands/stress/rerun-command.c testbench/commands/stress/rerun-command.h \
 	testbench/commands/stress/shrink-request.c testbench/commands/stress/shrink-request.h \
+	testbench/commands/stress/sim-sample.c testbench/commands/stress/sim-sample.h \
 	testbench/commands/stress/source-list.c testbench/commands/stress/source-list.h \
 	testbench/commands/stress/stress.c testbench/commands/stress/stress.h \
 	testbench/commands/stress/stress-counters.c testbench/commands/stress/stress-counters.h \

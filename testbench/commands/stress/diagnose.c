@@ -4,6 +4,7 @@
 
 #include "testbench/commands/stress/rerun-command.h"
 #include "testbench/commands/stress/shrink-request.h"
+#include "testbench/finding/kernel-findings.h"
 #include "testbench/supervisor/hang-budget.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -280,7 +281,8 @@ static void present(const struct diagnosis *diagnosis, bool shown)
 	if (source->workload) {
 		if (shown && reproducer->threads == 1)
 			adopt(finding, &diagnosis->proof);
-		replace_text(&finding->where, file);
+		if (!finding_is_in_kernel(finding))
+			replace_text(&finding->where, file);
 		describe_shrinking(reproducer, &detail, facts);
 	}
 	if (shown && file) {

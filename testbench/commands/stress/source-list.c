@@ -3,6 +3,7 @@
 #include "testbench/commands/stress/source-list.h"
 
 #include "testbench/commands/stress/rerun-command.h"
+#include "testbench/finding/kernel-findings.h"
 #include "testbench/supervisor/conclude.h"
 #include "testbench/worker/item-reply.h"
 #include "testbench/worker/workload-vector.h"
@@ -143,8 +144,10 @@ void source_list_make(struct source_list *source_list, const struct stress_setti
 
 void source_list_clear(struct source_list *source_list)
 {
-	for (size_t i = 0; i < source_list->count; i++)
+	for (size_t i = 0; i < source_list->count; i++) {
+		simulated_clear(&source_list->sources[i].simulated);
 		vector_free(source_list->sources[i].firmware);
+	}
 	free(source_list->sources);
 	plan_clear(&source_list->plan);
 }
@@ -173,6 +176,8 @@ void source_list_fail_driver(struct source_list *source_list, struct findings *f
 /* One slip in a kernel spoils several buffers, so a generated request keeps its first error. */
 static void credit_failure(struct source *source, struct item_reply *reply)
 {
+	findings_group_under_kernel(&reply->findings);
+
 	struct finding *error = first_error(&reply->findings);
 
 	if (source->workload && error) {

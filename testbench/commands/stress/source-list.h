@@ -17,9 +17,10 @@ struct source {
 	struct vector *firmware;
 	struct item *item;
 
-	bool retired;	  /* it gets no more requests */
-	uint64_t lost;	  /* requests that were in flight when a worker died */
-	bool has_culprit; /* its first error came of this request */
+	struct simulated simulated; /* unless it is a vector, whose item has that */
+	bool retired;		    /* it gets no more requests */
+	uint64_t lost;		    /* requests that were in flight when a worker died */
+	bool has_culprit;	    /* its first error came of this request */
 	struct stimulus_key culprit;
 	bool passes_alone; /* although it has failed */
 	bool gives_errors; /* its firmware answers with an error wherever the model allows one */

@@ -166,7 +166,7 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 		.has_other_sources = true,
 		.groups = SHARED_DEVICE | SHARED_WAYS | SHARED_DRIVER | SHARED_THREADS |
 			  SHARED_SEED | SHARED_SHARD | SHARED_TIMEOUT | SHARED_REPORTS |
-			  SHARED_TIMELINE | SHARED_SOURCES,
+			  SHARED_TIMELINE | SHARED_SOURCES | SHARED_SIM_PASS | SHARED_SUPPRESSIONS,
 	};
 
 	options_parse(&line, argc, argv);
@@ -214,6 +214,7 @@ int verb_stress(int argc, char **argv)
 	struct report *report = options_make_report(&shared);
 
 	stress_run(&settings, report);
+	suppressions_report(shared.suppressions, report);
 
 	int status = report_finish(report, &shared.outputs);
 

@@ -5,7 +5,9 @@
 #include "testbench/commands/stress/crash-blame.h"
 #include "testbench/commands/stress/diagnose.h"
 #include "testbench/commands/stress/rerun-command.h"
+#include "testbench/commands/stress/sim-sample.h"
 #include "testbench/commands/stress/stress-summary.h"
+#include "testbench/finding/kernel-findings.h"
 #include "util/interrupt.h"
 
 #include <stdlib.h>
@@ -112,13 +114,20 @@ static bool needs_faults(struct run *run, struct source *source)
 	return passes;
 }
 
+static bool has_known_cause(const struct source *source)
+{
+	return findings_find_proven(source->item ? &source->item->simulated.findings
+						 : &source->simulated.findings);
+}
+
 static void diagnose_failures(struct run *run)
 {
 	struct source *failed[MAX_DIAGNOSES], *sources = run->source_list.sources;
 	size_t count = 0, left_out = 0;
 
 	for (size_t i = 0; i < run->source_list.count; i++) {
-		if (!sources[i].has_culprit || source_has_xfail(&sources[i]))
+		if (!sources[i].has_culprit || source_has_xfail(&sources[i]) ||
+		    has_known_cause(&sources[i]))
 			continue;
 		if (count == MAX_DIAGNOSES)
 			left_out++;
@@ -168,6 +177,7 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 	if (run.supervisor) {
 		char *rerun = rerun_command_stress(settings);
 
+		sim_sample_run(&run.source_list);
 		finished = run_traffic(&run);
 		for (size_t i = 0; i < run.source_list.count; i++) {
 			struct source *source = &run.source_list.sources[i];
@@ -180,6 +190,7 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 		supervisor_finish(run.supervisor, settings->shape.threads, rerun);
 		free(rerun);
 	}
+	sim_sample_conclude(&run.source_list);
 	source_list_conclude(&run.source_list, run.counters, finished);
 	stress_summary_report(&run.source_list, run.counters, report);
 	source_list_clear(&run.source_list);

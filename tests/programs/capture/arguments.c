@@ -148,6 +148,11 @@ static void stored_pointers(void)
 	launch(kernel);
 }
 
+static void read_only(void)
+{
+	launch(new_add(new_ramp(0, N, 0), new_ramp(CL_MEM_READ_ONLY, N, 0), 1));
+}
+
 static void kinds(void)
 {
 	float values[N] = {0.5F, 1.5F, 2.5F, 3.5F, 4.5F, 5.5F, 6.5F, 7.5F};
@@ -206,10 +211,17 @@ static void mistakes(void)
 }
 
 const struct scenario argument_scenarios[] = {
-	{"hidden", hidden},	{"host-memory", host_memory},
-	{"images", images},	{"aliases", aliases},
-	{"orphan", orphan},	{"stored-pointers", stored_pointers},
-	{"kinds", kinds},	{"half-written", half_written},
-	{"overrun", overrun},	{"large", large},
-	{"mistakes", mistakes}, {0},
+	{"hidden", hidden},
+	{"host-memory", host_memory},
+	{"images", images},
+	{"aliases", aliases},
+	{"orphan", orphan},
+	{"stored-pointers", stored_pointers},
+	{"kinds", kinds},
+	{"half-written", half_written},
+	{"overrun", overrun},
+	{"large", large},
+	{"mistakes", mistakes},
+	{"read-only", read_only},
+	{0},
 };
