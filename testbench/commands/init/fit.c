@@ -2,12 +2,15 @@
 
 #include "testbench/commands/init/fit.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #define GROWTH 64
 #define MAX_GROWTH 4096
 #define MAX_GROWN_BYTES (16 << 20)
+#define MAX_LOCAL_BYTES (64 << 10)
+#define STRAY_GROWTH 4
 
 struct fitting {
 	struct starter *starter;
@@ -43,6 +46,70 @@ static uint64_t count_changes(const struct starter *starter, const struct init_r
 static struct init_reply *run(const struct fitting *fitting)
 {
 	return trial_runner_try(fitting->runner, fitting->starter, fitting->program);
+}
+
+static size_t count_most(const struct argument *argument)
+{
+	return (argument->role == ROLE_LOCAL ? MAX_LOCAL_BYTES : MAX_GROWN_BYTES) /
+	       MAX(argument->opaque, argument->type->size);
+}
+
+static bool strays_from(const struct init_reply *result, const struct argument *argument)
+{
+	for (size_t i = 0; argument_has_count(argument) && i < result->n_strays; i++) {
+		if (text_equal(result->strays[i].name, argument->name))
+			return true;
+	}
+	return false;
+}
+
+static void run_again(const struct fitting *fitting, struct init_reply **result)
+{
+	message_free(&init_reply_type, *result);
+	*result = run(fitting);
+}
+
+/*
+ * Finds the least count that the kernel stays within, given that it strays from the present one.
+ * If there is none, as with a negative index, the count stays. @return whether there is one
+ */
+static bool make_room(const struct fitting *fitting, struct argument *argument)
+{
+	size_t first = argument->count, too_few = first, enough = 0;
+	size_t most = MIN(count_most(argument),
+			  MAX_GROWTH * argument_count_items(argument, fitting->starter));
+	struct init_reply *result = NULL;
+
+	while (enough ? enough - too_few > 1 : too_few < most) {
+		argument->count = enough ? too_few + (enough - too_few) / 2
+					 : MIN(STRAY_GROWTH * too_few, most);
+		run_again(fitting, &result);
+		if (result->is_final || !result->is_simulated)
+			break;
+		*(strays_from(result, argument) ? &too_few : &enough) = argument->count;
+	}
+	message_free(&init_reply_type, result);
+	argument->count = enough ?: first;
+	return enough;
+}
+
+/* A read that is back in bounds gives another value, which may be an index into the next buffer. */
+static struct init_reply *run_with_room(const struct fitting *fitting)
+{
+	struct starter *starter = fitting->starter;
+	struct init_reply *result = run(fitting);
+	bool has_grown = true;
+
+	for (size_t round = 0; has_grown && round <= starter->n_arguments; round++) {
+		has_grown = false;
+		for (size_t i = 0; !result->is_final && i < starter->n_arguments; i++) {
+			if (strays_from(result, &starter->arguments[i]))
+				has_grown |= make_room(fitting, &starter->arguments[i]);
+		}
+		if (has_grown)
+			run_again(fitting, &result);
+	}
+	return result;
 }
 
 /* Takes over @p result, and keeps it if it is @p better. */
@@ -99,12 +166,9 @@ static void resize_all(struct starter *starter, size_t count)
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		struct argument *argument = &starter->arguments[i];
 
-		if (argument->role != ROLE_BUFFER)
-			continue;
-
-		size_t most = MAX_GROWN_BYTES / MAX(argument->opaque, argument->type->size);
-
-		argument->count = MAX(extents_multiply(&starter->data), MIN(count, most));
+		if (argument->role == ROLE_BUFFER)
+			argument->count = MAX(extents_multiply(&starter->data),
+					      MIN(count, count_most(argument)));
 	}
 }
 
@@ -117,7 +181,9 @@ static bool has_arbitrary_value(const struct starter *starter)
 	return false;
 }
 
-/* Makes all buffers larger until the kernel stays inside them. A possible size gets room at once.
+/*
+ * Without the simulator, it is not known which buffer is too small. So all grow until the kernel
+ * runs cleanly, and a possible size gets room at once.
  */
 static bool grow(struct fitting *fitting)
 {
@@ -147,13 +213,18 @@ static void try_as_size(struct fitting *fitting, struct argument *argument, size
 		return;
 	scalar_set(scalar, argument->value, size);
 
-	struct init_reply *result = run(fitting);
+	struct starter *starter = fitting->starter;
+	size_t bytes = starter->n_arguments * sizeof(*argument);
+	struct argument *before = xmemdup(starter->arguments, bytes);
+	struct init_reply *result = run_with_room(fitting);
 
 	if (!keep_if_better(fitting, result,
-			    is_clean(result) &&
-				    count_changes(fitting->starter, result) >
-					    count_changes(fitting->starter, fitting->result)))
+			    is_clean(result) && count_changes(starter, result) >
+							count_changes(starter, fitting->result))) {
+		memcpy(starter->arguments, before, bytes);
 		scalar_set(scalar, argument->value, old);
+	}
+	free(before);
 }
 
 static void shrink(struct fitting *fitting, struct argument *argument)
@@ -207,7 +278,7 @@ static void refine(struct fitting *fitting)
 			try_as_size(fitting, argument, starter->data.of[0]);
 	}
 	for (struct argument *argument = starter->arguments; argument != end; argument++) {
-		if (argument->role == ROLE_BUFFER)
+		if (argument->role == ROLE_BUFFER && !fitting->result->is_simulated)
 			shrink(fitting, argument);
 		if (argument_is_memory(argument) && !argument->read_only)
 			try_as_output(fitting, argument);
@@ -219,10 +290,13 @@ void fit(struct starter *starter, const struct starter_program *program,
 {
 	struct fitting fitting = {starter, program, runner, NULL};
 
-	if (!grow(&fitting)) {
+	if (runner->simulator)
+		fitting.result = run_with_room(&fitting);
+	if ((!fitting.result || !fitting.result->is_simulated) && !grow(&fitting))
+		resize_all(starter, 0);
+	if (!is_clean(fitting.result)) {
 		const char *trouble = fitting.result->trouble;
 
-		resize_all(starter, 0);
 		starter->trouble = must(strndup(trouble, strcspn(trouble, "\r\n")));
 	} else {
 		if (starter->n_arguments)

@@ -312,9 +312,7 @@ static bool guess_argument(struct argument *argument, const struct clrig_paramet
 		return false;
 	if (argument->role == ROLE_VALUE && !argument->opaque)
 		guess_value(argument, &starter->data, taken);
-	argument->count = extents_multiply(argument->role == ROLE_LOCAL && starter->local.rank
-						   ? &starter->local
-						   : &starter->data);
+	argument->count = argument_count_items(argument, starter);
 	return true;
 }
 

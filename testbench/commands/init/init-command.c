@@ -70,7 +70,7 @@ int verb_init(int argc, char **argv)
 			"Write a starter vector for each kernel of a source, ready for 'clrig record'.\n"
 			"The kernels are run, to check the guesses. No file is replaced.",
 		.options = specs,
-		.groups = SHARED_DEVICE,
+		.groups = SHARED_DEVICE | SHARED_SIM_PASS,
 	};
 
 	options_parse(&line, argc, argv);
@@ -89,7 +89,9 @@ int verb_init(int argc, char **argv)
 		.n_kernels = kernels.count,
 		.global = parse_extents("global", global),
 		.local = parse_extents("local", local),
-		.settings = {.device = line.shared.devices.items[0], .timeout = timeout},
+		.settings = {.device = line.shared.devices.items[0],
+			     .timeout = timeout,
+			     .no_sim = line.shared.no_sim},
 	};
 	char *joined = join_options(build_options, &macros);
 

@@ -6,6 +6,8 @@
 #include "testbench/commands/init/fit.h"
 #include "testbench/commands/init/guess.h"
 #include "testbench/report/internal.h"
+#include "testbench/report/print.h"
+#include "testbench/supervisor/sim-pass.h"
 #include "testbench/vector/text-file.h"
 #include "util/file.h"
 #include "util/install-paths.h"
@@ -171,7 +173,12 @@ static void warn(const char *source, const struct starter *starter)
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		const struct argument *argument = &starter->arguments[i];
 
-		if (argument_is_grown(argument, starter))
+		if (argument_is_grown(argument, starter) && argument->role == ROLE_LOCAL)
+			fprintf(stderr,
+				"clrig: %s: %s goes beyond %zu elements of local memory, so %s has %zu; check that this is no overrun\n",
+				source, starter->kernel, argument_count_items(argument, starter),
+				argument->name, argument->count);
+		else if (argument_is_grown(argument, starter))
 			text_append(&grown, "%s%s has %zu", grown ? ", " : "", argument->name,
 				    argument->count);
 	}
@@ -240,6 +247,41 @@ static void init_source(const char *source, const struct init_options *options,
 	free(error);
 }
 
+static void close_supervisor(struct supervisor *supervisor)
+{
+	supervisor_discard(supervisor, NULL);
+	supervisor_finish(supervisor, 1, NULL);
+}
+
+static void init_all(char *const *sources, const struct init_options *options,
+		     struct trial_runner *runner)
+{
+	struct rig_settings settings = sim_pass_get_settings(&options->settings);
+	struct report *own = report_new("simulator", 0, false);
+
+	if (device_is_sim(options->settings.device))
+		runner->simulator = runner->supervisor;
+	else if (sim_pass_is_wanted(&options->settings, runner->report))
+		runner->simulator = supervisor_new(&settings, own);
+	for (; *sources && !runner->closed; sources++)
+		init_source(*sources, options, runner);
+	if (runner->simulator && runner->simulator != runner->supervisor)
+		close_supervisor(runner->simulator);
+	sim_pass_report(own, runner->report);
+	report_free(own);
+}
+
+static void print_unchecked(const struct report *report)
+{
+	const char *sentence;
+	json_t *is_limit;
+
+	json_object_foreach(report->unchecked, sentence, is_limit) {
+		if (!json_is_true(is_limit))
+			print_lines(stderr, "clrig: unchecked: ", sentence);
+	}
+}
+
 int init_sources(char *const *sources, const struct init_options *options)
 {
 	struct trial_runner runner = {.report = report_new("init", 0, false),
@@ -247,10 +289,9 @@ int init_sources(char *const *sources, const struct init_options *options)
 
 	runner.supervisor = supervisor_new(&options->settings, runner.report);
 	if (runner.supervisor) {
-		for (; *sources && !runner.closed; sources++)
-			init_source(*sources, options, &runner);
-		supervisor_discard(runner.supervisor, NULL);
-		supervisor_finish(runner.supervisor, 1, NULL);
+		init_all(sources, options, &runner);
+		close_supervisor(runner.supervisor);
+		print_unchecked(runner.report);
 	}
 
 	/* The report holds only what went wrong. */

@@ -63,10 +63,25 @@ static inline bool argument_is_memory(const struct argument *argument)
 	return argument->role == ROLE_BUFFER || argument->role == ROLE_IMAGE;
 }
 
-/* Whether a buffer had to grow: by design, or because the kernel strays. */
+/* The first guess at a count: an element for each work-item that shares the memory. */
+static inline size_t argument_count_items(const struct argument *argument,
+					  const struct starter *starter)
+{
+	return extents_multiply(argument->role == ROLE_LOCAL && starter->local.rank
+					? &starter->local
+					: &starter->data);
+}
+
+static inline bool argument_has_count(const struct argument *argument)
+{
+	return argument->role == ROLE_BUFFER || argument->role == ROLE_LOCAL;
+}
+
+/* Whether memory had to grow: by design, or because the kernel strays. */
 static inline bool argument_is_grown(const struct argument *argument, const struct starter *starter)
 {
-	return argument->role == ROLE_BUFFER && argument->count > extents_multiply(&starter->data);
+	return argument_has_count(argument) &&
+	       argument->count > argument_count_items(argument, starter);
 }
 
 void starter_clear(struct starter *starter);

@@ -76,7 +76,8 @@ static void explain_crash(const struct worker *worker, struct ending ending,
 	findings_clear(&findings);
 }
 
-static struct init_reply *send_request(struct trial_runner *runner, const struct starter *starter,
+static struct init_reply *send_request(struct trial_runner *runner, struct supervisor *supervisor,
+				       const struct starter *starter,
 				       const struct starter_program *program)
 {
 	char *path = write_trial_vector(runner, starter, program);
@@ -90,12 +91,11 @@ static struct init_reply *send_request(struct trial_runner *runner, const struct
 		.context = &reply,
 	};
 	struct ending ending;
-	const struct worker *worker =
-		path ? supervisor_ask(runner->supervisor, &request, &ending) : NULL;
+	const struct worker *worker = path ? supervisor_ask(supervisor, &request, &ending) : NULL;
 
 	reply = reply ?: xcalloc(1, sizeof(*reply));
-	runner->closed = !worker || ending.kind == ENDING_INTERRUPT;
-	if (runner->closed) {
+	if (!worker || ending.kind == ENDING_INTERRUPT) {
+		runner->closed |= supervisor == runner->supervisor;
 		text_replace(&reply->trouble, "cut short");
 		reply->is_final = true;
 	} else if (ending.kind != ENDING_DONE) {
@@ -108,7 +108,7 @@ static struct init_reply *send_request(struct trial_runner *runner, const struct
 struct init_reply *trial_runner_describe(struct trial_runner *runner,
 					 const struct starter_program *program, char **error)
 {
-	struct init_reply *reply = send_request(runner, &no_launch, program);
+	struct init_reply *reply = send_request(runner, runner->supervisor, &no_launch, program);
 
 	if (!reply->trouble)
 		return reply;
@@ -120,7 +120,13 @@ struct init_reply *trial_runner_describe(struct trial_runner *runner,
 struct init_reply *trial_runner_try(struct trial_runner *runner, const struct starter *starter,
 				    const struct starter_program *program)
 {
-	struct init_reply *reply = send_request(runner, starter, program);
+	struct init_reply *reply =
+		send_request(runner, runner->simulator ?: runner->supervisor, starter, program);
+
+	if (!reply->is_simulated && runner->simulator && runner->simulator != runner->supervisor) {
+		message_free(&init_reply_type, reply);
+		reply = send_request(runner, runner->supervisor, starter, program);
+	}
 
 	/* What went past a buffer may have gone past its guard too. */
 	if (reply->is_overrun)

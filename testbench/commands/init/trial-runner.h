@@ -8,7 +8,8 @@
 
 struct trial_runner {
 	struct supervisor *supervisor;
-	struct report *report; /* for the machine's faults */
+	struct supervisor *simulator; /* which tries what it can, and may be the same; or NULL */
+	struct report *report;	      /* for the machine's faults */
 	double timeout;
 	bool closed; /* the machine failed, or an interrupt came */
 };
@@ -33,11 +34,19 @@ struct buffer_changes {
 	size_t reach;	/* the index after the last of them */
 };
 
+/* A buffer or variable that the simulator saw an access outside of. */
+struct stray {
+	char *name;
+};
+
 /* Release it with message_free(). */
 struct init_reply {
-	char *trouble;	 /* NULL if it built, or if the runs were clean and agree */
-	bool is_final;	 /* no other size will help */
-	bool is_overrun; /* something wrote beyond a buffer */
+	char *trouble;	   /* NULL if it built, or if the runs were clean and agree */
+	bool is_final;	   /* no other size will help */
+	bool is_overrun;   /* something wrote beyond a buffer */
+	bool is_simulated; /* so each access out of bounds is among the strays */
+	struct stray *strays;
+	size_t n_strays;
 	char *extensions;
 	struct kernel_description *kernels;
 	size_t n_kernels;

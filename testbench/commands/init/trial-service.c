@@ -3,6 +3,7 @@
 
 #include "testbench/commands/init/trial-runner.h"
 
+#include "testbench/finding/kernel-findings.h"
 #include "testbench/scoreboard/compare.h"
 #include "testbench/scoreboard/element.h"
 #include "testbench/vector/device-info.h"
@@ -20,8 +21,10 @@ static MESSAGE_TYPE(kernel_description, MESSAGE_POINTER(kernel_description, name
 		    MESSAGE_ARRAY(kernel_description, parameters, n_parameters, clrig_parameter));
 static MESSAGE_TYPE(buffer_changes, MESSAGE_POINTER(buffer_changes, name),
 		    MESSAGE_POINTER(buffer_changes, hash));
+static MESSAGE_TYPE(stray, MESSAGE_POINTER(stray, name));
 MESSAGE_TYPE(init_request, MESSAGE_POINTER(init_request, path));
 MESSAGE_TYPE(init_reply, MESSAGE_POINTER(init_reply, trouble),
+	     MESSAGE_ARRAY(init_reply, strays, n_strays, stray),
 	     MESSAGE_POINTER(init_reply, extensions),
 	     MESSAGE_ARRAY(init_reply, kernels, n_kernels, kernel_description),
 	     MESSAGE_ARRAY(init_reply, buffers, n_buffers, buffer_changes));
@@ -126,6 +129,34 @@ static void add_changes(struct init_reply *reply, const struct vector *vector,
 		reply->is_overrun = true;
 }
 
+/* The names are borrowed. */
+static void add_strays(struct init_reply *reply, const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct finding *finding = &findings->items[i];
+
+		if (finding->rule == RULE_OUT_OF_BOUNDS && finding->subject)
+			PUSH(reply->strays, reply->n_strays)->name = finding->subject;
+		add_strays(reply, &finding->related);
+	}
+}
+
+static void explain_errors(struct init_reply *reply, const struct findings *findings)
+{
+	const struct finding *error = findings->items;
+
+	while (error->severity != SEVERITY_ERROR)
+		error++;
+
+	char *text = finding_is_in_kernel(error) && error->where
+			     ? text_format("%s: %s: %s", basename(error->where), error->kind,
+					   error->message)
+			     : xstrdup(error->message);
+
+	set_trouble(reply, text);
+	free(text);
+}
+
 static void try_twice(struct rig *rig, const struct vector *vector)
 {
 	struct fixture *fixture = fixture_new(rig, vector);
@@ -133,24 +164,33 @@ static void try_twice(struct rig *rig, const struct vector *vector)
 	struct outcome runs[2];
 
 	fixture_run(fixture, NULL, POISON_FIRST, &runs[0]);
-	fixture_run(fixture, NULL, POISON_SECOND, &runs[1]);
 
-	bool ran = runs[0].has_data && runs[1].has_data;
-	struct init_reply reply = {.is_final = !ran};
+	struct sim_counts simulated = runs[0].simulated;
+	size_t n_runs = simulated.stopped ? 1 : 2;
+
+	if (n_runs > 1)
+		fixture_run(fixture, NULL, POISON_SECOND, &runs[1]);
+
+	bool ran = n_runs > 1 && runs[0].has_data && runs[1].has_data;
+	struct init_reply reply = {.is_final = !ran,
+				   .is_simulated = simulated.launches && !simulated.unchecked};
 
 	for (size_t i = 0; ran && i < vector->n_buffers; i++)
 		add_changes(&reply, vector, runs, i);
-	for (size_t i = 0; i < ARRAY_SIZE(runs); i++) {
+	for (size_t i = 0; i < n_runs; i++) {
 		score_outcome(vector, &runs[i], NULL, &findings);
 		findings_merge(&findings, &runs[i].diagnostics);
 		outcome_clear(&runs[i], vector);
 	}
+	findings_group_under_kernel(&findings);
+	add_strays(&reply, &findings);
 	if (findings_have_error(&findings))
-		set_trouble(&reply, findings.items->message);
+		explain_errors(&reply, &findings);
 	service_reply(&init_reply_type, &reply);
 	while (reply.n_buffers)
 		free(reply.buffers[--reply.n_buffers].hash);
 	free(reply.buffers);
+	free(reply.strays);
 	free(reply.trouble);
 	findings_clear(&findings);
 	fixture_free(fixture);
