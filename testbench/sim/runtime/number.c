@@ -55,8 +55,9 @@ static unsigned int to_half(double value)
 		return sign | HALF_NAN;
 	if (steps >= 0x1p40)
 		return sign | HALF_INFINITY;
-	for (; steps >= 2 * HALF_ONE_BIT; steps /= 2)
+	while ((uint64_t)steps >> exponent >= 2 * HALF_ONE_BIT)
 		exponent++;
+	steps /= (double)((uint64_t)1 << exponent);
 	/* The implicit bit, and a carry from rounding, add to the exponent. */
 	return sign | (exponent * HALF_ONE_BIT + (unsigned int)number_round(steps));
 }
