@@ -8,6 +8,7 @@
 #include "util/child.h"
 
 #include "util/clock.h"
+#include "util/file.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 
@@ -24,12 +25,9 @@
 #include <unistd.h>
 
 #define CANNOT_EXECUTE 127
-#define READ_BYTES 65536
 
-/* execvp() would hand a file that it cannot execute to the shell, and hide the cause. */
-static char *find_program(const struct child_setup *setup)
+char *child_find_program(const char *name)
 {
-	const char *name = !setup->argv ? "/bin/sh" : setup->program ?: setup->argv[0];
 	char *refused = NULL;
 
 	if (strchr(name, '/'))
@@ -53,6 +51,12 @@ static char *find_program(const struct child_setup *setup)
 		if (!*end)
 			return refused ?: xstrdup("");
 	}
+}
+
+/* execvp() would hand a file that it cannot execute to the shell, and hide the cause. */
+static char *find_program(const struct child_setup *setup)
+{
+	return child_find_program(!setup->argv ? "/bin/sh" : setup->program ?: setup->argv[0]);
 }
 
 /* Release the list alone with free(). */
@@ -237,20 +241,6 @@ int child_kill(pid_t pid)
 	return child_reap(pid);
 }
 
-static char *read_to_end(int fd)
-{
-	char *text = NULL;
-	size_t size = 0;
-	ssize_t got = 0;
-
-	do {
-		size += (size_t)got;
-		text = xreallocarray(text, size + READ_BYTES, 1);
-	} while ((got = TEMP_FAILURE_RETRY(read(fd, text + size, READ_BYTES))) > 0);
-	text[size] = '\0';
-	return xreallocarray(text, size + 1, 1);
-}
-
 int child_run_shell(const char *command, char **output)
 {
 	int ends[2];
@@ -267,7 +257,7 @@ int child_run_shell(const char *command, char **output)
 
 	close(ends[1]);
 
-	char *text = read_to_end(ends[0]);
+	char *text = file_read_to_end(ends[0]) ?: xstrdup("");
 
 	close(ends[0]);
 	if (output)

@@ -27,6 +27,9 @@ struct child_setup {
 	bool own_group;
 };
 
+/* The file that @p name means on $PATH, or "". Release it with free(). */
+char *child_find_program(const char *name);
+
 /* @return the child's id, or -1 with errno set, also if the program cannot be executed */
 pid_t child_start(const struct child_setup *setup);
 

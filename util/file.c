@@ -41,6 +41,13 @@ static char *read_all(int fd, size_t expected, size_t limit, size_t *size)
 	return data;
 }
 
+char *file_read_to_end(int fd)
+{
+	size_t size;
+
+	return read_all(fd, 0, SIZE_MAX, &size);
+}
+
 char *file_read(const char *path, size_t limit, size_t *size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

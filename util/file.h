@@ -9,6 +9,9 @@
 /* The whole file, followed by a NUL. More than @p limit bytes is EFBIG. @p size may be NULL. */
 char *file_read(const char *path, size_t limit, size_t *size);
 
+/* The same, for all that a descriptor still gives. */
+char *file_read_to_end(int fd);
+
 /* Carries @p digest on over a regular file of at most @p limit bytes. @return whether it did */
 bool file_digest(const char *path, size_t limit, uint64_t *digest);
 

@@ -106,16 +106,22 @@ static bool can_hold_files(const char *path)
 	return can;
 }
 
+char *install_path_pocl_cache(void)
+{
+	const char *chosen = getenv("POCL_CACHE_DIR"), *caches = getenv("XDG_CACHE_HOME");
+	const char *home = getenv("HOME");
+
+	if (chosen && *chosen)
+		return xstrdup(chosen);
+	if (caches && *caches)
+		return text_format("%s/pocl/kcache", caches);
+	return home && *home == '/' ? text_format("%s/.cache/pocl/kcache", home) : NULL;
+}
+
 static bool has_cache(void)
 {
-	const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-	const char *base = caches && *caches ? caches : home;
-
-	if (!base || *base != '/')
-		return false;
-
-	char *path = text_format("%s%s/pocl/kcache", base, base == home ? "/.cache" : "");
-	bool has = can_hold_files(path);
+	char *path = install_path_pocl_cache();
+	bool has = path && can_hold_files(path);
 
 	free(path);
 	return has;

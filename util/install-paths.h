@@ -20,6 +20,9 @@ char *install_path_data(const char *name);
 /* The folder that holds driver.h. */
 char *install_path_include_dir(void);
 
+/* Where PoCL keeps compiled kernels; NULL if the environment names no place. */
+char *install_path_pocl_cache(void);
+
 /*
  * PoCL shows no device when it cannot write its cache, as with a read-only home. In that case this
  * points XDG_CACHE_HOME at a private folder in $TMPDIR. To be called before any thread starts.

@@ -3,6 +3,7 @@
 #include "util/text.h"
 
 #include <iconv.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,6 +145,19 @@ bool text_equal(const char *a, const char *b)
 bool text_starts_with(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_matches(const char *text, const char *pattern, int flags)
+{
+	regex_t regex;
+
+	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB | flags) != 0)
+		return false;
+
+	bool found = regexec(&regex, text, 0, NULL, 0) == 0;
+
+	regfree(&regex);
+	return found;
 }
 
 bool text_ends_with(const char *text, const char *suffix)

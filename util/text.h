@@ -41,6 +41,9 @@ bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* For an extended regular expression, with regcomp()'s @p flags. A bad one matches nothing. */
+bool text_matches(const char *text, const char *pattern, int flags);
+
 /* Whether @p byte lies within a UTF-8 character, where no text may be cut. */
 static inline bool text_is_continuation(char byte)
 {

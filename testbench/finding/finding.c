@@ -221,13 +221,18 @@ void findings_set_severity(struct findings *findings, enum rule rule, enum sever
 			findings->items[i].severity = severity;
 }
 
-bool findings_have_error(const struct findings *findings)
+struct finding *findings_find_error(const struct findings *findings)
 {
 	for (size_t i = 0; i < findings->count; i++) {
 		if (findings->items[i].severity == SEVERITY_ERROR)
-			return true;
+			return &findings->items[i];
 	}
-	return false;
+	return NULL;
+}
+
+bool findings_have_error(const struct findings *findings)
+{
+	return findings_find_error(findings) != NULL;
 }
 
 void findings_clear(struct findings *findings)

@@ -128,6 +128,8 @@ struct finding *findings_find_last(const struct findings *findings, enum rule ru
 /* Gives all of one rule another severity. */
 void findings_set_severity(struct findings *findings, enum rule rule, enum severity severity);
 
+/* The first, or NULL. */
+struct finding *findings_find_error(const struct findings *findings);
 bool findings_have_error(const struct findings *findings);
 void finding_clear(struct finding *finding);
 void findings_clear(struct findings *findings);

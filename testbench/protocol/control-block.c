@@ -11,8 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* A store into a hole would raise SIGBUS on a full disk, and passing the limit raises SIGXFSZ. */
-static int reserve(int fd, size_t size)
+int mapped_file_reserve(int fd, size_t size)
 {
 	struct rlimit limit;
 
@@ -33,7 +32,7 @@ struct control_block *control_block_map(const char *folder, size_t size)
 	if (fd < 0)
 		return NULL;
 
-	int error = size ? reserve(fd, size) : 0;
+	int error = size ? mapped_file_reserve(fd, size) : 0;
 
 	if (!error) {
 		block = mmap(NULL, sizeof(*block), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

@@ -91,6 +91,12 @@ struct layer_plan {
 	(offsetof(struct control_block, member) + sizeof(((struct control_block *)0)->member))
 
 /*
+ * Claims the space of a file that will be mapped: a store into a hole would raise SIGBUS on a full
+ * disk, and passing the limit on file size raises SIGXFSZ. @return 0, or an errno value
+ */
+int mapped_file_reserve(int fd, size_t size);
+
+/*
  * Maps the block in @p folder. Unless @p size is 0, its file is first made, or extended with zeros,
  * to that size. NULL, with errno set, on failure.
  */

@@ -4,6 +4,7 @@
 
 #include "testbench/supervisor/control-kernel.h"
 #include "util/file.h"
+#include "util/install-paths.h"
 #include "util/text.h"
 
 #include <errno.h>
@@ -99,12 +100,7 @@ static char *check_space(const char *folder)
 /* PoCL's, or as much of its path as exists. */
 static char *find_kernel_cache(void)
 {
-	const char *chosen = getenv("POCL_CACHE_DIR"), *caches = getenv("XDG_CACHE_HOME");
-	const char *home = getenv("HOME");
-	char *name = chosen && *chosen ? xstrdup(chosen)
-		     : caches && *caches
-			     ? text_format("%s/pocl/kcache", caches)
-			     : text_format("%s/.cache/pocl/kcache", home ? home : "/tmp");
+	char *name = install_path_pocl_cache() ?: xstrdup("/tmp/.cache/pocl/kcache");
 	char *folder = path_absolute(name);
 
 	while (access(folder, F_OK) < 0 && strcmp(folder, "/") != 0) {

@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,18 +105,6 @@ static char *check_version(const struct clrig_device *device, cl_device_info que
 	return NULL;
 }
 
-static bool regex_matches(const char *pattern, const char *text)
-{
-	regex_t regex;
-	bool matches;
-
-	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-		return false;
-	matches = regexec(&regex, text, 0, NULL, 0) == 0;
-	regfree(&regex);
-	return matches;
-}
-
 static char *check_name(const struct clrig_device *device, const char *key, const char *pattern)
 {
 	bool is_device = text_starts_with(key, "device");
@@ -126,7 +113,7 @@ static char *check_name(const struct clrig_device *device, const char *key, cons
 	bool matches;
 
 	if (text_ends_with(key, "_regex"))
-		matches = regex_matches(pattern, name);
+		matches = text_matches(name, pattern, 0);
 	else
 		matches = is_device ? device_matches(device, pattern)
 				    : platform_matches(device, pattern);

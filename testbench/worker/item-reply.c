@@ -14,7 +14,7 @@ MESSAGE_TYPE(item_reply, MESSAGE_POINTER(item_reply, findings), MESSAGE_POINTER(
 	     MESSAGE_POINTER(item_reply, skip), MESSAGE_POINTER(item_reply, bad_input),
 	     MESSAGE_POINTER(item_reply, machine_trouble));
 
-static const struct vector_xfail *find_xfail(const struct rig *rig, const struct vector *vector)
+const struct vector_xfail *item_find_xfail(const struct rig *rig, const struct vector *vector)
 {
 	for (size_t device = 0; device < rig_count_devices(rig); device++) {
 		for (size_t i = 0; i < vector->n_xfails; i++) {
@@ -47,7 +47,7 @@ const struct vector *item_load(const struct rig *rig, struct loaded_files *files
 		return NULL;
 	}
 
-	const struct vector_xfail *xfail = find_xfail(rig, vector);
+	const struct vector_xfail *xfail = item_find_xfail(rig, vector);
 
 	if (xfail)
 		SERVICE_REPLY(item_reply, .item = item, .xfail_kind = xfail->kind,

@@ -38,6 +38,9 @@ struct vector_place {
 const struct vector *item_load(const struct rig *rig, struct loaded_files *files, size_t item,
 			       const struct vector_place *place);
 
+/* The first known failure that applies to one of the rig's devices, or NULL. */
+const struct vector_xfail *item_find_xfail(const struct rig *rig, const struct vector *vector);
+
 /* Replies with the findings, if any; or with a skip, if they show a limit of the simulator. */
 void item_send_findings(size_t item, const struct findings *findings);
 

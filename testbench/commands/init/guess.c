@@ -44,15 +44,7 @@ static const struct {
 
 static bool matches(const char *name, const char *pattern)
 {
-	regex_t regex;
-
-	if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
-		must(NULL); /* the patterns are sound, so memory has run out */
-
-	bool found = regexec(&regex, name, 0, NULL, 0) == 0;
-
-	regfree(&regex);
-	return found;
+	return text_matches(name, pattern, REG_ICASE);
 }
 
 /* Doubles each extent in turn, for as long as their product stays within @p items. */

@@ -7,6 +7,7 @@
 #include "testbench/vector/device-info.h"
 #include "testbench/vector/load.h"
 #include "testbench/worker/argument-review.h"
+#include "testbench/worker/item-reply.h"
 #include "testbench/worker/local-memory.h"
 #include "testbench/worker/sim-task.h"
 
@@ -339,17 +340,6 @@ static void save_recording(struct observation *observation)
 	free(path);
 }
 
-static bool is_known_to_fail(const struct task_run *task_run, const struct vector *vector)
-{
-	const struct clrig_device *device = rig_get_device(fixture_get_rig(task_run->fixture), 0);
-
-	for (size_t i = 0; i < vector->n_xfails; i++) {
-		if (!vector->xfails[i].device || device_matches(device, vector->xfails[i].device))
-			return true;
-	}
-	return false;
-}
-
 static bool has_model(const struct vector *vector, const struct observe_options *options)
 {
 	return options->record.model || (vector->model && !options->record.from_device);
@@ -382,7 +372,7 @@ static void run(struct task_run *task_run)
 
 	if (has_model(observation.vector, observation.options)) {
 		take_binary(&observation);
-	} else if (!is_known_to_fail(task_run, observation.vector)) {
+	} else if (!item_find_xfail(fixture_get_rig(task_run->fixture), observation.vector)) {
 		if (observe(&observation) && !task_run->probe) {
 			review(&observation);
 			save_recording(&observation);

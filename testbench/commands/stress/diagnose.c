@@ -230,7 +230,7 @@ static void set_verdict(const struct source *source, const char *verdict, json_t
 			char *detail, char *rerun)
 {
 	struct result *result = source->result;
-	struct finding *finding = first_error(&result->findings);
+	struct finding *finding = findings_find_error(&result->findings);
 
 	text_append(&finding->message, "; %s", verdict);
 	if (finding->detail)
@@ -272,7 +272,7 @@ static void present(const struct diagnosis *diagnosis, bool shown)
 	const struct reproducer *reproducer = &diagnosis->reproducer;
 	const struct source *source = diagnosis->source;
 	struct result *result = source->result;
-	struct finding *finding = first_error(&result->findings);
+	struct finding *finding = findings_find_error(&result->findings);
 	bool is_own = source->item && reproducer->count <= 1;
 	char *error = NULL, *detail = name_culprit(source), *rerun = NULL;
 	char *file = is_own ? xstrdup(result->file) : save(reproducer, &error);
@@ -349,7 +349,8 @@ void diagnose(struct prober *prober, struct source *source, uint64_t requests)
 	}
 	start_again(&diagnosis);
 
-	bool shown = find_reproducer(&diagnosis, first_error(&source->result->findings)->rule);
+	bool shown =
+		find_reproducer(&diagnosis, findings_find_error(&source->result->findings)->rule);
 
 	if (!shown)
 		start_again(&diagnosis);

@@ -56,7 +56,7 @@ static struct probe make_probe(struct findings *crash, struct findings *findings
 
 	findings_merge(&probe.findings, crash);
 	findings_merge(&probe.findings, findings);
-	probe.error = first_error(&probe.findings);
+	probe.error = findings_find_error(&probe.findings);
 	return probe;
 }
 

@@ -95,7 +95,7 @@ static void take_result(struct source *source, struct source *sampled, struct pr
 {
 	struct simulated *simulated = &source->simulated;
 	struct result *result = sampled->result;
-	const struct finding *error = first_error(&result->findings);
+	const struct finding *error = findings_find_error(&result->findings);
 	bool is_proven = findings_find_proven(&result->findings) != NULL;
 
 	if (is_proven && sampled->has_culprit) {

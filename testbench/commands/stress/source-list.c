@@ -9,7 +9,6 @@
 #include "testbench/worker/workload-vector.h"
 #include "util/file.h"
 
-#include <regex.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -18,15 +17,6 @@
 bool source_has_xfail(const struct source *source)
 {
 	return source->item && source->item->xfail_reason;
-}
-
-struct finding *first_error(const struct findings *findings)
-{
-	for (size_t i = 0; i < findings->count; i++) {
-		if (findings->items[i].severity == SEVERITY_ERROR)
-			return &findings->items[i];
-	}
-	return NULL;
 }
 
 static size_t add_group(struct source_list *source_list, const char *name)
@@ -41,13 +31,8 @@ static bool defines_kernel(const char *file, const char *kernel)
 	char *text = file_read(file, MAX_FIRMWARE_BYTES, NULL);
 	char *pattern =
 		text_format("(void[[:space:]]|[)][)])[[:space:]]*%s[[:space:]]*[(]", kernel);
-	regex_t regex;
-	bool found = false;
+	bool found = text && text_matches(text, pattern, 0);
 
-	if (text && regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) == 0) {
-		found = regexec(&regex, text, 0, NULL, 0) == 0;
-		regfree(&regex);
-	}
 	free(pattern);
 	free(text);
 	return found;
@@ -178,7 +163,7 @@ static void credit_failure(struct source *source, struct item_reply *reply)
 {
 	findings_group_under_kernel(&reply->findings);
 
-	struct finding *error = first_error(&reply->findings);
+	struct finding *error = findings_find_error(&reply->findings);
 
 	if (source->workload && error) {
 		struct findings first = {xmemdup(error, sizeof(*error)), 1};

@@ -61,7 +61,4 @@ void source_fail(struct source *source, const struct stimulus_key *culprit,
 /* Whether it is a vector that is expected to fail. */
 bool source_has_xfail(const struct source *source);
 
-/* The first finding that is an error, or NULL. */
-struct finding *first_error(const struct findings *findings);
-
 #endif

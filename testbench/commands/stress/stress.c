@@ -108,7 +108,7 @@ static bool needs_faults(struct run *run, struct source *source)
 
 	if (passes)
 		text_replace(
-			&first_error(&source->result->findings)->hint,
+			&findings_find_error(&source->result->findings)->hint,
 			"the request passes alone and without faults; `clrig verify` names the line");
 	probe_clear(&probe);
 	return passes;

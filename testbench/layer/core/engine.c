@@ -493,25 +493,6 @@ void engine_run(struct command *command)
 	running--;
 }
 
-/* The thread takes none of the application's signals, but for those of its own faults. */
-static int start_thread(void *(*routine)(void *), void *argument)
-{
-	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-	sigset_t blocked, former;
-	pthread_t thread;
-	int error;
-
-	sigfillset(&blocked);
-	for (size_t i = 0; i < COUNT_OF(faults); i++)
-		sigdelset(&blocked, faults[i]);
-	pthread_sigmask(SIG_SETMASK, &blocked, &former);
-	error = pthread_create(&thread, NULL, routine, argument);
-	pthread_sigmask(SIG_SETMASK, &former, NULL);
-	if (!error)
-		pthread_detach(thread);
-	return error;
-}
-
 static void hand_over(void);
 
 static void *run_launch(void *command)
@@ -530,7 +511,7 @@ static void run_on_own_thread(struct command *command)
 	uint64_t deadline = clock_now() + engine_settings.launch_ns;
 	bool was_on_device = false;
 
-	if (start_thread(run_launch, command) != 0) {
+	if (layer_start_thread(run_launch, command) != 0) {
 		engine_run(command);
 		return;
 	}
@@ -676,7 +657,7 @@ static void *run_helper(void *unused)
 
 static void start_helper(void)
 {
-	int error = start_thread(run_helper, NULL);
+	int error = layer_start_thread(run_helper, NULL);
 
 	if (error)
 		journal_fail(error);

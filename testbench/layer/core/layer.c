@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -247,4 +248,22 @@ void *layer_grow(void *array, size_t count, size_t item_size)
 		array = layer_resize(array, 2 * count * item_size);
 	memset((char *)array + count * item_size, 0, item_size);
 	return array;
+}
+
+int layer_start_thread(void *(*routine)(void *), void *argument)
+{
+	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+	sigset_t blocked, former;
+	pthread_t thread;
+	int error;
+
+	sigfillset(&blocked);
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		sigdelset(&blocked, faults[i]);
+	pthread_sigmask(SIG_SETMASK, &blocked, &former);
+	error = pthread_create(&thread, NULL, routine, argument);
+	pthread_sigmask(SIG_SETMASK, &former, NULL);
+	if (!error)
+		pthread_detach(thread);
+	return error;
 }

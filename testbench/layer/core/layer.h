@@ -136,4 +136,10 @@ char *layer_copy_text(const char *text);
 	((array) = layer_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
 __attribute__((returns_nonnull)) void *layer_grow(void *array, size_t count, size_t item_size);
 
+/*
+ * A detached thread that takes none of the application's signals, but for those of its own faults.
+ * @return 0, or an errno value
+ */
+int layer_start_thread(void *(*routine)(void *), void *argument);
+
 #endif

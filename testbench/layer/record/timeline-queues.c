@@ -78,11 +78,9 @@ static bool settle_event(const struct call_handle *handle, void *ring)
 
 static bool has_found_complete(const struct call *call)
 {
-	const struct clGetEventInfo_args *args = &call->asked.clGetEventInfo;
+	const cl_int *status = call_polled_status(call);
 
-	return call->id == CALL_clGetEventInfo &&
-	       args->param == CL_EVENT_COMMAND_EXECUTION_STATUS && args->value &&
-	       *(const cl_int *)args->value == CL_COMPLETE;
+	return status && *status == CL_COMPLETE;
 }
 
 void timeline_queues_follow(struct timeline_ring *ring, const struct call *call)

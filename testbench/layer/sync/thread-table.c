@@ -4,6 +4,7 @@
 
 #include "testbench/layer/core/journal-write.h"
 #include "testbench/layer/core/violation.h"
+#include "testbench/protocol/control-block.h"
 #include "testbench/protocol/exit-status.h"
 #include "util/clock.h"
 
@@ -16,7 +17,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define MAX_SLOTS 32768
@@ -41,18 +41,12 @@ __attribute__((constructor)) static void find_folder(void)
 	snprintf(folder, sizeof(folder), "%s", given ? given : "");
 }
 
-/* Space is claimed beforehand, since a store to a full disk would raise SIGBUS. */
 static int reserve(int fd, uint32_t n_slots)
 {
 	size_t size =
 		sizeof(struct thread_table_header) + n_slots * sizeof(struct thread_table_thread);
-	struct rlimit limit;
 
-	if (fd < 0)
-		return errno;
-	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
-		return EFBIG;
-	return posix_fallocate(fd, 0, (off_t)size);
+	return fd < 0 ? errno : mapped_file_reserve(fd, size);
 }
 
 static int map(int fd)

@@ -5,6 +5,7 @@
 
 #include "testbench/finding/journal-read.h"
 #include "testbench/supervisor/program/icd-loader.h"
+#include "util/child.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -36,21 +37,10 @@ static int has_checked_in(const char *path, char **error)
 
 static char *find_program(const char *name)
 {
-	char *list, *rest, *found = NULL;
+	char *found = child_find_program(name), *path = realpath(found, NULL);
 
-	if (strchr(name, '/'))
-		return realpath(name, NULL);
-	rest = list = xstrdup(getenv("PATH"));
-	while (!found && rest) {
-		const char *dir = strsep(&rest, ":");
-		char *path = text_format("%s/%s", *dir ? dir : ".", name);
-
-		if (access(path, X_OK) == 0)
-			found = realpath(path, NULL);
-		free(path);
-	}
-	free(list);
-	return found;
+	free(found);
+	return path;
 }
 
 /* The program's DT_RPATH, which unlike DT_RUNPATH is searched before LD_LIBRARY_PATH. */

@@ -4,7 +4,6 @@
 
 #include "testbench/layer/inject/scheduler/turn.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 /* A spare thread for tasks that run the target's code, which may block. */
@@ -193,19 +192,8 @@ static void *serve(void *data)
 
 void device_start_thread(void *(*routine)(void *), void *argument)
 {
-	sigset_t all, former;
-	pthread_t thread;
-
-	sigfillset(&all);
-	/* A callback that crashes must still reach the crash handlers. */
-	sigdelset(&all, SIGSEGV);
-	sigdelset(&all, SIGBUS);
-	sigdelset(&all, SIGFPE);
-	pthread_sigmask(SIG_SETMASK, &all, &former);
-	if (pthread_create(&thread, NULL, routine, argument) != 0)
+	if (layer_start_thread(routine, argument) != 0)
 		turn_abandon("no more threads can be started");
-	pthread_sigmask(SIG_SETMASK, &former, NULL);
-	pthread_detach(thread);
 }
 
 void device_assign_thread(struct task *task)
