@@ -51,7 +51,8 @@ static char *relocate(const char *self, const char *dir)
 	return moved;
 }
 
-/* Before installation, the file is in @p source_dir of the source tree or, if NULL, is a library.
+/*
+ * Before installation, the file is in @p source_dir of the source tree or, if NULL, is a library.
  */
 static char *locate(const char *installed_dir, const char *source_dir, const char *name)
 {

@@ -4,8 +4,10 @@
 
 #include <stdbool.h>
 
-/* Catches SIGINT, SIGTERM and SIGHUP from now on, unless they are being ignored. One that is
- * repeated long after the first ends the process. */
+/*
+ * Catches SIGINT, SIGTERM and SIGHUP from now on, unless they are being ignored. One that is
+ * repeated long after the first ends the process.
+ */
 void interrupt_catch(void);
 
 /* The signal that came, or 0. */

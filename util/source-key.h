@@ -1,5 +1,7 @@
-/* Adds to a build's key its texts and options, and every file that they may include. It needs only
- * libc. */
+/*
+ * Adds to a build's key its texts and options, and every file that they may include. It needs only
+ * libc.
+ */
 #ifndef UTIL_SOURCE_KEY_H
 #define UTIL_SOURCE_KEY_H
 

@@ -21,8 +21,10 @@ PRINTF(2, 3) void text_append(char **text, const char *format, ...);
  */
 void text_append_word(char **command, const char *word);
 
-/* Likewise an option and its value, unless that is NULL; and a path, which never reads as an
- * option. */
+/*
+ * Likewise an option and its value, unless that is NULL; and a path, which never reads as an
+ * option.
+ */
 void text_append_option(char **command, const char *option, const char *value);
 void text_append_path(char **command, const char *path);
 

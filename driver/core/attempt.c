@@ -184,8 +184,10 @@ static int take_step(struct attempt *attempt, size_t index)
 	return rc;
 }
 
-/* Devices tend to start commands as they come, so where the order is free it is not the obvious
- * one. */
+/*
+ * Devices tend to start commands as they come, so where the order is free it is not the obvious
+ * one.
+ */
 static int take_steps(struct attempt *attempt)
 {
 	struct clrig_run *run = attempt->run;

@@ -9,8 +9,10 @@
 #include "driver/three-call/block.h"
 #include "driver/three-call/slot-queue.h"
 
-/* One is filled, one is on the device, and the rest wait for their last callers to come for
- * results. */
+/*
+ * One is filled, one is on the device, and the rest wait for their last callers to come for
+ * results.
+ */
 #define COMBINER_BLOCKS 8
 
 struct combiner {

@@ -9,7 +9,8 @@
 
 #define PINNED_BLOCKS 2
 
-/* No chunk but the last has fewer than @p min_chunk elements. A busy device leaves it unanswered.
+/*
+ * No chunk but the last has fewer than @p min_chunk elements. A busy device leaves it unanswered.
  */
 void pinned_serve(struct block blocks[PINNED_BLOCKS], size_t min_chunk, struct request *request);
 

@@ -1,4 +1,5 @@
-/* Which path a request takes: by the device and the request's size, or as $CLRIG_DRIVER_PATH says.
+/*
+ * Which path a request takes: by the device and the request's size, or as $CLRIG_DRIVER_PATH says.
  */
 #ifndef THREE_CALL_ROUTE_H
 #define THREE_CALL_ROUTE_H

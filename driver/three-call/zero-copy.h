@@ -1,4 +1,5 @@
-/* The zero-copy path, for a device that shares the host's memory: it works on the caller's arrays.
+/*
+ * The zero-copy path, for a device that shares the host's memory: it works on the caller's arrays.
  */
 #ifndef THREE_CALL_ZERO_COPY_H
 #define THREE_CALL_ZERO_COPY_H

@@ -285,7 +285,8 @@ static void put_under_cause(const struct finding_set *set, struct entry *effect)
 	}
 }
 
-/* Lowest first: errors before warnings, causes before symptoms, and what replays before the rest.
+/*
+ * Lowest first: errors before warnings, causes before symptoms, and what replays before the rest.
  */
 static unsigned int rank_of(const struct entry *entry)
 {

@@ -35,7 +35,8 @@ int journal_folder_prepare(const char *folder, char **error);
 /* Fails if any process could not write all of its journal. That is the machine's fault. */
 int journal_folder_check(const char *folder, char **error);
 
-/* The journals' paths, oldest first, then NULL; or NULL. Release with journal_folder_list_free().
+/*
+ * The journals' paths, oldest first, then NULL; or NULL. Release with journal_folder_list_free().
  */
 char **journal_folder_list(const char *folder, char **error);
 void journal_folder_list_free(char **paths);

@@ -28,8 +28,10 @@ enum armed_by {
 	ARMED_BY_WORKER,
 };
 
-/* Each process reads this once. All but faults, build reuse and the simulator need the layer
- * preloaded. */
+/*
+ * Each process reads this once. All but faults, build reuse and the simulator need the layer
+ * preloaded.
+ */
 struct layer_clients {
 	enum armed_by armed_by;
 	bool monitor;

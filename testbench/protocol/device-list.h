@@ -1,4 +1,5 @@
-/* Naming a device so that another process finds it. This is linked into both the layer and clrig.
+/*
+ * Naming a device so that another process finds it. This is linked into both the layer and clrig.
  */
 #ifndef PROTOCOL_DEVICE_LIST_H
 #define PROTOCOL_DEVICE_LIST_H

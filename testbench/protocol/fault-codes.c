@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* These give no status, or some edition of the specification lists no lack of resources for them.
+/*
+ * These give no status, or some edition of the specification lists no lack of resources for them.
  */
 #define NEVER_SHORT                                                                        \
 	"!clGetExtensionFunctionAddress* !clSVMFree !clUnload* !clCreateEventFrom* !*EXT " \

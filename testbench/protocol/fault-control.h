@@ -44,7 +44,8 @@ struct fault_plan {
 	double rate;
 	uint64_t seed;
 
-	/* A longer `streak` is reported as `unbounded-retry`, and the faults stop. 0 for no limit.
+	/*
+	 * A longer `streak` is reported as `unbounded-retry`, and the faults stop. 0 for no limit.
 	 */
 	uint64_t retry_limit;
 	bool survey;	 /* list the points */

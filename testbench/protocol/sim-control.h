@@ -70,7 +70,8 @@ struct sim_session {
 	/* What is uploaded from here is only a pattern, and counts as never written. */
 	const struct host_range *unwritten;
 	size_t n_unwritten;
-	/* If `checks_only_some`, an uninitialised value is reported only when it is read to here.
+	/*
+	 * If `checks_only_some`, an uninitialised value is reported only when it is read to here.
 	 */
 	bool checks_only_some;
 	const struct host_range *checked;

@@ -65,7 +65,8 @@ static int write_without_markup(const char *text, size_t size, void *out)
 	return 0;
 }
 
-/* What many spans have in common is all but their lane and times. Returns its index in @p labels.
+/*
+ * What many spans have in common is all but their lane and times. Returns its index in @p labels.
  */
 static json_int_t find_label(json_t *labels, json_t *indices, json_t *span)
 {

@@ -58,7 +58,8 @@ static bool starts_with_poison(const struct vector *vector)
 	return false;
 }
 
-/* Kernels, copies and swaps move poison about, so any buffer may hold some if one starts with it.
+/*
+ * Kernels, copies and swaps move poison about, so any buffer may hold some if one starts with it.
  */
 static size_t find_poison(const struct vector *vector, const struct poison_search *search)
 {

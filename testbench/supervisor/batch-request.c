@@ -123,8 +123,10 @@ static void read_counters(struct attempt *attempt, const struct worker_shm *work
 			continue;
 		item->result->runs += runs;
 		item->result->seconds += seconds;
-		/* A worker that finished gets no second try: the report asks after what it left
-		 * out. */
+		/*
+		 * A worker that finished gets no second try: the report asks after what it left
+		 * out.
+		 */
 		item->remaining = attempt->ending.kind == ENDING_DONE || runs > item->remaining
 					  ? 0
 					  : item->remaining - runs;

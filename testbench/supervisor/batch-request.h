@@ -27,7 +27,8 @@ struct attempt {
 	double seconds;		 /* that the finished runs took, added up */
 };
 
-/* Credits the items' results with what was run and found. @return false if the campaign must end.
+/*
+ * Credits the items' results with what was run and found. @return false if the campaign must end.
  */
 bool attempt_run(struct attempt *attempt);
 void attempt_clear(struct attempt *attempt);

@@ -17,8 +17,10 @@ struct livelock {
 	unsigned int looks; /* that have counted since the last OpenCL call */
 };
 
-/* @p awake are the ids of all threads but those that only another could wake. Takes @p
- * thread_table. */
+/*
+ * @p awake are the ids of all threads but those that only another could wake. Takes @p
+ * thread_table.
+ */
 void livelock_look(struct livelock *livelock, struct thread_dump *thread_table, const long *awake,
 		   size_t n_awake);
 

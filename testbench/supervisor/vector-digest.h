@@ -6,7 +6,8 @@
 
 #include <stdint.h>
 
-/* Carries @p digest on over the file at @p path, and the kernels, headers and arrays that it names.
+/*
+ * Carries @p digest on over the file at @p path, and the kernels, headers and arrays that it names.
  */
 uint64_t digest_vector_file(uint64_t digest, const char *path, const struct vector_file *file);
 

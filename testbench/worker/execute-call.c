@@ -24,7 +24,8 @@ static void array_init(struct guarded_array *array, const struct vector *vector,
 {
 	const struct array *contents = &vector->buffers[index].array;
 	size_t misalign = vector->call->misalign[index];
-	/* Each array has its own pattern, or a transfer from one guard to another would go unseen.
+	/*
+	 * Each array has its own pattern, or a transfer from one guard to another would go unseen.
 	 */
 	struct rng rng = {rng_derive(poison, index)};
 

@@ -115,7 +115,8 @@ static void collect(const struct clrig_run *run, const struct vector *vector,
 	}
 }
 
-/* For the statuses that need not be the job's fault. An injected fault may feign a lack of memory.
+/*
+ * For the statuses that need not be the job's fault. An injected fault may feign a lack of memory.
  */
 static void show_symptom(const struct rig *rig, int status)
 {

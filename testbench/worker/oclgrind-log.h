@@ -11,7 +11,8 @@
 struct kernel_origin {
 	const struct vector *vector; /* or NULL */
 	const char *firmware;	     /* the file that a driver was given; or NULL */
-	/* For other code's kernels: they are looked for near this file and the working directory.
+	/*
+	 * For other code's kernels: they are looked for near this file and the working directory.
 	 */
 	const char *host_code;
 };

@@ -31,7 +31,8 @@ void device_name_as_sim(json_t *device);
 /* Puts such an array in the report, unless it is NULL or empty. */
 void devices_report(json_t *list, struct report *report);
 
-/* How many devices the process can see. @p identity gets that of its first; release it with free().
+/*
+ * How many devices the process can see. @p identity gets that of its first; release it with free().
  */
 size_t devices_count_visible(const struct devices *devices, char **identity);
 

@@ -68,7 +68,8 @@ bool rig_can_inject_faults(const struct rig *rig);
 /* A run with only these faults. NULL if none can be injected. Release it with free(). */
 struct run_control *rig_plan_faults(const struct rig *rig, const struct fault_plan *plan);
 
-/* Turn the layer's clients on and off for @p run, unless it is NULL. No request may be in flight.
+/*
+ * Turn the layer's clients on and off for @p run, unless it is NULL. No request may be in flight.
  */
 void rig_arm(const struct rig *rig, struct run_control *run);
 void rig_disarm(const struct rig *rig, struct run_control *run);

@@ -80,7 +80,8 @@ void symptom_check_files(void)
 		symptom_blame_machine(text_format("%s was overwritten while it was in use", path));
 }
 
-/* A mapped file may have shrunk. The access was to an array, so the thread holds no lock of ours.
+/*
+ * A mapped file may have shrunk. The access was to an array, so the thread holds no lock of ours.
  */
 static void look_at_bus_error(int signal, siginfo_t *info, void *context)
 {

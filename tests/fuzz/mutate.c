@@ -1,4 +1,5 @@
-/* Most changes of single bytes only break a text's syntax. These keep it, and change a whole word.
+/*
+ * Most changes of single bytes only break a text's syntax. These keep it, and change a whole word.
  */
 #include "config.h"
 

@@ -118,7 +118,8 @@ void fuzz_piglit(char *data, size_t size)
 	vector_file_clear(&file);
 }
 
-/* These are the parameters of the seed's kernel, since to compile one for each input is too slow.
+/*
+ * These are the parameters of the seed's kernel, since to compile one for each input is too slow.
  */
 static bool read_oclgrind_args(struct oclgrind_script *script)
 {

@@ -1,4 +1,5 @@
-/* libclrig-driver: the three calls, on one thread and many, with other firmware and under faults.
+/*
+ * libclrig-driver: the three calls, on one thread and many, with other firmware and under faults.
  */
 #include "config.h"
 
@@ -273,8 +274,10 @@ static void make_large_request(unsigned int thread, void *context)
 	callers->wrong += request(callers->ocl, 9000, thread) != 0;
 }
 
-/* Each has a queue, a kernel and four buffers; or two queues, kernels, mappings and pairs of
- * buffers. */
+/*
+ * Each has a queue, a kernel and four buffers; or two queues, kernels, mappings and pairs of
+ * buffers.
+ */
 START_TEST(many_threads_hold_device_memory_for_sixteen_requests)
 {
 	struct callers callers = {.ocl = start_on(_i ? "pinned" : "plain")};
@@ -455,7 +458,8 @@ START_TEST(every_call_of_init_and_shutdown_may_fail)
 
 	do {
 		spy_reset();
-		/* Each pass costs a build, and those in the middle only ask about more parameters.
+		/*
+		 * Each pass costs a build, and those in the middle only ask about more parameters.
 		 */
 		point += point >= 26 && point < 95 ? 14 : 1;
 		spy.failing_call = point;

@@ -16,7 +16,8 @@
 
 #define PATIENCE 240
 
-/* What the latest run case() left. Each line of the log is a note of the probe's, " at " and a
+/*
+ * What the latest run case() left. Each line of the log is a note of the probe's, " at " and a
  * place.
  */
 static struct program_outcome outcome;

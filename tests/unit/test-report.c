@@ -17,8 +17,10 @@
 /* What report_finish() printed. */
 static char *out, *err;
 
-/* A result for each letter: pass, warning, fail, skip, bad input, machine. '?' never ran,
- * 'h' ran half of its plan, 'H' skipped the other half for a reason, and '!' interrupts. */
+/*
+ * A result for each letter: pass, warning, fail, skip, bad input, machine. '?' never ran, 'h' ran
+ * half of its plan, 'H' skipped the other half for a reason, and '!' interrupts.
+ */
 static struct report *report_of(const char *letters, bool strict)
 {
 	struct report *report = report_new("replay", 42, strict);

@@ -4,8 +4,10 @@
 
 #include "testbench/commands/common/benchmark.h"
 
-/* Beside the textbook driver: many small requests, one at a time, and large ones on 1 and 8
- * threads. */
+/*
+ * Beside the textbook driver: many small requests, one at a time, and large ones on 1 and 8
+ * threads.
+ */
 bool bench_driver(const struct bench *bench, struct comparison *out, struct result *result);
 bool bench_driver_alone(const struct bench *bench, struct comparison *out, struct result *result);
 bool bench_driver_large(const struct bench *bench, struct comparison *out, struct result *result);

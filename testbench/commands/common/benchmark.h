@@ -25,8 +25,10 @@ struct bench {
 
 struct side {
 	const char *name;
-	/* Works for about @p seconds. @return the rate, or 0 with a finding or trouble in @p
-	 * result. */
+	/*
+	 * Works for about @p seconds. @return the rate, or 0 with a finding or trouble in @p
+	 * result.
+	 */
 	double (*round)(void *context, double seconds, struct result *result);
 	void *context;
 };

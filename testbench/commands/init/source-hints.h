@@ -1,5 +1,7 @@
-/* What a kernel's source tells of how it is meant to be launched. A NULL kernel is one that nothing
- * is known of. */
+/*
+ * What a kernel's source tells of how it is meant to be launched. A NULL kernel is one that nothing
+ * is known of.
+ */
 #ifndef INIT_SOURCE_HINTS_H
 #define INIT_SOURCE_HINTS_H
 

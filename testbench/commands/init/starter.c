@@ -1,4 +1,5 @@
-/* Unlike vector_write(), this spells contents by their rule and has comments, for people to edit.
+/*
+ * Unlike vector_write(), this spells contents by their rule and has comments, for people to edit.
  */
 #include "config.h"
 

@@ -285,7 +285,8 @@ void record_vectors(const struct campaign *campaign, const struct record_options
 	struct recorder recorder = {.campaign = campaign, .options = options, .report = report};
 
 	interrupt_catch();
-	/* A limit on file sizes is then an error like a full disk. Children would inherit SIG_IGN.
+	/*
+	 * A limit on file sizes is then an error like a full disk. Children would inherit SIG_IGN.
 	 */
 	signal(SIGXFSZ, do_nothing);
 	find_files(&recorder);

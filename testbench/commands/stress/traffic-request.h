@@ -1,4 +1,5 @@
-/* One request to the stress service: the traffic from where it stands, until it or a worker ends.
+/*
+ * One request to the stress service: the traffic from where it stands, until it or a worker ends.
  */
 #ifndef STRESS_TRAFFIC_REQUEST_H
 #define STRESS_TRAFFIC_REQUEST_H

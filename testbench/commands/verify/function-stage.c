@@ -19,8 +19,10 @@
 #define QUICK_THREADED_REQUESTS 32
 /* Past the sizes that counters, rings and caches commonly have. */
 #define LONG_RUN_REQUESTS 1200
-/* If the run on several threads takes longer, a long run would hold up the verdict, and has to be
- * asked for. */
+/*
+ * If the run on several threads takes longer, a long run would hold up the verdict, and has to be
+ * asked for.
+ */
 #define SHORT_THREADED_SECONDS 1.0
 /* Each failure at an edge costs a scenario, and each crash a worker too. */
 #define MAX_CRASHES 3
@@ -259,7 +261,8 @@ static void try_sanitized_edges(struct stage_run *run, const struct variant *var
 
 	bool is_clean = run_result_is_clean(&run_result);
 
-	/* Wrong answers are known from the plain build, where they were told apart with more care.
+	/*
+	 * Wrong answers are known from the plain build, where they were told apart with more care.
 	 */
 	if (run_result.ending.kind == ENDING_DONE && finding_set_has_error(run->finding_set)) {
 		findings_clear(&run_result.symptoms);

@@ -1,4 +1,5 @@
-/* From what the layer said about a scenario to the lines that its symptoms and failures point at.
+/*
+ * From what the layer said about a scenario to the lines that its symptoms and failures point at.
  */
 #ifndef VERIFY_LOCATE_H
 #define VERIFY_LOCATE_H

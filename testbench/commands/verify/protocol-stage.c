@@ -13,7 +13,8 @@ static void run_protocol(struct stage_run *run)
 {
 	bool quick = run->options->quick;
 	unsigned int total = quick ? QUICK_THREADED_REQUESTS : THREADED_REQUESTS;
-	/* A single thread comes first: it shows what does not need a race, before a race can crash.
+	/*
+	 * A single thread comes first: it shows what does not need a race, before a race can crash.
 	 */
 	struct scenario scenarios[] = {
 		stage_single_threaded(run, ONE_THREAD_REQUESTS),

@@ -12,7 +12,8 @@
 #define VERIFY_TIMEOUT 20
 
 struct verify_options {
-	/* The target is the program, else settings.harness, else settings.driver, else our driver.
+	/*
+	 * The target is the program, else settings.harness, else settings.driver, else our driver.
 	 */
 	char *const *program;	      /* with its arguments, then NULL */
 	struct rig_settings settings; /* also has the sources after the first */

@@ -72,7 +72,8 @@ static bool is_asked_for(const struct verify_options *options, size_t index)
 	return !options->stages || options->stages & 1U << index;
 }
 
-/* What does not split is the first shard's. The others need it only to prepare a stage that does.
+/*
+ * What does not split is the first shard's. The others need it only to prepare a stage that does.
  */
 static bool is_needed(const struct verify_options *options, size_t index)
 {

@@ -142,7 +142,8 @@ bool memory_access_supersedes(const struct memory_access *later,
 		return false;
 	if (later->exact)
 		return later->writes || !earlier->writes;
-	/* On the simulator, two launches of one kernel are told apart by the bytes that they use.
+	/*
+	 * On the simulator, two launches of one kernel are told apart by the bytes that they use.
 	 */
 	return !earlier->exact && !earlier->is_simulated && later->usage == earlier->usage &&
 	       later->arg == earlier->arg;

@@ -19,7 +19,8 @@ static const struct check *const checks[] = {
 
 #define N_CHECKS (sizeof(checks) / sizeof(*checks))
 
-/* Few checks have any one hook, and looking at each check for each call would cost more than they.
+/*
+ * Few checks have any one hook, and looking at each check for each call would cost more than they.
  */
 #define TELL_CHECKS(hook, ...)                                           \
 	do {                                                             \

@@ -35,7 +35,8 @@ enum reliance {
 };
 
 struct flushing {
-	/* Counts of commands. A call's serial would not do, since a thread can be held up after it.
+	/*
+	 * Counts of commands. A call's serial would not do, since a thread can be held up after it.
 	 */
 	uint64_t enqueued, flushed;
 	uint64_t unknown_waits; /* unknown.waits, when `flushed` last took it into account */

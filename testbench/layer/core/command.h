@@ -63,7 +63,8 @@ struct command {
 	bool blocking;
 	bool after_all; /* a marker or barrier with no list, which follows all earlier commands */
 
-	/* The call's arguments. Origins, sizes, patterns and lists point to the command's copies.
+	/*
+	 * The call's arguments. Origins, sizes, patterns and lists point to the command's copies.
 	 */
 	enum call_id id;
 	union call_args args;

@@ -682,8 +682,10 @@ static void engine_wake(void)
 	wake_helper();
 }
 
-/* For a thread that stops running commands. Waiters are left asleep, or they would wake each other
- * without end. */
+/*
+ * For a thread that stops running commands. Waiters are left asleep, or they would wake each other
+ * without end.
+ */
 static void hand_over(void)
 {
 	uint64_t deadline;

@@ -62,7 +62,8 @@ static inline struct thread *layer_thread(void)
 struct thread *layer_enter(void);
 void layer_leave(void);
 
-/* The same for a thread that may be inside already, without the lock: the runtime's or the
+/*
+ * The same for a thread that may be inside already, without the lock: the runtime's or the
  * worker's.
  */
 bool layer_enter_nested(void); /* gives whether it was inside */

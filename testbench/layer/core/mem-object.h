@@ -50,7 +50,8 @@ struct mapping {
 
 bool mem_is_image(const struct mem *mem);
 
-/* Whether a call that makes a memory object has flags or properties that the layer does not know.
+/*
+ * Whether a call that makes a memory object has flags or properties that the layer does not know.
  */
 bool mem_call_is_opaque(struct call *call);
 

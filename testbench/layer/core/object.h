@@ -123,7 +123,8 @@ void object_visit_live(void (*visit)(struct object *object, void *data), void *d
 /* "buffer", "event" and so on. */
 const char *object_noun(const struct object *object);
 
-/* Pinning keeps the struct, not the runtime's object. Both take any struct of this table, or NULL.
+/*
+ * Pinning keeps the struct, not the runtime's object. Both take any struct of this table, or NULL.
  */
 static inline void *object_pin(void *object)
 {

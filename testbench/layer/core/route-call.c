@@ -134,7 +134,8 @@ static void route(struct call *call, struct thread *thread)
 	thread->call = outer;
 }
 
-/* A callback that was given to an unknown function has no trampoline to mark it as the program's.
+/*
+ * A callback that was given to an unknown function has no trampoline to mark it as the program's.
  */
 static bool may_be_in_unknown_callback(const struct thread *thread)
 {

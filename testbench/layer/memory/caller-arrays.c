@@ -159,8 +159,10 @@ static const struct tracked_array *find_by_pointer(const struct span *span)
 	return NULL;
 }
 
-/* It is too long for its frame, or is a parameter that the calling thread passed on the stack.
- * Unlocks. */
+/*
+ * It is too long for its frame, or is a parameter that the calling thread passed on the stack.
+ * Unlocks.
+ */
 static bool is_no_array(const struct span *span, const struct caller_array *array)
 {
 	struct frame frame = frame_find(span->start);

@@ -10,8 +10,10 @@ void caller_arrays_add(const struct caller_array *array);
 /* Visits the arrays of this thread's call. */
 void caller_arrays_visit(void (*visit)(const struct caller_array *array));
 
-/* This thread's call has ended: forgets its arrays, and reports what the driver has left on them.
- * Unlocks. */
+/*
+ * This thread's call has ended: forgets its arrays, and reports what the driver has left on them.
+ * Unlocks.
+ */
 void caller_arrays_end(bool succeeded);
 
 /* The transfers and memory objects that were compared with an array since the last time. */

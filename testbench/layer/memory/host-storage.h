@@ -1,4 +1,5 @@
-/* The memory objects that the application holds and that live in its memory: CL_MEM_USE_HOST_PTR.
+/*
+ * The memory objects that the application holds and that live in its memory: CL_MEM_USE_HOST_PTR.
  */
 #ifndef MEMORY_HOST_STORAGE_H
 #define MEMORY_HOST_STORAGE_H
@@ -14,7 +15,8 @@ struct mem *host_storage_find(const struct span *span);
 
 bool host_storage_exists(void);
 
-/* Its memory has gone: by the call @p freed, or in a way that has been reported if that is absent.
+/*
+ * Its memory has gone: by the call @p freed, or in a way that has been reported if that is absent.
  */
 void host_storage_lose(struct mem *mem, struct side freed);
 bool host_storage_is_lost(const struct mem *mem);

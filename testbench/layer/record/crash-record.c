@@ -40,7 +40,8 @@ static bool visit(uintptr_t address, uintptr_t top, void *unused)
 		walk.count = 0;
 		walk.is_past_handler = true;
 	} else if (walk.count < THREAD_TABLE_CRASH_FRAMES) {
-		/* After the return to the kernel comes the instruction itself, not one behind it.
+		/*
+		 * After the return to the kernel comes the instruction itself, not one behind it.
 		 */
 		walk.addresses[walk.count] = address + (walk.is_past_handler && walk.count == 1);
 		walk.count++;

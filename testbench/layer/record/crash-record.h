@@ -1,5 +1,7 @@
-/* Writing a crash on the thread table. It takes no lock and no memory: the crash may have left
- * either. */
+/*
+ * Writing a crash on the thread table. It takes no lock and no memory: the crash may have left
+ * either.
+ */
 #ifndef RECORD_CRASH_RECORD_H
 #define RECORD_CRASH_RECORD_H
 

@@ -1,4 +1,5 @@
-/* Puts calls, locks, callbacks and commands on the ring buffer. It makes no OpenCL call of its own.
+/*
+ * Puts calls, locks, callbacks and commands on the ring buffer. It makes no OpenCL call of its own.
  */
 #include "config.h"
 

@@ -87,7 +87,8 @@ struct shim_listener {
 	/* After every `before`: the place to wait in libc's stead. It too may answer. */
 	void (*during)(struct sync *sync);
 	void (*after)(struct sync *sync);
-	/* While shim_watch_frees() is on, before the memory goes. AddressSanitizer hides the heap.
+	/*
+	 * While shim_watch_frees() is on, before the memory goes. AddressSanitizer hides the heap.
 	 */
 	void (*freeing)(const struct freeing *freeing);
 };

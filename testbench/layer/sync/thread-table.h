@@ -1,5 +1,7 @@
-/* Writing the thread table: see thread-table-format.h. Until it is opened, or if it cannot be,
- * nothing shows. */
+/*
+ * Writing the thread table: see thread-table-format.h. Until it is opened, or if it cannot be,
+ * nothing shows.
+ */
 #ifndef SYNC_THREAD_TABLE_H
 #define SYNC_THREAD_TABLE_H
 

@@ -9,8 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A point in the happens-before graph. It is a plain value, good for ever. Zeros precede
- * everything. */
+/*
+ * A point in the happens-before graph. It is a plain value, good for ever. Zeros precede
+ * everything.
+ */
 struct moment {
 	uint32_t lane;
 	uint64_t tick;

@@ -67,7 +67,8 @@ static json_t *any(json_t *values)
 	return json_boolean(found);
 }
 
-/* Such a hash is the sum of those of the units of work, so it shows that none is lost or doubled.
+/*
+ * Such a hash is the sum of those of the units of work, so it shows that none is lost or doubled.
  */
 static json_t *sum_of_hashes(json_t *values)
 {

@@ -48,7 +48,8 @@ static struct result *find_result(struct merger *merger, const char *name, const
 	return result;
 }
 
-/* Two shards' groups at one line may differ in their members, so merge_conclude_verb() joins them.
+/*
+ * Two shards' groups at one line may differ in their members, so merge_conclude_verb() joins them.
  */
 static void take_groups(struct findings *into, struct findings *from)
 {

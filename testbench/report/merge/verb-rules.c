@@ -20,7 +20,8 @@ static bool is_same_kind(const struct finding *kept, const struct finding *other
 	       text_equal(kept->subject, other->subject) && !finding_is_trouble(kept);
 }
 
-/* Which run showed what is not stored, so another shard's finding joins only a group that has it.
+/*
+ * Which run showed what is not stored, so another shard's finding joins only a group that has it.
  */
 static bool is_in_group(const struct finding *kept, const struct finding *other)
 {

@@ -67,8 +67,10 @@ bool watch_is_deadlocked(struct watch *watch);
 /* The same, and no thread of that process is still running, so it will do nothing more. */
 bool watch_is_all_blocked(struct watch *watch);
 
-/* Reads the thread table of a running process. Release it with thread_dump_clear(). False if it has
- * none. */
+/*
+ * Reads the thread table of a running process. Release it with thread_dump_clear(). False if it has
+ * none.
+ */
 bool watch_read_thread_table(struct watch *watch, int pid, struct thread_dump *thread_table);
 
 /* Whether an error has been read for @p scenario, and not yet taken. */

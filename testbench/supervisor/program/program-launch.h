@@ -40,7 +40,8 @@ enum launch_result program_become(const struct layer_setup *setup, char *const *
  */
 int layer_confirm(const struct layer_setup *setup, const char *program, char **error);
 
-/* The same, but it passes if it finds no cause: the program may have ended before its first call.
+/*
+ * The same, but it passes if it finds no cause: the program may have ended before its first call.
  */
 int layer_find_obstacle(const struct layer_setup *setup, const char *program, char **error);
 

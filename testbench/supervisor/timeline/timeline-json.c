@@ -106,8 +106,10 @@ static void end_open_spans(struct snapshot *snapshot)
 	}
 }
 
-/* An error that a request owns up to may be the right answer, so it counts only if nothing else
- * did. */
+/*
+ * An error that a request owns up to may be the right answer, so it counts only if nothing else
+ * did.
+ */
 static void mark_failed_requests(struct snapshot *snapshot)
 {
 	for (size_t i = 0; i < snapshot->count; i++) {

@@ -26,8 +26,10 @@ char *atomic_write_name(const char *path);
 void atomic_write_add_bytes(struct atomic_write *drafts, const char *path, const void *data,
 			    size_t size);
 
-/* In the format that a vector's `file` reads by this extension. Text takes its header, comments and
- * layout from the file @p like, if there is one. */
+/*
+ * In the format that a vector's `file` reads by this extension. Text takes its header, comments and
+ * layout from the file @p like, if there is one.
+ */
 void atomic_write_add_array(struct atomic_write *drafts, const char *path,
 			    const struct array *array, const char *like);
 void atomic_write_add_link(struct atomic_write *drafts, const char *path);

@@ -14,7 +14,8 @@ char data_file_get_separator(const char *path);
 const char *data_file_check_raw(const char *path, const void *data, size_t size,
 				const struct type *type);
 
-/* Whether the file holds numbers in the format of its extension, however many and of whatever type.
+/*
+ * Whether the file holds numbers in the format of its extension, however many and of whatever type.
  */
 bool data_file_holds_numbers(const char *path, const struct type *type);
 

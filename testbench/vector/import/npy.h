@@ -14,7 +14,8 @@ int npy_read(const char *path, size_t max_bytes, struct array *array, char **err
 /* The same, but a large file may be mapped. Release the data with large_free(). */
 int npy_map(const char *path, size_t max_bytes, struct array *array, char **error);
 
-/* Writes atomically, in a form that npy_read() gives back and NumPy opens. errno tells the cause.
+/*
+ * Writes atomically, in a form that npy_read() gives back and NumPy opens. errno tells the cause.
  */
 int npy_write(const char *path, const struct array *array, char **error);
 

@@ -19,7 +19,8 @@ struct includes {
 void includes_find(const struct vector_program *program, struct includes *includes);
 void includes_clear(struct includes *includes);
 
-/* Whether @p text is in a source, a header or an option, or could be in a file that is not known.
+/*
+ * Whether @p text is in a source, a header or an option, or could be in a file that is not known.
  */
 bool program_may_mention(const struct vector_program *program, const char *text);
 

@@ -198,7 +198,8 @@ static bool take_any_label(struct reader *reader, const char **text, const struc
 	return false;
 }
 
-/* Whether each NAME=label in @p key holds in this combination, or with @p anywhere in some other.
+/*
+ * Whether each NAME=label in @p key holds in this combination, or with @p anywhere in some other.
  */
 static bool holds(struct reader *reader, const struct combination *combination,
 		  const struct node *key, bool anywhere)

@@ -33,8 +33,10 @@ struct reader {
 	int error_line;
 };
 
-/* reader.c: refusals, keys and single values. Key lists look like "from|src to|dst": '|' joins
- * synonyms. */
+/*
+ * reader.c: refusals, keys and single values. Key lists look like "from|src to|dst": '|' joins
+ * synonyms.
+ */
 
 /* Calls @p read. @return whether it came to its end, as opposed to refusing */
 bool reader_try(struct reader *reader, void (*read)(struct reader *, void *), void *context);

@@ -178,7 +178,8 @@ static void list_queue(struct sweep_cases *sweep_cases, const struct vector *vec
 	cl_command_queue_properties properties = 0;
 	size_t delayed = 0;
 
-	/* Real queues seldom take the one order that breaks a job, so first force each such order.
+	/*
+	 * Real queues seldom take the one order that breaks a job, so first force each such order.
 	 */
 	for (size_t i = 0; i < vector->n_steps; i++) {
 		if (!derive_can_delay(vector, i))

@@ -12,7 +12,8 @@
 struct finding *device_difference_find_step(const struct fixture *fixture, size_t device,
 					    struct findings *findings);
 
-/* Adds a `device-difference` unless what the vector checks is the same in both, with no tolerance.
+/*
+ * Adds a `device-difference` unless what the vector checks is the same in both, with no tolerance.
  */
 void device_difference_check_equal(const struct fixture *fixture, const struct outcome *root,
 				   const struct outcome *other, size_t device,

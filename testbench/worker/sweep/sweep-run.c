@@ -157,7 +157,8 @@ static void check_other_device(const struct check *check, size_t device, const s
 		struct finding *difference =
 			device_difference_find_step(check->fixture, device, &fresh);
 
-		/* Both results are right, so the difference is in something that need not matter.
+		/*
+		 * Both results are right, so the difference is in something that need not matter.
 		 */
 		if (difference && !failed)
 			difference->severity = SEVERITY_WARNING;

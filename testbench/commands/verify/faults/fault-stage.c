@@ -67,7 +67,8 @@ static bool is_wanted(const struct fault_stage *stage, const struct point *point
 	return wanted;
 }
 
-/* By its id, as threads change the order. Only the shard that comes to an error path knows of it.
+/*
+ * By its id, as threads change the order. Only the shard that comes to an error path knows of it.
  */
 static bool is_own(const struct fault_stage *stage, const struct point *point)
 {

@@ -30,7 +30,8 @@ void sweep_close(struct sweep *sweep)
 	free(sweep->fault_sites.points);
 }
 
-/* @return a copy of what came of the faults, to release with free(); NULL if the run cannot go on
+/*
+ * @return a copy of what came of the faults, to release with free(); NULL if the run cannot go on
  */
 static struct fault_block *run_scenario(struct sweep *sweep, struct scenario *scenario,
 					const struct fault_plan *plan,
@@ -70,7 +71,8 @@ static bool is_costly(const struct run_result *run_result)
 	return has_harmful_violation(run_result) || run_result->ending.kind != ENDING_DONE;
 }
 
-/* Runs @p fault_config without faults. @return whether faults could be blamed for what goes wrong
+/*
+ * Runs @p fault_config without faults. @return whether faults could be blamed for what goes wrong
  * in it
  */
 static bool run_without_faults(struct sweep *sweep, struct fault_config fault_config,

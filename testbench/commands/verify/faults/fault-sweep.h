@@ -36,7 +36,8 @@ struct fault_run {
 void sweep_open(struct sweep *sweep, struct stage_run *run);
 void sweep_close(struct sweep *sweep);
 
-/* Runs @p fault_config without faults, for the fault sites. @return whether all was right, so
+/*
+ * Runs @p fault_config without faults, for the fault sites. @return whether all was right, so
  * faults can tell
  */
 bool sweep_survey(struct sweep *sweep, struct fault_config fault_config);

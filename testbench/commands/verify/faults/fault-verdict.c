@@ -279,8 +279,10 @@ void faults_judge(struct run_result *run_result, const struct scenario *scenario
 	judge_data(&outcome);
 	if (outcome.fault->kind == FAULT_ERROR) {
 		judge_stale_argument(&outcome);
-		/* To use what a failed call never gave is only a warning, until a crash comes of
-		 * it. */
+		/*
+		 * To use what a failed call never gave is only a warning, until a crash comes of
+		 * it.
+		 */
 		if (findings_find_last(&run_result->symptoms, RULE_CRASH))
 			findings_set_severity(&run_result->violations, RULE_FAILED_CALL_OUTPUT,
 					      SEVERITY_ERROR);

@@ -46,7 +46,8 @@ static int weight_of(const struct schedule_log *log, const struct stuck *stuck)
 	return stuck->wait == WAIT_SIGNAL;
 }
 
-/* The thread whose line says most. Of equals it is the last to have moved, which closed the cycle.
+/*
+ * The thread whose line says most. Of equals it is the last to have moved, which closed the cycle.
  */
 static const struct stuck *find_most_relevant(const struct schedule_log *log)
 {

@@ -13,8 +13,10 @@ extern const struct stage schedule_stage;
  */
 bool failure_confirm_and_report(struct schedule_runner *runner, const struct schedule *schedule);
 
-/* Reports the last schedule, which was a replay, with its interleaving. @p path is its file, or
- * NULL. */
+/*
+ * Reports the last schedule, which was a replay, with its interleaving. @p path is its file, or
+ * NULL.
+ */
 void failure_report(struct schedule_runner *runner, const struct schedule *schedule,
 		    const char *path);
 

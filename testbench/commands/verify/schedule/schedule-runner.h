@@ -20,7 +20,8 @@ struct schedule_runner {
 	struct stage_run *run;
 	size_t n_run, planned;
 	const struct variant *variant; /* the instrumented build, or NULL for the plain one */
-	/* With a variant: takes the data races out of each schedule's violations, before it is
+	/*
+	 * With a variant: takes the data races out of each schedule's violations, before it is
 	 * judged.
 	 */
 	void (*filter)(struct findings *violations, void *context);
@@ -90,8 +91,10 @@ bool runner_confirm_at_length(struct schedule_runner *runner, const struct sched
 /* Such as "3 threads x 2 requests, with faults". Release it with free(). */
 char *schedule_describe(const struct schedule *schedule);
 
-/* Moves for each thread, without progress, that make a livelock: while searching, and to confirm
- * one. */
+/*
+ * Moves for each thread, without progress, that make a livelock: while searching, and to confirm
+ * one.
+ */
 #define SEARCH_PATIENCE 2000
 #define FULL_PATIENCE 40000
 

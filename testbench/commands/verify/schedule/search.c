@@ -81,7 +81,8 @@ static void report_last(struct search *search, const char *circumstance)
 
 static void fall_back(struct search *search, const char *why)
 {
-	/* A program that gives up ends amid its threads, which says nothing about its other runs.
+	/*
+	 * A program that gives up ends amid its threads, which says nothing about its other runs.
 	 */
 	if (!search->schedule.scenario.threads && schedule_faults_exist(&search->schedule.faults)) {
 		generator_drop_faults(&search->generator,

@@ -1,5 +1,7 @@
-/* A scenario's requests to a three-call driver: their arrays, between guard pages, and their
- * answers. */
+/*
+ * A scenario's requests to a three-call driver: their arrays, between guard pages, and their
+ * answers.
+ */
 #ifndef WORKER_DRIVER_CALL_H
 #define WORKER_DRIVER_CALL_H
 

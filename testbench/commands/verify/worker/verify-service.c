@@ -306,7 +306,8 @@ static void unload(const struct scenario_run *run)
 	layer.monitor->end_driver();
 }
 
-/* A library may take keys and descriptors once for each load. New ones get the lowest free number.
+/*
+ * A library may take keys and descriptors once for each load. New ones get the lowest free number.
  */
 static bool is_running_short(void)
 {

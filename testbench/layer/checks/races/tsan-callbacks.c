@@ -9,8 +9,10 @@
 #define ORDER_MASK 7
 #define UPDATE (DATA_READ | DATA_WRITE)
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses,cert-dcl*,readability-non-const-parameter):
- * the compilers chose the names and types */
+/*
+ * NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses,cert-dcl*,readability-non-const-parameter):
+ * the compilers chose the names and types
+ */
 CALLBACK(void, __tsan_init, void)
 {
 	clrig_races_hooks.load(CALLER);
@@ -183,5 +185,6 @@ static bool compare_exchange_wide(volatile uint128_t *word, uint128_t *expected,
 ATOMICS_OF_SIZE(128)
 #endif
 /* clang-format on */
-/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses,cert-dcl*,readability-non-const-parameter)
+/*
+ * NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses,cert-dcl*,readability-non-const-parameter)
  */

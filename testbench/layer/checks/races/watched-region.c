@@ -12,8 +12,10 @@
 static struct region *regions; /* in order of address */
 static size_t n_regions;
 
-/* It holds only atomic objects: those in memory that is not the target's own are edges all the
- * same. */
+/*
+ * It holds only atomic objects: those in memory that is not the target's own are edges all the
+ * same.
+ */
 static struct region elsewhere;
 
 static size_t cell_index(const struct region *region, uintptr_t address)

@@ -129,7 +129,8 @@ void termination_before(struct command *command)
 	}
 }
 
-/* What the layer does not know would outlive the command, and so hide its end from later commands.
+/*
+ * What the layer does not know would outlive the command, and so hide its end from later commands.
  */
 void termination_cancel_pending(void)
 {

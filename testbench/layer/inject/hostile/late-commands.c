@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-/* A build that has a callback goes on after its call has returned, as far as the program can tell.
+/*
+ * A build that has a callback goes on after its call has returned, as far as the program can tell.
  */
 
 #define BUILD_NS UINT64_C(50000000)

@@ -213,8 +213,10 @@ void shadow_unmapped(const struct command *command)
 		return;
 	shadow->unmap = side_of_command(command);
 	shadow->pending_unmap = command->held && command->status > CL_RUNNING ? command : NULL;
-	/* A transfer that is running now would only fault and open it again. One that the layer
-	 * does not know may be using it by right. */
+	/*
+	 * A transfer that is running now would only fault and open it again. One that the layer
+	 * does not know may be using it by right.
+	 */
 	shadow->exposed = unknown_may_precede(command);
 	protect(shadow);
 }

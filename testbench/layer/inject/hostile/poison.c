@@ -68,7 +68,8 @@ bool poison_is_in(const struct span *span, uint32_t poison)
 	return false;
 }
 
-/* Poison that stood where the host had no business to look, and then turns up in a caller's array.
+/*
+ * Poison that stood where the host had no business to look, and then turns up in a caller's array.
  */
 
 #define MAX_ORIGINS 64

@@ -43,8 +43,7 @@ static bool is_cancellation_point(const struct sync *sync)
 
 static struct op op_for(const struct sync *sync)
 {
-	/* Waits are often made by a library on the target's behalf, and are worth unwinding for.
-	 */
+	/* Waits are often made by a library on the target's behalf, and are worth unwinding for. */
 	bool is_wait = sync->op == SYNC_WAIT || sync->op == SYNC_JOIN;
 
 	return (struct op){

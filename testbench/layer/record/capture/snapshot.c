@@ -59,7 +59,8 @@ bool snapshot_has_pointer(const void *data, size_t size)
 	return false;
 }
 
-/* Notes the addresses in @p size bytes from @p offset of a region, and puts zeros in their place.
+/*
+ * Notes the addresses in @p size bytes from @p offset of a region, and puts zeros in their place.
  */
 static const char *take_pointers(const struct device_source *self, size_t offset, size_t size,
 				 char *data)
@@ -149,7 +150,8 @@ static const char *store_image(struct device_source *self, struct blob *blob)
 	const char *failure = UNREADABLE;
 	cl_event copied;
 
-	/* Its buffer has the pixels packed already, and PoCL crashes on a copy from such an image.
+	/*
+	 * Its buffer has the pixels packed already, and PoCL crashes on a copy from such an image.
 	 */
 	if (image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
 		self->source.read = read_parent;
