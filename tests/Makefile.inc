@@ -38,9 +38,9 @@ check-programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_LTLIBRARIES) $(check_PROGRAMS)
 .PHONY: check-programs
 
-# The whole default verify on each driver of the corpus, which takes minutes.
+# The whole default verify on each driver of the corpus, and its kernels on PoCL. It takes minutes.
 CORPUS_TESTS = tests/corpus/default-verify-1.test tests/corpus/default-verify-2.test \
-	tests/corpus/default-verify-3.test
+	tests/corpus/default-verify-3.test tests/corpus/kernels-on-pocl.test
 check-corpus: all
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(CORPUS_TESTS)' check_PROGRAMS= check_LIBRARIES= check_LTLIBRARIES=
 .PHONY: check-corpus

@@ -49,6 +49,7 @@ CLI_TESTS += \
 	tests/cli/show.test \
 	tests/cli/signals.test \
 	tests/cli/sim-builtins.test \
+	tests/cli/sim-corpus.test \
 	tests/cli/sim-device.test \
 	tests/cli/sim-pass.test \
 	tests/cli/stress-failures.test \
