@@ -64,6 +64,7 @@ static const char *const fixed_arguments[] = {
 	"-no-enable-noundef-analysis",
 	"-fno-builtin",
 	"-fno-finite-loops",
+	"-fno-elide-constructors", /* a struct that is returned keeps its own name */
 	"-fblocks",
 	"-fforce-enable-int128",
 	"-cl-kernel-arg-info",

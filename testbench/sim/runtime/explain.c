@@ -391,7 +391,7 @@ static bool explain_uninitialised(struct draft *draft)
 		return false;
 	if (event->kind == EVENT_TAINT)
 		say(draft, RULE_UNINITIALISED_VALUE, NULL,
-		    "%s stores an uninitialised value in %s, which the host reads; it comes from %s",
+		    "%s stores an uninitialised value in %s, and it reaches the host; it comes from %s",
 		    who.text, name_element(draft, event->object, (int64_t)event->a).text,
 		    draft->source.text);
 	else if (site->kind == SITE_BUILTIN)
