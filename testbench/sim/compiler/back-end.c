@@ -59,25 +59,32 @@ static struct message print_module(LLVMModuleRef module)
 	return make_result(text, strlen(text));
 }
 
-/* Debug info cannot be edited but as text. */
-static LLVMModuleRef rename_file(LLVMModuleRef module, const char *old_path, const char *new_path)
+/* It takes over all three texts. */
+static char *replace_all(char *text, char *old, char *new)
 {
-	char *old = text_format("filename: \"%s\"", old_path), *text = NULL;
-	const char *rest = LLVMPrintModuleToString(module);
+	const char *rest = text;
+	char *result = NULL;
 	size_t size = 0;
-	FILE *out = must(open_memstream(&text, &size));
+	FILE *out = must(open_memstream(&result, &size));
 
 	for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old))
-		fprintf(out, "%.*sfilename: \"%s\"", (int)(found - rest), rest, new_path);
+		fprintf(out, "%.*s%s", (int)(found - rest), rest, new);
 	fputs(rest, out);
 	fclose(out);
+	free(new);
 	free(old);
-	return module_parse(text);
+	free(text);
+	return result;
 }
 
-/* Each unit's first file is its source. */
-static LLVMModuleRef point_at_sources(LLVMModuleRef module, const struct message *request)
+/*
+ * Names each unit's source, which is its first file, by a path that the debugger can read. Also
+ * drops spir64's address spaces from the places of variables. Debug info can be edited only as
+ * text.
+ */
+static LLVMModuleRef suit_debugger(LLVMModuleRef module, const struct message *request)
 {
+	char *text = xstrdup(LLVMPrintModuleToString(module));
 	struct field file = {0}, path = {0};
 
 	for (bool is_first = true; message_next(request, &file);
@@ -87,9 +94,16 @@ static LLVMModuleRef point_at_sources(LLVMModuleRef module, const struct message
 		while (message_next(request, &path) && path.tag != FIELD_DEBUG_PATH)
 			;
 		if (path.tag == FIELD_DEBUG_PATH)
-			module = rename_file(module, file.data, path.data);
+			text = replace_all(text, text_format("filename: \"%s\"", file.data),
+					   text_format("filename: \"%s\"", path.data));
 	}
-	return module;
+	for (int space = SPACE_PRIVATE; space <= SPACE_LOCAL; space++)
+		text = replace_all(
+			text,
+			text_format("!DIExpression(DW_OP_constu, %d, DW_OP_swap, DW_OP_xderef)",
+				    space),
+			xstrdup("!DIExpression()"));
+	return module_parse(text);
 }
 
 static const char *find_kernel(LLVMModuleRef module, const char *name)
@@ -238,7 +252,7 @@ struct message back_end_build(const struct message *request, enum back_end_stage
 
 	machine = pocl_library_make_machine(pipeline->level);
 	if (for_debugger)
-		module = point_at_sources(module, request);
+		module = suit_debugger(module, request);
 	hide_functions(module);
 	module_run_passes(module, "globaldce", machine);
 	pocl_library_bind(module);
