@@ -8,6 +8,9 @@ trap 'rm -rf "$scratch"' EXIT
 
 "$clrig" replay "$vectors" --quiet
 "$clrig" replay "$data/replay/calls.yaml" --driver "$data/replay/driver.c" --quiet
+if "$clrig" devices --json - | jq -e .simulator.available; then
+	"$clrig" replay "$data/examples/pass/ping-pong.yaml" --device sim --quiet
+fi
 "$clrig" init "$2/firmware/vadd.cl" -o "$scratch"
 "$clrig" record "$scratch/vadd.yaml" --quiet
 "$clrig" stress --requests 32 --quiet
