@@ -42,16 +42,16 @@ AS_IF([test "${with_llvm:-yes}" = yes], [
 AC_MSG_RESULT([$llvm_config])
 
 no_simulator=
-AS_IF([test "$with_llvm" = no], [no_simulator="clrig was configured --without-llvm"],
+AS_IF([test "$with_llvm" = no], [no_simulator="configure was told so"],
       [! ls "$with_pocl"/share/pocl/kernel-*.bc >/dev/null 2>&1],
-      [no_simulator="clrig was built without PoCL's built-ins (share/pocl/kernel-*.bc)"],
+      [no_simulator="PoCL's built-ins (share/pocl/kernel-*.bc) were not found"],
       [test "$llvm_config" = no || test ! -f "$("$llvm_config" --includedir)/llvm-c/Core.h"],
-      [no_simulator="clrig was built without the headers of LLVM $llvm_major"],
+      [no_simulator="the headers of LLVM $llvm_major were not found"],
       [llvm_major=$("$llvm_config" --version | cut -d . -f 1); test "$llvm_major" -lt 15],
-      [no_simulator="clrig was built with LLVM $llvm_major, and the simulator needs 15 or later"],
+      [no_simulator="LLVM $llvm_major is older than 15"],
       [: "${with_clang:=$("$llvm_config" --bindir)/clang}"
        ! with_clang=$(command -v "$with_clang") || test ! -x "$with_clang"],
-      [no_simulator="clrig was built without clang $llvm_major"])
+      [no_simulator="clang $llvm_major was not found"])
 AS_IF([test -z "$no_simulator"], [
 	llvm_includedir=$("$llvm_config" --includedir)
 	llvm_libdir=$("$llvm_config" --libdir)
@@ -63,9 +63,10 @@ AS_IF([test -z "$no_simulator"], [
 	clang_headers=$("$with_clang" -print-resource-dir)/include
 	AC_DEFINE_UNQUOTED([SIM_CLANG_HEADERS], ["$clang_headers"], [Where it has opencl-c-base.h.])
 	AC_DEFINE_UNQUOTED([SIM_POCL_DATA], ["$with_pocl/share/pocl"], [PoCL's built-ins.])
-], [test "${with_llvm:-no}" != no], [AC_MSG_ERROR([$no_simulator])], [
+], [test "${with_llvm:-no}" != no], [AC_MSG_ERROR([there can be no simulator: $no_simulator])], [
 	AC_MSG_WARN([there will be no simulator: $no_simulator])
-	AC_DEFINE_UNQUOTED([SIM_MISSING], ["$no_simulator"], [Why there is no simulator.])
+	AC_DEFINE_UNQUOTED([SIM_MISSING], ["this clrig was built without LLVM: $no_simulator"],
+		[Why there is no simulator.])
 ])
 dnl The other headers in LLVM's folder, as under conda, must not hide the system's.
 AC_CONFIG_COMMANDS([llvm-include], [rm -rf llvm-include && mkdir llvm-include &&

@@ -73,6 +73,7 @@ clrig_sim_compiler_SOURCES = \
 
 clrig_sim_compiler_SOURCES += \
 	testbench/sim/compiler/back-end.c testbench/sim/compiler/back-end.h \
+	testbench/sim/compiler/debug-info.c testbench/sim/compiler/debug-info.h \
 	testbench/sim/compiler/describe.c testbench/sim/compiler/describe.h \
 	testbench/sim/compiler/describe-types.c testbench/sim/compiler/describe-types.h \
 	testbench/sim/compiler/front-end.c testbench/sim/compiler/front-end.h \

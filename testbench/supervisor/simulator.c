@@ -13,9 +13,13 @@
 
 const char *simulator_find_obstacle(void)
 {
-	return access(compiler_get_path(), X_OK) == 0
-		       ? NULL
-		       : "this clrig was built without LLVM, which the simulator needs";
+	if (access(compiler_get_path(), X_OK) == 0)
+		return NULL;
+#ifdef SIM_MISSING
+	return SIM_MISSING;
+#else
+	return "clrig-sim-compiler is missing, as in a build without LLVM";
+#endif
 }
 
 /* Other tracers, such as strace, would only see the process die of the trap. */

@@ -2,7 +2,7 @@
 
 #include "testbench/sim/compiler/back-end.h"
 
-#include "testbench/sim/compiler/front-end.h"
+#include "testbench/sim/compiler/debug-info.h"
 #include "testbench/sim/compiler/instrument.h"
 #include "testbench/sim/compiler/job.h"
 #include "testbench/sim/compiler/module.h"
@@ -16,7 +16,6 @@
 #include <llvm-c/Object.h>
 #include <llvm/Config/llvm-config.h>
 #include <stddef.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,53 +56,6 @@ static struct message print_module(LLVMModuleRef module)
 	char *text = LLVMPrintModuleToString(module);
 
 	return make_result(text, strlen(text));
-}
-
-/* It takes over all three texts. */
-static char *replace_all(char *text, char *old, char *new)
-{
-	const char *rest = text;
-	char *result = NULL;
-	size_t size = 0;
-	FILE *out = must(open_memstream(&result, &size));
-
-	for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old))
-		fprintf(out, "%.*s%s", (int)(found - rest), rest, new);
-	fputs(rest, out);
-	fclose(out);
-	free(new);
-	free(old);
-	free(text);
-	return result;
-}
-
-/*
- * Names each unit's source, which is its first file, by a path that the debugger can read. Also
- * drops spir64's address spaces from the places of variables. Debug info can be edited only as
- * text.
- */
-static LLVMModuleRef suit_debugger(LLVMModuleRef module, const struct message *request)
-{
-	char *text = xstrdup(LLVMPrintModuleToString(module));
-	struct field file = {0}, path = {0};
-
-	for (bool is_first = true; message_next(request, &file);
-	     is_first = file.tag == FIELD_BITCODE) {
-		if (!is_first || file.tag != FIELD_FILE_NAME)
-			continue;
-		while (message_next(request, &path) && path.tag != FIELD_DEBUG_PATH)
-			;
-		if (path.tag == FIELD_DEBUG_PATH)
-			text = replace_all(text, text_format("filename: \"%s\"", file.data),
-					   text_format("filename: \"%s\"", path.data));
-	}
-	for (int space = SPACE_PRIVATE; space <= SPACE_LOCAL; space++)
-		text = replace_all(
-			text,
-			text_format("!DIExpression(DW_OP_constu, %d, DW_OP_swap, DW_OP_xderef)",
-				    space),
-			xstrdup("!DIExpression()"));
-	return module_parse(text);
 }
 
 static const char *find_kernel(LLVMModuleRef module, const char *name)
@@ -252,7 +204,7 @@ struct message back_end_build(const struct message *request, enum back_end_stage
 
 	machine = pocl_library_make_machine(pipeline->level);
 	if (for_debugger)
-		module = suit_debugger(module, request);
+		module = debug_info_prepare(module, request);
 	hide_functions(module);
 	module_run_passes(module, "globaldce", machine);
 	pocl_library_bind(module);
