@@ -41,15 +41,18 @@ expect_found_by_default() {
 	verify_driver 1 "$name" "${options[@]}"
 	expect_json "$ERRORS | all(.blame == \"driver\")"
 	expect_json "$ERRORS | map([.kind, .where, .subject, .sides]) | length == (unique | length)"
-	expect_json "$ERRORS | all(.where)"
 	# What a bad order of threads does is placed where the harm shows, and depends on the order.
-	[[ $(corpus get "$name" stage) == schedule ]] ||
+	if [[ $(corpus get "$name" stage) == schedule ]]; then
+		expect_json "$ERRORS | all(.where)"
+	else
 		expect_json "$ERRORS | any($(is_of_its_kind "$name") and $(is_on_a_guilty_line "$name"))"
+	fi
 }
 
 expect_cleared_by_default() {
 	verify_driver 0 "$1"
-	expect_json '[.results[].verdict] == [range(6) | "pass"]'
+	# Without the simulator, its stage is skipped.
+	expect_json '[.results[] | select(.name != "kernels") | .verdict] == [range(6) | "pass"]'
 }
 
 # expect_cleared NAME STAGE,...

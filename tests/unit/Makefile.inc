@@ -3,6 +3,7 @@ SUITES += \
 	tests/unit/test-compare \
 	tests/unit/test-compat \
 	tests/unit/test-control-block \
+	tests/unit/test-crash-isolate \
 	tests/unit/test-description \
 	tests/unit/test-fault-codes \
 	tests/unit/test-find \
