@@ -24,6 +24,8 @@ struct binding {
 	struct bound bound[];
 };
 
+#define LEAST_ROOM_FOR_CELLS (16 << 20)
+
 static bool always = true, never;
 
 static uint8_t lower_shift(uint8_t shift, uint64_t multiple)
@@ -178,7 +180,8 @@ static bool is_dense(const struct run *run, uint64_t n_blocks)
 
 static enum pages_use get_use_of_cells(const struct run *run, size_t size)
 {
-	return is_dense(run, size / sizeof(struct cell)) ? PAGES_DENSE : PAGES_SPARSE;
+	return run->n_slices == 1 && is_dense(run, size / sizeof(struct cell)) ? PAGES_DENSE
+									       : PAGES_SPARSE;
 }
 
 static void free_checks(struct binding *binding)
@@ -241,11 +244,38 @@ bool binding_save(struct binding *binding)
 	return true;
 }
 
+static size_t count_cells(const struct object *object)
+{
+	return (object->memory->size >> object->shift) + 1;
+}
+
+unsigned int binding_count_slices(const struct binding *binding)
+{
+	const struct run *run = binding->run;
+	uint64_t buffers = 0, others = 0, cells = 0, room;
+
+	for (size_t i = 0; i < run->n_objects; i++) {
+		const struct object *object = &run->objects[i];
+		bool may_write = binding->bound[i].may_write;
+
+		if (!object->memory)
+			continue;
+		buffers += object->size;
+		others +=
+			(1 + 2 * may_write) * object->size + (1 + may_write) * count_blocks(object);
+		if (may_write && is_dense(run, count_blocks(object)))
+			cells += count_blocks(object) * sizeof(struct cell);
+	}
+	room = buffers * 15 / 2 - others;
+	room = room > LEAST_ROOM_FOR_CELLS ? room : LEAST_ROOM_FOR_CELLS;
+	return cells <= room + room / 1024 ? 1 : cells / room + 1;
+}
+
 static bool make_cells(struct binding *binding, uint32_t index)
 {
 	const struct run *run = binding->run;
 	struct object *object = &run->objects[index];
-	size_t size = ((object->memory->size >> object->shift) + 1) * sizeof(struct cell);
+	size_t n_cells = count_cells(object), size = n_cells * sizeof(struct cell);
 
 	if (object->cells || !binding->bound[index].may_write)
 		return true;
@@ -253,9 +283,15 @@ static bool make_cells(struct binding *binding, uint32_t index)
 	if (!object->cells)
 		return false;
 	binding->bound[index].cells_size = size;
-	for (size_t i = 0; i < run->n_objects; i++)
-		if (run->objects[i].memory == object->memory)
-			run->objects[i].cells = object->cells;
+	if (run->n_slices > 1)
+		pages_expect_use(object->cells, size);
+	for (struct object *alias = run->objects; alias < run->objects + run->n_objects; alias++) {
+		if (alias->memory != object->memory)
+			continue;
+		alias->cells = object->cells;
+		alias->slice = object->cells + n_cells * run->slice / run->n_slices;
+		alias->slice_end = object->cells + n_cells * (run->slice + 1) / run->n_slices;
+	}
 	return true;
 }
 

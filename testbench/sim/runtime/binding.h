@@ -13,7 +13,13 @@ void binding_free(struct binding *binding);
 /* The bytes that the kernel may write. */
 uint64_t binding_get_writable_size(const struct binding *binding);
 
-/* Saves those bytes, so that they can be restored. */
+/*
+ * Cells for single bytes would take 16 times a buffer's memory. So that all stays within 8 times,
+ * such a launch runs several times, and each checks a slice of the buffers for races.
+ */
+unsigned int binding_count_slices(const struct binding *binding);
+
+/* Saves the bytes that it may write, so that they can be restored. */
 bool binding_save(struct binding *binding);
 
 /* Makes the shadows and empty cells. */

@@ -73,10 +73,12 @@ struct event *event_add(struct item *item, struct event event)
 	struct group *group = item->group;
 	struct event *logged;
 
+	/* Every other event is the same in each pass. */
+	event.count =
+		!group->run->slice || (event.kind >= EVENT_RACE && event.kind <= EVENT_SEED_RACE);
 	event.stamp = item->stamp;
 	event.position = group->position;
 	event.number = group->n_events++;
-	event.count = 1;
 	logged = insert(group->runner->events, &event);
 	if (!logged)
 		run_stop(group->run, STOP_OUT_OF_MEMORY);

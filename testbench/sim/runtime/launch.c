@@ -157,22 +157,51 @@ static void conclude(struct run *run, struct binding *binding, const struct runn
 	}
 }
 
+/* Runs the launch for the run's slice: on @p n_runners threads if the order turns out not to
+ * matter. */
+static struct runner *run_pass(struct run *run, struct binding *binding, size_t *n_runners,
+			       struct sim_result *result)
+{
+	struct runner *runners = attempt(run, binding, *n_runners, result);
+
+	if (run->stop != STOP_REPEAT_IN_ORDER)
+		return runners;
+	free_runners(runners, *n_runners);
+	binding_restore(binding);
+	*n_runners = 1;
+	return attempt(run, binding, 1, result);
+}
+
+static void check_other_slices(struct run *run, struct binding *binding, size_t n_threads,
+			       struct event_log *events)
+{
+	while (++run->slice < run->n_slices && run->stop == STOP_NONE) {
+		size_t n_runners = n_threads;
+		struct sim_result result;
+		struct runner *runners;
+
+		binding_restore(binding);
+		runners = run_pass(run, binding, &n_runners, &result);
+		if (run->stop != STOP_OUT_OF_MEMORY && !event_log_merge(events, runners->events))
+			run_stop(run, STOP_OUT_OF_MEMORY);
+		free_runners(runners, n_runners);
+	}
+}
+
 static struct sim_result run_bound(struct run *run, struct binding *binding)
 {
 	struct sim_result result = {SIM_UNABLE, .cause = out_of_memory};
 	size_t n_runners = choose_threads(run, binding_get_writable_size(binding));
-	bool is_saved = n_runners > 1 || run->launch->budget;
 	struct runner *runners;
+	bool is_saved;
 
+	run->n_slices = run->is_shared_with_host ? 1 : binding_count_slices(binding);
+	is_saved = n_runners > 1 || run->n_slices > 1 || run->launch->budget;
 	if (is_saved && !binding_save(binding))
 		return result;
-	runners = attempt(run, binding, n_runners, &result);
-	if (run->stop == STOP_REPEAT_IN_ORDER) {
-		free_runners(runners, n_runners);
-		binding_restore(binding);
-		n_runners = 1;
-		runners = attempt(run, binding, n_runners, &result);
-	}
+	runners = run_pass(run, binding, &n_runners, &result);
+	if (run->stop == STOP_NONE)
+		check_other_slices(run, binding, n_runners, runners->events);
 	if (run->stop == STOP_OUT_OF_MEMORY) {
 		if (is_saved)
 			binding_restore(binding);

@@ -311,6 +311,10 @@ static __attribute__((noinline)) void check_cells(struct item *item, const struc
 	bool locks = run->is_parallel && object->space != SPACE_LOCAL;
 	uint64_t record = item->stamp | site;
 
+	if (object->slice) {
+		cell += cell < object->slice ? object->slice - cell : 0;
+		last = last < object->slice_end ? last : object->slice_end - 1;
+	}
 	for (; cell <= last; cell++) {
 		uint64_t write;
 
@@ -339,7 +343,8 @@ void race_check_cells(struct item *item, const struct object *object, uint64_t o
 	const struct run *run = item->group->run;
 	uint64_t write = 0;
 
-	if (size != 1U << object->shift || (offset & (size - 1)) || !object->is_plain ||
+	if (run->n_slices > 1 || size != 1U << object->shift || (offset & (size - 1)) ||
+	    !object->is_plain ||
 	    (run->is_parallel &&
 	     !__atomic_compare_exchange_n(&cell->write, &write, RECORD_LOCKED, false,
 					  __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))) {

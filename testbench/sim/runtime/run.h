@@ -59,6 +59,7 @@ struct object {
 	uint32_t index;
 	uint64_t size;
 	struct use_map used[2];
+	const struct cell *slice, *slice_end; /* the cells that this pass checks */
 	uint32_t *origins;
 	struct sim_memory *memory; /* in global memory */
 };
@@ -203,6 +204,8 @@ struct run {
 	uint64_t n_groups, group_mask;
 	unsigned int group_shift;
 	struct abi_calls calls;
+	unsigned int slice,
+		n_slices; /* of each buffer's cells, when there are too many for one pass */
 	bool is_parallel;
 	bool is_shared_with_host;
 	bool has_unchecked_races;
