@@ -9,7 +9,7 @@
 #include "util/rng.h"
 
 /* Of work in one scenario: a few seconds' worth. */
-#define BUDGET UINT64_C(400000000)
+#define BUDGET UINT64_C(4000000000)
 #define QUICK_BUDGET (BUDGET / 4)
 #define HARNESS_REQUESTS 32
 #define THREADED_REQUESTS 32
