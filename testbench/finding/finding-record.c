@@ -4,6 +4,22 @@
 
 #define MAX_PLACES 64
 
+/* The host's own struct of that name, as the code that set the argument up sees it. */
+static bool add_host_type(struct finding *finding, struct symbols *symbols,
+			  const struct journal *journal, struct violation_place place,
+			  const char *type)
+{
+	size_t size = 0;
+	struct backtrace declaration =
+		symbols_find_type(symbols, journal, place.stack, type, &size);
+
+	if (declaration.count)
+		*PUSH(finding->sides.items, finding->sides.count) = (struct event_site){
+			xstrdup(declaration.frames[0]->where),
+			text_format("the host's %s, of %zu bytes", type, size), 0, declaration};
+	return declaration.count;
+}
+
 const struct violation_record *finding_record_read(struct findings *findings,
 						   struct symbols *symbols,
 						   const struct journal *journal,
@@ -21,12 +37,13 @@ const struct violation_record *finding_record_read(struct findings *findings,
 	const char *message = journal_take_text(&record);
 	const char *hint = journal_take_text(&record);
 	const char *kernel = journal_take_text(&record);
+	const char *type = journal_take_text(&record);
 	const char *labels[MAX_PLACES];
 
 	for (size_t i = 0; i < n_places; i++)
 		if (!(labels[i] = journal_take_text(&record)))
 			return NULL;
-	if (!places || !kernel)
+	if (!places || !type)
 		return NULL;
 
 	struct finding *finding = findings_append(findings, head->rule, "%s", message);
@@ -61,5 +78,8 @@ const struct violation_record *finding_record_read(struct findings *findings,
 		if (top && !finding->where && i < head->n_sides)
 			finding->where = xstrdup(top->where);
 	}
+	for (size_t i = 0; *type && i < head->n_sides; i++)
+		if (add_host_type(finding, symbols, journal, places[i], type))
+			break;
 	return head;
 }

@@ -14,6 +14,7 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #define NEIGHBOURS 24 /* on each side */
@@ -21,6 +22,8 @@
 #define MAX_GAP 4
 /* Characters that must agree: "i++;" alone could be anywhere. */
 #define MIN_SCORE 24
+/* So must two thirds of the lines around it, or else this many: a file may have a part. */
+#define SURE_SCORE 160
 #define MAX_FILE_BYTES (8 << 20)
 #define MAX_FILES 2000
 #define EXTENSIONS "{cl,ocl,opencl,clh,clc,inc,h,hpp,c,cc,cpp,cxx,py}"
@@ -110,6 +113,10 @@ static void try_lines(struct source_search *search, const char *path, const stru
 	if (own == source->count || own < distance)
 		return;
 	own -= distance;
+
+	size_t least =
+		MAX(MIN_SCORE, MIN(SURE_SCORE, score_place(source, own, source, own) * 2 / 3));
+
 	for (size_t at = 0; at + distance < file->count; at++) {
 		if (!strstr(file->items[at].text, source->items[own].text))
 			continue;
@@ -119,7 +126,7 @@ static void try_lines(struct source_search *search, const char *path, const stru
 
 		size_t score = score_place(source, own, file, at);
 
-		if (score > search->score && score >= MIN_SCORE) {
+		if (score > search->score && score >= least) {
 			text_replace(&search->path, "%s", path);
 			search->line_in_file = file->items[at + distance].number;
 			search->score = score;

@@ -138,27 +138,34 @@ static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
 	return count;
 }
 
+/* Takes the module's bias off @p address. Clang leaves out the index from addresses to units. */
+static bool find_unit(Dwfl_Module *elf, Dwarf_Addr *address, Dwarf_Die *unit)
+{
+	Dwarf_Addr bias = 0;
+	Dwarf *dwarf = dwfl_module_getdwarf(elf, &bias);
+	Dwarf_CU *cu = NULL;
+
+	*address -= bias;
+	while (dwarf && dwarf_get_units(dwarf, cu, &cu, NULL, NULL, unit, NULL) == 0)
+		if (dwarf_haspc(unit, *address) > 0 && dwarf_getsrc_die(unit, *address))
+			return true;
+	return false;
+}
+
 /* One site for the line, and one for each call that was inlined on the way to it. */
 static bool add_lines(struct backtrace *backtrace, struct site site, Dwfl_Module *elf,
 		      Dwarf_Addr address)
 {
-	Dwarf_Addr bias = 0;
-	Dwarf *dwarf = dwfl_module_getdwarf(elf, &bias);
+	Dwarf_Addr own = address;
 	Dwarf_Die unit, *scopes = NULL;
-	Dwarf_CU *cu = NULL;
 	Dwarf_Files *files = NULL;
-	Dwarf_Line *row = NULL;
-	const char *file;
+	Dwarf_Line *row = find_unit(elf, &own, &unit) ? dwarf_getsrc_die(&unit, own) : NULL;
+	const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
 	int line = 0, n_scopes;
 
-	/* Clang leaves out the index from addresses to units. */
-	while (!row && dwarf && dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &unit, NULL) == 0)
-		if (dwarf_haspc(&unit, address - bias) > 0)
-			row = dwarf_getsrc_die(&unit, address - bias);
-	file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
 	if (!file || dwarf_lineno(row, &line) != 0)
 		return false;
-	n_scopes = scopes_at(&unit, address - bias, &scopes);
+	n_scopes = scopes_at(&unit, own, &scopes);
 	dwarf_getsrcfiles(&unit, &files, NULL);
 	for (int i = 0; file && i < n_scopes; i++) {
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
@@ -228,6 +235,57 @@ void symbols_add_frame(struct symbols *symbols, struct backtrace *backtrace, con
 	for (size_t i = 0; i < found->count; i++)
 		*PUSH(backtrace->frames, backtrace->count) = found->frames[i];
 	free(key);
+}
+
+static bool find_type_in(Dwarf_Die *scope, const char *name, Dwarf_Die *found, Dwarf_Word *size)
+{
+	Dwarf_Die child;
+
+	for (int rc = dwarf_child(scope, &child); rc == 0; rc = dwarf_siblingof(&child, &child)) {
+		int tag = dwarf_tag(&child);
+		bool is_type = tag == DW_TAG_typedef || tag == DW_TAG_structure_type ||
+			       tag == DW_TAG_union_type || tag == DW_TAG_class_type;
+
+		if (is_type && text_equal(dwarf_diename(&child), name) &&
+		    dwarf_aggregate_size(&child, size) == 0) {
+			*found = child;
+			return true;
+		}
+		if ((tag == DW_TAG_namespace || tag == DW_TAG_subprogram) &&
+		    find_type_in(&child, name, found, size))
+			return true;
+	}
+	return false;
+}
+
+struct backtrace symbols_find_type(struct symbols *symbols, const struct journal *journal,
+				   uint32_t stack, const char *name, size_t *size)
+{
+	struct backtrace declaration = {0};
+	size_t count;
+	const struct journal_frame *frames = journal_stack(journal, stack, &count);
+
+	/* The name may follow "struct". */
+	name = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
+	for (size_t i = 0; i < count && !declaration.count; i++) {
+		const char *path = journal_module(journal, frames[i].module);
+		Dwfl_Module *elf = path && owner_of(symbols, path) != OWNER_SYSTEM
+					   ? open_module(symbols, path)
+					   : NULL;
+		Dwarf_Die unit, type;
+		Dwarf_Word bytes;
+		Dwarf_Addr address = frames[i].address - 1;
+		int line;
+
+		if (!elf || !find_unit(elf, &address, &unit) ||
+		    !find_type_in(&unit, name, &type, &bytes) || !dwarf_decl_file(&type) ||
+		    dwarf_decl_line(&type, &line) != 0)
+			continue;
+		add_line(&declaration, (struct site){.module = basename(path)}, &unit,
+			 dwarf_decl_file(&type), line);
+		*size = bytes;
+	}
+	return declaration;
 }
 
 const struct site *symbols_recall(const struct symbols *symbols, const char *key)

@@ -19,6 +19,13 @@ struct backtrace symbols_backtrace(struct symbols *symbols, const struct journal
 void symbols_add_frame(struct symbols *symbols, struct backtrace *backtrace, const char *module,
 		       uint64_t return_address);
 
+/*
+ * The declaration of the type @p name in a source file that @p stack passes through, as one frame;
+ * or none. It sets @p size. Release its `frames` with free().
+ */
+struct backtrace symbols_find_type(struct symbols *symbols, const struct journal *journal,
+				   uint32_t stack, const char *name, size_t *size);
+
 /* Other look-ups may keep their results here. NULL if there is none for @p key. */
 const struct site *symbols_recall(const struct symbols *symbols, const char *key);
 void symbols_remember(struct symbols *symbols, const char *key, const struct site *site);

@@ -8,8 +8,8 @@
 #include <stddef.h>
 
 enum {
-	/* A violation_record; its sides; its steps; subject, message, hint, kernel; a text for
-	 * each. */
+	/* A violation_record; its sides; its steps; subject, message, hint, kernel, type; a text
+	 * for each. */
 	JOURNAL_VIOLATION = JOURNAL_MONITOR,
 	JOURNAL_VIOLATION_REPEAT,
 	JOURNAL_UNCHECKED,	  /* text: a sentence about what could not be judged */

@@ -26,6 +26,7 @@ libtestbench_a_SOURCES += \
 	testbench/worker/service.c testbench/worker/service.h \
 	testbench/worker/simulation.c testbench/worker/simulation.h \
 	testbench/worker/sim-task.c testbench/worker/sim-task.h \
+	testbench/worker/stand-in-source.c testbench/worker/stand-in-source.h \
 	testbench/worker/stall.c testbench/worker/stall.h \
 	testbench/worker/sweep/configurations.c testbench/worker/sweep/configurations.h \
 	testbench/worker/sweep/derived-vector.c testbench/worker/sweep/derived-vector.h \

@@ -81,7 +81,8 @@ static void prepare(struct batch *batch, size_t index, const struct vector *vect
 		return;
 	*PUSH(batch->items, batch->count) = (struct ready_item){
 		.index = index,
-		.fixture = fixture_new(batch->rig, vector),
+		.fixture = (batch->task->judges ? fixture_new_to_judge : fixture_new)(batch->rig,
+										      vector),
 		.first_run = batch->shared_runs,
 		.lone_runs = has_faults ? runs : 0,
 	};

@@ -6,6 +6,7 @@
 #include "testbench/worker/execute.h"
 #include "testbench/worker/oclgrind-skip.h"
 #include "testbench/worker/program-cache.h"
+#include "testbench/worker/simulation.h"
 #include "testbench/worker/symptom.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ struct fixture {
 	bool *read_only;
 };
 
-struct fixture *fixture_new(struct rig *rig, const struct vector *vector)
+static struct fixture *create(struct rig *rig, const struct vector *vector, bool may_stand_in)
 {
 	struct fixture *fixture = xcalloc(1, sizeof(*fixture));
 
@@ -27,14 +28,26 @@ struct fixture *fixture_new(struct rig *rig, const struct vector *vector)
 		fixture->programs = xcalloc(rig_count_devices(rig), sizeof(*fixture->programs));
 	for (size_t i = 0; vector->job && i < rig_count_devices(rig); i++) {
 		rig_take_turn(rig, i);
-		fixture->programs[i] = programs_get(rig_get_programs(rig), rig_get_device(rig, i),
-						    &vector->program);
+		fixture->programs[i] = (may_stand_in ? programs_get_for_simulator : programs_get)(
+			rig_get_programs(rig), rig_get_device(rig, i), &vector->program);
 		rig_end_turn(rig, i);
 	}
 	rig_take_turn(rig, 0);
 	fixture->read_only = arguments_find_read_only(vector, fixture_get_program(fixture));
 	rig_end_turn(rig, 0);
 	return fixture;
+}
+
+struct fixture *fixture_new(struct rig *rig, const struct vector *vector)
+{
+	return create(rig, vector, false);
+}
+
+/* Only PoCL can say whether its build fails, and a sampled launch runs on it. */
+struct fixture *fixture_new_to_judge(struct rig *rig, const struct vector *vector)
+{
+	return create(rig, vector,
+		      !vector->any_failure && vector->status >= 0 && !simulation_has_budget());
 }
 
 void fixture_free(struct fixture *fixture)
@@ -79,11 +92,9 @@ size_t fixture_count_bytes(const struct fixture *fixture)
 	return vector_bytes(fixture->vector) + fixture->vector->n_buffers * 2 * GUARD_BYTES;
 }
 
-static void run_job(const struct fixture *fixture, const struct configuration *configuration,
-		    struct outcome *outcome)
+static void run_job(const struct fixture *fixture, const struct built *built,
+		    const struct configuration *configuration, struct outcome *outcome)
 {
-	const struct built *built = fixture->programs[configuration->device];
-
 	if (built->status == 0)
 		execute_job(fixture->rig, fixture->vector, built->program, configuration, outcome);
 	else
@@ -93,10 +104,10 @@ static void run_job(const struct fixture *fixture, const struct configuration *c
 				      rig_get_device(fixture->rig, configuration->device), outcome);
 }
 
-void fixture_run(const struct fixture *fixture, const struct configuration *configuration,
-		 unsigned char poison, struct outcome *outcome)
+static void run(const struct fixture *fixture, const struct built *built,
+		const struct configuration *configuration, unsigned char poison,
+		struct outcome *outcome)
 {
-	static const struct configuration usual;
 	const struct vector *vector = fixture->vector;
 
 	*outcome = (struct outcome){
@@ -109,8 +120,6 @@ void fixture_run(const struct fixture *fixture, const struct configuration *conf
 	};
 	for (size_t i = 0; i < vector->n_buffers; i++)
 		outcome->buffers[i].read_only = fixture->read_only[i];
-	if (!configuration)
-		configuration = &usual;
 
 	rig_take_turn(fixture->rig, configuration->device);
 	rig_listen(fixture->rig, configuration->device, configuration->simulation);
@@ -119,10 +128,32 @@ void fixture_run(const struct fixture *fixture, const struct configuration *conf
 	else if (vector->call)
 		execute_call(fixture->rig, vector, outcome);
 	else
-		run_job(fixture, configuration, outcome);
+		run_job(fixture, built, configuration, outcome);
 	outcome->simulated =
 		rig_collect(fixture->rig, configuration->device, vector, &outcome->diagnostics);
 	rig_end_turn(fixture->rig, configuration->device);
+}
+
+void fixture_run(const struct fixture *fixture, const struct configuration *configuration,
+		 unsigned char poison, struct outcome *outcome)
+{
+	static const struct configuration usual;
+	const struct vector *vector = fixture->vector;
+
+	if (!configuration)
+		configuration = &usual;
+
+	const struct built *built = vector->job ? fixture->programs[configuration->device] : NULL;
+
+	run(fixture, built, configuration, poison, outcome);
+	/* PoCL has had a say, for which it needs the real program. */
+	if (built && built->is_stand_in && (outcome->failure || outcome->simulated.unchecked)) {
+		outcome_clear(outcome, vector);
+		built = programs_get(rig_get_programs(fixture->rig),
+				     rig_get_device(fixture->rig, configuration->device),
+				     &vector->program);
+		run(fixture, built, configuration, poison, outcome);
+	}
 }
 
 void fixture_check(const struct fixture *fixture, const struct configuration *configuration,

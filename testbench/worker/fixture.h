@@ -19,6 +19,9 @@ struct configuration {
 
 /* From any thread. The vector must outlast it, and a call needs the rig's driver to be running. */
 struct fixture *fixture_new(struct rig *rig, const struct vector *vector);
+
+/* The same, for a caller that asks the program for no more than its kernels' signatures. */
+struct fixture *fixture_new_to_judge(struct rig *rig, const struct vector *vector);
 void fixture_free(struct fixture *fixture);
 
 struct rig *fixture_get_rig(const struct fixture *fixture);

@@ -4,6 +4,7 @@
 
 #include "testbench/worker/cache-location.h"
 #include "testbench/worker/simulation.h"
+#include "testbench/worker/stand-in-source.h"
 #include "testbench/worker/symptom.h"
 #include "util/build-store.h"
 #include "util/file.h"
@@ -21,8 +22,9 @@
 
 struct entry {
 	struct entry *next;
-	const struct clrig_device *device;
+	struct clrig_device *device;
 	struct build_key key;
+	bool may_stand_in;
 	struct built built;
 	bool wanted;
 };
@@ -139,42 +141,72 @@ static void leave_empty_folder(int former)
 	close(former);
 }
 
-static int build(const struct programs *programs, struct clrig_device *device,
-		 const struct vector_program *source, struct clrig_program **program)
+static bool is_cold(struct clrig_device *device, const struct vector_program *source)
+{
+	struct clrig_program *program = NULL;
+	bool is_absent =
+		assemble(device, source, &program) == 0 &&
+		clrig_program_get_cache_state(program, source->options) == CLRIG_CACHE_ABSENT;
+
+	clrig_program_free(program);
+	return is_absent;
+}
+
+static bool build_stand_in(struct clrig_device *device, const struct vector_program *source,
+			   struct built *built)
+{
+	struct vector_source text = {.text = stand_in_source_make(source, device)};
+	const struct vector_program stand_in = {.sources = &text, .n_sources = 1};
+
+	built->is_stand_in = text.text && assemble(device, &stand_in, &built->program) == 0 &&
+			     clrig_program_build(built->program, source->options) == 0;
+	if (!built->is_stand_in) {
+		clrig_program_free(built->program);
+		built->program = NULL;
+	}
+	free(text.text);
+	return built->is_stand_in;
+}
+
+static void build(const struct programs *programs, struct entry *entry,
+		  const struct vector_program *source)
 {
 	int former = enter_empty_folder(programs);
-	int rc = assemble(device, source, program);
+	struct built *built = &entry->built;
 	/* To store a binary, PoCL would generate code that the simulator has no use for. */
-	bool skips_cache =
-		rc == 0 && simulation_runs_everything() &&
-		clrig_program_get_cache_state(*program, source->options) == CLRIG_CACHE_ABSENT;
+	bool skips_cache = simulation_runs_everything() && is_cold(entry->device, source);
 	char *cache = skips_cache ? cache_location_suspend() : NULL;
 
 	simulation_describe_builds(source);
-	if (rc == 0)
-		rc = clrig_program_build(*program, source->options);
+	if (!(skips_cache && entry->may_stand_in && build_stand_in(entry->device, source, built))) {
+		built->status = assemble(entry->device, source, &built->program);
+		if (built->status == 0)
+			built->status = clrig_program_build(built->program, source->options);
+	}
 	simulation_describe_builds(NULL);
 	cache_location_resume(cache);
 	leave_empty_folder(former);
-	return rc;
 }
 
 bool programs_is_cold(const struct programs *programs, struct clrig_device *device,
 		      const struct vector_program *source)
 {
-	struct clrig_program *program = NULL;
 	int former = enter_empty_folder(programs);
-	bool is_cold =
-		assemble(device, source, &program) == 0 &&
-		clrig_program_get_cache_state(program, source->options) == CLRIG_CACHE_ABSENT;
+	bool result = is_cold(device, source);
 
 	leave_empty_folder(former);
-	clrig_program_free(program);
-	return is_cold;
+	return result;
 }
 
-const struct built *programs_get(struct programs *programs, struct clrig_device *device,
-				 const struct vector_program *source)
+static bool serves(const struct entry *entry, const struct clrig_device *device,
+		   struct build_key key, bool may_stand_in)
+{
+	return entry->device == device && memcmp(&entry->key, &key, sizeof(key)) == 0 &&
+	       (may_stand_in || !entry->built.is_stand_in);
+}
+
+static const struct built *get(struct programs *programs, struct clrig_device *device,
+			       const struct vector_program *source, bool may_stand_in)
 {
 	struct build_key key = make_key(source);
 
@@ -182,13 +214,16 @@ const struct built *programs_get(struct programs *programs, struct clrig_device 
 
 	struct entry *entry = programs->first;
 
-	while (entry && (entry->device != device || memcmp(&entry->key, &key, sizeof(key)) != 0))
+	while (entry && !serves(entry, device, key, may_stand_in))
 		entry = entry->next;
 	if (!entry) {
 		entry = xmalloc(sizeof(*entry));
-		*entry = (struct entry){.next = programs->first, .device = device, .key = key};
+		*entry = (struct entry){.next = programs->first,
+					.device = device,
+					.key = key,
+					.may_stand_in = may_stand_in};
 		symptom_check_memory(0);
-		entry->built.status = build(programs, device, source, &entry->built.program);
+		build(programs, entry, source);
 		programs->first = entry;
 		if (entry->built.status != 0)
 			symptom_show(SYMPTOM_BUILD);
@@ -196,4 +231,17 @@ const struct built *programs_get(struct programs *programs, struct clrig_device 
 	entry->wanted = true;
 	pthread_mutex_unlock(&programs->lock);
 	return &entry->built;
+}
+
+const struct built *programs_get(struct programs *programs, struct clrig_device *device,
+				 const struct vector_program *source)
+{
+	return get(programs, device, source, false);
+}
+
+const struct built *programs_get_for_simulator(struct programs *programs,
+					       struct clrig_device *device,
+					       const struct vector_program *source)
+{
+	return get(programs, device, source, true);
 }

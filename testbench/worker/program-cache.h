@@ -10,6 +10,7 @@ struct built {
 	struct clrig_program
 		*program; /* holds the log after a failed build; NULL if memory ran out */
 	int status;
+	bool is_stand_in; /* only the simulator has the kernels' bodies */
 };
 
 /*
@@ -23,6 +24,11 @@ void programs_free(struct programs *programs);
 /* Builds the program, or finds that it has been; from any thread. */
 const struct built *programs_get(struct programs *programs, struct clrig_device *device,
 				 const struct vector_program *source);
+
+/* The same, but it may give a stand-in: see stand-in-source.h. */
+const struct built *programs_get_for_simulator(struct programs *programs,
+					       struct clrig_device *device,
+					       const struct vector_program *source);
 
 /* Equal for the programs that share a build. Release it with free(). */
 char *programs_name(const struct vector_program *source);

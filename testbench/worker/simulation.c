@@ -95,13 +95,18 @@ bool simulation_open(struct worker_api *layer, struct worker_shm *worker_shm, co
 
 bool simulation_runs_everything(void)
 {
-	return simulator.layer && simulator.layer->clients.sim_mode == SIM_MODE_ALWAYS &&
+	return has_sessions() && simulator.layer->clients.sim_mode == SIM_MODE_ALWAYS &&
 	       simulator.layer->clients.sim_has_compiler && !simulator.others.shared.is_warm_up;
 }
 
 struct sim_settings simulation_get_settings(void)
 {
 	return simulator.layer->clients.sim;
+}
+
+bool simulation_has_budget(void)
+{
+	return simulator.layer && simulator.layer->clients.sim.budget;
 }
 
 /* Builds. */

@@ -16,6 +16,7 @@ bool simulation_open(struct worker_api *layer, struct worker_shm *worker_shm, co
 
 /* Whether this worker's device is the simulator and no other. */
 bool simulation_runs_everything(void);
+bool simulation_has_budget(void);
 
 /* Those of the command line. The layer must have the simulator. */
 struct sim_settings simulation_get_settings(void);

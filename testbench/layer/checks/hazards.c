@@ -309,12 +309,62 @@ static void check_access(struct command *command, const struct access *access)
 		remember(history, &current);
 }
 
+static bool is_in_history(const struct used_bytes *used, const void *context)
+{
+	const struct history *history = context;
+
+	for (size_t i = 0; i < history->count; i++)
+		if (history->accesses[i].serial == used->serial)
+			return true;
+	return false;
+}
+
+/* A launch in a loop uses the same bytes each time, and stands for those before it in its queue. */
+static void drop_repeated(struct history *history, const struct command *command,
+			  const struct used_bytes *used)
+{
+	size_t kept = 0;
+
+	if (command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+		return;
+	for (size_t i = 0; i < history->count; i++) {
+		const struct memory_access *earlier = &history->accesses[i];
+		bool may_repeat = earlier->is_simulated && earlier->serial < command->serial &&
+				  earlier->queue == command->queue->object.generation;
+		const struct used_bytes *former =
+			may_repeat ? used_bytes_find(&history->used, earlier->serial, earlier->arg)
+				   : NULL;
+
+		if (!former || !used_bytes_are_same(former, used))
+			history->accesses[kept++] = *earlier;
+	}
+	history->count = kept;
+}
+
+static void take_footprint(struct command *command)
+{
+	for (size_t i = 0; command->may_get_footprint && i < command->n_accesses; i++) {
+		struct history *history = history_of(command->accesses[i].mem);
+
+		if (!n_deferred && history->used.count > 2 * history->count + USED_BYTES_SLACK)
+			used_bytes_prune(&history->used, is_in_history, history);
+
+		const struct used_bytes *used =
+			used_bytes_take(&history->used, command, &command->accesses[i]);
+
+		if (used)
+			drop_repeated(history, command, used);
+	}
+}
+
 void hazards_check_command(struct command *command)
 {
-	command->wants_footprint = true;
 	for (size_t i = 0; i < command->n_accesses; i++)
 		if (!span_is_empty(&command->accesses[i].span))
 			check_access(command, &command->accesses[i]);
+	/* One that waited for a user event is checked only when the call that set it returns. */
+	if (command_state(command)->has_ended)
+		take_footprint(command);
 }
 
 static void report_mapping(const struct hazard *hazard)
@@ -369,12 +419,13 @@ static void report_unordered(struct hazard hazard)
 			       (const struct object *)hazard.mem);
 }
 
-static void report_deferred(void)
+/* With @p all, what has not run is judged as on a real device. */
+static void report_deferred(bool all)
 {
 	for (size_t i = 0; i < n_deferred;) {
 		struct hazard hazard = deferred[i];
 
-		if (must_wait(&hazard)) {
+		if (!all && must_wait(&hazard)) {
 			i++;
 			continue;
 		}
@@ -400,56 +451,25 @@ void hazards_report(struct command *command)
 			report_unordered(hazard);
 		}
 	}
+	report_deferred(false);
 }
 
-static bool is_in_history(const struct used_bytes *used, const void *context)
+static void ask_for_footprint(struct command *command)
 {
-	const struct history *history = context;
-
-	for (size_t i = 0; i < history->count; i++)
-		if (history->accesses[i].serial == used->serial)
-			return true;
-	return false;
-}
-
-/* A launch in a loop uses the same bytes each time, and stands for those before it in its queue. */
-static void drop_repeated(struct history *history, const struct command *command,
-			  const struct used_bytes *used)
-{
-	size_t kept = 0;
-
-	if (command->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-		return;
-	for (size_t i = 0; i < history->count; i++) {
-		const struct memory_access *earlier = &history->accesses[i];
-		bool may_repeat = earlier->is_simulated && earlier->serial < command->serial &&
-				  earlier->queue == command->queue->object.generation;
-		const struct used_bytes *former =
-			may_repeat ? used_bytes_find(&history->used, earlier->serial, earlier->arg)
-				   : NULL;
-
-		if (!former || !used_bytes_are_same(former, used))
-			history->accesses[kept++] = *earlier;
-	}
-	history->count = kept;
+	command->wants_footprint = true;
 }
 
 static void after(struct command *command, cl_int status)
 {
 	(void)status;
-	for (size_t i = 0; command->may_get_footprint && i < command->n_accesses; i++) {
-		struct history *history = history_of(command->accesses[i].mem);
+	command_state(command)->has_ended = true;
+	take_footprint(command);
+	report_deferred(false);
+}
 
-		if (!n_deferred && history->used.count > 2 * history->count + USED_BYTES_SLACK)
-			used_bytes_prune(&history->used, is_in_history, history);
-
-		const struct used_bytes *used =
-			used_bytes_take(&history->used, command, &command->accesses[i]);
-
-		if (used)
-			drop_repeated(history, command, used);
-	}
-	report_deferred();
+void hazards_conclude(void)
+{
+	report_deferred(true);
 }
 
 /* The runtime refused the command, so it accesses nothing. */
@@ -526,6 +546,7 @@ static void scenario_began(void)
 
 const struct check hazards_check = {
 	.hooks = {.leave = leave,
+		  .command = ask_for_footprint,
 		  .after = after,
 		  .object_freed = object_freed,
 		  .command_freed = command_freed,

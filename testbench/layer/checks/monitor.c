@@ -162,6 +162,7 @@ static size_t monitor_conclude(void)
 {
 	if (!shim_is_present())
 		violation_unchecked("locks, threads and free(), since the layer was not preloaded");
+	hazards_conclude();
 	progress_conclude();
 	return leaks_report();
 }

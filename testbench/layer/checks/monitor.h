@@ -43,6 +43,7 @@ struct object_state {
 struct command_state {
 	struct hazard *hazards; /* found, but not reported until the runtime accepts the command */
 	size_t n_hazards;
+	bool has_ended; /* in the engine */
 	uint64_t place; /* in its queue, from 1 */
 	struct dependencies *dependencies;
 	struct sample *sample;
@@ -104,6 +105,7 @@ struct callback_state *callback_state(const struct callback *callback);
 /* What the checks do for the monitor, and for each other. */
 void hazards_check_command(struct command *command);
 void hazards_report(struct command *command);
+void hazards_conclude(void);
 void progress_conclude(void);
 size_t leaks_report(void);
 bool leaks_callbacks_are_pending(void);

@@ -134,6 +134,7 @@ static void write_violation(const struct violation *violation, const char *messa
 	add_text(&texts, message);
 	add_text(&texts, violation->hint);
 	add_text(&texts, violation->kernel);
+	add_text(&texts, violation->type);
 	for (size_t i = 0; i < record.n_sides; i++) {
 		*place++ = (struct violation_place){violation->sides[i].thread,
 						    violation->sides[i].stack};

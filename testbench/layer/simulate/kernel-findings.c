@@ -229,20 +229,20 @@ static void add_kernel_side(struct draft *draft, const struct recipe *recipe,
 			 id[1], id[2]);
 }
 
-static void add_upload(struct draft *draft, const struct host_argument *argument, uint64_t offset)
+static void add_upload(struct draft *draft, const struct host_argument *argument)
 {
 	const struct upload *upload = &argument->upload;
 	size_t start = upload->start - argument->origin, end = upload->end - argument->origin;
 
 	if (!upload->side.label || upload->start < argument->origin || end > argument->size ||
-	    (offset >= start && offset < end))
+	    end - start == argument->size || start == end)
 		return;
 	snprintf(add_side(draft, upload->side.thread, upload->side.stack), LABEL_SIZE,
-		 "%s wrote only bytes %zu to %zu", upload->side.label, start, end - 1);
+		 "bytes %zu to %zu written by %s", start, end - 1, upload->side.label);
 	snprintf(
 		draft->hint, HINT_SIZE,
-		"the host's last transfer to this %s has %zu of its %zu bytes, and leaves out byte %ju; a transfer's size counts bytes, not elements",
-		argument->noun, end - start, argument->size, (uintmax_t)offset);
+		"the last transfer to this %s has only %zu of its %zu bytes; a transfer's size counts bytes, not elements",
+		argument->noun, end - start, argument->size);
 	draft->violation.hint = draft->hint;
 }
 
@@ -254,7 +254,7 @@ static void add_argument_sides(struct draft *draft, const struct host_argument *
 	    finding->rule != RULE_ACCESS_FLAGS && !finding->never_written)
 		return;
 	if (finding->never_written && argument->noun)
-		add_upload(draft, argument, finding->offset);
+		add_upload(draft, argument);
 
 	char *label = add_side(draft, argument->side.thread, argument->side.stack);
 
@@ -316,6 +316,7 @@ void kernel_findings_report(const struct command *command, const struct scope *s
 			.hint = finding->hint,
 			.subject = finding->subject,
 			.kernel = finding->kernel,
+			.type = finding->type,
 			.kernel_argument = finding->argument,
 			.sink = session ? session->report : NULL,
 			.sink_context = session ? session->context : NULL,

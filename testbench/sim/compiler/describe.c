@@ -101,11 +101,11 @@ static void visit_body(struct reach *reach, LLVMValueRef function)
 }
 
 /* Gives each parameter its entry in one of the lists of argument info. */
-static void add_argument_info(json_t *parameters, LLVMValueRef kernel, const char *list,
-			      const char *key)
+static json_t *read_metadata(LLVMValueRef kernel, const char *list)
 {
 	unsigned int kind = LLVMGetMDKindID(list, (unsigned int)strlen(list)), length;
 	size_t n_lists, count = 0;
+	json_t *items = json_array();
 	LLVMValueMetadataEntry *lists = LLVMGlobalCopyAllMetadata(kernel, &n_lists);
 	LLVMValueRef *values = NULL;
 
@@ -118,13 +118,24 @@ static void add_argument_info(json_t *parameters, LLVMValueRef kernel, const cha
 	for (size_t i = 0; i < count; i++) {
 		const char *text = LLVMGetMDString(values[i], &length);
 
-		json_object_set_new(json_array_get(parameters, i), key,
-				    LLVMIsAConstantInt(values[i])
-					    ? json_integer(LLVMConstIntGetSExtValue(values[i]))
-					    : json_stringn(length ? text : "", length));
+		json_array_append_new(items,
+				      LLVMIsAConstantInt(values[i])
+					      ? json_integer(LLVMConstIntGetSExtValue(values[i]))
+					      : json_stringn(length ? text : "", length));
 	}
 	free(values);
 	LLVMDisposeValueMetadataEntries(lists);
+	return items;
+}
+
+static void add_argument_info(json_t *parameters, LLVMValueRef kernel, const char *list,
+			      const char *key)
+{
+	json_t *items = read_metadata(kernel, list);
+
+	for (size_t i = 0; i < json_array_size(items); i++)
+		json_object_set(json_array_get(parameters, i), key, json_array_get(items, i));
+	json_decref(items);
 }
 
 static json_t *describe_kernel(struct type_table *table, LLVMValueRef kernel)
@@ -145,8 +156,9 @@ static json_t *describe_kernel(struct type_table *table, LLVMValueRef kernel)
 	is_new(&reach, module_get_name(kernel));
 	visit_body(&reach, kernel);
 	json_decref(reach.seen);
-	return json_pack("{s:o, s:o, s:o, s:o}", "parameters", parameters, "functions",
-			 reach.functions, "calls", reach.calls, "local_arrays", reach.local_arrays);
+	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "parameters", parameters, "functions",
+			 reach.functions, "calls", reach.calls, "local_arrays", reach.local_arrays,
+			 "required_group", read_metadata(kernel, "reqd_work_group_size"));
 }
 
 struct message describe_program(const struct message *units)

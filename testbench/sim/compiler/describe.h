@@ -14,6 +14,7 @@
  *     calls        the built-ins that it reaches. Each has `name`, and `argument` if the first is a
  *                  constant or a variable: its value or its name
  *     local_arrays the extents of each variable in local memory that it uses
+ *     required_group its reqd_work_group_size, or an empty list
  */
 #ifndef SIM_COMPILER_DESCRIBE_H
 #define SIM_COMPILER_DESCRIBE_H

@@ -603,6 +603,7 @@ static void check_layout(const struct run *run, uint32_t object)
 	start_draft(&draft, run, NULL);
 	set_subject(&draft, object, 0);
 	add_side(&draft, "declared", info->site, NO_STAMP);
+	draft.finding.type = get_string(&draft, info->type_name);
 	say(&draft, RULE_ARGUMENT_LAYOUT,
 	    "compare the host's struct with the kernel's: the types of the members, and their alignment",
 	    "argument %s has %zu bytes, but %s %s takes %u", name_object(&draft, object),

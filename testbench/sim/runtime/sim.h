@@ -45,6 +45,7 @@ struct sim_finding {
 	const char *message; /* one line, with the names, indexes, sizes and work-items */
 	const char *hint;    /* or NULL */
 	const char *subject; /* the variable or argument, or NULL */
+	const char *type;    /* the struct whose size the subject does not fit, or NULL */
 	int argument;	     /* the subject's index among the arguments, or -1 */
 	uint64_t offset;     /* of the access within the subject, in bytes */
 	bool never_written; /* an uninitialised value came from bytes of a buffer that nothing wrote

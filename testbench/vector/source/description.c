@@ -217,6 +217,9 @@ static void read_kernel(const struct description *description, struct described_
 		*PUSH(kernel->calls, kernel->n_calls) = (struct described_call){
 			json_get_text(item, "name") ?: "", json_get_text(item, "argument"),
 			json_integer_value(json_object_get(item, "argument"))};
+	for (i = 0; i < ARRAY_SIZE(kernel->required_group); i++)
+		kernel->required_group[i] = (size_t)json_integer_value(
+			json_array_get(json_object_get(entry, "required_group"), i));
 	json_array_foreach(json_object_get(entry, "local_arrays"), i, item) {
 		kernel->uses_local_memory = true;
 		kernel->local_array = MAX(kernel->local_array, count_local_elements(item));
@@ -310,6 +313,12 @@ void description_free(struct description *description)
 const char *description_get_cause(const struct description *description)
 {
 	return description->cause;
+}
+
+const struct described_kernel *description_get_kernel(const struct description *description,
+						      size_t index)
+{
+	return index < description->n_kernels ? &description->kernels[index] : NULL;
 }
 
 const struct described_kernel *description_find_kernel(const struct description *description,

@@ -29,6 +29,7 @@ struct described_kernel {
 	size_t n_calls;
 	bool uses_local_memory;
 	size_t local_array; /* elements of its largest, with each extent down to a power of two */
+	size_t required_group[3]; /* or zeros */
 };
 
 /* @p extensions are the device's, or NULL for the simulator's. All results last as long as this. */
@@ -37,6 +38,10 @@ void description_free(struct description *description);
 
 /* Why nothing is known, as when clrig was built without LLVM; otherwise NULL. */
 const char *description_get_cause(const struct description *description);
+
+/* NULL past the last. */
+const struct described_kernel *description_get_kernel(const struct description *description,
+						      size_t index);
 
 /* NULL if there is no such kernel, or nothing is known. */
 const struct described_kernel *description_find_kernel(const struct description *description,

@@ -22,18 +22,18 @@ static const char source[] =
 	"kernel void add(global const int *from, global int *to, int at)\n"
 	"{\n"
 	"	size_t i = get_global_id(0);\n"
-	"	int value = from[i + at];\n" /* overread: out-of-bounds */
+	"	int value = from[i + at];\n" /* overread: out-of-bounds */ /* short-upload: uninitialised-value */
 	"	to[i] = value + 1;\n" /* short-upload: uninitialised-value */ /* read-only: access-flags */
 	"}\n"
 	"typedef struct { char tag; long count; } job;\n"
-	"kernel void count(global job *jobs)\n"
+	"kernel void count(global job *jobs)\n" /* packed: argument-layout */
 	"{\n"
-	"	jobs[0].tag = jobs[0].count > 0;\n"
+	"	jobs[0].tag = 1;\n"
 	"}\n"
 	"kernel void endless(global int *x)\n"
 	"{\n"
 	"	while (x[1] != 0)\n" /* endless: timeout */
-	"		x[2]++;\n"
+	"		;\n"
 	"}\n";
 /* clang-format on */
 
@@ -75,8 +75,7 @@ static void short_upload(void)
 	cl_mem from = BUFFER(0, BYTES, NULL); /* short-upload: uninitialised-value */
 	cl_mem to = FILLED(0);
 
-	OK(clEnqueueWriteBuffer(queue, from, CL_TRUE, 0, N, counting,
-				PLAIN)); /* short-upload: uninitialised-value */
+	WRITE(queue, from, 0, N); /* short-upload: uninitialised-value */
 	set_up_add(build(source, NULL), from, to, 0);
 	RUN(N);	  /* short-upload: uninitialised-value */
 	READ(to); /* short-upload: uninitialised-value */
@@ -90,13 +89,19 @@ static void read_only(void)
 	RUN(N); /* read-only: access-flags */
 }
 
+struct __attribute__((packed)) job { /* packed: argument-layout */
+	cl_char tag;
+	cl_long count;
+};
+
 static void packed_struct(void)
 {
-	cl_mem jobs = BUFFER(CL_MEM_COPY_HOST_PTR, 9, (void *)counting);
+	struct job job = {0};
+	cl_mem jobs = BUFFER(CL_MEM_COPY_HOST_PTR, sizeof(job), &job); /* packed: argument-layout */
 
 	use_kernel(build(source, NULL), "count");
 	SET(0, jobs);
-	RUN(1);
+	RUN(1); /* packed: argument-layout */
 }
 
 static void endless(void)
@@ -114,13 +119,12 @@ static void endless(void)
 static void write_beside_launch(size_t offset, cl_event gate)
 {
 	cl_command_queue other = new_queue(0);
+	const cl_event *list = gate ? &gate : NULL;
 	cl_mem x = FILLED(0);
 
 	set_up_add(build(source, NULL), x, x, 0);
-	RUN_ON(queue, N / 2, gate != NULL, gate ? &gate : NULL,
-	       NULL); /* hazard: unordered-access */
-	OK(clEnqueueWriteBuffer(other, x, CL_FALSE, offset, BYTES / 4, counting,
-				PLAIN)); /* hazard: unordered-access */
+	RUN_ON(queue, N / 2, !!gate, list, NULL); /* hazard: unordered-access */
+	WRITE(other, x, offset, BYTES / 4);	  /* hazard: unordered-access */
 	if (gate)
 		OK(clSetUserEventStatus(gate, CL_COMPLETE));
 	OK(clFinish(queue));

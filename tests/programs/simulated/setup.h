@@ -22,6 +22,8 @@
 	OK(clEnqueueNDRangeKernel(on, kernel, 1, NULL, &(size_t){count}, &(size_t){count}, \
 				  __VA_ARGS__))
 #define RUN(count) RUN_ON(queue, count, PLAIN)
+#define WRITE(on, mem, offset, size) \
+	OK(clEnqueueWriteBuffer(on, mem, CL_FALSE, offset, size, counting, PLAIN))
 #define READ(mem) OK(clEnqueueReadBuffer(queue, mem, CL_TRUE, 0, BYTES, result, PLAIN))
 
 extern cl_device_id device;
