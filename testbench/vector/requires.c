@@ -2,6 +2,7 @@
 
 #include "testbench/vector/requires.h"
 
+#include "testbench/protocol/sim-control.h"
 #include "testbench/vector/device-info.h"
 #include "testbench/vector/keyword.h"
 #include "util/json.h"
@@ -279,13 +280,16 @@ static char *check_job(const struct clrig_device *device, const struct clrig_job
 	return reason;
 }
 
-char *requires_unmet(const struct vector *vector, const struct clrig_device *device)
+char *requires_unmet(const struct vector *vector, const struct clrig_device *device, bool is_sim)
 {
 	char *reason = NULL;
 	const char *key;
 	json_t *value;
 
 	json_object_foreach(vector->requires, key, value) {
+		if (is_sim && text_equal(key, "device") &&
+		    text_equal(json_string_value(value), SIM_DEVICE_NAME))
+			continue;
 		reason = check_requirement(device, key, value);
 		if (reason)
 			return reason;

@@ -10,9 +10,10 @@
 
 /*
  * Checks the vector's `requires`, and what its job implies: images and their formats, SVM, SPIR-V.
+ * With @p is_sim the simulator runs its launches, so it answers to that name too.
  * @return NULL when the device will do, else the reason to skip; release it with free().
  */
-char *requires_unmet(const struct vector *vector, const struct clrig_device *device);
+char *requires_unmet(const struct vector *vector, const struct clrig_device *device, bool is_sim);
 
 /* @return 12 for "1.2", or -1 when @p text is no version. */
 int version_parse(const char *text);

@@ -39,7 +39,7 @@ const struct vector *item_load(const struct rig *rig, struct loaded_files *files
 		loaded_files_get(files, place->file, place->entry, place->name, &error);
 
 	for (size_t i = 0; vector && !skip && i < rig_count_devices(rig); i++)
-		skip = requires_unmet(vector, rig_get_device(rig, i));
+		skip = requires_unmet(vector, rig_get_device(rig, i), rig_is_sim(rig, i));
 	if (!vector || skip) {
 		SERVICE_REPLY(item_reply, .item = item, .bad_input = error, .skip = skip);
 		free(error);

@@ -49,7 +49,7 @@ static void check_case(const struct clrig_device *device, const char *line, cons
 	suite_write("v.yaml", text);
 	vector_file_load("v.yaml", 0, &file);
 	ck_assert_pstr_eq(file.entries[0].error, NULL);
-	reason = requires_unmet(file.entries[0].vector, device);
+	reason = requires_unmet(file.entries[0].vector, device, false);
 	if (expected)
 		ck_assert_contains(reason, expected);
 	else

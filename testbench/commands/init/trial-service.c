@@ -203,7 +203,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	struct vector *vector = trial_vector_load(request->path, &trouble);
 
 	if (vector)
-		trouble = requires_unmet(vector, rig_get_device(rig, 0));
+		trouble = requires_unmet(vector, rig_get_device(rig, 0), rig_is_sim(rig, 0));
 	worker_shm_enter(worker_shm, request->run ? PHASE_RUN : PHASE_PREPARE);
 	if (trouble || !vector)
 		SERVICE_REPLY(init_reply, .trouble = trouble, .is_final = true);
