@@ -21,7 +21,7 @@ static bool is_kernel_error(const struct finding *finding)
 struct finding *findings_find_proven(const struct findings *findings)
 {
 	for (size_t i = 0; i < findings->count; i++) {
-		if (is_kernel_error(&findings->items[i]) && findings->items[i].rule != RULE_TIMEOUT)
+		if (is_kernel_error(&findings->items[i]))
 			return &findings->items[i];
 	}
 	return NULL;

@@ -7,8 +7,7 @@
 /* Whether it is a defect at a line of a kernel, of either severity. A hang at its loop is one. */
 bool finding_is_in_kernel(const struct finding *finding);
 
-/* The first error in a kernel, or NULL. A hang does not count, since the kernel may be only slow.
- */
+/* The first error in a kernel, or NULL. */
 struct finding *findings_find_proven(const struct findings *findings);
 
 /*

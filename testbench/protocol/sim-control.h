@@ -29,6 +29,7 @@ struct sim_settings {
 	double timeout;		 /* seconds without the end of a group; or 0 for none */
 	uint32_t threads;	 /* or 0 for one on each core */
 	uint32_t sub_group_size; /* or 0 for the default */
+	bool warns_of_timeout;	 /* a group that runs out of time, in no proven hang, is no error */
 	bool for_debugger;	 /* kernels trap at an error */
 };
 

@@ -13,6 +13,13 @@
 /* A worker holds a whole batch in memory. */
 #define BATCH_MAX_BYTES ((size_t)1 << 30)
 
+/* Whether the simulator has found an error in it, or has given up waiting for it. */
+static bool is_suspect(const struct item *item)
+{
+	return findings_have_error(&item->simulated.findings) ||
+	       findings_find_last(&item->simulated.findings, RULE_TIMEOUT);
+}
+
 /* Fills @p items with the first that have runs left and fit in one batch. @return how many */
 static size_t next_batch(const struct plan *plan, bool suspects, struct item **items)
 {
@@ -21,7 +28,7 @@ static size_t next_batch(const struct plan *plan, bool suspects, struct item **i
 	for (size_t i = 0; i < plan->count && count < BATCH_MAX_ITEMS; i++) {
 		struct item *item = &plan->items[i];
 
-		if (!item->remaining || findings_have_error(&item->simulated.findings) != suspects)
+		if (!item->remaining || is_suspect(item) != suspects)
 			continue;
 		bytes += item->bytes;
 		if (count && bytes > BATCH_MAX_BYTES)
@@ -40,7 +47,6 @@ static uint64_t count_runs_left(const struct plan *plan)
 	return left;
 }
 
-/* With @p suspects, those in which the simulator has found an error; else the others. */
 static void run_batches(struct campaign_state *state, bool suspects, uint64_t planned)
 {
 	struct item **items = xcalloc(BATCH_MAX_ITEMS, sizeof(*items));

@@ -56,6 +56,7 @@ struct rig_settings sim_pass_get_settings(const struct rig_settings *settings)
 	own.profile = own.show_output = own.injects_faults = false;
 	own.is_sim_pass = true;
 	own.sim.budget = BUDGET;
+	own.sim.warns_of_timeout = true;
 	own.sim.timeout = fmin(GROUP_SHARE_OF_TIMEOUT * settings->timeout, GROUP_SECONDS);
 	return own;
 }
@@ -251,7 +252,9 @@ char *sim_pass_join(struct simulated *simulated, struct result *result)
 		struct finding *finding = &found->items[i];
 		bool stands = finding_is_in_kernel(finding);
 
-		if (stands && is_hang(finding) && !device_hangs) {
+		if (stands && is_hang(finding) && device_hangs) {
+			finding->severity = SEVERITY_ERROR;
+		} else if (stands && is_hang(finding) && finding->severity == SEVERITY_WARNING) {
 			stands = false;
 			text_replace(&unchecked, "a work-group took too long there, at %s",
 				     finding->where ?: "an unknown line");

@@ -259,6 +259,7 @@ static void init_all(char *const *sources, const struct init_options *options,
 	struct rig_settings settings = sim_pass_get_settings(&options->settings);
 	struct report *own = report_new("simulator", 0, false);
 
+	settings.sim.warns_of_timeout = false;
 	if (device_is_sim(options->settings.device))
 		runner->simulator = runner->supervisor;
 	else if (sim_pass_is_wanted(&options->settings, runner->report))

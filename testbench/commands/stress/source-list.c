@@ -158,20 +158,25 @@ void source_list_fail_driver(struct source_list *source_list, struct findings *f
 		source_list->sources[i].retired |= source_list->sources[i].needs_driver;
 }
 
-/* One slip in a kernel spoils several buffers, so a generated request keeps its first error. */
+/* One slip in a kernel spoils several buffers, so a generated request keeps its first symptom. */
 static void credit_failure(struct source *source, struct item_reply *reply)
 {
-	findings_group_under_kernel(&reply->findings);
+	struct findings *findings = &reply->findings;
+	size_t kept = 0;
 
-	struct finding *error = findings_find_error(&reply->findings);
+	findings_group_under_kernel(findings);
 
-	if (source->workload && error) {
-		struct findings first = {xmemdup(error, sizeof(*error)), 1};
+	const struct finding *error = findings_find_error(findings);
 
-		*error = (struct finding){0};
-		findings_clear(&reply->findings);
-		reply->findings = first;
+	for (size_t i = 0; i < findings->count; i++) {
+		struct finding *finding = &findings->items[i];
+
+		if (!source->workload || finding == error || finding_is_in_kernel(finding))
+			findings->items[kept++] = *finding;
+		else
+			finding_clear(finding);
 	}
+	findings->count = kept;
 	source_fail(source, &reply->key, &reply->findings);
 }
 

@@ -309,18 +309,19 @@ void kernel_findings_report(const struct command *command, const struct scope *s
 	const struct recent *entry = kernel ? place_for(kernel) : find_launch(finding);
 	const struct recent *launch = entry && entry->name ? entry : NULL;
 	const struct sim_session *session = scope->session;
-	struct draft draft = {
-		.violation = {
-			.rule = finding->rule,
-			.level = finding->severity == SEVERITY_ERROR ? LEVEL_ERROR : LEVEL_WARNING,
-			.hint = finding->hint,
-			.subject = finding->subject,
-			.kernel = finding->kernel,
-			.type = finding->type,
-			.kernel_argument = finding->argument,
-			.sink = session ? session->report : NULL,
-			.sink_context = session ? session->context : NULL,
-		}};
+	bool is_error = finding->severity == SEVERITY_ERROR &&
+			!(finding->is_time_limit && session && session->settings.warns_of_timeout);
+	struct draft draft = {.violation = {
+				      .rule = finding->rule,
+				      .level = is_error ? LEVEL_ERROR : LEVEL_WARNING,
+				      .hint = finding->hint,
+				      .subject = finding->subject,
+				      .kernel = finding->kernel,
+				      .type = finding->type,
+				      .kernel_argument = finding->argument,
+				      .sink = session ? session->report : NULL,
+				      .sink_context = session ? session->context : NULL,
+			      }};
 
 	for (size_t i = 0; i < finding->n_sides; i++)
 		add_kernel_side(&draft, launch ? &launch->program->recipe : &no_recipe,

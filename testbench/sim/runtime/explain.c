@@ -454,6 +454,8 @@ static void explain_site(struct draft *draft, const char *who)
 
 static void explain_hang(struct draft *draft, const char *who)
 {
+	draft->finding.is_time_limit =
+		draft->event->a != HANG_ENDLESS && draft->event->a != HANG_WAITING;
 	if (draft->event->a == HANG_ENDLESS)
 		say(draft, RULE_TIMEOUT,
 		    "check that the loop changes what it tests, and that its counter's type can reach the bound",

@@ -50,6 +50,7 @@ struct sim_finding {
 	uint64_t offset;     /* of the access within the subject, in bytes */
 	bool never_written; /* an uninitialised value came from bytes of a buffer that nothing wrote
 			     */
+	bool is_time_limit; /* a hang that is not proven, so the kernel may be only slow */
 	uint64_t count;	    /* how often it happened in the launch */
 	size_t n_sides;	    /* the first is the line to look at; 0 only for the launch as a whole */
 	struct sim_side sides[SIM_MAX_SIDES];

@@ -32,6 +32,21 @@ kernel void spin(volatile global int *flag)
 		;
 }
 
+/* A device's compiler may drop a loop that has no effect. */
+kernel void endless(global int *out, int n)
+{
+	for (uchar i = 0; i < n; i++) /* ENDLESS */
+		;
+	out[0] = 1;
+}
+
+/* A device's compiler makes one store of this. */
+kernel void slow(global uint *out, uint n)
+{
+	for (uint i = 0; i < n; i++)
+		out[0] = i;
+}
+
 kernel void append(global int *out, global int *count)
 {
 	out[atomic_inc(count)] = get_global_id(0);
