@@ -65,6 +65,7 @@ include testbench/layer/memory/Makefile.inc
 include testbench/layer/record/Makefile.inc
 include testbench/layer/simulate/Makefile.inc
 include testbench/layer/sync/Makefile.inc
+include testbench/model/Makefile.inc
 include testbench/protocol/Makefile.inc
 include testbench/report/Makefile.inc
 include testbench/report/page/Makefile.inc

@@ -95,6 +95,27 @@ void vector_free(struct vector *vector)
 	free(vector);
 }
 
+size_t region_index(const struct region *region, size_t n)
+{
+	size_t index = 0, stride = 1;
+
+	for (size_t i = region->rank; i-- > 0;) {
+		index += (region->start[i] + n % region->extents[i]) * stride;
+		n /= region->extents[i];
+		stride *= region->shape[i];
+	}
+	return index;
+}
+
+void region_spread(const struct region *region, const struct array *packed, void *whole)
+{
+	size_t size = packed->type->size;
+
+	for (size_t i = 0; i < region->count; i++)
+		memcpy((char *)whole + region_index(region, i) * size,
+		       (char *)packed->data + i * size, size);
+}
+
 size_t vector_bytes(const struct vector *vector)
 {
 	size_t bytes = 0;

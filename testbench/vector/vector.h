@@ -52,6 +52,18 @@ struct tolerance {
 	bool ulp_at_expected; /* an ulp is the gap above |expected|, as in piglit, not a step */
 };
 
+/* A box in a buffer. The whole buffer is a region too. */
+struct region {
+	size_t rank, count;
+	size_t shape[ARRAY_MAX_RANK], start[ARRAY_MAX_RANK], extents[ARRAY_MAX_RANK];
+};
+
+/* The index in the buffer of the region's element number @p n. */
+size_t region_index(const struct region *region, size_t n);
+
+/* Copies each of the region's elements from @p packed to its index in @p whole. */
+void region_spread(const struct region *region, const struct array *packed, void *whole);
+
 /* What one buffer must hold at one moment. */
 struct expectation {
 	size_t buffer;
@@ -64,6 +76,7 @@ struct expectation {
 	char *file; /* the path of `file`, even one that is missing or stale */
 	char *hash; /* as array_hash() writes it */
 	struct tolerance tolerance;
+	struct region region; /* as the file gives it, for a model; its rank is 0 without one */
 	bool *selected; /* from region and mask: whether each element is checked; NULL for all */
 	size_t length_buffer; /* its first element counts the valid elements; or CLRIG_NONE */
 	size_t record; /* order: any, in records of this many elements; 0 when order matters */

@@ -10,9 +10,6 @@ libtestbench_a_SOURCES += \
 	testbench/commands/record/file-users.c testbench/commands/record/file-users.h \
 	testbench/commands/record/from-text.c testbench/commands/record/from-text.h \
 	testbench/commands/record/observe.c testbench/commands/record/observe.h \
-	testbench/commands/record/outputs.c testbench/commands/record/outputs.h \
 	testbench/commands/record/ownership.c testbench/commands/record/ownership.h \
 	testbench/commands/record/record.c testbench/commands/record/record.h \
-	testbench/commands/record/recording.c testbench/commands/record/recording.h \
-	testbench/commands/record/revision.c testbench/commands/record/revision.h \
-	testbench/commands/record/user-model.c testbench/commands/record/user-model.h
+	testbench/commands/record/revision.c testbench/commands/record/revision.h

@@ -3,7 +3,7 @@
 #include "testbench/commands/record/observe.h"
 
 #include "testbench/commands/record/atomics.h"
-#include "testbench/commands/record/outputs.h"
+#include "testbench/model/outputs.h"
 #include "testbench/vector/device-info.h"
 #include "testbench/vector/load.h"
 #include "testbench/worker/argument-review.h"

@@ -3,7 +3,7 @@
 #define RECORD_OBSERVE_H
 
 #include "testbench/commands/record/record.h"
-#include "testbench/commands/record/recording.h"
+#include "testbench/model/recording.h"
 #include "testbench/worker/task.h"
 
 extern const struct task record_task;

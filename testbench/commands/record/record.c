@@ -4,7 +4,8 @@
 
 #include "testbench/commands/record/observe.h"
 #include "testbench/commands/record/revision.h"
-#include "testbench/commands/record/user-model.h"
+#include "testbench/model/model-command.h"
+#include "testbench/model/model.h"
 #include "testbench/vector/bounds.h"
 #include "testbench/vector/load.h"
 #include "testbench/vector/text-file.h"
@@ -28,6 +29,9 @@ struct recorder {
 	size_t next_result; /* the campaign's results are in the order of the files' entries */
 	struct file_users *users;
 	size_t n_changed, n_unchanged;
+	struct model_runner *models;
+	uint64_t *logs; /* the digests of what failed models printed, so that each is shown once */
+	size_t n_logs;
 	bool used_model;
 	FILE *change_log; /* a line for each change */
 };
@@ -122,16 +126,58 @@ static size_t find_result(const struct recorder *recorder, const char *path,
 	return CLRIG_NONE;
 }
 
-static bool ask_model(struct recorder *recorder, const char *command, struct member *member)
+/* Tracebacks from one place differ at most in their last line, which may quote a size or a value.
+ */
+static bool is_new_log(struct recorder *recorder, const char *log)
 {
-	struct model model = {command, recorder->scratch, recorder->campaign->settings.timeout};
+	size_t length = strlen(log);
+	const char *last = memrchr(log, '\n', length - 1);
+	uint64_t digest = digest_bytes(0, log, last ? (size_t)(last - log) : length);
+
+	for (size_t i = 0; i < recorder->n_logs; i++) {
+		if (recorder->logs[i] == digest)
+			return false;
+	}
+	*PUSH(recorder->logs, recorder->n_logs) = digest;
+	return true;
+}
+
+static void blame_model(struct recorder *recorder, const struct member *member,
+			const struct model_error *error)
+{
 	struct result *result = member->result;
+	char *cause = text_format("for %s, %s", member->vector->name, error->message);
+
+	if (interrupt_signal()) {
+		result->skipped = xstrdup("interrupted");
+	} else if (error->trouble == TROUBLE_MACHINE) {
+		result_set_trouble(result, TROUBLE_MACHINE, "%s", error->message);
+	} else {
+		result_refuse_line(result, member->vector->line, cause);
+		if (error->log && is_new_log(recorder, error->log))
+			result->findings.items[result->findings.count - 1].detail =
+				xstrdup(error->log);
+	}
+	free(cause);
+}
+
+static bool ask_model(struct recorder *recorder, const char *model, struct member *member)
+{
+	struct result *result = member->result;
+	struct model_error error = {0};
 
 	if (interrupt_signal() && !result->skipped)
 		result->skipped = xstrdup("interrupted");
-	if (result->skipped || result->trouble || findings_have_error(&result->findings) ||
-	    !model_record(&model, member->vector, result, &member->recording))
+	if (result->skipped || result->trouble || findings_have_error(&result->findings))
 		return false;
+	result->runs = 1;
+	if (model_run(recorder->models, model, member->vector, &member->recording,
+		      &result->findings, &error) < 0) {
+		blame_model(recorder, member, &error);
+		model_error_clear(&error);
+		return false;
+	}
+	recording_review(&member->recording, member->vector, &result->findings);
 	recorder->used_model = true;
 	return true;
 }
@@ -246,8 +292,11 @@ static void record_files(struct recorder *recorder)
 	recorder->next_result = report_count(report);
 	run_on_device(recorder);
 	recorder->users = file_users_new(recorder->paths, recorder->n_paths);
+	recorder->models = model_runner_new(&recorder->campaign->settings);
 	for (size_t i = 0; i < recorder->n_paths; i++)
 		record_file(recorder, i);
+	model_runner_free(recorder->models);
+	free(recorder->logs);
 	file_users_free(recorder->users);
 	if (interrupt_signal())
 		report_set_interrupted(report, interrupt_signal());

@@ -4,7 +4,7 @@
 
 #include "testbench/commands/record/document-key.h"
 #include "testbench/commands/record/file-users.h"
-#include "testbench/commands/record/recording.h"
+#include "testbench/model/recording.h"
 #include "testbench/report/report.h"
 #include "testbench/vector/edit/atomic-write.h"
 

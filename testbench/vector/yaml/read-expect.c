@@ -11,12 +11,6 @@
 #define HASH_PREFIX "xxh128:"
 #define HASH_DIGITS 32
 
-/* A box in a buffer. The whole buffer is a region too. */
-struct region {
-	size_t rank, count;
-	size_t shape[ARRAY_MAX_RANK], start[ARRAY_MAX_RANK], extents[ARRAY_MAX_RANK];
-};
-
 /* An expectation that is being read. */
 struct pending_expectation {
 	const struct node *node;
@@ -61,26 +55,13 @@ static struct region read_region(struct reader *reader, const struct node *node,
 	return region;
 }
 
-/* The index in the buffer of the region's element number @p n. */
-static size_t region_index(const struct region *region, size_t n)
-{
-	size_t index = 0, stride = 1;
-
-	for (size_t i = region->rank; i-- > 0;) {
-		index += (region->start[i] + n % region->extents[i]) * stride;
-		n /= region->extents[i];
-		stride *= region->shape[i];
-	}
-	return index;
-}
-
 /* Makes an array that covers the region cover the buffer, with each element at its index there. */
 static void spread(struct reader *reader, const struct node *node,
 		   const struct pending_expectation *pending, struct array *array)
 {
 	const struct region *region = &pending->region;
 	const struct array packed = *array;
-	size_t size = array->type->size, count = pending->buffer->array.count;
+	size_t count = pending->buffer->array.count;
 
 	if (packed.count == count)
 		return;
@@ -91,9 +72,7 @@ static void spread(struct reader *reader, const struct node *node,
 		       region->count);
 	*array = (struct array){.type = packed.type, .count = count};
 	allocate_array(reader, node, array);
-	for (size_t i = 0; i < packed.count; i++)
-		memcpy((char *)array->data + region_index(region, i) * size,
-		       (char *)packed.data + i * size, size);
+	region_spread(region, &packed, array->data);
 }
 
 static void read_mask(struct reader *reader, const struct node *node,
@@ -285,6 +264,8 @@ static void read_expectation(struct reader *reader, const struct node *name,
 	if (expectation->length_buffer != CLRIG_NONE)
 		expectation->values.rank = 0;
 	pending.region = read_region(reader, map_get(node, "region"), &pending.buffer->array);
+	if (map_get(node, "region"))
+		expectation->region = pending.region;
 	if (map_get(node, "region") || map_get(node, "mask"))
 		n_checked = read_selection(reader, &pending);
 

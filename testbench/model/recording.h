@@ -1,6 +1,6 @@
 /* What one vector turned out to give: on the device, or by the user's model. */
-#ifndef RECORD_RECORDING_H
-#define RECORD_RECORDING_H
+#ifndef MODEL_RECORDING_H
+#define MODEL_RECORDING_H
 
 #include "testbench/scoreboard/score.h"
 
@@ -37,6 +37,9 @@ void recording_review(const struct recording *recording, const struct vector *ve
 		      struct findings *findings);
 
 bool recording_status_holds(const struct vector *vector, int status);
+
+/* Makes it what @p vector expects, and leaves it empty. */
+void recording_move_into(struct recording *recording, struct vector *vector);
 
 /* These carry a recording from a worker to its supervisor. Failure is -1 with errno. */
 int recording_save(const struct recording *recording, const char *path);

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/commands/record/outputs.h"
+#include "testbench/model/outputs.h"
 
 #include "testbench/scoreboard/compare.h"
 

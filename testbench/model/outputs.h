@@ -1,6 +1,6 @@
 /* Which buffers are a vector's outputs, when it does not say. */
-#ifndef RECORD_OUTPUTS_H
-#define RECORD_OUTPUTS_H
+#ifndef MODEL_OUTPUTS_H
+#define MODEL_OUTPUTS_H
 
 #include "testbench/scoreboard/score.h"
 

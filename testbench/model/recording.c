@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/commands/record/recording.h"
+#include "testbench/model/recording.h"
 
 #include "testbench/scoreboard/element.h"
 #include "util/alloc.h"
@@ -169,6 +169,30 @@ void recording_review(const struct recording *recording, const struct vector *ve
 bool recording_status_holds(const struct vector *vector, int status)
 {
 	return vector->any_failure ? status != 0 : status == vector->status;
+}
+
+void recording_move_into(struct recording *recording, struct vector *vector)
+{
+	for (struct recorded *item = recording->items; item < recording->items + recording->count;
+	     item++) {
+		if (item->index == CLRIG_NONE) {
+			*PUSH(vector->expectations, vector->n_expectations) = item->expectation;
+		} else {
+			struct expectation *expectation = &vector->expectations[item->index];
+
+			free(expectation->values.data);
+			free(expectation->hash);
+			free(expectation->file);
+			*expectation = item->expectation;
+			expectation->file = NULL;
+		}
+		item->expectation.values.data = NULL;
+	}
+	if (!recording_status_holds(vector, recording->status)) {
+		vector->status = recording->status;
+		vector->any_failure = false;
+	}
+	recording_clear(recording);
 }
 
 static bool put(FILE *file, const void *data, size_t size)
