@@ -170,6 +170,7 @@ tests_programs_capture_caller_LDADD = libclrig-driver.la
 FUZZ_TARGETS = \
 	tests/fuzz/arrays.c \
 	tests/fuzz/entry.c \
+	tests/fuzz/expression.c \
 	tests/fuzz/journal.c \
 	tests/fuzz/mutate.c \
 	tests/fuzz/settings.c \

@@ -76,6 +76,15 @@ static void review_requirements(const struct vector *vector, struct result *resu
 	free(misspelling);
 }
 
+static void report_example(struct planner *planner, const struct vector *vector)
+{
+	char *values = vector_describe_variables(vector);
+
+	report_unchecked(planner->report, "%s other than with %s: `clrig stress` draws the rest",
+			 vector->name, values);
+	free(values);
+}
+
 static void add_vector(struct planner *planner, const char *path, const struct vector_file *file,
 		       size_t entry)
 {
@@ -104,6 +113,8 @@ static void add_vector(struct planner *planner, const char *path, const struct v
 	if (task->judges && ignores_its_buffers(vector))
 		report_unchecked(planner->report, "the buffers of %s, which expects only status 0",
 				 vector->name);
+	if (task->judges && vector->n_variables)
+		report_example(planner, vector);
 	*PUSH(plan->items, plan->count) = (struct item){
 		.result = result,
 		.result_index = report_count(planner->report) - 1,

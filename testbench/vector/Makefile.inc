@@ -37,6 +37,7 @@ libtestbench_a_SOURCES += \
 	testbench/vector/text-file.c testbench/vector/text-file.h \
 	testbench/vector/type.c testbench/vector/type.h \
 	testbench/vector/vector.c testbench/vector/vector.h \
+	testbench/vector/yaml/expression.c testbench/vector/yaml/expression.h \
 	testbench/vector/yaml/memory-pool.c testbench/vector/yaml/memory-pool.h \
 	testbench/vector/yaml/read-array.c \
 	testbench/vector/yaml/read-buffers.c \
@@ -46,6 +47,7 @@ libtestbench_a_SOURCES += \
 	testbench/vector/yaml/read-program.c \
 	testbench/vector/yaml/read-steps.c \
 	testbench/vector/yaml/read-types.c \
+	testbench/vector/yaml/read-vary.c \
 	testbench/vector/yaml/reader.c testbench/vector/yaml/reader.h \
 	testbench/vector/yaml/yaml-node.c testbench/vector/yaml/yaml-node.h \
 	testbench/vector/yaml/yaml-parse.c testbench/vector/yaml/yaml-parse.h

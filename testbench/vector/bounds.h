@@ -14,6 +14,8 @@
 #define LIMIT_LOADED (4096 * MIB) /* by one vector file */
 #define LIMIT_NESTING 32
 #define LIMIT_COMBINATIONS 4096
+#define LIMIT_VARIABLES 32 /* under `vary` */
+#define LIMIT_EXPRESSION 1024
 #define LIMIT_STEPS 65536
 #define LIMIT_LEAVES 65536
 

@@ -87,6 +87,11 @@ void vector_free(struct vector *vector)
 	for (size_t i = 0; i < vector->n_named_files; i++)
 		free(vector->named_files[i]);
 	free(vector->named_files);
+	for (size_t i = 0; i < vector->n_variables; i++) {
+		free(vector->variables[i].name);
+		free(vector->variables[i].label);
+	}
+	free(vector->variables);
 	free(vector->combination);
 	free(vector->model);
 	free(vector->skip);
@@ -124,6 +129,27 @@ size_t vector_bytes(const struct vector *vector)
 		if (!vector->job || clrig_job_get_buffer(vector->job, i)->kind != CLRIG_BUFFER_VIEW)
 			bytes += array_bytes(&vector->buffers[i].array);
 	return bytes;
+}
+
+int64_t variable_fit(const struct variable *variable, int64_t wanted)
+{
+	if (wanted <= variable->min || wanted >= variable->max)
+		return wanted <= variable->min ? variable->min : variable->max;
+
+	int64_t over =
+		(int64_t)(((uint64_t)wanted - (uint64_t)variable->min) % (uint64_t)variable->step);
+
+	return wanted - over + (over > variable->step / 2 ? variable->step : 0);
+}
+
+char *vector_describe_variables(const struct vector *vector)
+{
+	char *text = NULL;
+
+	for (size_t i = 0; i < vector->n_variables; i++)
+		text_append(&text, "%s%s=%s", i ? ", " : "", vector->variables[i].name,
+			    vector->variables[i].label);
+	return text;
 }
 
 static const char *step_action(const struct clrig_step *step)

@@ -132,6 +132,18 @@ struct vector_xfail {
 	char *reason;
 };
 
+/* A name under `vary`. Its values are min, min + step and so on; of a list, the positions. */
+struct variable {
+	char *name;
+	bool is_list;
+	int64_t min, max, step;
+	int64_t value; /* in this vector */
+	char *label;   /* that value as text, as for a matrix */
+};
+
+/* The variable's value that is nearest to @p wanted. */
+int64_t variable_fit(const struct variable *variable, int64_t wanted);
+
 struct vector {
 	char *name;
 	char *file; /* as the user named it */
@@ -139,8 +151,11 @@ struct vector {
 	size_t document;   /* in its file, from 0; the vectors of a matrix share one */
 	json_t *matrix;	   /* this vector's value for each name */
 	char *combination; /* the same as a label: "T=int,N=64" */
-	char *skip;	   /* why it cannot be run anywhere */
-	json_t *requires;  /* an object, as under `requires`: see requires.h */
+	bool varies;	   /* it has `vary`, and is one example of what that stands for */
+	struct variable *variables;
+	size_t n_variables;
+	char *skip;	  /* why it cannot be run anywhere */
+	json_t *requires; /* an object, as under `requires`: see requires.h */
 	json_t *origin;
 	char **named_files; /* the absolute paths of its sources and data */
 	size_t n_named_files;
@@ -178,6 +193,9 @@ void vector_free(struct vector *vector);
 
 /* The bytes that one run's buffers take. */
 size_t vector_bytes(const struct vector *vector);
+
+/* The values of its variables, as in "M=3, N=64"; NULL without any. Release it with free(). */
+char *vector_describe_variables(const struct vector *vector);
 
 /* How messages name a step: "step 2 (vadd)", or "step aa (vadd)". Release it with free(). */
 char *vector_step_label(const struct vector *vector, size_t step);

@@ -13,11 +13,12 @@ static const struct target {
 	const char *name;
 	void (*run)(char *data, size_t size);
 } targets[] = {
-	{"vector", fuzz_vector},     {"piglit", fuzz_piglit},
-	{"oclgrind", fuzz_oclgrind}, {"npy", fuzz_npy},
-	{"numbers", fuzz_numbers},   {"journal", fuzz_journal},
-	{"schedule", fuzz_schedule}, {"suppressions", fuzz_suppressions},
-	{"faults", fuzz_faults},     {"amend", fuzz_amend},
+	{"vector", fuzz_vector},	 {"piglit", fuzz_piglit},
+	{"oclgrind", fuzz_oclgrind},	 {"npy", fuzz_npy},
+	{"numbers", fuzz_numbers},	 {"journal", fuzz_journal},
+	{"schedule", fuzz_schedule},	 {"suppressions", fuzz_suppressions},
+	{"faults", fuzz_faults},	 {"amend", fuzz_amend},
+	{"expression", fuzz_expression},
 };
 
 static const struct target *target;

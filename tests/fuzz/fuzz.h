@@ -28,6 +28,7 @@ void fuzz_journal(char *data, size_t size);
 void fuzz_schedule(char *data, size_t size);
 void fuzz_suppressions(char *data, size_t size);
 void fuzz_faults(char *data, size_t size);
+void fuzz_expression(char *data, size_t size);
 void fuzz_amend(char *data, size_t size);
 
 /* The target sets this when the parser takes the input, as it must take each seed. */

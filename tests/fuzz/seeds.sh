@@ -2,7 +2,7 @@
 # The fuzzers' seeds, which are the project's own files. It needs SOURCE_DIR and BUILD_DIR.
 
 # shellcheck disable=SC2034 # for those who source this
-FUZZ_TARGETS=(vector piglit oclgrind npy numbers journal schedule suppressions faults amend)
+FUZZ_TARGETS=(vector piglit oclgrind npy numbers journal schedule suppressions faults amend expression)
 FIXTURES=$SOURCE_DIR/tests/data
 
 # Fills a target's working directory with the files that the seeds name.
@@ -23,6 +23,11 @@ seed_vector() {
 
 seed_amend() {
 	seed_vector "$1"
+}
+
+seed_expression() {
+	echo 'round_up(N - 1, 0x40) / 64 % tile-size' >"$1/rounded"
+	echo 'max(-N, min(1 << 3, LEAST >> 2, 7)) * (2 + MOST / MOST)' >"$1/nested"
 }
 
 seed_piglit() {

@@ -23,6 +23,8 @@
 #define EXPECT(text) HEAD BUFFERS STEPS "expect: " text "\n", 5
 #define EXPECT_A(text) EXPECT("{buffers: {a: " text "}}")
 
+#define SUM(text) TOP("<<: {matrix: {N: [2], T: [int]}, name: '${" text "}'}")
+
 #define IMAGE "image: {type: 2d, order: r, channel: float, width: 2, height: 2}"
 #define TEN(x) "[" x "," x "," x "," x "," x "," x "," x "," x "," x "," x "]"
 #define HASH "hash: 99aa06d3014798d86001c324468d497f"
@@ -67,7 +69,35 @@ static const struct {
 	{EXPECT("{status: 0, buffers: {select: {N=l: {a: {fill: 0}}}}}\nmatrix: {N: [1]}"),
 	 "'N=l' holds for no combination"},
 	{TOP("matrix: {N: []}"), "'N' has no values"},
-	{TOP("<<: {matrix: {N: [1, 2]}, name: ${M}}"), "'M' is not a name in the matrix"},
+	{TOP("<<: {matrix: {N: [1, 2]}, name: ${M}}"), "'M' is not a name in 'matrix' or 'vary'"},
+	{SUM("N / (N - 2)"), "'${N / (N - 2)}' divides by zero"},
+	{SUM("1 % 0"), "divides by zero"},
+	{SUM("N << 62"), "overflows 64 bits"},
+	{SUM("(-9223372036854775807 - 1) / -1"), "overflows 64 bits"},
+	{SUM("round_up(9223372036854775807, N)"), "overflows 64 bits"},
+	{SUM("1 + 0xffffffffffffffff"), "not a plain integer of 64 bits"},
+	{SUM("1 + 010"), "not a plain integer"},
+	{SUM("1 << 64"), "shifts by 64"},
+	{SUM("round_up(N, 0)"), "a multiple of 0"},
+	{SUM("round_up(N, 1, 2)"), "needs ')' before ', 2)'"},
+	{SUM("min(N)"), "needs ','"},
+	{SUM("abs(N)"), "the functions are min, max and round_up"},
+	{SUM("N * 1.5"), "before '.5'"},
+	{SUM("N +"), "needs a number or a name at its end"},
+	{SUM("N + M"), "'M', which is not a name"},
+	{SUM("T + 1"), "needs an integer, but T is 'int'"},
+	{SUM("---------------------------------N"), "the limit of 32 levels"},
+	{TOP("vary: [N]"), "'vary' must be a mapping"},
+	{TOP("vary: {N: []}"), "'N' has no values"},
+	{TOP("vary: {N: {min: 1}}"), "'max' is missing"},
+	{TOP("vary: {N: {min: 1, max: 2, step: 1}}"), "unknown key 'step' in a range"},
+	{TOP("vary: {N: {min: 2, max: 1}}"), "is above its 'max'"},
+	{TOP("vary: {N: {min: 1, max: 7, multiple_of: 8}}"), "no multiple of 8 lies from 1 to 7"},
+	{TOP("vary: {N: {min: 1, max: 7, multiple_of: 0}}"), "must be above 0"},
+	{TOP("vary: {N: {min: 1, max: 7, default: 8}}"), "not among its values"},
+	{TOP("vary: {N: {min: 1, max: ${M}}, M: [4]}"), "'M' is not a name"},
+	{TOP("<<: {vary: {N: [1]}, matrix: {N: [1]}}"), "in both 'matrix' and 'vary'"},
+	{EXPECT("{buffers: {a: }}\nmodel: m"), "left to the model"},
 	{TOP("<<: {matrix: {N: [[1]]}, name: a${N}}"), "cannot be put inside a text"},
 	{TOP("<<: {matrix: {N: [a]}, types: {a: {x: int}, ${N}: {x: int}}}"), "duplicate key 'a'"},
 	{TOP("pin: [locale]"), "not one of: local queue memory"},

@@ -384,6 +384,44 @@ START_TEST(a_matrix_gives_each_combination)
 }
 END_TEST
 
+START_TEST(expressions_are_computed_as_in_c)
+{
+	const struct vector *vector = load(
+		HEAD
+		"matrix: {N: [10], N-1: [5], M: [-7]}\n"
+		"model: m ${N+1} ${1} ${HOME-x}\n"
+		"buffers: {a: {type: long, data: [${2+3*N}, ${(2+3)*N}, ${N - 3 - 2}, ${N-2}, ${N-1},\n"
+		"  ${M/2}, ${M%4}, ${1 << N-8}, ${-N>>1}, ${min(N, 3, 4)}, '${max(M, -0x10)}',\n"
+		"  ${round_up(N, 4)}, ${round_up(N,5)}, ${round_up(M, 4)}, 1${N*2}]}}\n" STEPS
+			STATUS);
+
+	expect_array(&vector->buffers[0].array,
+		     "long 15: 32 50 5 8 5 -3 -3 4 -5 3 -7 12 10 -4 120");
+	ck_assert_str_eq(vector->model, "m 11 ${1} ${HOME-x}");
+}
+END_TEST
+
+START_TEST(vary_gives_one_example)
+{
+	const struct vector *vector =
+		load(HEAD "matrix: {G: [16]}\n"
+			  "vary:\n"
+			  "  N: {min: 1, max: 1000, multiple_of: ${G}}\n"
+			  "  K: {min: -9, max: ${N / 2}}\n"
+			  "  D: {min: -9, max: 9, multiple_of: 4, default: -8}\n"
+			  "  T: [float, int]\n"
+			  "buffers: {a: {type: ${T}, data: [${N}, ${K}, ${D}]}}\n" STEPS
+			  "expect: {status: {select: {N=7: 1, T=float: 2}}}\n");
+
+	ck_assert_uint_eq(file.count, 1);
+	ck_assert_str_eq(vector->name, "v:G=16");
+	expect_array(&vector->buffers[0].array, "float 3: 96 48 -8");
+	ck_assert(vector->variables[0].min == 16 && vector->variables[0].max == 992);
+	ck_assert(vector->variables[2].min == -8 && vector->variables[2].max == 8);
+	ck_assert_int_eq(vector->status, 2);
+}
+END_TEST
+
 START_TEST(a_bad_document_leaves_the_others_alone)
 {
 	load_as("many.yaml",
@@ -462,6 +500,8 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, annotations_are_kept);
 	tcase_add_test(tests, own_keys_win_over_merged_ones);
 	tcase_add_test(tests, a_matrix_gives_each_combination);
+	tcase_add_test(tests, expressions_are_computed_as_in_c);
+	tcase_add_test(tests, vary_gives_one_example);
 	tcase_add_test(tests, a_bad_document_leaves_the_others_alone);
 	tcase_add_test(tests, windows_files_read_the_same);
 	tcase_add_test(tests, threads_load_many_documents_at_once);

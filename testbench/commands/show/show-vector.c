@@ -67,6 +67,19 @@ static char *array_heading(const char *name, const struct array *array)
 	return text;
 }
 
+static void show_variable(const struct view *view, const struct variable *variable)
+{
+	char *text = variable->is_list
+			     ? text_format("one of %jd values", (intmax_t)variable->max + 1)
+			     : text_format("%jd to %jd", (intmax_t)variable->min,
+					   (intmax_t)variable->max);
+
+	if (variable->step > 1)
+		text_append(&text, " in steps of %jd", (intmax_t)variable->step);
+	print_line(view, 1, "vary: %s is %s, and here %s", variable->name, text, variable->label);
+	free(text);
+}
+
 static void show_conditions(const struct view *view)
 {
 	const struct vector *vector = view->vector;
@@ -77,6 +90,8 @@ static void show_conditions(const struct view *view)
 		print_line(view, 1, "model: %s", vector->model);
 	say_json(view, "origin", vector->origin);
 	say_json(view, "matrix", vector->matrix);
+	for (size_t i = 0; i < vector->n_variables; i++)
+		show_variable(view, &vector->variables[i]);
 	say_json(view, "requires", vector->requires);
 	for (const struct keyword *pin = keywords_pin; pin->word; pin++) {
 		if (vector->pins & pin->value)

@@ -338,7 +338,7 @@ static const struct {
 static void check_top_keys(struct reader *reader, const struct node *root)
 {
 	char *keys = xstrdup(
-		"clrig name matrix call program types buffers pointers status steps faults expect");
+		"clrig name matrix vary call program types buffers pointers status steps faults expect");
 
 	for (size_t i = 0; i < ARRAY_SIZE(annotations); i++)
 		text_append(&keys, " %s", annotations[i].key);
@@ -401,5 +401,6 @@ void read_document(struct reader *reader, const struct node *root)
 	if (!vector->n_expectations && !vector->status_line && !vector->skip &&
 	    !(reader->flags & LOAD_UNRECORDED))
 		refuse(reader, expect ? expect : root,
-		       "the vector checks nothing: 'expect' a status or a buffer, or run clrig record");
+		       "the vector checks nothing: 'expect' a status or a buffer, or run clrig record%s",
+		       vector->varies ? " or clrig stress" : "");
 }

@@ -225,6 +225,10 @@ static void read_values(struct reader *reader, void *context)
 		read_hash(reader, hash, pending->expectation);
 	else if (given.data)
 		keep_values(reader, pending, &given);
+	else if (reader->vector->model)
+		refuse(reader, node,
+		       "the values of '%s' are left to the model, which only clrig record and clrig stress run",
+		       buffer->name);
 	else
 		refuse(reader, node,
 		       "nothing is expected of '%s': give its values, or run clrig record",

@@ -1,13 +1,22 @@
-/* `matrix`: one document that stands for a vector for each combination of values. */
+/*
+ * `matrix`: one document that stands for a vector for each combination of values. This file also
+ * puts the values of `matrix` and `vary` in, wherever the document has a ${...} or a `select`.
+ */
 #include "config.h"
 
 #include "testbench/vector/yaml/reader.h"
 
+#include "testbench/vector/yaml/expression.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define NO_SUCH_NAME "'%.*s' is not a name in 'matrix' or 'vary'"
 
 struct binding {
 	const char *name;
-	const struct node *values, *value;
+	const struct node *values, *value; /* a range has no list of values */
 	const char *label; /* the value in a vector's name and in the keys of a `select` */
 };
 
@@ -18,6 +27,13 @@ struct combination {
 	const struct node *root;
 	bool in_command; /* a ${NAME} that the matrix lacks is the shell's */
 };
+
+static void check_name(struct reader *reader, const struct node *name)
+{
+	if (name->text[strspn(name->text, VARIABLE_CHARACTERS)])
+		refuse(reader, name, "%s is not a name of letters, digits, '_' and '-'",
+		       describe(reader, name));
+}
 
 size_t read_matrix(struct reader *reader, const struct node *root)
 {
@@ -33,9 +49,7 @@ size_t read_matrix(struct reader *reader, const struct node *root)
 
 		if (is_note(name))
 			continue;
-		if (name->text[strspn(name->text, VARIABLE_CHARACTERS)])
-			refuse(reader, name, "%s is not a name of letters, digits, '_' and '-'",
-			       describe(reader, name));
+		check_name(reader, name);
 		if (values->kind == NODE_NULL || !list_count(values))
 			refuse(reader, name, "'%s' has no values, so the matrix has no vectors",
 			       name->text);
@@ -71,11 +85,11 @@ static const char *make_label(struct reader *reader, const struct node *value, s
 
 static struct combination combine(struct reader *reader, const struct node *matrix, size_t number)
 {
+	size_t count = matrix ? node_count_pairs(matrix) : 0, first = count;
 	struct binding *bindings =
-		pool_alloc(&reader->pool, node_count_pairs(matrix), sizeof(*bindings));
-	size_t first = node_count_pairs(matrix);
+		pool_alloc(&reader->pool, count + LIMIT_VARIABLES, sizeof(*bindings));
 
-	for (size_t i = node_count_pairs(matrix); i-- > 0;) {
+	for (size_t i = count; i-- > 0;) {
 		const struct node *values = node_value(matrix, i), *value;
 		size_t index;
 
@@ -87,8 +101,7 @@ static struct combination combine(struct reader *reader, const struct node *matr
 		bindings[--first] = (struct binding){node_key(matrix, i)->text, values, value,
 						     make_label(reader, value, index)};
 	}
-	return (struct combination){.bindings = bindings + first,
-				    .count = node_count_pairs(matrix) - first};
+	return (struct combination){.bindings = bindings + first, .count = count - first};
 }
 
 static const struct binding *find_binding(const struct combination *combination, const char *name,
@@ -103,31 +116,87 @@ static const struct binding *find_binding(const struct combination *combination,
 	return NULL;
 }
 
-static bool starts_with_variable(const struct combination *combination, const char *text)
+/* The names that one expression may use, and whether it has. */
+struct scope {
+	const struct combination *combination;
+	bool is_used;
+};
+
+static const char *find_text(void *context, const char *name, size_t length)
 {
-	return text_starts_with(text, "${") &&
-	       (!combination->in_command ||
-		find_binding(combination, text + 2, strcspn(text + 2, "}")));
+	struct scope *scope = context;
+	const struct binding *binding = find_binding(scope->combination, name, length);
+
+	scope->is_used |= binding != NULL;
+	if (!binding)
+		return NULL;
+	return has_text(binding->value) ? binding->value->text : "a list or a mapping";
 }
 
-/* The value of the ${NAME} that @p text starts with. Moves @p text past it. */
+static bool starts_with_variable(const struct combination *combination, const char *text)
+{
+	if (!text_starts_with(text, "${") || !combination->in_command)
+		return text_starts_with(text, "${");
+
+	struct scope scope = {.combination = combination};
+	size_t length = strcspn(text + 2, "}");
+	char *error = NULL;
+	int64_t value;
+	int rc = expression_evaluate(text + 2, length, (struct expression_names){find_text, &scope},
+				     &value, &error);
+
+	free(error);
+	return (rc == 0 && scope.is_used) || find_binding(combination, text + 2, length);
+}
+
+static const struct node *make_number(struct reader *reader, int64_t value, int line)
+{
+	struct node *node = node_null(&reader->pool, line);
+
+	node->kind = NODE_SCALAR;
+	node->text = pool_own(&reader->pool, text_format("%" PRId64, value));
+	node->weight = (uint32_t)strlen(node->text);
+	return node;
+}
+
+static const struct node *evaluate(struct reader *reader, const struct combination *combination,
+				   const struct node *node, const char *text, size_t length)
+{
+	const struct binding *binding = find_binding(combination, text, length);
+	struct expression_names names = {find_text, &(struct scope){.combination = combination}};
+	struct node shown = {.kind = NODE_SCALAR};
+	char *error = NULL;
+	int64_t value;
+
+	if (binding)
+		return binding->value;
+	if (expression_evaluate(text, length, names, &value, &error) == 0)
+		return make_number(reader, value, node->line);
+	pool_own(&reader->pool, error);
+	if (length && strspn(text, VARIABLE_CHARACTERS) == length && !memchr(text, '-', length))
+		refuse(reader, node, NO_SUCH_NAME, (int)length, text);
+	shown.text = pool_own(&reader->pool, text_format("${%.*s}", (int)length, text));
+	refuse(reader, node, "%s %s", describe(reader, &shown), error);
+}
+
+/* The value of the ${...} that @p text starts with. Moves @p text past it. */
 static const struct node *take_variable(struct reader *reader, struct combination *combination,
 					const struct node *node, const char **text)
 {
-	const char *name = *text + 2;
-	size_t length = strcspn(name, "}");
-	const struct binding *binding = find_binding(combination, name, length);
+	const char *inside = *text + 2;
+	size_t length = strcspn(inside, "}");
 
-	if (!binding)
-		refuse(reader, node, "'%.*s' is not a name in the matrix", (int)length, name);
-	if (!name[length])
-		refuse(reader, node, "'${%s' lacks its '}'", name);
-	combination->expansion += binding->value->weight;
+	if (!inside[length])
+		refuse(reader, node, "'${%.60s' lacks its '}'", inside);
+
+	const struct node *value = evaluate(reader, combination, node, inside, length);
+
+	combination->expansion += value->weight;
 	if (combination->expansion > LIMIT_EXPANSION)
 		refuse(reader, node, "the matrix's values expand to more than the limit of %zu MiB",
 		       LIMIT_EXPANSION / MIB);
-	*text = name + length + 1;
-	return binding->value;
+	*text = inside + length + 1;
+	return value;
 }
 
 /* Writes the scalar's text with the values put in, unless @p out is NULL. @return its length */
@@ -191,6 +260,10 @@ static bool take_label(const char **text, const char *label)
 
 static bool take_any_label(struct reader *reader, const char **text, const struct node *values)
 {
+	if (!values) {
+		*text += strcspn(*text, ",");
+		return true;
+	}
 	for (size_t i = 0; i < list_count(values); i++) {
 		if (take_label(text, make_label(reader, list_item(values, i), i)))
 			return true;
@@ -210,8 +283,7 @@ static bool holds(struct reader *reader, const struct combination *combination,
 
 		/* Keys that are left from another matrix are about to be recorded again. */
 		if (!binding && !(reader->flags & LOAD_UNRECORDED))
-			refuse(reader, key, "'%.*s' is not a name in the matrix", (int)length,
-			       text);
+			refuse(reader, key, NO_SUCH_NAME, (int)length, text);
 		text += length;
 		if (!binding || !(anywhere ? take_any_label(reader, &text, binding->values)
 					   : take_label(&text, binding->label)))
@@ -275,7 +347,8 @@ static void substitute_pairs(struct reader *reader, struct combination *combinat
 							     map == combination->root);
 		/* These are not read as part of the vector, so they may mention ${ANYTHING}. */
 		if (!is_note(key) && strcmp(key->text, "origin") != 0 &&
-		    strcmp(key->text, "matrix") != 0)
+		    strcmp(key->text, "matrix") != 0 &&
+		    (strcmp(key->text, "vary") != 0 || map != combination->root))
 			substitute_item(reader, combination, &map->items[2 * i + 1]);
 		combination->in_command = was_in_command;
 	}
@@ -319,16 +392,53 @@ static void label_vector(struct vector *vector, const struct combination *combin
 	}
 }
 
+/* A name's values may depend on those of the matrix, and on the names before it. */
+static void bind_variable(struct reader *reader, struct combination *combination,
+			  const struct node *name, struct node *values)
+{
+	struct binding binding = {.name = name->text};
+
+	check_name(reader, name);
+	if (find_binding(combination, name->text, strlen(name->text)))
+		refuse(reader, name, "'%s' is in both 'matrix' and 'vary'", name->text);
+	substitute_item(reader, combination, &values);
+
+	struct variable *variable = read_variable(reader, name, values);
+
+	binding.values = variable->is_list ? values : NULL;
+	binding.value = variable->is_list ? list_item(values, (size_t)variable->value)
+					  : make_number(reader, variable->value, name->line);
+	binding.label = make_label(reader, binding.value, (size_t)variable->value);
+	variable->label = xstrdup(binding.label);
+	combination->bindings[combination->count++] = binding;
+}
+
+static void bind_variables(struct reader *reader, struct combination *combination,
+			   const struct node *vary)
+{
+	check_map(reader, vary, "'vary'");
+	check_metadata_size(reader, vary, "vary");
+	reader->vector->varies = true;
+	for (size_t i = 0; i < node_count_pairs(vary); i++) {
+		if (!is_note(node_key(vary, i)))
+			bind_variable(reader, combination, node_key(vary, i),
+				      vary->items[2 * i + 1]);
+	}
+}
+
 const struct node *matrix_substitute(struct reader *reader, const struct node *root, size_t number)
 {
-	const struct node *matrix = map_get(root, "matrix");
+	const struct node *matrix = map_get(root, "matrix"), *vary = map_get(root, "vary");
 	struct combination combination;
 	struct node *copy;
 
-	if (!matrix)
+	if (!matrix && !vary)
 		return root;
 	combination = combine(reader, matrix, number);
-	label_vector(reader->vector, &combination);
+	if (matrix)
+		label_vector(reader->vector, &combination);
+	if (vary)
+		bind_variables(reader, &combination, vary);
 	copy = pool_own(&reader->pool, xmemdup(root, sizeof(*root)));
 	combination.root = copy;
 	substitute(reader, &combination, copy);

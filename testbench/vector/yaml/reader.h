@@ -25,6 +25,9 @@ struct reader {
 	bool over_limit;
 	/* Large generated contents are left out until the whole document is known to fit. */
 	bool may_put_off, has_put_off;
+	/* Gives the value of variable number @p index. NULL takes the example. */
+	int64_t (*choose)(void *context, size_t index, const struct variable *variable);
+	void *choose_context;
 	struct vector *vector;
 	struct pool pool;
 	json_t *buffer_names, *type_names, *step_ids; /* for each name, its index */
@@ -157,12 +160,18 @@ void read_expect(struct reader *reader, const struct node *node, size_t step);
 void check_version(struct reader *reader, const struct node *root);
 void read_document(struct reader *reader, const struct node *root);
 
+/* read-vary.c */
+
+/* Adds one name of `vary` to the vector, with its value but without its label. */
+struct variable *read_variable(struct reader *reader, const struct node *name,
+			       const struct node *node);
+
 /* read-matrix.c */
 
 /* @return how many vectors the document stands for. */
 size_t read_matrix(struct reader *reader, const struct node *root);
 
-/* @return the document with one combination's values put in, which go into vector->matrix too. */
+/* @return the document with the values of one combination and of `vary`, as the vector notes. */
 const struct node *matrix_substitute(struct reader *reader, const struct node *root, size_t number);
 
 /* Appends to the vector's name the values that the document's `name` does not use. */

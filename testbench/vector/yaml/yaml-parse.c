@@ -3,6 +3,7 @@
 #include "testbench/vector/yaml/yaml-parse.h"
 
 #include "testbench/vector/bounds.h"
+#include "testbench/vector/yaml/expression.h"
 #include "util/text.h"
 
 #include <jansson.h>
@@ -98,22 +99,30 @@ struct document *split_documents(const char *text, size_t *count)
 	return splitter.documents;
 }
 
-/* Changes each $<open>NAME<close> into $<to[0]>NAME<to[1]>. */
+/* Within each ${...}, changes the opening brace, commas and closing brace @p from, @p to. */
 static void change_brackets(char *text, const char *from, const char *to)
 {
 	for (char *at = strchr(text, '$'); at; at = strchr(at + 1, '$')) {
-		size_t length = at[1] == from[0] ? strspn(at + 2, VARIABLE_CHARACTERS) : 0;
+		char *end = at + 2;
 
-		if (length && at[2 + length] == from[1]) {
-			at[1] = to[0];
-			at[2 + length] = to[1];
-		}
+		if (at[1] != from[0])
+			continue;
+		while (*end && (*end == from[1] || strchr(EXPRESSION_CHARACTERS, *end)))
+			end++;
+		if (end == at + 2 || *end != from[2])
+			continue;
+		at[1] = to[0];
+		*end = to[2];
+		for (; at < end; at++)
+			if (*at == from[1])
+				*at = to[1];
 	}
 }
 
 /*
- * YAML forbids the braces of an unquoted ${NAME} inside [ ] and { }. This gives a copy that hides
- * them, as $^NAME^; or NULL if there are none, or that could be confused with the text.
+ * YAML forbids the braces and commas of an unquoted ${min(A, B)} inside [ ] and { }. This gives a
+ * copy that hides them, as $^min(A; B)^; or NULL if there are none, or that could be confused with
+ * the text.
  */
 static char *hide_braces(const struct document *document)
 {
@@ -123,7 +132,7 @@ static char *hide_braces(const struct document *document)
 
 	char *copy = must(strndup(document->text, document->size));
 
-	change_brackets(copy, "{}", "^^");
+	change_brackets(copy, "{,}", "^;^");
 	return copy;
 }
 
@@ -363,7 +372,7 @@ static int parse_scalar(struct parser *parser, struct node **slot)
 
 	node->text = copy_text(parser, (const char *)event->data.scalar.value, length);
 	if (parser->braces_hidden)
-		change_brackets(node->text, "^^", "{}");
+		change_brackets(node->text, "^;^", "{,}");
 	add_anchor(parser, (const char *)event->data.scalar.anchor, node);
 	if (!parser->pool)
 		return 0;

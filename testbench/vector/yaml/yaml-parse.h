@@ -5,9 +5,6 @@
 #include "testbench/vector/yaml/memory-pool.h"
 #include "testbench/vector/yaml/yaml-node.h"
 
-/* The characters of NAME in ${NAME}. */
-#define VARIABLE_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
-
 struct document {
 	const char *text;
 	size_t size;
