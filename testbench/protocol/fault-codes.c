@@ -89,12 +89,23 @@ uint32_t fault_codes_of(const char *call)
 	return set;
 }
 
-bool fault_codes_exist_for(const char *glob)
+static bool matches_one_of(const char *glob, const char *globs)
 {
 	for (size_t i = 0; i < sizeof(calls) / sizeof(*calls); i++)
-		if (fnmatch(glob, calls[i], 0) == 0 && fault_codes_of(calls[i]))
+		if (fnmatch(glob, calls[i], 0) == 0 && is_listed(globs, calls[i]) &&
+		    fault_codes_of(calls[i]))
 			return true;
 	return false;
+}
+
+bool fault_codes_exist_for(const char *glob)
+{
+	return matches_one_of(glob, "*");
+}
+
+bool fault_codes_match_references(const char *glob)
+{
+	return matches_one_of(glob, "clRetain* clRelease*");
 }
 
 int32_t fault_codes_pick(uint32_t set, uint64_t index)

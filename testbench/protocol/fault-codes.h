@@ -28,6 +28,9 @@ uint32_t fault_codes_of(const char *call);
 /* Whether @p glob matches a function that has any. */
 bool fault_codes_exist_for(const char *glob);
 
+/* Whether @p glob matches a clRetain* or clRelease* function. */
+bool fault_codes_match_references(const char *glob);
+
 /* The code at @p index in a set that is not empty, counting round and round. */
 int32_t fault_codes_pick(uint32_t set, uint64_t index);
 

@@ -44,6 +44,9 @@ struct fault_plan {
 	double rate;
 	uint64_t seed;
 
+	/* clRetain* and clRelease* are points, and fail by chance. A fault may name them anyway. */
+	bool fails_references;
+
 	/*
 	 * A longer `streak` is reported as `unbounded-retry`, and the faults stop. 0 for no limit.
 	 */

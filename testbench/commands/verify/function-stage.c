@@ -235,7 +235,7 @@ static void try_long_run(struct stage_run *run, double threaded_seconds)
 		return;
 	}
 	scenario.stop_at_failure = true;
-	if (!run_scenario(run, &scenario, &run_result))
+	if (!stage_has_time(run) || !run_scenario(run, &scenario, &run_result))
 		return;
 
 	size_t count = run_result_count_requests(&run_result);
@@ -322,13 +322,15 @@ static void run_function(struct stage_run *run)
 
 	bool returns = try_edges(run);
 
-	if (!run->nothing_works)
+	if (!run->nothing_works && stage_has_time(run))
 		try_long_run(run, try_threads(run, NULL));
 	/* It may name the cause of a crash, so it runs even when all else is failing. */
-	if (returns)
+	if (!returns)
+		stage_left_out(run, "AddressSanitizer, after the hang");
+	else if (stage_has_time(run))
 		try_sanitizer(run);
 	else
-		stage_left_out(run, "AddressSanitizer, after the hang");
+		stage_left_out(run, "AddressSanitizer (--budget)");
 }
 
-const struct stage function_stage = {.name = "function", .run = run_function};
+const struct stage function_stage = {.name = "function", .run = run_function, .weight = 2};

@@ -108,7 +108,7 @@ static void run_hostile(struct stage_run *run)
 	json_t *totals = must(json_object());
 
 	run->result->planned = count;
-	for (size_t i = 0; i < count && run_round(run, i, count, totals);)
+	for (size_t i = 0; i < count && stage_has_time(run) && run_round(run, i, count, totals);)
 		i++;
 	stage_covered(
 		run,
@@ -125,4 +125,4 @@ static void run_hostile(struct stage_run *run)
 	json_object_set_new(run->result->facts, "counts", totals);
 }
 
-const struct stage hostile_stage = {.name = "hostile", .run = run_hostile};
+const struct stage hostile_stage = {.name = "hostile", .run = run_hostile, .weight = 2};

@@ -110,11 +110,11 @@ static void run_kernels(struct stage_run *run)
 	run->result->planned = takes_requests && !run->nothing_works ? 2 : 1;
 	if (!run_scenario(run, on_one_thread(run), 0, is_debugged, &counts))
 		run->result->planned = run->result->runs ?: 1;
-	else if (run->result->planned > 1)
+	else if (run->result->planned > 1 && stage_has_time(run))
 		run_scenario(run, stage_multi_threaded(run, TRAFFIC_MIXED, total), 1, is_debugged,
 			     &counts);
 	describe(run, &counts);
 }
 
 const struct stage kernels_stage = {
-	.name = "kernels", .run = run_kernels, .explains_failures = true};
+	.name = "kernels", .run = run_kernels, .weight = 3, .explains_failures = true};

@@ -260,6 +260,7 @@ static const struct worker *ask(struct library_run *run, const struct scenario *
 		.type = &verify_request_type,
 		.message = &sent,
 		.timeout = target->library->settings.timeout,
+		.time_limit = target_get_time_left(target),
 		.reply_type = &verify_reply_type,
 		.on_reply = on_reply,
 		.close_watch = &run->close_watch,
@@ -444,8 +445,10 @@ static bool run_library(struct target *target, const struct scenario *scenario,
 
 	char *path = target_get_library(target, scenario->variant);
 	const struct worker *worker = ask(&run, scenario, path);
+	bool is_cut = run_result->ending.kind == ENDING_HANG && !run_result->ending.hang &&
+		      target_check_deadline(target);
 	bool ran = worker && run_result->ending.kind != ENDING_INTERRUPT && !target->failed &&
-		   collect(&run, scenario, worker, path);
+		   !is_cut && collect(&run, scenario, worker, path);
 
 	library->threads_have_spun |=
 		has_free_threads &&

@@ -204,8 +204,13 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 {
 	struct target *target = run->target;
 	char *error = NULL;
-	enum launch_result result = program_launch(&run->setup, target->options->program,
-						   run->timeout, &run->program.outcome, &error);
+	double limit = fmin(run->timeout ?: INFINITY, target_get_time_left(target) ?: INFINITY);
+	enum launch_result result = program_launch(&run->setup, target->options->program, limit,
+						   &run->program.outcome, &error);
+
+	if (run->program.outcome.timed_out && !run->hang && target_check_deadline(target))
+		return false;
+
 	enum program_end end =
 		result == LAUNCH_RAN
 			? program_end_find(&run->program, &run_result->symptoms, &error)

@@ -28,7 +28,7 @@ static void run_protocol(struct stage_run *run)
 	struct run_result run_result;
 
 	run->result->planned = count;
-	for (size_t i = 0; i < count && !timed_out; i++) {
+	for (size_t i = 0; i < count && !timed_out && stage_has_time(run); i++) {
 		struct scenario *scenario = &scenarios[i];
 
 		scenario->seed = rng_derive(run->seed, i);
@@ -50,4 +50,5 @@ static void run_protocol(struct stage_run *run)
 	stage_limit(run, "hand-offs by C11 atomics, futexes or pipes, which only give warnings");
 }
 
-const struct stage protocol_stage = {.name = "protocol", .run = run_protocol, .checks_rules = true};
+const struct stage protocol_stage = {
+	.name = "protocol", .run = run_protocol, .weight = 1, .checks_rules = true};

@@ -4,6 +4,7 @@
 
 #include "testbench/finding/finding-set.h"
 #include "testbench/supervisor/timeline/timeline.h"
+#include "util/clock.h"
 #include "util/digest.h"
 #include "util/install-paths.h"
 #include "util/rng.h"
@@ -56,6 +57,15 @@ bool stage_execute(struct stage_run *run, const struct scenario *scenario, size_
 	announce_hang(run, run_result);
 	keep_timeline(run, scenario, run_result);
 	return true;
+}
+
+bool stage_has_time(struct stage_run *run)
+{
+	double seconds = clock_seconds_since(run->started);
+	size_t runs = run->result->runs;
+
+	run->lacked_time |= run->share > 0 && runs && seconds + seconds / (double)runs > run->share;
+	return !run->lacked_time;
 }
 
 static void append_words(char **command, char *const *words)

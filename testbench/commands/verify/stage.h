@@ -18,6 +18,10 @@ struct stage_run {
 		*result; /* for `skipped` and more `facts`; findings go through stage_report() */
 	uint64_t seed;	 /* the stage's own, whichever others run */
 
+	uint64_t started;
+	double share;	  /* of --budget, in seconds; 0 without one */
+	bool lacked_time; /* stage_has_time() has said no */
+
 	bool shows_threads; /* its timeline is of a scenario with several threads */
 
 	struct finding_set *finding_set;
@@ -29,6 +33,7 @@ struct stage_run {
 struct stage {
 	const char *name; /* for --stage, and of its result */
 	void (*run)(struct stage_run *run);
+	unsigned int weight; /* its part of --budget */
 	/* A broken rule that it sees too is listed under it, not under an earlier stage. */
 	bool checks_rules;
 	/* So is a symptom that takes several threads, since this stage can show it at will. */
@@ -42,6 +47,13 @@ struct stage {
 /* target_run(), counted as a run and shown as progress: "@p done of @p planned". */
 bool stage_execute(struct stage_run *run, const struct scenario *scenario, size_t done,
 		   size_t planned, struct run_result *run_result);
+
+/*
+ * Whether another scenario fits the stage's share of --budget; the first always does. Ask before
+ * each that could be left out, and the report will say so. One that overruns too far is ended: see
+ * target_set_time_limit().
+ */
+bool stage_has_time(struct stage_run *run);
 
 /*
  * Moves a run result's violations, symptoms and failures into the report, so a stage first drops or

@@ -30,6 +30,8 @@ struct target {
 	bool in_this_process; /* see target_run_in_this_process() */
 	bool failed;	      /* the report says why, or stop_reason does */
 	char *stop_reason;
+	uint64_t deadline; /* by clock_now(); or 0 */
+	bool is_out_of_time;
 	double slowest_pass; /* of a program, in seconds */
 
 	/* The state of its kind. */
@@ -43,6 +45,12 @@ bool target_give_up(struct target *target, const char *name, enum trouble troubl
 
 /* Ends the run, and skips what is left of it for @p reason. */
 void target_stop(struct target *target, const char *reason);
+
+/* The seconds until the deadline, which are more than 0; or 0 if there is none. */
+double target_get_time_left(const struct target *target);
+
+/* For a scenario that has not ended by itself: whether it was the deadline that ended it. */
+bool target_check_deadline(struct target *target);
 
 /* Makes the journals' folder and its control block. @return false if the run cannot go on */
 bool target_make_journals(struct target *target, struct layer_clients clients);

@@ -10,11 +10,14 @@
 #include "util/interrupt.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Without --timeout, a program that has passed once may take this much longer. */
 #define SLOWDOWN 30
+/* In seconds. Any more would overflow the clock. */
+#define LONGEST_LIMIT 1e9
 
 bool target_give_up(struct target *target, const char *name, enum trouble trouble,
 		    const char *cause)
@@ -114,6 +117,32 @@ double target_get_timeout(const struct target *target)
 	return options->settings.timeout + SLOWDOWN * target->slowest_pass;
 }
 
+void target_set_time_limit(struct target *target, double seconds)
+{
+	target->deadline = clock_now() + (uint64_t)(1e9 * fmin(seconds, LONGEST_LIMIT));
+	target->is_out_of_time = false;
+}
+
+double target_get_time_left(const struct target *target)
+{
+	uint64_t now = clock_now();
+
+	if (!target->deadline)
+		return 0;
+	return (double)(target->deadline > now ? target->deadline - now : 1) / 1e9;
+}
+
+bool target_check_deadline(struct target *target)
+{
+	target->is_out_of_time |= target->deadline && clock_now() >= target->deadline;
+	return target->is_out_of_time;
+}
+
+bool target_is_out_of_time(const struct target *target)
+{
+	return target->is_out_of_time;
+}
+
 const char *target_get_scratch(const struct target *target)
 {
 	return target->scratch;
@@ -131,12 +160,16 @@ struct sim_counts target_count_simulated(const struct target *target)
 
 bool target_has_failed(const struct target *target)
 {
-	return target->failed || interrupt_signal();
+	return target->failed || target->is_out_of_time || interrupt_signal();
 }
 
 const char *target_get_stop_reason(const struct target *target)
 {
-	return target->stop_reason ? target->stop_reason : "the run ended early";
+	if (target->stop_reason)
+		return target->stop_reason;
+	return target->is_out_of_time
+		       ? "a scenario was still running when its part of --budget ended"
+		       : "the run ended early";
 }
 
 /* The scenario that hung is still judged. No other starts unless it can have the whole timeout. */
@@ -158,12 +191,12 @@ bool target_run(struct target *target, const struct scenario *scenario,
 	uint64_t start = clock_now();
 
 	*run_result = (struct run_result){0};
-	if (target_has_failed(target))
+	if (target_has_failed(target) || target_check_deadline(target))
 		return false;
 	target->scenarios++;
 	timeline_begin_scenario(target->scenarios);
 	if (!target->kind->run(target, scenario, run_result)) {
-		target->failed = true;
+		target->failed |= !target->is_out_of_time;
 		run_result_clear(run_result);
 		return false;
 	}

@@ -37,6 +37,13 @@ bool target_is_on_oclgrind(const struct target *target);
 /* The seconds that the next scenario may go without progress. */
 double target_get_timeout(const struct target *target);
 
+/*
+ * A scenario that is still running @p seconds from now is ended, and not judged. The target has
+ * then failed, until it gets another limit.
+ */
+void target_set_time_limit(struct target *target, double seconds);
+bool target_is_out_of_time(const struct target *target);
+
 /* A private folder that lasts as long as the target. */
 const char *target_get_scratch(const struct target *target);
 

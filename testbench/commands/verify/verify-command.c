@@ -5,6 +5,7 @@
 #include "testbench/commands/verify/verify.h"
 #include "testbench/protocol/fault-codes.h"
 #include "testbench/protocol/fault-notation.h"
+#include "util/clock.h"
 #include "util/process-info.h"
 
 #include <stdlib.h>
@@ -97,6 +98,7 @@ static void take_faults(struct verify_options *options, const char *faults,
 		if (!fault_codes_exist_for(*glob))
 			usage_error("--fault-calls: '%s' matches no OpenCL function that can fail",
 				    *glob);
+		options->faults.fails_references |= fault_codes_match_references(*glob);
 	}
 }
 
@@ -131,7 +133,7 @@ static void check_replay(struct verify_options *options)
 
 int verb_verify(int argc, char **argv)
 {
-	struct verify_options options = {.schedule.save = "clrig-failures"};
+	struct verify_options options = {.started = clock_now(), .schedule.save = "clrig-failures"};
 	struct option_list stages = {0}, fault_calls = {0};
 	uint64_t clean_failure_exit = 0;
 	const char *harness = NULL, *faults = NULL, *fault_config = NULL;
@@ -141,12 +143,14 @@ int verb_verify(int argc, char **argv)
 		{"stage", OPTION_LIST, &stages, "NAME,...",
 		 .help = "only these: function, kernels, protocol, hostile, faults, schedule, races"},
 		{"quick", OPTION_FLAG, &options.quick, .help = "a short pass"},
+		{"budget", OPTION_NUMBER, &options.budget, "SECONDS",
+		 .help = "end within this time, and list what had to be left out"},
 		{"suppressions", OPTION_TEXT, &options.suppressions, "FILE",
 		 .help = "findings to leave out, for code that you cannot change"},
 		{"clean-failure-exit", OPTION_COUNT, &clean_failure_exit, "N",
 		 "the status with which PROGRAM reports an honest failure", .min = 1, .max = 255},
 		{"fault-calls", OPTION_LIST, &fault_calls, "GLOB",
-		 .help = "fail only the OpenCL calls that match; may be repeated"},
+		 .help = "fail only the calls that match, and so also clRetain* and clRelease*; may be repeated"},
 		{"fault", OPTION_JOINED, &faults, "KEY=VALUE,...", .separator = '+',
 		 .help = "inject just this fault, in place of the sweep"},
 		{"fault-scene", OPTION_TEXT, &fault_config, "NAME,...",

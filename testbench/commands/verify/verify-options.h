@@ -22,6 +22,8 @@ struct verify_options {
 	unsigned int stages; /* a bit for each row of verify_stages[]; 0 for all */
 	bool quick, strict;
 	bool has_timeout; /* the user gave one */
+	double budget;	  /* seconds for the whole run; or 0 */
+	uint64_t started; /* by clock_now() */
 	unsigned int threads;
 	uint64_t seed;
 	const char *suppressions;

@@ -7,8 +7,15 @@
 #include "util/clock.h"
 #include "util/rng.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Of --budget: what is kept for ending the last scenario, and for the reports. */
+#define REPORT_SHARE 0.02
+#define REPORT_SECONDS 0.3
+/* Once there is an error: for trying the commands that show it again. */
+#define RERUN_SHARE 0.1
 
 extern const struct stage function_stage, protocol_stage, hostile_stage, faults_stage,
 	schedule_stage, races_stage, kernels_stage;
@@ -51,15 +58,36 @@ static void require_launch(struct stage_run *run)
 	run->nothing_works = true;
 }
 
+static void leave_out_for_budget(struct stage_run *run)
+{
+	size_t runs = run->result->planned = run->result->runs;
+
+	if (runs)
+		stage_left_out(run,
+			       "all that comes after %zu scenario%s, for lack of time (--budget)",
+			       runs, text_plural(runs));
+	else
+		stage_left_out(run, "all of it, for lack of time (--budget)");
+}
+
 static void run_stage(struct stage_run *run)
 {
-	uint64_t start = clock_now();
-
+	run->started = clock_now();
+	run->lacked_time = false;
 	run->stage->run(run);
 	require_launch(run);
-	run->result->seconds = clock_seconds_since(start);
-	if (target_has_failed(run->target) && !run->result->skipped)
-		run->result->skipped = xstrdup(target_get_stop_reason(run->target));
+	run->result->seconds = clock_seconds_since(run->started);
+	if (run->lacked_time || target_is_out_of_time(run->target))
+		leave_out_for_budget(run);
+	if (target_is_out_of_time(run->target) ||
+	    (target_has_failed(run->target) && !run->result->skipped))
+		text_replace(&run->result->skipped, "%s", target_get_stop_reason(run->target));
+}
+
+static void skip_for_budget(struct stage_run *run)
+{
+	run->result->skipped = xstrdup("not run, since --budget was used up");
+	leave_out_for_budget(run);
 }
 
 static json_t *make_facts(void)
@@ -84,6 +112,40 @@ static bool is_needed(const struct verify_options *options, size_t index)
 	return needed;
 }
 
+double verify_get_seconds_left(const struct verify_options *options)
+{
+	if (options->budget == 0)
+		return INFINITY;
+	return (1 - REPORT_SHARE) * options->budget - REPORT_SECONDS -
+	       clock_seconds_since(options->started);
+}
+
+/*
+ * What is left of --budget is split by the stages' weights, so time that one does not need goes to
+ * the later ones. A scenario that is under way may take half of their time too; in the first stage
+ * it may take all, as nothing can be judged without it.
+ * @return false if nothing is left
+ */
+static bool share_budget(struct stage_run *run, size_t turn)
+{
+	const struct verify_options *options = run->options;
+	double left = verify_get_seconds_left(options);
+	bool is_first = !target_count_launches(run->target);
+	unsigned int weights = 0;
+
+	if (options->budget == 0)
+		return true;
+	if (finding_set_has_error(run->finding_set))
+		left -= RERUN_SHARE * options->budget;
+	for (; turn < ARRAY_SIZE(running_order); turn++)
+		if (is_asked_for(options, running_order[turn]))
+			weights += verify_stages[running_order[turn]]->weight;
+	run->share = left * run->stage->weight / weights;
+	target_set_time_limit(run->target,
+			      is_first ? fmax(left, 0) : fmax(left + run->share, 0) / 2);
+	return left > 0;
+}
+
 static void run_stages(struct stage_run run, struct result **results)
 {
 	const struct verify_options *options = run.options;
@@ -101,7 +163,9 @@ static void run_stages(struct stage_run run, struct result **results)
 		run.seed = rng_derive(options->seed, i);
 		run.result = results[i] = report_add(run.report, name, name_target(options));
 		run.result->facts = make_facts();
-		if (run.nothing_works && !run.stage->explains_failures)
+		if (!share_budget(&run, turn))
+			skip_for_budget(&run);
+		else if (run.nothing_works && !run.stage->explains_failures)
 			run.result->skipped = xstrdup(
 				"not run, since even a plain request fails (fix that, then verify again)");
 		else if (target_has_failed(run.target))

@@ -90,7 +90,7 @@ static struct variants list(const struct fault_stage *stage, size_t index,
 
 static bool may_go_on(const struct sweep *sweep)
 {
-	return !sweep->stopped && sweep->hangs < MAX_HANGS;
+	return !sweep->stopped && sweep->hangs < MAX_HANGS && stage_has_time(sweep->run);
 }
 
 static unsigned int count_calls(const struct fault_sites *fault_sites, const char *call)
@@ -306,6 +306,9 @@ static void report_gaps(const struct fault_stage *stage)
 		stage_left_out(
 			run,
 			"a busy device and firmware errors: there was no launch with a status word, which --status-arg names");
+	if (!sweep->base_plan.fails_references)
+		stage_limit(run,
+			    "failures of clRetain* and clRelease*, which --fault-calls '*' adds");
 	if (sweep->unfired)
 		stage_left_out(run, "%zu fault%s that never fired", sweep->unfired,
 			       text_plural(sweep->unfired));
@@ -406,4 +409,5 @@ static void run_faults(struct stage_run *run)
 	sweep_close(&stage.sweep);
 }
 
-const struct stage faults_stage = {.name = "faults", .run = run_faults, .splits = true};
+const struct stage faults_stage = {
+	.name = "faults", .run = run_faults, .weight = 8, .splits = true};

@@ -171,6 +171,10 @@ struct variants variants_of_call(const struct point *point, struct variants_filt
 			add_error(&maker, point->id / 2, 1, 1);
 		if (maker.variants.count && point->makes_command)
 			add(&maker, FAULT_TERMINATE, 1, 1);
+		/* A loop's second pass cleans up with what the first has left behind. */
+		if (maker.variants.count && maker.calls > 1 &&
+		    !text_starts_with(point->call, "clGet"))
+			add_error(&maker, point->id / 2 + 1, 2, 1);
 		if (filter.traffic == FAULT_CONFIG_THREADS && point->has_status_word &&
 		    !point->depth)
 			add_lasting_error(&maker, 0, 1);

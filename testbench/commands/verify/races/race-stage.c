@@ -109,7 +109,7 @@ static enum next_action run_schedule(struct race_search *search)
 	struct schedule_runner *runner = search->runner;
 	size_t runs = search->run->result->runs;
 
-	if (!runner_run(runner, &search->schedule))
+	if (!stage_has_time(search->run) || !runner_run(runner, &search->schedule))
 		return STOP;
 	if (runner->log.end == SCHEDULE_LIVELOCK && proves_livelock(search))
 		return STOP;
@@ -281,4 +281,4 @@ static void run_races(struct stage_run *run)
 	free(error);
 }
 
-const struct stage races_stage = {.name = "races", .run = run_races, .splits = true};
+const struct stage races_stage = {.name = "races", .run = run_races, .weight = 2, .splits = true};

@@ -36,4 +36,4 @@ static void run_schedule(struct stage_run *run)
 }
 
 const struct stage schedule_stage = {
-	.name = "schedule", .run = run_schedule, .replays = true, .splits = true};
+	.name = "schedule", .run = run_schedule, .weight = 5, .replays = true, .splits = true};

@@ -65,6 +65,8 @@ static bool goes_on(struct search *search)
 
 	if (search->over || (options->count && search->generator.generated >= options->count))
 		return false;
+	if (!stage_has_time(search->run))
+		return false;
 	if (options->duration > 0)
 		return !search->count || seconds < options->duration;
 	if (options->count)
@@ -103,6 +105,17 @@ static void report_unconfirmed(struct search *search, const struct finding *fail
 				   search->rerun_options);
 }
 
+static void report_as_seen(struct search *search, struct findings *failure)
+{
+	struct run_result run_result = {.symptoms = *failure};
+
+	*failure = (struct findings){0};
+	stage_report(search->run, &search->schedule.scenario, &run_result,
+		     "in a schedule that --budget left no time to save", search->rerun_options);
+	run_result_clear(&run_result);
+	search->over = true;
+}
+
 static void confirm_failure(struct search *search)
 {
 	struct schedule_runner *runner = search->runner;
@@ -110,8 +123,11 @@ static void confirm_failure(struct search *search)
 	struct findings first = {0};
 
 	runner_copy_failure(runner, &first);
-	if (failure_confirm_and_report(runner, &search->schedule) ||
-	    target_has_failed(search->run->target))
+	if (failure_confirm_and_report(runner, &search->schedule))
+		search->over = true;
+	else if (target_is_out_of_time(search->run->target))
+		report_as_seen(search, &first);
+	else if (target_has_failed(search->run->target))
 		search->over = true;
 	else if (runner->lost)
 		fall_back(search, runner->lost);

@@ -154,6 +154,13 @@ static const struct fault *find_due(struct call *call, uint32_t codes)
 	return due;
 }
 
+static bool is_spared(const struct call *call)
+{
+	enum call_shape shape = call_shape(call->id);
+
+	return (shape == SHAPE_RETAIN || shape == SHAPE_RELEASE) && !armed->plan.fails_references;
+}
+
 /* Nothing of an earlier arming may count, or a schedule would not replay in another process. */
 static void fail_by_chance(struct call *call, uint32_t codes)
 {
@@ -169,7 +176,7 @@ static void fail_by_chance(struct call *call, uint32_t codes)
 	grace_arming = n_armings;
 	if (grace) {
 		grace--;
-	} else if (rng_unit(&rng) < armed->plan.rate) {
+	} else if (rng_unit(&rng) < armed->plan.rate && !is_spared(call)) {
 		grace = GRACE;
 		armed->firings++;
 		trigger_note_site(side_of_call(call));
@@ -182,7 +189,7 @@ void failed_call_enter(struct call *call)
 	bool has_fired = armed->firings;
 	enum call_shape shape = call_shape(call->id);
 	uint32_t codes = legal_codes(call);
-	struct fault_point *point = codes ? trigger_find_point(call) : NULL;
+	struct fault_point *point = codes && !is_spared(call) ? trigger_find_point(call) : NULL;
 	const struct fault *fault = find_due(call, codes);
 
 	if (has_fired && (shape == SHAPE_ENQUEUE || shape == SHAPE_MAP))
