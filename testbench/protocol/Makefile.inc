@@ -2,6 +2,7 @@ libtestbench_a_SOURCES += \
 	testbench/protocol/caller-array.h \
 	testbench/protocol/capture-format.h \
 	testbench/protocol/control-block.c testbench/protocol/control-block.h \
+	testbench/protocol/coverage-format.h \
 	testbench/protocol/device-format.h \
 	testbench/protocol/device-list.c testbench/protocol/device-list.h \
 	testbench/protocol/exit-status.c testbench/protocol/exit-status.h \

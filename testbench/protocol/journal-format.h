@@ -47,6 +47,7 @@ enum journal_type {
 	/* Each client numbers its records from its own base, in a header of its own. */
 	JOURNAL_CAPTURE = 0x100,
 	JOURNAL_MONITOR = 0x200,
+	JOURNAL_COVERAGE = 0x300,
 	JOURNAL_TEST = 0x600,
 	JOURNAL_DEVICE = 0x800,
 };

@@ -58,6 +58,34 @@ struct host_range {
 	size_t size;
 };
 
+/* One comparison of numbers, as it was executed. A switch makes one for each of its cases. */
+struct sim_comparison {
+	uint64_t a, b; /* the operands' bits, extended with zeros */
+	uint32_t site; /* the same for each execution of it in one program */
+	uint8_t size;  /* of an operand, in bytes */
+	bool is_float;
+	bool is_b_constant; /* if one operand is a constant, it is b */
+};
+
+/*
+ * What a session's launches did, for a caller that steers by it. Either function may be NULL. One
+ * thread at a time calls them, not always the session's, and they must make no OpenCL call.
+ */
+struct sim_feedback {
+	void *context;
+	/*
+	 * After each launch. A program has a counter for each stretch of straight code and each way
+	 * out of a branch, over all of its kernels, and @p reached is 1 for those that ran. The
+	 * same sources and options give the same @p program and counters, in any process.
+	 */
+	void (*reach)(void *context, uint64_t program, const uint8_t *reached, size_t n_counters);
+	/*
+	 * During a launch, on a small stack. With this, kernels are compiled a second time, and run
+	 * on one thread.
+	 */
+	void (*compare)(void *context, const struct sim_comparison *comparison);
+};
+
 /*
  * A stretch of a worker's work whose launches are simulated. It and its lists are the caller's, and
  * must last until it ends. A command belongs to the session of the thread that enqueues it or, if
@@ -82,6 +110,7 @@ struct sim_session {
 	/* Gets each finding in place of the journal. It must make no OpenCL call. */
 	violation_sink *report;
 	void *context;
+	struct sim_feedback feedback;
 
 	struct sim_counts counts; /* the layer adds to these */
 };
@@ -90,6 +119,7 @@ struct sim_session {
 struct sim_text {
 	const char *text;
 	const char *label; /* a source's options, or the name by which a header is included */
+	const char *path;  /* of the file that has the text; or NULL */
 };
 
 struct sim_recipe {

@@ -57,6 +57,8 @@ clrig_sim_compiler_SOURCES = \
 	testbench/sim/compiler/check-arithmetic.c testbench/sim/compiler/check-arithmetic.h \
 	testbench/sim/compiler/check-calls.c testbench/sim/compiler/check-calls.h \
 	testbench/sim/compiler/check-memory.c testbench/sim/compiler/check-memory.h \
+	testbench/sim/compiler/code-map.c testbench/sim/compiler/code-map.h \
+	testbench/sim/compiler/counters.c testbench/sim/compiler/counters.h \
 	testbench/sim/compiler/entry.c testbench/sim/compiler/entry.h \
 	testbench/sim/compiler/instrument.c \
 	testbench/sim/compiler/ir.c testbench/sim/compiler/ir.h \

@@ -34,6 +34,7 @@ static struct {
 } simulator = {.records_lock = PTHREAD_MUTEX_INITIALIZER, .reader_lock = PTHREAD_MUTEX_INITIALIZER};
 
 static _Thread_local struct session *own;
+static _Thread_local struct sim_feedback own_feedback;
 
 static void note_progress(void)
 {
@@ -145,9 +146,11 @@ void simulation_describe_builds(const struct vector_program *program)
 
 	for (size_t i = 0; i < program->n_sources; i++)
 		sources[i] = (struct sim_text){program->sources[i].text,
-					       join_options(program, program->sources[i].options)};
+					       join_options(program, program->sources[i].options),
+					       program->sources[i].path};
 	for (size_t i = 0; i < program->n_headers; i++)
-		headers[i] = (struct sim_text){program->headers[i].text, program->headers[i].name};
+		headers[i] = (struct sim_text){program->headers[i].text, program->headers[i].name,
+					       program->headers[i].path};
 	recipe = (struct sim_recipe){sources, headers, program->n_sources, program->n_headers};
 	simulator.layer->simulator->describe_builds(&recipe);
 }
@@ -159,7 +162,13 @@ void simulation_begin(const struct sim_settings *settings)
 	if (!has_sessions())
 		return;
 	own = xcalloc(1, sizeof(*own));
+	own->shared.feedback = own_feedback;
 	begin(own, settings);
+}
+
+void simulation_set_feedback(const struct sim_feedback *feedback)
+{
+	own_feedback = feedback ? *feedback : (struct sim_feedback){0};
 }
 
 static void add_range(struct ranges *ranges, const char *start, size_t size)

@@ -30,6 +30,9 @@ void simulation_describe_builds(const struct vector_program *program);
  */
 void simulation_begin(const struct sim_settings *settings);
 
+/* For each session that this thread begins from now on. It is copied, and NULL is none. */
+void simulation_set_feedback(const struct sim_feedback *feedback);
+
 /*
  * Says that @p data is about to be given as a vector's buffer, and will get it back at the end.
  * Without contents of its own it holds a pattern, which counts as never written.

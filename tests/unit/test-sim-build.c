@@ -31,7 +31,7 @@ static void expect_kernel(struct sim_program *program, const char *name)
 {
 	const char *cause = NULL;
 
-	ck_assert_msg(sim_program_get_kernel(program, name, false, &cause), "%s", cause);
+	ck_assert_msg(sim_program_get_kernel(program, name, 0, &cause), "%s", cause);
 	sim_program_free(program);
 }
 
@@ -39,7 +39,7 @@ static void expect_cause(struct sim_program *program, const char *name, const ch
 {
 	const char *cause = NULL;
 
-	ck_assert_ptr_null(sim_program_get_kernel(program, name, false, &cause));
+	ck_assert_ptr_null(sim_program_get_kernel(program, name, 0, &cause));
 	ck_assert_contains(cause, part);
 	ck_assert_ptr_null(strchr(cause, '\n'));
 	sim_program_free(program);
@@ -74,7 +74,7 @@ static bool starts_compiler(struct sim_source source, const char *kernel)
 	if (pid == 0) {
 		const char *cause;
 
-		_exit(!sim_program_get_kernel(build(source), kernel, false, &cause));
+		_exit(!sim_program_get_kernel(build(source), kernel, 0, &cause));
 	}
 	ck_assert_int_eq(waitpid(pid, &status, 0), pid);
 	ck_assert_int_eq(status, 0);
@@ -167,11 +167,11 @@ START_TEST(a_kernel_for_a_debugger_is_another_one)
 	struct sim_program *program = build((struct sim_source){
 		.text = "kernel void k(global float *x) { size_t i = get_global_id(0); x[i] = sin(x[i]); }"});
 	const char *cause = NULL;
-	struct sim_kernel *kernel = sim_program_get_kernel(program, "k", true, &cause);
+	struct sim_kernel *kernel = sim_program_get_kernel(program, "k", SIM_FOR_DEBUGGER, &cause);
 
 	ck_assert_msg(kernel, "%s", cause);
-	ck_assert_ptr_eq(sim_program_get_kernel(program, "k", true, &cause), kernel);
-	ck_assert_ptr_ne(sim_program_get_kernel(program, "k", false, &cause), kernel);
+	ck_assert_ptr_eq(sim_program_get_kernel(program, "k", SIM_FOR_DEBUGGER, &cause), kernel);
+	ck_assert_ptr_ne(sim_program_get_kernel(program, "k", 0, &cause), kernel);
 	sim_program_free(program);
 }
 END_TEST

@@ -1,5 +1,6 @@
 clrig_layer_la_SOURCES += \
 	testbench/layer/simulate/binary-sources.c testbench/layer/simulate/binary-sources.h \
+	testbench/layer/simulate/code-coverage.c testbench/layer/simulate/code-coverage.h \
 	testbench/layer/simulate/contents.c testbench/layer/simulate/contents.h \
 	testbench/layer/simulate/kernel-findings.c testbench/layer/simulate/kernel-findings.h \
 	testbench/layer/simulate/recipe.c testbench/layer/simulate/recipe.h \

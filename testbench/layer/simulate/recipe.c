@@ -12,12 +12,12 @@ static void add(struct recipe *recipe, struct recipe_text text)
 {
 	*LAYER_PUSH(recipe->texts, recipe->count) = (struct recipe_text){
 		layer_copy_text(text.text ?: ""), layer_copy_text(text.label ?: ""),
-		layer_copy_text(text.directory), text.stack};
+		layer_copy_text(text.directory), text.stack, layer_copy_text(text.path)};
 }
 
 void recipe_add_header(struct recipe *recipe, const char *text, const char *name, uint32_t stack)
 {
-	add(recipe, (struct recipe_text){(char *)text, (char *)name, NULL, stack});
+	add(recipe, (struct recipe_text){(char *)text, (char *)name, NULL, .stack = stack});
 }
 
 void recipe_add_source(struct recipe *recipe, const char *text, const char *options,
@@ -26,7 +26,7 @@ void recipe_add_source(struct recipe *recipe, const char *text, const char *opti
 	char *here = directory ? NULL : getcwd(NULL, 0);
 
 	add(recipe, (struct recipe_text){(char *)text, (char *)options,
-					 (char *)(directory ?: here ?: "."), stack});
+					 (char *)(directory ?: here ?: "."), .stack = stack});
 	free(here);
 }
 
@@ -44,6 +44,7 @@ void recipe_add_described(struct recipe *recipe, const struct sim_recipe *descri
 					  described->headers[k].label, 0);
 		recipe_add_source(recipe, described->sources[i].text, described->sources[i].label,
 				  NULL, 0);
+		recipe->texts[recipe->count - 1].path = layer_copy_text(described->sources[i].path);
 	}
 }
 
@@ -53,6 +54,7 @@ void recipe_clear(struct recipe *recipe)
 		free(recipe->texts[i].text);
 		free(recipe->texts[i].label);
 		free(recipe->texts[i].directory);
+		free(recipe->texts[i].path);
 	}
 	free(recipe->texts);
 	*recipe = (struct recipe){0};
@@ -104,8 +106,9 @@ void recipe_unpack(struct recipe *recipe, const char *bytes, size_t size, uint32
 		if (!fields[2])
 			at = SIZE_MAX;
 		else
-			add(&whole, (struct recipe_text){fields[0], fields[1],
-							 *fields[2] ? fields[2] : NULL, stack});
+			add(&whole,
+			    (struct recipe_text){fields[0], fields[1],
+						 *fields[2] ? fields[2] : NULL, .stack = stack});
 	}
 	if (at == size)
 		recipe_add_all(recipe, &whole);

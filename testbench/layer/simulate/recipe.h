@@ -10,6 +10,7 @@ struct recipe_text {
 	char *label;	 /* a source's options, or a header's name */
 	char *directory; /* a source's: where it was built */
 	uint32_t stack;	 /* of the call that gave the text; or 0 */
+	char *path;	 /* of the file that has the text, if that is known */
 };
 
 /* Each source follows its own headers. */

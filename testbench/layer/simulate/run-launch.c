@@ -2,6 +2,7 @@
 
 #include "testbench/layer/simulate/run-launch.h"
 
+#include "testbench/layer/simulate/code-coverage.h"
 #include "testbench/layer/simulate/contents.h"
 #include "testbench/layer/simulate/kernel-findings.h"
 #include "testbench/layer/simulate/written-bytes.h"
@@ -35,6 +36,7 @@ struct run {
 	uint32_t *samplers; /* one for each parameter */
 	bool is_unsafe;	    /* a real device might crash or hang on it */
 	bool has_hung;
+	struct sim_feedback feedback;
 };
 
 static void report(void *context, const struct sim_finding *finding)
@@ -70,6 +72,13 @@ static void tick(void *context)
 	(void)context;
 	if (worker_api.note_progress)
 		worker_api.note_progress();
+}
+
+static void compare(void *context, const struct sim_comparison *comparison)
+{
+	const struct run *run = context;
+
+	run->feedback.compare(run->feedback.context, comparison);
 }
 
 static uint32_t sampler_bits(const struct sampler *sampler)
@@ -162,6 +171,7 @@ static struct sim_launch describe_launch(struct run *run)
 {
 	const struct launch *asked = &run->command->launch;
 	const struct simulated_kernel *kernel = simulated_kernel_of(asked->kernel);
+	const struct code_coverage *coverage = kernel->program->coverage;
 	struct sim_launch launch = {
 		.kernel = kernel->kernel,
 		.globals = kernel->program->globals,
@@ -173,6 +183,8 @@ static struct sim_launch describe_launch(struct run *run)
 		.report = report,
 		.print = print,
 		.tick = tick,
+		.compare = run->feedback.compare ? compare : NULL,
+		.reached = coverage ? layer_alloc(coverage->n_counters) : NULL,
 	};
 
 	launch.arguments = run->arguments;
@@ -254,6 +266,21 @@ static void count(struct launch_outcome *outcome, const struct sim_result *resul
 	};
 }
 
+/* It releases @p reached. */
+static void pass_on_reached(const struct run *run, uint8_t *reached)
+{
+	struct simulated_program *program =
+		simulated_kernel_of(run->command->launch.kernel)->program;
+	const struct sim_session *session = run->scope->session;
+
+	if (reached && !(session && session->is_warm_up))
+		code_coverage_add_reached(program, reached);
+	if (reached && run->feedback.reach)
+		run->feedback.reach(run->feedback.context, program->coverage->digest, reached,
+				    program->coverage->n_counters);
+	free(reached);
+}
+
 static bool simulate(struct run *run, struct launch_outcome *outcome, cl_int *status)
 {
 	struct command *command = run->command;
@@ -267,6 +294,7 @@ static bool simulate(struct run *run, struct launch_outcome *outcome, cl_int *st
 
 	layer_lock();
 	count(outcome, &result);
+	pass_on_reached(run, launch.reached);
 	scope_find_kernel(run->scope, key_of(command->launch.kernel))->has_hung |= run->has_hung;
 
 	bool is_complete = result.end == SIM_COMPLETE;
@@ -337,6 +365,8 @@ bool run_launch(struct command *command, struct scope *scope, struct launch_outc
 
 	if (is_empty(&command->launch))
 		return false;
+	if (scope->session)
+		run.feedback = scope->session->feedback;
 	outcome->counts.launches = 1;
 	outcome->cause = find_obstacle(command);
 	if (!outcome->cause && is_passed_over(scope, command->launch.kernel))

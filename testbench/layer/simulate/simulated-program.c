@@ -4,6 +4,8 @@
 
 #include "testbench/layer/core/control.h"
 #include "testbench/layer/simulate/binary-sources.h"
+#include "testbench/layer/simulate/code-coverage.h"
+#include "testbench/layer/simulate/scope.h"
 #include "testbench/layer/simulate/sub-groups.h"
 #include "testbench/sim/runtime/build.h"
 
@@ -286,6 +288,8 @@ static void end_build(const struct call *call, struct build_call *build)
 		layer_unlock();
 		sim_program_settle(built);
 		layer_lock();
+		if (scope_current())
+			code_coverage_add_program(build->made);
 	}
 	simulated_program_unpin(build->former);
 	simulated_program_unpin(build->made);
@@ -349,13 +353,19 @@ static void note_compiling(bool begins)
 		worker_api.note_compiling(begins);
 }
 
-void simulated_kernel_prepare(struct kernel *kernel, bool for_debugger)
+static bool is_ready_as(const struct simulated_kernel *kernel, unsigned int variant)
 {
-	if (kernel_of(kernel)->is_ready)
+	return kernel->is_ready && !(variant & ~kernel->variant & SIM_TRACES_COMPARISONS);
+}
+
+void simulated_kernel_prepare(struct kernel *kernel, unsigned int variant)
+{
+	if (is_ready_as(kernel_of(kernel), variant))
 		return;
 
 	struct simulated_kernel made = {
 		.is_ready = true,
+		.variant = variant,
 		.program = simulated_program_pin(program_of(kernel->program)),
 		.cause = "its program did not come as source",
 	};
@@ -367,14 +377,17 @@ void simulated_kernel_prepare(struct kernel *kernel, bool for_debugger)
 		layer_unlock();
 		if (made.program->globals)
 			made.kernel = sim_program_get_kernel(made.program->built, kernel->name,
-							     for_debugger, &made.cause);
+							     variant, &made.cause);
 		layer_lock();
+		code_coverage_add_program(made.program);
 		note_compiling(false);
 	}
-	if (kernel_of(kernel)->is_ready)
+	if (is_ready_as(kernel_of(kernel), variant)) {
 		simulated_program_unpin(made.program);
-	else
+	} else {
+		simulated_program_unpin(kernel_of(kernel)->program);
 		*kernel_of(kernel) = made;
+	}
 }
 
 void simulated_programs_object_freed(struct object *object)

@@ -12,15 +12,17 @@ struct simulated_program {
 	struct recipe recipe; /* empty if its source is not known */
 	uint64_t digest;
 	struct sim_globals *globals;
+	struct code_coverage *coverage; /* NULL until it is built or launched within a scope */
 
 	unsigned pins;
 	struct sim_program *built; /* NULL until it is wanted, and for a part that is only linked */
 	bool is_starting;
 };
 
-/* What a kernel object runs as. Once it `is_ready` it does not change. */
+/* What a kernel object runs as. Once it `is_ready` it changes only to trace comparisons. */
 struct simulated_kernel {
 	bool is_ready;
+	unsigned int variant;
 	struct simulated_program *program;
 	struct sim_kernel *kernel; /* or NULL, with a cause */
 	const char *cause;
@@ -38,8 +40,9 @@ void simulated_programs_object_freed(struct object *object);
 /* See struct sim_api. */
 void simulated_programs_describe(const struct sim_recipe *recipe);
 
-/* Compiles it, unless that is done. The kernel must be alive. Unlocks. */
-void simulated_kernel_prepare(struct kernel *kernel, bool for_debugger);
+/* Compiles it, unless that is done for each sim_variant in @p variant. The kernel must be alive.
+ * Unlocks. */
+void simulated_kernel_prepare(struct kernel *kernel, unsigned int variant);
 
 /* NULL if it has not been prepared. */
 const struct simulated_kernel *simulated_kernel_of(const struct kernel *kernel);

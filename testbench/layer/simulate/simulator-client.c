@@ -10,10 +10,12 @@
 #include "testbench/layer/core/client.h"
 #include "testbench/layer/core/command-buffer.h"
 #include "testbench/layer/core/unknown-calls.h"
+#include "testbench/layer/simulate/code-coverage.h"
 #include "testbench/layer/simulate/kernel-findings.h"
 #include "testbench/layer/simulate/run-launch.h"
 #include "testbench/layer/simulate/sub-groups.h"
 #include "testbench/layer/simulate/written-bytes.h"
+#include "testbench/sim/runtime/build.h"
 
 #include <stdlib.h>
 
@@ -32,6 +34,12 @@ static bool are_builds_wanted(void)
 	return scope_current() || worker_api.clients.armed_by == ARMED_BY_NOBODY;
 }
 
+static unsigned int variant_for(const struct scope *scope)
+{
+	return (scope->settings.for_debugger ? SIM_FOR_DEBUGGER : 0) |
+	       (scope->session && scope->session->feedback.compare ? SIM_TRACES_COMPARISONS : 0);
+}
+
 static void enter(struct call *call)
 {
 	const struct scope *scope = scope_current();
@@ -44,7 +52,7 @@ static void enter(struct call *call)
 			object_find_usable(OBJECT_KERNEL, call->asked.clEnqueueTask.kernel));
 
 		if (kernel)
-			simulated_kernel_prepare(kernel, scope->settings.for_debugger);
+			simulated_kernel_prepare(kernel, variant_for(scope));
 		object_unpin(kernel);
 	}
 }
@@ -175,6 +183,12 @@ static void end_session(struct sim_session *session)
 	layer_unlock();
 }
 
+static void forked(void)
+{
+	kernel_findings_forked();
+	code_coverage_forked();
+}
+
 static struct client client;
 
 /* Outside a scope it only notes the sources of binaries, for a later run. */
@@ -203,7 +217,7 @@ static struct client client = {
 	.start = start,
 	.arm = arm,
 	.disarm = disarm,
-	.forked = kernel_findings_forked,
+	.forked = forked,
 	.enter = enter,
 	.leave = leave,
 	.created = created,

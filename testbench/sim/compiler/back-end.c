@@ -2,6 +2,7 @@
 
 #include "testbench/sim/compiler/back-end.h"
 
+#include "testbench/sim/compiler/counters.h"
 #include "testbench/sim/compiler/debug-info.h"
 #include "testbench/sim/compiler/instrument.h"
 #include "testbench/sim/compiler/job.h"
@@ -177,14 +178,15 @@ static struct message link_object(LLVMMemoryBufferRef code)
 struct message back_end_build(const struct message *request, enum back_end_stage stage)
 {
 	bool for_debugger = message_find(request, FIELD_DEBUG_PATH).data;
-	LLVMModuleRef module = module_load(request);
+	LLVMModuleRef module =
+		counters_load_module(request, message_find(request, FIELD_TRACE).data != NULL);
 	LLVMTargetMachineRef machine = pocl_library_make_machine(LLVMCodeGenLevelNone);
 	struct instrument_options options = {
 		.kernel = find_kernel(module, message_find(request, FIELD_KERNEL).data),
 		.machine = machine,
 		.for_debugger = for_debugger,
 		.context = source_lines_new(request),
-		.name_file = source_lines_name_file,
+		.name_file = source_lines_name_scope,
 		.get_line = source_lines_get_line,
 	};
 

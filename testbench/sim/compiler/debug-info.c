@@ -110,7 +110,7 @@ static LLVMModuleRef rewrite(LLVMModuleRef module, const struct message *request
 	struct field file = {0}, path = {0};
 
 	for (bool is_first = true; message_next(request, &file);
-	     is_first = file.tag == FIELD_BITCODE) {
+	     is_first = file.tag == FIELD_CODE_MAP) {
 		if (!is_first || file.tag != FIELD_FILE_NAME)
 			continue;
 		while (message_next(request, &path) && path.tag != FIELD_DEBUG_PATH)

@@ -7,6 +7,7 @@
 
 #include "testbench/sim/compiler/front-end.h"
 
+#include "testbench/sim/compiler/counters.h"
 #include "testbench/sim/compiler/job.h"
 #include "testbench/sim/compiler/module.h"
 #include "util/digest.h"
@@ -65,6 +66,7 @@ static const char *const fixed_arguments[] = {
 	"-fno-builtin",
 	"-fno-finite-loops",
 	"-fno-elide-constructors", /* a struct that is returned keeps its own name */
+	"-femit-all-decls",	   /* a function that nothing calls is code that was not reached */
 	"-fblocks",
 	"-fforce-enable-int128",
 	"-cl-kernel-arg-info",
@@ -291,6 +293,7 @@ static char *run_clang(const struct command *base, const char *extensions, bool 
 		add_code_with_pointer_types(unit, code.data);
 	else
 		message_add(unit, FIELD_BITCODE, code.data, code.size);
+	counters_add_map(unit);
 	return NULL;
 }
 

@@ -8,6 +8,7 @@
 #include "testbench/sim/compiler/check-arithmetic.h"
 #include "testbench/sim/compiler/check-calls.h"
 #include "testbench/sim/compiler/check-memory.h"
+#include "testbench/sim/compiler/counters.h"
 #include "testbench/sim/compiler/entry.h"
 #include "testbench/sim/compiler/job.h"
 #include "testbench/sim/compiler/loops.h"
@@ -115,6 +116,8 @@ char *instrument_kernel(LLVMModuleRef module, const struct instrument_options *o
 	FOR_EACH_IN(instruction, list)
 	if (LLVMIsAPHINode(instruction))
 		shadow_finish_phi(ir, instruction);
+
+	counters_lower(ir);
 
 	bound_stack(ir);
 	tables_emit(ir);

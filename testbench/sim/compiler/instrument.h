@@ -12,11 +12,11 @@ struct instrument_options {
 	bool for_debugger; /* trap in the kernel at each error */
 
 	/*
-	 * Names a file of the debug info as reports should, and gives one of its lines. Both
+	 * Names the file of a scope as reports should, and gives one of its lines. Both
 	 * results must last until instrument_kernel() returns; "" stands for nothing.
 	 */
 	void *context;
-	const char *(*name_file)(void *context, const char *directory, const char *file);
+	const char *(*name_file)(void *context, LLVMMetadataRef scope);
 	const char *(*get_line)(void *context, const char *name, unsigned int line);
 };
 

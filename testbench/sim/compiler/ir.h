@@ -31,6 +31,8 @@ enum marker {
 			 */
 	MARKER_FENCE,	/* site flags, fence flags, order, scope */
 	MARKER_BARRIER, /* whether of a sub-group, fence flags, scope */
+	MARKER_COUNT,	/* counter; or the first of two, and the condition that chooses it */
+	MARKER_COMPARE, /* site, both operands */
 };
 
 enum {

@@ -44,6 +44,12 @@ LLVMModuleRef module_parse(const char *text)
 
 LLVMModuleRef module_load(const struct message *units)
 {
+	return module_load_with(units, NULL, NULL);
+}
+
+LLVMModuleRef module_load_with(const struct message *units,
+			       void (*prepare)(void *context, LLVMModuleRef unit), void *context)
+{
 	LLVMModuleRef module = NULL, unit;
 
 	for (struct field field = {0}; message_next(units, &field);) {
@@ -55,6 +61,8 @@ LLVMModuleRef module_load(const struct message *units)
 
 		if (LLVMParseBitcode2(buffer, &unit))
 			job_fail("LLVM cannot read clang's output");
+		if (prepare)
+			prepare(context, unit);
 		if (module)
 			module_link(module, unit);
 		else

@@ -19,6 +19,10 @@ LLVMModuleRef module_parse(const char *text);
 /* Links the units that are in the message. */
 LLVMModuleRef module_load(const struct message *units);
 
+/* The same, after @p prepare has had each unit in turn. */
+LLVMModuleRef module_load_with(const struct message *units,
+			       void (*prepare)(void *context, LLVMModuleRef unit), void *context);
+
 /* It consumes @p more. */
 void module_link(LLVMModuleRef module, LLVMModuleRef more);
 

@@ -7,11 +7,14 @@
 #include "util/text.h"
 
 #include <ctype.h>
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define BLANKS " \t"
 #define MAX_LINE_BYTES 400
+#define MAX_TEXT_LINES (1 << 20) /* #line can give any number */
 
 struct file {
 	char *path; /* in the debug info */
@@ -47,9 +50,8 @@ static const char *make_name(const char *path)
 	return *end ? end + 1 : end;
 }
 
-const char *source_lines_name_file(void *context, const char *directory, const char *file)
+static const char *name_file(struct source_lines *lines, const char *directory, const char *file)
 {
-	struct source_lines *lines = context;
 	char *path = file[0] != '/' && directory[0] == '/' ? text_format("%s/%s", directory, file)
 							   : xstrdup(file);
 	const char *name;
@@ -63,6 +65,17 @@ const char *source_lines_name_file(void *context, const char *directory, const c
 	name = make_name(path);
 	*PUSH(lines->files, lines->n_files) = (struct file){path, name};
 	return name;
+}
+
+const char *source_lines_name_scope(void *lines, LLVMMetadataRef scope)
+{
+	LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+	unsigned int directory_length = 0, name_length = 0;
+	const char *directory = file ? LLVMDIFileGetDirectory(file, &directory_length) : "";
+	const char *name = file ? LLVMDIFileGetFilename(file, &name_length) : "";
+
+	return name_file(lines, text_format("%.*s", (int)directory_length, directory ?: ""),
+			 text_format("%.*s", (int)name_length, name ?: ""));
 }
 
 /* Updates @p next if @p line is `#line NUMBER "FILE"`, where "line" and the file may be left out.
@@ -88,7 +101,7 @@ static bool read_line_directive(struct source_lines *lines, const char *line, st
 		for (const char *from = file; *from && *from != '"'; from++)
 			*to++ = *from == '\\' && from[1] ? *++from : *from;
 		*to = '\0';
-		next->name = source_lines_name_file(lines, "", file);
+		next->name = name_file(lines, "", file);
 		free(file);
 	}
 	return true;
@@ -96,7 +109,7 @@ static bool read_line_directive(struct source_lines *lines, const char *line, st
 
 static void add_text(struct source_lines *lines, const char *path, const char *text)
 {
-	struct section next = {.name = source_lines_name_file(lines, "", path), .first = 1};
+	struct section next = {.name = name_file(lines, "", path), .first = 1};
 	struct section *section = PUSH(lines->sections, lines->n_sections);
 
 	for (*section = next; *text; text += *text != '\0') {
@@ -134,17 +147,39 @@ static char *copy_line(const char *line)
 	return must(strndup(line, length));
 }
 
-/* Where #line gives several lines one number, the last is taken: what comes first is a preamble. */
-const char *source_lines_get_line(void *context, const char *name, unsigned int line)
+static bool is_part_of(const struct section *section, const char *name)
 {
-	const struct source_lines *lines = context;
+	return *name ? strcmp(section->name, name) == 0 : section->name == name;
+}
 
+/* Where #line gives several lines one number, the last is taken: what comes first is a preamble. */
+static const char *find_line(const struct source_lines *lines, const char *name, unsigned int line)
+{
 	for (size_t i = lines->n_sections; i-- > 0;) {
 		const struct section *section = &lines->sections[i];
-		bool is_same = *name ? strcmp(section->name, name) == 0 : section->name == name;
 
-		if (is_same && line >= section->first && line - section->first < section->n_lines)
-			return copy_line(section->lines[line - section->first]);
+		if (line >= section->first && line - section->first < section->n_lines &&
+		    is_part_of(section, name))
+			return section->lines[line - section->first];
 	}
 	return "";
+}
+
+const char *source_lines_get_line(void *lines, const char *name, unsigned int line)
+{
+	return copy_line(find_line(lines, name, line));
+}
+
+void source_lines_write_text(const struct source_lines *lines, const char *name, FILE *out)
+{
+	size_t end = 0;
+
+	for (size_t i = 0; i < lines->n_sections; i++)
+		if (is_part_of(&lines->sections[i], name))
+			end = MAX(end, lines->sections[i].first + lines->sections[i].n_lines);
+	for (unsigned int number = 1; number < MIN(end, MAX_TEXT_LINES); number++) {
+		const char *line = find_line(lines, name, number);
+
+		fprintf(out, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+	}
 }

@@ -4,6 +4,9 @@
 
 #include "testbench/sim/runtime/message.h"
 
+#include <llvm-c/Core.h>
+#include <stdio.h>
+
 struct source_lines;
 
 /* It points into @p units. */
@@ -11,7 +14,10 @@ struct source_lines *source_lines_new(const struct message *units);
 
 /* For struct instrument_options. Each source's name is "", and is told from others by its address.
  */
-const char *source_lines_name_file(void *lines, const char *directory, const char *file);
+const char *source_lines_name_scope(void *lines, LLVMMetadataRef scope);
 const char *source_lines_get_line(void *lines, const char *name, unsigned int line);
+
+/* All lines of the file with that name, each at its number. */
+void source_lines_write_text(const struct source_lines *lines, const char *name, FILE *out);
 
 #endif

@@ -56,15 +56,7 @@ uint32_t tables_add_object(struct ir *ir, struct abi_object object, LLVMValueRef
 
 static const char *get_file(const struct ir *ir, LLVMMetadataRef location)
 {
-	LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
-	unsigned int directory_length = 0, name_length = 0;
-	const char *directory = file ? LLVMDIFileGetDirectory(file, &directory_length) : "";
-	const char *name = file ? LLVMDIFileGetFilename(file, &name_length) : "";
-
-	return ir->options->name_file(
-		ir->options->context,
-		text_format("%.*s", (int)directory_length, directory ? directory : ""),
-		text_format("%.*s", (int)name_length, name ? name : ""));
+	return ir->options->name_file(ir->options->context, LLVMDILocationGetScope(location));
 }
 
 static const char *get_line(const struct ir *ir, LLVMMetadataRef location)

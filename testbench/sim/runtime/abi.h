@@ -182,6 +182,7 @@ struct abi_tables {
 	uint32_t sites, n_sites;
 	uint32_t frames, types, strings;
 	uint32_t name;
+	uint32_t n_counters;	   /* the kernel sets none past these */
 	uint32_t required_size[3]; /* reqd_work_group_size, or zeros */
 	uint64_t frame_size, stack_size;
 	uint64_t work; /* of a work-item, outside its loops */
@@ -202,6 +203,11 @@ struct abi_value {
 /* A value of up to 8 bytes. Its origin is in abi_item.origin. */
 struct abi_word {
 	uint64_t data, shadow;
+};
+
+enum abi_compare_flags {
+	COMPARES_FLOATS = 1 << 8,
+	COMPARES_CONSTANT = 1 << 9, /* which is the second operand */
 };
 
 struct abi_item;
@@ -232,13 +238,17 @@ struct abi_calls {
 			uint64_t iterations);
 	void (*report)(struct abi_item *item, uint32_t site, uint64_t a, uint64_t b);
 	void (*set_origins)(uint32_t *origins, uint32_t origin, uint64_t count);
+	/* `form` is the size of an operand, and abi_compare_flags. */
+	void (*compare)(struct abi_item *item, uint32_t site, uint32_t form, uint64_t a,
+			uint64_t b);
 };
 
 /* Element 3 of each array is the answer for any dimension past the third. */
 struct abi_group {
 	uint64_t group_id[4], global_size[4], local_size[4], num_groups[4], global_offset[4];
 	uint64_t work_dim, size, sub_group_size;
-	void **pointers; /* for each object: its address, or a parameter's pointer */
+	void **pointers;   /* for each object: its address, or a parameter's pointer */
+	uint8_t *counters; /* for code coverage: each is set to 1 when its code is reached */
 };
 
 /* What every call uses comes first. */

@@ -35,7 +35,7 @@ struct task {
 struct kernel {
 	struct kernel *next;
 	char *name;
-	bool for_debugger;
+	unsigned int variant;
 	struct task task;
 	struct sim_kernel *loaded;
 };
@@ -57,7 +57,7 @@ static void name_process(char name[PROCESS_SIZE])
 
 static void mark_done(struct task *task)
 {
-	task->is_done = true;
+	__atomic_store_n(&task->is_done, true, __ATOMIC_RELEASE);
 	message_clear(&task->request);
 }
 
@@ -200,28 +200,31 @@ static void add_debug_paths(struct message *request, const struct message *units
 			message_add_text(request, FIELD_DEBUG_PATH, path);
 		}
 		if (field.tag != FIELD_FILE_NAME)
-			is_source = field.tag == FIELD_BITCODE;
+			is_source = field.tag == FIELD_CODE_MAP;
 	}
 }
 
-static struct kernel *find_kernel(struct sim_program *program, const char *name, bool for_debugger)
+static struct kernel *find_kernel(struct sim_program *program, const char *name,
+				  unsigned int variant)
 {
 	struct kernel *kernel;
 
 	for (kernel = program->kernels; kernel; kernel = kernel->next)
-		if (kernel->for_debugger == for_debugger && strcmp(kernel->name, name) == 0)
+		if (kernel->variant == variant && strcmp(kernel->name, name) == 0)
 			return kernel;
 	kernel = calloc(1, sizeof(*kernel));
 	if (!kernel || !(kernel->name = strdup(name))) {
 		free(kernel);
 		return NULL;
 	}
-	kernel->for_debugger = for_debugger;
+	kernel->variant = variant;
 	kernel->next = program->kernels;
 	program->kernels = kernel;
 	message_append(&kernel->task.request, &program->units.reply);
 	message_add_text(&kernel->task.request, FIELD_KERNEL, name);
-	if (for_debugger)
+	if (variant & SIM_TRACES_COMPARISONS)
+		message_add_text(&kernel->task.request, FIELD_TRACE, "");
+	if (variant & SIM_FOR_DEBUGGER)
 		add_debug_paths(&kernel->task.request, &program->units.reply);
 	else
 		look_up(&kernel->task);
@@ -234,7 +237,7 @@ void sim_program_prepare_kernel(struct sim_program *program, const char *name)
 
 	finish_if_answered(&program->units);
 	if (program->units.is_done && !find_cause(&program->units.reply)) {
-		struct kernel *kernel = find_kernel(program, name, false);
+		struct kernel *kernel = find_kernel(program, name, 0);
 
 		if (kernel)
 			start(&kernel->task);
@@ -273,7 +276,7 @@ static void load(struct kernel *kernel)
 		name_descriptor(path, fd);
 		kernel->loaded = sim_kernel_open(path, cause, sizeof(cause));
 		/* A debugger may read the file again at any time. */
-		if (!kernel->for_debugger)
+		if (!(kernel->variant & SIM_FOR_DEBUGGER))
 			close(fd);
 	}
 	message_clear(reply);
@@ -282,14 +285,14 @@ static void load(struct kernel *kernel)
 }
 
 static struct sim_kernel *get_kernel(struct sim_program *program, const char *name,
-				     bool for_debugger, const char **cause)
+				     unsigned int variant, const char **cause)
 {
 	finish(&program->units);
 	*cause = find_cause(&program->units.reply);
 	if (*cause)
 		return NULL;
 
-	struct kernel *kernel = find_kernel(program, name, for_debugger);
+	struct kernel *kernel = find_kernel(program, name, variant);
 
 	if (!kernel) {
 		*cause = OUT_OF_MEMORY;
@@ -303,10 +306,10 @@ static struct sim_kernel *get_kernel(struct sim_program *program, const char *na
 }
 
 struct sim_kernel *sim_program_get_kernel(struct sim_program *program, const char *name,
-					  bool for_debugger, const char **cause)
+					  unsigned int variant, const char **cause)
 {
 	int state = enter(program);
-	struct sim_kernel *kernel = get_kernel(program, name, for_debugger, cause);
+	struct sim_kernel *kernel = get_kernel(program, name, variant, cause);
 
 	leave(program, state);
 	return kernel;
@@ -328,6 +331,26 @@ const char *sim_program_describe(struct sim_program *program, const char **cause
 	*cause = *cause ?: find_cause(&task->reply);
 	leave(program, state);
 	return message_find(&task->reply, FIELD_RESULT).data;
+}
+
+bool sim_program_get_code_map(struct sim_program *program, size_t index, struct iovec *map)
+{
+	const struct message *units = &program->units.reply;
+
+	/* Once they are done the units do not change, so no lock is held up by a kernel's build. */
+	if (!__atomic_load_n(&program->units.is_done, __ATOMIC_ACQUIRE)) {
+		int state = enter(program);
+
+		finish(&program->units);
+		leave(program, state);
+	}
+	for (struct field field = {0}; !find_cause(units) && message_next(units, &field);) {
+		if (field.tag == FIELD_CODE_MAP && !index--) {
+			*map = (struct iovec){(char *)field.data, field.size};
+			return true;
+		}
+	}
+	return false;
 }
 
 void sim_program_free(struct sim_program *program)

@@ -9,6 +9,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/uio.h>
 
 /* The cache's folder, where $CLRIG_CACHE is off so that libclrig builds from source. */
 #define SIM_CACHE_VARIABLE "CLRIG_SIM_CACHE"
@@ -69,19 +70,29 @@ struct sim_program *sim_program_link(struct sim_program *const *parts, size_t n_
 /* Starts to compile a kernel that is likely to be launched, and does not wait. */
 void sim_program_prepare_kernel(struct sim_program *program, const char *name);
 
+enum sim_variant {
+	SIM_FOR_DEBUGGER = 1 << 0, /* it is not optimised, and traps at each error */
+	SIM_TRACES_COMPARISONS = 1 << 1,
+};
+
 /*
- * The kernel belongs to the program, and asking again is cheap. One that is built @p for_debugger
- * is not optimised, and traps at each error.
+ * The kernel belongs to the program, and asking again is cheap. @p variant is a set of sim_variant.
  * @return NULL, with one line in @p cause that lasts as long as the program
  */
 struct sim_kernel *sim_program_get_kernel(struct sim_program *program, const char *name,
-					  bool for_debugger, const char **cause);
+					  unsigned int variant, const char **cause);
 
 /*
  * JSON about its kernels and files, as in sim/compiler/describe.h. It belongs to the program.
  * @return NULL, with a cause as above
  */
 const char *sim_program_describe(struct sim_program *program, const char **cause);
+
+/*
+ * The map (protocol/coverage-format.h) of the source with this @p index among those that were
+ * linked. It belongs to the program. @return false past the last, or if one does not compile
+ */
+bool sim_program_get_code_map(struct sim_program *program, size_t index, struct iovec *map);
 
 /* Closes its kernels, and stops any work on it. */
 void sim_program_free(struct sim_program *program);

@@ -67,6 +67,7 @@ struct group *group_new(struct runner *runner)
 	if (!group)
 		return NULL;
 	group->abi = run->shape;
+	group->abi.counters = runner->counters;
 	group->run = run;
 	group->runner = runner;
 	group->objects = calloc(run->n_objects, sizeof(*group->objects));
@@ -638,9 +639,21 @@ static void report(struct abi_item *abi, uint32_t site, uint64_t a, uint64_t b)
 		pause_group(item, GROUP_STOPPED);
 }
 
+static void compare(struct abi_item *abi, uint32_t site, uint32_t form, uint64_t a, uint64_t b)
+{
+	const struct sim_launch *launch = item_from_abi(abi)->group->run->launch;
+
+	if (launch->compare)
+		launch->compare(launch->context,
+				&(struct sim_comparison){a, b, site, (uint8_t)form,
+							 form & COMPARES_FLOATS,
+							 form & COMPARES_CONSTANT});
+}
+
 void group_get_calls(struct abi_calls *calls)
 {
 	calls->barrier = barrier;
+	calls->compare = compare;
 	calls->fence = fence;
 	calls->loop = loop;
 	calls->report = report;

@@ -13,10 +13,12 @@
 #include "util/rng.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_GROUPS (1ULL << 28)
 #define MAX_THREADS 256
 #define USUAL_GROUP_SIZE 256
+#define CACHE_LINES 128 /* bytes in the pair that a processor fetches together */
 
 static const char out_of_memory[] = "the simulator ran out of memory";
 
@@ -95,6 +97,7 @@ static size_t choose_threads(const struct run *run, uint64_t writable_size)
 	uint64_t n_items = run->n_groups * run->shape.size, count = run->launch->threads;
 
 	if (!count || tables->depends_on_order || run->is_shared_with_host ||
+	    run->launch->compare ||
 	    (!tables->has_loops && n_items * tables->work < writable_size / 8 + 400000) ||
 	    writable_size > n_items * 16384 + (1 << 20))
 		return 1;
@@ -108,12 +111,29 @@ static void free_runners(struct runner *runners, size_t count)
 		for (size_t i = 0; i < runner->n_groups; i++)
 			group_free(runner->groups[i]);
 		free(runner->groups);
+		free(runner->counters);
 		event_log_free(runner->events);
 		output_free(runner);
 		sync_free(runner);
 		race_free(runner);
 	}
 	free(runners);
+}
+
+/* Every work-item writes them, so they share no cache line with what another thread uses. */
+static uint8_t *new_counters(const struct sim_kernel *kernel)
+{
+	size_t size = (kernel->tables->n_counters / CACHE_LINES + 1) * CACHE_LINES;
+	uint8_t *counters = aligned_alloc(CACHE_LINES, size);
+
+	return counters ? memset(counters, 0, size) : NULL;
+}
+
+static void gather_counters(const struct run *run, const struct runner *runners, size_t n_runners)
+{
+	for (size_t i = 0; run->launch->reached && i < n_runners; i++)
+		for (size_t k = 0; k < run->kernel->tables->n_counters; k++)
+			run->launch->reached[k] |= runners[i].counters[k];
 }
 
 static struct runner *attempt(struct run *run, struct binding *binding, size_t n_runners,
@@ -123,8 +143,10 @@ static struct runner *attempt(struct run *run, struct binding *binding, size_t n
 	bool is_ready = runners && binding_prepare(binding);
 
 	for (size_t i = 0; is_ready && i < n_runners; i++) {
-		runners[i] = (struct runner){.run = run, .events = event_log_new(run->kernel)};
-		is_ready = runners[i].events;
+		runners[i] = (struct runner){.run = run,
+					     .events = event_log_new(run->kernel),
+					     .counters = new_counters(run->kernel)};
+		is_ready = runners[i].events && runners[i].counters;
 	}
 	run->stop = is_ready ? STOP_NONE : STOP_OUT_OF_MEMORY;
 	run->has_unchecked_races = false;
@@ -143,6 +165,7 @@ static void conclude(struct run *run, struct binding *binding, const struct runn
 	if (run->has_unchecked_races)
 		result->cause = "races within a group were not checked after so many barriers";
 	explain_events(run, runners->events);
+	gather_counters(run, runners, n_runners);
 	if (run->stop == STOP_NONE && result->groups_checked < result->groups) {
 		binding_give_up(binding);
 		result->end = SIM_SAMPLED;

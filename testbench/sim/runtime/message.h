@@ -29,15 +29,17 @@ enum field_tag {
 	FIELD_HEADER_NAME, /* each is followed by its text */
 	FIELD_HEADER_TEXT,
 
-	/* A unit: its source and each file that it includes, and then its code. */
+	/* A unit: its source and each file that it includes, its code, and its map. */
 	FIELD_FILE_NAME,
 	FIELD_FILE_TEXT,
 	FIELD_BITCODE,
+	FIELD_CODE_MAP, /* as in protocol/coverage-format.h */
 
 	/* Units, and one of the first two, are a request for a FIELD_RESULT. */
 	FIELD_KERNEL,	  /* its name; the result is a shared object */
 	FIELD_DESCRIBE,	  /* the result is JSON */
 	FIELD_DEBUG_PATH, /* for each unit, where a debugger can read its source */
+	FIELD_TRACE,	  /* the kernel is to tell of each comparison */
 	FIELD_RESULT,
 
 	FIELD_CAUSE, /* the reply to a request that failed */

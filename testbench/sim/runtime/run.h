@@ -180,6 +180,7 @@ struct runner {
 	struct output *output;
 	struct sync_state *sync;
 	struct extra_records *extra_records;
+	uint8_t *counters;
 };
 
 struct local_id {

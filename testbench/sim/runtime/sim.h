@@ -9,6 +9,7 @@
 #define SIM_RUNTIME_SIM_H
 
 #include "testbench/protocol/rule.h"
+#include "testbench/protocol/sim-control.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -142,11 +143,15 @@ struct sim_launch {
 	uint64_t budget;      /* of work, after which no more groups start; or 0 for none */
 	double timeout; /* seconds without the end of a group that make a hang; or 0 for none */
 	bool wants_footprint;
+	/* NULL, or a byte for each of the program's counters. Those that are reached become 1. */
+	uint8_t *reached;
 
 	void *context;
 	sim_report_fn *report; /* called after the run, by the caller's thread */
 	void (*print)(void *context, const char *text, size_t size); /* printf's output; or NULL */
 	void (*tick)(void *context); /* called now and then, by any thread; or NULL */
+	/* For a kernel that was built to trace them; or NULL. It keeps the launch to one thread. */
+	void (*compare)(void *context, const struct sim_comparison *comparison);
 };
 
 enum sim_end {
