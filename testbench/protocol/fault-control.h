@@ -59,6 +59,7 @@ struct fault_plan {
 struct fault_point {
 	_Atomic uint64_t id; /* the same in every run of one build; 0 in an empty row */
 	char call[FAULT_CALL_SIZE];
+	uint64_t site;	/* the same for all points at one call in the source */
 	uint32_t order; /* in which points were first reached */
 	uint32_t phase; /* the block's at the time */
 	uint32_t codes; /* bits for fault_codes[]: those that it may fail with */

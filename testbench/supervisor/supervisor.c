@@ -466,6 +466,14 @@ static struct ending ask(struct supervisor *supervisor, const struct worker_requ
 	return ending;
 }
 
+bool supervisor_send(struct supervisor *supervisor, const struct worker_request *request)
+{
+	if (ensure_worker(supervisor) < 0)
+		return false;
+	worker_send(supervisor->worker, request);
+	return true;
+}
+
 const struct worker *supervisor_ask(struct supervisor *supervisor,
 				    const struct worker_request *request, struct ending *ending)
 {

@@ -28,6 +28,9 @@ void supervisor_finish(struct supervisor *supervisor, unsigned int threads, cons
 const struct worker *supervisor_ask(struct supervisor *supervisor,
 				    const struct worker_request *request, struct ending *ending);
 
+/* Sends a request ahead of supervisor_ask(), as worker_send(). @return false as that gives NULL */
+bool supervisor_send(struct supervisor *supervisor, const struct worker_request *request);
+
 /* Makes the next request go to a process that nothing has run in. */
 void supervisor_refresh(struct supervisor *supervisor);
 

@@ -429,13 +429,8 @@ static struct ending await_end(struct worker *worker, const struct worker_reques
 	}
 }
 
-struct ending worker_ask(struct worker *worker, const struct worker_request *request)
+void worker_send(struct worker *worker, const struct worker_request *request)
 {
-	struct watchdog watchdog = {.pid = worker->pid,
-				    .timeout = request->timeout,
-				    .is_short = request->is_short,
-				    .close = request->close_watch};
-
 	/* This zeroes it without touching every page. */
 	madvise(worker->worker_shm, sizeof(*worker->worker_shm), MADV_REMOVE);
 	worker->worker_shm->phase = PHASE_OPEN;
@@ -443,6 +438,17 @@ struct ending worker_ask(struct worker *worker, const struct worker_request *req
 	json_decref(worker->run_statistics);
 	worker->run_statistics = NULL;
 	send_request(worker, request);
+}
+
+struct ending worker_ask(struct worker *worker, const struct worker_request *request)
+{
+	struct watchdog watchdog = {.pid = worker->pid,
+				    .timeout = request->timeout,
+				    .is_short = request->is_short,
+				    .close = request->close_watch};
+
+	if (!request->is_sent)
+		worker_send(worker, request);
 
 	struct ending ending = await_end(worker, request, &watchdog);
 

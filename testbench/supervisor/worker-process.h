@@ -40,6 +40,7 @@ struct worker_request {
 	double grace;	   /* after an interrupt, seconds to wait for the worker to obey `stop` */
 	bool is_probe;	   /* it only tries out a suspect, so its hang is not announced */
 	bool has_harness;  /* the supervisor sets it */
+	bool is_sent;	   /* by worker_send(), so there is only its end to wait for */
 
 	/* The reply is released afterwards; see message_free(). */
 	void (*on_reply)(void *reply, void *context);
@@ -74,6 +75,9 @@ void worker_check_symptoms(struct worker *worker,
 
 /* What the worker gave to symptom_blame_machine(), or NULL. */
 const char *worker_get_machine_trouble(const struct worker *worker);
+
+/* Lets the worker begin. Its replies wait for worker_ask(), and nothing watches it until then. */
+void worker_send(struct worker *worker, const struct worker_request *request);
 
 /* Sends a request and waits for its end. */
 struct ending worker_ask(struct worker *worker, const struct worker_request *request);

@@ -5,6 +5,7 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/crash-report.c testbench/commands/verify/crash-report.h \
 	testbench/commands/verify/driver-requests.c testbench/commands/verify/driver-requests.h \
 	testbench/commands/verify/faults/fault-config.c testbench/commands/verify/faults/fault-config.h \
+	testbench/commands/verify/faults/fault-order.c testbench/commands/verify/faults/fault-order.h \
 	testbench/commands/verify/faults/fault-sites.c testbench/commands/verify/faults/fault-sites.h \
 	testbench/commands/verify/faults/fault-stage.c \
 	testbench/commands/verify/faults/fault-sweep.c testbench/commands/verify/faults/fault-sweep.h \
@@ -44,6 +45,7 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/schedule/shrink-schedule.c testbench/commands/verify/schedule/shrink-schedule.h \
 	testbench/commands/verify/schedule/task-names.c testbench/commands/verify/schedule/task-names.h \
 	testbench/commands/verify/stage.c testbench/commands/verify/stage.h \
+	testbench/commands/verify/target-copies.c testbench/commands/verify/target-copies.h \
 	testbench/commands/verify/target.c testbench/commands/verify/target.h \
 	testbench/commands/verify/target-kind.h \
 	testbench/commands/verify/verify.c testbench/commands/verify/verify.h \

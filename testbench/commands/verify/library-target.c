@@ -31,7 +31,8 @@ struct library {
 	struct rig_settings settings;
 	struct supervisor *supervisor;
 	struct watch *watch;
-	char *firmware;	      /* the file that a driver is given */
+	char *firmware; /* the file that a driver is given */
+	char *built;	/* in a copy: the original's library, so that it is compiled only once */
 	unsigned int threads; /* the most in a scenario */
 	bool threads_have_spun;
 
@@ -109,6 +110,17 @@ static bool renew_environment(struct target *target, const struct variant *varia
 	return true;
 }
 
+static void use_build_of(struct library *library, const struct target *original)
+{
+	struct rig_settings *settings = &library->settings;
+
+	if (!rig_settings_get_host_code(settings))
+		return;
+	library->built = target_get_library(original, NULL);
+	*(settings->harness ? &settings->harness : &settings->driver) = library->built;
+	settings->firmware = original->library->firmware;
+}
+
 static bool open_library(struct target *target)
 {
 	static const struct layer_clients clients = {ARMED_BY_WORKER, .monitor = true,
@@ -123,6 +135,8 @@ static bool open_library(struct target *target)
 		return false;
 	library->settings = target->options->settings;
 	library->settings.environment = library->environment;
+	if (target->original)
+		use_build_of(library, target->original);
 	library->watch = watch_new(target->journals, target->suppressions);
 	library->firmware =
 		library->settings.harness ? NULL : driver_stage_firmware(&library->settings);
@@ -147,6 +161,7 @@ static void close_library(struct target *target)
 		watch_free(library->watch);
 	layer_environment_free(library->environment);
 	free(library->firmware);
+	free(library->built);
 	free(library);
 }
 
@@ -246,19 +261,26 @@ static bool has_error(void *context)
 	       watch_has_error(run->target->library->watch, run->run_result->id);
 }
 
+static struct verify_request make_request(const struct target *target,
+					  const struct scenario *scenario, const char *path)
+{
+	struct verify_request request = {target->scenarios, *scenario, path};
+
+	request.scenario.layer = (struct layer_plan){0};
+	request.scenario.variant = NULL;
+	request.scenario.trust_firmware |= target->options->settings.firmware != NULL;
+	return request;
+}
+
 static const struct worker *ask(struct library_run *run, const struct scenario *scenario,
 				const char *path)
 {
 	const struct target *target = run->target;
-	struct verify_request sent = {run->run_result->id, *scenario, path};
-
-	sent.scenario.layer = (struct layer_plan){0};
-	sent.scenario.variant = NULL;
-	sent.scenario.trust_firmware |= target->options->settings.firmware != NULL;
-
+	struct verify_request sent = make_request(target, scenario, path);
 	struct worker_request request = {
 		.type = &verify_request_type,
 		.message = &sent,
+		.is_sent = target->original != NULL,
 		.timeout = target->library->settings.timeout,
 		.time_limit = target_get_time_left(target),
 		.reply_type = &verify_reply_type,
@@ -417,6 +439,37 @@ static bool is_damaged(const struct run_result *run_result)
 	return false;
 }
 
+static bool prepare(struct target *target, const struct scenario *scenario)
+{
+	struct library *library = target->library;
+
+	if (library->spent)
+		discard_worker(library);
+	if (!choose_worker(target, scenario))
+		return false;
+	if (scenario->threads > library->threads)
+		library->threads = scenario->threads;
+	control_block_plan(target->control, &scenario->layer);
+	return true;
+}
+
+static bool start_library(struct target *target, const struct scenario *scenario)
+{
+	char *path = target_get_library(target, scenario->variant);
+	struct verify_request sent = make_request(target, scenario, path);
+	struct worker_request request = {.type = &verify_request_type, .message = &sent};
+	bool is_sent =
+		prepare(target, scenario) && supervisor_send(target->library->supervisor, &request);
+
+	free(path);
+	return is_sent;
+}
+
+static void cancel_library(struct target *target)
+{
+	discard_worker(target->library);
+}
+
 static bool run_library(struct target *target, const struct scenario *scenario,
 			struct run_result *run_result)
 {
@@ -433,15 +486,10 @@ static bool run_library(struct target *target, const struct scenario *scenario,
 				.has_error = has_error,
 				.context = &run}};
 
-	if (library->spent)
-		discard_worker(library);
-	if (!choose_worker(target, scenario))
+	if (!target->original && !prepare(target, scenario))
 		return false;
-	if (scenario->threads > library->threads)
-		library->threads = scenario->threads;
 	run_result->id = target->scenarios;
 	run_result->journals = target->journals;
-	control_block_plan(target->control, &scenario->layer);
 
 	char *path = target_get_library(target, scenario->variant);
 	const struct worker *worker = ask(&run, scenario, path);
@@ -461,4 +509,5 @@ static bool run_library(struct target *target, const struct scenario *scenario,
 	return ran;
 }
 
-const struct target_kind library_target = {open_library, close_library, run_library};
+const struct target_kind library_target = {open_library,  close_library,  run_library,
+					   start_library, cancel_library, .copy_seconds = 0.25};

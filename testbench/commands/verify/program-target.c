@@ -4,11 +4,13 @@
 #include "testbench/commands/verify/target-kind.h"
 
 #include "testbench/commands/verify/locate.h"
+#include "testbench/protocol/timeline-ring.h"
 #include "testbench/supervisor/hang-proof.h"
 #include "testbench/supervisor/program-device.h"
 #include "testbench/supervisor/program/program-end.h"
 #include "testbench/supervisor/simulator.h"
 #include "testbench/worker/oclgrind-skip.h"
+#include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
 
@@ -17,13 +19,20 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define TAIL_BYTES 1500
 
-struct program {
-	struct program_device *device;
-	char *output; /* the file with what it prints */
+/*
+ * A process can wait for only one program with all its descendants, so a copy of the target has a
+ * child do that. This is the memory that they share.
+ */
+struct launcher {
+	atomic_bool is_cancelled;
+	enum launch_result result;
+	struct program_outcome outcome;
+	enum hang hang;
 };
 
 struct run {
@@ -34,8 +43,16 @@ struct run {
 	enum hang hang;
 	struct program_run program;
 	double timeout;
-	bool is_usual;	  /* on the device that the other runs have */
-	uint64_t started; /* 0 once it has been said to be slow */
+	bool is_usual;		   /* on the device that the other runs have */
+	uint64_t started;	   /* 0 once it has been said to be slow */
+	struct launcher *launcher; /* in a copy of the target */
+	pid_t launcher_pid;
+};
+
+struct program {
+	struct program_device *device;
+	char *output;	/* the file with what it prints */
+	struct run run; /* the one that is under way */
 };
 
 /* Without --timeout a run may take minutes, which should not pass in silence. */
@@ -73,7 +90,7 @@ static bool is_stuck(int pid, void *context)
 	announce_slow_run(run);
 	run->hang = hang_prove(&run->prover, threads, count);
 	free(threads);
-	return run->hang != HANG_NONE;
+	return run->hang != HANG_NONE || (run->launcher && run->launcher->is_cancelled);
 }
 
 static void become_program(struct run *run)
@@ -200,13 +217,34 @@ static void stop_for_oclgrind(struct target *target, const char *reason, enum pr
 			"a crash in the program, which may come of the kernel that Oclgrind refused");
 }
 
+static enum launch_result launch_here(struct run *run, char **error)
+{
+	const struct target *target = run->target;
+	double limit = fmin(run->timeout ?: INFINITY, target_get_time_left(target) ?: INFINITY);
+
+	return program_launch(&run->setup, target->options->program, limit, &run->program.outcome,
+			      error);
+}
+
+static enum launch_result await_launcher(struct run *run, char **error)
+{
+	struct launcher *launcher = run->launcher;
+
+	launcher->is_cancelled = !child_await(run->launcher_pid, INFINITY);
+	child_reap(run->launcher_pid);
+	run->program.outcome = launcher->outcome;
+	run->hang = launcher->hang;
+	if (launcher->result != LAUNCH_RAN)
+		text_replace(error, "a copy of the program could not be run");
+	return launcher->result;
+}
+
 static bool run_and_judge(struct run *run, struct run_result *run_result)
 {
 	struct target *target = run->target;
 	char *error = NULL;
-	double limit = fmin(run->timeout ?: INFINITY, target_get_time_left(target) ?: INFINITY);
-	enum launch_result result = program_launch(&run->setup, target->options->program, limit,
-						   &run->program.outcome, &error);
+	enum launch_result result =
+		run->launcher ? await_launcher(run, &error) : launch_here(run, &error);
 
 	if (run->program.outcome.timed_out && !run->hang && target_check_deadline(target))
 		return false;
@@ -224,7 +262,7 @@ static bool run_and_judge(struct run *run, struct run_result *run_result)
 			       error);
 	else if (end == PROGRAM_INTERRUPTED)
 		report_set_interrupted(target->report, run->program.outcome.interrupted);
-	else if (end == PROGRAM_SKIPPED && target->scenarios == 1)
+	else if (end == PROGRAM_SKIPPED && target->scenarios == 1 && !target->original)
 		target_stop(target, "the program exited with status 77, so it skipped itself");
 	else if (oclgrind_get_skip(&complaints))
 		stop_for_oclgrind(target, oclgrind_get_skip(&complaints), end);
@@ -253,16 +291,17 @@ static bool open_program(struct target *target)
 	return target->program->device != NULL;
 }
 
-static bool run_program(struct target *target, const struct scenario *scenario,
-			struct run_result *run_result)
+static bool begin_run(struct target *target, const struct scenario *scenario)
 {
-	struct run run = {target, .output = -1, .started = clock_now()};
+	struct run *run = &target->program->run;
 
-	run.is_usual = !scenario->layer.sim || !scenario->layer.sim->budget;
-	run.timeout = target_get_timeout(target);
+	*run = (struct run){target, .output = -1, .started = clock_now()};
+	run->is_usual = !scenario->layer.sim || !scenario->layer.sim->budget;
+	run->timeout = target_get_timeout(target);
 	/* Every kernel is compiled anew, and runs more slowly. */
-	if (!run.is_usual)
-		run.timeout = fmax(run.timeout, FIRST_RUN_SECONDS * !target->options->has_timeout);
+	if (!run->is_usual)
+		run->timeout =
+			fmax(run->timeout, FIRST_RUN_SECONDS * !target->options->has_timeout);
 	file_remove_tree(target->journals);
 	if (!target_make_journals(target,
 				  (struct layer_clients){ARMED_BY_PROGRAM, .monitor = true,
@@ -271,36 +310,95 @@ static bool run_program(struct target *target, const struct scenario *scenario,
 		return false;
 	control_block_plan(target->control, &scenario->layer);
 	target->control->run.faults.phase = STEP_PROGRAM;
-	run.output = open(target->program->output,
-			  O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
-	if (run.output < 0)
+	run->output = open(target->program->output,
+			   O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+	if (run->output < 0)
 		return target_give_up(target, "scratch folder", TROUBLE_MACHINE, strerror(errno));
 
 	/* Oclgrind speaks there too, so then the output is shown once it has been read. */
 	bool is_shown = target->options->settings.show_output && !target->is_on_oclgrind;
 
-	run.prover.watch = watch_new(target->journals, target->suppressions);
-	run.prover.ignores_locks = scenario->one_at_a_time;
-	run.setup = (struct layer_setup){
+	run->prover.watch = watch_new(target->journals, target->suppressions);
+	run->prover.ignores_locks = scenario->one_at_a_time;
+	run->setup = (struct layer_setup){
 		.folder = target->journals,
 		.preload = true,
 		.only_device = program_device_get_identity(target->program->device),
 		.is_stuck = is_stuck,
-		.output = is_shown ? STDERR_FILENO : run.output,
-		.context = &run};
-	run.program = (struct program_run){target->options->program[0], &run.setup,
-					   .watch = run.prover.watch,
-					   .device = target->options->settings.device};
+		.output = is_shown ? STDERR_FILENO : run->output,
+		.context = run};
+	run->program = (struct program_run){target->options->program[0], &run->setup,
+					    .watch = run->prover.watch,
+					    .device = target->options->settings.device};
+	return true;
+}
+
+static void end_run(struct run *run)
+{
+	if (run->launcher)
+		munmap(run->launcher, sizeof(*run->launcher));
+	watch_free(run->prover.watch);
+	close(run->output);
+}
+
+static bool run_program(struct target *target, const struct scenario *scenario,
+			struct run_result *run_result)
+{
+	struct run *run = &target->program->run;
+
+	if (!target->original && !begin_run(target, scenario))
+		return false;
 	run_result->journals = target->journals;
-
 	if (target->in_this_process || simulator_is_debugged(&target->options->settings))
-		become_program(&run);
+		become_program(run);
 
-	bool ran = !target->failed && run_and_judge(&run, run_result);
+	bool ran = !target->failed && run_and_judge(run, run_result);
 
-	watch_free(run.prover.watch);
-	close(run.output);
+	end_run(run);
 	return ran;
 }
 
-const struct target_kind program_target = {open_program, close_program, run_program};
+__attribute__((noreturn)) static void become_launcher(struct run *run)
+{
+	char *error = NULL;
+
+	unsetenv(TIMELINE_RING_VARIABLE);
+	run->launcher->result = launch_here(run, &error);
+	run->launcher->outcome = run->program.outcome;
+	run->launcher->hang = run->hang;
+	_exit(0);
+}
+
+static bool start_program(struct target *target, const struct scenario *scenario)
+{
+	struct run *run = &target->program->run;
+
+	if (!begin_run(target, scenario))
+		return false;
+
+	void *shared = mmap(NULL, sizeof(*run->launcher), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (shared != MAP_FAILED) {
+		run->launcher = shared;
+		run->launcher->result = LAUNCH_BAD_MACHINE;
+		run->launcher_pid = child_fork(0);
+		if (run->launcher_pid == 0)
+			become_launcher(run);
+	}
+	if (run->launcher_pid <= 0)
+		end_run(run);
+	return run->launcher_pid > 0;
+}
+
+static void cancel_program(struct target *target)
+{
+	struct run *run = &target->program->run;
+
+	run->launcher->is_cancelled = true;
+	child_reap(run->launcher_pid);
+	end_run(run);
+}
+
+const struct target_kind program_target = {open_program,  close_program,  run_program,
+					   start_program, cancel_program, .copy_seconds = 0.05};

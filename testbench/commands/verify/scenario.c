@@ -38,14 +38,18 @@ size_t run_result_count_requests(const struct run_result *run_result)
 	return count;
 }
 
-bool run_result_is_clean(const struct run_result *run_result)
+bool run_result_is_right(const struct run_result *run_result)
 {
 	for (size_t i = 0; i < run_result->n_steps; i++) {
 		if (run_result->steps[i].answer != ANSWER_RIGHT)
 			return false;
 	}
-	return !findings_have_error(&run_result->violations) &&
-	       !findings_have_error(&run_result->symptoms) &&
+	return !findings_have_error(&run_result->symptoms);
+}
+
+bool run_result_is_clean(const struct run_result *run_result)
+{
+	return run_result_is_right(run_result) && !findings_have_error(&run_result->violations) &&
 	       !findings_have_error(&run_result->failures);
 }
 

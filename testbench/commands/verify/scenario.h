@@ -38,6 +38,7 @@ struct scenario {
 	struct layer_plan layer;
 	const struct variant *variant; /* NULL for the plain build */
 	bool fresh_process;
+	uint64_t ticket; /* from target_run_ahead(); or 0 */
 };
 
 /* The calls into a library, in the order in which a run result lists them. */
@@ -81,7 +82,8 @@ struct run_result {
 	struct findings evidence;   /* OpenCL errors that the target provoked */
 	struct findings cleared;    /* hazards whose commands, it turned out, use different bytes */
 
-	bool completed; /* the worker got to the end of the scenario */
+	bool had_company; /* other copies of the target ran meanwhile, in the same folder */
+	bool completed;	  /* the worker got to the end of the scenario */
 	/* These last until the next scenario. */
 	const struct run_control *control; /* what the layer's clients counted and logged */
 	const char *journals;		   /* the folder; a program's has only this run's */
@@ -97,6 +99,9 @@ size_t scenario_list_steps(const struct scenario *scenario, struct step *steps);
 
 /* The requests that returned. */
 size_t run_result_count_requests(const struct run_result *run_result);
+
+/* Whether every step was right, with no symptom of severity error. It may have broken rules. */
+bool run_result_is_right(const struct run_result *run_result);
 
 /* Whether every step was right, and nothing of severity error was found. */
 bool run_result_is_clean(const struct run_result *run_result);

@@ -13,6 +13,10 @@ struct target_kind {
 	void (*close)(struct target *target);
 	bool (*run)(struct target *target, const struct scenario *scenario,
 		    struct run_result *run_result);
+	/* On a copy: lets the scenario begin. Either `run` or `cancel` follows. */
+	bool (*start)(struct target *target, const struct scenario *scenario);
+	void (*cancel)(struct target *target);
+	double copy_seconds; /* about what it takes to get a copy going */
 };
 
 extern const struct target_kind library_target, program_target;
@@ -34,10 +38,16 @@ struct target {
 	bool is_out_of_time;
 	double slowest_pass; /* of a program, in seconds */
 
+	struct target_copies *copies;  /* or NULL */
+	const struct target *original; /* of a copy; else NULL */
+
 	/* The state of its kind. */
 	struct library *library;
 	struct program *program;
 };
+
+/* Another of the same, which starts as @p original is now. NULL as from target_open(). */
+struct target *target_copy(const struct target *original, struct report *report);
 
 /* Puts the cause in the report, and ends the run. @return false */
 bool target_give_up(struct target *target, const char *name, enum trouble trouble,

@@ -2,6 +2,7 @@
 
 #include "testbench/commands/verify/target-kind.h"
 
+#include "testbench/commands/verify/target-copies.h"
 #include "testbench/supervisor/hang-budget.h"
 #include "testbench/supervisor/simulator.h"
 #include "testbench/supervisor/timeline/timeline.h"
@@ -47,17 +48,11 @@ bool target_make_journals(struct target *target, struct layer_clients clients)
 	return true;
 }
 
-struct target *target_open(const struct verify_options *options, struct suppressions *suppressions,
-			   struct report *report)
+static struct target *open_as(struct target model)
 {
-	struct target *target = xcalloc(1, sizeof(*target));
+	struct target *target = xmemdup(&model, sizeof(model));
 
-	interrupt_catch();
-	hang_budget_reset();
-	target->kind = options->program ? &program_target : &library_target;
-	target->options = options;
-	target->suppressions = suppressions;
-	target->report = report;
+	target->kind = model.options->program ? &program_target : &library_target;
 	target->scratch = file_make_scratch();
 	if (!target->scratch) {
 		char *cause =
@@ -74,8 +69,28 @@ struct target *target_open(const struct verify_options *options, struct suppress
 	return NULL;
 }
 
+struct target *target_open(const struct verify_options *options, struct suppressions *suppressions,
+			   struct report *report)
+{
+	interrupt_catch();
+	hang_budget_reset();
+	return open_as((struct target){
+		.options = options, .suppressions = suppressions, .report = report});
+}
+
+struct target *target_copy(const struct target *original, struct report *report)
+{
+	return open_as((struct target){.options = original->options,
+				       .suppressions = original->suppressions,
+				       .report = report,
+				       .deadline = original->deadline,
+				       .slowest_pass = original->slowest_pass,
+				       .original = original});
+}
+
 void target_close(struct target *target)
 {
+	target_close_copies(target);
 	if (target->journals)
 		target->kind->close(target);
 	if (interrupt_signal())
@@ -185,12 +200,9 @@ static void count_hang(struct target *target, const struct run_result *run_resul
 		"not run to its end, since hangs have used up their time (fix them, then verify again)");
 }
 
-bool target_run(struct target *target, const struct scenario *scenario,
-		struct run_result *run_result)
+static bool run_here(struct target *target, const struct scenario *scenario,
+		     struct run_result *run_result)
 {
-	uint64_t start = clock_now();
-
-	*run_result = (struct run_result){0};
 	if (target_has_failed(target) || target_check_deadline(target))
 		return false;
 	target->scenarios++;
@@ -200,11 +212,23 @@ bool target_run(struct target *target, const struct scenario *scenario,
 		run_result_clear(run_result);
 		return false;
 	}
-	run_result->seconds = clock_seconds_since(start);
 	run_result->control = &target->control->run;
 	run_result->number = target->scenarios;
 	if (run_result->ending.kind != ENDING_DONE)
 		timeline_note_crash(0);
+	return true;
+}
+
+bool target_run(struct target *target, const struct scenario *scenario,
+		struct run_result *run_result)
+{
+	uint64_t start = clock_now();
+
+	*run_result = (struct run_result){0};
+	if (!target_take_from_copy(target, scenario, run_result) &&
+	    !run_here(target, scenario, run_result))
+		return false;
+	run_result->seconds = clock_seconds_since(start);
 	if (run_result->ending.kind == ENDING_HANG)
 		count_hang(target, run_result);
 	return true;

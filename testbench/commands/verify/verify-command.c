@@ -135,7 +135,7 @@ int verb_verify(int argc, char **argv)
 {
 	struct verify_options options = {.started = clock_now(), .schedule.save = "clrig-failures"};
 	struct option_list stages = {0}, fault_calls = {0};
-	uint64_t clean_failure_exit = 0;
+	uint64_t clean_failure_exit = 0, jobs = 0;
 	const char *harness = NULL, *faults = NULL, *fault_config = NULL;
 	const struct option_spec specs[] = {
 		{"harness", OPTION_TEXT, &harness, "FILE",
@@ -145,6 +145,9 @@ int verb_verify(int argc, char **argv)
 		{"quick", OPTION_FLAG, &options.quick, .help = "a short pass"},
 		{"budget", OPTION_NUMBER, &options.budget, "SECONDS",
 		 .help = "end within this time, and list what had to be left out"},
+		{"jobs", OPTION_COUNT, &jobs, "N",
+		 "how many faults to try at once; without it, enough for every core", .min = 1,
+		 .max = 1024},
 		{"suppressions", OPTION_TEXT, &options.suppressions, "FILE",
 		 .help = "findings to leave out, for code that you cannot change"},
 		{"clean-failure-exit", OPTION_COUNT, &clean_failure_exit, "N",
@@ -195,6 +198,7 @@ int verb_verify(int argc, char **argv)
 	options.has_timeout = line.shared.has_timeout;
 	options.fault_calls = fault_calls.count ? fault_calls.items : NULL;
 	options.clean_failure_exit = (int)clean_failure_exit;
+	options.jobs = (unsigned int)jobs;
 	options.stages = parse_stages(&stages);
 	options.strict = line.shared.strict;
 	options.threads = (unsigned int)line.shared.threads;

@@ -25,6 +25,7 @@ struct verify_options {
 	double budget;	  /* seconds for the whole run; or 0 */
 	uint64_t started; /* by clock_now() */
 	unsigned int threads;
+	unsigned int jobs; /* scenarios at once; 0 to choose by the cores */
 	uint64_t seed;
 	const char *suppressions;
 

@@ -230,6 +230,14 @@ uint64_t stack_hash(uint32_t id)
 	return id && id <= n_stacks ? stacks[id - 1].hash : 0;
 }
 
+uint64_t stack_hash_of_top(uint32_t id)
+{
+	if (!id || id > n_stacks)
+		return 0;
+	return hash_frames(stacks[id - 1].frames,
+			   stacks[id - 1].n_frames < 2 ? stacks[id - 1].n_frames : 2);
+}
+
 uint64_t stack_hash_of_libraries(uint32_t id)
 {
 	if (!id || id > n_stacks)

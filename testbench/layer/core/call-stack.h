@@ -19,6 +19,9 @@ uint64_t stack_hash(uint32_t id);
 /* Likewise, but only of the frames that the main program has called into. */
 uint64_t stack_hash_of_libraries(uint32_t id);
 
+/* Likewise, but only of the innermost call and its caller. */
+uint64_t stack_hash_of_top(uint32_t id);
+
 /* For the rest of the core. */
 
 /* Loads the unwinder, which must not happen under the lock. */

@@ -27,6 +27,7 @@ static struct point make_point(const struct fault_point *row, const struct fault
 {
 	struct point point = {
 		.id = row->id,
+		.site = row->site,
 		.phase = row->phase,
 		.makes_command = row->makes_command,
 		.has_status_word = row->has_status_word,

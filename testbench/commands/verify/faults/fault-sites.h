@@ -7,7 +7,7 @@
 #include "testbench/protocol/fault-control.h"
 
 struct point {
-	uint64_t id;
+	uint64_t id, site;
 	char call[FAULT_CALL_SIZE];
 	enum step_kind phase;
 	uint32_t codes; /* as in struct fault_point */
@@ -19,8 +19,9 @@ struct point {
 	unsigned int depth;			 /* how many faults it took to get there */
 	struct fault prior_fault;		 /* the last of them */
 
-	bool injected;		  /* a fault has fired here */
-	unsigned int kinds_found; /* a bit for each kind of fault that has cost a worker here */
+	bool injected;		    /* a fault has fired here */
+	unsigned int kinds_found;   /* a bit for each kind of fault that has cost a worker here */
+	unsigned int kinds_ignored; /* and for each after which the target has gone on */
 };
 
 struct fault_sites {

@@ -1,19 +1,21 @@
 /* Stage 4: fails each call that the target makes, and each that it makes because of that. */
 #include "config.h"
 
-#include "testbench/commands/verify/faults/fault-sweep.h"
+#include "testbench/commands/verify/faults/fault-order.h"
 #include "testbench/commands/verify/faults/fault-variants.h"
 #include "testbench/finding/finding-set.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Each takes seconds to prove, and the verdict is in after the first. */
 #define MAX_HANGS 4
 /* With threads, whether a point is reached again is up to their timing. */
 #define THREADED_TRIES 3
 #define MAX_DEPTH 1
+#define FEW_RUNS 30
 
 struct fault_stage {
 	struct sweep sweep;
@@ -31,6 +33,11 @@ typedef struct variants variants_fn(const struct point *point, struct variants_f
 static const char *const traffic_phrases[FAULT_CONFIG_TRAFFICS] = {
 	"on one thread", "with mixed sizes", "among threads"};
 
+static bool is_slow(const struct sweep *sweep)
+{
+	return sweep->run->share > 0 && sweep->seconds * FEW_RUNS > sweep->run->share;
+}
+
 /* A poison is of use only if the target works with it, as long as there is no fault. */
 static void survey(struct fault_stage *stage, enum fault_config_traffic traffic)
 {
@@ -40,8 +47,9 @@ static void survey(struct fault_stage *stage, enum fault_config_traffic traffic)
 	enum fault_config_poison end =
 		stage->options->quick ? FAULT_CONFIG_ONES : FAULT_CONFIG_POISONS;
 
-	for (enum fault_config_poison poison = FAULT_CONFIG_ZEROS; poison < end && !sweep->stopped;
-	     poison++) {
+	/* Under --budget, the time of a slow target is better spent on faults than on poisons. */
+	for (enum fault_config_poison poison = FAULT_CONFIG_ZEROS;
+	     poison < end && !sweep->stopped && !(*count && is_slow(sweep)); poison++) {
 		if (sweep_survey(sweep, (struct fault_config){traffic, poison}))
 			items[(*count)++] = poison;
 		else if (traffic == FAULT_CONFIG_ONE_THREAD && !sweep->stopped)
@@ -52,7 +60,7 @@ static void survey(struct fault_stage *stage, enum fault_config_traffic traffic)
 	if (!*count && !sweep->stopped &&
 	    sweep_survey(sweep, (struct fault_config){.traffic = traffic}))
 		items[(*count)++] = FAULT_CONFIG_NO_POISON;
-	if (!*count)
+	if (!*count && !sweep->stopped)
 		stage_left_out(sweep->run, "faults %s, where things go wrong without any",
 			       traffic_phrases[traffic]);
 }
@@ -103,56 +111,76 @@ static unsigned int count_calls(const struct fault_sites *fault_sites, const cha
 	return count;
 }
 
-static struct fault_run try_fault(struct sweep *sweep, size_t index,
-				  struct fault_config fault_config, const struct fault *fault)
+static void add_trials(const struct fault_stage *stage, size_t index,
+		       enum fault_config_traffic traffic, variants_fn *make, struct trials *trials)
 {
-	const struct point *point = &sweep->fault_sites.points[index];
-	struct fault_run fault_run = {fault_config,
-				      .calls = count_calls(&sweep->fault_sites, point->call)};
-	unsigned int tries = fault_config.traffic == FAULT_CONFIG_THREADS ? THREADED_TRIES : 1;
-
-	if (point->depth)
-		fault_run.faults[fault_run.count++] = point->prior_fault;
-	fault_run.faults[fault_run.count++] = *fault;
-	while (tries-- && !fault_run.fired && !fault_run.costly && may_go_on(sweep)) {
-		sweep_try(sweep, &fault_run);
-		fault_run.faults[fault_run.count - 1].nth = 1;
-	}
-	sweep->unfired += !fault_run.fired;
-	sweep->fault_sites.points[index].injected |= fault_run.fired;
-	return fault_run;
-}
-
-static void sweep_point(struct fault_stage *stage, size_t index, enum fault_config_traffic traffic,
-			variants_fn *make)
-{
-	struct sweep *sweep = &stage->sweep;
+	const struct fault_sites *fault_sites = &stage->sweep.fault_sites;
+	const struct point *point = &fault_sites->points[index];
 	struct variants variants = list(stage, index, traffic, make);
-	unsigned int ignored = 0; /* the kinds of fault after which the target has gone on */
+	unsigned int calls = variants.count ? count_calls(fault_sites, point->call) : 0;
 	/* Where an error path stands in the fault sites depends on the shard. */
-	size_t first = sweep->fault_sites.points[index].depth
-			       ? sweep->fault_sites.points[index].id / 2
-			       : index;
+	size_t first = point->depth ? point->id / 2 : index;
 
-	for (size_t i = 0; i < variants.count && may_go_on(sweep); i++) {
+	for (size_t i = 0; i < variants.count; i++) {
 		size_t poison = (first + i) % stage->poisons[traffic].count;
-		struct fault_config fault_config = {traffic, stage->poisons[traffic].items[poison]};
-		unsigned int kind = 1U << variants.items[i].kind;
+		struct fault_run fault_run = {{traffic, stage->poisons[traffic].items[poison]},
+					      .calls = calls};
 
-		if (sweep->fault_sites.points[index].kinds_found & kind) {
-			stage->skipped++;
-			continue;
-		}
-
-		struct fault_run fault_run =
-			try_fault(sweep, index, fault_config, &variants.items[i]);
-
-		/* Its exit may be owed to a later error, which need not come each time. */
-		ignored |= fault_run.went_on ? kind : 0;
-		if (fault_run.costly && (fault_run.failed || !(ignored & kind)))
-			sweep->fault_sites.points[index].kinds_found |= kind;
+		if (point->depth)
+			fault_run.faults[fault_run.count++] = point->prior_fault;
+		fault_run.faults[fault_run.count++] = variants.items[i];
+		*PUSH(trials->items, trials->count) = (struct trial){index, .fault_run = fault_run};
 	}
 	free(variants.items);
+}
+
+static unsigned int kind_bit(const struct trial *trial)
+{
+	return 1U << trial->fault_run.faults[trial->fault_run.count - 1].kind;
+}
+
+static bool is_settled(const struct sweep *sweep, const struct trial *trial)
+{
+	return sweep->fault_sites.points[trial->point].kinds_found & kind_bit(trial);
+}
+
+static void run_trial(struct sweep *sweep, struct trial *trial)
+{
+	struct fault_run *fault_run = &trial->fault_run;
+	unsigned int tries =
+		fault_run->fault_config.traffic == FAULT_CONFIG_THREADS ? THREADED_TRIES : 1;
+	unsigned int kind = kind_bit(trial);
+
+	do {
+		sweep_try(sweep, fault_run);
+		fault_run->faults[fault_run->count - 1].nth = 1;
+	} while (--tries && !fault_run->fired && !fault_run->costly && may_go_on(sweep));
+
+	struct point *point = &sweep->fault_sites.points[trial->point];
+
+	sweep->unfired += !fault_run->fired && !sweep->stopped;
+	point->injected |= fault_run->fired;
+	/* Its exit may be owed to a later error, which need not come each time. */
+	point->kinds_ignored |= fault_run->went_on ? kind : 0;
+	if (fault_run->costly && (fault_run->failed || !(point->kinds_ignored & kind)))
+		point->kinds_found |= kind;
+}
+
+static void run_trials(struct fault_stage *stage, struct trials *trials)
+{
+	struct sweep *sweep = &stage->sweep;
+	size_t ahead = 0;
+
+	for (size_t i = 0; i < trials->count && may_go_on(sweep); i++) {
+		for (ahead = MAX(ahead, i); ahead < trials->count; ahead++)
+			if (!is_settled(sweep, &trials->items[ahead]) &&
+			    !sweep_begin_ahead(sweep, &trials->items[ahead].fault_run))
+				break;
+		if (is_settled(sweep, &trials->items[i]))
+			stage->skipped++;
+		else
+			run_trial(sweep, &trials->items[i]);
+	}
 }
 
 static variants_fn *const makers[] = {variants_of_status_word, variants_of_call};
@@ -171,24 +199,34 @@ static void plan(struct fault_stage *stage, size_t first)
 	}
 }
 
-/* The fault sites grows meanwhile, by the points on error paths. */
-static void sweep_fault_sites(struct fault_stage *stage)
+/* The fault sites grow meanwhile, by the points on error paths, which then get a pass too. */
+static void sweep_traffic(struct fault_stage *stage, enum fault_config_traffic traffic)
 {
 	const struct fault_sites *fault_sites = &stage->sweep.fault_sites;
 
+	for (size_t next = 0; next < fault_sites->count && may_go_on(&stage->sweep);) {
+		struct trials trials = {0};
+
+		for (; next < fault_sites->count; next++)
+			for (size_t k = 0; k < ARRAY_SIZE(makers); k++)
+				add_trials(stage, next, traffic, makers[k], &trials);
+		trials_sort(&trials, fault_sites);
+		run_trials(stage, &trials);
+		plan(stage, next);
+		free(trials.items);
+	}
+}
+
+static void sweep_fault_sites(struct fault_stage *stage)
+{
 	stage->sweep.planned = stage->sweep.run->result->runs;
 	plan(stage, 0);
+	sweep_spread(
+		&stage->sweep,
+		(struct fault_config){.poison = stage->poisons[FAULT_CONFIG_ONE_THREAD].items[0]});
 	for (enum fault_config_traffic traffic = FAULT_CONFIG_ONE_THREAD;
-	     traffic < FAULT_CONFIG_TRAFFICS; traffic++) {
-		for (size_t k = 0; k < ARRAY_SIZE(makers); k++) {
-			for (size_t i = 0; i < fault_sites->count; i++) {
-				size_t known = fault_sites->count;
-
-				sweep_point(stage, i, traffic, makers[k]);
-				plan(stage, known);
-			}
-		}
-	}
+	     traffic < FAULT_CONFIG_TRAFFICS; traffic++)
+		sweep_traffic(stage, traffic);
 }
 
 static size_t count_fired(const struct sweep *sweep)
@@ -316,6 +354,10 @@ static void report_gaps(const struct fault_stage *stage)
 		stage_left_out(run, "%zu fault%s at calls that already have a finding",
 			       stage->skipped, text_plural(stage->skipped));
 	report_skipped_calls(stage);
+	if (run->lacked_time && sweep->planned > run->result->runs + stage->skipped)
+		stage_left_out(run,
+			       "%zu of %zu planned runs, the least likely to show harm (--budget)",
+			       sweep->planned - run->result->runs - stage->skipped, sweep->planned);
 	if (sweep->hangs >= MAX_HANGS)
 		stage_left_out(run, "the rest of the sweep, after %d hangs", MAX_HANGS);
 	if (sweep->fault_sites.overflowed)

@@ -3,7 +3,9 @@
 #include "testbench/commands/verify/faults/fault-sweep.h"
 
 #include "testbench/commands/verify/faults/fault-verdict.h"
+#include "testbench/commands/verify/target-copies.h"
 #include "testbench/protocol/fault-notation.h"
+#include "util/digest.h"
 #include "util/file.h"
 
 #include <stdlib.h>
@@ -27,7 +29,9 @@ void sweep_open(struct sweep *sweep, struct stage_run *run)
 
 void sweep_close(struct sweep *sweep)
 {
+	target_close_copies(sweep->run->target);
 	free(sweep->fault_sites.points);
+	free(sweep->confirmed);
 }
 
 /*
@@ -48,14 +52,6 @@ static struct fault_block *run_scenario(struct sweep *sweep, struct scenario *sc
 	/* It was within reach of the target's wild writes. */
 	block->plan = *plan;
 	return block;
-}
-
-static bool is_all_right(const struct run_result *run_result)
-{
-	for (size_t i = 0; i < run_result->n_steps; i++)
-		if (run_result->steps[i].answer != ANSWER_RIGHT)
-			return false;
-	return !findings_have_error(&run_result->symptoms);
 }
 
 static bool has_harmful_violation(const struct run_result *run_result)
@@ -83,10 +79,12 @@ static bool run_without_faults(struct sweep *sweep, struct fault_config fault_co
 	struct fault_block *block = run_scenario(sweep, &scenario, &sweep->base_plan, &run_result);
 	bool is_plain = fault_config.poison == FAULT_CONFIG_NO_POISON;
 	/* Among threads or on a hostile device, a broken rule may damage any run. */
-	bool right = block && is_all_right(&run_result) &&
+	bool right = block && run_result_is_right(&run_result) &&
 		     ((is_plain && fault_config.traffic != FAULT_CONFIG_THREADS) ||
 		      !is_costly(&run_result));
 
+	if (fault_config.traffic == FAULT_CONFIG_ONE_THREAD)
+		sweep->seconds = run_result.seconds;
 	if (right && !later)
 		fault_sites_enter(&sweep->fault_sites, block, fault_config.traffic);
 	/* What a poison does by itself is the hostile stage's to report. */
@@ -169,22 +167,91 @@ static void count_outcome(struct sweep *sweep, struct fault_run *fault_run,
 		fault_sites_enter(&sweep->fault_sites, block, fault_run->fault_config.traffic);
 }
 
-void sweep_try(struct sweep *sweep, struct fault_run *fault_run)
+void sweep_spread(struct sweep *sweep, struct fault_config fault_config)
+{
+	struct stage_run *run = sweep->run;
+	struct scenario trial = fault_config_make_scenario(fault_config, run, 0);
+	size_t runs = sweep->planned - run->result->runs;
+
+	trial.layer.faults = &sweep->base_plan;
+
+	unsigned int copies =
+		runs > 1 && stage_has_time(run)
+			? target_open_copies(run->target, (double)runs * sweep->seconds, &trial)
+			: 0;
+
+	json_object_set_new(run->result->facts, "jobs", json_integer(MAX(copies, 1)));
+}
+
+static struct scenario make_scenario(const struct sweep *sweep, const struct fault_run *fault_run,
+				     struct fault_plan *plan)
 {
 	/* One more request hangs on what was not given back, and two tell a lasting harm. */
 	unsigned int later = fault_run->faults[fault_run->count - 1].times == FAULT_FOREVER ? 1 : 2;
 	struct scenario scenario =
 		fault_config_make_scenario(fault_run->fault_config, sweep->run, later);
-	struct fault_plan plan = sweep->base_plan;
+
+	*plan = sweep->base_plan;
+	memcpy(plan->faults, fault_run->faults, sizeof(plan->faults));
+	plan->count = fault_run->count;
+	plan->retry_limit = choose_retry_limit(sweep, fault_run, &scenario);
+	scenario.layer.faults = plan;
+	scenario.ticket = fault_run->ticket;
+	return scenario;
+}
+
+bool sweep_begin_ahead(struct sweep *sweep, struct fault_run *fault_run)
+{
+	struct fault_plan plan;
+	struct scenario scenario = make_scenario(sweep, fault_run, &plan);
+
+	if (!target_run_ahead(sweep->run->target, &scenario))
+		return false;
+	fault_run->ticket = scenario.ticket;
+	return true;
+}
+
+static bool is_unconfirmed(struct sweep *sweep, const struct findings *findings)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct finding *finding = &findings->items[i];
+		uint64_t digest = digest_text(finding->rule, finding->where);
+		size_t k = 0;
+
+		while (k < sweep->n_confirmed && sweep->confirmed[k] != digest)
+			k++;
+		if (k < sweep->n_confirmed || finding->severity != SEVERITY_ERROR)
+			continue;
+		*PUSH(sweep->confirmed, sweep->n_confirmed) = digest;
+		any = true;
+	}
+	return any;
+}
+
+/* Another copy may have overwritten a file that this one checks, which no fault is to blame for. */
+static bool must_run_alone(struct sweep *sweep, const struct fault_block *block,
+			   const struct run_result *run_result)
+{
+	if (!run_result->had_company || run_result->ending.kind == ENDING_HANG)
+		return false;
+	return !block->firings ? !run_result_is_right(run_result)
+			       : is_unconfirmed(sweep, &run_result->symptoms);
+}
+
+void sweep_try(struct sweep *sweep, struct fault_run *fault_run)
+{
+	struct fault_plan plan;
+	struct scenario scenario = make_scenario(sweep, fault_run, &plan);
 	struct run_result run_result;
-
-	memcpy(plan.faults, fault_run->faults, sizeof(plan.faults));
-	plan.count = fault_run->count;
-	plan.retry_limit = choose_retry_limit(sweep, fault_run, &scenario);
-
 	struct fault_block *block = run_scenario(sweep, &scenario, &plan, &run_result);
 
-	if (block) {
+	fault_run->ticket = 0;
+	if (block && must_run_alone(sweep, block, &run_result)) {
+		sweep->run->result->runs--;
+		sweep_try(sweep, fault_run);
+	} else if (block) {
 		struct fault_plan fired = plan;
 
 		/* What did not fire has no part in the findings. */

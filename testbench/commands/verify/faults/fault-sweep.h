@@ -17,7 +17,10 @@ struct sweep {
 	size_t unfired, hangs;
 	size_t unjudged; /* runs in which a program failed, and nobody can tell how */
 	bool stopped;
-	bool is_shared; /* other shards have some of the points */
+	bool is_shared;	     /* other shards have some of the points */
+	double seconds;	     /* that the last run without faults took */
+	uint64_t *confirmed; /* digests of the errors that have been looked for in a run alone */
+	size_t n_confirmed;
 };
 
 struct fault_run {
@@ -25,6 +28,7 @@ struct fault_run {
 	struct fault faults[FAULTS_MAX];
 	size_t count;
 	unsigned int calls; /* of the failed function, in a run without faults */
+	uint64_t ticket;    /* once it has been begun ahead */
 
 	/* Out. */
 	bool fired;   /* the last fault did */
@@ -41,6 +45,12 @@ void sweep_close(struct sweep *sweep);
  * faults can tell
  */
 bool sweep_survey(struct sweep *sweep, struct fault_config fault_config);
+
+/* Lets the runs that are still planned use several cores, if that pays. */
+void sweep_spread(struct sweep *sweep, struct fault_config fault_config);
+
+/* Begins a run that sweep_try() is to get later. @return false if no core is free for it */
+bool sweep_begin_ahead(struct sweep *sweep, struct fault_run *fault_run);
 
 void sweep_try(struct sweep *sweep, struct fault_run *fault_run);
 

@@ -123,11 +123,12 @@ static void confirm_failure(struct search *search)
 	struct findings first = {0};
 
 	runner_copy_failure(runner, &first);
-	if (failure_confirm_and_report(runner, &search->schedule))
-		search->over = true;
-	else if (target_is_out_of_time(search->run->target))
+
+	bool is_reported = failure_confirm_and_report(runner, &search->schedule);
+
+	if (!is_reported && target_is_out_of_time(search->run->target))
 		report_as_seen(search, &first);
-	else if (target_has_failed(search->run->target))
+	else if (is_reported || target_has_failed(search->run->target))
 		search->over = true;
 	else if (runner->lost)
 		fall_back(search, runner->lost);

@@ -33,6 +33,7 @@ struct fault_point *trigger_find_point(struct call *call)
 
 		if (atomic_compare_exchange_strong(&point->id, &found, id)) {
 			snprintf(point->call, sizeof(point->call), "%s", call_name(call->id));
+			point->site = rng_derive(stack_hash_of_top(call_stack(call)), call->id);
 			point->order = armed->n_points++;
 			point->phase = armed->phase;
 			return point;
