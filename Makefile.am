@@ -50,6 +50,7 @@ include testbench/commands/common/Makefile.inc
 include testbench/commands/devices/Makefile.inc
 include testbench/commands/init/Makefile.inc
 include testbench/commands/monitor/Makefile.inc
+include testbench/commands/mutate/Makefile.inc
 include testbench/commands/record/Makefile.inc
 include testbench/commands/replay/Makefile.inc
 include testbench/commands/report/Makefile.inc

@@ -22,6 +22,7 @@ static const struct verb {
 	{"record", verb_record, "run vectors and write their expectations"},
 	{"show", verb_show, "print vectors"},
 	{"stress", verb_stress, "check generated traffic against reference models"},
+	{"mutate", verb_mutate, "list the changes to kernels that no vector notices"},
 	{"capture", verb_capture, "turn a program's kernel launches into vectors"},
 	{"monitor", verb_monitor, "watch a program for breaches of the OpenCL protocol"},
 	{"verify", verb_verify, "test a driver on a hostile device and under faults"},

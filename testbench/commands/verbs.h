@@ -7,6 +7,7 @@ int verb_replay(int argc, char **argv);
 int verb_record(int argc, char **argv);
 int verb_show(int argc, char **argv);
 int verb_stress(int argc, char **argv);
+int verb_mutate(int argc, char **argv);
 int verb_capture(int argc, char **argv);
 int verb_monitor(int argc, char **argv);
 int verb_verify(int argc, char **argv);

@@ -2,6 +2,8 @@
 
 #include "testbench/commands/capture/confirm.h"
 #include "testbench/commands/init/trial-runner.h"
+#include "testbench/commands/mutate/mutant-service.h"
+#include "testbench/commands/mutate/survey-task.h"
 #include "testbench/commands/record/observe.h"
 #include "testbench/commands/show/animation-frames.h"
 #include "testbench/commands/stress/stress-service.h"
@@ -14,12 +16,16 @@
 
 int verb_worker(int argc, char **argv)
 {
-	static const struct service *const services[] = {&batch_service,   &stress_service,
-							 &verify_service,  &init_service,
-							 &control_service, NULL};
+	static const struct service *const services[] = {&batch_service,
+							 &stress_service,
+							 &verify_service,
+							 &init_service,
+							 &control_service,
+							 &mutant_service,
+							 NULL};
 	static const struct task *const tasks[] = {&replay_task, &record_task, &confirm_task,
 						   &frames_task, &sim_task,    &sim_unrecorded_task,
-						   NULL};
+						   &survey_task, NULL};
 
 	(void)argc;
 	(void)argv;

@@ -31,6 +31,7 @@ struct sim_settings {
 	uint32_t sub_group_size; /* or 0 for the default */
 	bool warns_of_timeout;	 /* a group that runs out of time, in no proven hang, is no error */
 	bool for_debugger;	 /* kernels trap at an error */
+	bool has_mutants;	 /* kernels are built with them: see struct sim_mutation */
 };
 
 struct sim_counts {
@@ -86,6 +87,31 @@ struct sim_feedback {
 	void (*compare)(void *context, const struct sim_comparison *comparison);
 };
 
+/* One change to a program. */
+struct sim_mutant {
+	uint64_t id;	  /* not 0, and the same in each build that has this change to this line */
+	uint32_t counter; /* that says whether it was reached */
+	uint32_t column;
+	const char *line;   /* the text of its line */
+	const char *change; /* in words */
+	/* The same change as an edit at the column. Both are "" if it is none, as within a macro.
+	 */
+	const char *original, *replacement;
+};
+
+/* Which mutant a session's launches run. The functions are called as those of struct sim_feedback.
+ */
+struct sim_mutation {
+	uint64_t mutant;     /* its id; or 0 for none */
+	uint64_t work_limit; /* launches stop once `work` is past it; or 0 for none */
+	uint64_t work;	     /* the layer adds to it */
+
+	void *context;
+	/* After each launch; or NULL. @return whether `list` is to get the program's mutants now */
+	bool (*reach)(void *context, uint64_t program, const uint8_t *reached, size_t n_counters);
+	void (*list)(void *context, const struct sim_mutant *mutant, uint32_t stack);
+};
+
 /*
  * A stretch of a worker's work whose launches are simulated. It and its lists are the caller's, and
  * must last until it ends. A command belongs to the session of the thread that enqueues it or, if
@@ -111,6 +137,7 @@ struct sim_session {
 	violation_sink *report;
 	void *context;
 	struct sim_feedback feedback;
+	struct sim_mutation *mutation; /* or NULL. It may change while no command is in flight */
 
 	struct sim_counts counts; /* the layer adds to these */
 };

@@ -10,6 +10,7 @@ libtestbench_a_SOURCES += \
 	testbench/report/merge/merge.c testbench/report/merge/merge.h \
 	testbench/report/merge/shard-set.c testbench/report/merge/shard-set.h \
 	testbench/report/merge/verb-rules.c testbench/report/merge/verb-rules.h \
+	testbench/report/mutation-score.c testbench/report/mutation-score.h \
 	testbench/report/print.c testbench/report/print.h \
 	testbench/report/report.c testbench/report/report.h \
 	testbench/report/report-file.c testbench/report/report-file.h \

@@ -66,6 +66,13 @@ clrig_sim_compiler_SOURCES = \
 	testbench/sim/compiler/lower-accesses.c \
 	testbench/sim/compiler/lower-builtins.c \
 	testbench/sim/compiler/lower.h \
+	testbench/sim/compiler/mutation/describe-mutant.c \
+	testbench/sim/compiler/mutation/describe-mutant.h \
+	testbench/sim/compiler/mutation/find-mutants.c \
+	testbench/sim/compiler/mutation/insert-mutants.c \
+	testbench/sim/compiler/mutation/min-max.c \
+	testbench/sim/compiler/mutation/mutant.h \
+	testbench/sim/compiler/mutation/tokens.c testbench/sim/compiler/mutation/tokens.h \
 	testbench/sim/compiler/provenance.c testbench/sim/compiler/provenance.h \
 	testbench/sim/compiler/runtime-calls.c testbench/sim/compiler/runtime-calls.h \
 	testbench/sim/compiler/shadow.c testbench/sim/compiler/shadow.h \

@@ -98,7 +98,8 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 			supervisor_excuse_oclgrind(state.supervisor, state.plan.items[i].result);
 		if (campaign->task->judges)
 			campaign_blame_failures(&state);
-		supervisor_finish(state.supervisor, campaign->threads, rerun);
+		supervisor_finish(state.supervisor,
+				  campaign->threads_are_for_speed ? 0 : campaign->threads, rerun);
 		free(rerun);
 	}
 	sim_pass_conclude(campaign, &state.plan, sim_report);

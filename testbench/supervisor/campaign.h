@@ -19,7 +19,8 @@ struct campaign {
 	const char *const *filters; /* as for filter_new() */
 	struct rig_settings settings;
 	unsigned int threads;
-	size_t repeat; /* 0: just enough to give every thread work */
+	bool threads_are_for_speed; /* so the concurrency that they reach is not reported */
+	size_t repeat;		    /* 0: just enough to give every thread work */
 	uint64_t seed;
 	bool strict;
 	bool keeps_all;		   /* shards split something other than the vectors */

@@ -14,7 +14,7 @@ static char *make_command(const struct campaign *campaign, const struct plan *pl
 			  const struct item *item)
 {
 	struct rig_settings settings = campaign->settings;
-	char *command = install_path_command(campaign->task->name);
+	char *command = install_path_command(campaign->task->verb ?: campaign->task->name);
 
 	if (item)
 		text_append_path(&command, item->result->file);

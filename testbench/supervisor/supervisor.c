@@ -609,7 +609,8 @@ void supervisor_finish(struct supervisor *supervisor, unsigned int threads, cons
 	report_shutdown(supervisor, rerun);
 	report_devices(supervisor);
 	report_simulator(supervisor);
-	report_concurrency(supervisor, threads);
+	if (threads)
+		report_concurrency(supervisor, threads);
 	run_statistics_report(supervisor->run_statistics, supervisor->description->devices,
 			      supervisor->report);
 	run_statistics_count_suppressed(supervisor->run_statistics,

@@ -15,8 +15,9 @@ struct supervisor;
 struct supervisor *supervisor_new(const struct rig_settings *settings, struct report *report);
 
 /*
- * Shuts the driver down, reports the devices, the concurrency reached by @p threads threads, and
- * any interrupt, and releases everything. @p rerun is the command for a finding in the shutdown.
+ * Shuts the driver down, reports the devices, the concurrency reached by @p threads threads
+ * unless that is 0, and any interrupt, and releases everything. @p rerun is the command for a
+ * finding in the shutdown.
  */
 void supervisor_finish(struct supervisor *supervisor, unsigned int threads, const char *rerun);
 

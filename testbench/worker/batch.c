@@ -152,6 +152,7 @@ static void run_item(const struct batch *batch, const struct ready_item *item, u
 		.options = batch->options,
 		.probe = batch->request->probe,
 		.result = planned->result,
+		.entry = planned->place.entry,
 		.file_name = planned->file_name,
 		.round = planned->first_round + run,
 		.thread = thread,

@@ -35,6 +35,7 @@ static struct {
 
 static _Thread_local struct session *own;
 static _Thread_local struct sim_feedback own_feedback;
+static _Thread_local struct sim_mutation *own_mutation;
 
 static void note_progress(void)
 {
@@ -163,12 +164,20 @@ void simulation_begin(const struct sim_settings *settings)
 		return;
 	own = xcalloc(1, sizeof(*own));
 	own->shared.feedback = own_feedback;
+	own->shared.mutation = own_mutation;
 	begin(own, settings);
 }
 
 void simulation_set_feedback(const struct sim_feedback *feedback)
 {
 	own_feedback = feedback ? *feedback : (struct sim_feedback){0};
+}
+
+void simulation_set_mutation(struct sim_mutation *mutation, bool is_for_driver)
+{
+	own_mutation = mutation;
+	if (is_for_driver)
+		simulator.others.shared.mutation = mutation;
 }
 
 static void add_range(struct ranges *ranges, const char *start, size_t size)
@@ -287,6 +296,24 @@ static bool catch_up(void)
 		;
 	free(error);
 	return simulator.journal != NULL;
+}
+
+const struct site *simulation_locate(const struct vector *vector, uint32_t stack)
+{
+	struct kernel_files files = {list_files(vector), simulator.home};
+	struct backtrace backtrace = {0};
+
+	pthread_mutex_lock(&simulator.reader_lock);
+	if (catch_up())
+		backtrace =
+			kernel_sites_backtrace(simulator.symbols, simulator.journal, stack, &files);
+	pthread_mutex_unlock(&simulator.reader_lock);
+
+	const struct site *site = backtrace.count ? backtrace.frames[0] : NULL;
+
+	free(backtrace.frames);
+	free((void *)files.paths);
+	return site;
 }
 
 /* The vector's name for what the kernel calls its parameter, if all of its launches agree. */

@@ -34,6 +34,15 @@ void simulation_begin(const struct sim_settings *settings);
 void simulation_set_feedback(const struct sim_feedback *feedback);
 
 /*
+ * Likewise, but it is not copied. With @p is_for_driver, which one thread at a time may give, it
+ * also applies to the launches of a driver's own threads.
+ */
+void simulation_set_mutation(struct sim_mutation *mutation, bool is_for_driver);
+
+/* Where a mutant is, by the @p stack that it was listed with; or NULL. */
+const struct site *simulation_locate(const struct vector *vector, uint32_t stack);
+
+/*
  * Says that @p data is about to be given as a vector's buffer, and will get it back at the end.
  * Without contents of its own it holds a pattern, which counts as never written.
  */

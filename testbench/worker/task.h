@@ -11,6 +11,7 @@ struct task_run {
 	const void *options; /* the campaign's, of the task's options_type */
 	bool probe;    /* the run only looks for a culprit, and its findings are not reported */
 	size_t result; /* the index of the vector's result in the report */
+	size_t entry;  /* the vector's, in its file */
 	const char *file_name; /* the vector's, safe for a file and unique in the campaign */
 	size_t round;	       /* which of the vector's runs this is, from 0 */
 	unsigned int thread, threads;
@@ -21,6 +22,7 @@ struct task_run {
 
 struct task {
 	const char *name;
+	const char *verb;			 /* for a rerun, if that is not its name */
 	const struct message_type *options_type; /* or NULL */
 	unsigned int load_flags;
 	void (*run)(struct task_run *task_run);

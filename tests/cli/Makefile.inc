@@ -27,6 +27,7 @@ CLI_TESTS += \
 	tests/cli/machine.test \
 	tests/cli/manual.test \
 	tests/cli/monitor.test \
+	tests/cli/mutate.test \
 	tests/cli/numpy.test \
 	tests/cli/oclgrind-files.test \
 	tests/cli/options.test \

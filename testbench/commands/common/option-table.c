@@ -93,6 +93,16 @@ static double parse_number(const struct option_spec *spec, const char *text)
 	return value;
 }
 
+static double parse_percent(const struct option_spec *spec, const char *text)
+{
+	char *end;
+	double value = strtod(text, &end);
+
+	if (end == text || end[*end == '%'] || !(value >= 0 && value <= 100))
+		usage_error("--%s takes a percentage from 0 to 100, not '%s'", spec->name, text);
+	return value;
+}
+
 /* Like the arguments that it is made of, the result lasts as long as the process. */
 static const char *join(const char *first, char separator, const char *second)
 {
@@ -136,6 +146,9 @@ static void store(const struct option_table *table, struct option_spec *spec, co
 		break;
 	case OPTION_NUMBER:
 		*(double *)spec->value = parse_number(spec, text);
+		break;
+	case OPTION_PERCENT:
+		*(double *)spec->value = parse_percent(spec, text);
 		break;
 	}
 }

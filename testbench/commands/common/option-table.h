@@ -6,12 +6,13 @@
 #include "util/text.h"
 
 enum option_kind {
-	OPTION_FLAG,   /* bool */
-	OPTION_TEXT,   /* const char * */
-	OPTION_LIST,   /* struct option_list: may be given again */
-	OPTION_JOINED, /* const char *: may be given again, and is joined by the separator */
-	OPTION_COUNT,  /* uint64_t, from min to max (0 for no limit) */
-	OPTION_NUMBER, /* double, above 0 */
+	OPTION_FLAG,	/* bool */
+	OPTION_TEXT,	/* const char * */
+	OPTION_LIST,	/* struct option_list: may be given again */
+	OPTION_JOINED,	/* const char *: may be given again, and is joined by the separator */
+	OPTION_COUNT,	/* uint64_t, from min to max (0 for no limit) */
+	OPTION_NUMBER,	/* double, above 0 */
+	OPTION_PERCENT, /* double, from 0 to 100 */
 };
 
 #define OPTION_LIST_MAX 256

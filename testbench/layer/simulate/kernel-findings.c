@@ -173,7 +173,7 @@ static void append(struct iovec *bytes, struct iovec more)
 	bytes->iov_len += more.iov_len;
 }
 
-static uint32_t write_stack(const struct recipe *recipe, const struct sim_side *side)
+uint32_t kernel_findings_write_stack(const struct recipe *recipe, const struct sim_side *side)
 {
 	struct iovec bytes = {0};
 	bool is_new;
@@ -217,7 +217,7 @@ static char *add_side(struct draft *draft, uint32_t thread, uint32_t stack)
 static void add_kernel_side(struct draft *draft, const struct recipe *recipe,
 			    const struct sim_side *side)
 {
-	char *label = add_side(draft, 0, write_stack(recipe, side));
+	char *label = add_side(draft, 0, kernel_findings_write_stack(recipe, side));
 	const size_t *id = side->global_id;
 
 	if (!side->has_item)

@@ -3,6 +3,7 @@
 #define SIMULATE_KERNEL_FINDINGS_H
 
 #include "testbench/layer/core/command.h"
+#include "testbench/layer/simulate/recipe.h"
 #include "testbench/layer/simulate/scope.h"
 #include "testbench/layer/simulate/simulated-program.h"
 
@@ -17,5 +18,8 @@ void kernel_findings_note_launch(const struct command *command);
 void kernel_findings_note_unchecked(const char *kernel, const char *cause);
 
 void kernel_findings_forked(void);
+
+/* @return its number in the journal, for finding/kernel-sites.h */
+uint32_t kernel_findings_write_stack(const struct recipe *recipe, const struct sim_side *side);
 
 #endif

@@ -5,6 +5,7 @@
 #include "testbench/layer/simulate/code-coverage.h"
 #include "testbench/layer/simulate/contents.h"
 #include "testbench/layer/simulate/kernel-findings.h"
+#include "testbench/layer/simulate/mutation.h"
 #include "testbench/layer/simulate/written-bytes.h"
 #include "util/digest.h"
 #include "util/rng.h"
@@ -281,11 +282,18 @@ static void pass_on_reached(const struct run *run, uint8_t *reached)
 	free(reached);
 }
 
+static struct sim_mutation *get_mutation(const struct scope *scope)
+{
+	return scope->session ? scope->session->mutation : NULL;
+}
+
 static bool simulate(struct run *run, struct launch_outcome *outcome, cl_int *status)
 {
 	struct command *command = run->command;
 	struct sim_launch launch = describe_launch(run);
+	struct simulated_program *program = simulated_kernel_of(command->launch.kernel)->program;
 
+	mutation_before_launch(get_mutation(run->scope), program, &launch);
 	run->scope->launches++;
 	kernel_findings_note_launch(command);
 	layer_unlock();
@@ -294,6 +302,7 @@ static bool simulate(struct run *run, struct launch_outcome *outcome, cl_int *st
 
 	layer_lock();
 	count(outcome, &result);
+	mutation_after_launch(get_mutation(run->scope), program, &launch, &result);
 	pass_on_reached(run, launch.reached);
 	scope_find_kernel(run->scope, key_of(command->launch.kernel))->has_hung |= run->has_hung;
 

@@ -12,6 +12,7 @@ struct simulated_program {
 	struct recipe recipe; /* empty if its source is not known */
 	uint64_t digest;
 	struct sim_globals *globals;
+	uint64_t mutant;		/* that has used them last */
 	struct code_coverage *coverage; /* NULL until it is built or launched within a scope */
 
 	unsigned pins;

@@ -37,6 +37,7 @@ static bool are_builds_wanted(void)
 static unsigned int variant_for(const struct scope *scope)
 {
 	return (scope->settings.for_debugger ? SIM_FOR_DEBUGGER : 0) |
+	       (scope->settings.has_mutants ? SIM_HAS_MUTANTS : 0) |
 	       (scope->session && scope->session->feedback.compare ? SIM_TRACES_COMPARISONS : 0);
 }
 
@@ -80,7 +81,8 @@ static void created(struct object *object)
 {
 	struct mem *mem = (struct mem *)object;
 
-	simulated_programs_created(object, are_builds_wanted());
+	simulated_programs_created(object,
+				   are_builds_wanted() && !worker_api.clients.sim.has_mutants);
 	if (object->kind != OBJECT_MEM && object->kind != OBJECT_SVM)
 		return;
 	written_bytes_created(mem);

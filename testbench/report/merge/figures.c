@@ -268,6 +268,10 @@ static const struct {
 	{"failed_requests", sum},
 	{"coverage", coverage},
 
+	{"mutants", sum_each},
+	{"min_score", first},
+	{"changes", each_item_once},
+
 	{"stages", each_item_once},
 	{"covered", phrases},
 	{"left_out", each_item_once},

@@ -4,6 +4,7 @@
 
 #include "testbench/finding/grouping.h"
 #include "testbench/report/describe.h"
+#include "testbench/report/mutation-score.h"
 #include "util/json.h"
 
 #include <stdlib.h>
@@ -175,4 +176,6 @@ void merge_conclude_verb(struct report *merged)
 		conclude_verify(merged);
 	else if (strcmp(merged->verb, "stress") == 0)
 		conclude_stress(merged);
+	else if (strcmp(merged->verb, "mutate") == 0)
+		mutation_score_conclude(merged);
 }

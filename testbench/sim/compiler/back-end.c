@@ -185,6 +185,7 @@ struct message back_end_build(const struct message *request, enum back_end_stage
 		.kernel = find_kernel(module, message_find(request, FIELD_KERNEL).data),
 		.machine = machine,
 		.for_debugger = for_debugger,
+		.has_mutants = message_find(request, FIELD_MUTATE).data != NULL,
 		.context = source_lines_new(request),
 		.name_file = source_lines_name_scope,
 		.get_line = source_lines_get_line,

@@ -71,7 +71,7 @@ static uint32_t name_integer(struct ir *ir, LLVMTypeRef type, bool is_signed)
 							       : "long"));
 }
 
-static bool must_not_overflow(LLVMValueRef instruction)
+bool must_not_overflow(LLVMValueRef instruction)
 {
 #if LLVM_VERSION_MAJOR >= 18
 	return LLVMGetNSW(instruction);

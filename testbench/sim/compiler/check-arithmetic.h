@@ -11,4 +11,7 @@ void check_operands(struct ir *ir, LLVMValueRef instruction);
 /* After: it may be replaced. */
 void check_result(struct ir *ir, LLVMValueRef instruction);
 
+/* Whether it is an operation on signed integers. */
+bool must_not_overflow(LLVMValueRef instruction);
+
 #endif

@@ -14,6 +14,7 @@
 #include "testbench/sim/compiler/loops.h"
 #include "testbench/sim/compiler/lower.h"
 #include "testbench/sim/compiler/module.h"
+#include "testbench/sim/compiler/mutation/mutant.h"
 #include "testbench/sim/compiler/provenance.h"
 #include "testbench/sim/compiler/runtime-calls.h"
 #include "testbench/sim/compiler/shadow.h"
@@ -98,7 +99,11 @@ char *instrument_kernel(LLVMModuleRef module, const struct instrument_options *o
 			  .builder = LLVMCreateBuilder(),
 			  .prologue = LLVMCreateBuilder()};
 	tables_start(ir);
+	if (options->has_mutants)
+		mutants_insert(ir, mutants_find(ir));
 	entry_make(ir);
+	if (options->has_mutants)
+		mutants_bind(ir);
 	lower_builtins(ir);
 	lower_accesses(ir);
 	entry_promote_variables(ir);

@@ -10,6 +10,7 @@ struct instrument_options {
 	const char *kernel;
 	LLVMTargetMachineRef machine;
 	bool for_debugger; /* trap in the kernel at each error */
+	bool has_mutants;
 
 	/*
 	 * Names the file of a scope as reports should, and gives one of its lines. Both

@@ -22,17 +22,15 @@ static const char usage[] =
 	"Compiles a kernel for clrig's simulator, or else describes the program as JSON.\n"
 	"  --options TEXT   the build options\n"
 	"  --debug          build for a debugger\n"
+	"  --mutants        build with the mutants of clrig mutate\n"
 	"  --emit STAGE     object (the default), input, instrumented, optimised or assembly\n"
 	"  --serve          take jobs from the socket that is standard input\n";
 
 static const struct option options[] = {
-	{"kernel", required_argument, NULL, 'k'},
-	{"options", required_argument, NULL, 'o'},
-	{"emit", required_argument, NULL, 'e'},
-	{"debug", no_argument, NULL, 'g'},
-	{"serve", no_argument, NULL, 's'},
-	{"help", no_argument, NULL, 'h'},
-	{0},
+	{"kernel", required_argument, NULL, 'k'}, {"options", required_argument, NULL, 'o'},
+	{"emit", required_argument, NULL, 'e'},	  {"debug", no_argument, NULL, 'g'},
+	{"mutants", no_argument, NULL, 'm'},	  {"serve", no_argument, NULL, 's'},
+	{"help", no_argument, NULL, 'h'},	  {0},
 };
 
 static enum back_end_stage parse_stage(const char *name)
@@ -85,6 +83,9 @@ int main(int argc, char **argv)
 			break;
 		case 'g':
 			for_debugger = true;
+			break;
+		case 'm':
+			message_add_text(&request, FIELD_MUTATE, "");
 			break;
 		case 's':
 			server_run();

@@ -2,6 +2,7 @@
 
 #include "testbench/sim/compiler/provenance.h"
 
+#include "testbench/sim/compiler/mutation/mutant.h"
 #include "testbench/sim/compiler/signature.h"
 #include "testbench/sim/compiler/tables.h"
 #include "util/text.h"
@@ -267,6 +268,8 @@ static void survey_builtin(struct survey *survey, LLVMValueRef call)
 
 static bool is_same_address(LLVMValueRef a, LLVMValueRef b, int depth)
 {
+	a = mutants_get_original(a);
+	b = mutants_get_original(b);
 	while (LLVMIsAAddrSpaceCastInst(a))
 		a = LLVMGetOperand(a, 0);
 	while (LLVMIsAAddrSpaceCastInst(b))

@@ -24,6 +24,7 @@ struct file {
 /* Lines that are numbered one after the other: a file's, or those after a #line. */
 struct section {
 	const char *name;
+	const char *text; /* of the whole file */
 	unsigned long first;
 	const char **lines;
 	size_t n_lines;
@@ -109,7 +110,7 @@ static bool read_line_directive(struct source_lines *lines, const char *line, st
 
 static void add_text(struct source_lines *lines, const char *path, const char *text)
 {
-	struct section next = {.name = name_file(lines, "", path), .first = 1};
+	struct section next = {.name = name_file(lines, "", path), .text = text, .first = 1};
 	struct section *section = PUSH(lines->sections, lines->n_sections);
 
 	for (*section = next; *text; text += *text != '\0') {
@@ -153,21 +154,25 @@ static bool is_part_of(const struct section *section, const char *name)
 }
 
 /* Where #line gives several lines one number, the last is taken: what comes first is a preamble. */
-static const char *find_line(const struct source_lines *lines, const char *name, unsigned int line)
+const char *source_lines_find(const struct source_lines *lines, const char *name, unsigned int line,
+			      const char **text)
 {
 	for (size_t i = lines->n_sections; i-- > 0;) {
 		const struct section *section = &lines->sections[i];
 
 		if (line >= section->first && line - section->first < section->n_lines &&
-		    is_part_of(section, name))
+		    is_part_of(section, name)) {
+			if (text)
+				*text = section->text;
 			return section->lines[line - section->first];
+		}
 	}
 	return "";
 }
 
 const char *source_lines_get_line(void *lines, const char *name, unsigned int line)
 {
-	return copy_line(find_line(lines, name, line));
+	return copy_line(source_lines_find(lines, name, line, NULL));
 }
 
 void source_lines_write_text(const struct source_lines *lines, const char *name, FILE *out)
@@ -178,7 +183,7 @@ void source_lines_write_text(const struct source_lines *lines, const char *name,
 		if (is_part_of(&lines->sections[i], name))
 			end = MAX(end, lines->sections[i].first + lines->sections[i].n_lines);
 	for (unsigned int number = 1; number < MIN(end, MAX_TEXT_LINES); number++) {
-		const char *line = find_line(lines, name, number);
+		const char *line = source_lines_find(lines, name, number, NULL);
 
 		fprintf(out, "%.*s\n", (int)strcspn(line, "\r\n"), line);
 	}

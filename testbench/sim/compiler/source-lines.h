@@ -17,6 +17,10 @@ struct source_lines *source_lines_new(const struct message *units);
 const char *source_lines_name_scope(void *lines, LLVMMetadataRef scope);
 const char *source_lines_get_line(void *lines, const char *name, unsigned int line);
 
+/* Where the line starts within its file, whose start goes to @p text unless that is NULL; or "". */
+const char *source_lines_find(const struct source_lines *lines, const char *name, unsigned int line,
+			      const char **text);
+
 /* All lines of the file with that name, each at its number. */
 void source_lines_write_text(const struct source_lines *lines, const char *name, FILE *out);
 

@@ -83,7 +83,7 @@ static const char *get_function(LLVMMetadataRef location)
 	return ir_get_metadata_text(scope, SUBPROGRAM_NAME);
 }
 
-static void add_frame(struct ir *ir, LLVMMetadataRef location)
+uint32_t tables_add_frame(struct ir *ir, LLVMMetadataRef location)
 {
 	const char *line = get_line(ir, location);
 	size_t length = strnlen(line, MAX_LINE);
@@ -96,6 +96,7 @@ static void add_frame(struct ir *ir, LLVMMetadataRef location)
 		.text = tables_add_string(ir, text_format("%.*s", (int)length, line)),
 		.line = LLVMDILocationGetLine(location),
 	};
+	return ir->tables->n_frames - 1;
 }
 
 uint32_t tables_add_site_at(struct ir *ir, LLVMMetadataRef location, struct abi_site site)
@@ -106,7 +107,7 @@ uint32_t tables_add_site_at(struct ir *ir, LLVMMetadataRef location, struct abi_
 		job_fail("it needs more than %d checks, with its functions inlined", ABI_MAX_SITES);
 	site.frames = tables->n_frames;
 	for (; location; location = LLVMDILocationGetInlinedAt(location))
-		add_frame(ir, location);
+		tables_add_frame(ir, location);
 	site.n_frames = tables->n_frames - site.frames;
 	*PUSH(tables->sites, tables->n_sites) = site;
 	return tables->n_sites - 1;
@@ -183,6 +184,9 @@ void tables_emit(struct ir *ir)
 	head->sites = write_table(out, tables->sites, tables->n_sites * sizeof(*tables->sites));
 	head->frames = write_table(out, tables->frames, tables->n_frames * sizeof(*tables->frames));
 	head->types = write_table(out, tables->types, tables->n_types * sizeof(*tables->types));
+	head->n_mutants = tables->n_mutants;
+	head->mutants =
+		write_table(out, tables->mutants, tables->n_mutants * sizeof(*tables->mutants));
 	head->strings = write_table(out, tables->strings, tables->strings_size);
 	fclose(out);
 	memcpy(bytes, head, sizeof(*head));

@@ -11,7 +11,8 @@ struct tables {
 	struct abi_site *sites;
 	struct abi_frame *frames;
 	struct abi_type *types;
-	size_t n_objects, n_globals, n_sites, n_frames, n_types;
+	struct abi_mutant *mutants;
+	size_t n_objects, n_globals, n_sites, n_frames, n_types, n_mutants;
 	char *strings;
 	size_t strings_size;
 	struct json_t *string_offsets;
@@ -20,6 +21,8 @@ struct tables {
 void tables_start(struct ir *ir);
 uint32_t tables_add_string(struct ir *ir, const char *text);
 uint32_t tables_add_object(struct ir *ir, struct abi_object object, LLVMValueRef global);
+
+uint32_t tables_add_frame(struct ir *ir, LLVMMetadataRef location);
 
 /* With the call stack of @p location, which may be NULL. */
 uint32_t tables_add_site_at(struct ir *ir, LLVMMetadataRef location, struct abi_site site);

@@ -161,6 +161,13 @@ struct abi_frame {
 	uint32_t line;
 };
 
+/* The strings are as in struct sim_mutant. */
+struct abi_mutant {
+	uint64_t id;
+	uint32_t counter, frame, column;
+	uint32_t change, original, replacement;
+};
+
 enum abi_number {
 	NUMBER_NONE, /* void, an image, a sampler or an event */
 	NUMBER_SIGNED,
@@ -180,6 +187,7 @@ struct abi_type {
 struct abi_tables {
 	uint32_t objects, n_objects, n_parameters;
 	uint32_t sites, n_sites;
+	uint32_t mutants, n_mutants; /* of the whole program, if it is built with them */
 	uint32_t frames, types, strings;
 	uint32_t name;
 	uint32_t n_counters;	   /* the kernel sets none past these */
@@ -247,6 +255,7 @@ struct abi_calls {
 struct abi_group {
 	uint64_t group_id[4], global_size[4], local_size[4], num_groups[4], global_offset[4];
 	uint64_t work_dim, size, sub_group_size;
+	uint64_t mutant;   /* the id of the one that is selected, or 0 */
 	void **pointers;   /* for each object: its address, or a parameter's pointer */
 	uint8_t *counters; /* for code coverage: each is set to 1 when its code is reached */
 };

@@ -224,6 +224,8 @@ static struct kernel *find_kernel(struct sim_program *program, const char *name,
 	message_add_text(&kernel->task.request, FIELD_KERNEL, name);
 	if (variant & SIM_TRACES_COMPARISONS)
 		message_add_text(&kernel->task.request, FIELD_TRACE, "");
+	if (variant & SIM_HAS_MUTANTS)
+		message_add_text(&kernel->task.request, FIELD_MUTATE, "");
 	if (variant & SIM_FOR_DEBUGGER)
 		add_debug_paths(&kernel->task.request, &program->units.reply);
 	else

@@ -73,6 +73,7 @@ void sim_program_prepare_kernel(struct sim_program *program, const char *name);
 enum sim_variant {
 	SIM_FOR_DEBUGGER = 1 << 0, /* it is not optimised, and traps at each error */
 	SIM_TRACES_COMPARISONS = 1 << 1,
+	SIM_HAS_MUTANTS = 1 << 2,
 };
 
 /*

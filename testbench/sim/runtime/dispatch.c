@@ -249,6 +249,8 @@ static bool run_until_wait(struct thread *thread, struct group *group)
 		group_resume(group);
 		thread->runner->changes += group->changes[SHARED_GLOBAL] - changes;
 		count_work(thread, group->work - work);
+		if (run->launch->work_limit && thread->work > run->launch->work_limit)
+			run_stop(run, STOP_FINDING);
 		if (group->state == GROUP_DONE) {
 			thread->n_done++;
 			return false;

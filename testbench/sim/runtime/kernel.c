@@ -100,6 +100,33 @@ void sim_kernel_close(struct sim_kernel *kernel)
 	free(kernel);
 }
 
+bool sim_kernel_get_mutant(const struct sim_kernel *kernel, size_t index, struct sim_mutant *mutant,
+			   struct sim_frame *frame)
+{
+	const struct abi_tables *tables = kernel->tables;
+	const struct abi_mutant *mutants = (const void *)((const char *)tables + tables->mutants);
+	const char *strings = kernel->strings;
+
+	if (index >= tables->n_mutants)
+		return false;
+
+	const struct abi_mutant *own = &mutants[index];
+	const struct abi_frame *place = &kernel->frames[own->frame];
+
+	*frame = (struct sim_frame){strings + place->function, strings + place->file,
+				    strings + place->text, place->line};
+	*mutant = (struct sim_mutant){
+		.id = own->id,
+		.counter = own->counter,
+		.column = own->column,
+		.line = frame->text,
+		.change = strings + own->change,
+		.original = strings + own->original,
+		.replacement = strings + own->replacement,
+	};
+	return true;
+}
+
 struct sim_globals *sim_globals_new(void)
 {
 	return calloc(1, sizeof(struct sim_globals));
@@ -113,7 +140,7 @@ static void free_variable(struct program_variable *variable)
 	free(variable);
 }
 
-void sim_globals_free(struct sim_globals *globals)
+void sim_globals_reset(struct sim_globals *globals)
 {
 	while (globals && globals->first) {
 		struct program_variable *variable = globals->first;
@@ -121,6 +148,11 @@ void sim_globals_free(struct sim_globals *globals)
 		globals->first = variable->next;
 		free_variable(variable);
 	}
+}
+
+void sim_globals_free(struct sim_globals *globals)
+{
+	sim_globals_reset(globals);
 	free(globals);
 }
 

@@ -52,6 +52,7 @@ static const char *set_shape(struct run *run)
 	if (!launch->local_size[0])
 		choose_local_size(shape, run->kernel->tables->required_size);
 	shape->work_dim = launch->work_dim;
+	shape->mutant = launch->mutant;
 	shape->sub_group_size = launch->sub_group_size ? launch->sub_group_size : 1;
 	shape->size = run->n_groups = 1;
 	for (int i = 0; i < 4; i++) {

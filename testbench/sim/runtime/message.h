@@ -40,6 +40,7 @@ enum field_tag {
 	FIELD_DESCRIBE,	  /* the result is JSON */
 	FIELD_DEBUG_PATH, /* for each unit, where a debugger can read its source */
 	FIELD_TRACE,	  /* the kernel is to tell of each comparison */
+	FIELD_MUTATE,	  /* the kernel is to have the program's mutants */
 	FIELD_RESULT,
 
 	FIELD_CAUSE, /* the reply to a request that failed */

@@ -87,9 +87,16 @@ void sim_memory_read(struct sim_memory *memory, size_t offset, size_t size, sim_
 struct sim_kernel *sim_kernel_open(const char *path, char *error, size_t error_size);
 void sim_kernel_close(struct sim_kernel *kernel);
 
+/* One of the program's, if the kernel is built with them. @return false past the last */
+bool sim_kernel_get_mutant(const struct sim_kernel *kernel, size_t index, struct sim_mutant *mutant,
+			   struct sim_frame *frame);
+
 /* The program-scope variables that a program's kernels share. @return NULL if memory ran out */
 struct sim_globals *sim_globals_new(void);
 void sim_globals_free(struct sim_globals *globals);
+
+/* Gives them their initial values again. */
+void sim_globals_reset(struct sim_globals *globals);
 
 /* The codes are OpenCL's: CL_MEM_OBJECT_IMAGE2D, CL_RGBA, CL_FLOAT. Unused sizes are 1. */
 struct sim_image {
@@ -141,7 +148,10 @@ struct sim_launch {
 	uint64_t seed;	      /* orders groups and work-items */
 	unsigned int threads; /* at most; findings do not depend on it */
 	uint64_t budget;      /* of work, after which no more groups start; or 0 for none */
-	double timeout; /* seconds without the end of a group that make a hang; or 0 for none */
+	double timeout;	 /* seconds without the end of a group that make a hang; or 0 for none */
+	uint64_t mutant; /* the id of the one to run in place of the original code; or 0 */
+	uint64_t work_limit; /* past which a thread stops the launch, with no finding; or 0 for none
+			      */
 	bool wants_footprint;
 	/* NULL, or a byte for each of the program's counters. Those that are reached become 1. */
 	uint8_t *reached;

@@ -1,0 +1,4 @@
+int twice(int x)
+{
+	return x << 1;
+}
