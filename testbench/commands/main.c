@@ -30,6 +30,7 @@ static const struct verb {
 	{"report", verb_report, "merge the reports of shards, or convert one"},
 	{"devices", verb_devices, "list the OpenCL devices"},
 	{"worker", verb_worker, NULL},
+	{"file-model", verb_file_model, NULL},
 	{"bench-kernel", verb_bench_kernel, NULL},
 	{"bench-subject", verb_bench_subject, NULL},
 };

@@ -15,6 +15,7 @@ int verb_bench(int argc, char **argv);
 int verb_report(int argc, char **argv);
 int verb_devices(int argc, char **argv);
 int verb_worker(int argc, char **argv);
+int verb_file_model(int argc, char **argv);
 int verb_bench_kernel(int argc, char **argv);
 int verb_bench_subject(int argc, char **argv);
 

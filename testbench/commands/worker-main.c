@@ -9,6 +9,7 @@
 #include "testbench/commands/stress/stress-service.h"
 #include "testbench/commands/verbs.h"
 #include "testbench/commands/verify/worker/verify-service.h"
+#include "testbench/model/file-model.h"
 #include "testbench/supervisor/builders.h"
 #include "testbench/supervisor/control-kernel.h"
 #include "testbench/worker/batch.h"
@@ -31,4 +32,11 @@ int verb_worker(int argc, char **argv)
 	(void)argv;
 	batch_set_up(tasks, builders_precompile);
 	return service_main(services);
+}
+
+/* clrig file-model [DEVICE] FOLDER */
+int verb_file_model(int argc, char **argv)
+{
+	return argc < 2 ? EXIT_BAD_INPUT
+			: file_model_serve(argv[argc - 1], argc > 2 ? argv[1] : NULL);
 }

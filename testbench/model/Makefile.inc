@@ -1,4 +1,6 @@
 libtestbench_a_SOURCES += \
+	testbench/model/c-model.c testbench/model/c-model.h \
+	testbench/model/file-model.c testbench/model/file-model.h \
 	testbench/model/model.c testbench/model/model.h \
 	testbench/model/model-command.c testbench/model/model-command.h \
 	testbench/model/model-process.c testbench/model/model-process.h \

@@ -2,6 +2,7 @@
 
 #include "testbench/model/model-command.h"
 
+#include "testbench/model/file-model.h"
 #include "testbench/vector/paths.h"
 #include "util/file.h"
 #include "util/install-paths.h"
@@ -78,15 +79,15 @@ static char *read_interpreter(FILE *script)
 }
 
 /* Makes "sum.py 3" into "python3 sum.py 3". */
-static void name_interpreter(struct model_command *command, const char *file)
+static void name_interpreter(char **command, const char *file)
 {
-	char *word = must(strndup(command->shell, strcspn(command->shell, " ")));
+	char *word = must(strndup(*command, strcspn(*command, " ")));
 	char *path = path_beside(file, word);
 	FILE *script = text_ends_with(word, ".py") ? fopen(path, "re") : NULL;
 	char *interpreter = script ? read_interpreter(script) : NULL;
 
 	if (interpreter)
-		text_replace(&command->shell, "%s %s", interpreter, command->shell);
+		text_replace(command, "%s %s", interpreter, *command);
 	if (script)
 		fclose(script);
 	free(interpreter);
@@ -94,13 +95,25 @@ static void name_interpreter(struct model_command *command, const char *file)
 	free(word);
 }
 
-struct model_command model_command_make(const char *model, const char *file)
+struct model_command model_command_make(const char *model, const char *file, const char *device)
 {
-	struct model_command command = {
-		.folder = path_dir(file), .shell = xstrdup(model), .arguments = xstrdup("")};
+	struct model_command command = {.folder = path_dir(file), .arguments = xstrdup("")};
 
-	name_interpreter(&command, file);
-	wrap_python(&command);
+	if (model_is_file(model)) {
+		char *self = install_path_self();
+
+		/* The layer of a worker is not for the reference. */
+		command.shell = xstrdup("OPENCL_LAYERS= exec");
+		text_append_word(&command.shell, self);
+		text_append_word(&command.shell, "file-model");
+		if (device)
+			text_append_word(&command.shell, device);
+		free(self);
+	} else {
+		command.shell = xstrdup(model);
+		name_interpreter(&command.shell, file);
+		wrap_python(&command);
+	}
 	return command;
 }
 
@@ -112,23 +125,33 @@ void model_command_clear(struct model_command *command)
 	*command = (struct model_command){0};
 }
 
-char *model_command_for(const char *file, const char *command)
+/* -P, since the shell may know the folder by a link; "./" keeps CDPATH out of it. */
+static void run_in(const char *folder, char **command)
+{
+	bool is_marked =
+		*folder == '/' || text_equal(folder, "..") || text_starts_with(folder, "../");
+	char *line = xstrdup("cd -P"), *way = text_format("%s%s", is_marked ? "" : "./", folder);
+
+	text_append_word(&line, way);
+	text_replace(command, "%s && %s", line, *command);
+	free(way);
+	free(line);
+}
+
+char *model_command_for(const char *file, const char *model)
 {
 	char *dir = path_dir(file), *folder = realpath(dir, NULL), *here = realpath(".", NULL);
-	char *way = folder && here ? path_relative(here, folder) : path_absolute("."), *line = NULL;
-	size_t length = strlen(command);
+	char *way = folder && here ? path_relative(here, folder) : path_absolute(".");
+	char *line = xstrdup(model);
 
-	while (length && isspace((unsigned char)command[length - 1]))
-		length--;
-	/* -P, since the shell may know the folder by a link; "./" keeps CDPATH out of it. */
-	if (strcmp(way, ".") != 0) {
-		if (*way != '/' && strcmp(way, "..") != 0 && !text_starts_with(way, "../"))
-			text_replace(&way, "./%s", way);
-		text_append(&line, "cd -P");
-		text_append_word(&line, way);
-		text_append(&line, " && ");
+	for (size_t length = strlen(line); length && isspace((unsigned char)line[length - 1]);)
+		line[--length] = '\0';
+	if (!text_equal(way, ".") && model_is_file(line) && *line != '/') {
+		text_replace(&line, "%s/%s", way, line);
+	} else if (!text_equal(way, ".") && !model_is_file(line)) {
+		name_interpreter(&line, "./");
+		run_in(way, &line);
 	}
-	text_append(&line, "%.*s", (int)length, command);
 	free(way);
 	free(here);
 	free(folder);

@@ -9,8 +9,8 @@ struct model_command {
 	char *arguments;
 };
 
-/* For the @p model of a vector in @p file. */
-struct model_command model_command_make(const char *model, const char *file);
+/* For the @p model of a vector in @p file. A kernel runs on @p device, which may be NULL. */
+struct model_command model_command_make(const char *model, const char *file, const char *device);
 void model_command_clear(struct model_command *command);
 
 /*

@@ -118,6 +118,7 @@ static bool await_line(const struct model_process *process, double timeout)
 int model_process_ask(struct model_process *process, const struct model_command *command,
 		      const char *request, double timeout, char **error)
 {
+	process->exit_status = 0;
 	if (ftruncate(process->log, 0) < 0)
 		return FAIL(error, "has no log: %s", strerror(errno));
 	if (!resume(process, command)) {
@@ -139,7 +140,9 @@ int model_process_ask(struct model_process *process, const struct model_command 
 		return FAIL(error, "did not finish in %g s", timeout);
 	if (WIFSIGNALED(status))
 		return FAIL(error, "died: %s", strsignal(WTERMSIG(status)));
-	return WEXITSTATUS(status) ? FAIL(error, "exited with status %d", WEXITSTATUS(status)) : 0;
+	process->exit_status = WEXITSTATUS(status);
+	return process->exit_status ? FAIL(error, "exited with status %d", process->exit_status)
+				    : 0;
 }
 
 char *model_process_read_log(const struct model_process *process)

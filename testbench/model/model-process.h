@@ -18,6 +18,7 @@ struct model_process {
 	pid_t pid;
 	int channel, end; /* the latter becomes readable when it exits; or -1 */
 	char *shell, *folder;
+	int exit_status; /* of the one that failed the last request, if it exited; else 0 */
 };
 
 /*

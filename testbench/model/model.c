@@ -2,7 +2,9 @@
 
 #include "testbench/model/model.h"
 
+#include "testbench/model/file-model.h"
 #include "testbench/model/model-process.h"
+#include "testbench/model/outputs.h"
 #include "testbench/model/reply.h"
 #include "testbench/model/request.h"
 #include "util/file.h"
@@ -110,31 +112,90 @@ static void choose_command(struct model_runner *runner, const char *model, const
 	text_replace(&runner->model, "%s", model);
 	text_replace(&runner->file, "%s", file);
 	model_command_clear(&runner->command);
-	runner->command = model_command_make(model, file);
+	runner->command = model_command_make(model, file, runner->settings->device);
+}
+
+static int write_request(struct model_runner *runner, const char *model,
+			 const struct vector *vector, char **error)
+{
+	if ((runner->process.log < 0 && make_scratch(runner, error) < 0) ||
+	    reset_folder(runner->folder, (const char *[]){"in", "out", NULL}, error) < 0)
+		return -1;
+	return model_is_file(model) ? file_model_write_request(runner->folder, model, vector, error)
+				    : model_request_write(runner->folder, vector, error);
+}
+
+static void explain(const struct model_runner *runner, struct model_error *error)
+{
+	bool is_file = model_is_file(runner->model);
+	int status = runner->process.exit_status;
+
+	free(error->log);
+	error->log = model_process_read_log(&runner->process);
+	if (is_file && status == EXIT_MACHINE) {
+		error->trouble = TROUBLE_MACHINE;
+		text_replace(&error->message, "the model %s cannot be run: %s", runner->model,
+			     error->log ?: error->message);
+	} else if (is_file && status == EXIT_BAD_INPUT) {
+		text_replace(&error->message, "the model %s failed", runner->model);
+	} else {
+		text_replace(&error->message, "the model %s", error->message);
+	}
+}
+
+static int ask(struct model_runner *runner, const char *model, const struct vector *vector,
+	       struct recording *recording, struct findings *findings, struct model_error *error)
+{
+	error->trouble = TROUBLE_INPUT;
+	if (vector->call && model_is_file(model))
+		return FAIL(&error->message,
+			    "the model %s has no kernel to stand for: a call needs a command",
+			    model);
+	if (write_request(runner, model, vector, &error->message) < 0) {
+		error->trouble = TROUBLE_MACHINE;
+		return -1;
+	}
+	choose_command(runner, model, vector->file);
+	if (model_process_ask(&runner->process, &runner->command, runner->folder,
+			      runner->settings->timeout, &error->message) < 0 ||
+	    model_reply_read(runner->folder, vector, recording, findings, &error->message) < 0) {
+		recording_clear(recording);
+		explain(runner, error);
+		return -1;
+	}
+	error->trouble = TROUBLE_NONE;
+	return 0;
+}
+
+/* A C file or a kernel gives its inputs back too, which are not worth recording. */
+static void drop_unchanged(struct recording *recording, const struct vector *vector)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < recording->count; i++) {
+		const struct expectation *expectation = &recording->items[i].expectation;
+
+		if (outputs_include(vector, expectation->buffer, expectation->values.data))
+			recording->items[kept++] = recording->items[i];
+		else
+			free(expectation->values.data);
+	}
+	recording->count = kept;
 }
 
 int model_run(struct model_runner *runner, const char *model, const struct vector *vector,
 	      struct recording *recording, struct findings *findings, struct model_error *error)
 {
-	char **message = &error->message;
-
-	choose_command(runner, model, vector->file);
-	if ((runner->process.log < 0 && make_scratch(runner, message) < 0) ||
-	    reset_folder(runner->folder, (const char *[]){"in", "out", NULL}, message) < 0 ||
-	    model_request_write(runner->folder, vector, message) < 0) {
-		error->trouble = TROUBLE_MACHINE;
+	if (ask(runner, model, vector, recording, findings, error) < 0)
 		return -1;
-	}
-	if (model_process_ask(&runner->process, &runner->command, runner->folder,
-			      runner->settings->timeout, message) == 0 &&
-	    model_reply_read(runner->folder, vector, recording, findings, message) == 0)
+	if (!model_is_file(model) || vector->n_expectations)
+		return 0;
+	drop_unchanged(recording, vector);
+	if (recording->count || recording->status)
 		return 0;
 	recording_clear(recording);
-	text_replace(message, "the model %s", *message);
-	free(error->log);
-	error->log = model_process_read_log(&runner->process);
 	error->trouble = TROUBLE_INPUT;
-	return -1;
+	return FAIL(&error->message, "the model %s changed no buffer", model);
 }
 
 int model_set_expectations(struct model_runner *runner, struct vector *vector,
@@ -142,7 +203,7 @@ int model_set_expectations(struct model_runner *runner, struct vector *vector,
 {
 	struct recording recording = {0};
 
-	if (model_run(runner, vector->model, vector, &recording, findings, error) < 0)
+	if (ask(runner, vector->model, vector, &recording, findings, error) < 0)
 		return -1;
 	recording_move_into(&recording, vector);
 	free(vector->model);

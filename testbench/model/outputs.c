@@ -32,14 +32,12 @@ static bool is_used(const struct vector *vector, size_t buffer)
 	return false;
 }
 
-bool outputs_include(const struct vector *vector, const struct outcome *outcome, size_t buffer)
+bool outputs_may_include(const struct vector *vector, size_t buffer)
 {
 	if (vector->call)
 		return buffer == CALL_OUTPUT;
 
 	const struct clrig_buffer *layout = clrig_job_get_buffer(vector->job, buffer);
-	const struct array *before = &vector->buffers[buffer].array;
-	struct array after = *before;
 
 	if (buffer == clrig_job_get_status_word(vector->job, NULL) ||
 	    vector->buffers[buffer].scratch)
@@ -48,8 +46,15 @@ bool outputs_include(const struct vector *vector, const struct outcome *outcome,
 	if (layout->kind == CLRIG_BUFFER_VIEW)
 		return is_used(vector, buffer) && !vector->buffers[layout->parent].array.data &&
 		       !is_used(vector, layout->parent);
-	if (!before->data)
-		return is_used(vector, buffer);
-	after.data = outcome->buffers[buffer].data;
-	return after.data && !compare_arrays("", NULL, before, &after, NULL);
+	return vector->buffers[buffer].array.data || is_used(vector, buffer);
+}
+
+bool outputs_include(const struct vector *vector, size_t buffer, void *data)
+{
+	const struct array *before = &vector->buffers[buffer].array;
+	struct array after = *before;
+
+	after.data = data;
+	return outputs_may_include(vector, buffer) &&
+	       (!before->data || (data && !compare_arrays("", NULL, before, &after, NULL)));
 }

@@ -2,12 +2,15 @@
 #ifndef MODEL_OUTPUTS_H
 #define MODEL_OUTPUTS_H
 
-#include "testbench/scoreboard/score.h"
+#include "testbench/vector/vector.h"
 
 /*
- * Whether @p buffer starts without contents and some step is given it, or has contents and
- * changed in the run. The status word and scratch buffers are no outputs.
+ * Whether @p buffer has contents, or some step is given it. The status word and scratch buffers are
+ * no outputs.
  */
-bool outputs_include(const struct vector *vector, const struct outcome *outcome, size_t buffer);
+bool outputs_may_include(const struct vector *vector, size_t buffer);
+
+/* The same, but a buffer with contents only counts if a run has left other @p data in it. */
+bool outputs_include(const struct vector *vector, size_t buffer, void *data);
 
 #endif

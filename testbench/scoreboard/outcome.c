@@ -2,8 +2,22 @@
 
 #include "testbench/scoreboard/outcome.h"
 
+#include "util/alloc.h"
+
 #include <math.h>
 #include <stdlib.h>
+
+void outcome_init(struct outcome *outcome, const struct vector *vector, unsigned char poison)
+{
+	*outcome = (struct outcome){
+		.failed_step = CLRIG_NONE,
+		.poison = poison,
+		.buffers = xcalloc(vector->n_buffers, sizeof(*outcome->buffers)),
+		.snapshots = xcalloc(vector->n_expectations, sizeof(*outcome->snapshots)),
+		.length_snapshots =
+			xcalloc(vector->n_expectations, sizeof(*outcome->length_snapshots)),
+	};
+}
 
 static void free_snapshots(void **snapshots, size_t count)
 {

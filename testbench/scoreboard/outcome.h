@@ -36,6 +36,8 @@ struct outcome {
 	struct sim_counts simulated;
 };
 
+/* Starts one with room for each buffer and snapshot. */
+void outcome_init(struct outcome *outcome, const struct vector *vector, unsigned char poison);
 void outcome_clear(struct outcome *outcome, const struct vector *vector);
 
 /* What the buffer of expectation @p index held when it was due. */

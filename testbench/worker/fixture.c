@@ -110,14 +110,7 @@ static void run(const struct fixture *fixture, const struct built *built,
 {
 	const struct vector *vector = fixture->vector;
 
-	*outcome = (struct outcome){
-		.failed_step = CLRIG_NONE,
-		.poison = poison,
-		.buffers = xcalloc(vector->n_buffers, sizeof(*outcome->buffers)),
-		.snapshots = xcalloc(vector->n_expectations, sizeof(*outcome->snapshots)),
-		.length_snapshots =
-			xcalloc(vector->n_expectations, sizeof(*outcome->length_snapshots)),
-	};
+	outcome_init(outcome, vector, poison);
 	for (size_t i = 0; i < vector->n_buffers; i++)
 		outcome->buffers[i].read_only = fixture->read_only[i];
 

@@ -123,8 +123,8 @@ static bool choose_buffers(struct observation *observation)
 	for (size_t i = 0; i < vector->n_expectations; i++)
 		recording_add_named(&observation->recording, vector, i)->holds = true;
 	for (size_t i = 0; i < vector->n_buffers && !vector->n_expectations; i++) {
-		if (outputs_include(vector, &runs[0], i) ||
-		    (runs[1].has_data && outputs_include(vector, &runs[1], i)))
+		if (outputs_include(vector, i, runs[0].buffers[i].data) ||
+		    (runs[1].has_data && outputs_include(vector, i, runs[1].buffers[i].data)))
 			recording_add_output(&observation->recording, vector, i, CLRIG_NONE);
 	}
 	if (observation->recording.count || vector->status_line ||

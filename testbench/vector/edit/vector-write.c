@@ -392,6 +392,23 @@ static void add_includes(struct store *store, struct node *mapping,
 	includes_clear(&includes);
 }
 
+/* The source's own folder goes without saying. */
+static void add_include_dirs(struct node *mapping, const struct vector_program *program)
+{
+	char *own = path_dir(program->sources[0].path), *real = realpath(own, NULL);
+	struct node *list = NULL;
+
+	for (size_t i = 0; i < program->n_include_dirs; i++) {
+		if (text_equal(program->include_dirs[i], real))
+			continue;
+		if (!list)
+			list = node_add(mapping, "include", node_new(NODE_LIST, STYLE_FLOW));
+		node_append(list, node_string(program->include_dirs[i]));
+	}
+	free(real);
+	free(own);
+}
+
 static void describe_program(struct store *store, const struct vector_program *program,
 			     struct node *root)
 {
@@ -410,7 +427,9 @@ static void describe_program(struct store *store, const struct vector_program *p
 		node_add(node, "options", node_string(program->options));
 	if (program->n_headers)
 		add_headers(store, node, program);
-	if (!program->by_path)
+	if (program->by_path)
+		add_include_dirs(node, program);
+	else
 		add_includes(store, node, program);
 }
 
