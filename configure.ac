@@ -19,7 +19,7 @@ LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 PKG_CHECK_MODULES([OPENCL], [OpenCL])
-PKG_CHECK_MODULES([TESTBENCH], [yaml-0.1 jansson libxml-2.0 libxxhash libdw libelf ncursesw])
+PKG_CHECK_MODULES([TESTBENCH], [yaml-0.1 jansson libxml-2.0 libxxhash libzip libdw libelf ncursesw])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

@@ -3,7 +3,7 @@
 #include "testbench/model/c-model.h"
 
 #include "testbench/supervisor/compile.h"
-#include "testbench/worker/guarded-array.h"
+#include "testbench/worker/guarded-buffer.h"
 #include "util/file.h"
 
 #include <dlfcn.h>
@@ -246,10 +246,10 @@ static void run_job(const struct c_run *run)
 	run->outcome->has_data = true;
 }
 
-static void run_on_guarded_arrays(struct c_run *run)
+static void run_on_guarded_buffers(struct c_run *run)
 {
 	const struct vector *vector = run->vector;
-	struct guarded_array *arrays = xcalloc(vector->n_buffers, sizeof(*arrays));
+	struct guarded_buffer *arrays = xcalloc(vector->n_buffers, sizeof(*arrays));
 
 	run->memory = xcalloc(vector->n_buffers, sizeof(*run->memory));
 	for (size_t i = 0; i < vector->n_buffers; i++) {
@@ -258,7 +258,7 @@ static void run_on_guarded_arrays(struct c_run *run)
 		if (buffer->kind == CLRIG_BUFFER_VIEW) {
 			run->memory[i] = run->memory[buffer->parent] + buffer->offset;
 		} else {
-			guarded_array_init(&arrays[i], vector, i, run->outcome->poison);
+			guarded_buffer_init(&arrays[i], vector, i, run->outcome->poison);
 			run->memory[i] = arrays[i].data;
 		}
 	}
@@ -267,7 +267,7 @@ static void run_on_guarded_arrays(struct c_run *run)
 		run->outcome->buffers[i].data = copy_buffer(run, i);
 	for (size_t i = 0; i < vector->n_buffers; i++) {
 		if (arrays[i].block)
-			guarded_array_check(&arrays[i], &run->outcome->buffers[i].overrun);
+			guarded_buffer_check(&arrays[i], &run->outcome->buffers[i].overrun);
 		free(arrays[i].block);
 	}
 	free(run->memory);
@@ -284,7 +284,7 @@ void c_model_run(const struct c_model *model, const struct vector *vector, unsig
 	outcome_init(outcome, vector, poison);
 	run.launch = library ? (launch_function *)dlsym(library, "clrig_launch") : NULL;
 	if (run.launch) {
-		run_on_guarded_arrays(&run);
+		run_on_guarded_buffers(&run);
 	} else {
 		outcome->status = CL_BUILD_PROGRAM_FAILURE;
 		outcome->failure = xstrdup("loading the model");

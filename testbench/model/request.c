@@ -254,6 +254,21 @@ static void add_outputs(json_t *request, const struct vector *vector)
 	json_object_set_new(request, "regions", regions);
 }
 
+/* What looks like a number is one, as in a matrix. */
+static json_t *variables_json(const struct vector *vector)
+{
+	json_t *variables = json_object();
+
+	for (size_t i = 0; i < vector->n_variables; i++) {
+		const struct variable *variable = &vector->variables[i];
+
+		json_object_set_new(variables, variable->name,
+				    json_loads(variable->label, JSON_DECODE_ANY, NULL)
+					    ?: json_text(variable->label));
+	}
+	return variables;
+}
+
 static char *describe_vector(const struct vector *vector)
 {
 	json_t *call = vector->call ? json_pack("{s:i, s:i}", "w1", vector->call->w1, "w2",
@@ -265,6 +280,7 @@ static char *describe_vector(const struct vector *vector)
 		json_text(vector->program.options), "buffers", buffers_json(vector), "pointers",
 		pointers_json(vector), "steps", steps_json(vector)));
 
+	json_object_set_new(request, "vary", variables_json(vector));
 	add_outputs(request, vector);
 
 	char *text = must(json_dumps(request, JSON_INDENT(1)));

@@ -14,6 +14,7 @@ libtestbench_a_SOURCES += \
 	testbench/vector/import/npy-read.c \
 	testbench/vector/import/npy-write.c \
 	testbench/vector/import/npy.h \
+	testbench/vector/import/npz-read.c \
 	testbench/vector/import/number-text.c testbench/vector/import/number-text.h \
 	testbench/vector/import/number-write.c testbench/vector/import/number-write.h \
 	testbench/vector/import/oclgrind-arg.c testbench/vector/import/oclgrind-arg.h \

@@ -10,7 +10,7 @@ libtestbench_a_SOURCES += \
 	testbench/worker/execute-job.c \
 	testbench/worker/executor.c testbench/worker/executor.h \
 	testbench/worker/fixture.c testbench/worker/fixture.h \
-	testbench/worker/guarded-array.c testbench/worker/guarded-array.h \
+	testbench/worker/guarded-buffer.c testbench/worker/guarded-buffer.h \
 	testbench/worker/item-reply.c testbench/worker/item-reply.h \
 	testbench/worker/loaded-files.c testbench/worker/loaded-files.h \
 	testbench/worker/local-memory.c testbench/worker/local-memory.h \

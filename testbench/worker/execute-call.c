@@ -2,17 +2,17 @@
 
 #include "testbench/worker/execute.h"
 
-#include "testbench/worker/guarded-array.h"
+#include "testbench/worker/guarded-buffer.h"
 #include "testbench/worker/simulation.h"
 #include "testbench/worker/symptom.h"
 
 void execute_call(struct rig *rig, const struct vector *vector, struct outcome *outcome)
 {
 	const struct vector_call *call = vector->call;
-	struct guarded_array arrays[CALL_BUFFERS];
+	struct guarded_buffer arrays[CALL_BUFFERS];
 
 	for (size_t i = 0; i < CALL_BUFFERS; i++)
-		guarded_array_init(&arrays[i], vector, i, outcome->poison);
+		guarded_buffer_init(&arrays[i], vector, i, outcome->poison);
 	simulation_note_buffer(vector, CALL_OUTPUT, arrays[CALL_OUTPUT].data);
 	outcome->status = plugin_call_driver(
 		rig_get_plugin(rig), (unsigned int)vector->buffers[CALL_INPUT1].array.count,
@@ -23,7 +23,7 @@ void execute_call(struct rig *rig, const struct vector *vector, struct outcome *
 		symptom_show(SYMPTOM_ERROR);
 	outcome->has_data = true;
 	for (size_t i = 0; i < CALL_BUFFERS; i++) {
-		guarded_array_check(&arrays[i], &outcome->buffers[i].overrun);
+		guarded_buffer_check(&arrays[i], &outcome->buffers[i].overrun);
 		outcome->buffers[i].block = arrays[i].block;
 		outcome->buffers[i].data = arrays[i].data;
 	}

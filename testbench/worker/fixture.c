@@ -118,10 +118,10 @@ static void run(const struct fixture *fixture, const struct built *built,
 	rig_listen(fixture->rig, configuration->device, configuration->simulation);
 	if (vector->faults)
 		execute_with_faults(fixture->rig, vector, outcome);
-	else if (vector->call)
-		execute_call(fixture->rig, vector, outcome);
-	else
+	else if (built)
 		run_job(fixture, built, configuration, outcome);
+	else
+		execute_call(fixture->rig, vector, outcome);
 	outcome->simulated =
 		rig_collect(fixture->rig, configuration->device, vector, &outcome->diagnostics);
 	rig_end_turn(fixture->rig, configuration->device);

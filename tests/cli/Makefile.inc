@@ -26,6 +26,7 @@ CLI_TESTS += \
 	tests/cli/lost-work.test \
 	tests/cli/machine.test \
 	tests/cli/manual.test \
+	tests/cli/models.test \
 	tests/cli/monitor.test \
 	tests/cli/mutate.test \
 	tests/cli/numpy.test \

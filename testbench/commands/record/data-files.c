@@ -8,6 +8,7 @@
 #include "testbench/vector/edit/data-store.h"
 #include "testbench/vector/import/data-file.h"
 #include "testbench/vector/import/npy.h"
+#include "testbench/vector/text-file.h"
 #include "util/file.h"
 #include "util/large.h"
 
@@ -100,6 +101,8 @@ static const char *find_obstacle(const struct entry *entry, const struct buffer_
 	const char *path = named_file(update);
 	struct stat status;
 
+	if (path_has_extension(path, ".npz"))
+		return "is an archive";
 	if (store_owns(path) || !peers_agree(entry, update))
 		return NOT_ITS_OWN;
 	if (lstat(path, &status) < 0)
@@ -175,7 +178,9 @@ static const char *find_example(const struct buffer_update *update)
 {
 	const char *path = named_file(update);
 
-	return path && !store_owns(path) && !names_other_file(update) ? path : NULL;
+	if (!path || store_owns(path) || path_has_extension(path, ".npz"))
+		return NULL;
+	return names_other_file(update) ? NULL : path;
 }
 
 /* A file that stands in for one of the user's goes in the same folder, in the same format. */

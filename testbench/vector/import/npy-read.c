@@ -30,17 +30,17 @@ struct npy {
 	char *error;
 };
 
-static int open_file(struct npy *npy, const char *path)
+static int open_file(struct npy *npy, const char *path, char **error)
 {
 	struct stat status;
 
 	if (stat(path, &status) < 0)
-		return FAIL(&npy->error, "%s", strerror(errno));
+		return FAIL(error, "%s", strerror(errno));
 	if (!S_ISREG(status.st_mode))
-		return FAIL(&npy->error, "not a regular file");
+		return FAIL(error, "not a regular file");
 	npy->left = (size_t)status.st_size;
 	npy->stream = fopen(path, "rbe");
-	return npy->stream ? 0 : FAIL(&npy->error, "%s", strerror(errno));
+	return npy->stream ? 0 : FAIL(error, "%s", strerror(errno));
 }
 
 static int read_bytes(struct npy *npy, void *bytes, size_t size)
@@ -60,7 +60,7 @@ static int read_header_size(struct npy *npy, size_t *size)
 	if (read_bytes(npy, start, sizeof(start)) < 0)
 		return -1;
 	if (memcmp(start, "PK", 2) == 0)
-		return FAIL(&npy->error, "a .npz archive; save one array with numpy.save()");
+		return FAIL(&npy->error, "an archive: name it .npz");
 	if (memcmp(start, NPY_MAGIC, NPY_MAGIC_SIZE) != 0)
 		return FAIL(&npy->error, "not a .npy file; give raw bytes another extension");
 	if (version[0] < 1 || version[0] > 3 || version[1] != 0)
@@ -247,28 +247,43 @@ static int read_elements(struct npy *npy, struct array *array)
 	return 0;
 }
 
-static int load(const char *path, bool may_map, size_t max_bytes, struct array *array, char **error)
+/* Releases what @p npy holds, but for its stream. */
+static int read_array(struct npy *npy, size_t max_bytes, struct array *array, char **error)
 {
-	struct npy npy = {.mappable = may_map ? path : NULL};
 	struct array result = {.type = array->type};
 	int rc = 0;
 
-	if (open_file(&npy, path) < 0 || read_header(&npy) < 0 || check_length(&npy) < 0 ||
-	    plan_elements(&npy, max_bytes, &result) < 0 || read_elements(&npy, &result) < 0) {
-		rc = FAIL(error, "%s: %s", path, npy.error);
+	if (read_header(npy) < 0 || check_length(npy) < 0 ||
+	    plan_elements(npy, max_bytes, &result) < 0 || read_elements(npy, &result) < 0) {
+		rc = FAIL(error, "%s", npy->error);
 		large_free(result.data);
 	} else {
 		*array = result;
 	}
 
-	if (npy.stream)
-		fclose(npy.stream);
-	dtype_clear(&npy.dtype);
-	json_decref(npy.header);
-	free(npy.sources);
-	free(npy.data);
-	free(npy.error);
+	dtype_clear(&npy->dtype);
+	json_decref(npy->header);
+	free(npy->sources);
+	free(npy->data);
+	free(npy->error);
 	return rc;
+}
+
+static int load(const char *path, bool may_map, size_t max_bytes, struct array *array, char **error)
+{
+	struct npy npy = {.mappable = may_map ? path : NULL};
+	int rc = open_file(&npy, path, error);
+
+	if (rc == 0) {
+		rc = read_array(&npy, max_bytes, array, error);
+		fclose(npy.stream);
+	}
+	return rc < 0 ? FAIL(error, "%s: %s", path, *error) : 0;
+}
+
+int npy_read_stream(FILE *stream, size_t size, size_t max_bytes, struct array *array, char **error)
+{
+	return read_array(&(struct npy){.stream = stream, .left = size}, max_bytes, array, error);
 }
 
 int npy_read(const char *path, size_t max_bytes, struct array *array, char **error)

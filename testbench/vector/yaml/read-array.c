@@ -360,6 +360,11 @@ static bool is_npy(const struct node *file)
 	return file && file->kind == NODE_SCALAR && path_has_extension(file->text, ".npy");
 }
 
+static bool is_npz(const struct node *file)
+{
+	return file && file->kind == NODE_SCALAR && path_has_extension(file->text, ".npz");
+}
+
 static bool is_number_text(const struct node *file)
 {
 	return file && file->kind == NODE_SCALAR && data_file_get_separator(file->text);
@@ -382,8 +387,6 @@ static void read_raw(struct reader *reader, const struct node *node, struct arra
 {
 	size_t size;
 
-	if (path_has_extension(node->text, ".npz"))
-		refuse(reader, node, "%s is an archive: save each array as .npy", node->text);
 	array->data = map_or_read(reader, node, &size);
 	array->count = size / array->type->size;
 
@@ -419,11 +422,28 @@ static void read_formatted(struct reader *reader, const struct node *node, const
 	pool_own(&reader->pool, array->data);
 }
 
-static void read_array_file(struct reader *reader, const struct node *node, struct array *array)
+static void read_archived(struct reader *reader, const struct node *entry, const char *path,
+			  const char *name, struct array *array)
 {
+	const struct node *chosen = map_get(entry, "array");
+	char *error = NULL;
+
+	if (npz_read(path, chosen ? read_text(reader, chosen) : name, !chosen,
+		     LIMIT_LOADED - reader->loaded, array, &error) < 0)
+		refuse(reader, map_get(entry, "file"), "%s",
+		       (char *)pool_own(&reader->pool, error));
+	pool_own(&reader->pool, array->data);
+}
+
+static void read_array_file(struct reader *reader, const struct node *entry, const char *name,
+			    struct array *array)
+{
+	const struct node *node = map_get(entry, "file");
 	const char *path = read_path(reader, node);
 
-	if (is_npy(node) || is_number_text(node))
+	if (is_npz(node))
+		read_archived(reader, entry, path, name, array);
+	else if (is_npy(node) || is_number_text(node))
 		read_formatted(reader, node, path, array);
 	else
 		read_raw(reader, node, array);
@@ -479,7 +499,8 @@ static void generate(struct reader *reader, const char *key, const struct node *
 		read_random(reader, node, array);
 }
 
-void read_array(struct reader *reader, const struct node *node, struct array *array, size_t count)
+void read_array(struct reader *reader, const struct node *node, const char *name,
+		struct array *array, size_t count)
 {
 	const char *key = which_key(reader, node, CONTENT_KEYS);
 	const struct node *data = node->kind == NODE_LIST ? node : map_get(node, "data");
@@ -489,14 +510,17 @@ void read_array(struct reader *reader, const struct node *node, struct array *ar
 	*array = (struct array){.type = array->type};
 	if (map_get(node, "type"))
 		array->type = read_type(reader, map_get(node, "type"));
-	if (!array->type && !is_npy(file))
+	/* It may stay where record has put a .npy file in an archive's place. */
+	if (map_get(node, "array") && !is_npz(file) && !is_npy(file))
+		refuse(reader, map_get(node, "array"), "'array' goes with a .npz file");
+	if (!array->type && !is_npy(file) && !is_npz(file))
 		refuse(reader, node, "'type' is missing");
 
 	array->count = stated.count == CLRIG_NONE ? count : stated.count;
 	if (data)
 		read_data(reader, data, array);
 	else if (file)
-		read_array_file(reader, file, array);
+		read_array_file(reader, node, name, array);
 
 	if (data || file)
 		check_stated_size(reader, data ? data : file, array, &stated);

@@ -80,8 +80,8 @@ static struct clrig_image read_image(struct reader *reader, const struct node *n
 	return image;
 }
 
-static void read_pixels(struct reader *reader, const struct node *node, struct clrig_buffer *buffer,
-			struct array *array)
+static void read_pixels(struct reader *reader, const struct node *node, const char *name,
+			struct clrig_buffer *buffer, struct array *array)
 {
 	struct array pixels = {0};
 
@@ -90,7 +90,7 @@ static void read_pixels(struct reader *reader, const struct node *node, struct c
 	image_describe(&buffer->image, &pixels);
 	array->type =
 		map_get(node, "type") ? read_type(reader, map_get(node, "type")) : pixels.type;
-	read_array(reader, node, array, array_bytes(&pixels) / array->type->size);
+	read_array(reader, node, name, array, array_bytes(&pixels) / array->type->size);
 	if (multiply(array->count, array->type->size) != array_bytes(&pixels))
 		refuse(reader, node, "the image has %zu bytes, which are not %zu %s element%s",
 		       array_bytes(&pixels), array->count, array->type->name,
@@ -124,7 +124,7 @@ static void read_view(struct reader *reader, const struct node *node, struct clr
 	room = array_bytes(parent) - buffer->offset;
 	array->type =
 		map_get(node, "type") ? read_type(reader, map_get(node, "type")) : parent->type;
-	read_array(reader, node, array, room / array->type->size);
+	read_array(reader, node, NULL, array, room / array->type->size);
 	if (array->count > room / array->type->size)
 		refuse(reader, view, "the view reaches past its parent's end");
 }
@@ -142,11 +142,11 @@ static void read_buffer(struct reader *reader, const struct node *name, const st
 	which_key(reader, node, buffer.kind == CLRIG_BUFFER_SVM ? "svm view image" : "view image");
 
 	if (map_get(node, "image"))
-		read_pixels(reader, node, &buffer, &array);
+		read_pixels(reader, node, name->text, &buffer, &array);
 	else if (map_get(node, "view"))
 		read_view(reader, node, &buffer, &array);
 	else
-		read_array(reader, node, &array, CLRIG_NONE);
+		read_array(reader, node, name->text, &array, CLRIG_NONE);
 	if (array.count == CLRIG_NONE)
 		refuse(reader, node, "the buffer '%s' needs a 'count', a 'shape' or contents",
 		       name->text);
@@ -217,14 +217,15 @@ void read_status_word(struct reader *reader, const struct node *node)
 		clrig_job_set_status_word(reader->vector->job, buffer, (unsigned int)tries));
 }
 
-static struct array read_input(struct reader *reader, const struct node *node, size_t count)
+static struct array read_input(struct reader *reader, const struct node *node, const char *name,
+			       size_t count)
 {
 	const struct type *type = type_of(SCALAR_INT, 1);
 	struct array array = {.type = type};
 
 	if (node->kind != NODE_LIST)
 		check_keys(reader, node, "an input", ARRAY_KEYS);
-	read_array(reader, node, &array, count);
+	read_array(reader, node, name, &array, count);
 	if (array.type != type)
 		refuse(reader, node, "a call's inputs have the type int, not %s", array.type->name);
 	if (!array.data)
@@ -248,11 +249,12 @@ static void read_inputs(struct reader *reader, const struct node *call)
 	size_t count = read_size(reader, map_get(call, "count"), CLRIG_NONE);
 	bool same = nodes[1]->kind == NODE_SCALAR && strcmp(nodes[1]->text, "input1") == 0;
 	/* The one that is read first gives the other its count. */
-	size_t first = !same && !tells_count(nodes[0]);
+	size_t first = !same && !tells_count(nodes[0]), second = !same && !first;
 	struct array inputs[2], output;
 
-	inputs[first] = read_input(reader, nodes[first], count);
-	inputs[!first] = read_input(reader, nodes[same ? 0 : !first], inputs[first].count);
+	inputs[first] = read_input(reader, nodes[first], call_buffers[first], count);
+	inputs[!first] =
+		read_input(reader, nodes[second], call_buffers[second], inputs[first].count);
 	output = inputs[0];
 	output.data = NULL;
 	add_buffer(reader, call_buffers[CALL_INPUT1], nodes[0]->line, inputs[0]);

@@ -81,7 +81,7 @@ static void read_mask(struct reader *reader, const struct node *node,
 	if (node->kind != NODE_LIST)
 		check_keys(reader, node, "'mask'", ARRAY_KEYS);
 	mask->type = type_of(SCALAR_UCHAR, 1);
-	read_array(reader, node, mask, pending->region.count);
+	read_array(reader, node, "mask", mask, pending->region.count);
 	if (!mask->data)
 		refuse(reader, node, "a mask needs contents, one of: " CONTENT_KEYS);
 	if (mask->type->n_leaves != 1)
@@ -213,7 +213,7 @@ static void read_values(struct reader *reader, void *context)
 	const struct vector_buffer *buffer = pending->buffer;
 	struct array given = {.type = buffer->array.type};
 
-	read_array(reader, node, &given,
+	read_array(reader, node, buffer->name, &given,
 		   map_get(node, "length") ? CLRIG_NONE : pending->region.count);
 	if (given.type != buffer->array.type)
 		refuse(reader, node, "'%s' has the type %s, not %s", buffer->name,

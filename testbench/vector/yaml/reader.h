@@ -16,7 +16,7 @@
 #include <setjmp.h>
 
 #define CONTENT_KEYS "data file fill range random"
-#define ARRAY_KEYS "type count shape " CONTENT_KEYS
+#define ARRAY_KEYS "type count shape array " CONTENT_KEYS
 
 struct reader {
 	const char *path;
@@ -126,8 +126,10 @@ void read_element(struct reader *reader, const struct node *node, const struct t
 /*
  * Reads ARRAY_KEYS, or a bare list, into @p array, whose type is the default or NULL. Where
  * nothing tells the count it is @p count, which may be CLRIG_NONE. The pool owns the data.
+ * @p name is the array to take from an archive, unless the node names one.
  */
-void read_array(struct reader *reader, const struct node *node, struct array *array, size_t count);
+void read_array(struct reader *reader, const struct node *node, const char *name,
+		struct array *array, size_t count);
 
 /* Refuses an array past the limit for a buffer. */
 void check_array_size(struct reader *reader, const struct node *node, const struct array *array);

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/worker/guarded-array.h"
+#include "testbench/worker/guarded-buffer.h"
 
 #include "host/draw.h"
 #include "util/large.h"
@@ -9,8 +9,8 @@
 
 #define ALIGNMENT 128
 
-void guarded_array_init(struct guarded_array *array, const struct vector *vector, size_t index,
-			unsigned char poison)
+void guarded_buffer_init(struct guarded_buffer *array, const struct vector *vector, size_t index,
+			 unsigned char poison)
 {
 	const struct array *contents = &vector->buffers[index].array;
 	size_t misalign = vector->call ? vector->call->misalign[index] : 0;
@@ -31,7 +31,7 @@ void guarded_array_init(struct guarded_array *array, const struct vector *vector
 		memset(array->data, poison, array->size);
 }
 
-static void check_guard(const struct guarded_array *array, ptrdiff_t start,
+static void check_guard(const struct guarded_buffer *array, ptrdiff_t start,
 			struct clrig_overrun *overrun)
 {
 	const unsigned char *pattern = (const unsigned char *)array->guard;
@@ -47,7 +47,7 @@ static void check_guard(const struct guarded_array *array, ptrdiff_t start,
 	}
 }
 
-void guarded_array_check(const struct guarded_array *array, struct clrig_overrun *overrun)
+void guarded_buffer_check(const struct guarded_buffer *array, struct clrig_overrun *overrun)
 {
 	check_guard(array, -GUARD_BYTES, overrun);
 	check_guard(array, (ptrdiff_t)array->size, overrun);
