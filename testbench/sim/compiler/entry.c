@@ -30,7 +30,18 @@ struct declarations {
 	size_t count;
 };
 
-/* @return how many instructions it has with its calls inlined */
+/* It becomes a check that always fails: of an index into nothing. */
+static void trap_recursion(struct ir *ir, LLVMValueRef call)
+{
+	LLVMPositionBuilderBefore(ir->builder, call);
+	LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(call));
+	ir_add_marker(ir, MARKER_INDEX, LLVMVoidType(),
+		      VALUES(ir_i32(SITE_TRAP), ir_i32(tables_add_string(ir, ir_get_callee(call))),
+			     ir_i64(0), ir_i64(0)));
+	ir_replace(call, NULL);
+}
+
+/* @return how many instructions it has with its calls inlined; 0 while they are being counted */
 static uint64_t measure(struct ir *ir, LLVMValueRef function)
 {
 	struct note *note = ir_note(ir, function);
@@ -39,15 +50,21 @@ static uint64_t measure(struct ir *ir, LLVMValueRef function)
 	if (note->order)
 		return note->order;
 	if (note->mark)
-		job_fail("%s calls itself, which OpenCL C forbids", module_get_name(function));
+		return 0;
 	note->mark = true;
 	for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
 	     block = LLVMGetNextBasicBlock(block)) {
-		for (LLVMValueRef each = LLVMGetFirstInstruction(block); each;
-		     each = LLVMGetNextInstruction(each)) {
+		for (LLVMValueRef each = LLVMGetFirstInstruction(block), next; each; each = next) {
 			if (LLVMIsACallInst(each) && !*ir_get_callee(each))
 				job_fail("it has inline assembly, or calls through a pointer");
-			size += LLVMIsACallInst(each) ? measure(ir, LLVMGetCalledValue(each)) : 1;
+
+			uint64_t part =
+				LLVMIsACallInst(each) ? measure(ir, LLVMGetCalledValue(each)) : 1;
+
+			next = LLVMGetNextInstruction(each);
+			if (!part)
+				trap_recursion(ir, each);
+			size += part;
 			if (size > MAX_INSTRUCTIONS)
 				job_fail("it is too large with its functions inlined");
 		}

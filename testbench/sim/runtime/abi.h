@@ -80,7 +80,7 @@ enum abi_site_kind {
 	SITE_DIVISION_BY_ZERO,
 	SITE_MUL24,	 /* both operands */
 	SITE_CONVERSION, /* the bits of a double; `name` is the type */
-	SITE_TRAP,
+	SITE_TRAP,	 /* `name`, if any, is a function that is called within itself */
 };
 
 enum abi_site_flags {

@@ -17,6 +17,7 @@ struct place {
 	struct object *object;
 	uint64_t offset, size;
 	uint64_t skipped; /* bytes of the access before it */
+	bool is_misaligned;
 	struct object private_view;
 };
 
@@ -110,12 +111,13 @@ static bool locate(struct item *item, const void *pointer, uint32_t access, uint
 	place->offset = (uintptr_t)pointer - (uintptr_t)object->base;
 	place->size = size;
 	place->skipped = 0;
+	place->is_misaligned = alignment && place->offset % alignment;
 	if (!size)
 		return false;
 	if (place->offset >= object->size || size > object->size - place->offset) {
 		complain(item, EVENT_OUT_OF_BOUNDS, access, is_write, place);
 		clip(place);
-	} else if (alignment && place->offset % alignment) {
+	} else if (place->is_misaligned) {
 		complain(item, EVENT_MISALIGNED, access, is_write, place);
 	}
 	if (place->size && (is_write ? object->is_read_only : object->is_write_only))
@@ -140,6 +142,16 @@ ALWAYS_INLINE void record_access(struct item *item, struct object *object, uint6
 {
 	race_check(item, object, offset, size, SITE_OF(access), data, is_write);
 	mark_used(object, offset, size, is_write);
+}
+
+/* A misaligned access shares its race cells with neighbours that it does not touch. */
+static void record_place(struct item *item, const struct place *place, uint32_t access,
+			 const void *data, bool is_write)
+{
+	if (!place->is_misaligned)
+		race_check(item, place->object, place->offset, place->size, SITE_OF(access), data,
+			   is_write);
+	mark_used(place->object, place->offset, place->size, is_write);
 }
 
 static uint64_t find_unwritten(const uint8_t *shadow, uint64_t size)
@@ -229,7 +241,7 @@ bool access_load(struct item *item, const void *pointer, uint32_t access, size_t
 	value->origin = 0;
 	if (!is_located)
 		return false;
-	record_access(item, object, place.offset, place.size, access, NULL, false);
+	record_place(item, &place, access, NULL, false);
 	memcpy(value->data + place.skipped, object->base + place.offset, place.size);
 	if (*object->has_unwritten) {
 		const uint8_t *shadow = object->shadow + object->bias + place.offset;
@@ -259,8 +271,7 @@ void access_store(struct item *item, void *pointer, uint32_t access, size_t size
 
 	if (!locate(item, pointer, access, size, true, &place))
 		return;
-	record_access(item, place.object, place.offset, place.size, access,
-		      value->data + place.skipped, true);
+	record_place(item, &place, access, value->data + place.skipped, true);
 	store_data(item, place.object, place.offset, value->data + place.skipped, place.size);
 	store_shadow(item, place.object, place.offset, place.size, access,
 		     value->shadow + place.skipped, value->origin);
@@ -271,7 +282,7 @@ void access_announce(struct item *item, const void *pointer, uint32_t access, si
 {
 	struct place place;
 
-	if (locate(item, pointer, access, size, is_write, &place))
+	if (locate(item, pointer, access, size, is_write, &place) && !place.is_misaligned)
 		race_check(item, place.object, place.offset, place.size, SITE_OF(access), NULL,
 			   is_write);
 }
@@ -516,7 +527,7 @@ static void fill_place(struct item *item, const struct place *place, uint32_t ac
 {
 	struct object *object = place->object;
 
-	record_access(item, object, place->offset, place->size, access, NULL, true);
+	record_place(item, place, access, NULL, true);
 	item->group->changes[object_get_shared_space(object)]++;
 	memset(object->base + place->offset, byte, place->size);
 	if (*object->has_unwritten)
@@ -534,8 +545,7 @@ void access_copy(struct abi_item *abi, void *to, uint32_t to_access, const void 
 	const uint8_t *data;
 
 	if (can_read)
-		record_access(item, source.object, source.offset, source.size, from_access, NULL,
-			      false);
+		record_place(item, &source, from_access, NULL, false);
 	if (!locate(item, to, to_access, size, true, &target))
 		return;
 	if (!can_read || source.size < size || target.size < size) {
@@ -547,7 +557,7 @@ void access_copy(struct abi_item *abi, void *to, uint32_t to_access, const void 
 		return;
 	}
 	data = source.object->base + source.offset;
-	record_access(item, target.object, target.offset, size, to_access, data, true);
+	record_place(item, &target, to_access, data, true);
 	store_data(item, target.object, target.offset, data, size);
 	copy_shadow(item, &target, to_access, &source, from_access);
 }

@@ -335,7 +335,8 @@ static void explain_divergence(struct draft *draft)
 		    event->a, event->b, name_group(draft, event->stamp).text, what,
 		    name_item(draft, event->other_stamp).text, fate);
 	else
-		say(draft, RULE_BARRIER_DIVERGENCE, hint,
+		say(draft, RULE_BARRIER_DIVERGENCE,
+		    "it is one call by the whole group, so no argument may depend on the work-item",
 		    "not all work-items of %s make this %s with the same arguments",
 		    name_group(draft, event->stamp).text, what);
 }
@@ -447,8 +448,12 @@ static void explain_site(struct draft *draft, const char *who)
 		    "%s converts %g to %s, which cannot hold it", who, real, name);
 		break;
 	default:
-		say(draft, RULE_KERNEL_ERROR, NULL,
-		    "%s traps, or reaches code that is marked unreachable", who);
+		if (*name)
+			say(draft, RULE_KERNEL_ERROR, "use a loop, and an array as the stack",
+			    "%s calls %s recursively, which OpenCL C forbids", who, name);
+		else
+			say(draft, RULE_KERNEL_ERROR, NULL,
+			    "%s traps, or reaches code that is marked unreachable", who);
 	}
 }
 

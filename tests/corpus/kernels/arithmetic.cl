@@ -267,3 +267,24 @@ kernel void struct_by_value(global const int *in, global int *out, struct taps t
 	taps.weights[i % taps.count] += in[i];
 	out[i] = taps.weights[0] + taps.weights[1] + taps.weights[2];
 }
+
+/*
+ * defect: sum_by_recursion
+ * about: OpenCL C has no recursion.
+ * error: kernel-error
+ * says: calls sum_up_to recursively
+ * gives: 6, 1, 10, 1, 15, 45, 3, 21, 15, 6, 15, 36, 45, 28, 45, 6
+ */
+static int sum_up_to(int n)
+{
+#ifdef FIXED
+	return n * (n + 1) / 2;
+#else
+	return n ? n + sum_up_to(n - 1) : 0; /* guilty */
+#endif
+}
+
+kernel void sum_by_recursion(global const int *in, global int *out)
+{
+	out[get_global_id(0)] = sum_up_to(in[get_global_id(0)]);
+}

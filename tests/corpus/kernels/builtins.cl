@@ -376,3 +376,22 @@ kernel void components_of_write_only_output(global const int *in, global int4 *o
 	if (i == 3)
 		out[i].wzyx = (int4)(5, 6, 7, 8);
 }
+
+/*
+ * defect: records_after_a_tag_byte
+ * about: Each work-item has its own misaligned word, so there is no race.
+ * error: misaligned-access
+ * gives: 3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3
+ */
+kernel void records_after_a_tag_byte(global const int *in, global int *out)
+{
+	local int pool[9];
+#ifdef FIXED
+	local int *records = pool + 1;
+#else
+	local int *records = (local int *)((local char *)pool + 1);
+#endif
+	int i = get_global_id(0);
+
+	out[i] = records[get_local_id(0)] = in[i]; /* guilty */
+}
