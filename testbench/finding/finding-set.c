@@ -69,17 +69,24 @@ static bool shows_it_better(const struct finding_run *run, const struct finding 
 	return !is_symptom(finding) && run->checks_rules && known->stage != run->stage;
 }
 
+/* The next frame that a report would show, or NULL. */
+static const struct site *next_shown(const struct backtrace *backtrace, size_t *index)
+{
+	const struct site *top = backtrace_top(backtrace);
+
+	while (*index < backtrace->count)
+		if (site_is_shown(backtrace->frames[(*index)++], top))
+			return backtrace->frames[*index - 1];
+	return NULL;
+}
+
 static bool have_same_stack(const struct event_site *a, const struct event_site *b)
 {
-	const struct site *top = backtrace_top(&a->backtrace);
+	size_t i = 0, k = 0;
 
-	for (size_t i = 0; i < a->backtrace.count; i++) {
-		const struct site *frame = a->backtrace.frames[i];
-
-		if (frame->owner == top->owner &&
-		    (i >= b->backtrace.count || frame != b->backtrace.frames[i]))
+	for (const struct site *frame; (frame = next_shown(&a->backtrace, &i));)
+		if (frame != next_shown(&b->backtrace, &k))
 			return false;
-	}
 	return true;
 }
 

@@ -16,6 +16,11 @@ static const char *const blame_names[] = {
 	[BLAME_FIRMWARE] = "firmware", [BLAME_DEVICE] = "device",
 };
 
+static const char *const owner_names[] = {
+	[OWNER_USER] = "user",	     [OWNER_INSTALLED] = "installed", [OWNER_BINDING] = "binding",
+	[OWNER_WRAPPER] = "wrapper", [OWNER_SYSTEM] = "system",
+};
+
 /* A finding's strings, under their JSON keys. */
 static const struct member {
 	const char *key;
@@ -93,6 +98,42 @@ void finding_set_rule(struct finding *finding, enum rule rule)
 	text_replace(&finding->kind, "%s", rule_name(rule));
 }
 
+const struct backtrace *finding_get_frames(const struct finding *finding)
+{
+	static const struct backtrace none;
+
+	for (size_t i = 0; i < finding->sides.count; i++)
+		if (text_equal(finding->sides.items[i].where, finding->where) &&
+		    finding->sides.items[i].backtrace.count)
+			return &finding->sides.items[i].backtrace;
+	return backtrace_find(&finding->frames, finding->where) ? &finding->frames : &none;
+}
+
+const struct site *finding_get_site(const struct finding *finding)
+{
+	return backtrace_find(finding_get_frames(finding), finding->where)
+		       ?: site_find(finding->where);
+}
+
+static void place(struct finding *finding, const char *where, const struct backtrace *backtrace)
+{
+	text_replace(&finding->where, "%s", where);
+	free(finding->frames.frames);
+	finding->frames = backtrace_copy(backtrace);
+}
+
+void finding_place_at(struct finding *finding, const struct backtrace *backtrace)
+{
+	if (backtrace->count)
+		place(finding, backtrace_top(backtrace)->where, backtrace);
+}
+
+void finding_place_with(struct finding *finding, const struct finding *other)
+{
+	if (other && other->where)
+		place(finding, other->where, finding_get_frames(other));
+}
+
 void finding_add_side(struct finding *finding, const char *where)
 {
 	if (where)
@@ -111,9 +152,8 @@ void event_sites_add_copy(struct event_sites *sites, const struct event_site *si
 {
 	struct event_site *copy = PUSH(sites->items, sites->count);
 
-	*copy = (struct event_site){xstrdup(site->where), xstrdup(site->label), site->thread, {0}};
-	for (size_t i = 0; i < site->backtrace.count; i++)
-		*PUSH(copy->backtrace.frames, copy->backtrace.count) = site->backtrace.frames[i];
+	*copy = (struct event_site){xstrdup(site->where), xstrdup(site->label), site->thread,
+				    backtrace_copy(&site->backtrace)};
 }
 
 static void event_sites_clear(struct event_sites *sites)
@@ -131,6 +171,7 @@ void finding_clear(struct finding *finding)
 	for (size_t i = 0; i < ARRAY_SIZE(members); i++)
 		free(*member_of(finding, &members[i]));
 	free(finding->circumstance);
+	free(finding->frames.frames);
 	event_sites_clear(&finding->sides);
 	event_sites_clear(&finding->history);
 	event_sites_clear(&finding->other_paths);
@@ -284,23 +325,20 @@ static json_t *sides_to_json(const struct finding *finding)
 
 static json_t *backtrace_to_json(const struct backtrace *backtrace)
 {
-	const struct site *top = backtrace_top(backtrace);
 	json_t *frames = must(json_array());
 
 	for (size_t i = 0; i < backtrace->count; i++) {
 		const struct site *site = backtrace->frames[i];
 		json_t *frame = json_pack(
-			"{s:o, s:o*, s:o*, s:I, s:o*, s:o*}", "where", json_text(site->where),
+			"{s:o, s:o?, s:o?, s:I, s:o?, s:s, s:o*}", "where", json_text(site->where),
 			"function", json_text(site->function), "file", json_text(site->path),
-			"line", (json_int_t)site->line, "module", json_text(site->module),
-			"excerpt", json_text(site->excerpt));
+			"line", (json_int_t)site->line, "module", json_text(site->module), "owner",
+			owner_names[site->owner], "excerpt", json_text(site->excerpt));
 
 		if (site->excerpt)
 			json_object_set_new(frame, "excerpt_line",
 					    json_integer(site->excerpt_line));
-		if (site->owner == top->owner)
-			json_array_append(frames, frame);
-		json_decref(frame);
+		json_array_append_new(frames, frame);
 	}
 	return frames;
 }
@@ -322,13 +360,23 @@ static struct backtrace backtrace_from_json(const json_t *frames)
 				json_object_get(frame, "excerpt_line")),
 		};
 
+		for (size_t k = 0; k < ARRAY_SIZE(owner_names); k++)
+			if (text_equal(json_get_text(frame, "owner"), owner_names[k]))
+				site.owner = (enum site_owner)k;
 		if (site.where)
 			*PUSH(backtrace.frames, backtrace.count) = site_intern(&site);
 	}
 	return backtrace;
 }
 
-/* The simulator's findings are made in a worker, so their sides go with them whole. */
+static bool has_stacks(const struct event_sites *sides)
+{
+	for (size_t i = 0; i < sides->count; i++)
+		if (sides->items[i].backtrace.count)
+			return true;
+	return false;
+}
+
 static json_t *stacks_to_json(const struct event_sites *sides)
 {
 	json_t *stacks = must(json_array());
@@ -336,10 +384,11 @@ static json_t *stacks_to_json(const struct event_sites *sides)
 	for (size_t i = 0; i < sides->count; i++) {
 		const struct event_site *side = &sides->items[i];
 
-		json_array_append_new(stacks,
-				      json_pack("{s:o*, s:I, s:o}", "label", json_text(side->label),
-						"thread", (json_int_t)side->thread, "frames",
-						backtrace_to_json(&side->backtrace)));
+		json_array_append_new(stacks, json_pack("{s:o*, s:o*, s:I, s:o}", "where",
+							json_text(side->where), "label",
+							json_text(side->label), "thread",
+							(json_int_t)side->thread, "frames",
+							backtrace_to_json(&side->backtrace)));
 	}
 	return stacks;
 }
@@ -349,17 +398,17 @@ static void stacks_from_json(struct event_sites *sides, const json_t *stacks)
 	for (size_t i = 0; i < json_array_size(stacks); i++) {
 		const json_t *stack = json_array_get(stacks, i);
 		struct backtrace backtrace = backtrace_from_json(json_object_get(stack, "frames"));
-		const struct site *top = backtrace_top(&backtrace);
 
 		*PUSH(sides->items, sides->count) = (struct event_site){
-			top ? xstrdup(top->where) : NULL, xstrdup(json_get_text(stack, "label")),
+			xstrdup(json_get_text(stack, "where")),
+			xstrdup(json_get_text(stack, "label")),
 			(uint32_t)json_integer_value(json_object_get(stack, "thread")), backtrace};
 	}
 }
 
 static json_t *finding_to_json(struct finding *finding)
 {
-	const struct site *site = site_find(finding->where);
+	const struct site *site = finding_get_site(finding);
 	json_t *object = must(json_pack("{s:o, s:s, s:s}", "kind", json_text(finding->kind),
 					"severity", severity_name(finding->severity), "blame",
 					blame_name(finding->blame)));
@@ -374,7 +423,10 @@ static json_t *finding_to_json(struct finding *finding)
 	json_object_set_new(object, "sides", sides_to_json(finding));
 	if (site && site->function)
 		json_object_set_new(object, "function", json_text(site->function));
-	if (finding->kernel)
+	if (finding_get_frames(finding)->count)
+		json_object_set_new(object, "frames",
+				    backtrace_to_json(finding_get_frames(finding)));
+	if (finding->kernel || has_stacks(&finding->sides))
 		json_object_set_new(object, "stacks", stacks_to_json(&finding->sides));
 	if (finding->is_global)
 		json_object_set_new(object, "any_site", json_true());
@@ -420,6 +472,7 @@ static void finding_from_json(struct findings *findings, const json_t *object)
 			       json_incref(json_object_get(object, attachment_keys[i])));
 	if (count > 1)
 		finding->count = (size_t)count;
+	finding->frames = backtrace_from_json(json_object_get(object, "frames"));
 	stacks_from_json(&finding->sides, json_object_get(object, "stacks"));
 	for (char *rest = finding->sides.count ? NULL : sides; rest;)
 		finding_add_side(finding, strsep(&rest, "\n"));

@@ -51,11 +51,12 @@ struct finding {
 	enum blame blame;
 	size_t count; /* how many runs showed it */
 
-	char *where;		  /* the site to look at: see site_find() */
-	char *subject;		  /* tells apart findings that share a line: a buffer's name, say */
-	char *kernel;		  /* in which the simulator found it */
-	bool is_global;		  /* its subject is at fault, at whichever site that shows */
-	struct event_sites sides; /* all that take part, such as both of a race */
+	char *where;		 /* the site to look at: see site_find() */
+	struct backtrace frames; /* that led to it, if no side has them: see finding_get_frames() */
+	char *subject;		 /* tells apart findings that share a line: a buffer's name, say */
+	char *kernel;		 /* in which the simulator found it */
+	bool is_global;		 /* its subject is at fault, at whichever site that shows */
+	struct event_sites sides;	/* all that take part, such as both of a race */
 	struct event_sites history;	/* the calls that led there */
 	struct event_sites other_paths; /* other stacks that reached the first side */
 
@@ -66,6 +67,7 @@ struct finding {
 	uint64_t amount;		      /* of objects that it counts, or 0 */
 	int status;			      /* of the refused OpenCL call behind it, or 0 */
 	bool is_argument;		      /* the object was used as a kernel's argument */
+	bool is_in_opencl; /* a crash in an OpenCL call, or in the runtime's thread */
 	struct violation_memory memory;
 
 	/* What the finding set adds. */
@@ -96,6 +98,18 @@ struct finding *findings_append_blamed(struct findings *findings, enum rule rule
 
 /* For a closer diagnosis. The severity, blame and hint stay. */
 void finding_set_rule(struct finding *finding, enum rule rule);
+
+/* The stack that `where` is a frame of; empty if it is not known. */
+const struct backtrace *finding_get_frames(const struct finding *finding);
+
+/* That frame, or else what site_find() gives. */
+const struct site *finding_get_site(const struct finding *finding);
+
+/* Makes the top of @p backtrace its `where`, unless that is empty. */
+void finding_place_at(struct finding *finding, const struct backtrace *backtrace);
+
+/* Gives it the `where` of @p other, with the stack, unless @p other is NULL or has none. */
+void finding_place_with(struct finding *finding, const struct finding *other);
 
 /* Adds a side of which only the site is known, unless @p where is NULL. */
 void finding_add_side(struct finding *finding, const char *where);

@@ -20,6 +20,10 @@ struct view {
 	size_t size;
 };
 
+struct module {
+	const char *path, *function;
+};
+
 struct stack {
 	const struct journal_frame *frames;
 	size_t count;
@@ -33,7 +37,7 @@ struct journal {
 	size_t n_views;
 	size_t position;
 	struct journal_process process;
-	const char **modules;
+	struct module *modules;
 	struct stack *stacks;
 	size_t n_modules, n_stacks;
 	struct journal_record *kernel_sources, *kernel_stacks;
@@ -261,7 +265,8 @@ static bool absorb_text(struct journal *journal, struct journal_record *record)
 	if (record->type == JOURNAL_CHECK_IN)
 		text_replace(&journal->process.clients, "%s", text);
 	else if (record->type == JOURNAL_MODULE)
-		*PUSH(journal->modules, journal->n_modules) = text;
+		*PUSH(journal->modules, journal->n_modules) =
+			(struct module){text, journal_take_text(record)};
 	else
 		note_unseen(&journal->process, text);
 	return true;
@@ -367,7 +372,12 @@ struct journal_record journal_kernel_record(const struct journal *journal, uint3
 
 const char *journal_module(const struct journal *journal, uint64_t module)
 {
-	return module && module <= journal->n_modules ? journal->modules[module - 1] : NULL;
+	return module && module <= journal->n_modules ? journal->modules[module - 1].path : NULL;
+}
+
+const char *journal_python_function(const struct journal *journal, uint64_t module)
+{
+	return journal_module(journal, module) ? journal->modules[module - 1].function : NULL;
 }
 
 struct journal *journal_read_newest(const char *folder, int pid)

@@ -73,4 +73,7 @@ struct journal_record journal_kernel_record(const struct journal *journal, uint3
 /* The path of a frame's module, or NULL. */
 const char *journal_module(const struct journal *journal, uint64_t module);
 
+/* For a frame in Python, whose address is a line, its function; else NULL. */
+const char *journal_python_function(const struct journal *journal, uint64_t module);
+
 #endif

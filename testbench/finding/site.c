@@ -101,12 +101,42 @@ bool sites_share_function(const char *where, const char *other)
 	       text_equal(a->path, b->path);
 }
 
+/* Lowest first. */
+static unsigned int rank_of(const struct site *site)
+{
+	unsigned int rank = site->owner == OWNER_USER ? OWNER_INSTALLED : site->owner;
+
+	return site->is_under_test ? rank : rank + OWNER_SYSTEM;
+}
+
 const struct site *backtrace_top(const struct backtrace *backtrace)
 {
 	const struct site *top = NULL;
 
 	for (size_t i = 0; i < backtrace->count; i++)
-		if (!top || backtrace->frames[i]->owner < top->owner)
+		if (!top || rank_of(backtrace->frames[i]) < rank_of(top))
 			top = backtrace->frames[i];
 	return top;
+}
+
+const struct site *backtrace_find(const struct backtrace *backtrace, const char *where)
+{
+	for (size_t i = 0; i < backtrace->count; i++)
+		if (text_equal(backtrace->frames[i]->where, where))
+			return backtrace->frames[i];
+	return NULL;
+}
+
+bool site_is_shown(const struct site *site, const struct site *top)
+{
+	return site->owner < OWNER_WRAPPER || site->owner <= top->owner;
+}
+
+struct backtrace backtrace_copy(const struct backtrace *backtrace)
+{
+	struct backtrace copy = {0};
+
+	for (size_t i = 0; backtrace && i < backtrace->count; i++)
+		*PUSH(copy.frames, copy.count) = backtrace->frames[i];
+	return copy;
 }

@@ -5,11 +5,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whose code it is, from the most worth showing to the least. */
+/* Whose code it is. The first two are equally worth showing, and each other less than the last. */
 enum site_owner {
 	OWNER_USER,
-	OWNER_INSTALLED,
-	OWNER_SYSTEM, /* clrig, the C library or the OpenCL runtime */
+	OWNER_INSTALLED, /* a packaged library or program */
+	OWNER_BINDING,	 /* PyOpenCL's arrays and algorithms */
+	OWNER_WRAPPER,	 /* it only passes a call on, as OpenCL's C++ header does */
+	OWNER_SYSTEM,	 /* clrig, the C library or the OpenCL runtime */
 };
 
 /* What is not known is NULL, or 0. */
@@ -23,6 +25,7 @@ struct site {
 	/* For a kernel that has no file: the lines around it, and the number of their first. */
 	const char *excerpt;
 	unsigned int excerpt_line;
+	bool is_under_test; /* --code names it */
 };
 
 /* Innermost first. The array is owned. */
@@ -56,7 +59,19 @@ bool site_get_source_line(const char *where, const struct site *site, struct sou
 /* Whether both are known to be in one function. */
 bool sites_share_function(const char *where, const char *other);
 
-/* The frame that the user should look at: the innermost of the best owner; or NULL. */
+/*
+ * The frame that the user should look at, or NULL: the innermost of the best owner, among those
+ * under test if there are any.
+ */
 const struct site *backtrace_top(const struct backtrace *backtrace);
+
+/* The innermost frame with that `where`, or NULL. */
+const struct site *backtrace_find(const struct backtrace *backtrace, const char *where);
+
+/* Whether a report's text has this frame of a stack whose top is @p top. */
+bool site_is_shown(const struct site *site, const struct site *top);
+
+/* NULL gives an empty one. Release its `frames` with free(). */
+struct backtrace backtrace_copy(const struct backtrace *backtrace);
 
 #endif

@@ -89,9 +89,9 @@ static bool matches_stack(const struct suppression *suppression, const struct ba
 		const struct site *frame = backtrace->frames[i];
 
 		if (matches(suppression, frame->module) ||
-		    (frame->owner == top->owner && (matches(suppression, frame->where) ||
-						    matches(suppression, basename(frame->where)) ||
-						    matches(suppression, frame->function))))
+		    (site_is_shown(frame, top) && (matches(suppression, frame->where) ||
+						   matches(suppression, basename(frame->where)) ||
+						   matches(suppression, frame->function))))
 			return true;
 	}
 	return false;
@@ -104,6 +104,10 @@ static bool covers(const struct suppression *suppression, const struct finding *
 	for (size_t i = 0; i < finding->sides.count; i++)
 		if (matches_stack(suppression, &finding->sides.items[i].backtrace))
 			return true;
+	/* A wrong result is only placed at the last launch, whose callers may have no part in it.
+	 */
+	if (finding->rule == RULE_CRASH && matches_stack(suppression, finding_get_frames(finding)))
+		return true;
 	return matches(suppression, finding->where ? finding->where : "");
 }
 

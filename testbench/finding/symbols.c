@@ -2,16 +2,20 @@
 
 #include "testbench/finding/symbols.h"
 
-#include "util/install-paths.h"
+#include "testbench/finding/demangle.h"
+#include "testbench/finding/ownership.h"
+#include "util/file.h"
 #include "util/text.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
-#include <fnmatch.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct module {
 	char *path;
@@ -22,39 +26,15 @@ struct module {
 struct symbols {
 	struct module *modules;
 	size_t n_modules;
-	char *self;
 	struct backtrace *frames; /* those that have been looked up */
 	size_t n_frames;
 	json_t *index; /* for each module and address, its number among them */
 };
 
-/* Code that only carries a call from the user's line to the layer, or starts a thread. */
-static const char *const system_modules[] = {
-	"libOpenCL*",	"libc.so*",  "libc-*",	    "ld-*",	    "libpthread*",
-	"libstdc++*",	"libgcc_s*", "lib?san.so*", "libubsan*",    "libclang_rt*",
-	"clrig-layer*", "libffi*",   "libpocl*",    "liboclgrind*",
-};
-
-/* The same, for sources that are compiled into the user's module. */
-static const char *const system_sources[] = {
-	"/usr/include/*", "/usr/lib/gcc/*", "*/CL/cl.hpp", "*/CL/cl2.hpp", "*/CL/opencl.hpp",
-};
-
-static const char *const installed[] = {"/usr/lib*", "/lib*/*", "/usr/bin/*", "/bin/*"};
-
-static bool matches_any(const char *text, const char *const *patterns, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (fnmatch(patterns[i], text, 0) == 0)
-			return true;
-	return false;
-}
-
 struct symbols *symbols_new(void)
 {
 	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
-	symbols->self = install_path_self();
 	symbols->index = must(json_object());
 	return symbols;
 }
@@ -72,15 +52,53 @@ void symbols_free(struct symbols *symbols)
 	json_decref(symbols->index);
 	free(symbols->frames);
 	free(symbols->modules);
-	free(symbols->self);
 	free(symbols);
+}
+
+/* A file that is left from another build would give wrong lines. */
+static int open_if_same_build(Dwfl_Module *module, const char *path)
+{
+	const unsigned char *wanted = NULL;
+	const void *found = NULL;
+	GElf_Addr address;
+	int size = dwfl_module_build_id(module, &wanted, &address);
+	int fd = size > 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	bool is_same = elf && dwelf_elf_gnu_build_id(elf, &found) == size &&
+		       memcmp(found, wanted, (size_t)size) == 0;
+
+	elf_end(elf);
+	if (!is_same && fd >= 0)
+		close(fd);
+	return is_same ? fd : -1;
+}
+
+/* Where gdb looks. The standard search of elfutils would go on to ask a server. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			   const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	static const char *const places[][2] = {{"", ""}, {"", "/.debug"}, {"/usr/lib/debug", ""}};
+	int fd =
+		dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+	char *folder = path_dir(name);
+
+	for (size_t i = 0; fd < 0 && link && i < ARRAY_SIZE(places); i++) {
+		char *file = text_format("%s%s%s/%s", places[i][0], folder, places[i][1], link);
+
+		fd = file_is_same(file, name) ? -1 : open_if_same_build(module, file);
+		if (fd >= 0)
+			*found = file;
+		else
+			free(file);
+	}
+	free(folder);
+	return fd;
 }
 
 static Dwfl_Module *open_module(struct symbols *symbols, const char *path)
 {
-	/* Unlike the standard search, this one never asks a server for debug information. */
 	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = dwfl_build_id_find_debuginfo,
+		.find_debuginfo = find_debug_file,
 		.section_address = dwfl_offline_section_address,
 	};
 	struct module *module;
@@ -96,26 +114,49 @@ static Dwfl_Module *open_module(struct symbols *symbols, const char *path)
 	return module->elf;
 }
 
-/* Adds @p site at a line. A relative @p file is seen from the folder in which @p unit was compiled.
- */
-static void add_line(struct backtrace *backtrace, struct site site, Dwarf_Die *unit,
-		     const char *file, int line)
+static void add_site(struct backtrace *backtrace, struct site site, const char *module)
+{
+	site.module = basename(module);
+	ownership_assign(&site, module);
+	*PUSH(backtrace->frames, backtrace->count) = site_intern(&site);
+}
+
+/* @p site has its function, path and line. */
+static void add_site_at_line(struct backtrace *backtrace, struct site site, const char *module)
+{
+	char *where = text_format("%s:%u", basename(site.path), site.line);
+
+	site.where = where;
+	add_site(backtrace, site, module);
+	free(where);
+}
+
+/* A relative @p file is seen from the folder in which @p unit was compiled. */
+static void add_line(struct backtrace *backtrace, const char *module, const char *symbol,
+		     Dwarf_Die *unit, const char *file, int line)
 {
 	Dwarf_Attribute attribute;
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
 	char *path = *file != '/' && folder ? text_format("%s/%s", folder, file) : xstrdup(file);
 	char *real = *path == '/' ? realpath(path, NULL) : NULL;
-	char *where = text_format("%s:%d", basename(file), line);
+	char *function = demangle(symbol);
 
-	if (matches_any(file, system_sources, ARRAY_SIZE(system_sources)))
-		site.owner = OWNER_SYSTEM;
-	site.where = where;
-	site.path = real ? real : path;
-	site.line = (unsigned int)line;
-	*PUSH(backtrace->frames, backtrace->count) = site_intern(&site);
-	free(where);
+	add_site_at_line(backtrace,
+			 (struct site){.function = function,
+				       .path = real ?: path,
+				       .line = (unsigned int)line},
+			 module);
+	free(function);
 	free(real);
 	free(path);
+}
+
+static const char *symbol_of(Dwarf_Die *function)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute))
+		       ?: dwarf_diename(function);
 }
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
@@ -153,7 +194,7 @@ static bool find_unit(Dwfl_Module *elf, Dwarf_Addr *address, Dwarf_Die *unit)
 }
 
 /* One site for the line, and one for each call that was inlined on the way to it. */
-static bool add_lines(struct backtrace *backtrace, struct site site, Dwfl_Module *elf,
+static bool add_lines(struct backtrace *backtrace, const char *module, Dwfl_Module *elf,
 		      Dwarf_Addr address)
 {
 	Dwarf_Addr own = address;
@@ -170,24 +211,14 @@ static bool add_lines(struct backtrace *backtrace, struct site site, Dwfl_Module
 	for (int i = 0; file && i < n_scopes; i++) {
 		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
 			continue;
-		site.function = dwarf_diename(&scopes[i]);
-		add_line(backtrace, site, &unit, file, line);
+		add_line(backtrace, module, symbol_of(&scopes[i]), &unit, file, line);
 		file = dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL);
 		line = (int)number_of(&scopes[i], DW_AT_call_line);
 	}
-	site.function = dwfl_module_addrname(elf, address);
 	if (file)
-		add_line(backtrace, site, &unit, file, line);
+		add_line(backtrace, module, dwfl_module_addrname(elf, address), &unit, file, line);
 	free(scopes);
 	return true;
-}
-
-static enum site_owner owner_of(const struct symbols *symbols, const char *path)
-{
-	if (strcmp(path, symbols->self) == 0 ||
-	    matches_any(basename(path), system_modules, ARRAY_SIZE(system_modules)))
-		return OWNER_SYSTEM;
-	return matches_any(path, installed, ARRAY_SIZE(installed)) ? OWNER_INSTALLED : OWNER_USER;
 }
 
 static void look_up(struct symbols *symbols, struct backtrace *backtrace, const char *path,
@@ -195,39 +226,45 @@ static void look_up(struct symbols *symbols, struct backtrace *backtrace, const 
 {
 	/* The call is the instruction before, which may be on another line. */
 	Dwarf_Addr address = return_address - 1;
-	struct site site = {.module = basename(path), .owner = owner_of(symbols, path)};
-	Dwfl_Module *elf = site.owner == OWNER_SYSTEM ? NULL : open_module(symbols, path);
+	/* Reading their symbols would take longer than a short run, and tell the user nothing. */
+	Dwfl_Module *elf =
+		ownership_of_module(path) == OWNER_SYSTEM ? NULL : open_module(symbols, path);
 
-	if (elf && add_lines(backtrace, site, elf, address))
+	if (elf && add_lines(backtrace, path, elf, address))
 		return;
 
-	char *where = text_format("%s+0x%" PRIx64, site.module, return_address);
+	char *function = elf ? demangle(dwfl_module_addrname(elf, address)) : NULL;
+	char *where = text_format("%s+0x%" PRIx64, basename(path), return_address);
 
-	site.function = elf ? dwfl_module_addrname(elf, address) : NULL;
-	if (site.function)
-		text_replace(&where, "%s (%s)", site.function, where);
-	/* The start-up code in every program is no place to send anyone. */
-	if (text_equal(site.function, "_start"))
-		site.owner = OWNER_SYSTEM;
-	site.where = where;
-	*PUSH(backtrace->frames, backtrace->count) = site_intern(&site);
+	if (function)
+		text_replace(&where, "%s (%s)", function, where);
+	add_site(backtrace, (struct site){where, .function = function}, path);
 	free(where);
+	free(function);
 }
 
 /* Walking the debug information takes long, and the same few frames come again and again. */
-void symbols_add_frame(struct symbols *symbols, struct backtrace *backtrace, const char *module,
-		       uint64_t return_address)
+static void add_frame(struct symbols *symbols, struct backtrace *backtrace, const char *module,
+		      const char *python_function, uint64_t address)
 {
 	if (!module)
 		return;
 
-	char *key = text_format("%" PRIx64 " %s", return_address, module);
+	char *key = text_format("%" PRIx64 " %s %s", address, module, python_function ?: "");
 	json_t *number = json_object_get(symbols->index, key);
 
 	if (!number) {
 		number = must(json_integer((json_int_t)symbols->n_frames));
 		json_object_set_new_nocheck(symbols->index, key, number);
-		look_up(symbols, PUSH(symbols->frames, symbols->n_frames), module, return_address);
+
+		struct backtrace *found = PUSH(symbols->frames, symbols->n_frames);
+		struct site site = {
+			.function = python_function, .path = module, .line = (unsigned int)address};
+
+		if (python_function)
+			add_site_at_line(found, site, module);
+		else
+			look_up(symbols, found, module, address);
 	}
 
 	const struct backtrace *found = &symbols->frames[json_integer_value(number)];
@@ -235,6 +272,12 @@ void symbols_add_frame(struct symbols *symbols, struct backtrace *backtrace, con
 	for (size_t i = 0; i < found->count; i++)
 		*PUSH(backtrace->frames, backtrace->count) = found->frames[i];
 	free(key);
+}
+
+void symbols_add_frame(struct symbols *symbols, struct backtrace *backtrace, const char *module,
+		       uint64_t return_address)
+{
+	add_frame(symbols, backtrace, module, NULL, return_address);
 }
 
 static bool find_type_in(Dwarf_Die *scope, const char *name, Dwarf_Die *found, Dwarf_Word *size)
@@ -269,7 +312,7 @@ struct backtrace symbols_find_type(struct symbols *symbols, const struct journal
 	name = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
 	for (size_t i = 0; i < count && !declaration.count; i++) {
 		const char *path = journal_module(journal, frames[i].module);
-		Dwfl_Module *elf = path && owner_of(symbols, path) != OWNER_SYSTEM
+		Dwfl_Module *elf = path && ownership_of_module(path) != OWNER_SYSTEM
 					   ? open_module(symbols, path)
 					   : NULL;
 		Dwarf_Die unit, type;
@@ -281,8 +324,7 @@ struct backtrace symbols_find_type(struct symbols *symbols, const struct journal
 		    !find_type_in(&unit, name, &type, &bytes) || !dwarf_decl_file(&type) ||
 		    dwarf_decl_line(&type, &line) != 0)
 			continue;
-		add_line(&declaration, (struct site){.module = basename(path)}, &unit,
-			 dwarf_decl_file(&type), line);
+		add_line(&declaration, path, NULL, &unit, dwarf_decl_file(&type), line);
 		*size = bytes;
 	}
 	return declaration;
@@ -313,8 +355,8 @@ struct backtrace symbols_backtrace(struct symbols *symbols, const struct journal
 	const struct journal_frame *frames = journal_stack(journal, stack, &count);
 
 	for (size_t i = 0; i < count; i++)
-		symbols_add_frame(symbols, &backtrace, journal_module(journal, frames[i].module),
-				  frames[i].address);
+		add_frame(symbols, &backtrace, journal_module(journal, frames[i].module),
+			  journal_python_function(journal, frames[i].module), frames[i].address);
 	return backtrace;
 }
 

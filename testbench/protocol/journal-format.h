@@ -39,7 +39,7 @@ struct journal_record_header {
 enum journal_type {
 	JOURNAL_CHECK_IN = 1, /* a loader took the layer on; text: the clients, between spaces */
 	JOURNAL_COMMAND_LINE, /* the process's arguments, each ended by a NUL */
-	JOURNAL_MODULE,	      /* text: the path of the next module; they count from 1 */
+	JOURNAL_MODULE,	      /* texts: the next module's path; in Python, a function. From 1 */
 	JOURNAL_STACK,	      /* the journal_frames of the next stack; they count from 1 */
 	JOURNAL_UNSEEN,	      /* text: an unknown extension function that was called */
 	JOURNAL_EXIT,	      /* journal_exit: the process reached the end of exit() */
@@ -55,7 +55,7 @@ enum journal_type {
 /* Innermost first. */
 struct journal_frame {
 	uint64_t module;  /* 0 if the address is in none */
-	uint64_t address; /* a return address, as the module's ELF file numbers them */
+	uint64_t address; /* a return address, as the module's ELF file numbers them; or a line */
 };
 
 struct journal_exit {

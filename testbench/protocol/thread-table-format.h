@@ -12,7 +12,7 @@
 
 #define THREAD_TABLE_MAX_HELD 12
 #define THREAD_TABLE_NAME_SIZE 48
-#define THREAD_TABLE_CRASH_FRAMES 32
+#define THREAD_TABLE_CRASH_FRAMES 64
 /* With this many tries since its last OpenCL call, a thread may be spinning. */
 #define THREAD_TABLE_SPIN_TRIES 1000
 

@@ -6,21 +6,47 @@
 
 #define SHOWN_FRAMES 5
 
+static void describe_frame(char **text, const struct site *frame)
+{
+	if (frame->function && frame->line)
+		text_append(text, "  %s at %s\n", frame->function, frame->where);
+	else
+		text_append(text, "  %s\n", frame->where);
+}
+
+/* The first of the user's frames that is outside the innermost frame's code; else 0. */
+static size_t find_caller(const struct backtrace *shown)
+{
+	for (size_t i = 1; i < shown->count; i++)
+		if (shown->frames[i]->owner == OWNER_USER &&
+		    (shown->frames[0]->owner != OWNER_USER ||
+		     !text_equal(shown->frames[i]->module, shown->frames[0]->module)))
+			return i;
+	return 0;
+}
+
+/* However deep a library's calls go, its entry point and the user's line that called it are shown.
+ */
 void describe_backtrace(char **text, const struct backtrace *backtrace, size_t max)
 {
 	const struct site *top = backtrace_top(backtrace);
+	struct backtrace shown = {0};
 
-	for (size_t i = 0; max && i < backtrace->count; i++) {
-		const struct site *frame = backtrace->frames[i];
+	for (size_t i = 0; i < backtrace->count; i++)
+		if (site_is_shown(backtrace->frames[i], top))
+			*PUSH(shown.frames, shown.count) = backtrace->frames[i];
+	for (size_t i = 0, next = 0, caller = find_caller(&shown); i < shown.count; i++) {
+		bool is_top = shown.frames[i] == top;
 
-		if (frame->owner != top->owner)
+		if (i >= max && !is_top && i != caller && i + 1 != caller)
 			continue;
-		if (frame->function && frame->line)
-			text_append(text, "  %s at %s\n", frame->function, frame->where);
-		else
-			text_append(text, "  %s\n", frame->where);
-		max--;
+		if (i > next)
+			text_append(text, "  ...\n");
+		describe_frame(text, shown.frames[i]);
+		top = is_top ? NULL : top;
+		next = i + 1;
 	}
+	free(shown.frames);
 }
 
 void describe_related(char **text, const struct finding *related)

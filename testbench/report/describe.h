@@ -10,7 +10,7 @@ void describe_findings(struct findings *findings);
 /* Appends the line by which a finding's detail lists @p related. */
 void describe_related(char **text, const struct finding *related);
 
-/* Appends at most @p max of the frames that are worth showing, indented. */
+/* Appends the first @p max of the frames that are worth showing, and the user's own, indented. */
 void describe_backtrace(char **text, const struct backtrace *backtrace, size_t max);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "testbench/report/internal.h"
 
+#include "testbench/finding/ownership.h"
 #include "testbench/report/describe.h"
 #include "testbench/report/print.h"
 #include "testbench/report/report-file.h"
@@ -114,6 +115,16 @@ bool report_takes_standard_output(const struct report_outputs *outputs)
 	       is_standard_output(outputs->trace);
 }
 
+static void note_unused_code(struct report *report)
+{
+	const char *const *globs = ownership_get_code();
+
+	for (size_t i = 0; globs && globs[i]; i++)
+		if (ownership_code_is_unused(i))
+			report_note(report, "--code '%s' matches no file or library on any stack",
+				    globs[i]);
+}
+
 int report_finish(struct report *report, const struct report_outputs *outputs)
 {
 	struct destination all[] = {{outputs->json, report_write_json},
@@ -127,6 +138,7 @@ int report_finish(struct report *report, const struct report_outputs *outputs)
 		for (size_t i = 0; i < report->count; i++)
 			describe_findings(&report->results[i]->findings);
 		report_quote_sources(report);
+		note_unused_code(report);
 	}
 
 	/* Files come first: a reader that closes the pipe, as head does, must not cost them. */

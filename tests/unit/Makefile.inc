@@ -16,6 +16,7 @@ SUITES += \
 	tests/unit/test-message \
 	tests/unit/test-npy \
 	tests/unit/test-number-text \
+	tests/unit/test-ownership \
 	tests/unit/test-piglit \
 	tests/unit/test-report \
 	tests/unit/test-requires \

@@ -3,6 +3,7 @@
 #include "testbench/commands/common/options.h"
 
 #include "testbench/commands/common/shard-identity.h"
+#include "testbench/finding/ownership.h"
 #include "testbench/report/report-file.h"
 #include "testbench/sim/runtime/sim.h"
 #include "testbench/supervisor/timeline/timeline.h"
@@ -66,6 +67,9 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		{SHARED_SUPPRESSIONS,
 		 {"suppressions", OPTION_TEXT, &shared->suppressions_path, "FILE",
 		  .help = "leave out the simulator's findings that it lists, as KIND:PLACE"}},
+		{SHARED_CODE,
+		 {"code", OPTION_LIST, &shared->code, "GLOB",
+		  .help = "place findings in these files or libraries if possible; may be repeated"}},
 		{SHARED_THREADS,
 		 {"threads", OPTION_COUNT, &shared->threads, "N", "host threads, 1 to 4096",
 		  .min = 1, .max = HOST_MAX_THREADS}},
@@ -316,6 +320,7 @@ void options_parse(struct command_line *line, int argc, char **argv)
 		take_sources(line);
 	check_shared(line);
 	read_sim_options(line);
+	ownership_set_code(shared->code.items);
 	if (line->groups & SHARED_TIMELINE)
 		start_timeline(shared);
 	if (!has_seed)

@@ -21,11 +21,12 @@ enum shared_group {
 		1 << 9, /* operands such as pool.c are compiled with the driver or harness */
 	SHARED_SIM_PASS = 1 << 10,     /* --no-sim */
 	SHARED_SUPPRESSIONS = 1 << 11, /* --suppressions, for the simulator's findings */
+	SHARED_CODE = 1 << 16,	       /* --code */
 };
 
 /* A verb may set its own defaults before parsing; what it leaves 0 gets the usual one. */
 struct shared_options {
-	struct option_list devices;
+	struct option_list devices, code;
 	const char *driver, *firmware, *cflags;
 	char *const *more_sources;
 	const char *partition, *sweep, *tolerance;

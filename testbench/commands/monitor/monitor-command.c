@@ -3,6 +3,7 @@
 #include "testbench/commands/common/options.h"
 #include "testbench/commands/verbs.h"
 #include "testbench/finding/finding-set.h"
+#include "testbench/finding/ownership.h"
 #include "testbench/protocol/control-block.h"
 #include "testbench/report/describe.h"
 #include "testbench/supervisor/program-device.h"
@@ -47,6 +48,7 @@ static char *rerun_command(const struct session *session)
 		text_append(&command, " --timeout %g", session->timeout);
 	if (session->expected_status)
 		text_append(&command, " --expect-exit %ju", (uintmax_t)session->expected_status);
+	text_append_options(&command, "--code", ownership_get_code());
 	if (session->suppressions_path) {
 		text_append_word(&command, "--suppressions");
 		text_append_word(&command, session->suppressions_path);
@@ -244,7 +246,8 @@ int verb_monitor(int argc, char **argv)
 		.summary =
 			"Run a program, and check its use of OpenCL against the protocol's rules.",
 		.options = options,
-		.groups = SHARED_DEVICE | SHARED_SEED | SHARED_REPORTS | SHARED_TIMELINE,
+		.groups = SHARED_CODE | SHARED_DEVICE | SHARED_SEED | SHARED_REPORTS |
+			  SHARED_TIMELINE,
 	};
 	const struct report_outputs *outputs = &line.shared.outputs;
 

@@ -3,6 +3,7 @@
 #include "testbench/commands/verify/stage.h"
 
 #include "testbench/finding/finding-set.h"
+#include "testbench/finding/ownership.h"
 #include "testbench/supervisor/timeline/timeline.h"
 #include "util/clock.h"
 #include "util/digest.h"
@@ -93,6 +94,7 @@ static char *stage_rerun(const struct stage_run *run, const char *more_options)
 	if (options->clean_failure_exit)
 		text_append(&command, " --clean-failure-exit %d", options->clean_failure_exit);
 	text_append_option(&command, "--suppressions", options->suppressions);
+	text_append_options(&command, "--code", ownership_get_code());
 	text_append_options(&command, "--fault-calls", options->fault_calls);
 	text_append_option(&command, "--status-arg", options->status_arg);
 	if (options->threads != VERIFY_THREADS)

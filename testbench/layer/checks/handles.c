@@ -39,7 +39,7 @@ static void check_failed_output(struct call *call, const struct call_handle *han
 	struct violation violation = {
 		.rule = RULE_FAILED_CALL_OUTPUT,
 		.level = stale ? LEVEL_ERROR : LEVEL_WARNING,
-		.sides = {side_of_call(call), side_labelled(own->failure, "failed")},
+		.sides = {side_labelled(own->failure, "failed"), side_of_call(call)},
 	};
 
 	if (stale)

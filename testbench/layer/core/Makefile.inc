@@ -24,6 +24,7 @@ liblayer_core_la_SOURCES += \
 	testbench/layer/core/object.c testbench/layer/core/object.h \
 	testbench/layer/core/process-lifetime.c testbench/layer/core/process-lifetime.h \
 	testbench/layer/core/program-object.c testbench/layer/core/program-object.h \
+	testbench/layer/core/python-frames.c testbench/layer/core/python-frames.h \
 	testbench/layer/core/route-call.c testbench/layer/core/route-call.h \
 	testbench/layer/core/span.c testbench/layer/core/span.h \
 	testbench/layer/core/submit.c testbench/layer/core/submit.h \

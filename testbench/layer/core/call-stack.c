@@ -4,6 +4,7 @@
 
 #include "testbench/layer/core/api-call.h"
 #include "testbench/layer/core/journal-write.h"
+#include "testbench/layer/core/python-frames.h"
 #include "testbench/layer/core/unwind.h"
 #include "util/digest.h"
 #include "util/rng.h"
@@ -13,13 +14,15 @@
 #include <string.h>
 
 #define BUCKETS 4096
+#define PYTHON_STACKS 1024
 
-/* A file. It keeps its number when it is unloaded, or loaded elsewhere. */
+/* A file, or a function in Python. It keeps its number when it is unloaded, or loaded elsewhere. */
 struct module {
 	char *path;
-	char *name; /* as the dynamic linker first had it */
+	char *name;	/* as the dynamic linker, or Python, first had it */
+	char *function; /* NULL for a file */
 	uint64_t hash;
-	bool is_program;
+	bool is_program, is_interpreter;
 };
 
 /* Where a module's code is now. */
@@ -34,6 +37,7 @@ struct stack {
 	size_t n_frames;
 	uint64_t hash;
 	uint32_t next_in_bucket;
+	bool has_interpreter;
 };
 
 static struct module *modules;
@@ -56,9 +60,11 @@ void stack_write_new(void)
 	if (!journal_begin())
 		return;
 	while (modules_written < n_modules) {
-		const char *path = modules[modules_written++].path;
+		const struct module *module = &modules[modules_written++];
 
-		journal_write(JOURNAL_MODULE, path, strlen(path) + 1, NULL, 0);
+		journal_write(JOURNAL_MODULE, module->path, strlen(module->path) + 1,
+			      module->function,
+			      module->function ? strlen(module->function) + 1 : 0);
 	}
 	while (stacks_written < n_stacks) {
 		const struct stack *stack = &stacks[stacks_written++];
@@ -73,6 +79,29 @@ void stack_forked(void)
 	modules_written = stacks_written = 0;
 }
 
+static struct module *add_module(char *path, const char *name)
+{
+	struct module *module = LAYER_PUSH(modules, n_modules);
+
+	module->path = path;
+	module->name = layer_copy_text(name);
+	/* By name alone, since a driver may be built in another scratch folder each time. */
+	for (const char *c = basename(path); *c; c++)
+		module->hash = rng_derive(module->hash, (unsigned char)*c);
+	return module;
+}
+
+static uint32_t module_for_function(const char *file, const char *function)
+{
+	for (size_t i = 0; i < n_modules; i++)
+		if (modules[i].function && strcmp(modules[i].function, function) == 0 &&
+		    strcmp(modules[i].name, file) == 0)
+			return (uint32_t)i + 1;
+	add_module(realpath(file, NULL) ?: layer_copy_text(file), file)->function =
+		layer_copy_text(function);
+	return (uint32_t)n_modules;
+}
+
 static uint32_t module_for(const char *name)
 {
 	/* realpath() is slow, and each load of a library comes here again for all the others. */
@@ -81,7 +110,6 @@ static uint32_t module_for(const char *name)
 			return (uint32_t)i + 1;
 
 	char *path = realpath(name[0] ? name : "/proc/self/exe", NULL);
-	struct module *module;
 
 	if (!path)
 		path = layer_copy_text(name);
@@ -91,13 +119,7 @@ static uint32_t module_for(const char *name)
 			return (uint32_t)i + 1;
 		}
 	}
-	module = LAYER_PUSH(modules, n_modules);
-	module->path = path;
-	module->name = layer_copy_text(name);
-	module->is_program = !name[0];
-	/* By name alone, since a driver may be built in another scratch folder each time. */
-	for (const char *c = basename(path); *c; c++)
-		module->hash = rng_derive(module->hash, (unsigned char)*c);
+	add_module(path, name)->is_program = !name[0];
 	return (uint32_t)n_modules;
 }
 
@@ -184,10 +206,26 @@ static uint32_t intern(const struct journal_frame *frames, size_t count)
 			return id;
 	}
 	*LAYER_PUSH(stacks, n_stacks) =
-		(struct stack){layer_copy(frames, size), count, hash, *bucket};
+		(struct stack){layer_copy(frames, size), count, hash, .next_in_bucket = *bucket};
 	*bucket = (uint32_t)n_stacks;
 	stack_write_new();
 	return *bucket;
+}
+
+/* A program that has Python linked in has code of its own among the interpreter's. */
+static void name_region(struct region *region)
+{
+	region->module = module_for(region->name);
+
+	struct module *module = &modules[region->module - 1];
+
+	module->is_interpreter = strstr(basename(module->path), "python") &&
+				 region_has(region, python_interpreter_address());
+}
+
+static bool is_in_interpreter(const struct journal_frame *frame)
+{
+	return frame->module && modules[frame->module - 1].is_interpreter;
 }
 
 static uint32_t stack_of(void *const *addresses, size_t count)
@@ -204,12 +242,60 @@ static uint32_t stack_of(void *const *addresses, size_t count)
 			frames[kept++] = (struct journal_frame){0, address};
 		} else if (!region_has(region, (uintptr_t)stack_of)) {
 			if (!region->module)
-				region->module = module_for(region->name);
+				name_region(region);
 			frames[kept++] =
 				(struct journal_frame){region->module, address - region->bias};
 		}
 	}
-	return intern(frames, kept);
+
+	uint32_t id = intern(frames, kept);
+
+	for (size_t i = 0; i < kept; i++)
+		stacks[id - 1].has_interpreter |= is_in_interpreter(&frames[i]);
+	return id;
+}
+
+static void add_python_frame(const char *file, const char *function, int line, void *data)
+{
+	struct stack *stack = data;
+
+	*LAYER_PUSH(stack->frames, stack->n_frames) = (struct journal_frame){
+		module_for_function(file, function), line > 0 ? (uint64_t)line : 0};
+}
+
+/* Python's frames take the place of the first of the interpreter's, and the others go. */
+static uint32_t put_in_python_frames(uint32_t native)
+{
+	struct stack mixed = {0};
+
+	for (size_t i = 0; i < stacks[native - 1].n_frames; i++) {
+		struct journal_frame frame = stacks[native - 1].frames[i];
+
+		if (!is_in_interpreter(&frame))
+			*LAYER_PUSH(mixed.frames, mixed.n_frames) = frame;
+		else if (!mixed.has_interpreter)
+			python_frames_visit(add_python_frame, &mixed);
+		mixed.has_interpreter |= is_in_interpreter(&frame);
+	}
+
+	uint32_t id = intern(mixed.frames, mixed.n_frames);
+
+	free(mixed.frames);
+	return id;
+}
+
+static uint32_t with_python_frames(uint32_t native)
+{
+	static struct known {
+		uint64_t key;
+		uint32_t native, id;
+	} cache[PYTHON_STACKS];
+	uint64_t key = python_frames_key();
+	struct known *known = &cache[rng_derive(key, native) % PYTHON_STACKS];
+
+	if (key && (known->key != key || known->native != native))
+		*known = (struct known){key, native, put_in_python_frames(native)};
+	return key ? known->id : native;
 }
 
 uint32_t stack_here(void)
@@ -217,7 +303,10 @@ uint32_t stack_here(void)
 	const struct call *call = layer_thread()->call;
 
 	refresh_regions();
-	return unwind_identify(stack_of, layout, call ? call->caller : NULL);
+
+	uint32_t id = unwind_identify(stack_of, layout, call ? call->caller : NULL);
+
+	return stacks[id - 1].has_interpreter ? with_python_frames(id) : id;
 }
 
 uint32_t stack_of_address(const void *address)

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-/* The calling thread's stack, without the layer's own frames. */
+/* The calling thread's stack, without the layer's own frames, and with Python's. */
 uint32_t stack_here(void);
 
 /* A stack of one frame, from a return address. It costs far less than unwinding. */

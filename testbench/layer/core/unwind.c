@@ -21,10 +21,11 @@ struct walk {
 	uintptr_t depth;
 	uint64_t epoch;
 	uint32_t id;
-	bool repeatable; /* every return address was found on the stack */
 	size_t count;
-	void *addresses[UNWIND_MAX_FRAMES];
-	uint32_t places[UNWIND_MAX_FRAMES]; /* in words, from the base */
+	struct {
+		void *address;
+		size_t place; /* in words, from the base */
+	} frames[];
 };
 
 static struct set {
@@ -94,22 +95,24 @@ bool unwind_finds_signal_frame(void)
 
 struct recording {
 	void *const *base;
-	struct walk walk;
+	bool repeatable; /* every return address was found on the stack */
+	size_t count;
+	void *addresses[UNWIND_MAX_FRAMES];
+	uint32_t places[UNWIND_MAX_FRAMES];
 };
 
 /* Not every architecture keeps the address just under the top, and a signal's frame does not. */
 static bool record(uintptr_t return_address, uintptr_t top, void *data)
 {
-	struct recording *recording = data;
-	struct walk *walk = &recording->walk;
-	uintptr_t place = (top - (uintptr_t)recording->base) / sizeof(void *) - 1;
+	struct recording *walk = data;
+	uintptr_t place = (top - (uintptr_t)walk->base) / sizeof(void *) - 1;
 
 	/* The frames of the walk itself. */
-	if (!walk->count && top <= (uintptr_t)recording->base)
+	if (!walk->count && top <= (uintptr_t)walk->base)
 		return true;
 	memcpy(&walk->addresses[walk->count], &return_address, sizeof(void *));
 	walk->repeatable = walk->repeatable && place <= UINT32_MAX &&
-			   recording->base[place] == walk->addresses[walk->count];
+			   walk->base[place] == walk->addresses[walk->count];
 	walk->places[walk->count] = (uint32_t)place;
 	return ++walk->count < UNWIND_MAX_FRAMES;
 }
@@ -118,7 +121,7 @@ static bool record(uintptr_t return_address, uintptr_t top, void *data)
 static bool repeats(const struct walk *walk, void *const *base)
 {
 	for (size_t i = 0; i < walk->count; i++)
-		if (base[walk->places[i]] != walk->addresses[i])
+		if (base[walk->frames[i].place] != walk->frames[i].address)
 			return false;
 	return true;
 }
@@ -132,12 +135,18 @@ static void put_first(struct set *set, size_t way)
 	set->ways[0] = walk;
 }
 
-static void remember(struct set *set, const struct walk *walk)
+static void remember(struct set *set, const struct walk *head, const struct recording *recording)
 {
 	put_first(set, WAYS - 1);
-	if (!set->ways[0])
-		set->ways[0] = layer_alloc(sizeof(*walk));
-	*set->ways[0] = *walk;
+
+	struct walk *walk = set->ways[0] =
+		layer_resize(set->ways[0], sizeof(*walk) + head->count * sizeof(*walk->frames));
+
+	*walk = *head;
+	for (size_t i = 0; i < head->count; i++) {
+		walk->frames[i].address = recording->addresses[i];
+		walk->frames[i].place = recording->places[i];
+	}
 }
 
 __attribute__((noinline)) uint32_t unwind_identify(uint32_t (*identify)(void *const *addresses,
@@ -158,12 +167,13 @@ __attribute__((noinline)) uint32_t unwind_identify(uint32_t (*identify)(void *co
 		}
 	}
 
-	struct recording recording = {base, {.depth = depth, .epoch = epoch, .repeatable = true}};
-	struct walk *walk = &recording.walk;
+	struct recording recording = {base, .repeatable = true};
 
 	unwind_walk(record, &recording);
-	walk->id = identify(walk->addresses, walk->count);
-	if (walk->repeatable && walk->count)
-		remember(set, walk);
-	return walk->id;
+
+	uint32_t id = identify(recording.addresses, recording.count);
+
+	if (recording.repeatable && recording.count)
+		remember(set, &(struct walk){depth, epoch, id, recording.count}, &recording);
+	return id;
 }

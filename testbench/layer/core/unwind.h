@@ -18,7 +18,7 @@ bool unwind_walk(bool (*visit)(uintptr_t return_address, uintptr_t top, void *da
 /* Whether the calling code runs in a signal handler. It takes no lock and no memory. */
 bool unwind_finds_signal_frame(void);
 
-#define UNWIND_MAX_FRAMES 40
+#define UNWIND_MAX_FRAMES 128
 
 /*
  * The id that @p identify gives to the stack's return addresses. It is asked once for each stack

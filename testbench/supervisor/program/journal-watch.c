@@ -244,7 +244,7 @@ void watch_attach_evidence(struct finding *failure, const struct findings *evide
 			    item->where ? ": " : "", item->message);
 	}
 	if (!failure->where)
-		failure->where = xstrdup(evidence->items->where);
+		finding_place_with(failure, evidence->items);
 	if (!failure->hint)
 		failure->hint = xstrdup(evidence->items->hint);
 }

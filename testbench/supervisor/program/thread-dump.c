@@ -296,12 +296,10 @@ static void list_threads(const struct dump_context *context,
 
 static void point_at(const struct dump_context *context, struct finding *failure, uint32_t stack)
 {
-	char *where = symbols_where(context->symbols, context->journal, stack);
+	struct backtrace backtrace = symbols_backtrace(context->symbols, context->journal, stack);
 
-	if (!where)
-		return;
-	free(failure->where);
-	failure->where = where;
+	finding_place_at(failure, &backtrace);
+	free(backtrace.frames);
 }
 
 static void call_deadlock(struct finding *failure, const char *message, const char *hint)
@@ -404,9 +402,10 @@ static void explain_crash(const struct thread_table_crash *crash, struct symbols
 			&failure->detail,
 			", with only the C library or the runtime on its stack, so memory may have been damaged earlier");
 	text_append(&failure->detail, has_own_frame ? ":\n" : "\n");
-	/* For a kernel, the call that the runtime was serving says more than an offset does. */
-	if (has_own_frame && !(crash->in_runtime && failure->where))
-		text_replace(&failure->where, "%s", top->where);
+	/* For a kernel or an interpreter, the last OpenCL call says more than an offset does. */
+	if (has_own_frame &&
+	    !((crash->in_runtime || top->owner == OWNER_WRAPPER) && failure->where))
+		finding_place_at(failure, &backtrace);
 	if (has_own_frame)
 		describe_backtrace(&failure->detail, &backtrace, SHOWN_CRASH_FRAMES);
 	free(backtrace.frames);
@@ -437,6 +436,8 @@ void thread_dump_explain(const struct thread_dump *thread_dump, struct symbols *
 		explain_stuck(&context, stuck, failure);
 	else if (suspect)
 		explain_suspect(&context, suspect, failure, hung);
+	failure->is_in_opencl =
+		crash->signal && (crash->in_runtime || (suspect && suspect->in_call));
 	if (crash->signal)
 		explain_crash(crash, symbols, failure);
 	else if (failure->rule == RULE_CRASH && thread_dump->header.killed_by == SIGSEGV)

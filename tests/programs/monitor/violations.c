@@ -251,8 +251,8 @@ static void dead_handles(void)
 	clSetKernelArg(step, 1, 1, &k); /* handles: warning unset-argument */
 	RUN(queue, step, PLAIN);
 
-	clEnqueueWriteBuffer(queue, mem, CL_FALSE, 4, BYTES, zeros, GIVING(unwritten));
-	clEnqueueMarkerWithWaitList(NULL, AFTER(unwritten)); /* handles: error failed-call-output */
+	clEnqueueWriteBuffer(queue, mem, CL_FALSE, 4, BYTES, zeros, GIVING(unwritten)); /* handles: error failed-call-output */
+	clEnqueueMarkerWithWaitList(NULL, AFTER(unwritten));
 	_Exit(0);
 }
 

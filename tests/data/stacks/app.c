@@ -1,0 +1,7 @@
+void fft_run(void);
+
+int main(void)
+{
+	fft_run(); /* CALLER */
+	return 0;
+}
