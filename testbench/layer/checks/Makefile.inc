@@ -5,6 +5,7 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/checks/handles.c \
 	testbench/layer/checks/hazards.c \
 	testbench/layer/checks/kernel-arguments.c \
+	testbench/layer/checks/leak-growth.c testbench/layer/checks/leak-growth.h \
 	testbench/layer/checks/leaks.c \
 	testbench/layer/checks/lock-misuse.c \
 	testbench/layer/checks/memory-access.c testbench/layer/checks/memory-access.h \

@@ -1,6 +1,7 @@
 /* Objects that are never released, and the callbacks that may yet release them. */
 #include "config.h"
 
+#include "testbench/layer/checks/leak-growth.h"
 #include "testbench/layer/checks/monitor.h"
 #include "testbench/layer/sync/thread-table.h"
 #include "util/clock.h"
@@ -12,10 +13,11 @@
 struct site {
 	const struct object *first;
 	size_t count;
+	bool grows;
 };
 
-struct sites {
-	struct site *list;
+struct leaks {
+	struct object **objects;
 	size_t count;
 };
 
@@ -88,34 +90,25 @@ static bool any_is_due(void)
 	return false;
 }
 
-static void count_leak(struct object *object, void *data)
+static void add_leak(struct object *object, void *data)
 {
-	struct sites *sites = data;
-	struct site *site = sites->list;
+	struct leaks *leaks = data;
 
 	if (object->generation <= checked)
 		return;
-	if (object->uncounted) {
+	if (object->uncounted)
 		violation_unchecked(
 			"leaks of objects that an unknown extension function may have released");
-		return;
-	}
-	while (site < sites->list + sites->count &&
-	       (site->first->stack != object->stack || site->first->kind != object->kind))
-		site++;
-	if (site == sites->list + sites->count) {
-		site = LAYER_PUSH(sites->list, sites->count);
-		site->first = object;
-	}
-	site->count++;
+	else
+		*LAYER_PUSH(leaks->objects, leaks->count) = object;
 }
 
-static struct sites find_leaks(void)
+static struct leaks find_leaks(void)
 {
-	struct sites sites = {0};
+	struct leaks leaks = {0};
 
-	object_visit_live(count_leak, &sites);
-	return sites;
+	object_visit_live(add_leak, &leaks);
+	return leaks;
 }
 
 /* A callback whose command nobody has waited for may still be going to release it. */
@@ -128,14 +121,15 @@ static bool may_be_released_yet(void)
 	return false;
 }
 
-static void report(const struct site *site, enum violation_level level)
+static void report(const struct site *site)
 {
 	const struct object *object = site->first;
 	bool is_mapping = object->kind == OBJECT_MAPPING;
+	/* A driver's process goes on after it has shut down. */
+	bool is_harmless = !site->grows && !monitor.in_worker;
 	struct violation violation = {
 		.rule = RULE_LEAK,
-		.level = level,
-		.hint = is_mapping ? "unmap it before releasing its memory object" : NULL,
+		.level = is_harmless || may_be_released_yet() ? LEVEL_WARNING : LEVEL_ERROR,
 		.subject = object_noun(object),
 		.amount = site->count,
 		.sides = {side_labelled(side_of_creation(object), "created"),
@@ -143,35 +137,60 @@ static void report(const struct site *site, enum violation_level level)
 		.object = is_mapping ? &((const struct mapping *)object)->mem->object : object,
 	};
 
+	if (is_mapping)
+		violation.hint = "unmap it before releasing its memory object";
+	else if (is_harmless)
+		violation.hint =
+			"it did not grow with the work in this run; release it if this code can run again in one process";
 	violation_report(&violation, "the %s from %s is never %s", object_noun(object),
 			 object->creator, is_mapping ? "unmapped" : "released");
+}
+
+static void report_by_stack(struct leaks leaks)
+{
+	struct site *sites = NULL;
+	size_t n_sites = 0;
+
+	for (size_t i = 0; i < leaks.count; i++) {
+		const struct object *object = leaks.objects[i];
+		size_t k = 0;
+
+		while (k < n_sites && (sites[k].first->stack != object->stack ||
+				       sites[k].first->kind != object->kind))
+			k++;
+		if (k == n_sites)
+			LAYER_PUSH(sites, n_sites)->first = object;
+		sites[k].count++;
+		sites[k].grows |= state_of(object)->grows;
+	}
+	for (size_t i = 0; i < n_sites; i++)
+		report(&sites[i]);
+	free(sites);
 }
 
 size_t leaks_report(void)
 {
 	uint64_t deadline = clock_now() + CALLBACK_WAIT_NS;
-	struct sites sites = find_leaks();
-	size_t total = 0;
+	struct leaks leaks = find_leaks();
 
-	while (sites.count && any_is_due() && clock_now() < deadline) {
-		free(sites.list);
+	while (leaks.count && any_is_due() && clock_now() < deadline) {
+		free(leaks.objects);
 		signal_wait(&callback_done, deadline);
-		sites = find_leaks();
+		leaks = find_leaks();
 	}
-	for (size_t i = 0; i < sites.count; i++) {
-		report(&sites.list[i], may_be_released_yet() ? LEVEL_WARNING : LEVEL_ERROR);
-		total += sites.list[i].count;
-	}
-	free(sites.list);
+	leak_growth_judge(leaks.objects, leaks.count);
+	report_by_stack(leaks);
+	free(leaks.objects);
 	checked = newest;
 	while (pending)
 		remove_pending(pending);
-	return total;
+	return leaks.count;
 }
 
 static void created(struct object *object)
 {
 	newest = object->generation;
+	leak_growth_note_creation(object);
 }
 
 static void forked(void)
@@ -186,6 +205,7 @@ static void forked(void)
 const struct check leaks_check = {
 	.hooks = {.leave = leave,
 		  .created = created,
+		  .command = leak_growth_note_command,
 		  .forked = forked,
 		  .callback_end = remove_pending,
 		  .callback_freed = remove_pending},

@@ -29,6 +29,10 @@ struct monitor {
 
 extern struct monitor monitor;
 
+struct work {
+	uint64_t commands, launches;
+};
+
 struct object_state {
 	struct side retained, released; /* the latest of each */
 	bool borrowed;			/* a query has given its handle out */
@@ -38,6 +42,12 @@ struct object_state {
 	struct settings *settings; /* kernels */
 	struct kernel_usage *usage;
 	uint64_t digest; /* programs */
+
+	/* For leak-growth.c. */
+	struct work work_before; /* its creation */
+	uint64_t used_after;	 /* the newest generation when a command last used it */
+	uint64_t series;	 /* the same for objects that can replace each other */
+	bool grows;
 };
 
 struct command_state {

@@ -327,6 +327,17 @@ uint64_t stack_hash_of_top(uint32_t id)
 			   stacks[id - 1].n_frames < 2 ? stacks[id - 1].n_frames : 2);
 }
 
+uint64_t stack_hash_of_caller(uint32_t id)
+{
+	for (size_t i = 0; id && id <= n_stacks && i < stacks[id - 1].n_frames; i++) {
+		const struct journal_frame *frame = &stacks[id - 1].frames[i];
+
+		if (frame->module && !strstr(modules[frame->module - 1].path, "/libOpenCL."))
+			return hash_frames(frame, 1);
+	}
+	return 0;
+}
+
 uint64_t stack_hash_of_libraries(uint32_t id)
 {
 	if (!id || id > n_stacks)

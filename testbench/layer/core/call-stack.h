@@ -22,6 +22,9 @@ uint64_t stack_hash_of_libraries(uint32_t id);
 /* Likewise, but only of the innermost call and its caller. */
 uint64_t stack_hash_of_top(uint32_t id);
 
+/* Likewise, but only of the innermost frame that is not the loader's. */
+uint64_t stack_hash_of_caller(uint32_t id);
+
 /* For the rest of the core. */
 
 /* Loads the unwinder, which must not happen under the lock. */

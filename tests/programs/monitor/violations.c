@@ -258,13 +258,13 @@ static void dead_handles(void)
 
 static void leaks(void)
 {
-	cl_mem retained = clCreateBuffer(context, 0, BYTES, NULL, NULL); /* leaks: error leak */
+	cl_mem retained = clCreateBuffer(context, 0, BYTES, NULL, NULL); /* leaks: warning leak */
 
 	OK(clRetainMemObject(retained) | clReleaseMemObject(retained));
 	reset_objects();
 	for (int i = 0; i < 5; i++)
 		WRITE(queue, mem, GIVING(event)); /* leaks: error leak */
-	MAP(queue, mem, CL_TRUE, CL_MAP_READ, PLAIN); /* leaks: error leak */
+	MAP(queue, mem, CL_TRUE, CL_MAP_READ, PLAIN); /* leaks: warning leak */
 	release_objects();
 }
 
@@ -295,7 +295,7 @@ static void leak_one(void)
 
 static void leak_two(void)
 {
-	for (int i = 0; i < 2; i++)
+	for (int i = 0; i < 10; i++)
 		new_zeros(0);
 }
 
