@@ -1,6 +1,9 @@
-EXTRA_DIST += vectors/README.md vectors/faults.yaml vectors/statuses.yaml vectors/firmware vectors/life vectors/matmul vectors/vadd
+EXTRA_DIST += vectors/README.md vectors/equivalent-mutants.txt \
+	vectors/batch.yaml vectors/faults.yaml vectors/statuses.yaml \
+	vectors/bench vectors/firmware vectors/life vectors/matmul vectors/vadd
 
 noinst_PROGRAMS = vectors/model
+vectors_model_SOURCES = vectors/model.c testbench/commands/bench/sim-kernels.c
 vectors_model_LDADD = $(RIG_LIBS)
 
 install-data-local:

@@ -8,6 +8,7 @@
 #include "host/workloads/life.h"
 #include "host/workloads/matmul.h"
 #include "host/workloads/vadd.h"
+#include "testbench/commands/bench/sim-kernels.h"
 #include "testbench/vector/import/npy.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -107,6 +108,20 @@ static void answer_life(struct request *request)
 	write_result(request, "grid");
 }
 
+static void answer_bench(struct request *request, const struct bench_kernel *kernel)
+{
+	struct array *out = &request->result;
+
+	read_inputs(request, "a", kernel->second == SECOND_NONE ? NULL : "b");
+	memset(out->data, 0, array_bytes(out));
+	kernel->model(request->first.data, request->second.data, out->data, out->count);
+	if (kernel->inputs_per_output != 1)
+		out->count = out->shape[0] = kernel->inputs_per_output
+						     ? out->count / kernel->inputs_per_output
+						     : BENCH_KERNEL_GROUP;
+	write_result(request, "out");
+}
+
 int main(int argc, char **argv)
 {
 	struct request request = {0};
@@ -126,6 +141,8 @@ int main(int argc, char **argv)
 		answer_matmul(&request);
 	else if (strcmp(kernel, "life") == 0)
 		answer_life(&request);
+	else if (bench_kernel_find(kernel))
+		answer_bench(&request, bench_kernel_find(kernel));
 	else
 		errx(EXIT_FAILURE, "there is no model of the kernel %s", kernel);
 	free(request.result.data);

@@ -7,6 +7,7 @@
 #include "testbench/commands/bench/bench-scoring.h"
 #include "testbench/commands/bench/bench-sim.h"
 #include "testbench/commands/capture/capture-benchmark.h"
+#include "testbench/commands/mutate/mutate-benchmark.h"
 #include "testbench/commands/verify/schedule/schedule-benchmark.h"
 
 const struct benchmark benchmarks[] = {
@@ -37,5 +38,6 @@ const struct benchmark long_benchmarks[] = {
 	{"sim-sort", "k elements/s", bench_sim_kernel},
 	{"sim-hash", "k elements/s", bench_sim_kernel},
 	{"sim-edit", "replays/s", bench_sim_edit},
+	{"mutate", "mutants/s", bench_mutate},
 	{0},
 };

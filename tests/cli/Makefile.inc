@@ -59,6 +59,7 @@ CLI_TESTS += \
 	tests/cli/stress.test \
 	tests/cli/sweeps.test \
 	tests/cli/vectors-model.test \
+	tests/cli/vectors-sign-off.test \
 	tests/cli/vectors.test \
 	tests/cli/verify-limits.test \
 	tests/cli/verify.test \

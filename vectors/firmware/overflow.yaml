@@ -45,3 +45,45 @@ expect:
   buffers:
     output: {data: [0, 0]}
 model: cd -P ../.. && build/vectors/model
+---
+# One work-item, whose result is at or just past either end of an int, or is 2^64.
+clrig: 1
+name: edges
+matrix:
+  CASE: [most, above, least, below, wraps]
+program: {source: ../../firmware/firmware.cl, options: -DFIRMWARE_CHECK_OVERFLOW}
+buffers:
+  input1: {type: int, data: {select: {default: [1], CASE=wraps: [131072]}}}
+  input2: {type: int, data: {select: {default: [0], CASE=above: [1], CASE=below: [1]}}}
+  output: {type: int, count: 1}
+  word: {type: int, count: 1}
+status: {buffer: word}
+steps:
+  - kernel: firmware
+    global: 1
+    args:
+      - input1
+      - input2
+      - output
+      - word
+      - int: {select: {default: 2147483647, CASE=least: -2147483648, CASE=below: -2147483648, CASE=wraps: 1073741824}}
+      - int: {select: {default: 1, CASE=below: -1}}
+      - uint: 1
+expect:
+  buffers:
+    output:
+      data:
+        select:
+          CASE=most: [2147483647]
+          CASE=above: [-2147483648]
+          CASE=least: [-2147483648]
+          CASE=below: [2147483647]
+          CASE=wraps: [0]
+  status:
+    select:
+      default: 0
+      CASE=above: 1
+      CASE=least: 0
+      CASE=below: 1
+      CASE=wraps: 1
+model: cd -P ../.. && build/vectors/model
