@@ -40,6 +40,7 @@ libclrig_driver_la_SOURCES = \
 	driver/three-call/block.c driver/three-call/block.h \
 	driver/three-call/call.c driver/three-call/call.h \
 	driver/three-call/combiner.c driver/three-call/combiner.h \
+	driver/three-call/copy-threads.c driver/three-call/copy-threads.h \
 	driver/three-call/dispatch.c driver/three-call/dispatch.h \
 	driver/three-call/entry-points.c \
 	driver/three-call/firmware-program.c driver/three-call/firmware-program.h \

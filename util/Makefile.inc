@@ -2,6 +2,7 @@ libutil_a_SOURCES = \
 	util/alloc.c util/alloc.h \
 	util/child.c util/child.h \
 	util/clock.h \
+	util/cores.h \
 	util/digest.c util/digest.h \
 	util/file.c util/file.h \
 	util/json.h \

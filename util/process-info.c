@@ -8,7 +8,6 @@
 
 #include <dirent.h>
 #include <glob.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -72,15 +71,6 @@ void process_reset_peak_resident(void)
 		return;
 	file_write_all(fd, "5", 1);
 	close(fd);
-}
-
-unsigned int process_count_cores(void)
-{
-	cpu_set_t cores;
-
-	if (sched_getaffinity(0, sizeof(cores), &cores) < 0)
-		return (unsigned int)sysconf(_SC_NPROCESSORS_ONLN);
-	return (unsigned int)CPU_COUNT(&cores);
 }
 
 static struct proc_stat get_stat(pid_t pid)

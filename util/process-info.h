@@ -18,9 +18,6 @@ size_t process_get_resident(pid_t pid);
 size_t process_get_peak_resident(void);
 void process_reset_peak_resident(void);
 
-/* The cores that this process may run on. */
-unsigned int process_count_cores(void);
-
 /* Whether its first thread has ended. The others may live on. */
 bool process_has_lost_main_thread(pid_t pid);
 

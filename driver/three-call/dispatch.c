@@ -13,13 +13,14 @@
 /* What a request with launches of its own works with. */
 struct slot {
 	struct lane zero_copy;
-	struct block pinned[PINNED_BLOCKS];
+	struct block pinned[BLOCKS_PER_THREAD];
 };
 
 struct dispatch {
 	const struct firmware *firmware;
 	struct routes routes;
 	struct combiner combiner;
+	struct copy_threads copy_threads;
 	struct slot_queue queue;
 	struct slot slots[SLOT_QUEUE_MAX_SLOTS];
 };
@@ -34,10 +35,11 @@ struct dispatch *dispatch_new(const struct firmware *firmware)
 	}
 	dispatch->firmware = firmware;
 	combiner_init(&dispatch->combiner, firmware, dispatch->routes.shares_batches);
+	copy_threads_init(&dispatch->copy_threads, firmware);
 	slot_queue_init(&dispatch->queue, dispatch->slots, SLOT_QUEUE_MAX_SLOTS,
 			sizeof(struct slot));
 	for (size_t i = 0; i < SLOT_QUEUE_MAX_SLOTS; i++) {
-		for (size_t j = 0; j < PINNED_BLOCKS; j++)
+		for (size_t j = 0; j < BLOCKS_PER_THREAD; j++)
 			dispatch->slots[i].pinned[j].firmware = firmware;
 	}
 	return dispatch;
@@ -49,10 +51,11 @@ void dispatch_free(struct dispatch *dispatch)
 		return;
 	for (size_t i = 0; i < SLOT_QUEUE_MAX_SLOTS; i++) {
 		lane_close(&dispatch->slots[i].zero_copy);
-		for (size_t j = 0; j < PINNED_BLOCKS; j++)
+		for (size_t j = 0; j < BLOCKS_PER_THREAD; j++)
 			block_clear(&dispatch->slots[i].pinned[j]);
 	}
 	slot_queue_destroy(&dispatch->queue);
+	copy_threads_destroy(&dispatch->copy_threads);
 	combiner_destroy(&dispatch->combiner);
 	free(dispatch);
 }
@@ -68,7 +71,8 @@ static void take_path(struct dispatch *dispatch, enum path path, struct request 
 	if (path == PATH_ZERO_COPY)
 		zero_copy_serve(dispatch->firmware, &slot->zero_copy, request);
 	else if (path == PATH_PINNED)
-		pinned_serve(slot->pinned, dispatch->routes.min_chunk, request);
+		pinned_serve(&dispatch->copy_threads, slot->pinned, dispatch->routes.min_chunk,
+			     request);
 	else
 		request_answer(request, plain_serve(dispatch->firmware, request), 0);
 	slot_queue_leave(&dispatch->queue, slot);

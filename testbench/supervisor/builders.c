@@ -5,7 +5,7 @@
 #include "testbench/supervisor/worker-process.h"
 #include "testbench/worker/program-cache.h"
 #include "testbench/worker/simulation.h"
-#include "util/process-info.h"
+#include "util/cores.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -192,7 +192,7 @@ void builders_precompile(struct rig *rig, struct worker_shm *worker_shm,
 	}
 
 	size_t worthwhile = MIN(backlog.n_parts, backlog.cost / COST_OF_BUILDER);
-	size_t builders = MIN(MIN(worthwhile, MAX_BUILDERS), process_count_cores());
+	size_t builders = MIN(MIN(worthwhile, MAX_BUILDERS), cores_count());
 
 	if (builders > 1)
 		host_run((unsigned int)builders, run_builder, &backlog);

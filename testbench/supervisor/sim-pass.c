@@ -8,8 +8,8 @@
 #include "testbench/supervisor/simulator.h"
 #include "testbench/worker/batch.h"
 #include "testbench/worker/sim-task.h"
+#include "util/cores.h"
 #include "util/json.h"
-#include "util/process-info.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -204,8 +204,7 @@ void sim_pass_run(const struct campaign *campaign, const struct plan *plan,
 		pass.supervisor = supervisor_new(settings, own);
 	if (pass.supervisor) {
 		/* Threads compile side by side. Calls go one at a time, to provoke no driver. */
-		if (run_batches(&pass, false,
-				(unsigned int)MIN(process_count_cores(), MAX_THREADS)))
+		if (run_batches(&pass, false, (unsigned int)MIN(cores_count(), MAX_THREADS)))
 			run_batches(&pass, true, 1);
 		supervisor_finish(pass.supervisor, 1, NULL);
 	}

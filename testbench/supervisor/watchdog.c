@@ -2,6 +2,7 @@
 
 #include "testbench/supervisor/watchdog.h"
 
+#include "util/cores.h"
 #include "util/process-info.h"
 
 #include <math.h>
@@ -87,8 +88,7 @@ static double measure_spin(struct stall *stall, const struct thread_sample *thre
 		most = fmax(most, used);
 		sum += used;
 	}
-	return fmax(most,
-		    sum / fmax(process_count_cores(), (double)stall->n_clocks / THREADS_PER_CORE));
+	return fmax(most, sum / fmax(cores_count(), (double)stall->n_clocks / THREADS_PER_CORE));
 }
 
 /* For how long the threads have only locked and yielded. */

@@ -5,10 +5,10 @@
 
 #include "testbench/vector/load.h"
 #include "util/child.h"
+#include "util/cores.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/json.h"
-#include "util/process-info.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -164,7 +164,7 @@ static double run_tester(void *context, double seconds, struct result *result)
 	text_replace(&command, "exec </dev/null >" LOG " 2>&1 env %s", command);
 	append_setting(&command, "PIGLIT_CL_PLATFORM", clrig_device_get_platform_name(device));
 	append_setting(&command, "PIGLIT_CL_DEVICE", clrig_device_get_name(device));
-	text_append(&command, " parallel -j %u -q %s ::: %s", process_count_cores(), sample->tester,
+	text_append(&command, " parallel -j %u -q %s ::: %s", cores_count(), sample->tester,
 		    sample->paths);
 	bench_time_command(command, &seconds); /* its log says more than its status */
 	free(command);
@@ -183,8 +183,7 @@ static bool measure(const struct bench *bench, bool is_cold, struct comparison *
 	prepare(&sample, result);
 	out->work = text_format(
 		"%zu of the %zu files of piglit's execute folder, on %u cores, with %s caches",
-		sample.n_files, sample.n_in_folder, process_count_cores(),
-		is_cold ? "empty" : "warm");
+		sample.n_files, sample.n_in_folder, cores_count(), is_cold ? "empty" : "warm");
 
 	bool measured = !result->skipped && (is_cold ? bench_compare_cold : bench_compare)(
 						    bench, &ours, &theirs, out, result);

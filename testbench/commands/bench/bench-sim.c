@@ -6,10 +6,10 @@
 #include "testbench/commands/bench/bench-replay.h"
 #include "testbench/commands/bench/sim-kernels.h"
 #include "util/child.h"
+#include "util/cores.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 #include "util/interrupt.h"
-#include "util/process-info.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -96,7 +96,7 @@ static bool measure_large_memory(struct simulator ours, struct detail *detail,
 static bool compare_simulators(const struct bench *bench, struct simulator *ours,
 			       struct comparison *out, struct result *result)
 {
-	unsigned int cores = process_count_cores();
+	unsigned int cores = cores_count();
 	struct simulator theirs = *ours;
 	char *self = install_path_self();
 	bool measured;

@@ -5,9 +5,9 @@
 #include "host/host-threads.h"
 #include "testbench/commands/bench/callers.h"
 #include "util/clock.h"
+#include "util/cores.h"
 #include "util/interrupt.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -83,11 +83,8 @@ bool compare_with_memory(const struct bench *bench, const struct side *subject, 
 			 struct comparison *out, struct result *result)
 {
 	size_t n_quads = howmany(size, QUAD);
-	cpu_set_t cores;
 	struct stream stream = {filled(n_quads, 1), filled(n_quads, 2), filled(n_quads, 0), n_quads,
-				.threads = sched_getaffinity(0, sizeof(cores), &cores) == 0
-						   ? CPU_COUNT(&cores)
-						   : 1};
+				.threads = cores_count()};
 	const struct side limit = {"all cores, in C", run_round, &stream};
 	bool measured = bench_compare(bench, subject, &limit, out, result);
 

@@ -7,11 +7,11 @@
 #include "testbench/layer/simulate/kernel-findings.h"
 #include "testbench/layer/simulate/mutation.h"
 #include "testbench/layer/simulate/written-bytes.h"
+#include "util/cores.h"
 #include "util/digest.h"
 #include "util/rng.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -131,14 +131,6 @@ static size_t describe_arguments(struct run *run)
 	return count;
 }
 
-static unsigned int count_cores(void)
-{
-	cpu_set_t cores;
-
-	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (unsigned int)CPU_COUNT(&cores)
-								: 1;
-}
-
 static bool may_wait_for_host(const struct command *command)
 {
 	for (size_t i = 0; i < command->n_accesses; i++)
@@ -159,7 +151,7 @@ static void apply_settings(struct sim_launch *launch, const struct run *run)
 	uint64_t left = settings->budget - MIN(scope->work, settings->budget);
 
 	launch->seed = rng_derive(settings->seed, scope->launches);
-	launch->threads = settings->for_debugger ? 1 : settings->threads ?: count_cores();
+	launch->threads = settings->for_debugger ? 1 : settings->threads ?: cores_count();
 	launch->sub_group_size = settings->sub_group_size ?: SIM_DEFAULT_SUB_GROUP_SIZE;
 	if (settings->budget)
 		launch->budget = MAX(left, settings->budget / LEAST_BUDGET_SHARE + 1);

@@ -3,9 +3,9 @@
 #include "testbench/commands/verify/schedule/parallel-search.h"
 
 #include "util/child.h"
+#include "util/cores.h"
 #include "util/digest.h"
 #include "util/interrupt.h"
-#include "util/process-info.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -179,7 +179,7 @@ become_searcher(struct searcher_shm *shm, const struct schedule_generator *gener
 
 struct searchers *searchers_start(const struct schedule_generator *generator)
 {
-	size_t cores = process_count_cores();
+	size_t cores = cores_count();
 	pid_t self = getpid();
 	struct searcher_shm *shm = cores < 2 ? MAP_FAILED
 					     : mmap(NULL, sizeof(*shm), PROT_READ | PROT_WRITE,
