@@ -97,7 +97,7 @@ void pinned_serve(struct copy_threads *threads, struct block blocks[BLOCKS_PER_T
 		  size_t min_chunk, struct request *request)
 {
 	size_t wanted = MIN(MAX(request->count / PREFERRED_CHUNKS, min_chunk), MAX_CHUNK);
-	struct chunks chunks = {request, roundup(wanted, blocks->firmware->group_size)};
+	struct chunks chunks = {request, .size = roundup(wanted, blocks->firmware->group_size)};
 
 	chunks.count = howmany(request->count, chunks.size);
 	copy_threads_run(threads, (chunks.count - 1) / BLOCKS_PER_THREAD, send_chunks, &chunks,

@@ -270,9 +270,14 @@ char *sim_pass_join(struct simulated *simulated, struct result *result)
 	}
 	free(found->items);
 	*found = (struct findings){0};
-	findings_merge(&kept, &result->findings);
-	result->findings = kept;
-	if (!unchecked && !findings_have_error(&kept))
+	/* An error in the kernel comes before its symptoms, but a warning does not. */
+	if (findings_have_error(&kept)) {
+		findings_merge(&kept, &result->findings);
+		result->findings = kept;
+	} else {
+		findings_merge(&result->findings, &kept);
+	}
+	if (!unchecked && !findings_have_error(&result->findings))
 		unchecked = xstrdup(simulated->unchecked);
 	return unchecked;
 }

@@ -5,7 +5,7 @@
 #include "testbench/commands/verify/target-kind.h"
 #include "testbench/supervisor/simulator.h"
 #include "testbench/supervisor/timeline/timeline.h"
-#include "util/process-info.h"
+#include "util/cores.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -148,7 +148,7 @@ static bool pass_side_by_side(struct target *target, struct scenario trial)
 static unsigned int count_wanted(const struct target *target, double seconds)
 {
 	const struct verify_options *options = target->options;
-	unsigned int cores = process_count_cores();
+	unsigned int cores = cores_count();
 	/* One more keeps the cores busy while the oldest scenario is waited for. */
 	unsigned int jobs = options->jobs ? options->jobs : cores + (cores > 1);
 

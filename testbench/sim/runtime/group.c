@@ -137,6 +137,20 @@ static uint32_t draw_rotation(const struct group *group, uint64_t count)
 	return (rng_derive(group->run->launch->seed, group->clock) >> 32) * count >> 32;
 }
 
+/*
+ * Devices tend to start with the first work-item and end with the last. Doing neither shows, with
+ * every seed, a result that depends on who comes first or last.
+ */
+static uint32_t choose_start(const struct group *group)
+{
+	const struct local_id *order = group->run->item_order;
+	uint32_t size = group->abi.size, start = draw_rotation(group, size);
+
+	while (size > 1 && (order[start].linear == 0 || order[start + size - 1].linear == size - 1))
+		start = (start + 1) % size;
+	return start;
+}
+
 void group_start(struct group *group, uint64_t index, uint64_t position)
 {
 	const uint64_t *n_groups = group->abi.num_groups;
@@ -161,7 +175,7 @@ void group_start(struct group *group, uint64_t index, uint64_t position)
 		group->unfenced[space].clock = 0;
 		group->known[space] = group->copier.sync.known[space] = NULL;
 	}
-	group->rotation = draw_rotation(group, group->abi.size);
+	group->rotation = choose_start(group);
 	group->n_started = group->n_ended = group->polls = group->samples = 0;
 	group->work = group->n_events = 0;
 	group->has_arrivals = group->is_clock_spent = group->has_diverged = group->is_barrier_wide =
