@@ -5,8 +5,8 @@
 #include "testbench/supervisor/sim-pass.h"
 #include "util/child.h"
 #include "util/clock.h"
+#include "util/cores.h"
 #include "util/interrupt.h"
-#include "util/process-info.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -183,7 +183,7 @@ static size_t count_processes(const struct mutant_set *set)
 	for (size_t i = 0; i < set->count; i++)
 		for (size_t k = 0; k < set->mutants[i].n_vectors; k++)
 			cost += set->vectors[set->mutants[i].vectors[k]].work + COST_OF_TRIAL;
-	return MIN(MIN(process_count_cores(), MAX_PROCESSES), cost / COST_OF_PROCESS + 1);
+	return MIN(MIN(cores_count(), MAX_PROCESSES), cost / COST_OF_PROCESS + 1);
 }
 
 static void run_in_processes(struct runner *runner, size_t count)

@@ -8,7 +8,7 @@
 #include "testbench/report/mutation-score.h"
 #include "testbench/supervisor/campaign.h"
 #include "testbench/supervisor/simulator.h"
-#include "util/process-info.h"
+#include "util/cores.h"
 
 #include <sys/param.h>
 
@@ -69,7 +69,7 @@ int verb_mutate(int argc, char **argv)
 		.n_paths = line.n_operands,
 		.filters = filters.items,
 		.settings = options_get_rig_settings(&line.shared),
-		.threads = (unsigned int)MIN(process_count_cores(), MAX_SURVEY_THREADS),
+		.threads = (unsigned int)MIN(cores_count(), MAX_SURVEY_THREADS),
 		.threads_are_for_speed = true,
 		.repeat = 1,
 		.seed = line.shared.seed,
