@@ -3,6 +3,7 @@ libtestbench_a_SOURCES += \
 	testbench/finding/finding.c testbench/finding/finding.h \
 	testbench/finding/finding-record.c testbench/finding/finding-record.h \
 	testbench/finding/finding-set.c testbench/finding/finding-set.h \
+	testbench/finding/fingerprint.c testbench/finding/fingerprint.h \
 	testbench/finding/grouping.c testbench/finding/grouping.h \
 	testbench/finding/journal-read.c testbench/finding/journal-read.h \
 	testbench/finding/kernel-sites.c testbench/finding/kernel-sites.h \

@@ -34,6 +34,7 @@ static const struct member {
 	{"subject", offsetof(struct finding, subject)},
 	{"kernel", offsetof(struct finding, kernel)},
 	{"rerun", offsetof(struct finding, rerun)},
+	{"fingerprint", offsetof(struct finding, fingerprint)},
 };
 
 static const char *const attachment_keys[] = {"source", "picture", "timeline"};

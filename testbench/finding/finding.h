@@ -81,6 +81,7 @@ struct finding {
 	char *detail;	     /* more lines: a table of values, a build log */
 	char *hint;	     /* at the fix */
 	char *rerun;	     /* a shell command */
+	char *fingerprint;   /* see fingerprint.h; the report sets it */
 	json_t *attachments; /* an object of `source`, `picture` and `timeline`; or NULL */
 };
 

@@ -2,6 +2,7 @@
 
 #include "testbench/finding/suppressions.h"
 
+#include "testbench/finding/fingerprint.h"
 #include "util/file.h"
 
 #include <ctype.h>
@@ -11,6 +12,8 @@
 #include <string.h>
 
 #define MAX_FILE_SIZE (16 << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define FINGERPRINT_GLOB "*@[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 #define KIND_CHARACTERS "abcdefghijklmnopqrstuvwxyz-*?"
 
 static char *trim(char *text)
@@ -37,8 +40,13 @@ static int parse_line(struct suppressions *suppressions, char *text, size_t line
 	if (!place || !*place || !*kind || kind[strspn(kind, KIND_CHARACTERS)])
 		return FAIL(error, "%s:%zu: expected KIND:PLACE, such as leak:driver.c:88",
 			    suppressions->path, line);
-	*PUSH(suppressions->items, suppressions->count) = (struct suppression){
-		line, kind, place, text_format("%s:[0-9]*", place), must(json_object())};
+	*PUSH(suppressions->items, suppressions->count) =
+		(struct suppression){line,
+				     kind,
+				     place,
+				     text_format("%s:[0-9]*", place),
+				     fnmatch(FINGERPRINT_GLOB, place, 0) == 0,
+				     must(json_object())};
 	return 0;
 }
 
@@ -52,6 +60,8 @@ struct suppressions *suppressions_load(const char *path, char **error)
 	suppressions->path = xstrdup(path);
 	if (rest && strlen(rest) != size)
 		rc = FAIL(error, "%s: not a text file", path);
+	if (rest && text_starts_with(rest, BYTE_ORDER_MARK))
+		rest += strlen(BYTE_ORDER_MARK);
 	for (size_t line = 1; rc == 0 && rest; line++)
 		rc = parse_line(suppressions, strsep(&rest, "\n"), line, error);
 	if (rc == 0)
@@ -97,10 +107,16 @@ static bool matches_stack(const struct suppression *suppression, const struct ba
 	return false;
 }
 
-static bool covers(const struct suppression *suppression, const struct finding *finding)
+/* Making @p fingerprints reads source files, so it is left until they are needed. */
+static bool covers(const struct suppression *suppression, const struct finding *finding,
+		   json_t **fingerprints)
 {
 	if (fnmatch(suppression->kind, finding->kind, 0) != 0)
 		return false;
+	if (suppression->is_fingerprint) {
+		*fingerprints = *fingerprints ?: fingerprint_list_matching(finding);
+		return json_object_get(*fingerprints, suppression->place);
+	}
 	for (size_t i = 0; i < finding->sides.count; i++)
 		if (matches_stack(suppression, &finding->sides.items[i].backtrace))
 			return true;
@@ -113,21 +129,22 @@ static bool covers(const struct suppression *suppression, const struct finding *
 
 bool suppressions_match(struct suppressions *suppressions, const struct finding *finding)
 {
-	for (size_t i = 0; suppressions && i < suppressions->count; i++) {
-		struct suppression *suppression = &suppressions->items[i];
+	struct suppression *found = NULL;
+	json_t *fingerprints = NULL;
 
-		if (!covers(suppression, finding))
-			continue;
+	for (size_t i = 0; suppressions && !found && i < suppressions->count; i++)
+		if (covers(&suppressions->items[i], finding, &fingerprints))
+			found = &suppressions->items[i];
+	json_decref(fingerprints);
+	if (!found)
+		return false;
 
-		char *key =
-			text_format("%s %s %s", finding->kind, finding->where ? finding->where : "",
-				    finding->subject ? finding->subject : "");
+	char *key = text_format("%s %s %s", finding->kind, finding->where ? finding->where : "",
+				finding->subject ? finding->subject : "");
 
-		json_object_set_new_nocheck(suppression->matched, key, json_true());
-		free(key);
-		return true;
-	}
-	return false;
+	json_object_set_new_nocheck(found->matched, key, json_true());
+	free(key);
+	return true;
 }
 
 void suppressions_apply(struct suppressions *suppressions, struct findings *findings)

@@ -8,7 +8,8 @@ struct suppression {
 	size_t line;
 	const char *kind, *place; /* globs, within the file's text */
 	char *place_with_line;
-	json_t *matched; /* a set, of the distinct findings that it has matched */
+	bool is_fingerprint; /* its place */
+	json_t *matched;     /* a set, of the distinct findings that it has matched */
 };
 
 struct suppressions {

@@ -1,4 +1,5 @@
 libtestbench_a_SOURCES += \
+	testbench/report/baseline.c \
 	testbench/report/describe.c testbench/report/describe.h \
 	testbench/report/excerpt.c \
 	testbench/report/finish.c \
@@ -15,6 +16,7 @@ libtestbench_a_SOURCES += \
 	testbench/report/report.c testbench/report/report.h \
 	testbench/report/report-file.c testbench/report/report-file.h \
 	testbench/report/report-load.c testbench/report/report-load.h \
+	testbench/report/sarif.c \
 	testbench/report/shard.c testbench/report/shard.h \
 	testbench/report/tap.c \
 	testbench/report/terminal.c \

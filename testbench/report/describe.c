@@ -2,6 +2,8 @@
 
 #include "testbench/report/describe.h"
 
+#include "testbench/finding/fingerprint.h"
+
 #include <stdlib.h>
 
 #define SHOWN_FRAMES 5
@@ -86,6 +88,8 @@ static void describe(struct finding *finding)
 {
 	char *text = NULL;
 
+	free(finding->fingerprint);
+	finding->fingerprint = fingerprint_make(finding);
 	if (finding->amount > 1)
 		text_append(&finding->message, " (%ju times)", (uintmax_t)finding->amount);
 	if (finding->circumstance)

@@ -112,7 +112,7 @@ bool report_takes_standard_output(const struct report_outputs *outputs)
 {
 	return outputs->tap || is_standard_output(outputs->json) ||
 	       is_standard_output(outputs->junit) || is_standard_output(outputs->html) ||
-	       is_standard_output(outputs->trace);
+	       is_standard_output(outputs->trace) || is_standard_output(outputs->sarif);
 }
 
 static void note_unused_code(struct report *report)
@@ -130,7 +130,8 @@ int report_finish(struct report *report, const struct report_outputs *outputs)
 	struct destination all[] = {{outputs->json, report_write_json},
 				    {outputs->junit, report_write_junit},
 				    {outputs->html, report_write_html},
-				    {outputs->trace, report_write_trace}};
+				    {outputs->trace, report_write_trace},
+				    {outputs->sarif, report_write_sarif}};
 
 	erase_progress();
 	report_account(report);
@@ -140,6 +141,8 @@ int report_finish(struct report *report, const struct report_outputs *outputs)
 		report_quote_sources(report);
 		note_unused_code(report);
 	}
+	if (outputs->baseline)
+		report_write_baseline(report, outputs->baseline);
 
 	/* Files come first: a reader that closes the pipe, as head does, must not cost them. */
 	deliver_files(report, all, ARRAY_SIZE(all));

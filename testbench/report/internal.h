@@ -12,6 +12,7 @@
 struct report {
 	char *verb;
 	char *command, *started; /* NULL if a stored report lacks them */
+	char *target;		 /* the command after "--", or NULL */
 	uint64_t seed;
 	bool strict;
 	int signal;   /* that cut the run short, or 0 */
@@ -37,6 +38,9 @@ struct totals {
 
 struct totals report_get_totals(const struct report *report);
 enum verdict report_get_verdict(const struct report *report);
+
+/* Whether it judges a program, a driver or a harness, and not vectors. */
+bool report_is_of_target(const struct report *report);
 
 double report_get_seconds(const struct report *report);
 
@@ -64,11 +68,15 @@ json_t *report_describe_shard(const struct report *report);
 
 void report_write_json(const struct report *report, FILE *out);
 void report_write_junit(const struct report *report, FILE *out);
+void report_write_sarif(const struct report *report, FILE *out);
 void report_write_html(const struct report *report, FILE *out);
 void report_write_trace(const struct report *report, FILE *out);
 void report_write_tap(const struct report *report, FILE *out);
 void report_write_terminal(const struct report *report, const struct report_outputs *outputs,
 			   FILE *out);
+
+/* Adds to the suppressions in @p path, and tells of that in the report. */
+void report_write_baseline(struct report *report, const char *path);
 
 /* Gives findings their `source`, from the files as they are now. */
 void report_quote_sources(struct report *report);

@@ -105,6 +105,8 @@ json_t *report_to_json(const struct report *report)
 		sentences_to_json(report->unchecked, true), "summaries", summaries_to_json(report),
 		"results", results_to_json(report)));
 
+	if (report->target && report_is_of_target(report))
+		json_object_set_new(root, "target", json_text(report->target));
 	json_object_update_missing(root, report->sections);
 	return root;
 }

@@ -14,10 +14,11 @@
 
 #define HEAD_BYTES 1024
 
-/* How the JSON, the trace, the JUnit XML and the page begin. */
+/* How the JSON, the trace, SARIF, the JUnit XML and the page begin. */
 #define REPORT_HEAD                                                                               \
 	"^\\{\\s*\"clrig\":\\s*[0-9]+,\\s*\"(verb|devices)\"|"                                    \
 	"^\\{\"traceEvents\":\\[\n\\{\"name\":\"process_name\",\"ph\":\"M\",\"ts\":0,\"pid\":1,|" \
+	"^\\{\\s*\"\\$schema\":.*\"driver\":\\s*\\{\\s*\"name\":\\s*\"clrig\"|"                   \
 	"^<\\?xml .*<testsuite name=\"clrig |"                                                    \
 	"^<!DOCTYPE html>.*<title>[a-z]+: clrig "
 

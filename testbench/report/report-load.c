@@ -18,7 +18,7 @@
 static const char *const report_keys[] = {
 	"clrig",  "verb",    "verdict", "seed",	   "strict",	"interrupted", "partial",
 	"signal", "seconds", "totals",	"notes",   "unchecked", "summaries",   "results",
-	"shard",  "limits",  "command", "started", NULL,
+	"shard",  "limits",  "command", "started", "target",	NULL,
 };
 static const char *const result_keys[] = {"name",    "file",	     "verdict",	 "reason",
 					  "seconds", "runs",	     "findings", "position",
@@ -117,6 +117,8 @@ static void read_remarks(struct report *report, json_t *root)
 	read_sentences(report->unchecked, json_object_get(root, "limits"), true);
 	free(report->command);
 	free(report->started);
+	free(report->target);
+	report->target = xstrdup(json_get_text(root, "target"));
 	report->command = xstrdup(json_get_text(root, "command"));
 	report->started = xstrdup(json_get_text(root, "started"));
 	json_object_update_new(report->sections, copy_others(root, report_keys));

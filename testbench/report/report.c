@@ -10,12 +10,21 @@
 
 #define EXIT_SIGNAL_BASE 128
 
-static char *command_line;
+static char *command_line, *target;
 
 void report_set_command(char *const *argv)
 {
-	for (; *argv; argv++)
+	for (bool is_target = false; *argv; argv++) {
 		text_append_word(&command_line, *argv);
+		if (is_target)
+			text_append_word(&target, *argv);
+		is_target |= strcmp(*argv, "--") == 0;
+	}
+}
+
+bool report_is_of_target(const struct report *report)
+{
+	return text_equal(report->verb, "monitor") || text_equal(report->verb, "verify");
 }
 
 static char *format_now(void)
@@ -34,6 +43,7 @@ struct report *report_new(const char *verb, uint64_t seed, bool strict)
 
 	*report = (struct report){.verb = xstrdup(verb),
 				  .command = xstrdup(command_line),
+				  .target = xstrdup(target),
 				  .started = format_now(),
 				  .seed = seed,
 				  .strict = strict,
@@ -70,6 +80,7 @@ void report_free(struct report *report)
 	json_decref(report->identity);
 	json_decref(report->demands);
 	free(report->command);
+	free(report->target);
 	free(report->started);
 	free(report->verb);
 	free(report);

@@ -132,7 +132,8 @@ int report_get_exit_status(const struct report *report);
 
 /* Where reports go. A file named "-" is standard output, which then carries nothing else. */
 struct report_outputs {
-	const char *json, *junit, *html, *trace;
+	const char *json, *junit, *html, *trace, *sarif;
+	const char *baseline; /* of --write-suppressions */
 	bool tap;
 	bool quiet;	/* the terminal shows only what is wrong */
 	bool verbose;	/* it also lists what passed */

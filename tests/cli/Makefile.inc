@@ -17,6 +17,7 @@ CLI_TESTS += \
 	tests/cli/fault-vectors.test \
 	tests/cli/format.test \
 	tests/cli/fuzz.test \
+	tests/cli/gate.test \
 	tests/cli/hangs.test \
 	tests/cli/hostile.test \
 	tests/cli/includes.test \

@@ -67,6 +67,9 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		{SHARED_SUPPRESSIONS,
 		 {"suppressions", OPTION_TEXT, &shared->suppressions_path, "FILE",
 		  .help = "leave out the simulator's findings that it lists, as KIND:PLACE"}},
+		{SHARED_SUPPRESSIONS | SHARED_BASELINE,
+		 {"write-suppressions", OPTION_TEXT, &shared->outputs.baseline, "FILE",
+		  .help = "add this run's findings to that file, as a baseline for --suppressions"}},
 		{SHARED_CODE,
 		 {"code", OPTION_LIST, &shared->code, "GLOB",
 		  .help = "place findings in these files or libraries if possible; may be repeated"}},
@@ -89,6 +92,9 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		{SHARED_REPORTS,
 		 {"junit", OPTION_TEXT, &shared->outputs.junit, "FILE",
 		  .help = "write a JUnit report; - is standard output"}},
+		{SHARED_REPORTS,
+		 {"sarif", OPTION_TEXT, &shared->outputs.sarif, "FILE",
+		  .help = "write a SARIF report for code review; - is standard output"}},
 		{SHARED_REPORTS,
 		 {"html", OPTION_TEXT, &shared->outputs.html, "FILE",
 		  .help = "write a page to look at, with a timeline; - is standard output"}},
@@ -179,14 +185,33 @@ static bool is_same_place(const char *a, const char *b)
 	return same;
 }
 
+static void check_baseline(const char *path)
+{
+	struct stat status;
+	char *error = NULL;
+
+	if (!path)
+		return;
+	if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+		usage_error("--write-suppressions adds to a regular file, which %s is not", path);
+	if (access(path, F_OK) == 0)
+		suppressions_free(suppressions_load(path, &error));
+	if (error)
+		usage_error("--write-suppressions adds only to a file of suppressions: %s", error);
+}
+
 static void check_outputs(const struct report_outputs *outputs)
 {
-	static const char *const options[] = {"--json", "--junit", "--html", "--trace"};
-	const char *files[] = {outputs->json, outputs->junit, outputs->html, outputs->trace};
+	static const char *const options[] = {"--json", "--junit", "--html", "--trace", "--sarif"};
+	const char *files[] = {outputs->json, outputs->junit, outputs->html, outputs->trace,
+			       outputs->sarif};
 	int on_stdout = outputs->tap;
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
 		options_check_report_file(options[i], files[i]);
+		if (files[i] && outputs->baseline && is_same_place(files[i], outputs->baseline))
+			usage_error("%s and --write-suppressions both name %s", options[i],
+				    files[i]);
 		on_stdout += text_equal(files[i], "-");
 		if (on_stdout > 1)
 			usage_error("only one report can go to standard output");
@@ -218,6 +243,7 @@ static void check_shared(const struct command_line *line)
 	if (!line->has_other_sources)
 		options_check_sources(&settings, line->shared.driver);
 	check_outputs(&line->shared.outputs);
+	check_baseline(line->shared.outputs.baseline);
 	if (line->shared.devices.count > max_devices)
 		usage_error("--device may be given %zu time%s at most", max_devices,
 			    text_plural(max_devices));

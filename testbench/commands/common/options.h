@@ -13,7 +13,7 @@ enum shared_group {
 	SHARED_SEED = 1 << 3,	 /* --seed */
 	SHARED_TIMEOUT = 1 << 4, /* --timeout */
 	SHARED_REPORTS =
-		1 << 5,	      /* --json --junit --html --trace --tap --strict --quiet --verbose */
+		1 << 5, /* --json --junit --sarif --html --trace --tap --strict --quiet --verbose */
 	SHARED_WAYS = 1 << 6, /* --partition --sweep --tolerance --profile, and a second --device */
 	SHARED_SHARD = 1 << 7,	  /* --shard */
 	SHARED_TIMELINE = 1 << 8, /* --timeline, and recording one for --html and --trace */
@@ -21,6 +21,7 @@ enum shared_group {
 		1 << 9, /* operands such as pool.c are compiled with the driver or harness */
 	SHARED_SIM_PASS = 1 << 10,     /* --no-sim */
 	SHARED_SUPPRESSIONS = 1 << 11, /* --suppressions, for the simulator's findings */
+	SHARED_BASELINE = 1 << 17,     /* --write-suppressions, which SHARED_SUPPRESSIONS implies */
 	SHARED_CODE = 1 << 16,	       /* --code */
 };
 

@@ -246,8 +246,8 @@ int verb_monitor(int argc, char **argv)
 		.summary =
 			"Run a program, and check its use of OpenCL against the protocol's rules.",
 		.options = options,
-		.groups = SHARED_CODE | SHARED_DEVICE | SHARED_SEED | SHARED_REPORTS |
-			  SHARED_TIMELINE,
+		.groups = SHARED_CODE | SHARED_BASELINE | SHARED_DEVICE | SHARED_SEED |
+			  SHARED_REPORTS | SHARED_TIMELINE,
 	};
 	const struct report_outputs *outputs = &line.shared.outputs;
 

@@ -24,7 +24,7 @@ int verb_report(int argc, char **argv)
 		.summary =
 			"Merge the JSON reports of a run's shards, or convert one report, to any format.\n"
 			"It fails unless every shard is there, once and in full.",
-		.groups = SHARED_REPORTS,
+		.groups = SHARED_REPORTS | SHARED_BASELINE,
 		.shared.outputs.is_loaded = true,
 	};
 	const struct report_outputs *outputs = &line.shared.outputs;
@@ -35,6 +35,7 @@ int verb_report(int argc, char **argv)
 	protect_inputs(&line, outputs->json);
 	protect_inputs(&line, outputs->junit);
 	protect_inputs(&line, outputs->html);
+	protect_inputs(&line, outputs->sarif);
 	protect_inputs(&line, outputs->trace);
 
 	struct report *report = report_merge(line.operands, line.n_operands, line.shared.strict);

@@ -136,6 +136,8 @@ void stage_report(struct stage_run *run, const struct scenario *scenario,
 	struct findings *findings = &run_result->violations, *symptoms = &run_result->symptoms;
 
 	findings_merge(symptoms, &run_result->failures);
+	for (size_t i = 0; i < symptoms->count; i++)
+		symptoms->items[i].stage = run->index;
 	suppressions_apply(target_get_suppressions(run->target), symptoms);
 	for (size_t i = 0; i < symptoms->count; i++)
 		*PUSH(findings->items, findings->count) = symptoms->items[i];

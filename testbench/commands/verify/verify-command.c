@@ -183,9 +183,9 @@ int verb_verify(int argc, char **argv)
 			"without it the first may take 10 minutes.",
 		.options = specs,
 		.has_other_sources = true,
-		.groups = SHARED_CODE | SHARED_DEVICE | SHARED_DRIVER | SHARED_THREADS |
-			  SHARED_SEED | SHARED_SHARD | SHARED_TIMEOUT | SHARED_REPORTS |
-			  SHARED_TIMELINE,
+		.groups = SHARED_CODE | SHARED_BASELINE | SHARED_DEVICE | SHARED_DRIVER |
+			  SHARED_THREADS | SHARED_SEED | SHARED_SHARD | SHARED_TIMEOUT |
+			  SHARED_REPORTS | SHARED_TIMELINE,
 		.shared = {.threads = VERIFY_THREADS, .timeout = VERIFY_TIMEOUT},
 	};
 

@@ -209,6 +209,8 @@ static struct report *merge(const struct shard_set *shard_set)
 	struct merger merger = {merged,	       json_object(), json_object(),
 				json_object(), json_array(),  json_object()};
 
+	free(merged->target);
+	merged->target = xstrdup(first->target);
 	merged->seconds = 0;
 	merged->partial = shard_set->complaints->count != 0;
 	for (size_t i = 0; i < shard_set->count; i++)

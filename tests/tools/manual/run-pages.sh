@@ -21,12 +21,14 @@ excuse() {
 	*piglit/tests*) echo 'compare-piglit runs it, for minutes' ;;
 	*vectors/model*) echo 'vectors-model.test runs it' ;;
 	*'python3 model.py'*) python3 -c 'import numpy' 2>/dev/null || echo 'NumPy is missing' ;;
+	*pytest-3*) /usr/bin/python3 -c 'import pytest, pyopencl' 2>/dev/null || echo 'pytest or PyOpenCL is missing' ;;
 	*CMAKE_TEST_LAUNCHER*)
 		cmake --help-variable CMAKE_TEST_LAUNCHER >/dev/null 2>&1 || echo 'it needs CMake 3.29'
 		;;
 	*sbatch* | *shards/*) echo 'make check-cluster runs it' ;;
 	*tests/fuzz/run*) echo 'it needs clang, and minutes' ;;
 	gdb*) echo 'it is interactive' ;;
+	*' ctest '*) command -v ctest >/dev/null || echo 'CTest is missing' ;;
 	cmake* | meson*) command -v "${1%% *}" >/dev/null || echo 'that program is missing' ;;
 	esac
 }
