@@ -8,7 +8,7 @@ libutil_a_SOURCES = \
 	util/json.h \
 	util/large.c util/large.h \
 	util/pocl-cache.c \
-	util/proc.h \
+	util/proc.c util/proc.h \
 	util/opencl-statuses.def \
 	util/rng.h \
 	util/simd.h \
@@ -20,7 +20,7 @@ LIBC_UTIL = \
 	util/directive-scan.c util/directive-scan.h \
 	util/plain-file.c util/plain-file.h \
 	util/source-key.c util/source-key.h
-clrig_layer_la_SOURCES += $(LIBC_UTIL)
+clrig_layer_la_SOURCES += $(LIBC_UTIL) util/proc.c
 
 # For programs that launch kernels from several threads: see util/pocl-cache.c.
 REPLACE_POCL_RELEASE = -Wl,--undefined=pocl_release_dlhandle_cache \

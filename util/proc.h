@@ -2,10 +2,9 @@
 #ifndef UTIL_PROC_H
 #define UTIL_PROC_H
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
 
 struct proc_stat {
 	char state; /* such as 'R' for running, or 'S' for asleep */
@@ -13,21 +12,15 @@ struct proc_stat {
 };
 
 /* @p path names a `stat` file under /proc. Gives zeros if that cannot be read. */
-static inline struct proc_stat proc_stat_read(const char *path)
-{
-	char line[256] = {0};
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+struct proc_stat proc_stat_read(const char *path);
 
-	if (fd < 0)
-		return (struct proc_stat){0};
+/* The numbers that begin a thread's file @p name; zeros where there are none. */
+void proc_read_numbers(pid_t pid, pid_t thread, const char *name, uint64_t *numbers, size_t count);
 
-	/* After the name, which may hold anything, come a space, the state and the parent. */
-	const char *name_end = read(fd, line, sizeof(line) - 1) > 0 ? strrchr(line, ')') : NULL;
+/* Whether no other process can reach the memory at @p address. */
+bool proc_memory_is_private(pid_t pid, uint64_t address);
 
-	close(fd);
-	if (!name_end || strlen(name_end) < sizeof(") S "))
-		return (struct proc_stat){0};
-	return (struct proc_stat){name_end[2], (pid_t)strtol(name_end + 3, NULL, 10)};
-}
+/* Whether it waits, with no time limit, for what only another of the process's threads can do. */
+bool proc_thread_awaits_sibling(pid_t pid, pid_t thread);
 
 #endif

@@ -121,6 +121,7 @@ enum wait_kind {
 	WAIT_THREAD, /* for `other` to end */
 	WAIT_DEVICE,
 	WAIT_OTHER,
+	WAIT_UNSEEN, /* in a call that the layer does not see, after the one that is named */
 };
 
 /* Where a thread stood in a deadlock or livelock. */
@@ -145,6 +146,7 @@ struct schedule_log {
 	char why_lost[96];
 	bool held_up;		   /* the running task stood still while others could have run */
 	bool skipped_time;	   /* a time limit ran out through the scheduler's doing */
+	bool has_idled;		   /* it has waited in real time for something outside */
 	uint64_t hash;		   /* of all moves */
 	uint64_t total, contested; /* moves; and those made while several threads were alive */
 

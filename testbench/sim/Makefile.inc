@@ -94,7 +94,7 @@ clrig_sim_compiler_SOURCES += \
 	testbench/sim/compiler/main.c \
 	testbench/sim/runtime/build-options.c testbench/sim/runtime/message.c \
 	util/alloc.c util/child.c util/digest.c util/file.c util/interrupt.c util/plain-file.c \
-	util/process-info.c util/reaper.c util/text.c
+	util/proc.c util/process-info.c util/reaper.c util/text.c
 
 DISTCLEANFILES += llvm-include/llvm llvm-include/llvm-c
 EXTRA_DIST += testbench/sim/find-llvm

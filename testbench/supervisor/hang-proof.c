@@ -2,66 +2,10 @@
 
 #include "testbench/supervisor/hang-proof.h"
 
-#include "util/file.h"
+#include "util/proc.h"
 
 #include <dirent.h>
-#include <linux/futex.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/syscall.h>
-
-/* The numbers that begin a file of /proc; zeros where there are none. */
-static void read_numbers(int pid, long thread, const char *name, uint64_t *numbers, size_t count)
-{
-	char *path = text_format("/proc/%d/task/%ld/%s", pid, thread, name);
-	char *text = file_read(path, 4096, NULL), *rest = text;
-
-	for (size_t i = 0; i < count; i++)
-		numbers[i] = text ? strtoull(rest, &rest, 0) : 0;
-	free(text);
-	free(path);
-}
-
-/* Whether no other process can reach the memory at @p address. */
-static bool is_private(int pid, uint64_t address)
-{
-	char *path = text_format("/proc/%d/maps", pid);
-	char *maps = file_read(path, SIZE_MAX, NULL), *rest = maps;
-	bool found = false;
-
-	for (char *line; !found && (line = strsep(&rest, "\n")) && *line;) {
-		uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
-
-		found = address >= start && address < end && text_starts_with(line, " rw-p");
-	}
-	free(maps);
-	free(path);
-	return found;
-}
-
-/* Whether it waits, with no time limit, for something that only another of the threads can do. */
-static bool is_asleep(int pid, long thread)
-{
-	enum {
-		CALL,
-		ADDRESS,
-		OPERATION,
-		VALUE,
-		TIMEOUT,
-		WORDS
-	};
-	uint64_t words[WORDS];
-
-	read_numbers(pid, thread, "syscall", words, WORDS);
-
-	int command = (int)words[OPERATION] & FUTEX_CMD_MASK;
-
-	if (words[CALL] != SYS_futex || words[TIMEOUT] ||
-	    (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET))
-		return false;
-	/* pthread_join() does not say that its futex is private, and a damaged lock may not. */
-	return words[OPERATION] & FUTEX_PRIVATE_FLAG || is_private(pid, words[ADDRESS]);
-}
 
 struct thread_sample *threads_sample(int pid, size_t *count)
 {
@@ -77,9 +21,9 @@ struct thread_sample *threads_sample(int pid, size_t *count)
 		if (id <= 0)
 			continue;
 
-		bool asleep = is_asleep(pid, id);
+		bool asleep = proc_thread_awaits_sibling(pid, (pid_t)id);
 
-		read_numbers(pid, id, "schedstat", words, ARRAY_SIZE(words));
+		proc_read_numbers(pid, (pid_t)id, "schedstat", words, ARRAY_SIZE(words));
 		*PUSH(threads, *count) = (struct thread_sample){id, asleep, words[0], words[2]};
 	}
 	if (listing)

@@ -7,6 +7,9 @@
 /* Without --timeout, for a program's first run. */
 #define FIRST_RUN_SECONDS 600
 
+/* OpenMP's threads otherwise spin before they sleep, which would hold up every schedule. */
+#define OPENMP_SETTING "OMP_WAIT_POLICY=passive"
+
 struct target_kind {
 	/* It is closed even after a failure. */
 	bool (*open)(struct target *target);
@@ -30,7 +33,7 @@ struct target {
 	struct control_block *control; /* in the journals' folder */
 	uint64_t scenarios, launches;  /* so far */
 	struct sim_counts simulated;
-	bool is_on_oclgrind;
+	bool is_on_oclgrind, is_instrumented;
 	bool in_this_process; /* see target_run_in_this_process() */
 	bool failed;	      /* the report says why, or stop_reason does */
 	char *stop_reason;

@@ -403,7 +403,8 @@ static void before_sync(struct sync *sync)
 	if (acquires && own->preparing)
 		pause_for_other_thread(own->preparing);
 	if (sync->op == SYNC_SIGNAL || sync->op == SYNC_BROADCAST || sync->op == SYNC_POST ||
-	    sync->op == SYNC_ARRIVE || sync->op == SYNC_CREATE)
+	    sync->op == SYNC_ARRIVE || sync->op == SYNC_CREATE || sync->op == SYNC_FUTEX_WAKE ||
+	    sync->op == SYNC_WRITE)
 		own->signals++;
 }
 

@@ -530,6 +530,15 @@ static void run_on_own_thread(struct command *command)
 	command_unpin(command);
 }
 
+void engine_start(struct command *command)
+{
+	if (engine_settings.launch_ns && command->kind == COMMAND_LAUNCH &&
+	    !command->queue->device->is_oclgrind)
+		run_on_own_thread(command);
+	else
+		engine_run(command);
+}
+
 void engine_terminate(struct command *command, cl_int status)
 {
 	if (!command->failure)
@@ -612,11 +621,7 @@ static bool run_one(enum engine_occasion occasion, struct command *otherwise)
 		command = otherwise;
 	if (!command)
 		return false;
-	if (engine_settings.launch_ns && command->kind == COMMAND_LAUNCH &&
-	    !command->queue->device->is_oclgrind)
-		run_on_own_thread(command);
-	else
-		engine_run(command);
+	engine_start(command);
 	end_failing_commands();
 	return true;
 }

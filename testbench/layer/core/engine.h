@@ -81,6 +81,9 @@ struct command *const *engine_ready(size_t *count);
 /* Runs a ready command to its end. Unlocks. */
 void engine_run(struct command *command);
 
+/* The same, but with launch_ns it may return while a launch is still on the device. */
+void engine_start(struct command *command);
+
 /* The event callbacks that are due, linked by `next`. Delivering one unlocks. */
 struct callback *engine_due_callbacks(void);
 void engine_deliver(struct callback *callback);

@@ -35,13 +35,16 @@ static uint32_t n_threads;
 static pthread_key_t end_key;
 static bool has_end_key;
 
-/* The application's errno is left as it was. */
+/* The application's errno is left as it was, and the shim does not take the call for its own. */
 static void futex(uint32_t *word, int operation, uint32_t value, const struct timespec *deadline)
 {
 	int saved = errno;
+	bool was_inside = layer_self.inside;
 
+	layer_self.inside = true;
 	syscall(SYS_futex, word, operation | FUTEX_PRIVATE_FLAG, value, deadline, NULL,
 		FUTEX_BITSET_MATCH_ANY);
+	layer_self.inside = was_inside;
 	errno = saved;
 }
 

@@ -215,6 +215,8 @@ static void before(struct sync *sync)
 	case SYNC_POST:
 	case SYNC_ONCE_RAN:
 	case SYNC_CREATE:
+	case SYNC_FUTEX_WAKE:
+	case SYNC_WRITE:
 		release(state, sync->object);
 		break;
 	case SYNC_INIT:
@@ -261,6 +263,12 @@ static void after(struct sync *sync)
 		break;
 	case SYNC_YIELD:
 		break;
+	case SYNC_FUTEX_WAIT:
+	case SYNC_READ:
+		/* A futex gives EAGAIN if what it was to wait for has happened already. */
+		if (done || (sync->op == SYNC_FUTEX_WAIT && sync->result == EAGAIN))
+			acquire(state, sync->object);
+		return;
 	default:
 		return;
 	}

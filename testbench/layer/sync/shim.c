@@ -53,7 +53,8 @@ static size_t n_exempt;
 
 /*
  * Python's own state. Its global lock changes hands around every call, so it would order
- * everything, and watching it would cost more than all the rest.
+ * everything, and watching it would cost more than all the rest. A scheduler must know of the waits
+ * for it, so that is told of its condition variables.
  */
 static struct range interpreter;
 
@@ -194,10 +195,23 @@ static bool has_listeners(void)
 }
 
 /* False for most calls that shim_before() would turn down, and cheaper than describing them. */
-static bool shim_concerns(const void *object, const void *caller)
+static bool shim_concerns(enum sync_type type, const void *object, const void *caller)
 {
-	return !layer_thread()->inside && shim_is_present() && !is_within(&interpreter, object) &&
-	       !is_exempt(caller);
+	if (is_within(&interpreter, object) &&
+	    (type != SYNC_CONDITION || !listeners[CLIENT_SCHEDULER]))
+		return false;
+	return !layer_thread()->inside && shim_is_present() && !is_exempt(caller);
+}
+
+bool shim_is_listening(const void *caller)
+{
+	return __atomic_load_n(&listening, __ATOMIC_RELAXED) == SOME_LISTENERS &&
+	       shim_concerns(SYNC_NO_OBJECT, NULL, caller);
+}
+
+static bool is_told(unsigned id, const struct sync *sync)
+{
+	return listeners[id] && (!sync->is_interpreters || id == CLIENT_SCHEDULER);
 }
 
 /*
@@ -224,27 +238,28 @@ static bool is_in_signal_handler(const struct sync *sync)
 	return false;
 }
 
-/* Runs the `before` hooks. False if the call is not the application's, or nobody listens. */
-static bool shim_before(struct sync *sync)
+bool shim_before(struct sync *sync)
 {
-	bool signal_safe = sync->op == SYNC_POST || sync->op == SYNC_SLEEP;
+	bool signal_safe = sync->op == SYNC_POST || sync->op == SYNC_SLEEP ||
+			   sync->type == SYNC_FUTEX || sync->type == SYNC_DESCRIPTOR;
 
 	/* LeakSanitizer yields with the heap locked, and a thread's first entry takes memory. */
 	if (sync->op == SYNC_YIELD && !layer_thread()->id)
 		return false;
-	if (!shim_concerns(sync->object, sync->caller) ||
+	if (!shim_concerns(sync->type, sync->object, sync->caller) ||
 	    (signal_safe && is_in_signal_handler(sync)))
 		return false;
 
 	int saved = errno;
 
+	sync->is_interpreters = is_within(&interpreter, sync->object);
 	sync->thread = has_listeners() ? layer_enter() : NULL;
 	if (sync->thread) {
 		for (unsigned id = 0; id < CLIENT_COUNT; id++)
-			if (listeners[id] && listeners[id]->before)
+			if (is_told(id, sync) && listeners[id]->before)
 				listeners[id]->before(sync);
 		for (unsigned id = 0; id < CLIENT_COUNT; id++)
-			if (listeners[id] && listeners[id]->during)
+			if (is_told(id, sync) && listeners[id]->during)
 				listeners[id]->during(sync);
 		layer_leave();
 	}
@@ -252,13 +267,13 @@ static bool shim_before(struct sync *sync)
 	return sync->thread;
 }
 
-static void shim_after(struct sync *sync)
+void shim_after(struct sync *sync)
 {
 	int saved = errno;
 
 	layer_enter();
 	for (unsigned id = CLIENT_COUNT; id--;)
-		if (listeners[id] && listeners[id]->after)
+		if (is_told(id, sync) && listeners[id]->after)
 			listeners[id]->after(sync);
 	layer_leave();
 	errno = saved;
@@ -348,11 +363,6 @@ INTERPOSED int munmap(void *start, size_t size)
 
 #define US_PER_SECOND 1000000
 
-#define SYNC_CALL(function, ...)                                                      \
-	{                                                                             \
-		.name = #function, .caller = __builtin_return_address(0), __VA_ARGS__ \
-	}
-
 /* The three ways of reporting failure, each to and from an errno. */
 static int from_pthread(int returned)
 {
@@ -402,7 +412,8 @@ static int to_c11(int result)
 	INTERPOSED int function parameters                                         \
 	{                                                                          \
 		if (layer_thread()->inside ||                                      \
-		    !shim_concerns((struct sync){__VA_ARGS__}.object,              \
+		    !shim_concerns((struct sync){__VA_ARGS__}.type,                \
+				   (struct sync){__VA_ARGS__}.object,              \
 				   __builtin_return_address(0)))                   \
 			return NEXT(function) arguments;                           \
                                                                                    \
@@ -487,6 +498,8 @@ PLAIN(pthread, pthread_barrier_wait, pthread_barrier_t, ON(BARRIER, ARRIVE))
 WRAP(pthread, pthread_join, (pthread_t o, void **r), (o, r), ON(THREAD, JOIN))
 WRAP(pthread, pthread_tryjoin_np, (pthread_t o, void **r), (o, r), ON(THREAD, JOIN), .attempt = true)
 WRAP(pthread, pthread_timedjoin_np, (pthread_t o, void **r, const struct timespec *t), (o, r, t), ON(THREAD, JOIN), .deadline = t)
+WRAP(pthread, pthread_clockjoin_np, (pthread_t o, void **r, clockid_t c, const struct timespec *t),
+     (o, r, c, t), ON(THREAD, JOIN), .deadline = t)
 WRAP(c11, thrd_join, (thrd_t o, int *r), (o, r), ON(THREAD, JOIN))
 
 WRAP(c11, mtx_init, (mtx_t *o, int type), (o, type), ON(MUTEX, INIT))

@@ -8,6 +8,7 @@
 
 #include "testbench/layer/core/layer.h"
 
+#include <poll.h>
 #include <time.h>
 
 /* The calls of <threads.h> appear as their POSIX counterparts. */
@@ -30,6 +31,11 @@ enum sync_op {
 	SYNC_JOIN,   /* `object` is the pthread_t */
 	SYNC_YIELD,
 	SYNC_SLEEP,
+	SYNC_FUTEX_WAIT, /* if the word `object` is `count` */
+	SYNC_FUTEX_WAKE, /* at most `count` threads; a hook adds those that it wakes to `n_woken` */
+	SYNC_READ,	 /* from a pipe, a socket or an eventfd, for which `object` is only a key */
+	SYNC_WRITE,
+	SYNC_POLL, /* if it is answered, the call is still made, but does not wait */
 };
 
 enum sync_type {
@@ -42,18 +48,27 @@ enum sync_type {
 	SYNC_BARRIER,
 	SYNC_ONCE_FLAG,
 	SYNC_THREAD,
+	SYNC_FUTEX,
+	SYNC_DESCRIPTOR,
 };
 
 struct sync {
 	enum sync_op op;
 	enum sync_type type;
 	void *object;
-	void *mutex;  /* SYNC_WAIT */
+	void *mutex;  /* of SYNC_WAIT; for SYNC_FUTEX_WAKE, a second word or NULL */
 	bool attempt; /* a "try" call, which never blocks */
 	unsigned count;
-	/* When it gives up, or NULL for never. For SYNC_SLEEP it may be relative. */
+	/* When it gives up, or NULL for never. */
 	const struct timespec *deadline;
 	bool relative;
+
+	uint32_t bits; /* of a futex call: a wake ends the waits that have one in common with it */
+	unsigned n_woken;
+	bool may_be_shared; /* the futex, with other processes */
+	struct pollfd *fds; /* what SYNC_READ and SYNC_POLL wait for: `count` of them */
+	/* It is on a condition variable of Python's global lock, so only the scheduler is told. */
+	bool is_interpreters;
 
 	const char *name;   /* of the function */
 	const void *caller; /* its return address */
@@ -101,6 +116,20 @@ void shim_watch_frees(enum client_id client, bool on);
 
 /* Whether the layer was preloaded. If not, no hook is ever called. */
 bool shim_is_present(void);
+
+/* Whether a call from there is the application's, and clients that have started listen. */
+bool shim_is_listening(const void *caller);
+
+/* Runs the `before` and `during` hooks. False if the call is not the application's, or nobody
+ * listens. */
+bool shim_before(struct sync *sync);
+/* Only if that returned true. */
+void shim_after(struct sync *sync);
+
+#define SYNC_CALL(function, ...)                                                      \
+	{                                                                             \
+		.name = #function, .caller = __builtin_return_address(0), __VA_ARGS__ \
+	}
 
 /* Whether a mutex is recursive, error-checking or robust, so that its owner cannot hang on it. */
 bool mutex_knows_owner(const void *mutex);

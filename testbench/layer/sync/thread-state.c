@@ -42,6 +42,8 @@ struct thread_state *thread_state_new(void)
 	struct thread *thread = layer_thread();
 	struct thread_state *state = thread->slot[CLIENT_SYNC] = layer_alloc(sizeof(*state));
 
+	state->thread = thread;
+	state->pthread = pthread_self();
 	state->row.id = thread->id;
 	state->row.task = gettid();
 	/* A thread that is first met in a callback is the runtime's. */

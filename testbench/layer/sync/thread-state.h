@@ -7,10 +7,14 @@
 #include "testbench/layer/sync/vclock.h"
 #include "testbench/protocol/thread-table-format.h"
 
+#include <pthread.h>
+
 struct thread_state {
 	struct thread_table_thread row;
 	uint32_t slot;
 	struct thread_state *next, **link;
+	struct thread *thread; /* these two hold until it has ended */
+	pthread_t pthread;
 	bool is_foreign; /* the runtime's or the worker's: in the application only for a call at a
 			    time */
 	unsigned visits; /* the callbacks and driver calls that it is in */

@@ -116,7 +116,9 @@ void deadlock_explain(const struct schedule_log *log, struct task_names *task_na
 	for (const struct stuck *stuck = log->stuck; stuck < log->stuck + log->n_stuck; stuck++) {
 		text_append(&finding->detail, "%s %s %s%s",
 			    task_names_task(task_names, stuck->at.task),
-			    stuck->wait == WAIT_NONE ? "goes round and round, now in" : "waits in",
+			    stuck->wait == WAIT_NONE	 ? "goes round and round, now in"
+			    : stuck->wait == WAIT_UNSEEN ? "waits in a system call, after"
+							 : "waits in",
 			    task_names_call(task_names, &stuck->at),
 			    task_names_at(task_names, stuck->at.stack));
 		describe_wait(stuck, task_names, &finding->detail);

@@ -21,6 +21,7 @@
 #define MOVES_PER_COST 400
 #define PROCESS_COST 40
 #define DELAY_COST 8
+#define IDLE_COST 24
 
 struct schedule_runner *runner_new(struct stage_run *run)
 {
@@ -190,6 +191,7 @@ bool runner_run(struct schedule_runner *runner, const struct schedule *schedule)
 	runner->cost +=
 		schedule_cost(schedule, runner->log.total,
 			      is_program || (runner->pid && runner->run_result.pid != runner->pid));
+	runner->cost += runner->log.has_idled ? IDLE_COST : 0;
 	runner->pid = runner->run_result.pid;
 	if (runner->filter)
 		runner->filter(&runner->run_result.violations, runner->context);

@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* After this long, a launch that shares memory with the host is left to run beside the tasks. */
+#define RESIDENT_NS UINT64_C(2000000)
+
 /* A spare thread for tasks that run the target's code, which may block. */
 struct runner {
 	struct task *task;
@@ -17,6 +20,10 @@ static struct runner *idle_runners;
 
 /* The end of any command may now release something, and so call the target. */
 static bool has_destructors;
+
+/* The launches that were left to run. They are pinned. */
+static struct command **resident;
+static size_t n_resident;
 
 static void explain_wait(const void *data, struct stuck *stuck)
 {
@@ -48,6 +55,32 @@ void device_begin(void)
 void device_end(void)
 {
 	engine_settings.block = NULL;
+	while (n_resident)
+		command_unpin(resident[--n_resident]);
+}
+
+void device_object_created(struct object *object)
+{
+	if (schedule.in_control && object->kind == OBJECT_SVM &&
+	    ((struct mem *)object)->flags & CL_MEM_SVM_ATOMICS)
+		engine_settings.launch_ns = RESIDENT_NS;
+}
+
+bool device_has_resident_launch(void)
+{
+	for (size_t i = 0; i < n_resident; i++)
+		if (resident[i]->status == CL_RUNNING)
+			return true;
+	return false;
+}
+
+static void start(struct command *command)
+{
+	engine_start(command_pin(command));
+	if (command->status == CL_RUNNING)
+		*LAYER_PUSH(resident, n_resident) = command;
+	else
+		command_unpin(command);
 }
 
 void device_adopt_command(struct task *self, struct command *command)
@@ -148,7 +181,7 @@ bool device_is_plain_command(const struct task *task)
 
 void device_run_here(struct task *task)
 {
-	engine_run(task->command);
+	start(task->command);
 	turn_note_progress();
 }
 
@@ -160,7 +193,7 @@ static void run(struct task *task)
 		struct command *command = command_pin(task->command);
 
 		command->slot[CLIENT_SCHEDULER] = NULL;
-		engine_run(command);
+		start(command);
 		task->ended = true;
 		command_unpin(command);
 	} else {

@@ -15,6 +15,10 @@ void device_adopt_command(struct task *self, struct command *command);
 void device_adopt_callback(struct task *self, struct callback *callback);
 bool device_is_due(const struct callback *callback);
 
+/* Memory with atomics lets a kernel wait for the host, so from then on launches are not awaited. */
+void device_object_created(struct object *object);
+bool device_has_resident_launch(void);
+
 void device_command_freed(struct command *command);
 void device_callback_freed(struct callback *callback);
 
@@ -24,7 +28,7 @@ bool device_has_work(void);
 
 /* Whether @p task is a command that is sure to run none of the target's code. */
 bool device_is_plain_command(const struct task *task);
-/* Runs such a one to its end. Unlocks. */
+/* Runs such a one, to its end unless it stays resident. Unlocks. */
 void device_run_here(struct task *task);
 
 /* Gives any other a thread, which begins once it is the task's turn. */

@@ -2,6 +2,7 @@
 
 #include "testbench/layer/inject/scheduler/scheduler-task.h"
 
+#include "testbench/layer/inject/scheduler/blocked-task.h"
 #include "testbench/layer/inject/scheduler/turn.h"
 #include "util/rng.h"
 
@@ -18,6 +19,7 @@
 struct schedule schedule;
 
 static pthread_key_t end_key;
+static uint32_t n_adopted;
 
 struct task *task_self(void)
 {
@@ -38,6 +40,21 @@ struct task *task_new_child(enum task_kind kind, struct task *parent)
 	uint64_t id = rng_derive(parent->id, ++parent->children) % DERIVED_ID;
 
 	return task_new(kind, DERIVED_ID + (uint32_t)id);
+}
+
+struct task *task_adopt(struct thread *thread, pthread_t pthread, pid_t tid)
+{
+	struct task parent = {.id = DERIVED_ID - 1, .children = n_adopted++};
+	struct task *task = task_new_child(TASK_THREAD, &parent);
+
+	task->is_blocked = true;
+	task->op.name = "the thread";
+	task->thread = thread;
+	task->pthread = pthread;
+	task->tid = tid;
+	thread->slot[CLIENT_SCHEDULER] = task;
+	task_add(task);
+	return task;
 }
 
 void task_add(struct task *task)
@@ -76,8 +93,10 @@ static void end_thread(void *value)
 	}
 	/* Nothing that the thread does from here on is the target's. */
 	thread->inside = true;
-	thread->slot[CLIENT_SCHEDULER] = NULL;
 	layer_lock();
+	if (task && schedule.in_control)
+		blocked_task_return(task);
+	thread->slot[CLIENT_SCHEDULER] = NULL;
 	if (task && schedule.in_control)
 		turn_end(task);
 	layer_unlock();
@@ -89,7 +108,7 @@ void task_bind_until_exit(struct task *task)
 
 	if (!has_key && pthread_key_create(&end_key, end_thread) != 0)
 		turn_abandon("no thread-specific key is left");
-	has_key = true;
+	has_key = task->has_end_key = true;
 	task_bind(task);
 	pthread_setspecific(end_key, task);
 }
@@ -114,7 +133,8 @@ void tasks_clear(void)
 		if (schedule.tasks[i]->ended || schedule.tasks[i] == task_self())
 			free(schedule.tasks[i]);
 	layer_thread()->slot[CLIENT_SCHEDULER] = NULL;
-	schedule.n_tasks = 0;
+	schedule.n_tasks = n_adopted = 0;
+	schedule.is_idle = schedule.is_draining = false;
 	schedule.running = NULL;
 }
 

@@ -13,6 +13,7 @@ struct op {
 	uint32_t stack;
 	bool is_return, is_beginning; /* as in struct move */
 	bool is_sync, awaits_device;
+	bool awaits_outside;	/* another process may be the one to end its wait */
 	bool is_between_calls;	/* of a caller that is outside the target */
 	bool yields;		/* others should go first */
 	const void *objects[2]; /* by which it conflicts with other ops */
@@ -42,6 +43,11 @@ struct task {
 	bool failed_try;     /* it has just tried something in vain */
 	unsigned no_preempt; /* while not 0, it keeps its turn for as long as it can run */
 
+	/* See blocked-task.h. */
+	bool is_blocked, is_back;
+	bool has_end_key;      /* so its thread's end is seen */
+	bool asked_for_python; /* it has told Python's running thread to give up the global lock */
+
 	/* Its last access that was a point, and what it found there. */
 	struct last_read {
 		const void *address;
@@ -68,7 +74,8 @@ struct task {
 struct schedule {
 	struct schedule_block *block; /* NULL if there is none */
 	bool in_control;	      /* there is one, and it is not STRATEGY_DELAY */
-	bool is_program, is_exiting;
+	bool is_program, is_exiting, is_draining;
+	bool is_idle; /* no task has the turn, and one may yet be woken from outside */
 	void (*give_up)(void);
 
 	struct task **tasks; /* those that have or will have a thread, oldest first */
@@ -89,6 +96,8 @@ struct task *task_self(void);
 
 struct task *task_new(enum task_kind kind, uint32_t id);
 struct task *task_new_child(enum task_kind kind, struct task *parent);
+/* For a thread that no task has started. It is added, and counts as blocked. */
+struct task *task_adopt(struct thread *thread, pthread_t pthread, pid_t tid);
 
 /* Adds it to schedule.tasks; or takes it out and frees it. */
 void task_add(struct task *task);
@@ -108,7 +117,7 @@ bool task_wait_is_cancelled(const struct task *task);
 /* Frees all tasks, but for those on which a thread still waits. */
 void tasks_clear(void);
 
-/* How many of the kinds that are threads have not ended, and are not away. */
+/* How many of the kinds that are threads have not ended, and await no group. */
 size_t tasks_count_threads(void);
 
 #endif

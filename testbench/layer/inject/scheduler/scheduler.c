@@ -118,6 +118,7 @@ static void pass(const char *name)
 {
 	layer_lock();
 	if (schedule.in_control) {
+		blocked_task_return(task_self());
 		turn_note_progress();
 		turn_take(task_self(), &(struct op){.name = name,
 						    .is_beginning = true,
@@ -135,9 +136,12 @@ static bool is_drained(const void *limit)
 static void drain(void)
 {
 	layer_lock();
+	if (schedule.in_control)
+		blocked_task_return(task_self());
 
 	uint64_t limit = schedule.turns + SCHEDULE_DRAIN_MOVES;
 
+	schedule.is_draining = true;
 	if (schedule.in_control && !is_drained(&limit)) {
 		turn_note_progress();
 		turn_take(task_self(), &(struct op){.name = "the end",
@@ -218,14 +222,16 @@ static bool is_delaying(void)
 	return schedule.block && schedule.block->plan.strategy == STRATEGY_DELAY;
 }
 
-/* The task of a thread that is about to do something that others could notice. */
+/* The task of a thread that is about to do something that others could notice. Unlocks. */
 static struct task *acting_task(void)
 {
-	if (task_self())
-		return task_self();
-	turn_abandon(layer_thread()->callbacks
-			     ? "a callback synchronises on one of the runtime's threads"
-			     : "a thread is at work that did not start under the scheduler");
+	if (!task_self() && layer_thread()->callbacks)
+		turn_abandon("a callback synchronises on one of the runtime's threads");
+
+	struct task *self = task_self() ?: blocked_task_adopt_self();
+
+	blocked_task_return(self);
+	return self;
 }
 
 /* A thread that finds at one line what it found there last is spinning, and others should go. */
@@ -248,6 +254,7 @@ void schedule_access(const char *name, const void *address, size_t size, const v
 		delay_at(stack_of_address(caller));
 	if (!schedule_runs_this_thread())
 		return;
+	blocked_task_return(task_self());
 	if (!size || !turn_skips_access())
 		turn_take(task_self(), &(struct op){.name = name,
 						    .stack = stack_of_address(caller),
@@ -318,7 +325,7 @@ static void callback_begin(struct callback *callback)
 static void callback_end(struct callback *callback)
 {
 	if (schedule_runs_this_thread())
-		task_self()->no_preempt -= callback->kind != CALLBACK_EVENT;
+		acting_task()->no_preempt -= callback->kind != CALLBACK_EVENT;
 }
 
 static void before_sync(struct sync *sync)
@@ -327,22 +334,33 @@ static void before_sync(struct sync *sync)
 		begin_program(false);
 	if (sync->op == SYNC_START && schedule.in_control)
 		sync_start_thread(sync);
-	if (sync->caller && is_delaying())
+	if (sync->caller && is_delaying() && !sync->is_interpreters)
 		delay_at(stack_of_address(sync->caller));
 }
 
 static void during_sync(struct sync *sync)
 {
-	if (schedule.in_control)
+	if (schedule.in_control && sync->is_interpreters)
+		waits_for_python(sync);
+	else if (schedule.in_control)
 		sync_during(acting_task(), sync);
 }
 
 static void after_sync(struct sync *sync)
 {
+	if (sync->is_interpreters)
+		return;
 	if (schedule.in_control)
 		sync_after(acting_task(), sync);
 	else if (is_delaying() && (sync->op == SYNC_UNLOCK || sync->op == SYNC_POST))
 		delay_at(stack_of_address(sync->caller));
+}
+
+/* A thread that never made a call under the scheduler must still be seen to end. */
+static void thread_ended(struct thread *thread)
+{
+	if (schedule_runs_this_thread())
+		blocked_task_return(thread->slot[CLIENT_SCHEDULER]);
 }
 
 static bool start(void)
@@ -366,6 +384,8 @@ static struct client scheduler = {
 	.arm = arm,
 	.disarm = disarm,
 	.forked = forked,
+	.thread_ended = thread_ended,
+	.created = device_object_created,
 	.enter = enter,
 	.leave = leave,
 	.command = command,

@@ -11,13 +11,14 @@
  *
  * Invariants:
  *  - Exactly one task has the turn. A task calls into libc only once the call cannot block, and
- *    condition variables, barriers and sleeps are emulated (waits.c, virtual-time.c).
- *  - The same plan gives the same moves. No choice depends on an address or on real time, which
- *    decides only when to give up.
+ *    condition variables, barriers, futexes and sleeps are emulated (waits.c, virtual-time.c).
+ *    One that blocks all the same loses its turn (blocked-task.h).
+ *  - The same plan gives the same moves. No choice depends on an address or on real time, unless
+ *    a task waits for something outside the schedule: another process, or a resident kernel.
  *  - If no task is ready and no deadline is to come, that is a deadlock. Many moves without
  *    progress are a livelock. turn.c detects both, logs where each task stands, and ends the
  * process.
- *  - What the scheduler cannot see or control (a raw futex, a signal between threads, an unknown
+ *  - What the scheduler cannot see or control (a spin, a signal between threads, an unknown
  *    command) ends the run as SCHEDULE_LOST, never as a finding. clrig then falls back to injected
  *    delays (delay.c).
  *

@@ -4,6 +4,7 @@
 
 #include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/violation.h"
+#include "testbench/layer/inject/scheduler/device-tasks.h"
 #include "testbench/layer/inject/scheduler/lock-order.h"
 #include "testbench/layer/inject/scheduler/turn.h"
 #include "testbench/layer/inject/scheduler/virtual-time.h"
@@ -11,6 +12,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <string.h>
@@ -27,28 +29,34 @@ static bool is_cancelled_anywhere(void)
 	return type != PTHREAD_CANCEL_DEFERRED;
 }
 
-static bool is_cancellation_point(const struct sync *sync)
+bool sync_may_cancel(void)
 {
-	bool is_lock = sync->op == SYNC_LOCK || sync->op == SYNC_READ_LOCK;
-	bool is_wait = sync->op == SYNC_WAIT || sync->op == SYNC_TAKE || sync->op == SYNC_JOIN ||
-		       sync->op == SYNC_SLEEP;
 	int state = PTHREAD_CANCEL_DISABLE;
 
-	if (sync->attempt || !(is_wait || (is_lock && is_cancelled_anywhere())))
-		return false;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	pthread_setcancelstate(state, NULL);
 	return state == PTHREAD_CANCEL_ENABLE;
 }
 
+static bool is_cancellation_point(const struct sync *sync)
+{
+	bool is_lock = sync->op == SYNC_LOCK || sync->op == SYNC_READ_LOCK;
+	bool is_wait = sync->op == SYNC_WAIT || sync->op == SYNC_TAKE || sync->op == SYNC_JOIN ||
+		       sync->op == SYNC_SLEEP || sync->op == SYNC_READ || sync->op == SYNC_POLL;
+
+	return !sync->attempt && (is_wait || (is_lock && is_cancelled_anywhere())) &&
+	       sync_may_cancel();
+}
+
 static struct op op_for(const struct sync *sync)
 {
-	/* Waits are often made by a library on the target's behalf, and are worth unwinding for. */
-	bool is_wait = sync->op == SYNC_WAIT || sync->op == SYNC_JOIN;
+	/* A library often makes these on the target's behalf, as it does any call in a program. */
+	bool unwinds = sync->op == SYNC_WAIT || sync->op == SYNC_JOIN || sync->op == SYNC_CREATE ||
+		       sync->op == SYNC_FUTEX_WAIT || schedule.is_program;
 
 	return (struct op){
 		.name = sync->name,
-		.stack = is_wait ? stack_here() : stack_of_address(sync->caller),
+		.stack = unwinds ? stack_here() : stack_of_address(sync->caller),
 		.is_sync = true,
 		.objects = {sync->object, sync->mutex},
 		.is_cancellable = is_cancellation_point(sync),
@@ -187,6 +195,33 @@ static void sleep_or_yield(struct task *self, struct sync *sync, struct op op)
 	sync->cancels = task_wait_is_cancelled(self);
 }
 
+static bool has_input(const void *data)
+{
+	const struct sync *sync = data;
+
+	return poll(sync->fds, sync->count, 0) != 0;
+}
+
+static bool would_block(const struct sync *sync)
+{
+	int flags = sync->op == SYNC_READ ? fcntl(sync->fds->fd, F_GETFL) : 0;
+
+	return !sync->attempt && !(flags & O_NONBLOCK) && (flags & O_ACCMODE) != O_WRONLY &&
+	       !has_input(sync);
+}
+
+/* A thread that is alone is left to the kernel, where a signal can end its wait. */
+static void await_input(struct task *self, struct sync *sync, struct op op)
+{
+	if (!would_block(sync) || (tasks_count_threads() == 1 && !device_has_work()))
+		return;
+	op.ready = has_input;
+	op.data = sync;
+	op.is_return = true;
+	op.awaits_outside = sync->count > 0;
+	await(self, sync, op, EAGAIN);
+}
+
 static void create(struct task *self, struct sync *sync, struct op op)
 {
 	turn_take(self, &op);
@@ -218,8 +253,12 @@ void sync_start_thread(const struct sync *sync)
 
 void sync_during(struct task *self, struct sync *sync)
 {
-	if (sync->op == SYNC_START || sync->op == SYNC_ONCE_RAN)
+	if (sync->op == SYNC_START || sync->op == SYNC_ONCE_RAN || sync->op == SYNC_WRITE)
 		return;
+	if (sync->op == SYNC_FUTEX_WAKE) {
+		sync->n_woken = waits_wake_futex(self, sync);
+		return;
+	}
 
 	struct op op = op_for(sync);
 
@@ -261,6 +300,13 @@ void sync_during(struct task *self, struct sync *sync)
 	case SYNC_SLEEP:
 		sleep_or_yield(self, sync, op);
 		break;
+	case SYNC_FUTEX_WAIT:
+		waits_on_futex(self, sync, op);
+		break;
+	case SYNC_READ:
+	case SYNC_POLL:
+		await_input(self, sync, op);
+		break;
 	default:
 		turn_take(self, &op);
 	}
@@ -269,17 +315,20 @@ void sync_during(struct task *self, struct sync *sync)
 /* What a thread does just after it has let others go on is a favourite place for bugs. */
 static void let_others_go(struct task *self, const struct sync *sync)
 {
-	turn_take(self, &(struct op){.name = sync->name,
-				     .stack = self->op.stack,
-				     .is_return = true,
-				     .is_sync = true,
-				     .objects = {sync->object}});
+	turn_take(self,
+		  &(struct op){.name = sync->name,
+			       .stack = sync->op == SYNC_FUTEX_WAKE ? stack_here() : self->op.stack,
+			       .is_return = true,
+			       .is_sync = true,
+			       .objects = {sync->object}});
 }
 
 static void end_creation(struct task *self, const struct sync *sync)
 {
 	struct task *child = sync->slot[CLIENT_SCHEDULER];
 
+	if (!child)
+		return; /* the call began before the schedule */
 	if (sync->result) {
 		task_discard(child);
 		return;
@@ -327,6 +376,20 @@ void sync_after(struct task *self, struct sync *sync)
 	case SYNC_READ_LOCK:
 		if (sync->result == 0 || sync->result == EOWNERDEAD)
 			locks_take(&claim);
+		break;
+	case SYNC_WAIT:
+		/* It began before the schedule, so libc has taken the mutex again. */
+		if (!sync->answered && sync->result != EINVAL)
+			locks_take(&(struct claim){
+				.task = self, .lock = sync->mutex, .type = SYNC_MUTEX});
+		break;
+	case SYNC_FUTEX_WAKE:
+		if (sync->n_woken)
+			let_others_go(self, sync);
+		break;
+	case SYNC_POLL:
+		if (!sync->answered && sync->result == ETIMEDOUT && sync->deadline)
+			virtual_time_idle_until(virtual_time_deadline(sync->deadline, true));
 		break;
 	case SYNC_ONCE:
 		locks_drop(self, sync->object);

@@ -12,4 +12,7 @@ void sync_start_thread(const struct sync *sync);
 void sync_during(struct task *self, struct sync *sync);
 void sync_after(struct task *self, struct sync *sync);
 
+/* Whether the calling thread has cancellation enabled. */
+bool sync_may_cancel(void);
+
 #endif

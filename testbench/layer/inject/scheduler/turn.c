@@ -9,6 +9,7 @@
 #include "util/clock.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* A task that makes this many moves in a row, with no progress, may be spinning. */
@@ -21,6 +22,10 @@
 #define PROGRAM_GRACE 10
 /* Reading the CPU clock takes longer than a move. */
 #define MOVES_PER_READING 256
+/* The runtime's threads may hold a lock of libc's for a moment. */
+#define BLOCKED_GRACE_MS 50
+/* For each move of a stall, while a resident kernel may be about to end it. */
+#define RESIDENT_PAUSE_NS 20000
 #define NS_PER_MS UINT64_C(1000000)
 
 static struct choices choices;
@@ -35,8 +40,14 @@ static struct stall {
 	bool is_changing; /* a variable has changed late in it, so a long loop may be getting on */
 } stall;
 
+/* The real time for which no task could run, since the virtual clock last leapt. */
+static struct idle_time {
+	uint64_t total, since;
+} idle_time;
+
 void turn_begin(void)
 {
+	idle_time = (struct idle_time){0};
 	schedule.turns = 0;
 	turn_note_progress();
 }
@@ -58,7 +69,7 @@ void turn_note_change(void)
 
 static bool is_waiting(const struct task *task)
 {
-	return !task->ended && !task->awaits_group &&
+	return !task->ended && !task->awaits_group && !task->is_blocked &&
 	       (!task->op.gate || task->op.gate(task->op.data));
 }
 
@@ -151,6 +162,15 @@ bool turn_has_others(const struct task *self)
 	return device_has_work();
 }
 
+bool turn_is_awaited_from_outside(void)
+{
+	for (size_t i = 0; i < schedule.n_tasks; i++)
+		if (schedule.tasks[i] != schedule.running && schedule.tasks[i]->op.awaits_outside &&
+		    is_waiting(schedule.tasks[i]))
+			return true;
+	return device_has_resident_launch() || blocked_tasks_await_outside();
+}
+
 __attribute__((noreturn)) static void give_up(enum schedule_end end)
 {
 	schedule.block->log.end = end;
@@ -180,11 +200,13 @@ __attribute__((noreturn)) static void end_stuck(enum schedule_end end)
 
 		if (task->ended || task->awaits_group)
 			continue;
-		if (task->cancelled && end == SCHEDULE_LIVELOCK)
+		if (task->is_blocked)
+			stuck = (struct stuck){.at = stuck.at, .wait = WAIT_UNSEEN};
+		else if (task->cancelled && end == SCHEDULE_LIVELOCK)
 			turn_abandon("a thread is cancelled outside the waits that the rig sees");
-		if (!is_waiting(task) || (!task->op.deadline && !is_ready(task)))
+		else if (!is_waiting(task) || (!task->op.deadline && !is_ready(task)))
 			stuck.wait = WAIT_OTHER;
-		if (stuck.wait && task->op.explain)
+		if (stuck.wait == WAIT_OTHER && task->op.explain)
 			task->op.explain(task->op.data, &stuck);
 		log->stuck[log->n_stuck++] = stuck;
 	}
@@ -196,16 +218,21 @@ static uint64_t grace(void)
 	return schedule.block->plan.grace_ms * NS_PER_MS;
 }
 
-/* A signal handler, another process or one of the runtime's threads may yet come to the rescue. */
-__attribute__((noreturn)) static void end_in_deadlock(void)
+/* In real time. Unlocks. */
+static void pause_for(uint64_t ns)
 {
-	uint64_t until = clock_now() + grace();
+	uint64_t until = clock_now() + ns;
 	struct signal never = {0};
 
 	while (clock_now() < until)
 		signal_wait(&never, until);
-	gather();
-	if (choices.n_ready)
+}
+
+/* A signal handler, another process or one of the runtime's threads may yet come to the rescue. */
+__attribute__((noreturn)) static void end_in_deadlock(void)
+{
+	pause_for(MAX(grace(), blocked_tasks_exist() ? BLOCKED_GRACE_MS * NS_PER_MS : 0));
+	if (blocked_tasks_settle() || (gather(), choices.n_ready))
 		turn_abandon("something outside its threads ends a wait");
 	end_stuck(SCHEDULE_DEADLOCK);
 }
@@ -233,6 +260,10 @@ static void check_for_livelock(void)
 {
 	uint64_t patience = schedule.block->plan.patience * tasks_count_threads();
 
+	if (device_has_resident_launch()) {
+		pause_for(RESIDENT_PAUSE_NS);
+		return;
+	}
 	virtual_time_race_ahead();
 	if (!stall.stalled_at) {
 		stall.stalled_at = clock_now();
@@ -249,6 +280,8 @@ static void check_for_livelock(void)
 	} else if (stall.is_changing) {
 		turn_abandon("a thread works on an atomic or volatile variable for very long");
 	} else if (has_had_its_time()) {
+		if (turn_is_awaited_from_outside())
+			turn_abandon("a thread polls while another waits for something outside");
 		end_stuck(SCHEDULE_LIVELOCK);
 	} else {
 		stall.is_overdue = true;
@@ -269,20 +302,59 @@ static struct choice choose_in_stall(void)
 	return decide_fairly(&choices);
 }
 
-/* A spurious wake-up alone is no way forward: nothing says that one will ever come. */
-static struct task *pick(void)
+/*
+ * No task can run. What is outside the schedule does not follow the virtual clock, so while that
+ * may wake one, the time until @p deadline must really pass.
+ */
+static bool must_stay_idle(uint64_t deadline)
 {
-	bool stalled = ++stall.moves > SCHEDULE_STALL_MOVES;
+	uint64_t now = clock_now();
 
-	if (stalled)
-		check_for_livelock();
+	if (!schedule.is_draining && turn_is_awaited_from_outside()) {
+		schedule.block->log.has_idled = true;
+		idle_time.total += idle_time.since ? now - idle_time.since : 0;
+		idle_time.since = now;
+		if (!deadline || idle_time.total < virtual_time_until(deadline))
+			return true;
+	}
+	idle_time = (struct idle_time){0};
+	return false;
+}
+
+/*
+ * A spurious wake-up alone is no way forward: nothing says that one will ever come.
+ * @return false if the schedule must stay idle
+ */
+static bool gather_until_ready(void)
+{
 	for (gather(); !choices.n_ready; gather()) {
 		uint64_t deadline = next_deadline(schedule.turns);
 
+		if (must_stay_idle(deadline))
+			return false;
 		if (!deadline)
 			end_in_deadlock();
 		virtual_time_idle_until(deadline);
 	}
+	return true;
+}
+
+/* @return NULL if none can run yet */
+static struct task *pick(bool was_idle)
+{
+	struct task *back = blocked_tasks_settle();
+
+	/* It goes on to its next scheduling point, which takes no decision. */
+	if (back)
+		return back;
+	stall.moves += !was_idle;
+
+	bool stalled = stall.moves > SCHEDULE_STALL_MOVES;
+
+	if (stalled && !was_idle)
+		check_for_livelock();
+	if (!gather_until_ready())
+		return NULL;
 
 	struct choice choice = stalled ? choose_in_stall() : decide(&choices);
 
@@ -291,7 +363,6 @@ static struct task *pick(void)
 	else if (choice.wake_reason == WAKE_REASON_EARLY)
 		virtual_time_skip_to(choice.task->op.deadline);
 	virtual_time_tick();
-	blocked_task_note_move();
 	stall.streak = choice.task->last_turn == schedule.turns ? stall.streak + 1 : 0;
 	choice.task->wake_reason = choice.wake_reason;
 	choice.task->last_turn = ++schedule.turns;
@@ -301,16 +372,25 @@ static struct task *pick(void)
 static void hand_to(struct task *task)
 {
 	schedule.running = task;
+	blocked_task_note_move();
 	signal_wake_all(&task->turn);
 }
 
 static void dispatch(bool may_run_commands)
 {
+	bool was_idle = schedule.is_idle;
 	struct task *task;
 
 	schedule.running = NULL;
-	while (task = pick(), may_run_commands && device_is_plain_command(task))
+	schedule.is_idle = false;
+	while ((task = pick(was_idle)) && may_run_commands && device_is_plain_command(task))
 		device_run_here(task);
+	if (!task) {
+		schedule.is_idle = true;
+		blocked_task_note_move();
+		return;
+	}
+	idle_time.since = 0;
 	if (!task->thread && task->kind >= TASK_COMMAND)
 		device_assign_thread(task);
 	hand_to(task);
@@ -329,6 +409,7 @@ void turn_await(struct task *self)
 
 void turn_take(struct task *self, const struct op *op)
 {
+	blocked_task_return(self);
 	if (op->objects[0] != self->last_read.address)
 		self->last_read.stack = 0;
 	self->op = *op;

@@ -37,6 +37,9 @@ void turn_note_change(void);
 /* Whether a task other than @p self can run, or will when its time is up. */
 bool turn_has_others(const struct task *self);
 
+/* Whether a resident kernel, another process or a real timer may yet make a task ready. */
+bool turn_is_awaited_from_outside(void);
+
 /* Ends the process, since the scheduler cannot vouch for what happens next. */
 __attribute__((noreturn)) void turn_abandon(const char *why);
 

@@ -2,7 +2,7 @@
 
 #include "testbench/layer/inject/scheduler/virtual-time.h"
 
-#include "testbench/layer/inject/scheduler/scheduler-task.h"
+#include "testbench/layer/inject/scheduler/blocked-task.h"
 #include "testbench/layer/inject/scheduler/scheduler.h"
 #include "testbench/layer/sync/interpose.h"
 
@@ -66,6 +66,11 @@ bool virtual_time_is_up(uint64_t deadline)
 	return deadline && deadline <= clocks.now;
 }
 
+uint64_t virtual_time_until(uint64_t deadline)
+{
+	return deadline - clocks.now;
+}
+
 void virtual_time_idle_until(uint64_t deadline)
 {
 	clocks.now = clocks.idled_until = deadline;
@@ -99,9 +104,13 @@ static bool is_virtual(void)
 	return schedule_runs_this_thread() && !layer_thread()->inside;
 }
 
-/* Only the running task gets here. Each reading ticks, so a loop that watches the clock ends. */
+/* Each reading ticks, so a loop that watches the clock ends. Only the running task may do that. */
 static struct timespec read_clock(uint64_t start)
 {
+	if (task_self()->is_blocked && layer_enter()) {
+		blocked_task_return(task_self());
+		layer_leave();
+	}
 	virtual_time_tick();
 	return (struct timespec){(time_t)((start + clocks.now) / SECOND),
 				 (long)((start + clocks.now) % SECOND)};

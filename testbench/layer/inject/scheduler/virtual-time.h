@@ -14,6 +14,8 @@ void virtual_time_tick(void);
 
 uint64_t virtual_time_deadline(const struct timespec *time, bool relative);
 bool virtual_time_is_up(uint64_t deadline);
+/* For a deadline that is still to come. */
+uint64_t virtual_time_until(uint64_t deadline);
 
 /* Nothing can run before @p deadline. */
 void virtual_time_idle_until(uint64_t deadline);

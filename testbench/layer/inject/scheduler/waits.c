@@ -2,11 +2,15 @@
 
 #include "testbench/layer/inject/scheduler/waits.h"
 
+#include "testbench/layer/core/call-stack.h"
+#include "testbench/layer/inject/scheduler/blocked-task.h"
 #include "testbench/layer/inject/scheduler/lock-order.h"
 #include "testbench/layer/inject/scheduler/turn.h"
 #include "testbench/layer/inject/scheduler/virtual-time.h"
+#include "util/proc.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 /* What is known about one condition variable, semaphore or barrier. */
 struct sync_object {
@@ -21,6 +25,8 @@ struct waiter {
 	const void *object;
 	uint64_t since;
 	bool woken;
+	bool times_out; /* at once, if it is picked first */
+	uint32_t bits;	/* on a futex */
 	struct claim mutex;
 };
 
@@ -156,7 +162,7 @@ static bool sleep_as(struct task *self, struct waiter *waiter, struct op op)
 	waiter->since = ++stamps;
 	*LAYER_PUSH(waiters, n_waiters) = waiter;
 	op.is_return = true;
-	op.ready = is_signalled;
+	op.ready = waiter->times_out ? NULL : is_signalled;
 	op.data = waiter;
 	turn_take(self, &op);
 	while (waiters[i] != waiter)
@@ -227,4 +233,83 @@ void waits_at_barrier(struct task *self, struct sync *sync, struct op op)
 		sync->result = PTHREAD_BARRIER_SERIAL_THREAD;
 	}
 	sleep_as(self, &waiter, op);
+}
+
+static void explain_futex(const void *waiter, struct stuck *stuck)
+{
+	waits_explain_signal(((const struct waiter *)waiter)->object, stuck);
+}
+
+void waits_on_futex(struct task *self, struct sync *sync, struct op op)
+{
+	struct waiter waiter = {.object = sync->object, .bits = sync->bits};
+
+	/* The kernel refuses these at once. */
+	if (!sync->object || !sync->bits ||
+	    __atomic_load_n((const uint32_t *)sync->object, __ATOMIC_SEQ_CST) != sync->count)
+		return;
+	/* Only the kernel hears of another process's wake. */
+	if (sync->may_be_shared && !proc_memory_is_private(getpid(), (uintptr_t)sync->object))
+		return;
+	op.may_wake_spuriously = true;
+	op.explain = explain_futex;
+	sync->answered = true;
+	if (!sleep_as(self, &waiter, op) && self->wake_reason != WAKE_REASON_SPURIOUS) {
+		sync->result = ETIMEDOUT;
+		virtual_time_note_timeout(op.deadline);
+	}
+}
+
+/* Those who have waited longest, as in Linux. */
+unsigned waits_wake_futex(const struct task *self, const struct sync *sync)
+{
+	unsigned n_woken = 0;
+
+	for (; n_woken < (sync->count ?: 1); n_woken++) {
+		struct waiter *oldest = NULL;
+
+		for (size_t i = 0; i < n_waiters; i++) {
+			struct waiter *waiter = waiters[i];
+
+			if ((waiter->object == sync->object || waiter->object == sync->mutex) &&
+			    waiter->bits & sync->bits && !waiter->woken &&
+			    (!oldest || waiter->since < oldest->since))
+				oldest = waiter;
+		}
+		if (!oldest)
+			break;
+		oldest->woken = true;
+	}
+	sync_object_of(sync->object)->signaller = self->id;
+	sync_object_of(sync->object)->signal_stack = stack_of_address(sync->caller);
+	return n_woken;
+}
+
+/*
+ * The lock is a flag, with a mutex and condition variables around it. A thread whose wait for it
+ * times out tells the holder to give it up at the next bytecode. That is how Python preempts, so
+ * such a wait may time out whenever the thread is picked, and the clock is left alone.
+ *
+ * No task stops while it has that mutex, which is why the scheduler need not know of it.
+ */
+void waits_for_python(struct sync *sync)
+{
+	if (sync->op == SYNC_SIGNAL || sync->op == SYNC_BROADCAST)
+		wake_all(sync->object);
+	if (sync->op != SYNC_WAIT)
+		return;
+
+	struct task *self = task_self() ?: blocked_task_adopt_self();
+	struct waiter waiter = {.object = sync->object,
+				.times_out = sync->deadline && !self->asked_for_python};
+
+	pthread_mutex_unlock(sync->mutex);
+	self->asked_for_python = !sleep_as(
+		self, &waiter,
+		(struct op){.name = "a wait for Python's global lock", .objects = {sync->object}});
+	sync->answered = true;
+	sync->result = self->asked_for_python ? ETIMEDOUT : 0;
+	layer_unlock();
+	pthread_mutex_lock(sync->mutex);
+	layer_lock();
 }
