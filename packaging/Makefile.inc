@@ -1,5 +1,5 @@
 EXTRA_DIST += debian/changelog debian/control debian/rules debian/source/format \
-	packaging/clrig.1.in packaging/manual.awk
+	packaging/clrig.1.in packaging/clrig-races.pc.in packaging/manual.awk
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = packaging/completion/clrig
@@ -10,6 +10,14 @@ CLEANFILES += clrig.1
 clrig.1: clrig$(EXEEXT) packaging/clrig.1.in packaging/manual.awk
 	$(AM_V_GEN)$(AWK) -v clrig=./clrig$(EXEEXT) -v docdir='$(docdir)' -v version='$(VERSION)' \
 		-f $(srcdir)/packaging/manual.awk $(srcdir)/packaging/clrig.1.in >$@.tmp && mv $@.tmp $@
+
+pkgconfig_DATA += clrig-races.pc
+CLEANFILES += clrig-races.pc
+clrig-races.pc: packaging/clrig-races.pc.in testbench/protocol/race-wrapped-calls.def Makefile
+	$(AM_V_GEN)wraps=$$($(SED) -n 's/^[A-Z]*(\(.*\))$$/,--wrap=\1/p' \
+		$(srcdir)/testbench/protocol/race-wrapped-calls.def | tr -d '\n') && \
+	$(SED) -e 's|[@]pkglibdir@|$(pkglibdir)|' -e 's|[@]PACKAGE_VERSION@|$(VERSION)|' \
+		-e "s|[@]wraps@|-Wl$$wraps|" $(srcdir)/packaging/clrig-races.pc.in >$@
 
 install-data-hook:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs/internals'

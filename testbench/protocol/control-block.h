@@ -17,6 +17,7 @@
 #include "testbench/protocol/schedule-log.h"
 #include "testbench/protocol/sim-control.h"
 
+#include <limits.h>
 #include <stddef.h>
 
 #define CONTROL_BLOCK_FILE "control"
@@ -51,9 +52,10 @@ struct race_exemption {
 };
 
 struct race_counts {
-	uint64_t accesses; /* to the target's own memory */
-	uint64_t unlocked; /* atomic and volatile ones */
-	bool bare_futex;   /* it used a futex whose word no atomic operation orders */
+	uint64_t accesses;   /* to the target's own memory */
+	uint64_t unlocked;   /* atomic and volatile ones */
+	bool bare_futex;     /* it used a futex whose word no atomic operation orders */
+	char file[PATH_MAX]; /* the instrumented one that was loaded last, which offsets refer to */
 };
 
 /* One run of the target. Zeros arm nothing. */
@@ -70,6 +72,7 @@ struct run_control {
 
 struct control_block {
 	struct sim_counts sim_counts; /* of all processes so far */
+	bool is_instrumented;	      /* a process has had code for the race detector */
 	struct layer_clients clients;
 	union {
 		struct run_control run;

@@ -27,6 +27,26 @@
 	"-shared -fPIC -g -O1 -fno-optimize-sibling-calls -fno-omit-frame-pointer -fcommon " \
 	"-pthread -Wl,-Bsymbolic -DMAX_ITERS=100 -DVERBOSE_MT=0 -DNTH=8 -DBUF_SZ=64"
 
+static bool is_cxx(const char *path)
+{
+	static const char *const extensions[] = {".cc", ".cpp", ".cxx", ".c++", ".C"};
+
+	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++)
+		if (text_ends_with(path, extensions[i]))
+			return true;
+	return false;
+}
+
+bool compile_takes(const char *path)
+{
+	return path && (text_ends_with(path, ".c") || is_cxx(path));
+}
+
+bool compiler_is_clang(void)
+{
+	return child_run_shell("${CC:-cc} -dM -E - 2>/dev/null | grep -q __clang__", NULL) == 0;
+}
+
 static void append_include_dir(char **command, char *dir)
 {
 	text_append_word(command, "-I");
@@ -38,12 +58,19 @@ static char *make_command(const char *const *sources, size_t count, const char *
 			  const char *output)
 {
 	char *command = text_format("${CC:-cc} " FLAGS "%s", gpu ? " -DGPU" : "");
+	bool has_cxx = false;
 
 	for (size_t i = 0; i < count; i++) {
+		has_cxx |= is_cxx(sources[i]);
 		append_include_dir(&command, path_dir(sources[i]));
 		text_append_word(&command, sources[i]);
 	}
 	text_append(&command, " %s", cflags ? cflags : "");
+	/* With GCC's unique symbols a library is never unloaded, so its statics would not start
+	 * over. */
+	if (has_cxx)
+		text_append(&command, "%s -Wl,--no-as-needed -lstdc++",
+			    compiler_is_clang() ? "" : " -fno-gnu-unique");
 	append_include_dir(&command, install_path_include_dir());
 	text_append(&command, " " INSTALL_OPENCL_FLAGS " -lm -ldl -o");
 	text_append_word(&command, output);

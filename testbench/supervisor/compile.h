@@ -1,8 +1,14 @@
-/* Compiling a user's C files against clrig's headers. */
+/* Compiling a user's C and C++ files against clrig's headers. */
 #ifndef SUPERVISOR_COMPILE_H
 #define SUPERVISOR_COMPILE_H
 
 #include "testbench/report/report.h"
+
+/* Whether @p path names a C or C++ source. NULL does not. */
+bool compile_takes(const char *path);
+
+/* Whether $CC, else cc, is Clang. */
+bool compiler_is_clang(void);
 
 /*
  * Builds a shared library with $CC, else cc. @p cflags is split by the shell, and may be NULL.

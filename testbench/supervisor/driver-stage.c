@@ -18,8 +18,7 @@ char *driver_stage_library(const char *driver, const char *scratch)
 {
 	if (!driver)
 		return install_path_library("libclrig-driver.so.0");
-	return text_ends_with(driver, ".c") ? text_format("%s/driver.so", scratch)
-					    : path_absolute(driver);
+	return compile_takes(driver) ? text_format("%s/driver.so", scratch) : path_absolute(driver);
 }
 
 enum trouble driver_stage_compile(const struct rig_settings *settings, const char *flags, bool gpu,
@@ -107,7 +106,7 @@ enum trouble driver_stage(const struct rig_settings *settings, bool gpu, const c
 	if (driver && access(driver, R_OK) < 0) {
 		text_replace(error, "%s: %s", driver, strerror(errno));
 		trouble = TROUBLE_INPUT;
-	} else if (driver && text_ends_with(driver, ".c")) {
+	} else if (compile_takes(driver)) {
 		trouble = driver_stage_compile(settings, NULL, gpu, library, error);
 	}
 	if (trouble == TROUBLE_NONE && !settings->harness)

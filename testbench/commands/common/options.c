@@ -6,6 +6,7 @@
 #include "testbench/finding/ownership.h"
 #include "testbench/report/report-file.h"
 #include "testbench/sim/runtime/sim.h"
+#include "testbench/supervisor/compile.h"
 #include "testbench/supervisor/timeline/timeline.h"
 #include "testbench/vector/text-file.h"
 #include "util/clock.h"
@@ -54,7 +55,7 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		  .help = "report set-up, upload, kernel and download times"}},
 		{SHARED_DRIVER,
 		 {"driver", OPTION_TEXT, &shared->driver, "FILE",
-		  .help = "the three-call driver to test, as .c or .so (clrig's own)"}},
+		  .help = "the three-call driver to test, as C, C++ or .so (clrig's own)"}},
 		{SHARED_DRIVER,
 		 {"firmware", OPTION_TEXT, &shared->firmware, "FILE",
 		  .help = "its firmware.cl (the one beside the driver, else clrig's own)"}},
@@ -160,14 +161,14 @@ void options_check_report_file(const char *option, const char *path)
 
 void options_check_sources(const struct rig_settings *settings, const char *subject)
 {
-	if (subject && text_ends_with(subject, ".c"))
+	if (compile_takes(subject))
 		return;
 	if (settings->more_sources && *settings->more_sources)
 		usage_error(
-			"%s is one of more sources, which need a driver or a harness that is a .c file",
+			"%s is one of more sources, which need a driver or a harness in C or C++ source",
 			*settings->more_sources);
 	if (settings->cflags)
-		usage_error("--cflags needs a driver or a harness that is a .c file");
+		usage_error("--cflags needs a driver or a harness in C or C++ source");
 }
 
 /* Neither file need exist yet. */
@@ -251,8 +252,7 @@ static void check_shared(const struct command_line *line)
 
 static bool is_compiler_input(const char *path)
 {
-	static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx",
-						 ".s", ".o",  ".a",   ".so"};
+	static const char *const extensions[] = {".s", ".o", ".a", ".so"};
 	struct stat status;
 
 	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
@@ -261,7 +261,7 @@ static bool is_compiler_input(const char *path)
 		if (path_has_extension(path, extensions[i]))
 			return true;
 	}
-	return fnmatch("*.so.*[0-9]", path, 0) == 0;
+	return compile_takes(path) || fnmatch("*.so.*[0-9]", path, 0) == 0;
 }
 
 /* Moves the operands that are for the compiler. Like them, the list lasts as long as the process.

@@ -7,6 +7,7 @@
 #include "testbench/commands/verify/locate.h"
 #include "testbench/commands/verify/sanitizer.h"
 #include "testbench/commands/verify/worker/verify-service.h"
+#include "testbench/supervisor/compile.h"
 #include "testbench/supervisor/driver-stage.h"
 #include "testbench/supervisor/machine.h"
 #include "testbench/supervisor/program/program-launch.h"
@@ -62,7 +63,8 @@ static char **make_environment(struct target *target, const struct variant *vari
 	struct layer_setup setup = setup_of(target);
 	char *sanitizer = sanitizer_options_setting(target->scratch), *error = NULL;
 	/* PoCL otherwise compiles a kernel anew for each work-group size. */
-	const char *const always[] = {sanitizer, "POCL_WORK_GROUP_SPECIALIZATION=0"};
+	const char *const always[] = {sanitizer, "POCL_WORK_GROUP_SPECIALIZATION=0",
+				      OPENMP_SETTING};
 	const char **settings = NULL;
 	size_t count = 0;
 
@@ -190,7 +192,7 @@ int target_build(struct target *target, const struct variant *variant, char **er
 
 	if (!library)
 		return FAIL(error, "a program is run as it was built");
-	if (!text_ends_with(rig_settings_get_host_code(&library->settings) ?: "", ".c"))
+	if (!compile_takes(rig_settings_get_host_code(&library->settings)))
 		return FAIL(error, "it takes the source");
 
 	char *path = target_get_library(target, variant);

@@ -49,6 +49,8 @@ struct run {
 	pid_t launcher_pid;
 };
 
+static const char *const when_scheduled[] = {OPENMP_SETTING, NULL};
+
 struct program {
 	struct program_device *device;
 	char *output;	/* the file with what it prints */
@@ -305,6 +307,7 @@ static bool begin_run(struct target *target, const struct scenario *scenario)
 	file_remove_tree(target->journals);
 	if (!target_make_journals(target,
 				  (struct layer_clients){ARMED_BY_PROGRAM, .monitor = true,
+							 .races = scenario->variant,
 							 .serialises = target->is_on_oclgrind,
 							 .probe = scenario->layer.probe}))
 		return false;
@@ -323,6 +326,7 @@ static bool begin_run(struct target *target, const struct scenario *scenario)
 	run->setup = (struct layer_setup){
 		.folder = target->journals,
 		.preload = true,
+		.settings = scenario->one_at_a_time ? when_scheduled : NULL,
 		.only_device = program_device_get_identity(target->program->device),
 		.is_stuck = is_stuck,
 		.output = is_shown ? STDERR_FILENO : run->output,

@@ -15,7 +15,8 @@ enum traffic {
 	TRAFFIC_EDGES, /* the request's index is a row of the table in driver-requests.c */
 };
 
-/* Another build of a target that came as source, which runs in workers of its own. */
+/* Another build of a target that came as source, which runs in workers of its own. For a program it
+ * turns the race detector on. */
 struct variant {
 	const char *name; /* fit for a file */
 	const char *cflags;

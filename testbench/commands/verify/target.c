@@ -116,6 +116,11 @@ bool target_is_on_oclgrind(const struct target *target)
 	return target->is_on_oclgrind;
 }
 
+bool target_is_instrumented(const struct target *target)
+{
+	return target->is_instrumented;
+}
+
 struct suppressions *target_get_suppressions(const struct target *target)
 {
 	return target->suppressions;
@@ -212,6 +217,7 @@ static bool run_here(struct target *target, const struct scenario *scenario,
 		run_result_clear(run_result);
 		return false;
 	}
+	target->is_instrumented |= target->control->is_instrumented;
 	run_result->control = &target->control->run;
 	run_result->number = target->scenarios;
 	if (run_result->ending.kind != ENDING_DONE)

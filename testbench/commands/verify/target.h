@@ -34,6 +34,9 @@ struct suppressions *target_get_suppressions(const struct target *target);
 /* Whether its device is Oclgrind, on which a large request would pass for a hang. */
 bool target_is_on_oclgrind(const struct target *target);
 
+/* Whether a run has shown that a program was built with `pkg-config clrig-races`. */
+bool target_is_instrumented(const struct target *target);
+
 /* The seconds that the next scenario may go without progress. */
 double target_get_timeout(const struct target *target);
 

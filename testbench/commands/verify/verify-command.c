@@ -5,6 +5,7 @@
 #include "testbench/commands/verify/verify.h"
 #include "testbench/protocol/fault-codes.h"
 #include "testbench/protocol/fault-notation.h"
+#include "testbench/supervisor/compile.h"
 #include "util/clock.h"
 #include "util/process-info.h"
 
@@ -72,10 +73,12 @@ static void take_library(struct verify_options *options, const struct command_li
 		settings->driver = *more++;
 
 	const char *first = settings->harness ? settings->harness : settings->driver;
-	bool is_source = first && text_ends_with(first, ".c");
+	bool is_source = compile_takes(first);
 
 	if (first && !is_source && !strstr(first, ".so"))
-		usage_error("%s is neither a .c nor a .so file; a program comes after --", first);
+		usage_error(
+			"%s is neither a C or C++ source nor a .so file; a program comes after --",
+			first);
 	settings->more_sources = more;
 	options_check_sources(settings, first);
 }
@@ -139,7 +142,7 @@ int verb_verify(int argc, char **argv)
 	const char *harness = NULL, *faults = NULL, *fault_config = NULL;
 	const struct option_spec specs[] = {
 		{"harness", OPTION_TEXT, &harness, "FILE",
-		 .help = "verify any library, through this harness (.c or .so)"},
+		 .help = "verify any library, through this harness (C, C++ or .so)"},
 		{"stage", OPTION_LIST, &stages, "NAME,...",
 		 .help = "only these: function, kernels, protocol, hostile, faults, schedule, races"},
 		{"quick", OPTION_FLAG, &options.quick, .help = "a short pass"},

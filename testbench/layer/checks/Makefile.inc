@@ -13,6 +13,7 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/checks/monitor.h \
 	testbench/layer/checks/progress.c \
 	testbench/layer/checks/races/atomic-edges.c testbench/layer/checks/races/atomic-edges.h \
+	testbench/layer/checks/races/call-path.c testbench/layer/checks/races/call-path.h \
 	testbench/layer/checks/races/race-client.c \
 	testbench/layer/checks/races/race-detect.c testbench/layer/checks/races/race-detect.h \
 	testbench/layer/checks/races/race-hooks.h \
@@ -21,5 +22,7 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/checks/refused-calls.c
 
 clrig_races_la_SOURCES += \
+	testbench/layer/checks/races/cxx-calls.c \
+	testbench/layer/checks/races/idle-hooks.c \
 	testbench/layer/checks/races/libc-calls.c \
 	testbench/layer/checks/races/tsan-callbacks.c testbench/layer/checks/races/tsan-callbacks.h

@@ -314,6 +314,11 @@ uint32_t stack_of_address(const void *address)
 	return stack_of((void *const *)&address, 1);
 }
 
+uint32_t stack_of_addresses(void *const *addresses, size_t count)
+{
+	return stack_of(addresses, count);
+}
+
 uint64_t stack_hash(uint32_t id)
 {
 	return id && id <= n_stacks ? stacks[id - 1].hash : 0;

@@ -5,6 +5,7 @@
 #ifndef CORE_CALL_STACK_H
 #define CORE_CALL_STACK_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* The calling thread's stack, without the layer's own frames, and with Python's. */
@@ -12,6 +13,9 @@ uint32_t stack_here(void);
 
 /* A stack of one frame, from a return address. It costs far less than unwinding. */
 uint32_t stack_of_address(const void *address);
+
+/* From return addresses, innermost first. */
+uint32_t stack_of_addresses(void *const *addresses, size_t count);
 
 /* The same for the same stack in any run, wherever its modules are loaded. 0 for id 0. */
 uint64_t stack_hash(uint32_t id);

@@ -2,7 +2,7 @@
 
 #include "testbench/commands/verify/races/instrumented-build.h"
 
-#include "util/child.h"
+#include "testbench/supervisor/compile.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 
@@ -11,6 +11,7 @@
 /*
  * -Wp hands the option to the compiler proper, behind the back of its front end, which would link
  * the runtime. Calls of libc must stay calls, and a callback that we lack must fail the link.
+ * packaging/clrig-races.pc.in has the same for programs.
  */
 #define FLAGS \
 	"-Wp,-fsanitize=thread -U__SANITIZE_THREAD__ -U_FORTIFY_SOURCE -fno-builtin -fno-lto -w -Wl,-z,defs"
@@ -18,14 +19,11 @@
 #define CLANG_FLAGS "-mllvm -tsan-distinguish-volatile"
 
 #define WRAPPED(name) " -Wl,--wrap=" #name
+#define NEW WRAPPED
+#define DELETE WRAPPED
 static const char wraps[] =
 #include "testbench/protocol/race-wrapped-calls.def"
 	;
-
-static bool compiler_is_clang(void)
-{
-	return child_run_shell("${CC:-cc} -dM -E - 2>/dev/null | grep -q __clang__", NULL) == 0;
-}
 
 static char *make_flags(void)
 {
@@ -50,6 +48,11 @@ struct variant *races_build(struct target *target, char **error)
 	 * function with no external definition links only if it is inlined.
 	 */
 	static const char *const levels[] = {"-O0", "-O1"};
+
+	/* A program comes as it was built, and for it the variant only turns the detector on. */
+	if (!target_can(target, TARGET_TAKES_REQUESTS))
+		return &variant;
+
 	char *flags = make_flags();
 	int result = -1;
 

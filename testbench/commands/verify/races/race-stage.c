@@ -63,10 +63,20 @@ static void take_counts(struct race_search *search)
 		search->unmodelled_sync = "a futex without atomic operations";
 }
 
+static void open_library(struct race_search *search, char *path)
+{
+	search->library = path;
+	search->variables = variables_open(path);
+}
+
 static void take_races(struct findings *violations, void *context)
 {
 	struct race_search *search = context;
 
+	if (!search->variables)
+		open_library(search,
+			     text_format("%.*s", PATH_MAX,
+					 search->runner->run_result.control->race_counts.file));
 	races_take(&search->races, violations, search->variables);
 }
 
@@ -146,6 +156,9 @@ static void soften_if_sync_is_unseen(struct race_search *search)
 static void skip(struct stage_run *run, const char *reason)
 {
 	stage_left_out(run, "data races: %.*s", (int)strcspn(reason, "\n"), reason);
+	/* The compiler's own words. */
+	if (strchr(reason, '\n'))
+		report_note(run->report, "the build for the races stage failed: %s", reason);
 	text_replace(&run->result->skipped, "%.*s", (int)strcspn(reason, "\n"), reason);
 }
 
@@ -171,7 +184,7 @@ static void report_search(const struct race_search *search)
 		stage_left_out(run, "data races on the paths that handle errors");
 	stage_limit(run,
 		    "races on memory that another library allocates, and on __thread variables");
-	if (run->options->threads < 2)
+	if (run->options->threads < 2 && !run->options->program)
 		stage_left_out(run, "races between requests, which take two threads");
 	if (search->cut_short && !findings_have_error(&search->races))
 		skip(run, "a scenario failed for another reason, which ended the search");
@@ -256,21 +269,41 @@ static void search_races(struct stage_run *run, struct variant *variant)
 	search->runner->context = search;
 	search->generator = generator_for(run);
 	search->generator.strategy = schedule_get_strategy_name(0);
-	search->library = target_get_library(run->target, variant);
-	search->variables = variables_open(search->library);
-	if (variables_find_member(search->variables, EXEMPT_MEMBER, &offset))
+	if (target_can(run->target, TARGET_TAKES_REQUESTS))
+		open_library(search, target_get_library(run->target, variant));
+	if (search->variables && variables_find_member(search->variables, EXEMPT_MEMBER, &offset))
 		search->runner->race_exemption =
 			(struct race_exemption){offset, sizeof(((CLObject *)NULL)->thread_num)};
 	search_all(search);
-	variables_close(search->variables);
+	if (search->variables)
+		variables_close(search->variables);
 	free(search->library);
 	free(search->lost);
 	runner_free(search->runner);
 	free(search);
 }
 
+static bool is_plain_program(struct stage_run *run)
+{
+	struct run_result run_result;
+
+	if (target_can(run->target, TARGET_TAKES_REQUESTS))
+		return false;
+	/* If no other stage has run it, it takes a run to tell. */
+	if (!target_count_launches(run->target) &&
+	    target_run(run->target, &(struct scenario){.seed = run->seed}, &run_result))
+		run_result_clear(&run_result);
+	return !target_is_instrumented(run->target);
+}
+
 static void run_races(struct stage_run *run)
 {
+	if (is_plain_program(run)) {
+		skip(run,
+		     "the program was not built with `pkg-config --cflags --libs clrig-races`");
+		return;
+	}
+
 	char *error = NULL;
 	struct variant *variant = races_build(run->target, &error);
 

@@ -36,6 +36,13 @@ static const struct {
 	{"GOMP_*", "OpenMP"},
 	{"__kmpc_*", "OpenMP"},
 	{"g_*_lock", "GLib's locks"},
+	{"g_async_queue_*", "GLib's queues"},
+	{"g_thread_pool_*", "GLib's thread pools"},
+	{"g_once_*", "GLib's locks"},
+	{"g_main_*", "GLib's main loop"},
+	{"_ZN3tbb*", "TBB"},
+	{"_ZN*QMutex*", "Qt's locks"},
+	{"_ZN*QBasicMutex*", "Qt's locks"},
 };
 
 static const char *unmodelled_sync_in_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)

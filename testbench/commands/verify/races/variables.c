@@ -95,6 +95,11 @@ static uint64_t size_of(Dwarf_Die *type)
 	return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
 }
 
+static bool is_struct(Dwarf_Die *type)
+{
+	return dwarf_tag(type) == DW_TAG_structure_type || dwarf_tag(type) == DW_TAG_class_type;
+}
+
 /* A bit-field may have none. */
 static bool offset_of(Dwarf_Die *member, uint64_t *offset)
 {
@@ -120,14 +125,14 @@ static bool descend(char **name, Dwarf_Die *type, uint64_t *offset)
 		*type = part;
 		return true;
 	}
-	if (dwarf_tag(type) != DW_TAG_structure_type)
+	if (!is_struct(type))
 		return false;
 	FOR_CHILDREN(&member, type)
 	{
 		if (!offset_of(&member, &start) || !type_of(&member, &part) ||
 		    *offset - start >= size_of(&part))
 			continue;
-		/* The parts of libc's objects are nobody's business. */
+		/* The parts of libc's and C++'s own objects are nobody's business. */
 		if (dwarf_diename(&member) && *dwarf_diename(&member) == '_')
 			return false;
 		if (dwarf_diename(&member))
@@ -230,9 +235,10 @@ static void follow(Dwarf_Die *die, int depth, struct query *query)
 		return;
 	type = declared;
 
-	bool is_pointer = dwarf_tag(&declared) == DW_TAG_pointer_type;
+	bool is_pointer = dwarf_tag(&declared) == DW_TAG_pointer_type ||
+			  dwarf_tag(&declared) == DW_TAG_reference_type;
 
-	if ((is_pointer && !type_of(&declared, &type)) || dwarf_tag(&type) != DW_TAG_structure_type)
+	if ((is_pointer && !type_of(&declared, &type)) || !is_struct(&type))
 		return;
 	if (is_pointer)
 		consider_struct(&declared, &type, query);

@@ -4,6 +4,7 @@
 #include "testbench/commands/benchmarks.h"
 
 #include "testbench/commands/verify/schedule/schedule-benchmark.h"
+#include "testbench/supervisor/compile.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 
@@ -97,7 +98,7 @@ static void measure_row(const struct bench_settings *settings, const struct dete
 	for (size_t i = 0; (column = detection_get_column(i)); i++) {
 		if (!is_wanted(detection, column))
 			continue;
-		if (strcmp(column, RACES) == 0 && !text_ends_with(path, ".c"))
+		if (strcmp(column, RACES) == 0 && !compile_takes(path))
 			text_append(text, "%*s", CELL_WIDTH, "no source");
 		else if (!measure_cell(options, column, detection->seeds, result, text))
 			break;
@@ -108,7 +109,7 @@ static void measure_row(const struct bench_settings *settings, const struct dete
 
 static int is_driver(const struct dirent *entry)
 {
-	return text_ends_with(entry->d_name, ".c") || text_ends_with(entry->d_name, ".so");
+	return compile_takes(entry->d_name) || text_ends_with(entry->d_name, ".so");
 }
 
 static char *make_heading(const struct detection *detection)

@@ -20,13 +20,13 @@
 static void *got(void *block, size_t size)
 {
 	if (block)
-		clrig_races_hooks.allocated(block, size);
+		hooks()->allocated(block, size);
 	return block;
 }
 
 static void *resize(void *old, size_t count, size_t size, const void *caller)
 {
-	size_t old_size = clrig_races_hooks.freeing(old, "realloc", caller);
+	size_t old_size = hooks()->freeing(old, "realloc", caller);
 	void *block = reallocarray(old, count, size);
 
 	if (!block && count && size)
@@ -92,7 +92,7 @@ CALLBACK(char *, __wrap_strdup, const char *text)
 
 CALLBACK(void, __wrap_free, void *block)
 {
-	clrig_races_hooks.freeing(block, "free", CALLER);
+	hooks()->freeing(block, "free", CALLER);
 	free(block);
 }
 
@@ -105,7 +105,7 @@ CALLBACK(void *, __wrap_mmap, void *hint, size_t size, int protection, int flags
 
 CALLBACK(int, __wrap_munmap, void *start, size_t size)
 {
-	clrig_races_hooks.freeing(start, "munmap", CALLER);
+	hooks()->freeing(start, "munmap", CALLER);
 	return munmap(start, size);
 }
 
@@ -208,7 +208,7 @@ CALLBACK(long, __wrap_syscall, long number, ...)
 		given[i] = va_arg(args, long);
 	va_end(args);
 	if (number == SYS_futex)
-		clrig_races_hooks.futex((const void *)given[0]);
+		hooks()->futex((const void *)given[0]);
 	return syscall(number, given[0], given[1], given[2], given[3], given[4], given[5]);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "testbench/layer/checks/races/atomic-edges.h"
+#include "testbench/layer/checks/races/call-path.h"
 #include "testbench/layer/checks/races/race-detect.h"
 #include "testbench/layer/checks/races/watched-region.h"
 #include "testbench/layer/core/client.h"
@@ -19,6 +20,7 @@
 #define MAX_STACK_BYTES ((size_t)64 << 20)
 /* So many plain accesses make a scheduling point, or a spin on a variable would never end. */
 #define PLAIN_RUN 2048
+#define MAX_EARLY 256
 
 struct extent {
 	uintptr_t start;
@@ -28,6 +30,15 @@ struct extent {
 static struct race_counts unread_counts, *counts = &unread_counts;
 static struct extent statics; /* empty until instrumented code is loaded */
 static pthread_key_t end_key;
+/* The other stages run an instrumented program too, with this client off. */
+static enum {
+	NOT_STARTED,
+	OFF,
+	ON
+} state;
+/* Code of the libraries whose constructors ran before the layer's own. */
+static const void *early_code[MAX_EARLY];
+static size_t n_early;
 static uint64_t n_plain;
 static struct vclock releases; /* of OpenCL objects */
 
@@ -35,21 +46,23 @@ static _Thread_local struct extent own_stack __attribute__((tls_model("initial-e
 static _Thread_local const volatile void *last_flag __attribute__((tls_model("initial-exec")));
 static _Thread_local int saved_errno __attribute__((tls_model("initial-exec")));
 
+static void leave_layer(void)
+{
+	errno = saved_errno;
+	layer_leave();
+}
+
 /* The hooks run between any two of the target's statements, so they must not change errno. */
 static bool enter_layer(void)
 {
 	int saved = errno;
 
-	if (!layer_enter())
+	if (state == OFF || !shim_is_present() || !layer_enter())
 		return false;
 	saved_errno = saved;
-	return true;
-}
-
-static void leave_layer(void)
-{
-	errno = saved_errno;
-	layer_leave();
+	if (state != ON)
+		leave_layer();
+	return state == ON;
 }
 
 static void note(const struct data_access *access)
@@ -78,19 +91,36 @@ static int find_statics(struct dl_phdr_info *info, size_t size, void *code)
 	if (has_code && end) {
 		statics = (struct extent){start, end - start};
 		race_detect_set_bias(info->dlpi_addr);
+		if (!realpath(info->dlpi_name[0] ? info->dlpi_name : "/proc/self/exe",
+			      counts->file))
+			counts->file[0] = '\0';
 	}
 	return has_code;
 }
 
-static void load(const void *caller)
+/* A worker has one library at a time, and a program may have any number. */
+static void watch_statics(const void *code)
 {
-	if (!enter_layer())
-		return;
-	region_forget(statics.start, statics.size);
-	dl_iterate_phdr(find_statics, (void *)caller);
+	if (worker_api.clients.armed_by == ARMED_BY_WORKER)
+		region_forget(statics.start, statics.size);
+	dl_iterate_phdr(find_statics, (void *)code);
 	region_add(REGION_STATICS, statics.start, statics.size);
 	shim_watch_frees(CLIENT_RACES, true);
-	leave_layer();
+}
+
+static void load(const void *caller)
+{
+	if (!shim_is_present()) {
+		early_code[n_early < MAX_EARLY ? n_early++ : MAX_EARLY - 1] = caller;
+		return;
+	}
+	if (!layer_enter())
+		return;
+	if (worker_api.block)
+		worker_api.block->is_instrumented = true;
+	if (state == ON)
+		watch_statics(caller);
+	layer_leave();
 }
 
 /* The layer's `thread_ended` hook is not called for the worker's threads. */
@@ -103,18 +133,20 @@ static void end_thread(void *unused)
 	layer_lock();
 	region_forget(own_stack.start, own_stack.size);
 	atomics_end_thread();
+	call_path_end_thread();
 	layer_unlock();
 	layer_thread()->inside = was_inside;
 }
 
-static void enter_function(void)
+static void begin_thread(void)
 {
 	pthread_attr_t attributes;
 	void *lowest;
 	size_t size;
 
-	if (own_stack.size || !enter_layer())
+	if (!enter_layer())
 		return;
+	call_path_begin_thread();
 	if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
 		pthread_attr_getstack(&attributes, &lowest, &size);
 		pthread_attr_destroy(&attributes);
@@ -124,6 +156,13 @@ static void enter_function(void)
 		pthread_setspecific(end_key, &own_stack);
 	}
 	leave_layer();
+}
+
+static void enter_function(const void *caller)
+{
+	if (!own_stack.size)
+		begin_thread();
+	call_path_enter(caller);
 }
 
 /*
@@ -209,8 +248,8 @@ static size_t freeing(const void *start, const char *name, const void *caller)
 }
 
 const struct races_hooks clrig_races_hooks = {
-	load,  enter_function, access_memory, begin_atomic, end_atomic,
-	fence, futex,	       allocated,     freeing,
+	load,	    enter_function, call_path_leave, access_memory, begin_atomic,
+	end_atomic, fence,	    futex,	     allocated,	    freeing,
 };
 
 /* Such as getline(), with a block that the target allocated. */
@@ -225,7 +264,7 @@ static void before_sync(struct sync *sync)
 	bool writes = sync->op == SYNC_INIT || sync->op == SYNC_DESTROY;
 	unsigned flags = writes ? DATA_WRITE : DATA_READ | DATA_ATOMIC;
 
-	if (statics.size && sync->type != SYNC_THREAD && sync->type != SYNC_NO_OBJECT)
+	if (statics.size && sync->type >= SYNC_MUTEX && sync->type <= SYNC_ONCE_FLAG)
 		race_detect_access(
 			&(struct data_access){sync->object, 1, flags, sync->caller, sync->name});
 }
@@ -235,6 +274,8 @@ static void arm(struct run_control *run)
 	counts = &run->race_counts;
 	n_plain = 0;
 	race_detect_begin_scenario();
+	while (n_early)
+		watch_statics(early_code[--n_early]);
 }
 
 static void exempt(const void *start, size_t size)
@@ -277,8 +318,12 @@ static bool start(void)
 						      .freeing = freed_by_others};
 	static const struct races_api api = {exempt};
 
+	state = OFF;
+	if (n_early && worker_api.block)
+		worker_api.block->is_instrumented = true;
 	if (!worker_api.clients.races || pthread_key_create(&end_key, end_thread) != 0)
 		return false;
+	state = ON;
 	worker_api.races = &api;
 	shim_listen(CLIENT_RACES, &listener);
 	return true;

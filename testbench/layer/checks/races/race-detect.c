@@ -2,10 +2,12 @@
 
 #include "testbench/layer/checks/races/race-detect.h"
 
+#include "testbench/layer/checks/races/call-path.h"
 #include "testbench/layer/checks/races/watched-region.h"
 #include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/violation.h"
 #include "testbench/layer/sync/happens-before.h"
+#include "util/rng.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,7 +54,7 @@ void race_detect_exempt(const void *start, size_t size)
 
 static uintptr_t site_of(const struct mark *mark)
 {
-	return mark->caller ? (uintptr_t)mark->caller : mark->stack;
+	return rng_derive((uintptr_t)mark->caller, mark->stack);
 }
 
 static bool is_new(struct pair pair)
@@ -71,7 +73,8 @@ static struct side side_of(const struct mark *mark, char label[LABEL_SIZE])
 		 mark->flags & DATA_ATOMIC && !mark->name ? " atomically" : "",
 		 mark->name ? " by " : "", mark->name ? mark->name : "");
 	return (struct side){label, mark->thread,
-			     mark->caller ? stack_of_address(mark->caller) : mark->stack};
+			     mark->caller ? call_path_to_stack(mark->stack, mark->caller)
+					  : mark->stack};
 }
 
 static void report(const struct region *region, uintptr_t address, const struct mark *earlier,
@@ -185,7 +188,7 @@ static bool check_access(const struct data_access *access, uint32_t stack, size_
 		.serial = ++n_accesses,
 		.caller = access->caller,
 		.name = access->name,
-		.stack = stack,
+		.stack = access->caller ? call_path_get() : stack,
 		.thread = layer_thread()->id,
 		.flags = (uint8_t)access->flags,
 	};

@@ -26,7 +26,8 @@ struct data_access {
 
 struct races_hooks {
 	void (*load)(const void *caller);
-	void (*enter_function)(void);
+	void (*enter_function)(const void *caller);
+	void (*leave_function)(void);
 	void (*access)(const struct data_access *access);
 
 	/* The operation goes between these two, so that the edges match the values. */

@@ -15,17 +15,28 @@
  */
 CALLBACK(void, __tsan_init, void)
 {
-	clrig_races_hooks.load(CALLER);
+	hooks()->load(CALLER);
 }
 
 CALLBACK(void, __tsan_func_entry, void *caller)
 {
-	(void)caller;
-	clrig_races_hooks.enter_function();
+	hooks()->enter_function(caller);
 }
 
 CALLBACK(void, __tsan_func_exit, void)
 {
+	hooks()->leave_function();
+}
+
+/* A destructor begins by storing the pointer that is there already, which harms no reader. */
+CALLBACK(void, __tsan_vptr_update, void **table, void *value)
+{
+	TELL(table, sizeof(*table), *table == value ? DATA_READ : DATA_WRITE, NULL);
+}
+
+CALLBACK(void, __tsan_vptr_read, void **table)
+{
+	TELL(table, sizeof(*table), DATA_READ, NULL);
 }
 
 CALLBACK(void, __tsan_read_range, void *address, size_t size)
@@ -41,7 +52,7 @@ CALLBACK(void, __tsan_write_range, void *address, size_t size)
 CALLBACK(void, __tsan_atomic_thread_fence, int order)
 {
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	clrig_races_hooks.fence(order & ORDER_MASK);
+	hooks()->fence(order & ORDER_MASK);
 }
 
 CALLBACK(void, __tsan_atomic_signal_fence, int order)
@@ -68,11 +79,11 @@ CALLBACK(void, __tsan_atomic_signal_fence, int order)
 
 /* @p flags and @p order are evaluated after @p operation. */
 #define ATOMICALLY(operation, flags, order)                                                       \
-	bool entered = clrig_races_hooks.begin_atomic(word, sizeof(*word), CALLER);                                \
+	bool entered = hooks()->begin_atomic(word, sizeof(*word), CALLER);                                \
                                                                                                   \
 	operation;                                                                                \
 	if (entered)                                                                                \
-		clrig_races_hooks.end_atomic(                                                     \
+		hooks()->end_atomic(                                                     \
 			&(struct data_access){word, sizeof(*word), (flags) | DATA_ATOMIC, CALLER, NULL}, \
 			(order) & ORDER_MASK)
 

@@ -9,8 +9,17 @@
 	__attribute__((visibility("default"))) type name(__VA_ARGS__); \
 	type name(__VA_ARGS__)
 
+/* A program may also run without clrig, and so without the layer. */
+#pragma weak clrig_races_hooks
+extern const struct races_hooks idle_hooks;
+
+static inline const struct races_hooks *hooks(void)
+{
+	return &clrig_races_hooks ? &clrig_races_hooks : &idle_hooks;
+}
+
 #define CALLER __builtin_return_address(0)
 #define TELL(address, size, flags, name) \
-	clrig_races_hooks.access(&(struct data_access){address, size, flags, CALLER, name})
+	hooks()->access(&(struct data_access){address, size, flags, CALLER, name})
 
 #endif

@@ -16,7 +16,8 @@ struct mark {
 	uint64_t serial;
 	const void *caller;
 	const char *name;
-	uint32_t stack; /* in place of `caller`, for an OpenCL call */
+	uint32_t
+		stack; /* a call path that leads to `caller`; without one, an OpenCL call's stack */
 	uint32_t thread;
 	uint8_t bytes; /* a bit for each */
 	uint8_t flags;
