@@ -57,6 +57,7 @@ include testbench/commands/report/Makefile.inc
 include testbench/commands/show/Makefile.inc
 include testbench/commands/stress/Makefile.inc
 include testbench/commands/verify/Makefile.inc
+include testbench/coverage/Makefile.inc
 include testbench/finding/Makefile.inc
 include testbench/layer/Makefile.inc
 include testbench/layer/checks/Makefile.inc

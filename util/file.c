@@ -248,6 +248,16 @@ char *path_absolute(const char *path)
 	return absolute;
 }
 
+char *path_shorten(const char *path)
+{
+	char *here = realpath(".", NULL);
+	size_t length = here ? strlen(here) : 0;
+	bool is_below = here && text_starts_with(path, here) && path[length] == '/';
+
+	free(here);
+	return xstrdup(is_below ? path + length + 1 : path);
+}
+
 char *path_safe_name(const char *name)
 {
 	char *safe = text_format("%.160s", *name ? name : "_");

@@ -51,6 +51,9 @@ char *path_beside(const char *file, const char *path);
 /* @p path seen from the working directory, whether or not it exists. */
 char *path_absolute(const char *path);
 
+/* An absolute @p path from the working directory, if it is below that. */
+char *path_shorten(const char *path);
+
 /* @p name with whatever is unsafe in a file's name replaced by '_'. */
 char *path_safe_name(const char *name);
 

@@ -155,6 +155,30 @@ static struct place find_place(const struct frame *frame, struct symbols *symbol
 	return place;
 }
 
+char *kernel_source_guess_path(const struct kernel_source *source, const char *name)
+{
+	char *path = *name ? resolve(source->folder, name) : NULL;
+
+	for (const char *const *given = source->files->paths; !path && given && *given; given++)
+		if (!*name || strcmp(basename(name), basename(*given)) == 0)
+			path = resolve(source->files->folder, *given);
+	return path;
+}
+
+char *kernel_source_find_line(const struct kernel_source *source, unsigned int line,
+			      bool looks_around, unsigned int *line_in_file)
+{
+	/* Its lines have their final numbers, as those of a file that has a name. */
+	const struct frame frame = {line, "", "-", "", source->text, source->folder, source->stack};
+	struct place place = {0};
+
+	if (!find_named(&frame, source->files, &place) && looks_around)
+		find_near_host(&frame, source->symbols, source->journal, &place);
+	free(place.name);
+	*line_in_file = place.line;
+	return place.path;
+}
+
 /* For want of a file, the site has the lines that a report would quote. */
 static char *cut_excerpt(const struct frame *frame, unsigned int *first)
 {

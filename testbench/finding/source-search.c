@@ -67,6 +67,25 @@ static void lines_clear(struct lines *lines)
 	free(lines->storage);
 }
 
+bool source_line_is_blank(const char *line)
+{
+	struct lines own = split(line);
+	bool is_blank = !own.count;
+
+	lines_clear(&own);
+	return is_blank;
+}
+
+bool source_line_is_within(const char *line, const char *line_of_file)
+{
+	struct lines own = split(line), other = split(line_of_file);
+	bool is_within = own.count && other.count && strstr(other.items->text, own.items->text);
+
+	lines_clear(&other);
+	lines_clear(&own);
+	return is_within;
+}
+
 /* What the source's lines on one side of @p own add, if it is the file's line @p at. */
 static size_t score_side(const struct lines *source, size_t own, const struct lines *file,
 			 size_t at, int step)
@@ -135,7 +154,7 @@ static void try_lines(struct source_search *search, const char *path, const stru
 }
 
 /* Reading a pipe could take for ever. */
-static char *read_text(const char *path)
+char *source_read(const char *path)
 {
 	struct stat status;
 
@@ -146,7 +165,7 @@ static char *read_text(const char *path)
 
 void source_search_file(struct source_search *search, const char *path)
 {
-	char *text = source_search_is_settled(search) ? NULL : read_text(path);
+	char *text = source_search_is_settled(search) ? NULL : source_read(path);
 
 	if (text_equal(text, search->source)) {
 		text_replace(&search->path, "%s", path);

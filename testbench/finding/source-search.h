@@ -27,6 +27,13 @@ void source_search_folder(struct source_search *search, const char *folder);
 /* Whether the lines around it fit so well that no other file could be better. */
 bool source_search_is_settled(const struct source_search *search);
 
+/* The text of a regular file that is not too large; or NULL. Release it with free(). */
+char *source_read(const char *path);
+
+/* These take one line each, and leave out what the search does: blanks, quotes and escapes. */
+bool source_line_is_blank(const char *line);
+bool source_line_is_within(const char *line, const char *line_of_file);
+
 /* The start of line @p number, from 1; or NULL. */
 const char *source_find_line(const char *text, unsigned int number);
 

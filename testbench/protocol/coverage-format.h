@@ -8,7 +8,10 @@
 #include "testbench/protocol/journal-format.h"
 
 enum {
-	/* A code_map_record; the folder of its build; the file of its source, or ""; its map. */
+	/*
+	 * A code_map_record; the folder of its build; any files that are known to have its source
+	 * and headers, and ""; its map.
+	 */
 	JOURNAL_CODE_MAP = JOURNAL_COVERAGE,
 	/* A program's digest, then a byte for each of its counters: 1 if it was reached. */
 	JOURNAL_CODE_REACHED,

@@ -1,5 +1,6 @@
 libtestbench_a_SOURCES += \
 	testbench/report/baseline.c \
+	testbench/report/code-coverage.c \
 	testbench/report/describe.c testbench/report/describe.h \
 	testbench/report/excerpt.c \
 	testbench/report/finish.c \

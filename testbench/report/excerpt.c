@@ -16,17 +16,6 @@
 #define MAX_FILE_BYTES (16 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* @p path from the working directory, if it is below that. Release the result with free(). */
-static char *shorten(const char *path)
-{
-	char *here = realpath(".", NULL);
-	size_t length = here ? strlen(here) : 0;
-	bool is_below = here && text_starts_with(path, here) && path[length] == '/';
-
-	free(here);
-	return xstrdup(is_below ? path + length + 1 : path);
-}
-
 /* The file that was read last. */
 struct source {
 	char *path, *text;
@@ -84,7 +73,7 @@ static json_t *quote_place(struct source *source, const struct source_line *plac
 			   const struct site *site)
 {
 	const char *excerpt = site ? site->excerpt : NULL;
-	char *path = place->path ? shorten(place->path) : xstrdup(place->file);
+	char *path = place->path ? path_shorten(place->path) : xstrdup(place->file);
 	long wanted = place->line;
 	const char *line = excerpt ?: read_source(source, path);
 	long number = excerpt ? site->excerpt_line : 1;

@@ -112,7 +112,8 @@ bool report_takes_standard_output(const struct report_outputs *outputs)
 {
 	return outputs->tap || is_standard_output(outputs->json) ||
 	       is_standard_output(outputs->junit) || is_standard_output(outputs->html) ||
-	       is_standard_output(outputs->trace) || is_standard_output(outputs->sarif);
+	       is_standard_output(outputs->trace) || is_standard_output(outputs->sarif) ||
+	       is_standard_output(outputs->lcov);
 }
 
 static void note_unused_code(struct report *report)
@@ -127,14 +128,15 @@ static void note_unused_code(struct report *report)
 
 int report_finish(struct report *report, const struct report_outputs *outputs)
 {
-	struct destination all[] = {{outputs->json, report_write_json},
-				    {outputs->junit, report_write_junit},
-				    {outputs->html, report_write_html},
-				    {outputs->trace, report_write_trace},
-				    {outputs->sarif, report_write_sarif}};
+	struct destination all[] = {
+		{outputs->json, report_write_json},   {outputs->junit, report_write_junit},
+		{outputs->html, report_write_html},   {outputs->trace, report_write_trace},
+		{outputs->sarif, report_write_sarif}, {outputs->lcov, report_write_lcov}};
 
 	erase_progress();
 	report_account(report);
+	if (outputs->has_coverage)
+		report_conclude_coverage(report, outputs);
 	if (!outputs->is_loaded) {
 		for (size_t i = 0; i < report->count; i++)
 			describe_findings(&report->results[i]->findings);

@@ -2,6 +2,7 @@
 #ifndef REPORT_INTERNAL_H
 #define REPORT_INTERNAL_H
 
+#include "testbench/coverage/code-coverage.h"
 #include "testbench/report/report.h"
 
 #define JSON_FORMAT 1
@@ -24,6 +25,9 @@ struct report {
 	json_t *notes, *unchecked; /* the sentences are the keys; a limit's value is true */
 	json_t *sections;
 	json_t *section_texts; /* under the same keys */
+
+	struct code_coverage coverage;
+	double min_coverage; /* which a shard leaves to the merge; or 0 */
 
 	struct shard shard;
 	json_t *identity, *demands; /* of a shard */
@@ -71,12 +75,19 @@ void report_write_junit(const struct report *report, FILE *out);
 void report_write_sarif(const struct report *report, FILE *out);
 void report_write_html(const struct report *report, FILE *out);
 void report_write_trace(const struct report *report, FILE *out);
+void report_write_lcov(const struct report *report, FILE *out);
 void report_write_tap(const struct report *report, FILE *out);
 void report_write_terminal(const struct report *report, const struct report_outputs *outputs,
 			   FILE *out);
 
 /* Adds to the suppressions in @p path, and tells of that in the report. */
 void report_write_baseline(struct report *report, const char *path);
+
+/* Makes the section on code coverage, and fails the report if that is below the minimum. */
+void report_conclude_coverage(struct report *report, const struct report_outputs *outputs);
+
+/* Takes that section of a stored report apart again. @return 0, or -1 with a message */
+int report_load_coverage(struct report *report, char **error);
 
 /* Gives findings their `source`, from the files as they are now. */
 void report_quote_sources(struct report *report);

@@ -14,12 +14,13 @@
 
 #define HEAD_BYTES 1024
 
-/* How the JSON, the trace, SARIF, the JUnit XML and the page begin. */
+/* How the JSON, the trace, SARIF, the JUnit XML, LCOV and the page begin. */
 #define REPORT_HEAD                                                                               \
 	"^\\{\\s*\"clrig\":\\s*[0-9]+,\\s*\"(verb|devices)\"|"                                    \
 	"^\\{\"traceEvents\":\\[\n\\{\"name\":\"process_name\",\"ph\":\"M\",\"ts\":0,\"pid\":1,|" \
 	"^\\{\\s*\"\\$schema\":.*\"driver\":\\s*\\{\\s*\"name\":\\s*\"clrig\"|"                   \
 	"^<\\?xml .*<testsuite name=\"clrig |"                                                    \
+	"^(TN:[[:alnum:]_]*\n(SF:|$)|SF:)|"                                                       \
 	"^<!DOCTYPE html>.*<title>[a-z]+: clrig "
 
 /* The descriptor of standard output or error if that goes to this file, or else -1. */

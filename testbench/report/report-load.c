@@ -134,6 +134,8 @@ static int read_body(struct report *report, json_t *root, char **error)
 	size_t i;
 
 	read_remarks(report, root);
+	if (report_load_coverage(report, error) < 0)
+		return -1;
 	if (shard && read_shard(report, shard, error) < 0)
 		return -1;
 	json_array_foreach(json_object_get(root, "results"), i, result) {

@@ -79,6 +79,7 @@ void report_free(struct report *report)
 	json_decref(report->section_texts);
 	json_decref(report->identity);
 	json_decref(report->demands);
+	code_coverage_clear(&report->coverage);
 	free(report->command);
 	free(report->target);
 	free(report->started);

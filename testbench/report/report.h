@@ -47,6 +47,7 @@ struct result {
 	size_t position;      /* in the whole run, from 1, if one shard alone has it; else 0 */
 };
 
+struct code_coverage;
 struct report;
 
 /* The command line that later reports give as theirs. */
@@ -79,6 +80,9 @@ void report_copy_unchecked(struct report *report, const struct report *from);
 
 /* What report_set_section() was given, or NULL. */
 json_t *report_get_section(const struct report *report, const char *key);
+
+/* What the run has reached so far, to add to. report_finish() makes the section of it. */
+struct code_coverage *report_get_coverage(struct report *report);
 
 /* Adds the "suppressed" section, unless @p suppressions is NULL. */
 void suppressions_report(const struct suppressions *suppressions, struct report *report);
@@ -132,8 +136,10 @@ int report_get_exit_status(const struct report *report);
 
 /* Where reports go. A file named "-" is standard output, which then carries nothing else. */
 struct report_outputs {
-	const char *json, *junit, *html, *trace, *sarif;
+	const char *json, *junit, *html, *trace, *sarif, *lcov;
 	const char *baseline; /* of --write-suppressions */
+	bool has_coverage;    /* the verb reports code coverage */
+	double min_coverage;  /* in percent; or 0 */
 	bool tap;
 	bool quiet;	/* the terminal shows only what is wrong */
 	bool verbose;	/* it also lists what passed */

@@ -76,7 +76,7 @@ void program_device_collect(struct program_device *device, const char *program,
 	const struct kernel_origin origin = {.host_code = program};
 
 	used_devices_read(journals, device->used);
-	simulator_collect(journals, &device->simulated, report);
+	simulator_collect(journals, NULL, &device->simulated, report);
 	if (!device->pipe)
 		return;
 

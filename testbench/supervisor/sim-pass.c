@@ -2,6 +2,7 @@
 
 #include "testbench/supervisor/sim-pass.h"
 
+#include "testbench/coverage/code-coverage.h"
 #include "testbench/finding/kernel-findings.h"
 #include "testbench/protocol/timeline-ring.h"
 #include "testbench/supervisor/batch-request.h"
@@ -66,7 +67,7 @@ static bool is_rig_trouble(const struct result *result)
 	return result->trouble && !result->file && result->findings.count;
 }
 
-void sim_pass_report(const struct report *own, struct report *report)
+void sim_pass_report(struct report *own, struct report *report)
 {
 	for (size_t i = 0; i < report_count(own); i++) {
 		const struct result *result = report_get(own, i);
@@ -76,6 +77,7 @@ void sim_pass_report(const struct report *own, struct report *report)
 					 result->findings.items->message);
 	}
 	report_copy_unchecked(report, own);
+	code_coverage_merge(report_get_coverage(report), report_get_coverage(own));
 	simulator_add_section(report_get_section(own, "simulator"), report);
 }
 

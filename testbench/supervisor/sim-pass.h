@@ -23,7 +23,7 @@ bool sim_pass_is_wanted(const struct rig_settings *settings, struct report *repo
 struct rig_settings sim_pass_get_settings(const struct rig_settings *settings);
 
 /* Takes what a pass left unchecked, or why it could not start, from its @p own report. */
-void sim_pass_report(const struct report *own, struct report *report);
+void sim_pass_report(struct report *own, struct report *report);
 
 /* Sets `simulated` in the items for which @p wants is true, or in all if it is NULL. */
 void sim_pass_run(const struct campaign *campaign, const struct plan *plan,

@@ -2,6 +2,7 @@
 
 #include "testbench/supervisor/simulator.h"
 
+#include "testbench/coverage/kernel-coverage.h"
 #include "testbench/finding/journal-read.h"
 #include "testbench/sim/runtime/build.h"
 #include "util/json.h"
@@ -79,7 +80,8 @@ static void list_unchecked(const char *path, struct report *report)
 	free(error);
 }
 
-void simulator_collect(const char *journals, struct sim_counts *counts, struct report *report)
+void simulator_collect(const char *journals, const char *kernel_file, struct sim_counts *counts,
+		       struct report *report)
 {
 	struct control_block *control = control_block_map(journals, 0);
 	char *error = NULL;
@@ -98,8 +100,10 @@ void simulator_collect(const char *journals, struct sim_counts *counts, struct r
 
 	char **paths = journal_folder_list(journals, &error);
 
-	for (char **path = paths; path && *path; path++)
+	for (char **path = paths; path && *path; path++) {
 		list_unchecked(*path, report);
+		kernel_coverage_read(report_get_coverage(report), *path, kernel_file);
+	}
 	journal_folder_list_free(paths);
 	free(error);
 }

@@ -21,9 +21,12 @@ struct sim_settings simulator_get_settings(const struct rig_settings *settings, 
 void simulator_enable(struct layer_clients *clients, const struct rig_settings *settings,
 		      bool for_program);
 
-/* Adds what the processes that wrote the folder of journals counted, and lists what they left out.
+/*
+ * Adds what the processes that wrote the folder of journals counted and reached, and lists what
+ * they left out. @p kernel_file is where their kernels are looked for first, or NULL.
  */
-void simulator_collect(const char *journals, struct sim_counts *counts, struct report *report);
+void simulator_collect(const char *journals, const char *kernel_file, struct sim_counts *counts,
+		       struct report *report);
 
 /* Adds to the "simulator" section the @p counts of another report's, unless that is NULL. */
 void simulator_add_section(json_t *counts, struct report *report);

@@ -578,11 +578,15 @@ static void report_devices(const struct supervisor *supervisor)
 
 static void report_simulator(const struct supervisor *supervisor)
 {
+	const struct rig_settings *settings = &supervisor->settings;
+	/* A driver reads a copy of it, which is not the file to name. */
+	char *firmware = settings->harness ? NULL : driver_stage_firmware(settings);
 	struct sim_counts counts = {0};
 
 	if (supervisor->description->has_sim)
-		simulator_collect(find_journals(supervisor), &counts, supervisor->report);
+		simulator_collect(find_journals(supervisor), firmware, &counts, supervisor->report);
 	simulator_report(&counts, supervisor->report);
+	free(firmware);
 }
 
 static void report_concurrency(const struct supervisor *supervisor, unsigned int threads)

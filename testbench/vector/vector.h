@@ -101,7 +101,8 @@ struct vector_program {
 	size_t blob_size;
 	bool blob_is_spirv;
 	char *options;
-	bool by_path; /* write the path of its one source, not a copy */
+	bool by_path;	  /* write the path of its one source, not a copy */
+	const char *file; /* for a build: the vector's, which has the texts without a path */
 	int line;
 };
 

@@ -21,7 +21,9 @@ struct fixture {
 static struct fixture *create(struct rig *rig, const struct vector *vector, bool may_stand_in)
 {
 	struct fixture *fixture = xcalloc(1, sizeof(*fixture));
+	struct vector_program program = vector->program;
 
+	program.file = vector->file;
 	fixture->rig = rig;
 	fixture->vector = vector;
 	if (vector->job)
@@ -29,7 +31,7 @@ static struct fixture *create(struct rig *rig, const struct vector *vector, bool
 	for (size_t i = 0; vector->job && i < rig_count_devices(rig); i++) {
 		rig_take_turn(rig, i);
 		fixture->programs[i] = (may_stand_in ? programs_get_for_simulator : programs_get)(
-			rig_get_programs(rig), rig_get_device(rig, i), &vector->program);
+			rig_get_programs(rig), rig_get_device(rig, i), &program);
 		rig_end_turn(rig, i);
 	}
 	rig_take_turn(rig, 0);

@@ -148,10 +148,10 @@ void simulation_describe_builds(const struct vector_program *program)
 	for (size_t i = 0; i < program->n_sources; i++)
 		sources[i] = (struct sim_text){program->sources[i].text,
 					       join_options(program, program->sources[i].options),
-					       program->sources[i].path};
+					       program->sources[i].path ?: program->file};
 	for (size_t i = 0; i < program->n_headers; i++)
 		headers[i] = (struct sim_text){program->headers[i].text, program->headers[i].name,
-					       program->headers[i].path};
+					       program->headers[i].path ?: program->file};
 	recipe = (struct sim_recipe){sources, headers, program->n_sources, program->n_headers};
 	simulator.layer->simulator->describe_builds(&recipe);
 }

@@ -5,6 +5,7 @@ CLI_TESTS += \
 	tests/cli/capture.test \
 	tests/cli/command-line.test \
 	tests/cli/compat.test \
+	tests/cli/coverage.test \
 	tests/cli/devices.test \
 	tests/cli/disk-errors.test \
 	tests/cli/driver-paths.test \

@@ -33,3 +33,6 @@ SUITES += \
 	tests/unit/test-workloads \
 	tests/unit/test-write \
 	tests/unit/test-yaml-file
+
+# The simulator needs the table of rules, whose archive comes before its own.
+tests_unit_test_sim_build_LDFLAGS = $(AM_LDFLAGS) -Wl,--undefined=rule_get

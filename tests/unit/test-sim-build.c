@@ -2,6 +2,7 @@
 
 #include "testbench/sim/runtime/build.h"
 #include "testbench/sim/runtime/compiler-client.h"
+#include "testbench/sim/runtime/sim.h"
 #include "tests/unit/suite.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -176,6 +177,48 @@ START_TEST(a_kernel_for_a_debugger_is_another_one)
 }
 END_TEST
 
+static void note_comparison(void *context, const struct sim_comparison *comparison)
+{
+	text_append(context, "%u: %jx %jx/%u%s%s; ", comparison->site, (uintmax_t)comparison->a,
+		    (uintmax_t)comparison->b, comparison->size,
+		    comparison->is_float ? " float" : "",
+		    comparison->is_b_constant ? " constant" : "");
+}
+
+START_TEST(a_traced_kernel_tells_its_comparisons_and_reaches_the_same_counters)
+{
+	struct sim_program *program = build((struct sim_source){
+		.text = "kernel void k(int n) { if (0x77 == n) return; switch (n) { case 9: n++; }"
+			"int2 v = (float2)(1, 2) < (float)n; }"});
+	uint8_t reached[2][32] = {0};
+	char *seen = NULL;
+
+	for (unsigned int traces = 0; traces < 2; traces++) {
+		const char *cause = NULL;
+		struct sim_launch launch = {
+			sim_program_get_kernel(program, "k", traces * SIM_TRACES_COMPARISONS,
+					       &cause),
+			.arguments = &(struct sim_argument){.data = &(int){4}, .size = sizeof(int)},
+			.n_arguments = 1,
+			.work_dim = 1,
+			.global_size = {1},
+			.reached = reached[traces],
+			.context = &seen,
+			.compare = note_comparison};
+
+		ck_assert_msg(launch.kernel, "%s", cause);
+		ck_assert_int_eq(sim_run(&launch).end, SIM_COMPLETE);
+	}
+	ck_assert_str_eq(seen, "0: 4 77/4 constant; 1: 4 9/4 constant; "
+			       "2: 3f800000 40800000/4 float; "
+			       "2: 40000000 40800000/4 float; ");
+	ck_assert_mem_eq(reached[0], "\1\0\1\0\1\0\1\0\1", 9);
+	ck_assert_mem_eq(reached[0], reached[1], sizeof(reached[0]));
+	free(seen);
+	sim_program_free(program);
+}
+END_TEST
+
 START_TEST(each_failure_has_its_cause)
 {
 	expect_cause(build((struct sim_source){.text = "\nkernel void k(void) { y = 1; }"}), "k",
@@ -247,6 +290,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, units_are_linked_and_see_the_headers_that_they_are_given);
 	tcase_add_test(tests, macros_are_the_devices_and_sub_groups_compile_all_the_same);
 	tcase_add_test(tests, a_kernel_for_a_debugger_is_another_one);
+	tcase_add_test(tests, a_traced_kernel_tells_its_comparisons_and_reaches_the_same_counters);
 	tcase_add_test(tests, each_failure_has_its_cause);
 	tcase_add_test(tests, the_program_sees_no_child_and_shares_nothing_with_the_compiler);
 	tcase_add_test(tests, the_program_may_take_over_the_descriptors_of_a_job);

@@ -102,6 +102,12 @@ static void add_shared(struct option_table *table, unsigned int groups,
 		{SHARED_REPORTS,
 		 {"trace", OPTION_TEXT, &shared->outputs.trace, "FILE",
 		  .help = "write the timeline for Perfetto; - is standard output"}},
+		{SHARED_COVERAGE,
+		 {"coverage", OPTION_TEXT, &shared->outputs.lcov, "FILE",
+		  .help = "write the lines and branches that were reached, as an LCOV tracefile"}},
+		{SHARED_COVERAGE,
+		 {"min-coverage", OPTION_PERCENT, &shared->outputs.min_coverage, "PERCENT",
+		  .help = "fail if less of the lines, or of the branches, were reached"}},
 		{SHARED_TIMELINE,
 		 {"timeline", OPTION_FLAG, &shared->timeline,
 		  .help = "record the timeline for --json, as --html and --trace do"}},
@@ -203,9 +209,10 @@ static void check_baseline(const char *path)
 
 static void check_outputs(const struct report_outputs *outputs)
 {
-	static const char *const options[] = {"--json", "--junit", "--html", "--trace", "--sarif"};
-	const char *files[] = {outputs->json, outputs->junit, outputs->html, outputs->trace,
-			       outputs->sarif};
+	static const char *const options[] = {"--json",	 "--junit", "--html",
+					      "--trace", "--sarif", "--coverage"};
+	const char *files[] = {outputs->json,  outputs->junit, outputs->html,
+			       outputs->trace, outputs->sarif, outputs->lcov};
 	int on_stdout = outputs->tap;
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
@@ -347,6 +354,7 @@ void options_parse(struct command_line *line, int argc, char **argv)
 	check_shared(line);
 	read_sim_options(line);
 	ownership_set_code(shared->code.items);
+	shared->outputs.has_coverage = line->groups & SHARED_COVERAGE;
 	if (line->groups & SHARED_TIMELINE)
 		start_timeline(shared);
 	if (!has_seed)

@@ -23,6 +23,7 @@ enum shared_group {
 	SHARED_SUPPRESSIONS = 1 << 11, /* --suppressions, for the simulator's findings */
 	SHARED_BASELINE = 1 << 17,     /* --write-suppressions, which SHARED_SUPPRESSIONS implies */
 	SHARED_CODE = 1 << 16,	       /* --code */
+	SHARED_COVERAGE = 1 << 12, /* --coverage --min-coverage, and code coverage in the reports */
 };
 
 /* A verb may set its own defaults before parsing; what it leaves 0 gets the usual one. */

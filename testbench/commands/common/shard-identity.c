@@ -12,23 +12,9 @@
 
 /* These change where and how a shard runs, not what it checks. The report has the seed. */
 static const char *const free_options[] = {
-	"shard",
-	"seed",
-	"device",
-	"timeout",
-	"shrink-time",
-	"save",
-	"save-actual",
-	"json",
-	"junit",
-	"html",
-	"trace",
-	"tap",
-	"verbose",
-	"quiet",
-	"timeline",
-	"sarif",
-	"write-suppressions",
+	"shard",       "seed",	"device",   "timeout", "shrink-time", "save",
+	"save-actual", "json",	"junit",    "html",    "trace",	      "tap",
+	"verbose",     "quiet", "timeline", "sarif",   "coverage",    "write-suppressions",
 };
 
 static const char *const file_options[] = {"driver", "firmware", "harness", "suppressions"};

@@ -247,7 +247,7 @@ int verb_monitor(int argc, char **argv)
 			"Run a program, and check its use of OpenCL against the protocol's rules.",
 		.options = options,
 		.groups = SHARED_CODE | SHARED_BASELINE | SHARED_DEVICE | SHARED_SEED |
-			  SHARED_REPORTS | SHARED_TIMELINE,
+			  SHARED_REPORTS | SHARED_TIMELINE | SHARED_COVERAGE,
 	};
 	const struct report_outputs *outputs = &line.shared.outputs;
 
@@ -261,6 +261,8 @@ int verb_monitor(int argc, char **argv)
 	/* Any other $CLRIG_DEVICE is left to the program, which may use libclrig. */
 	if (!line.shared.devices.count && !device_is_sim(session.settings.device))
 		session.settings.device = NULL;
+	if ((outputs->lcov || outputs->min_coverage > 0) && !device_is_sim(session.settings.device))
+		usage_error("code coverage comes from the simulator, so it needs --device sim");
 	if (session.timeout > 0)
 		session.settings.timeout = session.timeout;
 	session.report_takes_stdout = report_takes_standard_output(outputs);

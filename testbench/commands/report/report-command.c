@@ -24,7 +24,7 @@ int verb_report(int argc, char **argv)
 		.summary =
 			"Merge the JSON reports of a run's shards, or convert one report, to any format.\n"
 			"It fails unless every shard is there, once and in full.",
-		.groups = SHARED_REPORTS | SHARED_BASELINE,
+		.groups = SHARED_REPORTS | SHARED_BASELINE | SHARED_COVERAGE,
 		.shared.outputs.is_loaded = true,
 	};
 	const struct report_outputs *outputs = &line.shared.outputs;
@@ -37,6 +37,7 @@ int verb_report(int argc, char **argv)
 	protect_inputs(&line, outputs->html);
 	protect_inputs(&line, outputs->sarif);
 	protect_inputs(&line, outputs->trace);
+	protect_inputs(&line, outputs->lcov);
 
 	struct report *report = report_merge(line.operands, line.n_operands, line.shared.strict);
 	int status = report_finish(report, outputs);

@@ -143,8 +143,9 @@ void coverage_report(const struct coverage_row *rows, size_t count, unsigned int
 	}
 
 	size_t hit = json_array_size(table.cells), all = hit + json_array_size(table.holes);
-	char *text =
-		text_format("coverage: %zu of %zu cells; # is hit and . is a hole, with", hit, all);
+	char *text = text_format(
+		"sizes and concurrency: %zu of %zu cells; # is hit and . is a hole, with", hit,
+		all);
 
 	for (size_t i = 0; i < COVERAGE_LOADS && loads[i].least <= threads; i++)
 		text_append(&text, "%s %s", i ? "," : "", loads[i].name);

@@ -166,7 +166,8 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 		.has_other_sources = true,
 		.groups = SHARED_DEVICE | SHARED_WAYS | SHARED_DRIVER | SHARED_THREADS |
 			  SHARED_SEED | SHARED_SHARD | SHARED_TIMEOUT | SHARED_REPORTS |
-			  SHARED_TIMELINE | SHARED_SOURCES | SHARED_SIM_PASS | SHARED_SUPPRESSIONS,
+			  SHARED_TIMELINE | SHARED_SOURCES | SHARED_SIM_PASS | SHARED_SUPPRESSIONS |
+			  SHARED_COVERAGE,
 	};
 
 	options_parse(&line, argc, argv);

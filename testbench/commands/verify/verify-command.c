@@ -188,7 +188,7 @@ int verb_verify(int argc, char **argv)
 		.has_other_sources = true,
 		.groups = SHARED_CODE | SHARED_BASELINE | SHARED_DEVICE | SHARED_DRIVER |
 			  SHARED_THREADS | SHARED_SEED | SHARED_SHARD | SHARED_TIMEOUT |
-			  SHARED_REPORTS | SHARED_TIMELINE,
+			  SHARED_REPORTS | SHARED_TIMELINE | SHARED_COVERAGE,
 		.shared = {.threads = VERIFY_THREADS, .timeout = VERIFY_TIMEOUT},
 	};
 

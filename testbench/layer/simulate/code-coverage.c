@@ -37,30 +37,44 @@ static const struct recipe_text *next_source(const struct recipe_text *text)
 	return text;
 }
 
-static struct iovec part_of(const char *text)
+static void append(struct iovec *texts, const char *text)
 {
-	return (struct iovec){(char *)(text ?: ""), strlen(text ?: "") + 1};
+	texts->iov_base = layer_resize(texts->iov_base, texts->iov_len + strlen(text) + 1);
+	memcpy((char *)texts->iov_base + texts->iov_len, text, strlen(text) + 1);
+	texts->iov_len += strlen(text) + 1;
+}
+
+/* The folder and the files of a source, whose headers start at @p first. */
+static struct iovec list_paths(const struct recipe_text *first, const struct recipe_text *source)
+{
+	struct iovec texts = {0};
+
+	append(&texts, source->directory);
+	for (const struct recipe_text *text = source + 1; text-- > first;)
+		if (text->path && *text->path)
+			append(&texts, text->path);
+	append(&texts, "");
+	return texts;
 }
 
 static void write_maps(const struct simulated_program *program)
 {
 	struct code_map_record record = {.program = program->coverage->digest};
-	const struct recipe_text *source = program->recipe.texts;
+	const struct recipe_text *first = program->recipe.texts;
 	struct iovec map;
 
 	if (program->coverage->is_in_journal)
 		return;
 	program->coverage->is_in_journal = true;
-	for (size_t i = 0; sim_program_get_code_map(program->built, i, &map); i++, source++) {
-		source = next_source(source);
+	for (size_t i = 0; sim_program_get_code_map(program->built, i, &map); i++) {
+		const struct recipe_text *source = next_source(first);
+		struct iovec parts[] = {{&record, sizeof(record)}, list_paths(first, source), map};
+
 		record.stack = source->stack;
-		journal_write_parts(JOURNAL_CODE_MAP,
-				    (struct iovec[]){{&record, sizeof(record)},
-						     part_of(source->directory),
-						     part_of(source->path),
-						     map},
-				    4);
+		journal_write_parts(JOURNAL_CODE_MAP, parts, COUNT_OF(parts));
+		free(parts[1].iov_base);
 		record.first_counter += count_counters(&map);
+		first = source + 1;
 	}
 }
 

@@ -36,15 +36,22 @@ void recipe_add_all(struct recipe *recipe, const struct recipe *more)
 		add(recipe, more->texts[i]);
 }
 
+static void set_last_path(struct recipe *recipe, const char *path)
+{
+	recipe->texts[recipe->count - 1].path = layer_copy_text(path);
+}
+
 void recipe_add_described(struct recipe *recipe, const struct sim_recipe *described)
 {
 	for (size_t i = 0; i < described->n_sources; i++) {
-		for (size_t k = 0; k < described->n_headers; k++)
+		for (size_t k = 0; k < described->n_headers; k++) {
 			recipe_add_header(recipe, described->headers[k].text,
 					  described->headers[k].label, 0);
+			set_last_path(recipe, described->headers[k].path);
+		}
 		recipe_add_source(recipe, described->sources[i].text, described->sources[i].label,
 				  NULL, 0);
-		recipe->texts[recipe->count - 1].path = layer_copy_text(described->sources[i].path);
+		set_last_path(recipe, described->sources[i].path);
 	}
 }
 

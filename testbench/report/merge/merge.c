@@ -123,6 +123,8 @@ static void add_part(struct merger *merger, const struct part *part)
 	json_object_update(merged->notes, shard->notes);
 	json_object_update(merged->unchecked, shard->unchecked);
 	add_demands(merger, shard->demands);
+	code_coverage_merge(&merged->coverage, &shard->coverage);
+	merged->min_coverage = fmax(merged->min_coverage, shard->min_coverage);
 	json_object_set(merger->sections, index, shard->sections);
 	json_object_set(merger->device_lines, json_get_text(shard->section_texts, "devices"),
 			json_null());

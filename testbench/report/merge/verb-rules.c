@@ -165,7 +165,7 @@ static void conclude_stress(struct report *merged)
 						 (uintmax_t)json_get_count(traffic, "requests")));
 	if (coverage)
 		json_object_set_new(merged->section_texts, "coverage",
-				    json_sprintf("coverage: %ju of %ju cells\n",
+				    json_sprintf("sizes and concurrency: %ju of %ju cells\n",
 						 (uintmax_t)json_get_count(coverage, "hit"),
 						 (uintmax_t)json_get_count(coverage, "reachable")));
 }

@@ -3,7 +3,7 @@ PAGE = testbench/report/page
 PAGE_JS = $(PAGE)/types.js $(PAGE)/unpack.js $(PAGE)/elements.js $(PAGE)/overview.js \
 	$(PAGE)/picture.js $(PAGE)/findings.js \
 	$(PAGE)/timeline-layout.js $(PAGE)/timeline-canvas.js $(PAGE)/timeline.js $(PAGE)/latency.js \
-	$(PAGE)/coverage.js $(PAGE)/results.js $(PAGE)/main.js
+	$(PAGE)/code-coverage.js $(PAGE)/coverage.js $(PAGE)/results.js $(PAGE)/main.js
 PAGE_ARRAYS = $(PAGE)-html.inc $(PAGE)-css.inc $(PAGE)-js.inc
 EXTRA_DIST += $(PAGE)/page.html $(PAGE)/page.css $(PAGE_JS) $(PAGE)/jsconfig.json
 BUILT_SOURCES += $(PAGE_ARRAYS)

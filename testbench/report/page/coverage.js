@@ -1,7 +1,7 @@
-// What the run covered, and what it did not.
+// What the run tried, apart from code, and what it did not check.
 
 /**
- * @param {Coverage} coverage
+ * @param {SizeCells} coverage
  * @returns {Content[]}
  */
 function drawCells({cells, holes, hit, reachable}) {
@@ -17,7 +17,8 @@ function drawCells({cells, holes, hit, reachable}) {
 			return make("td", `number ${!found ? "" : found.requests ? "hit" : "hole"}`, found && (found.requests ? whole(found.requests) : "hole"));
 		}))));
 
-	return [make("p", "", `${hit} of ${counted(reachable, "cell")} were hit. Each counts the requests of so many elements; an empty one cannot be reached.`),
+	return [make("h3", "", "Sizes and concurrency"),
+		make("p", "", `${hit} of ${counted(reachable, "cell")} were hit. Each counts the requests of so many elements; an empty one cannot be reached.`),
 		table(["Workload, status", "#In flight", ...sizes.map((size) => `#${size}`)], make("tbody", "", ...rows))];
 }
 
@@ -51,7 +52,7 @@ function drawFolders(results) {
 	}
 	const pages = pager(body, 25, ([name, counts]) =>
 		make("tr", "", make("td", "name", oneLine(name)), ...counts.map((count) => make("td", "number", whole(count)))), [...folders]);
-	return folders.size ? [table(["Folder", "#Passed", "#Failed", "#Skipped", "#Errors", "#Runs"], body), pages.bar] : [];
+	return folders.size ? [make("h3", "", "Folders"), table(["Folder", "#Passed", "#Failed", "#Skipped", "#Errors", "#Runs"], body), pages.bar] : [];
 }
 
 /**
@@ -60,7 +61,7 @@ function drawFolders(results) {
  */
 function drawCoverage({coverage, results, unchecked, limits = []}) {
 	const stages = results.filter((result) => result.covered);
-	const covered = coverage ? drawCells(coverage) : stages.length ? [drawStages(stages)] : drawFolders(results);
+	const covered = coverage ? drawCells(coverage) : stages.length ? [make("h3", "", "Stages"), drawStages(stages)] : drawFolders(results);
 	const leftOut = unchecked.filter((sentence) => !limits.includes(sentence));
 	return [...covered, ...(leftOut.length ? [make("h3", "", "Not checked in this run"), bullets(leftOut)] : []),
 		...(limits.length ? [make("details", "", make("summary", "", "Limits of every run"), bullets(limits))] : [])];

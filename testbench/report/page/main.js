@@ -5,7 +5,7 @@
  * @returns {Content[]}
  */
 function drawRemarks({summaries = {}, notes}) {
-	const text = Object.entries(summaries).filter(([key]) => key !== "coverage" && key !== "stages").map(([, lines]) => lines).join("");
+	const text = Object.entries(summaries).filter(([key]) => !["code_coverage", "coverage", "stages"].includes(key)).map(([, lines]) => lines).join("");
 	return [text && make("pre", "", text), notes.length > 0 && bullets(notes)].filter(Boolean);
 }
 
@@ -21,7 +21,7 @@ function drawPage(report, page) {
 		["Findings", drawFindings(report, (timeline) => viewer?.show(timeline))],
 		["Timeline", viewer ? [viewer.element] : []],
 		["Latency", drawLatency(report)],
-		["Coverage", drawCoverage(report)],
+		["Coverage", drawCodeCoverage(report).concat(drawCoverage(report))],
 		["Results", drawResults(report)],
 		["Remarks", drawRemarks(report)],
 	];

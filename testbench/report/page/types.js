@@ -19,12 +19,20 @@
  *   left_out?: string[]}} Result
  * @typedef {{workload: string, status: string, size: string, concurrency: string,
  *   requests: number}} Cell
- * @typedef {{hit: number, reachable: number, cells: Cell[], holes: Cell[]}} Coverage
+ * @typedef {{hit: number, reachable: number, cells: Cell[], holes: Cell[]}} SizeCells
+ * @typedef {{hit: number, total: number}} CoverageCount
+ * @typedef {{lines: CoverageCount, branches: CoverageCount, functions: CoverageCount}} CoverageCounts
+ * @typedef {{line: number, column: number, ordinal: number, outcome: string}} Branch
+ * @typedef {{lines: number[], branches: Branch[]}} CodePoints
+ * @typedef {CoverageCounts & {file: string, reached: CodePoints, unreached: CodePoints,
+ *   first: number, source: string[]}} CoveredFile
+ * @typedef {{kernels?: CoverageCounts, driver?: CoverageCounts, files: CoveredFile[]}} CodeCoverage
  * @typedef {{passed: number, failed: number, skipped: number, errors: number, runs: number}} Totals
  * @typedef {{verb: string, verdict: string, seed: string, strict: boolean, interrupted: boolean,
  *   partial?: boolean, seconds: number, totals: Totals, notes: string[], unchecked: string[],
  *   results: Result[], timelines?: Timeline[], histogram?: Record<string, number>,
- *   coverage?: Coverage, summaries?: Record<string, string>, command?: string, started?: string,
+ *   coverage?: SizeCells, code_coverage?: CodeCoverage,
+ *   summaries?: Record<string, string>, command?: string, started?: string,
  *   devices?: {name: string, platform: string}[], device?: string, limits?: string[]}} RigReport
  * @typedef {Node | string | null | undefined | false} Content
  */

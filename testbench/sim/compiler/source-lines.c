@@ -28,6 +28,7 @@ struct section {
 	unsigned long first;
 	const char **lines;
 	size_t n_lines;
+	const char *whole; /* the text of a file that has no #line; else NULL */
 };
 
 struct source_lines {
@@ -113,8 +114,10 @@ static void add_text(struct source_lines *lines, const char *path, const char *t
 	struct section next = {.name = name_file(lines, "", path), .text = text, .first = 1};
 	struct section *section = PUSH(lines->sections, lines->n_sections);
 
-	for (*section = next; *text; text += *text != '\0') {
+	*section = next;
+	for (section->whole = text; *text; text += *text != '\0') {
 		if (read_line_directive(lines, text, &next)) {
+			section->whole = NULL;
 			section = PUSH(lines->sections, lines->n_sections);
 			*section = next;
 		} else {
@@ -179,9 +182,17 @@ void source_lines_write_text(const struct source_lines *lines, const char *name,
 {
 	size_t end = 0;
 
-	for (size_t i = 0; i < lines->n_sections; i++)
-		if (is_part_of(&lines->sections[i], name))
-			end = MAX(end, lines->sections[i].first + lines->sections[i].n_lines);
+	for (size_t i = 0; i < lines->n_sections; i++) {
+		const struct section *section = &lines->sections[i];
+
+		if (!is_part_of(section, name))
+			continue;
+		if (section->whole) {
+			fputs(section->whole, out);
+			return;
+		}
+		end = MAX(end, section->first + section->n_lines);
+	}
 	for (unsigned int number = 1; number < MIN(end, MAX_TEXT_LINES); number++) {
 		const char *line = source_lines_find(lines, name, number, NULL);
 

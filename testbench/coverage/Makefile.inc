@@ -1,0 +1,8 @@
+libtestbench_a_SOURCES += \
+	testbench/coverage/code-coverage.c testbench/coverage/code-coverage.h \
+	testbench/coverage/coverage-json.c testbench/coverage/coverage-json.h \
+	testbench/coverage/coverage-text.c testbench/coverage/coverage-text.h \
+	testbench/coverage/covered-file.c testbench/coverage/covered-file.h \
+	testbench/coverage/kernel-coverage.c testbench/coverage/kernel-coverage.h \
+	testbench/coverage/lcov.c testbench/coverage/lcov.h \
+	testbench/coverage/line-origins.c testbench/coverage/line-origins.h
