@@ -336,6 +336,14 @@ void clrig_run_free(struct clrig_run *run);
  */
 int clrig_run_bind(struct clrig_run *run, size_t buffer, const void *input, void *output);
 
+/**
+ * Let a device that shares the host's memory work on the buffer's bound output itself, which saves
+ * a copy of it. The output must overlap no other buffer's memory. The @p margin bytes on each side
+ * of it may be overwritten with guards, and a failed run may leave anything in it.
+ * @since 0.2
+ */
+int clrig_run_lend_output(struct clrig_run *run, size_t buffer, size_t margin);
+
 /** Also read @p buffer into @p output after @p step's last round, before its dependants start. */
 int clrig_run_watch(struct clrig_run *run, size_t step, size_t buffer, void *output);
 

@@ -14,8 +14,6 @@
 #include <unistd.h>
 
 #define MIN_MAPPED_BYTES ((size_t)1 << 20)
-/* Smaller blocks may lie in the heap, where huge pages would outlast them. */
-#define MIN_HUGE_BYTES ((size_t)32 << 20)
 #define MAX_KEEPING_THREADS 64
 
 struct mapping {
@@ -35,7 +33,7 @@ void *large_alloc(size_t size)
 {
 	char *block = xmalloc(size);
 
-	if (size >= MIN_HUGE_BYTES) {
+	if (size >= LARGE_BYTES) {
 		size_t skipped = -(uintptr_t)block % (size_t)getpagesize();
 
 		madvise(block + skipped, size - skipped, MADV_HUGEPAGE);
@@ -47,8 +45,8 @@ void large_keep_freed(unsigned int threads)
 {
 	if (threads > MAX_KEEPING_THREADS)
 		return;
-	mallopt(M_MMAP_THRESHOLD, (int)MIN_HUGE_BYTES);
-	mallopt(M_TRIM_THRESHOLD, 2 * (int)MIN_HUGE_BYTES);
+	mallopt(M_MMAP_THRESHOLD, (int)LARGE_BYTES);
+	mallopt(M_TRIM_THRESHOLD, 2 * (int)LARGE_BYTES);
 }
 
 void *large_map(const char *path, size_t offset, size_t size)

@@ -4,6 +4,9 @@
 
 #include "util/alloc.h"
 
+/* Smaller blocks may lie in the heap, where huge pages would outlast them. */
+#define LARGE_BYTES ((size_t)32 << 20)
+
 /* Like xmalloc(), on huge pages where that pays. */
 NEVER_NULL void *large_alloc(size_t size);
 

@@ -24,6 +24,24 @@ static int for_each_buffer(struct attempt *attempt, int (*action)(struct attempt
 	return 0;
 }
 
+/*
+ * It is still written and read as any other. OpenCL allows that on a buffer's own host memory while
+ * no other command uses the buffer, and runtimes then copy nothing.
+ */
+static void *find_lent_memory(const struct clrig_run *run, size_t index,
+			      const struct storage *storage)
+{
+	const struct run_buffer *bound = &run->buffers[index];
+
+	if (!bound->is_lent || !storage->device->shares_host_memory ||
+	    run->memory_mode != CLRIG_MEMORY_COPIED || run->queue_mode != CLRIG_QUEUE_IN_ORDER ||
+	    core_job_is_shared(run->job, index) || storage->guards.front > bound->margin ||
+	    storage->guards.back > bound->margin ||
+	    (uintptr_t)bound->output % storage->device->alignment != 0)
+		return NULL;
+	return (char *)bound->output - storage->guards.front;
+}
+
 static int acquire(struct attempt *attempt, size_t index)
 {
 	struct clrig_run *run = attempt->run;
@@ -37,6 +55,7 @@ static int acquire(struct attempt *attempt, size_t index)
 	storage->mode = run->memory_mode;
 	core_guards_init(&storage->guards, storage->device, buffer->size, guard_bytes,
 			 run->guard_seed, index);
+	storage->lent = find_lent_memory(run, index, storage);
 	return core_storage_acquire(storage, core_job_is_shared(run->job, index),
 				    is_view ? &attempt->storages[buffer->parent] : NULL,
 				    &run->failure);

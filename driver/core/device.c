@@ -58,6 +58,12 @@ int core_device_prepare(struct clrig_device *device)
 	if (rc < 0)
 		return rc;
 
+	/* A runtime that is too new to know this query refuses it. */
+	rc = clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof(device->shares_host_memory),
+			     &device->shares_host_memory, NULL);
+	if (rc < 0 && rc != CL_INVALID_VALUE)
+		return rc;
+
 	device->queues =
 		core_pool_new(MAX_IDLE_QUEUES, 0,
 			      device->is_sub_device ? release_queue_when_unused : release_queue);

@@ -8,6 +8,7 @@
 struct clrig_device {
 	struct catalog_entry entry;
 	bool is_sub_device;
+	cl_bool shares_host_memory;
 	cl_context context;
 	cl_ulong max_allocation;
 	size_t alignment; /* of a sub-buffer's start, in bytes */

@@ -55,6 +55,16 @@ int clrig_run_bind(struct clrig_run *run, size_t buffer, const void *input, void
 		return CL_INVALID_VALUE;
 	run->buffers[buffer].input = input;
 	run->buffers[buffer].output = output;
+	run->buffers[buffer].is_lent = false;
+	return 0;
+}
+
+int clrig_run_lend_output(struct clrig_run *run, size_t buffer, size_t margin)
+{
+	if (buffer >= run->n_buffers || !run->buffers[buffer].output)
+		return CL_INVALID_VALUE;
+	run->buffers[buffer].is_lent = true;
+	run->buffers[buffer].margin = margin;
 	return 0;
 }
 

@@ -7,6 +7,8 @@
 struct run_buffer {
 	const void *input;
 	void *output;
+	bool is_lent;
+	size_t margin;	   /* on each side of a lent output */
 	void *saved_input; /* a copy for later tries, when an output overwrites the input */
 	struct clrig_overrun overrun;
 };

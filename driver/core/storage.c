@@ -68,8 +68,13 @@ static int acquire_plain(struct storage *storage, cl_mem_flags flags, struct clr
 	if (storage->buffer->size > storage->device->max_allocation)
 		return core_check(failure, "clCreateBuffer", CL_INVALID_BUFFER_SIZE);
 
-	int rc = storage->mode == CLRIG_MEMORY_HOST ? create_on_host(storage, flags, failure)
-						    : take_from_pool(storage, flags, failure);
+	int rc;
+	if (storage->lent)
+		rc = create_whole(storage, flags | CL_MEM_USE_HOST_PTR, storage->lent, failure);
+	else if (storage->mode == CLRIG_MEMORY_HOST)
+		rc = create_on_host(storage, flags, failure);
+	else
+		rc = take_from_pool(storage, flags, failure);
 	if (rc != 0)
 		return rc;
 	storage->start = storage->guards.front;

@@ -13,6 +13,7 @@ struct storage {
 	struct clrig_device *device;
 	enum clrig_memory_mode mode;
 	struct guards guards;
+	void *lent; /* the caller's memory, for all of the allocation; or NULL */
 
 	cl_mem whole;  /* the allocation, guards included; a view borrows its parent's */
 	char *svm;     /* the same, of an SVM buffer */

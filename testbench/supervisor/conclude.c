@@ -26,7 +26,8 @@ static char *make_command(const struct campaign *campaign, const struct plan *pl
 		text_append_option(&command, "--filter", item->result->name);
 	if (campaign->task->judges)
 		text_append(&command, " --threads %u --repeat %zu", campaign->threads,
-			    plan->repeat);
+			    item && item->result->planned ? (size_t)item->result->planned
+							  : plan->repeat);
 	if (campaign->task->judges || !settings.no_sim)
 		text_append(&command, " --seed %ju", (uintmax_t)campaign->seed);
 	if (item && !item->is_call)

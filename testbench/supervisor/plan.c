@@ -12,6 +12,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Any kernel that gets launched passes such a vector, whatever it writes. */
 static bool ignores_its_buffers(const struct vector *vector)
@@ -174,6 +175,12 @@ static void add_files(struct planner *planner)
 	free(error);
 }
 
+/* How many runs of it can be in flight. More than that would give no thread work. */
+static size_t count_side_by_side(const struct item *item)
+{
+	return item->has_faults ? 1 : MAX(RESERVED_BYTES_MAX / (item->bytes + 1), 1);
+}
+
 void plan_make(struct plan *plan, const struct campaign *campaign, struct report *report)
 {
 	struct planner planner = {plan, campaign, report, .filter = filter_new(campaign->filters),
@@ -188,8 +195,7 @@ void plan_make(struct plan *plan, const struct campaign *campaign, struct report
 	for (size_t i = 0; i < plan->count; i++) {
 		struct item *item = &plan->items[i];
 
-		/* Such a vector runs alone, so more runs would give no thread work. */
-		item->remaining = item->has_faults && !campaign->repeat ? 1 : plan->repeat;
+		item->remaining = campaign->repeat ?: MIN(plan->repeat, count_side_by_side(item));
 		plan->has_faults |= item->has_faults;
 	}
 }

@@ -19,18 +19,43 @@ static void *new_poisoned(const struct vector *vector, size_t buffer, unsigned c
 	return memset(large_alloc(size), poison, size);
 }
 
+/* Most of what a large buffer costs is fresh memory, so the device is offered the outcome's. */
+static int bind_large(struct clrig_run *run, const struct vector *vector, size_t index,
+		      struct outcome *outcome)
+{
+	const struct array *array = &vector->buffers[index].array;
+	struct outcome_buffer *buffer = &outcome->buffers[index];
+	char *block = large_alloc(array_bytes(array) + (size_t)3 * GUARD_BYTES);
+
+	buffer->block = block;
+	buffer->data = block + GUARD_BYTES + -(uintptr_t)block % GUARD_BYTES;
+	if (!array->data)
+		memset(buffer->data, outcome->poison, array_bytes(array));
+	return clrig_run_bind(run, index, array->data ?: buffer->data, buffer->data)
+		       ?: clrig_run_lend_output(run, index, GUARD_BYTES);
+}
+
+static int bind_buffer(struct clrig_run *run, const struct vector *vector, size_t index,
+		       struct outcome *outcome)
+{
+	const struct array *array = &vector->buffers[index].array;
+	bool is_view = clrig_job_get_buffer(vector->job, index)->kind == CLRIG_BUFFER_VIEW;
+
+	if (array_bytes(array) >= LARGE_BYTES && !is_view)
+		return bind_large(run, vector, index, outcome);
+
+	void *data = outcome->buffers[index].data = new_poisoned(vector, index, outcome->poison);
+
+	return clrig_run_bind(run, index, array->data || is_view ? array->data : data, data);
+}
+
 static int bind_buffers(struct clrig_run *run, const struct vector *vector, struct outcome *outcome)
 {
 	int rc = 0;
 
 	for (size_t i = 0; rc == 0 && i < vector->n_buffers; i++) {
-		const void *input = vector->buffers[i].array.data;
-
-		outcome->buffers[i].data = new_poisoned(vector, i, outcome->poison);
+		rc = bind_buffer(run, vector, i, outcome);
 		simulation_note_buffer(vector, i, outcome->buffers[i].data);
-		if (!input && clrig_job_get_buffer(vector->job, i)->kind != CLRIG_BUFFER_VIEW)
-			input = outcome->buffers[i].data;
-		rc = clrig_run_bind(run, i, input, outcome->buffers[i].data);
 	}
 	return rc;
 }

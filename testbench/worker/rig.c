@@ -20,8 +20,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A run holds a few copies of its buffers, so this is a fraction of what a machine has. */
-#define RESERVED_BYTES_MAX ((size_t)1 << 30)
 /* Smaller runs need no reservation, and so take no lock that would order the threads. */
 #define RESERVED_BYTES_MIN (RESERVED_BYTES_MAX / HOST_MAX_THREADS)
 

@@ -125,6 +125,9 @@ void rig_stop_driver(struct rig *rig, struct findings *findings);
 /* clrig_run_execute(), from any thread. */
 int rig_execute(struct rig *rig, const struct vector *vector, struct clrig_run *run);
 
+/* A run holds a few copies of its buffers, so this is a fraction of what a machine has. */
+#define RESERVED_BYTES_MAX ((size_t)1 << 30)
+
 /* Waits until a run of @p bytes fits in memory beside the others, and gives the room back. */
 void rig_reserve(struct rig *rig, size_t bytes);
 void rig_release(struct rig *rig, size_t bytes);

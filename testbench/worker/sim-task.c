@@ -11,7 +11,9 @@
 #include "util/rng.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
+#define LEAST_BUDGET_SHARE 8
 /* Further orders of work-items, tried only to explain a wrong result. */
 #define OTHER_ORDERS 4
 
@@ -156,6 +158,16 @@ static void note_failure(struct task_run *run, const struct vector *vector,
 	free(cause);
 }
 
+/* Moving a byte costs about a unit of work, which comes out of the budget. */
+static struct sim_settings get_settings_for(const struct vector *vector)
+{
+	struct sim_settings settings = simulation_get_settings();
+	uint64_t least = settings.budget / LEAST_BUDGET_SHARE;
+
+	settings.budget -= MIN(vector_bytes(vector), settings.budget - least);
+	return settings;
+}
+
 static void simulate(struct task_run *run, bool scores)
 {
 	struct rig *rig = fixture_get_rig(run->fixture);
@@ -170,6 +182,7 @@ static void simulate(struct task_run *run, bool scores)
 	struct vector *loosened =
 		tolerance_is_zero(tolerance) ? NULL : derive_loosened(original, tolerance);
 	struct vector vector = *(loosened ?: original);
+	struct sim_settings settings = get_settings_for(original);
 	struct outcome outcome;
 
 	/* Its faults would keep its kernels from running, and its expectations are for those. */
@@ -177,7 +190,8 @@ static void simulate(struct task_run *run, bool scores)
 
 	struct fixture *fixture = fixture_new(rig, &vector);
 
-	fixture_run(fixture, NULL, POISON_FIRST, &outcome);
+	fixture_run(fixture, &(struct configuration){.simulation = &settings}, POISON_FIRST,
+		    &outcome);
 	findings_merge(&run->findings, &outcome.diagnostics);
 	add_fact(run, SIM_FACT_WHOLE, json_boolean(is_whole(&outcome)));
 	if (is_whole(&outcome) && scores && !original->faults)

@@ -271,6 +271,7 @@ void clrig_run_set_memory_mode(struct clrig_run *run, enum clrig_memory_mode mod
 void clrig_run_set_profiling(struct clrig_run *run, bool on);
 int clrig_run_execute(struct clrig_run *run);
 const struct clrig_failure *clrig_run_get_failure(const struct clrig_run *run);
+int clrig_run_lend_output(struct clrig_run *run, size_t buffer, size_t margin);
 size_t clrig_run_find_step(struct clrig_run *run, bool *is_running);
 const struct clrig_overrun *clrig_run_get_overrun(const struct clrig_run *run, size_t buffer);
 const struct clrig_profile *clrig_run_get_profile(const struct clrig_run *run);
