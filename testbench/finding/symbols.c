@@ -15,27 +15,55 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+struct frame_cache {
+	json_t *index; /* for each key, its number among the items */
+	struct backtrace *items;
+	size_t count;
+};
+
+/* A file as it was when it was read. A driver that is built again is another module. */
 struct module {
 	char *path;
+	struct stat status;
 	Dwfl *session;
-	Dwfl_Module *elf; /* NULL if the file cannot be read */
+	Dwfl_Module *elf; /* NULL if the file cannot be read, or need not be */
+	struct frame_cache frames;
 };
 
 struct symbols {
-	struct module *modules;
-	size_t n_modules;
-	struct backtrace *frames; /* those that have been looked up */
-	size_t n_frames;
-	json_t *index; /* for each module and address, its number among them */
+	json_t *current; /* for each path, its module's number */
+	struct frame_cache others;
 };
+
+/*
+ * A large library's debug information takes seconds to read, and `verify` has hundreds of runs, so
+ * modules last as long as the process.
+ */
+static struct module **modules;
+static size_t n_modules;
+
+static struct backtrace *cache_find(const struct frame_cache *cache, const char *key)
+{
+	json_t *number = json_object_get(cache->index, key);
+
+	return number ? &cache->items[json_integer_value(number)] : NULL;
+}
+
+static struct backtrace *cache_add(struct frame_cache *cache, const char *key)
+{
+	cache->index = cache->index ?: must(json_object());
+	json_object_set_new_nocheck(cache->index, key, json_integer((json_int_t)cache->count));
+	return PUSH(cache->items, cache->count);
+}
 
 struct symbols *symbols_new(void)
 {
 	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
-	symbols->index = must(json_object());
+	symbols->current = must(json_object());
 	return symbols;
 }
 
@@ -43,15 +71,11 @@ void symbols_free(struct symbols *symbols)
 {
 	if (!symbols)
 		return;
-	for (size_t i = 0; i < symbols->n_modules; i++) {
-		dwfl_end(symbols->modules[i].session);
-		free(symbols->modules[i].path);
-	}
-	for (size_t i = 0; i < symbols->n_frames; i++)
-		free(symbols->frames[i].frames);
-	json_decref(symbols->index);
-	free(symbols->frames);
-	free(symbols->modules);
+	for (size_t i = 0; i < symbols->others.count; i++)
+		free(symbols->others.items[i].frames);
+	json_decref(symbols->others.index);
+	free(symbols->others.items);
+	json_decref(symbols->current);
 	free(symbols);
 }
 
@@ -92,26 +116,55 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 			free(file);
 	}
 	free(folder);
+	if (fd >= 0)
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
 	return fd;
 }
 
-static Dwfl_Module *open_module(struct symbols *symbols, const char *path)
+static struct module *open_module(const char *path, struct stat status)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_debuginfo = find_debug_file,
 		.section_address = dwfl_offline_section_address,
 	};
-	struct module *module;
+	struct module *module = xcalloc(1, sizeof(*module));
+	/* Reading their symbols would take longer than a short run, and tell the user nothing. */
+	int fd = ownership_of_module(path) == OWNER_SYSTEM ? -1 : open(path, O_RDONLY | O_CLOEXEC);
 
-	for (size_t i = 0; i < symbols->n_modules; i++)
-		if (strcmp(symbols->modules[i].path, path) == 0)
-			return symbols->modules[i].elf;
-	module = PUSH(symbols->modules, symbols->n_modules);
 	module->path = xstrdup(path);
+	module->status = status;
+	if (fd < 0)
+		return module;
 	module->session = must(dwfl_begin(&callbacks));
-	module->elf = dwfl_report_elf(module->session, path, path, -1, 0, true);
+	module->elf = dwfl_report_elf(module->session, path, path, fd, 0, true);
 	dwfl_report_end(module->session, NULL, NULL);
-	return module->elf;
+	if (!module->elf)
+		close(fd);
+	return module;
+}
+
+static bool is_current(const struct module *module, const char *path, const struct stat *status)
+{
+	return strcmp(module->path, path) == 0 && module->status.st_ino == status->st_ino &&
+	       module->status.st_ctim.tv_sec == status->st_ctim.tv_sec &&
+	       module->status.st_ctim.tv_nsec == status->st_ctim.tv_nsec;
+}
+
+static struct module *find_module(struct symbols *symbols, const char *path)
+{
+	json_t *known = json_object_get(symbols->current, path);
+	struct stat status = {0};
+	size_t number = 0;
+
+	if (known)
+		return modules[json_integer_value(known)];
+	stat(path, &status);
+	while (number < n_modules && !is_current(modules[number], path, &status))
+		number++;
+	if (number == n_modules)
+		*PUSH(modules, n_modules) = open_module(path, status);
+	json_object_set_new_nocheck(symbols->current, path, json_integer((json_int_t)number));
+	return modules[number];
 }
 
 static void add_site(struct backtrace *backtrace, struct site site, const char *module)
@@ -221,14 +274,13 @@ static bool add_lines(struct backtrace *backtrace, const char *module, Dwfl_Modu
 	return true;
 }
 
-static void look_up(struct symbols *symbols, struct backtrace *backtrace, const char *path,
+static void look_up(const struct module *module, struct backtrace *backtrace,
 		    uint64_t return_address)
 {
 	/* The call is the instruction before, which may be on another line. */
 	Dwarf_Addr address = return_address - 1;
-	/* Reading their symbols would take longer than a short run, and tell the user nothing. */
-	Dwfl_Module *elf =
-		ownership_of_module(path) == OWNER_SYSTEM ? NULL : open_module(symbols, path);
+	Dwfl_Module *elf = module->elf;
+	const char *path = module->path;
 
 	if (elf && add_lines(backtrace, path, elf, address))
 		return;
@@ -244,31 +296,23 @@ static void look_up(struct symbols *symbols, struct backtrace *backtrace, const 
 }
 
 /* Walking the debug information takes long, and the same few frames come again and again. */
-static void add_frame(struct symbols *symbols, struct backtrace *backtrace, const char *module,
+static void add_frame(struct symbols *symbols, struct backtrace *backtrace, const char *path,
 		      const char *python_function, uint64_t address)
 {
-	if (!module)
+	if (!path)
 		return;
 
-	char *key = text_format("%" PRIx64 " %s %s", address, module, python_function ?: "");
-	json_t *number = json_object_get(symbols->index, key);
+	struct module *module = python_function ? NULL : find_module(symbols, path);
+	struct frame_cache *cache = module ? &module->frames : &symbols->others;
+	char *key = text_format("%" PRIx64 " %s %s", address, path, python_function ?: "");
+	struct backtrace *found = cache_find(cache, key);
+	struct site site = {
+		.function = python_function, .path = path, .line = (unsigned int)address};
 
-	if (!number) {
-		number = must(json_integer((json_int_t)symbols->n_frames));
-		json_object_set_new_nocheck(symbols->index, key, number);
-
-		struct backtrace *found = PUSH(symbols->frames, symbols->n_frames);
-		struct site site = {
-			.function = python_function, .path = module, .line = (unsigned int)address};
-
-		if (python_function)
-			add_site_at_line(found, site, module);
-		else
-			look_up(symbols, found, module, address);
-	}
-
-	const struct backtrace *found = &symbols->frames[json_integer_value(number)];
-
+	if (!found && module)
+		look_up(module, found = cache_add(cache, key), address);
+	else if (!found)
+		add_site_at_line(found = cache_add(cache, key), site, path);
 	for (size_t i = 0; i < found->count; i++)
 		*PUSH(backtrace->frames, backtrace->count) = found->frames[i];
 	free(key);
@@ -312,9 +356,7 @@ struct backtrace symbols_find_type(struct symbols *symbols, const struct journal
 	name = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
 	for (size_t i = 0; i < count && !declaration.count; i++) {
 		const char *path = journal_module(journal, frames[i].module);
-		Dwfl_Module *elf = path && ownership_of_module(path) != OWNER_SYSTEM
-					   ? open_module(symbols, path)
-					   : NULL;
+		Dwfl_Module *elf = path ? find_module(symbols, path)->elf : NULL;
 		Dwarf_Die unit, type;
 		Dwarf_Word bytes;
 		Dwarf_Addr address = frames[i].address - 1;
@@ -332,17 +374,14 @@ struct backtrace symbols_find_type(struct symbols *symbols, const struct journal
 
 const struct site *symbols_recall(const struct symbols *symbols, const char *key)
 {
-	json_t *number = json_object_get(symbols->index, key);
+	const struct backtrace *kept = cache_find(&symbols->others, key);
 
-	return number ? symbols->frames[json_integer_value(number)].frames[0] : NULL;
+	return kept ? kept->frames[0] : NULL;
 }
 
 void symbols_remember(struct symbols *symbols, const char *key, const struct site *site)
 {
-	json_object_set_new_nocheck(symbols->index, key,
-				    json_integer((json_int_t)symbols->n_frames));
-
-	struct backtrace *kept = PUSH(symbols->frames, symbols->n_frames);
+	struct backtrace *kept = cache_add(&symbols->others, key);
 
 	*PUSH(kept->frames, kept->count) = site;
 }

@@ -5,7 +5,7 @@
 #include "testbench/finding/journal-read.h"
 #include "testbench/finding/site.h"
 
-/* Caches debug information by module, for any number of journals. */
+/* For any number of journals, while their modules' files stay as they are. Not for two threads. */
 struct symbols;
 
 struct symbols *symbols_new(void);
