@@ -97,6 +97,8 @@ bool sites_share_function(const char *where, const char *other)
 {
 	const struct site *a = site_find(where), *b = site_find(other);
 
+	if (a && b && a->entry)
+		return a->entry == b->entry && text_equal(a->module, b->module);
 	return a && b && a->function && text_equal(a->function, b->function) &&
 	       text_equal(a->path, b->path);
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Whose code it is. The first two are equally worth showing, and each other less than the last. */
 enum site_owner {
@@ -25,6 +26,7 @@ struct site {
 	/* For a kernel that has no file: the lines around it, and the number of their first. */
 	const char *excerpt;
 	unsigned int excerpt_line;
+	uint64_t entry;	    /* of a function that has no name: its address in the module */
 	bool is_under_test; /* --code names it */
 };
 

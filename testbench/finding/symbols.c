@@ -274,6 +274,35 @@ static bool add_lines(struct backtrace *backtrace, const char *module, Dwfl_Modu
 	return true;
 }
 
+/* Stripped code still has the unwinder's sorted table of functions. 0 if it has not. */
+static uint64_t find_entry(Dwfl_Module *module, Dwarf_Addr address)
+{
+	/* The version, and the encodings that every linker uses. */
+	static const unsigned char usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+					      DW_EH_PE_datarel | DW_EH_PE_sdata4};
+	const size_t head = 3; /* in words; then a pair for each function */
+	Dwarf_Addr bias;
+	Elf *elf = dwfl_module_getelf(module, &bias);
+	GElf_Phdr segment = {0};
+
+	for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
+		if (!gelf_getphdr(elf, i, &segment))
+			return 0;
+
+	Elf_Data *data =
+		elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_WORD);
+	const int32_t *words = data ? data->d_buf : NULL;
+	uint64_t entry = 0;
+
+	if (!words || data->d_size < sizeof(usual) || memcmp(words, usual, sizeof(usual)) != 0)
+		return 0;
+	for (size_t i = head;
+	     i < data->d_size / sizeof(*words) && segment.p_vaddr + words[i] <= address - bias;
+	     i += 2)
+		entry = segment.p_vaddr + words[i];
+	return entry;
+}
+
 static void look_up(const struct module *module, struct backtrace *backtrace,
 		    uint64_t return_address)
 {
@@ -290,7 +319,10 @@ static void look_up(const struct module *module, struct backtrace *backtrace,
 
 	if (function)
 		text_replace(&where, "%s (%s)", function, where);
-	add_site(backtrace, (struct site){where, .function = function}, path);
+	add_site(backtrace,
+		 (struct site){where, .function = function,
+			       .entry = elf && !function ? find_entry(elf, address) : 0},
+		 path);
 	free(where);
 	free(function);
 }
