@@ -27,7 +27,11 @@ static void write_pattern(unsigned char *zone, size_t size, uint64_t seed, size_
 		uint64_t word =
 			FIXED_BITS | (((rng_next(&rng) & VARYING_BITS) + shift) & VARYING_BITS);
 
-		memcpy(zone + i, &word, MIN(sizeof(word), size - i));
+		/* With a constant size the copy is one instruction. */
+		if (size - i >= sizeof(word))
+			memcpy(zone + i, &word, sizeof(word));
+		else
+			memcpy(zone + i, &word, size - i);
 	}
 }
 

@@ -27,6 +27,7 @@ const struct benchmark benchmarks[] = {
 };
 
 const struct benchmark long_benchmarks[] = {
+	{"capture-small", "launches/s", bench_capture_small},
 	{"replay-cold", "files/s", bench_replay_cold},
 	{"replay-warm", "files/s", bench_replay_warm},
 	{"sim-stream", "k elements/s", bench_sim_kernel},

@@ -1,6 +1,7 @@
 /*
  * What the capture client and clrig share: its part of the control block, its records in the
- * journal, and a folder of blobs, each named for the hash of its contents.
+ * journal, and blobs, each named for the hash of its contents. A blob is a file in a folder or, if
+ * it is small, a record in a journal.
  */
 #ifndef PROTOCOL_CAPTURE_FORMAT_H
 #define PROTOCOL_CAPTURE_FORMAT_H
@@ -33,6 +34,8 @@ struct capture_control {
 	_Atomic uint64_t seen, selected, kept;
 	_Atomic uint64_t over_limit; /* selected, but beyond --max-bytes or CAPTURE_MAX_KEPT */
 	_Atomic uint64_t bytes;
+	_Atomic uint64_t
+		journalled_bytes; /* of the blobs in journals, which clrig keeps in memory */
 	_Atomic uint64_t failed_builds;
 	_Atomic bool unknown_enqueues; /* an unknown extension function may have launched kernels */
 	_Atomic bool full;	       /* no more is stored */
@@ -109,6 +112,9 @@ enum capture_phase {
 	CAPTURE_STARTED,
 	CAPTURE_ENDED,
 };
+
+/* The record of a small blob: a struct blob, then its contents. */
+#define CAPTURE_BLOB (CAPTURE_ENDED + 1)
 
 enum captured_kind {
 	STEP_LAUNCH,

@@ -47,6 +47,18 @@ static uint64_t count_runs_left(const struct plan *plan)
 	return left;
 }
 
+/* Without a race, an unwritten value or an atomic, nothing in a launch is left to chance. */
+static void drop_needless_repeats(struct plan *plan)
+{
+	for (struct item *item = plan->items; item < plan->items + plan->count; item++) {
+		const struct simulated *simulated = &item->simulated;
+
+		if (simulated->is_whole && simulated->is_right && !simulated->findings.count &&
+		    !item->may_use_atomics && !item->is_call && item->remaining)
+			item->result->planned = item->remaining = 1;
+	}
+}
+
 static void run_batches(struct campaign_state *state, bool suspects, uint64_t planned)
 {
 	struct item **items = xcalloc(BATCH_MAX_ITEMS, sizeof(*items));
@@ -88,10 +100,14 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 		state.supervisor = supervisor_new(&settings, report);
 	if (state.supervisor) {
 		char *rerun = conclude_whole_command(campaign, &state.plan);
-		uint64_t planned = count_runs_left(&state.plan);
 
 		if (campaign->task->sim_task && sim_pass_is_wanted(&settings, sim_report))
 			sim_pass_run(campaign, &state.plan, NULL, sim_report);
+		if (campaign->repeats_only_doubts)
+			drop_needless_repeats(&state.plan);
+
+		uint64_t planned = count_runs_left(&state.plan);
+
 		run_batches(&state, false, planned);
 		run_batches(&state, true, planned);
 		for (size_t i = 0; i < state.plan.count; i++)

@@ -21,6 +21,8 @@ struct campaign {
 	unsigned int threads;
 	bool threads_are_for_speed; /* so the concurrency that they reach is not reported */
 	size_t repeat;		    /* 0: just enough to give every thread work */
+	/* A vector runs only once if the simulator has shown that its results cannot vary. */
+	bool repeats_only_doubts;
 	uint64_t seed;
 	bool strict;
 	bool keeps_all;		   /* shards split something other than the vectors */

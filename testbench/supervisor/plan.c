@@ -6,6 +6,7 @@
 #include "testbench/supervisor/vector-digest.h"
 #include "testbench/vector/load.h"
 #include "testbench/vector/misspelt.h"
+#include "testbench/vector/source/include-scan.h"
 #include "testbench/worker/item-reply.h"
 #include "util/file.h"
 #include "util/interrupt.h"
@@ -124,6 +125,8 @@ static void add_vector(struct planner *planner, const char *path, const struct v
 		.file_name = file_name,
 		.is_call = vector->call != NULL,
 		.has_faults = vector->faults != NULL,
+		.may_use_atomics = planner->campaign->repeats_only_doubts &&
+				   program_may_mention(&vector->program, "atom"),
 		.shares_file = file->count > 1,
 		.bytes = vector_bytes(vector),
 	};

@@ -23,7 +23,8 @@ struct item {
 	int line;
 	char *file_name; /* as in struct task_run */
 	bool is_call, has_faults;
-	bool shares_file; /* with other vectors */
+	bool may_use_atomics; /* only looked into if the campaign repeats only doubts */
+	bool shares_file;     /* with other vectors */
 	size_t bytes;
 
 	struct simulated simulated;

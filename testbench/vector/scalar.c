@@ -254,11 +254,19 @@ const char *scalar_parse(enum scalar scalar, const char *text, void *at)
 	return NULL;
 }
 
+/* Whatever fewer digits can say, this many say too, since %g drops the zeros at the end. */
+static int count_safe_digits(enum scalar scalar, double value)
+{
+	if (scalar == SCALAR_HALF || fabs(value) < FLT_MIN || fabs(value) >= 1e9)
+		return 1;
+	return scalar == SCALAR_FLOAT ? FLT_DIG : DBL_DIG;
+}
+
 static void format_finite(enum scalar scalar, double value, char text[SCALAR_TEXT_SIZE])
 {
 	locale_t outer = use_plain_locale();
 
-	for (int digits = 1; digits <= DBL_DECIMAL_DIG; digits++) {
+	for (int digits = count_safe_digits(scalar, value); digits <= DBL_DECIMAL_DIG; digits++) {
 		union number back;
 
 		snprintf(text, SCALAR_TEXT_SIZE, "%.*g", digits, value);

@@ -35,12 +35,14 @@ static bool read_launches(bool chain, char **error)
 	struct report *report = report_new("capture", 0, false);
 	struct captured captured = {0};
 	struct candidates candidates = {0};
-	int rc = captured_read(&captured, FOLDER, report, error);
+	struct workspace workspace = {.small_blobs = json_object()};
+	int rc = captured_read(&captured, &workspace, FOLDER, report, error);
 
 	candidates_make(&candidates, &captured, chain);
 	candidates_sort(&candidates);
 	candidates_clear(&candidates);
 	captured_clear(&captured);
+	workspace_close(&workspace);
 	report_free(report);
 	return rc == 0;
 }

@@ -3,6 +3,7 @@
 #include "testbench/commands/capture/capture-benchmark.h"
 
 #include "testbench/commands/capture/capture.h"
+#include "testbench/commands/common/options.h"
 #include "util/child.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -22,6 +23,8 @@
 #define LARGE_ELEMENTS (16 << 20)
 #define LARGE_LAUNCHES 7
 #define LARGE_CONTENTS (LARGE_LAUNCHES + 1)
+#define SMALL_ELEMENTS 64
+#define SMALL_LAUNCHES 10000
 #define OPEN_FOLDERS 8
 
 struct subject {
@@ -52,11 +55,12 @@ static double subject_finish(struct subject *subject, struct result *result)
 	return result->trouble ? 0 : rate;
 }
 
-/* Captures launches from @p first on, without confirming them. @return the vectors written */
-static size_t capture_subject(const struct subject *subject, uint64_t first, struct result *result)
+/* Captures launches from @p first on. @return the vectors written; if @p confirming, that passed */
+static size_t capture_subject(const struct subject *subject, uint64_t first,
+			      const struct campaign *confirming, struct result *result)
 {
 	struct capture capture = {
-		FOLDER, subject->words,
+		FOLDER, subject->words, .confirming = confirming,
 		.settings = {.first = first, .last = UINT64_MAX, .max_bytes = INT64_MAX}};
 	struct report *report = report_new("capture", 0, false);
 	size_t vectors = 0;
@@ -65,7 +69,8 @@ static size_t capture_subject(const struct subject *subject, uint64_t first, str
 	for (size_t i = 0; i < report_count(report); i++) {
 		const struct result *part = report_get(report, i);
 
-		vectors += part->file != NULL;
+		vectors += part->file &&
+			   (!confirming || report_get_result_verdict(report, part) == VERDICT_PASS);
 		if (part->trouble == TROUBLE_MACHINE)
 			result_set_trouble(result, TROUBLE_MACHINE, "%s",
 					   part->findings.items[0].message);
@@ -84,7 +89,7 @@ static double not_selected(void *context, double seconds, struct result *result)
 	struct subject subject = subject_new(1, launches_for(seconds));
 
 	(void)context;
-	capture_subject(&subject, UINT64_MAX, result);
+	capture_subject(&subject, UINT64_MAX, NULL, result);
 	file_remove_tree(FOLDER);
 	return subject_finish(&subject, result);
 }
@@ -144,7 +149,7 @@ static double captured(void *context, double seconds, struct result *result)
 	uint64_t start = clock_now();
 
 	(void)seconds;
-	if (capture_subject(&subject, 1, result) != LARGE_LAUNCHES && !result->trouble)
+	if (capture_subject(&subject, 1, NULL, result) != LARGE_LAUNCHES && !result->trouble)
 		result_set_trouble(result, TROUBLE_MACHINE, "%s: not every launch was captured",
 				   result->name);
 	subject_finish(&subject, result);
@@ -195,4 +200,28 @@ bool bench_capture_write(const struct bench *bench, struct comparison *out, stru
 		"%d contents of %zu elements, from the program's start until they are on disk",
 		LARGE_CONTENTS, elements);
 	return bench_compare(bench, &subject, &baseline, out, result);
+}
+
+static double capture_small(void *confirming, double seconds, struct result *result)
+{
+	struct subject subject = subject_new(SMALL_ELEMENTS, SMALL_LAUNCHES);
+	uint64_t start = clock_now();
+
+	if (capture_subject(&subject, 1, confirming, result) != SMALL_LAUNCHES && !result->trouble)
+		result_set_trouble(result, TROUBLE_MACHINE,
+				   "%s: not every launch gave a sound vector", result->name);
+	seconds = clock_seconds_since(start);
+	file_remove_tree(FOLDER);
+	return subject_finish(&subject, result) > 0 ? SMALL_LAUNCHES / seconds : 0;
+}
+
+bool bench_capture_small(const struct bench *bench, struct comparison *out, struct result *result)
+{
+	struct campaign confirming = {.settings = bench->settings->rig, .threads = DEFAULT_THREADS};
+	const struct side subject = {"confirmed", capture_small, &confirming},
+			  baseline = {"--no-confirm", capture_small, NULL};
+
+	out->work = text_format("whole captures of %d launches of %d elements", SMALL_LAUNCHES,
+				SMALL_ELEMENTS);
+	return bench_compare_cold(bench, &subject, &baseline, out, result);
 }

@@ -10,4 +10,7 @@ bool bench_capture_idle(const struct bench *bench, struct comparison *out, struc
 /* Large buffers from the program to vectors on disk, beside plain writes of as many bytes. */
 bool bench_capture_write(const struct bench *bench, struct comparison *out, struct result *result);
 
+/* Many small launches, each confirmed, beside the same without confirmation. */
+bool bench_capture_small(const struct bench *bench, struct comparison *out, struct result *result);
+
 #endif

@@ -43,7 +43,7 @@ static void make_vectors(const struct capture *capture, const char *journals,
 	struct candidates candidates = {0};
 	char *damage = NULL;
 
-	if (captured_read(&captured, journals, report, &damage) < 0 && !*error)
+	if (captured_read(&captured, workspace, journals, report, &damage) < 0 && !*error)
 		*error = xstrdup(damage);
 	candidates_make(&candidates, &captured, capture->settings.chain);
 	confirm_candidates(workspace, &candidates, capture->confirming, report);

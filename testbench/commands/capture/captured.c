@@ -94,14 +94,19 @@ static void add_step(struct captured *ended, struct captured *open, struct captu
 	*PUSH(list->steps, list->count) = step;
 }
 
-static int read_steps(struct captured *captured, struct journal *journal, size_t process,
-		      char **error)
+static int read_steps(struct captured *captured, struct workspace *workspace,
+		      struct journal *journal, size_t process, char **error)
 {
 	struct captured open = {0};
 	struct journal_record record;
 	int rc;
 
 	while ((rc = journal_next(journal, &record, error)) > 0) {
+		const struct blob *blob =
+			record.type == CAPTURE_BLOB ? journal_take(&record, sizeof(*blob)) : NULL;
+
+		if (blob)
+			workspace_add_blob(workspace, *blob, record.data, record.size);
 		if (record.type < CAPTURE_ENQUEUED || record.type > CAPTURE_ENDED)
 			continue;
 
@@ -121,15 +126,15 @@ static int read_steps(struct captured *captured, struct journal *journal, size_t
 	return rc;
 }
 
-static int read_journal(struct captured *captured, const char *path, size_t process,
-			struct report *report, char **error)
+static int read_journal(struct captured *captured, struct workspace *workspace, const char *path,
+			size_t process, struct report *report, char **error)
 {
 	struct journal *journal = journal_open(path, error);
 
 	if (!journal)
 		return -1;
 
-	int rc = read_steps(captured, journal, process, error);
+	int rc = read_steps(captured, workspace, journal, process, error);
 
 	for (size_t i = 0; i < journal_process(journal)->n_unseen; i++)
 		report_unchecked(report, "calls to %s, which bypass the layer",
@@ -138,14 +143,14 @@ static int read_journal(struct captured *captured, const char *path, size_t proc
 	return rc;
 }
 
-int captured_read(struct captured *captured, const char *folder, struct report *report,
-		  char **error)
+int captured_read(struct captured *captured, struct workspace *workspace, const char *folder,
+		  struct report *report, char **error)
 {
 	char **paths = journal_folder_list(folder, error);
 	int rc = paths ? 0 : -1;
 
 	for (size_t i = 0; paths && paths[i]; i++)
-		rc |= read_journal(captured, paths[i], i, report, error);
+		rc |= read_journal(captured, workspace, paths[i], i, report, error);
 	journal_folder_list_free(paths);
 	return rc;
 }

@@ -31,9 +31,10 @@ struct captured {
 	size_t count;
 };
 
-/* Reads what can be read, and reports calls that went unseen. @return 0, or -1 with *error */
-int captured_read(struct captured *captured, const char *folder, struct report *report,
-		  char **error);
+/* Reads what can be read, gives small blobs to the workspace, and reports calls that went unseen.
+ * @return 0, or -1 with *error */
+int captured_read(struct captured *captured, struct workspace *workspace, const char *folder,
+		  struct report *report, char **error);
 void captured_clear(struct captured *captured);
 
 /* Whether it ran to its end, with everything recorded. */

@@ -14,8 +14,8 @@
 #include <string.h>
 
 #define RUNS 4
-#define MAX_BATCH 1024
-/* A worker holds its whole batch, and each of its threads some copies of one vector. */
+/* Each batch starts new workers. Each of their threads holds some copies of one vector. */
+#define MAX_BATCH 16384
 #define BATCH_BYTES ((uint64_t)64 << 20)
 /* A zero can make a loop endless. A run that takes this much longer than before is taken for one.
  */
@@ -133,6 +133,7 @@ static struct report *confirm(const struct confirmer *confirmer, const struct ba
 
 	campaign.sim_report = sim_report;
 	campaign.repeat = RUNS;
+	campaign.repeats_only_doubts = sim_report != NULL;
 	return replay(confirmer, batch, campaign);
 }
 
@@ -230,14 +231,18 @@ static bool try_raw_bytes(const struct confirmer *confirmer, const struct batch 
 	return is_sound && !left;
 }
 
-static bool has_passed(const struct report *replays, const struct candidate *candidate)
+/* The results are in the order of the batch, so the search goes on from *next. */
+static bool has_passed(const struct report *replays, const struct candidate *candidate,
+		       size_t *next)
 {
-	for (size_t i = 0; i < report_count(replays); i++) {
+	for (size_t i = *next; i < report_count(replays); i++) {
 		const struct result *result = report_get(replays, i);
 
-		if (result->file && strcmp(result->file, candidate->staged) == 0)
-			return result->runs == RUNS && !result->skipped &&
-			       !findings_have_error(&result->findings);
+		if (!text_equal(result->file, candidate->staged))
+			continue;
+		*next = i + 1;
+		return result->runs == RUNS && !result->skipped &&
+		       !findings_have_error(&result->findings);
 	}
 	return false;
 }
@@ -263,8 +268,8 @@ static void clear_raw_bytes(const struct confirmer *confirmer, const struct batc
 
 	struct report *replays = confirm(confirmer, batch, NULL);
 
-	for (size_t i = 0; i < batch->count; i++) {
-		if (has_passed(replays, batch->candidates[i]))
+	for (size_t i = 0, next = 0; i < batch->count; i++) {
+		if (has_passed(replays, batch->candidates[i], &next))
 			continue;
 		raw_bytes_set_cleared(confirmer->workspace, batch->candidates[i], false);
 		stage_again(confirmer, batch->candidates[i]);

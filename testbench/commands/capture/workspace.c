@@ -40,7 +40,7 @@ static int make_folders(struct workspace *workspace)
 
 int workspace_open(struct workspace *workspace, const char *output)
 {
-	*workspace = (struct workspace){.output = output};
+	*workspace = (struct workspace){.output = output, .small_blobs = must(json_object())};
 
 	char *folder = file_make_dirs(output) == 0 ? realpath(output, NULL) : NULL;
 
@@ -60,8 +60,16 @@ void workspace_close(struct workspace *workspace)
 {
 	if (workspace->folder)
 		file_remove_tree(workspace->folder);
+	json_decref(workspace->small_blobs);
 	free(workspace->folder);
 	free(workspace->error);
+}
+
+void workspace_add_blob(struct workspace *workspace, struct blob blob, const void *data,
+			size_t size)
+{
+	json_object_set_new(workspace->small_blobs, blob_name(blob).text,
+			    must(json_stringn_nocheck(data, size)));
 }
 
 char *workspace_locate(const struct workspace *workspace, struct blob blob)
@@ -74,6 +82,13 @@ char *workspace_read(struct workspace *workspace, struct blob blob, size_t *size
 {
 	if (!blob_exists(blob))
 		return NULL;
+
+	json_t *small = json_object_get(workspace->small_blobs, blob_name(blob).text);
+
+	if (small && size)
+		*size = json_string_length(small);
+	if (small)
+		return xmemdup(json_string_value(small), json_string_length(small) + 1);
 
 	char *path = workspace_locate(workspace, blob);
 	char *data = file_read(path, SSIZE_MAX, size);

@@ -8,10 +8,13 @@
 #include "testbench/protocol/capture-format.h"
 #include "util/text.h"
 
+#include <jansson.h>
+
 struct workspace {
 	const char *output;		 /* as the user named it */
 	char *folder;			 /* absolute; its "data" is a link to the output's */
 	struct capture_control *control; /* in the control block, while that is mapped */
+	json_t *small_blobs;		 /* those from the journals, as strings by name */
 	char *error;			 /* the first failure to read or write */
 	int cause;			 /* its errno */
 };
@@ -23,7 +26,10 @@ void workspace_close(struct workspace *workspace);
 /* Notes errno as the cause of a failure at @p path. @return -1 */
 int workspace_fail(struct workspace *workspace, const char *path);
 
-/* The path of a blob. Release it with free(). */
+void workspace_add_blob(struct workspace *workspace, struct blob blob, const void *data,
+			size_t size);
+
+/* The path of a blob that is not small. Release it with free(). */
 char *workspace_locate(const struct workspace *workspace, struct blob blob);
 
 /* A blob and a NUL, to be released with free(). NULL for no blob, and after a failure. */

@@ -21,7 +21,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DEFAULT_THREADS 8
 #define SHARDS_SEED 1 /* shards that each drew their own would be no parts of one run */
 
 static const char *current_verb;

@@ -5,6 +5,8 @@
 #include "testbench/commands/common/option-table.h"
 #include "testbench/supervisor/supervisor.h"
 
+#define DEFAULT_THREADS 8
+
 /* The groups of options that verbs share. */
 enum shared_group {
 	SHARED_DEVICE = 1 << 0,	 /* --device */

@@ -2,6 +2,7 @@
 
 #include "testbench/vector/edit/yaml-values.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MAX_INLINE_NUMBERS 256
@@ -9,9 +10,11 @@
 
 static struct node *number_node(enum scalar scalar, const void *at)
 {
+	struct node *node = node_new(NODE_SCALAR, STYLE_FLOW);
 	char text[SCALAR_TEXT_SIZE];
 
-	return node_plain("%s", scalar_format(scalar, at, text));
+	node->text = xstrdup(scalar_format(scalar, at, text));
+	return node;
 }
 
 static struct node *list_node(const struct type *type, const char *data, size_t count)
@@ -102,13 +105,15 @@ bool values_are_constant(const struct array *array)
 					  array_bytes(array) - size) == 0;
 }
 
+/* Only a NaN can have bits that its text leaves out. */
 static bool number_survives_text(enum scalar scalar, const void *at)
 {
 	char text[SCALAR_TEXT_SIZE];
 	uint64_t again;
 
-	return !scalar_parse(scalar, scalar_format(scalar, at, text), &again) &&
-	       memcmp(&again, at, scalar_size(scalar)) == 0;
+	return !isnan(scalar_get(scalar, at)) ||
+	       (!scalar_parse(scalar, scalar_format(scalar, at, text), &again) &&
+		memcmp(&again, at, scalar_size(scalar)) == 0);
 }
 
 bool values_survive_text(const struct array *array)

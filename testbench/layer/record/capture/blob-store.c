@@ -2,6 +2,7 @@
 
 #include "testbench/layer/record/capture/blob-store.h"
 
+#include "testbench/layer/core/journal-write.h"
 #include "testbench/layer/record/capture/selection.h"
 #include "util/clock.h"
 
@@ -18,6 +19,10 @@
 
 #define CHUNK_BYTES ((size_t)1 << 20)
 #define N_BEGINNINGS 4096
+/* A file costs more than a small launch does, so small blobs go into the journal. */
+#define MAX_SMALL_BYTES ((size_t)16 << 10)
+#define MAX_JOURNALLED_BYTES ((uint64_t)64 << 20)
+#define JOURNALLED_SLOTS 65536
 
 /* A blob that is being written. It gets its name when it is whole. */
 struct output {
@@ -26,6 +31,10 @@ struct output {
 };
 
 static char *blob_folder;
+
+/* A hash set of the blobs that this process has journalled, which is kept at most half full. */
+static struct blob *journalled;
+static size_t n_journalled;
 
 void store_start(const char *folder)
 {
@@ -51,11 +60,34 @@ static char *locate(struct blob blob, char path[PATH_MAX])
 	return path;
 }
 
+/* Where the blob is in the set, or would go. */
+static struct blob *find_slot(struct blob blob)
+{
+	size_t slot = blob.low % JOURNALLED_SLOTS;
+
+	if (!journalled)
+		journalled = layer_alloc(JOURNALLED_SLOTS * sizeof(*journalled));
+	while (blob_exists(journalled[slot]) && !blob_equals(journalled[slot], blob))
+		slot = (slot + 1) % JOURNALLED_SLOTS;
+	return &journalled[slot];
+}
+
+static bool put_in_journal(struct blob blob, const void *data, size_t size)
+{
+	if (size > MAX_SMALL_BYTES || n_journalled == JOURNALLED_SLOTS / 2 ||
+	    atomic_fetch_add(&capture_control->journalled_bytes, size) > MAX_JOURNALLED_BYTES ||
+	    !journal_write(CAPTURE_BLOB, &blob, sizeof(blob), data, size))
+		return false;
+	*find_slot(blob) = blob;
+	n_journalled++;
+	return true;
+}
+
 static bool is_stored(struct blob blob)
 {
 	char path[PATH_MAX];
 
-	return access(locate(blob, path), F_OK) == 0;
+	return blob_exists(*find_slot(blob)) || access(locate(blob, path), F_OK) == 0;
 }
 
 static void output_open(struct output *output, size_t size)
@@ -103,16 +135,23 @@ static bool output_close(struct output *output, struct blob blob)
 	return !output->error;
 }
 
+static bool put(struct blob blob, const void *data, size_t size)
+{
+	struct output output;
+
+	if (put_in_journal(blob, data, size))
+		return true;
+	output_open(&output, size);
+	output_write(&output, data, size);
+	return output_close(&output, blob);
+}
+
 struct blob store_bytes(const void *data, size_t size)
 {
 	struct blob blob = store_hash(data, size);
-	struct output output;
 
-	if (!is_stored(blob)) {
-		output_open(&output, size);
-		output_write(&output, data, size);
-		output_close(&output, blob);
-	}
+	if (!is_stored(blob))
+		put(blob, data, size);
 	return blob;
 }
 
@@ -137,11 +176,11 @@ static const char *scan(const struct source *source, char *chunk, struct output 
 			return failure;
 		layer_unlock();
 		XXH3_128bits_update(&state, chunk, size);
-		if (output)
+		if (output) {
 			output_write(output, chunk, size);
-		/* The disk then works while we do, and dirty pages do not pile up. */
-		if (output && source->size > CHUNK_BYTES)
+			/* The disk then works while we do, and dirty pages do not pile up. */
 			sync_file_range(output->fd, (off_t)at, (off_t)size, SYNC_FILE_RANGE_WRITE);
+		}
 		layer_lock();
 	}
 	*blob = blob_of(XXH3_128bits_digest(&state));
@@ -183,8 +222,7 @@ static bool is_likely_new(const struct source *source, char *chunk)
 {
 	static uint64_t beginnings[N_BEGINNINGS];
 
-	if (source->size <= CHUNK_BYTES ||
-	    capture_control->bytes + source->size > capture_control->settings.max_bytes ||
+	if (capture_control->bytes + source->size > capture_control->settings.max_bytes ||
 	    source->read(source, 0, CHUNK_BYTES, chunk))
 		return false;
 
@@ -195,6 +233,29 @@ static bool is_likely_new(const struct source *source, char *chunk)
 	return is_new;
 }
 
+static const char *store_large(const struct source *source, char *chunk, struct blob *blob)
+{
+	bool is_new = is_likely_new(source, chunk);
+	const char *failure = is_new ? NULL : scan(source, chunk, NULL, blob);
+
+	return !failure && (is_new || !is_stored(*blob)) ? write_contents(source, chunk, blob)
+							 : failure;
+}
+
+/* What fits in one chunk is read from the device only once. */
+static const char *store_chunk(const struct source *source, char *chunk, struct blob *blob)
+{
+	const char *failure = scan(source, chunk, NULL, blob);
+
+	if (failure || is_stored(*blob))
+		return failure;
+	if (!charge(source->size)) {
+		*blob = (struct blob){0};
+		return STORE_FULL;
+	}
+	return put(*blob, chunk, source->size) ? NULL : STORE_FAILED;
+}
+
 const char *store_contents(const struct source *source, struct blob *blob)
 {
 	char *chunk = malloc(source->size < CHUNK_BYTES ? source->size + 1 : CHUNK_BYTES);
@@ -202,11 +263,9 @@ const char *store_contents(const struct source *source, struct blob *blob)
 	if (!chunk)
 		return "memory ran out";
 
-	bool is_new = is_likely_new(source, chunk);
-	const char *failure = is_new ? NULL : scan(source, chunk, NULL, blob);
+	const char *failure = source->size > CHUNK_BYTES ? store_large(source, chunk, blob)
+							 : store_chunk(source, chunk, blob);
 
-	if (!failure && (is_new || !is_stored(*blob)))
-		failure = write_contents(source, chunk, blob);
 	free(chunk);
 	return failure;
 }
