@@ -67,7 +67,8 @@ struct finding {
 	uint64_t amount;		      /* of objects that it counts, or 0 */
 	int status;			      /* of the refused OpenCL call behind it, or 0 */
 	bool is_argument;		      /* the object was used as a kernel's argument */
-	bool is_in_opencl; /* a crash in an OpenCL call, or in the runtime's thread */
+	bool is_in_opencl;   /* a crash in an OpenCL call, or in the runtime's thread */
+	bool is_null_access; /* a crash at an address just above 0 */
 	struct violation_memory memory;
 
 	/* What the finding set adds. */

@@ -11,7 +11,7 @@ libtestbench_a_SOURCES += \
 	testbench/protocol/fault-notation.c testbench/protocol/fault-notation.h \
 	testbench/protocol/hostile-control.h \
 	testbench/protocol/journal-format.h \
-	testbench/protocol/opencl-calls.def \
+	testbench/protocol/libc-calls.def testbench/protocol/opencl-calls.def \
 	testbench/protocol/option-words.h \
 	testbench/protocol/race-wrapped-calls.def \
 	testbench/protocol/rule.c testbench/protocol/rule.h \

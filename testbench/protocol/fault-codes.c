@@ -3,6 +3,7 @@
 #include "testbench/protocol/fault-codes.h"
 
 #include <CL/cl_ext.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,9 +21,9 @@
 	}
 
 const struct fault_code fault_codes[FAULT_CODE_COUNT] = {
-	CODE(CL_OUT_OF_RESOURCES, NEVER_SHORT "!clGetPlatform* *"),
+	CODE(CL_OUT_OF_RESOURCES, NEVER_SHORT "!clGetPlatform* cl*"),
 	/* clSVMAlloc can only say NULL, so one code is enough to stand for that. */
-	CODE(CL_OUT_OF_HOST_MEMORY, NEVER_SHORT "!clSVMAlloc *"),
+	CODE(CL_OUT_OF_HOST_MEMORY, NEVER_SHORT "!clSVMAlloc cl*"),
 	CODE(CL_MEM_OBJECT_ALLOCATION_FAILURE,
 	     "clCreateBuffer* clCreateSubBuffer clCreateImage* clCreatePipe clEnqueueRead* "
 	     "clEnqueueWrite* clEnqueueCopy* clEnqueueFill* clEnqueueMap* "
@@ -43,11 +44,15 @@ const struct fault_code fault_codes[FAULT_CODE_COUNT] = {
 	/* For other images, the caller can ask which formats there are. */
 	CODE(CL_IMAGE_FORMAT_NOT_SUPPORTED, "clCreateFromEGLImageKHR"),
 	CODE(CL_DEVICE_PARTITION_FAILED_EXT, "clCreateSubDevicesEXT"),
+	CODE(ENOMEM, "!cl* !*_create *"),
+	CODE(EAGAIN, "pthread_create thrd_create"),
 };
 
 static const char *const calls[] = {
 #define CALL(shape, type, name, ...) #name,
 #include "testbench/protocol/opencl-calls.def"
+#define LIBC_CALL(name) #name,
+#include "testbench/protocol/libc-calls.def"
 };
 
 static bool is_known(const char *call)
@@ -87,6 +92,11 @@ uint32_t fault_codes_of(const char *call)
 		if (is_listed(fault_codes[i].calls, call))
 			set |= 1U << i;
 	return set;
+}
+
+bool fault_call_is_libc(const char *call)
+{
+	return fault_codes_of(call) & (fault_code_bit(ENOMEM) | fault_code_bit(EAGAIN));
 }
 
 static bool matches_one_of(const char *glob, const char *globs)

@@ -1,6 +1,7 @@
 /*
  * The errors that the OpenCL specification lists for each function, and that no care on the
- * caller's part can rule out. This is linked into both the layer and clrig.
+ * caller's part can rule out; and those of libc-calls.def. This is linked into both the layer and
+ * clrig.
  */
 #ifndef PROTOCOL_FAULT_CODES_H
 #define PROTOCOL_FAULT_CODES_H
@@ -8,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define FAULT_CODE_COUNT 16
+#define FAULT_CODE_COUNT 18
 
 struct fault_code {
 	int32_t value;
@@ -24,6 +25,8 @@ uint32_t fault_code_bit(int32_t value);
 
 /* The set for a function, whatever its arguments. It is empty for an unknown name. */
 uint32_t fault_codes_of(const char *call);
+
+bool fault_call_is_libc(const char *call);
 
 /* Whether @p glob matches a function that has any. */
 bool fault_codes_exist_for(const char *glob);

@@ -44,6 +44,7 @@ struct fault_plan {
 	double rate;
 	uint64_t seed;
 
+	bool poisons_queries; /* a query that fails leaves poison in its outputs */
 	/* clRetain* and clRelease* are points, and fail by chance. A fault may name them anyway. */
 	bool fails_references;
 

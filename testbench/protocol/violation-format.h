@@ -7,6 +7,9 @@
 
 #include <stddef.h>
 
+/* The subject of a `leak` that is of no OpenCL object. */
+#define LEAK_OF_HOST_MEMORY "host memory"
+
 enum {
 	/* A violation_record; its sides; its steps; subject, message, hint, kernel, type; a text
 	 * for each. */

@@ -115,6 +115,19 @@ struct races_api {
 	void (*exempt)(const void *start, size_t size);
 };
 
+/* For the worker's main thread, outside the target's calls. */
+struct libc_api {
+	/*
+	 * After the library with this handle is loaded: its own calls of libc-calls.def fail when a
+	 * fault is due, and what it allocates is noted.
+	 */
+	void (*watch)(void *handle);
+	/* Before it is unloaded: finds the blocks that its variables still lead to. */
+	void (*find_kept)(void);
+	/* Ends the watch. With @p is_unloaded, the blocks that are left are reported. */
+	void (*conclude)(bool is_unloaded);
+};
+
 struct worker_api {
 	struct layer_clients clients;
 	struct control_block *block; /* NULL outside clrig */
@@ -142,6 +155,7 @@ struct worker_api {
 	const struct hostile_api *hostile;
 	const struct scheduler_api *scheduler;
 	const struct races_api *races;
+	const struct libc_api *libc;
 	const struct sim_api *simulator;
 };
 

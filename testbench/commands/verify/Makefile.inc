@@ -44,6 +44,7 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/schedule/search.c testbench/commands/verify/schedule/search.h \
 	testbench/commands/verify/schedule/shrink-schedule.c testbench/commands/verify/schedule/shrink-schedule.h \
 	testbench/commands/verify/schedule/task-names.c testbench/commands/verify/schedule/task-names.h \
+	testbench/commands/verify/signature.c testbench/commands/verify/signature.h \
 	testbench/commands/verify/stage.c testbench/commands/verify/stage.h \
 	testbench/commands/verify/target-copies.c testbench/commands/verify/target-copies.h \
 	testbench/commands/verify/target.c testbench/commands/verify/target.h \

@@ -5,6 +5,7 @@
 
 #include "testbench/commands/verify/driver-requests.h"
 #include "testbench/commands/verify/sanitizer.h"
+#include "testbench/commands/verify/signature.h"
 #include "testbench/finding/finding-set.h"
 #include "testbench/supervisor/driver-stage.h"
 #include "testbench/supervisor/machine.h"
@@ -173,6 +174,10 @@ static bool try_edges(struct stage_run *run)
 		stage_limit(
 			run,
 			"a size of 0, and an output that overlaps an input: the interface promises neither");
+	if (is_driver)
+		stage_limit(
+			run,
+			"arrays of 2 GiB and more, whose size in bytes overflows 32-bit arithmetic");
 	if (is_driver && run->options->settings.firmware)
 		stage_left_out(
 			run,
@@ -313,12 +318,28 @@ static void try_program(struct stage_run *run)
 	run_result_clear(&run_result);
 }
 
+static bool can_be_called(struct stage_run *run)
+{
+	char *library = target_get_library(run->target, NULL);
+	struct run_result run_result = {0};
+
+	if (run->options->settings.driver)
+		signatures_check(library, &run_result.violations);
+	free(library);
+	run->nothing_works = run->cannot_be_called = findings_have_error(&run_result.violations);
+	stage_report(run, &(struct scenario){0}, &run_result, NULL, NULL);
+	return !run->cannot_be_called;
+}
+
 static void run_function(struct stage_run *run)
 {
 	if (!target_can(run->target, TARGET_TAKES_REQUESTS)) {
 		try_program(run);
 		return;
 	}
+
+	if (target_can(run->target, TARGET_TAKES_TRAFFIC) && !can_be_called(run))
+		return;
 
 	bool returns = try_edges(run);
 

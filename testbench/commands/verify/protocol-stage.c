@@ -33,6 +33,7 @@ static void run_protocol(struct stage_run *run)
 
 		scenario->seed = rng_derive(run->seed, i);
 		scenario->layer.probe = true;
+		scenario->watches_libc = target_can(run->target, TARGET_HAS_SOURCE);
 		if (!stage_execute(run, scenario, i, count, &run_result))
 			return;
 		requests += (unsigned int)run_result_count_requests(&run_result);
@@ -47,6 +48,8 @@ static void run_protocol(struct stage_run *run)
 			run,
 			"OpenCL's rules, judged on happens-before, in %u requests on 1 and %u threads",
 			requests, run->options->threads);
+	if (!target_can(run->target, TARGET_HAS_SOURCE))
+		stage_limit(run, "leaks of host memory, which take the source");
 	stage_limit(run, "hand-offs by C11 atomics, futexes or pipes, which only give warnings");
 }
 

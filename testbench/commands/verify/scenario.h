@@ -34,6 +34,7 @@ struct scenario {
 	bool stop_at_failure; /* a thread makes no more requests after one that is not right */
 	/* As with --firmware: what our own driver gets from the firmware is right. */
 	bool trust_firmware;
+	bool watches_libc;  /* for a target that came as source: see struct libc_api */
 	bool one_at_a_time; /* the scheduler runs the threads, and proves deadlocks itself */
 
 	struct layer_plan layer;

@@ -129,12 +129,23 @@ static void attach_timeline(struct finding *finding, const void *context)
 	timeline_attach(finding, run_result->number, run_result->journals);
 }
 
+/* The harness is not under test. */
+static void excuse_leaks_of_harness(const struct target *target, struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		if (findings->items[i].rule == RULE_LEAK &&
+		    text_equal(findings->items[i].subject, LEAK_OF_HOST_MEMORY) &&
+		    target_is_test_code(target, findings->items[i].where))
+			findings->items[i].severity = SEVERITY_WARNING;
+}
+
 void stage_report(struct stage_run *run, const struct scenario *scenario,
 		  struct run_result *run_result, const char *circumstance,
 		  const char *rerun_options)
 {
 	struct findings *findings = &run_result->violations, *symptoms = &run_result->symptoms;
 
+	excuse_leaks_of_harness(run->target, findings);
 	findings_merge(symptoms, &run_result->failures);
 	for (size_t i = 0; i < symptoms->count; i++)
 		symptoms->items[i].stage = run->index;

@@ -26,8 +26,9 @@ struct stage_run {
 
 	struct finding_set *finding_set;
 	/* What earlier stages have learnt. */
-	bool nothing_works;  /* not even a plain request works, so later ones could show nothing */
-	bool takes_one_size; /* only TRAFFIC_PLAIN can show anything new */
+	bool nothing_works; /* not even a plain request works, so later ones could show nothing */
+	bool cannot_be_called; /* so no stage could explain that either */
+	bool takes_one_size;   /* only TRAFFIC_PLAIN can show anything new */
 };
 
 struct stage {

@@ -104,10 +104,27 @@ void target_close(struct target *target)
 	free(target);
 }
 
+static bool has_source(const struct rig_settings *settings)
+{
+	const char *code = rig_settings_get_host_code(settings);
+
+	return code && !strstr(basename(code), ".so");
+}
+
+bool target_is_test_code(const struct target *target, const char *where)
+{
+	const char *harness = target->options->settings.harness;
+	const struct site *site = site_find(where);
+
+	return harness && site && site->path && text_equal(basename(site->path), basename(harness));
+}
+
 bool target_can(const struct target *target, enum target_ability ability)
 {
 	if (target->options->program)
 		return false;
+	if (ability == TARGET_HAS_SOURCE)
+		return has_source(&target->options->settings);
 	return ability == TARGET_TAKES_REQUESTS || !target->options->settings.harness;
 }
 

@@ -17,6 +17,8 @@ enum target_ability {
 	TARGET_TAKES_TRAFFIC,
 	/* It runs in a folder of its own, so that several copies may run at once. */
 	TARGET_RUNS_IN_PARALLEL,
+	/* clrig has compiled it, so all of its code is the user's to mend. */
+	TARGET_HAS_SOURCE,
 };
 
 struct target;
@@ -30,6 +32,9 @@ void target_close(struct target *target);
 
 bool target_can(const struct target *target, enum target_ability ability);
 struct suppressions *target_get_suppressions(const struct target *target);
+
+/* Whether a finding's @p where is in the harness's own file. */
+bool target_is_test_code(const struct target *target, const char *where);
 
 /* Whether its device is Oclgrind, on which a large request would pass for a hang. */
 bool target_is_on_oclgrind(const struct target *target);

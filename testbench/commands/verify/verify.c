@@ -165,7 +165,8 @@ static void run_stages(struct stage_run run, struct result **results)
 		run.result->facts = make_facts();
 		if (!share_budget(&run, turn))
 			skip_for_budget(&run);
-		else if (run.nothing_works && !run.stage->explains_failures)
+		else if (run.nothing_works &&
+			 (!run.stage->explains_failures || run.cannot_be_called))
 			run.result->skipped = xstrdup(
 				"not run, since even a plain request fails (fix that, then verify again)");
 		else if (target_has_failed(run.target))

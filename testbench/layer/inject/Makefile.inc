@@ -2,6 +2,7 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/inject/faults/failed-call.c testbench/layer/inject/faults/failed-call.h \
 	testbench/layer/inject/faults/fault-client.c \
 	testbench/layer/inject/faults/legal-codes.c testbench/layer/inject/faults/legal-codes.h \
+	testbench/layer/inject/faults/libc-faults.c testbench/layer/inject/faults/libc-faults.h \
 	testbench/layer/inject/faults/status-word.c testbench/layer/inject/faults/status-word.h \
 	testbench/layer/inject/faults/termination.c testbench/layer/inject/faults/termination.h \
 	testbench/layer/inject/faults/trigger.c testbench/layer/inject/faults/trigger.h \

@@ -18,6 +18,8 @@ struct tracked_array {
 	struct side covered; /* the creation of a buffer over it that kernels may write */
 	bool transferred_to; /* or mapped */
 	bool write_reported; /* a write into it has been reported */
+	size_t reached;	     /* the bytes up to the end of its furthest transfer or buffer */
+	struct side furthest;
 };
 
 static struct tracked_array *arrays;
@@ -77,8 +79,8 @@ static size_t room_in(const struct tracked_array *tracked, const struct span *sp
 }
 
 /* True if it stays within the array. */
-static bool check_extent(const struct tracked_array *tracked, const struct span *span,
-			 struct side side, const char *verb)
+static bool check_extent(struct tracked_array *tracked, const struct span *span, struct side side,
+			 const char *verb)
 {
 	ptrdiff_t offset = (ptrdiff_t)(span->start - (uintptr_t)tracked->array.start);
 	size_t length = span_end(span) - span->start;
@@ -88,6 +90,10 @@ static bool check_extent(const struct tracked_array *tracked, const struct span 
 	};
 
 	compared++;
+	if ((size_t)offset + length > tracked->reached) {
+		tracked->reached = (size_t)offset + length;
+		tracked->furthest = side;
+	}
 	if (length <= room_in(tracked, span))
 		return true;
 	violation_report(&violation, "%s %s %zu bytes at offset %td of %s, which has only %zu",
@@ -254,8 +260,43 @@ static void check_storage_access(const struct command *command, const struct acc
 		report_write(tracked, side_of_command(command), call_name(command->id));
 }
 
+static size_t count_elements(const struct tracked_array *tracked)
+{
+	return tracked->array.size / sizeof(int);
+}
+
+static void report_size_in_elements(const struct tracked_array *tracked, struct side side,
+				    struct side use)
+{
+	struct violation violation = {.rule = RULE_SIZE_IN_ELEMENTS, .sides = {side, use}};
+
+	violation_report(
+		&violation,
+		"%s is given the size %zu, which is the number of elements in %s; they take %zu bytes",
+		side.label, count_elements(tracked), tracked->array.name, tracked->array.size);
+}
+
+/* The runtime refuses the transfer, but it is the buffer's size that is wrong. */
+static void check_buffer_size(const struct command *command)
+{
+	if (command->kind != COMMAND_READ && command->kind != COMMAND_WRITE)
+		return;
+	for (size_t i = 0; command->n_accesses == 2 && i < 2; i++) {
+		const struct access *host = &command->accesses[i];
+		const struct mem *buffer = command->accesses[1 - i].mem;
+		const struct tracked_array *tracked = host->mem ? NULL : find(&host->span);
+
+		if (tracked && buffer && host->span.width == tracked->array.size &&
+		    buffer->size == count_elements(tracked))
+			report_size_in_elements(tracked, side_of_creation(&buffer->object),
+						side_of_command(command));
+	}
+}
+
 void caller_arrays_check_command(struct command *command)
 {
+	if (n_arrays)
+		check_buffer_size(command);
 	for (size_t i = 0; n_arrays && !command->flaw && i < command->n_accesses; i++) {
 		struct access *access = &command->accesses[i];
 
@@ -358,6 +399,8 @@ static void check_contents(struct tracked_array *tracked, bool succeeded)
 		.sides = {tracked->covered},
 	};
 
+	if (succeeded && tracked->reached && tracked->reached == count_elements(tracked))
+		report_size_in_elements(tracked, tracked->furthest, (struct side){0});
 	if (!tracked->array.writable && !tracked->write_reported && sum_of(tracked) != tracked->sum)
 		report_write(tracked, tracked->covered,
 			     tracked->covered.label

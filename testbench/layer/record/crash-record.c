@@ -94,7 +94,7 @@ static void await_record(const struct thread_table_crash *crash)
 		syscall(SYS_nanosleep, &nap, NULL);
 }
 
-void crash_record(int signal, uintptr_t handler, bool handled)
+void crash_record(int signal, uintptr_t handler, bool handled, bool is_near_null)
 {
 	struct thread_table_crash *crash = &thread_table_header()->crash;
 	const struct thread *thread = layer_thread();
@@ -110,6 +110,7 @@ void crash_record(int signal, uintptr_t handler, bool handled)
 	crash->thread = thread->id;
 	crash->in_runtime = !thread->id && (thread->inside || !shim_is_present());
 	crash->handled = handled;
+	crash->is_near_null = is_near_null;
 	walk.crash = crash;
 	walk.handler = handler;
 	walk.used = 1;

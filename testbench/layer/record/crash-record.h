@@ -13,6 +13,6 @@
  * signal interrupted. @p handler is a return address in the layer's signal handler, by which that
  * is found. @p handled says that a handler of the program's ends the process.
  */
-void crash_record(int signal, uintptr_t handler, bool handled);
+void crash_record(int signal, uintptr_t handler, bool handled, bool is_near_null);
 
 #endif

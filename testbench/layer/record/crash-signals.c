@@ -121,12 +121,17 @@ static struct sigaction take_action(int number)
 	return action;
 }
 
+/* As far from NULL as an element of a large array is. */
+#define NEAR_NULL ((uintptr_t)1 << 26)
+
+static _Thread_local bool is_near_null __attribute__((tls_model("initial-exec")));
+
 static void record(int number, bool handled)
 {
 	int saved = errno;
 
 	if (owner == getpid())
-		crash_record(number, in_handler, handled);
+		crash_record(number, in_handler, handled, is_near_null);
 	errno = saved;
 }
 
@@ -135,6 +140,8 @@ __attribute__((noinline)) static void handle(int number, siginfo_t *info, void *
 	struct sigaction action = take_action(number);
 
 	in_handler = (uintptr_t)__builtin_return_address(0);
+	is_near_null = number == SIGSEGV && info->si_code == SEGV_MAPERR &&
+		       (uintptr_t)info->si_addr < NEAR_NULL;
 	if (action.sa_handler == SIG_IGN)
 		return;
 	if (action.sa_handler == SIG_DFL) {

@@ -4,6 +4,7 @@
  */
 #include "driver.h"
 
+#include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +53,10 @@ static cl_int build(CLObject *ocl)
 CLObject *init_driver(void)
 {
 	CLObject *ocl = calloc(1, sizeof(*ocl));
+
+	if (!ocl)
+		return NULL;
+
 	cl_int err = clGetDeviceIDs(NULL, CL_DEVICE_TYPE_DEFAULT, 1, &ocl->device_id, NULL);
 
 	pthread_mutex_init(&ocl->device_lock, NULL);
@@ -100,13 +105,15 @@ static int compute(CLObject *ocl, const cl_mem *mems, size_t count, int *output)
 {
 	int word = -1, tries = has("impatient") ? 1 : 100, err = 0;
 
-	while (!err && word == -1 && (tries-- || has("tireless"))) {
+	while (!err && word == -1 && (tries-- || has("tireless") || has("plods"))) {
 		err = launch(ocl, count);
 		if (!err)
 			err = clEnqueueReadBuffer(ocl->command_queue, mems[3], CL_TRUE, 0,
 						  sizeof(word), &word, 0, NULL, NULL);
 		if (word == -1 && has("drowsy"))
 			sleep(60);
+		if (tries < -200 && has("plods"))
+			poll(NULL, 0, 1000000);
 	}
 	if (err || word)
 		return err ? err : has("vague") ? -1 : word;
@@ -149,6 +156,10 @@ static cl_int pass_gate(CLObject *ocl)
 
 static cl_int take_detour(CLObject *ocl, const cl_mem *mems, const int *input1, const int *input2)
 {
+	static void *volatile scratch;
+
+	if (has("keeps-memory") && !scratch && !(scratch = malloc(64)))
+		abort();
 	while (has("probes-for-ever") && probe(ocl))
 		continue;
 	if (has("probes-once") && !ocl->thread_num++)

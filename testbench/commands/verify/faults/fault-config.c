@@ -60,6 +60,7 @@ struct scenario fault_config_make_scenario(struct fault_config fault_config,
 		.threads = fault_config.traffic == FAULT_CONFIG_THREADS ? run->options->threads : 1,
 		.requests = mixed ? MIXED_REQUESTS : REQUESTS,
 		.after = later,
+		.watches_libc = target_can(run->target, TARGET_HAS_SOURCE),
 	};
 
 	/* Late commands are still pending when an error path forgets them. */

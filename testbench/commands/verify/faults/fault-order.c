@@ -13,8 +13,8 @@
  * give wrong data. A failed query or set-up mostly ends the run before there is anything to harm.
  */
 static const char *const calls_by_harm[] = {
-	"clCreate*Buffer*", "clCreateImage*", "*Alloc*",  "clEnqueue*",
-	"clSetKernelArg*",  "clWait*",	      "clFinish", "clBuild*",
+	"clCreate*Buffer*", "clCreateImage*", "*[Aa]lloc*", "clEnqueue*",
+	"clSetKernelArg*",  "clWait*",	      "clFinish",   "clBuild*",
 	"clCreate*",	    "cl[!G]*",	      "*",
 };
 

@@ -347,6 +347,8 @@ static void report_gaps(const struct fault_stage *stage)
 	if (!sweep->base_plan.fails_references)
 		stage_limit(run,
 			    "failures of clRetain* and clRelease*, which --fault-calls '*' adds");
+	if (!target_can(run->target, TARGET_HAS_SOURCE))
+		stage_limit(run, "failures of malloc and pthread_create, which take the source");
 	if (sweep->unfired)
 		stage_left_out(run, "%zu fault%s that never fired", sweep->unfired,
 			       text_plural(sweep->unfired));

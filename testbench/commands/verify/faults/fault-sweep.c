@@ -25,6 +25,7 @@ void sweep_open(struct sweep *sweep, struct stage_run *run)
 	*sweep = (struct sweep){.run = run, .base_plan = run->options->faults};
 	sweep->base_plan.count = 0;
 	sweep->base_plan.survey = true;
+	sweep->base_plan.poisons_queries = target_can(run->target, TARGET_HAS_SOURCE);
 }
 
 void sweep_close(struct sweep *sweep)

@@ -136,7 +136,7 @@ static void add_revisit(struct maker *maker)
 			add(maker, FAULT_TERMINATE, late, 1);
 			add(maker, FAULT_LOSE, late, 1);
 		}
-	} else if (text_starts_with(point->call, "clCreate") || strstr(point->call, "Alloc")) {
+	} else if (text_starts_with(point->call, "clCreate") || strcasestr(point->call, "alloc")) {
 		add_error(maker, point->id / 2, late, 1);
 	}
 }

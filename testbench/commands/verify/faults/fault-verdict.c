@@ -2,8 +2,14 @@
 
 #include "testbench/commands/verify/faults/fault-verdict.h"
 
+#include "testbench/protocol/fault-codes.h"
+
+#include <CL/cl.h>
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* The tries that the three-call contract asks for. */
 #define MAX_ITERS 100
@@ -251,6 +257,86 @@ static void drop_suspected_races(struct findings *violations)
 	findings_clear(&races);
 }
 
+/* A harness need not survive the failure of its own allocations, which are not under test. */
+static bool is_in_test_code(const struct fault_outcome *outcome, const struct target *target)
+{
+	const struct findings *evidence = &outcome->run_result->evidence;
+
+	for (size_t i = 0; i < evidence->count; i++)
+		if (evidence->items[i].rule == RULE_INJECTED_FAULT &&
+		    fault_call_is_libc(evidence->items[i].subject ?: "") &&
+		    target_is_test_code(target, evidence->items[i].where))
+			return true;
+	return false;
+}
+
+static void judge_allocation(const struct fault_outcome *outcome)
+{
+	struct run_result *run_result = outcome->run_result;
+	struct finding *crash = findings_find_last(&run_result->symptoms, RULE_CRASH);
+
+	if (!crash || !fault_call_is_libc(outcome->fault->call) ||
+	    findings_have_error(&run_result->violations))
+		return;
+	if (crash->is_null_access && outcome->fault->code == ENOMEM)
+		add_violation(outcome, RULE_FAILED_CALL_OUTPUT, RULE_INJECTED_FAULT,
+			      "the NULL from a failed allocation is used");
+	/* To abort when memory runs out is a policy, as to exit is. */
+	else if (run_result->ending.code == SIGABRT && outcome->fault->code == ENOMEM)
+		crash->severity = SEVERITY_WARNING;
+}
+
+static bool refuses_a_number(int status)
+{
+	return status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
+	       status == CL_INVALID_GLOBAL_WORK_SIZE || status == CL_INVALID_BUFFER_SIZE ||
+	       status == CL_MISALIGNED_SUB_BUFFER_OFFSET || status == CL_INVALID_VALUE;
+}
+
+/* The poison shows as a number that OpenCL refuses, or as a division by zero. */
+static void judge_query(const struct fault_outcome *outcome)
+{
+	const struct run_result *run_result = outcome->run_result;
+	const struct finding *refusal =
+		findings_find_last(&run_result->evidence, RULE_OPENCL_ERROR);
+	const struct finding *fault =
+		findings_find_last(&run_result->evidence, RULE_INJECTED_FAULT);
+	bool is_refused = refusal && fault && refusal->order > fault->order &&
+			  refuses_a_number(refusal->status);
+
+	if (!outcome->block->plan.poisons_queries ||
+	    !text_starts_with(outcome->fault->call, "clGet") ||
+	    !(is_refused ||
+	      (run_result->ending.kind == ENDING_CRASH && run_result->ending.code == SIGFPE)))
+		return;
+
+	char *detail =
+		is_refused ? text_format("%s: %s\n", refusal->where ?: "later", refusal->message)
+			   : NULL;
+
+	add_violation(outcome, RULE_FAILED_CALL_OUTPUT, RULE_INJECTED_FAULT,
+		      "the answer of a failed query is used, though it may be anything")
+		->detail = detail;
+}
+
+/* Pauses between the tries let the time run out before the layer has counted enough of them. */
+static void judge_slow_retries(const struct fault_outcome *outcome)
+{
+	struct run_result *run_result = outcome->run_result;
+	uint64_t tries = outcome->block->streak / MAX(outcome->scenario->threads, 1);
+
+	if (tries <= UINT8_MAX || !findings_find_last(&run_result->symptoms, RULE_TIMEOUT))
+		return;
+
+	char *message = text_format("the call was tried %ju times, with no sign of giving up",
+				    (uintmax_t)tries);
+
+	findings_take(&run_result->symptoms, RULE_TIMEOUT, NULL);
+	add_violation(outcome, RULE_UNBOUNDED_RETRY, RULE_INJECTED_FAULT, message)->hint =
+		xstrdup("give up after a fixed number of tries, with a counter that cannot wrap");
+	free(message);
+}
+
 void faults_judge(struct run_result *run_result, const struct scenario *scenario,
 		  const struct fault_block *block, const struct target *target)
 {
@@ -267,6 +353,11 @@ void faults_judge(struct run_result *run_result, const struct scenario *scenario
 		return;
 	findings_clear(&run_result->failures);
 	drop_suspected_races(&run_result->violations);
+	if (is_in_test_code(&outcome, target)) {
+		findings_clear(&run_result->violations);
+		findings_clear(&run_result->symptoms);
+		return;
+	}
 	if (block->loop_broken) {
 		/* Whatever came after that came of the layer's letting the loop out. */
 		findings_clear(&run_result->symptoms);
@@ -286,11 +377,14 @@ void faults_judge(struct run_result *run_result, const struct scenario *scenario
 		if (findings_find_last(&run_result->symptoms, RULE_CRASH))
 			findings_set_severity(&run_result->violations, RULE_FAILED_CALL_OUTPUT,
 					      SEVERITY_ERROR);
+		judge_allocation(&outcome);
+		judge_query(&outcome);
 		judge_recovery(&outcome);
 		judge_failed_wait(&outcome);
 	} else {
 		judge_status(&outcome);
 	}
+	judge_slow_retries(&outcome);
 	judge_exit(run_result);
 	/* A program that gives up may leave its objects to the end of the process. */
 	if (outcome.is_program && run_result->steps[0].answer != ANSWER_RIGHT)

@@ -39,6 +39,7 @@ struct scenario_run {
 static struct {
 	const struct monitor_api *monitor;
 	const struct activity_api *activity;
+	const struct libc_api *libc;
 	struct scenario_shm *shared;
 	uint64_t earlier_launches;
 	pthread_key_t thread_end;
@@ -73,6 +74,7 @@ static bool connect_to_layer(const struct rig *rig)
 	if (!instrument_attach(api, cut_short))
 		return false;
 	layer.activity = api->activity;
+	layer.libc = api->libc;
 	layer.monitor = api->monitor;
 	layer.monitor->begin_worker();
 	/* The rig's own context falls to scenario 0, which nobody asks about. */
@@ -301,6 +303,7 @@ static bool load(struct scenario_run *run, const char *library)
 
 static void unload(const struct scenario_run *run)
 {
+	layer.libc->find_kept();
 	layer.monitor->begin_driver(DRIVER_EXCLUSIVE);
 	plugin_unload(run->plugin);
 	layer.monitor->end_driver();
@@ -340,10 +343,13 @@ static void run_scenario(struct scenario_run *run, const char *library)
 	rig_listen(run->rig, 0, NULL);
 	rig_arm(run->rig, control);
 	if (load(run, library)) {
+		if (run->scenario.watches_libc)
+			layer.libc->watch(run->plugin->handle);
 		take_steps(run);
 		quiet = settle();
 		if (quiet)
 			unload(run);
+		layer.libc->conclude(quiet);
 	}
 	layer.monitor->check_leaks();
 	send_simulator_findings(run);

@@ -5,6 +5,8 @@
 #include "testbench/layer/core/engine.h"
 #include "testbench/layer/inject/faults/legal-codes.h"
 #include "testbench/layer/inject/faults/trigger.h"
+#include "testbench/layer/inject/hostile/hostile-device.h"
+#include "testbench/layer/inject/hostile/poison.h"
 #include "testbench/protocol/fault-codes.h"
 #include "util/rng.h"
 
@@ -60,6 +62,8 @@ static void failed_build_leave(struct call *call)
 
 /* After a failure by chance a thread is spared for this many calls, so that it can clean up. */
 #define GRACE 48
+/* In bytes. A larger size may overstate the room, which no real answer would show. */
+#define LARGEST_ANSWER 256
 
 /* In a kernel's slot: the arguments that a failed setting has left without a value. */
 struct dropped {
@@ -124,6 +128,40 @@ static void fill_outputs(struct call *call, cl_int code)
 	}
 }
 
+/* The last query that left poison, and under which arming. */
+static struct side poisoned_query;
+static uint64_t poisoned_arming;
+
+/* Zeros show that the caller has prepared for a failure, and are one of the poisons anyway. */
+static void poison_output(void *output, size_t size)
+{
+	struct span word =
+		span_range((uintptr_t)output, size < sizeof(uint64_t) ? size : sizeof(uint64_t));
+	struct span whole = span_range((uintptr_t)output, size);
+
+	if (output && size && size <= LARGEST_ANSWER && !poison_is_intact(&word, 0))
+		poison_fill(&whole, poison_draw(hostile.settings.poison));
+}
+
+/* A failure seldom leaves the stack as the last call did, so a variable may then hold anything. */
+static void poison_answer(struct call *call)
+{
+	void **value = call_arg(call->id, &call->args, "value");
+	size_t *size = call_arg(call->id, &call->args, "size");
+	size_t **size_ret = call_arg(call->id, &call->args, "size_ret");
+
+	/* That value is the caller's list of places for the binaries. */
+	if (call->id == CALL_clGetProgramInfo &&
+	    call->args.clGetProgramInfo.param == CL_PROGRAM_BINARIES)
+		return;
+	poisoned_query = side_of_call(call);
+	poisoned_arming = arming;
+	if (value && size)
+		poison_output(*value, *size);
+	if (size_ret)
+		poison_output(*size_ret, sizeof(**size_ret));
+}
+
 static void fail(struct call *call, cl_int code)
 {
 	bool unmaps =
@@ -137,21 +175,10 @@ static void fail(struct call *call, cl_int code)
 		return;
 	}
 	fill_outputs(call, code);
+	if (armed->plan.poisons_queries && hostile.settings.behaviours &&
+	    call_shape(call->id) == SHAPE_QUERY)
+		poison_answer(call);
 	call_answer(call, code);
-}
-
-static const struct fault *find_due(struct call *call, uint32_t codes)
-{
-	const struct fault *due = NULL;
-
-	for (size_t i = 0; i < armed->plan.count; i++) {
-		const struct fault *fault = &armed->plan.faults[i];
-
-		if (fault->kind == FAULT_ERROR && codes & fault_code_bit(fault->code) &&
-		    trigger_is_due(fault, call) && !due)
-			due = fault;
-	}
-	return due;
 }
 
 static bool is_spared(const struct call *call)
@@ -189,15 +216,12 @@ void failed_call_enter(struct call *call)
 	bool has_fired = armed->firings;
 	enum call_shape shape = call_shape(call->id);
 	uint32_t codes = legal_codes(call);
-	struct fault_point *point = codes && !is_spared(call) ? trigger_find_point(call) : NULL;
-	const struct fault *fault = find_due(call, codes);
+	const struct fault *fault = trigger_find_failure(target_call_of(call), codes);
 
 	if (has_fired && (shape == SHAPE_ENQUEUE || shape == SHAPE_MAP))
 		armed->went_on = true;
-	if (point) {
-		point->codes |= codes;
-		point->calls++;
-	}
+	if (!is_spared(call))
+		trigger_count_call(target_call_of(call), codes);
 	if (fault) {
 		trigger_fire(fault, side_of_call(call));
 		fail(call, fault->code);
@@ -211,9 +235,23 @@ void failed_call_enter(struct call *call)
 	failed_build_enter(call);
 }
 
+/* PoCL takes such a launch, and also steps over the host's division by zero that led to it. */
+static void check_local_size(const struct command *command)
+{
+	struct violation violation = {.rule = RULE_FAILED_CALL_OUTPUT,
+				      .sides = {poisoned_query, side_of_command(command)}};
+
+	if (poisoned_arming == arming && command->kind == COMMAND_LAUNCH &&
+	    command->launch.has_local && !command->launch.local[0])
+		violation_report(
+			&violation,
+			"the answer of a failed query is used, though it may be anything: here, a local size of 0");
+}
+
 /* A failed unmap gives no event to wait for, so it is done by the time that it returns. */
 void failed_call_command(struct command *command)
 {
+	check_local_size(command);
 	if (layer_thread()->call->slot[CLIENT_FAULTS] && !held_is_gated(command))
 		command->hold = command->blocking = true;
 }

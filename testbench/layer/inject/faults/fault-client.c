@@ -3,6 +3,7 @@
 
 #include "testbench/layer/core/client.h"
 #include "testbench/layer/inject/faults/failed-call.h"
+#include "testbench/layer/inject/faults/libc-faults.h"
 #include "testbench/layer/inject/faults/status-word.h"
 #include "testbench/layer/inject/faults/termination.h"
 #include "testbench/layer/inject/faults/trigger.h"
@@ -32,11 +33,13 @@ static void disarm(struct run_control *run)
 
 static bool start(void)
 {
-	static const struct shim_listener listener = {.during = status_word_shorten_sleep};
+	static const struct shim_listener listener = {.during = status_word_shorten_sleep,
+						      .freeing = libc_faults_note_free};
 
 	if (!worker_api.clients.faults)
 		return false;
 	termination_start(&faults);
+	worker_api.libc = &libc_faults_api;
 	shim_listen(CLIENT_FAULTS, &listener);
 	return true;
 }
@@ -65,7 +68,7 @@ static void command(struct command *command)
 	if (!armed || command->flaw || command->opaque)
 		return;
 
-	struct fault_point *point = trigger_find_point(layer_thread()->call);
+	struct fault_point *point = trigger_find_point(target_call_of(layer_thread()->call));
 
 	if (point) {
 		point->makes_command = true;

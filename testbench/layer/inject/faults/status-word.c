@@ -90,7 +90,7 @@ void status_word_command(struct command *command)
 		const struct fault *fault = &armed->plan.faults[i];
 
 		if ((fault->kind != FAULT_BUSY && fault->kind != FAULT_FIRMWARE) ||
-		    !trigger_is_due(fault, call) || command->skip)
+		    !trigger_is_due(fault, target_call_of(call)) || command->skip)
 			continue;
 		command->skip = true;
 		words.code = fault->code;

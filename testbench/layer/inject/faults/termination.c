@@ -97,7 +97,7 @@ void termination_command(struct command *command)
 		const struct fault *fault = &armed->plan.faults[i];
 
 		if ((fault->kind == FAULT_TERMINATE || fault->kind == FAULT_LOSE) &&
-		    trigger_is_due(fault, call)) {
+		    trigger_is_due(fault, target_call_of(call))) {
 			state.planned[i] = (struct planned_end){command, side_of_call(call)};
 			command->hold = true;
 			delay_commands(true);
