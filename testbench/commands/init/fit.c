@@ -2,114 +2,27 @@
 
 #include "testbench/commands/init/fit.h"
 
+#include "testbench/commands/init/room.h"
+#include "testbench/commands/init/vary.h"
+#include "util/clock.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #define GROWTH 64
 #define MAX_GROWTH 4096
-#define MAX_GROWN_BYTES (16 << 20)
-#define MAX_LOCAL_BYTES (64 << 10)
-#define STRAY_GROWTH 4
+#define SEARCH_TIMEOUTS 3 /* how long the search for variables may take */
 
 struct fitting {
 	struct starter *starter;
-	const struct starter_program *program;
-	struct trial_runner *runner;
+	const struct starter_trial *trial;
 	struct init_reply *result; /* of the starter as it stands */
 };
-
-static struct buffer_changes find_changes(const struct init_reply *result,
-					  const struct argument *argument)
-{
-	for (size_t i = 0; i < result->n_buffers; i++) {
-		if (text_equal(result->buffers[i].name, argument->name))
-			return result->buffers[i];
-	}
-	return (struct buffer_changes){0};
-}
 
 static bool is_clean(const struct init_reply *result)
 {
 	return !result->trouble;
-}
-
-static uint64_t count_changes(const struct starter *starter, const struct init_reply *result)
-{
-	uint64_t sum = 0;
-
-	for (size_t i = 0; i < starter->n_arguments; i++)
-		sum += find_changes(result, &starter->arguments[i]).changed;
-	return sum;
-}
-
-static struct init_reply *run(const struct fitting *fitting)
-{
-	return trial_runner_try(fitting->runner, fitting->starter, fitting->program);
-}
-
-static size_t count_most(const struct argument *argument)
-{
-	return (argument->role == ROLE_LOCAL ? MAX_LOCAL_BYTES : MAX_GROWN_BYTES) /
-	       MAX(argument->opaque, argument->type->size);
-}
-
-static bool strays_from(const struct init_reply *result, const struct argument *argument)
-{
-	for (size_t i = 0; argument_has_count(argument) && i < result->n_strays; i++) {
-		if (text_equal(result->strays[i].name, argument->name))
-			return true;
-	}
-	return false;
-}
-
-static void run_again(const struct fitting *fitting, struct init_reply **result)
-{
-	message_free(&init_reply_type, *result);
-	*result = run(fitting);
-}
-
-/*
- * Finds the least count that the kernel stays within, given that it strays from the present one.
- * If there is none, as with a negative index, the count stays. @return whether there is one
- */
-static bool make_room(const struct fitting *fitting, struct argument *argument)
-{
-	size_t first = argument->count, too_few = first, enough = 0;
-	size_t most = MIN(count_most(argument),
-			  MAX_GROWTH * argument_count_items(argument, fitting->starter));
-	struct init_reply *result = NULL;
-
-	while (enough ? enough - too_few > 1 : too_few < most) {
-		argument->count = enough ? too_few + (enough - too_few) / 2
-					 : MIN(STRAY_GROWTH * too_few, most);
-		run_again(fitting, &result);
-		if (result->is_final || !result->is_simulated)
-			break;
-		*(strays_from(result, argument) ? &too_few : &enough) = argument->count;
-	}
-	message_free(&init_reply_type, result);
-	argument->count = enough ?: first;
-	return enough;
-}
-
-/* A read that is back in bounds gives another value, which may be an index into the next buffer. */
-static struct init_reply *run_with_room(const struct fitting *fitting)
-{
-	struct starter *starter = fitting->starter;
-	struct init_reply *result = run(fitting);
-	bool has_grown = true;
-
-	for (size_t round = 0; has_grown && round <= starter->n_arguments; round++) {
-		has_grown = false;
-		for (size_t i = 0; !result->is_final && i < starter->n_arguments; i++) {
-			if (strays_from(result, &starter->arguments[i]))
-				has_grown |= make_room(fitting, &starter->arguments[i]);
-		}
-		if (has_grown)
-			run_again(fitting, &result);
-	}
-	return result;
 }
 
 /* Takes over @p result, and keeps it if it is @p better. */
@@ -121,24 +34,10 @@ static bool keep_if_better(struct fitting *fitting, struct init_reply *result, b
 	return better;
 }
 
-static bool has_same_results(const struct fitting *fitting, const struct init_reply *result,
-			     const struct argument *resized)
-{
-	for (size_t i = 0; i < fitting->starter->n_arguments; i++) {
-		const struct argument *argument = &fitting->starter->arguments[i];
-
-		if (argument != resized &&
-		    !text_equal(find_changes(result, argument).hash,
-				find_changes(fitting->result, argument).hash))
-			return false;
-	}
-	return true;
-}
-
 /* Buffers count an opaque type's bytes. */
 static size_t find_reach(const struct init_reply *result, const struct argument *argument)
 {
-	return howmany(find_changes(result, argument).reach, MAX(1, argument->opaque));
+	return howmany(trial_find_changes(result, argument).reach, MAX(1, argument->opaque));
 }
 
 /* Keeps the change if the kernel does as before. @p reach, unless NULL, gets the buffer's. */
@@ -150,9 +49,9 @@ static bool try_buffer(struct fitting *fitting, struct argument *argument, size_
 	argument->count = count;
 	argument->start = start;
 
-	struct init_reply *result = run(fitting);
-	bool same = is_clean(result) &&
-		    has_same_results(fitting, result, count != old.count ? argument : NULL);
+	struct init_reply *result = trial_run(fitting->trial);
+	bool same = is_clean(result) && trial_agrees(result, fitting->result,
+						     count != old.count ? argument->name : NULL);
 
 	if (reach)
 		*reach = find_reach(result, argument);
@@ -168,7 +67,7 @@ static void resize_all(struct starter *starter, size_t count)
 
 		if (argument->role == ROLE_BUFFER)
 			argument->count = MAX(extents_multiply(&starter->data),
-					      MIN(count, count_most(argument)));
+					      MIN(count, room_get_limit(argument)));
 	}
 }
 
@@ -193,7 +92,7 @@ static bool grow(struct fitting *fitting)
 	     factor <= MAX_GROWTH; factor *= GROWTH) {
 		resize_all(fitting->starter, factor * items);
 
-		struct init_reply *result = run(fitting);
+		struct init_reply *result = trial_run(fitting->trial);
 		bool clean = is_clean(result), is_final = result->is_final;
 
 		keep_if_better(fitting, result, clean || !fitting->result);
@@ -216,11 +115,11 @@ static void try_as_size(struct fitting *fitting, struct argument *argument, size
 	struct starter *starter = fitting->starter;
 	size_t bytes = starter->n_arguments * sizeof(*argument);
 	struct argument *before = xmemdup(starter->arguments, bytes);
-	struct init_reply *result = run_with_room(fitting);
+	struct init_reply *result = room_make(fitting->trial, true);
 
 	if (!keep_if_better(fitting, result,
-			    is_clean(result) && count_changes(starter, result) >
-							count_changes(starter, fitting->result))) {
+			    is_clean(result) && trial_count_changes(result) >
+							trial_count_changes(fitting->result))) {
 		memcpy(starter->arguments, before, bytes);
 		scalar_set(scalar, argument->value, old);
 	}
@@ -262,7 +161,7 @@ static void try_as_output(struct fitting *fitting, struct argument *argument)
 	/* Its name misled: it is an input, or is changed in a way that leaves zeros as they are. */
 	argument->start = START_RANDOM;
 
-	struct init_reply *result = run(fitting);
+	struct init_reply *result = trial_run(fitting->trial);
 
 	if (!keep_if_better(fitting, result, is_clean(result)))
 		argument->start = START_ZEROS;
@@ -285,24 +184,56 @@ static void refine(struct fitting *fitting)
 	}
 }
 
-void fit(struct starter *starter, const struct starter_program *program,
-	 struct trial_runner *runner)
+static void fit_constants(const struct starter_trial *trial)
 {
-	struct fitting fitting = {starter, program, runner, NULL};
+	struct starter *starter = trial->starter;
+	struct fitting fitting = {starter, trial, NULL};
 
-	if (runner->simulator)
-		fitting.result = run_with_room(&fitting);
+	if (trial->runner->simulator)
+		fitting.result = room_make(trial, true);
 	if ((!fitting.result || !fitting.result->is_simulated) && !grow(&fitting))
 		resize_all(starter, 0);
 	if (!is_clean(fitting.result)) {
-		const char *trouble = fitting.result->trouble;
-
-		starter->trouble = must(strndup(trouble, strcspn(trouble, "\r\n")));
+		starter->trouble = xstrdup(fitting.result->trouble);
 	} else {
 		if (starter->n_arguments)
 			refine(&fitting);
-		if (!count_changes(starter, fitting.result))
+		if (!trial_count_changes(fitting.result))
 			starter->trouble = xstrdup("the kernel changes no buffer");
 	}
 	message_free(&init_reply_type, fitting.result);
+}
+
+/* The sides of an image, and a size within a struct or a vector, are always constants. */
+static bool can_vary(const struct starter_trial *trial)
+{
+	const struct starter *starter = trial->starter;
+
+	for (size_t i = 0; i < starter->n_arguments; i++) {
+		const struct argument *argument = &starter->arguments[i];
+
+		if (argument->role == ROLE_IMAGE ||
+		    (argument->role == ROLE_VALUE && argument->type->n_leaves > 1 &&
+		     argument_is_integer(argument)))
+			return false;
+	}
+	if (!trial->runner->simulator || !starter->n_arguments)
+		return false;
+
+	struct init_reply *result = trial_run(trial);
+	bool is_simulated = result->is_simulated;
+
+	message_free(&init_reply_type, result);
+	return is_simulated;
+}
+
+void fit(struct starter *starter, const struct starter_program *program,
+	 struct trial_runner *runner)
+{
+	struct starter_trial trial = {starter, program, runner, 0};
+	bool varies = !starter->keeps_range && can_vary(&trial);
+
+	trial.deadline = clock_now() + (uint64_t)(SEARCH_TIMEOUTS * runner->timeout * 1e9);
+	if (!varies || !vary_sizes(&trial))
+		fit_constants(&trial);
 }

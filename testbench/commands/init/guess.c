@@ -13,8 +13,10 @@
 #define DEFAULT_ITEMS 64
 #define DEFAULT_GROUP 16
 #define MAX_GROUP 256
-#define VOID_BYTES 16 /* for each work-item, behind a pointer to void */
-#define IMAGE_SIDE 8  /* in a dimension that the range lacks */
+#define MAX_RANDOM_INTEGER 100
+#define MAX_SIZE 30000 /* that a parameter must hold to be tried as one */
+#define VOID_BYTES 16  /* for each work-item, behind a pointer to void */
+#define IMAGE_SIDE 8   /* in a dimension that the range lacks */
 
 enum meaning {
 	MEANS_NOTHING,
@@ -104,6 +106,9 @@ static void guess_range(struct starter *starter, const struct kernel_description
 	unsigned int rank = MAX(1, MAX(wanted, local->rank));
 
 	starter->serial = !wanted && !local->rank;
+	starter->keeps_range = kernel_source->global.rank;
+	starter->keeps_group = local->rank;
+	starter->has_local_array = hints.local_array >= 4;
 	starter->pinned = hints.uses_groups && !required.rank;
 	if (hints.uses_groups && !local->rank)
 		*local = guess_group(&hints, rank, kernel->max_group_size, &kernel_source->global);
@@ -119,8 +124,7 @@ static void guess_range(struct starter *starter, const struct kernel_description
 	}
 }
 
-/* @return the value, or -1 if the name says nothing. */
-static long double value_by_name(const char *name, const struct extents *data)
+static enum meaning read_name(const char *name, const struct extents *data)
 {
 	enum meaning meaning = MEANS_NOTHING;
 
@@ -130,6 +134,14 @@ static long double value_by_name(const char *name, const struct extents *data)
 	}
 	if (matches(name, "stride"))
 		meaning = data->rank > 1 ? MEANS_WIDTH : MEANS_ONE;
+	return meaning;
+}
+
+/* @return the value, or -1 if the name says nothing. */
+static long double value_by_name(const char *name, const struct extents *data)
+{
+	enum meaning meaning = read_name(name, data);
+
 	switch (meaning) {
 	case MEANS_NOTHING:
 		return -1;
@@ -176,6 +188,14 @@ static void guess_value(struct argument *argument, const struct extents *data, s
 		scalar_set(scalar, (char *)argument->value + type->leaves[i].offset, value);
 		free(name);
 	}
+
+	enum meaning meaning = read_name(argument->name, data);
+
+	argument->may_be_size = type->n_leaves == 1 && !type->fields &&
+				argument_is_integer(argument) &&
+				scalar_holds(type->leaves->scalar, MAX_SIZE) &&
+				meaning != MEANS_ZERO && meaning != MEANS_ONE;
+	argument->dimension = meaning == MEANS_HEIGHT ? 1 : meaning == MEANS_DEPTH ? 2 : 0;
 }
 
 static bool guess_image(struct argument *argument, const char *type, const struct starter *starter,
@@ -266,7 +286,8 @@ static char *declare(const struct argument *argument, const char *type, uint64_t
 	return text_format("%s%.*s %s%s", space, length, type, type + length, argument->name);
 }
 
-static void read_parameter(struct argument *argument, const struct clrig_parameter *parameter)
+static void read_parameter(struct argument *argument, const struct clrig_parameter *parameter,
+			   const struct described_parameter *described)
 {
 	uint64_t address = parameter->address;
 	uint64_t access = parameter->access;
@@ -279,7 +300,9 @@ static void read_parameter(struct argument *argument, const struct clrig_paramet
 	argument->write_only =
 		argument->role == ROLE_IMAGE && access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
 	argument->declaration = declare(argument, parameter->type, address);
-	if (argument->write_only || (!argument->read_only && matches(argument->name, OUTPUT_NAMES)))
+	argument->read_only |= argument->role == ROLE_BUFFER && described->is_only_read;
+	argument->is_named_output = !argument->read_only && matches(argument->name, OUTPUT_NAMES);
+	if (argument->write_only || argument->is_named_output)
 		argument->start = START_ZEROS;
 }
 
@@ -293,7 +316,8 @@ static bool guess_argument(struct argument *argument, const struct clrig_paramet
 					   (size_t)(argument - starter->arguments), type);
 
 	argument->role = find_role(parameter, described);
-	read_parameter(argument, parameter);
+	argument->is_unused = described->is_unused;
+	read_parameter(argument, parameter, described);
 	if (parameter->qualifiers & CL_KERNEL_ARG_TYPE_PIPE || strcmp(type, "queue_t") == 0)
 		return false;
 	if (argument->role == ROLE_SAMPLER)
@@ -317,6 +341,7 @@ int guess(struct starter *starter, const struct kernel_description *kernel,
 	if (!kernel->has_parameters)
 		return FAIL(error, "the runtime does not tell its parameters");
 	guess_range(starter, kernel, kernel_source);
+	starter->greatest = MAX(1, MIN(extents_multiply(&starter->data) - 1, MAX_RANDOM_INTEGER));
 	for (size_t i = 0; i < kernel->n_parameters; i++) {
 		struct argument *argument = PUSH(starter->arguments, starter->n_arguments);
 

@@ -57,7 +57,7 @@ int verb_init(int argc, char **argv)
 		{"options", OPTION_JOINED, &build_options, "FLAGS", .separator = ' ',
 		 .help = "any other build options"},
 		{"global", OPTION_TEXT, &global, "X,Y,Z",
-		 .help = "the range (64 work-items, in as many dimensions as the kernel uses)"},
+		 .help = "a fixed range (by default, sizes vary where the kernel allows)"},
 		{"local", OPTION_TEXT, &local, "X,Y,Z",
 		 .help = "the work-group size, for kernels that require none"},
 		{"timeout", OPTION_NUMBER, &timeout, "SECONDS",
@@ -67,7 +67,7 @@ int verb_init(int argc, char **argv)
 	struct command_line line = {
 		.usage = "init [OPTION]... NAME.cl...",
 		.summary =
-			"Write a starter vector for each kernel of a source, ready for 'clrig record'.\n"
+			"Write a starter vector for each kernel of a source, for 'clrig stress' and 'record'.\n"
 			"The kernels are run, to check the guesses. No file is replaced.",
 		.options = specs,
 		.groups = SHARED_DEVICE | SHARED_SIM_PASS,

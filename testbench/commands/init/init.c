@@ -163,6 +163,23 @@ static int read_subject(struct subject *subject, char **error)
 	return start_kernels(subject, error);
 }
 
+static void warn_of_narrowing(const char *source, const struct starter *starter, const char *cause)
+{
+	if (cause)
+		fprintf(stderr, "clrig: %s: the vector for %s leaves some sizes out: %s\n", source,
+			starter->kernel, cause);
+}
+
+static void warn_of_margin(const char *source, const struct starter *starter,
+			   const struct argument *argument)
+{
+	char *count = formula_spell(&argument->formula, starter->names);
+
+	fprintf(stderr, "clrig: %s: %s needs %s elements of %s; check that this is no overrun\n",
+		source, starter->kernel, count, argument->name);
+	free(count);
+}
+
 static void warn(const char *source, const struct starter *starter)
 {
 	char *grown = NULL;
@@ -170,10 +187,15 @@ static void warn(const char *source, const struct starter *starter)
 	if (starter->trouble)
 		fprintf(stderr, "clrig: %s: the vector for %s needs editing: %s\n", source,
 			starter->kernel, starter->trouble);
+	warn_of_narrowing(source, starter, starter->narrowed_by);
+	for (size_t i = 0; i < starter->n_variables; i++)
+		warn_of_narrowing(source, starter, starter->ranges[i].narrowed_by);
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		const struct argument *argument = &starter->arguments[i];
 
-		if (argument_is_grown(argument, starter) && argument->role == ROLE_LOCAL)
+		if (argument_is_grown(argument, starter) && argument->formula.n_factors)
+			warn_of_margin(source, starter, argument);
+		else if (argument_is_grown(argument, starter) && argument->role == ROLE_LOCAL)
 			fprintf(stderr,
 				"clrig: %s: %s goes beyond %zu elements of local memory, so %s has %zu; check that this is no overrun\n",
 				source, starter->kernel, argument_count_items(argument, starter),

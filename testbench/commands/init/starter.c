@@ -1,22 +1,10 @@
-/*
- * Unlike vector_write(), this spells contents by their rule and has comments, for people to edit.
- */
 #include "config.h"
 
 #include "testbench/commands/init/starter.h"
 
-#include "testbench/vector/edit/vector-write.h"
-#include "testbench/vector/edit/yaml-values.h"
-#include "testbench/vector/keyword.h"
+#include "util/text.h"
 
-#include <assert.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
-#define NO_FOLDING (-1)
-#define MAX_RANDOM_INTEGER 100
 
 size_t extents_multiply(const struct extents *extents)
 {
@@ -27,8 +15,94 @@ size_t extents_multiply(const struct extents *extents)
 	return product;
 }
 
+bool argument_is_grown(const struct argument *argument, const struct starter *starter)
+{
+	if (!argument_has_count(argument))
+		return false;
+	if (argument->formula.n_factors)
+		return formula_has_margin(&argument->formula);
+	return argument->count > argument_count_items(argument, starter) &&
+	       (!starter->n_variables || argument->role == ROLE_LOCAL);
+}
+
+size_t argument_get(const struct argument *argument)
+{
+	return (size_t)scalar_get(argument->type->leaves->scalar, argument->value);
+}
+
+void argument_set(struct argument *argument, size_t value)
+{
+	scalar_set(argument->type->leaves->scalar, argument->value, value);
+}
+
+struct argument *starter_find_argument(const struct starter *starter, const char *name)
+{
+	for (size_t i = 0; i < starter->n_arguments; i++) {
+		if (text_equal(starter->arguments[i].name, name))
+			return &starter->arguments[i];
+	}
+	return NULL;
+}
+
+void starter_resize(struct starter *starter, const struct sizes *sizes)
+{
+	starter->sizes = *sizes;
+	for (unsigned int i = 0; i < starter->data.rank; i++)
+		starter->data.of[i] =
+			formula_evaluate(&starter->global[i], sizes) ?: starter->data.of[i];
+	for (size_t i = 0; i < starter->n_arguments; i++) {
+		struct argument *argument = &starter->arguments[i];
+		size_t value = formula_evaluate(&argument->formula, sizes);
+
+		if (value && argument->role == ROLE_VALUE)
+			argument_set(argument, value);
+		else if (value)
+			argument->count = value;
+	}
+}
+
+static struct argument copy_argument(struct argument argument)
+{
+	argument.name = xstrdup(argument.name);
+	argument.declaration = xstrdup(argument.declaration);
+	argument.value = argument.value ? xmemdup(argument.value, argument.type->size) : NULL;
+	return argument;
+}
+
+struct starter starter_copy(const struct starter *starter)
+{
+	struct starter copy = *starter;
+
+	copy.kernel = xstrdup(starter->kernel);
+	copy.arguments = xcalloc(starter->n_arguments + 1, sizeof(*copy.arguments));
+	for (size_t i = 0; i < starter->n_arguments; i++)
+		copy.arguments[i] = copy_argument(starter->arguments[i]);
+	return copy;
+}
+
+void starter_assign(struct starter *starter, const struct starter *copy)
+{
+	struct starter fresh = starter_copy(copy), old = *starter;
+
+	for (size_t i = 0; i < old.n_arguments; i++) {
+		struct argument argument = old.arguments[i];
+
+		old.arguments[i] = fresh.arguments[i];
+		fresh.arguments[i] = argument;
+	}
+	*starter = fresh;
+	starter->arguments = old.arguments;
+	old.arguments = fresh.arguments;
+	starter_clear(&old);
+}
+
 void starter_clear(struct starter *starter)
 {
+	for (size_t i = 0; i < starter->n_variables; i++) {
+		free(starter->names[i]);
+		free(starter->ranges[i].narrowed_by);
+	}
+	free(starter->narrowed_by);
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		free(starter->arguments[i].name);
 		free(starter->arguments[i].declaration);
@@ -46,210 +120,4 @@ void starter_program_clear(struct starter_program *program)
 	free(program->includes);
 	free(program->options);
 	free(program->source);
-}
-
-static struct node *new_mapping(enum node_style style)
-{
-	return node_new(NODE_MAP, style);
-}
-
-static struct node *pair(const char *key, struct node *value)
-{
-	struct node *mapping = new_mapping(STYLE_FLOW);
-
-	node_add(mapping, key, value);
-	return mapping;
-}
-
-/* Takes over @p node. */
-static char *spell(struct node *node)
-{
-	char *text = must(node_emit(node, NO_FOLDING));
-
-	node_free(node);
-	return text;
-}
-
-static struct node *describe_source(const struct starter_program *program)
-{
-	struct node *node = pair("source", node_string(program->source));
-
-	if (program->options)
-		node_add(node, "options", node_string(program->options));
-	if (!program->n_includes)
-		return node;
-
-	struct node *list = node_add(node, "include", node_new(NODE_LIST, STYLE_FLOW));
-
-	for (size_t i = 0; i < program->n_includes; i++)
-		node_append(list, node_string(program->includes[i]));
-	return node;
-}
-
-/* Integers can serve as indices and as divisors, and floats are in every function's domain. */
-static struct node *describe_random(const struct starter *starter, size_t index)
-{
-	struct node *node = pair("seed", node_plain("%zu", index + 1));
-	bool integers = type_has_scalar(starter->arguments[index].type, SCALAR_CHAR, SCALAR_ULONG);
-	size_t last = MAX(1, MIN(extents_multiply(&starter->data) - 1, MAX_RANDOM_INTEGER));
-
-	node_add(node, "min", node_plain("%d", integers));
-	node_add(node, "max", node_plain("%zu", integers ? last : 1));
-	return node;
-}
-
-static void add_extent(struct node *node, const struct starter *starter,
-		       const struct argument *argument)
-{
-	const struct extents *data = &starter->data;
-	size_t shape[3];
-
-	if (data->rank == 1 || argument->opaque || argument->count != extents_multiply(data)) {
-		node_add(node, "count",
-			 node_plain("%zu", argument->count * MAX(1, argument->opaque)));
-		return;
-	}
-	for (unsigned int i = 0; i < data->rank; i++)
-		shape[i] = data->of[data->rank - 1 - i];
-	node_add(node, "shape", values_extents_node(shape, data->rank));
-}
-
-static struct node *describe_memory(const struct starter *starter, size_t index)
-{
-	const struct argument *argument = &starter->arguments[index];
-	struct node *node = new_mapping(STYLE_FLOW);
-
-	if (argument->role == ROLE_IMAGE) {
-		node_add(node, "image", vector_describe_image(&argument->image));
-	} else {
-		assert(argument->type);
-		node_add(node, "type", node_string(argument->type->name));
-		add_extent(node, starter, argument);
-	}
-	if (argument->read_only || argument->write_only)
-		node_add(node, "access", node_plain("%s", argument->read_only ? "read" : "write"));
-	if (argument->start == START_RANDOM)
-		node_add(node, "random", describe_random(starter, index));
-	else if (argument->start == START_ZEROS)
-		node_add(node, "fill", node_plain("0"));
-	return node;
-}
-
-static void add_declarations(struct node *root, const struct starter *starter)
-{
-	struct node *buffers = NULL;
-	struct vector structs = {0};
-	bool doubles = false;
-
-	for (size_t i = 0; i < starter->n_arguments; i++) {
-		const struct type *type = starter->arguments[i].type;
-
-		doubles |= type_has_scalar(type, SCALAR_DOUBLE, SCALAR_DOUBLE);
-		if (type && type->fields)
-			*PUSH(structs.types, structs.n_types) = (struct type *)type;
-	}
-	if (doubles)
-		node_add(root, "requires", pair("extensions", node_plain("cl_khr_fp64")));
-	if (starter->pinned)
-		node_add(root, "pin", node_plain("local"));
-	vector_describe_types(&structs, root);
-	free(structs.types);
-	for (size_t i = 0; i < starter->n_arguments; i++) {
-		if (!argument_is_memory(&starter->arguments[i]))
-			continue;
-		if (!buffers)
-			buffers = node_add(root, "buffers", new_mapping(STYLE_BLOCK));
-		node_add(buffers, starter->arguments[i].name, describe_memory(starter, i));
-	}
-}
-
-static struct node *describe_zeros(size_t size)
-{
-	struct node *digits = node_plain("%0*d", (int)(2 * size), 0);
-
-	digits->style = STYLE_QUOTED;
-	return pair("bytes", digits);
-}
-
-static struct node *describe_argument(const struct argument *argument)
-{
-	if (argument_is_memory(argument))
-		return node_string(argument->name);
-	if (argument->role == ROLE_SAMPLER)
-		return pair("sampler", pair("addressing", node_plain("clamp_to_edge")));
-	if (argument->role == ROLE_VALUE && argument->opaque)
-		return describe_zeros(argument->opaque);
-	if (argument->role == ROLE_VALUE)
-		return pair(argument->type->name,
-			    values_element_node(argument->type, argument->value));
-
-	struct node *local = pair("type", node_string(argument->type->name));
-
-	node_add(local, "count", node_plain("%zu", argument->count * MAX(1, argument->opaque)));
-	return pair("local", local);
-}
-
-static void print_member(FILE *out, const char *key, struct node *value)
-{
-	char *text = spell(value);
-
-	fprintf(out, "%s: %s\n", key, text);
-	free(text);
-}
-
-static void print_step(FILE *out, const struct starter *starter)
-{
-	static const struct extents one = {1, {1}};
-	const struct extents *global = starter->serial ? &one : &starter->data;
-
-	print_member(out, "steps:\n  - kernel", node_string(starter->kernel));
-	print_member(out, "    global", values_extents_node(global->of, global->rank));
-	if (starter->local.rank)
-		print_member(out, "    local",
-			     values_extents_node(starter->local.of, starter->local.rank));
-	fprintf(out, "    args:%s\n", starter->n_arguments ? "" : " []");
-	for (size_t i = 0; i < starter->n_arguments; i++) {
-		const struct argument *argument = &starter->arguments[i];
-		char *text = spell(describe_argument(argument));
-
-		fprintf(out, "      - %-24s # %s%s%s\n", text, argument->declaration,
-			argument->opaque ? ", as bytes" : "",
-			argument_is_grown(argument, starter) ? ", used beyond the range" : "");
-		free(text);
-	}
-}
-
-static void print_starter(FILE *out, const struct starter *starter,
-			  const struct starter_program *program)
-{
-	struct node *root = new_mapping(STYLE_BLOCK);
-
-	if (starter->trouble)
-		fprintf(out, "# This needs editing: %s\n", starter->trouble);
-	node_add(root, "clrig", node_plain("%d", VECTOR_FORMAT));
-	node_add(root, "name", node_string(starter->kernel));
-	node_add(root, "program", describe_source(program));
-	add_declarations(root, starter);
-
-	char *text = spell(root);
-
-	fprintf(out, "%s\n", text);
-	free(text);
-	print_step(out, starter);
-}
-
-char *starters_format(const struct starter *starters, size_t count,
-		      const struct starter_program *program)
-{
-	char *text = NULL;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
-
-	fputs("# Sizes and values began as guesses of `clrig init`. After an edit, run `clrig record`.\n",
-	      out);
-	for (size_t i = 0; i < count; i++) {
-		fputs(i ? "---\n" : "", out);
-		print_starter(out, &starters[i], program);
-	}
-	return must(fclose(out) == 0 ? text : NULL);
 }

@@ -2,6 +2,7 @@
 #ifndef INIT_STARTER_H
 #define INIT_STARTER_H
 
+#include "testbench/commands/init/formula.h"
 #include "testbench/vector/vector.h"
 
 enum role {
@@ -18,6 +19,14 @@ enum start {
 	START_POISONED,
 };
 
+/* What random buffers hold. Trials also use the ends of their range. */
+enum contents {
+	CONTENTS_RANDOM,
+	CONTENTS_LEAST,
+	CONTENTS_GREATEST,
+	N_CONTENTS,
+};
+
 struct argument {
 	char *name;
 	char *declaration; /* such as "global const float *a" */
@@ -26,15 +35,27 @@ struct argument {
 	size_t opaque;		 /* the size of a type that vectors cannot describe; else 0 */
 	bool read_only, write_only;
 	enum start start;
+	enum contents contents;
 	size_t count; /* elements of a buffer or of local memory */
 	void *value;
-	bool arbitrary; /* the value is an integer whose name says nothing */
+	struct formula formula; /* of the count or the value; all zeros if there is none */
+	bool has_zeros;		/* its random integers start at 0, not 1 */
+	bool is_unused, is_named_output;
+	bool may_be_size;	/* it is an integer, and not named as an offset */
+	unsigned int dimension; /* that its name suggests */
+	bool arbitrary;		/* the value is an integer whose name says nothing */
 	struct clrig_image image;
 };
 
 struct extents {
 	unsigned int rank; /* 0 for none */
 	size_t of[3];
+};
+
+/* The values that `vary` gives a variable. */
+struct range {
+	size_t min, max, step;
+	char *narrowed_by; /* the finding just beyond it, or NULL */
 };
 
 struct starter {
@@ -44,8 +65,18 @@ struct starter {
 	struct extents data;  /* the range, unless the kernel is serial */
 	struct extents local; /* none where the kernel does not care */
 	bool serial;	      /* it never asks which work-item it is */
-	bool pinned;   /* its results may depend on a work-group size that it does not require */
-	char *trouble; /* why it does not run as it is; or NULL */
+	bool pinned; /* its results may depend on a work-group size that it does not require */
+	bool keeps_range, keeps_group; /* the user or the kernel chose them */
+	bool has_local_array;
+	size_t greatest; /* of its random integers */
+	char *trouble;	 /* why it does not run as it is; or NULL */
+
+	size_t n_variables;
+	char *names[MAX_VARIABLES];
+	struct range ranges[MAX_VARIABLES];
+	struct sizes sizes; /* that the counts, the values and `data` have now */
+	struct formula global[3];
+	char *narrowed_by; /* the finding for which sizes are constants or multiples, or NULL */
 };
 
 /* The program, with its paths as a vector is to spell them. */
@@ -77,15 +108,35 @@ static inline bool argument_has_count(const struct argument *argument)
 	return argument->role == ROLE_BUFFER || argument->role == ROLE_LOCAL;
 }
 
-/* Whether memory had to grow: by design, or because the kernel strays. */
-static inline bool argument_is_grown(const struct argument *argument, const struct starter *starter)
+static inline bool argument_is_integer(const struct argument *argument)
 {
-	return argument_has_count(argument) &&
-	       argument->count > argument_count_items(argument, starter);
+	return type_has_scalar(argument->type, SCALAR_CHAR, SCALAR_ULONG);
 }
+
+/* Whether memory has more room than the sizes suggest: by design, or because the kernel strays. */
+bool argument_is_grown(const struct argument *argument, const struct starter *starter);
+
+/* The value of an integer. */
+size_t argument_get(const struct argument *argument);
+void argument_set(struct argument *argument, size_t value);
+
+/* NULL if it has none of that name. */
+struct argument *starter_find_argument(const struct starter *starter, const char *name);
+
+/* Gives the variables these values, and all that has a formula its result. */
+void starter_resize(struct starter *starter, const struct sizes *sizes);
+
+/* Of a starter without variables or findings. Finish with starter_clear(). */
+struct starter starter_copy(const struct starter *starter);
+
+/* Goes back to a @p copy of it. Its arguments stay where they are. */
+void starter_assign(struct starter *starter, const struct starter *copy);
 
 void starter_clear(struct starter *starter);
 void starter_program_clear(struct starter_program *program);
+
+/* As starters_format(), with the present sizes in place of the variables. */
+char *starter_format_example(const struct starter *starter, const struct starter_program *program);
 
 /* The starters as YAML, a document each; release it with free(). The paths must be UTF-8. */
 char *starters_format(const struct starter *starters, size_t count,

@@ -3,6 +3,7 @@
 #include "testbench/commands/init/trial-runner.h"
 
 #include "testbench/vector/load.h"
+#include "util/clock.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -20,7 +21,7 @@ static char *write_trial_vector(struct trial_runner *runner, const struct starte
 		return NULL;
 
 	char *path = text_format("%s/trial.yaml", supervisor_get_scratch(runner->supervisor));
-	char *text = starters_format(starter, 1, program);
+	char *text = starter_format_example(starter, program);
 
 	unlink(path); /* replacing it would wait for the disk */
 	if (file_write(path, text, strlen(text)) < 0) {
@@ -117,9 +118,11 @@ struct init_reply *trial_runner_describe(struct trial_runner *runner,
 	return NULL;
 }
 
-struct init_reply *trial_runner_try(struct trial_runner *runner, const struct starter *starter,
-				    const struct starter_program *program)
+struct init_reply *trial_run(const struct starter_trial *trial)
 {
+	struct trial_runner *runner = trial->runner;
+	const struct starter *starter = trial->starter;
+	const struct starter_program *program = trial->program;
 	struct init_reply *reply =
 		send_request(runner, runner->simulator ?: runner->supervisor, starter, program);
 
@@ -131,5 +134,46 @@ struct init_reply *trial_runner_try(struct trial_runner *runner, const struct st
 	/* What went past a buffer may have gone past its guard too. */
 	if (reply->is_overrun)
 		supervisor_discard(runner->supervisor, NULL);
+	if (reply->trouble)
+		reply->trouble[strcspn(reply->trouble, "\r\n")] = '\0';
 	return reply;
+}
+
+bool trial_is_over(const struct starter_trial *trial)
+{
+	return trial->runner->closed || clock_now() > trial->deadline;
+}
+
+struct buffer_changes trial_find_changes(const struct init_reply *result,
+					 const struct argument *argument)
+{
+	for (size_t i = 0; i < result->n_buffers; i++) {
+		if (text_equal(result->buffers[i].name, argument->name))
+			return result->buffers[i];
+	}
+	return (struct buffer_changes){0};
+}
+
+uint64_t trial_count_changes(const struct init_reply *result)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < result->n_buffers; i++)
+		sum += result->buffers[i].changed;
+	return sum;
+}
+
+bool trial_works(const struct init_reply *result)
+{
+	return result->is_simulated && !result->trouble && trial_count_changes(result);
+}
+
+bool trial_agrees(const struct init_reply *a, const struct init_reply *b, const char *except)
+{
+	for (size_t i = 0; i < a->n_buffers && i < b->n_buffers; i++) {
+		if (!text_equal(a->buffers[i].name, except) &&
+		    !text_equal(a->buffers[i].hash, b->buffers[i].hash))
+			return false;
+	}
+	return a->n_buffers == b->n_buffers;
 }

@@ -14,6 +14,14 @@ struct trial_runner {
 	bool closed; /* the machine failed, or an interrupt came */
 };
 
+/* A starter that is being fitted. */
+struct starter_trial {
+	struct starter *starter;
+	const struct starter_program *program;
+	struct trial_runner *runner;
+	uint64_t deadline;
+};
+
 struct init_request {
 	const char *path; /* of a vector file */
 	bool run;	  /* or else only describe its kernels */
@@ -45,6 +53,7 @@ struct init_reply {
 	bool is_final;	   /* no other size will help */
 	bool is_overrun;   /* something wrote beyond a buffer */
 	bool is_simulated; /* so each access out of bounds is among the strays */
+	size_t n_findings; /* warnings too */
 	struct stray *strays;
 	size_t n_strays;
 	char *extensions;
@@ -64,9 +73,21 @@ struct vector *trial_runner_load(struct trial_runner *runner, const struct start
 struct init_reply *trial_runner_describe(struct trial_runner *runner,
 					 const struct starter_program *program, char **error);
 
-/* Runs @p starter with each poison, and never returns NULL. */
-struct init_reply *trial_runner_try(struct trial_runner *runner, const struct starter *starter,
-				    const struct starter_program *program);
+/* Runs the starter as it stands, with each poison. It never returns NULL. */
+struct init_reply *trial_run(const struct starter_trial *trial);
+
+/* Whether a search should make do with what it has. */
+bool trial_is_over(const struct starter_trial *trial);
+
+struct buffer_changes trial_find_changes(const struct init_reply *result,
+					 const struct argument *argument);
+uint64_t trial_count_changes(const struct init_reply *result);
+
+/* Whether the kernel changed something, and the simulator found no error. */
+bool trial_works(const struct init_reply *result);
+
+/* Whether all buffers came out the same, but for the one named @p except. */
+bool trial_agrees(const struct init_reply *a, const struct init_reply *b, const char *except);
 
 /* For the worker too. @return the only vector of the file @p path, or NULL with *error. */
 struct vector *trial_vector_load(const char *path, char **error);

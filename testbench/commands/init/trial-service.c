@@ -184,6 +184,7 @@ static void try_twice(struct rig *rig, const struct vector *vector)
 	}
 	findings_group_under_kernel(&findings);
 	add_strays(&reply, &findings);
+	reply.n_findings = findings.count;
 	if (findings_have_error(&findings))
 		explain_errors(&reply, &findings);
 	service_reply(&init_reply_type, &reply);

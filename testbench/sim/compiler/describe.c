@@ -161,6 +161,23 @@ static json_t *describe_kernel(struct type_table *table, LLVMValueRef kernel)
 			 "required_group", read_metadata(kernel, "reqd_work_group_size"));
 }
 
+static bool has_attribute(LLVMValueRef kernel, unsigned int parameter, const char *name)
+{
+	return LLVMGetEnumAttributeAtIndex(kernel, parameter + 1, module_get_attribute_kind(name));
+}
+
+/* The variables that hold the parameters must be gone by now. */
+static void add_uses(json_t *parameters, LLVMValueRef kernel)
+{
+	for (unsigned int i = 0; i < LLVMCountParams(kernel); i++)
+		json_object_update_new(json_array_get(parameters, i),
+				       json_pack("{s:b, s:b}", "unused",
+						 !LLVMGetFirstUse(LLVMGetParam(kernel, i)),
+						 "only_read",
+						 has_attribute(kernel, i, "readonly") ||
+							 has_attribute(kernel, i, "readnone")));
+}
+
 struct message describe_program(const struct message *units)
 {
 	LLVMModuleRef module = module_load(units);
@@ -172,6 +189,13 @@ struct message describe_program(const struct message *units)
 		if (module_is_kernel(function))
 			json_object_set_new(kernels, module_get_name(function),
 					    describe_kernel(&table, function));
+	module_run_passes(module, "function(sroa),cgscc(function-attrs)", NULL);
+	FOR_EACH_FUNCTION(function, module)
+		if (module_is_kernel(function))
+			add_uses(
+				json_object_get(json_object_get(kernels, module_get_name(function)),
+						"parameters"),
+				function);
 	for (struct field field = {0}; message_next(units, &field);)
 		if (field.tag == FIELD_FILE_NAME && !text_starts_with(field.data, VIRTUAL_FOLDER))
 			json_array_append_new(files, json_string(field.data));

@@ -9,7 +9,8 @@
  *              or none of these, for a pointer, a bool or an opaque type
  *   kernels    by name, each with:
  *     parameters   each has `name`, `type` (of the value, or of what it points to; null for void),
- *                  `spelling`, `base_spelling`, `space`, `access` and `qualifiers`
+ *                  `spelling`, `base_spelling`, `space`, `access`, `qualifiers`, and whether it
+ *                  is surely `unused` or `only_read`
  *     functions    the program's own that it reaches
  *     calls        the built-ins that it reaches. Each has `name`, and `argument` if the first is a
  *                  constant or a variable: its value or its name

@@ -208,6 +208,8 @@ static void read_kernel(const struct description *description, struct described_
 			.type = layout.count ? NULL : layout.type,
 			.size = layout.size,
 			.is_sampler = text_equal(json_get_text(item, "base_spelling"), "sampler_t"),
+			.is_unused = json_is_true(json_object_get(item, "unused")),
+			.is_only_read = json_is_true(json_object_get(item, "only_read")),
 		};
 
 		*PUSH(kernel->parameters, kernel->n_parameters) = parameter;
