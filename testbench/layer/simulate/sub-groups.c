@@ -38,6 +38,9 @@ static const char prelude[] =
 	STUB("sub_group_barrier(...)", "(void)0")
 	COLLECTIVES("sub_group")
 	"#endif\n"
+	/* PoCL has macros that rename even the built-ins that it lacks. */
+	"#pragma clang diagnostic push\n"
+	"#pragma clang diagnostic ignored \"-Wmacro-redefined\"\n"
 	UNLESS("cl_khr_subgroup_shuffle") SHUFFLE("") SHUFFLE("_xor")
 	"#endif\n"
 	UNLESS("cl_khr_subgroup_shuffle_relative") SHUFFLE("_up") SHUFFLE("_down")
@@ -46,6 +49,7 @@ static const char prelude[] =
 	UNLESS("__opencl_c_work_group_collective_functions") COLLECTIVES("work_group")
 	"#endif\n"
 	"#endif\n"
+	"#pragma clang diagnostic pop\n"
 	"#line 1\n";
 /* clang-format on */
 

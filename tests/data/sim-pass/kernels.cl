@@ -9,10 +9,10 @@ kernel void overread(global const int *in, global int *out, int n)
 	out[i] = i + 1 < get_global_size(0) ? next : 0;
 }
 
-/* Wrong on any device. */
+/* Wrong on any device, as `volatile` keeps a compiler from running its work-items in lockstep. */
 kernel void no_barrier(global int *out)
 {
-	local int tile[8];
+	volatile local int tile[8];
 	int i = get_local_id(0);
 
 	tile[i] = i + 1; /* NO_BARRIER */
