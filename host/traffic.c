@@ -59,7 +59,8 @@ bool traffic_await_turn(const struct traffic_generator *traffic, unsigned int th
 
 	double now = clock_seconds_since(traffic->origin);
 	/* However slow the start is, every source gets a request, and so does every cycle. */
-	bool is_owed = is_first || taken * shape->threads < traffic->n_sources;
+	bool is_owed =
+		is_first || taken * shape->threads < traffic->n_sources || number < shape->least;
 
 	if (due >= traffic->end_time || (now >= traffic->end_time && !is_owed))
 		return false;

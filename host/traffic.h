@@ -14,6 +14,7 @@ struct traffic_shape {
 	unsigned int threads;
 	uint64_t requests; /* in all; 0 for no limit */
 	double duration;   /* in seconds; 0 for no limit */
+	uint64_t least;	   /* requests that are made although the duration is over */
 	double rate;	   /* requests a second in all; 0 for a closed loop */
 	uint64_t burst;	   /* with a rate, how many requests are due at one instant; at least 1 */
 	uint64_t churn;	   /* a thread is replaced after about this many requests; 0 for never */

@@ -64,7 +64,7 @@ int file_model_write_request(const char *folder, const char *model, const struct
 
 	request.program.sources = &source;
 	request.program.n_sources = 1;
-	request.program.by_path = true;
+	request.program.paths = PATHS_ABSOLUTE;
 	request.program.blob = NULL;
 	request.faults = NULL;
 	request.origin = request.requires = NULL;

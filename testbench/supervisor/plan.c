@@ -112,10 +112,10 @@ static void add_vector(struct planner *planner, const char *path, const struct v
 		return;
 	}
 	review_requirements(vector, result);
-	if (task->judges && ignores_its_buffers(vector))
+	if (task->judges && !vector->is_drawn && ignores_its_buffers(vector))
 		report_unchecked(planner->report, "the buffers of %s, which expects only status 0",
 				 vector->name);
-	if (task->judges && vector->n_variables)
+	if (task->judges && !vector->is_drawn && vector->n_variables)
 		report_example(planner, vector);
 	*PUSH(plan->items, plan->count) = (struct item){
 		.result = result,
@@ -127,6 +127,7 @@ static void add_vector(struct planner *planner, const char *path, const struct v
 		.has_faults = vector->faults != NULL,
 		.may_use_atomics = planner->campaign->repeats_only_doubts &&
 				   program_may_mention(&vector->program, "atom"),
+		.is_drawn = vector->is_drawn,
 		.shares_file = file->count > 1,
 		.bytes = vector_bytes(vector),
 	};
@@ -218,8 +219,11 @@ void item_credit(struct item *item, struct result *result, struct item_reply *re
 		result->skipped = xstrdup(reply->skip);
 	if (reply->skip && item)
 		item->is_excluded = true;
-	if (reply->bad_input && !result->trouble)
+	if (reply->bad_input && !result->trouble) {
 		result_set_trouble(result, TROUBLE_INPUT, "%s", reply->bad_input);
+		findings_find_last(&result->findings, RULE_BAD_INPUT)->detail =
+			xstrdup(reply->detail);
+	}
 	if (reply->machine_trouble && !result->trouble)
 		result_set_trouble(result, TROUBLE_MACHINE, "%s", reply->machine_trouble);
 	if (item && (result->skipped || result->trouble))

@@ -22,7 +22,7 @@ struct item {
 	size_t entry; /* in the file that the result names */
 	int line;
 	char *file_name; /* as in struct task_run */
-	bool is_call, has_faults;
+	bool is_call, has_faults, is_drawn;
 	bool may_use_atomics; /* only looked into if the campaign repeats only doubts */
 	bool shares_file;     /* with other vectors */
 	size_t bytes;

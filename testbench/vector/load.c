@@ -65,6 +65,7 @@ static struct vector *start_vector(struct reader *reader, const struct loading *
 	vector->file = xstrdup(reader->path);
 	vector->line = loading->root->line;
 	vector->document = loading->index;
+	vector->combination_index = loading->combination;
 	reader->vector = vector;
 	reader->buffer_names = must(json_object());
 	reader->type_names = must(json_object());
@@ -113,6 +114,7 @@ static void load_combination(struct reader *reader, struct loading *loading)
 	struct vector *vector = start_vector(reader, loading);
 	struct vector_file *file = loading->file;
 	size_t loaded = reader->loaded;
+	unsigned int flags = reader->flags;
 
 	if (reader_try(reader, read_combination, loading)) {
 		PUSH(file->entries, file->count)->vector = vector;
@@ -126,6 +128,7 @@ static void load_combination(struct reader *reader, struct loading *loading)
 					      reader->error);
 		vector_free(vector);
 	}
+	reader->flags = flags;
 	finish_vector(reader);
 }
 
@@ -237,15 +240,23 @@ static void load_file(const char *path, unsigned int flags, struct vector_file *
 	free(stem);
 }
 
+/* Even which letters are each other's capitals depends on the locale. @return the former one */
+static locale_t enter_plain_locale(void)
+{
+	return uselocale(must(newlocale(LC_ALL_MASK, "C", (locale_t)0)));
+}
+
+static void leave_plain_locale(locale_t former)
+{
+	freelocale(uselocale(former));
+}
+
 void vector_file_load(const char *path, unsigned int flags, struct vector_file *file)
 {
-	/* Even which letters are each other's capitals depends on the locale. */
-	locale_t plain = must(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-	locale_t outer = uselocale(plain);
+	locale_t former = enter_plain_locale();
 
 	load_file(path, flags, file);
-	uselocale(outer);
-	freelocale(plain);
+	leave_plain_locale(former);
 }
 
 void vector_file_clear(struct vector_file *file)
@@ -253,4 +264,76 @@ void vector_file_clear(struct vector_file *file)
 	drop_entries(file, 0);
 	free(file->entries);
 	*file = (struct vector_file){0};
+}
+
+struct vector_template {
+	char *path, *shown_path;
+	struct loading loading;
+	struct pool pool;
+};
+
+struct vector_template *vector_template_new(const struct vector *example, char **error)
+{
+	size_t size, count = 0;
+	char *text = text_file_read(example->file, &size, error);
+	struct document *documents = text ? split_documents(text, &count) : NULL;
+	struct vector_template *template = xcalloc(1, sizeof(*template));
+	struct parse_error parse_error = {0};
+
+	template->path = path_absolute(example->file);
+	template->shown_path = xstrdup(example->file);
+	template->loading = (struct loading){.index = example->document,
+					     .default_name = xstrdup(example->name),
+					     .combination = example->combination_index};
+	if (example->document < count)
+		template->loading.root =
+			node_parse(&documents[example->document], &template->pool, &parse_error);
+	free(parse_error.cause);
+	free(documents);
+	free(text);
+	if (template->loading.root)
+		return template;
+	text_replace(error, "%s: " LOAD_READS_DIFFERENTLY, example->file);
+	vector_template_free(template);
+	return NULL;
+}
+
+void vector_template_free(struct vector_template *template)
+{
+	if (!template)
+		return;
+	pool_clear(&template->pool);
+	free(template->loading.default_name);
+	free(template->shown_path);
+	free(template->path);
+	free(template);
+}
+
+struct vector *vector_template_fill(const struct vector_template *template,
+				    variable_chooser *choose, void *context, char **error)
+{
+	struct reader reader = {.path = template->path,
+				.flags = LOAD_UNRECORDED,
+				.choose = choose,
+				.choose_context = context};
+	struct loading loading = template->loading;
+	struct vector *vector = start_vector(&reader, &loading);
+	locale_t former = enter_plain_locale();
+
+	if (reader_try(&reader, read_combination, &loading) && !vector->skip) {
+		text_replace(&vector->name, "%s", loading.default_name);
+	} else {
+		char *values = vector_describe_variables(vector);
+
+		text_replace(error, "%s:%d: %s%s%s", template->shown_path,
+			     vector->skip ? vector->line : reader.error_line,
+			     vector->skip ? "'skip' cannot depend on 'vary'" : reader.error,
+			     values ? ", with " : "", values ?: "");
+		free(values);
+		vector_free(vector);
+		vector = NULL;
+	}
+	leave_plain_locale(former);
+	finish_vector(&reader);
+	return vector;
 }

@@ -9,7 +9,12 @@ enum load_flags {
 	LOAD_UNRECORDED = 1 << 0,
 	/* Large data files are mapped, so only vector_free() may release or replace contents. */
 	LOAD_MAPPED = 1 << 1,
+	/* For stress: sets `is_drawn`, and loads such a vector as with LOAD_UNRECORDED. */
+	LOAD_DRAWN = 1 << 2,
 };
+
+#define LOAD_READS_DIFFERENTLY \
+	"it reads differently the second time; is it a pipe, or being written?"
 
 /* A vector, or why one was refused. A bad document costs one entry and leaves the rest alone. */
 struct vector_entry {
@@ -29,6 +34,24 @@ struct vector_file {
 /* Reads clrig's YAML, piglit's .cl and .program_test, or Oclgrind's .sim. The names are unique. */
 void vector_file_load(const char *path, unsigned int flags, struct vector_file *file);
 void vector_file_clear(struct vector_file *file);
+
+/* The document that a vector came of, from which others with other values of `vary` are made. */
+struct vector_template;
+
+/* Reads the file of @p example again. @return NULL with *error */
+struct vector_template *vector_template_new(const struct vector *example, char **error);
+void vector_template_free(struct vector_template *template);
+
+/* Gives the value of variable number @p index, or one near it. It is asked of each in turn. */
+typedef int64_t variable_chooser(void *context, size_t index, const struct variable *variable);
+
+/*
+ * From any thread and folder, since the vector's paths are absolute. Its `random` buffers hold
+ * zeros, and an expectation has values only if they are written so as to hold for each draw.
+ * @return NULL with *error
+ */
+struct vector *vector_template_fill(const struct vector_template *template,
+				    variable_chooser *choose, void *context, char **error);
 
 /* For the readers. */
 void vector_file_add_error(struct vector_file *file, const char *name, const char *path, int line,

@@ -46,6 +46,7 @@ static void free_stimulus(struct vector *vector)
 	free(vector->steps);
 	for (size_t i = 0; i < vector->n_buffers; i++) {
 		free(vector->buffers[i].name);
+		free(vector->buffers[i].random);
 		large_free(vector->buffers[i].array.data);
 	}
 	free(vector->buffers);
@@ -54,14 +55,18 @@ static void free_stimulus(struct vector *vector)
 	clear_program(&vector->program);
 }
 
+void expectation_clear(struct expectation *expectation)
+{
+	large_free(expectation->values.data);
+	free(expectation->file);
+	free(expectation->hash);
+	free(expectation->selected);
+}
+
 static void free_checks(struct vector *vector)
 {
-	for (size_t i = 0; i < vector->n_expectations; i++) {
-		large_free(vector->expectations[i].values.data);
-		free(vector->expectations[i].file);
-		free(vector->expectations[i].hash);
-		free(vector->expectations[i].selected);
-	}
+	for (size_t i = 0; i < vector->n_expectations; i++)
+		expectation_clear(&vector->expectations[i]);
 	free(vector->expectations);
 	for (size_t i = 0; i < vector->n_xfails; i++) {
 		free(vector->xfails[i].device);
@@ -146,10 +151,26 @@ char *vector_describe_variables(const struct vector *vector)
 {
 	char *text = NULL;
 
-	for (size_t i = 0; i < vector->n_variables; i++)
+	for (size_t i = 0; i < vector->n_variables && vector->variables[i].label; i++)
 		text_append(&text, "%s%s=%s", i ? ", " : "", vector->variables[i].name,
 			    vector->variables[i].label);
 	return text;
+}
+
+json_t *vector_list_variables(const struct vector *vector)
+{
+	json_t *values = must(json_object());
+
+	for (size_t i = 0; i < vector->n_variables; i++) {
+		const char *label = vector->variables[i].label;
+		json_t *number = json_loads(label, JSON_DECODE_ANY, NULL);
+
+		json_object_set_new(values, vector->variables[i].name,
+				    json_is_number(number) ? json_incref(number)
+							   : json_string(label));
+		json_decref(number);
+	}
+	return values;
 }
 
 static const char *step_action(const struct clrig_step *step)

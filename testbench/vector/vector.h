@@ -28,12 +28,18 @@ static inline size_t array_bytes(const struct array *array)
 	return array->count * array->type->size;
 }
 
+/* The values that `random` may give one number. */
+struct value_range {
+	long double min, max;
+};
+
 /* Entry i describes the job's buffer i. */
 struct vector_buffer {
 	char *name;
 	struct array array; /* without data it starts poisoned, or is a view of its parent */
 	int line;
-	bool scratch; /* what it holds in the end means nothing */
+	struct value_range *random; /* one for each leaf of its type; NULL unless it has `random` */
+	bool scratch;		    /* what it holds in the end means nothing */
 };
 
 /* Entry i describes the job's step i. Steps are sorted so that each follows those it waits for. */
@@ -84,6 +90,8 @@ struct expectation {
 	int line;
 };
 
+void expectation_clear(struct expectation *expectation);
+
 struct vector_source {
 	char *path; /* NULL when the text is in the vector */
 	char *text;
@@ -101,8 +109,13 @@ struct vector_program {
 	size_t blob_size;
 	bool blob_is_spirv;
 	char *options;
-	bool by_path;	  /* write the path of its one source, not a copy */
 	const char *file; /* for a build: the vector's, which has the texts without a path */
+	/* How vector_write() names its files, which it otherwise copies. */
+	enum program_paths {
+		PATHS_NONE,
+		PATHS_ABSOLUTE,
+		PATHS_RELATIVE
+	} paths;
 	int line;
 };
 
@@ -149,10 +162,12 @@ struct vector {
 	char *name;
 	char *file; /* as the user named it */
 	int line;
-	size_t document;   /* in its file, from 0; the vectors of a matrix share one */
+	size_t document; /* in its file, from 0; the vectors of a matrix share one */
+	size_t combination_index;
 	json_t *matrix;	   /* this vector's value for each name */
 	char *combination; /* the same as a label: "T=int,N=64" */
 	bool varies;	   /* it has `vary`, and is one example of what that stands for */
+	bool is_drawn;	   /* only with LOAD_DRAWN: `stress` draws its requests anew */
 	struct variable *variables;
 	size_t n_variables;
 	char *skip;	  /* why it cannot be run anywhere */
@@ -197,6 +212,9 @@ size_t vector_bytes(const struct vector *vector);
 
 /* The values of its variables, as in "M=3, N=64"; NULL without any. Release it with free(). */
 char *vector_describe_variables(const struct vector *vector);
+
+/* The same as a JSON object of numbers and texts. */
+json_t *vector_list_variables(const struct vector *vector);
 
 /* How messages name a step: "step 2 (vadd)", or "step aa (vadd)". Release it with free(). */
 char *vector_step_label(const struct vector *vector, size_t step);

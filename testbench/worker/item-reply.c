@@ -12,7 +12,7 @@
 MESSAGE_TYPE(item_reply, MESSAGE_POINTER(item_reply, findings), MESSAGE_POINTER(item_reply, facts),
 	     MESSAGE_POINTER(item_reply, xfail_kind), MESSAGE_POINTER(item_reply, xfail_reason),
 	     MESSAGE_POINTER(item_reply, skip), MESSAGE_POINTER(item_reply, bad_input),
-	     MESSAGE_POINTER(item_reply, machine_trouble));
+	     MESSAGE_POINTER(item_reply, machine_trouble), MESSAGE_POINTER(item_reply, detail));
 
 const struct vector_xfail *item_find_xfail(const struct rig *rig, const struct vector *vector)
 {

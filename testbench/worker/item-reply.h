@@ -21,6 +21,7 @@ struct item_reply {
 	const char *xfail_kind, *xfail_reason; /* the kind may be NULL */
 	/* Each is a reason why the item cannot run. */
 	const char *skip, *bad_input, *machine_trouble;
+	const char *detail; /* of bad input, such as a traceback; or NULL */
 };
 
 extern const struct message_type item_reply_type;

@@ -24,13 +24,15 @@ const struct vector *loaded_files_get(struct loaded_files *loaded_files, const c
 	}
 
 	const struct vector_file *file = &loaded_files->files[loaded_files->count - 1].file;
-	const struct vector *vector = entry < file->count ? file->entries[entry].vector : NULL;
 
-	if (vector && strcmp(vector->name, name) == 0)
-		return vector;
-	text_replace(error,
-		     "%s: it reads differently the second time; is it a pipe, or being written?",
-		     path);
+	/* With other flags, the vectors before it may take more or fewer entries. */
+	for (size_t i = 0; i < file->count; i++) {
+		const struct vector *vector = file->entries[(entry + i) % file->count].vector;
+
+		if (vector && strcmp(vector->name, name) == 0)
+			return vector;
+	}
+	text_replace(error, "%s: " LOAD_READS_DIFFERENTLY, path);
 	return NULL;
 }
 

@@ -35,7 +35,7 @@ struct vector *workload_vector_load_firmware(const struct workload *workload, co
 
 		set_program(program, file, text);
 		/* So that a saved failure shows whether a fix of the user's file works. */
-		program->by_path = path != NULL;
+		program->paths = path ? PATHS_ABSOLUTE : PATHS_NONE;
 		if (path)
 			*PUSH(program->include_dirs, program->n_include_dirs) = path_dir(file);
 	}
@@ -100,7 +100,7 @@ static void add_job(struct vector *vector, const struct stimulus *stimulus,
 
 	vector->job = workload_job_new(stimulus);
 	set_program(program, firmware->sources[0].path, firmware->sources[0].text);
-	program->by_path = firmware->by_path;
+	program->paths = firmware->paths;
 	for (size_t i = 0; i < firmware->n_include_dirs; i++)
 		*PUSH(program->include_dirs, program->n_include_dirs) =
 			xstrdup(firmware->include_dirs[i]);

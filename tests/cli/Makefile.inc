@@ -57,6 +57,7 @@ CLI_TESTS += \
 	tests/cli/sim-device.test \
 	tests/cli/sim-pass.test \
 	tests/cli/stacks.test \
+	tests/cli/stress-drawn.test \
 	tests/cli/stress-failures.test \
 	tests/cli/stress.test \
 	tests/cli/sweeps.test \

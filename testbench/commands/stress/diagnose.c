@@ -194,35 +194,23 @@ static void adopt(struct finding *finding, const struct probe *proof)
 	finding->attachments = json_incref(small->attachments);
 }
 
-static json_t *describe_sizes(const struct stimulus *stimulus)
-{
-	json_t *sizes = json_object();
-
-	for (size_t i = 0; i < stimulus->workload->n_sizes; i++)
-		json_object_set_new(sizes, stimulus->workload->size_names[i],
-				    json_integer((json_int_t)stimulus->sizes[i]));
-	return sizes;
-}
-
 /* Says what the request was and what it has become, in the finding and in @p facts. */
 static void describe_shrinking(const struct reproducer *reproducer, char **detail, json_t *facts)
 {
-	struct stimulus *first = stimulus_choose(reproducer->source->workload, reproducer->key,
-						 reproducer->source_list->settings->sizes);
 	json_t *saved = json_array();
-	char *sizes = stimulus_describe(first);
+	char *sizes;
 
-	text_append(detail, " (%s), saved as ", sizes);
+	json_object_set_new(facts, "sizes", reproducer_describe_first(reproducer, &sizes));
+	if (sizes)
+		text_append(detail, " (%s), saved as ", sizes);
 	free(sizes);
 	for (size_t i = 0; i < reproducer->count; i++) {
-		sizes = stimulus_describe(reproducer->members[i].stimulus);
-		text_append(detail, "%s(%s)", i ? " and " : "", sizes);
-		json_array_append_new(saved, describe_sizes(reproducer->members[i].stimulus));
+		json_array_append_new(saved, member_describe(&reproducer->members[i], &sizes));
+		if (sizes)
+			text_append(detail, "%s(%s)", i ? " and " : "", sizes);
 		free(sizes);
 	}
-	json_object_set_new(facts, "sizes", describe_sizes(first));
 	json_object_set_new(facts, "saved_sizes", saved);
-	stimulus_free(first);
 }
 
 /* Takes @p facts, @p detail and @p rerun; the last may be NULL. */
@@ -273,12 +261,12 @@ static void present(const struct diagnosis *diagnosis, bool shown)
 	const struct source *source = diagnosis->source;
 	struct result *result = source->result;
 	struct finding *finding = findings_find_error(&result->findings);
-	bool is_own = source->item && reproducer->count <= 1;
+	bool is_own = !source_is_generated(source) && reproducer->count <= 1;
 	char *error = NULL, *detail = name_culprit(source), *rerun = NULL;
 	char *file = is_own ? xstrdup(result->file) : save(reproducer, &error);
 	json_t *facts = json_pack("{s:o*}", "vector", json_text(file));
 
-	if (source->workload) {
+	if (source_is_generated(source)) {
 		if (shown && reproducer->threads == 1)
 			adopt(finding, &diagnosis->proof);
 		if (!finding_is_in_kernel(finding))

@@ -10,15 +10,89 @@
 #include <stdlib.h>
 #include <string.h>
 
+void member_clear(struct member *member)
+{
+	stimulus_free(member->stimulus);
+	vector_free(member->drawn);
+}
+
+struct vector *reproducer_complete(const struct reproducer *reproducer, struct vector *vector)
+{
+	struct findings warnings = {0};
+	struct model_error error = {0};
+
+	if (vector &&
+	    oracle_complete(reproducer->source_list->oracle, 0, vector, &warnings, &error) == 0) {
+		/* So that the saved vector shows whether a fix of the user's kernel works. */
+		vector->program.paths = PATHS_ABSOLUTE;
+		json_decref(vector->origin);
+		vector->origin = json_pack("{s:o, s:I, s:o}", "drawn_from",
+					   json_text(reproducer->source->result->file), "seed",
+					   (json_int_t)reproducer->key.seed, "vary",
+					   vector_list_variables(vector));
+	} else {
+		vector_free(vector);
+		vector = NULL;
+	}
+	model_error_clear(&error);
+	findings_clear(&warnings);
+	return vector;
+}
+
+/* It has no expected values yet, and is empty if the vector refuses that request. */
+static struct member generate(const struct reproducer *reproducer, struct stimulus_key key)
+{
+	const struct source *source = reproducer->source;
+	struct member member = {0};
+	struct recipe recipe;
+	char *error = NULL;
+
+	if (source->drawn) {
+		member.drawn = recipe_pool_make(&source->drawn->pool, key, &recipe, &error);
+	} else {
+		member.stimulus = stimulus_choose(source->workload, key,
+						  reproducer->source_list->settings->sizes);
+		stimulus_fill(member.stimulus);
+	}
+	free(error);
+	return member;
+}
+
 static void add_generated(struct reproducer *reproducer, unsigned int thread, uint64_t index)
 {
-	struct stimulus *stimulus =
-		stimulus_choose(reproducer->source->workload,
-				(struct stimulus_key){reproducer->key.seed, thread, index},
-				reproducer->source_list->settings->sizes);
+	struct member member =
+		generate(reproducer, (struct stimulus_key){reproducer->key.seed, thread, index});
 
-	stimulus_fill(stimulus);
-	reproducer->members[reproducer->count++] = (struct member){.stimulus = stimulus};
+	member.drawn = reproducer_complete(reproducer, member.drawn);
+	if (member.stimulus || member.drawn)
+		reproducer->members[reproducer->count++] = member;
+}
+
+json_t *member_describe(const struct member *member, char **text)
+{
+	const struct stimulus *stimulus = member->stimulus;
+
+	if (member->drawn) {
+		*text = vector_describe_variables(member->drawn);
+		return vector_list_variables(member->drawn);
+	}
+
+	json_t *sizes = json_object();
+
+	*text = stimulus ? stimulus_describe(stimulus) : NULL;
+	for (size_t i = 0; stimulus && i < stimulus->workload->n_sizes; i++)
+		json_object_set_new(sizes, stimulus->workload->size_names[i],
+				    json_integer((json_int_t)stimulus->sizes[i]));
+	return sizes;
+}
+
+json_t *reproducer_describe_first(const struct reproducer *reproducer, char **text)
+{
+	struct member first = generate(reproducer, reproducer->key);
+	json_t *sizes = member_describe(&first, text);
+
+	member_clear(&first);
+	return sizes;
 }
 
 /* One that no longer loads is left out. */
@@ -45,7 +119,7 @@ void reproducer_init(struct reproducer *reproducer, const struct source_list *so
 		.repeat = ALONE_REPEAT,
 		.seed = key.seed,
 	};
-	if (source->workload)
+	if (source_is_generated(source))
 		add_generated(reproducer, key.thread, key.index);
 	else
 		add_vector(reproducer, source);
@@ -54,7 +128,7 @@ void reproducer_init(struct reproducer *reproducer, const struct source_list *so
 void reproducer_clear(struct reproducer *reproducer)
 {
 	for (size_t i = 0; i < reproducer->count; i++)
-		stimulus_free(reproducer->members[i].stimulus);
+		member_clear(&reproducer->members[i]);
 	loaded_files_clear(&reproducer->loaded_files);
 }
 
@@ -67,7 +141,8 @@ static void add_other_generated(struct reproducer *reproducer)
 		add_generated(reproducer, key.thread, key.index - 1);
 	if (key.index > 1)
 		add_generated(reproducer, key.thread, 0);
-	for (unsigned int thread = 0; reproducer->count < REPRODUCER_MAX; thread++) {
+	for (unsigned int thread = 0;
+	     thread <= REPRODUCER_MAX && reproducer->count < REPRODUCER_MAX; thread++) {
 		if (thread != key.thread)
 			add_generated(reproducer, thread, key.index);
 	}
@@ -81,7 +156,7 @@ static void add_other_vectors(struct reproducer *reproducer)
 	for (size_t i = 0; i < source_list->count && reproducer->count < REPRODUCER_MAX; i++) {
 		const struct source *other = &source_list->sources[i];
 
-		if (other->item && other != reproducer->source &&
+		if (other->item && !other->drawn && other != reproducer->source &&
 		    (!other->retired || other->passes_alone) &&
 		    other->needs_driver == reproducer->source->needs_driver &&
 		    !other->result->skipped && !other->result->trouble && !source_has_xfail(other))
@@ -91,7 +166,7 @@ static void add_other_vectors(struct reproducer *reproducer)
 
 void reproducer_add_others(struct reproducer *reproducer)
 {
-	if (reproducer->source->workload)
+	if (source_is_generated(reproducer->source))
 		add_other_generated(reproducer);
 	else
 		add_other_vectors(reproducer);
@@ -122,7 +197,7 @@ static int append_member(const struct reproducer *reproducer, size_t index, cons
 {
 	const struct member *member = &reproducer->members[index];
 	struct vector *wrapped = member->stimulus ? wrap_member(reproducer, index) : NULL;
-	int rc = vector_write(path, wrapped ? wrapped : member->vector, error);
+	int rc = vector_write(path, wrapped ?: member->drawn ?: member->vector, error);
 
 	vector_free(wrapped);
 	if (rc < 0 || reproducer->count == 1)

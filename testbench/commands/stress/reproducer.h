@@ -16,6 +16,7 @@ struct reproducer {
 
 	struct member {
 		struct stimulus *stimulus;   /* owned; or else */
+		struct vector *drawn;	     /* owned; or else */
 		const struct vector *vector; /* a user's, from `loaded_files` */
 	} members[REPRODUCER_MAX];
 	size_t count;
@@ -30,6 +31,17 @@ struct reproducer {
 void reproducer_init(struct reproducer *reproducer, const struct source_list *source_list,
 		     const struct source *source, struct stimulus_key key);
 void reproducer_clear(struct reproducer *reproducer);
+
+void member_clear(struct member *member);
+
+/* Takes a request of its drawn source, and gives it its expected values. @return NULL on failure */
+struct vector *reproducer_complete(const struct reproducer *reproducer, struct vector *vector);
+
+/* The sizes of a generated member. @p text gets them as in "M=3, N=2"; release it with free(). */
+json_t *member_describe(const struct member *member, char **text);
+
+/* Those of the request that failed. */
+json_t *reproducer_describe_first(const struct reproducer *reproducer, char **text);
 
 /* Adds other requests: a race between equal ones often leaves no trace. */
 void reproducer_add_others(struct reproducer *reproducer);

@@ -2,6 +2,7 @@
 
 #include "testbench/commands/stress/request-source.h"
 
+#include "testbench/finding/kernel-findings.h"
 #include "testbench/worker/program-cache.h"
 #include "testbench/worker/sweep/sweep-run.h"
 #include "testbench/worker/symptom.h"
@@ -37,37 +38,99 @@ static void prepare_workload(struct request_source *request_source,
 			     &request_source->firmware->program);
 }
 
-static void send_review(const struct request_source *request_source, const struct vector *vector)
+static void send_review(const struct request_source *request_source, const struct fixture *fixture,
+			struct findings *warnings)
+{
+	score_review(fixture_get_vector(fixture), warnings);
+	fixture_review_arguments(fixture, NULL, warnings);
+	item_send_findings(request_source->number, warnings);
+}
+
+/* The elements of its largest buffer, which is a size that the run can reach. */
+static size_t expect_vector(const struct request_source *request_source,
+			    const struct request_source_context *context,
+			    const struct vector *vector)
+{
+	size_t size = 0;
+
+	for (size_t i = 0; i < vector->n_buffers; i++) {
+		if (vector->buffers[i].array.count > size)
+			size = vector->buffers[i].array.count;
+	}
+	expect(request_source, context,
+	       vector->status || vector->any_failure ? STATUS_ERROR : STATUS_OK,
+	       (struct size_range){size, size});
+	return size;
+}
+
+void request_source_send_trouble(const struct request_source *request_source,
+				 const struct model_error *trouble)
+{
+	bool is_machine = trouble->trouble == TROUBLE_MACHINE;
+
+	SERVICE_REPLY(item_reply, .item = request_source->number,
+		      .bad_input = is_machine ? NULL : trouble->message,
+		      .machine_trouble = is_machine ? trouble->message : NULL,
+		      .detail = trouble->log);
+}
+
+static bool prepare_drawn(struct request_source *request_source,
+			  const struct request_source_context *context,
+			  const struct stress_source *source, const struct vector *example)
 {
 	struct findings warnings = {0};
+	struct model_error error = {0};
 
-	score_review(vector, &warnings);
-	fixture_review_arguments(request_source->fixture, NULL, &warnings);
-	item_send_findings(request_source->number, &warnings);
+	request_source->ignores_symptoms = source->ignores_symptoms;
+	request_source->drawn = (struct drawn_requests){
+		.rig = context->rig,
+		.example = example,
+		.model_settings = &context->model_settings,
+		.pool = {.seed = source->seed,
+			 .items = source->recipes,
+			 .count = source->n_recipes,
+			 .n_fresh = source->n_fresh,
+			 .threads = context->threads,
+			 .shards = context->shard.count},
+		.search = context->search,
+	};
+
+	struct vector *vector = drawn_requests_prepare(&request_source->drawn, &warnings, &error);
+	struct fixture *fixture = vector ? fixture_new(context->rig, vector) : NULL;
+	bool is_ready = vector != NULL;
+
+	if (is_ready)
+		send_review(request_source, fixture, &warnings);
+	else
+		request_source_send_trouble(request_source, &error);
+	fixture_free(fixture);
+	vector_free(vector);
+	model_error_clear(&error);
 	findings_clear(&warnings);
+	return is_ready;
 }
 
 static void prepare_vector(struct request_source *request_source,
-			   struct request_source_context *context, const struct vector_place *place)
+			   struct request_source_context *context,
+			   const struct stress_source *source)
 {
-	const struct vector *vector =
-		item_load(context->rig, &context->loaded_files, request_source->number, place);
+	const struct vector *vector = item_load(context->rig, &context->loaded_files,
+						request_source->number, &source->place);
+	struct findings warnings = {0};
 
 	if (vector && vector->faults)
 		SERVICE_REPLY(item_reply, .item = request_source->number,
 			      .skip = "its `faults` need the device to themselves; replay it");
-	if (!vector || vector->faults)
+	if (!vector || vector->faults ||
+	    (vector->is_drawn && !prepare_drawn(request_source, context, source, vector)))
 		return;
 	request_source->needs_driver = vector->call != NULL;
 	request_source->fixture = fixture_new(context->rig, vector);
-	send_review(request_source, vector);
-	for (size_t i = 0; i < vector->n_buffers; i++) {
-		if (vector->buffers[i].array.count > request_source->size)
-			request_source->size = vector->buffers[i].array.count;
-	}
-	expect(request_source, context,
-	       vector->status || vector->any_failure ? STATUS_ERROR : STATUS_OK,
-	       (struct size_range){request_source->size, request_source->size});
+	if (vector->is_drawn)
+		return;
+	send_review(request_source, request_source->fixture, &warnings);
+	request_source->size = expect_vector(request_source, context, vector);
+	findings_clear(&warnings);
 }
 
 bool request_source_prepare(struct request_source *request_source,
@@ -80,7 +143,7 @@ bool request_source_prepare(struct request_source *request_source,
 		request_source->workload = workload_find(source->workload);
 		prepare_workload(request_source, context, source->firmware, &error);
 	} else if (source->place.file) {
-		prepare_vector(request_source, context, &source->place);
+		prepare_vector(request_source, context, source);
 	} else {
 		request_source->needs_driver = true;
 		expect(request_source, context, STATUS_OK, (struct size_range){0, 0});
@@ -97,6 +160,7 @@ bool request_source_prepare(struct request_source *request_source,
 
 void request_source_clear(struct request_source *request_source)
 {
+	drawn_requests_clear(&request_source->drawn);
 	fixture_free(request_source->fixture);
 	vector_free(request_source->firmware);
 }
@@ -128,6 +192,7 @@ static int check(const struct fixture *fixture, const struct request_source_cont
 	int status = outcome.status;
 
 	response->status = status ? STATUS_ERROR : STATUS_OK;
+	response->work = outcome.simulated.work;
 	outcome_clear(&outcome, vector);
 	return status;
 }
@@ -181,6 +246,36 @@ static void request_vector(const struct request_source *request_source,
 	rig_release(context->rig, bytes);
 }
 
+static void request_drawn(const struct request_source *request_source,
+			  const struct request_source_context *context, struct stimulus_key key,
+			  struct response *response)
+{
+	struct steering *steering = request_source->drawn.steering;
+	struct findings *findings = &response->findings;
+	struct vector *vector = drawn_requests_make(&request_source->drawn, key, &response->hash,
+						    findings, &response->trouble);
+
+	if (!vector)
+		return;
+
+	struct fixture *fixture = fixture_new(context->rig, vector);
+	size_t bytes = fixture_count_bytes(fixture);
+
+	response->size = expect_vector(request_source, context, vector);
+	rig_reserve(context->rig, bytes);
+	if (steering)
+		steering_begin(steering);
+	check(fixture, context, key, response);
+	if (request_source->ignores_symptoms && findings_have_error(findings) &&
+	    !findings_find_proven(findings))
+		findings_clear(findings);
+	if (steering)
+		steering_end(steering, vector, response->work, !findings_have_error(findings));
+	rig_release(context->rig, bytes);
+	fixture_free(fixture);
+	vector_free(vector);
+}
+
 static void request_harness(const struct request_source_context *context, struct stimulus_key key,
 			    struct response *response)
 {
@@ -205,6 +300,8 @@ void request_source_request(const struct request_source *request_source,
 {
 	if (request_source->workload)
 		request_workload(request_source, context, key, response);
+	else if (request_source->drawn.example)
+		request_drawn(request_source, context, key, response);
 	else if (request_source->fixture)
 		request_vector(request_source, context, key, response);
 	else

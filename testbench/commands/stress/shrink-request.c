@@ -2,13 +2,16 @@
 
 #include "testbench/commands/stress/shrink-request.h"
 
+#include "testbench/commands/stress/drawn/shrink-vector.h"
 #include "testbench/supervisor/hang-budget.h"
 #include "util/clock.h"
 
+#include <math.h>
 #include <string.h>
 
 /* In probes. One that needs a new process counts as several. */
 #define EFFORT 600
+#define EFFORT_FOR_DRAWN 3000
 #define EFFORT_PER_PROCESS 12
 /* A race must show this often in a row, or cut by cut it would become too rare to be of use. */
 #define RACE_PROOFS 2
@@ -21,8 +24,9 @@ struct shrinker {
 	enum rule rule;
 	unsigned int flags;
 	uint64_t start;
-	size_t effort;
-	const char *limit; /* that it has reached; or NULL */
+	size_t effort, max_effort;
+	const char *limit;     /* that it has reached; or NULL */
+	struct member *member; /* the drawn one that is being cut */
 };
 
 /* Asked only before a cut, so a limit that is found has ended the search. */
@@ -30,7 +34,7 @@ static bool is_spent(struct shrinker *shrinker)
 {
 	const struct stress_settings *settings = shrinker->reproducer->source_list->settings;
 
-	if (shrinker->effort >= EFFORT)
+	if (shrinker->effort >= shrinker->max_effort)
 		shrinker->limit = "its limit of tries";
 	else if (clock_seconds_since(shrinker->start) >= settings->shrink_seconds)
 		shrinker->limit = "--shrink-time";
@@ -72,7 +76,7 @@ static void cut_members(struct shrinker *shrinker)
 
 		memmove(place, place + 1, bytes_after);
 		if (still_fails(shrinker)) {
-			stimulus_free(member.stimulus);
+			member_clear(&member);
 			continue;
 		}
 		memmove(place + 1, place, bytes_after);
@@ -197,13 +201,57 @@ static void for_each_stimulus(struct shrinker *shrinker,
 	}
 }
 
+static bool try_vector(void *context, struct vector *candidate)
+{
+	struct shrinker *shrinker = context;
+	struct vector **place = &shrinker->member->drawn, *before = *place;
+
+	*place = reproducer_complete(shrinker->reproducer, candidate);
+
+	bool fails = *place && still_fails(shrinker);
+
+	vector_free(fails ? before : *place);
+	if (!fails)
+		*place = before;
+	return fails;
+}
+
+static double get_spent(void *context)
+{
+	struct shrinker *shrinker = context;
+	double seconds = shrinker->reproducer->source_list->settings->shrink_seconds;
+
+	return is_spent(shrinker) ? 1
+				  : fmax((double)shrinker->effort / (double)shrinker->max_effort,
+					 clock_seconds_since(shrinker->start) / seconds);
+}
+
+static void cut_drawn(struct shrinker *shrinker)
+{
+	const struct drawn *drawn = shrinker->reproducer->source->drawn;
+
+	for (size_t i = 0; drawn && i < shrinker->reproducer->count; i++) {
+		shrinker->member = &shrinker->reproducer->members[i];
+		shrink_vector(&(struct vector_shrinker){drawn->pool.template,
+							&shrinker->member->drawn, try_vector,
+							get_spent, shrinker});
+	}
+}
+
 void shrink_request(struct prober *prober, struct reproducer *reproducer, enum rule rule,
 		    unsigned int flags)
 {
-	struct shrinker shrinker = {prober, reproducer, rule, flags, .start = clock_now()};
+	struct shrinker shrinker = {
+		prober,
+		reproducer,
+		rule,
+		flags,
+		.start = clock_now(),
+		.max_effort = reproducer->source->drawn ? EFFORT_FOR_DRAWN : EFFORT};
 
 	cut_threads(&shrinker);
 	cut_members(&shrinker);
+	cut_drawn(&shrinker);
 	for_each_stimulus(&shrinker, cut_sizes);
 	for_each_stimulus(&shrinker, simplify);
 	/* With the values that do not matter out of the way, a crop may now keep those that do. */

@@ -14,10 +14,13 @@
 #define REQUESTS_A_SOURCE 32
 #define BUDGET_SHARE 16 /* a request gets this part of a vector's budget */
 
-/* Every shard has all the vectors, and one is enough to simulate each. */
+/* Every shard has all the vectors, and one is enough to simulate each. Drawn ones have their
+ * search. */
 static bool is_ours(const struct campaign *campaign, size_t index)
 {
-	return shard_owns(campaign->settings.shard, index);
+	const struct plan *plan = campaign->options;
+
+	return shard_owns(campaign->settings.shard, index) && !plan->items[index].is_drawn;
 }
 
 static void run_vectors(struct source_list *source_list)
@@ -25,7 +28,16 @@ static void run_vectors(struct source_list *source_list)
 	struct campaign campaign = source_list->campaign;
 
 	campaign.settings = source_list->rig;
+	campaign.options = &source_list->plan;
 	sim_pass_run(&campaign, &source_list->plan, is_ours, source_list->report);
+}
+
+struct rig_settings sim_sample_get_settings(const struct rig_settings *rig)
+{
+	struct rig_settings settings = sim_pass_get_settings(rig);
+
+	settings.sim.budget /= BUDGET_SHARE;
+	return settings;
 }
 
 /* On one thread, to provoke no driver. */
@@ -90,15 +102,15 @@ static void make_requests(struct source_list *sample, struct supervisor *supervi
 	}
 }
 
-static void take_result(struct source *source, struct source *sampled, struct prober *prober,
-			const struct source_counters *counters)
+void sim_sample_take_result(struct source *source, struct source *sampled, struct prober *prober,
+			    const struct source_counters *counters)
 {
-	struct simulated *simulated = &source->simulated;
+	struct simulated *simulated = source_get_simulated(source);
 	struct result *result = sampled->result;
 	const struct finding *error = findings_find_error(&result->findings);
 	bool is_proven = findings_find_proven(&result->findings) != NULL;
 
-	if (is_proven && sampled->has_culprit) {
+	if (is_proven && sampled->has_culprit && !source_has_xfail(sampled)) {
 		sampled->gives_errors = counters->excused != 0;
 		diagnose(prober, sampled, counters->requests);
 		source->result->facts = json_incref(result->facts);
@@ -120,10 +132,9 @@ static void take_result(struct source *source, struct source *sampled, struct pr
 static void run_generated(struct source_list *source_list)
 {
 	struct source_list sample = {.settings = source_list->settings,
-				     .rig = sim_pass_get_settings(&source_list->rig),
+				     .rig = sim_sample_get_settings(&source_list->rig),
 				     .report = report_new("simulator", 0, false)};
 
-	sample.rig.sim.budget /= BUDGET_SHARE;
 	for (size_t i = 0; i < source_list->count; i++) {
 		struct source source = source_list->sources[i];
 
@@ -150,8 +161,8 @@ static void run_generated(struct source_list *source_list)
 	for (size_t i = 0, next = 0; i < source_list->count; i++) {
 		if (source_list->sources[i].item)
 			continue;
-		take_result(&source_list->sources[i], &sample.sources[next], &prober,
-			    &counters->sources[next]);
+		sim_sample_take_result(&source_list->sources[i], &sample.sources[next], &prober,
+				       &counters->sources[next]);
 		next++;
 	}
 	prober_clear(&prober);

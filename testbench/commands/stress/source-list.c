@@ -75,10 +75,81 @@ static void add_workload(struct source_list *source_list, const struct workload 
 	free(error);
 }
 
+static void free_drawn(struct drawn *drawn)
+{
+	if (!drawn)
+		return;
+	vector_template_free((struct vector_template *)drawn->pool.template);
+	free((void *)drawn->pool.items);
+	free(drawn->unchecked);
+	free(drawn);
+}
+
+static struct drawn *describe_drawn(const struct stress_settings *settings,
+				    const struct vector *example, char **error)
+{
+	struct vector_template *template = vector_template_new(example, error);
+	struct recipe recipe = recipe_like(example);
+	struct vector *request = template ? recipe_lay_out(&recipe, template, error) : NULL;
+
+	if (!request) {
+		vector_template_free(template);
+		return NULL;
+	}
+
+	struct drawn *drawn = xcalloc(1, sizeof(*drawn));
+
+	drawn->pool =
+		(struct recipe_pool){.template = template,
+				     .seed = recipe_pool_get_seed(settings->seed, example->name,
+								  settings->rig.shard.index),
+				     .threads = settings->shape.threads,
+				     .shards = settings->rig.shard.count};
+	drawn->has_model = example->model != NULL;
+	drawn->has_xfails = example->n_xfails != 0;
+	drawn->has_values = drawn->has_model || example->status || example->any_failure;
+	for (size_t i = 0; i < request->n_expectations; i++) {
+		const struct expectation *expectation = &request->expectations[i];
+
+		drawn->has_values |= expectation->values.data != NULL;
+		if (!expectation->values.data)
+			text_append(&drawn->unchecked, "%s%s", drawn->unchecked ? ", " : "",
+				    request->buffers[expectation->buffer].name);
+	}
+	vector_free(request);
+	return drawn;
+}
+
+static void add_vector(struct source_list *source_list, struct source source,
+		       struct loaded_files *files)
+{
+	struct result *result = source.result;
+	char *error = NULL;
+
+	if (source.item->is_drawn) {
+		const struct vector *example = loaded_files_get(
+			files, result->file, source.item->entry, result->name, &error);
+
+		source.drawn =
+			example ? describe_drawn(source_list->settings, example, &error) : NULL;
+		loaded_files_keep_last(files);
+	}
+	if (source_list->count == MAX_SOURCES)
+		text_replace(&error, "stress takes %d vectors at most", MAX_SOURCES);
+	if (error) {
+		result_set_trouble(result, TROUBLE_INPUT, "%s", error);
+		free_drawn(source.drawn);
+	} else {
+		*PUSH(source_list->sources, source_list->count) = source;
+	}
+	free(error);
+}
+
 static void add_vectors(struct source_list *source_list, struct report *report)
 {
 	const struct stress_settings *settings = source_list->settings;
 	size_t group = add_group(source_list, "vectors");
+	struct loaded_files files = {.load_flags = source_list->task.load_flags};
 
 	source_list->campaign.paths = settings->paths;
 	source_list->campaign.n_paths = settings->n_paths;
@@ -88,16 +159,14 @@ static void add_vectors(struct source_list *source_list, struct report *report)
 		struct item *item = &source_list->plan.items[i];
 
 		item->remaining = 0;
-		if (source_list->count == MAX_SOURCES)
-			result_set_trouble(item->result, TROUBLE_INPUT,
-					   "stress takes %d vectors at most", MAX_SOURCES);
-		else
-			*PUSH(source_list->sources, source_list->count) =
-				(struct source){.result = item->result,
-						.group = group,
-						.needs_driver = item->is_call,
-						.item = item};
+		add_vector(source_list,
+			   (struct source){.result = item->result,
+					   .group = group,
+					   .needs_driver = item->is_call,
+					   .item = item},
+			   &files);
 	}
+	loaded_files_clear(&files);
 }
 
 void source_list_make(struct source_list *source_list, const struct stress_settings *settings,
@@ -107,12 +176,16 @@ void source_list_make(struct source_list *source_list, const struct stress_setti
 		.settings = settings,
 		.rig = settings->rig,
 		.report = report,
-		.campaign = {.task = &replay_task,
+		.task = replay_task,
+		.model_device = settings->rig.device,
+		.campaign = {.task = &source_list->task,
 			     .settings = settings->rig,
 			     .threads = settings->shape.threads,
 			     .seed = settings->seed,
 			     .keeps_all = true},
 	};
+	source_list->task.load_flags |= LOAD_DRAWN;
+	source_list->oracle = oracle_new(&settings->rig, 1);
 	/* Whether those were used is judged here, since workloads count too. */
 	source_list->campaign.settings.driver = source_list->campaign.settings.firmware = NULL;
 
@@ -132,7 +205,9 @@ void source_list_clear(struct source_list *source_list)
 	for (size_t i = 0; i < source_list->count; i++) {
 		simulated_clear(&source_list->sources[i].simulated);
 		vector_free(source_list->sources[i].firmware);
+		free_drawn(source_list->sources[i].drawn);
 	}
+	oracle_free(source_list->oracle);
 	free(source_list->sources);
 	plan_clear(&source_list->plan);
 }
@@ -159,9 +234,9 @@ void source_list_fail_driver(struct source_list *source_list, struct findings *f
 }
 
 /* One slip in a kernel spoils several buffers, so a generated request keeps its first symptom. */
-static void credit_failure(struct source *source, struct item_reply *reply)
+void source_fail_request(struct source *source, struct stimulus_key culprit,
+			 struct findings *findings)
 {
-	struct findings *findings = &reply->findings;
 	size_t kept = 0;
 
 	findings_group_under_kernel(findings);
@@ -171,13 +246,14 @@ static void credit_failure(struct source *source, struct item_reply *reply)
 	for (size_t i = 0; i < findings->count; i++) {
 		struct finding *finding = &findings->items[i];
 
-		if (!source->workload || finding == error || finding_is_in_kernel(finding))
+		if (!source_is_generated(source) || finding == error ||
+		    finding_is_in_kernel(finding))
 			findings->items[kept++] = *finding;
 		else
 			finding_clear(finding);
 	}
 	findings->count = kept;
-	source_fail(source, &reply->key, &reply->findings);
+	source_fail(source, &culprit, findings);
 }
 
 void source_list_credit(struct source_list *source_list, struct item_reply *reply)
@@ -190,7 +266,7 @@ void source_list_credit(struct source_list *source_list, struct item_reply *repl
 	struct source *source = &source_list->sources[reply->item];
 
 	if (reply->has_key)
-		credit_failure(source, reply);
+		source_fail_request(source, reply->key, &reply->findings);
 	item_credit(source->item, source->result, reply);
 	source->retired |= reply->bad_input || reply->machine_trouble;
 }
@@ -286,6 +362,27 @@ static void add_reruns(const struct result *result, const char *rerun)
 	}
 }
 
+/* Vectors that share a model fail alike. */
+static void drop_repeated_tracebacks(const struct source_list *source_list)
+{
+	json_t *shown = must(json_object());
+
+	for (size_t i = 0; i < source_list->count; i++) {
+		struct finding *trouble = findings_find_last(
+			&source_list->sources[i].result->findings, RULE_BAD_INPUT);
+
+		if (!trouble || !trouble->detail)
+			continue;
+		if (json_object_get(shown, trouble->detail)) {
+			free(trouble->detail);
+			trouble->detail = NULL;
+		} else {
+			json_object_set_new_nocheck(shown, trouble->detail, json_true());
+		}
+	}
+	json_decref(shown);
+}
+
 void source_list_conclude(struct source_list *source_list, const struct stress_counters *counters,
 			  bool finished)
 {
@@ -297,6 +394,7 @@ void source_list_conclude(struct source_list *source_list, const struct stress_c
 		conclude_source(source_list, &source_list->sources[i], &counters->sources[i],
 				unmade, finished);
 	}
+	drop_repeated_tracebacks(source_list);
 	if (source_list->driver)
 		add_reruns(source_list->driver, rerun);
 	conclude(&source_list->campaign, &source_list->plan, source_list->report);

@@ -2,9 +2,20 @@
 #ifndef STRESS_SOURCE_LIST_H
 #define STRESS_SOURCE_LIST_H
 
+#include "testbench/commands/stress/drawn/oracle.h"
+#include "testbench/commands/stress/drawn/recipe.h"
 #include "testbench/commands/stress/stress-counters.h"
 #include "testbench/commands/stress/stress.h"
 #include "testbench/supervisor/plan.h"
+
+/* Of a vector whose requests are drawn anew. */
+struct drawn {
+	struct recipe_pool pool; /* it owns the template and the recipes */
+	bool has_model, has_xfails;
+	bool has_values;       /* to check a request by: the model's, or written ones */
+	char *unchecked;       /* the buffers whose written values it cannot use; or NULL */
+	bool ignores_symptoms; /* its search looks only for errors in kernels */
+};
 
 struct source {
 	struct result *result;
@@ -16,6 +27,7 @@ struct source {
 	const char *firmware_file; /* of a job workload; NULL for clrig's own */
 	struct vector *firmware;
 	struct item *item;
+	struct drawn *drawn; /* or NULL */
 
 	struct simulated simulated; /* unless it is a vector, whose item has that */
 	bool retired;		    /* it gets no more requests */
@@ -34,7 +46,10 @@ struct source_list {
 	const char *groups[MAX_GROUPS];
 	size_t n_groups;
 	struct campaign campaign; /* of the user's vectors */
+	struct task task;
 	struct plan plan;
+	struct oracle *oracle; /* for requests that are shrunk or kept */
+	const char *model_device;
 	struct report *report;
 	struct result *driver; /* of what went wrong in starting or stopping it; or NULL */
 };
@@ -57,6 +72,21 @@ void source_list_fail_driver(struct source_list *source_list, struct findings *f
 /* Moves @p findings to the source's result, and retires it. @p culprit may be NULL. */
 void source_fail(struct source *source, const struct stimulus_key *culprit,
 		 struct findings *findings);
+
+/* The same for all the findings of one request. */
+void source_fail_request(struct source *source, struct stimulus_key culprit,
+			 struct findings *findings);
+
+/* Whether its requests are made up, so that a failing one can be shrunk. */
+static inline bool source_is_generated(const struct source *source)
+{
+	return source->workload || source->drawn;
+}
+
+static inline struct simulated *source_get_simulated(struct source *source)
+{
+	return source->item ? &source->item->simulated : &source->simulated;
+}
 
 /* Whether it is a vector that is expected to fail. */
 bool source_has_xfail(const struct source *source);

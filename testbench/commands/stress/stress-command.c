@@ -101,6 +101,9 @@ static void check_combination(const struct stress_settings *settings, const stru
 		usage_error("--size is for workloads; vectors and harnesses have their own sizes");
 	if (texts->filters.count && !settings->n_paths)
 		usage_error("--filter picks vectors, so it needs a PATH");
+	if (settings->keep && !settings->n_paths)
+		usage_error(
+			"--keep saves requests that are drawn from a vector, so it needs a PATH");
 	if (texts->only &&
 	    (settings->n_paths || shape->requests || shape->duration > 0 || rig->shard.count))
 		usage_error(
@@ -115,7 +118,8 @@ static void complete_shape(struct stress_settings *settings)
 		shape->threads = 1;
 		shape->requests = settings->rig.harness ? 1 : settings->n_workloads;
 	}
-	if (!shape->requests && shape->duration == 0)
+	settings->has_default_duration = !shape->requests && shape->duration == 0;
+	if (settings->has_default_duration)
 		shape->duration = DEFAULT_DURATION;
 	if (shape->burst && shape->rate == 0)
 		shape->rate = (double)shape->burst * DEFAULT_BURSTS_PER_SECOND;
@@ -154,6 +158,8 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 		{"only", OPTION_TEXT, &texts->only, "THREAD:INDEX",
 		 .help = "make just this request of the seed's, on one thread"},
 		{"save", OPTION_TEXT, &settings->save, "DIR", .help = "where failing vectors go"},
+		{"keep", OPTION_TEXT, &settings->keep, "DIR",
+		 .help = "save a few plain vectors that reach all that the drawn requests reached"},
 		{"shrink-time", OPTION_NUMBER, &settings->shrink_seconds, "SECONDS",
 		 .help = "the most to spend on cutting down one failure"},
 		{0},
@@ -161,7 +167,7 @@ static void parse(struct stress_settings *settings, struct texts *texts,
 	struct command_line line = {
 		.usage = "stress [OPTION]... [PATH]... [DRIVER.c] [MORE.c]...",
 		.summary =
-			"Check generated requests, or the vectors in PATH, on many threads. A failing request is\nshrunk and saved as a vector. --firmware also takes any workload's kernel.",
+			"Check generated requests, or the vectors in PATH, on many threads. A vector with `vary`\ngets new sizes and contents for each request. A failing request is shrunk and saved as a\nvector. --firmware also takes any workload's kernel.",
 		.options = options,
 		.has_other_sources = true,
 		.groups = SHARED_DEVICE | SHARED_WAYS | SHARED_DRIVER | SHARED_THREADS |

@@ -47,9 +47,6 @@ struct stress_counters {
 	struct source_counters sources[MAX_SOURCES];
 };
 
-_Static_assert(sizeof(struct stress_counters) <= WORKER_SHM_SERVICE_BYTES,
-	       "the counters must fit the shared memory");
-
 /* Relaxed: counting must not order the threads, or it would hide a driver's races. */
 #define COUNTER_ADD(counter, amount) \
 	atomic_fetch_add_explicit(&(counter), (amount), memory_order_relaxed)

@@ -8,6 +8,7 @@
 #include "testbench/worker/oclgrind-skip.h"
 #include "testbench/worker/symptom.h"
 #include "util/clock.h"
+#include "util/digest.h"
 #include "util/large.h"
 #include "util/process-info.h"
 
@@ -18,11 +19,14 @@
 #define WARM_UP_SECONDS 20
 #define WARM_UP_SHARE (1.0 / 3)
 
+static MESSAGE_TYPE(recipe);
 static MESSAGE_TYPE(stress_source, MESSAGE_POINTER(stress_source, workload),
 		    MESSAGE_POINTER(stress_source, firmware),
 		    MESSAGE_POINTER(stress_source, place.file),
-		    MESSAGE_POINTER(stress_source, place.name));
-MESSAGE_TYPE(stress_request, MESSAGE_ARRAY(stress_request, sources, n_sources, stress_source));
+		    MESSAGE_POINTER(stress_source, place.name),
+		    MESSAGE_ARRAY(stress_source, recipes, n_recipes, recipe));
+MESSAGE_TYPE(stress_request, MESSAGE_ARRAY(stress_request, sources, n_sources, stress_source),
+	     MESSAGE_POINTER(stress_request, model_device));
 
 struct server {
 	const struct stress_request *request;
@@ -78,6 +82,20 @@ static void note_progress(struct server *server, unsigned int thread)
 		measure(&counters->end, elapsed);
 }
 
+static bool has_new_warning(struct request_source *source, const struct findings *findings)
+{
+	uint64_t bits = 0;
+
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct finding *finding = &findings->items[i];
+
+		bits |= UINT64_C(1)
+			<< rng_derive(digest_text(0, finding->where), finding->rule) % 64;
+	}
+	return bits & ~COUNTER_GET(source->warned) &&
+	       bits & ~atomic_fetch_or(&source->warned, bits);
+}
+
 /* One cause fails many requests, so only a source's first failure is told. */
 static void send_findings(struct server *server, struct request_source *source,
 			  struct stimulus_key key, const struct findings *findings)
@@ -86,7 +104,7 @@ static void send_findings(struct server *server, struct request_source *source,
 		if (retire(server, source))
 			item_send_findings(source->number, findings);
 	} else if (!findings_have_error(findings)) {
-		if (!atomic_exchange(&source->warned, true))
+		if (has_new_warning(source, findings))
 			item_send_findings(source->number, findings);
 	} else if (retire(server, source)) {
 		SERVICE_REPLY(item_reply, .item = source->number, .findings = *findings,
@@ -183,11 +201,15 @@ static void make_request(struct server *server, const struct traffic_turn *turn)
 	request_answered(&request, 0, findings_have_error(&response.findings));
 	if (response.findings.count)
 		send_findings(server, source, key, &response.findings);
-	count(counters, source, turn, &response);
+	if (!response.trouble.message)
+		count(counters, source, turn, &response);
+	else if (retire(server, source))
+		request_source_send_trouble(source, &response.trouble);
 	COUNTER_ADD(server->busy, -1);
 	request_end(&request);
 	note_progress(server, thread);
 	findings_clear(&response.findings);
+	model_error_clear(&response.trouble);
 }
 
 static bool take_turn(unsigned int thread, uint64_t turn_in_cycle, void *context)
@@ -349,7 +371,14 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 			    .worker_shm = worker_shm,
 			    .sizes = request->sizes,
 			    .threads = shape.threads,
-			    .counters = counters},
+			    .counters = counters,
+			    .search = request->searches
+					      ? &((struct stress_shm *)worker_shm->service)->search
+					      : NULL,
+			    .shard = request->shard,
+			    .model_settings = {.device = request->model_device,
+					       .timeout = request->model_timeout},
+			    .loaded_files = {.load_flags = LOAD_DRAWN}},
 		.traffic = {.shape = shape,
 			    .turns = counters->turns,
 			    .go_on = go_on,

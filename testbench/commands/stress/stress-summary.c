@@ -3,11 +3,11 @@
 #include "testbench/commands/stress/stress-summary.h"
 
 #include "testbench/supervisor/timeline/histogram.h"
+#include "testbench/vector/bounds.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define MIB (1024.0 * 1024.0)
 /* Below this share of --rate, the run did not apply the load that was asked for. */
 #define RATE_KEPT 0.9
 
@@ -145,8 +145,9 @@ static void report_memory(const struct stress_counters *counters, struct report 
 		return;
 
 	char *text = text_format("memory: %.0f MiB resident after %.1f s, %.0f MiB at the end\n",
-				 (double)counters->warm.bytes / MIB, to_seconds(counters->warm.at),
-				 (double)counters->end.bytes / MIB);
+				 (double)counters->warm.bytes / (double)MIB,
+				 to_seconds(counters->warm.at),
+				 (double)counters->end.bytes / (double)MIB);
 
 	report_set_section(report, "memory",
 			   json_pack("{s:o, s:o}", "warm", describe_footprint(&counters->warm),
@@ -214,7 +215,7 @@ void stress_summary_report(const struct source_list *source_list,
 	if (!stress_counters_count_requests(counters, threads) || !counters->elapsed)
 		return;
 	for (size_t i = 0; i < source_list->count; i++) {
-		if (source_list->sources[i].workload)
+		if (source_is_generated(&source_list->sources[i]))
 			report_workload(&source_list->sources[i], &counters->sources[i], report);
 	}
 	report_traffic(source_list, counters, report);

@@ -5,6 +5,7 @@
 #include "testbench/commands/stress/crash-blame.h"
 #include "testbench/commands/stress/diagnose.h"
 #include "testbench/commands/stress/rerun-command.h"
+#include "testbench/commands/stress/search.h"
 #include "testbench/commands/stress/sim-sample.h"
 #include "testbench/commands/stress/stress-summary.h"
 #include "testbench/finding/kernel-findings.h"
@@ -18,6 +19,7 @@
 
 struct run {
 	struct source_list source_list;
+	struct stress_settings traffic; /* with what the search has left of the duration */
 	struct supervisor *supervisor;
 	struct prober prober;
 	struct stress_counters *counters;
@@ -52,7 +54,7 @@ static void credit(struct run *run, const struct traffic_request *traffic_reques
 static bool run_traffic(struct run *run)
 {
 	for (size_t active = count_active(&run->source_list); active;) {
-		struct traffic_request traffic_request = {.settings = run->source_list.settings,
+		struct traffic_request traffic_request = {.settings = &run->traffic,
 							  .source_list = &run->source_list,
 							  .supervisor = run->supervisor,
 							  .so_far = run->counters};
@@ -114,10 +116,9 @@ static bool needs_faults(struct run *run, struct source *source)
 	return passes;
 }
 
-static bool has_known_cause(const struct source *source)
+static bool has_known_cause(struct source *source)
 {
-	return findings_find_proven(source->item ? &source->item->simulated.findings
-						 : &source->simulated.findings);
+	return findings_find_proven(&source_get_simulated(source)->findings);
 }
 
 static void diagnose_failures(struct run *run)
@@ -161,7 +162,9 @@ static char *choose_tunables(unsigned int threads)
 
 void stress_run(const struct stress_settings *settings, struct report *report)
 {
-	struct run run = {.prober = {&run.source_list}, .counters = stress_counters_new()};
+	struct run run = {.traffic = *settings,
+			  .prober = {&run.source_list},
+			  .counters = stress_counters_new()};
 	char *environment[] = {choose_tunables(settings->shape.threads), NULL};
 	bool finished = false;
 
@@ -178,7 +181,8 @@ void stress_run(const struct stress_settings *settings, struct report *report)
 		char *rerun = rerun_command_stress(settings);
 
 		sim_sample_run(&run.source_list);
-		finished = run_traffic(&run);
+		run.traffic.shape.duration -= search_run(&run.source_list, &run.prober);
+		finished = !interrupt_signal() && run_traffic(&run);
 		for (size_t i = 0; i < run.source_list.count; i++) {
 			struct source *source = &run.source_list.sources[i];
 

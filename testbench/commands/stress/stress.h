@@ -12,6 +12,7 @@
 struct stress_settings {
 	struct rig_settings rig; /* its firmware is any workload's */
 	struct traffic_shape shape;
+	bool has_default_duration;
 	struct size_range sizes;
 	uint64_t seed;
 	const struct stimulus_key *only; /* the one request to make of each source; or NULL */
@@ -26,6 +27,7 @@ struct stress_settings {
 	const char *const *filters;
 
 	const char *save; /* the folder for failing vectors */
+	const char *keep; /* that for the vectors which cover a search; or NULL */
 	double shrink_seconds;
 };
 

@@ -2,7 +2,6 @@
 
 #include "testbench/commands/stress/traffic-request.h"
 
-#include "testbench/commands/stress/stress-service.h"
 #include "testbench/supervisor/crash-isolate.h"
 
 #include <stdlib.h>
@@ -21,6 +20,9 @@ static struct stress_request *make_request(const struct traffic_request *traffic
 	request->sizes = settings->sizes;
 	request->shard = settings->rig.shard;
 	request->seed = settings->seed;
+	request->searches = traffic_request->searches;
+	request->model_timeout = settings->rig.timeout;
+	request->model_device = list->model_device;
 	request->has_only = settings->only != NULL;
 	if (settings->only)
 		request->only = *settings->only;
@@ -36,6 +38,13 @@ static struct stress_request *make_request(const struct traffic_request *traffic
 		if (source->item)
 			sent->place = (struct vector_place){
 				source->result->file, source->result->name, source->item->entry};
+		if (source->drawn) {
+			sent->recipes = source->drawn->pool.items;
+			sent->n_recipes = source->drawn->pool.count;
+			sent->seed = source->drawn->pool.seed;
+			sent->n_fresh = source->drawn->pool.n_fresh;
+			sent->ignores_symptoms = source->drawn->ignores_symptoms;
+		}
 	}
 	if (!so_far)
 		return request;
@@ -74,7 +83,10 @@ static void show_progress(const struct worker_shm *worker_shm, void *context)
 	text_append(&text, " s, %ju", (uintmax_t)requests);
 	if (shape->requests && !traffic_request->settings->rig.shard.count)
 		text_append(&text, " of %ju", (uintmax_t)shape->requests);
-	if (seconds > 0)
+	if (seconds > 0 && traffic_request->searches)
+		report_progress("%s on the simulator: %s requests",
+				traffic_request->source_list->sources->result->name, text);
+	else if (seconds > 0)
 		report_progress("%s requests, %.0f a second, %u in flight", text,
 				(double)requests / seconds, worker_shm->concurrency.now);
 	else

@@ -5,6 +5,7 @@
 #define STRESS_TRAFFIC_REQUEST_H
 
 #include "testbench/commands/stress/source-list.h"
+#include "testbench/commands/stress/stress-service.h"
 
 struct traffic_request {
 	const struct stress_settings *settings; /* which may differ from the source list's */
@@ -12,6 +13,7 @@ struct traffic_request {
 	struct supervisor *supervisor;
 	/* NULL for a probe, which starts afresh with no source retired. */
 	const struct stress_counters *so_far;
+	bool searches; /* as in struct stress_request */
 
 	/* Out. Release them with traffic_request_clear(). */
 	struct findings failures; /* of a probe; other replies go to the source list */

@@ -7,6 +7,7 @@
 #include "testbench/vector/edit/yaml-values.h"
 #include "testbench/vector/import/piglit.h"
 #include "testbench/vector/keyword.h"
+#include "testbench/vector/paths.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -162,6 +163,8 @@ static struct node *describe_buffer(struct store *store, const struct vector *ve
 		node_add(node, "svm", node_plain("true"));
 	if (buffer->access != CLRIG_ACCESS_READ_WRITE)
 		node_add(node, "access", describe_keyword(store, keywords_access, buffer->access));
+	if (vector->buffers[index].scratch)
+		node_add(node, "scratch", node_plain("true"));
 	if (array->data && buffer->kind != CLRIG_BUFFER_VIEW)
 		add_contents(store, node, array, true);
 	return node;
@@ -336,22 +339,42 @@ static bool reads_well_inline(const char *text)
 	       !strstr(text, "${");
 }
 
-static void add_source(struct store *store, struct node *mapping, const char *text)
+static struct node *describe_path(const struct store *store, const char *path,
+				  enum program_paths paths)
 {
+	char *dir = path_dir(store->vector_path), *folder = realpath(dir, NULL);
+	char *named = realpath(path, NULL) ?: path_absolute(path);
+	char *relative = folder && paths == PATHS_RELATIVE ? path_relative(named, folder) : NULL;
+	struct node *node = node_string(relative ?: named);
+
+	free(relative);
+	free(named);
+	free(folder);
+	free(dir);
+	return node;
+}
+
+static void add_source(struct store *store, struct node *mapping,
+		       const struct vector_source *source, enum program_paths paths)
+{
+	const char *text = source->text;
 	/* As a .cl file, a piglit test's source would be taken for a vector of its own. */
 	const char *extension = piglit_has_header(text) ? ".inc" : ".cl";
 
-	if (reads_well_inline(text))
+	if (paths && source->path)
+		node_add(mapping, "source", describe_path(store, source->path, paths));
+	else if (reads_well_inline(text))
 		node_add(mapping, "text", node_string(text));
 	else
 		node_add(mapping, "source", store_bytes(store, text, strlen(text), extension));
 }
 
-static struct node *describe_source(struct store *store, const struct vector_source *source)
+static struct node *describe_source(struct store *store, const struct vector_source *source,
+				    enum program_paths paths)
 {
 	struct node *node = node_new(NODE_MAP, STYLE_BLOCK);
 
-	add_source(store, node, source->text);
+	add_source(store, node, source, paths);
 	if (source->options)
 		node_add(node, "options", node_string(source->options));
 	return node;
@@ -361,14 +384,14 @@ static void add_sources(struct store *store, struct node *mapping,
 			const struct vector_program *program)
 {
 	if (program->n_sources == 1 && !program->sources[0].options) {
-		add_source(store, mapping, program->sources[0].text);
+		add_source(store, mapping, &program->sources[0], program->paths);
 		return;
 	}
 
 	struct node *units = node_add(mapping, "units", node_new(NODE_LIST, STYLE_BLOCK));
 
 	for (size_t i = 0; i < program->n_sources; i++)
-		node_append(units, describe_source(store, &program->sources[i]));
+		node_append(units, describe_source(store, &program->sources[i], program->paths));
 }
 
 static void add_headers(struct store *store, struct node *mapping,
@@ -378,7 +401,7 @@ static void add_headers(struct store *store, struct node *mapping,
 
 	for (size_t i = 0; i < program->n_headers; i++)
 		node_add(headers, program->headers[i].name,
-			 describe_source(store, &program->headers[i]));
+			 describe_source(store, &program->headers[i], program->paths));
 }
 
 static void add_includes(struct store *store, struct node *mapping,
@@ -392,21 +415,20 @@ static void add_includes(struct store *store, struct node *mapping,
 	includes_clear(&includes);
 }
 
-/* The source's own folder goes without saying. */
-static void add_include_dirs(struct node *mapping, const struct vector_program *program)
+static void add_include_paths(struct store *store, struct node *mapping,
+			      const struct vector_program *program)
 {
-	char *own = path_dir(program->sources[0].path), *real = realpath(own, NULL);
-	struct node *list = NULL;
+	const char *source = program->n_sources == 1 ? program->sources[0].path : NULL;
+	char *real = source ? realpath(source, NULL) : NULL, *own = real ? path_dir(real) : NULL;
+	bool is_default = program->n_include_dirs == 1 && text_equal(program->include_dirs[0], own);
+	struct node *list = is_default || program->blob
+				    ? NULL
+				    : node_add(mapping, "include", node_new(NODE_LIST, STYLE_FLOW));
 
-	for (size_t i = 0; i < program->n_include_dirs; i++) {
-		if (text_equal(program->include_dirs[i], real))
-			continue;
-		if (!list)
-			list = node_add(mapping, "include", node_new(NODE_LIST, STYLE_FLOW));
-		node_append(list, node_string(program->include_dirs[i]));
-	}
-	free(real);
+	for (size_t i = 0; list && i < program->n_include_dirs; i++)
+		node_append(list, describe_path(store, program->include_dirs[i], program->paths));
 	free(own);
+	free(real);
 }
 
 static void describe_program(struct store *store, const struct vector_program *program,
@@ -419,16 +441,14 @@ static void describe_program(struct store *store, const struct vector_program *p
 		node_add(node, is_spirv ? "spirv" : "binary",
 			 store_bytes(store, program->blob, program->blob_size,
 				     is_spirv ? ".spv" : ".bin"));
-	else if (program->by_path)
-		node_add(node, "source", node_string(program->sources[0].path));
 	else
 		add_sources(store, node, program);
 	if (program->options)
 		node_add(node, "options", node_string(program->options));
 	if (program->n_headers)
 		add_headers(store, node, program);
-	if (program->by_path)
-		add_include_dirs(node, program);
+	if (program->paths)
+		add_include_paths(store, node, program);
 	else
 		add_includes(store, node, program);
 }

@@ -9,7 +9,7 @@
  * Writes @p vector to @p path, in a folder that exists, so that vector_file_load() gives it back.
  * Large arrays, long sources, headers and binaries go to the folder "data" beside it under names
  * made from their contents, so the vectors of a folder share what is equal and need nothing from
- * outside, unless a program is `by_path`. A buffer without a name is called "buffer" and its index.
+ * outside, unless a program has `paths`. A buffer without a name is called "buffer" and its index.
  *
  * An array is not written if "data" has its raw bytes as HASH.bin, HASH being their XXH3-128.
  *

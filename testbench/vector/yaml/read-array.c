@@ -125,19 +125,15 @@ static void read_range(struct reader *reader, const struct node *node, struct ar
 	}
 }
 
-struct interval {
-	long double min, max;
-};
-
-static struct interval default_interval(enum scalar scalar)
+static struct value_range default_interval(enum scalar scalar)
 {
 	long double values = ldexpl(1, 8 * (int)scalar_size(scalar));
 
 	if (scalar_is_float(scalar))
-		return (struct interval){0, 1};
+		return (struct value_range){0, 1};
 	if (scalar_is_signed(scalar))
-		return (struct interval){-values / 2, values / 2 - 1};
-	return (struct interval){0, values - 1};
+		return (struct value_range){-values / 2, values / 2 - 1};
+	return (struct value_range){0, values - 1};
 }
 
 static long double read_bound(struct reader *reader, const struct node *node, enum scalar scalar,
@@ -151,10 +147,10 @@ static long double read_bound(struct reader *reader, const struct node *node, en
 	return scalar_is_float(scalar) ? read_finite(reader, node, 0) : scalar_get(scalar, &bits);
 }
 
-static struct interval read_interval(struct reader *reader, const struct node *node,
-				     enum scalar scalar)
+static struct value_range read_interval(struct reader *reader, const struct node *node,
+					enum scalar scalar)
 {
-	struct interval interval = default_interval(scalar);
+	struct value_range interval = default_interval(scalar);
 
 	interval.min = read_bound(reader, map_get(node, "min"), scalar, interval.min);
 	interval.max = read_bound(reader, map_get(node, "max"), scalar, interval.max);
@@ -165,6 +161,18 @@ static struct interval read_interval(struct reader *reader, const struct node *n
 	return interval;
 }
 
+struct value_range *read_intervals(struct reader *reader, const struct node *node,
+				   const struct type *type)
+{
+	const struct node *random = map_get(node, "random");
+	struct value_range *intervals =
+		random ? pool_alloc(&reader->pool, type->n_leaves, sizeof(*intervals)) : NULL;
+
+	for (size_t i = 0; random && i < type->n_leaves; i++)
+		intervals[i] = read_interval(reader, random, type->leaves[i].scalar);
+	return intervals;
+}
+
 /* An interval, ready to draw from. */
 struct distribution {
 	bool is_real;
@@ -172,7 +180,7 @@ struct distribution {
 	uint64_t first, count; /* of whole numbers; 0 stands for 2^64 */
 };
 
-static struct distribution make_distribution(enum scalar scalar, struct interval interval)
+static struct distribution make_distribution(enum scalar scalar, struct value_range interval)
 {
 	double min = (double)interval.min, max = (double)interval.max;
 
@@ -495,7 +503,7 @@ static void generate(struct reader *reader, const char *key, const struct node *
 		read_fill(reader, node, array);
 	else if (strcmp(key, "range") == 0)
 		read_range(reader, node, array);
-	else
+	else if (!reader->leaves_random)
 		read_random(reader, node, array);
 }
 

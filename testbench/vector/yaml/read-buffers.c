@@ -26,14 +26,19 @@ void check_job_status(struct reader *reader, const struct node *node, int status
 		refuse(reader, node, "no job can do this: %s", clrig_status_get_name(status));
 }
 
-static void add_buffer(struct reader *reader, const char *name, int line, struct array array)
+static void add_buffer(struct reader *reader, const char *name, int line, struct array array,
+		       const struct node *contents)
 {
 	struct vector *vector = reader->vector;
+	struct value_range *random = read_intervals(reader, contents, array.type);
 
 	name_add(reader->buffer_names, name, vector->n_buffers);
 	pool_take(&reader->pool, array.data);
 	*PUSH(vector->buffers, vector->n_buffers) =
-		(struct vector_buffer){.name = xstrdup(name), .array = array, .line = line};
+		(struct vector_buffer){.name = xstrdup(name),
+				       .array = array,
+				       .line = line,
+				       .random = pool_take(&reader->pool, random)};
 }
 
 static size_t read_image_extent(struct reader *reader, const struct node *image, const char *key,
@@ -154,7 +159,7 @@ static void read_buffer(struct reader *reader, const struct node *name, const st
 
 	buffer.size = array_bytes(&array);
 	check_job_status(reader, node, clrig_job_add_buffer(reader->vector->job, &buffer));
-	add_buffer(reader, name->text, name->line, array);
+	add_buffer(reader, name->text, name->line, array, node);
 	reader->vector->buffers[reader->vector->n_buffers - 1].scratch =
 		read_bool(reader, map_get(node, "scratch"));
 }
@@ -257,9 +262,9 @@ static void read_inputs(struct reader *reader, const struct node *call)
 		read_input(reader, nodes[second], call_buffers[second], inputs[first].count);
 	output = inputs[0];
 	output.data = NULL;
-	add_buffer(reader, call_buffers[CALL_INPUT1], nodes[0]->line, inputs[0]);
-	add_buffer(reader, call_buffers[CALL_INPUT2], nodes[1]->line, inputs[1]);
-	add_buffer(reader, call_buffers[CALL_OUTPUT], call->line, output);
+	add_buffer(reader, call_buffers[CALL_INPUT1], nodes[0]->line, inputs[0], nodes[0]);
+	add_buffer(reader, call_buffers[CALL_INPUT2], nodes[1]->line, inputs[1], nodes[1]);
+	add_buffer(reader, call_buffers[CALL_OUTPUT], call->line, output, NULL);
 	reader->vector->call->same_input = same;
 }
 

@@ -385,6 +385,17 @@ void check_version(struct reader *reader, const struct node *root)
 		       VECTOR_FORMAT, version->text);
 }
 
+static bool has_work_for_model(const struct vector *vector)
+{
+	bool has_work = !vector->n_expectations && !vector->status_line;
+
+	for (size_t i = 0; i < vector->n_buffers; i++)
+		has_work |= vector->buffers[i].random != NULL;
+	for (size_t i = 0; i < vector->n_expectations; i++)
+		has_work |= !vector->expectations[i].values.data && !vector->expectations[i].hash;
+	return has_work;
+}
+
 void read_document(struct reader *reader, const struct node *root)
 {
 	const struct node *expect = map_get(root, "expect");
@@ -394,10 +405,16 @@ void read_document(struct reader *reader, const struct node *root)
 	for (size_t i = 0; i < ARRAY_SIZE(annotations); i++)
 		if (map_get(root, annotations[i].key))
 			annotations[i].read(reader, map_get(root, annotations[i].key));
+	reader->leaves_random = reader->choose != NULL;
 	read_stimulus(reader, root);
+	reader->leaves_random = false;
+	if (reader->flags & LOAD_DRAWN && (vector->varies || vector->model))
+		reader->flags |= LOAD_UNRECORDED;
 	read_faults(reader, map_get(root, "faults"));
 	if (expect)
 		read_expect(reader, expect, CLRIG_NONE);
+	vector->is_drawn = reader->flags & LOAD_DRAWN &&
+			   (vector->varies || (vector->model && has_work_for_model(vector)));
 	if (!vector->n_expectations && !vector->status_line && !vector->skip &&
 	    !(reader->flags & LOAD_UNRECORDED))
 		refuse(reader, expect ? expect : root,

@@ -247,6 +247,14 @@ static void check_expectation_keys(struct reader *reader, const struct node *nod
 		which_key(reader, node, "hash tolerance " PARTIAL_KEYS);
 }
 
+/* Unlike the values that `record` writes, which are those of one example. */
+static bool holds_for_each_draw(const struct node *node)
+{
+	const struct node *contents = node->kind == NODE_LIST ? node : map_get(node, "data|file");
+
+	return map_get(node, "fill|range") || (contents && contents->is_drawn);
+}
+
 static void read_expectation(struct reader *reader, const struct node *name,
 			     const struct node *node, size_t step)
 {
@@ -273,6 +281,11 @@ static void read_expectation(struct reader *reader, const struct node *name,
 	if (map_get(node, "region") || map_get(node, "mask"))
 		n_checked = read_selection(reader, &pending);
 
+	if (reader->choose) {
+		if (!vector->model && holds_for_each_draw(node))
+			read_values(reader, &pending);
+		return;
+	}
 	/* Values that are about to be recorded may be missing, or left from another size. */
 	if (reader->flags & LOAD_UNRECORDED) {
 		reader_try(reader, read_values, &pending);

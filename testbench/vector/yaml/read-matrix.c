@@ -22,8 +22,9 @@ struct binding {
 
 struct combination {
 	struct binding *bindings;
-	size_t count;
-	size_t expansion; /* the weight of what has been put in so far */
+	size_t count, n_fixed; /* the first are the matrix's */
+	size_t drawn_uses;     /* of the others, so far */
+	size_t expansion;      /* the weight of what has been put in so far */
 	const struct node *root;
 	bool in_command; /* a ${NAME} that the matrix lacks is the shell's */
 };
@@ -101,24 +102,27 @@ static struct combination combine(struct reader *reader, const struct node *matr
 		bindings[--first] = (struct binding){node_key(matrix, i)->text, values, value,
 						     make_label(reader, value, index)};
 	}
-	return (struct combination){.bindings = bindings + first, .count = count - first};
+	return (struct combination){
+		.bindings = bindings + first, .count = count - first, .n_fixed = count - first};
 }
 
-static const struct binding *find_binding(const struct combination *combination, const char *name,
+static const struct binding *find_binding(struct combination *combination, const char *name,
 					  size_t length)
 {
 	for (size_t i = 0; i < combination->count; i++) {
 		const struct binding *binding = &combination->bindings[i];
 
-		if (strncmp(binding->name, name, length) == 0 && !binding->name[length])
+		if (strncmp(binding->name, name, length) == 0 && !binding->name[length]) {
+			combination->drawn_uses += i >= combination->n_fixed;
 			return binding;
+		}
 	}
 	return NULL;
 }
 
 /* The names that one expression may use, and whether it has. */
 struct scope {
-	const struct combination *combination;
+	struct combination *combination;
 	bool is_used;
 };
 
@@ -133,7 +137,7 @@ static const char *find_text(void *context, const char *name, size_t length)
 	return has_text(binding->value) ? binding->value->text : "a list or a mapping";
 }
 
-static bool starts_with_variable(const struct combination *combination, const char *text)
+static bool starts_with_variable(struct combination *combination, const char *text)
 {
 	if (!text_starts_with(text, "${") || !combination->in_command)
 		return text_starts_with(text, "${");
@@ -159,7 +163,7 @@ static const struct node *make_number(struct reader *reader, int64_t value, int 
 	return node;
 }
 
-static const struct node *evaluate(struct reader *reader, const struct combination *combination,
+static const struct node *evaluate(struct reader *reader, struct combination *combination,
 				   const struct node *node, const char *text, size_t length)
 {
 	const struct binding *binding = find_binding(combination, text, length);
@@ -274,8 +278,8 @@ static bool take_any_label(struct reader *reader, const char **text, const struc
 /*
  * Whether each NAME=label in @p key holds in this combination, or with @p anywhere in some other.
  */
-static bool holds(struct reader *reader, const struct combination *combination,
-		  const struct node *key, bool anywhere)
+static bool holds(struct reader *reader, struct combination *combination, const struct node *key,
+		  bool anywhere)
 {
 	for (const char *text = key->text; *(text += strspn(text, ", "));) {
 		size_t length = strcspn(text, "=");
@@ -292,7 +296,7 @@ static bool holds(struct reader *reader, const struct combination *combination,
 	return true;
 }
 
-static const struct node *choose(struct reader *reader, const struct combination *combination,
+static const struct node *choose(struct reader *reader, struct combination *combination,
 				 const struct node *choices)
 {
 	const struct node *otherwise = map_find(choices, "default");
@@ -327,7 +331,11 @@ static const struct node *substitute_item(struct reader *reader, struct combinat
 	if ((*slot)->varies) {
 		*slot = memcpy(pool_alloc_small(&reader->pool, sizeof(**slot)), *slot,
 			       sizeof(**slot));
+
+		size_t uses = combination->drawn_uses;
+
 		substitute(reader, combination, *slot);
+		(*slot)->is_drawn = combination->drawn_uses != uses;
 	}
 	return *slot;
 }

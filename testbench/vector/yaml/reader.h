@@ -25,9 +25,9 @@ struct reader {
 	bool over_limit;
 	/* Large generated contents are left out until the whole document is known to fit. */
 	bool may_put_off, has_put_off;
-	/* Gives the value of variable number @p index. NULL takes the example. */
-	int64_t (*choose)(void *context, size_t index, const struct variable *variable);
+	variable_chooser *choose; /* for a template; NULL takes the example */
 	void *choose_context;
+	bool leaves_random; /* to whoever draws the contents */
 	struct vector *vector;
 	struct pool pool;
 	json_t *buffer_names, *type_names, *step_ids; /* for each name, its index */
@@ -130,6 +130,10 @@ void read_element(struct reader *reader, const struct node *node, const struct t
  */
 void read_array(struct reader *reader, const struct node *node, const char *name,
 		struct array *array, size_t count);
+
+/* The `random` of the array in @p node, as a vector's buffer keeps it. The pool owns it. */
+struct value_range *read_intervals(struct reader *reader, const struct node *node,
+				   const struct type *type);
 
 /* Refuses an array past the limit for a buffer. */
 void check_array_size(struct reader *reader, const struct node *node, const struct array *array);

@@ -46,8 +46,9 @@ struct node {
 	enum node_kind kind;
 	enum node_style style;
 	bool is_editable : 1;
-	bool varies : 1; /* for the loader: it holds a ${NAME} or a `select`, at any depth */
-	uint8_t depth;	 /* for the loader */
+	bool varies : 1;   /* for the loader: it holds a ${NAME} or a `select`, at any depth */
+	bool is_drawn : 1; /* for the loader: it depends on a name of `vary` */
+	uint8_t depth;	   /* for the loader */
 	uint32_t count;
 	union {
 		struct node **items; /* in a mapping, keys and values alternate */
