@@ -188,6 +188,9 @@ static void adopt(struct finding *finding, const struct probe *proof)
 	/* A probe's wait may have been shorter than the one that found the hang. */
 	if (finding->rule != RULE_TIMEOUT)
 		replace_text(&finding->message, small->message);
+	for (size_t i = 0; small->sides.count == finding->sides.count && i < small->sides.count;
+	     i++)
+		replace_text(&finding->sides.items[i].label, small->sides.items[i].label);
 	replace_text(&finding->detail, small->detail);
 	replace_text(&finding->hint, small->hint);
 	json_decref(finding->attachments);

@@ -358,12 +358,16 @@ static void add_source(struct store *store, struct node *mapping,
 		       const struct vector_source *source, enum program_paths paths)
 {
 	const char *text = source->text;
+
+	if (paths && source->path) {
+		node_add(mapping, "source", describe_path(store, source->path, paths));
+		return;
+	}
+
 	/* As a .cl file, a piglit test's source would be taken for a vector of its own. */
 	const char *extension = piglit_has_header(text) ? ".inc" : ".cl";
 
-	if (paths && source->path)
-		node_add(mapping, "source", describe_path(store, source->path, paths));
-	else if (reads_well_inline(text))
+	if (reads_well_inline(text))
 		node_add(mapping, "text", node_string(text));
 	else
 		node_add(mapping, "source", store_bytes(store, text, strlen(text), extension));

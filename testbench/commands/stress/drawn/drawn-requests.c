@@ -2,6 +2,20 @@
 
 #include "testbench/commands/stress/drawn/drawn-requests.h"
 
+/* Findings then name the files as the user did, and not by their absolute paths. */
+static void name_files(struct vector *vector, const struct vector *example)
+{
+	const struct vector_program *program = &example->program;
+
+	text_replace(&vector->file, "%s", example->file);
+	for (size_t i = 0; i < program->n_sources && i < vector->program.n_sources; i++) {
+		struct vector_source *source = &vector->program.sources[i];
+
+		if (program->sources[i].path && text_equal(source->text, program->sources[i].text))
+			text_replace(&source->path, "%s", program->sources[i].path);
+	}
+}
+
 /* A model that hangs is for its own timeout to name, so the watchdog waits as for a compiler. */
 static struct vector *complete(const struct drawn_requests *requests, unsigned int thread,
 			       struct vector *vector, struct findings *warnings,
@@ -19,10 +33,12 @@ static struct vector *complete(const struct drawn_requests *requests, unsigned i
 
 	worker_shm->compiling--;
 	worker_shm_tick(worker_shm);
-	if (rc == 0)
-		return vector;
-	vector_free(vector);
-	return NULL;
+	if (rc < 0) {
+		vector_free(vector);
+		return NULL;
+	}
+	name_files(vector, requests->example);
+	return vector;
 }
 
 struct vector *drawn_requests_prepare(struct drawn_requests *requests, struct findings *warnings,
