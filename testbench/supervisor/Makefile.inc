@@ -5,6 +5,7 @@ libtestbench_a_SOURCES += \
 	testbench/supervisor/compile.c testbench/supervisor/compile.h \
 	testbench/supervisor/conclude.c testbench/supervisor/conclude.h \
 	testbench/supervisor/control-kernel.c testbench/supervisor/control-kernel.h \
+	testbench/supervisor/covered-build.c testbench/supervisor/covered-build.h \
 	testbench/supervisor/crash-isolate.c testbench/supervisor/crash-isolate.h \
 	testbench/supervisor/driver-stage.c testbench/supervisor/driver-stage.h \
 	testbench/supervisor/hang-budget.c testbench/supervisor/hang-budget.h \

@@ -3,6 +3,7 @@
 #include "testbench/supervisor/driver-stage.h"
 
 #include "testbench/supervisor/compile.h"
+#include "testbench/supervisor/covered-build.h"
 #include "util/file.h"
 #include "util/install-paths.h"
 
@@ -33,7 +34,12 @@ enum trouble driver_stage_compile(const struct rig_settings *settings, const cha
 	for (char *const *more = settings->more_sources; more && *more; more++)
 		*PUSH(sources, count) = *more;
 
-	enum trouble trouble = compile_library(sources, count, cflags, gpu, library, error);
+	bool is_built =
+		settings->counters_folder &&
+		covered_build(settings->counters_folder, sources, count, cflags, gpu, library);
+	enum trouble trouble =
+		is_built ? TROUBLE_NONE
+			 : compile_library(sources, count, cflags, gpu, library, error);
 
 	free(sources);
 	free(cflags);

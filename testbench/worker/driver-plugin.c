@@ -2,6 +2,7 @@
 
 #include "testbench/worker/driver-plugin.h"
 
+#include "testbench/coverage/driver-coverage.h"
 #include "testbench/worker/service.h"
 
 #include <dlfcn.h>
@@ -41,6 +42,7 @@ int plugin_load(const char *library, struct plugin *plugin, char **error)
 	plugin->handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
 	if (!plugin->handle)
 		return FAIL(error, "cannot load the %s: %s", name_kind(plugin), dlerror());
+	driver_coverage_attach(plugin->handle);
 
 	bool found =
 		plugin->is_harness

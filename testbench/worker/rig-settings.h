@@ -18,7 +18,8 @@ struct rig_settings {
 	bool profile;
 	const char *driver, *firmware, *cflags;
 	const char *harness;
-	char *const *more_sources; /* of the driver or the harness, NULL-terminated */
+	char *const *more_sources;   /* of the driver or the harness, NULL-terminated */
+	const char *counters_folder; /* for the coverage of their C: see driver-coverage.h */
 	double timeout;
 	bool show_output;
 	bool injects_faults; /* so the workers need the layer */

@@ -4,7 +4,9 @@
 
 #include "testbench/commands/verify/stage.h"
 #include "testbench/finding/finding-set.h"
+#include "testbench/supervisor/covered-build.h"
 #include "util/clock.h"
+#include "util/file.h"
 #include "util/rng.h"
 
 #include <math.h>
@@ -250,7 +252,7 @@ static void describe_stages(struct report *report)
 	free(text);
 }
 
-void verify_run(const struct verify_options *options, struct report *report)
+static void run_target(const struct verify_options *options, struct report *report)
 {
 	struct suppressions *suppressions = NULL;
 	char *error = NULL;
@@ -283,4 +285,18 @@ void verify_run(const struct verify_options *options, struct report *report)
 		suppressions_report(suppressions, report);
 	}
 	suppressions_free(suppressions);
+}
+
+void verify_run(const struct verify_options *options, struct report *report)
+{
+	struct verify_options own = *options;
+	char *folder = rig_settings_get_host_code(&options->settings) ? file_make_scratch() : NULL;
+
+	own.settings.counters_folder = folder;
+	run_target(&own, report);
+	if (folder) {
+		covered_build_report(&own.settings, report);
+		file_remove_tree(folder);
+	}
+	free(folder);
 }
