@@ -59,7 +59,7 @@ int file_model_write_request(const char *folder, const char *model, const struct
 {
 	char *beside = path_beside(vector->file, model);
 	char *path = text_format("%s/" REQUEST_FILE, folder);
-	struct vector_source source = {.path = path_absolute(beside)};
+	struct vector_source source = {.path = path_absolute(beside), .text = (char *)""};
 	struct vector request = *vector;
 
 	request.program.sources = &source;

@@ -19,6 +19,7 @@
 
 struct model_runner {
 	const struct rig_settings *settings;
+	const char *parent;
 	char *scratch;
 	char *folder; /* the same for each request, so a model may change to it once */
 	struct model_process process;
@@ -27,11 +28,12 @@ struct model_runner {
 	struct model_command command;
 };
 
-struct model_runner *model_runner_new(const struct rig_settings *settings)
+struct model_runner *model_runner_new(const struct rig_settings *settings, const char *parent)
 {
 	struct model_runner *runner = xcalloc(1, sizeof(*runner));
 
 	runner->settings = settings;
+	runner->parent = parent;
 	runner->process.log = -1;
 	return runner;
 }
@@ -60,10 +62,21 @@ void model_error_clear(struct model_error *error)
 	*error = (struct model_error){0};
 }
 
+static char *make_folder_below(const char *parent)
+{
+	char *path = text_format("%s/model-XXXXXX", parent);
+
+	if (mkdtemp(path))
+		return path;
+	free(path);
+	return NULL;
+}
+
 static int make_scratch(struct model_runner *runner, char **error)
 {
 	if (!runner->scratch)
-		runner->scratch = file_make_scratch();
+		runner->scratch =
+			runner->parent ? make_folder_below(runner->parent) : file_make_scratch();
 	if (!runner->scratch)
 		return FAIL(error, "cannot make a scratch folder in $TMPDIR: %s", strerror(errno));
 

@@ -22,8 +22,12 @@ struct model_error {
 	char *log;	      /* the end of what it printed, such as a traceback; or NULL */
 };
 
-/* Nothing starts before the first request. @p settings are borrowed, for the timeout and device. */
-struct model_runner *model_runner_new(const struct rig_settings *settings);
+/*
+ * Nothing starts before the first request. @p settings give the timeout and the device. It works
+ * below the absolute folder @p parent; NULL stands for $TMPDIR, but not in a worker, which may be
+ * killed. Both are borrowed.
+ */
+struct model_runner *model_runner_new(const struct rig_settings *settings, const char *parent);
 void model_runner_free(struct model_runner *runner);
 
 /*

@@ -292,7 +292,7 @@ static void record_files(struct recorder *recorder)
 	recorder->next_result = report_count(report);
 	run_on_device(recorder);
 	recorder->users = file_users_new(recorder->paths, recorder->n_paths);
-	recorder->models = model_runner_new(&recorder->campaign->settings);
+	recorder->models = model_runner_new(&recorder->campaign->settings, recorder->scratch);
 	for (size_t i = 0; i < recorder->n_paths; i++)
 		record_file(recorder, i);
 	model_runner_free(recorder->models);

@@ -185,7 +185,7 @@ void source_list_make(struct source_list *source_list, const struct stress_setti
 			     .keeps_all = true},
 	};
 	source_list->task.load_flags |= LOAD_DRAWN;
-	source_list->oracle = oracle_new(&settings->rig, 1);
+	source_list->oracle = oracle_new(&settings->rig, NULL, 1);
 	/* Whether those were used is judged here, since workloads count too. */
 	source_list->campaign.settings.driver = source_list->campaign.settings.firmware = NULL;
 

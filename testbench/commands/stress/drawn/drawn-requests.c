@@ -49,7 +49,8 @@ struct vector *drawn_requests_prepare(struct drawn_requests *requests, struct fi
 
 	recipe.is_even = true;
 	pool->template = vector_template_new(requests->example, &error->message);
-	requests->oracle = oracle_new(requests->model_settings, pool->threads);
+	requests->oracle =
+		oracle_new(requests->model_settings, rig_get_scratch(requests->rig), pool->threads);
 
 	struct vector *vector = complete(
 		requests, 0,

@@ -25,6 +25,7 @@ struct question {
 
 struct model_thread {
 	const struct rig_settings *settings;
+	const char *scratch;
 	pthread_mutex_t lock; /* held from a question to its answer */
 	bool is_running;
 	pthread_t id;
@@ -37,13 +38,15 @@ struct oracle {
 	size_t count;
 };
 
-struct oracle *oracle_new(const struct rig_settings *settings, unsigned int threads)
+struct oracle *oracle_new(const struct rig_settings *settings, const char *scratch,
+			  unsigned int threads)
 {
 	struct oracle *oracle = xcalloc(1, sizeof(*oracle));
 
 	oracle->count = MIN(MIN(threads, cores_count()), MAX_PROCESSES);
 	for (size_t i = 0; i < oracle->count; i++) {
 		oracle->threads[i].settings = settings;
+		oracle->threads[i].scratch = scratch;
 		pthread_mutex_init(&oracle->threads[i].lock, NULL);
 		sem_init(&oracle->threads[i].asked, 0, 0);
 		sem_init(&oracle->threads[i].answered, 0, 0);
@@ -61,7 +64,7 @@ static void *answer_questions(void *argument)
 {
 	struct model_thread *thread = argument;
 	struct question *question = &thread->question;
-	struct model_runner *runner = model_runner_new(thread->settings);
+	struct model_runner *runner = model_runner_new(thread->settings, thread->scratch);
 
 	for (await(&thread->asked); question->vector; await(&thread->asked)) {
 		question->rc = model_set_expectations(runner, question->vector, question->findings,

@@ -7,8 +7,9 @@
 /* Keeps one vector's model running, in a few processes that any number of threads share. */
 struct oracle;
 
-/* @p settings are borrowed. */
-struct oracle *oracle_new(const struct rig_settings *settings, unsigned int threads);
+/* @p settings and @p scratch are as for model_runner_new(). */
+struct oracle *oracle_new(const struct rig_settings *settings, const char *scratch,
+			  unsigned int threads);
 void oracle_free(struct oracle *oracle);
 
 /*
