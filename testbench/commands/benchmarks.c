@@ -6,6 +6,7 @@
 #include "testbench/commands/bench/bench-replay.h"
 #include "testbench/commands/bench/bench-scoring.h"
 #include "testbench/commands/bench/bench-sim.h"
+#include "testbench/commands/bench/bench-stress.h"
 #include "testbench/commands/capture/capture-benchmark.h"
 #include "testbench/commands/mutate/mutate-benchmark.h"
 #include "testbench/commands/verify/schedule/schedule-benchmark.h"
@@ -39,6 +40,7 @@ const struct benchmark long_benchmarks[] = {
 	{"sim-sort", "k elements/s", bench_sim_kernel},
 	{"sim-hash", "k elements/s", bench_sim_kernel},
 	{"sim-edit", "replays/s", bench_sim_edit},
+	{"stress-model", "requests/s", bench_stress_model},
 	{"mutate", "mutants/s", bench_mutate},
 	{0},
 };

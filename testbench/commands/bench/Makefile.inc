@@ -9,6 +9,7 @@ libtestbench_a_SOURCES += \
 	testbench/commands/bench/bench-replay.c testbench/commands/bench/bench-replay.h \
 	testbench/commands/bench/bench-scoring.c testbench/commands/bench/bench-scoring.h \
 	testbench/commands/bench/bench-sim.c testbench/commands/bench/bench-sim.h \
+	testbench/commands/bench/bench-stress.c testbench/commands/bench/bench-stress.h \
 	testbench/commands/bench/callers.c testbench/commands/bench/callers.h \
 	testbench/commands/bench/driver-limits.h \
 	testbench/commands/bench/driver-memory.c \

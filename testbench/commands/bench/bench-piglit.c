@@ -122,7 +122,7 @@ static double run_clrig(void *context, double seconds, struct result *result)
 
 	file_write(SUPPRESSIONS, STRAYS, strlen(STRAYS));
 
-	json_t *report = replays_time(environment, arguments, &seconds, result);
+	json_t *report = bench_time_verb(environment, "replay", arguments, &seconds, result);
 
 	sample->n_passed = count_files_that_pass(report);
 	json_decref(report);

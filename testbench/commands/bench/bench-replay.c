@@ -34,23 +34,22 @@ static void explain_failure(const json_t *report, struct result *result)
 		if (!text_equal(verdict, "fail") && !text_equal(verdict, "error"))
 			continue;
 		findings_append_blamed(&result->findings, RULE_WRONG_OUTPUT, BLAME_UNKNOWN,
-				       "%s did not pass its replay: %s",
-				       json_get_text(each, "name"),
+				       "%s did not pass: %s", json_get_text(each, "name"),
 				       json_get_text(first, "message") ?: verdict);
 		return;
 	}
 	result_set_trouble(result, TROUBLE_MACHINE,
-			   "%s: the replay passed no vector, or was cut short", result->name);
+			   "%s: the run passed no vector, or was cut short", result->name);
 }
 
-json_t *replays_time(const char *environment, const char *paths, double *seconds,
-		     struct result *result)
+json_t *bench_time_verb(const char *environment, const char *verb, const char *words,
+			double *seconds, struct result *result)
 {
 	char *command = text_format("exec >/dev/null 2>&1 env %s", environment),
 	     *self = install_path_self();
 
 	text_append_word(&command, self);
-	text_append(&command, " replay --quiet --json " REPORT " %s", paths);
+	text_append(&command, " %s --quiet --json " REPORT " %s", verb, words);
 
 	bool passed = bench_time_command(command, seconds);
 	json_t *report = json_load_file(REPORT, JSON_ALLOW_NUL, NULL);
@@ -106,7 +105,7 @@ static int write_vectors(size_t count)
 static double replay_vector_folder(void *context, double seconds, struct result *result)
 {
 	const struct vector_folder *vectors = context;
-	json_t *report = replays_time("", vectors->folder, &seconds, result);
+	json_t *report = bench_time_verb("", "replay", vectors->folder, &seconds, result);
 	size_t passed = json_get_count(json_object_get(report, "totals"), "passed");
 
 	if (report && passed != vectors->count)

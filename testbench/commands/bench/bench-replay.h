@@ -12,11 +12,11 @@ bool bench_replay_cold(const struct bench *bench, struct comparison *out, struct
 bool bench_replay_warm(const struct bench *bench, struct comparison *out, struct result *result);
 
 /*
- * Replays @p paths with the @p environment; both are shell words.
+ * Runs `clrig VERB WORDS` with the @p environment; all are shell words.
  * @return the JSON report; or NULL with a finding or trouble, unless something passed and nothing
  *         failed.
  */
-json_t *replays_time(const char *environment, const char *paths, double *seconds,
-		     struct result *result);
+json_t *bench_time_verb(const char *environment, const char *verb, const char *words,
+			double *seconds, struct result *result);
 
 #endif

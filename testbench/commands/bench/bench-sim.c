@@ -162,8 +162,9 @@ static double replay_edited(void *context, double seconds, struct result *result
 		result_set_trouble(result, TROUBLE_MACHINE, "%s: %s", result->name,
 				   strerror(errno));
 	else
-		report = replays_time("POCL_CACHE_DIR=\"$PWD\"/edits/pocl CLRIG_CACHE=edits/clrig",
-				      replay->words, &seconds, result);
+		report = bench_time_verb(
+			"POCL_CACHE_DIR=\"$PWD\"/edits/pocl CLRIG_CACHE=edits/clrig", "replay",
+			replay->words, &seconds, result);
 	rate = report ? 1 / seconds : 0;
 	json_decref(report);
 	free(text);
