@@ -82,7 +82,9 @@ static const char *const wrapper_sources[] = {
 	"*/opencl.hpp",
 	"*/clpp11.h*",
 	"*/clew.c",
-	"*/viennacl/ocl/*",
+	"*/viennacl/ocl/enqueue.hpp",
+	"*/viennacl/ocl/kernel.hpp",
+	"*/viennacl/ocl/handle.hpp",
 	"*/viennacl/backend/*",
 	"*/vexcl/backend/*",
 	"/rustc/*",
@@ -91,7 +93,7 @@ static const char *const wrapper_sources[] = {
 
 /* The same by name, for code without debug information. The last is Boost.Compute's core. */
 #define WRAPPER_FUNCTIONS                                                     \
-	"^(cl|std|__gnu_cxx|cl3|opencl3|ocl_core|viennacl::(ocl|backend))::|" \
+	"^(cl|std|__gnu_cxx|cl3|opencl3|ocl_core|viennacl::backend)::|"       \
 	"^boost::compute::(buffer|command_queue|context|device|event|kernel|" \
 	"memory_object|program|user_event|wait_list)::"
 

@@ -32,7 +32,7 @@ struct thread_table_frame {
 struct thread_table_crash {
 	int32_t signal;	 /* 0 if there has been none */
 	uint32_t thread; /* 0 for one that the layer has not met */
-	uint8_t in_runtime, handled, is_whole, is_near_null;
+	uint8_t in_runtime, in_call, handled, is_whole, is_near_null;
 	uint32_t n_frames;
 	struct thread_table_frame frames[THREAD_TABLE_CRASH_FRAMES]; /* innermost first */
 	char paths[3072];

@@ -178,6 +178,7 @@ static void monitor_in(struct session *session, const char *folder)
 	struct watch *watch = watch_new(folder, session->suppressions);
 	const struct layer_setup setup = {.folder = folder,
 					  .preload = true,
+					  .wants_sources = device_is_sim(session->settings.device),
 					  .only_device =
 						  program_device_get_identity(session->device),
 					  .quiet_stdout = session->report_takes_stdout,

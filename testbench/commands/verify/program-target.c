@@ -326,6 +326,7 @@ static bool begin_run(struct target *target, const struct scenario *scenario)
 	run->setup = (struct layer_setup){
 		.folder = target->journals,
 		.preload = true,
+		.wants_sources = true,
 		.settings = scenario->one_at_a_time ? when_scheduled : NULL,
 		.only_device = program_device_get_identity(target->program->device),
 		.is_stuck = is_stuck,

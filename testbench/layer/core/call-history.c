@@ -97,6 +97,9 @@ static bool bears_on(const struct entry *entry, const struct violation *violatio
 			return true;
 	for (size_t i = 0; i < VIOLATION_MAX_SIDES && violation->sides[i].label; i++)
 		by_a_side |= violation->sides[i].thread == entry->place.thread;
+	/* A leak is found at the end, when the latest calls have nothing to do with it. */
+	if (violation->rule == RULE_LEAK)
+		return by_a_side && entry->status != CL_SUCCESS;
 	if (!by_a_side || !violation->object || entry->status != CL_SUCCESS)
 		return by_a_side;
 	return call_shape(entry->id) == SHAPE_ENQUEUE || entry->id == CALL_clFinish ||

@@ -109,6 +109,7 @@ void crash_record(int signal, uintptr_t handler, bool handled, bool is_near_null
 	}
 	crash->thread = thread->id;
 	crash->in_runtime = !thread->id && (thread->inside || !shim_is_present());
+	crash->in_call = thread->call && !thread->callbacks;
 	crash->handled = handled;
 	crash->is_near_null = is_near_null;
 	walk.crash = crash;

@@ -182,6 +182,9 @@ char **layer_environment(const struct layer_setup *setup, char **error)
 	add_simulator_cache(&environment, folder);
 	if (!setup->keeps_build_cache)
 		put(&environment, xstrdup(CLRIG_CACHE_VARIABLE "=off"));
+	/* PyOpenCL's cache gives binaries, which the simulator cannot run. */
+	if (setup->wants_sources)
+		put(&environment, xstrdup("PYOPENCL_NO_CACHE=1"));
 	for (const char *const *setting = setup->settings; setting && *setting; setting++)
 		put(&environment, xstrdup(*setting));
 	if (setup->only_device) {

@@ -8,6 +8,7 @@ struct layer_setup {
 	const char *folder;	     /* an existing folder for the journals, which is readied */
 	const char *const *settings; /* "NAME=value" for the clients, then NULL; may be NULL */
 	bool preload;		     /* also preload the layer, so that it sees pthread calls */
+	bool wants_sources;	     /* of the kernels, in every run */
 	bool keeps_build_cache;	 /* else programs are built from source, which clients may read */
 	const char *only_device; /* an identity, as in protocol/device-list.h; or NULL for all */
 	const char *layer;	 /* a path; NULL for the layer that came with clrig */

@@ -436,8 +436,7 @@ void thread_dump_explain(const struct thread_dump *thread_dump, struct symbols *
 		explain_stuck(&context, stuck, failure);
 	else if (suspect)
 		explain_suspect(&context, suspect, failure, hung);
-	failure->is_in_opencl =
-		crash->signal && (crash->in_runtime || (suspect && suspect->in_call));
+	failure->is_in_opencl = crash->in_runtime || crash->in_call;
 	failure->is_null_access = crash->signal && crash->is_near_null;
 	if (crash->signal)
 		explain_crash(crash, symbols, failure);

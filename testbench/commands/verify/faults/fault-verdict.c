@@ -337,6 +337,23 @@ static void judge_slow_retries(const struct fault_outcome *outcome)
 	free(message);
 }
 
+/*
+ * A program that gives up is about to end. And an object that a single failure leaves does not grow
+ * with the work, though it looks so beside a later one that is kept until exit.
+ */
+static void judge_leaks(const struct fault_outcome *outcome)
+{
+	struct findings *violations = &outcome->run_result->violations;
+	uint64_t firings = outcome->block->firings;
+	bool gave_up = outcome->run_result->steps[0].answer != ANSWER_RIGHT;
+
+	for (size_t i = 0; i < violations->count; i++)
+		if (violations->items[i].rule == RULE_LEAK &&
+		    (gave_up || (firings == outcome->block->plan.count &&
+				 violations->items[i].amount <= firings + 1)))
+			violations->items[i].severity = SEVERITY_WARNING;
+}
+
 void faults_judge(struct run_result *run_result, const struct scenario *scenario,
 		  const struct fault_block *block, const struct target *target)
 {
@@ -386,7 +403,6 @@ void faults_judge(struct run_result *run_result, const struct scenario *scenario
 	}
 	judge_slow_retries(&outcome);
 	judge_exit(run_result);
-	/* A program that gives up may leave its objects to the end of the process. */
-	if (outcome.is_program && run_result->steps[0].answer != ANSWER_RIGHT)
-		findings_set_severity(&run_result->violations, RULE_LEAK, SEVERITY_WARNING);
+	if (outcome.is_program)
+		judge_leaks(&outcome);
 }
