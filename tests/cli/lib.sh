@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Command-line tests. A file sources this, defines functions named test_*, and calls run_tests.
-# Each runs in an empty folder under `set -e`. ONLY=glob picks some.
+# Each runs in an empty folder under `set -e`. ONLY=glob picks some, and EVERY=N every Nth.
 
 : "${SOURCE_DIR:?must name the source tree}" "${BUILD_DIR:?must name the build tree}"
 export PATH=$BUILD_DIR:$PATH
@@ -55,13 +55,14 @@ expect_json() {
 }
 
 run_tests() {
-	local root name title number=0 status
+	local root name title number=0 seen=0 status
 	root=$(mktemp -d)
 	# shellcheck disable=SC2064 # root is local, so it has to be expanded now
 	trap "rm -rf '$root'" EXIT
 	for name in $(compgen -A function test_); do
 		# shellcheck disable=SC2053 # a glob on purpose
 		[[ $name == ${ONLY:-*} ]] || continue
+		((seen++ % ${EVERY:-1} == 0)) || continue
 		number=$((number + 1))
 		title=${name#test_}
 		title="$number - ${title//_/ }"

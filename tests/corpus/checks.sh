@@ -61,11 +61,8 @@ expect_cleared() {
 	expect_json '.results | length > 0 and all(.verdict == "pass")'
 }
 
-# add_test TITLE COMMAND...: many drivers take clrig down the same paths, which are all that a
-# sanitizer looks at, so such a build tries every third.
-added=0
+# add_test TITLE COMMAND...
 add_test() {
-	[[ -z ${SANITIZER:-} ]] || ((added++ % 3 == 0)) || return 0
 	eval "test_${1//[- ]/_}() { $(printf '%q ' "${@:2}"); }"
 }
 
