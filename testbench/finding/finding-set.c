@@ -123,9 +123,14 @@ static void update(const struct finding_set *set, struct entry *entry,
 	entry->last_run = set->n_runs;
 	entry->on_one_thread |= run->threads == 1;
 	entry->among_threads |= run->threads > 1;
+
+	bool repeats = run->reproduced.failed && finding->severity == SEVERITY_ERROR &&
+		       finding_is_between_threads(finding);
+	bool needs_no_fault = repeats && entry->fault && !run->fault;
+
 	if (is_first || !run->fault)
 		entry->fault = run->fault;
-	if (is_first || shows_it_better(run, finding, entry)) {
+	if (is_first || needs_no_fault || shows_it_better(run, finding, entry)) {
 		finding_clear(known);
 		*known = *finding;
 		known->amount += amount;
@@ -133,11 +138,16 @@ static void update(const struct finding_set *set, struct entry *entry,
 		known->circumstance = xstrdup(run->circumstance);
 		if (!known->rerun)
 			known->rerun = xstrdup(run->rerun);
+		known->reproduced = run->reproduced;
 		if (run->attach)
 			run->attach(known, run->context);
 		entry->best_run = set->n_runs;
 		entry->replays = run->replays;
 	} else {
+		if (repeats) {
+			text_replace(&known->rerun, "%s", run->rerun);
+			known->reproduced = run->reproduced;
+		}
 		if (entry->best_run == set->n_runs) {
 			known->amount += finding->amount;
 			add_path(known, finding);
@@ -200,6 +210,13 @@ bool finding_set_has(const struct finding_set *set, const struct finding *findin
 static bool needs_threads(const struct entry *entry)
 {
 	return entry->among_threads && !entry->on_one_thread;
+}
+
+/* What a program's threads do is not known. */
+static bool takes_luck(const struct entry *entry)
+{
+	return needs_threads(entry) || finding_is_between_threads(&entry->finding) ||
+	       (is_symptom(&entry->finding) && !entry->on_one_thread && !entry->fault);
 }
 
 bool finding_set_fails_among_threads(const struct finding_set *set)
@@ -314,6 +331,8 @@ static int compare_entries(const void *left, const void *right)
 		return rank_of(a) < rank_of(b) ? -1 : 1;
 	if (!a->fault != !b->fault)
 		return a->fault ? 1 : -1;
+	if (!a->finding.reproduced.failed != !b->finding.reproduced.failed)
+		return a->finding.reproduced.failed ? -1 : 1;
 	return (a > b) - (a < b);
 }
 
@@ -360,6 +379,7 @@ void finding_set_close(struct finding_set *set, struct findings *groups)
 	for (size_t i = 0; i < set->count; i++) {
 		struct entry *entry = sorted[i];
 
+		entry->finding.takes_luck = takes_luck(entry);
 		if (entry->moved_to)
 			text_replace(&entry->finding.where, "%s", entry->moved_to);
 		if (entry->parent == NO_PARENT)

@@ -13,6 +13,7 @@ struct finding_run {
 	unsigned int threads; /* that made requests; 0 for a program */
 	uint64_t fault;	      /* tells the injected fault from others; 0 for none */
 	const char *circumstance, *rerun; /* may be NULL */
+	struct tries reproduced;	  /* by `rerun`, which is then the replay of a schedule */
 
 	/* Called for each finding that the report is to show as this run had it. May be NULL. */
 	void (*attach)(struct finding *finding, const void *context);

@@ -149,6 +149,16 @@ bool finding_has_site(const struct finding *finding, const char *where)
 	return where && text_equal(finding->where, where);
 }
 
+bool finding_is_between_threads(const struct finding *finding)
+{
+	const struct event_site *sides = finding->sides.items;
+
+	for (size_t i = 1; i < finding->sides.count; i++)
+		if (sides[0].thread && sides[i].thread && sides[i].thread != sides[0].thread)
+			return true;
+	return false;
+}
+
 void event_sites_add_copy(struct event_sites *sites, const struct event_site *site)
 {
 	struct event_site *copy = PUSH(sites->items, sites->count);
@@ -429,6 +439,11 @@ static json_t *finding_to_json(struct finding *finding)
 				    backtrace_to_json(finding_get_frames(finding)));
 	if (finding->kernel || has_stacks(&finding->sides))
 		json_object_set_new(object, "stacks", stacks_to_json(&finding->sides));
+	if (finding->reproduced.tried)
+		json_object_set_new(object, "reproduced",
+				    json_pack("{s:I, s:I}", "failed",
+					      (json_int_t)finding->reproduced.failed, "tried",
+					      (json_int_t)finding->reproduced.tried));
 	if (finding->is_global)
 		json_object_set_new(object, "any_site", json_true());
 	if (finding->is_effect)
@@ -479,6 +494,8 @@ static void finding_from_json(struct findings *findings, const json_t *object)
 		finding_add_side(finding, strsep(&rest, "\n"));
 	if (function && finding->where && !site_find(finding->where))
 		site_intern(&(struct site){.where = finding->where, .function = function});
+	json_unpack(json_object_get(object, "reproduced"), "{s:I, s:I}", "failed",
+		    &finding->reproduced.failed, "tried", &finding->reproduced.tried);
 	finding->is_global = json_is_true(json_object_get(object, "any_site"));
 	finding->is_effect = json_is_true(json_object_get(object, "effect"));
 	findings_from_json(&finding->related, json_object_get(object, "related"));

@@ -43,6 +43,11 @@ struct findings {
 	size_t count;
 };
 
+/* How often a command has shown a finding again. */
+struct tries {
+	uint64_t failed, tried;
+};
+
 /* The strings are owned, and NULL where there is nothing to say. */
 struct finding {
 	enum rule rule;
@@ -75,15 +80,17 @@ struct finding {
 	unsigned int stage,
 		stages;		 /* the one that reports it, and a bit for each that failed of it */
 	struct findings related; /* those that are shown with it */
+	bool takes_luck;	 /* the timing of threads may decide whether a run shows it */
 	bool is_effect;		 /* of the finding that it is related to */
 
-	char *message;	     /* one line */
-	char *circumstance;  /* ends the message: "when clFinish fails" */
-	char *detail;	     /* more lines: a table of values, a build log */
-	char *hint;	     /* at the fix */
-	char *rerun;	     /* a shell command */
-	char *fingerprint;   /* see fingerprint.h; the report sets it */
-	json_t *attachments; /* an object of `source`, `picture` and `timeline`; or NULL */
+	char *message;		 /* one line */
+	char *circumstance;	 /* ends the message: "when clFinish fails" */
+	char *detail;		 /* more lines: a table of values, a build log */
+	char *hint;		 /* at the fix */
+	char *rerun;		 /* a shell command */
+	char *fingerprint;	 /* see fingerprint.h; the report sets it */
+	struct tries reproduced; /* by `rerun` */
+	json_t *attachments;	 /* an object of `source`, `picture` and `timeline`; or NULL */
 };
 
 /*
@@ -116,6 +123,9 @@ void finding_place_with(struct finding *finding, const struct finding *other);
 /* Adds a side of which only the site is known, unless @p where is NULL. */
 void finding_add_side(struct finding *finding, const char *where);
 bool finding_has_site(const struct finding *finding, const char *where);
+
+/* Whether its sides are on different threads of the host, so that it may take luck to see. */
+bool finding_is_between_threads(const struct finding *finding);
 
 /* Its sites and those of the findings that it is shown as one with, as the keys of an object. */
 json_t *finding_list_sites(const struct finding *finding);

@@ -13,10 +13,14 @@
 #define SCHEDULE_MAX_CYCLE 4
 /* After this many moves without progress, tasks simply take turns, and nothing is logged. */
 #define SCHEDULE_STALL_MOVES 1000
+/* In place of that, if it makes more. */
+#define SCHEDULE_STALL_MOVES_PER_THREAD 40
 /* A thread that outlives the shutdown may well keep busy for ever. */
 #define SCHEDULE_DRAIN_MOVES 500
 #define SCHEDULE_MAX_NESTINGS 256
 #define SCHEDULE_MAX_PAUSES 32
+#define SCHEDULE_MAX_SITES 16
+#define SCHEDULE_MAX_WEIGHTS 128
 
 /* What keeps part of a schedule from being searched or judged. */
 enum schedule_limit {
@@ -42,6 +46,8 @@ enum strategy {
 	STRATEGY_POS,
 	STRATEGY_SITES,
 	STRATEGY_NAPS,
+	STRATEGY_SURW,
+	STRATEGY_STEER,
 	STRATEGY_DELAY, /* no control: the threads run freely, with pauses */
 };
 
@@ -79,6 +85,39 @@ struct switches {
 	struct task_switch items[SCHEDULE_MAX_SWITCHES];
 };
 
+/* A site is a call stack, as a hash that holds in any process. */
+struct site_set {
+	uint32_t count;
+	uint32_t items[SCHEDULE_MAX_SITES];
+};
+
+static inline bool site_set_has(const struct site_set *sites, uint32_t site)
+{
+	for (uint32_t i = 0; i < sites->count && i < SCHEDULE_MAX_SITES; i++)
+		if (sites->items[i] == site)
+			return true;
+	return false;
+}
+
+/* @return false if it was there already, or finds no room */
+static inline bool site_set_add(struct site_set *sites, uint32_t site)
+{
+	if (sites->count >= SCHEDULE_MAX_SITES || site_set_has(sites, site))
+		return false;
+	sites->items[sites->count++] = site;
+	return true;
+}
+
+/* The steps whose order STRATEGY_SURW and STRATEGY_STEER are after. */
+struct focus {
+	struct site_set sites;
+	/* How many such steps each task is expected to take. One that is not listed takes one. */
+	uint32_t n_weights;
+	struct weight {
+		uint32_t task, steps;
+	} weights[SCHEDULE_MAX_WEIGHTS];
+};
+
 struct schedule_plan {
 	enum strategy strategy;
 	uint64_t seed;
@@ -92,6 +131,8 @@ struct schedule_plan {
 	bool debugged;	 /* so a thread may stand still for any time */
 	/* Sites at which a thread that holds a lock is kept from taking another; 0 if unused. */
 	uint64_t delay_sites[SCHEDULE_MAX_CYCLE];
+	struct focus focus;
+	struct site_set accesses; /* plain ones of instrumented code, that are scheduling points */
 };
 
 /* A task went on from a scheduling point. Stacks are ids in the process's journal. */
@@ -99,7 +140,9 @@ struct move {
 	uint32_t task;
 	uint32_t owner; /* the thread that enqueued a command; otherwise the task */
 	uint32_t stack;
-	uint8_t name; /* an index of `names` */
+	uint32_t site;	 /* of `stack` */
+	uint32_t object; /* a hash of what it acts on, or 0 */
+	uint8_t name;	 /* an index of `names` */
 	uint8_t kind, wake_reason;
 	bool is_switch : 1;
 	bool is_preemption : 1; /* a switch away from a thread that could have gone on */
@@ -149,6 +192,9 @@ struct schedule_log {
 	bool has_idled;		   /* it has waited in real time for something outside */
 	uint64_t hash;		   /* of all moves */
 	uint64_t total, contested; /* moves; and those made while several threads were alive */
+	struct site_set suspects; /* the calls of hazards and argument races that were not proven */
+	bool needs_bytes;	  /* for one of them, it takes the simulator to tell */
+	struct site_set racing;	  /* the accesses of data races */
 
 	uint32_t n_stuck, n_cycle, n_names, n_moves;
 	struct stuck stuck[SCHEDULE_MAX_STUCK];

@@ -143,5 +143,9 @@ void print_finding(FILE *out, const char *prefix, const struct finding *finding,
 		fprintf(out, "%sseen:  %zu times\n", indent, finding->count);
 	print_field(out, indent, "hint:", finding->hint);
 	print_field(out, indent, "rerun:", finding->rerun);
+	if (finding->reproduced.tried)
+		fprintf(out, "%s       (showed it again in %ju of %ju tr%s)\n", indent,
+			(uintmax_t)finding->reproduced.failed, (uintmax_t)finding->reproduced.tried,
+			finding->reproduced.tried == 1 ? "y" : "ies");
 	free(indent);
 }

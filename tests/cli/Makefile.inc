@@ -48,6 +48,7 @@ CLI_TESTS += \
 	tests/cli/replay.test \
 	tests/cli/reports.test \
 	tests/cli/schedule.test \
+	tests/cli/threads.test \
 	tests/cli/shards.test \
 	tests/cli/show-play.test \
 	tests/cli/show.test \

@@ -4,6 +4,8 @@
 
 : "${SOURCE_DIR:?must name the source tree}" "${BUILD_DIR:?must name the build tree}"
 export PATH=$BUILD_DIR:$PATH
+# Trying each rerun command would double the time of every test of a failure.
+export CLRIG_RERUNS=0
 export DATA=$SOURCE_DIR/tests/data CORPUS=$SOURCE_DIR/tests/corpus
 
 fail() {

@@ -1,4 +1,5 @@
 clrig_SOURCES += \
+	testbench/commands/verify/try-reruns.c testbench/commands/verify/try-reruns.h \
 	testbench/commands/verify/verify-command.c
 
 libtestbench_a_SOURCES += \
@@ -27,6 +28,8 @@ libtestbench_a_SOURCES += \
 	testbench/commands/verify/sanitizer.c testbench/commands/verify/sanitizer.h \
 	testbench/commands/verify/scenario.c testbench/commands/verify/scenario.h \
 	testbench/commands/verify/scenario-shm.h \
+	testbench/commands/verify/schedule/conflicts.c testbench/commands/verify/schedule/conflicts.h \
+	testbench/commands/verify/schedule/steer.c testbench/commands/verify/schedule/steer.h \
 	testbench/commands/verify/schedule/deadlock-findings.c testbench/commands/verify/schedule/deadlock-findings.h \
 	testbench/commands/verify/schedule/generate.c testbench/commands/verify/schedule/generate.h \
 	testbench/commands/verify/schedule/parallel-search.c testbench/commands/verify/schedule/parallel-search.h \

@@ -302,6 +302,15 @@ static void try_sanitizer(struct stage_run *run)
 	free(error);
 }
 
+/* Whether later stages can get past the failure, or prove what is only suspected of it. */
+static bool has_cause(const struct findings *violations)
+{
+	for (size_t i = 0; i < violations->count; i++)
+		if (finding_is_between_threads(&violations->items[i]))
+			return true;
+	return findings_have_error(violations);
+}
+
 static void try_program(struct stage_run *run)
 {
 	struct scenario scenario = {.seed = run->seed};
@@ -309,13 +318,20 @@ static void try_program(struct stage_run *run)
 
 	if (!stage_execute(run, &scenario, 0, 1, &run_result))
 		return;
-	run->nothing_works = run_result.steps[0].answer != ANSWER_RIGHT &&
-			     !findings_have_error(&run_result.violations);
+	run->nothing_works =
+		run_result.steps[0].answer != ANSWER_RIGHT && !has_cause(&run_result.violations);
 	stage_covered(run, "one run, judged by the program's exit status");
 	stage_limit(run,
 		    "sizes, values, threads and the bounds of arrays, which are the program's own");
 	stage_report(run, &scenario, &run_result, NULL, NULL);
+
+	bool may_be_luck = run->nothing_works && run_result.ending.kind != ENDING_HANG;
+
 	run_result_clear(&run_result);
+	if (may_be_luck && stage_has_time(run) && target_run(run->target, &scenario, &run_result)) {
+		run->nothing_works = run_result.steps[0].answer != ANSWER_RIGHT;
+		run_result_clear(&run_result);
+	}
 }
 
 static bool can_be_called(struct stage_run *run)

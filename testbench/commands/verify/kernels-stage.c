@@ -8,9 +8,6 @@
 #include "testbench/supervisor/simulator.h"
 #include "util/rng.h"
 
-/* Of work in one scenario: a few seconds' worth. */
-#define BUDGET UINT64_C(4000000000)
-#define QUICK_BUDGET (BUDGET / 4)
 #define HARNESS_REQUESTS 32
 #define THREADED_REQUESTS 32
 #define QUICK_SHARE 2
@@ -18,12 +15,8 @@
 static struct sim_settings settings_for(const struct stage_run *run, uint64_t seed,
 					bool is_debugged)
 {
-	const struct verify_options *options = run->options;
-	struct sim_settings sim = simulator_get_settings(&options->settings, options->program);
+	struct sim_settings sim = stage_get_sim_settings(run, seed);
 
-	sim.seed = seed;
-	if (!device_is_sim(options->settings.device))
-		sim.budget = options->quick ? QUICK_BUDGET : BUDGET;
 	if (is_debugged) {
 		sim.for_debugger = true;
 		sim.timeout = 0;

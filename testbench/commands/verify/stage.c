@@ -4,6 +4,7 @@
 
 #include "testbench/finding/finding-set.h"
 #include "testbench/finding/ownership.h"
+#include "testbench/supervisor/simulator.h"
 #include "testbench/supervisor/timeline/timeline.h"
 #include "util/clock.h"
 #include "util/digest.h"
@@ -12,6 +13,10 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
+
+/* Of the simulator's work in one scenario: a few seconds' worth. */
+#define SIM_BUDGET UINT64_C(4000000000)
+#define QUICK_SIM_BUDGET (SIM_BUDGET / 4)
 
 /* A stage shows the first of its passing scenarios with several threads, or else the first. */
 static void keep_timeline(struct stage_run *run, const struct scenario *scenario,
@@ -169,6 +174,7 @@ void stage_report(struct stage_run *run, const struct scenario *scenario,
 		.fault = identify_fault(scenario, &run_result->evidence),
 		.circumstance = circumstance,
 		.rerun = rerun,
+		.reproduced = run->reproduced,
 		.attach = attach_timeline,
 		.context = run_result,
 	};
@@ -184,6 +190,17 @@ bool stage_has_timed_out(struct stage_run *run, const struct run_result *run_res
 	stage_left_out(run, "any scenarios after the one that timed out");
 	run->result->planned = run->result->runs;
 	return true;
+}
+
+struct sim_settings stage_get_sim_settings(const struct stage_run *run, uint64_t seed)
+{
+	const struct verify_options *options = run->options;
+	struct sim_settings sim = simulator_get_settings(&options->settings, options->program);
+
+	sim.seed = seed;
+	if (!device_is_sim(options->settings.device))
+		sim.budget = options->quick ? QUICK_SIM_BUDGET : SIM_BUDGET;
+	return sim;
 }
 
 struct scenario stage_single_threaded(const struct stage_run *run, unsigned int requests)

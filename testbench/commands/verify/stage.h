@@ -22,7 +22,8 @@ struct stage_run {
 	double share;	  /* of --budget, in seconds; 0 without one */
 	bool lacked_time; /* stage_has_time() has said no */
 
-	bool shows_threads; /* its timeline is of a scenario with several threads */
+	struct tries reproduced; /* by the `rerun` that stage_report() is about to give */
+	bool shows_threads;	 /* its timeline is of a scenario with several threads */
 
 	struct finding_set *finding_set;
 	/* What earlier stages have learnt. */
@@ -69,6 +70,9 @@ void stage_report(struct stage_run *run, const struct scenario *scenario,
 
 /* Whether a hang has cost its timeout. More scenarios of the same sort would only do so again. */
 bool stage_has_timed_out(struct stage_run *run, const struct run_result *run_result);
+
+/* For a scenario whose launches are to run on the simulator. */
+struct sim_settings stage_get_sim_settings(const struct stage_run *run, uint64_t seed);
 
 /* A scenario in which one thread makes mixed requests. */
 struct scenario stage_single_threaded(const struct stage_run *run, unsigned int requests);

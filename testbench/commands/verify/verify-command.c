@@ -2,6 +2,7 @@
 
 #include "testbench/commands/common/options.h"
 #include "testbench/commands/verbs.h"
+#include "testbench/commands/verify/try-reruns.h"
 #include "testbench/commands/verify/verify.h"
 #include "testbench/protocol/fault-codes.h"
 #include "testbench/protocol/fault-notation.h"
@@ -168,7 +169,7 @@ int verb_verify(int argc, char **argv)
 		{"duration", OPTION_NUMBER, &options.schedule.duration, "SECONDS",
 		 .help = "search schedules for this long"},
 		{"strategy", OPTION_TEXT, &options.schedule.strategy, "NAME",
-		 .help = "mix, random, pct1, pct2, pct3, pos, sites, naps, delay or stress (mix)"},
+		 .help = "mix, random, pct1, pct2, pct3, pos, sites, naps, surw, delay or stress (mix)"},
 		{"save", OPTION_TEXT, &options.schedule.save, "DIR",
 		 .help = "where a failing schedule goes"},
 		{"replay", OPTION_TEXT, &options.schedule.replay, "FILE",
@@ -217,9 +218,11 @@ int verb_verify(int argc, char **argv)
 	if (options.settings.shard.count && (faults || options.schedule.replay))
 		usage_error("--fault and --replay run one case, so they go with no --shard");
 
+	uint64_t most_tries = try_reruns_get_limit();
 	struct report *report = options_make_report(&line.shared);
 
 	verify_run(&options, report);
+	try_reruns(&options, report, most_tries);
 
 	int status = report_finish(report, &line.shared.outputs);
 

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "testbench/layer/checks/monitor.h"
+#include "testbench/layer/inject/scheduler/scheduler.h"
 #include "util/clock.h"
 #include "util/digest.h"
 
@@ -106,6 +107,7 @@ static bool check_order(struct call *call, const struct kernel *kernel, const st
 
 	struct violation violation = race(kernel, LEVEL_WARNING);
 
+	schedule_note_suspects(call_stack(call), earlier->side.stack, false);
 	violation.hint =
 		"no lock or other call that clrig can see orders them; unless atomics do, hold one lock from the first clSetKernelArg to the enqueue, or give each thread its own kernel";
 	set_sides(&violation, kernel, (struct side[]){side_of_call(call), earlier->side}, 2);

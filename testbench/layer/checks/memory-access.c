@@ -2,6 +2,8 @@
 
 #include "testbench/layer/checks/memory-access.h"
 
+#include "testbench/layer/inject/scheduler/scheduler.h"
+
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -231,6 +233,8 @@ void memory_accesses_report(const struct memory_access *earlier, const struct me
 					 "two commands that nothing orders use different bytes");
 		return;
 	}
+	if (violation.level == LEVEL_WARNING)
+		schedule_note_suspects(earlier->side.stack, later->side.stack, certainty == MAYBE);
 	if (earlier->mapping)
 		report_mapped(&violation, earlier, later);
 	else if (later->mapping)

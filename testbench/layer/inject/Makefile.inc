@@ -23,6 +23,7 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/inject/scheduler/decide.c testbench/layer/inject/scheduler/decide.h \
 	testbench/layer/inject/scheduler/delay.c testbench/layer/inject/scheduler/delay.h \
 	testbench/layer/inject/scheduler/device-tasks.c testbench/layer/inject/scheduler/device-tasks.h \
+	testbench/layer/inject/scheduler/focus.c testbench/layer/inject/scheduler/focus.h \
 	testbench/layer/inject/scheduler/interruptions.c \
 	testbench/layer/inject/scheduler/lock-order.c testbench/layer/inject/scheduler/lock-order.h \
 	testbench/layer/inject/scheduler/one-core.c testbench/layer/inject/scheduler/one-core.h \

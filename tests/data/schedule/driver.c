@@ -241,6 +241,62 @@ static int oddity(void)
 	flag = before + 1;
 	return flag == before + 1 ? 0 : -1;
 }
+#elif defined(PLAIN_STEPS)
+/* No call lies between the accesses, so only the race detector can get a thread between them. */
+static int oddity(void)
+{
+	static int steps;
+	int before = steps;
+
+	steps = before + 1;
+	return steps == before + 1 ? 0 : -1;
+}
+#elif defined(ONE_IN_A_HUNDRED)
+/* The reader must come after some writer's first step, and before the second step of any. */
+static int first_steps, second_steps;
+
+static int count_under(pthread_mutex_t *mutex, int *steps, int more)
+{
+	pthread_mutex_lock(mutex);
+
+	int count = *steps += more;
+
+	pthread_mutex_unlock(mutex);
+	return count;
+}
+
+static void *write_both(void *unused)
+{
+	count_under(&outer, &first_steps, 1);
+	pthread_mutex_lock(&inner);
+	second_steps++;
+	pthread_mutex_unlock(&inner);
+	return unused;
+}
+
+static void *read_both(void *is_torn)
+{
+	int first = count_under(&outer, &first_steps, 0);
+
+	pthread_mutex_lock(&inner);
+	*(int *)is_torn = first && !second_steps;
+	pthread_mutex_unlock(&inner);
+	return NULL;
+}
+
+static int oddity(void)
+{
+	pthread_t threads[100];
+	int is_torn = 0;
+
+	for (int i = 0; i < 100; i++)
+		if (pthread_create(&threads[i], NULL, i < 99 ? write_both : read_both, &is_torn) !=
+		    0)
+			abort();
+	for (int i = 0; i < 100; i++)
+		pthread_join(threads[i], NULL);
+	return is_torn;
+}
 #elif defined(TWO_STEP_TICKET)
 static int oddity(void)
 {

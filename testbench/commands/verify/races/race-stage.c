@@ -1,21 +1,18 @@
 /* Stage 6: do two threads touch the same memory of the target's in no order? */
 #include "config.h"
 
-#include "driver/driver.h"
 #include "testbench/commands/verify/races/instrumented-build.h"
 #include "testbench/commands/verify/races/race-findings.h"
-#include "testbench/commands/verify/races/unmodelled-sync.h"
 #include "testbench/commands/verify/schedule/generate.h"
 #include "testbench/commands/verify/schedule/report-failure.h"
 #include "testbench/commands/verify/schedule/schedule-limits.h"
 #include "testbench/commands/verify/schedule/search.h"
+#include "testbench/commands/verify/schedule/steer.h"
 #include "testbench/finding/finding-set.h"
 #include "util/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define EXEMPT_MEMBER "thread_num"
 
 /* In the runner's cost. */
 #define BUDGET 75
@@ -35,17 +32,21 @@ struct race_search {
 	struct schedule_runner *runner;
 	struct schedule_generator generator;
 	struct schedule schedule;
-	char *library;
-	struct variables *variables;
+	struct race_list list;
+	struct steer steer;
+	bool has_shown_harm; /* of the races, which have been reported with it */
 
-	const char *unmodelled_sync; /* how the target may synchronise unseen */
-	struct findings races;
 	uint64_t scenarios, accesses;
 	bool has_run, saw_access, has_atomics; /* also in schedules that are other shards' */
 	bool met_faults, cut_short;
 	char *lost; /* why it fell back to delays */
 	struct limit_counts limits;
 };
+
+static bool has_race(const struct race_search *search)
+{
+	return search->has_shown_harm || findings_have_error(&search->list.races);
+}
 
 static void take_counts(struct race_search *search)
 {
@@ -59,25 +60,6 @@ static void take_counts(struct race_search *search)
 		limits_count(&search->limits, search->runner->log.limits);
 		search->accesses += counts->accesses;
 	}
-	if (counts->bare_futex)
-		search->unmodelled_sync = "a futex without atomic operations";
-}
-
-static void open_library(struct race_search *search, char *path)
-{
-	search->library = path;
-	search->variables = variables_open(path);
-}
-
-static void take_races(struct findings *violations, void *context)
-{
-	struct race_search *search = context;
-
-	if (!search->variables)
-		open_library(search,
-			     text_format("%.*s", PATH_MAX,
-					 search->runner->run_result.control->race_counts.file));
-	races_take(&search->races, violations, search->variables);
 }
 
 /* Atomic operations are scheduling points only here, so a failure may be new. */
@@ -106,12 +88,33 @@ static void handle_failure(struct race_search *search)
 static bool proves_livelock(struct race_search *search)
 {
 	if (schedule_faults_exist(&search->schedule.faults) ||
-	    finding_set_has_error(search->run->finding_set) || findings_have_error(&search->races))
+	    finding_set_has_error(search->run->finding_set) || has_race(search))
 		return false;
 	search->generator.patience = FULL_PATIENCE;
 	search->cut_short = search->run->options->schedule.only_detect ||
 			    failure_confirm_and_report(search->runner, &search->schedule);
 	return search->cut_short;
+}
+
+/* Looks for a schedule in which the last one's races make the target fail. */
+static void show_harm(struct race_search *search)
+{
+	struct schedule_runner *runner = search->runner;
+	struct schedule *schedule = xmemdup(&search->schedule, sizeof(*schedule));
+	bool goes_on = !finding_set_has_error(search->run->finding_set) &&
+		       !search->run->options->schedule.only_detect &&
+		       !schedule_faults_exist(&schedule->faults) &&
+		       steer_begin_at_races(&search->steer, runner, schedule);
+
+	while (goes_on && steer_next(&search->steer, runner, schedule))
+		goes_on = runner_run(runner, schedule) && !runner->lost && !runner->failure;
+	if (runner->failure && schedule->plan.accesses.count) {
+		race_list_soften(&search->list);
+		runner->causes = &search->list.races;
+		search->has_shown_harm = failure_confirm_and_report(runner, schedule);
+		runner->causes = NULL;
+	}
+	free(schedule);
 }
 
 static enum next_action run_schedule(struct race_search *search)
@@ -133,24 +136,10 @@ static enum next_action run_schedule(struct race_search *search)
 	if (!generator_owns_last(&search->generator))
 		search->run->result->runs = runs;
 	generator_learn(&search->generator, &search->schedule, runner);
-	if (findings_have_error(&search->races))
-		return STOP;
-	return runner->failure ? FAILED_OTHERWISE : GO_ON;
-}
-
-static void soften_if_sync_is_unseen(struct race_search *search)
-{
-	if (!search->unmodelled_sync && findings_have_error(&search->races))
-		search->unmodelled_sync =
-			races_find_unmodelled_sync(search->run->target, search->library);
-	for (size_t i = 0; search->unmodelled_sync && i < search->races.count; i++) {
-		struct finding *race = &search->races.items[i];
-
-		if (race->severity == SEVERITY_ERROR)
-			text_append(&race->message, ", unless by %s, which clrig cannot see",
-				    search->unmodelled_sync);
-		race->severity = SEVERITY_WARNING;
-	}
+	if (runner->failure && !has_race(search))
+		return FAILED_OTHERWISE;
+	show_harm(search);
+	return has_race(search) ? STOP : GO_ON;
 }
 
 static void skip(struct stage_run *run, const char *reason)
@@ -177,7 +166,7 @@ static void report_search(const struct race_search *search)
 		stage_left_out(run, "exact schedules: %s, so clrig fell back to injected delays",
 			       search->lost);
 	limits_report(&search->limits, run);
-	if (findings_have_error(&search->races))
+	if (has_race(search))
 		stage_left_out(run,
 			       "races that only the schedules after the first race would show");
 	if (!search->met_faults)
@@ -186,7 +175,7 @@ static void report_search(const struct race_search *search)
 		    "races on memory that another library allocates, and on __thread variables");
 	if (run->options->threads < 2 && !run->options->program)
 		stage_left_out(run, "races between requests, which take two threads");
-	if (search->cut_short && !findings_have_error(&search->races))
+	if (search->cut_short && !has_race(search))
 		skip(run, "a scenario failed for another reason, which ended the search");
 	else if (!search->saw_access)
 		skip(run, "the instrumented build showed no access to memory");
@@ -217,7 +206,7 @@ static void search_with_faults(struct race_search *search, uint64_t budget)
 /* A wrong order of atomic operations is no race, so it shows only in a schedule that fails. */
 static void search_atomics(struct race_search *search)
 {
-	if (search->has_atomics && !search->lost && !findings_have_error(&search->races) &&
+	if (search->has_atomics && !search->lost && !has_race(search) &&
 	    !finding_set_has_error(search->run->finding_set) &&
 	    !target_has_failed(search->run->target))
 		search_schedules(search->runner,
@@ -239,8 +228,7 @@ static void search_all(struct race_search *search)
 			next_action = run_schedule(search);
 	if (next_action == GO_ON && search->generator.cost < budget)
 		stage_left_out(search->run, "the rest of its schedules, which take too long");
-	if (next_action == FAILED_OTHERWISE || search->cut_short ||
-	    findings_have_error(&search->races))
+	if (next_action == FAILED_OTHERWISE || search->cut_short || has_race(search))
 		search_note_failure(search->run, search->generator.generated, started);
 	if (next_action == FAILED_OTHERWISE)
 		handle_failure(search);
@@ -248,11 +236,12 @@ static void search_all(struct race_search *search)
 		search_with_faults(search, budget);
 	if (next_action == GO_ON)
 		search_atomics(search);
-	soften_if_sync_is_unseen(search);
+	race_list_soften(&search->list);
 	report_search(search);
 
-	struct run_result found = {.violations = search->races};
+	struct run_result found = {.violations = search->list.races};
 
+	search->list.races = (struct findings){0};
 	stage_report(search->run, &search->schedule.scenario, &found, NULL, NULL);
 	run_result_clear(&found);
 }
@@ -260,24 +249,14 @@ static void search_all(struct race_search *search)
 static void search_races(struct stage_run *run, struct variant *variant)
 {
 	struct race_search *search = xcalloc(1, sizeof(*search));
-	uint64_t offset;
 
 	search->run = run;
 	search->runner = runner_new(run);
-	search->runner->variant = variant;
-	search->runner->filter = take_races;
-	search->runner->context = search;
+	race_list_begin(&search->list, search->runner, variant);
 	search->generator = generator_for(run);
 	search->generator.strategy = schedule_get_strategy_name(0);
-	if (target_can(run->target, TARGET_TAKES_REQUESTS))
-		open_library(search, target_get_library(run->target, variant));
-	if (search->variables && variables_find_member(search->variables, EXEMPT_MEMBER, &offset))
-		search->runner->race_exemption =
-			(struct race_exemption){offset, sizeof(((CLObject *)NULL)->thread_num)};
 	search_all(search);
-	if (search->variables)
-		variables_close(search->variables);
-	free(search->library);
+	race_list_end(&search->list);
 	free(search->lost);
 	runner_free(search->runner);
 	free(search);

@@ -8,11 +8,14 @@
 #include <string.h>
 
 #define MAX_BEFORE 3
+#define CROWDED_ONE_IN 4
 #define FAULTY_ONE_IN 5
 #define MAX_EXITS 3
 #define MIX_LENGTH 8
 #define CALIBRATION_RUNS 2
 #define MOVES_PER_REQUEST 40
+/* With more threads than this, chance seldom picks the right one, so the mix also has surw. */
+#define FEW_THREADS 8
 
 /*
  * naps, pos, sites and random each find every defect of the test corpus that a schedule can show,
@@ -33,6 +36,7 @@ static const struct mix {
 	{"pos", {STRATEGY_POS}},
 	{"sites", {STRATEGY_SITES}},
 	{"naps", {STRATEGY_NAPS}},
+	{"surw", {STRATEGY_SURW}},
 	{"delay", {STRATEGY_DELAY}},
 	{"stress", {STRATEGY_REPLAY}}, /* no scheduler at all */
 };
@@ -76,6 +80,9 @@ static enum strategy next_strategy(const struct schedule_generator *generator)
 
 	while (strcmp(mix->name, generator->strategy) != 0)
 		mix++;
+	if (mix == mixes && generator->conflicts.n_threads > FEW_THREADS &&
+	    generator->generated % 2)
+		return STRATEGY_SURW;
 	while (length < MIX_LENGTH && mix->strategies[length] != STRATEGY_REPLAY)
 		length++;
 	return mix->strategies[generator->generated % length];
@@ -96,6 +103,10 @@ static void choose_shape(const struct schedule_generator *generator, struct rng 
 	scenario->threads =
 		shapes[shape].threads < options->threads ? shapes[shape].threads : options->threads;
 	scenario->requests = shapes[shape].requests;
+	if (options->threads > FEW_THREADS && generator->generated % CROWDED_ONE_IN == 1) {
+		scenario->threads = options->threads;
+		scenario->requests = 1;
+	}
 	if (rng_below(rng, 4) == 0)
 		scenario->before = 1 + (unsigned int)rng_below(rng, MAX_BEFORE);
 }
@@ -153,6 +164,9 @@ bool generator_next(struct schedule_generator *generator, struct schedule *sched
 		.patience = generator->patience,
 		.process = choose_process(generator),
 	};
+	if (schedule->plan.strategy == STRATEGY_SURW && generator->conflicts.count)
+		schedule->plan.focus = *conflicts_draw(&generator->conflicts, &rng);
+	schedule->is_simulated = false;
 	schedule->unscheduled = schedule->plan.strategy == STRATEGY_REPLAY;
 	schedule->switches.count = 0;
 	schedule->faults = (struct schedule_faults){0};
@@ -181,6 +195,7 @@ void generator_learn(struct schedule_generator *generator, const struct schedule
 	generator->requests += count_requests(&schedule->scenario);
 	generator->moves += runner->log.total;
 	generator->contested += runner->log.contested;
+	conflicts_find(&generator->conflicts, &runner->log);
 	generator->processes = runner->log.processes;
 	generator->needs_processes = !schedule->scenario.threads || runner->run_result.spent;
 }

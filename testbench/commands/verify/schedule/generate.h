@@ -2,6 +2,7 @@
 #ifndef SCHEDULE_GENERATE_H
 #define SCHEDULE_GENERATE_H
 
+#include "testbench/commands/verify/schedule/conflicts.h"
 #include "testbench/commands/verify/schedule/schedule-runner.h"
 
 struct schedule_generator {
@@ -18,6 +19,7 @@ struct schedule_generator {
 	uint64_t requests, moves, contested;
 	uint32_t processes; /* of a program, which take turns to be scheduled */
 	bool needs_processes;
+	struct conflicts conflicts;
 };
 
 struct schedule_generator generator_for(const struct stage_run *run);

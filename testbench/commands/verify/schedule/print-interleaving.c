@@ -164,20 +164,22 @@ static size_t find_first_shown(const struct interleaving *interleaving, const st
 	return count > MAX_TURNS / 3 ? count - MAX_TURNS / 3 : 0;
 }
 
-uint32_t interleaving_find_first_preemption(const struct schedule_log *log)
+uint32_t *interleaving_list_preemptions(const struct schedule_log *log, size_t *n_stacks)
 {
 	struct interleaving interleaving = {.log = log};
 	size_t count = 0;
 	struct turn *turns = find_turns(log, &count);
-	uint32_t stack = 0;
+	uint32_t *stacks = NULL;
 
-	for (size_t i = 0; !stack && i < count; i++) {
+	*n_stacks = 0;
+	for (size_t i = 0; i < count; i++) {
 		const struct move *next = find_interruption(&interleaving, &turns[i]);
 
-		stack = next ? next->stack : 0;
+		if (next && next->stack)
+			*PUSH(stacks, *n_stacks) = next->stack;
 	}
 	free(turns);
-	return stack;
+	return stacks;
 }
 
 char *interleaving_print(const struct schedule_log *log, struct task_names *task_names)

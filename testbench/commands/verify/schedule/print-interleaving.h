@@ -4,10 +4,13 @@
 
 #include "testbench/commands/verify/schedule/task-names.h"
 
+#include <stddef.h>
+
 /* Release it with free(). */
 char *interleaving_print(const struct schedule_log *log, struct task_names *task_names);
 
-/* The stack at which a thread was first held up though it could have gone on; or 0. */
-uint32_t interleaving_find_first_preemption(const struct schedule_log *log);
+/* The stacks at which threads were held up though they could have gone on. Release it with free().
+ */
+uint32_t *interleaving_list_preemptions(const struct schedule_log *log, size_t *n_stacks);
 
 #endif

@@ -3,6 +3,7 @@
 #include "testbench/commands/verify/schedule/replay-schedule.h"
 
 #include "testbench/commands/verify/races/instrumented-build.h"
+#include "testbench/commands/verify/races/race-findings.h"
 #include "testbench/commands/verify/schedule/report-failure.h"
 #include "testbench/commands/verify/schedule/schedule-file.h"
 
@@ -44,6 +45,9 @@ static void conclude(struct schedule_runner *runner, const struct saved_schedule
 	stage_left_out(run, "all other schedules");
 	if (!fits(runner, saved))
 		explain_mismatch(runner, saved);
+	if (runner->causes)
+		race_list_soften(runner->context);
+	runner->reproduced = (struct tries){alike ?: 1, count};
 	if (runner->failure)
 		failure_report(runner, &saved->schedule, run->options->schedule.replay);
 	else
@@ -85,19 +89,13 @@ static void replay(struct schedule_runner *runner, struct saved_schedule *saved)
 	conclude(runner, saved, count, alike);
 }
 
-/* They are for the races stage to name and judge. */
-static void drop_races(struct findings *violations, void *unused)
-{
-	(void)unused;
-	findings_take(violations, RULE_DATA_RACE, NULL);
-}
-
 void replay_saved(struct schedule_runner *runner)
 {
 	struct stage_run *run = runner->run;
 	const char *path = run->options->schedule.replay;
 	bool is_program = !target_can(run->target, TARGET_TAKES_REQUESTS);
 	struct saved_schedule *saved = xcalloc(1, sizeof(*saved));
+	struct race_list races = {0};
 	char *error = NULL;
 
 	if (schedule_file_read(saved, path, &error) == 0 &&
@@ -105,16 +103,23 @@ void replay_saved(struct schedule_runner *runner)
 		error = text_format("%s: the schedule is for a %s", path,
 				    is_program ? "driver or a harness" : "program");
 	if (!error && saved->instrumented) {
-		runner->variant = races_build(run->target, &error);
-		runner->filter = drop_races;
+		const struct variant *variant = races_build(run->target, &error);
+
+		if (variant)
+			race_list_begin(&races, runner, variant);
+		/* Any others are for the races stage to judge. */
+		if (saved->schedule.plan.accesses.count)
+			runner->causes = &races.races;
 		if (error)
-			text_replace(&error, "%s: the schedule is of atomic operations: %s", path,
+			text_replace(&error, "%s: the schedule is of the races stage: %s", path,
 				     error);
 	}
 	if (error)
 		result_set_trouble(run->result, TROUBLE_INPUT, "%s", error);
 	else
 		replay(runner, saved);
+	runner->causes = NULL;
+	race_list_end(&races);
 	free(error);
 	free(saved);
 }

@@ -16,7 +16,8 @@
 static void explain(struct schedule_runner *runner, struct task_names *task_names)
 {
 	struct findings *symptoms = &runner->run_result.symptoms;
-	struct finding *failure = (struct finding *)runner->failure;
+	struct finding *cause = runner->causes ? findings_find_error(runner->causes) : NULL;
+	struct finding *failure = cause ?: (struct finding *)runner->failure;
 	char *interleaving = interleaving_print(&runner->log, task_names);
 
 	if (runner->log.end != SCHEDULE_RAN)
@@ -38,18 +39,55 @@ static bool is_only_a_wrong_result(const struct schedule_runner *runner)
 	       runner->log.end == SCHEDULE_RAN;
 }
 
+/* Where a thread is first held up in the code that uses OpenCL, not in a pool such as TBB's. */
+static const char *find_preemption(const struct schedule_log *log, struct task_names *task_names,
+				   const struct site *launch)
+{
+	size_t count;
+	uint32_t *stacks = interleaving_list_preemptions(log, &count);
+	const char *found = NULL;
+
+	for (size_t i = 0; !found && i < count; i++) {
+		const char *where = task_names_where(task_names, stacks[i]);
+		const struct site *site = where ? site_find(where) : NULL;
+
+		if (!site || !launch || site->owner == OWNER_USER ||
+		    (site->owner == launch->owner && text_equal(site->module, launch->module)))
+			found = where;
+	}
+	free(stacks);
+	return found;
+}
+
+/* They may be from another process, so they count as coming before all that this one did. */
+static void add_causes(struct schedule_runner *runner)
+{
+	struct findings *violations = &runner->run_result.violations;
+
+	for (size_t i = 0; runner->causes && i < runner->causes->count; i++) {
+		struct finding *cause = PUSH(violations->items, violations->count);
+
+		*cause = runner->causes->items[i];
+		cause->order = cause->first_request = 1;
+		cause->last_request = UINT64_MAX;
+	}
+	if (runner->causes)
+		runner->causes->count = 0;
+}
+
 /* It is reported under its first line, so that it joins what other stages saw of it by luck. */
 static void explain_and_report(struct schedule_runner *runner, const struct schedule *schedule,
 			       const char *circumstance, const char *options)
 {
 	struct task_names *task_names = task_names_new(&runner->log, runner->run_result.journals);
-	const char *preemption =
-		task_names_where(task_names, interleaving_find_first_preemption(&runner->log));
 	char *guessed = is_only_a_wrong_result(runner) ? xstrdup(runner->failure->where) : NULL;
+	const char *preemption =
+		guessed ? find_preemption(&runner->log, task_names, site_find(guessed)) : NULL;
 
 	explain(runner, task_names);
+	add_causes(runner);
 	runner_report(runner, schedule, circumstance, options);
-	if (guessed && preemption)
+	if (preemption)
 		finding_set_move_symptoms(runner->run->finding_set, guessed, preemption);
 	free(guessed);
 	task_names_free(task_names);
@@ -76,8 +114,10 @@ void failure_report(struct schedule_runner *runner, const struct schedule *sched
 	const struct stage *finder = runner->run->stage;
 
 	runner->run->stage = &schedule_stage;
+	runner->run->reproduced = path ? runner->reproduced : (struct tries){0};
 	explain_and_report(runner, schedule, circumstance, options);
 	runner->run->stage = finder;
+	runner->run->reproduced = (struct tries){0};
 	free(options);
 	free(circumstance);
 	free(shape);
@@ -104,8 +144,11 @@ static void save_and_report(struct schedule_runner *runner, struct saved_schedul
 
 static bool confirm(struct schedule_runner *runner, const struct saved_schedule *saved)
 {
-	return runner_confirm(runner, &saved->schedule) &&
-	       runner_failed_with(runner, rule_find(saved->kind));
+	bool fails = runner_confirm(runner, &saved->schedule) &&
+		     runner_failed_with(runner, rule_find(saved->kind));
+
+	runner->reproduced = (struct tries){fails, 1};
+	return fails;
 }
 
 /* The runner is left with a confirmed failure of @p saved. */
@@ -140,6 +183,23 @@ void failure_report_unconfirmed(struct schedule_runner *runner, const struct sch
 	stage_report(runner->run, &schedule->scenario, &run_result, NULL, rerun_options);
 }
 
+void failure_save_known(struct schedule_runner *runner, const struct schedule *schedule)
+{
+	struct saved_schedule *saved = xcalloc(1, sizeof(*saved));
+	struct run_result first = {0};
+
+	saved->schedule = *schedule;
+	schedule_take_decisions(&saved->schedule, runner);
+	snprintf(saved->kind, sizeof(saved->kind), "%s", runner->failure->kind);
+	findings_merge(&first.violations, &runner->run_result.violations);
+	if (confirm(runner, saved))
+		save_and_report(runner, saved);
+	else
+		stage_report(runner->run, &schedule->scenario, &first, NULL, NULL);
+	run_result_clear(&first);
+	free(saved);
+}
+
 bool failure_confirm_and_report(struct schedule_runner *runner, const struct schedule *schedule)
 {
 	struct saved_schedule *saved = xcalloc(1, sizeof(*saved));
@@ -155,6 +215,7 @@ bool failure_confirm_and_report(struct schedule_runner *runner, const struct sch
 			  runner_confirm_at_length(runner, &saved->schedule)) &&
 			 runner->failure;
 
+	runner->reproduced = (struct tries){confirmed, 1};
 	if (confirmed)
 		snprintf(saved->kind, sizeof(saved->kind), "%s", runner->failure->kind);
 	/* Each try at a hang would take the whole timeout. */

@@ -14,6 +14,12 @@ extern const struct stage schedule_stage;
 bool failure_confirm_and_report(struct schedule_runner *runner, const struct schedule *schedule);
 
 /*
+ * For a failure that another stage has met by luck: saves the last schedule as it is, if a fresh
+ * process confirms it, so that the finding gets a `rerun` that repeats.
+ */
+void failure_save_known(struct schedule_runner *runner, const struct schedule *schedule);
+
+/*
  * Reports the last schedule, which was a replay, with its interleaving. @p path is its file, or
  * NULL.
  */

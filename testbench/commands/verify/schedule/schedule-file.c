@@ -50,6 +50,28 @@ static bool switches_from_json(struct switches *switches, json_t *array)
 	return true;
 }
 
+static json_t *sites_to_json(const struct site_set *sites)
+{
+	json_t *array = must(json_array());
+
+	for (size_t i = 0; i < sites->count; i++)
+		json_array_append_new(array, json_integer(sites->items[i]));
+	return array;
+}
+
+/* @p array may be NULL. */
+static bool sites_from_json(struct site_set *sites, json_t *array)
+{
+	for (size_t i = 0; i < json_array_size(array); i++) {
+		json_t *site = json_array_get(array, i);
+
+		if (!json_is_integer(site) || (uint64_t)json_integer_value(site) > UINT32_MAX ||
+		    !site_set_add(sites, (uint32_t)json_integer_value(site)))
+			return false;
+	}
+	return !array || json_is_array(array);
+}
+
 /* A file that cannot be read, such as a program that is found by PATH, adds nothing. */
 uint64_t schedule_file_digest_target(const struct verify_options *options)
 {
@@ -117,6 +139,11 @@ static json_t *to_json(const struct saved_schedule *saved)
 
 	if (saved->schedule.plan.process)
 		json_object_set_new(object, "process", json_integer(saved->schedule.plan.process));
+	if (saved->schedule.is_simulated)
+		json_object_set_new(object, "simulated", json_true());
+	if (saved->schedule.plan.accesses.count)
+		json_object_set_new(object, "accesses",
+				    sites_to_json(&saved->schedule.plan.accesses));
 	return object;
 }
 
@@ -170,9 +197,9 @@ static int from_json(struct saved_schedule *saved, json_t *object, const char *p
 	struct schedule *schedule = &saved->schedule;
 	struct scenario *scenario = &schedule->scenario;
 	const char *kind, *subject, *trace, *seed, *injected;
-	int version, mixed, instrumented = false;
+	int version, mixed, instrumented = false, simulated = false;
 	json_error_t fault;
-	json_t *switches;
+	json_t *switches, *accesses = NULL;
 
 	if (json_unpack(object, "{s:i}", VERSION_KEY, &version) < 0)
 		return FAIL(error, "%s: not a saved schedule: there is no \"" VERSION_KEY "\"",
@@ -180,14 +207,15 @@ static int from_json(struct saved_schedule *saved, json_t *object, const char *p
 	if (version != FORMAT_VERSION)
 		return FAIL(error, "%s: a schedule of version %d, and this clrig reads version %d",
 			    path, version, FORMAT_VERSION);
-	if (json_unpack_ex(object, &fault, JSON_STRICT,
-			   "{s:i, s:s, s:s, s:s, s:s, s:b, s:i, s:i, s:i, s:i, s:s, s?b, s?i, s:o}",
-			   VERSION_KEY, &version, "kind", &kind, "subject", &subject, "trace",
-			   &trace, "seed", &seed, "mixed_sizes", &mixed, "threads",
-			   &scenario->threads, "requests", &scenario->requests, "before",
-			   &scenario->before, "fault_odds", &schedule->faults.odds, "fault",
-			   &injected, "instrumented", &instrumented, "process",
-			   &schedule->plan.process, "switches", &switches) < 0)
+	if (json_unpack_ex(
+		    object, &fault, JSON_STRICT,
+		    "{s:i, s:s, s:s, s:s, s:s, s:b, s:i, s:i, s:i, s:i, s:s, s?b, s?i, s?b, s?o, s:o}",
+		    VERSION_KEY, &version, "kind", &kind, "subject", &subject, "trace", &trace,
+		    "seed", &seed, "mixed_sizes", &mixed, "threads", &scenario->threads, "requests",
+		    &scenario->requests, "before", &scenario->before, "fault_odds",
+		    &schedule->faults.odds, "fault", &injected, "instrumented", &instrumented,
+		    "process", &schedule->plan.process, "simulated", &simulated, "accesses",
+		    &accesses, "switches", &switches) < 0)
 		return FAIL(error, "%s: %s", path, fault.text);
 	if (!read_hex(subject, &saved->subject) || !read_hex(trace, &saved->trace) ||
 	    !read_hex(seed, &scenario->seed))
@@ -202,6 +230,10 @@ static int from_json(struct saved_schedule *saved, json_t *object, const char *p
 			error,
 			"%s: switches must be at most %d of [thread, moves, device_moves, to, manner]",
 			path, SCHEDULE_MAX_SWITCHES);
+	if (!sites_from_json(&schedule->plan.accesses, accesses))
+		return FAIL(error, "%s: accesses must be at most %d different numbers of 32 bits",
+			    path, SCHEDULE_MAX_SITES);
+	schedule->is_simulated = simulated;
 	saved->instrumented = instrumented;
 	scenario->traffic = mixed ? TRAFFIC_MIXED : TRAFFIC_PLAIN;
 	snprintf(saved->kind, sizeof(saved->kind), "%s", kind);

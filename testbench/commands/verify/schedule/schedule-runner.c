@@ -88,6 +88,8 @@ static void copy_log(struct schedule_log *log, const struct schedule_log *from)
 	log->n_names = at_most(log->n_names, SCHEDULE_MAX_NAMES);
 	log->n_moves = at_most(log->n_moves, SCHEDULE_MAX_MOVES);
 	log->switches.count = at_most(from->switches.count, SCHEDULE_MAX_SWITCHES);
+	log->suspects.count = at_most(log->suspects.count, SCHEDULE_MAX_SITES);
+	log->racing.count = at_most(log->racing.count, SCHEDULE_MAX_SITES);
 	memcpy(log->stuck, from->stuck, log->n_stuck * sizeof(*log->stuck));
 	memcpy(log->cycle, from->cycle, sizeof(log->cycle));
 	memcpy(log->moves, from->moves, log->n_moves * sizeof(*log->moves));
@@ -168,6 +170,7 @@ bool runner_run(struct schedule_runner *runner, const struct schedule *schedule)
 	struct scenario scenario = schedule->scenario;
 	struct schedule_plan plan = schedule->plan;
 	struct fault_plan faults;
+	struct sim_settings sim;
 
 	clear(runner);
 	scenario.variant = runner->variant;
@@ -177,6 +180,10 @@ bool runner_run(struct schedule_runner *runner, const struct schedule *schedule)
 		faults = schedule_faults_plan(&schedule->faults, &runner->run->options->faults,
 					      scenario.seed);
 		scenario.layer.faults = &faults;
+	}
+	if (schedule->is_simulated) {
+		sim = stage_get_sim_settings(runner->run, scenario.seed);
+		scenario.layer.sim = &sim;
 	}
 	if (!schedule->unscheduled) {
 		plan.is_light = target_can(runner->run->target, TARGET_TAKES_TRAFFIC);
@@ -266,9 +273,9 @@ bool runner_failed_with(const struct schedule_runner *runner, enum rule rule)
 
 void schedule_take_decisions(struct schedule *schedule, const struct schedule_runner *runner)
 {
-	schedule->plan =
-		(struct schedule_plan){STRATEGY_REPLAY, .patience = schedule->plan.patience,
-				       .process = schedule->plan.process};
+	schedule->plan = (struct schedule_plan){
+		STRATEGY_REPLAY, .patience = schedule->plan.patience,
+		.process = schedule->plan.process, .accesses = schedule->plan.accesses};
 	schedule->switches = runner->log.switches;
 }
 
@@ -288,5 +295,7 @@ char *schedule_describe(const struct schedule *schedule)
 		text_append(&text, " after %u alone", scenario->before);
 	if (schedule_faults_exist(&schedule->faults))
 		text_append(&text, ", with faults");
+	if (schedule->is_simulated)
+		text_append(&text, ", on the simulator");
 	return text;
 }

@@ -10,7 +10,8 @@
 struct schedule {
 	struct scenario scenario; /* without its `layer` */
 	struct schedule_faults faults;
-	bool unscheduled; /* plain stress: the plan is not used */
+	bool unscheduled;  /* plain stress: the plan is not used */
+	bool is_simulated; /* so that the bytes which its launches use are known */
 	struct schedule_plan plan;
 	struct switches switches; /* for STRATEGY_REPLAY */
 };
@@ -26,10 +27,12 @@ struct schedule_runner {
 	 */
 	void (*filter)(struct findings *violations, void *context);
 	void *context;
+	struct findings *causes; /* to report with a failure, which comes of them; or NULL */
 	struct race_exemption race_exemption;
 	uint64_t cost; /* so far, in short schedules; unlike time, it is the same on any machine */
 
-	int pid; /* of the last worker */
+	int pid;		 /* of the last worker */
+	struct tries reproduced; /* by the schedule that is about to be reported */
 
 	struct run_result run_result;
 	struct schedule_log log;

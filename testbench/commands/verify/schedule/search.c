@@ -7,6 +7,7 @@
 #include "testbench/commands/verify/schedule/parallel-search.h"
 #include "testbench/commands/verify/schedule/report-failure.h"
 #include "testbench/commands/verify/schedule/schedule-limits.h"
+#include "testbench/commands/verify/schedule/steer.h"
 #include "testbench/finding/finding-set.h"
 #include "util/clock.h"
 #include "util/rng.h"
@@ -56,6 +57,7 @@ struct search {
 	uint64_t cycles[MAX_CYCLES]; /* those that have been steered at */
 	size_t n_cycles;
 	bool has_more_cycles;
+	struct steer steer;
 };
 
 static bool goes_on(struct search *search)
@@ -156,10 +158,16 @@ static void handle_failure(struct search *search)
 	bool is_controlled = schedule_is_controlled(&search->schedule);
 
 	search_note_failure(search->run, search->count, search->started);
-	if (is_controlled && !search->run->options->schedule.only_detect &&
-	    !finding_set_has(search->run->finding_set, runner->failure)) {
-		confirm_failure(search);
-		return;
+	if (is_controlled && !search->run->options->schedule.only_detect) {
+		if (!finding_set_has(search->run->finding_set, runner->failure)) {
+			confirm_failure(search);
+			return;
+		}
+		if (finding_is_between_threads(runner->failure)) {
+			failure_save_known(search->runner, &search->schedule);
+			search->over = true;
+			return;
+		}
 	}
 	report_last(search,
 		    is_controlled || search->schedule.unscheduled
@@ -312,6 +320,13 @@ static void steer_at_cycle(struct search *search)
 	run_result_clear(&warning);
 }
 
+static void steer_at_hazards(struct search *search)
+{
+	while (!search->over && !search->lost &&
+	       steer_next(&search->steer, search->runner, &search->schedule))
+		search->steered += run_schedule(search, false);
+}
+
 static int compare_hashes(const void *left, const void *right)
 {
 	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
@@ -430,6 +445,8 @@ void search_schedules(struct schedule_runner *runner, uint64_t budget)
 		generator_learn(&search->generator, &search->schedule, runner);
 		if (is_new_cycle(search))
 			steer_at_cycle(search);
+		else if (steer_begin_at_hazards(&search->steer, runner, &search->schedule))
+			steer_at_hazards(search);
 	}
 	report_search(search);
 	stop_searchers(search);

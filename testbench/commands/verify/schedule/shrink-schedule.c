@@ -24,7 +24,8 @@ struct shrinker {
 
 static bool may_go_on(const struct shrinker *shrinker)
 {
-	return !shrinker->broken && shrinker->runner->cost < shrinker->limit;
+	return !shrinker->broken && shrinker->runner->cost < shrinker->limit &&
+	       stage_has_time(shrinker->runner->run);
 }
 
 /* Runs the candidate, and keeps it if it fails alike with at most @p most switches. */

@@ -185,7 +185,7 @@ static void access_memory(const struct data_access *access)
 	bool is_flag = may_be_flag(access);
 
 	counts->unlocked += is_flag;
-	if (is_flag || ++n_plain % PLAIN_RUN == 0)
+	if (is_flag || ++n_plain % PLAIN_RUN == 0 || schedule_stops_at(access->caller))
 		schedule_access("an access", (const void *)access->address,
 				is_flag ? access->size : 0, access->caller);
 	note(access);

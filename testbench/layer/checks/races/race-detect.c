@@ -6,6 +6,7 @@
 #include "testbench/layer/checks/races/watched-region.h"
 #include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/violation.h"
+#include "testbench/layer/inject/scheduler/scheduler.h"
 #include "testbench/layer/sync/happens-before.h"
 #include "util/rng.h"
 
@@ -88,6 +89,7 @@ static void report(const struct region *region, uintptr_t address, const struct 
 		last_flag_race = later->serial;
 	if (!is_new((struct pair){site_of(earlier), site_of(later), level}))
 		return;
+	schedule_note_race(earlier->caller, later->caller);
 
 	/* The line to look at is a write's. */
 	const struct mark *first = later->flags & DATA_WRITE ? later : earlier;

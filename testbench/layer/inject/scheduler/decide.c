@@ -7,6 +7,7 @@
 
 #include "testbench/layer/inject/scheduler/decide.h"
 
+#include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/command.h"
 #include "testbench/layer/inject/scheduler/strategy.h"
 #include "testbench/layer/record/timeline-client.h"
@@ -54,6 +55,10 @@ struct move decide_describe(const struct task *task)
 		.task = task->id,
 		.owner = task->owner,
 		.stack = task->op.stack,
+		.site = (uint32_t)stack_hash(task->op.stack),
+		.object = task->op.objects[0]
+				  ? (uint32_t)rng_derive(0, (uintptr_t)task->op.objects[0])
+				  : 0,
 		.name = index_name(task->op.name),
 		.kind = (uint8_t)task->kind,
 		.is_return = task->op.is_return,

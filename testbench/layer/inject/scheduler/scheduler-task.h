@@ -14,6 +14,7 @@ struct op {
 	bool is_return, is_beginning; /* as in struct move */
 	bool is_sync, awaits_device;
 	bool awaits_outside;	/* another process may be the one to end its wait */
+	bool awaits_python;	/* its global lock */
 	bool is_between_calls;	/* of a caller that is outside the target */
 	bool yields;		/* others should go first */
 	const void *objects[2]; /* by which it conflicts with other ops */
@@ -58,8 +59,10 @@ struct task {
 	/* For strategy.c. */
 	double priority;
 	bool ranked, demoted;
-	uint64_t nap_end; /* the turn at which it is back, or 0 */
-	bool prioritised; /* its present op has been looked at */
+	uint64_t nap_end;	 /* the turn at which it is back, or 0 */
+	bool prioritised;	 /* its present op has been looked at */
+	bool is_in_focus;	 /* that op is at one of the plan's sites */
+	uint32_t steps_in_focus; /* that it has taken */
 
 	struct command *command;
 	struct callback *callback;

@@ -264,6 +264,34 @@ void schedule_access(const char *name, const void *address, size_t size, const v
 		note_read(task_self(), address, size);
 }
 
+static uint32_t site_of(const void *caller)
+{
+	return (uint32_t)stack_hash(stack_of_address(caller));
+}
+
+bool schedule_stops_at(const void *caller)
+{
+	return schedule.in_control && schedule.block->plan.accesses.count &&
+	       site_set_has(&schedule.block->plan.accesses, site_of(caller));
+}
+
+void schedule_note_suspects(uint32_t stack, uint32_t other_stack, bool needs_bytes)
+{
+	if (!schedule.in_control)
+		return;
+	site_set_add(&schedule.block->log.suspects, (uint32_t)stack_hash(stack));
+	site_set_add(&schedule.block->log.suspects, (uint32_t)stack_hash(other_stack));
+	schedule.block->log.needs_bytes |= needs_bytes;
+}
+
+void schedule_note_race(const void *caller, const void *other_caller)
+{
+	if (schedule.in_control && caller)
+		site_set_add(&schedule.block->log.racing, site_of(caller));
+	if (schedule.in_control && other_caller)
+		site_set_add(&schedule.block->log.racing, site_of(other_caller));
+}
+
 static bool note_object(const struct call_handle *handle, void *data)
 {
 	struct op *op = data;

@@ -30,6 +30,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /*
  * Call this with the lock held, just before the access, on the thread that makes it. Other tasks
@@ -40,6 +41,16 @@
  * @p size is that of a variable that the thread may be polling, and otherwise 0.
  */
 void schedule_access(const char *name, const void *address, size_t size, const void *caller);
+
+/* Whether the plan makes the plain access whose return address is @p caller a scheduling point. */
+bool schedule_stops_at(const void *caller);
+
+/*
+ * For later schedules to be steered at: two calls that may conflict, or two accesses that race.
+ * @p needs_bytes says that only the simulator can tell.
+ */
+void schedule_note_suspects(uint32_t stack, uint32_t other_stack, bool needs_bytes);
+void schedule_note_race(const void *caller, const void *other_caller);
 
 /* Whether a schedule is under way, and the scheduler runs the calling thread. Needs no lock. */
 bool schedule_runs_this_thread(void);

@@ -1,6 +1,7 @@
 /*
- * All strategies run the ready task of highest priority, and differ in when priorities change.
- * PCT is from Burckhardt et al. (ASPLOS 2010), and POS from Yuan et al. (CAV 2018).
+ * But for those of focus.h, all strategies run the ready task of highest priority, and differ in
+ * when priorities change. PCT is from Burckhardt et al. (ASPLOS 2010), and POS from Yuan et al.
+ * (CAV 2018).
  */
 #include "config.h"
 
@@ -8,6 +9,7 @@
 
 #include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/command.h"
+#include "testbench/layer/inject/scheduler/focus.h"
 #include "testbench/layer/inject/scheduler/lock-order.h"
 #include "util/rng.h"
 
@@ -51,6 +53,11 @@ static double one_of(double a, double b, double c)
 	return (double[]){a, b, c}[rng_below(&state.rng, 3)];
 }
 
+static bool has_focus(void)
+{
+	return state.strategy == STRATEGY_SURW || state.strategy == STRATEGY_STEER;
+}
+
 void strategy_begin(void)
 {
 	const struct schedule_plan *plan = &schedule.block->plan;
@@ -69,6 +76,8 @@ void strategy_begin(void)
 	for (size_t i = 0; i < state.n_change_points; i++)
 		state.change_points[i] = 1 + rng_below(&state.rng, plan->horizon + 1);
 	n_sites = 0;
+	if (has_focus())
+		focus_begin(&state.rng);
 }
 
 static bool keeps_priorities(void)
@@ -201,6 +210,8 @@ static struct choice wake_early_or_spuriously(const struct choices *choices)
 
 struct choice strategy_choose(const struct choices *choices)
 {
+	if (has_focus())
+		return focus_choose(choices, &state.rng);
 	if (choices->count > choices->n_ready && state.odd_wake_ups && happens(state.odd_chance))
 		return wake_early_or_spuriously(choices);
 	for (size_t i = 0; i < choices->n_ready; i++)

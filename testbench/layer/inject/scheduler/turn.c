@@ -57,14 +57,24 @@ void turn_note_progress(void)
 	stall = (struct stall){0};
 }
 
+static uint64_t stall_limit(void)
+{
+	return MAX(SCHEDULE_STALL_MOVES, SCHEDULE_STALL_MOVES_PER_THREAD * tasks_count_threads());
+}
+
+static bool is_stalled(void)
+{
+	return stall.moves > SCHEDULE_STALL_MOVES && stall.moves > stall_limit();
+}
+
 bool turn_skips_access(void)
 {
-	return stall.moves > SCHEDULE_STALL_MOVES && ++stall.accesses % ACCESSES_PER_MOVE;
+	return is_stalled() && ++stall.accesses % ACCESSES_PER_MOVE;
 }
 
 void turn_note_change(void)
 {
-	stall.is_changing |= stall.moves > SCHEDULE_STALL_MOVES;
+	stall.is_changing |= is_stalled();
 }
 
 static bool is_waiting(const struct task *task)
@@ -276,7 +286,7 @@ static void check_for_livelock(void)
 
 	if (deadline && stall.leaps++ < MAX_LEAPS) {
 		virtual_time_idle_until(deadline);
-		stall.moves = SCHEDULE_STALL_MOVES;
+		stall.moves = stall_limit();
 	} else if (stall.is_changing) {
 		turn_abandon("a thread works on an atomic or volatile variable for very long");
 	} else if (has_had_its_time()) {
@@ -349,7 +359,7 @@ static struct task *pick(bool was_idle)
 		return back;
 	stall.moves += !was_idle;
 
-	bool stalled = stall.moves > SCHEDULE_STALL_MOVES;
+	bool stalled = is_stalled();
 
 	if (stalled && !was_idle)
 		check_for_livelock();

@@ -304,9 +304,10 @@ void waits_for_python(struct sync *sync)
 				.times_out = sync->deadline && !self->asked_for_python};
 
 	pthread_mutex_unlock(sync->mutex);
-	self->asked_for_python = !sleep_as(
-		self, &waiter,
-		(struct op){.name = "a wait for Python's global lock", .objects = {sync->object}});
+	self->asked_for_python = !sleep_as(self, &waiter,
+					   (struct op){.name = "a wait for Python's global lock",
+						       .awaits_python = true,
+						       .objects = {sync->object}});
 	sync->answered = true;
 	sync->result = self->asked_for_python ? ETIMEDOUT : 0;
 	layer_unlock();
