@@ -176,6 +176,8 @@ void recording_move_into(struct recording *recording, struct vector *vector)
 	for (struct recorded *item = recording->items; item < recording->items + recording->count;
 	     item++) {
 		if (item->index == CLRIG_NONE) {
+			item->expectation.tolerance =
+				vector->buffers[item->expectation.buffer].model_tolerance;
 			*PUSH(vector->expectations, vector->n_expectations) = item->expectation;
 		} else {
 			struct expectation *expectation = &vector->expectations[item->index];

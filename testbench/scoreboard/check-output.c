@@ -6,12 +6,14 @@
 #include "testbench/scoreboard/element.h"
 #include "testbench/scoreboard/picture.h"
 #include "testbench/scoreboard/unwritten.h"
+#include "testbench/scoreboard/value.h"
 #include "testbench/scoreboard/vector-finding.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define ROUNDING 1e-4 /* a relative error that another order of operations may cause */
 #define MAX_LISTED 8
 
 struct check {
@@ -239,6 +241,16 @@ static bool misses_only_nonfinite(const struct expectation *rules, const struct 
 	return matches;
 }
 
+static bool may_be_rounding(const struct expectation *rules, const struct array *actual)
+{
+	struct expectation roughly = *rules;
+
+	roughly.tolerance.rel = ROUNDING;
+	return tolerance_is_zero(&rules->tolerance) &&
+	       type_has_scalar(actual->type, SCALAR_HALF, SCALAR_DOUBLE) &&
+	       compare_arrays("", &roughly, &rules->values, actual, NULL);
+}
+
 static bool check_values(const struct check *check, const struct expectation *rules,
 			 const struct array *actual)
 {
@@ -255,6 +267,9 @@ static bool check_values(const struct check *check, const struct expectation *ru
 	picture_add(finding, check->vector, rules, &rules->values, actual);
 	if (check->vector->lenient && misses_only_nonfinite(rules, actual))
 		finding->severity = SEVERITY_WARNING;
+	if (may_be_rounding(rules, actual))
+		finding->hint = xstrdup(
+			"so small a difference may be rounding; if so, give the expectation a `tolerance`");
 	return false;
 }
 

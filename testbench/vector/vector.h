@@ -33,6 +33,13 @@ struct value_range {
 	long double min, max;
 };
 
+/* A value passes within abs + rel * |expected|, or within ulp steps of its type. */
+struct tolerance {
+	double abs, rel;
+	uint64_t ulp;
+	bool ulp_at_expected; /* an ulp is the gap above |expected|, as in piglit, not a step */
+};
+
 /* Entry i describes the job's buffer i. */
 struct vector_buffer {
 	char *name;
@@ -40,6 +47,7 @@ struct vector_buffer {
 	int line;
 	struct value_range *random; /* one for each leaf of its type; NULL unless it has `random` */
 	bool scratch;		    /* what it holds in the end means nothing */
+	struct tolerance model_tolerance; /* of a model's values, unless an expectation has one */
 };
 
 /* Entry i describes the job's step i. Steps are sorted so that each follows those it waits for. */
@@ -49,13 +57,6 @@ struct vector_step {
 	const struct type *
 		*arg_types; /* of a launch: one for each argument, NULL unless {TYPE: x} */
 	int line;
-};
-
-/* A value passes within abs + rel * |expected|, or within ulp steps of its type. */
-struct tolerance {
-	double abs, rel;
-	uint64_t ulp;
-	bool ulp_at_expected; /* an ulp is the gap above |expected|, as in piglit, not a step */
 };
 
 /* A box in a buffer. The whole buffer is a region too. */

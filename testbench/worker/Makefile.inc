@@ -35,5 +35,6 @@ libtestbench_a_SOURCES += \
 	testbench/worker/sweep/sweep-run.c testbench/worker/sweep/sweep-run.h \
 	testbench/worker/symptom.c testbench/worker/symptom.h \
 	testbench/worker/task.h \
+	testbench/worker/trace.c testbench/worker/trace.h \
 	testbench/worker/worker-shm.h \
 	testbench/worker/workload-vector.c testbench/worker/workload-vector.h

@@ -14,4 +14,5 @@ libtestbench_a_SOURCES += \
 	testbench/commands/init/starter-write.c \
 	testbench/commands/init/trial-runner.c testbench/commands/init/trial-runner.h \
 	testbench/commands/init/trial-service.c \
+	testbench/commands/init/values.c testbench/commands/init/values.h \
 	testbench/commands/init/vary.c testbench/commands/init/vary.h

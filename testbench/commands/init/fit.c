@@ -3,6 +3,7 @@
 #include "testbench/commands/init/fit.h"
 
 #include "testbench/commands/init/room.h"
+#include "testbench/commands/init/values.h"
 #include "testbench/commands/init/vary.h"
 #include "util/clock.h"
 
@@ -184,6 +185,20 @@ static void refine(struct fitting *fitting)
 	}
 }
 
+/* An output that some values leave unwritten cannot start poisoned after all. */
+static void widen(const struct starter_trial *trial)
+{
+	struct starter *starter = trial->starter;
+
+	values_widen(trial, (struct size_check){0});
+	for (size_t i = 0; i < starter->n_arguments; i++) {
+		struct argument *argument = &starter->arguments[i];
+
+		if (argument->start == START_POISONED && !values_all_write(trial, argument))
+			argument->start = START_ZEROS;
+	}
+}
+
 static void fit_constants(const struct starter_trial *trial)
 {
 	struct starter *starter = trial->starter;
@@ -200,6 +215,8 @@ static void fit_constants(const struct starter_trial *trial)
 			refine(&fitting);
 		if (!trial_count_changes(fitting.result))
 			starter->trouble = xstrdup("the kernel changes no buffer");
+		else if (fitting.result->is_simulated)
+			widen(trial);
 	}
 	message_free(&init_reply_type, fitting.result);
 }
@@ -227,13 +244,26 @@ static bool can_vary(const struct starter_trial *trial)
 	return is_simulated;
 }
 
+static void measure_outputs(const struct starter_trial *trial)
+{
+	struct starter *starter = trial->starter;
+	struct init_reply *result = trial_run(trial);
+
+	for (size_t i = 0; i < starter->n_arguments; i++)
+		starter->arguments[i].magnitude =
+			trial_find_changes(result, &starter->arguments[i]).magnitude;
+	message_free(&init_reply_type, result);
+}
+
 void fit(struct starter *starter, const struct starter_program *program,
 	 struct trial_runner *runner)
 {
-	struct starter_trial trial = {starter, program, runner, 0};
+	struct starter_trial trial = {.starter = starter, .program = program, .runner = runner};
 	bool varies = !starter->keeps_range && can_vary(&trial);
 
 	trial.deadline = clock_now() + (uint64_t)(SEARCH_TIMEOUTS * runner->timeout * 1e9);
 	if (!varies || !vary_sizes(&trial))
 		fit_constants(&trial);
+	if (!starter->trouble)
+		measure_outputs(&trial);
 }

@@ -349,6 +349,11 @@ int guess(struct starter *starter, const struct kernel_description *kernel,
 				    &taken))
 			return FAIL(error, "a vector has no argument for its parameter '%s'",
 				    argument->declaration);
+
+		/* Integers can be indices and divisors, and floats are in any function's domain. */
+		argument->values = argument_is_integer(argument)
+					   ? (struct value_range){1, starter->greatest}
+					   : (struct value_range){0, 1};
 	}
 	return 0;
 }

@@ -193,6 +193,9 @@ static void warn(const char *source, const struct starter *starter)
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		const struct argument *argument = &starter->arguments[i];
 
+		if (argument->narrowed_by)
+			fprintf(stderr, "clrig: %s: the vector for %s leaves zeros in %s out: %s\n",
+				source, starter->kernel, argument->name, argument->narrowed_by);
 		if (argument_is_grown(argument, starter) && argument->formula.n_factors)
 			warn_of_margin(source, starter, argument);
 		else if (argument_is_grown(argument, starter) && argument->role == ROLE_LOCAL)

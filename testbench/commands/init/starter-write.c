@@ -10,6 +10,7 @@
 #include "testbench/vector/keyword.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,17 +56,26 @@ static struct node *describe_source(const struct starter_program *program)
 	return node;
 }
 
-/* Integers can serve as indices and as divisors, and floats are in every function's domain. */
 static struct node *describe_random(const struct starter *starter, size_t index)
 {
 	struct node *node = pair("seed", node_plain("%zu", index + 1));
 	const struct argument *argument = &starter->arguments[index];
-	size_t min = argument_is_integer(argument) && !argument->has_zeros;
-	size_t max = argument_is_integer(argument) ? starter->greatest : 1;
+	long double min = argument->values.min, max = argument->values.max;
 
 	node_add(node, "min",
-		 node_plain("%zu", argument->contents == CONTENTS_GREATEST ? max : min));
-	node_add(node, "max", node_plain("%zu", argument->contents == CONTENTS_LEAST ? min : max));
+		 node_plain("%.0Lf", argument->contents == CONTENTS_GREATEST ? max : min));
+	node_add(node, "max",
+		 node_plain("%.0Lf", argument->contents == CONTENTS_LEAST ? min : max));
+	return node;
+}
+
+/* Takes over @p text. */
+static struct node *quote(char *text)
+{
+	struct node *node = node_plain("%s", text);
+
+	node->style = STYLE_QUOTED;
+	free(text);
 	return node;
 }
 
@@ -78,13 +88,7 @@ static struct node *describe_size(const struct starter *starter, struct formula 
 	formula.coefficient *= scale;
 	formula.constant *= scale;
 	formula.least *= scale;
-
-	char *text = formula_spell(&formula, starter->names);
-	struct node *node = node_plain("%s", text);
-
-	node->style = STYLE_QUOTED;
-	free(text);
-	return node;
+	return quote(formula_spell(&formula, starter->names));
 }
 
 static struct node *describe_count(const struct starter *starter, const struct argument *argument)
@@ -108,6 +112,19 @@ static void add_extent(struct node *node, const struct starter *starter,
 	node_add(node, "shape", values_extents_node(shape, data->rank));
 }
 
+/* Enough for a sum of a thousand terms in any order. Terms that cancel need the absolute part. */
+static struct node *describe_tolerance(const struct argument *argument)
+{
+	int exponent = type_has_scalar(argument->type, SCALAR_HALF, SCALAR_HALF)     ? -2
+		       : type_has_scalar(argument->type, SCALAR_FLOAT, SCALAR_FLOAT) ? -4
+										     : -12;
+	struct node *node =
+		pair("abs", node_plain("1e%d", exponent + (int)floor(log10(argument->magnitude))));
+
+	node_add(node, "rel", node_plain("1e%d", exponent));
+	return node;
+}
+
 static struct node *describe_memory(const struct starter *starter, size_t index)
 {
 	const struct argument *argument = &starter->arguments[index];
@@ -126,6 +143,8 @@ static struct node *describe_memory(const struct starter *starter, size_t index)
 		node_add(node, "random", describe_random(starter, index));
 	else if (argument->start == START_ZEROS)
 		node_add(node, "fill", node_plain("0"));
+	if (argument->magnitude > 0)
+		node_add(node, "model_tolerance", describe_tolerance(argument));
 	return node;
 }
 
@@ -159,10 +178,7 @@ static void add_declarations(struct node *root, const struct starter *starter)
 
 static struct node *describe_zeros(size_t size)
 {
-	struct node *digits = node_plain("%0*d", (int)(2 * size), 0);
-
-	digits->style = STYLE_QUOTED;
-	return pair("bytes", digits);
+	return pair("bytes", quote(text_format("%0*d", (int)(2 * size), 0)));
 }
 
 static struct node *describe_argument(const struct starter *starter,
@@ -177,6 +193,8 @@ static struct node *describe_argument(const struct starter *starter,
 	if (argument->role == ROLE_VALUE && argument->formula.n_factors)
 		return pair(argument->type->name,
 			    describe_size(starter, argument->formula, argument_get(argument), 1));
+	if (argument->n_others && !starter->is_example)
+		return pair(argument->type->name, quote(text_format("${%s}", argument->name)));
 	if (argument->role == ROLE_VALUE)
 		return pair(argument->type->name,
 			    values_element_node(argument->type, argument->value));
@@ -199,15 +217,15 @@ static void print_step(FILE *out, const struct starter *starter)
 {
 	static const struct extents one = {1, {1}};
 	const struct extents *global = starter->serial ? &one : &starter->data;
+	const struct extents *local = starter->local.rank ? &starter->local : &starter->spare_local;
 	struct node *extents = node_new(NODE_LIST, STYLE_FLOW);
 
 	for (unsigned int i = 0; i < global->rank; i++)
 		node_append(extents, describe_size(starter, starter->global[i], global->of[i], 1));
 	print_member(out, "steps:\n  - kernel", node_string(starter->kernel));
 	print_member(out, "    global", extents);
-	if (starter->local.rank)
-		print_member(out, "    local",
-			     values_extents_node(starter->local.of, starter->local.rank));
+	if (local->rank)
+		print_member(out, "    local", values_extents_node(local->of, local->rank));
 	fprintf(out, "    args:%s\n", starter->n_arguments ? "" : " []");
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		const struct argument *argument = &starter->arguments[i];
@@ -220,11 +238,27 @@ static void print_step(FILE *out, const struct starter *starter)
 	}
 }
 
+static void print_list(FILE *out, const struct argument *argument)
+{
+	fprintf(out, "  %s: [%Lg", argument->name,
+		scalar_get(argument->type->leaves->scalar, argument->value));
+	for (size_t i = 0; i < argument->n_others; i++)
+		fprintf(out, ", %g", argument->others[i]);
+	fputs("]\n", out);
+}
+
 static void print_variables(FILE *out, const struct starter *starter)
 {
 	if (starter->narrowed_by)
 		fprintf(out, "# Other sizes are left out: %s\n", starter->narrowed_by);
-	if (starter->n_variables)
+	for (size_t i = 0; i < starter->n_arguments; i++) {
+		const struct argument *argument = &starter->arguments[i];
+
+		if (argument->narrowed_by)
+			fprintf(out, "# Zeros in %s are left out: %s\n", argument->name,
+				argument->narrowed_by);
+	}
+	if (starter_varies(starter))
 		fputs("vary:\n", out);
 	for (size_t i = 0; i < starter->n_variables; i++) {
 		const struct range *range = &starter->ranges[i];
@@ -236,6 +270,10 @@ static void print_variables(FILE *out, const struct starter *starter)
 		if (range->step > 1)
 			fprintf(out, "multiple_of: %zu, ", range->step);
 		fprintf(out, "default: %zu}\n", starter->sizes.of[i]);
+	}
+	for (size_t i = 0; i < starter->n_arguments; i++) {
+		if (starter->arguments[i].n_others)
+			print_list(out, &starter->arguments[i]);
 	}
 }
 
@@ -262,7 +300,8 @@ static void print_starter(FILE *out, const struct starter *starter,
 	node_add(root, "name", node_string(starter->kernel));
 	node_add(root, "program", describe_source(program));
 	print_members(out, root);
-	print_variables(out, starter);
+	if (!starter->is_example)
+		print_variables(out, starter);
 	root = new_mapping(STYLE_BLOCK);
 	add_declarations(root, starter);
 	print_members(out, root);
@@ -290,5 +329,6 @@ char *starter_format_example(const struct starter *starter, const struct starter
 	struct starter example = *starter;
 
 	example.n_variables = 0;
+	example.is_example = true;
 	return starters_format(&example, 1, program);
 }

@@ -44,6 +44,15 @@ struct argument *starter_find_argument(const struct starter *starter, const char
 	return NULL;
 }
 
+bool starter_varies(const struct starter *starter)
+{
+	bool varies = starter->n_variables;
+
+	for (size_t i = 0; i < starter->n_arguments; i++)
+		varies |= starter->arguments[i].n_others > 0;
+	return varies;
+}
+
 void starter_resize(struct starter *starter, const struct sizes *sizes)
 {
 	starter->sizes = *sizes;
@@ -54,7 +63,7 @@ void starter_resize(struct starter *starter, const struct sizes *sizes)
 		struct argument *argument = &starter->arguments[i];
 		size_t value = formula_evaluate(&argument->formula, sizes);
 
-		if (value && argument->role == ROLE_VALUE)
+		if (argument->formula.n_factors && argument->role == ROLE_VALUE)
 			argument_set(argument, value);
 		else if (value)
 			argument->count = value;
@@ -65,6 +74,7 @@ static struct argument copy_argument(struct argument argument)
 {
 	argument.name = xstrdup(argument.name);
 	argument.declaration = xstrdup(argument.declaration);
+	argument.narrowed_by = xstrdup(argument.narrowed_by);
 	argument.value = argument.value ? xmemdup(argument.value, argument.type->size) : NULL;
 	return argument;
 }
@@ -106,6 +116,7 @@ void starter_clear(struct starter *starter)
 	for (size_t i = 0; i < starter->n_arguments; i++) {
 		free(starter->arguments[i].name);
 		free(starter->arguments[i].declaration);
+		free(starter->arguments[i].narrowed_by);
 		free(starter->arguments[i].value);
 	}
 	free(starter->arguments);

@@ -5,6 +5,8 @@
 #include "testbench/commands/init/formula.h"
 #include "testbench/vector/vector.h"
 
+#define MAX_OTHER_VALUES 5
+
 enum role {
 	ROLE_VALUE,
 	ROLE_BUFFER,
@@ -38,13 +40,17 @@ struct argument {
 	enum contents contents;
 	size_t count; /* elements of a buffer or of local memory */
 	void *value;
-	struct formula formula; /* of the count or the value; all zeros if there is none */
-	bool has_zeros;		/* its random integers start at 0, not 1 */
+	struct formula formula;		 /* of the count or the value; all zeros if there is none */
+	struct value_range values;	 /* of its random contents */
+	char *narrowed_by;		 /* the finding for which those have no zeros, or NULL */
+	double others[MAX_OTHER_VALUES]; /* that `vary` lists for a float, after its value */
+	size_t n_others;
 	bool is_unused, is_named_output;
 	bool may_be_size;	/* it is an integer, and not named as an offset */
 	unsigned int dimension; /* that its name suggests */
 	bool arbitrary;		/* the value is an integer whose name says nothing */
 	struct clrig_image image;
+	double magnitude; /* that is typical of the floats that the kernel writes to it; else 0 */
 };
 
 struct extents {
@@ -62,15 +68,17 @@ struct starter {
 	char *kernel;
 	struct argument *arguments;
 	size_t n_arguments;
-	struct extents data;  /* the range, unless the kernel is serial */
-	struct extents local; /* none where the kernel does not care */
-	bool serial;	      /* it never asks which work-item it is */
+	struct extents data;	    /* the range, unless the kernel is serial */
+	struct extents local;	    /* none where the kernel does not care */
+	struct extents spare_local; /* for such a kernel, where the range is rounded up anyway */
+	bool serial;		    /* it never asks which work-item it is */
 	bool pinned; /* its results may depend on a work-group size that it does not require */
 	bool keeps_range, keeps_group; /* the user or the kernel chose them */
 	bool has_local_array;
 	size_t greatest; /* of its random integers */
 	char *trouble;	 /* why it does not run as it is; or NULL */
 
+	bool is_example; /* it is written with its present values, and no `vary` */
 	size_t n_variables;
 	char *names[MAX_VARIABLES];
 	struct range ranges[MAX_VARIABLES];
@@ -122,6 +130,9 @@ void argument_set(struct argument *argument, size_t value);
 
 /* NULL if it has none of that name. */
 struct argument *starter_find_argument(const struct starter *starter, const char *name);
+
+/* Whether it has `vary`. */
+bool starter_varies(const struct starter *starter);
 
 /* Gives the variables these values, and all that has a formula its result. */
 void starter_resize(struct starter *starter, const struct sizes *sizes);

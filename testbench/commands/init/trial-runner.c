@@ -79,13 +79,13 @@ static void explain_crash(const struct worker *worker, struct ending ending,
 
 static struct init_reply *send_request(struct trial_runner *runner, struct supervisor *supervisor,
 				       const struct starter *starter,
-				       const struct starter_program *program)
+				       const struct starter_program *program, bool traces)
 {
 	char *path = write_trial_vector(runner, starter, program);
 	struct init_reply *reply = NULL;
 	struct worker_request request = {
 		.type = &init_request_type,
-		.message = &(struct init_request){path, starter != &no_launch},
+		.message = &(struct init_request){path, starter != &no_launch, traces},
 		.timeout = runner->timeout,
 		.reply_type = &init_reply_type,
 		.on_reply = keep_reply,
@@ -109,7 +109,8 @@ static struct init_reply *send_request(struct trial_runner *runner, struct super
 struct init_reply *trial_runner_describe(struct trial_runner *runner,
 					 const struct starter_program *program, char **error)
 {
-	struct init_reply *reply = send_request(runner, runner->supervisor, &no_launch, program);
+	struct init_reply *reply =
+		send_request(runner, runner->supervisor, &no_launch, program, false);
 
 	if (!reply->trouble)
 		return reply;
@@ -123,12 +124,12 @@ struct init_reply *trial_run(const struct starter_trial *trial)
 	struct trial_runner *runner = trial->runner;
 	const struct starter *starter = trial->starter;
 	const struct starter_program *program = trial->program;
-	struct init_reply *reply =
-		send_request(runner, runner->simulator ?: runner->supervisor, starter, program);
+	struct init_reply *reply = send_request(runner, runner->simulator ?: runner->supervisor,
+						starter, program, trial->traces);
 
 	if (!reply->is_simulated && runner->simulator && runner->simulator != runner->supervisor) {
 		message_free(&init_reply_type, reply);
-		reply = send_request(runner, runner->supervisor, starter, program);
+		reply = send_request(runner, runner->supervisor, starter, program, false);
 	}
 
 	/* What went past a buffer may have gone past its guard too. */

@@ -20,11 +20,13 @@ struct starter_trial {
 	const struct starter_program *program;
 	struct trial_runner *runner;
 	uint64_t deadline;
+	bool traces; /* comparisons, for which the kernel is compiled again */
 };
 
 struct init_request {
 	const char *path; /* of a vector file */
 	bool run;	  /* or else only describe its kernels */
+	bool traces;
 };
 
 struct kernel_description {
@@ -38,8 +40,9 @@ struct kernel_description {
 struct buffer_changes {
 	const char *name;
 	char *hash;
-	size_t changed; /* how many elements were */
-	size_t reach;	/* the index after the last of them */
+	size_t changed;	  /* how many elements were */
+	size_t reach;	  /* the index after the last of them */
+	double magnitude; /* the median of those floats that are finite and not 0; else 0 */
 };
 
 /* A buffer or variable that the simulator saw an access outside of. */
@@ -47,13 +50,21 @@ struct stray {
 	char *name;
 };
 
+/* A bit, chosen by a hash, for each comparison and each order that its operands were in. */
+struct sides {
+	uint64_t bits[256];
+};
+
 /* Release it with message_free(). */
 struct init_reply {
-	char *trouble;	   /* NULL if it built, or if the runs were clean and agree */
-	bool is_final;	   /* no other size will help */
-	bool is_overrun;   /* something wrote beyond a buffer */
-	bool is_simulated; /* so each access out of bounds is among the strays */
-	size_t n_findings; /* warnings too */
+	char *trouble;	     /* NULL if it built, or if the runs were clean and agree */
+	bool is_final;	     /* no other size will help */
+	bool is_overrun;     /* something wrote beyond a buffer */
+	bool is_simulated;   /* so each access out of bounds is among the strays */
+	size_t n_findings;   /* warnings too */
+	size_t n_not_finite; /* among the floats that were changed */
+	uint64_t work;
+	struct sides sides; /* if it was traced */
 	struct stray *strays;
 	size_t n_strays;
 	char *extensions;

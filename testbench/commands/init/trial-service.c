@@ -11,7 +11,9 @@
 #include "testbench/worker/build-log.h"
 #include "testbench/worker/fixture.h"
 #include "testbench/worker/program-cache.h"
+#include "testbench/worker/trace.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,6 +106,31 @@ static bool is_changed(const struct array *before, const struct outcome *run, si
 	return false;
 }
 
+/* @return how many of the element's floats are not finite */
+static size_t add_magnitudes(double **magnitudes, size_t *count, const struct array *array,
+			     size_t index)
+{
+	size_t n_not_finite = 0;
+
+	for (size_t i = 0; i < array->type->n_leaves; i++) {
+		const struct leaf *leaf = &array->type->leaves[i];
+		double value =
+			(double)scalar_get(leaf->scalar, element_at(array, index) + leaf->offset);
+
+		if (scalar_is_float(leaf->scalar) && isnormal(value))
+			*PUSH(*magnitudes, *count) = fabs(value);
+		n_not_finite += !isfinite(value);
+	}
+	return n_not_finite;
+}
+
+static int order_doubles(const void *first, const void *second)
+{
+	double a = *(const double *)first, b = *(const double *)second;
+
+	return (a > b) - (a < b);
+}
+
 /* Also says so if the runs disagree on this buffer. */
 static void add_changes(struct init_reply *reply, const struct vector *vector,
 			const struct outcome *runs, size_t buffer)
@@ -111,16 +138,25 @@ static void add_changes(struct init_reply *reply, const struct vector *vector,
 	const struct vector_buffer *declared = &vector->buffers[buffer];
 	struct array first = declared->array, second = declared->array;
 	struct buffer_changes *changes = PUSH(reply->buffers, reply->n_buffers);
+	double *magnitudes = NULL;
+	size_t n_magnitudes = 0;
 
+	first.data = runs[0].buffers[buffer].data;
+	second.data = runs[1].buffers[buffer].data;
 	for (size_t i = 0; i < first.count; i++) {
 		if (is_changed(&declared->array, &runs[0], buffer, i) ||
 		    is_changed(&declared->array, &runs[1], buffer, i)) {
 			changes->changed++;
 			changes->reach = i + 1;
+			reply->n_not_finite +=
+				add_magnitudes(&magnitudes, &n_magnitudes, &first, i);
 		}
 	}
-	first.data = runs[0].buffers[buffer].data;
-	second.data = runs[1].buffers[buffer].data;
+	if (n_magnitudes) {
+		qsort(magnitudes, n_magnitudes, sizeof(*magnitudes), order_doubles);
+		changes->magnitude = magnitudes[n_magnitudes / 2];
+	}
+	free(magnitudes);
 	changes->name = declared->name;
 	changes->hash = array_hash(&first);
 	if (!compare_arrays("", NULL, &first, &second, NULL))
@@ -157,13 +193,49 @@ static void explain_errors(struct init_reply *reply, const struct findings *find
 	free(text);
 }
 
-static void try_twice(struct rig *rig, const struct vector *vector)
+static void add_side(struct sides *sides, uint64_t key, enum relation relation)
+{
+	uint64_t bit = feature_of_relation(key, relation) >> 3;
+
+	sides->bits[bit / 64 % ARRAY_SIZE(sides->bits)] |= UINT64_C(1) << bit % 64;
+}
+
+static struct sides run_traced(const struct fixture *fixture, struct outcome *outcome)
+{
+	struct tracer *tracer = tracer_new();
+	struct sides sides = {0};
+
+	tracer_begin(tracer);
+	fixture_run(fixture, NULL, POISON_FIRST, outcome);
+
+	struct trace trace = tracer_end(tracer, fixture_get_vector(fixture));
+
+	for (const struct compared *each = trace.compared; each < trace.compared + trace.n_compared;
+	     each++) {
+		if (each->relations & (1U << RELATION_BELOW | 1U << RELATION_JUST_BELOW))
+			add_side(&sides, each->key, RELATION_BELOW);
+		if (each->relations & (1U << RELATION_ABOVE | 1U << RELATION_JUST_ABOVE))
+			add_side(&sides, each->key, RELATION_ABOVE);
+		/* Two variables are equal by chance, which says nothing about their ranges. */
+		if (each->n_equal && each->first.is_b_constant)
+			add_side(&sides, each->key, RELATION_EQUAL);
+	}
+	trace_clear(&trace);
+	tracer_free(tracer);
+	return sides;
+}
+
+static void try_twice(struct rig *rig, const struct vector *vector, bool traces)
 {
 	struct fixture *fixture = fixture_new(rig, vector);
 	struct findings findings = {0};
 	struct outcome runs[2];
+	struct sides sides = {0};
 
-	fixture_run(fixture, NULL, POISON_FIRST, &runs[0]);
+	if (traces)
+		sides = run_traced(fixture, &runs[0]);
+	else
+		fixture_run(fixture, NULL, POISON_FIRST, &runs[0]);
 
 	struct sim_counts simulated = runs[0].simulated;
 	size_t n_runs = simulated.stopped ? 1 : 2;
@@ -173,7 +245,9 @@ static void try_twice(struct rig *rig, const struct vector *vector)
 
 	bool ran = n_runs > 1 && runs[0].has_data && runs[1].has_data;
 	struct init_reply reply = {.is_final = !ran,
-				   .is_simulated = simulated.launches && !simulated.unchecked};
+				   .is_simulated = simulated.launches && !simulated.unchecked,
+				   .work = simulated.work,
+				   .sides = sides};
 
 	for (size_t i = 0; ran && i < vector->n_buffers; i++)
 		add_changes(&reply, vector, runs, i);
@@ -209,7 +283,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	if (trouble || !vector)
 		SERVICE_REPLY(init_reply, .trouble = trouble, .is_final = true);
 	else if (request->run)
-		try_twice(rig, vector);
+		try_twice(rig, vector, request->traces);
 	else
 		describe_kernels(rig, vector);
 	vector_free(vector);

@@ -9,6 +9,7 @@
 
 #include "testbench/commands/init/roles.h"
 #include "testbench/commands/init/room.h"
+#include "testbench/commands/init/values.h"
 #include "util/rng.h"
 
 #include <stdlib.h>
@@ -457,22 +458,38 @@ static bool holds_everywhere(struct plan *plan)
 	return true;
 }
 
-/* Zeros make flags false and indices first, unless the kernel divides by them. */
-static void try_zeros(struct plan *plan, struct argument *argument)
+static const char *find_trouble(void *plan)
 {
-	size_t n_findings[2];
+	return holds_everywhere(plan) ? NULL : ((struct plan *)plan)->trouble;
+}
 
-	argument->contents = CONTENTS_LEAST;
-	for (int i = 0; i < 2; i++) {
-		argument->has_zeros = i;
+static size_t count_findings(const struct plan *plan, const struct sizes *sizes)
+{
+	struct sizes example = plan->starter->sizes;
 
-		struct init_reply *result = trial_run(plan->trial);
+	starter_resize(plan->starter, sizes);
 
-		n_findings[i] = result->n_findings;
-		message_free(&init_reply_type, result);
-	}
-	argument->contents = CONTENTS_RANDOM;
-	argument->has_zeros = n_findings[1] <= n_findings[0] && holds_everywhere(plan);
+	struct init_reply *result = trial_run(plan->trial);
+	size_t count = result->n_findings + (result->trouble != NULL);
+
+	message_free(&init_reply_type, result);
+	starter_resize(plan->starter, &example);
+	return count;
+}
+
+/* An integer that sizes nothing may be a flag, a mode or a position. */
+static void try_from_zero(struct plan *plan, size_t index)
+{
+	struct starter *starter = plan->starter;
+	struct sizes example = starter->sizes, zero = example;
+
+	zero.of[index] = 0;
+	if (starter->ranges[index].min != 1 || find_degree(starter, index) ||
+	    count_findings(plan, &zero) > count_findings(plan, &example))
+		return;
+	starter->ranges[index].min = 0;
+	if (!holds_everywhere(plan))
+		starter->ranges[index].min = 1;
 }
 
 static bool try_start(struct plan *plan, struct argument *argument, enum start start)
@@ -481,7 +498,8 @@ static bool try_start(struct plan *plan, struct argument *argument, enum start s
 
 	struct init_reply *result = trial_run(plan->trial);
 
-	if (!conclude(plan, result, trial_works(result)) || !holds_everywhere(plan))
+	if (!conclude(plan, result, trial_works(result)) || !holds_everywhere(plan) ||
+	    (start == START_POISONED && !values_all_write(plan->trial, argument)))
 		argument->start = START_RANDOM;
 	return argument->start == start;
 }
@@ -491,13 +509,13 @@ static void choose_contents(struct plan *plan)
 {
 	struct starter *starter = plan->starter;
 	struct argument *const end = starter->arguments + starter->n_arguments;
+
+	for (size_t i = 0; i < starter->n_variables; i++)
+		try_from_zero(plan, i);
+	values_widen(plan->trial, (struct size_check){find_trouble, plan});
+
 	struct init_reply *example = trial_run(plan->trial);
 
-	for (struct argument *argument = starter->arguments; argument != end; argument++) {
-		if (argument->role == ROLE_BUFFER && argument_is_integer(argument) &&
-		    !argument->is_unused)
-			try_zeros(plan, argument);
-	}
 	for (struct argument *argument = starter->arguments; argument != end; argument++) {
 		if (trial_find_changes(example, argument).changed &&
 		    !try_start(plan, argument, START_POISONED) && argument->is_named_output)
@@ -506,11 +524,28 @@ static void choose_contents(struct plan *plan)
 	message_free(&init_reply_type, example);
 }
 
+/*
+ * A runtime may put a small range into one work-group, which hides a mix-up of the ids, and may
+ * compile the kernel again for each work-group that it chooses.
+ */
+static void choose_spare_group(struct starter *starter)
+{
+	static const struct extents groups[] = {
+		{1, {ROUNDING}}, {2, {ROUNDING, 4}}, {3, {ROUNDING, 2, 2}}};
+	bool is_rounded = !starter->local.rank;
+
+	for (unsigned int i = 0; i < starter->data.rank; i++)
+		is_rounded &= starter->global[i].factors->kind == FACTOR_ROUNDED;
+	if (is_rounded)
+		starter->spare_local = groups[starter->data.rank - 1];
+}
+
 static bool try_plan(struct plan *plan)
 {
 	if (!find_formulas(plan) || !find_ranges(plan) || !holds_everywhere(plan))
 		return false;
 	choose_contents(plan);
+	choose_spare_group(plan->starter);
 	return true;
 }
 
@@ -530,7 +565,7 @@ static bool try_plans(const struct starter_trial *trial, const struct extent_rol
 			if (!works && !(narrowing & MULTIPLES))
 				text_replace(cause, "%s", plan.trouble);
 		}
-		if (works && !(narrowing & MULTIPLES)) {
+		if (works && !(narrowing & (MULTIPLES | FIX_SMALL))) {
 			free(*cause);
 			*cause = NULL;
 		}

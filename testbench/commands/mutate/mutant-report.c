@@ -18,6 +18,8 @@ static void add_warning(struct findings *findings, const struct mutant_set *set,
 	if (mutant->n_vectors == 1)
 		text_append(&finding->message, "%s still passes",
 			    set->vectors[mutant->vectors[0]].place.name);
+	else if (mutant->n_vectors == 2)
+		text_append(&finding->message, "both vectors that reach it still pass");
 	else
 		text_append(&finding->message, "all %zu vectors that reach it still pass",
 			    mutant->n_vectors);

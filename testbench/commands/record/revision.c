@@ -30,13 +30,21 @@ static bool same_inputs(const struct vector *old, const struct vector *now)
 	return true;
 }
 
-static bool same_rules(const struct vector *vector, const struct expectation *a,
-		       const struct expectation *b)
+static bool same_tolerance(const struct tolerance *a, const struct tolerance *b)
 {
-	return a->tolerance.abs == b->tolerance.abs && a->tolerance.rel == b->tolerance.rel &&
-	       a->tolerance.ulp == b->tolerance.ulp && a->record == b->record &&
-	       a->length_buffer == b->length_buffer &&
-	       same_bytes(a->selected, b->selected, vector->buffers[a->buffer].array.count);
+	return a->abs == b->abs && a->rel == b->rel && a->ulp == b->ulp;
+}
+
+/* A buffer's `model_tolerance` comes into force as the vector gets its model. */
+static bool same_rules(const struct vector *now, const struct expectation *actual,
+		       const struct expectation *wanted)
+{
+	const struct vector_buffer *buffer = &now->buffers[actual->buffer];
+
+	return (same_tolerance(&actual->tolerance, &wanted->tolerance) ||
+		(now->model && same_tolerance(&actual->tolerance, &buffer->model_tolerance))) &&
+	       actual->record == wanted->record && actual->length_buffer == wanted->length_buffer &&
+	       same_bytes(actual->selected, wanted->selected, buffer->array.count);
 }
 
 /* Whether @p now has the rules of @p wanted, and its values if it has any would pass. */
@@ -44,7 +52,7 @@ static bool expects(const struct vector *now, const struct expectation *wanted)
 {
 	const struct expectation *actual = revision_find(now, wanted->buffer, wanted->step);
 
-	if (!actual || !same_rules(now, wanted, actual))
+	if (!actual || !same_rules(now, actual, wanted))
 		return false;
 	if (wanted->hash)
 		return actual->hash && strcmp(wanted->hash, actual->hash) == 0;

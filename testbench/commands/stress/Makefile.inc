@@ -14,7 +14,6 @@ libtestbench_a_SOURCES += \
 	testbench/commands/stress/drawn/shrink-vector.c testbench/commands/stress/drawn/shrink-vector.h \
 	testbench/commands/stress/drawn/solve.c testbench/commands/stress/drawn/solve.h \
 	testbench/commands/stress/drawn/steering.c testbench/commands/stress/drawn/steering.h \
-	testbench/commands/stress/drawn/trace.c testbench/commands/stress/drawn/trace.h \
 	testbench/commands/stress/drawn/recipe.c testbench/commands/stress/drawn/recipe.h \
 	testbench/commands/stress/probe.c testbench/commands/stress/probe.h \
 	testbench/commands/stress/reproducer.c testbench/commands/stress/reproducer.h \

@@ -139,7 +139,8 @@ static void read_buffer(struct reader *reader, const struct node *name, const st
 	struct clrig_buffer buffer = {0};
 	struct array array = {0};
 
-	check_keys(reader, node, "a buffer", ARRAY_KEYS " access svm view image scratch");
+	check_keys(reader, node, "a buffer",
+		   ARRAY_KEYS " access svm view image scratch model_tolerance");
 	if (map_get(node, "access"))
 		buffer.access = read_keyword(reader, map_get(node, "access"), keywords_access);
 	if (read_bool(reader, map_get(node, "svm")))
@@ -160,8 +161,11 @@ static void read_buffer(struct reader *reader, const struct node *name, const st
 	buffer.size = array_bytes(&array);
 	check_job_status(reader, node, clrig_job_add_buffer(reader->vector->job, &buffer));
 	add_buffer(reader, name->text, name->line, array, node);
-	reader->vector->buffers[reader->vector->n_buffers - 1].scratch =
-		read_bool(reader, map_get(node, "scratch"));
+
+	struct vector_buffer *added = &reader->vector->buffers[reader->vector->n_buffers - 1];
+
+	added->scratch = read_bool(reader, map_get(node, "scratch"));
+	added->model_tolerance = read_tolerance(reader, map_get(node, "model_tolerance"));
 }
 
 void read_buffers(struct reader *reader, const struct node *node)

@@ -126,7 +126,7 @@ static double read_margin(struct reader *reader, const struct node *node)
 	return margin;
 }
 
-static struct tolerance read_tolerance(struct reader *reader, const struct node *node)
+struct tolerance read_tolerance(struct reader *reader, const struct node *node)
 {
 	struct tolerance tolerance = {0};
 
@@ -271,6 +271,8 @@ static void read_expectation(struct reader *reader, const struct node *name,
 	if (map_get(node, "file"))
 		expectation->file = xstrdup(read_path(reader, map_get(node, "file")));
 	expectation->tolerance = read_tolerance(reader, map_get(node, "tolerance"));
+	if (vector->model && !map_get(node, "tolerance|hash"))
+		expectation->tolerance = pending.buffer->model_tolerance;
 	expectation->record = read_record(reader, node);
 	expectation->length_buffer = read_length_buffer(reader, map_get(node, "length"));
 	if (expectation->length_buffer != CLRIG_NONE)

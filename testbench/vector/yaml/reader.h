@@ -160,6 +160,7 @@ void read_program(struct reader *reader, const struct node *node);
 void read_steps(struct reader *reader, const struct node *node);
 
 /* @p step is CLRIG_NONE for the vector's own. */
+struct tolerance read_tolerance(struct reader *reader, const struct node *node);
 void read_expect(struct reader *reader, const struct node *node, size_t step);
 
 /* Refuses anything but a mapping in this version of the format. */

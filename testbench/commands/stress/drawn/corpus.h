@@ -3,7 +3,7 @@
 #define DRAWN_CORPUS_H
 
 #include "testbench/commands/stress/drawn/recipe.h"
-#include "testbench/commands/stress/drawn/trace.h"
+#include "testbench/worker/trace.h"
 
 #define CORPUS_MAX 1024
 

@@ -9,7 +9,7 @@
 #define DRAWN_SOLVE_H
 
 #include "testbench/commands/stress/drawn/recipe.h"
-#include "testbench/commands/stress/drawn/trace.h"
+#include "testbench/worker/trace.h"
 
 /* A variable, or numbers of a buffer. */
 struct input {

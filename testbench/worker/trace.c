@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "testbench/commands/stress/drawn/trace.h"
+#include "testbench/worker/trace.h"
 
 #include "testbench/worker/simulation.h"
 #include "util/rng.h"

@@ -3,8 +3,8 @@
  * thing that a request can do: reach a stretch of code or a branch, or bring the operands of a
  * comparison into some relation.
  */
-#ifndef DRAWN_TRACE_H
-#define DRAWN_TRACE_H
+#ifndef WORKER_TRACE_H
+#define WORKER_TRACE_H
 
 #include "testbench/protocol/sim-control.h"
 #include "testbench/vector/vector.h"
