@@ -14,7 +14,7 @@
  */
 #define NEVER_SHORT                                                                        \
 	"!clGetExtensionFunctionAddress* !clSVMFree !clUnload* !clCreateEventFrom* !*EXT " \
-	"!clGetKernelArgInfo !clSetCommandQueueProperty "
+	"!clGetKernelArgInfo !clSetCommandQueueProperty !clMem*FreeINTEL "
 #define CODE(name, calls)          \
 	{                          \
 		name, #name, calls \

@@ -24,7 +24,8 @@ enum hostile_behaviour {
 	HOSTILE_CACHE =
 		8, /* the device works on a copy of CL_MEM_USE_HOST_PTR storage, and of SVM */
 	HOSTILE_SHADOW = 16, /* a map gives a guarded copy */
-	HOSTILE_ALL = 31
+	HOSTILE_MODEST = 32, /* the device reports the limits of a small GPU */
+	HOSTILE_ALL = 63
 };
 
 struct hostile_settings {

@@ -17,7 +17,8 @@ static const struct {
 	{"", "clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform clSVMFree "
 	     "clUnloadCompiler clUnloadPlatformCompiler clRetainDeviceEXT clReleaseDeviceEXT "
 	     "clCreateEventFromGLsyncKHR clCreateEventFromEGLSyncKHR clGetKernelArgInfo "
-	     "clSetCommandQueueProperty"},
+	     "clSetCommandQueueProperty clMemFreeINTEL clMemBlockingFreeINTEL "
+	     "clSetKernelArgDevicePointerEXT"},
 	{"CL_OUT_OF_RESOURCES", "clSVMAlloc"},
 	{"CL_OUT_OF_HOST_MEMORY", "clGetPlatformInfo"},
 	{"CL_OUT_OF_HOST_MEMORY CL_PLATFORM_NOT_FOUND_KHR", "clGetPlatformIDs"},

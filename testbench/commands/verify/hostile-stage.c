@@ -9,17 +9,18 @@
 
 #define ONE_THREAD_REQUESTS 8
 #define THREADED_REQUESTS 32
-#define QUICK_ROUNDS 4
-#define IN_ORDER (HOSTILE_ALL & ~HOSTILE_SHUFFLE)
+#define QUICK_ROUNDS 5
+#define SHUFFLED (HOSTILE_ALL & ~HOSTILE_MODEST)
+#define IN_ORDER (SHUFFLED & ~HOSTILE_SHUFFLE)
 
 static const struct round {
 	unsigned int behaviours, poison;
 	bool is_threaded;
 } rounds[] = {
-	{IN_ORDER, HOSTILE_POISON_RANDOM, false},   {HOSTILE_ALL, HOSTILE_POISON_ZEROS, false},
-	{HOSTILE_ALL, HOSTILE_POISON_ONES, false},  {HOSTILE_ALL, HOSTILE_POISON_VARIED, true},
-	{IN_ORDER, HOSTILE_POISON_ZEROS, true},	    {HOSTILE_ALL, HOSTILE_POISON_VARIED, false},
-	{HOSTILE_ALL, HOSTILE_POISON_RANDOM, true}, {HOSTILE_ALL, HOSTILE_POISON_VARIED, false},
+	{IN_ORDER, HOSTILE_POISON_RANDOM, false},   {SHUFFLED, HOSTILE_POISON_ZEROS, false},
+	{SHUFFLED, HOSTILE_POISON_ONES, false},	    {SHUFFLED, HOSTILE_POISON_VARIED, true},
+	{HOSTILE_ALL, HOSTILE_POISON_ZEROS, false}, {IN_ORDER, HOSTILE_POISON_ZEROS, true},
+	{SHUFFLED, HOSTILE_POISON_VARIED, false},   {SHUFFLED, HOSTILE_POISON_RANDOM, true},
 };
 
 static const char *const circumstances[HOSTILE_POISON_COUNT] = {
@@ -36,20 +37,35 @@ static bool has_gone_wrong(const struct run_result *run_result)
 	       findings_have_error(&run_result->failures);
 }
 
+static struct finding *find_suspect(const struct findings *violations)
+{
+	for (size_t i = 0; i < violations->count; i++)
+		if (rule_get(violations->items[i].rule)->harm != HARM_NONE)
+			return &violations->items[i];
+	return NULL;
+}
+
+/* To refuse a device that is too small is honest. */
+static void excuse_refusals(struct run_result *run_result)
+{
+	for (size_t i = 0; i < run_result->failures.count; i++)
+		run_result->failures.items[i].severity = SEVERITY_WARNING;
+}
+
 /* A warning becomes an error when the device's liberties, and only they, turn it into harm. */
 static void prove_warnings(struct stage_run *run, struct scenario scenario,
 			   struct run_result *run_result)
 {
 	struct run_result plain;
+	struct finding *suspect = find_suspect(&run_result->violations);
 
-	if (!has_gone_wrong(run_result) || !run_result->violations.count ||
-	    findings_have_error(&run_result->violations))
+	if (!has_gone_wrong(run_result) || !suspect || findings_have_error(&run_result->violations))
 		return;
 	scenario.layer.hostile.behaviours = 0;
 	if (!target_run(run->target, &scenario, &plain))
 		return;
 	if (!has_gone_wrong(&plain))
-		run_result->violations.items[0].severity = SEVERITY_ERROR;
+		suspect->severity = SEVERITY_ERROR;
 	run_result_clear(&plain);
 }
 
@@ -78,6 +94,7 @@ static bool run_round(struct stage_run *run, size_t index, size_t count, json_t 
 	struct scenario scenario =
 		round->is_threaded ? stage_multi_threaded(run, TRAFFIC_MIXED, THREADED_REQUESTS)
 				   : stage_single_threaded(run, ONE_THREAD_REQUESTS);
+	bool is_modest = round->behaviours & HOSTILE_MODEST;
 	struct run_result run_result;
 
 	scenario.seed = rng_derive(run->seed, index);
@@ -90,8 +107,14 @@ static bool run_round(struct stage_run *run, size_t index, size_t count, json_t 
 	if (ran) {
 		if (run_result.completed)
 			add_counts(totals, &run_result.control->hostile_counts);
-		prove_warnings(run, scenario, &run_result);
-		stage_report(run, &scenario, &run_result, circumstances[round->poison], NULL);
+		if (is_modest)
+			excuse_refusals(&run_result);
+		else
+			prove_warnings(run, scenario, &run_result);
+		stage_report(run, &scenario, &run_result,
+			     is_modest ? "on a device with the limits of a small GPU"
+				       : circumstances[round->poison],
+			     NULL);
 	}
 	run_result_clear(&run_result);
 	return goes_on;

@@ -19,7 +19,7 @@ static bool is_callback_argument(const struct thread_state *state, const struct 
 
 static void report_dead(struct call *call, const struct object *object)
 {
-	bool again = call_shape(call->id) == SHAPE_RELEASE || call->id == CALL_clSVMFree;
+	bool again = call_shape(call->id) == SHAPE_RELEASE || call_frees_svm(call->id);
 	struct violation violation = {
 		.rule = again ? RULE_DOUBLE_RELEASE : RULE_USE_AFTER_RELEASE,
 		.subject = object_noun(object),
@@ -132,7 +132,7 @@ static void enter(struct call *call)
 	enum call_shape shape = call_shape(call->id);
 
 	call_visit_handles(call, check_handle, call);
-	if (call->id == CALL_clSVMFree) {
+	if (call_frees_svm(call->id)) {
 		const struct object *svm = object_find(OBJECT_SVM, call->asked.clSVMFree.pointer);
 
 		if (svm && !svm->refs)

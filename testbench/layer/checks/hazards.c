@@ -37,6 +37,7 @@ struct history {
 struct hazard {
 	enum {
 		UNORDERED,
+		WEAKLY_ORDERED,
 		MAPPED_TWICE,
 		EARLY_UNMAP
 	} kind;
@@ -171,6 +172,10 @@ static bool compare_one(struct command *command, const struct memory_access *ear
 	/* Threads reuse each other's host memory through malloc(), which is not seen. */
 	if (!mem && order != ORDER_NONE && graph_is_observed(earlier->end))
 		return false;
+	if (order == ORDER_KNOWN && mem && !graph_is_firm(earlier->end, command) &&
+	    memory_access_passes_on(earlier, current))
+		add_hazard(command,
+			   (struct hazard){WEAKLY_ORDERED, *earlier, *current, order, mem});
 	if (order == ORDER_KNOWN)
 		return !memory_access_supersedes(current, earlier);
 	if (order == ORDER_UNSEEN && (!mem || !shim_is_present()))
@@ -360,7 +365,8 @@ static void take_footprint(struct command *command)
 void hazards_check_command(struct command *command)
 {
 	for (size_t i = 0; i < command->n_accesses; i++)
-		if (!span_is_empty(&command->accesses[i].span))
+		if (!span_is_empty(&command->accesses[i].span) &&
+		    !command->accesses[i].is_incidental)
 			check_access(command, &command->accesses[i]);
 	/* One that waited for a user event is checked only when the call that set it returns. */
 	if (command_state(command)->has_ended)
@@ -387,6 +393,20 @@ static void report_mapping(const struct hazard *hazard)
 				 "two mappings of one %s overlap, and one is for writing",
 				 hazard->later.noun);
 	}
+}
+
+static void report_weak_order(const struct hazard *hazard)
+{
+	struct violation violation = {
+		.rule = RULE_NO_SYNC_POINT,
+		.sides = {hazard->earlier.side, hazard->later.side},
+		.object = &hazard->mem->object,
+	};
+
+	violation_report(
+		&violation,
+		"%s uses what %s wrote, after only a poll or the return of a blocking write, which need not make it visible to other commands",
+		hazard->later.side.label, hazard->earlier.side.label);
 }
 
 static const struct used_bytes *find_used(const struct mem *mem, const struct memory_access *access)
@@ -442,7 +462,9 @@ void hazards_report(struct command *command)
 	while (state->n_hazards) {
 		struct hazard hazard = state->hazards[--state->n_hazards];
 
-		if (hazard.kind != UNORDERED) {
+		if (hazard.kind == WEAKLY_ORDERED) {
+			report_weak_order(&hazard);
+		} else if (hazard.kind != UNORDERED) {
 			report_mapping(&hazard);
 		} else if (must_wait(&hazard)) {
 			object_pin((void *)hazard.mem);

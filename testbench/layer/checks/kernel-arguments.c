@@ -180,15 +180,14 @@ static void record_setting(struct call *call, struct kernel *kernel, cl_uint ind
 static bool argument_of(const struct call *call, const struct kernel *kernel, cl_uint *index)
 {
 	*index = call->asked.clSetKernelArg.index;
-	return (call->id == CALL_clSetKernelArg || call->id == CALL_clSetKernelArgSVMPointer) &&
-	       *index < kernel->n_args;
+	return call_sets_arg(call->id) && *index < kernel->n_args;
 }
 
 static uint64_t value_of(const struct call *call)
 {
 	const struct clSetKernelArg_args *args = &call->asked.clSetKernelArg;
 
-	if (call->id == CALL_clSetKernelArgSVMPointer)
+	if (call_sets_pointer(call->id))
 		return (uintptr_t)call->asked.clSetKernelArgSVMPointer.pointer;
 	return digest_bytes(0, args->size <= MAX_VALUE_BYTES ? args->value : NULL, args->size);
 }
@@ -360,8 +359,8 @@ static struct kernel *kernel_of(const struct call *call, bool *launches)
 	*launches = call->id == CALL_clEnqueueNDRangeKernel || call->id == CALL_clEnqueueTask;
 	if (*launches)
 		return object_find(OBJECT_KERNEL, call->asked.clEnqueueTask.kernel);
-	if (call->id == CALL_clSetKernelArg || call->id == CALL_clSetKernelArgSVMPointer ||
-	    call->id == CALL_clSetKernelExecInfo || call->id == CALL_clCloneKernel)
+	if (call_sets_arg(call->id) || call->id == CALL_clSetKernelExecInfo ||
+	    call->id == CALL_clCloneKernel)
 		return (struct kernel *)call->subject;
 	return NULL;
 }

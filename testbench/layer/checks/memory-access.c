@@ -136,6 +136,12 @@ enum certainty memory_accesses_conflict(const struct memory_access *a,
 	return met < written ? met : written;
 }
 
+bool memory_access_passes_on(const struct memory_access *earlier, const struct memory_access *later)
+{
+	return (writes(earlier) == SURELY || (earlier->writes && earlier->output)) &&
+	       later->reads && !earlier->mapping && span_overlaps(&earlier->span, &later->span);
+}
+
 bool memory_access_supersedes(const struct memory_access *later,
 			      const struct memory_access *earlier)
 {

@@ -54,4 +54,8 @@ bool memory_access_supersedes(const struct memory_access *later,
 void memory_accesses_report(const struct memory_access *earlier, const struct memory_access *later,
 			    enum order order, const struct object *object);
 
+/* Whether @p later reads something that @p earlier is known to write. */
+bool memory_access_passes_on(const struct memory_access *earlier,
+			     const struct memory_access *later);
+
 #endif

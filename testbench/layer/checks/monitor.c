@@ -3,6 +3,7 @@
 #include "testbench/layer/checks/monitor.h"
 
 #include "testbench/layer/core/call-history.h"
+#include "testbench/layer/core/command-buffer.h"
 #include "testbench/layer/sync/host-edges.h"
 
 #include <stdlib.h>
@@ -302,6 +303,7 @@ static bool start(void)
 	if (!worker_api.clients.monitor)
 		return false;
 	order_turn_on(&checker);
+	command_buffers_are_expanded = true;
 	host_edges_unwind_all = monitor.probing = client.wants_engine = worker_api.clients.probe;
 	worker_api.monitor = &monitor_api;
 	shim_listen(CLIENT_MONITOR, &listener);

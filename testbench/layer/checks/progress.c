@@ -435,23 +435,29 @@ static void check_abandoned(const struct event *event)
 				 waiter.label);
 }
 
-static void check_early_release(const struct object *mem)
+/* OpenCL forbids any release then, but what another thread does meanwhile is not held against it.
+ */
+static void check_early_release(const struct object *object)
 {
+	struct side user =
+		object->kind == OBJECT_MEM ? graph_gated_user_of(object) : (struct side){0};
+	struct side gated = user.label ? user : graph_last_gated();
 	struct violation violation = {
 		.rule = RULE_EARLY_RELEASE,
-		.sides = {state_of(mem)->released, graph_gated_user_of(mem)},
-		.object = mem,
+		.sides = {state_of(object)->released, gated},
+		.object = object,
 	};
 
-	if (violation.sides[1].label)
-		violation_report(&violation,
-				 "a %s is released while %s, which uses it, waits for a user event",
-				 object_noun(mem), violation.sides[1].label);
+	if (user.label || (gated.label && gated.thread == layer_thread()->id))
+		violation_report(&violation, "a %s is released while %s%s waits for a user event",
+				 object_noun(object), gated.label,
+				 user.label ? ", which uses it," : "");
 }
 
 static void released(struct object *object)
 {
-	if (object->kind == OBJECT_MEM)
+	if (object->kind != OBJECT_EVENT && object->kind != OBJECT_MAPPING &&
+	    object->kind != OBJECT_SVM)
 		check_early_release(object);
 	if (object->kind == OBJECT_EVENT && ((struct event *)object)->user)
 		check_abandoned((struct event *)object);

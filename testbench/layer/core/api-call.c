@@ -64,11 +64,27 @@ static const struct signature signatures[] = {
 #define FORWARD_MAP FORWARD_CREATE
 #define FORWARD_POINTER(function, ...) call->result = INVOKE(function, __VA_ARGS__)
 #define FORWARD_VOID(function, ...) INVOKE(function, __VA_ARGS__)
+#define TYPE(unused, pair) , PAIR_TYPE pair
+#define WITHOUT_DUMMY(...) DROP_FIRST(__VA_ARGS__)
+#define DROP_FIRST(dummy, ...) __VA_ARGS__
+#define LAST_QUERY
+#define LAST_ACTION
+#define LAST_ENQUEUE
+#define LAST_CREATE , cl_int *
+#define PROTOTYPE(shape, ...) WITHOUT_DUMMY(0 EACH(TYPE, , __VA_ARGS__) LAST_##shape)
+
+void (*call_extensions[CALL_COUNT])(void);
+
 #define TARGET(name) call->extension ? (__typeof__(layer_next.name))call->extension : layer_next.name
 
 void call_forward_unlocked(struct call *call)
 {
 	switch (call->id) {
+#define EXTENSION(shape, type, name, ...)                                           \
+	case CALL_##name:                                                           \
+		FORWARD_##shape((type (*)(PROTOTYPE(shape, __VA_ARGS__)))call_extensions[CALL_##name], \
+				0 EACH(ARGUMENT, name, __VA_ARGS__));               \
+		break;
 #define CALL(shape, type, name, ...)                                                \
 	case CALL_##name:                                                           \
 		FORWARD_##shape(TARGET(name), 0 EACH(ARGUMENT, name, __VA_ARGS__)); \

@@ -86,6 +86,26 @@ struct call {
 const char *call_name(enum call_id id);
 enum call_shape call_shape(enum call_id id);
 
+/* The arguments of these are those of clSetKernelArgSVMPointer. */
+static inline bool call_sets_pointer(enum call_id id)
+{
+	return id == CALL_clSetKernelArgSVMPointer || id == CALL_clSetKernelArgMemPointerINTEL ||
+	       id == CALL_clSetKernelArgDevicePointerEXT;
+}
+
+/* All have the kernel and the index where clSetKernelArg does. */
+static inline bool call_sets_arg(enum call_id id)
+{
+	return id == CALL_clSetKernelArg || call_sets_pointer(id);
+}
+
+/* The arguments of these are those of clSVMFree. */
+static inline bool call_frees_svm(enum call_id id)
+{
+	return id == CALL_clSVMFree || id == CALL_clMemFreeINTEL ||
+	       id == CALL_clMemBlockingFreeINTEL;
+}
+
 /* Such as "CL_INVALID_VALUE". Never NULL. */
 const char *status_name(cl_int status);
 
@@ -125,6 +145,9 @@ void *call_arg(enum call_id id, union call_args *args, const char *parameter);
 void call_forward(struct call *call);
 
 /* For the rest of the core. */
+
+/* The runtime's function for each EXTENSION row; NULL until the application has looked one up. */
+extern void (*call_extensions[CALL_COUNT])(void);
 
 void call_forward_unlocked(struct call *call);
 /* Forwards a call that fills @p list, which may be NULL, and gives how many items it stored. */

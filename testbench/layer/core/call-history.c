@@ -42,11 +42,6 @@ static bool add_handle(const struct call_handle *handle, void *entry)
 	return true;
 }
 
-static bool sets_argument(enum call_id id)
-{
-	return id == CALL_clSetKernelArg || id == CALL_clSetKernelArgSVMPointer;
-}
-
 void call_history_begin(struct call *call)
 {
 	if (call_shape(call->id) == SHAPE_QUERY)
@@ -56,7 +51,7 @@ void call_history_begin(struct call *call)
 	struct entry *entry = &entries[n_entries++ % REMEMBERED];
 
 	*entry = (struct entry){.serial = call->serial, .id = call->id, .place = place};
-	if (sets_argument(call->id))
+	if (call_sets_arg(call->id))
 		entry->index = call->asked.clSetKernelArg.index;
 	call_visit_handles(call, add_handle, entry);
 }
@@ -116,7 +111,7 @@ static void describe(const struct entry *entry, char *text)
 	for (size_t i = 0; i < entry->n_objects; i++)
 		fprintf(out, "%s%s %" PRIu64, i ? ", " : "", entry->objects[i].noun,
 			entry->objects[i].generation);
-	if (sets_argument(entry->id))
+	if (call_sets_arg(entry->id))
 		fprintf(out, ", argument %u", entry->index);
 	fprintf(out, "%s)", entry->blocking ? ", blocking" : "");
 	if (entry->status != CL_SUCCESS)

@@ -18,6 +18,15 @@ static cl_int transfer_svm(cl_command_queue queue, void *to, const void *from, s
 	return status == CL_SUCCESS ? RUNTIME(clFinish(queue)) : status;
 }
 
+static cl_int transfer_usm(cl_command_queue queue, void *to, const void *from, size_t size)
+{
+	struct call call = {.id = CALL_clEnqueueMemcpyINTEL,
+			    .args.clEnqueueMemcpyINTEL = {queue, CL_TRUE, to, from, .size = size}};
+
+	call_forward(&call);
+	return call.status;
+}
+
 static cl_int copy(cl_command_queue queue, cl_mem from, size_t from_offset, cl_mem to,
 		   size_t to_offset, size_t size)
 {
@@ -45,6 +54,8 @@ cl_int mem_read(struct queue *queue, struct mem *mem, size_t offset, size_t size
 
 	if (!size)
 		return CL_SUCCESS;
+	if (mem->usm)
+		return transfer_usm(handle, to, mem->host_ptr + offset, size);
 	if (mem->object.kind == OBJECT_SVM)
 		return transfer_svm(handle, to, mem->host_ptr + offset, size,
 				    mem->host_ptr + offset);
@@ -70,6 +81,8 @@ cl_int mem_write(struct queue *queue, struct mem *mem, size_t offset, size_t siz
 
 	if (!size)
 		return CL_SUCCESS;
+	if (mem->usm)
+		return transfer_usm(handle, mem->host_ptr + offset, from, size);
 	if (mem->object.kind == OBJECT_SVM)
 		return transfer_svm(handle, mem->host_ptr + offset, from, size,
 				    mem->host_ptr + offset);
@@ -87,12 +100,27 @@ cl_int mem_write(struct queue *queue, struct mem *mem, size_t offset, size_t siz
 	return status;
 }
 
+/* A pattern must divide the size, so an odd one gets a byte of the word. */
+static cl_int fill_usm(cl_command_queue queue, const struct mem *mem, uint32_t word)
+{
+	struct call call = {
+		.id = CALL_clEnqueueMemFillINTEL,
+		.args.clEnqueueMemFillINTEL = {queue, mem->host_ptr, &word,
+					       mem->size % sizeof(word) ? 1 : sizeof(word),
+					       .size = mem->size}};
+
+	call_forward(&call);
+	return call.status;
+}
+
 static cl_int enqueue_fill(cl_command_queue queue, const struct mem *mem, uint32_t word)
 {
 	static const size_t origin[3];
 	const uint32_t color[4] = {word, word, word, word};
 	cl_int status;
 
+	if (mem->usm)
+		return fill_usm(queue, mem, word);
 	if (mem->object.kind == OBJECT_MEM)
 		return RUNTIME(clEnqueueFillImage(queue, mem->object.handle, color, origin,
 						  mem->extent, 0, NULL, NULL));

@@ -2,6 +2,7 @@
 
 #include "testbench/layer/core/command-buffer.h"
 
+#include "testbench/layer/core/kernel-object.h"
 #include "testbench/layer/core/unknown-calls.h"
 #include "testbench/layer/core/wrappers.h"
 
@@ -11,42 +12,70 @@
 #define EXTENSION "cl_khr_command_buffer"
 /* From this version on, every recording function takes a list of properties after its queue. */
 #define VERSION_WITH_PROPERTIES CL_MAKE_VERSION(0, 9, 5)
-#define MAX_PATTERN 128
+#define COLOR_SIZE (4 * sizeof(cl_uint))
+#define N_WORDS 16
 
-/* The extension's signatures vary with its version, so recording functions are taken as words. */
+/*
+ * The extension's signatures vary with its version, so recording functions are taken as words, and
+ * the enqueues are made from the same.
+ */
 #define WORDS                                                                               \
 	uintptr_t w0, uintptr_t w1, uintptr_t w2, uintptr_t w3, uintptr_t w4, uintptr_t w5, \
 		uintptr_t w6, uintptr_t w7, uintptr_t w8, uintptr_t w9, uintptr_t w10,      \
-		uintptr_t w11
-#define WORD_VALUES w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11
+		uintptr_t w11, uintptr_t w12, uintptr_t w13, uintptr_t w14, uintptr_t w15
+#define WORD_VALUES w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15
+
+/*
+ * RECORDING(name after clCommand, name after clEnqueue, parameters). These are the enqueue's,
+ * between its queue and its wait list: a Kernel, the Dimensions, a Range, a Memory object, a
+ * Triple, a Pattern before its size, a Colour, any Number or pointer, and Blocking, which is not
+ * recorded.
+ */
+#define RECORDINGS(RECORDING)                                    \
+	RECORDING(NDRangeKernel, NDRangeKernel, "KDRRR")         \
+	RECORDING(CopyBuffer, CopyBuffer, "MMNNN")               \
+	RECORDING(CopyBufferRect, CopyBufferRect, "MMTTTNNNN")   \
+	RECORDING(CopyBufferToImage, CopyBufferToImage, "MMNTT") \
+	RECORDING(CopyImage, CopyImage, "MMTTT")                 \
+	RECORDING(CopyImageToBuffer, CopyImageToBuffer, "MMTTN") \
+	RECORDING(FillBuffer, FillBuffer, "MPNNN")               \
+	RECORDING(FillImage, FillImage, "MCTT")                  \
+	RECORDING(SVMMemcpy, SVMMemcpy, "BNNN")                  \
+	RECORDING(SVMMemFill, SVMMemFill, "NPNN")                \
+	RECORDING(BarrierWithWaitList, MarkerWithWaitList, "")
 
 enum function {
-	CREATE,
+#define ENUMERATOR(name, enqueue, parameters) RECORD_##name,
+	RECORDINGS(ENUMERATOR) CREATE,
 	FINALIZE,
 	RETAIN,
 	RELEASE,
 	ENQUEUE,
-	RECORD_LAUNCH,
-	RECORD_COPY,
-	RECORD_FILL,
-	RECORD_BARRIER,
 	N_FUNCTIONS
 };
+
+static const struct recording {
+	const char *parameters;
+	size_t enqueue; /* its offset in a dispatch table */
+} recordings[] = {
+#define ROW(name, enqueue, parameters) {parameters, offsetof(cl_icd_dispatch, clEnqueue##enqueue)},
+	RECORDINGS(ROW)};
 
 union word {
 	uintptr_t number;
 	void *pointer;
 };
 
+/* It owns its lists and patterns, and holds a reference to each object, as the runtime's does. */
 struct recorded {
 	enum function kind;
-	cl_kernel kernel; /* a clone, which has the arguments of the recording */
-	cl_uint dimensions;
-	size_t offset[3], global[3], local[3];
-	bool has_local;
-	cl_mem from, to;
-	size_t from_offset, to_offset, size, pattern_size;
-	unsigned char pattern[MAX_PATTERN];
+	union word args[N_WORDS]; /* the kernel is a clone, with the arguments of the recording */
+	cl_mem *mems;		  /* its own, and the kernel's */
+	size_t n_mems;
+	cl_uint sync_point;
+	bool has_sync_point;
+	size_t *awaited; /* the earlier commands that its sync points stand for */
+	size_t n_awaited;
 };
 
 struct command_buffer {
@@ -68,6 +97,7 @@ typedef cl_int CL_API_CALL enqueue_fn(cl_uint n_queues, cl_command_queue *queues
 
 bool command_buffers_are_expanded;
 
+static _Thread_local bool is_at_work __attribute__((tls_model("initial-exec")));
 static struct command_buffer *buffers;
 static void *targets[N_FUNCTIONS];
 static enqueue_fn *enqueue_unknown;
@@ -128,6 +158,9 @@ static void *CL_API_CALL create(cl_uint n_queues, const cl_command_queue *queues
 
 	if (!handle || n_queues != 1)
 		return handle;
+	is_at_work = true;
+	layered.clRetainCommandQueue(queues[0]);
+	is_at_work = false;
 
 	bool inside = layer_enter_nested();
 	cl_version version = ask_version(queues[0]);
@@ -174,140 +207,264 @@ static cl_int CL_API_CALL retain(void *handle)
 	return ((handle_fn *)targets[RETAIN])(handle);
 }
 
+static void clear_command(struct recorded *command)
+{
+	const char *parameters = recordings[command->kind].parameters;
+
+	for (size_t i = 0; parameters[i]; i++) {
+		if (parameters[i] == 'K' && command->args[i].pointer)
+			layered.clReleaseKernel(command->args[i].pointer);
+		if (strchr("RTPC", parameters[i]))
+			free(command->args[i].pointer);
+	}
+	for (size_t i = 0; i < command->n_mems; i++)
+		layered.clReleaseMemObject(command->mems[i]);
+	free(command->mems);
+	free(command->awaited);
+}
+
 static cl_int CL_API_CALL release(void *handle)
 {
 	struct command_buffer *buffer = count_reference(handle, -1);
+	cl_int status = ((handle_fn *)targets[RELEASE])(handle);
 
-	for (size_t i = 0; buffer && i < buffer->count; i++) {
-		if (buffer->commands[i].kernel)
-			layered.clReleaseKernel(buffer->commands[i].kernel);
-	}
-	if (buffer)
-		free(buffer->commands);
+	if (!buffer)
+		return status;
+	is_at_work = true;
+	for (size_t i = 0; i < buffer->count; i++)
+		clear_command(&buffer->commands[i]);
+	layered.clReleaseCommandQueue(buffer->queue);
+	is_at_work = false;
+	free(buffer->commands);
 	free(buffer);
-	return ((handle_fn *)targets[RELEASE])(handle);
+	return status;
 }
 
-static void copy_extents(size_t to[3], const size_t *from, cl_uint dimensions)
+/* A leak of the buffer then shows as one of this kernel. */
+static void adopt_clone(struct recorded *command, cl_kernel handle)
 {
-	if (from)
-		memcpy(to, from, dimensions * sizeof(*to));
+	bool inside = layer_enter_nested();
+	struct kernel *kernel = object_find_usable(OBJECT_KERNEL, handle);
+
+	for (cl_uint i = 0; kernel && i < kernel->n_args; i++) {
+		const struct object *object = kernel->args[i] ? kernel->args[i]->object : NULL;
+
+		if (object && object->kind == OBJECT_MEM && object->refs)
+			*LAYER_PUSH(command->mems, command->n_mems) = object->handle;
+	}
+	if (kernel)
+		kernel->object.creator = "clCommandNDRangeKernelKHR";
+	layer_leave_nested(inside);
 }
 
-/* @p args follow the queue and the properties. @return whether it can be enqueued by itself */
-static bool describe(struct recorded *command, const union word *args)
+/* The size of what parameter @p index points to, which the enqueues need a copy of; or 0. */
+static size_t size_behind(const char *parameters, const union word *given, size_t index)
 {
-	if (command->kind == RECORD_COPY) {
-		*command = (struct recorded){RECORD_COPY,
-					     .from = args[0].pointer,
-					     .to = args[1].pointer,
-					     .from_offset = args[2].number,
-					     .to_offset = args[3].number,
-					     .size = args[4].number};
-		return true;
+	switch (parameters[index]) {
+	case 'R':
+		return (cl_uint)given[1].number * sizeof(size_t);
+	case 'T':
+		return 3 * sizeof(size_t);
+	case 'P':
+		return given[index + 1].number;
+	case 'C':
+		return COLOR_SIZE;
+	default:
+		return 0;
 	}
-	if (command->kind == RECORD_FILL) {
-		*command = (struct recorded){RECORD_FILL, .to = args[0].pointer,
-					     .pattern_size = args[2].number,
-					     .to_offset = args[3].number, .size = args[4].number};
-		if (command->pattern_size <= MAX_PATTERN)
-			memcpy(command->pattern, args[1].pointer, command->pattern_size);
-		return command->pattern_size <= MAX_PATTERN;
-	}
-	command->dimensions = (cl_uint)args[1].number;
-	/* A mutable command can be changed through its own handle. */
-	if (command->dimensions > 3 || args[8].pointer)
-		return false;
-	copy_extents(command->offset, args[2].pointer, command->dimensions);
-	copy_extents(command->global, args[3].pointer, command->dimensions);
-	copy_extents(command->local, args[4].pointer, command->dimensions);
-	command->has_local = args[4].pointer != NULL;
-	command->kernel = layered.clCloneKernel(args[0].pointer, NULL);
-	return command->kernel != NULL;
 }
 
-/* Commands are enqueued in the order of their recording, which honours every barrier. */
+/* @p given follow the queue and the properties. */
+static void take_args(struct recorded *command, const union word *given)
+{
+	const char *parameters = recordings[command->kind].parameters;
+	size_t i = *parameters == 'B';
+
+	for (given -= i; parameters[i]; i++) {
+		size_t size = size_behind(parameters, given, i);
+
+		command->args[i] = given[i];
+		if (size)
+			command->args[i].pointer = layer_copy(given[i].pointer, size);
+		if (parameters[i] == 'M')
+			*LAYER_PUSH(command->mems, command->n_mems) = given[i].pointer;
+		if (parameters[i] == 'K') {
+			command->args[i].pointer = layered.clCloneKernel(given[i].pointer, NULL);
+			adopt_clone(command, command->args[i].pointer);
+		}
+	}
+	for (size_t k = 0; k < command->n_mems; k++)
+		layered.clRetainMemObject(command->mems[k]);
+}
+
+/* @p given are the count and the list of sync points, and where its own is to go. */
+static void take_sync_points(struct recorded *command, const struct command_buffer *buffer,
+			     const union word *given)
+{
+	const cl_uint *list = given[1].pointer;
+
+	for (cl_uint i = 0; list && i < (cl_uint)given[0].number; i++)
+		for (size_t k = 0; k < buffer->count; k++)
+			if (buffer->commands[k].has_sync_point &&
+			    buffer->commands[k].sync_point == list[i])
+				*LAYER_PUSH(command->awaited, command->n_awaited) = k;
+	command->has_sync_point = given[2].pointer;
+}
+
 static cl_int record(enum function kind, WORDS)
 {
 	const uintptr_t numbers[] = {WORD_VALUES};
-	union word words[COUNT_OF(numbers)];
-	cl_int status = ((record_fn *)targets[kind])(WORD_VALUES);
+	union word words[N_WORDS];
 
 	memcpy(words, numbers, sizeof(words));
 
 	struct command_buffer *buffer = find(words[0].pointer);
 	struct recorded command = {.kind = kind};
 
-	if (status != CL_SUCCESS || !buffer || kind == RECORD_BARRIER)
-		return status;
+	if (!buffer || buffer->is_given_up)
+		return ((record_fn *)targets[kind])(WORD_VALUES);
 
-	bool has_properties = kind == RECORD_LAUNCH || buffer->has_properties;
-	bool is_plain = describe(&command, words + 2 + has_properties);
+	const char *parameters = recordings[kind].parameters;
+	const union word *given =
+		words + 2 + (kind == RECORD_NDRangeKernel || buffer->has_properties);
+	const union word *sync = given + strlen(parameters) - (*parameters == 'B');
 	bool inside = layer_enter_nested();
 
+	/* Beforehand, since its own sync point may go where the awaited one is. */
+	take_sync_points(&command, buffer, sync);
+	layer_leave_nested(inside);
+
+	cl_int status = ((record_fn *)targets[kind])(WORD_VALUES);
+
+	if (status != CL_SUCCESS) {
+		free(command.awaited);
+		return status;
+	}
+	command.sync_point = command.has_sync_point ? *(const cl_uint *)sync[2].pointer : 0;
+	is_at_work = true;
+	take_args(&command, given);
+	is_at_work = false;
+	inside = layer_enter_nested();
 	*LAYER_PUSH(buffer->commands, buffer->count) = command;
-	buffer->is_given_up |= !is_plain;
+	buffer->is_given_up |= kind == RECORD_NDRangeKernel && !command.args[0].pointer;
 	layer_leave_nested(inside);
 	return status;
 }
 
-static cl_int CL_API_CALL record_launch(WORDS)
+#define RECORDER(name, enqueue, parameters)                \
+	static cl_int CL_API_CALL record_##name(WORDS)     \
+	{                                                  \
+		return record(RECORD_##name, WORD_VALUES); \
+	}
+RECORDINGS(RECORDER)
+
+struct waits {
+	cl_event *events;
+	size_t count;
+};
+
+/* Only the first may be made to fail, since an enqueue that fails has no effect. */
+static cl_int enqueue_one(cl_command_queue queue, const struct recorded *command,
+			  struct waits waits, cl_event *event)
 {
-	return record(RECORD_LAUNCH, WORD_VALUES);
+	size_t count = strlen(recordings[command->kind].parameters);
+	uintptr_t w[N_WORDS] = {(uintptr_t)queue};
+	record_fn *function;
+
+	memcpy(&function, (const char *)&layered + recordings[command->kind].enqueue,
+	       sizeof(function));
+	memcpy(w + 1, command->args, count * sizeof(*w));
+	w[count + 1] = waits.count;
+	w[count + 2] = (uintptr_t)waits.events;
+	w[count + 3] = (uintptr_t)event;
+
+	cl_int status = function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
+				 w[11], w[12], w[13], w[14], w[15]);
+
+	is_at_work = true;
+	return status;
 }
 
-static cl_int CL_API_CALL record_copy(WORDS)
+static cl_int enqueue_in_order(cl_command_queue queue, const struct command_buffer *buffer,
+			       struct waits waits, cl_event *event)
 {
-	return record(RECORD_COPY, WORD_VALUES);
+	cl_int status = CL_SUCCESS;
+
+	for (size_t i = 0; status == CL_SUCCESS && i < buffer->count; i++)
+		status = enqueue_one(queue, &buffer->commands[i], i ? (struct waits){0} : waits,
+				     i + 1 == buffer->count ? event : NULL);
+	return status;
 }
 
-static cl_int CL_API_CALL record_fill(WORDS)
+/* What command @p index waits for, of the application's @p waits and the earlier @p events. */
+static struct waits list_waits(const struct command_buffer *buffer, size_t index,
+			       struct waits waits, const cl_event *events)
 {
-	return record(RECORD_FILL, WORD_VALUES);
+	const struct recorded *command = &buffer->commands[index];
+	bool awaits_all = command->kind == RECORD_BarrierWithWaitList && !command->n_awaited;
+	struct waits list = {0};
+
+	for (size_t i = 0; i < waits.count; i++)
+		*LAYER_PUSH(list.events, list.count) = waits.events[i];
+	for (size_t i = 0; i < command->n_awaited; i++)
+		*LAYER_PUSH(list.events, list.count) = events[command->awaited[i]];
+	for (size_t i = 0; i < index; i++)
+		if (awaits_all || buffer->commands[i].kind == RECORD_BarrierWithWaitList)
+			*LAYER_PUSH(list.events, list.count) = events[i];
+	return list;
 }
 
-static cl_int CL_API_CALL record_barrier(WORDS)
+static cl_int enqueue_out_of_order(cl_command_queue queue, const struct command_buffer *buffer,
+				   struct waits waits, cl_event *event)
 {
-	return record(RECORD_BARRIER, WORD_VALUES);
+	cl_event *events = layer_alloc(buffer->count * sizeof(*events));
+	cl_int status = CL_SUCCESS;
+
+	for (size_t i = 0; status == CL_SUCCESS && i < buffer->count; i++) {
+		struct waits list = list_waits(buffer, i, waits, events);
+
+		status = enqueue_one(queue, &buffer->commands[i], list, &events[i]);
+		free(list.events);
+	}
+	if (status == CL_SUCCESS && event)
+		status = layered.clEnqueueMarkerWithWaitList(queue, (cl_uint)buffer->count, events,
+							     event);
+	for (size_t i = 0; i < buffer->count && events[i]; i++)
+		layered.clReleaseEvent(events[i]);
+	free(events);
+	return status;
 }
 
-static cl_int enqueue_one(cl_command_queue queue, const struct recorded *command, cl_uint n_wait,
-			  const cl_event *wait, cl_event *event)
+static bool is_in_order(cl_command_queue handle)
 {
-	if (command->kind == RECORD_COPY)
-		return layered.clEnqueueCopyBuffer(queue, command->from, command->to,
-						   command->from_offset, command->to_offset,
-						   command->size, n_wait, wait, event);
-	if (command->kind == RECORD_FILL)
-		return layered.clEnqueueFillBuffer(queue, command->to, command->pattern,
-						   command->pattern_size, command->to_offset,
-						   command->size, n_wait, wait, event);
-	return layered.clEnqueueNDRangeKernel(
-		queue, command->kernel, command->dimensions, command->offset, command->global,
-		command->has_local ? command->local : NULL, n_wait, wait, event);
+	bool inside = layer_enter_nested();
+	const struct queue *queue = object_find(OBJECT_QUEUE, handle);
+	bool in_order = queue && !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+
+	layer_leave_nested(inside);
+	return in_order;
 }
 
 static cl_int CL_API_CALL enqueue(cl_uint n_queues, cl_command_queue *queues, void *handle,
 				  cl_uint n_wait, const cl_event *wait, cl_event *event)
 {
 	const struct command_buffer *buffer = find(handle);
-	cl_int status = CL_SUCCESS;
-	cl_event previous = NULL;
 
 	if (!buffer || !buffer->is_final || buffer->is_given_up || !buffer->count ||
-	    n_queues != (queues ? 1 : 0))
+	    n_queues != (queues ? 1 : 0) || !n_wait != !wait)
 		return enqueue_unknown(n_queues, queues, handle, n_wait, wait, event);
-	for (size_t i = 0; status == CL_SUCCESS && i < buffer->count; i++) {
-		cl_event next = NULL;
 
-		status = enqueue_one(queues ? queues[0] : buffer->queue, &buffer->commands[i],
-				     i ? 1 : n_wait, i ? &previous : wait,
-				     i + 1 < buffer->count ? &next : event);
-		if (previous)
-			layered.clReleaseEvent(previous);
-		previous = next;
-	}
+	cl_command_queue queue = queues ? queues[0] : buffer->queue;
+	cl_int status = (is_in_order(queue) ? enqueue_in_order : enqueue_out_of_order)(
+		queue, buffer, (struct waits){(cl_event *)wait, n_wait}, event);
+
+	is_at_work = false;
 	return status;
+}
+
+bool command_buffer_is_at_work(void)
+{
+	return is_at_work;
 }
 
 void *command_buffer_wrap(const char *name, void *address)
@@ -315,17 +472,14 @@ void *command_buffer_wrap(const char *name, void *address)
 	static const struct {
 		const char *name;
 		void *wrapper;
-	} functions[N_FUNCTIONS] = {
-		[CREATE] = {"clCreateCommandBufferKHR", (void *)create},
-		[FINALIZE] = {"clFinalizeCommandBufferKHR", (void *)finalize},
-		[RETAIN] = {"clRetainCommandBufferKHR", (void *)retain},
-		[RELEASE] = {"clReleaseCommandBufferKHR", (void *)release},
-		[ENQUEUE] = {"clEnqueueCommandBufferKHR", (void *)enqueue},
-		[RECORD_LAUNCH] = {"clCommandNDRangeKernelKHR", (void *)record_launch},
-		[RECORD_COPY] = {"clCommandCopyBufferKHR", (void *)record_copy},
-		[RECORD_FILL] = {"clCommandFillBufferKHR", (void *)record_fill},
-		[RECORD_BARRIER] = {"clCommandBarrierWithWaitListKHR", (void *)record_barrier},
-	};
+	} functions[N_FUNCTIONS] = {[CREATE] = {"clCreateCommandBufferKHR", (void *)create},
+				    [FINALIZE] = {"clFinalizeCommandBufferKHR", (void *)finalize},
+				    [RETAIN] = {"clRetainCommandBufferKHR", (void *)retain},
+				    [RELEASE] = {"clReleaseCommandBufferKHR", (void *)release},
+				    [ENQUEUE] = {"clEnqueueCommandBufferKHR", (void *)enqueue},
+#define WRAPPER(name, enqueue, parameters) \
+	[RECORD_##name] = {"clCommand" #name "KHR", (void *)record_##name},
+				    RECORDINGS(WRAPPER)};
 
 	for (size_t i = 0; command_buffers_are_expanded && i < N_FUNCTIONS; i++) {
 		/* One wrapper can serve only one platform's function. */

@@ -1,10 +1,11 @@
 /*
- * Command buffers (cl_khr_command_buffer), for clients that must see each launch. The runtime
- * records and checks every command as usual. But when a buffer is enqueued, the layer enqueues its
- * commands one after another instead, as if the application had. Its event is then the last one's.
+ * Command buffers (cl_khr_command_buffer). The runtime records and checks every command as usual.
+ * But when a buffer is enqueued, the layer enqueues its commands instead, as if the application
+ * had, so every client sees them. Sync points become events. The buffer's event is that of its last
+ * command or, on an out-of-order queue, of a marker behind them all.
  *
- * That takes a buffer for one queue with nothing but launches, and copies and fills of buffers. Any
- * other is left to the runtime, as are all calls of unknown extensions: see unknown-calls.h.
+ * A buffer for several queues is left to the runtime, as is one that has been given to a function
+ * which is not known here, such as clUpdateMutableCommandsKHR: see unknown-calls.h.
  */
 #ifndef CORE_COMMAND_BUFFER_H
 #define CORE_COMMAND_BUFFER_H
@@ -13,6 +14,9 @@
 
 /* A client sets this as it starts. */
 extern bool command_buffers_are_expanded;
+
+/* Whether this thread's call is one that the layer makes for a buffer, and that must not fail. */
+bool command_buffer_is_at_work(void);
 
 /* For the rest of the core. */
 

@@ -287,6 +287,13 @@ static void fill_svm(struct command *command)
 	copy_pattern(command, &a->pattern, a->pattern_size, (uintptr_t)a->pointer, a->size);
 }
 
+static void set_usm(struct command *command)
+{
+	struct clEnqueueMemsetINTEL_args *a = &command->args.clEnqueueMemsetINTEL;
+
+	touch_svm(command, a->pointer, a->size, WRITES);
+}
+
 static void fill_image(struct command *command)
 {
 	struct clEnqueueFillImage_args *a = &command->args.clEnqueueFillImage;
@@ -453,6 +460,14 @@ static void migrate_svm(struct command *command)
 	a->sizes = command_copy(command, a->sizes, a->count * sizeof(*a->sizes));
 }
 
+static void migrate_usm(struct command *command)
+{
+	struct clEnqueueMigrateMemINTEL_args *a = &command->args.clEnqueueMigrateMemINTEL;
+
+	if (!touch_svm(command, a->pointer, a->size, migration_mode(command, a->flags, 1)))
+		command_set_opaque(command, CL_INVALID_VALUE);
+}
+
 static void free_svm(struct command *command)
 {
 	struct clEnqueueSVMFree_args *a = &command->args.clEnqueueSVMFree;
@@ -519,19 +534,36 @@ static void touch_from_kernel(struct command *command, struct mem *mem, int arg)
 	access->arg = arg;
 }
 
-static void touch_indirect_svm(struct command *command, const struct arg *setting)
-{
-	if (setting->param != CL_KERNEL_EXEC_INFO_SVM_PTRS || setting->kind != ARG_BYTES)
-		return;
-	for (size_t at = 0; at + sizeof(void *) <= setting->size; at += sizeof(void *)) {
-		struct mem *svm;
-		void *pointer;
+struct usm_search {
+	struct command *command;
+	enum usm_kind kind;
+};
 
-		memcpy(&pointer, setting->bytes + at, sizeof(pointer));
-		svm = mem_find_svm(pointer);
-		if (svm)
-			touch_from_kernel(command, svm, -1);
+static void touch_if_usm(struct object *object, void *data)
+{
+	const struct usm_search *search = data;
+	struct command *command = search->command;
+	struct mem *mem = (struct mem *)object;
+
+	if (object->kind != OBJECT_SVM || mem->usm != search->kind ||
+	    object->context != command->launch.kernel->object.context)
+		return;
+	touch_from_kernel(command, mem, -1);
+	command->accesses[command->n_accesses - 1].is_incidental = true;
+}
+
+static void touch_indirectly(struct command *command, const struct arg *setting)
+{
+	struct usm_search search = {command, exec_info_get_usm_kind(setting)};
+
+	for (size_t i = 0; i < exec_info_count_listed(setting); i++) {
+		struct mem *mem = exec_info_get_listed(setting, i);
+
+		if (mem)
+			touch_from_kernel(command, mem, -1);
 	}
+	if (search.kind)
+		object_visit_live(touch_if_usm, &search);
 }
 
 /* The engine could not keep such an object alive for a held launch. Unlocks. */
@@ -578,7 +610,7 @@ static void snapshot_kernel(struct command *command, cl_kernel handle)
 			touch_from_kernel(command, (struct mem *)object, (int)i);
 	}
 	for (size_t i = 0; i < launch->n_exec_info; i++)
-		touch_indirect_svm(command, launch->exec_info[i]);
+		touch_indirectly(command, launch->exec_info[i]);
 	command->opaque |= kernel->object.opaque || (unknown.calls && has_unknown_handle(launch));
 }
 
@@ -645,6 +677,11 @@ static const struct {
 	ENQUEUE(SVMUnmap, UNMAP, SVM_UNMAP, unmap_svm),
 	ENQUEUE(MigrateMemObjects, MIGRATE, MIGRATE_MEM_OBJECTS, migrate_mems),
 	ENQUEUE(SVMMigrateMem, MIGRATE, SVM_MIGRATE_MEM, migrate_svm),
+	ENQUEUE(MemcpyINTEL, COPY, MEMCPY_INTEL, copy_svm),
+	ENQUEUE(MemFillINTEL, FILL, MEMFILL_INTEL, fill_svm),
+	ENQUEUE(MemsetINTEL, FILL, MEMFILL_INTEL, set_usm),
+	ENQUEUE(MigrateMemINTEL, MIGRATE, MIGRATEMEM_INTEL, migrate_usm),
+	ENQUEUE(MemAdviseINTEL, MIGRATE, MEMADVISE_INTEL, NULL),
 	ENQUEUE(NDRangeKernel, LAUNCH, NDRANGE_KERNEL, describe_launch_range),
 	ENQUEUE(Task, LAUNCH, TASK, describe_launch_task),
 	ENQUEUE(NativeKernel, NATIVE, NATIVE_KERNEL, describe_native_kernel),

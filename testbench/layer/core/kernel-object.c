@@ -100,6 +100,7 @@ static struct arg *new_arg(struct call *call, const void *value, size_t size)
 	arg->thread = call->thread->id;
 	arg->stack = worker_api.simulator ? call_site(call) : 0;
 	arg->serial = call->serial;
+	arg->setter = call->id;
 	arg->users = 1;
 	arg->size = size;
 	if (value)
@@ -116,6 +117,8 @@ static struct object *object_named_by(const struct arg *arg)
 	if (arg->kind == ARG_EMPTY || arg->size != sizeof(handle))
 		return NULL;
 	memcpy(&handle, arg->bytes, sizeof(handle));
+	if (arg->setter == CALL_clSetKernelArgDevicePointerEXT)
+		return (struct object *)mem_find_by_device_address(handle);
 	if (arg->kind == ARG_SVM)
 		return (struct object *)mem_find_svm(handle);
 	for (size_t i = 0; !object && i < COUNT_OF(kinds); i++)
@@ -134,12 +137,66 @@ static void set_arg(struct kernel *kernel, cl_uint index, struct arg *arg)
 	}
 }
 
+size_t arg_get_offset(const struct arg *arg)
+{
+	const char *pointer;
+
+	memcpy(&pointer, arg->bytes, sizeof(pointer));
+	return (size_t)(pointer - ((const struct mem *)arg->object)->address);
+}
+
+static bool lists_pointers(cl_uint param)
+{
+	return param == CL_KERNEL_EXEC_INFO_SVM_PTRS ||
+	       param == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL ||
+	       param == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT;
+}
+
+size_t exec_info_count_listed(const struct arg *setting)
+{
+	return lists_pointers(setting->param) && setting->kind == ARG_BYTES
+		       ? setting->size / sizeof(void *)
+		       : 0;
+}
+
+struct mem *exec_info_get_listed(const struct arg *setting, size_t index)
+{
+	const void *pointer;
+
+	memcpy(&pointer, setting->bytes + index * sizeof(pointer), sizeof(pointer));
+	return setting->param == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT
+		       ? mem_find_by_device_address(pointer)
+		       : mem_find_svm(pointer);
+}
+
+static enum usm_kind usm_kind_of(cl_uint param)
+{
+	switch (param) {
+	case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+		return USM_HOST;
+	case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+		return USM_DEVICE;
+	case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+		return USM_SHARED;
+	default:
+		return USM_NONE;
+	}
+}
+
+enum usm_kind exec_info_get_usm_kind(const struct arg *setting)
+{
+	bool is_on = setting->kind == ARG_BYTES && setting->size == sizeof(cl_bool) &&
+		     *(const cl_bool *)setting->bytes;
+
+	return is_on ? usm_kind_of(setting->param) : USM_NONE;
+}
+
 static void set_exec_info(struct kernel *kernel, cl_uint param, struct arg *setting)
 {
 	size_t i = 0;
 
 	setting->param = param;
-	kernel->object.opaque |= param != CL_KERNEL_EXEC_INFO_SVM_PTRS &&
+	kernel->object.opaque |= !lists_pointers(param) && !usm_kind_of(param) &&
 				 param != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM;
 	while (i < kernel->n_exec_info && kernel->exec_info[i]->param != param)
 		i++;
@@ -163,7 +220,7 @@ void track_arg(struct call *call)
 		return;
 	if (call->id == CALL_clSetKernelArg) {
 		set_arg(kernel, plain->index, new_arg(call, plain->value, plain->size));
-	} else if (call->id == CALL_clSetKernelArgSVMPointer) {
+	} else if (call_sets_pointer(call->id)) {
 		struct arg *arg = new_arg(call, &svm->pointer, sizeof(svm->pointer));
 
 		arg->kind = ARG_SVM;

@@ -2,12 +2,13 @@
 #ifndef CORE_KERNEL_OBJECT_H
 #define CORE_KERNEL_OBJECT_H
 
+#include "testbench/layer/core/mem-object.h"
 #include "testbench/layer/core/object.h"
 
 enum arg_kind {
 	ARG_BYTES, /* a value or a handle; a NULL buffer may be a pointer's worth of zeros */
 	ARG_EMPTY, /* a size with no value: local memory, or a NULL buffer */
-	ARG_SVM,   /* bytes holds the pointer */
+	ARG_SVM,   /* bytes holds the pointer, which may also be into USM, or a device address */
 };
 
 /* One successful setting. It never changes, so that kernels, clones and launches can share it. */
@@ -20,7 +21,8 @@ struct arg {
 	struct object *object;
 	uint32_t thread, stack; /* that set it; the stack is 0 without the simulator */
 	uint64_t serial;	/* of the call that set it */
-	cl_uint param;		/* for a setting of clSetKernelExecInfo, its name */
+	enum call_id setter;
+	cl_uint param; /* for a setting of clSetKernelExecInfo, its name */
 	unsigned users;
 	size_t size;
 	_Alignas(16) unsigned char bytes[];
@@ -56,6 +58,16 @@ struct kernel {
  * kept. Unlocks.
  */
 const struct param *kernel_params(struct kernel *kernel);
+
+/* For ARG_SVM with an object: how far into it the pointer is. */
+size_t arg_get_offset(const struct arg *arg);
+
+/* The allocation or buffer that a setting of clSetKernelExecInfo lists at @p index, or NULL. */
+struct mem *exec_info_get_listed(const struct arg *setting, size_t index);
+size_t exec_info_count_listed(const struct arg *setting);
+
+/* The kind of USM of which the setting lets the kernel use any allocation; or USM_NONE. */
+enum usm_kind exec_info_get_usm_kind(const struct arg *setting);
 
 /* Builds that copy now, in case the headers that it needs are gone by the first use. Unlocks. */
 void program_prepare_params(struct program *program);

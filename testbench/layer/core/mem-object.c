@@ -15,8 +15,8 @@
 #define OTHER_FLAGS \
 	(CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS | CL_MEM_KERNEL_READ_AND_WRITE)
 
-/* The live SVM allocations, by address. */
-static void *svm_tree;
+/* What is alive, by address. A device's addresses may equal the host's, so each has its own. */
+static void *svm_tree, *buffer_tree;
 
 bool mem_is_image(const struct mem *mem)
 {
@@ -27,25 +27,43 @@ bool mem_is_image(const struct mem *mem)
 static int compare_ranges(const void *left, const void *right)
 {
 	const struct mem *a = left, *b = right;
-	uintptr_t a_start = (uintptr_t)a->host_ptr, b_start = (uintptr_t)b->host_ptr;
+	uintptr_t a_start = (uintptr_t)a->address, b_start = (uintptr_t)b->address;
 
 	if (a_start < b_start)
 		return b_start - a_start < a->size ? 0 : -1;
 	return a_start - b_start < b->size ? 0 : 1;
 }
 
-struct mem *mem_find_svm(const void *pointer)
+static struct mem *find_in(void *const *tree, const void *address)
 {
-	struct mem key = {.host_ptr = (char *)pointer, .size = 1};
-	struct mem **found = tfind(&key, &svm_tree, compare_ranges);
+	struct mem key = {.address = (char *)address, .size = 1};
+	struct mem **found = tfind(&key, tree, compare_ranges);
 
 	return found ? *found : NULL;
 }
 
-void mem_forget_svm(struct mem *mem)
+struct mem *mem_find_svm(const void *pointer)
 {
-	if (mem_find_svm(mem->host_ptr) == mem)
-		tdelete(mem, &svm_tree, compare_ranges);
+	return find_in(&svm_tree, pointer);
+}
+
+struct mem *mem_find_by_device_address(const void *address)
+{
+	return find_in(&buffer_tree, address);
+}
+
+void mem_forget_address(struct mem *mem)
+{
+	void **tree = mem->object.kind == OBJECT_SVM ? &svm_tree : &buffer_tree;
+
+	if (mem->address && find_in(tree, mem->address) == mem)
+		tdelete(mem, tree, compare_ranges);
+}
+
+static void enter_address(void **tree, struct mem *mem)
+{
+	if (!tsearch(mem, tree, compare_ranges))
+		journal_fail(ENOMEM);
 }
 
 static cl_mem_flags flags_of(enum call_id id, union call_args *args)
@@ -60,13 +78,21 @@ static void *host_ptr_of(enum call_id id, union call_args *args)
 	return place ? *place : NULL;
 }
 
+static bool has_other_property(const cl_ulong *properties, cl_ulong known)
+{
+	for (; properties && *properties; properties += 2)
+		if (*properties != known)
+			return true;
+	return false;
+}
+
 bool mem_call_is_opaque(struct call *call)
 {
 	const cl_mem_properties *const *properties = call_arg(call->id, &call->asked, "properties");
 	cl_mem_flags known = KERNEL_FLAGS | HOST_FLAGS | POINTER_FLAGS | OTHER_FLAGS;
 
 	return flags_of(call->id, &call->asked) & ~known ||
-	       (properties && *properties && **properties);
+	       (properties && has_other_property(*properties, CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT));
 }
 
 static struct mem *new_mem(struct call *call)
@@ -105,6 +131,19 @@ static void inherit(struct mem *mem, struct mem *parent, size_t offset)
 		mem->flags |= parent->flags & HOST_FLAGS;
 }
 
+/* With several devices it has an address on each, and the query then fails. Unlocks. */
+static void ask_device_address(struct mem *mem, struct call *call)
+{
+	const cl_mem_properties *const *properties = call_arg(call->id, &call->asked, "properties");
+
+	if (mem->object.opaque || !properties || !*properties || !**properties || !(*properties)[1])
+		return;
+	ASK(clGetMemObjectInfo, call->result, CL_MEM_DEVICE_ADDRESS_EXT, mem->address);
+	mem->object.opaque = !mem->address || tfind(mem, &buffer_tree, compare_ranges);
+	if (!mem->object.opaque)
+		enter_address(&buffer_tree, mem);
+}
+
 void track_buffer(struct call *call)
 {
 	struct mem *mem, *svm;
@@ -117,6 +156,8 @@ void track_buffer(struct call *call)
 	svm = mem_find_svm(mem->host_ptr);
 	if (svm)
 		place_within(mem, svm, (size_t)(mem->host_ptr - svm->host_ptr));
+	else
+		ask_device_address(mem, call);
 	object_add(mem, OBJECT_MEM, call->result, (struct context *)call->subject, call);
 }
 
@@ -229,22 +270,45 @@ void track_other_mem(struct call *call)
 	object_add(mem, OBJECT_MEM, call->result, (struct context *)call->subject, call);
 }
 
+static void add_svm(struct call *call, struct mem *mem)
+{
+	struct mem **stale;
+
+	mem->address = mem->host_ptr = call->result;
+	mem->size = *(size_t *)call_arg(call->id, &call->asked, "size");
+	/* An allocation that was here went with its context, or by a call that we did not see. */
+	while ((stale = tfind(mem, &svm_tree, compare_ranges)))
+		object_drop(&(*stale)->object);
+	enter_address(&svm_tree, mem);
+	object_add(mem, OBJECT_SVM, call->result, (struct context *)call->subject, call);
+}
+
 void track_svm(struct call *call)
 {
-	struct mem *mem, **stale;
+	call_forward(call);
+	if (call->result)
+		add_svm(call, new_mem(call));
+}
+
+void track_usm(struct call *call)
+{
+	const cl_ulong *properties =
+		*(const cl_ulong **)call_arg(call->id, &call->asked, "properties");
+	struct mem *mem;
 
 	call_forward(call);
 	if (!call->result)
 		return;
-	mem = new_mem(call);
-	mem->host_ptr = call->result;
-	mem->size = call->asked.clSVMAlloc.size;
-	/* An allocation that was here went with its context, or by a call that we did not see. */
-	while ((stale = tfind(mem, &svm_tree, compare_ranges)))
-		object_drop(&(*stale)->object);
-	if (!tsearch(mem, &svm_tree, compare_ranges))
-		journal_fail(ENOMEM);
-	object_add(mem, OBJECT_SVM, call->result, (struct context *)call->subject, call);
+	mem = layer_alloc(sizeof(*mem));
+	mem->type = CL_MEM_OBJECT_BUFFER;
+	mem->root = mem;
+	mem->usm = call->id == CALL_clHostMemAllocINTEL	    ? USM_HOST
+		   : call->id == CALL_clDeviceMemAllocINTEL ? USM_DEVICE
+							    : USM_SHARED;
+	mem->flags =
+		CL_MEM_READ_WRITE | (mem->usm == USM_DEVICE ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER);
+	mem->object.opaque = has_other_property(properties, CL_MEM_ALLOC_FLAGS_INTEL);
+	add_svm(call, mem);
 }
 
 void track_mem_info(struct call *call)

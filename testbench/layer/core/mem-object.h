@@ -5,12 +5,30 @@
 #include "testbench/layer/core/object.h"
 #include "testbench/layer/core/span.h"
 
+/* cl_ext_buffer_device_address is newer than the headers may be. */
+#ifndef CL_MEM_DEVICE_ADDRESS_EXT
+#define CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT 0x5000
+#define CL_MEM_DEVICE_ADDRESS_EXT 0x5001
+#define CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT 0x5002
+#endif
+
+/* Intel's unified shared memory is SVM: fine-grained, or on a device coarse and never mapped. */
+enum usm_kind {
+	USM_NONE,
+	USM_HOST,
+	USM_DEVICE,
+	USM_SHARED,
+};
+
 struct mem {
 	struct object object;	 /* OBJECT_MEM; or OBJECT_SVM, whose handle is its address */
 	cl_mem_object_type type; /* CL_MEM_OBJECT_BUFFER for sub-buffers and SVM too */
 	cl_mem_flags flags;	 /* as the application asked, with what it inherits */
 	size_t size;		 /* for an image, of its pixels laid out by the pitches below */
 	char *host_ptr;		 /* its first byte, with CL_MEM_USE_HOST_PTR or SVM; else NULL */
+	char *address; /* by which kernels know a root: for SVM, or a buffer with a device address
+			*/
+	enum usm_kind usm;
 
 	/* Sub-buffers, images made from other objects, and buffers made over SVM share storage. */
 	struct mem *parent;
@@ -62,6 +80,9 @@ struct span mem_image_layout(const struct mem *image, const size_t region[3], si
 /* The live SVM allocation that @p pointer points into, or NULL. */
 struct mem *mem_find_svm(const void *pointer);
 
+/* Likewise, the live buffer that a device address lies in. */
+struct mem *mem_find_by_device_address(const void *address);
+
 /*
  * Blocking transfers for a client's own use, on a buffer or SVM allocation, whatever its
  * CL_MEM_HOST_* flags. They go behind what the runtime has on @p queue, which in `before` and
@@ -80,7 +101,8 @@ void track_buffer(struct call *call);
 void track_sub_buffer(struct call *call);
 void track_other_mem(struct call *call);
 void track_svm(struct call *call);
+void track_usm(struct call *call);
 void track_mem_info(struct call *call);
-void mem_forget_svm(struct mem *mem);
+void mem_forget_address(struct mem *mem);
 
 #endif

@@ -153,6 +153,8 @@ const char *object_noun(const struct object *object)
 
 	if (object->kind == OBJECT_DEVICE && !object->permanent)
 		return "sub-device";
+	if (object->kind == OBJECT_SVM && mem->usm)
+		return "USM allocation";
 	if (object->kind != OBJECT_MEM)
 		return nouns[object->kind];
 	if (mem->type != CL_MEM_OBJECT_BUFFER)
@@ -216,8 +218,8 @@ static void mark_dead(struct object *object)
 	list_remove(&live, object);
 	list_append(&dead, object);
 	object->dead = true;
-	if (object->kind == OBJECT_SVM)
-		mem_forget_svm((struct mem *)object);
+	if (object->kind == OBJECT_SVM || object->kind == OBJECT_MEM)
+		mem_forget_address((struct mem *)object);
 	if (dead.count > MAX_DEAD) {
 		has_forgotten = true;
 		forget(dead.oldest);
@@ -296,6 +298,8 @@ static void release_in_runtime(const struct object *object)
 	};
 	struct call call = {.id = releases[object->kind]};
 
+	if (object->kind == OBJECT_SVM && ((const struct mem *)object)->usm)
+		call.id = CALL_clMemFreeINTEL;
 	if (object->kind == OBJECT_SVM)
 		call.args.clSVMFree = (struct clSVMFree_args){
 			object->context ? object->context->object.handle : NULL, object->handle};

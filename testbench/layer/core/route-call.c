@@ -19,6 +19,7 @@
 static void track_extension(struct call *call)
 {
 	const char *name = *(const char **)call_arg(call->id, &call->args, "name");
+	const cl_platform_id *platform = call_arg(call->id, &call->args, "platform");
 
 	if (name && strcmp(name, WORKER_API_NAME) == 0) {
 		call->result = &worker_api;
@@ -26,7 +27,8 @@ static void track_extension(struct call *call)
 	}
 	call_forward(call);
 	if (call->result && name)
-		call->result = wrappers_for_extension(name, call->result);
+		call->result =
+			wrappers_for_extension(platform ? *platform : NULL, name, call->result);
 }
 
 static void track_svm_free(struct call *call)
@@ -65,6 +67,11 @@ static void (*const trackers[CALL_COUNT])(struct call *call) = {
 	[CALL_clGetMemObjectInfo] = track_mem_info,
 	[CALL_clSVMAlloc] = track_svm,
 	[CALL_clSVMFree] = track_svm_free,
+	[CALL_clHostMemAllocINTEL] = track_usm,
+	[CALL_clDeviceMemAllocINTEL] = track_usm,
+	[CALL_clSharedMemAllocINTEL] = track_usm,
+	[CALL_clMemFreeINTEL] = track_svm_free,
+	[CALL_clMemBlockingFreeINTEL] = track_svm_free,
 	[CALL_clCreateSampler] = track_sampler,
 	[CALL_clCreateSamplerWithProperties] = track_sampler,
 	[CALL_clCreateProgramWithSource] = track_program,
@@ -80,6 +87,8 @@ static void (*const trackers[CALL_COUNT])(struct call *call) = {
 	[CALL_clCreateKernelsInProgram] = track_kernels,
 	[CALL_clSetKernelArg] = track_arg,
 	[CALL_clSetKernelArgSVMPointer] = track_arg,
+	[CALL_clSetKernelArgMemPointerINTEL] = track_arg,
+	[CALL_clSetKernelArgDevicePointerEXT] = track_arg,
 	[CALL_clSetKernelExecInfo] = track_arg,
 	[CALL_clCreateUserEvent] = track_event,
 	[CALL_clCreateEventFromGLsyncKHR] = track_event,
@@ -117,6 +126,9 @@ static void route(struct call *call, struct thread *thread)
 	if (unknown.calls || unknown.enqueues || call->id == CALL_unknown)
 		unknown_begin_call(call);
 
+	/* It waits for whichever commands the runtime thinks may use the memory. */
+	if (call->id == CALL_clMemBlockingFreeINTEL)
+		call->effects = EFFECT_WAITS;
 	TELL_CLIENTS(enter, call);
 	if (!call->answered) {
 		callback_intercept(call);

@@ -18,15 +18,18 @@
 
 static cl_int set_arg(cl_kernel kernel, cl_uint index, const struct arg *arg)
 {
-	void *pointer;
-
 	if (!arg)
 		return CL_INVALID_KERNEL_ARGS;
 	if (arg->kind != ARG_SVM)
 		return RUNTIME(clSetKernelArg(kernel, index, arg->size,
 					      arg->kind == ARG_BYTES ? arg->bytes : NULL));
-	memcpy(&pointer, arg->bytes, sizeof(pointer));
-	return RUNTIME(clSetKernelArgSVMPointer(kernel, index, pointer));
+
+	struct call call = {.id = arg->setter,
+			    .args.clSetKernelArgSVMPointer = {kernel, .index = index}};
+
+	memcpy(&call.args.clSetKernelArgSVMPointer.pointer, arg->bytes, sizeof(void *));
+	call_forward(&call);
+	return call.status;
 }
 
 static cl_int set_up_kernel(cl_kernel kernel, const struct launch *launch)

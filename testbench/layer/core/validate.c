@@ -48,7 +48,8 @@ static void check_access(struct prediction *prediction, const struct command *co
 		      CL_MISALIGNED_SUB_BUFFER_OFFSET);
 	predict_maybe(prediction, mem_is_image(mem) && !queue->device->has_images,
 		      CL_INVALID_OPERATION);
-	predict_maybe(prediction, mem->object.kind == OBJECT_SVM && !queue->device->has_svm,
+	predict_maybe(prediction,
+		      mem->object.kind == OBJECT_SVM && !mem->usm && !queue->device->has_svm,
 		      CL_INVALID_OPERATION);
 }
 

@@ -69,6 +69,7 @@
 
 void wrappers_install(cl_icd_dispatch *table)
 {
+#define EXTENSION(...)
 #define CALL(shape, type, name, ...) table->name = table->name ? wrap_##name : NULL;
 #include "testbench/protocol/opencl-calls.def"
 }
@@ -96,11 +97,36 @@ static const struct {
 };
 /* clang-format on */
 
-void *wrappers_for_extension(const char *name, void *address)
+static const bool is_extension[CALL_COUNT] = {
+#define CALL(...)
+#define EXTENSION(shape, type, name, ...) [CALL_##name] = true,
+#include "testbench/protocol/opencl-calls.def"
+};
+
+/*
+ * One wrapper can serve only one platform's function, so the first to have any gets them all. The
+ * layer needs some for itself that the application may never look up. Unlocks.
+ */
+static void adopt_extensions(cl_platform_id platform)
+{
+	static cl_platform_id adopted;
+
+	if (!platform || (adopted && adopted != platform))
+		return;
+	adopted = platform;
+	for (enum call_id id = 0; id < CALL_unknown; id++)
+		if (is_extension[id] && !call_extensions[id])
+			call_extensions[id] = (void (*)(void))RUNTIME(
+				clGetExtensionFunctionAddressForPlatform(platform, call_name(id)));
+}
+
+void *wrappers_for_extension(cl_platform_id platform, const char *name, void *address)
 {
 	enum call_id id = call_named(name);
 
-	if (id != CALL_unknown)
+	if (is_extension[id] && !call_extensions[id])
+		adopt_extensions(platform);
+	if (id != CALL_unknown && (!is_extension[id] || (void *)call_extensions[id] == address))
 		return wrappers[id];
 	for (size_t i = 0; i < COUNT_OF(aliases); i++) {
 		void (**target)(void) = aliases[i].target;

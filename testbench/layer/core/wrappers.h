@@ -7,6 +7,6 @@
 /* Puts the wrappers in place of the entries that @p table has. */
 void wrappers_install(cl_icd_dispatch *table);
 /* What to give the application for an extension function that is at @p address beneath us. */
-void *wrappers_for_extension(const char *name, void *address);
+void *wrappers_for_extension(cl_platform_id platform, const char *name, void *address);
 
 #endif

@@ -11,6 +11,7 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/inject/hostile/hostile-device.h \
 	testbench/layer/inject/hostile/late-commands.c testbench/layer/inject/hostile/late-commands.h \
 	testbench/layer/inject/hostile/map-shadow.c testbench/layer/inject/hostile/map-shadow.h \
+	testbench/layer/inject/hostile/modest-limits.c testbench/layer/inject/hostile/modest-limits.h \
 	testbench/layer/inject/hostile/poison.c testbench/layer/inject/hostile/poison.h \
 	testbench/layer/inject/hostile/read-poison.c testbench/layer/inject/hostile/read-poison.h \
 	testbench/layer/inject/hostile/svm-copy.c testbench/layer/inject/hostile/svm-copy.h \

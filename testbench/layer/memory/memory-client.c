@@ -104,7 +104,7 @@ static void enter(struct call *call)
 		check_creation(call);
 	else if (call->id == CALL_clSetUserEventStatus)
 		pending_uses_check_gated();
-	else if (call->id == CALL_clSVMFree)
+	else if (call->id == CALL_clSVMFree || call->id == CALL_clMemFreeINTEL)
 		check_svm_free(call);
 }
 

@@ -65,7 +65,7 @@ const char *use_describe(const struct use *use)
 	const char *role = use->writes ? "the destination of" : "the source of";
 
 	if (use->storage && use->storage->object.kind == OBJECT_SVM)
-		role = "SVM that is used by";
+		role = use->storage->usm ? "USM that is used by" : "SVM that is used by";
 	else if (use->storage)
 		role = "the CL_MEM_USE_HOST_PTR storage of a buffer that is used by";
 	snprintf(text, sizeof(text), "%s %s", role, call_name(use->command->id));
@@ -112,7 +112,7 @@ static bool use_of_access(const struct command *command, const struct access *ac
 		use->span.start = (uintptr_t)command->mapping->pointer;
 		use->storage = NULL;
 	}
-	return !span_is_empty(&use->span);
+	return !span_is_empty(&use->span) && !access->is_incidental;
 }
 
 static void report_change(const struct use *use)

@@ -58,7 +58,7 @@ static void open_svm(struct view *view, cl_command_queue queue)
 	const struct mem *svm = view->root;
 
 	view->data = svm->host_ptr + view->start;
-	if (!svm->mappings && !(svm->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
+	if (!svm->mappings && !svm->usm && !(svm->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
 		view->is_mapped = RUNTIME(clEnqueueSVMMap(
 					  queue, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, view->data,
 					  view->end - view->start, 0, NULL, NULL)) == CL_SUCCESS;
@@ -188,17 +188,37 @@ static bool open_copy(const struct command *command, struct view *view)
 	return true;
 }
 
+static bool is_cpu(const struct device *device)
+{
+	cl_device_type type = 0;
+
+	ASK(clGetDeviceInfo, device->object.handle, CL_DEVICE_TYPE, type);
+	return type & CL_DEVICE_TYPE_CPU;
+}
+
+/* Pointers in memory lead to the device's addresses, so a copy elsewhere would not do. */
+static bool follows_pointers(const struct command *command)
+{
+	for (size_t i = 0; i < command->n_accesses; i++)
+		if (command->accesses[i].arg < 0)
+			return true;
+	return false;
+}
+
 static bool open_view(const struct command *command, struct view *view)
 {
 	cl_command_queue queue = queue_for_held(command->queue);
 
 	if (view->root->type == CL_MEM_OBJECT_PIPE || view->root->mipmapped)
 		return false;
-	if (view->root->object.kind == OBJECT_SVM)
-		open_svm(view, queue);
-	else
+	if (view->root->object.kind == OBJECT_MEM)
 		try_to_map(view, queue);
+	else if (view->root->usm != USM_DEVICE || is_cpu(command->queue->device))
+		open_svm(view, queue);
 	if (!view->data && !open_copy(command, view))
+		return false;
+	if (view->root->address && view->data != view->root->address + view->start &&
+	    follows_pointers(command))
 		return false;
 	view->memory = written_bytes_borrow(view->root);
 	return view->memory != NULL;

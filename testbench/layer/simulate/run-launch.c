@@ -125,8 +125,7 @@ static size_t describe_arguments(struct run *run)
 		argument = &run->arguments[run->places[i]];
 		contents_describe(run->contents, access, argument);
 		if (arg && arg->kind == ARG_SVM)
-			argument->pointer_offset =
-				(size_t)(*(char *const *)arg->bytes - access->mem->host_ptr);
+			argument->pointer_offset = arg_get_offset(arg);
 	}
 	return count;
 }

@@ -80,6 +80,12 @@ struct moment graph_end_of(const struct command *command);
 /* Whether the end of a command, @p end, precedes the start of @p command, which is not gated. */
 enum order graph_order(struct moment end, const struct command *command);
 
+/*
+ * For an ORDER_KNOWN: whether it holds without polls and blocking writes, which are no
+ * synchronisation points.
+ */
+bool graph_is_firm(struct moment end, const struct command *command);
+
 /* Whether any thread knows of it. */
 bool graph_is_observed(struct moment end);
 
@@ -91,6 +97,8 @@ struct side graph_waiter_of(const struct event *event);
 
 /* A command that uses @p mem and waits for a user event which is not set; or no label. */
 struct side graph_gated_user_of(const struct object *mem);
+/* The latest command to wait for a user event, if it still does; or no label. */
+struct side graph_last_gated(void);
 
 /* All that is known to precede the command's end. */
 const struct vclock *graph_clock_of(const struct command *command);

@@ -70,11 +70,6 @@ struct dropped {
 	uint64_t arming, args;
 };
 
-static bool sets_arg(const struct call *call)
-{
-	return call->id == CALL_clSetKernelArg || call->id == CALL_clSetKernelArgSVMPointer;
-}
-
 static struct dropped *dropped_of(struct object *kernel)
 {
 	struct dropped *dropped = kernel->slot[CLIENT_FAULTS];
@@ -225,7 +220,7 @@ void failed_call_enter(struct call *call)
 	if (fault) {
 		trigger_fire(fault, side_of_call(call));
 		fail(call, fault->code);
-		if (fault->drops_arg && sets_arg(call) && call->subject)
+		if (fault->drops_arg && call_sets_arg(call->id) && call->subject)
 			drop_arg(call);
 	} else if (lacks_dropped_arg(call)) {
 		call_answer(call, CL_INVALID_KERNEL_ARGS);
@@ -262,7 +257,7 @@ void failed_call_leave(struct call *call)
 
 	if (code_to_give && call->status == CL_SUCCESS)
 		call->status = code_to_give->value;
-	if (sets_arg(call) && call->status == CL_SUCCESS && call->subject)
+	if (call_sets_arg(call->id) && call->status == CL_SUCCESS && call->subject)
 		dropped_of(call->subject)->args &= ~bit_of_arg(call);
 	failed_build_leave(call);
 }

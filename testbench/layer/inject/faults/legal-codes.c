@@ -2,6 +2,7 @@
 
 #include "testbench/layer/inject/faults/legal-codes.h"
 
+#include "testbench/layer/core/command-buffer.h"
 #include "testbench/layer/core/command.h"
 #include "testbench/layer/core/program-object.h"
 #include "testbench/protocol/fault-codes.h"
@@ -100,5 +101,7 @@ static uint32_t ruled_out(struct call *call)
 
 uint32_t legal_codes(struct call *call)
 {
+	if (command_buffer_is_at_work())
+		return 0;
 	return of_function(call->id) & ~ruled_out(call);
 }

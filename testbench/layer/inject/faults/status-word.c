@@ -61,12 +61,8 @@ static bool find_words(const struct command *command, struct words *words)
 		return false;
 	*words = (struct words){.mem = (struct mem *)arg->object,
 				.count = is_batch ? count_groups(launch) : 1};
-	if (arg->kind == ARG_SVM) {
-		char *pointer;
-
-		memcpy(&pointer, arg->bytes, sizeof(pointer));
-		words->offset = (size_t)(pointer - words->mem->host_ptr);
-	}
+	if (arg->kind == ARG_SVM)
+		words->offset = arg_get_offset(arg);
 	if (is_batch && !skip_to_batch_words(launch->args[OUR_BATCH_INDEX_ARG], words))
 		return false;
 	return words->offset + words->count * sizeof(cl_int) <= words->mem->size;

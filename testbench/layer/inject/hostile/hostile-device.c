@@ -6,6 +6,7 @@
 #include "testbench/layer/inject/hostile/host-pointer-cache.h"
 #include "testbench/layer/inject/hostile/late-commands.h"
 #include "testbench/layer/inject/hostile/map-shadow.h"
+#include "testbench/layer/inject/hostile/modest-limits.h"
 #include "testbench/layer/inject/hostile/poison.h"
 #include "testbench/layer/inject/hostile/read-poison.h"
 #include "testbench/layer/inject/hostile/svm-copy.h"
@@ -18,46 +19,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Work-groups that only a generous device takes, from a program that never asked. */
-
-/* The limit of common GPUs. */
-#define USUAL_GROUP_SIZE 1024
-
-static bool has_asked;
-
-static void limits_enter(const struct call *call)
-{
-	if (call->id == CALL_clGetDeviceInfo)
-		has_asked |= call->asked.clGetDeviceInfo.param == CL_DEVICE_MAX_WORK_GROUP_SIZE ||
-			     call->asked.clGetDeviceInfo.param == CL_DEVICE_MAX_WORK_ITEM_SIZES;
-	else if (call->id == CALL_clGetKernelWorkGroupInfo)
-		has_asked = true;
-}
-
-/* For a command that the runtime has accepted. */
-static void limits_check(const struct command *command)
-{
-	const struct launch *launch = &command->launch;
-	size_t items = 1;
-
-	if (has_asked || !hostile.settings.behaviours || !launch->has_local)
-		return;
-	for (cl_uint i = 0; i < launch->dimensions; i++)
-		items *= launch->local[i];
-	if (items <= USUAL_GROUP_SIZE)
-		return;
-
-	struct violation violation = {
-		.rule = RULE_WORK_GROUP_SIZE,
-		.sides = {side_of_command(command)},
-	};
-
-	violation_report(
-		&violation,
-		"a work-group has %zu work-items, more than common GPUs take, and the program never asked for the limit",
-		items);
-}
-
 /* The hostile device as a client of the layer, and the functions of struct hostile_api. */
 
 struct hostile hostile;
@@ -67,6 +28,7 @@ static uint64_t usual_grace_ns;
 static void apply(const struct hostile_settings *settings)
 {
 	hostile.settings = *settings;
+	limits_forget_answers();
 	hostile.order_rng.state = rng_derive(settings->seed, 0);
 	hostile.poison_rng.state = rng_derive(settings->seed, 1);
 	/* Nothing promises that a callback has run when a wait returns. */
@@ -139,7 +101,6 @@ static void enter(struct call *call)
 	if (call->answered)
 		return;
 	late_build_enter(call);
-	limits_enter(call);
 	if (call->effects)
 		svm_share_all();
 	if (call_shape(call->id) == SHAPE_CREATE) {
@@ -161,9 +122,9 @@ static void leave(struct call *call)
 {
 	free(call->slot[CLIENT_HOSTILE]);
 	late_build_leave(call);
+	limits_leave(call);
 	if (!call->command || call->status != CL_SUCCESS)
 		return;
-	limits_check(call->command);
 	if (call->command->kind == COMMAND_UNMAP)
 		shadow_unmapped(call->command);
 }

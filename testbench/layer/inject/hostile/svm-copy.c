@@ -106,6 +106,9 @@ static void report_write(const struct command *command, const struct mem *svm)
 		.level = LEVEL_WARNING,
 		.sides = {side_of_command(command), side_of_creation(&svm->object)},
 		.object = &svm->object,
+		.hint = svm->usm
+				? "the host may not touch a device allocation: use clEnqueueMemcpyINTEL"
+				: NULL,
 	};
 
 	violation_report(

@@ -36,7 +36,7 @@ static bool start(void)
 	capture_control = &worker_api.block->capture;
 	store_start(capture_control->folder);
 	client.wants_engine = !capture_control->settings.calls;
-	command_buffers_are_expanded = client.wants_engine;
+	command_buffers_are_expanded |= client.wants_engine;
 	engine_settings.launch_ns = LAUNCH_NS;
 	return true;
 }
@@ -224,7 +224,8 @@ static void leave(struct call *call)
 
 static void created(struct object *object)
 {
-	if (object->kind == OBJECT_SVM)
+	if ((object->kind == OBJECT_SVM || object->kind == OBJECT_MEM) &&
+	    ((struct mem *)object)->address)
 		snapshot_note_svm((struct mem *)object);
 	if (client.wants_engine && (object->kind == OBJECT_SVM || object->kind == OBJECT_MEM))
 		undefined_created((struct mem *)object);

@@ -43,7 +43,7 @@ static struct step_region describe_image(struct mem *image)
  */
 static struct step_region describe_buffer(struct mem *mem)
 {
-	bool svm = mem->root->object.kind == OBJECT_SVM;
+	bool svm = mem->root->address;
 	struct mem *part = svm || capture_control->settings.chain ? mem->root : mem;
 
 	return (struct step_region){.mem = mem->root,

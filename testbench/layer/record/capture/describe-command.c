@@ -59,17 +59,15 @@ static bool is_null(const struct arg *arg)
 static void add_pointer(struct step *step, const struct arg *arg, const struct param *param)
 {
 	struct mem *mem = (struct mem *)arg->object;
-	const char *pointer;
 
-	memcpy(&pointer, arg->bytes, sizeof(pointer));
 	if (mem) {
-		size_t offset = (size_t)(pointer - mem->host_ptr);
+		size_t offset = arg_get_offset(arg);
 
 		step_add_memory(step, mem, offset, mem->size - offset, may_write(param));
 		return;
 	}
-	if (pointer)
-		step_refuse(step, "it takes a pointer to memory that clSVMAlloc did not allocate");
+	if (!is_null(arg))
+		step_refuse(step, "it takes a pointer to memory that OpenCL did not allocate");
 	step_add_arg(step, VALUE_NULL);
 }
 
@@ -112,33 +110,27 @@ static void add_arg(struct step *step, const struct arg *arg, const struct param
 	}
 }
 
-static void add_indirect(struct step *step, const struct arg *setting)
+static void add_indirect(struct step *step, struct mem *mem)
 {
-	const void *pointer;
+	if (step_find_region(step, mem) < step->record.n_regions)
+		return;
 
-	for (size_t at = 0; at + sizeof(pointer) <= setting->size; at += sizeof(pointer)) {
-		memcpy(&pointer, setting->bytes + at, sizeof(pointer));
+	struct step_arg *arg = step_add_memory(step, mem, 0, mem->size, true);
 
-		struct mem *mem = mem_find_svm(pointer);
-
-		if (mem && step_find_region(step, mem) == step->record.n_regions) {
-			struct step_arg *arg = step_add_memory(step, mem, 0, mem->size, true);
-
-			arg->record.is_indirect = true;
-			arg->name = "target";
-		}
-	}
+	arg->record.is_indirect = true;
+	arg->name = "target";
 }
 
 /* They end at the first that was never set, which a replay then fails on in the same way. */
-static void add_args(struct step *step, const struct launch *launch, const struct param *params)
+static void add_args(struct step *step, const struct command *command, const struct param *params)
 {
+	const struct launch *launch = &command->launch;
+
 	for (cl_uint i = 0; i < launch->kernel->n_args && launch->args[i]; i++)
 		add_arg(step, launch->args[i], params ? &params[i] : NULL);
-	for (size_t i = 0; i < launch->n_exec_info; i++) {
-		if (launch->exec_info[i]->param == CL_KERNEL_EXEC_INFO_SVM_PTRS)
-			add_indirect(step, launch->exec_info[i]);
-	}
+	for (size_t i = 0; i < command->n_accesses; i++)
+		if (command->accesses[i].arg < 0 && !command->accesses[i].is_incidental)
+			add_indirect(step, command->accesses[i].mem);
 }
 
 /* The mistakes that a vector can make too. */
@@ -175,7 +167,7 @@ void describe_launch(struct step *step, const struct command *command)
 		step->record.global[i] = launch->global[i];
 		step->record.local[i] = launch->local[i];
 	}
-	add_args(step, launch, NULL);
+	add_args(step, command, NULL);
 }
 
 static bool add_range(struct step *step, const struct access *access)
@@ -208,8 +200,12 @@ bool describe_transfer(struct step *step, const struct command *command)
 		return add_fill(step, command, args->clEnqueueFillBuffer.pattern,
 				args->clEnqueueFillBuffer.pattern_size);
 	case CALL_clEnqueueSVMMemFill:
+	case CALL_clEnqueueMemFillINTEL:
 		return add_fill(step, command, args->clEnqueueSVMMemFill.pattern,
 				args->clEnqueueSVMMemFill.pattern_size);
+	case CALL_clEnqueueMemsetINTEL: /* the host is little-endian, as vectors are */
+		return add_fill(step, command, &args->clEnqueueMemsetINTEL.byte, 1);
+	case CALL_clEnqueueMemcpyINTEL:
 	case CALL_clEnqueueCopyBuffer:
 	case CALL_clEnqueueSVMMemcpy:
 		step->record.kind = STEP_COPY;
@@ -277,5 +273,5 @@ void describe_fully(struct step *step, const struct command *command)
 		return;
 	/* Anew, since the parameters may turn a handle into a number. */
 	step_clear(step);
-	add_args(step, &command->launch, kernel_params(kernel));
+	add_args(step, command, kernel_params(kernel));
 }

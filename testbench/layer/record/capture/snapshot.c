@@ -31,7 +31,7 @@ static uintptr_t svm_start = UINTPTR_MAX, svm_end;
 
 void snapshot_note_svm(const struct mem *allocation)
 {
-	uintptr_t start = (uintptr_t)allocation->host_ptr;
+	uintptr_t start = (uintptr_t)allocation->address;
 
 	if (start < svm_start)
 		svm_start = start;
@@ -39,12 +39,17 @@ void snapshot_note_svm(const struct mem *allocation)
 		svm_end = start + allocation->size;
 }
 
+static const struct mem *find_allocation(const char *address)
+{
+	return mem_find_svm(address) ?: mem_find_by_device_address(address);
+}
+
 /* The allocation that @p word points into, or just past; or NULL. */
 static const struct mem *find_target(const char *word)
 {
 	if ((uintptr_t)word < svm_start || (uintptr_t)word > svm_end)
 		return NULL;
-	return mem_find_svm(word) ?: mem_find_svm(word - 1);
+	return find_allocation(word) ?: find_allocation(word - 1);
 }
 
 bool snapshot_has_pointer(const void *data, size_t size)
@@ -89,7 +94,7 @@ static const char *take_pointers(const struct device_source *self, size_t offset
 			return "its buffers hold too many pointers into SVM";
 		*LAYER_PUSH(found->items, found->count) =
 			(struct pointer_record){region, offset + at, step_find_region(step, target),
-						(uint64_t)(word - target->host_ptr)};
+						(uint64_t)(word - target->address)};
 	}
 	return NULL;
 }

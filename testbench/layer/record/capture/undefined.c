@@ -68,6 +68,7 @@ void undefined_enter(struct call *call)
 		break;
 	case CALL_clEnqueueMigrateMemObjects:
 	case CALL_clEnqueueSVMMigrateMem:
+	case CALL_clEnqueueMigrateMemINTEL:
 		keep_migrated_contents(call);
 		break;
 	default:
