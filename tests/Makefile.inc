@@ -126,6 +126,15 @@ tests_programs_extensions_user_SOURCES = \
 	tests/programs/extensions/setup.c tests/programs/extensions/setup.h \
 	tests/programs/extensions/user.c
 
+check_PROGRAMS += tests/programs/extensions/recent
+tests_programs_extensions_recent_CFLAGS = -std=gnu11 -g -pthread $(WARNING_CFLAGS)
+tests_programs_extensions_recent_LDFLAGS = -pthread
+tests_programs_extensions_recent_LDADD = $(OPENCL_LIBS)
+tests_programs_extensions_recent_SOURCES = \
+	tests/programs/extensions/emulated.c tests/programs/extensions/emulated.h \
+	tests/programs/extensions/recent.c \
+	tests/programs/extensions/setup.c tests/programs/extensions/setup.h
+
 tests_programs_extensions_forgetful_CFLAGS = -std=gnu11 -g -pthread $(WARNING_CFLAGS)
 tests_programs_extensions_forgetful_LDFLAGS = -pthread
 tests_programs_extensions_forgetful_LDADD = $(OPENCL_LIBS)

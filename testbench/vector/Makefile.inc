@@ -17,6 +17,7 @@ libtestbench_a_SOURCES += \
 	testbench/vector/import/npz-read.c \
 	testbench/vector/import/number-text.c testbench/vector/import/number-text.h \
 	testbench/vector/import/number-write.c testbench/vector/import/number-write.h \
+	testbench/vector/import/intercept.c testbench/vector/import/intercept.h \
 	testbench/vector/import/oclgrind-arg.c testbench/vector/import/oclgrind-arg.h \
 	testbench/vector/import/oclgrind-sim.c testbench/vector/import/oclgrind-sim.h \
 	testbench/vector/import/piglit-arg.c testbench/vector/import/piglit-arg.h \

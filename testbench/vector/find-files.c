@@ -3,6 +3,7 @@
 
 #include "testbench/vector/load.h"
 
+#include "testbench/vector/import/intercept.h"
 #include "testbench/vector/import/piglit.h"
 #include "testbench/vector/text-file.h"
 #include "util/file.h"
@@ -95,19 +96,35 @@ static void visit(struct walk *walk, const char *path)
 		add_path(walk, path);
 }
 
+static char *path_below(const char *folder, const char *name)
+{
+	return text_format("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+}
+
+/* All that such a folder holds makes one vector. */
+static bool add_if_capture(struct walk *walk, const char *folder)
+{
+	char *path = path_below(folder, INTERCEPT_FILE);
+	bool is_capture = intercept_is_capture(path);
+
+	if (is_capture)
+		add_path(walk, path);
+	free(path);
+	return is_capture;
+}
+
 static int walk_folder(struct walk *walk, const char *path, const struct stat *info)
 {
 	struct dirent **entries;
 	int count;
 
-	if (!add_to_set(walk->folders, info, ""))
+	if (!add_to_set(walk->folders, info, "") || add_if_capture(walk, path))
 		return 0;
 	count = scandir(path, &entries, is_visible, by_name);
 	if (count < 0)
 		return -1;
 	for (int i = 0; i < count; i++) {
-		char *child = text_format("%s%s%s", path, text_ends_with(path, "/") ? "" : "/",
-					  entries[i]->d_name);
+		char *child = path_below(path, entries[i]->d_name);
 
 		visit(walk, child);
 		free(child);

@@ -68,6 +68,20 @@ size_t image_pixel_size(const cl_image_format *format)
 	return scalar_size(channel->scalar) * (channel->packed ? 1 : count);
 }
 
+void image_set_region(struct clrig_image *image, const size_t region[3])
+{
+	image->width = region[0];
+	if (image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+		image->layers = region[1];
+	else if (image->type != CL_MEM_OBJECT_IMAGE1D &&
+		 image->type != CL_MEM_OBJECT_IMAGE1D_BUFFER)
+		image->height = region[1];
+	if (image->type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
+		image->layers = region[2];
+	else if (image->type == CL_MEM_OBJECT_IMAGE3D)
+		image->depth = region[2];
+}
+
 void image_describe(const struct clrig_image *image, struct array *array)
 {
 	enum scalar scalar = find_channel(&image->format)->scalar;

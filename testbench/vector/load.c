@@ -2,6 +2,7 @@
 
 #include "testbench/vector/load.h"
 
+#include "testbench/vector/import/intercept.h"
 #include "testbench/vector/import/oclgrind-sim.h"
 #include "testbench/vector/import/piglit.h"
 #include "testbench/vector/text-file.h"
@@ -230,6 +231,8 @@ static void load_file(const char *path, unsigned int flags, struct vector_file *
 		piglit_parse(path, text, size, file);
 	else if (path_has_extension(path, ".sim"))
 		oclgrind_sim_parse(path, text, file);
+	else if (intercept_is_capture(path))
+		intercept_parse(path, text, file);
 	else
 		load_yaml(&reader, text, stem, file);
 	if (!file->count)

@@ -31,7 +31,7 @@ struct vector_file {
 	size_t count; /* never 0: a file that is unreadable or empty has one error */
 };
 
-/* Reads clrig's YAML, piglit's .cl and .program_test, or Oclgrind's .sim. The names are unique. */
+/* Reads clrig's YAML, or a file of piglit, Oclgrind or the Intercept Layer. Names are unique. */
 void vector_file_load(const char *path, unsigned int flags, struct vector_file *file);
 void vector_file_clear(struct vector_file *file);
 

@@ -39,6 +39,7 @@ CLI_TESTS += \
 	tests/cli/piglit.test \
 	tests/cli/program-end.test \
 	tests/cli/races.test \
+	tests/cli/recent-opencl.test \
 	tests/cli/record-files.test \
 	tests/cli/record-kernels.test \
 	tests/cli/record-model.test \

@@ -33,6 +33,7 @@ struct candidate {
 	json_t *poisoned;
 	size_t bytes;
 	bool changes_nothing;
+	bool has_binary;       /* in place of a source */
 	bool has_untyped;      /* some output is compared as bytes */
 	bool writes_read_only; /* a launch changed memory that was made CL_MEM_READ_ONLY */
 };

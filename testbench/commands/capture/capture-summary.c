@@ -10,7 +10,7 @@
 #include <string.h>
 
 struct capture_totals {
-	size_t vectors, marked, untyped;
+	size_t vectors, marked, untyped, binaries;
 	uint64_t kept, skipped; /* launches and calls with a vector, and without */
 	bool split;
 	struct result *first, *first_skipped;
@@ -114,6 +114,7 @@ static void publish(struct workspace *workspace, struct candidate *candidate,
 		totals->first_skipped = result;
 	totals->vectors += path != NULL;
 	totals->marked += candidate->state == CANDIDATE_MARKED;
+	totals->binaries += path && candidate->has_binary;
 	totals->untyped += path && candidate->has_untyped;
 	for (size_t i = 0; i < candidate->steps.count; i++)
 		*(path ? &totals->kept : &totals->skipped) +=
@@ -142,6 +143,12 @@ static void add_remarks(const struct capture_control *control, struct capture_to
 		report_note(
 			report,
 			"the chain's programs cannot be linked into one, so it is split where the program changes");
+	if (totals->binaries)
+		report_note(
+			report,
+			"%zu of the %zu vector%s %s only a binary, which no other device can run and the simulator cannot check. If the program loads its kernels from a cache of its own, empty that or turn it off, as with PYOPENCL_NO_CACHE=1, and capture again",
+			totals->binaries, totals->vectors, text_plural(totals->vectors),
+			totals->binaries == 1 ? "holds" : "hold");
 	if (totals->untyped)
 		report_note(
 			report,

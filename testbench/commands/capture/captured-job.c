@@ -57,17 +57,10 @@ static struct array describe_array(struct vector *vector, const struct type *typ
 
 static struct clrig_image describe_image(const struct region_record *region)
 {
-	struct clrig_image image = {
-		region->image_type, {region->order, region->channel}, .width = region->extent[0]};
+	struct clrig_image image = {region->image_type, .format = {region->order, region->channel}};
 
-	if (image.type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
-		image.layers = region->extent[1];
-	else if (image.type != CL_MEM_OBJECT_IMAGE1D && image.type != CL_MEM_OBJECT_IMAGE1D_BUFFER)
-		image.height = region->extent[1];
-	if (image.type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
-		image.layers = region->extent[2];
-	else if (image.type == CL_MEM_OBJECT_IMAGE3D)
-		image.depth = region->extent[2];
+	image_set_region(&image,
+			 (size_t[]){region->extent[0], region->extent[1], region->extent[2]});
 	return image;
 }
 

@@ -87,6 +87,7 @@ static const char *assemble(struct workspace *workspace, struct types *types,
 	}
 	if (!assemble_program(workspace, &candidate->steps, &vector->program))
 		return "its units were compiled with different headers of the same name";
+	candidate->has_binary = vector->program.blob && !vector->program.blob_is_spirv;
 	return job_assemble(workspace, types, candidate, vector);
 }
 

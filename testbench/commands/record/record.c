@@ -7,6 +7,7 @@
 #include "testbench/model/model-command.h"
 #include "testbench/model/model.h"
 #include "testbench/vector/bounds.h"
+#include "testbench/vector/import/intercept.h"
 #include "testbench/vector/load.h"
 #include "testbench/vector/text-file.h"
 #include "util/digest.h"
@@ -69,10 +70,10 @@ static void find_files(struct recorder *recorder)
 		const char *path = found.paths[i];
 
 		if (path_has_extension(path, ".cl") || path_has_extension(path, ".program_test") ||
-		    path_has_extension(path, ".sim")) {
+		    path_has_extension(path, ".sim") || intercept_is_capture(path)) {
 			text_replace(
 				&error,
-				"%s: record writes only YAML vectors, not piglit tests, .sim files or kernel sources",
+				"%s: record writes only YAML vectors, not piglit tests, .sim files, the Intercept Layer's captures or kernel sources",
 				path);
 			refuse(recorder, path, path, error);
 		} else {

@@ -4,6 +4,7 @@
 #include "testbench/commands/verify/stage.h"
 #include "util/rng.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,9 +46,13 @@ static struct finding *find_suspect(const struct findings *violations)
 	return NULL;
 }
 
-/* To refuse a device that is too small is honest. */
+/* To refuse a device that is too small is honest, also by an assertion. */
 static void excuse_refusals(struct run_result *run_result)
 {
+	struct finding *crash = findings_find_last(&run_result->symptoms, RULE_CRASH);
+
+	if (crash && run_result->ending.code == SIGABRT)
+		crash->severity = SEVERITY_WARNING;
 	for (size_t i = 0; i < run_result->failures.count; i++)
 		run_result->failures.items[i].severity = SEVERITY_WARNING;
 }

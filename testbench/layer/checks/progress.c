@@ -435,8 +435,7 @@ static void check_abandoned(const struct event *event)
 				 waiter.label);
 }
 
-/* OpenCL forbids any release then, but what another thread does meanwhile is not held against it.
- */
+/* OpenCL forbids any release then, but another thread cannot know of the user event. */
 static void check_early_release(const struct object *object)
 {
 	struct side user =

@@ -3,6 +3,8 @@
 
 #include "testbench/layer/core/mem-object.h"
 
+#include "testbench/layer/core/api-call.h"
+
 #include <string.h>
 
 static cl_int transfer_svm(cl_command_queue queue, void *to, const void *from, size_t size,

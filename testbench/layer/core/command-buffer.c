@@ -12,6 +12,7 @@
 #define EXTENSION "cl_khr_command_buffer"
 /* From this version on, every recording function takes a list of properties after its queue. */
 #define VERSION_WITH_PROPERTIES CL_MAKE_VERSION(0, 9, 5)
+#define COMMAND_TYPE 0x12A8 /* CL_COMMAND_COMMAND_BUFFER_KHR, which headers may hide */
 #define COLOR_SIZE (4 * sizeof(cl_uint))
 #define N_WORDS 16
 
@@ -445,6 +446,28 @@ static bool is_in_order(cl_command_queue handle)
 	return in_order;
 }
 
+static void adopt_event(cl_event handle)
+{
+	bool inside = layer_enter_nested();
+	struct event *event = object_find_usable(OBJECT_EVENT, handle);
+
+	if (event) {
+		event->of_command_buffer = true;
+		event->object.creator = "clEnqueueCommandBufferKHR";
+	}
+	layer_leave_nested(inside);
+}
+
+void command_buffer_mend_answer(const struct call *call)
+{
+	const struct clGetEventInfo_args *args = &call->asked.clGetEventInfo;
+	const struct event *event = (const struct event *)call->subject;
+
+	if (call->status == CL_SUCCESS && args->param == CL_EVENT_COMMAND_TYPE && args->value &&
+	    event && event->of_command_buffer)
+		*(cl_command_type *)args->value = COMMAND_TYPE;
+}
+
 static cl_int CL_API_CALL enqueue(cl_uint n_queues, cl_command_queue *queues, void *handle,
 				  cl_uint n_wait, const cl_event *wait, cl_event *event)
 {
@@ -459,6 +482,8 @@ static cl_int CL_API_CALL enqueue(cl_uint n_queues, cl_command_queue *queues, vo
 		queue, buffer, (struct waits){(cl_event *)wait, n_wait}, event);
 
 	is_at_work = false;
+	if (status == CL_SUCCESS && event)
+		adopt_event(*event);
 	return status;
 }
 

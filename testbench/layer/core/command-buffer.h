@@ -10,7 +10,7 @@
 #ifndef CORE_COMMAND_BUFFER_H
 #define CORE_COMMAND_BUFFER_H
 
-#include "testbench/layer/core/layer.h"
+#include "testbench/layer/core/api-call.h"
 
 /* A client sets this as it starts. */
 extern bool command_buffers_are_expanded;
@@ -19,6 +19,9 @@ extern bool command_buffers_are_expanded;
 bool command_buffer_is_at_work(void);
 
 /* For the rest of the core. */
+
+/* After a clGetEventInfo: gives a buffer's event the type that it would have had. */
+void command_buffer_mend_answer(const struct call *call);
 
 /* What to give the application for the function at @p address; NULL if it is none of these. */
 void *command_buffer_wrap(const char *name, void *address);

@@ -38,8 +38,7 @@ struct access {
 	struct span span; /* offsets in mem->root, or host addresses */
 	bool reads, writes;
 	bool exact; /* false for kernels, which may do this much as far as the flags tell */
-	/* The kernel may use any allocation of this one's kind, which is no reason to suspect it.
-	 */
+	/* The kernel may use any allocation of this kind, so no hazard is inferred from it. */
 	bool is_incidental;
 	int arg;			  /* the kernel argument behind it, or -1 */
 	struct byte_ranges read, written; /* in mem->root, once the command `has_footprint` */

@@ -2,6 +2,7 @@
 #ifndef CORE_KERNEL_OBJECT_H
 #define CORE_KERNEL_OBJECT_H
 
+#include "testbench/layer/core/api-call.h"
 #include "testbench/layer/core/mem-object.h"
 #include "testbench/layer/core/object.h"
 

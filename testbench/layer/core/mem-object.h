@@ -26,8 +26,7 @@ struct mem {
 	cl_mem_flags flags;	 /* as the application asked, with what it inherits */
 	size_t size;		 /* for an image, of its pixels laid out by the pitches below */
 	char *host_ptr;		 /* its first byte, with CL_MEM_USE_HOST_PTR or SVM; else NULL */
-	char *address; /* by which kernels know a root: for SVM, or a buffer with a device address
-			*/
+	char *address;		 /* where kernels see SVM, or a buffer with a device address */
 	enum usm_kind usm;
 
 	/* Sub-buffers, images made from other objects, and buffers made over SVM share storage. */

@@ -99,7 +99,8 @@ struct event {
 	/* The command that it stands for; NULL for user events and those of other APIs. */
 	struct command *command;
 	bool user;
-	cl_int user_status; /* CL_SUBMITTED until it is set */
+	cl_int user_status;	/* CL_SUBMITTED until it is set */
+	bool of_command_buffer; /* `command` is the last of one */
 
 	/* The engine's own. */
 	struct callback *callbacks;

@@ -4,6 +4,7 @@
 
 #include "testbench/layer/core/api-call.h"
 #include "testbench/layer/core/callback.h"
+#include "testbench/layer/core/command-buffer.h"
 #include "testbench/layer/core/command.h"
 #include "testbench/layer/core/engine.h"
 #include "testbench/layer/core/kernel-object.h"
@@ -138,6 +139,8 @@ static void route(struct call *call, struct thread *thread)
 	}
 	if (unknown.calls || unknown.enqueues)
 		unknown_end_call(call);
+	if (call->id == CALL_clGetEventInfo)
+		command_buffer_mend_answer(call);
 	TELL_CLIENTS_BACKWARDS(leave, call);
 
 	callback_unpin(call->callback);

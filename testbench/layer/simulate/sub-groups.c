@@ -303,6 +303,6 @@ void sub_groups_leave(struct call *call)
 
 	/* It never gets to the runtime's, since `enter` answers every call. */
 	if (name && call_named(name) == CALL_clGetKernelSubGroupInfoKHR)
-		call->result =
-			wrappers_for_extension(name, (void *)layer_next.clGetKernelSubGroupInfo);
+		call->result = wrappers_for_extension(NULL, name,
+						      (void *)layer_next.clGetKernelSubGroupInfo);
 }

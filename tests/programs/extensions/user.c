@@ -8,7 +8,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-static const char source[] = "kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }";
+static const char source[] =
+	"kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }"
+	"kernel void staged(global int *x, local int *t) { *t = *x; *x = *t; }";
 
 static void expect_multiples(const int *values, int factor)
 {
@@ -364,10 +366,37 @@ static void map_an_image(bool heeds_pitch)
 	OK(clReleaseMemObject(image));
 }
 
+static void use_local_memory(size_t size)
+{
+	cl_mem buffer = new_ramp();
+	cl_kernel kernel = new_kernel("staged", buffer);
+
+	OK(clSetKernelArg(kernel, 1, size, NULL));
+	launch(kernel, 1, NULL);
+	expect_and_release(buffer, 1);
+	OK(clReleaseKernel(kernel));
+}
+
+static void slice_at(size_t origin)
+{
+	cl_mem whole = new_ramp();
+
+	OK(clReleaseMemObject(clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+						&(cl_buffer_region){origin, 4}, NULL)));
+	OK(clReleaseMemObject(whole));
+}
+
 static void ask_the_device(void)
 {
+	cl_ulong local_size;
+	cl_uint bits;
 	size_t most;
 
+	OK(clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(local_size), &local_size,
+			   NULL));
+	OK(clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof(bits), &bits, NULL));
+	use_local_memory(local_size < 65536 ? local_size : 65536);
+	slice_at(bits / 8);
 	OK(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(most), &most, NULL));
 	build_with_a_callback(true);
 	launch_one_group(most < COUNT ? most : COUNT);
@@ -378,7 +407,76 @@ static void assume_a_cpu(void)
 {
 	build_with_a_callback(false);
 	launch_one_group(2048);
+	use_local_memory(65536);
+	slice_at(384);
 	map_an_image(false);
+}
+
+static void ask_and_ignore(void)
+{
+	size_t most;
+
+	OK(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(most), &most, NULL));
+	launch_one_group(512);
+}
+
+static void refuse_a_small_device(void)
+{
+	size_t most;
+
+	OK(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(most), &most, NULL));
+	CHECK(most >= 512);
+	launch_one_group(512);
+}
+
+enum hand_over {
+	BY_BLOCKING,
+	BY_POLLING,
+	BY_WAITING
+};
+
+static void hand_over(enum hand_over how)
+{
+	cl_command_queue other = clCreateCommandQueue(context, device, 0, NULL);
+	cl_mem buffer = new_buffer(0, BYTES, NULL);
+	cl_int status = CL_QUEUED;
+	cl_event written;
+
+	OK(clEnqueueWriteBuffer(other, buffer, how != BY_POLLING, 0, BYTES, ramp, 0, NULL,
+				&written));
+	OK(clFlush(other));
+	while (how != BY_BLOCKING && status > CL_COMPLETE)
+		OK(clGetEventInfo(written, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status),
+				  &status, NULL));
+	if (how == BY_WAITING)
+		OK(clWaitForEvents(1, &written));
+	expect_and_release(buffer, 1);
+	OK(clReleaseEvent(written));
+	OK(clReleaseCommandQueue(other));
+}
+
+static void hand_over_by_blocking(void)
+{
+	hand_over(BY_BLOCKING);
+}
+
+static void hand_over_by_polling(void)
+{
+	hand_over(BY_POLLING);
+}
+
+static void hand_over_by_waiting(void)
+{
+	hand_over(BY_WAITING);
+}
+
+static void release_beside_a_user_event(void)
+{
+	cl_event gate = new_user_event();
+
+	OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL));
+	OK(clReleaseKernel(new_kernel("twice", NULL)));
+	set_and_release(gate);
 }
 
 int main(int argc, char **argv)
@@ -404,6 +502,12 @@ int main(int argc, char **argv)
 		{"svm-region", write_svm_beside_a_mapping},
 		{"asking", ask_the_device},
 		{"assuming", assume_a_cpu},
+		{"ignoring", ask_and_ignore},
+		{"refusing", refuse_a_small_device},
+		{"blocking-write", hand_over_by_blocking},
+		{"polled-write", hand_over_by_polling},
+		{"awaited-write", hand_over_by_waiting},
+		{"unrelated-release", release_beside_a_user_event},
 		{"limits", reach_limits},
 		{NULL, NULL},
 	};

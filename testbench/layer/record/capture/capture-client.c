@@ -161,6 +161,7 @@ static void before(struct command *command)
 	if (!step)
 		return;
 	describe_fully(step, command);
+	snapshot_add_targets(step, command);
 	snapshot_take(step, command->queue, MOMENT_BEFORE);
 	undefined_note_writes(command);
 	step_journal(step, CAPTURE_STARTED);

@@ -140,6 +140,17 @@ size_t step_find_region(const struct step *step, const struct mem *svm)
 	return index;
 }
 
+void step_add_target(struct step *step, struct mem *mem)
+{
+	if (step_find_region(step, mem) < step->record.n_regions)
+		return;
+
+	struct step_arg *arg = step_add_memory(step, mem, 0, mem->size, true);
+
+	arg->record.is_indirect = true;
+	arg->name = "target";
+}
+
 uint64_t step_count_bytes(const struct step *step)
 {
 	uint64_t bytes = 0;

@@ -41,6 +41,9 @@ struct step_arg *step_add_memory(struct step *step, struct mem *mem, size_t offs
 /* The index of the region of an SVM allocation, or the number of regions if it has none. */
 size_t step_find_region(const struct step *step, const struct mem *svm);
 
+/* An allocation that the kernel reaches through a pointer in memory, unless the step has it. */
+void step_add_target(struct step *step, struct mem *mem);
+
 uint64_t step_count_bytes(const struct step *step);
 void step_journal(const struct step *step, enum capture_phase phase);
 void step_clear(struct step *step);

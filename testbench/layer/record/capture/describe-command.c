@@ -110,17 +110,6 @@ static void add_arg(struct step *step, const struct arg *arg, const struct param
 	}
 }
 
-static void add_indirect(struct step *step, struct mem *mem)
-{
-	if (step_find_region(step, mem) < step->record.n_regions)
-		return;
-
-	struct step_arg *arg = step_add_memory(step, mem, 0, mem->size, true);
-
-	arg->record.is_indirect = true;
-	arg->name = "target";
-}
-
 /* They end at the first that was never set, which a replay then fails on in the same way. */
 static void add_args(struct step *step, const struct command *command, const struct param *params)
 {
@@ -130,7 +119,7 @@ static void add_args(struct step *step, const struct command *command, const str
 		add_arg(step, launch->args[i], params ? &params[i] : NULL);
 	for (size_t i = 0; i < command->n_accesses; i++)
 		if (command->accesses[i].arg < 0 && !command->accesses[i].is_incidental)
-			add_indirect(step, command->accesses[i].mem);
+			step_add_target(step, command->accesses[i].mem);
 }
 
 /* The mistakes that a vector can make too. */

@@ -7,9 +7,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define UNREADABLE "the runtime would not read one of its arguments back"
 #define MAX_POINTERS 65536
+#define SCAN_BYTES ((size_t)1 << 20)
 
 /* By region, then by place. */
 struct pointers {
@@ -108,6 +110,45 @@ static const char *read_buffer(const struct source *source, size_t offset, size_
 	if (mem_read(self->queue, cover, self->region->start - cover->origin + offset, size, to))
 		return UNREADABLE;
 	return take_pointers(self, offset, size, to);
+}
+
+static void add_targets_in(struct step *step, const struct command *command, const char *data,
+			   size_t size)
+{
+	const char *word;
+
+	for (size_t at = 0; at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, data + at, sizeof(word));
+
+		const struct mem *target = find_target(word);
+
+		for (size_t i = 0; target && i < command->n_accesses; i++)
+			if (command->accesses[i].mem == target)
+				step_add_target(step, command->accesses[i].mem);
+	}
+}
+
+void snapshot_add_targets(struct step *step, const struct command *command)
+{
+	char *data = NULL;
+
+	for (size_t i = 0; !data && i < command->n_accesses; i++)
+		if (command->accesses[i].is_incidental)
+			data = layer_alloc(SCAN_BYTES);
+	/* The regions grow meanwhile, and move. */
+	for (size_t i = 0; data && !step->refusal && i < step->record.n_regions; i++) {
+		struct step_region region = step->regions[i];
+
+		for (size_t at = 0; !region.record.image_type && at < region.record.size;
+		     at += SCAN_BYTES) {
+			size_t size = MIN(SCAN_BYTES, region.record.size - at);
+
+			if (!mem_read(command->queue, region.cover,
+				      region.start - region.cover->origin + at, size, data))
+				add_targets_in(step, command, data, size);
+		}
+	}
+	free(data);
 }
 
 static const char *read_pixels(const struct source *source, size_t offset, size_t size, void *to)

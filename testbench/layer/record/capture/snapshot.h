@@ -12,6 +12,9 @@ enum moment {
 /* From the `before` and `after` hooks. What goes wrong refuses the step. Unlocks. */
 void snapshot_take(struct step *step, struct queue *queue, enum moment moment);
 
+/* Adds what the step's memory points to, where the launch may use any USM of a kind. Unlocks. */
+void snapshot_add_targets(struct step *step, const struct command *command);
+
 void snapshot_note_svm(const struct mem *allocation);
 
 /* Whether an aligned word points into SVM: such an address would mean nothing in a replay. */
