@@ -97,19 +97,26 @@ int journal_folder_prepare(const char *folder, char **error)
 	return rc;
 }
 
-int journal_folder_check(const char *folder, char **error)
+int journal_folder_check_listed(const char *folder, char *const *paths, char **error)
 {
 	char *intact = text_format("%s/" JOURNAL_INTACT_FILE, folder);
-	char **paths = journal_folder_list(folder, error);
-	int rc = paths ? 0 : -1;
+	int rc = 0;
 
-	for (char **path = paths; rc == 0 && *path; path++)
+	for (char *const *path = paths; rc == 0 && *path; path++)
 		rc = check_written(*path, error);
 	if (rc == 0 && access(intact, F_OK) != 0)
 		rc = FAIL(error, "the layer could not write its journal in %s: is the disk full?",
 			  folder);
-	journal_folder_list_free(paths);
 	free(intact);
+	return rc;
+}
+
+int journal_folder_check(const char *folder, char **error)
+{
+	char **paths = journal_folder_list(folder, error);
+	int rc = paths ? journal_folder_check_listed(folder, paths, error) : -1;
+
+	journal_folder_list_free(paths);
 	return rc;
 }
 

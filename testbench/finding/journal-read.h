@@ -35,6 +35,9 @@ int journal_folder_prepare(const char *folder, char **error);
 /* Fails if any process could not write all of its journal. That is the machine's fault. */
 int journal_folder_check(const char *folder, char **error);
 
+/* The same, for the @p paths that journal_folder_list() has just given. */
+int journal_folder_check_listed(const char *folder, char *const *paths, char **error);
+
 /*
  * The journals' paths, oldest first, then NULL; or NULL. Release with journal_folder_list_free().
  */

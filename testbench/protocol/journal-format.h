@@ -10,6 +10,7 @@
 /* The variable that names the folder, in which each process writes PID-N.journal. */
 #define JOURNAL_FOLDER_VARIABLE "CLRIG_JOURNAL"
 #define JOURNAL_SUFFIX ".journal"
+#define JOURNAL_BINARIES_FOLDER "binaries" /* beside them: what a run has built, for reuse */
 
 /* A copy of OPENCL_LAYERS, which ocl-icd cuts short in place. */
 #define LAYERS_COPY_VARIABLE "CLRIG_LAYERS"

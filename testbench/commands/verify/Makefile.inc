@@ -5,6 +5,7 @@ clrig_SOURCES += \
 libtestbench_a_SOURCES += \
 	testbench/commands/verify/crash-report.c testbench/commands/verify/crash-report.h \
 	testbench/commands/verify/driver-requests.c testbench/commands/verify/driver-requests.h \
+	testbench/commands/verify/early-build.c testbench/commands/verify/early-build.h \
 	testbench/commands/verify/faults/fault-config.c testbench/commands/verify/faults/fault-config.h \
 	testbench/commands/verify/faults/fault-order.c testbench/commands/verify/faults/fault-order.h \
 	testbench/commands/verify/faults/fault-sites.c testbench/commands/verify/faults/fault-sites.h \

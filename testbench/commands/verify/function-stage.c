@@ -311,6 +311,11 @@ static bool has_cause(const struct findings *violations)
 	return findings_have_error(violations);
 }
 
+static void build_early(struct target *target)
+{
+	target_build_early(target, &(struct variant){.name = "asan", .cflags = SANITIZER_CFLAGS});
+}
+
 static void try_program(struct stage_run *run)
 {
 	struct scenario scenario = {.seed = run->seed};
@@ -370,4 +375,5 @@ static void run_function(struct stage_run *run)
 		stage_left_out(run, "AddressSanitizer (--budget)");
 }
 
-const struct stage function_stage = {.name = "function", .run = run_function, .weight = 2};
+const struct stage function_stage = {
+	.name = "function", .run = run_function, .build_early = build_early, .weight = 2};

@@ -4,9 +4,11 @@
 #include "testbench/commands/verify/target-kind.h"
 
 #include "testbench/commands/verify/crash-report.h"
+#include "testbench/commands/verify/early-build.h"
 #include "testbench/commands/verify/locate.h"
 #include "testbench/commands/verify/sanitizer.h"
 #include "testbench/commands/verify/worker/verify-service.h"
+#include "testbench/protocol/journal-format.h"
 #include "testbench/supervisor/compile.h"
 #include "testbench/supervisor/driver-stage.h"
 #include "testbench/supervisor/machine.h"
@@ -14,11 +16,13 @@
 #include "testbench/supervisor/supervisor.h"
 #include "testbench/worker/oclgrind-log.h"
 #include "testbench/worker/oclgrind-skip.h"
+#include "util/cores.h"
 #include "util/file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Of the timeout: the CPU time that one thread may use while no request returns. */
 #define SPIN_SHARE 0.25
@@ -36,6 +40,7 @@ struct library {
 	char *built;	/* in a copy: the original's library, so that it is compiled only once */
 	unsigned int threads; /* the most in a scenario */
 	bool threads_have_spun;
+	struct early_builds early_builds;
 
 	/* Of the worker. */
 	const struct variant *variant;
@@ -123,6 +128,18 @@ static void use_build_of(struct library *library, const struct target *original)
 	settings->firmware = original->library->firmware;
 }
 
+/* A failure costs only speed. */
+static void share_binaries(const struct target *target)
+{
+	char *own = text_format("%s/" JOURNAL_BINARIES_FOLDER, target->journals);
+	char *original = text_format("%s/" JOURNAL_BINARIES_FOLDER, target->original->journals);
+
+	if (file_make_dirs(original) == 0)
+		(void)!symlink(original, own);
+	free(original);
+	free(own);
+}
+
 static bool open_library(struct target *target)
 {
 	static const struct layer_clients clients = {ARMED_BY_WORKER, .monitor = true,
@@ -137,8 +154,10 @@ static bool open_library(struct target *target)
 		return false;
 	library->settings = target->options->settings;
 	library->settings.environment = library->environment;
-	if (target->original)
+	if (target->original) {
 		use_build_of(library, target->original);
+		share_binaries(target);
+	}
 	library->watch = watch_new(target->journals, target->suppressions);
 	library->firmware =
 		library->settings.harness ? NULL : driver_stage_firmware(&library->settings);
@@ -154,6 +173,7 @@ static void close_library(struct target *target)
 {
 	struct library *library = target->library;
 
+	early_builds_clear(&library->early_builds);
 	if (library->supervisor) {
 		discard_worker(library);
 		supervisor_finish(library->supervisor, library->threads, NULL);
@@ -186,9 +206,30 @@ char *target_get_library(const struct target *target, const struct variant *vari
 				    supervisor_get_scratch(library->supervisor));
 }
 
+static bool has_source(const struct library *library)
+{
+	return text_ends_with(rig_settings_get_host_code(&library->settings) ?: "", ".c");
+}
+
+bool target_can_build_early(const struct target *target)
+{
+	return target->library && has_source(target->library) && cores_count() > 1 &&
+	       target->options->jobs != 1;
+}
+
+void target_build_early(struct target *target, const struct variant *variant)
+{
+	struct library *library = target->library;
+	char *path = target_get_library(target, variant);
+
+	early_build_start(&library->early_builds, &library->settings, variant->cflags,
+			  supervisor_has_gpu(library->supervisor), path);
+	free(path);
+}
+
 int target_build(struct target *target, const struct variant *variant, char **error)
 {
-	const struct library *library = target->library;
+	struct library *library = target->library;
 
 	if (!library)
 		return FAIL(error, "a program is run as it was built");
@@ -197,8 +238,11 @@ int target_build(struct target *target, const struct variant *variant, char **er
 
 	char *path = target_get_library(target, variant);
 	enum trouble trouble =
-		driver_stage_compile(&library->settings, variant->cflags,
-				     supervisor_has_gpu(library->supervisor), path, error);
+		early_build_finish(&library->early_builds, variant->cflags, path)
+			? TROUBLE_NONE
+			: driver_stage_compile(&library->settings, variant->cflags,
+					       supervisor_has_gpu(library->supervisor), path,
+					       error);
 
 	if (trouble == TROUBLE_MACHINE)
 		target_give_up(target, "machine", trouble, *error);

@@ -35,6 +35,8 @@ struct stage_run {
 struct stage {
 	const char *name; /* for --stage, and of its result */
 	void (*run)(struct stage_run *run);
+	/* Before the first stage, if the target can build early; or NULL. */
+	void (*build_early)(struct target *target);
 	unsigned int weight; /* its part of --budget */
 	/* A broken rule that it sees too is listed under it, not under an earlier stage. */
 	bool checks_rules;

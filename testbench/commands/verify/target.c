@@ -88,6 +88,17 @@ struct target *target_copy(const struct target *original, struct report *report)
 				       .original = original});
 }
 
+struct target *target_reopen(const struct target *original, struct report *report)
+{
+	struct target *target = target_copy(original, report);
+
+	if (target) {
+		target->original = NULL;
+		target->deadline = 0;
+	}
+	return target;
+}
+
 void target_close(struct target *target)
 {
 	target_close_copies(target);

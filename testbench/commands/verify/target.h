@@ -87,4 +87,11 @@ uint64_t target_count_launches(const struct target *target);
 /* What the simulator has done in all scenarios so far. */
 struct sim_counts target_count_simulated(const struct target *target);
 
+/* Where that is possible, target_build() of the same variant later only waits for the compiler. */
+bool target_can_build_early(const struct target *target);
+void target_build_early(struct target *target, const struct variant *variant);
+
+/* For a forked process: the same target, with no compilation. NULL as from target_open(). */
+struct target *target_reopen(const struct target *original, struct report *report);
+
 #endif

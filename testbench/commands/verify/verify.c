@@ -148,10 +148,19 @@ static bool share_budget(struct stage_run *run, size_t turn)
 	return left > 0;
 }
 
+static void build_early(const struct stage_run *run)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(verify_stages); i++)
+		if (verify_stages[i]->build_early && is_asked_for(run->options, i) &&
+		    is_needed(run->options, i) && target_can_build_early(run->target))
+			verify_stages[i]->build_early(run->target);
+}
+
 static void run_stages(struct stage_run run, struct result **results)
 {
 	const struct verify_options *options = run.options;
 
+	build_early(&run);
 	for (size_t turn = 0; turn < ARRAY_SIZE(running_order); turn++) {
 		size_t i = running_order[turn];
 		const char *name = verify_stages[i]->name;

@@ -31,6 +31,8 @@ bool layer_serialises;
 _Thread_local struct thread layer_self __attribute__((tls_model("initial-exec")));
 
 static uint32_t lock_word;
+/* Its waiters are woken by the next unlock. Any sooner, they would only run into the lock. */
+static uint32_t *due_wake;
 static uint32_t n_threads;
 static pthread_key_t end_key;
 static bool has_end_key;
@@ -75,8 +77,14 @@ void layer_lock(void)
 
 void layer_unlock(void)
 {
+	uint32_t *word = due_wake;
+
+	due_wake = NULL;
 	if (__atomic_exchange_n(&lock_word, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
 		futex(&lock_word, FUTEX_WAKE, 1, NULL);
+	/* The signal may be gone by now, but a futex's users must bear a stray wake-up. */
+	if (word)
+		futex(word, FUTEX_WAKE, INT_MAX, NULL);
 }
 
 void signal_wait(struct signal *signal, uint64_t deadline)
@@ -97,7 +105,9 @@ void signal_wake_all(struct signal *signal)
 	if (!signal->waiters)
 		return;
 	__atomic_add_fetch(&signal->round, 1, __ATOMIC_RELEASE);
-	futex(&signal->round, FUTEX_WAKE, INT_MAX, NULL);
+	if (due_wake && due_wake != &signal->round)
+		futex(due_wake, FUTEX_WAKE, INT_MAX, NULL);
+	due_wake = &signal->round;
 }
 
 /* The thread that is in a serialised runtime. A callback may take it in again. */

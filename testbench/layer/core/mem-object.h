@@ -41,6 +41,9 @@ struct mem {
 
 	struct mapping *mappings; /* those with no unmap enqueued yet, newest first */
 
+	/* A buffer's bytes, if the runtime is known to work on them in place; else NULL. */
+	char *storage;
+
 	bool mipmapped;
 	bool disguised; /* a client gave the runtime other flags or another host pointer */
 };

@@ -200,6 +200,29 @@ static void take_profile(struct command *command, cl_event event)
 	command->profile = profile;
 }
 
+/* Outside the layer, as on the runtime's thread, since the host's memory may have a trap. */
+static bool copy_directly(const struct command *command)
+{
+	bool reads = command->id == CALL_clEnqueueReadBuffer;
+
+	if ((!reads && command->id != CALL_clEnqueueWriteBuffer) || command->is_doubtful)
+		return false;
+
+	const struct clEnqueueReadBuffer_args *args = &command->args.clEnqueueReadBuffer;
+	const struct mem *mem = command->accesses[!reads].mem;
+
+	if (!mem->root->storage || args->mem != mem->object.handle || args->offset > mem->size ||
+	    args->size > mem->size - args->offset)
+		return false;
+
+	char *bytes = mem->root->storage + mem->origin + args->offset;
+
+	layer_leave();
+	memmove(reads ? args->pointer : bytes, reads ? bytes : args->pointer, args->size);
+	layer_enter();
+	return true;
+}
+
 static bool is_run_by_client(struct command *command, cl_int *status)
 {
 	for (unsigned i = 0; command->kind == COMMAND_LAUNCH && i < process.n_clients; i++)
@@ -222,7 +245,8 @@ cl_int submit_command(struct command *command)
 	cl_event event = NULL;
 	cl_int status = CL_SUCCESS;
 	uint64_t start = clock_now();
-	bool by_client = !command->skip && is_run_by_client(command, &status);
+	bool by_client =
+		!command->skip && (copy_directly(command) || is_run_by_client(command, &status));
 	uint64_t duration = clock_now() - start;
 
 	if (status != CL_SUCCESS)

@@ -18,6 +18,8 @@ clrig_layer_la_SOURCES += \
 	testbench/layer/inject/hostile/undefined-poison.c testbench/layer/inject/hostile/undefined-poison.h \
 	testbench/layer/inject/reuse/build-reuse.c testbench/layer/inject/reuse/build-reuse.h \
 	testbench/layer/inject/reuse/context-reuse.c testbench/layer/inject/reuse/context-reuse.h \
+	testbench/layer/inject/reuse/direct-transfers.c \
+	testbench/layer/inject/reuse/direct-transfers.h \
 	testbench/layer/inject/reuse/link-reuse.c testbench/layer/inject/reuse/link-reuse.h \
 	testbench/layer/inject/scheduler/scheduler.h \
 	testbench/layer/inject/scheduler/blocked-task.c testbench/layer/inject/scheduler/blocked-task.h \

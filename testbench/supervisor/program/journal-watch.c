@@ -82,26 +82,20 @@ static void add_to_set(json_t *set, const char *member)
 	json_object_set_new_nocheck(set, member, json_true());
 }
 
-static int open_new_journals(struct watch *watch, char **error)
+static int open_new_journals(struct watch *watch, char *const *paths, char **error)
 {
-	char **paths = journal_folder_list(watch->folder, error);
-	int rc = paths ? 0 : -1;
-
-	for (char **path = paths; rc == 0 && *path; path++) {
+	for (char *const *path = paths; *path; path++) {
 		if (json_object_get(watch->opened, *path))
 			continue;
 
 		struct journal *journal = journal_open(*path, error);
 
-		if (!journal) {
-			rc = -1;
-			break;
-		}
+		if (!journal)
+			return -1;
 		add_to_set(watch->opened, *path);
 		PUSH(watch->processes, watch->n_processes)->journal = journal;
 	}
-	journal_folder_list_free(paths);
-	return rc;
+	return 0;
 }
 
 static bool take_violation(struct watch *watch, const struct journal *journal,
@@ -181,15 +175,19 @@ static int read_process(struct watch *watch, struct process *process, char **err
 
 int watch_read(struct watch *watch, char **error)
 {
-	int rc = open_new_journals(watch, error);
+	char **paths = journal_folder_list(watch->folder, error);
+	int rc = paths ? open_new_journals(watch, paths, error) : -1;
 
 	/* What the other journals tell is still worth having when one is damaged. */
 	for (size_t i = 0; i < watch->n_processes; i++)
 		if (read_process(watch, &watch->processes[i], &watch->damage) < 0)
 			rc = -1;
 	if (watch->damage)
-		return FAIL(error, "%s", watch->damage);
-	return rc < 0 ? rc : journal_folder_check(watch->folder, error);
+		rc = FAIL(error, "%s", watch->damage);
+	else if (rc == 0)
+		rc = journal_folder_check_listed(watch->folder, paths, error);
+	journal_folder_list_free(paths);
+	return rc;
 }
 
 static bool is_in(const struct origin *origin, uint64_t scenario)

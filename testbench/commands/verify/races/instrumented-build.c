@@ -25,6 +25,14 @@ static const char wraps[] =
 #include "testbench/protocol/race-wrapped-calls.def"
 	;
 
+/* Its address tells the target which workers it has, so it outlasts any stage. */
+static struct variant variant = {.name = "races"};
+/*
+ * An optimiser drops accesses that no result depends on, and moves others. But a C99 inline
+ * function with no external definition links only if it is inlined.
+ */
+static const char *const levels[] = {"-O0", "-O1"};
+
 static char *make_flags(void)
 {
 	char *module = install_path_module("clrig-races.so"), *folder = path_dir(module);
@@ -39,16 +47,17 @@ static char *make_flags(void)
 	return flags;
 }
 
+void races_build_early(struct target *target)
+{
+	char *flags = make_flags(), *cflags = text_format("%s %s", levels[0], flags);
+
+	target_build_early(target, &(struct variant){.name = variant.name, .cflags = cflags});
+	free(cflags);
+	free(flags);
+}
+
 struct variant *races_build(struct target *target, char **error)
 {
-	/* Its address tells the target which workers it has, so it outlasts any stage. */
-	static struct variant variant = {.name = "races"};
-	/*
-	 * An optimiser drops accesses that no result depends on, and moves others. But a C99 inline
-	 * function with no external definition links only if it is inlined.
-	 */
-	static const char *const levels[] = {"-O0", "-O1"};
-
 	/* A program comes as it was built, and for it the variant only turns the detector on. */
 	if (!target_can(target, TARGET_TAKES_REQUESTS))
 		return &variant;

@@ -7,4 +7,6 @@
 /* @return the variant, which is always the same; or NULL, with the reason why there is none */
 struct variant *races_build(struct target *target, char **error);
 
+void races_build_early(struct target *target);
+
 #endif

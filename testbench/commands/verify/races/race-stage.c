@@ -293,4 +293,8 @@ static void run_races(struct stage_run *run)
 	free(error);
 }
 
-const struct stage races_stage = {.name = "races", .run = run_races, .weight = 2, .splits = true};
+const struct stage races_stage = {.name = "races",
+				  .run = run_races,
+				  .build_early = races_build_early,
+				  .weight = 2,
+				  .splits = true};

@@ -14,9 +14,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MAX_SEARCHERS 8
-#define MAX_AHEAD 256
-#define POLL_US 10000
+#define MAX_SEARCHERS 256
+#define MAX_AHEAD 4096
+#define POLL_US 4000
 /* SIGTERM would set the reaper on the whole run. */
 #define STOP_SIGNAL SIGHUP
 
@@ -161,7 +161,7 @@ become_searcher(struct searcher_shm *shm, const struct schedule_generator *gener
 	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
 	run.report = report_new("verify", run.options->seed, false);
 	run.result = report_add(run.report, run.stage->name, NULL);
-	run.target = target_open(run.options, target_get_suppressions(run.target), run.report);
+	run.target = target_reopen(run.target, run.report);
 	if (!run.target)
 		_exit(0);
 	searcher->shm = shm;
@@ -179,7 +179,7 @@ become_searcher(struct searcher_shm *shm, const struct schedule_generator *gener
 
 struct searchers *searchers_start(const struct schedule_generator *generator)
 {
-	size_t cores = cores_count();
+	size_t cores = generator->run->options->jobs ?: cores_count();
 	pid_t self = getpid();
 	struct searcher_shm *shm = cores < 2 ? MAP_FAILED
 					     : mmap(NULL, sizeof(*shm), PROT_READ | PROT_WRITE,

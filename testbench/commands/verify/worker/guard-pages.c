@@ -34,10 +34,14 @@ static unsigned char *take_mapping(size_t size, size_t pages_size)
 	for (size_t i = 0; !mapping && i < MAX_SPARES; i++)
 		if (spares[i].size == size && spares[i].pages_size == pages_size)
 			mapping = atomic_exchange(&spares[i].mapping, NULL);
-	if (!mapping)
-		mapping = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
-			       -1, 0);
-	return must(mapping == MAP_FAILED ? NULL : mapping);
+	if (mapping)
+		return mapping;
+	mapping = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	must(mapping == MAP_FAILED ? NULL : mapping);
+	/* With a flag of their own, the guards are not joined to the pages and split at each use.
+	 */
+	madvise(mapping + (size - pages_size) / 2, pages_size, MADV_RANDOM);
+	return mapping;
 }
 
 static bool keep_mapping(const struct guarded_array *guarded_array)

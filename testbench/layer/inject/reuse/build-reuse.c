@@ -11,9 +11,12 @@
 #include "testbench/layer/core/client.h"
 #include "testbench/layer/core/thunk.h"
 #include "testbench/layer/inject/reuse/context-reuse.h"
+#include "testbench/layer/inject/reuse/direct-transfers.h"
 #include "testbench/layer/inject/reuse/link-reuse.h"
 #include "testbench/protocol/journal-format.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -154,6 +157,16 @@ cl_device_id build_reuse_find_device(cl_program program, cl_uint n_devices,
 	return device;
 }
 
+/* The working directory is searched for headers, and each copy of a target has its own. */
+static void add_text(struct build_key *key, const char *text)
+{
+	char *directory = text && strstr(text, "include") ? getcwd(NULL, 0) : NULL;
+
+	build_key_add_text(key, text);
+	build_key_add_text(key, directory);
+	free(directory);
+}
+
 bool build_reuse_add_source(struct build_key *key, cl_program program)
 {
 	size_t size = 0;
@@ -164,20 +177,16 @@ bool build_reuse_add_source(struct build_key *key, cl_program program)
 	char *source = layer_alloc(size + 1);
 
 	runtime.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
-	build_key_add_text(key, source);
+	add_text(key, source);
 	free(source);
 	return true;
 }
 
-/* The working directory is searched for headers. To PoCL, no options are not empty ones. */
+/* To PoCL, no options are not empty ones. */
 static struct build_record make_build_record(cl_device_id device, struct build_key key,
 					     const char *options)
 {
-	char *directory = getcwd(NULL, 0);
-
-	build_key_add_text(&key, directory);
-	build_key_add_text(&key, options);
-	free(directory);
+	add_text(&key, options);
 	return (struct build_record){.key = key, .options = (char *)options, .device = device};
 }
 
@@ -205,8 +214,9 @@ static char *locate(const struct build_record *record)
 {
 	static const cl_device_info traits[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION,
 						CL_DRIVER_VERSION};
-	const char *folder = getenv(JOURNAL_FOLDER_VARIABLE);
+	const char *journals = getenv(JOURNAL_FOLDER_VARIABLE);
 	struct build_key key = record->key;
+	char folder[PATH_MAX];
 
 	for (size_t i = 0; i < sizeof(traits) / sizeof(*traits); i++) {
 		char text[TRAIT_SIZE] = "";
@@ -214,7 +224,8 @@ static char *locate(const struct build_record *record)
 		runtime.clGetDeviceInfo(record->device, traits[i], sizeof(text) - 1, text, NULL);
 		build_key_add_text(&key, text);
 	}
-	return folder ? build_store_locate(folder, key) : NULL;
+	snprintf(folder, sizeof(folder), "%s/" JOURNAL_BINARIES_FOLDER, journals ?: "");
+	return journals ? build_store_locate(folder, key) : NULL;
 }
 
 /* It takes over the binary. */
@@ -450,6 +461,7 @@ static void enter(struct call *call)
 	if (layer_next.clCreateKernel == create_kernel)
 		return;
 	context_reuse_install(evict_spares);
+	direct_transfers_install();
 	runtime = layer_next;
 	layer_next.clBuildProgram = build;
 	layer_next.clGetProgramInfo = get_program_info;
@@ -466,5 +478,13 @@ static bool start(void)
 	return worker_api.clients.build_reuse;
 }
 
-static struct client client = {.id = CLIENT_REUSE, .name = "reuse", .start = start, .enter = enter};
+static struct client client = {
+	.id = CLIENT_REUSE,
+	.name = "reuse",
+	.start = start,
+	.arm = direct_transfers_arm,
+	.disarm = direct_transfers_disarm,
+	.enter = enter,
+	.created = direct_transfers_created,
+};
 LAYER_CLIENT(client);

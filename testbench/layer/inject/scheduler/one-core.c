@@ -11,7 +11,9 @@
 #include <string.h>
 
 /* A runtime may wake all of its threads for each command, and those would have to queue. */
-#define MOST_THREADS 16
+#define MOST_THREADS 128
+/* To move costs several calls for each thread, but the core may have become a busy one. */
+#define SCHEDULES_PER_STAY 16
 /* With those that a schedule has added. */
 #define MOST_LEFT 1024
 
@@ -19,6 +21,7 @@ HIDES(sched_getaffinity)
 HIDES(pthread_getaffinity_np)
 
 static bool is_confined;
+static unsigned int n_schedules;
 /* Under SCHED_BATCH a woken thread waits for its waker to sleep, instead of running into a lock. */
 static bool is_batched;
 static cpu_set_t former;
@@ -61,18 +64,24 @@ void one_core_begin(void)
 	int core = sched_getcpu();
 	cpu_set_t one = {0};
 
-	if (core < 0 || NEXT(sched_getaffinity)(0, sizeof(former), &former) != 0)
+	if (is_confined || core < 0 || NEXT(sched_getaffinity)(0, sizeof(former), &former) != 0)
 		return;
 	CPU_SET(core, &one);
 	is_batched = sched_getscheduler(0) == SCHED_OTHER;
 	is_confined = move_threads(MOST_THREADS, &one, is_batched ? SCHED_BATCH : -1);
 }
 
-void one_core_end(void)
+void one_core_leave(void)
 {
 	if (is_confined)
 		move_threads(MOST_LEFT, &former, is_batched ? SCHED_OTHER : -1);
 	is_confined = false;
+}
+
+void one_core_end(void)
+{
+	if (++n_schedules % SCHEDULES_PER_STAY == 0)
+		one_core_leave();
 }
 
 /* A target may size its pools by this. */

@@ -7,6 +7,9 @@
 
 /* Moves all threads to the caller's core, if that is likely to pay. The target is not told. */
 void one_core_begin(void);
+
+/* They may stay there for the next schedule, so any other run must begin with the latter. */
 void one_core_end(void);
+void one_core_leave(void);
 
 #endif

@@ -74,6 +74,9 @@ static void begin_locked(struct schedule_block *block)
 
 static void arm(struct run_control *run)
 {
+	if (!run->has_schedule || !run->schedule.plan.is_light ||
+	    run->schedule.plan.strategy == STRATEGY_DELAY)
+		one_core_leave();
 	if (!run->has_schedule)
 		return;
 	if (worker_api.clients.armed_by == ARMED_BY_PROGRAM)
