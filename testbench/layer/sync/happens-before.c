@@ -28,6 +28,9 @@ struct node {
 	struct command *command; /* pinned until it settles */
 	struct moment end;
 	struct vclock observed; /* what any thread knew when it settled */
+	/* Its clock without what is known only from polls and blocking writes; see `waited`. */
+	struct vclock firm;
+	bool has_firm; /* if not, all of its clock counts as firm */
 };
 
 static struct pool nodes;
@@ -59,6 +62,7 @@ static void node_drop(struct node *node)
 	free(node->followers);
 	vclock_clear(&node->clock);
 	vclock_clear(&node->observed);
+	vclock_clear(&node->firm);
 	pool_give(&nodes, node);
 }
 
@@ -127,6 +131,12 @@ struct queue_nodes {
  * pass on only this much, so an order that is missing from here is missing for certain.
  */
 static struct vclock observed;
+/*
+ * Those that a thread has waited for. A poll and the return of a blocking write are no
+ * synchronisation points: they order commands as far as errors go, but not `firm`ly.
+ */
+static struct vclock waited;
+static bool has_weak_edges;
 
 /*
  * An unknown function may have waited for any earlier command, or put any later one behind it. So
@@ -180,6 +190,8 @@ static void settle_command(struct node *node, struct command *command)
 	if (command->kind == COMMAND_NATIVE)
 		vclock_join(&observed, &node->clock);
 	node->end = queue_nodes->latest = vclock_advance(&node->clock, queue_nodes->latest);
+	if (node->has_firm)
+		vclock_add(&node->firm, node->end);
 	vclock_join(&queue_nodes->settled, &node->clock);
 	if (command->serial < assumed_serial)
 		vclock_add(&assumed, node->end);
@@ -245,6 +257,25 @@ static void hold_until_settled(struct node *node, struct command *command)
 			node_replace(&NODE_OF(&command->accesses[i].mem->object), node);
 }
 
+static void join_firm(struct node *node, const struct node *earlier)
+{
+	if (earlier)
+		vclock_join(&node->firm, earlier->has_firm ? &earlier->firm : &earlier->clock);
+}
+
+/* Before it becomes the fence. What is gated, or follows a whole queue, is given the benefit. */
+static void find_firm_order(struct node *node, const struct command *command,
+			    const struct node *fence)
+{
+	node->has_firm = has_weak_edges && !node->n_open && !command->after_all;
+	if (!node->has_firm)
+		return;
+	vclock_join(&node->firm, &waited);
+	join_firm(node, fence);
+	for (size_t i = 0; i < command->n_wait; i++)
+		join_firm(node, node_of_event(command->wait[i]));
+}
+
 static void add_command(struct command *command)
 {
 	if (!command->queue)
@@ -261,6 +292,7 @@ static void add_command(struct command *command)
 	prune_gated(queue_nodes);
 	if (in_order || command->after_all)
 		follow_whole_queue(node, queue_nodes);
+	find_firm_order(node, command, queue_nodes->fence);
 	if (in_order || command->kind == COMMAND_BARRIER) {
 		/* The call keeps the former fence, in case it fails. */
 		NODE_OF(layer_thread()->call) = queue_nodes->fence;
@@ -297,7 +329,7 @@ static void tell_listeners(void)
 }
 
 /* The calling thread has seen @p node end. Unlocks. */
-static void learn(struct node *node)
+static void learn(struct node *node, bool is_firm)
 {
 	if (!node)
 		return;
@@ -310,6 +342,9 @@ static void learn(struct node *node)
 	}
 	vclock_join(&thread_state_self()->clock, &node->clock);
 	vclock_join(&observed, &node->clock);
+	if (is_firm)
+		vclock_join(&waited, &node->clock);
+	has_weak_edges |= !is_firm;
 	tell_listeners();
 }
 
@@ -347,7 +382,7 @@ static void end_wait(const struct call *call, struct node *node)
 	node->waiter = NULL;
 	node->withdrawn = true;
 	if (has_waited(call))
-		learn(node);
+		learn(node, true);
 	else if (call->status == CL_OUT_OF_RESOURCES || call->status == CL_OUT_OF_HOST_MEMORY)
 		vclock_join(&observed, &node->clock); /* the program did what it could */
 }
@@ -362,7 +397,7 @@ static void end_enqueue(const struct call *call, struct node *former_fence)
 	node->waiter = NULL;
 	if (has_waited(call)) {
 		if (command->blocking)
-			learn(node);
+			learn(node, command->kind != COMMAND_WRITE);
 		return;
 	}
 	node->withdrawn = true;
@@ -495,7 +530,7 @@ static void leave(struct call *call)
 	else if (call->id == CALL_clSetUserEventStatus && call->subject)
 		end_setting(call);
 	else if (has_seen_end(call))
-		learn(node_of_event((struct event *)call->subject));
+		learn(node_of_event((struct event *)call->subject), false);
 	node_drop(NODE_OF(call));
 	if (call->effects) {
 		assume_all_ended(call);
@@ -515,7 +550,7 @@ static void callback_begin(struct callback *callback)
 	if (!callback->object)
 		return;
 	if (callback->kind == CALLBACK_EVENT && callback->status <= CL_COMPLETE) {
-		learn(node_of_event((struct event *)callback->object));
+		learn(node_of_event((struct event *)callback->object), true);
 	} else if (callback->kind == CALLBACK_MEM_DESTRUCTOR) {
 		tell_listeners();
 	} else if (callback->kind == CALLBACK_SVM_FREE) {
@@ -622,6 +657,13 @@ enum order graph_order(struct moment end, const struct command *command)
 	return order == ORDER_NONE && may_be_blocked ? ORDER_UNSEEN : order;
 }
 
+bool graph_is_firm(struct moment end, const struct command *command)
+{
+	const struct node *node = NODE_OF(command);
+
+	return !node->has_firm || vclock_has(&node->firm, end) || vclock_has(&assumed, end);
+}
+
 bool graph_is_observed(struct moment end)
 {
 	return vclock_has(&observed, end) || vclock_has(&assumed, end);
@@ -631,6 +673,7 @@ void graph_learn(struct moment end)
 {
 	vclock_add(&thread_state_self()->clock, end);
 	vclock_add(&observed, end);
+	vclock_add(&waited, end);
 }
 
 struct side graph_waiter_of(const struct event *event)

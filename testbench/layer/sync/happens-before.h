@@ -80,6 +80,12 @@ struct moment graph_end_of(const struct command *command);
 /* Whether the end of a command, @p end, precedes the start of @p command, which is not gated. */
 enum order graph_order(struct moment end, const struct command *command);
 
+/*
+ * For an ORDER_KNOWN: whether it holds without polls and blocking writes, which are no
+ * synchronisation points.
+ */
+bool graph_is_firm(struct moment end, const struct command *command);
+
 /* Whether any thread knows of it. */
 bool graph_is_observed(struct moment end);
 
