@@ -10,7 +10,8 @@
 
 void copy_threads_init(struct copy_threads *threads, const struct firmware *firmware)
 {
-	*threads = (struct copy_threads){.n_cores = cores_count()};
+	/* Oclgrind is not thread-safe. */
+	*threads = (struct copy_threads){.n_cores = firmware->is_simulated ? 1 : cores_count()};
 	pthread_mutex_init(&threads->lock, NULL);
 	for (size_t i = 0; i < COPY_THREADS_MAX; i++) {
 		struct copy_thread *thread = &threads->all[i];

@@ -4,6 +4,7 @@
 #include "config.h"
 
 #include "driver/driver.h"
+#include "driver/three-call/copy-threads.h"
 #include "host/host-threads.h"
 #include "tests/unit/job-kit.h"
 #include "util/file.h"
@@ -276,7 +277,7 @@ static void make_large_request(unsigned int thread, void *context)
 
 /*
  * Each has a queue, a kernel and four buffers; or two queues, kernels, mappings and pairs of
- * buffers.
+ * buffers, as each copy thread has too.
  */
 START_TEST(many_threads_hold_device_memory_for_sixteen_requests)
 {
@@ -286,7 +287,7 @@ START_TEST(many_threads_hold_device_memory_for_sixteen_requests)
 	spy.dawdles = true;
 	ck_assert_ok(host_run(100, make_large_request, &callers));
 	ck_assert_uint_eq(callers.wrong, 0);
-	ck_assert_uint_le(spy.created, 16 * (_i ? 10 : 6));
+	ck_assert_uint_le(spy.created, _i ? (16 + COPY_THREADS_MAX) * 10 : 16 * 6);
 	stop(callers.ocl);
 }
 END_TEST

@@ -5,6 +5,7 @@
 #include "tests/unit/suite.h"
 #include "util/text.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define GONE (-1)
@@ -12,15 +13,17 @@
 static double clock_seconds;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses the name */
-char *__wrap_file_read(const char *path, size_t limit, size_t *size);
+void __wrap_proc_read_numbers(pid_t pid, pid_t thread, const char *name, uint64_t *numbers,
+			      size_t count);
 
-char *__wrap_file_read(const char *path, size_t limit, size_t *size)
+void __wrap_proc_read_numbers(pid_t pid, pid_t thread, const char *name, uint64_t *numbers,
+			      size_t count)
 {
-	(void)limit;
-	(void)size;
-	if (!text_ends_with(path, "/schedstat") || clock_seconds < 0)
-		return NULL;
-	return text_format("%.0f 0 1\n", clock_seconds * 1e9);
+	(void)pid;
+	(void)thread;
+	memset(numbers, 0, count * sizeof(*numbers));
+	if (text_equal(name, "schedstat") && clock_seconds >= 0)
+		numbers[0] = (uint64_t)(clock_seconds * 1e9);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

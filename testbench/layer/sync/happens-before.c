@@ -190,13 +190,14 @@ static void settle_command(struct node *node, struct command *command)
 	if (command->kind == COMMAND_NATIVE)
 		vclock_join(&observed, &node->clock);
 	node->end = queue_nodes->latest = vclock_advance(&node->clock, queue_nodes->latest);
-	if (node->has_firm)
-		vclock_add(&node->firm, node->end);
 	vclock_join(&queue_nodes->settled, &node->clock);
 	if (command->serial < assumed_serial)
 		vclock_add(&assumed, node->end);
 	if (!node->withdrawn && !command->flaw && command->status >= 0)
 		checker->check(command);
+	/* Only now, since its end may go on from that of a command which it follows weakly. */
+	if (node->has_firm)
+		vclock_add(&node->firm, node->end);
 }
 
 static void settling(struct node *node)

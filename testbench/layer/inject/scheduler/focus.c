@@ -1,8 +1,8 @@
 /*
  * STRATEGY_SURW follows Zhao et al., "Selectively Uniform Concurrency Testing" (ASPLOS 2025). A
  * task is drawn by the number of steps in focus that it has left, which makes all orders of those
- * steps equally likely. STRATEGY_STEER is after one suspected conflict, so it makes the threads
- * alternate.
+ * steps equally likely. STRATEGY_STEER is after one suspected conflict, so in half of its
+ * schedules it makes the threads alternate.
  */
 #include "config.h"
 
@@ -10,10 +10,11 @@
 
 #include "testbench/layer/core/call-stack.h"
 
-/* With STRATEGY_STEER, of the thread that took the last step, against 1 for the others. */
+/* When they alternate, of the thread that took the last step, against 1 for the others. */
 #define REPEAT_WEIGHT 0.2
 
 static uint32_t last_owner;
+static bool alternates;
 /* All tasks at one site share one weight, so one reader is as likely as a hundred writers. */
 static bool weighs_sites;
 
@@ -21,6 +22,7 @@ void focus_begin(struct rng *rng)
 {
 	last_owner = UINT32_MAX;
 	weighs_sites = rng_below(rng, 2);
+	alternates = schedule.block->plan.strategy == STRATEGY_STEER && rng_below(rng, 2);
 }
 
 static double count_steps_left(const struct task *task)
@@ -41,7 +43,7 @@ static double weigh(const struct choices *choices, const struct task *task)
 
 	if (!task->is_in_focus)
 		return 1;
-	if (schedule.block->plan.strategy == STRATEGY_STEER && task->owner == last_owner)
+	if (alternates && task->owner == last_owner)
 		weight = REPEAT_WEIGHT;
 	for (size_t i = 0; weighs_sites && i < choices->n_ready; i++)
 		n_alike += choices->items[i].task->op.stack == task->op.stack;
