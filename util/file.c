@@ -230,13 +230,29 @@ char *path_stem(const char *path)
 	return dot && dot != name ? text_format("%.*s", (int)(dot - name), name) : xstrdup(name);
 }
 
+/* Whether `PATH/..` is the same as dropping the last name. For a link, it is not. */
+static bool is_named_folder(const char *path)
+{
+	const char *name = basename(path);
+	struct stat info;
+
+	return name[strspn(name, ".")] && lstat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
 char *path_beside(const char *file, const char *path)
 {
 	const char *slash = strrchr(file, '/');
 
 	if (path[0] == '/' || !slash)
 		return xstrdup(path);
-	return text_format("%.*s/%s", (int)(slash - file), file, path);
+
+	char *folder = text_format("%.*s", (int)(slash - file), file);
+	char *beside = text_starts_with(path, "../") && path[3] && path[3] != '/' && is_named_folder(folder)
+			       ? path_beside(folder, path + strlen("../"))
+			       : text_format("%s/%s", folder, path);
+
+	free(folder);
+	return beside;
 }
 
 char *path_absolute(const char *path)

@@ -216,10 +216,15 @@ static void warn(const char *source, const struct starter *starter)
 
 static void announce(const struct subject *subject)
 {
-	char *command = install_path_command("record");
+	bool varies = true;
 
-	for (size_t i = 0; i < subject->count; i++)
+	for (size_t i = 0; i < subject->count; i++) {
 		warn(subject->source, &subject->starters[i]);
+		varies &= starter_varies(&subject->starters[i]);
+	}
+
+	char *command = install_path_command(varies ? "stress" : "record");
+
 	text_append_path(&command, subject->path);
 	if (strcmp(subject->path, "-") != 0)
 		printf("wrote %s, with %zu vector%s; look it over, then run: %s\n", subject->path,

@@ -315,7 +315,7 @@ char *starters_format(const struct starter *starters, size_t count,
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
-	fputs("# Sizes and values began as guesses of `clrig init`. After an edit, run `clrig record`.\n",
+	fputs("# Sizes and values began as guesses of `clrig init`, for `clrig stress` or `clrig record`.\n",
 	      out);
 	for (size_t i = 0; i < count; i++) {
 		fputs(i ? "---\n" : "", out);

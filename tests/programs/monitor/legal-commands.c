@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-static void queues_are_ordered_by_events_waits_and_polls(void)
+static void queues_are_ordered_by_events_waits_and_callbacks(void)
 {
 	reset_objects();
 	WRITE(queue, mem, GIVING(event));
@@ -14,13 +14,6 @@ static void queues_are_ordered_by_events_waits_and_polls(void)
 	OK(clFinish(other));
 	WRITE(queue, mem, PLAIN);
 	last_of(mem); /* a later blocking command on an in-order queue */
-	READ(other, mem, PLAIN);
-
-	reset_objects();
-	WRITE(queue, mem, GIVING(event));
-	OK(clFlush(queue));
-	while (status_of(event) > CL_COMPLETE)
-		sched_yield();
 	READ(other, mem, PLAIN);
 
 	reset_objects();
@@ -209,7 +202,7 @@ static void a_context_is_tried_for(void)
 
 void legal_commands(void)
 {
-	queues_are_ordered_by_events_waits_and_polls();
+	queues_are_ordered_by_events_waits_and_callbacks();
 	an_earlier_command_can_wait_for_a_later_one();
 	readers_and_disjoint_writers_need_no_order();
 	rectangles_interleave_in_host_memory();

@@ -14,6 +14,7 @@ data=$source_dir/tests/data
 
 excuse() {
 	[[ $page != */cluster.md ]] || { echo 'make check-cluster runs it'; return; }
+	[[ $page != */tutorial-kernel.md ]] || python3 -c 'import numpy' 2>/dev/null || { echo 'NumPy is missing'; return; }
 	case $1 in
 	'./bootstrap check'* | 'make -C build check'*) echo '.ci/run runs it' ;;
 	./bootstrap* | *apt-get* | *dpkg-* | 'make -C build'*) echo 'installs.sh runs it' ;;
@@ -111,6 +112,8 @@ run_page() (
 	log=$root/log page=$(realpath "$1")
 	trap 'rm -rf "$root"' EXIT
 	mkdir "$root/work" && cd "$root/work" && prepare_folder "$page" || exit
+	# Debian's NumPy is for Debian's Python.
+	python3 -c 'import numpy' 2>/dev/null || { ln -s /usr/bin/python3 "$root" && PATH=$root:$PATH; }
 	echo "== ${page#"$source_dir"/}"
 	awk -v folder="$root" -f "$here/blocks.awk" "$page" >"$root/blocks"
 	while read -r block name; do
