@@ -247,7 +247,8 @@ char *path_beside(const char *file, const char *path)
 		return xstrdup(path);
 
 	char *folder = text_format("%.*s", (int)(slash - file), file);
-	char *beside = text_starts_with(path, "../") && path[3] && path[3] != '/' && is_named_folder(folder)
+	char *beside = text_starts_with(path, "../") && path[3] && path[3] != '/' &&
+				       is_named_folder(folder)
 			       ? path_beside(folder, path + strlen("../"))
 			       : text_format("%s/%s", folder, path);
 

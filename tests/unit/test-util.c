@@ -72,6 +72,27 @@ START_TEST(a_file_is_not_taken_for_a_folder)
 }
 END_TEST
 
+START_TEST(a_path_steps_back_over_a_folder_but_not_over_a_link)
+{
+	static const char *const cases[][3] = {
+		{"real/a.yaml", "k.cl", "real/k.cl"},
+		{"real/a.yaml", "../k.cl", "k.cl"},
+		{"real/inner/a.yaml", "../../k.cl", "k.cl"},
+		{"link/a.yaml", "../k.cl", "link/../k.cl"},
+		{"../a.yaml", "../k.cl", "../../k.cl"},
+	};
+
+	ck_assert(mkdir("real", 0700) == 0 && mkdir("real/inner", 0700) == 0);
+	ck_assert_int_eq(symlink("real/inner", "link"), 0);
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		char *path = path_beside(cases[i][0], cases[i][1]);
+
+		ck_assert_str_eq(path, cases[i][2]);
+		free(path);
+	}
+}
+END_TEST
+
 START_TEST(a_child_gets_its_folder_settings_and_descriptors)
 {
 	int log = open("log", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
@@ -152,6 +173,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, rewriting_keeps_the_link_and_the_mode);
 	tcase_add_test(tests, reading_stops_at_the_limit);
 	tcase_add_test(tests, a_file_is_not_taken_for_a_folder);
+	tcase_add_test(tests, a_path_steps_back_over_a_folder_but_not_over_a_link);
 	tcase_add_test(tests, a_child_gets_its_folder_settings_and_descriptors);
 	tcase_add_test(tests, a_program_that_cannot_run_gives_the_cause);
 	tcase_add_test(tests, a_child_is_killed_with_its_group);

@@ -14,7 +14,7 @@
 #include <sys/param.h>
 
 #define FACTOR_PRICE 0.01
-#define EXTRA_PRICE 0.3 /* of anything but a plain variable */
+#define EXTRA_PRICE 0.3	 /* of anything but a plain variable */
 #define FITTED_WEIGHT 20 /* of unused room, where numbers were chosen to fit */
 #define MAX_COST 1.0
 
