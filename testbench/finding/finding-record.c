@@ -59,7 +59,7 @@ const struct violation_record *finding_record_read(struct findings *findings,
 	finding->memory = head->memory;
 	if (*kernel) {
 		finding->kernel = xstrdup(kernel);
-		finding->blame = BLAME_FIRMWARE;
+		finding->blame = head->may_be_hosts ? BLAME_UNKNOWN : BLAME_FIRMWARE;
 	}
 	if (*hint)
 		text_replace(&finding->hint, "%s", hint);

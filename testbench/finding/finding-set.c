@@ -340,7 +340,7 @@ static int compare_entries(const void *left, const void *right)
 static bool is_harm_of_race(const struct entry *entry)
 {
 	return needs_threads(entry) && !entry->fault && is_symptom(&entry->finding) &&
-	       entry->finding.blame != BLAME_FIRMWARE;
+	       !entry->finding.kernel && entry->finding.blame != BLAME_FIRMWARE;
 }
 
 static bool are_shown_as_one(const struct entry *a, const struct entry *b)

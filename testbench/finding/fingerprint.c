@@ -85,7 +85,8 @@ static char *make_at(const struct finding *finding, enum severity severity, cons
 		     : has_line		   ? text_format("%.*s", (int)strcspn(base, ":"), base)
 					   : xstrdup(site->module);
 	/* A kernel's line may have several variables or mutants. */
-	const char *subject = finding->blame == BLAME_FIRMWARE ? finding->subject : NULL;
+	const char *subject =
+		finding->kernel || finding->blame == BLAME_FIRMWARE ? finding->subject : NULL;
 	uint64_t line = digest_source(where, site);
 	char *text = text_format("%s %s %s %" PRIx64 " %s", name, function ?: "", subject ?: "",
 				 line, line || (!has_line && function) ? "" : base);

@@ -99,7 +99,7 @@ bool finding_follows(const struct finding *effect, const struct finding *cause,
 
 	if (cause->kernel)
 		return follows_kernel_error(effect, cause);
-	if (!is_violation(cause) || !(rule_get(cause->rule)->harm & harm) ||
+	if (!is_violation(cause) || !(rule_get(cause->rule)->harm & harm) || effect->kernel ||
 	    effect->blame == BLAME_FIRMWARE)
 		return false;
 	if (is_violation(effect))

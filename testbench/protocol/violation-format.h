@@ -71,7 +71,8 @@ struct violation_record {
 	uint32_t rule, level;
 	uint32_t n_sides, n_steps;
 	int32_t status;
-	uint16_t once, is_argument;
+	uint16_t once;
+	uint8_t is_argument, may_be_hosts;
 	int64_t kernel_argument; /* the index of a kernel's finding's subject, or -1 */
 };
 

@@ -39,7 +39,7 @@ expect_found_by_default() {
 	local name=$1 options=(--schedules 100)
 	[[ $(corpus get "$name" stage) != schedule ]] || options=()
 	verify_driver 1 "$name" "${options[@]}"
-	expect_json "$ERRORS | all(.blame == \"driver\")"
+	expect_json "$ERRORS | all(.blame == if .kernel then \"unknown\" else \"driver\" end)"
 	expect_json "$ERRORS | map([.kind, .where, .subject, .sides]) | length == (unique | length)"
 	# What a bad order of threads does is placed where the harm shows, and depends on the order.
 	if [[ $(corpus get "$name" stage) == schedule ]]; then

@@ -110,16 +110,16 @@ static int offset_in(const char *code, const char *frame)
 	return (int)(FIELD(const char *, frame, layout->next) - (code + layout->code_size));
 }
 
-#define FOR_EACH_FRAME(frame, count)                                                   \
-	for (const char *frame = innermost_frame(); (frame) && (count)++ < MAX_FRAMES; \
-	     (frame) = FIELD(const char *, frame, layout->previous))
+#define FOR_EACH_FRAME(count)                                                        \
+	for (const char *frame = innermost_frame(); frame && (count)++ < MAX_FRAMES; \
+	     frame = FIELD(const char *, frame, layout->previous))
 
 uint64_t python_frames_key(void)
 {
 	uint64_t key = 0;
 	size_t count = 0;
 
-	FOR_EACH_FRAME(frame, count) {
+	FOR_EACH_FRAME(count) {
 		const char *code = code_of(frame);
 
 		if (!code)
@@ -171,7 +171,7 @@ void python_frames_visit(void (*visit)(const char *file, const char *function, i
 	static char file[PATH_MAX], function[MAX_FUNCTION];
 	size_t count = 0;
 
-	FOR_EACH_FRAME(frame, count) {
+	FOR_EACH_FRAME(count) {
 		const char *code = code_of(frame);
 
 		if (!code)

@@ -126,6 +126,7 @@ static void write_violation(const struct violation *violation, const char *messa
 		.n_steps = violation->kernel ? 0 : (uint32_t)call_history_select(violation, steps),
 		.amount = violation->amount,
 		.once = violation->once,
+		.may_be_hosts = violation->may_be_hosts,
 		.kernel_argument = violation->kernel ? violation->kernel_argument : -1,
 	};
 	struct texts texts = {0};

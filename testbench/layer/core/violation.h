@@ -32,6 +32,7 @@ struct violation {
 
 	const char *kernel;   /* the simulator found it in this one; or NULL */
 	int kernel_argument;  /* the subject's index, or -1 */
+	bool may_be_hosts;    /* the kernel may be right, and what it was given wrong */
 	const char *type;     /* a struct of the kernel's, to look for among the host's; or NULL */
 	violation_sink *sink; /* takes it in place of the journal, repeats too; or NULL */
 	void *sink_context;

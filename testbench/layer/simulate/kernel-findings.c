@@ -326,7 +326,9 @@ void kernel_findings_report(const struct command *command, const struct scope *s
 	for (size_t i = 0; i < finding->n_sides; i++)
 		add_kernel_side(&draft, launch ? &launch->program->recipe : &no_recipe,
 				&finding->sides[i]);
-	if (!session || !session->omits_host)
+	if (!session || !session->omits_host) {
 		add_host_sides(&draft, command, launch, finding);
+		draft.violation.may_be_hosts = finding->never_written || finding->is_aliased;
+	}
 	violation_report(&draft.violation, "%s", finding->message);
 }

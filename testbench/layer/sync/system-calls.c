@@ -152,6 +152,7 @@ static bool begin_transfer(struct sync *sync, size_t size)
 		struct sync sync = SYNC_CALL(function, .op = SYNC_##direction,               \
 					     .type = SYNC_DESCRIPTOR, .fds = &wanted, .count = 1); \
 		bool listened = begin_transfer(&sync, size);                                 \
+		/* NOLINTNEXTLINE(bugprone-macro-parentheses): they come in parentheses */ \
 		result_type result = sync.cancels ? -1 : NEXT(function) arguments;           \
                                                                                              \
 		sync.result = result < 0 ? errno : 0;                                        \

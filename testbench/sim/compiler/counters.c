@@ -123,7 +123,8 @@ static void mark_comparison(struct marking *marking, LLVMValueRef before, LLVMVa
 		return;
 	ir_go_before(&marking->ir, before);
 	add_marker(marking, MARKER_COMPARE,
-		   VALUES(ir_i32(marking->n_comparisons++), swaps ? b : a, swaps ? a : b));
+		   VALUES(ir_i32(marking->n_comparisons), swaps ? b : a, swaps ? a : b));
+	marking->n_comparisons++;
 }
 
 /* Each case gets a block of its own, since several may share their code. */

@@ -220,7 +220,7 @@ static void add_included_files(struct message *unit, char *list)
 		char *to = path;
 
 		for (const char *from = path; *from; from++)
-			*to++ = *from == '\\' && from[1] ? *++from : *from;
+			*to++ = *(*from == '\\' && from[1] ? ++from : from);
 		*to = '\0';
 		if (text_starts_with(path, SIM_CLANG_HEADERS) ||
 		    text_starts_with(path, "/proc/self/") || json_object_get(seen, path))

@@ -101,7 +101,7 @@ static bool read_line_directive(struct source_lines *lines, const char *line, st
 		char *file = must(strndup(end, strcspn(end, "\n"))), *to = file;
 
 		for (const char *from = file; *from && *from != '"'; from++)
-			*to++ = *from == '\\' && from[1] ? *++from : *from;
+			*to++ = *(*from == '\\' && from[1] ? ++from : from);
 		*to = '\0';
 		next->name = name_file(lines, "", file);
 		free(file);

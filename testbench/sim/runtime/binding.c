@@ -156,7 +156,7 @@ struct binding *binding_new(struct run *run)
 	run->objects = calloc(n_objects, sizeof(*run->objects));
 	run->pointers = calloc(n_objects, sizeof(*run->pointers));
 	is_bound = run->objects && run->pointers;
-	while (is_bound && run->n_objects < n_objects)
+	for (run->n_objects = 0; is_bound && run->n_objects < n_objects;)
 		is_bound = bind_object(binding, run->n_objects++);
 	if (!is_bound) {
 		binding_free(binding);
@@ -283,14 +283,17 @@ static bool make_cells(struct binding *binding, uint32_t index)
 	if (!object->cells)
 		return false;
 	binding->bound[index].cells_size = size;
-	if (run->n_slices > 1)
+
+	size_t n_slices = run->n_slices ?: 1;
+
+	if (n_slices > 1)
 		pages_expect_use(object->cells, size);
 	for (struct object *alias = run->objects; alias < run->objects + run->n_objects; alias++) {
 		if (alias->memory != object->memory)
 			continue;
 		alias->cells = object->cells;
-		alias->slice = object->cells + n_cells * run->slice / run->n_slices;
-		alias->slice_end = object->cells + n_cells * (run->slice + 1) / run->n_slices;
+		alias->slice = object->cells + n_cells * run->slice / n_slices;
+		alias->slice_end = object->cells + n_cells * (run->slice + 1) / n_slices;
 	}
 	return true;
 }

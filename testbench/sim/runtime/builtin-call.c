@@ -186,8 +186,9 @@ void output_print(const struct run *run, const struct runner *runners, size_t n_
 		memcpy(pieces + count, output->pieces, output->n_pieces * sizeof(*pieces));
 		count += output->n_pieces;
 	}
-	if (count)
-		qsort(pieces, count, sizeof(*pieces), compare_pieces);
+	if (!pieces)
+		return;
+	qsort(pieces, count, sizeof(*pieces), compare_pieces);
 	for (size_t i = 0; i < count; i++)
 		run->launch->print(run->launch->context, pieces[i].output->text + pieces[i].offset,
 				   pieces[i].size);

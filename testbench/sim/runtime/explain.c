@@ -251,12 +251,29 @@ static void explain_access(struct draft *draft)
 	}
 }
 
+/* @return another argument that holds the byte at @p offset of @p object, or 0 */
+static uint32_t find_alias(const struct run *run, uint32_t object, uint64_t offset)
+{
+	const struct object *own = &run->objects[object];
+
+	for (uint32_t i = 1; own->memory && i <= run->kernel->tables->n_parameters; i++) {
+		const struct object *other = &run->objects[i];
+
+		if (i != object && other->memory == own->memory &&
+		    own->bias + offset - other->bias < other->size)
+			return i;
+	}
+	return 0;
+}
+
 static const char *get_race_hint(const struct draft *draft, bool is_across_groups)
 {
 	const struct event *event = draft->event;
 
 	if (event->kind == EVENT_SAME_VALUE_RACE || event->kind == EVENT_SEED_RACE)
 		return "this works on common devices; an atomic access would make it defined";
+	if (draft->finding.is_aliased)
+		return "if the kernel is not meant to work in place, give it buffers that do not overlap";
 	if (event->kind == EVENT_UNFENCED_RACE)
 		return draft->run->objects[event->object].space == SPACE_LOCAL
 			       ? "add CLK_LOCAL_MEM_FENCE to the barrier's flags"
@@ -293,8 +310,10 @@ static void explain_race(struct draft *draft)
 	int a = ranks[kinds[sites[0]]] == ranks[kinds[sites[1]]]
 			? sites[1] > sites[0]
 			: ranks[kinds[sites[1]]] < ranks[kinds[sites[0]]];
+	uint32_t alias = find_alias(draft->run, event->object, event->a);
 
 	set_subject(draft, event->object, event->a);
+	draft->finding.is_aliased = alias;
 	if (event->kind == EVENT_UNFENCED_RACE) {
 		add_side(draft, "barrier", event->b, NO_STAMP);
 		why = "and the barrier between them does not fence that memory";
@@ -305,10 +324,11 @@ static void explain_race(struct draft *draft)
 	}
 	add_side(draft, labels[kinds[sites[a]]], sites[a], stamps[a]);
 	add_side(draft, labels[kinds[sites[!a]]], sites[!a], stamps[!a]);
-	say(draft, RULE_DATA_RACE, get_race_hint(draft, is_across), "%s %s %s and %s %s it, %s",
+	say(draft, RULE_DATA_RACE, get_race_hint(draft, is_across), "%s %s %s and %s %s it, %s%s",
 	    name_item(draft, stamps[a]).text, verbs[kinds[sites[a]]],
 	    name_element(draft, event->object, (int64_t)event->a).text,
-	    name_item(draft, stamps[!a]).text, verbs[kinds[sites[!a]]], why);
+	    name_item(draft, stamps[!a]).text, verbs[kinds[sites[!a]]], why,
+	    alias ? phrase("; %s is the same memory there", name_object(draft, alias)).text : "");
 	if (event->kind == EVENT_SAME_VALUE_RACE || event->kind == EVENT_SEED_RACE)
 		draft->finding.severity = SEVERITY_WARNING;
 }

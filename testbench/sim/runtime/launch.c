@@ -29,10 +29,10 @@ static void choose_local_size(struct abi_group *shape, const uint32_t *required)
 	for (int i = 0; i < 3; i++) {
 		uint64_t size = required[0] ? required[i] : room;
 
-		while (!required[0] && shape->global_size[i] % size)
+		while (!required[0] && size > 1 && shape->global_size[i] % size)
 			size--;
 		shape->local_size[i] = size;
-		room = room > size ? room / size : 1;
+		room = size && room > size ? room / size : 1;
 	}
 }
 

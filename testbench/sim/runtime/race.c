@@ -214,11 +214,11 @@ ALWAYS_INLINE void check_record(const struct access *access, uint64_t record)
 		return;
 	if (!is_ordered(access, record))
 		report(access, record, true);
-	else if (record & RECORD_OTHER_GROUPS)
-		report(access, record, false);
-	else if ((record & RECORD_MANY) && access->run->kernel->tables->synchronises)
+	else if ((record & (RECORD_MANY | RECORD_OTHER_GROUPS)) == RECORD_MANY &&
+		 access->run->kernel->tables->synchronises)
 		check_extra_records(access);
-	else if ((record & RECORD_MANY) && is_recent(access, record))
+	else if ((record & RECORD_OTHER_GROUPS) ||
+		 ((record & RECORD_MANY) && is_recent(access, record)))
 		report(access, record, false);
 }
 

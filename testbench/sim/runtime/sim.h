@@ -49,11 +49,11 @@ struct sim_finding {
 	const char *type;    /* the struct whose size the subject does not fit, or NULL */
 	int argument;	     /* the subject's index among the arguments, or -1 */
 	uint64_t offset;     /* of the access within the subject, in bytes */
-	bool never_written; /* an uninitialised value came from bytes of a buffer that nothing wrote
-			     */
-	bool is_time_limit; /* a hang that is not proven, so the kernel may be only slow */
-	uint64_t count;	    /* how often it happened in the launch */
-	size_t n_sides;	    /* the first is the line to look at; 0 only for the launch as a whole */
+	bool never_written;  /* an uninitialised value came from unwritten bytes of a buffer */
+	bool is_aliased;     /* a race is on bytes that another argument points to as well */
+	bool is_time_limit;  /* a hang that is not proven, so the kernel may be only slow */
+	uint64_t count;	     /* how often it happened in the launch */
+	size_t n_sides; /* the first is the line to look at; 0 only for the launch as a whole */
 	struct sim_side sides[SIM_MAX_SIDES];
 };
 

@@ -6,6 +6,9 @@
 #include <stdio.h>
 
 #define N 16
+#ifndef AT
+#define AT 0
+#endif
 
 static cl_context context;
 static cl_command_queue queue;

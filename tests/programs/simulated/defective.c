@@ -22,8 +22,8 @@ static const char source[] =
 	"kernel void add(global const int *from, global int *to, int at)\n"
 	"{\n"
 	"	size_t i = get_global_id(0);\n"
-	"	int value = from[i + at];\n" /* overread: out-of-bounds */ /* short-upload: uninitialised-value */
-	"	to[i] = value + 1;\n" /* short-upload: uninitialised-value */ /* read-only: access-flags */
+	"	int value = from[i + at];\n" /* overread: out-of-bounds */ /* short-upload: uninitialised-value */ /* in-place: data-race */
+	"	to[i] = value + 1;\n" /* in-place: data-race */ /* short-upload: uninitialised-value */ /* read-only: access-flags */
 	"}\n"
 	"typedef struct { char tag; long count; } job;\n"
 	"kernel void count(global job *jobs)\n" /* packed: argument-layout */
@@ -79,6 +79,14 @@ static void short_upload(void)
 	set_up_add(build(source, NULL), from, to, 0);
 	RUN(N);	  /* short-upload: uninitialised-value */
 	READ(to); /* short-upload: uninitialised-value */
+}
+
+static void in_place(void)
+{
+	cl_mem both = FILLED(0);
+
+	set_up_add(build(source, NULL), both, both, 1);
+	RUN(N / 2); /* in-place: data-race */
 }
 
 static void read_only(void)
@@ -203,6 +211,7 @@ const struct test_case defective_cases[] = {
 	{"race", race},
 	{"overread", overread},
 	{"short-upload", short_upload},
+	{"in-place", in_place},
 	{"read-only", read_only},
 	{"packed", packed_struct},
 	{"endless", endless},

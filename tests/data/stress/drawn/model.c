@@ -1,11 +1,11 @@
-void sum(const int *x, int *total, uint n, int bug)
+void sum(const int *x, int *total, unsigned int n, int bug)
 {
-	for (uint i = 0; i < n; i++)
+	for (unsigned int i = 0; i < n; i++)
 		*total += x[i];
 }
 
-void next(const uint *x, uint *y, uint n, uint key, int bug)
+void next(const unsigned int *x, unsigned int *y, unsigned int n, unsigned int key, int bug)
 {
-	for (uint i = 0; i < n; i++)
+	for (unsigned int i = 0; i < n; i++)
 		y[i] = x[i] + 1;
 }
