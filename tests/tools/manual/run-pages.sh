@@ -40,7 +40,7 @@ prepare_folder() {
 	cp "$source_dir/firmware/matmul.cl" my-matmul.cl
 	mkdir build vectors
 	ln -s "$(command -v clrig)" build/clrig
-	cp "$data/examples/pass/one-call.yaml" vectors
+	[[ $1 == */tutorial-kernel.md ]] || cp "$data/examples/pass/one-call.yaml" vectors
 	[[ $1 != */@(README|tutorial-*|projects).md ]] || return 0
 
 	{ echo '#define FIXED'; cat examples/driver.c; } | tee my.c my-driver.c >driver.c
