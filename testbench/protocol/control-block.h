@@ -41,6 +41,7 @@ struct layer_clients {
 	bool faults, scheduler, capture;
 	bool serialises;  /* the runtime is not thread-safe, so threads take turns in it */
 	bool build_reuse; /* repeated builds are served from binaries, so no header may change */
+	bool direct_transfers; /* at all times, not only while schedules or faults are armed */
 	enum sim_mode sim_mode;
 	bool sim_has_compiler;
 	struct sim_settings sim; /* for launches that no session or run has other settings for */

@@ -9,6 +9,12 @@
 
 #define MAX_NAMED 8
 
+/* Whether the results get nothing from it. */
+static bool is_trial(const struct attempt *attempt)
+{
+	return attempt->probe_runs || attempt->only_builds;
+}
+
 static struct batch_request make_request(const struct attempt *attempt)
 {
 	const struct campaign *campaign = attempt->campaign;
@@ -31,7 +37,7 @@ static struct batch_request make_request(const struct attempt *attempt)
 			.file_name = item->file_name,
 			.result = item->result_index,
 			.first_round = item->result->runs,
-			.runs = attempt->probe_runs ?: item->remaining,
+			.runs = attempt->only_builds ? 0 : attempt->probe_runs ?: item->remaining,
 		};
 	}
 	return request;
@@ -42,7 +48,7 @@ static void on_reply(void *message, void *context)
 	struct attempt *attempt = context;
 	struct item_reply *reply = message;
 
-	if (attempt->probe_runs)
+	if (is_trial(attempt))
 		findings_merge(&attempt->findings, &reply->findings);
 	else if (reply->item < attempt->count)
 		item_credit(attempt->items[reply->item], attempt->items[reply->item]->result,
@@ -119,7 +125,7 @@ static void read_counters(struct attempt *attempt, const struct worker_shm *work
 
 		attempt->was_running[i] = item_counters[i].is_running;
 		attempt->seconds += seconds;
-		if (attempt->probe_runs)
+		if (is_trial(attempt))
 			continue;
 		item->result->runs += runs;
 		item->result->seconds += seconds;
@@ -133,20 +139,36 @@ static void read_counters(struct attempt *attempt, const struct worker_shm *work
 	}
 }
 
-bool attempt_run(struct attempt *attempt)
+static struct worker_request address(struct attempt *attempt, struct batch_request *batch)
 {
-	struct batch_request batch = make_request(attempt);
-	struct worker_request request = {
+	return (struct worker_request){
 		.type = &batch_request_type,
-		.message = &batch,
+		.message = batch,
 		.timeout = attempt->timeout,
 		.reply_type = &item_reply_type,
 		.on_reply = on_reply,
 		.on_tick = show_progress,
 		.describe = name_in_flight,
-		.is_probe = attempt->probe_runs != 0,
+		.is_probe = is_trial(attempt),
+		.is_sent = attempt->is_sent,
 		.context = attempt,
 	};
+}
+
+void attempt_send(struct attempt *attempt)
+{
+	struct batch_request batch = make_request(attempt);
+	struct worker_request request = address(attempt, &batch);
+
+	attempt->is_sent = supervisor_send(attempt->supervisor, &request);
+	json_decref(batch.options);
+	free(batch.items);
+}
+
+bool attempt_run(struct attempt *attempt)
+{
+	struct batch_request batch = make_request(attempt);
+	struct worker_request request = address(attempt, &batch);
 	const struct worker *worker =
 		supervisor_ask(attempt->supervisor, &request, &attempt->ending);
 

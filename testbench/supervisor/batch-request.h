@@ -16,6 +16,8 @@ struct attempt {
 	 * to the list below, and nothing is added to its result.
 	 */
 	size_t probe_runs;
+	bool only_builds; /* likewise, but nothing runs: the worker keeps the programs */
+	bool is_sent;
 	uint64_t runs_done, runs_planned; /* in the whole campaign, for the progress line */
 
 	/* Out. Release them with attempt_clear(). */
@@ -27,9 +29,10 @@ struct attempt {
 	double seconds;		 /* that the finished runs took, added up */
 };
 
-/*
- * Credits the items' results with what was run and found. @return false if the campaign must end.
- */
+/* Lets the worker begin, ahead of attempt_run(). */
+void attempt_send(struct attempt *attempt);
+
+/* Credits the items' results with what was run and found. @return false if the campaign must end */
 bool attempt_run(struct attempt *attempt);
 void attempt_clear(struct attempt *attempt);
 

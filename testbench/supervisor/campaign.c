@@ -12,6 +12,7 @@
 
 /* A worker holds a whole batch in memory. */
 #define BATCH_MAX_BYTES ((size_t)1 << 30)
+#define AHEAD_MAX_BYTES ((size_t)64 << 20)
 
 /* Whether the simulator has found an error in it, or has given up waiting for it. */
 static bool is_suspect(const struct item *item)
@@ -84,6 +85,32 @@ static void run_batches(struct campaign_state *state, bool suspects, uint64_t pl
 	free(items);
 }
 
+/* Meanwhile the device's worker builds the first programs, unless the two would fill the memory. */
+static void simulate(struct campaign_state *state, struct report *report)
+{
+	struct item **items = xcalloc(BATCH_MAX_ITEMS, sizeof(*items));
+	struct attempt builds = {.campaign = state->campaign,
+				 .supervisor = state->supervisor,
+				 .items = items,
+				 .threads = 1,
+				 .timeout = state->timeout,
+				 .only_builds = true};
+	size_t count = next_batch(&state->plan, false, items), bytes = 0;
+
+	for (size_t i = 0; i < count && (bytes += items[i]->bytes) <= AHEAD_MAX_BYTES; i++) {
+		if (!items[i]->is_call)
+			items[builds.count++] = items[i];
+	}
+	if (builds.count)
+		attempt_send(&builds);
+	sim_pass_run(state->campaign, &state->plan, NULL, report);
+	/* What goes wrong here goes wrong again in the runs, which report it. */
+	if (builds.is_sent)
+		state->stopped = !attempt_run(&builds);
+	attempt_clear(&builds);
+	free(items);
+}
+
 void campaign_run(const struct campaign *campaign, struct report *report)
 {
 	struct campaign_state state = {
@@ -102,7 +129,7 @@ void campaign_run(const struct campaign *campaign, struct report *report)
 		char *rerun = conclude_whole_command(campaign, &state.plan);
 
 		if (campaign->task->sim_task && sim_pass_is_wanted(&settings, sim_report))
-			sim_pass_run(campaign, &state.plan, NULL, sim_report);
+			simulate(&state, sim_report);
 		if (campaign->repeats_only_doubts)
 			drop_needless_repeats(&state.plan);
 

@@ -53,6 +53,7 @@ struct sim_settings simulator_get_settings(const struct rig_settings *settings, 
 void simulator_enable(struct layer_clients *clients, const struct rig_settings *settings,
 		      bool for_program)
 {
+	clients->direct_transfers = settings->is_sim_pass;
 	clients->sim_mode = device_is_sim(settings->device) && !settings->second_device
 				    ? SIM_MODE_ALWAYS
 				    : SIM_MODE_ON_REQUEST;

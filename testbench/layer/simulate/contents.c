@@ -211,7 +211,9 @@ static bool open_view(const struct command *command, struct view *view)
 
 	if (view->root->type == CL_MEM_OBJECT_PIPE || view->root->mipmapped)
 		return false;
-	if (view->root->object.kind == OBJECT_MEM)
+	if (view->root->storage)
+		view->data = view->root->storage + view->start;
+	else if (view->root->object.kind == OBJECT_MEM)
 		try_to_map(view, queue);
 	else if (view->root->usm != USM_DEVICE || is_cpu(command->queue->device))
 		open_svm(view, queue);

@@ -29,7 +29,7 @@ struct task {
 	struct message request, reply;
 	struct request_key key;
 	struct compiler_socket job;
-	bool is_done;
+	bool is_done, was_cached;
 };
 
 struct kernel {
@@ -64,7 +64,8 @@ static void mark_done(struct task *task)
 static void look_up(struct task *task)
 {
 	task->key = build_cache_make_key(&task->request);
-	if (build_cache_read(&task->key, &task->reply))
+	task->was_cached = build_cache_read(&task->key, &task->reply);
+	if (task->was_cached)
 		mark_done(task);
 }
 
@@ -238,7 +239,9 @@ void sim_program_prepare_kernel(struct sim_program *program, const char *name)
 	int state = enter(program);
 
 	finish_if_answered(&program->units);
-	if (program->units.is_done && !find_cause(&program->units.reply)) {
+	/* If an earlier run had the program, the cache lacks only what that run never launched. */
+	if (program->units.is_done && !program->units.was_cached &&
+	    !find_cause(&program->units.reply)) {
 		struct kernel *kernel = find_kernel(program, name, 0);
 
 		if (kernel)

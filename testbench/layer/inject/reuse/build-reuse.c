@@ -458,10 +458,10 @@ static void enter(struct call *call)
 {
 	if (call->id == CALL_unknown)
 		pass_twins(call->args.unknown.frame);
-	if (layer_next.clCreateKernel == create_kernel)
+	direct_transfers_install();
+	if (!worker_api.clients.build_reuse || layer_next.clCreateKernel == create_kernel)
 		return;
 	context_reuse_install(evict_spares);
-	direct_transfers_install();
 	runtime = layer_next;
 	layer_next.clBuildProgram = build;
 	layer_next.clGetProgramInfo = get_program_info;
@@ -475,7 +475,7 @@ static void enter(struct call *call)
 
 static bool start(void)
 {
-	return worker_api.clients.build_reuse;
+	return worker_api.clients.build_reuse || worker_api.clients.direct_transfers;
 }
 
 static struct client client = {

@@ -48,7 +48,7 @@ static void CL_CALLBACK free_storage(cl_mem buffer, void *storage)
 static cl_mem CL_API_CALL create(cl_context context, cl_mem_flags flags, size_t size,
 				 void *contents, cl_int *status)
 {
-	bool is_plain = is_on && size && size <= LARGEST &&
+	bool is_plain = (is_on || worker_api.clients.direct_transfers) && size && size <= LARGEST &&
 			!(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) &&
 			!contents == !(flags & CL_MEM_COPY_HOST_PTR);
 	size_t alignment = is_plain ? get_alignment(context) : 0;
@@ -75,6 +75,8 @@ static cl_mem CL_API_CALL create(cl_context context, cl_mem_flags flags, size_t 
 
 void direct_transfers_install(void)
 {
+	if (layer_next.clCreateBuffer == create)
+		return;
 	runtime = layer_next;
 	layer_next.clCreateBuffer = create;
 }
