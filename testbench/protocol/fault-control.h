@@ -81,6 +81,7 @@ struct fault_block {
 	_Atomic uint64_t draws;	  /* calls that might have failed by chance */
 	atomic_uint untold;	  /* threads that lost a command, and were never shown an error */
 	atomic_bool went_on;	  /* a command was asked for after a fault had fired */
+	atomic_bool cleaned_up;	  /* likewise, an object was released */
 	atomic_bool loop_broken;  /* a loop was reported as endless, and then let out */
 
 	atomic_uint n_points; /* more than FAULT_MAX_POINTS if some found no room */

@@ -26,6 +26,10 @@ int main(int argc, char **argv)
 		if (strcmp(argv[1], "leaks-once") == 0)
 			failed = 0;
 		failed |= clEnqueueFillBuffer(queue, buffer, &zero, 4, 0, 64, 0, NULL, NULL);
+		if (failed && strcmp(argv[1], "exits") == 0)
+			return 2;
+		if (failed && strcmp(argv[1], "cleans-some") == 0)
+			return clReleaseKernel(kernel) + 2;
 		clEnqueueTask(queue, kernel, 0, NULL, NULL);
 		clFinish(queue);
 		/* The last one is kept until exit. */

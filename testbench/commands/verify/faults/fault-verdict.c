@@ -338,7 +338,8 @@ static void judge_slow_retries(const struct fault_outcome *outcome)
 }
 
 /*
- * A program that gives up is about to end. And an object that a single failure leaves does not grow
+ * A program that gives up is about to end, and one that ends on the spot has no error path to leak
+ * on. And an object that a single failure leaves does not grow
  * with the work, though it looks so beside a later one that is kept until exit.
  */
 static void judge_leaks(const struct fault_outcome *outcome)
@@ -347,6 +348,8 @@ static void judge_leaks(const struct fault_outcome *outcome)
 	uint64_t firings = outcome->block->firings;
 	bool gave_up = outcome->run_result->steps[0].answer != ANSWER_RIGHT;
 
+	if (gave_up && !outcome->block->cleaned_up && !outcome->block->went_on)
+		findings_take(violations, RULE_LEAK, NULL);
 	for (size_t i = 0; i < violations->count; i++)
 		if (violations->items[i].rule == RULE_LEAK &&
 		    (gave_up || (firings == outcome->block->plan.count &&

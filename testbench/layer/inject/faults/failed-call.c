@@ -215,6 +215,8 @@ void failed_call_enter(struct call *call)
 
 	if (has_fired && (shape == SHAPE_ENQUEUE || shape == SHAPE_MAP))
 		armed->went_on = true;
+	if (has_fired && shape == SHAPE_RELEASE)
+		armed->cleaned_up = true;
 	if (!is_spared(call))
 		trigger_count_call(target_call_of(call), codes);
 	if (fault) {
