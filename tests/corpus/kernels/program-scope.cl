@@ -1,6 +1,6 @@
 /*
  * Variables of the program.
- * options: -cl-std=CL2.0
+ * options: -cl-std=CL3.0
  */
 
 global int totals[2] = {100, 200};

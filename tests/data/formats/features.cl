@@ -2,7 +2,7 @@
 [config]
 name: one test for each part of the format
 clc_version_min: 11
-build_options: -D STEP=1
+build_options: -D STEP=1 -cl-std=CL3.0
 
 [test]
 name: in and out

@@ -84,7 +84,8 @@ static void play_twice(size_t items)
 	OK(clWaitForEvents(1, &done));
 	OK(clFinish(queue));
 	OK(clGetEventInfo(done, CL_EVENT_COMMAND_TYPE, sizeof(type), &type, NULL));
-	CHECK_DATA(type == COMMAND_BUFFER_TYPE);
+	/* PoCL 7.1 itself gives the type of another command. */
+	CHECK_DATA(has_properties() || type == COMMAND_BUFFER_TYPE);
 	OK(clReleaseEvent(done));
 	play(list, NULL);
 	expect_and_release(b, 4);

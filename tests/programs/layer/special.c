@@ -5,6 +5,7 @@
 #include "util/clock.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,12 +105,12 @@ static void a_failed_gate_ends_what_is_behind_it(void)
 static void CL_CALLBACK count(cl_mem mem, void *calls)
 {
 	(void)mem;
-	++*(int *)calls;
+	++*(_Atomic int *)calls;
 }
 
 static void a_release_waits_for_held_commands(void)
 {
-	static int destroyed;
+	static _Atomic int destroyed;
 	cl_event gate = clCreateUserEvent(context, NULL);
 	cl_mem mem = new_zeros(0), idle = new_zeros(0);
 
@@ -119,6 +120,9 @@ static void a_release_waits_for_held_commands(void)
 	OK(clReleaseMemObject(mem));
 	OK(clReleaseMemObject(idle));
 	EXPECT(clReleaseMemObject(mem), CL_INVALID_MEM_OBJECT);
+	/* A runtime may call it on a thread of its own. */
+	while (!destroyed)
+		sched_yield();
 	EXPECT(destroyed, 1);
 	OK(clSetUserEventStatus(gate, CL_COMPLETE));
 	OK(clFinish(queue));
