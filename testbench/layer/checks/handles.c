@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "testbench/layer/checks/monitor.h"
+#include "testbench/layer/core/call-stack.h"
 #include "testbench/layer/core/unknown-calls.h"
 
 #include <string.h>
@@ -17,6 +18,25 @@ static bool is_callback_argument(const struct thread_state *state, const struct 
 	return false;
 }
 
+static bool is_by_creator(struct side side, const struct object *object)
+{
+	return stack_module_of_caller(side.stack) == stack_module_of_caller(object->stack);
+}
+
+static void count_reference(struct call *call, struct object *object, bool retains)
+{
+	struct object_state *state = state_of(object);
+	struct side side = side_of_call(call);
+
+	if (retains)
+		state->retained = side;
+	if (is_by_creator(side, object))
+		state->creators_balance += retains ? 1 : -1;
+	else if (!retains && !state->stray_release.label &&
+		 (int)object->refs <= state->creators_balance + 1)
+		state->stray_release = side;
+}
+
 static void report_dead(struct call *call, const struct object *object)
 {
 	bool again = call_shape(call->id) == SHAPE_RELEASE || call_frees_svm(call->id);
@@ -27,7 +47,20 @@ static void report_dead(struct call *call, const struct object *object)
 			  side_labelled(state_of(object)->released, "last reference released")},
 		.object = object,
 	};
+	const struct object_state *state = state_of(object);
 
+	/* The caller has a reference by its own count, so its line is not the one to change. */
+	if (state->stray_release.label && state->creators_balance >= 0 &&
+	    is_by_creator(violation.sides[0], object)) {
+		violation.sides[2] = violation.sides[0];
+		violation.sides[0] = state->stray_release;
+		violation.hint = "retain what you keep of another's, and release only that";
+		violation_report(
+			&violation,
+			"this releases a reference that the %s's creator still counts on, so %s is given a released one",
+			object_noun(object), call_name(call->id));
+		return;
+	}
 	violation_report(&violation, "%s is given a released %s", call_name(call->id),
 			 object_noun(object));
 }
@@ -140,8 +173,9 @@ static void enter(struct call *call)
 	}
 	if (callback)
 		check_in_callback(call, callback);
-	if (shape == SHAPE_RETAIN && call->subject)
-		state_of(call->subject)->retained = side_of_call(call);
+	if ((shape == SHAPE_RETAIN || shape == SHAPE_RELEASE) && call->subject &&
+	    call->subject->refs)
+		count_reference(call, call->subject, shape == SHAPE_RETAIN);
 }
 
 static void released(struct object *object)

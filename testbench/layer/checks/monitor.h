@@ -35,7 +35,10 @@ struct work {
 
 struct object_state {
 	struct side retained, released; /* the latest of each */
-	bool borrowed;			/* a query has given its handle out */
+	int creators_balance; /* retains less releases by the program or library that made it */
+	struct side
+		stray_release; /* another one's release that took a reference of the creator's */
+	bool borrowed;	       /* a query has given its handle out */
 
 	struct flushing *flushing; /* queues */
 	struct history *history;   /* memory objects that own their storage */

@@ -22,7 +22,7 @@ struct module {
 	char *name;	/* as the dynamic linker, or Python, first had it */
 	char *function; /* NULL for a file */
 	uint64_t hash;
-	bool is_program, is_interpreter;
+	bool is_loader, is_program, is_interpreter;
 };
 
 /* Where a module's code is now. */
@@ -84,6 +84,7 @@ static struct module *add_module(char *path, const char *name)
 	struct module *module = LAYER_PUSH(modules, n_modules);
 
 	module->path = path;
+	module->is_loader = strstr(path, "/libOpenCL.") != NULL;
 	module->name = layer_copy_text(name);
 	/* By name alone, since a driver may be built in another scratch folder each time. */
 	for (const char *c = basename(path); *c; c++)
@@ -332,15 +333,29 @@ uint64_t stack_hash_of_top(uint32_t id)
 			   stacks[id - 1].n_frames < 2 ? stacks[id - 1].n_frames : 2);
 }
 
-uint64_t stack_hash_of_caller(uint32_t id)
+static const struct journal_frame *find_caller(uint32_t id)
 {
 	for (size_t i = 0; id && id <= n_stacks && i < stacks[id - 1].n_frames; i++) {
 		const struct journal_frame *frame = &stacks[id - 1].frames[i];
 
-		if (frame->module && !strstr(modules[frame->module - 1].path, "/libOpenCL."))
-			return hash_frames(frame, 1);
+		if (frame->module && !modules[frame->module - 1].is_loader)
+			return frame;
 	}
-	return 0;
+	return NULL;
+}
+
+uint64_t stack_hash_of_caller(uint32_t id)
+{
+	const struct journal_frame *frame = find_caller(id);
+
+	return frame ? hash_frames(frame, 1) : 0;
+}
+
+uint64_t stack_module_of_caller(uint32_t id)
+{
+	const struct journal_frame *frame = find_caller(id);
+
+	return frame ? frame->module : 0;
 }
 
 uint64_t stack_hash_of_libraries(uint32_t id)

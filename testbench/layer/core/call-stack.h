@@ -29,6 +29,9 @@ uint64_t stack_hash_of_top(uint32_t id);
 /* Likewise, but only of the innermost frame that is not the loader's. */
 uint64_t stack_hash_of_caller(uint32_t id);
 
+/* A number for the program or library that has that frame; or 0. */
+uint64_t stack_module_of_caller(uint32_t id);
+
 /* For the rest of the core. */
 
 /* Loads the unwinder, which must not happen under the lock. */
