@@ -83,7 +83,7 @@ EXTRA_DIST += tests/tools/check-includes tests/tools/growth
 tests_unit_test_cache_LDADD = $(LOWER_SUITE_LIBS)
 tests_unit_test_cache_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE)
 tests_unit_test_watchdog_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=proc_read_numbers
-EXTRA_DIST += tests/tools/schedule-trials
+EXTRA_DIST += tests/tools/schedule-trials tests/tools/real-programs
 
 # These cases break the rules of memory on purpose, and a sanitizer would hide the heap's calls.
 check_PROGRAMS += tests/programs/hostile/cases
