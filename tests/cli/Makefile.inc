@@ -27,6 +27,7 @@ CLI_TESTS += \
 	tests/cli/library.test \
 	tests/cli/lost-work.test \
 	tests/cli/machine.test \
+	tests/cli/intercept.test \
 	tests/cli/manual.test \
 	tests/cli/models.test \
 	tests/cli/monitor.test \

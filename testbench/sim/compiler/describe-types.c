@@ -177,6 +177,8 @@ static json_t *add_type(struct type_table *table, LLVMMetadataRef type)
 		describe_number(entry, type, 1);
 	else if (is_kind(type, KIND(DICompositeType)))
 		describe_composite(table, entry, type, alias);
+	else
+		json_object_set_new(entry, "pointer", json_true());
 	json_array_append_new(table->types, entry);
 	*PUSH(table->nodes, table->count) = type;
 	return json_integer((json_int_t)table->count - 1);

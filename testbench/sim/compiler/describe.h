@@ -6,7 +6,8 @@
  *                number, lanes    `number` is "signed", "unsigned" or "float"
  *                element, count   an array, with its dimensions multiplied
  *                members, name    a struct or a union; each member has `name`, `offset` and `type`
- *              or none of these, for a pointer, a bool or an opaque type
+ *                pointer          true
+ *              or none of these, for a bool or an opaque type
  *   kernels    by name, each with:
  *     parameters   each has `name`, `type` (of the value, or of what it points to; null for void),
  *                  `spelling`, `base_spelling`, `space`, `access`, `qualifiers`, and whether it

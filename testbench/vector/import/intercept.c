@@ -477,6 +477,11 @@ static int read_args(struct importer *importer)
 	for (size_t i = 0; i < importer->count; i++) {
 		struct argument *argument = &importer->arguments[i];
 
+		if (argument->parameter.has_pointer && !argument->parameter.is_unused &&
+		    !vector->skip)
+			vector->skip = text_format(
+				"argument %zu holds pointers, and the Intercept Layer does not save what they lead to",
+				i);
 		argument->value = read_for_arg(importer, "Argument", i, "bin", &argument->size);
 		read_numbers(importer, "SVM_Arg_Offset_", i, &argument->offset, 1);
 	}

@@ -19,6 +19,7 @@ struct layout {
 	const struct type *type; /* of each element, if it is an array; or NULL */
 	size_t count;		 /* of an array, or 0 */
 	size_t size;
+	bool has_pointer;
 	struct type *owned;
 };
 
@@ -132,24 +133,28 @@ static bool add_member(struct type *whole, const json_t *member, struct layout l
 
 static struct layout read_layout(const struct description *description, const json_t *entry)
 {
-	struct layout layout = {.size = json_get_count(entry, "size")};
+	struct layout layout = {.size = json_get_count(entry, "size"),
+				.has_pointer = json_is_true(json_object_get(entry, "pointer"))};
 	const json_t *members = json_object_get(entry, "members");
 
 	if (members) {
 		bool fits = true;
 
 		layout.owned = new_struct(description, json_get_text(entry, "name") ?: "");
-		for (size_t i = 0; fits && i < json_array_size(members); i++) {
+		for (size_t i = 0; i < json_array_size(members); i++) {
 			const json_t *member = json_array_get(members, i);
+			struct layout part =
+				get_layout(description, json_object_get(member, "type"));
 
-			fits = add_member(layout.owned, member,
-					  get_layout(description, json_object_get(member, "type")));
+			fits = fits && add_member(layout.owned, member, part);
+			layout.has_pointer |= part.has_pointer;
 		}
 		if (fits && layout.size && layout.owned->size == layout.size)
 			layout.type = layout.owned;
 	} else if (json_object_get(entry, "element")) {
 		struct layout element = get_layout(description, json_object_get(entry, "element"));
 
+		layout.has_pointer = element.has_pointer;
 		layout.count = json_get_count(entry, "count") * MAX(element.count, 1);
 		if (element.type && layout.count &&
 		    layout.count * element.type->size == layout.size)
@@ -207,6 +212,7 @@ static void read_kernel(const struct description *description, struct described_
 			.info = read_info(item),
 			.type = layout.count ? NULL : layout.type,
 			.size = layout.size,
+			.has_pointer = layout.has_pointer,
 			.is_sampler = text_equal(json_get_text(item, "base_spelling"), "sampler_t"),
 			.is_unused = json_is_true(json_object_get(item, "unused")),
 			.is_only_read = json_is_true(json_object_get(item, "only_read")),

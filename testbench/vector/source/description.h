@@ -10,7 +10,8 @@ struct described_parameter {
 	struct clrig_parameter info;
 	/* Of a value, or of what a pointer points to. NULL if a vector has no way to lay it out. */
 	const struct type *type;
-	size_t size; /* of that; 0 if it has none */
+	size_t size;	  /* of that; 0 if it has none */
+	bool has_pointer; /* within that */
 	bool is_sampler, is_unused;
 	bool is_only_read; /* surely nothing is written through it */
 };
