@@ -3,6 +3,7 @@
 
 #include "testbench/layer/checks/monitor.h"
 #include "testbench/layer/core/call-stack.h"
+#include "testbench/layer/core/engine.h"
 #include "testbench/layer/core/unknown-calls.h"
 #include "util/clock.h"
 
@@ -385,16 +386,6 @@ static void on_command(struct command *command)
 	add_command(command);
 }
 
-/* The thread was blocked from before the callback until after it, and nobody flushed. */
-static void before_sync(struct sync *sync)
-{
-	const struct command *command = monitor_thread()->awaiting;
-
-	if ((sync->op == SYNC_WAIT || sync->op == SYNC_TAKE) && !sync->deadline && !sync->attempt &&
-	    is_unflushed(command) && order_of_end(command) != ORDER_KNOWN)
-		sync->slot[CLIENT_MONITOR] = sync;
-}
-
 /* A thread that is in a callback is the runtime's. */
 static bool is_only_thread(void)
 {
@@ -405,10 +396,27 @@ static bool is_only_thread(void)
 	return true;
 }
 
+/* The thread was blocked from before the callback until after it, and nobody flushed. */
+static void before_sync(struct sync *sync)
+{
+	const struct command *command = monitor_thread()->awaiting;
+
+	if (sync->op == SYNC_SIGNAL || sync->op == SYNC_BROADCAST)
+		engine_set_blocked(false);
+	if ((sync->op != SYNC_WAIT && sync->op != SYNC_TAKE) || sync->deadline || sync->attempt)
+		return;
+	if (is_unflushed(command) && order_of_end(command) != ORDER_KNOWN)
+		sync->slot[CLIENT_MONITOR] = sync;
+	if (sync->op == SYNC_WAIT && is_only_thread())
+		engine_set_blocked(true);
+}
+
 static void after_sync(struct sync *sync)
 {
 	const struct command *command = monitor_thread()->awaiting;
 
+	if (sync->op == SYNC_WAIT)
+		engine_set_blocked(false);
 	if (sync->slot[CLIENT_MONITOR] && is_unflushed(command) &&
 	    order_of_end(command) == ORDER_KNOWN)
 		suspect(command->queue,

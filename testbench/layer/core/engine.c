@@ -47,6 +47,11 @@ static struct {
 	uint64_t asleep_until; /* 0 while it is awake */
 } helper;
 
+static struct {
+	bool is_blocked;
+	struct signal blocked;
+} application;
+
 static struct queue *busy_queues;
 static uint64_t tickets, searches;
 static bool uses_proxies;
@@ -553,7 +558,7 @@ static uint64_t deadline_of(const struct command *command)
 		return 0;
 	/* While other threads run commands, stepping in would only upset the chosen order. */
 	if (command->flushed && !command->needed && !running)
-		return command->since + engine_settings.idle_ns;
+		return command->since + (application.is_blocked ? 0 : engine_settings.idle_ns);
 	return command->since + engine_settings.stall_ns;
 }
 
@@ -762,6 +767,21 @@ static void engine_flush(struct queue *queue)
 	}
 }
 
+void engine_set_blocked(bool is_blocked)
+{
+	application.is_blocked = is_blocked;
+	if (!is_blocked)
+		return;
+	signal_wake_all(&application.blocked);
+	hand_over();
+}
+
+void engine_delay(uint64_t nanoseconds)
+{
+	if (!application.is_blocked)
+		signal_wait(&application.blocked, clock_now() + nanoseconds);
+}
+
 void engine_user_event_set(struct event *event)
 {
 	engine_notify(event);
@@ -770,7 +790,7 @@ void engine_user_event_set(struct event *event)
 
 void engine_forked(void)
 {
-	helper.started = false;
+	helper.started = application.is_blocked = false;
 }
 
 /*

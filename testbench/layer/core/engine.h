@@ -91,6 +91,12 @@ void engine_deliver(struct callback *callback);
 /* Runs what is needed until a held command has ended. Unlocks. */
 void engine_await(const struct command *command);
 
+/* While the application can do nothing until a callback wakes it, a delay would show nothing. */
+void engine_set_blocked(bool is_blocked);
+
+/* Waits that long, or until the application is blocked. Unlocks. */
+void engine_delay(uint64_t nanoseconds);
+
 /* Whether a command that is not held yet depends, however remotely, on an unset user event. */
 bool held_is_gated(struct command *command);
 

@@ -150,8 +150,6 @@ struct command *late_choose(struct command *const *ready, size_t count,
 
 void late_callback_begin(struct callback *callback)
 {
-	struct signal never = {0};
-
 	if (!callback->by_engine)
 		return;
 	callbacks_running++;
@@ -159,7 +157,7 @@ void late_callback_begin(struct callback *callback)
 		build_delay_callback(callback);
 	/* With more of them due, those are late enough already. */
 	else if (hostile_does(HOSTILE_LATE) && !engine_due_callbacks())
-		signal_wait(&never, clock_now() + CALLBACK_DELAY_NS);
+		engine_delay(CALLBACK_DELAY_NS);
 }
 
 void late_callback_end(struct callback *callback)
