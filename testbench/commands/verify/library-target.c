@@ -556,4 +556,4 @@ static bool run_library(struct target *target, const struct scenario *scenario,
 }
 
 const struct target_kind library_target = {open_library,  close_library,  run_library,
-					   start_library, cancel_library, .copy_seconds = 0.25};
+					   start_library, cancel_library, .copy_seconds = 0.1};

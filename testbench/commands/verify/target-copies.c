@@ -145,7 +145,7 @@ static bool pass_side_by_side(struct target *target, struct scenario trial)
 	return passed;
 }
 
-static unsigned int count_wanted(const struct target *target, double seconds)
+unsigned int target_count_copies(const struct target *target, double seconds)
 {
 	const struct verify_options *options = target->options;
 	unsigned int cores = cores_count();
@@ -156,17 +156,15 @@ static unsigned int count_wanted(const struct target *target, double seconds)
 	if (options->settings.show_output || target->is_on_oclgrind ||
 	    simulator_is_debugged(&options->settings) || (timeline_is_on() && !options->program))
 		return 0;
-	return options->jobs
-		       ? jobs
-		       : (unsigned int)fmin(jobs, seconds / (PAYBACK * target->kind->copy_seconds));
+	if (!options->jobs)
+		jobs = (unsigned int)fmin(jobs, seconds / (PAYBACK * target->kind->copy_seconds));
+	return jobs < 2 ? 0 : jobs;
 }
 
-unsigned int target_open_copies(struct target *target, double seconds, const struct scenario *trial)
+bool target_open_copies(struct target *target, unsigned int count, const struct scenario *trial)
 {
-	unsigned int count = count_wanted(target, seconds);
-
-	if (count < 2 || target_has_failed(target))
-		return 0;
+	if (target_has_failed(target))
+		return false;
 	target->copies = xcalloc(1, sizeof(*target->copies));
 	for (unsigned int i = 0; i < count; i++) {
 		struct copy *copy = PUSH(target->copies->items, target->copies->count);
@@ -175,12 +173,12 @@ unsigned int target_open_copies(struct target *target, double seconds, const str
 		copy->target = target_copy(target, copy->report);
 	}
 	if (target_can(target, TARGET_RUNS_IN_PARALLEL) || pass_side_by_side(target, *trial))
-		return count;
+		return true;
 	target_close_copies(target);
 	if (!target_check_deadline(target) && !target_has_failed(target))
 		report_note(
 			target->report,
 			"scenarios ran one at a time, since %u copies of the target do not pass side by side",
 			count);
-	return 0;
+	return false;
 }

@@ -8,12 +8,11 @@
 
 #include "testbench/commands/verify/target.h"
 
-/*
- * Makes as many copies as pay for @p seconds of work, within --jobs. Copies that share the user's
- * folder must first pass @p trial side by side. @return how many there are, which is never 1
- */
-unsigned int target_open_copies(struct target *target, double seconds,
-				const struct scenario *trial);
+/* @return as many copies as pay for @p seconds of work, within --jobs; never 1 */
+unsigned int target_count_copies(const struct target *target, double seconds);
+
+/* Copies that share the user's folder must first pass @p trial side by side. */
+bool target_open_copies(struct target *target, unsigned int count, const struct scenario *trial);
 
 /* It also ends the scenarios that they have begun. */
 void target_close_copies(struct target *target);

@@ -172,6 +172,9 @@ static void run_trials(struct fault_stage *stage, struct trials *trials)
 	size_t ahead = 0;
 
 	for (size_t i = 0; i < trials->count && may_go_on(sweep); i++) {
+		sweep_spread(sweep,
+			     (struct fault_config){
+				     .poison = stage->poisons[FAULT_CONFIG_ONE_THREAD].items[0]});
 		for (ahead = MAX(ahead, i); ahead < trials->count; ahead++)
 			if (!is_settled(sweep, &trials->items[ahead]) &&
 			    !sweep_begin_ahead(sweep, &trials->items[ahead].fault_run))
@@ -221,9 +224,7 @@ static void sweep_fault_sites(struct fault_stage *stage)
 {
 	stage->sweep.planned = stage->sweep.run->result->runs;
 	plan(stage, 0);
-	sweep_spread(
-		&stage->sweep,
-		(struct fault_config){.poison = stage->poisons[FAULT_CONFIG_ONE_THREAD].items[0]});
+	json_object_set_new(stage->sweep.run->result->facts, "jobs", json_integer(1));
 	for (enum fault_config_traffic traffic = FAULT_CONFIG_ONE_THREAD;
 	     traffic < FAULT_CONFIG_TRAFFICS; traffic++)
 		sweep_traffic(stage, traffic);

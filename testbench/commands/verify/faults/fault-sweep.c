@@ -5,9 +5,11 @@
 #include "testbench/commands/verify/faults/fault-verdict.h"
 #include "testbench/commands/verify/target-copies.h"
 #include "testbench/protocol/fault-notation.h"
+#include "util/clock.h"
 #include "util/digest.h"
 #include "util/file.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -19,6 +21,8 @@
 #define LAST_REQUESTS 32
 /* Enough for a defect that shows only now and then to show without a fault. */
 #define CONTROL_REQUESTS 16
+/* By then the first runs, which are long, no longer weigh much in the mean time of one. */
+#define MEASURED_RUNS 32
 
 void sweep_open(struct sweep *sweep, struct stage_run *run)
 {
@@ -171,17 +175,21 @@ static void count_outcome(struct sweep *sweep, struct fault_run *fault_run,
 void sweep_spread(struct sweep *sweep, struct fault_config fault_config)
 {
 	struct stage_run *run = sweep->run;
+	size_t done = run->result->runs, left = sweep->planned - MIN(done, sweep->planned);
+	/* Retries and delays can make runs with faults far slower than those without. */
+	double each = done > MEASURED_RUNS ? clock_seconds_since(run->started) / (double)done : 0;
+	unsigned int copies =
+		target_count_copies(run->target, (double)left * fmax(sweep->seconds, each));
+
+	if (sweep->has_spread || !copies || left < 2 || !stage_has_time(run))
+		return;
+
 	struct scenario trial = fault_config_make_scenario(fault_config, run, 0);
-	size_t runs = sweep->planned - run->result->runs;
 
 	trial.layer.faults = &sweep->base_plan;
-
-	unsigned int copies =
-		runs > 1 && stage_has_time(run)
-			? target_open_copies(run->target, (double)runs * sweep->seconds, &trial)
-			: 0;
-
-	json_object_set_new(run->result->facts, "jobs", json_integer(MAX(copies, 1)));
+	sweep->has_spread = true;
+	if (target_open_copies(run->target, copies, &trial))
+		json_object_set_new(run->result->facts, "jobs", json_integer(copies));
 }
 
 static struct scenario make_scenario(const struct sweep *sweep, const struct fault_run *fault_run,

@@ -16,7 +16,7 @@ struct sweep {
 	size_t fired[FAULT_KINDS]; /* runs in which such a fault did */
 	size_t unfired, hangs;
 	size_t unjudged; /* runs in which a program failed, and nobody can tell how */
-	bool stopped;
+	bool stopped, has_spread;
 	bool is_shared;	     /* other shards have some of the points */
 	double seconds;	     /* that the last run without faults took */
 	uint64_t *confirmed; /* digests of the errors that have been looked for in a run alone */
@@ -46,7 +46,8 @@ void sweep_close(struct sweep *sweep);
  */
 bool sweep_survey(struct sweep *sweep, struct fault_config fault_config);
 
-/* Lets the runs that are still planned use several cores, if that pays. */
+/* Lets the runs that are still planned use several cores, from the first call at which that pays.
+ */
 void sweep_spread(struct sweep *sweep, struct fault_config fault_config);
 
 /* Begins a run that sweep_try() is to get later. @return false if no core is free for it */
