@@ -153,7 +153,7 @@ static void run_with_scratch(const struct capture *capture, struct workspace *wo
 	struct control_block *control = control_block_map(scratch, CONTROL_BLOCK_SIZE(capture));
 
 	if (control) {
-		control->clients.capture = true;
+		control->clients.capture = control->clients.direct_transfers = true;
 		control->capture.settings = capture->settings;
 		snprintf(control->capture.folder, sizeof(control->capture.folder), "%s",
 			 workspace->folder);

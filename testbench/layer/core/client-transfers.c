@@ -56,6 +56,10 @@ cl_int mem_read(struct queue *queue, struct mem *mem, size_t offset, size_t size
 
 	if (!size)
 		return CL_SUCCESS;
+	if (mem->root->storage) {
+		memcpy(to, mem->root->storage + mem->origin + offset, size);
+		return CL_SUCCESS;
+	}
 	if (mem->usm)
 		return transfer_usm(handle, to, mem->host_ptr + offset, size);
 	if (mem->object.kind == OBJECT_SVM)

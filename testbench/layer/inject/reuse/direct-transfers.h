@@ -1,9 +1,9 @@
 /*
  * A held command costs two switches to the runtime's threads and back, which for a small transfer
  * is nearly all of its time. PoCL's CPU device works in place on a buffer's host pointer. So while
- * schedules or faults are tried by the thousand, and in the simulated pass, small buffers get
- * storage of the layer's. A held read or write is then a copy on the thread that runs it, and the
- * simulator maps nothing. The application sees its own flags.
+ * schedules or faults are tried by the thousand, in the simulated pass and in a capture, small
+ * buffers get storage of the layer's. A held read or write is then a copy on the thread that runs
+ * it, and the simulator maps nothing. The application sees its own flags.
  */
 #ifndef REUSE_DIRECT_TRANSFERS_H
 #define REUSE_DIRECT_TRANSFERS_H
