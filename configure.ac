@@ -19,9 +19,10 @@ LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 PKG_CHECK_MODULES([OPENCL], [OpenCL])
-PKG_CHECK_MODULES([TESTBENCH], [yaml-0.1 jansson libxml-2.0 libxxhash libzip libdw libelf ncursesw])
+PKG_CHECK_MODULES([TESTBENCH], [yaml-0.1 jansson libxml-2.0 libxxhash libzip zlib libdw libelf ncursesw])
 AC_CHECK_LIB([iberty], [cplus_demangle_v3], [TESTBENCH_LIBS="$TESTBENCH_LIBS -liberty"],
 	[AC_MSG_ERROR([libiberty, which demangles C++ names, was not found])])
+AC_CHECK_LIB([resolv], [__b64_ntop], [TESTBENCH_LIBS="$TESTBENCH_LIBS -lresolv"])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

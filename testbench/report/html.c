@@ -6,8 +6,13 @@
 #include "testbench/report/print.h"
 #include "util/json.h"
 
+#include <resolv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
+
+#define DATA_FORMAT (JSON_COMPACT | JSON_REAL_PRECISION(15))
+#define PLAIN_RESULTS 100
 
 static const char page_html[] = {
 #include "testbench/report/page-html.inc"
@@ -147,16 +152,48 @@ static void pack_timelines(json_t *document)
 	}
 }
 
+/* Results are much alike, so those of a very large run shrink to a twentieth. */
+static void compress_later_results(json_t *document)
+{
+	json_t *results = json_object_get(document, "results");
+
+	if (json_array_size(results) <= PLAIN_RESULTS)
+		return;
+
+	json_t *first = must(json_array()), *later = must(json_array()), *result;
+	size_t i;
+
+	json_array_foreach(results, i, result)
+		json_array_append(i < PLAIN_RESULTS ? first : later, result);
+
+	char *text = must(json_dumps(later, DATA_FORMAT));
+	uLongf size = compressBound(strlen(text));
+	Bytef *bytes = xmalloc(size);
+
+	must(compress(bytes, &size, (const Bytef *)text, strlen(text)) == Z_OK ? bytes : NULL);
+
+	size_t room = 2 * size + sizeof("====");
+	char *base64 = xmalloc(room);
+
+	b64_ntop(bytes, size, base64, room);
+	json_object_set_new(document, "later_results", json_string(base64));
+	json_object_set_new(document, "results", first);
+	free(base64);
+	free(bytes);
+	free(text);
+	json_decref(later);
+}
+
 static void write_data(const struct report *report, FILE *out)
 {
 	json_t *document = report_to_json(report);
 
 	pack_timelines(document);
+	compress_later_results(document);
 	/* A script's numbers have only 53 bits. */
 	json_object_set_new(document, "seed",
 			    json_sprintf("%ju", (uintmax_t)json_get_count(document, "seed")));
-	json_dump_callback(document, write_without_markup, out,
-			   JSON_COMPACT | JSON_REAL_PRECISION(15));
+	json_dump_callback(document, write_without_markup, out, DATA_FORMAT);
 	json_decref(document);
 }
 

@@ -38,4 +38,4 @@ function drawPage(report, page) {
 	viewer?.open();
 }
 
-drawPage(readReport(), /** @type {HTMLElement} */ (document.getElementById("page")));
+addLaterResults(readReport()).then((report) => drawPage(report, /** @type {HTMLElement} */ (document.getElementById("page"))));

@@ -32,7 +32,7 @@
  *   partial?: boolean, seconds: number, totals: Totals, notes: string[], unchecked: string[],
  *   results: Result[], timelines?: Timeline[], histogram?: Record<string, number>,
  *   coverage?: SizeCells, code_coverage?: CodeCoverage,
- *   summaries?: Record<string, string>, command?: string, started?: string,
+ *   summaries?: Record<string, string>, command?: string, started?: string, later_results?: string,
  *   devices?: {name: string, platform: string}[], device?: string, limits?: string[]}} RigReport
  * @typedef {Node | string | null | undefined | false} Content
  */

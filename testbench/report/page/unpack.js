@@ -14,8 +14,29 @@ function unpackTimeline({labels, numbers, ...timeline}) {
 	return {...timeline, spans};
 }
 
+/**
+ * @param {string} text
+ * @returns {any}
+ */
+function unpack(text) {
+	return JSON.parse(text,
+		(_, value) => Array.isArray(value?.labels) && Array.isArray(value.numbers) ? unpackTimeline(value) : value);
+}
+
 /** @returns {RigReport} */
 function readReport() {
-	return JSON.parse(document.getElementById("report")?.textContent ?? "",
-		(_, value) => Array.isArray(value?.labels) && Array.isArray(value.numbers) ? unpackTimeline(value) : value);
+	return unpack(document.getElementById("report")?.textContent ?? "");
+}
+
+/**
+ * @param {RigReport} report
+ * @returns {Promise<RigReport>}
+ */
+async function addLaterResults(report) {
+	if (!report.later_results)
+		return report;
+	const bytes = Uint8Array.from(atob(report.later_results), (character) => character.charCodeAt(0));
+	const inflater = new (/** @type {any} */ (window).DecompressionStream)("deflate");
+	const text = await new Response(new Response(bytes).body?.pipeThrough(inflater)).text();
+	return {...report, results: report.results.concat(unpack(text))};
 }
