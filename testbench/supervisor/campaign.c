@@ -9,9 +9,12 @@
 #include "util/interrupt.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* A worker holds a whole batch in memory. */
 #define BATCH_MAX_BYTES ((size_t)1 << 30)
+/* For building ahead. Larger sets have few programs more, and each vector is loaded twice. */
+#define AHEAD_MAX_ITEMS 2048
 #define AHEAD_MAX_BYTES ((size_t)64 << 20)
 
 /* Whether the simulator has found an error in it, or has given up waiting for it. */
@@ -97,7 +100,9 @@ static void simulate(struct campaign_state *state, struct report *report)
 				 .only_builds = true};
 	size_t count = next_batch(&state->plan, false, items), bytes = 0;
 
-	for (size_t i = 0; i < count && (bytes += items[i]->bytes) <= AHEAD_MAX_BYTES; i++) {
+	for (size_t i = 0;
+	     i < MIN(count, AHEAD_MAX_ITEMS) && (bytes += items[i]->bytes) <= AHEAD_MAX_BYTES;
+	     i++) {
 		if (!items[i]->is_call)
 			items[builds.count++] = items[i];
 	}

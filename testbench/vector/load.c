@@ -170,7 +170,7 @@ static void load_document(struct reader *reader, const struct document *document
 	pool_clear(&pool);
 }
 
-static void load_yaml(struct reader *reader, const char *text, const char *stem,
+static void load_yaml(struct reader *reader, const char *text, const char *stem, size_t wanted,
 		      struct vector_file *file)
 {
 	size_t count, n_filled = 0, number = 0;
@@ -178,7 +178,7 @@ static void load_yaml(struct reader *reader, const char *text, const char *stem,
 
 	for (size_t i = 0; i < count; i++)
 		n_filled += documents[i].has_content;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && file->count < wanted; i++) {
 		struct loading loading = {.file = file, .index = i};
 
 		if (!documents[i].has_content)
@@ -217,7 +217,7 @@ static void make_names_unique(struct vector_file *file)
 	json_decref(taken);
 }
 
-static void load_file(const char *path, unsigned int flags, struct vector_file *file)
+static void load_file(const char *path, unsigned int flags, size_t wanted, struct vector_file *file)
 {
 	struct reader reader = {.path = path, .flags = flags};
 	char *stem = path_stem(path), *error = NULL;
@@ -234,7 +234,7 @@ static void load_file(const char *path, unsigned int flags, struct vector_file *
 	else if (intercept_is_capture(path))
 		intercept_parse(path, text, file);
 	else
-		load_yaml(&reader, text, stem, file);
+		load_yaml(&reader, text, stem, wanted, file);
 	if (!file->count)
 		vector_file_add_error(file, stem, path, 1, error ?: "the file holds no vector");
 	make_names_unique(file);
@@ -254,12 +254,18 @@ static void leave_plain_locale(locale_t former)
 	freelocale(uselocale(former));
 }
 
-void vector_file_load(const char *path, unsigned int flags, struct vector_file *file)
+void vector_file_load_start(const char *path, unsigned int flags, size_t wanted,
+			    struct vector_file *file)
 {
 	locale_t former = enter_plain_locale();
 
-	load_file(path, flags, file);
+	load_file(path, flags, wanted, file);
 	leave_plain_locale(former);
+}
+
+void vector_file_load(const char *path, unsigned int flags, struct vector_file *file)
+{
+	vector_file_load_start(path, flags, SIZE_MAX, file);
 }
 
 void vector_file_clear(struct vector_file *file)

@@ -33,6 +33,9 @@ struct vector_file {
 
 /* Reads clrig's YAML, or a file of piglit, Oclgrind or the Intercept Layer. Names are unique. */
 void vector_file_load(const char *path, unsigned int flags, struct vector_file *file);
+/* The same, but it may stop once it has @p wanted entries. */
+void vector_file_load_start(const char *path, unsigned int flags, size_t wanted,
+			    struct vector_file *file);
 void vector_file_clear(struct vector_file *file);
 
 /* The document that a vector came of, from which others with other values of `vary` are made. */

@@ -243,6 +243,7 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	large_keep_freed(request->threads);
 	rig_enter_scratch(rig, false);
 	loaded_files.load_flags = task->load_flags;
+	loaded_files.is_for_one = request->probe && request->count == 1;
 	prepare_all(&batch);
 	rig_enter_scratch(rig, true);
 	worker_shm_enter(worker_shm, PHASE_RUN);
@@ -258,6 +259,8 @@ static void serve(struct rig *rig, struct worker_shm *worker_shm, const void *me
 	message_free(task->options_type, batch.options);
 	findings_clear(&batch.driver_findings);
 	programs_evict(rig_get_programs(rig));
+	if (loaded_files.is_for_one)
+		loaded_files_clear(&loaded_files);
 	loaded_files_keep_last(&loaded_files);
 }
 

@@ -20,7 +20,9 @@ const struct vector *loaded_files_get(struct loaded_files *loaded_files, const c
 		struct loaded_file *fresh = PUSH(loaded_files->files, loaded_files->count);
 
 		fresh->path = xstrdup(path);
-		vector_file_load(path, loaded_files->load_flags, &fresh->file);
+		vector_file_load_start(path, loaded_files->load_flags,
+				       loaded_files->is_for_one ? entry + 1 : SIZE_MAX,
+				       &fresh->file);
 	}
 
 	const struct vector_file *file = &loaded_files->files[loaded_files->count - 1].file;

@@ -7,6 +7,7 @@
 /* It starts zeroed. */
 struct loaded_files {
 	unsigned int load_flags;
+	bool is_for_one; /* only one vector will be asked for, so those after it need not be read */
 	struct loaded_file *files;
 	size_t count;
 };
