@@ -12,7 +12,7 @@
 /* Whether the results get nothing from it. */
 static bool is_trial(const struct attempt *attempt)
 {
-	return attempt->probe_runs || attempt->only_builds;
+	return attempt->probe_runs || attempt->only_loads_programs;
 }
 
 static struct batch_request make_request(const struct attempt *attempt)
@@ -23,6 +23,7 @@ static struct batch_request make_request(const struct attempt *attempt)
 		.options = message_pack(campaign->task->options_type, campaign->options),
 
 		.probe = attempt->probe_runs != 0,
+		.only_loads_programs = attempt->only_loads_programs,
 		.threads = attempt->threads,
 		.seed = campaign->seed,
 		.items = xcalloc(attempt->count, sizeof(*request.items)),
@@ -37,7 +38,7 @@ static struct batch_request make_request(const struct attempt *attempt)
 			.file_name = item->file_name,
 			.result = item->result_index,
 			.first_round = item->result->runs,
-			.runs = attempt->only_builds ? 0 : attempt->probe_runs ?: item->remaining,
+			.runs = attempt->only_loads_programs ? 0 : attempt->probe_runs ?: item->remaining,
 		};
 	}
 	return request;

@@ -16,7 +16,7 @@ struct attempt {
 	 * to the list below, and nothing is added to its result.
 	 */
 	size_t probe_runs;
-	bool only_builds; /* likewise, but nothing runs: the worker keeps the programs */
+	bool only_loads_programs; /* likewise, but nothing runs: see struct batch_request */
 	bool is_sent;
 	uint64_t runs_done, runs_planned; /* in the whole campaign, for the progress line */
 

@@ -13,7 +13,7 @@
 
 /* A worker holds a whole batch in memory. */
 #define BATCH_MAX_BYTES ((size_t)1 << 30)
-/* For building ahead. Larger sets have few programs more, and each vector is loaded twice. */
+/* For loading ahead. Larger sets have few programs more, and each vector is loaded twice. */
 #define AHEAD_MAX_ITEMS 2048
 #define AHEAD_MAX_BYTES ((size_t)64 << 20)
 
@@ -88,31 +88,31 @@ static void run_batches(struct campaign_state *state, bool suspects, uint64_t pl
 	free(items);
 }
 
-/* Meanwhile the device's worker builds the first programs, unless the two would fill the memory. */
+/* Meanwhile the device's worker loads the first programs, unless the two would fill the memory. */
 static void simulate(struct campaign_state *state, struct report *report)
 {
 	struct item **items = xcalloc(BATCH_MAX_ITEMS, sizeof(*items));
-	struct attempt builds = {.campaign = state->campaign,
-				 .supervisor = state->supervisor,
-				 .items = items,
-				 .threads = 1,
-				 .timeout = state->timeout,
-				 .only_builds = true};
+	struct attempt loading = {.campaign = state->campaign,
+				  .supervisor = state->supervisor,
+				  .items = items,
+				  .threads = 1,
+				  .timeout = state->timeout,
+				  .only_loads_programs = true};
 	size_t count = next_batch(&state->plan, false, items), bytes = 0;
 
 	for (size_t i = 0;
 	     i < MIN(count, AHEAD_MAX_ITEMS) && (bytes += items[i]->bytes) <= AHEAD_MAX_BYTES;
 	     i++) {
 		if (!items[i]->is_call)
-			items[builds.count++] = items[i];
+			items[loading.count++] = items[i];
 	}
-	if (builds.count)
-		attempt_send(&builds);
+	if (loading.count)
+		attempt_send(&loading);
 	sim_pass_run(state->campaign, &state->plan, NULL, report);
 	/* What goes wrong here goes wrong again in the runs, which report it. */
-	if (builds.is_sent)
-		state->stopped = !attempt_run(&builds);
-	attempt_clear(&builds);
+	if (loading.is_sent)
+		state->stopped = !attempt_run(&loading);
+	attempt_clear(&loading);
 	free(items);
 }
 

@@ -71,6 +71,10 @@ static void prepare(struct batch *batch, size_t index, const struct vector *vect
 	size_t runs = batch->request->items[index].runs;
 	bool has_faults = vector->faults && !batch->task->ignores_faults;
 
+	if (batch->request->only_loads_programs &&
+	    programs_is_cold(rig_get_programs(batch->rig), rig_get_device(batch->rig, 0),
+			     &vector->program))
+		return;
 	if (has_faults && !rig_can_inject_faults(batch->rig)) {
 		SERVICE_REPLY(item_reply, .item = index,
 			      .machine_trouble = RIG_CANNOT_INJECT_FAULTS);
@@ -106,7 +110,7 @@ static void prepare_all(struct batch *batch)
 		vectors[i] = item_load(batch->rig, &loaded_files, i, &request->items[i].place);
 		mark_item(batch, i, false);
 	}
-	if (!request->only_warms_caches)
+	if (!request->only_warms_caches && !request->only_loads_programs)
 		precompiler(batch->rig, batch->worker_shm, request, vectors);
 	for (size_t i = 0; i < request->count; i++) {
 		mark_item(batch, i, true);

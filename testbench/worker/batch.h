@@ -21,7 +21,8 @@ struct batch_request {
 	json_t *options; /* the task's, packed */
 
 	bool probe;
-	bool only_warms_caches; /* the vectors run, but the task does not */
+	bool only_warms_caches;	  /* the vectors run, but the task does not */
+	bool only_loads_programs; /* those that the cache has, to keep them for the next batch */
 	unsigned int threads;
 	uint64_t seed;
 	struct batch_item *items;
