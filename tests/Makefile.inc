@@ -78,7 +78,7 @@ tests_unit_test_write_SOURCES = tests/unit/test-write.c \
 
 tests_unit_test_round_trip_SOURCES = tests/unit/test-round-trip.c \
 	tests/unit/same-vector.c
-EXTRA_DIST += tests/tools/check-includes tests/tools/growth
+EXTRA_DIST += tests/tools/check-includes tests/tools/growth tests/tools/timings
 
 tests_unit_test_cache_LDADD = $(LOWER_SUITE_LIBS)
 tests_unit_test_cache_LDFLAGS = $(AM_LDFLAGS) $(REPLACE_POCL_RELEASE)

@@ -4,6 +4,7 @@ libtestbench_a_SOURCES += \
 	testbench/report/describe.c testbench/report/describe.h \
 	testbench/report/excerpt.c \
 	testbench/report/finish.c \
+	testbench/report/status-line.c testbench/report/status-line.h \
 	testbench/report/html.c \
 	testbench/report/internal.h \
 	testbench/report/json-writer.c \

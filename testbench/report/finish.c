@@ -1,4 +1,4 @@
-/* Where each report goes, and the status line that stands in for them until then. */
+/* Where each report goes. */
 #include "config.h"
 
 #include "testbench/report/internal.h"
@@ -7,56 +7,12 @@
 #include "testbench/report/describe.h"
 #include "testbench/report/print.h"
 #include "testbench/report/report-file.h"
+#include "testbench/report/status-line.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
-
-#define ERASE_LINE "\r\033[K"
-#define DEFAULT_COLUMNS 80
-
-static atomic_bool progress_shown;
-
-void report_progress(const char *format, ...)
-{
-	const char *term = getenv("TERM");
-	struct winsize window;
-	va_list args;
-
-	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) < 0 || (term && strcmp(term, "dumb") == 0))
-		return;
-	va_start(args, format);
-	char *text = text_vformat(format, args);
-	va_end(args);
-
-	/* A line that wraps cannot be erased. */
-	char *line = printable(text);
-	size_t length = strnlen(line, (window.ws_col ? window.ws_col : DEFAULT_COLUMNS) - 1U);
-
-	while (text_is_continuation(line[length]))
-		length--;
-	fprintf(stderr, ERASE_LINE "%.*s", (int)length, line);
-	progress_shown = true;
-	free(line);
-	free(text);
-}
-
-static void erase_progress(void)
-{
-	if (atomic_exchange(&progress_shown, false))
-		fputs(ERASE_LINE, stderr);
-}
-
-void report_alert(const char *message)
-{
-	erase_progress();
-	fputs("clrig: ", stderr);
-	print_text(stderr, message);
-	fputc('\n', stderr);
-}
 
 static bool is_standard_output(const char *path)
 {
@@ -133,7 +89,7 @@ int report_finish(struct report *report, const struct report_outputs *outputs)
 		{outputs->html, report_write_html},   {outputs->trace, report_write_trace},
 		{outputs->sarif, report_write_sarif}, {outputs->lcov, report_write_lcov}};
 
-	erase_progress();
+	status_line_erase();
 	report_account(report);
 	if (outputs->has_coverage)
 		report_conclude_coverage(report, outputs);

@@ -155,6 +155,9 @@ int report_finish(struct report *report, const struct report_outputs *outputs);
 /* Rewrites one status line on standard error if that is a terminal; report_finish() erases it. */
 PRINTF(1, 2) void report_progress(const char *format, ...);
 
+/* The same, with an estimate from the pace of the calls since another pointer @p what was given. */
+void report_progress_of(const char *what, uint64_t done, uint64_t total);
+
 /* Prints a line on standard error at once, for what should not wait for the report. */
 void report_alert(const char *message);
 

@@ -85,10 +85,11 @@ static void show_progress(const struct worker_shm *worker_shm, void *context)
 	if (attempt->probe_runs)
 		report_progress("trying %s alone", attempt->items[0]->result->name);
 	else if (worker_shm->phase != PHASE_RUN)
-		report_progress("preparing vector %zu of %zu", current + 1, attempt->count);
+		report_progress_of("preparing vectors", current, attempt->count);
 	else
-		report_progress("%ju of %ju runs", (uintmax_t)done,
-				(uintmax_t)attempt->runs_planned);
+		report_progress_of(attempt->campaign->settings.is_sim_pass ? "runs on the simulator"
+									   : "runs",
+				   done, attempt->runs_planned);
 }
 
 /* Jobs are left out where the worker names their steps. */

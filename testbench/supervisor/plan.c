@@ -169,8 +169,10 @@ static void add_files(struct planner *planner)
 			result_set_trouble(report_add(planner->report, path, path), TROUBLE_INPUT,
 					   "%s", error);
 	}
-	for (size_t i = 0; i < files.count && !interrupt_signal(); i++)
+	for (size_t i = 0; i < files.count && !interrupt_signal(); i++) {
+		report_progress_of("reading files", i, files.count);
 		add_file(planner, files.paths[i]);
+	}
 	if (!interrupt_signal())
 		report_identify(planner->report, "the hash of the vectors", planner->digest);
 	if (!error && !planner->has_refused && !interrupt_signal())

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "testbench/report/report.h"
+#include "testbench/report/status-line.h"
 #include "tests/unit/suite.h"
 #include "util/file.h"
 
@@ -379,6 +380,27 @@ START_TEST(one_fault_folds_and_others_stay_apart_also_through_json)
 }
 END_TEST
 
+START_TEST(the_time_to_go_follows_from_the_pace_so_far)
+{
+	static const struct {
+		double seconds;
+		uint64_t done, left;
+		const char *text;
+	} cases[] = {{2, 10, 25, ", about 5 s to go"},
+		     {60, 1, 30, ", about 30 min to go"},
+		     {0.5, 10, 25, ""},
+		     {2, 0, 25, ""},
+		     {2, 10, 0, ""}};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		char *text = status_line_estimate(cases[i].seconds, cases[i].done, cases[i].left);
+
+		ck_assert_str_eq(text, cases[i].text);
+		free(text);
+	}
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, every_format_follows_the_exit_table, 0, ARRAY_SIZE(exit_cases));
@@ -389,6 +411,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, one_cause_is_printed_once);
 	tcase_add_test(tests, any_bytes_are_harmless_in_every_format);
 	tcase_add_test(tests, a_report_that_cannot_be_written_spares_the_others);
+	tcase_add_test(tests, the_time_to_go_follows_from_the_pace_so_far);
 	tcase_add_test(tests, a_terminal_gets_colour_unless_that_is_declined);
 	tcase_add_test(tests, one_fault_folds_and_others_stay_apart_also_through_json);
 }

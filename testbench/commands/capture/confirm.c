@@ -49,7 +49,6 @@ static bool share_a_rig(const struct candidate *first, const struct candidate *s
 
 static void stage(const struct confirmer *confirmer, struct candidate *candidate)
 {
-	report_progress("writing %s", candidate->name);
 	stage_candidate(confirmer->workspace, confirmer->types, confirmer->candidates, candidate);
 }
 
@@ -77,6 +76,7 @@ static bool gather(const struct confirmer *confirmer, struct batch *batch)
 		if (candidate->state != CANDIDATE_PENDING ||
 		    (batch->count && !share_a_rig(batch->candidates[0], candidate)))
 			continue;
+		report_progress_of("writing vectors", i, confirmer->candidates->count);
 		stage(confirmer, candidate);
 		if (candidate->state == CANDIDATE_PENDING)
 			add_to_batch(batch, candidate);
@@ -306,6 +306,7 @@ static void write_conclusions(const struct confirmer *confirmer)
 	for (size_t i = 0; i < confirmer->candidates->count; i++) {
 		struct candidate *candidate = confirmer->candidates->items[i];
 
+		report_progress_of("finishing vectors", i, confirmer->candidates->count);
 		if (candidate->state == CANDIDATE_PENDING)
 			verdict_leave_unconfirmed(candidate,
 						  confirmer->model ? "interrupted" : "as asked");

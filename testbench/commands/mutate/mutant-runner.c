@@ -4,7 +4,6 @@
 
 #include "testbench/supervisor/sim-pass.h"
 #include "util/child.h"
-#include "util/clock.h"
 #include "util/cores.h"
 #include "util/interrupt.h"
 
@@ -31,7 +30,6 @@ struct runner {
 	struct rig_settings settings;
 	struct progress *progress;
 	size_t chunk;
-	uint64_t start;
 	bool shows_progress;
 
 	struct report *report; /* its own */
@@ -44,13 +42,10 @@ struct runner {
 static void show_progress(const struct worker_shm *worker_shm, void *context)
 {
 	const struct runner *runner = context;
-	size_t done = runner->progress->done, count = runner->set->count;
 
 	(void)worker_shm;
-	if (runner->shows_progress && done)
-		report_progress("%zu of %zu mutants, about %.0f s to go", done, count,
-				clock_seconds_since(runner->start) * (double)(count - done) /
-					(double)done);
+	if (runner->shows_progress)
+		report_progress_of("mutants", runner->progress->done, runner->set->count);
 }
 
 static void add_trials(struct runner *runner, size_t index, size_t *places)
@@ -239,7 +234,6 @@ void mutants_run(struct mutant_set *set, const struct rig_settings *settings, st
 		.settings = get_settings(set, settings),
 		.progress = must(shared == MAP_FAILED ? NULL : shared),
 		.chunk = MIN(set->count / (MAX_CHUNK * processes) + 1, MAX_CHUNK),
-		.start = clock_now(),
 		.report = report_new("mutate", report_get_seed(report), false),
 		.vectors = xcalloc(set->n_vectors + 1, sizeof(size_t)),
 	};

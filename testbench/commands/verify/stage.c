@@ -55,8 +55,7 @@ static void announce_hang(const struct stage_run *run, const struct run_result *
 bool stage_execute(struct stage_run *run, const struct scenario *scenario, size_t done,
 		   size_t planned, struct run_result *run_result)
 {
-	report_progress("%s: scenario %zu of %zu", run->stage->name, done + 1,
-			planned > done ? planned : done + 1);
+	report_progress_of(run->stage->name, done, planned > done ? planned : done + 1);
 	if (!target_run(run->target, scenario, run_result))
 		return false;
 	run->result->runs++;

@@ -214,7 +214,7 @@ void runner_take_summary(struct schedule_runner *runner, const struct schedule_s
 	runner->log.limits = summary->limits;
 	runner->cost += summary->cost;
 	runner->run->result->runs++;
-	report_progress("%s: scenario %zu", runner->run->stage->name, ++runner->n_run);
+	report_progress_of(runner->run->stage->name, ++runner->n_run, runner->planned);
 }
 
 uint64_t runner_digest_cycle(const struct schedule_runner *runner)
