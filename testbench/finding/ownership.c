@@ -102,12 +102,14 @@ static const char *const opencl_functions[] = {
 #include "testbench/protocol/opencl-calls.def"
 };
 
-static const char *const *code_globs;
+static const char *code_globs[MAX_GLOBS + 1];
 static bool has_looked, has_matched[MAX_GLOBS];
 
 void ownership_set_code(const char *const *globs)
 {
-	code_globs = globs;
+	memset(code_globs, 0, sizeof(code_globs));
+	for (size_t i = 0; i < MAX_GLOBS && globs[i]; i++)
+		code_globs[i] = globs[i];
 }
 
 const char *const *ownership_get_code(void)
@@ -193,7 +195,7 @@ void ownership_assign(struct site *site, const char *module_path)
 		site->owner = OWNER_INSTALLED;
 
 	has_looked = true;
-	for (size_t i = 0; code_globs && code_globs[i] && i < MAX_GLOBS; i++)
+	for (size_t i = 0; code_globs[i]; i++)
 		if (matches_code(code_globs[i], site->path) ||
 		    matches_code(code_globs[i], module_path))
 			site->is_under_test = has_matched[i] = true;

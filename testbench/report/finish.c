@@ -76,7 +76,7 @@ static void note_unused_code(struct report *report)
 {
 	const char *const *globs = ownership_get_code();
 
-	for (size_t i = 0; globs && globs[i]; i++)
+	for (size_t i = 0; globs[i]; i++)
 		if (ownership_code_is_unused(i))
 			report_note(report, "--code '%s' matches no file or library on any stack",
 				    globs[i]);

@@ -143,7 +143,7 @@ START_TEST(the_path_suits_the_device_and_the_size)
 	expect_traffic(ocl, 8193, APART, 3, 1, 0);
 	expect_traffic(ocl, 300000, OVERLAPPING, 9, 3, 0);
 	expect_traffic(ocl, 200000, APART, 6, 2, 0); /* too few chunks for a second thread */
-	ck_assert_uint_eq(spy.most_events, 6); /* two chunks were in flight together */
+	ck_assert_uint_eq(spy.most_events, 6);	     /* two chunks were in flight together */
 	stop(ocl);
 }
 END_TEST
