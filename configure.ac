@@ -58,7 +58,9 @@ AS_IF([test "$with_llvm" = no], [no_simulator="configure was told so"],
 AS_IF([test -z "$no_simulator"], [
 	llvm_includedir=$("$llvm_config" --includedir)
 	llvm_libdir=$("$llvm_config" --libdir)
-	LLVM_LIBS="-L$llvm_libdir -Wl,-rpath,$llvm_libdir $("$llvm_config" --libs --system-libs | xargs)"
+	# Debian's libdir has only links, which a machine without LLVM's headers lacks.
+	llvm_rundir=$(dirname "$(realpath "$("$llvm_config" --libfiles | cut -d' ' -f1)")")
+	LLVM_LIBS="-L$llvm_libdir -Wl,-rpath,$llvm_rundir $("$llvm_config" --libs --system-libs | xargs)"
 	AC_DEFINE_UNQUOTED([SIM_CLANG], ["$with_clang"], [The clang that compiles kernels.])
 	PKG_CHECK_MODULES([JANSSON], [jansson])
 	AC_PATH_PROG([SIM_LINKER], [ld], [ld])
